@@ -1,0 +1,128 @@
+//! How the linker asks for files.
+//!
+//! A needle names something that a file's facts may hold. An index that has read every file looks
+//! up the needle's [`Term`]; one that has not searches for text that such a file must contain.
+
+use super::{Facts, Key, Linkage, Owner};
+use crate::source::{Language, Languages};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Needle {
+    /// A fact of this name, or a string constant of this value.
+    Fact(String),
+    /// A C++ function of this name; with a class, only in files that spell it too.
+    Function { name: String, class: Option<String> },
+    /// The type key of this C++ class.
+    Class(String),
+    /// A call, launch, link or constant of this name in native code.
+    Symbol(String),
+    /// A Python name or attribute.
+    Use(String),
+    /// A method that Python code defines.
+    Method(String),
+    /// An export into a module whose dotted name ends so.
+    Export(String),
+    /// An MLIR operation.
+    Operation(String),
+}
+
+/// A needle's hash. A collision only costs the reading of one more file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Term(pub u32);
+
+pub fn name_hash(name: &str) -> u64 {
+    xxh3_64(name.as_bytes())
+}
+
+#[derive(Clone, Copy)]
+enum Tag {
+    Fact,
+    Function,
+    Class,
+    Symbol,
+    Use,
+    Method,
+    Export,
+    Operation,
+}
+
+impl Tag {
+    fn term(self, name: &str) -> Term {
+        self.of_hash(name_hash(name))
+    }
+
+    fn of_hash(self, hash: u64) -> Term {
+        Term(xxh3_64_with_seed(&hash.to_le_bytes(), self as u64) as u32)
+    }
+}
+
+impl Needle {
+    fn parts(&self) -> (Tag, &str, &'static [Language]) {
+        use Language::{Cpp, Mlir, Python, Rust, Yaml};
+        match self {
+            Needle::Fact(name) => (Tag::Fact, name, &[Cpp, Python, Rust, Yaml]),
+            Needle::Function { name, .. } => (Tag::Function, name, &[Cpp]),
+            Needle::Class(name) => (Tag::Class, name, &[Cpp]),
+            Needle::Symbol(name) => (Tag::Symbol, name, &[Cpp, Rust]),
+            Needle::Use(name) => (Tag::Use, name, &[Python]),
+            Needle::Method(name) => (Tag::Method, name, &[Python]),
+            Needle::Export(name) => (Tag::Export, name, &[Python]),
+            Needle::Operation(name) => (Tag::Operation, name, &[Mlir]),
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        self.parts().1
+    }
+
+    pub fn languages(&self) -> Languages {
+        Languages::of(self.parts().2)
+    }
+
+    pub fn term(&self) -> Term {
+        let (tag, name, _) = self.parts();
+        tag.term(name)
+    }
+}
+
+impl Facts {
+    /// The terms of all needles that this file answers, sorted.
+    pub fn terms(&self, language: Language) -> Vec<Term> {
+        let mut terms = Vec::new();
+        for fact in &self.facts {
+            terms.push(Tag::Fact.term(&fact.name));
+            if !matches!(fact.owner, Owner::Class(_)) {
+                terms.extend(fact.classes.first().map(|class| Tag::Class.term(class.name())));
+            }
+        }
+        for function in &self.functions {
+            match language {
+                Language::Cpp => terms.push(Tag::Function.term(function.path.name())),
+                Language::Python if function.linkage == Linkage::Member => {
+                    terms.push(Tag::Method.term(function.path.name()));
+                }
+                _ => {}
+            }
+        }
+        for constant in &self.constants {
+            terms.extend([Tag::Fact.term(&constant.value), Tag::Symbol.term(constant.path.name())]);
+        }
+        terms.extend(self.calls.iter().map(|(hash, _)| Tag::Symbol.of_hash(*hash)));
+        terms.extend(self.launches.iter().map(|launch| Tag::Symbol.term(launch.kernel.name())));
+        terms.extend(self.links.iter().map(|link| Tag::Symbol.term(link.symbol.name())));
+        let module = &self.python;
+        let mut seen = vec![false; module.nodes.len()];
+        for node in module.uses.iter().map(|used| used.node).chain(module.assigned.iter().copied()) {
+            if !std::mem::replace(&mut seen[node.0 as usize], true) {
+                terms.extend(module.last_name(node).map(|name| Tag::Use.term(name)));
+            }
+        }
+        let filled = module.exports.iter().filter_map(|export| export.module.as_deref());
+        terms.extend(filled.map(|module| Tag::Export.term(Key::last_name(module))));
+        terms.extend(self.operations.iter().map(|name| Tag::Operation.term(name)));
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
+}

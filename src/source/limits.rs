@@ -1,0 +1,36 @@
+//! What ffinav refuses to read. `docs/limits.md` states the same numbers.
+
+/// Bytes in a source file.
+pub const FILE_BYTES: usize = 16 << 20;
+/// Bytes in an `.mlir` file: compiler dumps are far larger than anything that people write.
+pub const MLIR_FILE_BYTES: usize = 512 << 20;
+/// Bytes in `.ffinav.toml` or an ignore file.
+pub const CONFIG_BYTES: usize = 1 << 20;
+/// Bytes in one JSON request or LSP message.
+pub const REQUEST_BYTES: usize = 256 << 20;
+/// Bytes in a key.
+pub const KEY_BYTES: usize = 1024;
+/// Files and directories visited under all roots.
+pub const WALK_ENTRIES: usize = 2_000_000;
+/// Brackets open at once.
+pub const NESTING: usize = 200;
+/// Tokens in one logical line of Python. The longest that we know of has 61,114.
+pub const PYTHON_LINE_TOKENS: usize = 100_000;
+/// Tokens that macros may produce in one file.
+pub const MACRO_TOKENS: usize = 2_000_000;
+/// Macro calls open at once.
+pub const MACRO_DEPTH: usize = 200;
+/// Definitions of one macro, in different `#if` branches, that are each expanded.
+pub const MACRO_VARIANTS: usize = 8;
+/// Steps along a chain of imports, aliases, base classes or handed-on modules.
+pub const LINK_DEPTH: usize = 64;
+
+/// The reason given for a file that opens more than [`NESTING`] brackets.
+pub fn too_deep() -> String {
+    format!("nests brackets beyond the limit of {NESTING}")
+}
+
+/// The reason given for input of more than `limit` bytes.
+pub fn too_large(limit: usize) -> String {
+    format!("is larger than the limit of {} MiB", limit >> 20)
+}

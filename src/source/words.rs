@@ -1,0 +1,27 @@
+//! Identifiers in raw text.
+
+use super::Span;
+
+pub fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+}
+
+/// Whether `name` is spelled as macros are by convention: capitals, digits and underscores.
+pub fn is_macro_like(name: &str) -> bool {
+    name.len() > 1 && !name.bytes().any(|b| b.is_ascii_lowercase()) && name.bytes().any(|b| b.is_ascii_uppercase())
+}
+
+/// Whether `word` stands in `text` with no identifier character on either side.
+pub fn contains_word(text: &[u8], word: &str) -> bool {
+    memchr::memmem::find_iter(text, word).any(|at| {
+        !(at > 0 && is_word_byte(text[at - 1])) && !text.get(at + word.len()).is_some_and(|&b| is_word_byte(b))
+    })
+}
+
+/// The run of identifier characters that touches `offset`, which may be empty.
+pub fn word_around(text: &[u8], offset: usize) -> Span {
+    let offset = offset.min(text.len());
+    let before = text[..offset].iter().rev().take_while(|&&b| is_word_byte(b)).count();
+    let after = text[offset..].iter().take_while(|&&b| is_word_byte(b)).count();
+    Span::new(offset - before, offset + after)
+}
