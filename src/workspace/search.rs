@@ -1,0 +1,65 @@
+//! Finding any of a few literals in a file's bytes, with ripgrep's matcher and searcher.
+
+use grep_matcher::Matcher;
+use grep_regex::{RegexMatcher, RegexMatcherBuilder};
+use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
+use memchr::memmem::Finder;
+
+/// A set of literals without line breaks.
+pub enum Literals {
+    /// `memmem` is several times faster than a set of one, and costs nothing to build.
+    One(Box<Finder<'static>>),
+    Several(Box<RegexMatcher>),
+    /// Too many for the matcher: every position is tried.
+    Everywhere,
+}
+
+impl Literals {
+    pub fn new(literals: &[String]) -> Literals {
+        if let [one] = literals {
+            return Literals::One(Box::new(Finder::new(one).into_owned()));
+        }
+        let matcher = RegexMatcherBuilder::new().fixed_strings(true).line_terminator(Some(b'\n')).build_literals(literals);
+        matcher.map_or(Literals::Everywhere, |matcher| Literals::Several(Box::new(matcher)))
+    }
+
+    /// A searcher to reuse for many files. It leaves the bytes as they are, so that offsets hold.
+    pub fn searcher() -> Searcher {
+        SearcherBuilder::new().line_number(false).bom_sniffing(false).build()
+    }
+
+    /// Calls `visit` with the start of each match, overlapping ones too, until it returns false.
+    pub fn each(&self, searcher: &mut Searcher, text: &[u8], mut visit: impl FnMut(usize) -> bool) {
+        match self {
+            Literals::One(finder) => {
+                let mut from = 0;
+                while let Some(found) = text.get(from..).and_then(|rest| finder.find(rest)).filter(|at| visit(from + at)) {
+                    from += found + 1;
+                }
+            }
+            // A slice cannot fail to be read, and the sink never fails.
+            Literals::Several(matcher) => drop(searcher.search_slice(&**matcher, text, Starts { matcher, visit })),
+            Literals::Everywhere => drop((0..text.len()).all(visit)),
+        }
+    }
+}
+
+struct Starts<'a, F> {
+    matcher: &'a RegexMatcher,
+    visit: F,
+}
+
+impl<F: FnMut(usize) -> bool> Sink for Starts<'_, F> {
+    type Error = std::io::Error;
+
+    fn matched(&mut self, _: &Searcher, line: &SinkMatch<'_>) -> Result<bool, Self::Error> {
+        let mut from = 0;
+        while let Ok(Some(found)) = self.matcher.find_at(line.bytes(), from) {
+            if !(self.visit)(line.absolute_byte_offset() as usize + found.start()) {
+                return Ok(false);
+            }
+            from = found.start() + 1;
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,155 @@
+//! The table of files and directories.
+//!
+//! Entries are added and marked as gone, but never renumbered, so that an id stays valid for as
+//! long as an index lives. Nothing may depend on the order of ids.
+
+use super::paths;
+use super::platform::Stamp;
+use crate::model::FileId;
+use crate::source::Language;
+use bincode::{Decode, Encode};
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub struct DirId(pub u32);
+
+#[derive(Clone, Debug, Encode, Decode)]
+pub struct Directory {
+    pub path: String,
+    /// Absent when a change to the directory could have left it the same.
+    pub stamp: Option<Stamp>,
+    /// The last walk went through it.
+    pub walked: bool,
+    pub in_submodule: bool,
+    /// Sorted by name, with those that are gone.
+    pub files: Vec<FileId>,
+}
+
+#[derive(Clone, Debug, Encode, Decode)]
+pub struct File {
+    pub directory: DirId,
+    pub name: String,
+    pub language: Language,
+    /// The last walk found it.
+    pub walked: bool,
+    /// The request names it, though it may be ignored, outside the roots, or not saved yet.
+    pub named: bool,
+}
+
+impl File {
+    pub fn is_live(&self) -> bool {
+        self.walked || self.named
+    }
+}
+
+#[derive(Default)]
+pub struct Tree {
+    pub directories: Vec<Directory>,
+    pub files: Vec<File>,
+    by_path: OnceLock<FxHashMap<String, DirId>>,
+    by_name: OnceLock<FxHashMap<String, Vec<FileId>>>,
+}
+
+impl Tree {
+    pub fn new(directories: Vec<Directory>, files: Vec<File>) -> Tree {
+        Tree { directories, files, ..Tree::default() }
+    }
+
+    pub fn file(&self, id: FileId) -> &File {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn directory(&self, id: DirId) -> &Directory {
+        &self.directories[id.0 as usize]
+    }
+
+    pub fn directory_of(&self, id: FileId) -> &Directory {
+        self.directory(self.file(id).directory)
+    }
+
+    pub fn path(&self, id: FileId) -> String {
+        paths::join(&self.directory_of(id).path, &self.file(id).name)
+    }
+
+    /// Orders files by their paths.
+    pub fn order(&self, id: FileId) -> (&str, &str) {
+        (&self.directory_of(id).path, &self.file(id).name)
+    }
+
+    pub fn live(&self) -> impl Iterator<Item = FileId> + '_ {
+        (0..self.files.len() as u32).map(FileId).filter(|id| self.file(*id).is_live())
+    }
+
+    pub fn find_directory(&self, path: &str) -> Option<DirId> {
+        let number = || self.directories.iter().zip(0..).map(|(directory, id)| (directory.path.clone(), DirId(id))).collect();
+        self.by_path.get_or_init(number).get(path).copied()
+    }
+
+    fn position(&self, directory: DirId, name: &str) -> Result<usize, usize> {
+        self.directory(directory).files.binary_search_by(|id| self.file(*id).name.as_str().cmp(name))
+    }
+
+    pub fn find_in(&self, directory: DirId, name: &str) -> Option<FileId> {
+        let id = self.directory(directory).files[self.position(directory, name).ok()?];
+        self.file(id).is_live().then_some(id)
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.find_in(self.find_directory(paths::parent(path))?, paths::file_name(path))
+    }
+
+    /// The id of a directory, which is added if it is new.
+    pub fn add_directory(&mut self, path: &str) -> DirId {
+        self.find_directory(path).unwrap_or_else(|| {
+            let id = DirId(self.directories.len() as u32);
+            self.by_path.get_mut().map(|by_path| by_path.insert(path.to_owned(), id));
+            let path = path.to_owned();
+            self.directories.push(Directory { path, stamp: None, walked: false, in_submodule: false, files: Vec::new() });
+            id
+        })
+    }
+
+    /// The id of a file, which is added, as neither walked nor named, if it is new.
+    pub fn add_file(&mut self, directory: DirId, name: String, language: Language) -> FileId {
+        let last = self.directory(directory).files.last();
+        let is_next = last.is_none_or(|last| self.file(*last).name < name);
+        let position = if is_next { Err(self.directory(directory).files.len()) } else { self.position(directory, &name) };
+        match position {
+            Ok(position) => self.directory(directory).files[position],
+            Err(position) => {
+                let id = FileId(self.files.len() as u32);
+                self.files.push(File { directory, name, language, walked: false, named: false });
+                self.directories[directory.0 as usize].files.insert(position, id);
+                self.by_name.take();
+                id
+            }
+        }
+    }
+
+    /// The file that `#include "written"` in `from` means. With no build there is no include path,
+    /// so it is the file beside `from`, else the nearest one whose path ends as written.
+    pub fn find_include(&self, from: FileId, written: &str) -> Option<FileId> {
+        let directory = &self.directory_of(from).path;
+        if let Some(beside) = self.find(&paths::join_tidy(directory, written)).filter(|id| *id != from) {
+            return Some(beside);
+        }
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<String, Vec<FileId>>::default();
+            for (file, id) in self.files.iter().zip(0..).filter(|(file, _)| file.language == Language::Cpp) {
+                by_name.entry(file.name.clone()).or_default().push(FileId(id));
+            }
+            by_name
+        });
+        let inner = written.trim_start_matches(['.', '/']).rsplit_once('/').map(|(inner, _)| inner);
+        let ends_so = |id: &FileId| {
+            let path = &self.directory_of(*id).path;
+            inner.is_none_or(|inner| path.strip_suffix(inner).is_some_and(|rest| rest.ends_with('/')))
+        };
+        let candidates = by_name.get(paths::file_name(written))?.iter().copied();
+        candidates.filter(|id| *id != from && self.file(*id).is_live()).filter(ends_so).max_by_key(|id| {
+            let path = &self.directory_of(*id).path;
+            (paths::closeness(directory, path), std::cmp::Reverse((path.len(), path)))
+        })
+    }
+}
