@@ -1,0 +1,171 @@
+//! Directives. With no build, every `#if` branch counts except those that `#if 0` and `#if 1` rule out.
+
+use super::lexer::{lex, logical_line};
+use crate::source::{Span, is_macro_like, limits, word_around};
+use crate::syntax::{Token, TokenKind};
+use std::rc::Rc;
+
+/// One `#define`.
+#[derive(Debug)]
+pub struct Define<'a> {
+    pub name: Token<'a>,
+    /// The last one is `__VA_ARGS__`, or the name that stands for it, if the macro is variadic.
+    pub parameters: Option<Vec<&'a str>>,
+    pub variadic: bool,
+    pub body: Vec<Token<'a>>,
+    /// From the name to the end of the body.
+    pub span: Span,
+    /// The `#if` branches around it, from the outermost.
+    pub(super) branches: Vec<u32>,
+}
+
+impl<'a> Define<'a> {
+    /// Reads the tokens after `#define`.
+    pub(super) fn new(line: &[Token<'a>], branches: Vec<u32>) -> Option<Define<'a>> {
+        let (name, mut body) = line.split_first().filter(|(name, _)| name.is_word())?;
+        let (mut parameters, mut variadic) = (None, false);
+        if body.first().is_some_and(|open| open.text == "(" && !open.spaced) {
+            let close = body.iter().position(|token| token.text == ")")?;
+            let mut names: Vec<&str> = body[..close].iter().filter(|token| token.is_word()).map(|token| token.text).collect();
+            variadic = body[close - 1].text == "...";
+            if variadic && !body[close - 2].is_word() {
+                names.push("__VA_ARGS__");
+            }
+            (parameters, body) = (Some(names), &body[close + 1..]);
+        }
+        let span = name.span.join(line.last()?.span);
+        Some(Define { name: *name, parameters, variadic, body: body.to_vec(), span, branches })
+    }
+}
+
+pub(super) enum Directive<'a> {
+    Define(Rc<Define<'a>>),
+    Undefine(&'a str),
+    Include(&'a str),
+}
+
+/// A file's live tokens. A marker stands where each directive does; its `step` is the directive's number.
+#[derive(Default)]
+pub(super) struct Lines<'a> {
+    pub tokens: Vec<Token<'a>>,
+    pub directives: Vec<Directive<'a>>,
+    /// The offset from which each branch number holds.
+    pub branches: Vec<(u32, u32)>,
+    open: Vec<Conditional>,
+}
+
+struct Conditional {
+    branch: u32,
+    /// The branch's first token.
+    start: usize,
+    is_live: bool,
+    /// An earlier branch is always taken, or the whole conditional is in dead code.
+    is_decided: bool,
+    /// An earlier branch left a bracket unmatched.
+    is_uneven: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn read(text: &'a str) -> Result<Lines<'a>, String> {
+        let mut lines = Lines { tokens: Vec::with_capacity(text.len() / 6), ..Lines::default() };
+        let (mut tokens, mut line) = (lex(text).peekable(), Vec::new());
+        while let Some((token, first)) = tokens.next() {
+            if first && token.text == "#" {
+                line.clear();
+                line.extend(std::iter::from_fn(|| tokens.next_if(|(_, first)| !first)).map(|(token, _)| token));
+                lines.directive(text, &line);
+                if lines.open.len() > limits::NESTING {
+                    return Err(limits::too_deep());
+                }
+            } else if lines.is_live() {
+                lines.tokens.push(token);
+            }
+        }
+        Ok(lines)
+    }
+
+    fn is_live(&self) -> bool {
+        self.open.last().is_none_or(|conditional| conditional.is_live)
+    }
+
+    fn directive(&mut self, text: &'a str, line: &[Token<'a>]) {
+        let Some((name, rest)) = line.split_first() else { return };
+        let directive = match name.text {
+            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => return self.branch(name, rest),
+            _ if !self.is_live() => None,
+            "define" => {
+                let branches = self.open.iter().map(|conditional| conditional.branch).collect();
+                Define::new(rest, branches).map(|define| Directive::Define(Rc::new(define)))
+            }
+            "undef" => rest.first().map(|name| Directive::Undefine(name.text)),
+            "include" | "import" => rest.first().zip(rest.last()).map(|(first, last)| {
+                Directive::Include(first.span.join(last.span).of(text).trim_matches(['"', '<', '>']))
+            }),
+            _ => None,
+        };
+        if let Some(directive) = directive {
+            let marker = Token::new(TokenKind::Marker, "#", name.span, true);
+            self.tokens.push(Token { step: self.directives.len() as u32, ..marker });
+            self.directives.push(directive);
+        }
+    }
+
+    fn branch(&mut self, name: &Token, condition: &[Token]) {
+        let (is_decided, is_uneven) = if name.text.starts_with("if") {
+            (!self.is_live(), false)
+        } else {
+            let Some(ended) = self.open.pop() else { return };
+            // Two branches may each open the same function; the second brace must not count.
+            let unmatched = if name.text != "endif" || ended.is_uneven { self.unmatched(ended.start) } else { Vec::new() };
+            for &at in unmatched.iter().filter(|_| ended.is_uneven) {
+                self.tokens[at] = Token::new(TokenKind::Punctuation, ";", Span::default(), false);
+            }
+            (ended.is_decided, ended.is_uneven || !unmatched.is_empty())
+        };
+        if name.text != "endif" {
+            let words: Vec<&str> = condition.iter().map(|token| token.text).filter(|text| !matches!(*text, "(" | ")")).collect();
+            let never = matches!(words[..], ["0" | "false"]) || (words.starts_with(&["0", "&&"]) && !words.contains(&"||"));
+            self.open.push(Conditional {
+                branch: self.branches.len() as u32 + 1,
+                start: self.tokens.len(),
+                is_live: !is_decided && !never,
+                is_decided: is_decided || matches!(words[..], ["1" | "true"]),
+                is_uneven,
+            });
+        }
+        self.branches.push((name.span.start, self.open.last().map_or(0, |conditional| conditional.branch)));
+    }
+
+    fn unmatched(&self, start: usize) -> Vec<usize> {
+        let (mut open, mut stray) = (Vec::new(), Vec::new());
+        for (at, token) in self.tokens.iter().enumerate().skip(start) {
+            match token.text {
+                "{" | "(" => open.push(at),
+                "}" | ")" if open.pop().is_none() => stray.push(at),
+                _ => {}
+            }
+        }
+        [stray, open].concat()
+    }
+}
+
+/// The live `#define`s of a file, in order.
+pub fn definitions(text: &str) -> Vec<Rc<Define<'_>>> {
+    let directives = Lines::read(text).map(|lines| lines.directives).unwrap_or_default();
+    directives.into_iter().filter_map(|directive| if let Directive::Define(define) = directive { Some(define) } else { None }).collect()
+}
+
+/// Finds what looks like the `#define` of a capitalised name with a body, without lexing, and gives
+/// the name and the text from it on. Comments and dead code are not told apart.
+pub fn scan_defines(text: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
+    let blank = |byte: &&u8| matches!(**byte, b' ' | b'\t');
+    let mut covered = 0;
+    memchr::memmem::find_iter(text, "define").filter_map(move |at| {
+        text[..at].iter().rev().find(|byte| !blank(byte)).filter(|byte| **byte == b'#' && at >= covered)?;
+        let rest = &text[at + 6..];
+        covered = at + 6 + logical_line(rest);
+        let line = text[at + 6..covered].trim_ascii();
+        let name = std::str::from_utf8(&line[..word_around(line, 0).end as usize]).ok()?;
+        (is_macro_like(name) && name.len() < line.len()).then_some((name, line))
+    })
+}

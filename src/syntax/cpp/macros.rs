@@ -1,0 +1,109 @@
+//! Which macros there are, and which of them matter.
+//!
+//! Expanding every macro would cost more than all else together, and bury the names that dialects
+//! know. So the caller gives [`Marks`] to the words that it cares for, and a macro has the marks of
+//! all words that its expansion can reach.
+
+use super::lexer::lex;
+use crate::source::limits;
+use rustc_hash::FxHashSet;
+
+/// A set of flags.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks(pub u8);
+
+impl Marks {
+    pub const NONE: Marks = Marks(0);
+    /// Its arguments may hold a name. It is read, not expanded, and the macros that reach it are expanded.
+    pub const TRIGGER: Marks = Marks(1);
+    pub const KERNEL: Marks = Marks(2);
+    pub const DEVICE: Marks = Marks(4);
+    pub const HOST: Marks = Marks(8);
+    pub const EXTERN_C: Marks = Marks(16);
+    pub const EXPORT: Marks = Marks(32);
+    pub const STATIC: Marks = Marks(64);
+    pub const SHARED: Marks = Marks(128);
+
+    pub fn has(self, other: Marks) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn with(self, other: Marks) -> Marks {
+        Marks(self.0 | other.0)
+    }
+
+    /// The marks that the language itself gives to `word` before the token `next`.
+    pub fn of_qualifier(word: &str, next: &str) -> Marks {
+        match word {
+            "__global__" => Marks::KERNEL,
+            "__device__" => Marks::DEVICE,
+            "__host__" => Marks::HOST,
+            "__shared__" => Marks::SHARED,
+            "static" => Marks::STATIC,
+            "extern" if next == "\"C\"" => Marks::EXTERN_C,
+            "dllexport" | "visibility" => Marks::EXPORT,
+            _ => Marks::NONE,
+        }
+    }
+}
+
+/// A `#define` in another file.
+pub struct HeaderMacro {
+    pub header: String,
+    /// Which `#define` of that name in the header.
+    pub ordinal: u32,
+    /// From the name to the end of the body.
+    pub text: String,
+}
+
+/// What a file may ask about the other files.
+pub trait Headers {
+    /// The marks that a macro of this name reaches, if any header defines one.
+    fn marks(&self, name: &str) -> Option<Marks>;
+    /// The definitions that may be in force, given the file's `#include` lines so far.
+    fn macros(&self, name: &str, includes: &[&str]) -> Vec<HeaderMacro>;
+    /// The path and text of an included file.
+    fn include(&self, written: &str) -> Option<(String, String)>;
+}
+
+/// For reading a file by itself.
+pub struct NoHeaders;
+
+impl Headers for NoHeaders {
+    fn marks(&self, _: &str) -> Option<Marks> {
+        None
+    }
+
+    fn macros(&self, _: &str, _: &[&str]) -> Vec<HeaderMacro> {
+        Vec::new()
+    }
+
+    fn include(&self, _: &str) -> Option<(String, String)> {
+        None
+    }
+}
+
+/// Each word of `text`, with the token after it.
+pub fn words(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut tokens = lex(text).map(|(token, _)| token).peekable();
+    std::iter::from_fn(move || {
+        let word = tokens.find(|token| token.is_word())?;
+        Some((word.text, tokens.peek().map_or("", |next| next.text)))
+    })
+}
+
+/// The marks of all words that the macro `name` can expand to. `texts` gives a macro's definitions
+/// and `marks` a word's own marks.
+pub fn reach<'t, I: Iterator<Item = &'t str>>(name: &'t str, texts: impl Fn(&str) -> I, marks: impl Fn(&str, &str) -> Marks) -> Marks {
+    let (mut found, mut seen, mut pending) = (Marks::NONE, FxHashSet::from_iter([name]), vec![(name, 0)]);
+    while let Some((name, depth)) = pending.pop() {
+        for (word, next) in texts(name).flat_map(|text| words(text).skip(1)) {
+            let own = marks(word, next);
+            found = found.with(own);
+            if !own.has(Marks::TRIGGER) && depth <= limits::MACRO_DEPTH && seen.insert(word) {
+                pending.push((word, depth + 1));
+            }
+        }
+    }
+    found
+}

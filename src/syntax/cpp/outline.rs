@@ -1,0 +1,244 @@
+//! Namespaces, classes and function heads. Function bodies are not entered.
+
+use super::is_keyword;
+use crate::source::is_macro_like;
+use crate::syntax::{Code, TokenKind};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScopeKind {
+    Namespace,
+    Class,
+}
+
+pub struct Scope {
+    pub kind: ScopeKind,
+    /// `a::b`, without unnamed namespaces.
+    pub path: String,
+    /// A class's name, and the last word of each base's.
+    pub name: Option<usize>,
+    pub bases: Vec<usize>,
+    /// From the first token of the declaration to the closing brace.
+    pub tokens: Range<usize>,
+    pub parent: usize,
+    pub is_unnamed: bool,
+    pub is_extern_c: bool,
+}
+
+/// A function's declaration or definition, or a macro call with a block after it.
+pub struct Head {
+    pub scope: usize,
+    pub start: usize,
+    /// The last word of the name; `operator` for an operator.
+    pub name: usize,
+    /// The parameters' opening parenthesis.
+    pub open: usize,
+    /// The body's opening brace.
+    pub body: Option<usize>,
+    /// One past the closing brace or the semicolon.
+    pub end: usize,
+}
+
+impl Head {
+    pub fn name(&self, code: &Code) -> String {
+        let symbol = if code.is(self.name, "operator") { code.render(self.name + 1..self.open) } else { String::new() };
+        let space = if symbol.starts_with(char::is_alphabetic) { " " } else { "" };
+        [&code.path(self.name), space, &symbol].concat()
+    }
+
+    /// The macro in `MACRO(name)(parameters)`.
+    pub fn naming_macro<'a>(&self, code: &Code<'a>) -> Option<&'a str> {
+        (code.before(self.name, 1) == "(").then(|| code.before(self.name, 2))
+    }
+
+    /// The token of each parameter's name, where it has one.
+    pub fn parameter_names(code: &Code, open: usize) -> Vec<Option<usize>> {
+        let name = |range: Range<usize>| {
+            let end = code.level(range.clone()).find(|&at| matches!(code.text(at), "=" | "[")).unwrap_or(range.end);
+            let pointer = code.level(range.start..end).find(|&at| code.is(at, "(") && matches!(code.text(at + 1), "*" | "&"));
+            let last = pointer.map_or(end, |open| code.partner(open)).checked_sub(1)?;
+            let has_type = code.slice(range.start..last).iter().any(|token| token.text != "const") && code.before(last, 1) != "::";
+            code.word(last).filter(|word| has_type && !is_keyword(word) && !word.starts_with("__restrict")).map(|_| last)
+        };
+        code.arguments(open).into_iter().filter(|range| code.render(range.clone()) != "void").map(name).collect()
+    }
+}
+
+/// Scopes and heads, each in the order of the text. Scope 0 is the file.
+pub struct Outline {
+    pub scopes: Vec<Scope>,
+    pub heads: Vec<Head>,
+}
+
+/// What one declaration holds before its `;` or `{`.
+#[derive(Default)]
+struct Declaration {
+    start: usize,
+    /// The keyword `class`, `struct`, `union` or `enum`.
+    keyword: Option<usize>,
+    /// A function's name and parenthesis.
+    function: Option<(usize, usize)>,
+    /// The last macro call, which is the head if nothing else is.
+    macro_call: Option<(usize, usize)>,
+    colon: Option<usize>,
+    has_value: bool,
+}
+
+impl Outline {
+    pub fn new(code: &Code) -> Outline {
+        let (kind, path, tokens) = (ScopeKind::Namespace, String::new(), 0..code.end());
+        let file = Scope { kind, path, name: None, bases: Vec::new(), tokens, parent: 0, is_unnamed: false, is_extern_c: false };
+        let mut outline = Outline { scopes: vec![file], heads: Vec::new() };
+        outline.read(code, 0..code.end(), 0);
+        outline
+    }
+
+    /// The innermost scope around a token.
+    pub fn scope_at(&self, at: usize) -> &Scope {
+        let mut scope = self.scopes.partition_point(|scope| scope.tokens.start <= at).saturating_sub(1);
+        while scope != 0 && !self.scopes[scope].tokens.contains(&at) {
+            scope = self.scopes[scope].parent;
+        }
+        &self.scopes[scope]
+    }
+
+    pub fn head_at(&self, at: usize) -> Option<&Head> {
+        self.heads[..self.heads.partition_point(|head| head.start <= at)].last().filter(|head| at < head.end)
+    }
+
+    /// The namespaces and classes whose names are visible at a token.
+    pub fn path_at(&self, code: &Code, at: usize) -> String {
+        let qualifier = self.head_at(at).and_then(|head| Some(code.path(head.name).rsplit_once("::")?.0.to_owned()));
+        join(&self.scope_at(at).path, &qualifier.unwrap_or_default())
+    }
+
+    fn read(&mut self, code: &Code, range: Range<usize>, scope: usize) {
+        let mut at = range.start;
+        let mut current = Declaration { start: at, ..Declaration::default() };
+        while at < range.end {
+            let mut next = code.next(at);
+            let ends = match code.text(at) {
+                ";" => {
+                    let is_plain = !current.has_value || matches!(code.before(at, 1), "0" | "default" | "delete");
+                    if let Some((name, open)) = current.function.filter(|(name, _)| is_plain && is_declared(code, &current, *name)) {
+                        self.heads.push(Head { scope, start: current.start, name, open, body: None, end: next });
+                    }
+                    true
+                }
+                "{" => self.block(code, &current, at, scope),
+                "namespace" if code.before(at, 1) != "using" => {
+                    current = Declaration { start: at, keyword: Some(at), ..Declaration::default() };
+                    false
+                }
+                ":" if matches!(code.before(at, 1), "public" | "private" | "protected") => true,
+                _ => {
+                    next = current.take(code, at).unwrap_or(next);
+                    false
+                }
+            };
+            at = next;
+            if ends {
+                current = Declaration { start: at, ..Declaration::default() };
+            }
+        }
+    }
+
+    /// Reads the block that opens at `open`, and tells whether it ends the declaration.
+    fn block(&mut self, code: &Code, current: &Declaration, open: usize, outer: usize) -> bool {
+        let parent = &self.scopes[outer];
+        let mut scope = Scope {
+            kind: ScopeKind::Namespace,
+            path: parent.path.clone(),
+            name: None,
+            bases: Vec::new(),
+            tokens: current.start..code.next(open),
+            parent: outer,
+            is_unnamed: parent.is_unnamed,
+            is_extern_c: parent.is_extern_c,
+        };
+        let keyword = current.keyword.filter(|_| current.function.is_none());
+        match keyword.map(|at| code.text(at)) {
+            _ if current.has_value => return false,
+            _ if code.before(open, 2) == "extern" => scope.is_extern_c = code.before(open, 1) == "\"C\"",
+            Some("enum") => return false,
+            Some("namespace") => match code.path_end(current.start + 1) {
+                Some(last) => scope.path = join(&scope.path, &code.path(last)),
+                None => scope.is_unnamed = true,
+            },
+            Some(_) => {
+                let mut last = current.colon.unwrap_or(open) - 1;
+                last = code.before_angles(last - usize::from(code.is(last, "final")));
+                scope.name = code.word(last).filter(|word| !is_keyword(word)).map(|_| last);
+                scope.path = join(&scope.path, &scope.name.map(|name| code.path(name)).unwrap_or_default());
+                let bases = current.colon.map(|colon| code.split(colon + 1..open)).unwrap_or_default();
+                scope.bases = bases.iter().map(|base| code.before_angles(base.end - 1)).filter(|&at| code.word(at).is_some()).collect();
+                (scope.kind, scope.is_extern_c) = (ScopeKind::Class, false);
+            }
+            None => {
+                let starts_member = current.colon.is_some() && (code.word(open - 1).is_some() || code.before(open, 1) == ">");
+                let head = current.function.or(current.macro_call).filter(|_| !starts_member);
+                if let Some((name, parenthesis)) = head {
+                    let (start, end) = (current.start, code.next(open));
+                    self.heads.push(Head { scope: outer, start, name, open: parenthesis, body: Some(open), end });
+                }
+                return !starts_member;
+            }
+        }
+        self.scopes.push(scope);
+        self.read(code, code.inside(open), self.scopes.len() - 1);
+        true
+    }
+}
+
+impl Declaration {
+    /// Notes the token at `at`, and gives the next one to look at if some are to be skipped.
+    fn take(&mut self, code: &Code, at: usize) -> Option<usize> {
+        let word = code.text(at);
+        match word {
+            _ if self.has_value => return None,
+            "=" => self.has_value = true,
+            ":" => self.colon = self.colon.or(Some(at)),
+            "class" | "struct" | "union" | "enum" => self.keyword = self.keyword.or(Some(at)),
+            "template" => return Some(code.after_angles(at + 1)),
+            "operator" if self.function.is_none() => {
+                let open = (at + 2..at + 10).find(|&open| code.is(open, "("))?;
+                self.function = Some((at, open));
+                return Some(open);
+            }
+            _ if code.is_kind(at, TokenKind::Word) => return Some(self.take_name(code, at)),
+            _ => {}
+        }
+        None
+    }
+
+    fn take_name(&mut self, code: &Code, at: usize) -> usize {
+        let (word, open) = (code.text(at), code.after_angles(at + 1));
+        let is_attribute = is_keyword(word) || (word.starts_with("__") && word.ends_with("__"));
+        let follows_call = code.before(at, 1) == "." || self.colon.is_some() || self.function.is_some();
+        if !code.is(open, "(") || is_attribute || follows_call {
+            return open;
+        }
+        let after = code.next(open);
+        let has_type = at > self.start && (code.word(at - 1).is_some_and(is_keyword) || matches!(code.before(at, 1), "::" | "*" | "&"));
+        if !is_macro_like(word) || (has_type && matches!(code.text(after), "{" | ";" | "const")) {
+            self.function = Some((at, open));
+        } else if code.is(after, "(") && after == open + 3 && code.word(open + 1).is_some() {
+            self.function = Some((open + 1, after));
+        } else {
+            self.macro_call = Some((at, open));
+        }
+        open
+    }
+}
+
+/// Whether `name(…);` declares a function, and is no call, type alias or variable with a constructor.
+fn is_declared(code: &Code, declaration: &Declaration, name: usize) -> bool {
+    let first_argument = name + 2;
+    let is_literal = code.is_kind(first_argument, TokenKind::Text) || code.is_kind(first_argument, TokenKind::Number);
+    let is_alias = matches!(code.text(declaration.start), "typedef" | "using" | "friend" | "return");
+    code.path_start(name) > declaration.start && !is_literal && !is_alias && !code.is(first_argument, "*")
+}
+
+fn join(outer: &str, inner: &str) -> String {
+    [outer, if outer.is_empty() || inner.is_empty() { "" } else { "::" }, inner].concat()
+}

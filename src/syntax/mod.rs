@@ -1,0 +1,11 @@
+//! Text to structure. Nothing here knows a framework, and no reader fails on broken code: each
+//! returns what it understood, or the limit that the text exceeds.
+
+pub mod cpp;
+pub mod mlir;
+pub mod python;
+pub mod rust;
+pub mod tablegen;
+mod token;
+
+pub use token::{Code, Token, TokenKind, comment_above};
