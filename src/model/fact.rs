@@ -16,15 +16,17 @@ pub struct Facts {
     pub launches: Vec<Launch>,
     pub links: Vec<Link>,
     pub constants: Vec<Constant>,
-    pub includes: Vec<String>,
     /// Starts of keys that are completed at run time, as in `register("codegen." + name)`.
     pub open_prefixes: Vec<String>,
     pub python: python::Module,
     pub records: Vec<tablegen::Record>,
     /// The distinct names of the operations in an `.mlir` file.
     pub operations: Vec<String>,
-    /// The reading followed `#include` lines, so a change to any C++ file may change it.
-    pub follows_includes: bool,
+    /// A header's macros, each with the hash of its definition.
+    pub defines: Vec<(String, u64)>,
+    /// The reading depends on other files in a way that the file's own words do not show: it
+    /// followed an `#include` line, or pasted a macro's name together.
+    pub is_volatile: bool,
     /// Why the file, or a part of it, was not read.
     pub refusal: Option<String>,
 }
@@ -139,17 +141,23 @@ pub enum Owner {
 pub struct Handle {
     pub root: Root,
     pub path: Vec<String>,
+    /// The path ends in a class, so its functions are methods.
+    pub is_class: bool,
 }
 
 impl Handle {
     pub fn of(root: Root) -> Handle {
-        Handle { root, path: Vec::new() }
+        Handle { root, path: Vec::new(), is_class: false }
     }
 
     pub fn child(&self, name: &str) -> Handle {
-        let mut child = self.clone();
+        let mut child = Handle { is_class: false, ..self.clone() };
         child.path.push(name.to_owned());
         child
+    }
+
+    pub fn class(&self, name: &str) -> Handle {
+        Handle { is_class: true, ..self.child(name) }
     }
 }
 
@@ -158,10 +166,26 @@ impl Handle {
 pub enum Root {
     /// A module or namespace of this name.
     Named(String),
-    /// Whatever a [`Link`] gives to this slot of a symbol: a function's parameter, or slot 0 of a
-    /// method table or Rust item.
-    Symbol { symbol: Qualified, slot: u8 },
+    /// Whatever a [`Link`] gives to this slot of a symbol.
+    Symbol { symbol: Qualified, slot: Slot },
+    /// Only the build knows.
     Unknown,
+}
+
+/// How a symbol receives a handle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Slot {
+    Parameter(u8),
+    /// It is a method table, a variable of one file.
+    Table,
+    /// It is a function that returns a method table.
+    Result,
+    /// It is a Rust item that is added to a module.
+    Item,
+    /// It is a Rust item that is a module itself, and may be added to another.
+    Module,
+    /// It is a Rust type, and the handle is its Python class.
+    Type,
 }
 
 /// One macro on the way from a call to the text of a key.
@@ -183,6 +207,6 @@ pub enum Binding {
     Named(Qualified),
     /// Whatever another attribute of the same owner binds.
     Sibling(String),
-    /// Whatever another operator binds.
-    Operator(String),
+    /// Whatever this overload of another operator binds.
+    Operator { key: String, overload: String },
 }

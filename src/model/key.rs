@@ -82,6 +82,13 @@ pub struct Key {
 }
 
 impl Key {
+    /// Stands for a module or namespace whose name only the build knows.
+    pub const OPEN: &str = "*";
+
+    pub fn new(text: impl Into<String>, kind: Kind, space: Space, dialect: &str) -> Key {
+        Key { text: text.into(), kind, space, dialect: dialect.to_owned() }
+    }
+
     /// What follows the last `.` or `::` in a key's text.
     pub fn last_name(text: &str) -> &str {
         text.rsplit(['.', ':']).next().unwrap_or(text)
@@ -95,7 +102,7 @@ impl Key {
         let two_tables = self.kind == Kind::Operator
             && self.dialect != other.dialect
             && (self.dialect == "mxnet" || other.dialect == "mxnet");
-        let same_kind = self.kind == other.kind || self.space == Space::Extension;
+        let same_kind = self.kind == other.kind || self.space != Space::Registry;
         self.text == other.text && self.space == other.space && same_kind && !two_tables
     }
 }
@@ -110,6 +117,8 @@ pub struct Site {
     /// Matched by its bare name, with no evidence for the receiver.
     pub by_name: bool,
     pub presence: Presence,
+    /// The one overload of an operator that the site means; empty for the default one.
+    pub overload: Option<String>,
     /// The fact behind the site, and the file whose reading gave it. That file differs from `file`
     /// for an entry of an included list.
     pub origin: Option<(FileId, Arc<Fact>)>,
@@ -117,7 +126,7 @@ pub struct Site {
 
 impl Site {
     pub fn new(key: Key, role: Role, file: FileId, span: Span) -> Site {
-        Site { key, role, file, span, by_name: false, presence: Presence::Required, origin: None }
+        Site { key, role, file, span, by_name: false, presence: Presence::Required, overload: None, origin: None }
     }
 
     pub fn fact(&self) -> Option<&Fact> {

@@ -13,7 +13,7 @@ pub mod python;
 mod rule;
 pub mod tablegen;
 
-pub use fact::{Binding, Expansion, Fact, Facts, Handle, Owner, Presence, Root};
+pub use fact::{Binding, Expansion, Fact, Facts, Handle, Owner, Presence, Root, Slot};
 pub use failure::{Code, Failure};
 pub use key::{FileId, Key, Kind, Role, Site, Space};
 pub use native::{Constant, Function, Launch, Link, Linkage, Processor, Qualified};

@@ -1,6 +1,6 @@
 //! Facts about native code that are no keys themselves, but lead to them.
 
-use super::Handle;
+use super::{Handle, Slot};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
@@ -75,6 +75,8 @@ pub enum Linkage {
     Internal,
     /// Declared inside a class.
     Member,
+    /// Not a function but a class, which a registration may bind just as well.
+    Class,
     /// Visible under its plain name in a shared library.
     C,
 }
@@ -101,8 +103,6 @@ pub struct Function {
     pub has_body: bool,
     pub linkage: Linkage,
     pub processor: Processor,
-    /// The head, if a macro made it and the file does not spell it.
-    pub made_head: Option<String>,
 }
 
 /// A kernel launch.
@@ -116,10 +116,8 @@ pub struct Launch {
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Link {
     pub symbol: Qualified,
-    pub slot: u8,
+    pub slot: Slot,
     pub handle: Handle,
-    /// The symbol is a variable of the same file, whatever other files call theirs.
-    pub is_local: bool,
 }
 
 /// A named string outside any function.

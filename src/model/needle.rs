@@ -3,7 +3,7 @@
 //! A needle names something that a file's facts may hold. An index that has read every file looks
 //! up the needle's [`Term`]; one that has not searches for text that such a file must contain.
 
-use super::{Facts, Key, Linkage, Owner};
+use super::{Facts, Linkage, Owner};
 use crate::source::{Language, Languages};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -21,8 +21,8 @@ pub enum Needle {
     Use(String),
     /// A method that Python code defines.
     Method(String),
-    /// An export into a module whose dotted name ends so.
-    Export(String),
+    /// An export into another module than the one that makes it.
+    Export,
     /// An MLIR operation.
     Operation(String),
 }
@@ -67,7 +67,7 @@ impl Needle {
             Needle::Symbol(name) => (Tag::Symbol, name, &[Cpp, Rust]),
             Needle::Use(name) => (Tag::Use, name, &[Python]),
             Needle::Method(name) => (Tag::Method, name, &[Python]),
-            Needle::Export(name) => (Tag::Export, name, &[Python]),
+            Needle::Export => (Tag::Export, "", &[Python]),
             Needle::Operation(name) => (Tag::Operation, name, &[Mlir]),
         }
     }
@@ -118,8 +118,7 @@ impl Facts {
                 terms.extend(module.last_name(node).map(|name| Tag::Use.term(name)));
             }
         }
-        let filled = module.exports.iter().filter_map(|export| export.module.as_deref());
-        terms.extend(filled.map(|module| Tag::Export.term(Key::last_name(module))));
+        terms.extend(module.exports.iter().filter(|export| export.module.is_some()).map(|_| Tag::Export.term("")));
         terms.extend(self.operations.iter().map(|name| Tag::Operation.term(name)));
         terms.sort_unstable();
         terms.dedup();

@@ -63,8 +63,10 @@ pub struct Use {
 pub struct Class {
     pub bases: Vec<NodeId>,
     pub members: Vec<(NameId, NodeId)>,
-    /// The number of the fact that registers the class.
-    pub fact: Option<u32>,
+    /// Names that are only annotated, each with a value of its type.
+    pub fields: Vec<(NameId, NodeId)>,
+    /// The numbers of the facts that may register the class.
+    pub registrations: Vec<u32>,
 }
 
 #[derive(Debug, Encode, Decode)]

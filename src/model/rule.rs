@@ -1,7 +1,7 @@
 //! Dialects as data. The built-in rules and those in `.ffinav.toml` have this one form, which
 //! `docs/configuration.md` describes.
 
-use super::{Kind, Role};
+use super::{Kind, Presence, Role};
 use crate::source::Language;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -65,8 +65,6 @@ pub enum NameForm {
     Class,
     /// A Python dictionary with the names as its keys.
     DictKeys,
-    /// A PyTorch schema, such as `"ns::op.overload(Tensor x) -> Tensor"`.
-    Schema,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -110,6 +108,9 @@ pub struct Rule {
     /// A look-up gives null for a missing key, so a caller that tests the result tolerates absence.
     #[serde(default)]
     pub nullable: bool,
+    /// The key's table is one of many, and nothing shows which: a match is marked `by_name`.
+    #[serde(default)]
+    pub guess: bool,
     /// The argument need not be a key: it counts only where something defines it.
     #[serde(default)]
     pub loose: bool,
@@ -131,6 +132,19 @@ fn function() -> Kind {
 impl Rule {
     pub fn site_role(&self) -> Role {
         if self.role == Effect::Definition { Role::Definition } else { Role::Reference }
+    }
+
+    pub fn presence(&self) -> Presence {
+        match (self.guess, self.loose) {
+            (true, _) => Presence::Guessed,
+            (_, true) => Presence::Possible,
+            _ => Presence::Required,
+        }
+    }
+
+    /// Whether `path`, a name with its qualifiers, is one of the rule's calls.
+    pub fn matches(&self, path: &str) -> bool {
+        self.call.iter().any(|call| path.strip_suffix(call).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ':'])))
     }
 
     /// Why the rule can never match, if so.
@@ -172,11 +186,19 @@ pub struct ModuleRule {
     pub kind: Kind,
     /// The attributes are namespaces, and theirs are the keys, joined by this text.
     pub separator: Option<String>,
-    /// Only operators that `native_functions.yaml` puts in this Python module.
+    /// Only operators that `native_functions.yaml` puts in this Python module; `*` is the module's own name.
     pub group: Option<String>,
+    /// An extension module or class whose attributes this one has as well.
+    pub extension: Option<String>,
     /// The module has other attributes too.
     #[serde(default)]
     pub loose: bool,
+}
+
+impl ModuleRule {
+    pub fn matches(&self, dotted: &str) -> bool {
+        self.path.iter().any(|path| dotted.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+    }
 }
 
 /// A framework that copied another's mechanism, and is told apart by its namespace or package.

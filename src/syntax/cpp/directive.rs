@@ -169,3 +169,12 @@ pub fn scan_defines(text: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
         (is_macro_like(name) && name.len() < line.len()).then_some((name, line))
     })
 }
+
+/// Finds the paths of what looks like `#include` lines, without lexing.
+pub fn scan_includes(text: &str) -> impl Iterator<Item = &str> {
+    memchr::memmem::find_iter(text.as_bytes(), "include").filter_map(|at| {
+        let before = text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.trim_end_matches([' ', '\t']);
+        let path = text[at + 7..].trim_start_matches([' ', '\t']).strip_prefix(['"', '<'])?;
+        path.split(['"', '>', '\n']).next().filter(|_| before.is_empty() || before.ends_with('\n'))
+    })
+}

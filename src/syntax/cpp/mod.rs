@@ -11,7 +11,7 @@ mod macros;
 mod outline;
 mod unit;
 
-pub use directive::{Define, definitions, scan_defines};
+pub use directive::{Define, definitions, scan_defines, scan_includes};
 pub use expand::{Options, preprocess};
 pub use lexer::{is_keyword, lex};
 pub use macros::{HeaderMacro, Headers, Marks, NoHeaders, reach, words};

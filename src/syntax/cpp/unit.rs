@@ -80,15 +80,15 @@ impl<'a> Unit<'a> {
         let made = tokens.iter().find(|token| !token.exact).or(tokens.get(1).filter(|token| token.step != 0));
         let step = self.step(made.unwrap_or(first).step);
         let mut place = Place::default();
+        let chain = std::iter::successors(step, |step| self.step(step.parent));
+        let link = |step: &Step| Expansion { name: step.name.to_owned(), header: step.header.map(str::to_owned), ordinal: step.ordinal };
+        place.expansion = chain.map(link).collect();
+        place.expansion.reverse();
         let source = match step.filter(|_| made.is_some()) {
             Some(step) => {
                 place.span = step.call;
                 let pieces = tokens.iter().filter(|token| token.span.width() > 0 && token.source == step.source);
                 place.pieces = pieces.map(|token| token.span).collect();
-                let chain = std::iter::successors(Some(step), |step| self.step(step.parent));
-                let link = |step: &Step| Expansion { name: step.name.to_owned(), header: step.header.map(str::to_owned), ordinal: step.ordinal };
-                place.expansion = chain.map(link).collect();
-                place.expansion.reverse();
                 step.source
             }
             None => {
