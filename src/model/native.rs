@@ -14,6 +14,9 @@ pub struct Qualified {
 }
 
 impl Qualified {
+    /// The least [`affinity`](Qualified::affinity) of a declaration in an enclosing scope.
+    pub const IN_SCOPE: usize = 3000;
+
     pub fn new(written: impl Into<String>, scope: impl Into<String>) -> Qualified {
         Qualified { written: written.into(), scope: scope.into() }
     }
@@ -50,8 +53,8 @@ impl Qualified {
         let scope: Vec<&str> = self.scope.split("::").filter(|part| !part.is_empty()).collect();
         let shared = full.iter().zip(&scope).take_while(|(a, b)| a == b).count();
         match full.strip_suffix(&written[..]) {
-            Some(outer) if scope.starts_with(outer) => Some(3000 + outer.len()),
-            Some(outer) => Some(2000 + shared * 16 - outer.len().min(15)),
+            Some(outer) if scope.starts_with(outer) => Some(Qualified::IN_SCOPE + outer.len()),
+            Some(outer) => Some(2000 + shared.min(60) * 16 - outer.len().min(15)),
             None if written.ends_with(&full) && full.len() > 1 => Some(1500),
             None => written.iter().all(|part| full.contains(part)).then_some(1000 + shared),
         }

@@ -3,7 +3,7 @@
 //! A needle names something that a file's facts may hold. An index that has read every file looks
 //! up the needle's [`Term`]; one that has not searches for text that such a file must contain.
 
-use super::{Facts, Linkage, Owner};
+use super::{Facts, Linkage};
 use crate::source::{Language, Languages};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -23,6 +23,10 @@ pub enum Needle {
     Method(String),
     /// An export into another module than the one that makes it.
     Export,
+    /// An included list whose entries call this macro.
+    List(String),
+    /// Any TableGen record.
+    Record,
     /// An MLIR operation.
     Operation(String),
 }
@@ -44,6 +48,8 @@ enum Tag {
     Use,
     Method,
     Export,
+    List,
+    Record,
     Operation,
 }
 
@@ -59,15 +65,17 @@ impl Tag {
 
 impl Needle {
     fn parts(&self) -> (Tag, &str, &'static [Language]) {
-        use Language::{Cpp, Mlir, Python, Rust, Yaml};
+        use Language::{Cpp, Mlir, Python, Rust, TableGen, Yaml};
         match self {
             Needle::Fact(name) => (Tag::Fact, name, &[Cpp, Python, Rust, Yaml]),
             Needle::Function { name, .. } => (Tag::Function, name, &[Cpp]),
-            Needle::Class(name) => (Tag::Class, name, &[Cpp]),
+            Needle::Class(name) => (Tag::Class, name, &[Cpp, Rust]),
             Needle::Symbol(name) => (Tag::Symbol, name, &[Cpp, Rust]),
             Needle::Use(name) => (Tag::Use, name, &[Python]),
             Needle::Method(name) => (Tag::Method, name, &[Python]),
             Needle::Export => (Tag::Export, "", &[Python]),
+            Needle::List(name) => (Tag::List, name, &[Cpp]),
+            Needle::Record => (Tag::Record, "", &[TableGen]),
             Needle::Operation(name) => (Tag::Operation, name, &[Mlir]),
         }
     }
@@ -92,9 +100,8 @@ impl Facts {
         let mut terms = Vec::new();
         for fact in &self.facts {
             terms.push(Tag::Fact.term(&fact.name));
-            if !matches!(fact.owner, Owner::Class(_)) {
-                terms.extend(fact.classes.first().map(|class| Tag::Class.term(class.name())));
-            }
+            terms.extend(fact.classes.first().map(|class| Tag::Class.term(class.name())));
+            terms.extend(fact.included.as_ref().and(fact.expansion.first()).map(|call| Tag::List.term(&call.name)));
         }
         for function in &self.functions {
             match language {
@@ -120,6 +127,7 @@ impl Facts {
         }
         terms.extend(module.exports.iter().filter(|export| export.module.is_some()).map(|_| Tag::Export.term("")));
         terms.extend(self.operations.iter().map(|name| Tag::Operation.term(name)));
+        terms.extend(self.records.first().map(|_| Tag::Record.term("")));
         terms.sort_unstable();
         terms.dedup();
         terms

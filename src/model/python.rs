@@ -103,6 +103,7 @@ pub struct Module {
     pub name_ends: Vec<u32>,
     pub nodes: Vec<Node>,
     pub uses: Vec<Use>,
+    /// Sorted by name.
     pub globals: Vec<(NameId, NodeId)>,
     /// The modules of `from … import *`, in order.
     pub stars: Vec<NodeId>,
@@ -131,6 +132,10 @@ impl Module {
             Node::Attribute(_, name) | Node::Global(name) => Some(self.name(name)),
             _ => None,
         }
+    }
+
+    pub fn global(&self, name: &str) -> Option<NodeId> {
+        self.globals.binary_search_by(|(id, _)| self.name(*id).cmp(name)).ok().map(|at| self.globals[at].1)
     }
 
     pub fn find(&self, members: &[(NameId, NodeId)], name: &str) -> Option<NodeId> {

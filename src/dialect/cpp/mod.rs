@@ -16,6 +16,7 @@ use crate::syntax::cpp::{self, Headers, Options, Outline, Place, Unit};
 use crate::syntax::Code;
 use bumpalo::Bump;
 use std::sync::Arc;
+use xxhash_rust::xxh3::xxh3_64;
 
 struct Reader<'a> {
     path: &'a str,
@@ -53,10 +54,22 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
         facts.is_volatile |= other.is_volatile;
         (variant, variants) = (variant + 1, variants.max(count));
     }
-    if Language::is_header(path) {
-        facts.defines = cpp::scan_defines(text.as_bytes()).map(|(name, line)| (name.to_owned(), xxhash_rust::xxh3::xxh3_64(line))).collect();
-    }
     Ok(facts)
+}
+
+/// A hash for each `#define` of a header, as scanned and as lexed: an edit around a definition may put
+/// it into a comment or under `#if 0`.
+pub fn fingerprints(text: &str) -> Vec<(String, u64)> {
+    let scanned = cpp::scan_defines(text.as_bytes()).map(|(name, line)| (name.to_owned(), xxh3_64(line)));
+    let mut all: Vec<(String, u64)> = scanned.collect();
+    if !all.is_empty() {
+        let mut counts = rustc_hash::FxHashMap::default();
+        for define in cpp::definitions(text) {
+            let ordinal = counts.entry(define.name.text).and_modify(|count| *count += 1).or_insert(1);
+            all.push((define.name.text.to_owned(), name_hash(define.span.of(text)).wrapping_add(*ordinal)));
+        }
+    }
+    all
 }
 
 fn read_variant(path: &str, text: &str, rules: &Rules, headers: &dyn Headers, variant: usize) -> Result<(Facts, usize), String> {
