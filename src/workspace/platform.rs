@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use os::{OpenDirectory, create_private_directory, input_is_ready, stamp};
+pub use os::{OpenDirectory, create_private_directory, input_is_ready, is_own, read_at, stamp};
 
 /// What changes whenever a file does. Times are nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
@@ -114,6 +114,15 @@ mod os {
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
     }
 
+    /// Whether the user owns the file. What another user left in a shared directory is not trusted.
+    pub fn is_own(file: &File) -> bool {
+        rustix::fs::fstat(file).is_ok_and(|stat| stat.st_uid == rustix::process::geteuid().as_raw())
+    }
+
+    pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+    }
+
     /// Whether a read of standard input would return without waiting.
     pub fn input_is_ready() -> bool {
         let input = io::stdin();
@@ -161,6 +170,15 @@ mod os {
     /// The cache directory lies in the user's profile, which is private already.
     pub fn create_private_directory(path: &Path) -> io::Result<()> {
         std::fs::create_dir_all(path)
+    }
+
+    pub fn is_own(_: &File) -> bool {
+        true
+    }
+
+    /// A short read leaves zeros, which the caller's checksum finds.
+    pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        std::os::windows::fs::FileExt::seek_read(file, buffer, offset).map(drop)
     }
 
     pub fn input_is_ready() -> bool {

@@ -1,0 +1,53 @@
+//! Which files have which term.
+
+use super::snapshot::{Blob, Pack};
+use crate::model::{FileId, Term};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+/// A query decodes only the buckets of its own terms.
+const BUCKETS: usize = 1024;
+
+/// Pairs of a term and a file, in order.
+pub type Bucket = Vec<(u32, u32)>;
+
+fn bucket_of(term: u32) -> usize {
+    term as usize % BUCKETS
+}
+
+/// An entry may be outdated. That is harmless: the linker looks at the facts.
+#[derive(Default)]
+pub struct Postings {
+    /// Nothing, for a bucket that the snapshot has damaged.
+    pub buckets: Vec<OnceLock<Option<Bucket>>>,
+    pub stored: Vec<Blob>,
+    pub pack: Pack,
+    /// The terms of files that changed after the buckets were filled.
+    pub recent: FxHashMap<FileId, Vec<Term>>,
+    pub refused: Vec<FileId>,
+}
+
+impl Postings {
+    pub fn new(files: Vec<(FileId, Vec<Term>)>) -> Postings {
+        let mut buckets = vec![Bucket::new(); BUCKETS];
+        for (file, terms) in files {
+            terms.into_iter().for_each(|Term(term)| buckets[bucket_of(term)].push((term, file.0)));
+        }
+        buckets.par_iter_mut().for_each(|bucket| bucket.sort_unstable());
+        Postings { buckets: buckets.into_iter().map(|bucket| Some(bucket).into()).collect(), ..Postings::default() }
+    }
+
+    pub fn from_pack(stored: Vec<Blob>, pack: Pack) -> Option<Postings> {
+        let buckets = (stored.len() == BUCKETS).then(|| std::iter::repeat_with(OnceLock::new).take(BUCKETS).collect())?;
+        Some(Postings { buckets, stored, pack, ..Postings::default() })
+    }
+
+    pub fn find(&self, term: Term) -> Option<Vec<FileId>> {
+        let number = bucket_of(term.0);
+        let bucket = self.buckets[number].get_or_init(|| self.pack.bucket(&self.stored[number])).as_ref()?;
+        let posted = bucket[bucket.partition_point(|(other, _)| *other < term.0)..].iter().take_while(|(other, _)| *other == term.0);
+        let recent = self.recent.iter().filter(|(_, terms)| terms.binary_search(&term).is_ok());
+        Some(posted.map(|(_, file)| FileId(*file)).chain(recent.map(|(file, _)| *file)).collect())
+    }
+}
