@@ -21,7 +21,8 @@ pub fn rules(own: impl IntoIterator<Item = RuleSet>) -> Rules {
 
 /// Whether a Rust file can have facts.
 pub fn may_use_pyo3(text: &[u8]) -> bool {
-    contains_word(text, "pyo3") || ["#[py", "PyModule"].iter().any(|mark| memchr::memmem::find(text, mark.as_bytes()).is_some())
+    contains_word(text, "pyo3")
+        || ["#[py", "PyModule"].iter().any(|mark| memchr::memmem::find(text, mark.as_bytes()).is_some())
 }
 
 /// Reads one file. `headers` is asked only for C++.
@@ -33,7 +34,9 @@ pub fn read(path: &str, language: Language, text: &str, rules: &Rules, headers: 
         Language::Rust => Ok(Facts::default()),
         Language::Yaml => Ok(torch::read_table(text)),
         Language::TableGen => syntax::tablegen::read(text).map(|records| Facts { records, ..Facts::default() }),
-        Language::Mlir => mlir::read(text).map(|ir| Facts { operations: operation_names(&ir, text), ..Facts::default() }),
+        Language::Mlir => {
+            mlir::read(text).map(|ir| Facts { operations: operation_names(&ir, text), ..Facts::default() })
+        }
     };
     facts.unwrap_or_else(Facts::refused)
 }

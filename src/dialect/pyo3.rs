@@ -55,12 +55,22 @@ impl<'a> Reader<'a> {
     }
 
     fn link(&mut self, written: String, slot: Slot, handle: Handle) {
-        let written = ["crate::", "super::", "self::"].iter().fold(written.as_str(), |path, start| path.trim_start_matches(start));
+        let written = ["crate::", "super::", "self::"]
+            .iter()
+            .fold(written.as_str(), |path, start| path.trim_start_matches(start));
         self.facts.links.push(Link { symbol: Qualified::new(written, self.scope), slot, handle });
     }
 
     /// Defines the item whose Rust name is at `at`, and gives its Python name.
-    fn define(&mut self, item: &Item, at: usize, attribute: &'static str, default: &str, kind: Kind, owner: Handle) -> String {
+    fn define(
+        &mut self,
+        item: &Item,
+        at: usize,
+        attribute: &'static str,
+        default: &str,
+        kind: Kind,
+        owner: Handle,
+    ) -> String {
         let code = self.code;
         let name = self.option_value(item, attribute, "name").unwrap_or_else(|| default.to_owned());
         let Some((token, first)) = code.tokens.get(at).zip(code.tokens.get(item.head.start)) else { return name };
@@ -85,7 +95,9 @@ impl<'a> Reader<'a> {
             let at = item.keyword + 1;
             let owner = module.cloned().unwrap_or_else(|| self.symbol(code.text(at), Slot::Item));
             match code.text(item.keyword) {
-                "fn" if self.has(&item, "pyfunction") => drop(self.define(&item, at, "pyfunction", code.text(at), Kind::Function, owner)),
+                "fn" if self.has(&item, "pyfunction") => {
+                    drop(self.define(&item, at, "pyfunction", code.text(at), Kind::Function, owner))
+                }
                 "fn" => self.function(&item, module),
                 "struct" | "enum" if self.has(&item, "pyclass") => self.class(&item, owner),
                 "impl" if self.has(&item, "pymethods") => self.methods(&item),
@@ -111,7 +123,8 @@ impl<'a> Reader<'a> {
         }
         let shows_all = ["get_all", "set_all"].iter().any(|option| self.option(item, "pyclass", option).is_some());
         for member in item.body.map(|body| rust::items(code, code.inside(body), ",")).unwrap_or_default() {
-            let is_shown = shows_all || ["get", "set"].iter().any(|option| self.option(&member, "pyo3", option).is_some());
+            let is_shown =
+                shows_all || ["get", "set"].iter().any(|option| self.option(&member, "pyo3", option).is_some());
             let kind = if code.is(item.keyword, "enum") { Kind::Constant } else { Kind::Field };
             if let Some(word) = code.word(member.keyword).filter(|_| is_shown || kind == Kind::Constant) {
                 self.define(&member, member.keyword, "pyo3", word, kind, class.clone());
@@ -122,11 +135,18 @@ impl<'a> Reader<'a> {
     fn methods(&mut self, block: &Item) {
         let code = self.code;
         let Some((last, body)) = code.path_end(code.after_angles(block.keyword + 1)).zip(block.body) else { return };
-        for item in rust::items(code, code.inside(body), ";").into_iter().filter(|item| matches!(code.text(item.keyword), "fn" | "const")) {
+        for item in rust::items(code, code.inside(body), ";")
+            .into_iter()
+            .filter(|item| matches!(code.text(item.keyword), "fn" | "const"))
+        {
             let (at, word) = (item.keyword + 1, code.text(item.keyword + 1));
             let accessor = [("getter", "get_"), ("setter", "set_")].into_iter().find_map(|(attribute, start)| {
                 let given = self.attributes(&item, attribute).pop()?;
-                Some(if given.is_empty() { word.strip_prefix(start).unwrap_or(word) } else { code.text(given.start).trim_matches('"') })
+                Some(if given.is_empty() {
+                    word.strip_prefix(start).unwrap_or(word)
+                } else {
+                    code.text(given.start).trim_matches('"')
+                })
             });
             let (name, kind) = match accessor {
                 Some(name) => (name, Kind::Field),
@@ -143,7 +163,12 @@ impl<'a> Reader<'a> {
         let Some(token) = self.code.tokens.get(at) else { return };
         let name = if token.kind == TokenKind::Text { token.value() } else { token.text.to_owned() };
         let fact = Fact::new(name, Role::Definition, kind, "pyo3", token.inner_span());
-        self.facts.facts.push(Arc::new(Fact { owner: Owner::Handle(owner), space: Space::Extension, pieces: vec![token.span], ..fact }));
+        self.facts.facts.push(Arc::new(Fact {
+            owner: Owner::Handle(owner),
+            space: Space::Extension,
+            pieces: vec![token.span],
+            ..fact
+        }));
     }
 
     /// `create_exception!(module, Name, Base)`.

@@ -15,7 +15,8 @@ pub fn operator(schema: &str, role: Role, span: Span, is_spelled: bool, library:
         return None;
     }
     let start = span.start as usize + schema.find(head)? + head.len() - rest.len();
-    let name_span = if is_spelled && start + name.len() <= span.end as usize { Span::new(start, start + name.len()) } else { span };
+    let name_span =
+        if is_spelled && start + name.len() <= span.end as usize { Span::new(start, start + name.len()) } else { span };
     Some(Fact {
         owner: namespace.map_or(Owner::Handle(library), |namespace| Owner::Prefix(format!("{namespace}::"))),
         overload: Some(overload.to_owned()),
@@ -49,7 +50,10 @@ impl Entry {
             let (name, overload) = delegate.split_once('.').unwrap_or((&delegate, ""));
             fact.bindings.push(Binding::Operator { key: format!("aten::{name}"), overload: overload.to_owned() });
         } else if self.kernels.is_empty() {
-            let writes_out = self.schema.split_once('*').is_some_and(|(_, keywords)| keywords.split("->").next().is_some_and(|list| list.contains("!)")));
+            let writes_out = self
+                .schema
+                .split_once('*')
+                .is_some_and(|(_, keywords)| keywords.split("->").next().is_some_and(|list| list.contains("!)")));
             fact.bindings.push(kernel(&format!("{}{}", fact.name, if writes_out { "_out" } else { "" })));
         }
         Some(fact)
@@ -88,7 +92,9 @@ pub fn read_table(text: &str) -> Facts {
                     while counted < place.start.index() && characters.next().is_some() {
                         counted += 1;
                     }
-                    let start = characters.peek().map_or(text.len(), |at| at + usize::from(text[*at..].starts_with(['"', '\''])));
+                    let start = characters
+                        .peek()
+                        .map_or(text.len(), |at| at + usize::from(text[*at..].starts_with(['"', '\''])));
                     let line = text[start..].find('\n').unwrap_or(text.len() - start);
                     (entry.span, entry.schema) = (Span::new(start, start + value.len().min(line)), value.into_owned());
                 }

@@ -14,7 +14,11 @@ impl Index {
         let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
-                let direct = || scan_includes(&self.text(file).text).filter_map(|written| self.tree.find_include(file, written)).collect();
+                let direct = || {
+                    scan_includes(&self.text(file).text)
+                        .filter_map(|written| self.tree.find_include(file, written))
+                        .collect()
+                };
                 pending.extend(self.entry(file).includes.get_or_init(direct));
                 all.push(file);
             }
@@ -24,7 +28,8 @@ impl Index {
 
     /// Searches the files that have no facts to look up. It finds out which of them to warn about.
     fn search_refused(&self, needles: &[Needle], refused: &[FileId]) -> Vec<FileId> {
-        let relevant = |file: &FileId| needles.iter().any(|needle| needle.languages().has(self.tree.file(*file).language));
+        let relevant =
+            |file: &FileId| needles.iter().any(|needle| needle.languages().has(self.tree.file(*file).language));
         let refused: Vec<FileId> = refused.iter().copied().filter(relevant).collect();
         if refused.is_empty() { refused } else { self.search(needles, Some(&refused)).concat() }
     }
@@ -51,7 +56,8 @@ impl Catalog for Index {
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {
         let posted = self.postings.as_ref().and_then(|postings| {
-            let mut files = needles.iter().map(|needle| postings.find(needle.term())).collect::<Option<Vec<_>>>()?.concat();
+            let mut files =
+                needles.iter().map(|needle| postings.find(needle.term())).collect::<Option<Vec<_>>>()?.concat();
             if rayon::current_thread_index().is_none() {
                 files.extend(self.search_refused(needles, &postings.refused));
             }

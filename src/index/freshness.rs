@@ -18,7 +18,10 @@ impl Seen {
 impl Index {
     fn outer_ignore_files(&self, now: i64) -> Vec<(String, Seen)> {
         let files = self.project.workspace.roots.iter().flat_map(|root| outer_ignore_files(&root.path));
-        files.map(|path| (Seen::of(platform::stamp(path.as_ref()), now), path)).map(|(seen, path)| (path, seen)).collect()
+        files
+            .map(|path| (Seen::of(platform::stamp(path.as_ref()), now), path))
+            .map(|(seen, path)| (path, seen))
+            .collect()
     }
 
     /// Lists the files, and gives those that appeared or went.
@@ -39,9 +42,11 @@ impl Index {
             }
         }
         self.entries.resize_with(self.tree.files.len(), Entry::default);
-        self.ignore_files = listing.ignore_files.into_iter().map(|(path, stamp)| (path, Seen::of(stamp, now))).collect();
+        self.ignore_files =
+            listing.ignore_files.into_iter().map(|(path, stamp)| (path, Seen::of(stamp, now))).collect();
         self.walk_warnings = listing.warnings;
-        let files = (0..self.tree.files.len()).filter(|&id| before.get(id).copied().unwrap_or(false) != self.tree.files[id].walked);
+        let files = (0..self.tree.files.len())
+            .filter(|&id| before.get(id).copied().unwrap_or(false) != self.tree.files[id].walked);
         files.map(|id| FileId(id as u32)).collect()
     }
 
@@ -52,8 +57,13 @@ impl Index {
             let known = self.entry(*file).version.get().and_then(|version| version.stamp);
             known.is_none() || known != open.as_ref().and_then(|open| open.stamp(&self.tree.file(*file).name))
         };
-        let stamp = open.as_ref().and_then(OpenDirectory::own_stamp).or_else(|| platform::stamp(directory.path.as_ref()));
-        let files = directory.files.iter().copied().filter(|file| self.tree.file(*file).walked && !self.buffers.contains_key(file));
+        let stamp =
+            open.as_ref().and_then(OpenDirectory::own_stamp).or_else(|| platform::stamp(directory.path.as_ref()));
+        let files = directory
+            .files
+            .iter()
+            .copied()
+            .filter(|file| self.tree.file(*file).walked && !self.buffers.contains_key(file));
         (directory.stamp.is_none() || directory.stamp != stamp, files.filter(is_touched).collect())
     }
 
@@ -62,8 +72,11 @@ impl Index {
         let now = platform::now();
         let walked = self.tree.directories.par_iter().with_max_len(16).filter(|directory| directory.walked);
         let (moved, touched): (Vec<bool>, Vec<Vec<FileId>>) = walked.map(|directory| self.touched(directory)).unzip();
-        let is_same = |(path, seen): &(String, Seen)| *seen != Seen::Unsettled && *seen == Seen::of(platform::stamp(path.as_ref()), now);
-        let same_rules = self.outer_ignores == self.outer_ignore_files(now) && self.outer_ignores.iter().chain(&self.ignore_files).all(is_same);
+        let is_same = |(path, seen): &(String, Seen)| {
+            *seen != Seen::Unsettled && *seen == Seen::of(platform::stamp(path.as_ref()), now)
+        };
+        let same_rules = self.outer_ignores == self.outer_ignore_files(now)
+            && self.outer_ignores.iter().chain(&self.ignore_files).all(is_same);
         let mut changed = Vec::new();
         if moved.contains(&true) || !same_rules {
             changed = self.walk(true);
@@ -88,11 +101,13 @@ impl Index {
         changed
     }
 
-    /// Brings a complete index up to date, reading only what changed.
-    pub fn refresh(&mut self) {
+    /// Brings a complete index up to date, reading only what changed. Tells whether anything did.
+    pub fn refresh(&mut self) -> bool {
         let changed = self.find_changes();
+        let has_changed = !changed.is_empty();
         locked(&self.sources).clear();
         self.replace(changed);
+        has_changed
     }
 
     /// Makes the files of a request part of the index: each with its unsaved text, or with the text
@@ -104,7 +119,8 @@ impl Index {
             let directory = self.tree.add_directory(paths::parent(path));
             let file = self.tree.add_file(directory, paths::file_name(path).to_owned(), language);
             self.entries.resize_with(self.tree.files.len(), Entry::default);
-            let is_known = |version: &Version| !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text);
+            let is_known =
+                |version: &Version| !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text);
             let is_as_read = self.entry(file).version.get().map_or(!is_unsaved, is_known);
             if !self.tree.file(file).walked || !is_as_read {
                 buffers.insert(file, source.clone());
@@ -113,7 +129,9 @@ impl Index {
             named.insert(file);
         }
         let earlier = std::mem::replace(&mut self.buffers, buffers);
-        let differs = |file: &&FileId| earlier.get(*file).map(|source| &source.text) != self.buffers.get(*file).map(|source| &source.text);
+        let differs = |file: &&FileId| {
+            earlier.get(*file).map(|source| &source.text) != self.buffers.get(*file).map(|source| &source.text)
+        };
         let mut changed: Vec<FileId> = earlier.keys().chain(self.buffers.keys()).filter(differs).copied().collect();
         changed.sort_unstable();
         changed.dedup();
@@ -133,7 +151,8 @@ impl Index {
         }
         locked(&self.searched).clear();
         let is_cpp = |file: &FileId| self.tree.file(*file).language == Language::Cpp;
-        let headers: Vec<FileId> = changed.iter().copied().filter(|file| Language::is_header(&self.tree.file(*file).name)).collect();
+        let headers: Vec<FileId> =
+            changed.iter().copied().filter(|file| Language::is_header(&self.tree.file(*file).name)).collect();
         if !headers.is_empty() && !self.is_complete() {
             changed.extend(self.tree.live().filter(is_cpp));
             self.macros.take();
@@ -141,7 +160,11 @@ impl Index {
             let names = headers.iter().flat_map(|header| self.changed_macros(*header)).collect::<Vec<_>>();
             self.macros.take();
             self.entries.iter_mut().for_each(|entry| drop(entry.includes.take()));
-            changed.extend(self.tree.live().filter(|file| self.entry(*file).version.get().is_some_and(|version| version.is_volatile)));
+            changed.extend(
+                self.tree
+                    .live()
+                    .filter(|file| self.entry(*file).version.get().is_some_and(|version| version.is_volatile)),
+            );
             changed.extend(self.users_of(names));
         }
         for file in &changed {
@@ -150,7 +173,8 @@ impl Index {
         if self.is_complete() {
             changed.retain(|file| self.tree.file(*file).is_live());
             self.read_all(&changed);
-            let terms: Vec<_> = changed.iter().map(|&file| (file, self.facts_of(file).terms(self.tree.file(file).language))).collect();
+            let terms: Vec<_> =
+                changed.iter().map(|&file| (file, self.facts_of(file).terms(self.tree.file(file).language))).collect();
             self.postings.iter_mut().for_each(|postings| postings.recent.extend(terms.clone()));
             self.note_refused();
             locked(&self.skipped).clear();
@@ -159,7 +183,11 @@ impl Index {
     }
 
     pub(super) fn note_refused(&mut self) {
-        let refused: Vec<FileId> = self.tree.live().filter(|file| self.entry(*file).version.get().is_some_and(|version| version.is_refused)).collect();
+        let refused: Vec<FileId> = self
+            .tree
+            .live()
+            .filter(|file| self.entry(*file).version.get().is_some_and(|version| version.is_refused))
+            .collect();
         self.postings.iter_mut().for_each(|postings| postings.refused.clone_from(&refused));
     }
 
@@ -167,7 +195,14 @@ impl Index {
     fn changed_macros(&self, header: FileId) -> Vec<Option<String>> {
         let entry = self.entry(header);
         let stored = || self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?).map(|facts| facts.defines);
-        let Some(old) = entry.facts.get().map(|facts| facts.defines.clone()).or_else(stored).or(entry.version.get().is_none().then(Vec::new)) else { return vec![None] };
+        let Some(old) = entry.facts.get().map(|facts| facts.defines.clone()).or_else(stored).or(entry
+            .version
+            .get()
+            .is_none()
+            .then(Vec::new))
+        else {
+            return vec![None];
+        };
         let source = if self.tree.file(header).is_live() { self.text(header) } else { Arc::default() };
         let new = crate::dialect::cpp::fingerprints(&source.text);
         let live = |defines: &[(String, u64)]| defines.iter().cloned().collect::<FxHashSet<_>>();
@@ -181,7 +216,9 @@ impl Index {
         match names.into_iter().collect::<Option<Vec<String>>>() {
             Some(names) if names.is_empty() => Vec::new(),
             Some(names) if names.len() <= FEW => match self.macro_table().with_users(names) {
-                names if names.len() <= FEW => self.search(&names.into_iter().map(Needle::Symbol).collect::<Vec<_>>(), None).concat(),
+                names if names.len() <= FEW => {
+                    self.search(&names.into_iter().map(Needle::Symbol).collect::<Vec<_>>(), None).concat()
+                }
                 _ => all(),
             },
             _ => all(),

@@ -13,7 +13,7 @@ mod postings;
 mod search;
 mod snapshot;
 
-pub use snapshot::{Snapshot, SnapshotState};
+pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 
 use crate::model::{Facts, FileId, Needle, Rules};
 use crate::source::{Language, Source};
@@ -83,6 +83,7 @@ struct Entry {
     /// Where the snapshot has the facts.
     stored: Option<snapshot::Stored>,
     includes: OnceLock<Vec<FileId>>,
+    lexed: OnceLock<Box<macros::Lexed>>,
 }
 
 #[derive(Clone, Copy, bincode::Encode, bincode::Decode)]
@@ -98,7 +99,9 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn text_hash(text: &Result<String, Unreadable>) -> u64 {
-    crate::model::name_hash(&text.as_ref().map_or_else(|error| error.reason().into(), |text| std::borrow::Cow::from(text)))
+    crate::model::name_hash(
+        &text.as_ref().map_or_else(|error| error.reason().into(), |text| std::borrow::Cow::from(text)),
+    )
 }
 
 /// Starts the threads. A query that needs no other file never pays for them.
@@ -114,9 +117,27 @@ pub fn start_threads() {
 impl Index {
     fn empty(project: Arc<Project>, tracks_changes: bool) -> Index {
         start_threads();
-        let (tree, entries, ignore_files, walk_warnings, buffers, macros, searched, sources, skipped, passes) = Default::default();
+        let (tree, entries, ignore_files, walk_warnings, buffers, macros, searched, sources, skipped, passes) =
+            Default::default();
         let (outer_ignores, seeks_accents) = Default::default();
-        Index { project, tree, outer_ignores, seeks_accents, entries, ignore_files, walk_warnings, buffers, macros, postings: None, searched, sources, skipped, passes, tracks_changes, is_unsaved: false }
+        Index {
+            project,
+            tree,
+            outer_ignores,
+            seeks_accents,
+            entries,
+            ignore_files,
+            walk_warnings,
+            buffers,
+            macros,
+            postings: None,
+            searched,
+            sources,
+            skipped,
+            passes,
+            tracks_changes,
+            is_unsaved: false,
+        }
     }
 
     /// A partial index: the files are listed, and none is read.
@@ -144,6 +165,31 @@ impl Index {
         index
     }
 
+    /// As [`Index::complete`], on threads of its own, so that other requests do not queue behind it.
+    pub fn complete_aside(project: Arc<Project>) -> Index {
+        start_threads();
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES).build();
+        let build = || Index::complete(project.clone(), &|_, _| ());
+        pool.map_or_else(|_| build(), |pool| pool.install(build))
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.tree.find(path)
+    }
+
+    /// Whether a piece of the snapshot failed its checksum.
+    pub fn is_damaged(&self) -> bool {
+        self.postings.as_ref().is_some_and(|postings| postings.pack.is_damaged())
+    }
+
+    /// Whether a file has `name` before `=` or a brace.
+    pub fn may_define_constant(&self, file: FileId, name: &str) -> bool {
+        let source = self.source(file);
+        memchr::memmem::find_iter(source.text.as_bytes(), name)
+            .any(|at| source.text[at + name.len()..].trim_start().starts_with(['=', '{']))
+    }
+
     pub fn is_complete(&self) -> bool {
         self.postings.is_some()
     }
@@ -162,8 +208,11 @@ impl Index {
     }
 
     /// A file's text, which is empty if it cannot be read. It is not kept.
-    fn text(&self, file: FileId) -> Arc<Source> {
-        self.buffers.get(&file).cloned().unwrap_or_else(|| Arc::new(Source::new(self.read_disk(file).unwrap_or_default())))
+    pub fn text(&self, file: FileId) -> Arc<Source> {
+        self.buffers
+            .get(&file)
+            .cloned()
+            .unwrap_or_else(|| Arc::new(Source::new(self.read_disk(file).unwrap_or_default())))
     }
 
     /// A file's text, kept for the results that point into it.
@@ -178,7 +227,15 @@ impl Index {
 
     fn facts_of(&self, file: FileId) -> &Facts {
         let entry = self.entry(file);
-        entry.facts.get_or_init(|| Box::new(entry.stored.as_ref().and_then(|stored| self.postings.as_ref()?.pack.facts(stored)).unwrap_or_else(|| self.read(file))))
+        entry.facts.get_or_init(|| {
+            Box::new(
+                entry
+                    .stored
+                    .as_ref()
+                    .and_then(|stored| self.postings.as_ref()?.pack.facts(stored))
+                    .unwrap_or_else(|| self.read(file)),
+            )
+        })
     }
 
     fn read(&self, file: FileId) -> Facts {
@@ -190,14 +247,24 @@ impl Index {
         let facts = match &text {
             Ok(text) => {
                 let headers = self.headers(file);
-                let facts = crate::dialect::read(&path, self.tree.file(file).language, text, &self.project.rules, &headers);
-                let defines = if self.tracks_changes && Language::is_header(&path) { crate::dialect::cpp::fingerprints(text) } else { Vec::new() };
+                let facts =
+                    crate::dialect::read(&path, self.tree.file(file).language, text, &self.project.rules, &headers);
+                let defines = if self.tracks_changes && Language::is_header(&path) {
+                    crate::dialect::cpp::fingerprints(text)
+                } else {
+                    Vec::new()
+                };
                 Facts { is_volatile: facts.is_volatile || headers.followed_includes(), defines, ..facts }
             }
             Err(error) if error.is_missing() => Facts::default(),
             Err(error) => Facts::refused(error.reason()),
         };
-        let version = Version { stamp, hash: text_hash(&text), is_volatile: facts.is_volatile, is_refused: facts.refusal.is_some() };
+        let version = Version {
+            stamp,
+            hash: text_hash(&text),
+            is_volatile: facts.is_volatile,
+            is_refused: facts.refusal.is_some(),
+        };
         self.entry(file).version.get_or_init(|| version);
         facts
     }
@@ -211,9 +278,13 @@ impl Index {
 
     /// Reads files in parallel.
     pub fn read_all(&self, files: &[FileId]) {
-        let unread: Vec<FileId> = files.iter().copied().filter(|file| self.entry(*file).facts.get().is_none()).collect();
+        let unread: Vec<FileId> =
+            files.iter().copied().filter(|file| self.entry(*file).facts.get().is_none()).collect();
         if unread.len() > 1 && rayon::current_thread_index().is_none() {
-            if unread.iter().any(|file| self.tree.file(*file).language == Language::Cpp && self.entry(*file).stored.is_none()) {
+            if unread
+                .iter()
+                .any(|file| self.tree.file(*file).language == Language::Cpp && self.entry(*file).stored.is_none())
+            {
                 self.macro_table();
             }
             unread.par_iter().with_max_len(4).for_each(|&file| _ = self.facts_of(file));

@@ -54,7 +54,10 @@ impl<'a> Pattern<'a> {
     pub fn new(needle: &'a Needle, rules: &'a Rules) -> Pattern<'a> {
         let name = needle.text().as_bytes();
         let class = |byte: u8| (byte.is_ascii_alphabetic(), byte.is_ascii_digit());
-        let is_cut = |&at: &usize| class(name[at - 1]) != class(name[at]) || (name[at].is_ascii_uppercase() && name[at - 1].is_ascii_lowercase());
+        let is_cut = |&at: &usize| {
+            class(name[at - 1]) != class(name[at])
+                || (name[at].is_ascii_uppercase() && name[at - 1].is_ascii_lowercase())
+        };
         let cuts = (1..name.len()).take_while(|&at| is_word_byte(name[at - 1])).filter(is_cut).collect();
         Pattern { needle, rules, name, cuts }
     }
@@ -67,10 +70,18 @@ impl<'a> Pattern<'a> {
             (_, Language::Rust) => ["pyo3", "#[py", "PyModule"].map(str::to_owned).into(),
             (Needle::Export, _) => self.rules.python_calls(Effect::Export).map(str::to_owned).collect(),
             (Needle::Fact(_), Language::Cpp) => {
-                let starts = [format!("\"{}", &name[..name.ceil_char_boundary(2)]), format!("\"{}\"", &name[..name.ceil_char_boundary(1)])];
+                let starts = [
+                    format!("\"{}", &name[..name.ceil_char_boundary(2)]),
+                    format!("\"{}\"", &name[..name.ceil_char_boundary(1)]),
+                ];
                 let arguments = self.cuts.iter().flat_map(|&cut| [",", ")"].map(|end| [&name[..cut], end].concat()));
                 let constructor = (name == "__init__").then(|| "::init".to_owned());
-                [name.to_owned(), "##".to_owned()].into_iter().chain(starts).chain(arguments).chain(constructor).collect()
+                [name.to_owned(), "##".to_owned()]
+                    .into_iter()
+                    .chain(starts)
+                    .chain(arguments)
+                    .chain(constructor)
+                    .collect()
             }
             _ => vec![name.to_owned()],
         }
@@ -79,18 +90,30 @@ impl<'a> Pattern<'a> {
     /// What a match at `at`, of any pattern's literal, says for this needle.
     pub fn test(&self, language: Language, text: &[u8], at: usize) -> Option<Hit> {
         let (before, rest) = text.split_at(at);
-        let after = rest.strip_prefix(self.name).filter(|after| !before.last().into_iter().chain(after.first()).any(|byte| is_word_byte(*byte)));
+        let after = rest
+            .strip_prefix(self.name)
+            .filter(|after| !before.last().into_iter().chain(after.first()).any(|byte| is_word_byte(*byte)));
         let is_sure = match (self.needle, language) {
             (_, Language::TableGen | Language::Rust) => true,
             (Needle::Export, _) => self.is_export(before, rest),
             (Needle::Fact(_), Language::Cpp) => return self.cpp_fact(text, at, after),
             (Needle::Fact(_), Language::Yaml) => after?.starts_with(b"(") || after?.starts_with(b"."),
             (Needle::Fact(_), _) => self.python_fact(text, at, after?),
-            (Needle::Function { class, .. }, _) => is_declaration(before, after?, self.needle.text()) && class.as_ref().is_none_or(|class| contains_word(text, class)),
+            (Needle::Function { class, .. }, _) => {
+                is_declaration(before, after?, self.needle.text())
+                    && class.as_ref().is_none_or(|class| contains_word(text, class))
+            }
             (Needle::Class(_), _) => {
                 let (after, word) = (after?.trim_ascii_start(), last_word(before.trim_ascii_end()));
-                let is_bound = before[at.saturating_sub(200)..].rsplit(|byte| matches!(byte, b';' | b'(')).next().is_some_and(|near| memchr::memmem::find(near, b"_<").is_some());
-                if !(matches!(word, "class" | "struct") || is_macro_like(word) || is_bound || after.starts_with(b"final")) {
+                let is_bound = before[at.saturating_sub(200)..]
+                    .rsplit(|byte| matches!(byte, b';' | b'('))
+                    .next()
+                    .is_some_and(|near| memchr::memmem::find(near, b"_<").is_some());
+                if !(matches!(word, "class" | "struct")
+                    || is_macro_like(word)
+                    || is_bound
+                    || after.starts_with(b"final"))
+                {
                     return argument(text, at, after);
                 }
                 true
@@ -104,9 +127,19 @@ impl<'a> Pattern<'a> {
 
     /// An export that does not say `__name__`, or one that is imported under another name.
     fn is_export(&self, before: &[u8], rest: &[u8]) -> bool {
-        let Some(after) = self.rules.python_calls(Effect::Export).filter_map(|call| rest.strip_prefix(call.as_bytes())).min_by_key(|after| after.len()) else { return false };
+        let Some(after) = self
+            .rules
+            .python_calls(Effect::Export)
+            .filter_map(|call| rest.strip_prefix(call.as_bytes()))
+            .min_by_key(|after| after.len())
+        else {
+            return false;
+        };
         let arguments = after.split(|byte| *byte == b')').next().unwrap_or(after);
-        after.starts_with(b" as ") || (after.trim_ascii_start().starts_with(b"(") && !contains_word(arguments, "__name__") && !before.ends_with(b"def "))
+        after.starts_with(b" as ")
+            || (after.trim_ascii_start().starts_with(b"(")
+                && !contains_word(arguments, "__name__")
+                && !before.ends_with(b"def "))
     }
 
     /// A key that macros make is spelled nowhere, but its first piece is: as a string, before `##`, or
@@ -115,7 +148,9 @@ impl<'a> Pattern<'a> {
         let (before, rest) = text.split_at(at);
         if let Some(inner) = rest.strip_prefix(b"\"") {
             let shared = inner.iter().zip(self.name).take_while(|(a, b)| a == b).count();
-            let ends = inner.get(shared).is_some_and(|end| matches!(end, b'"' | b'\\') || (shared == self.name.len() && matches!(end, b'(' | b'.' | b' ')));
+            let ends = inner.get(shared).is_some_and(|end| {
+                matches!(end, b'"' | b'\\') || (shared == self.name.len() && matches!(end, b'(' | b'.' | b' '))
+            });
             return (shared > 0 && ends).then_some(Hit::Sure);
         }
         if rest.starts_with(b"##") {
@@ -128,12 +163,19 @@ impl<'a> Pattern<'a> {
         if let Some(after) = after_name {
             let mut path = before.iter().rev().skip_while(|byte| is_word_byte(**byte) || **byte == b':');
             let is_in_string = path.next() == Some(&b'"') || before.ends_with(b"\"(");
-            let is_constant = self.name.starts_with(b"k") || is_macro_like(self.needle.text()) || before.ends_with(b"::");
+            let is_constant =
+                self.name.starts_with(b"k") || is_macro_like(self.needle.text()) || before.ends_with(b"::");
             let is_last = after.trim_ascii_start().first().is_some_and(|end| matches!(end, b',' | b')' | b';'));
-            return if is_in_string || (is_constant && is_last && self.may_name_constant(text, at)) { Some(Hit::Sure) } else { argument(text, at, after.trim_ascii_start()) };
+            return if is_in_string || (is_constant && is_last && self.may_name_constant(text, at)) {
+                Some(Hit::Sure)
+            } else {
+                argument(text, at, after.trim_ascii_start())
+            };
         }
         let word = word_around(text, at);
-        let is_start = word.start as usize == at && self.cuts.contains(&(word.width() as usize)) && rest.starts_with(&self.name[..word.width() as usize]);
+        let is_start = word.start as usize == at
+            && self.cuts.contains(&(word.width() as usize))
+            && rest.starts_with(&self.name[..word.width() as usize]);
         is_start.then(|| argument(text, at, &text[word.end as usize..])).flatten()
     }
 
@@ -141,7 +183,10 @@ impl<'a> Pattern<'a> {
     fn may_name_constant(&self, text: &[u8], at: usize) -> bool {
         let path = text[..at].iter().rev().take_while(|byte| is_word_byte(**byte) || **byte == b':').count();
         let before = text[..at - path].trim_ascii_end();
-        before.ends_with(b">(") || before.strip_suffix(b"=").is_some_and(|name| self.rules.named(Language::Cpp, last_word(name.trim_ascii_end())).next().is_some())
+        before.ends_with(b">(")
+            || before
+                .strip_suffix(b"=")
+                .is_some_and(|name| self.rules.named(Language::Cpp, last_word(name.trim_ascii_end())).next().is_some())
     }
 
     fn python_fact(&self, text: &[u8], at: usize, after: &[u8]) -> bool {
@@ -150,7 +195,9 @@ impl<'a> Pattern<'a> {
             Some(b'"' | b'\'') => after.first().is_some_and(|end| matches!(end, b'"' | b'\'' | b'(' | b'.')),
             Some(b':') => before.ends_with(b"::"),
             _ if matches!(last_word(before.trim_ascii_end()), "def" | "class") => is_decorated(before),
-            _ => callee(text, at).is_some_and(|callee| self.rules.named(Language::Python, callee).any(|rule| rule.role == Effect::Definition)),
+            _ => callee(text, at).is_some_and(|callee| {
+                self.rules.named(Language::Python, callee).any(|rule| rule.role == Effect::Definition)
+            }),
         }
     }
 }
@@ -162,8 +209,14 @@ fn argument(text: &[u8], at: usize, after: &[u8]) -> Option<Hit> {
 
 /// Whether the line before the last one in `before` may end a decorator.
 fn is_decorated(before: &[u8]) -> bool {
-    let mut lines = before.rsplit(|byte| *byte == b'\n').skip(1).map(<[u8]>::trim_ascii).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
-    lines.next().is_some_and(|line| line.starts_with(b"@") || (line.contains(&b')') && lines.take(40).any(|line| line.starts_with(b"@"))))
+    let mut lines = before
+        .rsplit(|byte| *byte == b'\n')
+        .skip(1)
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+    lines.next().is_some_and(|line| {
+        line.starts_with(b"@") || (line.contains(&b')') && lines.take(40).any(|line| line.starts_with(b"@")))
+    })
 }
 
 /// Whether a name between `before` and `after` is being declared, and not called.
@@ -183,7 +236,11 @@ fn is_declaration(before: &[u8], after: &[u8], name: &str) -> bool {
     match last_word(before) {
         "class" | "struct" | "union" => true,
         "return" | "else" | "new" => false,
-        "" => is_called && before.last().is_some_and(|end| matches!(end, b'*' | b'&' | b'>' | b')' | b']' | b'/')) && !before.ends_with(b"->"),
+        "" => {
+            is_called
+                && before.last().is_some_and(|end| matches!(end, b'*' | b'&' | b'>' | b')' | b']' | b'/'))
+                && !before.ends_with(b"->")
+        }
         word => is_called || is_macro_like(word),
     }
 }

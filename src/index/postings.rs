@@ -39,14 +39,17 @@ impl Postings {
     }
 
     pub fn from_pack(stored: Vec<Blob>, pack: Pack) -> Option<Postings> {
-        let buckets = (stored.len() == BUCKETS).then(|| std::iter::repeat_with(OnceLock::new).take(BUCKETS).collect())?;
+        let buckets =
+            (stored.len() == BUCKETS).then(|| std::iter::repeat_with(OnceLock::new).take(BUCKETS).collect())?;
         Some(Postings { buckets, stored, pack, ..Postings::default() })
     }
 
     pub fn find(&self, term: Term) -> Option<Vec<FileId>> {
         let number = bucket_of(term.0);
         let bucket = self.buckets[number].get_or_init(|| self.pack.bucket(&self.stored[number])).as_ref()?;
-        let posted = bucket[bucket.partition_point(|(other, _)| *other < term.0)..].iter().take_while(|(other, _)| *other == term.0);
+        let posted = bucket[bucket.partition_point(|(other, _)| *other < term.0)..]
+            .iter()
+            .take_while(|(other, _)| *other == term.0);
         let recent = self.recent.iter().filter(|(_, terms)| terms.binary_search(&term).is_ok());
         Some(posted.map(|(_, file)| FileId(*file)).chain(recent.map(|(file, _)| *file)).collect())
     }

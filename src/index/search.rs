@@ -15,7 +15,8 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
-const LANGUAGES: [Language; 6] = [Language::Cpp, Language::Python, Language::Rust, Language::Yaml, Language::Mlir, Language::TableGen];
+const LANGUAGES: [Language; 6] =
+    [Language::Cpp, Language::Python, Language::Rust, Language::Yaml, Language::Mlir, Language::TableGen];
 
 thread_local! {
     /// One buffer and one searcher for each thread, so that a pass allocates nothing for a file.
@@ -27,15 +28,23 @@ struct Group(Vec<usize>, Literals);
 
 impl Group {
     fn new(patterns: &[Pattern], needles: &[Needle], language: Language) -> Option<Group> {
-        let numbers: Vec<usize> = (0..needles.len()).filter(|&number| needles[number].languages().has(language)).collect();
-        let mut literals: Vec<String> = numbers.iter().flat_map(|&number| patterns[number].literals(language)).collect();
+        let numbers: Vec<usize> =
+            (0..needles.len()).filter(|&number| needles[number].languages().has(language)).collect();
+        let mut literals: Vec<String> =
+            numbers.iter().flat_map(|&number| patterns[number].literals(language)).collect();
         literals.retain(|literal| !literal.is_empty() && !literal.contains('\n'));
         literals.sort_unstable();
         literals.dedup();
         (!literals.is_empty()).then(|| Group(numbers, Literals::new(&literals)))
     }
 
-    fn hits(&self, patterns: &[Pattern], searcher: &mut Searcher, language: Language, text: &[u8]) -> Vec<(usize, Hit)> {
+    fn hits(
+        &self,
+        patterns: &[Pattern],
+        searcher: &mut Searcher,
+        language: Language,
+        text: &[u8],
+    ) -> Vec<(usize, Hit)> {
         let (mut hits, mut open) = (Vec::new(), self.0.clone());
         self.1.each(searcher, text, |at| {
             open.retain(|&number| {
@@ -54,12 +63,23 @@ impl Group {
 
 impl Index {
     /// Gives `visit` the bytes of each wanted file, in parallel, and collects what it returns.
-    pub(super) fn each_text<T: Send>(&self, wanted: &(impl Fn(FileId) -> bool + Sync), visit: impl Fn(&mut Searcher, FileId, &[u8]) -> Option<T> + Sync) -> Vec<T> {
+    pub(super) fn each_text<T: Send>(
+        &self,
+        wanted: &(impl Fn(FileId) -> bool + Sync),
+        visit: impl Fn(&mut Searcher, FileId, &[u8]) -> Option<T> + Sync,
+    ) -> Vec<T> {
         let in_directory = |directory: &crate::workspace::Directory| {
-            let mut files = directory.files.iter().copied().filter(|file| self.tree.file(*file).is_live() && wanted(*file)).peekable();
+            let mut files = directory
+                .files
+                .iter()
+                .copied()
+                .filter(|file| self.tree.file(*file).is_live() && wanted(*file))
+                .peekable();
             let open = files.peek().and_then(|_| OpenDirectory::new(&directory.path).ok());
             TOOLS.with_borrow_mut(|(buffer, searcher)| {
-                let found = files.filter_map(|file| self.with_bytes(file, open.as_ref(), buffer, |text| visit(searcher, file, text))).collect::<Vec<T>>();
+                let found = files
+                    .filter_map(|file| self.with_bytes(file, open.as_ref(), buffer, |text| visit(searcher, file, text)))
+                    .collect::<Vec<T>>();
                 if buffer.len() > 4 << 20 {
                     *buffer = Vec::new();
                 }
@@ -73,7 +93,13 @@ impl Index {
         }
     }
 
-    fn with_bytes<T>(&self, file: FileId, directory: Option<&OpenDirectory>, buffer: &mut Vec<u8>, visit: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+    fn with_bytes<T>(
+        &self,
+        file: FileId,
+        directory: Option<&OpenDirectory>,
+        buffer: &mut Vec<u8>,
+        visit: impl FnOnce(&[u8]) -> Option<T>,
+    ) -> Option<T> {
         if let Some(source) = self.buffers.get(&file) {
             return visit(source.text.as_bytes());
         }
@@ -93,8 +119,11 @@ impl Index {
 
     /// ASCII is the same in UTF-8 and Latin-1, so the check for Latin-1 waits for a needle that is not.
     fn needs_decoding(&self, bytes: &[u8]) -> bool {
-        let ends_lines_with_cr = bytes.iter().take(256).find(|byte| matches!(byte, b'\r' | b'\n')) == Some(&b'\r') && !bytes.contains(&b'\n');
-        source::is_utf16(bytes) || ends_lines_with_cr || (self.seeks_accents.load(Ordering::Relaxed) && std::str::from_utf8(bytes).is_err())
+        let ends_lines_with_cr = bytes.iter().take(256).find(|byte| matches!(byte, b'\r' | b'\n')) == Some(&b'\r')
+            && !bytes.contains(&b'\n');
+        source::is_utf16(bytes)
+            || ends_lines_with_cr
+            || (self.seeks_accents.load(Ordering::Relaxed) && std::str::from_utf8(bytes).is_err())
     }
 
     /// Searches for those needles that have not been searched for yet.
@@ -116,11 +145,14 @@ impl Index {
         let patterns: Vec<Pattern> = needles.iter().map(|needle| Pattern::new(needle, &self.project.rules)).collect();
         self.seeks_accents.fetch_or(needles.iter().any(|needle| !needle.text().is_ascii()), Ordering::Relaxed);
         let is_present = |language: Language| self.tree.files.iter().any(|file| file.language == language);
-        let groups = LANGUAGES.map(|language| is_present(language).then(|| Group::new(&patterns, needles, language)).flatten());
+        let groups =
+            LANGUAGES.map(|language| is_present(language).then(|| Group::new(&patterns, needles, language)).flatten());
         let cpp = groups[Language::Cpp as usize].as_ref();
         // The first pass over the headers fills the table of macros on its way.
         let scanned = (only.is_none() && cpp.is_some() && self.macros.get().is_none()).then(|| Mutex::new(Vec::new()));
-        let wanted = |file: FileId| groups[self.tree.file(file).language as usize].is_some() && only.is_none_or(|only| only.contains(&file));
+        let wanted = |file: FileId| {
+            groups[self.tree.file(file).language as usize].is_some() && only.is_none_or(|only| only.contains(&file))
+        };
         let hits = self.each_text(&wanted, |searcher, file, text| {
             let entry = self.tree.file(file);
             if let Some(scanned) = scanned.as_ref().filter(|_| Language::is_header(&entry.name)) {
@@ -146,14 +178,21 @@ impl Index {
                         further.extend(may_be_list.then(|| (*number, Needle::List(callee.clone()))));
                     }
                     Hit::Argument(callee) if is_header => {
-                        found[*number].extend(self.macro_table().definers(callee).iter().map(|(definer, _)| *definer).chain([*file]));
+                        found[*number].extend(
+                            self.macro_table().definers(callee).iter().map(|(definer, _)| *definer).chain([*file]),
+                        );
                     }
                     _ => found[*number].push(*file),
                 }
             }
         }
         if let Some(cpp) = cpp.filter(|_| only.is_none()) {
-            further.extend(self.carriers(cpp, &patterns, needles, &hits.iter().map(|(file, _)| *file).collect::<Vec<_>>()));
+            further.extend(self.carriers(
+                cpp,
+                &patterns,
+                needles,
+                &hits.iter().map(|(file, _)| *file).collect::<Vec<_>>(),
+            ));
         }
         self.search_new(&further.iter().map(|(_, needle)| needle.clone()).collect::<Vec<_>>());
         let searched = locked(&self.searched);
@@ -183,20 +222,35 @@ impl Index {
     }
 
     /// The macros that carry a piece of a name from a header into other files, as needles for their callers.
-    fn carriers(&self, group: &Group, patterns: &[Pattern], needles: &[Needle], headers: &[FileId]) -> Vec<(usize, Needle)> {
+    fn carriers(
+        &self,
+        group: &Group,
+        patterns: &[Pattern],
+        needles: &[Needle],
+        headers: &[FileId],
+    ) -> Vec<(usize, Needle)> {
         let (table, mut searcher, mut carriers) = (self.macro_table(), Literals::searcher(), Vec::new());
         for (name, _, text) in table.all().filter(|(_, file, _)| headers.contains(file)) {
             for (number, hit) in group.hits(patterns, &mut searcher, Language::Cpp, text.as_bytes()) {
                 let head = text.split(')').next().unwrap_or(text);
                 let carries = match &hit {
                     Hit::Sure => self.makes_names(name) || !text.contains(['{', ';', '<']),
-                    Hit::Argument(callee) => callee != name && (is_trigger(&self.project.rules, callee, "(") || self.makes_names(callee) || contains_word(head.as_bytes(), callee) && text[name.len()..].starts_with('(')),
+                    Hit::Argument(callee) => {
+                        callee != name
+                            && (is_trigger(&self.project.rules, callee, "(")
+                                || self.makes_names(callee)
+                                || contains_word(head.as_bytes(), callee) && text[name.len()..].starts_with('('))
+                    }
                 };
-                carriers.extend(Some((number, name.to_owned())).filter(|_| carries && matches!(needles[number], Needle::Fact(_) | Needle::Class(_))));
+                carriers.extend(
+                    Some((number, name.to_owned()))
+                        .filter(|_| carries && matches!(needles[number], Needle::Fact(_) | Needle::Class(_))),
+                );
             }
         }
         let callers = |number: usize| {
-            let names = table.with_users(carriers.iter().filter(|(other, _)| *other == number).map(|(_, name)| name.clone()));
+            let names =
+                table.with_users(carriers.iter().filter(|(other, _)| *other == number).map(|(_, name)| name.clone()));
             names.into_iter().map(move |name| (number, Needle::Symbol(name)))
         };
         (0..needles.len()).flat_map(callers).collect()

@@ -30,12 +30,18 @@ impl<'a> Linker<'a> {
         if like.is_none_or(|key| key.space == Space::Registry && matches!(key.kind, Kind::Type)) {
             names.extend(text.match_indices('.').map(|(dot, _)| &text[dot + 1..]));
         }
-        if text.contains("::") || like.is_some_and(|key| key.space == Space::Extension || matches!(key.kind, Kind::Field | Kind::Method)) {
+        if text.contains("::")
+            || like.is_some_and(|key| key.space == Space::Extension || matches!(key.kind, Kind::Field | Kind::Method))
+        {
             names.push(Key::last_name(text));
         }
         names.sort_unstable();
         names.dedup();
-        names.into_iter().filter(|name| !name.is_empty() && !name.contains("::") || *name == text).map(str::to_owned).collect()
+        names
+            .into_iter()
+            .filter(|name| !name.is_empty() && !name.contains("::") || *name == text)
+            .map(str::to_owned)
+            .collect()
     }
 
     /// The facts that have one of these names, themselves or through a string constant.
@@ -47,12 +53,24 @@ impl<'a> Linker<'a> {
         let mut found = Vec::new();
         let mut constants = Vec::new();
         for (file, facts) in read(names) {
-            let named = facts.facts.iter().filter(|fact| names.contains(&fact.name) && !matches!(fact.owner, Owner::Constant { .. }));
+            let named = facts
+                .facts
+                .iter()
+                .filter(|fact| names.contains(&fact.name) && !matches!(fact.owner, Owner::Constant { .. }));
             found.extend(named.map(|fact| (file, fact)));
-            constants.extend(facts.constants.iter().filter(|constant| names.contains(&constant.value)).map(|constant| constant.path.name().to_owned()));
+            constants.extend(
+                facts
+                    .constants
+                    .iter()
+                    .filter(|constant| names.contains(&constant.value))
+                    .map(|constant| constant.path.name().to_owned()),
+            );
         }
         for (file, facts) in read(&constants) {
-            let named = facts.facts.iter().filter(|fact| matches!(fact.owner, Owner::Constant { .. }) && constants.contains(&fact.name));
+            let named = facts
+                .facts
+                .iter()
+                .filter(|fact| matches!(fact.owner, Owner::Constant { .. }) && constants.contains(&fact.name));
             found.extend(named.map(|fact| (file, fact)));
         }
         found
@@ -68,7 +86,9 @@ impl<'a> Linker<'a> {
     /// The sites that facts give to a key, in the roles that `wanted` accepts.
     pub(super) fn fact_sites(&self, key: &Key, wanted: impl Fn(Role) -> bool) -> Vec<Site> {
         let mut facts = self.facts_named(&self.names(&key.text, Some(key)));
-        facts.retain(|(_, fact)| wanted(fact.role) && fact.space == key.space && (fact.kind == key.kind || key.space != Space::Registry));
+        facts.retain(|(_, fact)| {
+            wanted(fact.role) && fact.space == key.space && (fact.kind == key.kind || key.space != Space::Registry)
+        });
         self.sites_with(&key.text, facts).into_iter().filter(|site| site.key.same(key)).collect()
     }
 
@@ -88,7 +108,8 @@ impl<'a> Linker<'a> {
             return self.device_targets(site).into_iter().map(|found| found.site()).collect();
         }
         let all = self.definitions(&site.key);
-        let is_chosen = |other: &&Site| site.role == Role::Definition || site.overload.is_none() || site.overload == other.overload;
+        let is_chosen =
+            |other: &&Site| site.role == Role::Definition || site.overload.is_none() || site.overload == other.overload;
         let chosen: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
         if chosen.is_empty() { all.to_vec() } else { chosen }
     }
@@ -101,7 +122,8 @@ impl<'a> Linker<'a> {
         self.catalog.expect(&names.iter().cloned().map(Needle::Fact).chain(function).collect::<Vec<_>>());
         let mut facts = self.facts_named(&names);
         facts.retain(|(_, fact)| !matches!(fact.owner, Owner::Class(_)));
-        let (mut sites, looked_up): (Vec<Site>, Vec<Site>) = self.sites_with(text, facts).into_iter().partition(|site| site.role == Role::Definition);
+        let (mut sites, looked_up): (Vec<Site>, Vec<Site>) =
+            self.sites_with(text, facts).into_iter().partition(|site| site.role == Role::Definition);
         if is_word {
             sites.extend(self.c_function(text));
             sites.extend(self.device_code(text).iter().map(|found| found.site()));

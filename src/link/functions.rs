@@ -22,23 +22,35 @@ impl Located<'_> {
     }
 
     pub fn site(&self) -> Site {
-        Site::new(self.key(), if self.function.has_body { Role::Definition } else { Role::Declaration }, self.file, self.function.span)
+        Site::new(
+            self.key(),
+            if self.function.has_body { Role::Definition } else { Role::Declaration },
+            self.file,
+            self.function.span,
+        )
     }
 
     /// Whether it may be the body of a prototype with C linkage.
     fn may_be_c(&self) -> bool {
         let Function { path, linkage, processor, .. } = self.function;
-        *processor == Processor::Host && (*linkage == Linkage::C || (*linkage == Linkage::External && path.full() == path.name()))
+        *processor == Processor::Host
+            && (*linkage == Linkage::C || (*linkage == Linkage::External && path.full() == path.name()))
     }
 }
 
 impl<'a> Linker<'a> {
     pub(super) fn functions(&self, name: &str, class: Option<&str>) -> Vec<Located<'a>> {
         let needle = Needle::Function { name: name.to_owned(), class: class.map(str::to_owned) };
-        let all = self.search(needle).flat_map(|(file, facts)| facts.functions.iter().map(move |function| Located { file, function }));
-        let is_in_class = |path: &Qualified| class.is_none_or(|class| path.full().split("::").any(|part| part == class));
+        let all = self
+            .search(needle)
+            .flat_map(|(file, facts)| facts.functions.iter().map(move |function| Located { file, function }));
+        let is_in_class =
+            |path: &Qualified| class.is_none_or(|class| path.full().split("::").any(|part| part == class));
         let is_cpp = |file: FileId| self.catalog.tree().file(file).language == Language::Cpp;
-        all.filter(|found| found.function.path.name() == name && is_in_class(&found.function.path) && is_cpp(found.file)).collect()
+        all.filter(|found| {
+            found.function.path.name() == name && is_in_class(&found.function.path) && is_cpp(found.file)
+        })
+        .collect()
     }
 
     pub(super) fn c_function(&self, name: &str) -> Vec<Site> {
@@ -68,10 +80,17 @@ impl<'a> Linker<'a> {
             processor => (processor == Processor::Kernel) == is_launch && found.function.path.name() == name.name(),
         };
         let best = |mut all: Vec<Located<'a>>| {
-            all.retain(|found| is_launch || found.function.linkage != Linkage::Member || name.affinity(&found.function.path) >= Some(Qualified::IN_SCOPE) || name.qualifier().is_some());
+            all.retain(|found| {
+                is_launch
+                    || found.function.linkage != Linkage::Member
+                    || name.affinity(&found.function.path) >= Some(Qualified::IN_SCOPE)
+                    || name.qualifier().is_some()
+            });
             name.best(all, |found| &found.function.path)
         };
-        let own = best(self.catalog.facts(file).functions.iter().map(|function| Located { file, function }).filter(fits).collect());
+        let own = best(
+            self.catalog.facts(file).functions.iter().map(|function| Located { file, function }).filter(fits).collect(),
+        );
         if own.iter().any(|found| found.function.has_body) {
             return own;
         }
@@ -79,13 +98,19 @@ impl<'a> Linker<'a> {
         let mut visible = best(all.iter().copied().filter(|found| self.sees(file, found.file)).collect());
         if !visible.iter().any(|found| found.function.has_body) {
             let is_body = |found: &Located| match visible.first() {
-                Some(prototype) => prototype.function.path.full() == found.function.path.full() && found.function.linkage != Linkage::Internal,
+                Some(prototype) => {
+                    prototype.function.path.full() == found.function.path.full()
+                        && found.function.linkage != Linkage::Internal
+                }
                 None => is_launch && name.affinity(&found.function.path).is_some(),
             };
-            let mut bodies: Vec<Located> = all.into_iter().filter(|found| found.function.has_body && is_body(found)).collect();
+            let mut bodies: Vec<Located> =
+                all.into_iter().filter(|found| found.function.has_body && is_body(found)).collect();
             if !visible.is_empty() {
                 bodies = self.nearest(file, bodies, |found| found.file);
-            } else if bodies.iter().any(|found| found.file != bodies[0].file || !Language::is_header(&self.catalog.tree().file(found.file).name)) {
+            } else if bodies.iter().any(|found| {
+                found.file != bodies[0].file || !Language::is_header(&self.catalog.tree().file(found.file).name)
+            }) {
                 // Without a prototype, only a header that the build may add to the file can hold it.
                 bodies.clear();
             }
@@ -97,13 +122,21 @@ impl<'a> Linker<'a> {
     /// The device code that a launch, call or declaration means.
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(site.file);
-        let declared = facts.functions.iter().find(|function| function.span == site.span).map(|function| &function.path);
+        let declared =
+            facts.functions.iter().find(|function| function.span == site.span).map(|function| &function.path);
         let launched = facts.launches.iter().find(|launch| launch.span == site.span).map(|launch| &launch.kernel);
         let called = || {
-            let caller = facts.functions.iter().find(|function| function.extent.contains(site.span.start) && function.linkage != Linkage::Class);
+            let caller = facts
+                .functions
+                .iter()
+                .find(|function| function.extent.contains(site.span.start) && function.linkage != Linkage::Class);
             Qualified::new(&site.key.text, caller.map(|function| function.path.full()).unwrap_or_default())
         };
-        self.device_function(site.file, &declared.or(launched).cloned().unwrap_or_else(called), site.key.kind == Kind::Kernel)
+        self.device_function(
+            site.file,
+            &declared.or(launched).cloned().unwrap_or_else(called),
+            site.key.kind == Kind::Kernel,
+        )
     }
 
     /// The launches or calls of a key's name in C++, whatever they resolve to.
@@ -112,7 +145,13 @@ impl<'a> Linker<'a> {
         for (file, facts) in self.search(Needle::Symbol(key.text.clone())) {
             let site = |span: Span| Site::new(key.clone(), Role::Reference, file, span);
             if key.kind == Kind::Kernel {
-                sites.extend(facts.launches.iter().filter(|launch| launch.kernel.name() == key.text).map(|launch| site(launch.span)));
+                sites.extend(
+                    facts
+                        .launches
+                        .iter()
+                        .filter(|launch| launch.kernel.name() == key.text)
+                        .map(|launch| site(launch.span)),
+                );
             } else if key.space == Space::Gpu || !self.has_own(file, &key.text) {
                 let calls = facts.calls.iter().filter(|(called, _)| *called == hash);
                 sites.extend(calls.map(|&(_, start)| site(Span { start, end: start + key.text.len() as u32 })));
@@ -123,6 +162,10 @@ impl<'a> Linker<'a> {
 
     /// Whether a file has a function of this name that hides the C one.
     pub(super) fn has_own(&self, file: FileId, name: &str) -> bool {
-        self.catalog.facts(file).functions.iter().any(|function| function.path.name() == name && !Located { file, function }.may_be_c())
+        self.catalog
+            .facts(file)
+            .functions
+            .iter()
+            .any(|function| function.path.name() == name && !Located { file, function }.may_be_c())
     }
 }

@@ -43,7 +43,13 @@ impl<'a> Records<'a, '_> {
     }
 
     /// Collects the fields of a record, its superclasses' first.
-    fn instantiate(&self, from: FileId, record: &'a Record, arguments: Vec<Option<String>>, fields: &mut Bindings<'a>) -> Option<()> {
+    fn instantiate(
+        &self,
+        from: FileId,
+        record: &'a Record,
+        arguments: Vec<Option<String>>,
+        fields: &mut Bindings<'a>,
+    ) -> Option<()> {
         self.spend()?;
         let (mut scope, mut arguments) = (Bindings::default(), arguments.into_iter());
         for (name, default) in &record.parameters {
@@ -79,12 +85,14 @@ impl<'a> Records<'a, '_> {
             Value::Name(name) => scope.get(name.as_str()).or(fields.get(name.as_str())).unwrap_or(name).clone(),
             Value::Concat(parts) => parts.iter().map(evaluate).collect::<Option<String>>()?,
             Value::Field(record, name) => self.field(from, &evaluate(record)?, name)?,
-            Value::Operator(operator, arguments) => match (operator.as_str(), &arguments.iter().map(evaluate).collect::<Option<Vec<_>>>()?[..]) {
-                ("subst", [old, new, text]) if !old.is_empty() => text.replace(old, new),
-                ("tolower", [text]) => text.to_lowercase(),
-                ("toupper", [text]) => text.to_uppercase(),
-                _ => return None,
-            },
+            Value::Operator(operator, arguments) => {
+                match (operator.as_str(), &arguments.iter().map(evaluate).collect::<Option<Vec<_>>>()?[..]) {
+                    ("subst", [old, new, text]) if !old.is_empty() => text.replace(old, new),
+                    ("tolower", [text]) => text.to_lowercase(),
+                    ("toupper", [text]) => text.to_uppercase(),
+                    _ => return None,
+                }
+            }
             Value::Other => return None,
         };
         Some(text).filter(|text| text.len() <= limits::KEY_BYTES)
@@ -105,12 +113,18 @@ impl Linker<'_> {
     /// can choose among the files.
     pub fn operations(&self) -> &[Declared] {
         self.operations.get_or_init(|| {
-            let all: Vec<_> = self.search(Needle::Record).flat_map(|(file, facts)| facts.records.iter().map(move |record| (file, record))).collect();
+            let all: Vec<_> = self
+                .search(Needle::Record)
+                .flat_map(|(file, facts)| facts.records.iter().map(move |record| (file, record)))
+                .collect();
             let mut records = Records { linker: self, by_name: FxHashMap::default(), fuel: Cell::new(0) };
             for &(file, record) in &all {
                 records.by_name.entry((record.is_class, &record.name)).or_default().push((file, record));
             }
-            all.into_iter().filter(|(_, record)| !record.is_class).filter_map(|(file, record)| records.declared(file, record)).collect()
+            all.into_iter()
+                .filter(|(_, record)| !record.is_class)
+                .filter_map(|(file, record)| records.declared(file, record))
+                .collect()
         })
     }
 

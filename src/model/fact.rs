@@ -125,7 +125,10 @@ pub enum Presence {
 pub enum Owner {
     Prefix(String),
     /// The name is that of a string constant, whose value follows this prefix.
-    Constant { path: Qualified, prefix: String },
+    Constant {
+        path: Qualified,
+        prefix: String,
+    },
     /// The name is that of a C++ class, whose type key is the key.
     Class(Qualified),
     /// The name is a reflected member of this C++ class.
@@ -133,7 +136,10 @@ pub enum Owner {
     /// The name is an attribute of an extension module or class, or an operator of a library.
     Handle(Handle),
     /// The name is given to this Python decorator, which may put a prefix before it.
-    Decorator { callee: python::NodeId, is_class_name: bool },
+    Decorator {
+        callee: python::NodeId,
+        is_class_name: bool,
+    },
 }
 
 /// A module, class or operator library that native code adds names to.

@@ -28,7 +28,10 @@ pub enum Node {
     /// A string literal that a name is bound to.
     Text(NameId),
     /// The module `path`, after `level` leading dots.
-    Import { level: u8, path: NameId },
+    Import {
+        level: u8,
+        path: NameId,
+    },
     /// The module that a stub describes.
     Described,
     /// A name of this module, looked up when the module has run.

@@ -144,20 +144,21 @@ impl Rule {
 
     /// Whether `path`, a name with its qualifiers, is one of the rule's calls.
     pub fn matches(&self, path: &str) -> bool {
-        self.call.iter().any(|call| path.strip_suffix(call).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ':'])))
+        self.call
+            .iter()
+            .any(|call| path.strip_suffix(call).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ':'])))
     }
 
     /// Why the rule can never match, if so.
     pub fn mistake(&self) -> Option<String> {
         let is_name = |name: &String| {
-            name.split("::").flat_map(|part| part.split('.')).all(|part| {
-                !part.is_empty() && part.bytes().all(crate::source::is_word_byte)
-            })
+            name.split("::")
+                .flat_map(|part| part.split('.'))
+                .all(|part| !part.is_empty() && part.bytes().all(crate::source::is_word_byte))
         };
         let python_only = matches!(self.role, Effect::Export | Effect::Library) || self.name == NameForm::DictKeys;
-        let cpp_only = self.on.is_some()
-            || !self.assign.is_empty()
-            || matches!(self.name, NameForm::Class | NameForm::Identifier);
+        let cpp_only =
+            self.on.is_some() || !self.assign.is_empty() || matches!(self.name, NameForm::Class | NameForm::Identifier);
         if let Some(name) = self.call.iter().chain(self.assign.iter()).find(|name| !is_name(name)) {
             return Some(format!("`{name}` is not a name; write it without parentheses or wildcards"));
         }
@@ -197,7 +198,9 @@ pub struct ModuleRule {
 
 impl ModuleRule {
     pub fn matches(&self, dotted: &str) -> bool {
-        self.path.iter().any(|path| dotted.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+        self.path
+            .iter()
+            .any(|path| dotted.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
     }
 }
 

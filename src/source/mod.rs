@@ -13,7 +13,7 @@ mod words;
 pub use decode::{decode, is_binary, is_utf16, keep_columns};
 pub use language::{Language, Languages};
 pub use lines::{ColumnUnit, Position, Source};
-pub use words::{contains_word, is_macro_like, is_word_byte, word_around};
+pub use words::{contains_word, is_macro_like, is_word_byte, printable, word_around};
 
 use bincode::{Decode, Encode};
 

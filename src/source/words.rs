@@ -1,4 +1,4 @@
-//! Identifiers in raw text.
+//! Identifiers and control characters in raw text.
 
 use super::Span;
 
@@ -24,4 +24,14 @@ pub fn word_around(text: &[u8], offset: usize) -> Span {
     let before = text[..offset].iter().rev().take_while(|&&b| is_word_byte(b)).count();
     let after = text[offset..].iter().take_while(|&&b| is_word_byte(b)).count();
     Span::new(offset - before, offset + after)
+}
+
+/// One line with its control characters written out, so that a terminal or a list shows them and does not obey them.
+pub fn printable(line: &str) -> std::borrow::Cow<'_, str> {
+    let is_unsafe =
+        |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    if !line.contains(is_unsafe) {
+        return line.into();
+    }
+    line.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

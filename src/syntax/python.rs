@@ -35,7 +35,9 @@ fn check_limits(text: &str) -> Result<(), String> {
         match lexer.next_token() {
             TokenKind::EndOfFile => return Ok(()),
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Indent => depth += 1,
-            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace | TokenKind::Dedent => depth = depth.saturating_sub(1),
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace | TokenKind::Dedent => {
+                depth = depth.saturating_sub(1)
+            }
             TokenKind::Newline | TokenKind::Def | TokenKind::Class => length = 0,
             _ => {}
         }

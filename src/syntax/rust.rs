@@ -81,11 +81,14 @@ pub fn items(code: &Code, range: Range<usize>, separator: &str) -> Vec<Item> {
             at = code.next(open);
         }
         let start = at;
-        while matches!(code.text(at), "pub" | "(" | "async" | "unsafe") || (code.is(at, "const") && code.is(at + 1, "fn")) {
+        while matches!(code.text(at), "pub" | "(" | "async" | "unsafe")
+            || (code.is(at, "const") && code.is(at + 1, "fn"))
+        {
             at = code.next(at);
         }
         let keyword = at;
-        let ends = |at: usize| code.is(at, separator) || code.is(at, "#") || (code.is(at, "{") && !code.is(keyword, "use"));
+        let ends =
+            |at: usize| code.is(at, separator) || code.is(at, "#") || (code.is(at, "{") && !code.is(keyword, "use"));
         while at < range.end && !ends(at) {
             at = if code.word(at).is_some() { code.after_angles(at + 1) } else { code.next(at) };
         }

@@ -33,7 +33,9 @@ pub fn read(text: &str) -> Result<Vec<Record>, String> {
                 records.push(record);
                 end
             }
-            "multiclass" => code.level(at..code.end()).find(|&open| code.is(open, "{")).map_or(code.end(), |open| code.next(open)),
+            "multiclass" => {
+                code.level(at..code.end()).find(|&open| code.is(open, "{")).map_or(code.end(), |open| code.next(open))
+            }
             _ => at + 1,
         };
     }
@@ -65,7 +67,8 @@ fn split(code: &Code, range: Range<usize>, separator: &str) -> Vec<Range<usize>>
 fn record(code: &Code, keyword: usize) -> (Record, usize) {
     let name = code.tokens[keyword + 1];
     let mut at = after_angles(code, keyword + 2);
-    let parameters = split(code, keyword + 3..at - 1, ",").into_iter().filter_map(|range| named_value(code, range)).collect();
+    let parameters =
+        split(code, keyword + 3..at - 1, ",").into_iter().filter_map(|range| named_value(code, range)).collect();
     let mut parents = Vec::new();
     while matches!(code.text(at), ":" | ",") && code.word(at + 1).is_some() {
         let end = after_angles(code, at + 2);
@@ -74,8 +77,19 @@ fn record(code: &Code, keyword: usize) -> (Record, usize) {
         at = end;
     }
     let statements = if code.is(at, "{") { split(code, code.inside(at), ";") } else { Vec::new() };
-    let fields = statements.into_iter().filter_map(|range| named_value(code, range)).filter(|(_, value)| *value != Value::Other).collect();
-    let record = Record { name: name.text.to_owned(), span: name.span, is_class: code.is(keyword, "class"), parameters, parents, fields };
+    let fields = statements
+        .into_iter()
+        .filter_map(|range| named_value(code, range))
+        .filter(|(_, value)| *value != Value::Other)
+        .collect();
+    let record = Record {
+        name: name.text.to_owned(),
+        span: name.span,
+        is_class: code.is(keyword, "class"),
+        parameters,
+        parents,
+        fields,
+    };
     (record, if code.is(at, "{") { code.next(at) } else { at })
 }
 
@@ -96,10 +110,12 @@ fn value(code: &Code, range: Range<usize>, depth: usize) -> Value {
         1 if code.text(first).starts_with("[{") && code.text(first).len() < 400 => {
             Value::Text(code.text(first).trim_start_matches("[{").trim_end_matches("}]").trim().to_owned())
         }
-        _ if code.is(first, "!") && code.is(first + 2, "(") => match (code.text(first + 1), values(split(code, code.inside(first + 2), ","))) {
-            ("strconcat", arguments) => Value::Concat(arguments),
-            (operator, arguments) => Value::Operator(operator.to_owned(), arguments),
-        },
+        _ if code.is(first, "!") && code.is(first + 2, "(") => {
+            match (code.text(first + 1), values(split(code, code.inside(first + 2), ","))) {
+                ("strconcat", arguments) => Value::Concat(arguments),
+                (operator, arguments) => Value::Operator(operator.to_owned(), arguments),
+            }
+        }
         _ if code.before(range.end, 2) == "." => {
             Value::Field(Box::new(value(code, first..range.end - 2, depth + 1)), code.before(range.end, 1).to_owned())
         }

@@ -55,7 +55,11 @@ impl<'a> Token<'a> {
 
     pub fn inner_span(&self) -> Span {
         let (inner, start) = (self.inner(), self.span.start as usize);
-        if self.kind == TokenKind::Text && self.exact { Span::new(start + inner.start, start + inner.end) } else { self.span }
+        if self.kind == TokenKind::Text && self.exact {
+            Span::new(start + inner.start, start + inner.end)
+        } else {
+            self.span
+        }
     }
 
     /// A string literal's value.

@@ -21,7 +21,9 @@ pub fn find_root(directory: &str) -> (String, bool) {
     let narrow = || paths::ancestors(directory).take_while(|path| !is_too_wide(path, home.as_deref()));
     let configured = || paths::ancestors(directory).find(|path| holds(path, CONFIG_FILE));
     let repository = || {
-        narrow().filter(|path| holds(path, ".git")).reduce(|inner, outer| if is_submodule(inner, outer) { outer } else { inner })
+        narrow()
+            .filter(|path| holds(path, ".git"))
+            .reduce(|inner, outer| if is_submodule(inner, outer) { outer } else { inner })
     };
     let unpacked = || narrow().filter(|path| BUILD_FILES.iter().any(|name| holds(path, name))).last();
     match configured().or_else(repository).or_else(unpacked) {
@@ -36,11 +38,13 @@ fn is_submodule(inner: &str, outer: &str) -> bool {
     let read = |directory, name| read_source(&paths::join(directory, name), limits::CONFIG_BYTES).unwrap_or_default();
     let relative = paths::below(outer, inner);
     let lists_it = |line: &str| {
-        line.split_once('=').is_some_and(|(key, path)| key.trim() == "path" && Some(path.trim().trim_matches('"')) == relative)
+        line.split_once('=')
+            .is_some_and(|(key, path)| key.trim() == "path" && Some(path.trim().trim_matches('"')) == relative)
     };
     let points_into_outer = |target: &str| {
         let target = paths::resolve_in(inner, target.trim()).unwrap_or_default();
         paths::below(&paths::join(outer, ".git/modules"), &target).is_some()
     };
-    read(outer, ".gitmodules").lines().any(lists_it) || read(inner, ".git").strip_prefix("gitdir:").is_some_and(points_into_outer)
+    read(outer, ".gitmodules").lines().any(lists_it)
+        || read(inner, ".git").strip_prefix("gitdir:").is_some_and(points_into_outer)
 }

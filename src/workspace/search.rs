@@ -19,7 +19,8 @@ impl Literals {
         if let [one] = literals {
             return Literals::One(Box::new(Finder::new(one).into_owned()));
         }
-        let matcher = RegexMatcherBuilder::new().fixed_strings(true).line_terminator(Some(b'\n')).build_literals(literals);
+        let matcher =
+            RegexMatcherBuilder::new().fixed_strings(true).line_terminator(Some(b'\n')).build_literals(literals);
         matcher.map_or(Literals::Everywhere, |matcher| Literals::Several(Box::new(matcher)))
     }
 
@@ -33,7 +34,9 @@ impl Literals {
         match self {
             Literals::One(finder) => {
                 let mut from = 0;
-                while let Some(found) = text.get(from..).and_then(|rest| finder.find(rest)).filter(|at| visit(from + at)) {
+                while let Some(found) =
+                    text.get(from..).and_then(|rest| finder.find(rest)).filter(|at| visit(from + at))
+                {
                     from += found + 1;
                 }
             }

@@ -82,7 +82,8 @@ impl Tree {
     }
 
     pub fn find_directory(&self, path: &str) -> Option<DirId> {
-        let number = || self.directories.iter().zip(0..).map(|(directory, id)| (directory.path.clone(), DirId(id))).collect();
+        let number =
+            || self.directories.iter().zip(0..).map(|(directory, id)| (directory.path.clone(), DirId(id))).collect();
         self.by_path.get_or_init(number).get(path).copied()
     }
 
@@ -105,7 +106,13 @@ impl Tree {
             let id = DirId(self.directories.len() as u32);
             self.by_path.get_mut().map(|by_path| by_path.insert(path.to_owned(), id));
             let path = path.to_owned();
-            self.directories.push(Directory { path, stamp: None, walked: false, in_submodule: false, files: Vec::new() });
+            self.directories.push(Directory {
+                path,
+                stamp: None,
+                walked: false,
+                in_submodule: false,
+                files: Vec::new(),
+            });
             id
         })
     }
@@ -114,7 +121,8 @@ impl Tree {
     pub fn add_file(&mut self, directory: DirId, name: String, language: Language) -> FileId {
         let last = self.directory(directory).files.last();
         let is_next = last.is_none_or(|last| self.file(*last).name < name);
-        let position = if is_next { Err(self.directory(directory).files.len()) } else { self.position(directory, &name) };
+        let position =
+            if is_next { Err(self.directory(directory).files.len()) } else { self.position(directory, &name) };
         match position {
             Ok(position) => self.directory(directory).files[position],
             Err(position) => {

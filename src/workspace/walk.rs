@@ -106,7 +106,14 @@ impl<'a> Walk<'a> {
         Ok(entries)
     }
 
-    fn visit<'s>(&'s self, scope: &rayon::Scope<'s>, root: &'a Root, path: String, mut ignores: Ignores, mut in_submodule: bool) {
+    fn visit<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        root: &'a Root,
+        path: String,
+        mut ignores: Ignores,
+        mut in_submodule: bool,
+    ) {
         if self.entries.load(Ordering::Relaxed) > limits::WALK_ENTRIES {
             return;
         }

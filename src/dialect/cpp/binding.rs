@@ -11,7 +11,8 @@ use std::ops::Range;
 pub fn bare(code: &Code, mut range: Range<usize>) -> Range<usize> {
     loop {
         let converts = |last: &usize| {
-            matches!(code.text(*last), "string" | "String" | "string_view" | "schema") || code.text(*last).starts_with("TORCH_SELECTIVE_")
+            matches!(code.text(*last), "string" | "String" | "string_view" | "schema")
+                || code.text(*last).starts_with("TORCH_SELECTIVE_")
         };
         let open = code.path_end(range.start).filter(converts).map_or(range.start, |last| last + 1);
         match code.is(open, "(").then(|| code.arguments(open).into_iter().next()).flatten() {
@@ -60,7 +61,11 @@ impl Reader<'_> {
             return Some(Binding::Named(self.qualified(at)));
         }
         let parameters = code.next(at);
-        let body = code.level(parameters..code.end()).take(64).find(|&open| code.is(open, "{")).unwrap_or(code.next(parameters));
+        let body = code
+            .level(parameters..code.end())
+            .take(64)
+            .find(|&open| code.is(open, "{"))
+            .unwrap_or(code.next(parameters));
         let span = if code.tokens[at].source == 0 { self.unit.span(at) } else { return None };
         Some(Binding::Here { span, signature: Some(code.render(parameters..body)) })
     }

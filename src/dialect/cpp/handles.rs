@@ -43,14 +43,26 @@ fn method_kind(method: &str) -> Option<Kind> {
         "def" | "def_static" => Kind::Function,
         "def_readwrite" | "def_readonly" | "def_ro" | "def_rw" => Kind::Field,
         "value" => Kind::Constant,
-        _ if ["def_prop", "def_read", "def_ro_", "def_rw_"].iter().any(|start| method.starts_with(start)) => Kind::Field,
+        _ if ["def_prop", "def_read", "def_ro_", "def_rw_"].iter().any(|start| method.starts_with(start)) => {
+            Kind::Field
+        }
         _ => return None,
     })
 }
 
 fn declares_class(word: &str) -> bool {
     word.ends_with("class_")
-        || matches!(word, "classh" | "enum_" | "native_enum" | "exception" | "register_exception" | "register_local_exception" | "bind_vector" | "bind_map")
+        || matches!(
+            word,
+            "classh"
+                | "enum_"
+                | "native_enum"
+                | "exception"
+                | "register_exception"
+                | "register_local_exception"
+                | "bind_vector"
+                | "bind_map"
+        )
 }
 
 /// The flavor of the handle that a macro with a block declares.
@@ -65,7 +77,15 @@ pub fn is_trigger(word: &str) -> bool {
     method_kind(word).is_some()
         || declares_class(word)
         || matches!(word, "attr" | "impl" | "def_submodule" | "RegisterOperators" | "PYBIND11_MODULE" | "NB_MODULE")
-        || matches!(word, "TORCH_LIBRARY" | "TORCH_LIBRARY_FRAGMENT" | "TORCH_LIBRARY_IMPL" | "TORCH_SELECTIVE_NAME" | "TORCH_SELECTIVE_SCHEMA" | "TORCH_FN")
+        || matches!(
+            word,
+            "TORCH_LIBRARY"
+                | "TORCH_LIBRARY_FRAGMENT"
+                | "TORCH_LIBRARY_IMPL"
+                | "TORCH_SELECTIVE_NAME"
+                | "TORCH_SELECTIVE_SCHEMA"
+                | "TORCH_FN"
+        )
         || word.starts_with("PyModule_Add")
 }
 
@@ -76,14 +96,19 @@ pub fn read(reader: &mut Reader) {
         match word {
             "nb" | "nanobind" | "NB_MODULE" => (dialect, uses_bindings) = ("nanobind", true),
             "py" | "pybind11" | "PYBIND11_MODULE" => uses_bindings = true,
-            _ => is_relevant |= word.starts_with("Py") || matches!(word, "Library" | "RegisterOperators" | "module_") || entry_point(word).is_some(),
+            _ => {
+                is_relevant |= word.starts_with("Py")
+                    || matches!(word, "Library" | "RegisterOperators" | "module_")
+                    || entry_point(word).is_some()
+            }
         }
     }
     uses_bindings |= reader.unit.includes.iter().any(|path| path.contains("pybind") || path.contains("nanobind"));
     if !is_relevant && !uses_bindings {
         return;
     }
-    let mut handles = Handles { reader, variables: FxHashMap::default(), known: FxHashMap::default(), dialect, uses_bindings };
+    let mut handles =
+        Handles { reader, variables: FxHashMap::default(), known: FxHashMap::default(), dialect, uses_bindings };
     let mut heads = outline.heads.iter().filter(|head| head.body.is_some()).peekable();
     for at in 0..code.end() {
         if let Some(head) = heads.next_if(|head| head.body == Some(at)) {
@@ -116,7 +141,9 @@ impl<'a> Handles<'_, 'a> {
                 _ if has(&|word| word == "Library") => Flavor::Operators,
                 _ if has(&declares_class) => Flavor::Class,
                 _ if has(&|word| matches!(word, "module" | "module_")) => Flavor::Module,
-                _ if is_called_module && has(&|word| matches!(word, "PyObject" | "handle" | "object")) => Flavor::Module,
+                _ if is_called_module && has(&|word| matches!(word, "PyObject" | "handle" | "object")) => {
+                    Flavor::Module
+                }
                 _ => Flavor::Unsure,
             };
             let symbol = Qualified::new(code.path(head.name), &self.reader.outline.scopes[head.scope].path);
@@ -128,7 +155,8 @@ impl<'a> Handles<'_, 'a> {
     fn statement(&mut self, at: usize) {
         let code = self.reader.code;
         let value = self.expression(at);
-        if let Some((variable, value)) = code.word(at.wrapping_sub(2)).zip(value).filter(|_| code.before(at, 1) == "=") {
+        if let Some((variable, value)) = code.word(at.wrapping_sub(2)).zip(value).filter(|_| code.before(at, 1) == "=")
+        {
             self.variables.insert(variable, value);
             return;
         }
@@ -136,7 +164,12 @@ impl<'a> Handles<'_, 'a> {
         let open = code.after_angles(last + 1);
         let is_head = self.reader.outline.head_at(last).is_some_and(|head| head.name == last);
         self.c_api(last, open);
-        if !code.is(open, "(") || is_head || is_keyword(code.text(last)) || is_macro_like(code.text(last)) || self.known.contains_key(&at) {
+        if !code.is(open, "(")
+            || is_head
+            || is_keyword(code.text(last))
+            || is_macro_like(code.text(last))
+            || self.known.contains_key(&at)
+        {
             return;
         }
         for (number, argument) in code.arguments(open).into_iter().enumerate() {
@@ -182,11 +215,18 @@ impl<'a> Handles<'_, 'a> {
         let value = match word {
             _ if !matches!(code.text(open), "(" | "{") => return None,
             _ if declares_class(word) => self.class(last, argument(0)?, argument(1)?)?,
-            "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow" | "reinterpret_steal" | "static_cast" | "THPObjectPtr" => self.argument(argument(0)?)?,
-            "import" | "import_" | "PyImport_ImportModule" => Value { handle: module_named(&code.string(argument(0)?)?), flavor: Flavor::Module },
-            "PyModule_Create" | "PyModuleDef_Init" => self.argument(argument(0)?).or_else(|| self.module_definition(code.text(open + 2)))?,
+            "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow" | "reinterpret_steal"
+            | "static_cast" | "THPObjectPtr" => self.argument(argument(0)?)?,
+            "import" | "import_" | "PyImport_ImportModule" => {
+                Value { handle: module_named(&code.string(argument(0)?)?), flavor: Flavor::Module }
+            }
+            "PyModule_Create" | "PyModuleDef_Init" => {
+                self.argument(argument(0)?).or_else(|| self.module_definition(code.text(open + 2)))?
+            }
             "RegisterOperators" => Value { handle: Handle::of(Root::Unknown), flavor: Flavor::Operators },
-            "MAKE_TORCH_LIBRARY" | "MAKE_TORCH_LIBRARY_IMPL" => Value { handle: Handle::of(Root::Named(code.text(open + 1).to_owned())), flavor: Flavor::Operators },
+            "MAKE_TORCH_LIBRARY" | "MAKE_TORCH_LIBRARY_IMPL" => {
+                Value { handle: Handle::of(Root::Named(code.text(open + 1).to_owned())), flavor: Flavor::Operators }
+            }
             _ => return None,
         };
         self.variables.extend(variable.map(|variable| (variable, value.clone())));
@@ -204,7 +244,11 @@ impl<'a> Handles<'_, 'a> {
         let owner = self.argument(scope).map_or(Handle::of(Root::Unknown), |value| value.handle);
         let mut fact = self.attribute(&owner, name, Kind::Type)?;
         let types = code.split(word + 2..code.after_angles(word + 1) - 1);
-        fact.classes = types.iter().filter_map(|range| code.path_end(range.start)).map(|last| self.reader.qualified(last)).collect();
+        fact.classes = types
+            .iter()
+            .filter_map(|range| code.path_end(range.start))
+            .map(|last| self.reader.qualified(last))
+            .collect();
         fact.classes.retain(|class| !class.name().ends_with("_ptr"));
         fact.bindings.extend(fact.classes.first().cloned().map(Binding::Named));
         let handle = owner.class(&fact.name);
@@ -215,7 +259,8 @@ impl<'a> Handles<'_, 'a> {
     /// The fact for an attribute whose name is the string in `range`.
     pub fn attribute(&self, owner: &Handle, range: Range<usize>, kind: Kind) -> Option<Fact> {
         let range = bare(self.reader.code, range);
-        let fact = self.reader.fact(self.reader.code.string(range.clone())?, Role::Definition, kind, self.dialect, range);
+        let fact =
+            self.reader.fact(self.reader.code.string(range.clone())?, Role::Definition, kind, self.dialect, range);
         Some(Fact { owner: Owner::Handle(owner.clone()), space: Space::Extension, ..fact })
     }
 
@@ -226,7 +271,9 @@ impl<'a> Handles<'_, 'a> {
             match code.text(name) {
                 "cast" | "ptr" | "get" | "release" | "def_buffer" | "finalize" => {}
                 method if value.flavor == Flavor::Operators => self.operator(&value, method, open),
-                _ if value.flavor == Flavor::Unsure && !(self.uses_bindings && code.text(name).starts_with("def")) => return None,
+                _ if value.flavor == Flavor::Unsure && !(self.uses_bindings && code.text(name).starts_with("def")) => {
+                    return None;
+                }
                 "export_values" => self.export_values(&value.handle),
                 "def_submodule" => {
                     let fact = self.attribute(&value.handle, first()?, Kind::Module)?;
@@ -236,8 +283,10 @@ impl<'a> Handles<'_, 'a> {
                 "attr" if code.is(code.next(open), "=") => {
                     let mut fact = self.attribute(&value.handle, first()?, Kind::Constant)?;
                     let source = code.next(open) + 1;
-                    let is_sibling = code.is(source + 2, "attr") && self.variables.get(code.text(source)).is_some_and(|other| other.handle == value.handle);
-                    fact.bindings.extend(code.string(code.inside(source + 3)).filter(|_| is_sibling).map(Binding::Sibling));
+                    let is_sibling = code.is(source + 2, "attr")
+                        && self.variables.get(code.text(source)).is_some_and(|other| other.handle == value.handle);
+                    fact.bindings
+                        .extend(code.string(code.inside(source + 3)).filter(|_| is_sibling).map(Binding::Sibling));
                     self.reader.add(fact);
                 }
                 "attr" => value.handle = value.handle.child(&code.string(first()?)?),
@@ -251,12 +300,23 @@ impl<'a> Handles<'_, 'a> {
         let code = self.reader.code;
         let arguments = code.arguments(open);
         let Some(first) = arguments.first() else { return };
-        let constructor = code.path_end(first.start).filter(|&last| code.is(last, "init") && code.before(last, 1) == "::").map(|last| {
-            let fact = self.reader.fact("__init__".to_owned(), Role::Definition, Kind::Method, self.dialect, last..last + 1);
-            Fact { owner: Owner::Handle(owner.handle.clone()), space: Space::Extension, ..fact }
-        });
+        let constructor = code
+            .path_end(first.start)
+            .filter(|&last| code.is(last, "init") && code.before(last, 1) == "::")
+            .map(|last| {
+                let fact = self.reader.fact(
+                    "__init__".to_owned(),
+                    Role::Definition,
+                    Kind::Method,
+                    self.dialect,
+                    last..last + 1,
+                );
+                Fact { owner: Owner::Handle(owner.handle.clone()), space: Space::Extension, ..fact }
+            });
         let Some(mut fact) = constructor.or_else(|| self.attribute(&owner.handle, first.clone(), kind)) else { return };
-        fact.bindings.extend(arguments.get(1).filter(|_| kind != Kind::Constant).and_then(|range| self.reader.binding(range.clone())));
+        fact.bindings.extend(
+            arguments.get(1).filter(|_| kind != Kind::Constant).and_then(|range| self.reader.binding(range.clone())),
+        );
         fact.doc = arguments.iter().skip(2).find_map(|range| code.string(range.clone()));
         let stated = arguments.iter().find_map(|range| code.path_end(range.start).filter(|&last| code.is(last, "sig")));
         fact.signature = stated.and_then(|last| code.string(code.inside(last + 1)));
@@ -268,8 +328,16 @@ impl<'a> Handles<'_, 'a> {
         let mut module = Handle { is_class: false, ..class.clone() };
         module.path.pop();
         let owner = Owner::Handle(class.clone());
-        let values = self.reader.facts.facts.iter().rev().take_while(|fact| fact.owner == owner).filter(|fact| fact.kind == Kind::Constant);
-        let exported: Vec<Fact> = values.map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) }).collect();
+        let values = self
+            .reader
+            .facts
+            .facts
+            .iter()
+            .rev()
+            .take_while(|fact| fact.owner == owner)
+            .filter(|fact| fact.kind == Kind::Constant);
+        let exported: Vec<Fact> =
+            values.map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) }).collect();
         exported.into_iter().for_each(|fact| self.reader.add(fact));
     }
 
@@ -287,9 +355,11 @@ impl<'a> Handles<'_, 'a> {
             range = code.inside(schema + 1);
         }
         let (Some(schema), place) = (code.string(range.clone()), self.reader.unit.place(range.clone())) else { return };
-        let is_spelled = self.reader.unit.is_spelled(range.start) && place.span.start == code.tokens[range.start].inner_span().start;
+        let is_spelled =
+            self.reader.unit.is_spelled(range.start) && place.span.start == code.tokens[range.start].inner_span().start;
         let Some(fact) = torch::operator(&schema, role, place.span, is_spelled, library.handle.clone()) else { return };
-        let bindings = arguments.last().filter(|_| arguments.len() > 1).and_then(|range| self.reader.binding(range.clone()));
+        let bindings =
+            arguments.last().filter(|_| arguments.len() > 1).and_then(|range| self.reader.binding(range.clone()));
         self.reader.add(Fact { span: fact.span, bindings: bindings.into_iter().collect(), ..placed(fact, place) });
     }
 }

@@ -23,7 +23,11 @@ pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
             let mut ahead = code.level(at..code.end()).take(400).take_while(|&end| !code.is(end, ";"));
             let end = ahead.find(|&end| (0..3).all(|n| code.is(end + n, ">")) && !code.is(end + 3, ">"))?;
             let before = at.checked_sub(1)?;
-            let kernel = if code.is(before, ")") { callable(code, code.partner(before)..at) } else { Some(code.before_angles(before)) };
+            let kernel = if code.is(before, ")") {
+                callable(code, code.partner(before)..at)
+            } else {
+                Some(code.before_angles(before))
+            };
             let kernel = kernel.filter(|&kernel| code.word(kernel).is_some());
             (kernel, kernel.unwrap_or(at)..end + 3, code.split(at + 1..end))
         }
@@ -44,5 +48,12 @@ pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
         _ => return None,
     };
     let setting = |number: usize| settings.get(number).cloned();
-    Some(LaunchCall { kernel, tokens, grid: setting(0), block: setting(1), shared_bytes: setting(2), stream: setting(3) })
+    Some(LaunchCall {
+        kernel,
+        tokens,
+        grid: setting(0),
+        block: setting(1),
+        shared_bytes: setting(2),
+        stream: setting(3),
+    })
 }

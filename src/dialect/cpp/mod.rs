@@ -12,8 +12,8 @@ pub use symbols::processor;
 
 use crate::model::{Fact, Facts, Kind, Qualified, Role, Rules, name_hash};
 use crate::source::Language;
-use crate::syntax::cpp::{self, Headers, Options, Outline, Place, Unit};
 use crate::syntax::Code;
+use crate::syntax::cpp::{self, Appetite, Headers, Options, Outline, Place, Unit};
 use bumpalo::Bump;
 use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
@@ -37,9 +37,15 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
 }
 
 /// Preprocesses a file as the dialects see it.
-pub fn unit<'a>(text: &'a str, arena: &'a Bump, rules: &Rules, headers: &dyn Headers, variant: usize) -> Result<Unit<'a>, String> {
+pub fn unit<'a>(
+    text: &'a str,
+    arena: &'a Bump,
+    rules: &Rules,
+    headers: &dyn Headers,
+    variant: usize,
+) -> Result<Unit<'a>, String> {
     let is_trigger = |word: &str, next: &str| is_trigger(rules, word, next);
-    cpp::preprocess(text, arena, &Options { headers, is_trigger: &is_trigger, variant, everything: false })
+    cpp::preprocess(text, arena, &Options { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers })
 }
 
 /// A macro with several definitions makes several sets of names, so the file is read once for each.
@@ -72,15 +78,17 @@ pub fn fingerprints(text: &str) -> Vec<(String, u64)> {
     all
 }
 
-fn read_variant(path: &str, text: &str, rules: &Rules, headers: &dyn Headers, variant: usize) -> Result<(Facts, usize), String> {
+fn read_variant(
+    path: &str,
+    text: &str,
+    rules: &Rules,
+    headers: &dyn Headers,
+    variant: usize,
+) -> Result<(Facts, usize), String> {
     let arena = Bump::new();
     let unit = unit(text, &arena, rules, headers, variant)?;
     let outline = Outline::new(&unit.code);
-    let facts = Facts {
-        is_volatile: unit.is_volatile,
-        refusal: unit.refusal.clone(),
-        ..Facts::default()
-    };
+    let facts = Facts { is_volatile: unit.is_volatile, refusal: unit.refusal.clone(), ..Facts::default() };
     let mut reader = Reader { path, rules, unit: &unit, code: &unit.code, outline: &outline, facts };
     reader.read_symbols();
     reader.read_registries();

@@ -28,16 +28,38 @@ impl Reader<'_> {
             outside = head.end;
         }
         self.read_constants(outside..code.end());
-        for (scope, name) in self.outline.scopes.iter().filter_map(|scope| Some((scope, scope.name?))).filter(|(_, name)| self.unit.is_spelled(*name)) {
-            let (path, span) = (Qualified::new(code.path(name), &self.outline.scopes[scope.parent].path), self.unit.span(name));
+        for (scope, name) in self
+            .outline
+            .scopes
+            .iter()
+            .filter_map(|scope| Some((scope, scope.name?)))
+            .filter(|(_, name)| self.unit.is_spelled(*name))
+        {
+            let (path, span) =
+                (Qualified::new(code.path(name), &self.outline.scopes[scope.parent].path), self.unit.span(name));
             let extent = self.unit.extent(scope.tokens.clone());
-            self.facts.functions.push(Function { path, span, extent, head_end: span.end, has_body: true, linkage: Linkage::Class, processor: Processor::Host });
+            self.facts.functions.push(Function {
+                path,
+                span,
+                extent,
+                head_end: span.end,
+                has_body: true,
+                linkage: Linkage::Class,
+                processor: Processor::Host,
+            });
         }
         // A launch in a macro's body is reported where it is spelled.
-        for define in self.unit.defines.iter().filter(|define| define.body.iter().any(|token| token.text == "<<<" || token.text.contains("Launch"))) {
+        for define in self
+            .unit
+            .defines
+            .iter()
+            .filter(|define| define.body.iter().any(|token| token.text == "<<<" || token.text.contains("Launch")))
+        {
             let body = Code::new(define.body.clone()).unwrap_or_default();
             let kernels = (0..body.end()).filter_map(|at| launch_at(&body, at)?.kernel);
-            let is_parameter = |at: usize| define.parameters.iter().flatten().any(|name| body.is(at, name)) || body.before(at, 1) == "##";
+            let is_parameter = |at: usize| {
+                define.parameters.iter().flatten().any(|name| body.is(at, name)) || body.before(at, 1) == "##"
+            };
             let launch = |at: usize| Launch { kernel: Qualified::new(body.path(at), ""), span: body.tokens[at].span };
             self.facts.launches.extend(kernels.filter(|&at| !is_parameter(at)).map(launch));
         }
@@ -47,19 +69,28 @@ impl Reader<'_> {
     fn function(&self, head: &Head) -> Option<Function> {
         let (code, scope) = (self.code, &self.outline.scopes[head.scope]);
         let is_shape_function = head.naming_macro(code).is_some_and(|name| name.contains("META"));
-        let is_macro_call = is_macro_like(code.text(head.name)) && code.path_start(head.name) == head.start && !code.has(head.start..head.name, "::");
+        let is_macro_call = is_macro_like(code.text(head.name))
+            && code.path_start(head.name) == head.start
+            && !code.has(head.start..head.name, "::");
         if !self.unit.is_spelled(head.name) || is_shape_function || is_macro_call {
             return None;
         }
         let marks = self.unit.qualifiers(head.start..head.name);
         let is_free = code.before(head.name, 1) != "::";
-        let looks_like_c = || scope.path.is_empty() && !["::", "&", "template"].iter().any(|text| code.has(head.start..code.next(head.open), text));
+        let looks_like_c = || {
+            scope.path.is_empty()
+                && !["::", "&", "template"].iter().any(|text| code.has(head.start..code.next(head.open), text))
+        };
         let linkage = match scope.kind {
             ScopeKind::Class => Linkage::Member,
             _ if marks.has(Marks::STATIC) || scope.is_unnamed => Linkage::Internal,
-            _ if !is_free || code.has(head.start..head.name, "inline") || code.is(head.name, "main") => Linkage::External,
+            _ if !is_free || code.has(head.start..head.name, "inline") || code.is(head.name, "main") => {
+                Linkage::External
+            }
             _ if marks.has(Marks::EXTERN_C) || scope.is_extern_c => Linkage::C,
-            _ if (self.path.ends_with(".c") && head.body.is_some()) || (marks.has(Marks::EXPORT) && looks_like_c()) => Linkage::C,
+            _ if (self.path.ends_with(".c") && head.body.is_some()) || (marks.has(Marks::EXPORT) && looks_like_c()) => {
+                Linkage::C
+            }
             _ => Linkage::External,
         };
         Some(Function {
@@ -75,11 +106,14 @@ impl Reader<'_> {
 
     fn read_call(&mut self, at: usize) {
         let code = self.code;
-        if let Some(kernel) = launch_at(code, at).and_then(|launch| launch.kernel).filter(|&kernel| self.unit.is_spelled(kernel)) {
+        if let Some(kernel) =
+            launch_at(code, at).and_then(|launch| launch.kernel).filter(|&kernel| self.unit.is_spelled(kernel))
+        {
             self.facts.launches.push(Launch { kernel: self.qualified(kernel), span: self.unit.span(kernel) });
         }
         let Some(word) = code.word(at).filter(|_| code.is(code.after_angles(at + 1), "(")) else { return };
-        let is_variable = code.word(at - 1).is_some_and(|before| !matches!(before, "return" | "else" | "do" | "template"));
+        let is_variable =
+            code.word(at - 1).is_some_and(|before| !matches!(before, "return" | "else" | "do" | "template"));
         if !is_variable && !matches!(code.before(at, 1), "." | "->") && !is_keyword(word) && self.unit.is_spelled(at) {
             self.facts.calls.push((name_hash(word), self.unit.span(at).start));
         }
@@ -87,7 +121,9 @@ impl Reader<'_> {
 
     fn read_constants(&mut self, range: std::ops::Range<usize>) {
         for at in range.filter(|&at| matches!(self.code.text(at + 1), "=" | "[" | "{")) {
-            if let Some(value) = self.code.word(at).and_then(|_| self.string_constant(at)).filter(|value| !value.contains(' ')) {
+            if let Some(value) =
+                self.code.word(at).and_then(|_| self.string_constant(at)).filter(|value| !value.contains(' '))
+            {
                 self.facts.constants.push(Constant { path: self.qualified(at), value });
             }
         }

@@ -25,9 +25,20 @@ impl<'a> Reader<'a> {
     pub(super) fn export(&mut self, item: &Item, module: Handle) {
         let code = self.code;
         if code.is(item.keyword, "const") {
-            return drop(self.define(item, item.keyword + 1, "pyo3", code.text(item.keyword + 1), Kind::Constant, module));
+            return drop(self.define(
+                item,
+                item.keyword + 1,
+                "pyo3",
+                code.text(item.keyword + 1),
+                Kind::Constant,
+                module,
+            ));
         }
-        for at in item.head.clone().filter(|&at| code.word(at).is_some() && matches!(code.text(at + 1), "," | "}" | ";" | "as")) {
+        for at in item
+            .head
+            .clone()
+            .filter(|&at| code.word(at).is_some() && matches!(code.text(at + 1), "," | "}" | ";" | "as"))
+        {
             self.link(code.path(at), Slot::Item, module.clone());
             self.link(code.path(at), Slot::Module, module.clone());
         }
@@ -56,14 +67,23 @@ impl<'a> Reader<'a> {
             match (code.before(at, 2), code.before(at, 1), name) {
                 ("PyModule", "::", Some(name)) if code.before(at, 3) == "=" => {
                     let variable = code.before(at, 4);
-                    let parent = (at..code.partner(body)).take(4096).find(|&add| code.is(add, "add_submodule") && code.has(code.inside(add + 1), variable));
-                    let parent = parent.and_then(|add| modules.get(code.before(add, 2))).cloned().unwrap_or(Handle::of(Root::Unknown));
+                    let parent = (at..code.partner(body))
+                        .take(4096)
+                        .find(|&add| code.is(add, "add_submodule") && code.has(code.inside(add + 1), variable));
+                    let parent = parent
+                        .and_then(|add| modules.get(code.before(add, 2)))
+                        .cloned()
+                        .unwrap_or(Handle::of(Root::Unknown));
                     self.define_token(name, Kind::Module, parent.clone());
                     modules.insert(variable, parent.child(&code.tokens[name].value()));
                 }
-                (receiver, ".", _) => modules.get(receiver).into_iter().for_each(|module| self.addition(at, open, module.clone())),
+                (receiver, ".", _) => {
+                    modules.get(receiver).into_iter().for_each(|module| self.addition(at, open, module.clone()))
+                }
                 _ => {
-                    for (number, argument) in code.arguments(open).into_iter().enumerate().filter(|(_, argument)| argument.len() <= 2) {
+                    for (number, argument) in
+                        code.arguments(open).into_iter().enumerate().filter(|(_, argument)| argument.len() <= 2)
+                    {
                         if let Some(module) = modules.get(code.before(argument.end, 1)) {
                             self.link(code.path(at), Slot::Parameter(number as u8), module.clone());
                         }
@@ -80,13 +100,17 @@ impl<'a> Reader<'a> {
         let item = match (code.text(method), wrapper) {
             ("add" | "setattr", _) if code.is_kind(open + 1, TokenKind::Text) => {
                 // A type is defined where it is declared.
-                let adds_type = code.inside(open).any(|at| code.text(at).starts_with("get_type") && code.text(at + 3) == code.tokens[open + 1].value());
-                return if !adds_type { self.define_token(open + 1, Kind::Constant, module) };
+                let adds_type = code.inside(open).any(|at| {
+                    code.text(at).starts_with("get_type") && code.text(at + 3) == code.tokens[open + 1].value()
+                });
+                return if !adds_type {
+                    self.define_token(open + 1, Kind::Constant, module)
+                };
             }
             ("add_class", _) => code.path_end(method + 3).map(|last| (last, Slot::Item)),
-            (_, Some(wrapper)) => {
-                code.path_end(wrapper + 3).map(|last| (last, if code.is(wrapper, "wrap_pymodule") { Slot::Module } else { Slot::Item }))
-            }
+            (_, Some(wrapper)) => code
+                .path_end(wrapper + 3)
+                .map(|last| (last, if code.is(wrapper, "wrap_pymodule") { Slot::Module } else { Slot::Item })),
             _ => None,
         };
         if let Some((last, slot)) = item {

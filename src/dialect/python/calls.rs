@@ -67,7 +67,9 @@ impl<'a> Reader<'a> {
             match module.node(node) {
                 Node::Attribute(base, name) => (node, _) = (base, parts.push(module.name(name))),
                 Node::Renamed(value) => node = value,
-                Node::Import { path: name, .. } | Node::Global(name) => (node, _) = (NodeId::UNKNOWN, parts.push(module.name(name))),
+                Node::Import { path: name, .. } | Node::Global(name) => {
+                    (node, _) = (NodeId::UNKNOWN, parts.push(module.name(name)))
+                }
                 _ => break,
             }
         }
@@ -82,7 +84,11 @@ impl<'a> Reader<'a> {
         let is_foreign = |rule: &Rule| rule.role != Effect::Library && node == NodeId::PLAIN;
         let is_variable = callee.is_name_expr() && matches!(node, NodeId::UNKNOWN | NodeId::NONE);
         let mut named = self.rules.named(Language::Python, name).filter(|rule| !is_foreign(rule) && !is_variable);
-        named.find(|rule| rule.matches(name) || rule.matches(&self.dotted(node)) || (!self.is_local(callee) && rule.matches(span(callee).of(self.text))))
+        named.find(|rule| {
+            rule.matches(name)
+                || rule.matches(&self.dotted(node))
+                || (!self.is_local(callee) && rule.matches(span(callee).of(self.text)))
+        })
     }
 
     /// Whether a method's receiver is a variable, so that its name says nothing.
@@ -127,7 +133,10 @@ impl<'a> Reader<'a> {
     fn builtin_call(&mut self, name: &str, arguments: &'a [Expr]) -> Option<NodeId> {
         match (name, arguments) {
             ("super", _) => {
-                let class = self.scopes.around().find_map(|kind| if let ScopeKind::Class(class) = kind { Some(class) } else { None })?;
+                let class = self
+                    .scopes
+                    .around()
+                    .find_map(|kind| if let ScopeKind::Class(class) = kind { Some(class) } else { None })?;
                 Some(self.node(Node::Super(class)))
             }
             ("import_module" | "__import__", [Expr::StringLiteral(path), ..]) => {
@@ -165,7 +174,8 @@ impl<'a> Reader<'a> {
     /// A class under a decorator that no rule knows, which the linker may find to be a wrapper of one.
     fn wrapped(&mut self, callee: NodeId, class: &Decorated<'a>, arguments: Option<&[Expr]>) {
         let key = arguments.and_then(|arguments| self.literal(arguments.first()?));
-        let is_python = matches!(self.get(callee), Node::Attribute(..) | Node::Global(_) | Node::Function(_) | Node::Renamed(_));
+        let is_python =
+            matches!(self.get(callee), Node::Attribute(..) | Node::Global(_) | Node::Function(_) | Node::Renamed(_));
         if class.class.is_some() && is_python && (key.is_some() || arguments.is_none_or(<[Expr]>::is_empty)) {
             let owner = Owner::Decorator { callee, is_class_name: key.is_none() };
             let fact = key.unwrap_or_else(|| class.literal()).fact(Role::Definition, Kind::Type, self.dialect("tvm"));
@@ -177,10 +187,21 @@ impl<'a> Reader<'a> {
     pub(super) fn subscript(&mut self, subscript: &'a ast::ExprSubscript, is_called: bool) {
         let base = self.value(&subscript.value);
         self.value(&subscript.slice);
-        let Some(literal) = subscript.slice.is_string_literal_expr().then(|| self.literal(&subscript.slice)).flatten() else { return };
+        let Some(literal) = subscript.slice.is_string_literal_expr().then(|| self.literal(&subscript.slice)).flatten()
+        else {
+            return;
+        };
         let receiver = written_name(&subscript.value).to_lowercase();
-        if base != NodeId::PLAIN && (is_called || ["mod", "module", "lib", "ffi"].iter().any(|ending| receiver.ends_with(ending))) {
-            self.add(Fact { presence: Presence::Guessed, ..literal.fact(Role::Reference, Kind::Method, self.dialect("tvm")) }, None);
+        if base != NodeId::PLAIN
+            && (is_called || ["mod", "module", "lib", "ffi"].iter().any(|ending| receiver.ends_with(ending)))
+        {
+            self.add(
+                Fact {
+                    presence: Presence::Guessed,
+                    ..literal.fact(Role::Reference, Kind::Method, self.dialect("tvm"))
+                },
+                None,
+            );
         }
     }
 
@@ -192,7 +213,11 @@ impl<'a> Reader<'a> {
         if let Some(decorated) = decorated.filter(|_| fact.role != Role::Reference) {
             fact.bindings = vec![Binding::Here { span: decorated.span, signature: Some(decorated.signature.clone()) }];
             fact.pieces.push(decorated.span);
-            let first = decorated.body.first().and_then(Stmt::as_expr_stmt).and_then(|first| first.value.as_string_literal_expr());
+            let first = decorated
+                .body
+                .first()
+                .and_then(Stmt::as_expr_stmt)
+                .and_then(|first| first.value.as_string_literal_expr());
             fact.doc = first.map(|doc| doc.value.to_str().to_owned());
             if let Some(class) = decorated.class {
                 self.facts.python.classes[class as usize].registrations.push(self.facts.facts.len() as u32);

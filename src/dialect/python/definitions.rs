@@ -17,7 +17,9 @@ impl<'a> Locals<'a> {
     fn target(&mut self, target: &'a Expr) {
         match target {
             Expr::Name(name) => self.0.push(&name.id),
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => elts.iter().for_each(|item| self.target(item)),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                elts.iter().for_each(|item| self.target(item))
+            }
             _ => {}
         }
     }
@@ -26,9 +28,13 @@ impl<'a> Locals<'a> {
 impl<'a> StatementVisitor<'a> for Locals<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
-            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. }) | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => return self.0.push(name),
+            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. }) | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
+                return self.0.push(name);
+            }
             Stmt::Assign(assign) => assign.targets.iter().for_each(|target| self.target(target)),
-            Stmt::AnnAssign(ast::StmtAnnAssign { target, .. }) | Stmt::For(ast::StmtFor { target, .. }) => self.target(target),
+            Stmt::AnnAssign(ast::StmtAnnAssign { target, .. }) | Stmt::For(ast::StmtFor { target, .. }) => {
+                self.target(target)
+            }
             _ => {}
         }
         statement_visitor::walk_stmt(self, statement);
@@ -36,7 +42,10 @@ impl<'a> StatementVisitor<'a> for Locals<'a> {
 }
 
 fn has_decorator(function: &ast::StmtFunctionDef, text: &str, endings: &[&str]) -> bool {
-    function.decorator_list.iter().any(|decorator| endings.iter().any(|ending| span(decorator).of(text).ends_with(ending)))
+    function
+        .decorator_list
+        .iter()
+        .any(|decorator| endings.iter().any(|ending| span(decorator).of(text).ends_with(ending)))
 }
 
 impl<'a> Reader<'a> {
@@ -67,7 +76,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn function(&mut self, function: &'a ast::StmtFunctionDef) {
         let (name, head) = (span(&function.name), span(&*function.parameters));
-        let signature = format!("def {}", name.join(head).of(self.text).split_whitespace().collect::<Vec<_>>().join(" "));
+        let signature =
+            format!("def {}", name.join(head).of(self.text).split_whitespace().collect::<Vec<_>>().join(" "));
         let decorated = Decorated { name: &function.name, span: name, signature, body: &function.body, class: None };
         function.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, &decorated));
         let mut parameters = self.parameters(&function.parameters);
@@ -88,10 +98,22 @@ impl<'a> Reader<'a> {
             parameters.first_mut().zip(receiver).into_iter().for_each(|(first, receiver)| first.1 = receiver);
         }
         let path = Qualified::new(function.name.as_str(), "");
-        self.facts.functions.push(Function { path, span: name, extent: span(function), head_end: head.end, has_body: true, linkage, ..Function::default() });
+        self.facts.functions.push(Function {
+            path,
+            span: name,
+            extent: span(function),
+            head_end: head.end,
+            has_body: true,
+            linkage,
+            ..Function::default()
+        });
         let callable = self.facts.python.callables.len() as u32;
         let returns = if returns == NodeId::UNKNOWN { NodeId::NONE } else { returns };
-        self.facts.python.callables.push(Callable { returns, is_property: has_decorator(function, self.text, &["property"]), wrapper: None });
+        self.facts.python.callables.push(Callable {
+            returns,
+            is_property: has_decorator(function, self.text, &["property"]),
+            wrapper: None,
+        });
         if !has_decorator(function, self.text, &[".setter", ".deleter"]) {
             let node = self.node(Node::Function(callable));
             self.scopes.bind(&function.name, node, false);
@@ -120,19 +142,33 @@ impl<'a> Reader<'a> {
     /// The first value that says something stands for all that a function returns, unless another contradicts it.
     pub(super) fn returns(&mut self, callable: u32, value: NodeId) {
         let known = self.facts.python.callables[callable as usize].returns;
-        let is_firm = matches!(self.get(known), Node::Instance(_) | Node::Library | Node::Plain | Node::Import { .. } | Node::Attribute(..));
+        let is_firm = matches!(
+            self.get(known),
+            Node::Instance(_) | Node::Library | Node::Plain | Node::Import { .. } | Node::Attribute(..)
+        );
         if value != NodeId::NONE && value != known && !is_firm {
-            self.facts.python.callables[callable as usize].returns = if known == NodeId::NONE || self.get(value) == Node::Library { value } else { NodeId::UNKNOWN };
+            self.facts.python.callables[callable as usize].returns =
+                if known == NodeId::NONE || self.get(value) == Node::Library { value } else { NodeId::UNKNOWN };
         }
     }
 
     pub(super) fn class(&mut self, class: &'a ast::StmtClassDef) {
         let (number, name) = (self.facts.python.classes.len() as u32, span(&class.name));
-        let bases = class.bases().iter().map(|base| self.value(base.as_subscript_expr().map_or(base, |generic| &generic.value))).collect();
+        let bases = class
+            .bases()
+            .iter()
+            .map(|base| self.value(base.as_subscript_expr().map_or(base, |generic| &generic.value)))
+            .collect();
         class.keywords().iter().for_each(|keyword| self.visit_expr(&keyword.value));
         self.facts.python.classes.push(Class { bases, ..Class::default() });
         let head = name.join(class.arguments.as_deref().map_or(name, span));
-        let decorated = Decorated { name: &class.name, span: name, signature: format!("class {}", head.of(self.text)), body: &class.body, class: Some(number) };
+        let decorated = Decorated {
+            name: &class.name,
+            span: name,
+            signature: format!("class {}", head.of(self.text)),
+            body: &class.body,
+            class: Some(number),
+        };
         class.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, &decorated));
         let (outer, described) = (self.scopes.current, self.described);
         self.described = described.map(|_| self.declare(&class.name, name));

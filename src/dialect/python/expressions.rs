@@ -3,8 +3,8 @@
 use super::scopes::ScopeKind;
 use super::standard::is_builtin;
 use super::{Reader, span};
-use crate::model::python::{Node, NodeId};
 use crate::model::Effect;
+use crate::model::python::{Node, NodeId};
 use crate::source::Language;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, ExprContext};
@@ -32,7 +32,9 @@ impl<'a> Reader<'a> {
             }
             Expr::Call(call) => self.call(call, None),
             Expr::NoneLiteral(_) => NodeId::NONE,
-            Expr::StringLiteral(_) | Expr::NumberLiteral(_) | Expr::BooleanLiteral(_) | Expr::BytesLiteral(_) => NodeId::PLAIN,
+            Expr::StringLiteral(_) | Expr::NumberLiteral(_) | Expr::BooleanLiteral(_) | Expr::BytesLiteral(_) => {
+                NodeId::PLAIN
+            }
             Expr::Named(named) => {
                 let value = self.value(&named.value);
                 self.assign(&named.target, value);
@@ -59,11 +61,16 @@ impl<'a> Reader<'a> {
             }
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
-            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => self.comprehension(generators, [None, Some(elt)]),
-            Expr::DictComp(dictionary) => self.comprehension(&dictionary.generators, [dictionary.key.as_deref(), Some(&dictionary.value)]),
+            | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
+                self.comprehension(generators, [None, Some(elt)])
+            }
+            Expr::DictComp(dictionary) => {
+                self.comprehension(&dictionary.generators, [dictionary.key.as_deref(), Some(&dictionary.value)])
+            }
             other => {
                 visitor::walk_expr(self, other);
-                let is_literal = matches!(other, Expr::List(_) | Expr::Tuple(_) | Expr::Dict(_) | Expr::Set(_) | Expr::FString(_));
+                let is_literal =
+                    matches!(other, Expr::List(_) | Expr::Tuple(_) | Expr::Dict(_) | Expr::Set(_) | Expr::FString(_));
                 if is_literal { NodeId::PLAIN } else { NodeId::UNKNOWN }
             }
         }
@@ -109,11 +116,15 @@ impl<'a> Reader<'a> {
         let written = span(annotation).of(self.text).trim_matches(['"', '\'']);
         let last_name = written.rsplit('.').next().unwrap_or(written);
         let class = match annotation {
-            Expr::Subscript(generic) if span(&*generic.value).of(self.text).ends_with("Optional") => return self.annotation(&generic.slice),
+            Expr::Subscript(generic) if span(&*generic.value).of(self.text).ends_with("Optional") => {
+                return self.annotation(&generic.slice);
+            }
             Expr::BinOp(union) if union.right.is_none_literal_expr() => return self.annotation(&union.left),
             Expr::Subscript(generic) => {
                 self.value(&generic.slice);
-                let is_open = ["Union", "Type", "type", "Annotated", "Final", "ClassVar"].iter().any(|name| span(&*generic.value).of(self.text).ends_with(name));
+                let is_open = ["Union", "Type", "type", "Annotated", "Final", "ClassVar"]
+                    .iter()
+                    .any(|name| span(&*generic.value).of(self.text).ends_with(name));
                 Some(self.value(&generic.value)).filter(|_| !is_open).unwrap_or(NodeId::UNKNOWN)
             }
             Expr::StringLiteral(_) if written.bytes().all(|byte| byte == b'.' || crate::source::is_word_byte(byte)) => {
@@ -125,7 +136,9 @@ impl<'a> Reader<'a> {
             other => self.value(other),
         };
         match self.get(class) {
-            _ if self.rules.named(Language::Python, last_name).any(|rule| rule.role == Effect::Library) => self.node(Node::Library),
+            _ if self.rules.named(Language::Python, last_name).any(|rule| rule.role == Effect::Library) => {
+                self.node(Node::Library)
+            }
             _ if matches!(last_name, "Any" | "object" | "Self") => NodeId::UNKNOWN,
             Node::Plain => NodeId::PLAIN,
             Node::Unknown | Node::None | Node::Call(_) => NodeId::UNKNOWN,

@@ -55,8 +55,23 @@ pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
     let parsed = crate::syntax::python::parse(text)?;
     let (facts, names, nodes, bodies, probed, dictionaries) = Default::default();
     let (described, is_type_checking, is_guarded) = (None, false, false);
-    let mut reader =
-        Reader { path, text, rules, facts, names, nodes, scopes: Scopes::new(), bodies, described, is_type_checking, is_conditional: false, is_guarded, probes: 0, probed, dictionaries };
+    let mut reader = Reader {
+        path,
+        text,
+        rules,
+        facts,
+        names,
+        nodes,
+        scopes: Scopes::new(),
+        bodies,
+        described,
+        is_type_checking,
+        is_conditional: false,
+        is_guarded,
+        probes: 0,
+        probed,
+        dictionaries,
+    };
     for fixed in [Node::Unknown, Node::Plain, Node::None] {
         reader.node(fixed);
     }
@@ -67,7 +82,12 @@ pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
     }
     reader.facts.python.globals = reader.bindings_of(0);
     let Reader { mut facts, probed, .. } = reader;
-    facts.python.uses.iter_mut().filter(|used| probed.contains(&used.node)).for_each(|used| used.presence = Presence::Tolerated);
+    facts
+        .python
+        .uses
+        .iter_mut()
+        .filter(|used| probed.contains(&used.node))
+        .for_each(|used| used.presence = Presence::Tolerated);
     facts.python.uses.shrink_to_fit();
     Ok(facts)
 }

@@ -71,7 +71,8 @@ impl<'a> Scopes<'a> {
 
     /// What `name` means here, and whether that is the module's binding.
     pub fn look_up(&self, name: &str) -> Option<(Bound, bool)> {
-        let mut visible = self.chain().filter(|&scope| scope == self.current || !matches!(self.all[scope].kind, ScopeKind::Class(_)));
+        let mut visible =
+            self.chain().filter(|&scope| scope == self.current || !matches!(self.all[scope].kind, ScopeKind::Class(_)));
         visible.find_map(|scope| Some((*self.all[scope].bindings.get(name)?, scope == 0)))
     }
 
@@ -99,8 +100,8 @@ impl<'a> Scopes<'a> {
                 None => bindings.remove(name),
             };
             if let Some(bound) = undone {
-made.entry(name).or_insert(bound);
-}
+                made.entry(name).or_insert(bound);
+            }
         }
         made
     }
@@ -111,7 +112,9 @@ made.entry(name).or_insert(bound);
         let mut merged: FxHashMap<&str, (Bound, usize)> = FxHashMap::default();
         let join = |first: &mut Bound, other: Bound| match first.node {
             NodeId::NONE => *first = other,
-            _ if other.node != NodeId::NONE && other.node != first.node && !first.is_alias => first.node = NodeId::UNKNOWN,
+            _ if other.node != NodeId::NONE && other.node != first.node && !first.is_alias => {
+                first.node = NodeId::UNKNOWN
+            }
             _ => {}
         };
         for (name, bound) in branches.iter().flatten() {

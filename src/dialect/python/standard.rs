@@ -22,7 +22,23 @@ pub fn is_builtin(name: &str) -> bool {
 
 /// Whether a builtin may hand back something that it was given.
 pub fn passes_through(name: &str) -> bool {
-    matches!(name, "getattr" | "next" | "min" | "max" | "sum" | "abs" | "eval" | "type" | "cast" | "copy" | "deepcopy" | "loads" | "load" | "reduce")
+    matches!(
+        name,
+        "getattr"
+            | "next"
+            | "min"
+            | "max"
+            | "sum"
+            | "abs"
+            | "eval"
+            | "type"
+            | "cast"
+            | "copy"
+            | "deepcopy"
+            | "loads"
+            | "load"
+            | "reduce"
+    )
 }
 
 #[rustfmt::skip]

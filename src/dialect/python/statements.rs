@@ -40,7 +40,9 @@ impl<'a> Visitor<'a> for Reader<'a> {
             Stmt::If(choice) => self.choice(choice),
             Stmt::Try(attempt) => self.attempt(attempt),
             Stmt::With(with) => {
-                let expects_error = with.items.iter().any(|item| ["raises", "Raises", "suppress"].iter().any(|word| span(item).of(self.text).contains(word)));
+                let expects_error = with.items.iter().any(|item| {
+                    ["raises", "Raises", "suppress"].iter().any(|word| span(item).of(self.text).contains(word))
+                });
                 for item in &with.items {
                     self.value(&item.context_expr);
                     item.optional_vars.iter().for_each(|target| self.assign(target, NodeId::UNKNOWN));
@@ -98,7 +100,8 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(last) = rest.rsplit('.').next().filter(|last| !last.is_empty()) {
-            let (outer, end) = (self.module(0, &alias.name[..alias.name.len() - last.len() - 1]), span(&alias.name).end);
+            let (outer, end) =
+                (self.module(0, &alias.name[..alias.name.len() - last.len() - 1]), span(&alias.name).end);
             let node = self.attribute(outer, last);
             self.note(node, crate::source::Span { start: end.saturating_sub(last.len() as u32), end }, false);
         }
@@ -136,9 +139,9 @@ impl<'a> Reader<'a> {
             }
             (Expr::Name(name), Expr::Dict(dictionary)) => drop(self.dictionaries.insert(&name.id, dictionary)),
             (Expr::Name(name), Expr::EllipsisLiteral(_)) if self.described.is_some() => {
-self.declare(&name.id, span(name));
-return;
-}
+                self.declare(&name.id, span(name));
+                return;
+            }
             _ => {}
         }
         self.assign(target, value);
@@ -151,7 +154,8 @@ return;
             Expr::Tuple(tuple) => &tuple.elts[..],
             single => std::slice::from_ref(single),
         };
-        let names: Option<Vec<_>> = items.iter().map(|item| Some(self.name(item.as_string_literal_expr()?.value.to_str()))).collect();
+        let names: Option<Vec<_>> =
+            items.iter().map(|item| Some(self.name(item.as_string_literal_expr()?.value.to_str()))).collect();
         let all = &mut self.facts.python.all;
         *all = all.take().zip(names).map(|(all, names)| [all, names].concat());
     }
@@ -200,7 +204,8 @@ return;
             (None, target) => self.assign(target, stated),
             (Some(expression), target) => {
                 let value = self.bound_value(expression);
-                let is_telling = !matches!(self.get(value), Node::Unknown | Node::None | Node::Call(_)) || stated == NodeId::UNKNOWN;
+                let is_telling =
+                    !matches!(self.get(value), Node::Unknown | Node::None | Node::Call(_)) || stated == NodeId::UNKNOWN;
                 self.assign_expression(target, expression, if is_telling { value } else { stated });
             }
         }
@@ -212,7 +217,8 @@ return;
         let was_conditional = std::mem::replace(&mut self.is_conditional, true);
         for (test, body) in [(Some(&*choice.test), &choice.body[..])].into_iter().chain(clauses) {
             test.into_iter().for_each(|test| self.visit_expr(test));
-            self.is_type_checking = outer || test.is_some_and(|test| span(test).of(self.text).rsplit('.').next() == Some("TYPE_CHECKING"));
+            self.is_type_checking =
+                outer || test.is_some_and(|test| span(test).of(self.text).rsplit('.').next() == Some("TYPE_CHECKING"));
             let mark = self.scopes.mark();
             self.guarded(self.probes > probes, body);
             let made = self.scopes.undo(mark);
@@ -234,7 +240,9 @@ return;
             handler.name.iter().for_each(|name| self.scopes.bind(name, caught, false));
             self.block(&handler.body);
             let mut made = self.scopes.undo(mark);
-            made.retain(|name, _| self.scopes.look_up(name).is_none_or(|(bound, _)| matches!(bound.node, NodeId::NONE | NodeId::UNKNOWN)));
+            made.retain(|name, _| {
+                self.scopes.look_up(name).is_none_or(|(bound, _)| matches!(bound.node, NodeId::NONE | NodeId::UNKNOWN))
+            });
             self.scopes.merge(&[made]);
         }
         self.block(&attempt.orelse);

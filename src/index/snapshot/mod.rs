@@ -58,21 +58,28 @@ pub struct Snapshot {
 /// Starts a manifest. It names all that facts depend on beside the files: the format, this very
 /// binary, the roots and the settings.
 fn header(workspace: &Workspace) -> Vec<u8> {
-    let binary = std::env::current_exe().ok().and_then(|path| platform::stamp(&path)).map(|stamp| (stamp.size, stamp.modified));
-    let build = format!("{} {binary:?} {} {}", env!("CARGO_PKG_VERSION"), workspace.identity(), workspace.settings_hash());
+    let binary =
+        std::env::current_exe().ok().and_then(|path| platform::stamp(&path)).map(|stamp| (stamp.size, stamp.modified));
+    let build =
+        format!("{} {binary:?} {} {}", env!("CARGO_PKG_VERSION"), workspace.identity(), workspace.settings_hash());
     [MAGIC, &name_hash(&build).to_le_bytes()].concat()
+}
+
+pub fn cache_directory() -> Result<PathBuf, Failure> {
+    if let Some(directory) = std::env::var_os("FFINAV_CACHE_DIR").filter(|directory| !directory.is_empty()) {
+        return Ok(directory.into());
+    }
+    let fail =
+        |error| Failure::new(Code::CacheError, format!("there is no cache directory ({error}); set FFINAV_CACHE_DIR"));
+    Ok(etcetera::base_strategy::choose_native_strategy().map_err(fail)?.cache_dir().join("ffinav"))
 }
 
 impl Snapshot {
     pub fn of(workspace: &Workspace) -> Result<Snapshot, Failure> {
-        let directory = match std::env::var_os("FFINAV_CACHE_DIR").filter(|directory| !directory.is_empty()) {
-            Some(directory) => directory.into(),
-            None => etcetera::base_strategy::choose_native_strategy()
-                .map_err(|error| Failure::new(Code::CacheError, format!("there is no cache directory ({error}); set FFINAV_CACHE_DIR")))?
-                .cache_dir()
-                .join("ffinav"),
-        };
-        Ok(Snapshot { directory, stem: format!("ffinav-{:016x}", name_hash(&workspace.identity())) })
+        Ok(Snapshot {
+            directory: cache_directory()?,
+            stem: format!("ffinav-{:016x}", name_hash(&workspace.identity())),
+        })
     }
 
     fn file(&self, extension: &str) -> PathBuf {
@@ -88,7 +95,11 @@ impl Snapshot {
     }
 
     pub fn bytes(&self) -> u64 {
-        ["manifest", "pack"].iter().filter_map(|extension| self.file(extension).metadata().ok()).map(|metadata| metadata.len()).sum()
+        ["manifest", "pack"]
+            .iter()
+            .filter_map(|extension| self.file(extension).metadata().ok())
+            .map(|metadata| metadata.len())
+            .sum()
     }
 
     /// The index as it was saved; [`Index::refresh`] brings it up to date.
@@ -98,14 +109,21 @@ impl Snapshot {
         file.take(MANIFEST_BYTES).read_to_end(&mut bytes).ok()?;
         let mut index = Index::empty(project, true);
         let manifest: Manifest = codec::decode(bytes.strip_prefix(&header(&index.project.workspace)[..])?)?;
-        let mut postings = Postings::from_pack(manifest.buckets, Pack::new(platform::open_regular(&self.file("pack")).ok()?))?;
-        postings.recent = manifest.recent.into_iter().map(|(file, terms)| (file, terms.into_iter().map(Term).collect())).collect();
+        let mut postings =
+            Postings::from_pack(manifest.buckets, Pack::new(platform::open_regular(&self.file("pack")).ok()?))?;
+        postings.recent =
+            manifest.recent.into_iter().map(|(file, terms)| (file, terms.into_iter().map(Term).collect())).collect();
         let entry = |saved: Option<(Version, Stored)>| {
-            saved.map_or_else(Entry::default, |(version, stored)| Entry { version: version.into(), stored: Some(stored), ..Entry::default() })
+            saved.map_or_else(Entry::default, |(version, stored)| Entry {
+                version: version.into(),
+                stored: Some(stored),
+                ..Entry::default()
+            })
         };
         index.entries = manifest.entries.into_iter().map(entry).collect();
         index.tree = Tree::new(manifest.directories, manifest.files);
-        (index.ignore_files, index.outer_ignores, index.walk_warnings) = (manifest.ignore_files, manifest.outer_ignores, manifest.warnings);
+        (index.ignore_files, index.outer_ignores, index.walk_warnings) =
+            (manifest.ignore_files, manifest.outer_ignores, manifest.warnings);
         index.postings = Some(postings);
         index.note_refused();
         Some(index)
@@ -119,7 +137,11 @@ impl Snapshot {
         let count = index.tree.live().count();
         let is_whole = index.postings.as_ref().is_some_and(|postings| {
             postings.stored.par_iter().all(|blob| postings.pack.bucket(blob).is_some())
-                && index.entries.par_iter().filter_map(|entry| entry.stored.as_ref()).all(|stored| postings.pack.facts(stored).is_some())
+                && index
+                    .entries
+                    .par_iter()
+                    .filter_map(|entry| entry.stored.as_ref())
+                    .all(|stored| postings.pack.facts(stored).is_some())
         });
         let state = match is_whole {
             false => SnapshotState::Unusable,
@@ -132,7 +154,8 @@ impl Snapshot {
     /// Writes what the snapshot lacks. An index that holds unsaved text is not written.
     pub fn save(&self, index: &mut Index) -> Result<(), Failure> {
         let Some(postings) = index.postings.as_ref().filter(|_| index.buffers.is_empty()) else { return Ok(()) };
-        let needs_pack = postings.pack.is_missing() || postings.pack.is_damaged() || postings.recent.len() > MOST_RECENT;
+        let needs_pack =
+            postings.pack.is_missing() || postings.pack.is_damaged() || postings.recent.len() > MOST_RECENT;
         if !needs_pack && !index.is_unsaved {
             return Ok(());
         }
@@ -140,11 +163,19 @@ impl Snapshot {
             .and_then(|()| if needs_pack { self.write_pack(index) } else { Ok(()) })
             .and_then(|()| self.write_manifest(index));
         index.is_unsaved = false;
-        saved.map_err(|error| Failure::new(Code::CacheError, format!("cannot write the snapshot in {}: {error}", self.directory.display())))
+        saved.map_err(|error| {
+            Failure::new(
+                Code::CacheError,
+                format!("cannot write the snapshot in {}: {error}", self.directory.display()),
+            )
+        })
     }
 
     fn write(&self, extension: &str, pieces: &[&[u8]]) -> io::Result<std::fs::File> {
-        let file = tempfile::Builder::new().prefix(&format!("{}.", self.stem)).suffix(".partial").tempfile_in(&self.directory)?;
+        let file = tempfile::Builder::new()
+            .prefix(&format!("{}.", self.stem))
+            .suffix(".partial")
+            .tempfile_in(&self.directory)?;
         let mut writer = io::BufWriter::with_capacity(1 << 18, file);
         pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
         Ok(writer.into_inner().map_err(io::IntoInnerError::into_error)?.persist(self.file(extension))?)
@@ -155,11 +186,15 @@ impl Snapshot {
         index.read_all(&files);
         super::locked(&index.skipped).clear();
         if index.postings.as_ref().is_none_or(|postings| !postings.pack.is_missing() || !postings.recent.is_empty()) {
-            let terms = files.par_iter().map(|&file| (file, index.facts_of(file).terms(index.tree.file(file).language))).collect();
+            let terms = files
+                .par_iter()
+                .map(|&file| (file, index.facts_of(file).terms(index.tree.file(file).language)))
+                .collect();
             index.postings = Some(Postings::new(terms));
             index.note_refused();
         }
-        let buckets = index.postings.iter().flat_map(|postings| &postings.buckets).filter_map(|bucket| bucket.get()?.as_ref());
+        let buckets =
+            index.postings.iter().flat_map(|postings| &postings.buckets).filter_map(|bucket| bucket.get()?.as_ref());
         let mut pieces: Vec<Vec<u8>> = files.par_iter().map(|&file| codec::encode(index.facts_of(file))).collect();
         pieces.par_extend(buckets.collect::<Vec<_>>().into_par_iter().map(codec::encode));
         self.remove(|name, age| name.ends_with(".partial") && age.as_secs() > 3600)?;
@@ -168,7 +203,10 @@ impl Snapshot {
             let offset = std::mem::replace(end, *end + bytes.len() as u64);
             Some(Blob { offset, length: bytes.len() as u32, checksum: codec::checksum(bytes)? })
         });
-        files.iter().zip(&mut blobs).for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Stored::Packed(blob)));
+        files
+            .iter()
+            .zip(&mut blobs)
+            .for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Stored::Packed(blob)));
         if let Some(postings) = &mut index.postings {
             (postings.stored, postings.pack) = (blobs.collect(), pack);
         }
@@ -189,7 +227,12 @@ impl Snapshot {
             outer_ignores: index.outer_ignores.clone(),
             warnings: index.walk_warnings.clone(),
             buckets: postings.stored.clone(),
-            recent: postings.recent.iter().filter(|(file, _)| index.tree.file(**file).is_live()).map(|(file, terms)| (*file, terms.iter().map(|term| term.0).collect())).collect(),
+            recent: postings
+                .recent
+                .iter()
+                .filter(|(file, _)| index.tree.file(**file).is_live())
+                .map(|(file, terms)| (*file, terms.iter().map(|term| term.0).collect()))
+                .collect(),
         };
         self.write("manifest", &[&header(&index.project.workspace), &codec::encode(&manifest)]).map(drop)
     }
@@ -198,10 +241,14 @@ impl Snapshot {
     fn remove(&self, chosen: impl Fn(&str, std::time::Duration) -> bool) -> io::Result<()> {
         for entry in std::fs::read_dir(&self.directory)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok()).unwrap_or_default();
-            let is_ours = name.strip_prefix(&self.stem).is_some_and(|rest| matches!(rest, ".manifest" | ".pack") || rest.ends_with(".partial"));
+            let age =
+                entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok()).unwrap_or_default();
+            let is_ours = name
+                .strip_prefix(&self.stem)
+                .is_some_and(|rest| matches!(rest, ".manifest" | ".pack") || rest.ends_with(".partial"));
             if is_ours && chosen(&name, age) {
-                std::fs::remove_file(entry.path()).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+                std::fs::remove_file(entry.path())
+                    .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
             }
         }
         Ok(())
@@ -209,6 +256,11 @@ impl Snapshot {
 
     pub fn clear(&self) -> Result<(), Failure> {
         let removed = if Path::exists(&self.directory) { self.remove(|_, _| true) } else { Ok(()) };
-        removed.map_err(|error| Failure::new(Code::CacheError, format!("cannot clear the snapshot in {}: {error}", self.directory.display())))
+        removed.map_err(|error| {
+            Failure::new(
+                Code::CacheError,
+                format!("cannot clear the snapshot in {}: {error}", self.directory.display()),
+            )
+        })
     }
 }

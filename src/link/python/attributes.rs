@@ -18,14 +18,23 @@ impl<'a> Linker<'a> {
             Value::Plain | Value::Function(..) => return Value::Plain,
             Value::Module(module) => return self.member(&module, name),
             Value::Library if name.starts_with("__") || name == "_handle" => return Value::Plain,
-            Value::Library => Value::native(vec![Lead::Key(Candidate::new(Key::new(name, Kind::Function, Space::Library, "c"), Presence::Required))]),
+            Value::Library => Value::native(vec![Lead::Key(Candidate::new(
+                Key::new(name, Kind::Function, Space::Library, "c"),
+                Presence::Required,
+            ))]),
             Value::Unknown => Value::native(guess()),
             Value::Class(file, class) | Value::Instance(file, class) => self.class_member(file, class, name, false),
             Value::Super(file, class) => self.class_member(file, class, name, true),
             Value::Native { leads, .. } => Value::native(self.native_members(&leads, name)),
         };
         // An attribute that by custom holds an object of one native class, such as PyTorch's `_c`.
-        let customary = self.catalog.rules().set.module.iter().filter(|rule| rule.path.iter().any(|path| path == name) && rule.prefix.is_empty());
+        let customary = self
+            .catalog
+            .rules()
+            .set
+            .module
+            .iter()
+            .filter(|rule| rule.path.iter().any(|path| path == name) && rule.prefix.is_empty());
         match customary.filter_map(|rule| rule.extension.as_ref()).next() {
             Some(class) => Value::Native { leads: [outside("", class, true)].into(), is_named: false },
             None => value,
@@ -44,11 +53,15 @@ impl<'a> Linker<'a> {
                     }
                     members.extend(path.callee.clone().map(Some).map(guess));
                 }
-                Lead::Key(operator) if operator.key.text.contains("::") && operator.overload.is_none() && operator.group.is_none() => {
+                Lead::Key(operator)
+                    if operator.key.text.contains("::") && operator.overload.is_none() && operator.group.is_none() =>
+                {
                     let overload = Some(if name == "default" { "" } else { name }.to_owned());
                     members.push(Lead::Key(Candidate { overload, presence: Presence::Possible, ..operator.clone() }));
                 }
-                _ if leads.iter().all(|other| !matches!(other, Lead::Path(_))) && members.is_empty() => members.push(guess(None)),
+                _ if leads.iter().all(|other| !matches!(other, Lead::Path(_))) && members.is_empty() => {
+                    members.push(guess(None))
+                }
                 _ => {}
             }
         }
@@ -61,7 +74,9 @@ impl<'a> Linker<'a> {
         let mut leads = Vec::new();
         for rule in &self.catalog.rules().set.module {
             let presence = if rule.loose { Presence::Possible } else { Presence::Required };
-            let candidate = |text: String, presence| Candidate::new(Key::new(text, rule.kind, Space::Registry, &rule.dialect), presence);
+            let candidate = |text: String, presence| {
+                Candidate::new(Key::new(text, rule.kind, Space::Registry, &rule.dialect), presence)
+            };
             match &rule.separator {
                 Some(separator) if rule.matches(outer) && !name.starts_with("__") => {
                     leads.push(Lead::Key(candidate(format!("{}{last}{separator}{name}", rule.prefix), presence)));
@@ -69,9 +84,15 @@ impl<'a> Linker<'a> {
                 }
                 None if rule.matches(dotted) => {
                     leads.extend(rule.extension.iter().map(|module| outside("", &format!("{module}.{name}"), false)));
-                    let group = rule.group.as_ref().map(|group| if group == "*" { last.trim_start_matches('_') } else { group }.to_owned());
+                    let group = rule
+                        .group
+                        .as_ref()
+                        .map(|group| if group == "*" { last.trim_start_matches('_') } else { group }.to_owned());
                     if rule.extension.is_none() || !rule.prefix.is_empty() {
-                        leads.push(Lead::Key(Candidate { group, ..candidate(format!("{}{name}", rule.prefix), presence) }));
+                        leads.push(Lead::Key(Candidate {
+                            group,
+                            ..candidate(format!("{}{name}", rule.prefix), presence)
+                        }));
                     }
                 }
                 _ => {}
@@ -111,7 +132,9 @@ impl<'a> Linker<'a> {
         let (mut leads, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![module.clone()]);
         let mut searched = Vec::new();
         while let Some(current) = pending.pop() {
-            if let Some(value) = self.bound(&current, name).or_else(|| self.submodule(&current, name).map(Value::Module)) {
+            if let Some(value) =
+                self.bound(&current, name).or_else(|| self.submodule(&current, name).map(Value::Module))
+            {
                 return Ok(value);
             }
             for &star in current.file.iter().flat_map(|file| &self.catalog.facts(*file).python.stars) {
@@ -120,7 +143,9 @@ impl<'a> Linker<'a> {
                         let offers = source.file.is_some_and(|file| self.catalog.facts(file).python.offers(name));
                         pending.extend(Some(source).filter(|source| offers && seen.insert(source.file)));
                     }
-                    Some(Value::Native { leads: sources, .. }) if !name.starts_with('_') => leads.extend(self.native_members(&sources, name)),
+                    Some(Value::Native { leads: sources, .. }) if !name.starts_with('_') => {
+                        leads.extend(self.native_members(&sources, name))
+                    }
                     _ => {}
                 }
             }
@@ -146,11 +171,17 @@ impl<'a> Linker<'a> {
         let node = python.global(name)?;
         // `from . import x` in a package's `__init__.py` asks for the submodule.
         let asks_itself = match python.node(node) {
-            Node::Attribute(base, own) if python.name(own) == name => matches!(self.value(file, base), Value::Module(other) if other.file == module.file),
+            Node::Attribute(base, own) if python.name(own) == name => {
+                matches!(self.value(file, base), Value::Module(other) if other.file == module.file)
+            }
             Node::Global(own) => python.name(own) == name,
             _ => false,
         };
-        let created = python.exports.iter().filter_map(|export| export.module.as_deref()).find(|other| Key::last_name(other) == name);
+        let created = python
+            .exports
+            .iter()
+            .filter_map(|export| export.module.as_deref())
+            .find(|other| Key::last_name(other) == name);
         match created.filter(|_| matches!(python.node(node), Node::Call(_) | Node::Plain)) {
             Some(dotted) => Some(Value::Module(Module { file: None, directory: None, dotted: dotted.into() })),
             None => (!asks_itself).then(|| self.value(file, node)),
@@ -164,14 +195,29 @@ impl<'a> Linker<'a> {
         let is_ruled = self.catalog.rules().set.module.iter().any(|rule| rule.loose && rule.matches(&module.dotted));
         if exports.is_empty() && !is_ruled {
             let all = self.python.exports.get_or_init(|| {
-                self.search(Needle::Export).flat_map(|(file, facts)| (0..facts.python.exports.len()).map(move |number| (file, number))).collect()
+                self.search(Needle::Export)
+                    .flat_map(|(file, facts)| (0..facts.python.exports.len()).map(move |number| (file, number)))
+                    .collect()
             });
-            let fills = |target: &String| module.dotted.strip_suffix(target.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
-            exports.extend(all.iter().map(|&(file, number)| &self.catalog.facts(file).python.exports[number]).filter(|export| export.module.as_ref().is_some_and(fills)));
+            let fills = |target: &String| {
+                module.dotted.strip_suffix(target.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            };
+            exports.extend(
+                all.iter()
+                    .map(|&(file, number)| &self.catalog.facts(file).python.exports[number])
+                    .filter(|export| export.module.as_ref().is_some_and(fills)),
+            );
         }
-        let mut keys: Vec<Key> = exports.iter().map(|export| Key::new([&export.prefix, name].concat(), export.kind, Space::Registry, &export.dialect)).collect();
+        let mut keys: Vec<Key> = exports
+            .iter()
+            .map(|export| Key::new([&export.prefix, name].concat(), export.kind, Space::Registry, &export.dialect))
+            .collect();
         keys.dedup();
-        if keys.is_empty() { self.ruled(&module.dotted, name) } else { keys.into_iter().map(|key| Lead::Key(Candidate::new(key, Presence::Required))).collect() }
+        if keys.is_empty() {
+            self.ruled(&module.dotted, name)
+        } else {
+            keys.into_iter().map(|key| Lead::Key(Candidate::new(key, Presence::Required))).collect()
+        }
     }
 
     /// Looks through a class and its bases. A registered class has its C++ type's reflected members.
@@ -184,14 +230,23 @@ impl<'a> Linker<'a> {
             next += 1;
             if let Some(node) = python.find(&class.members, name).filter(|_| next > 1 || !skips_own) {
                 return match self.value(file, node) {
-                    getter @ Value::Function(file, callable) if self.catalog.facts(file).python.callables[callable as usize].is_property => self.result(getter),
+                    getter @ Value::Function(file, callable)
+                        if self.catalog.facts(file).python.callables[callable as usize].is_property =>
+                    {
+                        self.result(getter)
+                    }
                     value => value,
                 };
             }
             annotated = annotated.or(python.find(&class.fields, name).map(|node| (file, node)));
             for fact in class.registrations.iter().map(|number| &facts.facts[*number as usize]) {
-                for ((owner, _), kind) in self.keys(file, fact).iter().flat_map(|key| [(key, Kind::Field), (key, Kind::Method)]) {
-                    leads.push(Lead::Key(Candidate::new(Key::new(format!("{owner}.{name}"), kind, Space::Registry, &fact.dialect), Presence::Possible)));
+                for ((owner, _), kind) in
+                    self.keys(file, fact).iter().flat_map(|key| [(key, Kind::Field), (key, Kind::Method)])
+                {
+                    leads.push(Lead::Key(Candidate::new(
+                        Key::new(format!("{owner}.{name}"), kind, Space::Registry, &fact.dialect),
+                        Presence::Possible,
+                    )));
                 }
             }
             for &base in &class.bases {

@@ -39,7 +39,10 @@ enum Lead {
     Path(Path),
     Key(Candidate),
     /// A member of an unknown object, which may be what the native function `callee` returned.
-    Guess { name: String, callee: Option<String> },
+    Guess {
+        name: String,
+        callee: Option<String>,
+    },
 }
 
 #[derive(Clone)]
@@ -98,7 +101,10 @@ impl<'a> Linker<'a> {
         if depth == 0 {
             memory.cuts_at_start.set(cuts);
         }
-        if depth > limits::LINK_DEPTH || cuts - memory.cuts_at_start.get() > limits::LINK_DEPTH || !memory.open.borrow_mut().insert((file, node)) {
+        if depth > limits::LINK_DEPTH
+            || cuts - memory.cuts_at_start.get() > limits::LINK_DEPTH
+            || !memory.open.borrow_mut().insert((file, node))
+        {
             memory.cuts.set(cuts + 1);
             return Value::Unknown;
         }
@@ -141,13 +147,21 @@ impl<'a> Linker<'a> {
     fn result(&self, callee: Value) -> Value {
         match callee {
             Value::Class(file, class) => Value::Instance(file, class),
-            Value::Function(file, callable) => match self.value(file, self.catalog.facts(file).python.callables[callable as usize].returns) {
-                Value::Native { leads, .. } => Value::Native { leads, is_named: false },
-                other => other,
-            },
+            Value::Function(file, callable) => {
+                match self.value(file, self.catalog.facts(file).python.callables[callable as usize].returns) {
+                    Value::Native { leads, .. } => Value::Native { leads, is_named: false },
+                    other => other,
+                }
+            }
             Value::Native { leads, .. } => {
-                let called = |path: &Path| Path { callee: path.callee.clone().or_else(|| Some(path.dotted[path.start..].to_owned())), ..path.clone() };
-                let paths: Rc<[Lead]> = leads.iter().filter_map(|lead| if let Lead::Path(path) = lead { Some(Lead::Path(called(path))) } else { None }).collect();
+                let called = |path: &Path| Path {
+                    callee: path.callee.clone().or_else(|| Some(path.dotted[path.start..].to_owned())),
+                    ..path.clone()
+                };
+                let paths: Rc<[Lead]> = leads
+                    .iter()
+                    .filter_map(|lead| if let Lead::Path(path) = lead { Some(Lead::Path(called(path))) } else { None })
+                    .collect();
                 if paths.is_empty() { Value::Unknown } else { Value::Native { leads: paths, is_named: false } }
             }
             _ => Value::Unknown,

@@ -36,13 +36,21 @@ impl Linker<'_> {
 
     fn package(&self, directory: &str) -> Option<Module> {
         let dotted = self.dotted(paths::parent(directory), paths::file_name(directory));
-        Some(Module { file: self.initialiser(directory), directory: Some(self.catalog.tree().find_directory(directory)?), dotted })
+        Some(Module {
+            file: self.initialiser(directory),
+            directory: Some(self.catalog.tree().find_directory(directory)?),
+            dotted,
+        })
     }
 
     pub(super) fn module_of(&self, file: FileId) -> Module {
         let tree = self.catalog.tree();
         let (directory, name) = (&tree.directory_of(file).path, &tree.file(file).name);
-        let module = || Module { file: Some(file), directory: None, dotted: self.dotted(directory, name.split('.').next().unwrap_or(name)) };
+        let module = || Module {
+            file: Some(file),
+            directory: None,
+            dotted: self.dotted(directory, name.split('.').next().unwrap_or(name)),
+        };
         (name == "__init__.py").then(|| self.package(directory)).flatten().unwrap_or_else(module)
     }
 
@@ -50,8 +58,14 @@ impl Linker<'_> {
     fn is_namespace(&self, directory: DirId) -> bool {
         let tree = self.catalog.tree();
         let own = tree.directory(directory);
-        let has_code = own.files.iter().map(|id| tree.file(*id)).any(|file| file.is_live() && file.name.ends_with(".py"));
-        has_code || tree.directories.iter().any(|inner| inner.path.starts_with(&own.path) && paths::parent(&inner.path) == own.path && self.initialiser(&inner.path).is_some())
+        let has_code =
+            own.files.iter().map(|id| tree.file(*id)).any(|file| file.is_live() && file.name.ends_with(".py"));
+        has_code
+            || tree.directories.iter().any(|inner| {
+                inner.path.starts_with(&own.path)
+                    && paths::parent(&inner.path) == own.path
+                    && self.initialiser(&inner.path).is_some()
+            })
     }
 
     /// The module `name` in a directory. A directory of stubs is none: it describes an extension.
@@ -61,7 +75,8 @@ impl Linker<'_> {
         let file = || tree.find(&format!("{inner}.py")).map(|file| self.module_of(file));
         match package {
             Some(package) if package.file.is_some() => Some(package),
-            package => file().or(package.filter(|package| package.directory.is_some_and(|directory| self.is_namespace(directory)))),
+            package => file()
+                .or(package.filter(|package| package.directory.is_some_and(|directory| self.is_namespace(directory)))),
         }
     }
 
@@ -77,33 +92,61 @@ impl Linker<'_> {
         let here = &tree.directory_of(from).path;
         let anywhere = self.python.packages.get(&name.to_owned(), || {
             let is_source_root = |path: &str| matches!(paths::file_name(path), "python" | "src" | "lib");
-            let named = tree.directories.iter().filter(|directory| directory.walked && paths::file_name(&directory.path) == name);
-            let parents = named.filter(|directory| self.initialiser(&directory.path).is_some()).map(|directory| paths::parent(&directory.path));
-            let roots = tree.directories.iter().map(|directory| directory.path.as_str()).filter(|path| is_source_root(path));
-            parents.chain(roots).filter(|path| self.initialiser(path).is_none()).filter_map(|path| self.module_in(path, name)).collect()
+            let named = tree
+                .directories
+                .iter()
+                .filter(|directory| directory.walked && paths::file_name(&directory.path) == name);
+            let parents = named
+                .filter(|directory| self.initialiser(&directory.path).is_some())
+                .map(|directory| paths::parent(&directory.path));
+            let roots =
+                tree.directories.iter().map(|directory| directory.path.as_str()).filter(|path| is_source_root(path));
+            parents
+                .chain(roots)
+                .filter(|path| self.initialiser(path).is_none())
+                .filter_map(|path| self.module_in(path, name))
+                .collect()
         });
-        let above = paths::ancestors(here).filter(|path| self.initialiser(path).is_none()).filter_map(|path| self.module_in(path, name));
+        let above = paths::ancestors(here)
+            .filter(|path| self.initialiser(path).is_none())
+            .filter_map(|path| self.module_in(path, name));
         let place = |module: &Module| match (module.directory, module.file) {
             (Some(directory), _) => tree.directory(directory).path.clone(),
             (None, file) => file.map(|file| tree.path(file)).unwrap_or_default(),
         };
         // A directory that merely has the name loses to a real package, as it does in Python.
-        above.chain(anywhere.iter().cloned()).filter(|module| module.file != Some(from) || module.directory.is_some()).max_by_key(|module| {
-            let path = place(module);
-            (module.file.is_some(), paths::closeness(here, paths::parent(&path)), std::cmp::Reverse((path.len(), path)))
-        })
+        above
+            .chain(anywhere.iter().cloned())
+            .filter(|module| module.file != Some(from) || module.directory.is_some())
+            .max_by_key(|module| {
+                let path = place(module);
+                (
+                    module.file.is_some(),
+                    paths::closeness(here, paths::parent(&path)),
+                    std::cmp::Reverse((path.len(), path)),
+                )
+            })
     }
 
     pub(super) fn import(&self, from: FileId, level: u8, path: &str) -> Value {
         let (top, below) = path.split_once('.').unwrap_or((path, ""));
         let (start, mut rest) = match level.checked_sub(1) {
             None => (self.top_level(from, top), below),
-            Some(up) => (paths::ancestors(&self.catalog.tree().directory_of(from).path).nth(up.into()).and_then(|path| self.package(path)), path),
+            Some(up) => (
+                paths::ancestors(&self.catalog.tree().directory_of(from).path)
+                    .nth(up.into())
+                    .and_then(|path| self.package(path)),
+                path,
+            ),
         };
-        let Some(mut module) = start else { return if level == 0 { Value::native(vec![outside("", path, false)]) } else { Value::Unknown } };
+        let Some(mut module) = start else {
+            return if level == 0 { Value::native(vec![outside("", path, false)]) } else { Value::Unknown };
+        };
         while !rest.is_empty() {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
-            let Some(inner) = self.submodule(&module, name) else { return Value::native(vec![outside(&module.dotted, rest, true)]) };
+            let Some(inner) = self.submodule(&module, name) else {
+                return Value::native(vec![outside(&module.dotted, rest, true)]);
+            };
             (module, rest) = (inner, after);
         }
         Value::Module(module)
@@ -119,10 +162,19 @@ impl Linker<'_> {
         }
         let is_stub_package = |path: &&str| {
             let files = tree.find_directory(path).map(|id| &tree.directory(id).files[..]).unwrap_or_default();
-            self.initialiser(path).is_none() && files.iter().map(|id| tree.file(*id)).any(|file| file.name.starts_with("__init__.") && Language::is_stub(&file.name))
+            self.initialiser(path).is_none()
+                && files
+                    .iter()
+                    .map(|id| tree.file(*id))
+                    .any(|file| file.name.starts_with("__init__.") && Language::is_stub(&file.name))
         };
         let stubs: Vec<&str> = paths::ancestors(directory).take_while(is_stub_package).collect();
-        let parts: Vec<&str> = stubs.iter().rev().map(|path| paths::file_name(path)).chain(Some(stem).filter(|stem| *stem != "__init__")).collect();
+        let parts: Vec<&str> = stubs
+            .iter()
+            .rev()
+            .map(|path| paths::file_name(path))
+            .chain(Some(stem).filter(|stem| *stem != "__init__"))
+            .collect();
         let outer = stubs.last().map_or(directory, |path| paths::parent(path));
         let package = self.package(outer).filter(|package| package.file.is_some());
         Value::native(vec![outside(package.as_ref().map_or("", |package| &package.dotted), &parts.join("."), true)])

@@ -20,7 +20,10 @@ fn is_builtin_member(name: &str) -> bool {
 
 /// Packages that are never the extension that a workspace builds under a name that only its build knows.
 fn is_well_known(dotted: &str) -> bool {
-    matches!(dotted.split('.').next(), Some("numpy" | "torch" | "scipy" | "jax" | "tensorflow" | "cupy" | "triton" | "pandas" | "pytest"))
+    matches!(
+        dotted.split('.').next(),
+        Some("numpy" | "torch" | "scipy" | "jax" | "tensorflow" | "cupy" | "triton" | "pandas" | "pytest")
+    )
 }
 
 fn extension(text: &str, presence: Presence) -> Candidate {
@@ -35,12 +38,28 @@ fn path_candidates(path: &Path) -> Vec<Candidate> {
             // The package may be missing from the workspace, or be made by the build.
             candidates.push(extension(inner, Presence::Possible));
         }
-        candidates.push(extension(&format!("{}.{inner}", Key::OPEN), if path.is_inside { Presence::Possible } else { Presence::Guessed }));
+        candidates.push(extension(
+            &format!("{}.{inner}", Key::OPEN),
+            if path.is_inside { Presence::Possible } else { Presence::Guessed },
+        ));
     }
     candidates
 }
 
+fn candidates(leads: &[Lead]) -> Vec<Candidate> {
+    let of_lead = |lead: &Lead| match lead {
+        Lead::Path(path) => path_candidates(path),
+        Lead::Key(candidate) => vec![candidate.clone()],
+        Lead::Guess { .. } => Vec::new(),
+    };
+    leads.iter().flat_map(of_lead).collect()
+}
+
 impl Linker<'_> {
+    pub(in crate::link) fn possible_keys(&self, file: FileId, used: &Use) -> Vec<Key> {
+        candidates(&self.leads(file, used.node)).into_iter().map(|candidate| candidate.key).collect()
+    }
+
     fn leads(&self, file: FileId, node: NodeId) -> std::rc::Rc<[Lead]> {
         match self.value(file, node) {
             Value::Native { leads, is_named: true } => leads,
@@ -66,7 +85,9 @@ impl Linker<'_> {
         let mut classes = vec![class.to_owned()];
         for number in 0..limits::LINK_DEPTH {
             let definitions = self.definitions(&extension(classes.get(number)?, Presence::Possible).key);
-            for (site, base) in definitions.iter().flat_map(|site| site.fact().into_iter().flat_map(|fact| fact.classes.iter().skip(1)).map(move |base| (site, base))) {
+            for (site, base) in definitions.iter().flat_map(|site| {
+                site.fact().into_iter().flat_map(|fact| fact.classes.iter().skip(1)).map(move |base| (site, base))
+            }) {
                 for key in self.class_keys(site.file, base, Space::Extension) {
                     if let Some(found) = self.confirmed(&extension(&format!("{key}.{name}"), Presence::Possible)) {
                         return Some(found);
@@ -82,23 +103,28 @@ impl Linker<'_> {
     fn guessed(&self, name: &str) -> Option<Key> {
         self.python.guesses.get(&name.to_owned(), || {
             let facts = (!is_builtin_member(name)).then(|| self.facts_named(&[name.to_owned()]))?;
-            let members = facts.into_iter().filter(|(_, fact)| fact.space == Space::Extension && matches!(fact.kind, Kind::Function | Kind::Method | Kind::Field));
-            let mut keys = members.flat_map(|(file, fact)| self.sites(file, fact)).map(|site| site.key).filter(|key| key.kind != Kind::Function);
+            let members = facts.into_iter().filter(|(_, fact)| {
+                fact.space == Space::Extension && matches!(fact.kind, Kind::Function | Kind::Method | Kind::Field)
+            });
+            let mut keys = members
+                .flat_map(|(file, fact)| self.sites(file, fact))
+                .map(|site| site.key)
+                .filter(|key| key.kind != Kind::Function);
             let key = keys.next().filter(|first| keys.all(|other| other.text == first.text))?;
             let mut functions = self.search(Needle::Method(name.to_owned())).flat_map(|(_, facts)| &facts.functions);
-            (!functions.any(|function| function.linkage == Linkage::Member && function.path.name() == name)).then_some(key)
+            (!functions.any(|function| function.linkage == Linkage::Member && function.path.name() == name))
+                .then_some(key)
         })
     }
 
     fn chosen(&self, leads: &[Lead]) -> Option<Candidate> {
-        let candidates = leads.iter().flat_map(|lead| match lead {
-            Lead::Path(path) => path_candidates(path),
-            Lead::Key(candidate) => vec![candidate.clone()],
-            Lead::Guess { .. } => Vec::new(),
-        });
-        let candidates: Vec<Candidate> = candidates.collect();
+        let candidates = candidates(leads);
         let defined = || candidates.iter().find_map(|candidate| self.confirmed(candidate));
-        let inherited = || leads.iter().find_map(|lead| if let Lead::Path(path) = lead { self.inherited(&path.dotted[path.start..]) } else { None });
+        let inherited = || {
+            leads.iter().find_map(|lead| {
+                if let Lead::Path(path) = lead { self.inherited(&path.dotted[path.start..]) } else { None }
+            })
+        };
         let guessed = || {
             leads.iter().find_map(|lead| {
                 let Lead::Guess { name, callee } = lead else { return None };
@@ -114,7 +140,12 @@ impl Linker<'_> {
     fn site_for(&self, file: FileId, used: &Use, chosen: Candidate) -> Site {
         let role = if used.declares { Role::Declaration } else { Role::Reference };
         let presence = if chosen.presence == Presence::Required { used.presence } else { chosen.presence };
-        Site { by_name: presence == Presence::Guessed, presence, overload: chosen.overload, ..Site::new(chosen.key, role, file, used.span) }
+        Site {
+            by_name: presence == Presence::Guessed,
+            presence,
+            overload: chosen.overload,
+            ..Site::new(chosen.key, role, file, used.span)
+        }
     }
 
     pub fn use_site(&self, file: FileId, used: &Use) -> Option<Site> {
@@ -124,7 +155,9 @@ impl Linker<'_> {
     /// The uses in a file that spell `name` and mean `key`.
     pub(in crate::link) fn uses_of(&self, file: FileId, name: &str, key: &Key) -> Vec<Site> {
         let python = &self.catalog.facts(file).python;
-        let may_mean = |lead: &Lead| if let Lead::Key(candidate) = lead { candidate.key.same(key) } else { key.space == Space::Extension };
+        let may_mean = |lead: &Lead| {
+            if let Lead::Key(candidate) = lead { candidate.key.same(key) } else { key.space == Space::Extension }
+        };
         let spelled = python.uses.iter().filter(|used| python.last_name(used.node) == Some(name));
         let likely = spelled.filter(|used| self.leads(file, used.node).iter().any(may_mean));
         likely.filter_map(|used| self.use_site(file, used)).filter(|site| site.key.same(key)).collect()
@@ -132,14 +165,23 @@ impl Linker<'_> {
 
     /// The uses in a file that need a key to exist. Those that are only possible cannot be broken.
     pub fn required_uses(&self, file: FileId) -> Vec<Site> {
-        let is_required = |lead: &Lead| matches!(lead, Lead::Key(candidate) if candidate.presence == Presence::Required);
+        let is_required =
+            |lead: &Lead| matches!(lead, Lead::Key(candidate) if candidate.presence == Presence::Required);
         let uses = self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares);
-        uses.filter(|used| self.leads(file, used.node).iter().any(is_required)).filter_map(|used| self.use_site(file, used)).collect()
+        uses.filter(|used| self.leads(file, used.node).iter().any(is_required))
+            .filter_map(|used| self.use_site(file, used))
+            .collect()
     }
 
     /// The keys whose attributes a file assigns, so that they exist without a registration.
     pub fn assigned_keys(&self, file: FileId) -> Vec<String> {
         let key = |lead: &Lead| if let Lead::Key(candidate) = lead { Some(candidate.key.text.clone()) } else { None };
-        self.catalog.facts(file).python.assigned.iter().flat_map(|node| self.leads(file, *node).iter().filter_map(key).collect::<Vec<_>>()).collect()
+        self.catalog
+            .facts(file)
+            .python
+            .assigned
+            .iter()
+            .flat_map(|node| self.leads(file, *node).iter().filter_map(key).collect::<Vec<_>>())
+            .collect()
     }
 }

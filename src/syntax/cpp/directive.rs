@@ -20,13 +20,21 @@ pub struct Define<'a> {
 }
 
 impl<'a> Define<'a> {
+    pub(super) fn is_expression(&self) -> bool {
+        !self.variadic
+            && !self.body.iter().any(|token| {
+                matches!(token.text, ";" | "{" | "}") || token.text.starts_with("__") && token.text.ends_with("__")
+            })
+    }
+
     /// Reads the tokens after `#define`.
     pub(super) fn new(line: &[Token<'a>], branches: Vec<u32>) -> Option<Define<'a>> {
         let (name, mut body) = line.split_first().filter(|(name, _)| name.is_word())?;
         let (mut parameters, mut variadic) = (None, false);
         if body.first().is_some_and(|open| open.text == "(" && !open.spaced) {
             let close = body.iter().position(|token| token.text == ")")?;
-            let mut names: Vec<&str> = body[..close].iter().filter(|token| token.is_word()).map(|token| token.text).collect();
+            let mut names: Vec<&str> =
+                body[..close].iter().filter(|token| token.is_word()).map(|token| token.text).collect();
             variadic = body[close - 1].text == "...";
             if variadic && !body[close - 2].is_word() {
                 names.push("__VA_ARGS__");
@@ -91,7 +99,9 @@ impl<'a> Lines<'a> {
     fn directive(&mut self, text: &'a str, line: &[Token<'a>]) {
         let Some((name, rest)) = line.split_first() else { return };
         let directive = match name.text {
-            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => return self.branch(name, rest),
+            "if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif" => {
+                return self.branch(name, rest);
+            }
             _ if !self.is_live() => None,
             "define" => {
                 let branches = self.open.iter().map(|conditional| conditional.branch).collect();
@@ -116,15 +126,18 @@ impl<'a> Lines<'a> {
         } else {
             let Some(ended) = self.open.pop() else { return };
             // Two branches may each open the same function; the second brace must not count.
-            let unmatched = if name.text != "endif" || ended.is_uneven { self.unmatched(ended.start) } else { Vec::new() };
+            let unmatched =
+                if name.text != "endif" || ended.is_uneven { self.unmatched(ended.start) } else { Vec::new() };
             for &at in unmatched.iter().filter(|_| ended.is_uneven) {
                 self.tokens[at] = Token::new(TokenKind::Punctuation, ";", Span::default(), false);
             }
             (ended.is_decided, ended.is_uneven || !unmatched.is_empty())
         };
         if name.text != "endif" {
-            let words: Vec<&str> = condition.iter().map(|token| token.text).filter(|text| !matches!(*text, "(" | ")")).collect();
-            let never = matches!(words[..], ["0" | "false"]) || (words.starts_with(&["0", "&&"]) && !words.contains(&"||"));
+            let words: Vec<&str> =
+                condition.iter().map(|token| token.text).filter(|text| !matches!(*text, "(" | ")")).collect();
+            let never =
+                matches!(words[..], ["0" | "false"]) || (words.starts_with(&["0", "&&"]) && !words.contains(&"||"));
             self.open.push(Conditional {
                 branch: self.branches.len() as u32 + 1,
                 start: self.tokens.len(),
@@ -152,7 +165,10 @@ impl<'a> Lines<'a> {
 /// The live `#define`s of a file, in order.
 pub fn definitions(text: &str) -> Vec<Rc<Define<'_>>> {
     let directives = Lines::read(text).map(|lines| lines.directives).unwrap_or_default();
-    directives.into_iter().filter_map(|directive| if let Directive::Define(define) = directive { Some(define) } else { None }).collect()
+    directives
+        .into_iter()
+        .filter_map(|directive| if let Directive::Define(define) = directive { Some(define) } else { None })
+        .collect()
 }
 
 /// Finds what looks like the `#define` of a capitalised name with a body, without lexing, and gives

@@ -18,8 +18,17 @@ pub struct Options<'o> {
     pub is_trigger: &'o dyn Fn(&str, &str) -> bool,
     /// Which definition to take of a macro that has several.
     pub variant: usize,
-    /// Expand every macro, not only those that lead to a trigger.
-    pub everything: bool,
+    pub appetite: Appetite,
+}
+
+/// Which macros are expanded.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Appetite {
+    /// Those that lead to a trigger, and all in a trigger's arguments.
+    Triggers,
+    /// Those whose body is an expression or a type, as the sizes of things are.
+    Expressions,
+    Everything,
 }
 
 #[derive(Clone)]
@@ -27,6 +36,8 @@ struct Macro<'a> {
     define: Rc<Define<'a>>,
     header: Option<&'a str>,
     ordinal: u32,
+    /// Another `#if` branch gives it another body.
+    is_ambiguous: bool,
 }
 
 /// Tokens yet to be read, the next one last.
@@ -56,9 +67,22 @@ pub fn preprocess<'a>(text: &'a str, arena: &'a Bump, options: &Options) -> Resu
     unit.branches = branches;
     let (own, foreign, ordinals, marks) = Default::default();
     let active = Vec::new();
-    let mut expander = Expander { text, arena, options, directives, own, foreign, ordinals, marks, active, depth: 0, produced: 0, unit };
+    let mut expander = Expander {
+        text,
+        arena,
+        options,
+        directives,
+        own,
+        foreign,
+        ordinals,
+        marks,
+        active,
+        depth: 0,
+        produced: 0,
+        unit,
+    };
     tokens.reverse();
-    let code = Code::new(expander.run(tokens, options.everything))?;
+    let code = Code::new(expander.run(tokens, options.appetite == Appetite::Everything))?;
     Ok(Unit { code, ..expander.unit })
 }
 
@@ -85,7 +109,12 @@ impl<'a> Expander<'a, '_> {
             } else if let Some(marks) = self.marks_of(token.text).filter(|_| !token.frozen) {
                 let forced = everything || in_trigger.is_some();
                 token.frozen = self.active.contains(&token.text);
-                let wanted = forced || marks.has(Marks::TRIGGER) || self.is_given_a_trigger(&pending);
+                let wanted = match self.options.appetite {
+                    Appetite::Expressions => {
+                        self.definition(token.text).is_some_and(|called| called.define.is_expression())
+                    }
+                    _ => forced || marks.has(Marks::TRIGGER) || self.is_given_a_trigger(&pending),
+                };
                 if wanted && !token.frozen && self.expand(token, &mut pending, forced) {
                     continue;
                 }
@@ -117,7 +146,7 @@ impl<'a> Expander<'a, '_> {
                 let variants = self.own.entry(name).or_default();
                 variants.retain(|earlier| !earlier.define.branches.starts_with(&define.branches));
                 variants.truncate(limits::MACRO_VARIANTS - 1);
-                variants.push(Macro { define: define.clone(), header: None, ordinal });
+                variants.push(Macro { define: define.clone(), header: None, ordinal, is_ambiguous: false });
                 self.unit.defines.push(define.clone());
                 self.marks = FxHashMap::default();
             }
@@ -164,12 +193,15 @@ impl<'a> Expander<'a, '_> {
             Some(variants) if variants.is_empty() => None,
             Some(_) => {
                 let visited = std::cell::Cell::new(0);
-                let texts = |name: &str| self.own.get(name).into_iter().flatten().map(|own| own.define.span.of(self.text));
+                let texts =
+                    |name: &str| self.own.get(name).into_iter().flatten().map(|own| own.define.span.of(self.text));
                 let marks = reach(name, texts, |word, next| {
                     visited.set(visited.get() + 1);
                     match word {
                         _ if (self.options.is_trigger)(word, next) => Marks::TRIGGER,
-                        _ if is_macro_like(word) && !self.own.contains_key(word) => self.options.headers.marks(word).unwrap_or_default(),
+                        _ if is_macro_like(word) && !self.own.contains_key(word) => {
+                            self.options.headers.marks(word).unwrap_or_default()
+                        }
                         _ => Marks::of_qualifier(word, next),
                     }
                 });
@@ -182,10 +214,12 @@ impl<'a> Expander<'a, '_> {
 
     /// Whether a whole argument of the call ahead leads to a trigger, as in `FOR_EACH_TYPE(REGISTER)`.
     fn is_given_a_trigger(&mut self, pending: &Pending<'a>) -> bool {
-        let mut ahead = pending.iter().rev().take(64).take_while(|token| !matches!(token.text, ")" | "{" | ";")).peekable();
+        let mut ahead =
+            pending.iter().rev().take(64).take_while(|token| !matches!(token.text, ")" | "{" | ";")).peekable();
         let mut previous = ahead.next_if(|open| open.text == "(").map(|open| open.text);
         while let Some((before, token)) = previous.zip(ahead.next()) {
-            let is_whole = token.is_word() && matches!(before, "(" | ",") && ahead.peek().is_none_or(|next| next.text == ",");
+            let is_whole =
+                token.is_word() && matches!(before, "(" | ",") && ahead.peek().is_none_or(|next| next.text == ",");
             let is_trigger = is_whole && is_macro_like(token.text) && (self.options.is_trigger)(token.text, "(");
             if is_trigger || (is_whole && self.marks_of(token.text).is_some_and(|marks| marks.has(Marks::TRIGGER))) {
                 return true;
@@ -201,7 +235,12 @@ impl<'a> Expander<'a, '_> {
             let read = |found: super::HeaderMacro| {
                 let line: Vec<Token> = lex(arena.alloc_str(&found.text)).map(|(token, _)| token).collect();
                 let header = Some(&*arena.alloc_str(&found.header));
-                Some(Macro { define: Rc::new(Define::new(&line, Vec::new())?), header, ordinal: found.ordinal })
+                Some(Macro {
+                    define: Rc::new(Define::new(&line, Vec::new())?),
+                    header,
+                    ordinal: found.ordinal,
+                    is_ambiguous: false,
+                })
             };
             headers.macros(name, includes).into_iter().filter_map(read).take(limits::MACRO_VARIANTS).collect()
         };
@@ -210,7 +249,12 @@ impl<'a> Expander<'a, '_> {
             None => self.foreign.entry(name).or_insert_with(load),
         };
         self.unit.variants = self.unit.variants.max(variants.len());
-        variants.get(self.options.variant).or(variants.last()).cloned()
+        let chosen = variants.get(self.options.variant).or(variants.last())?;
+        let body = |called: &Macro<'a>| called.define.body.iter().map(|token| token.text).collect::<Vec<_>>();
+        Some(Macro {
+            is_ambiguous: variants.len() > 1 && variants.iter().any(|other| body(other) != body(chosen)),
+            ..chosen.clone()
+        })
     }
 
     /// Counts work against the limit, and tells whether there is room for it.
@@ -238,7 +282,16 @@ impl<'a> Expander<'a, '_> {
             None => (name.span, if last.exact { name.span.join(last.span) } else { name.span }, name.source),
         };
         let (header, ordinal) = (called.header, called.ordinal);
-        self.unit.steps.push(Step { name: name.text, header, ordinal, parent: name.step, call, extent, source });
+        self.unit.steps.push(Step {
+            name: name.text,
+            header,
+            ordinal,
+            is_ambiguous: called.is_ambiguous,
+            parent: name.step,
+            call,
+            extent,
+            source,
+        });
         let mut replacement = self.substitute(&called.define, &arguments, self.unit.steps.len() as u32, forced);
         if let Some(first) = replacement.first_mut() {
             first.spaced = name.spaced;

@@ -94,7 +94,11 @@ pub fn words(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// The marks of all words that the macro `name` can expand to. `texts` gives a macro's definitions
 /// and `marks` a word's own marks.
-pub fn reach<'t, I: Iterator<Item = &'t str>>(name: &'t str, texts: impl Fn(&str) -> I, marks: impl Fn(&str, &str) -> Marks) -> Marks {
+pub fn reach<'t, I: Iterator<Item = &'t str>>(
+    name: &'t str,
+    texts: impl Fn(&str) -> I,
+    marks: impl Fn(&str, &str) -> Marks,
+) -> Marks {
     let (mut found, mut seen, mut pending) = (Marks::NONE, FxHashSet::from_iter([name]), vec![(name, 0)]);
     while let Some((name, depth)) = pending.pop() {
         for (word, next) in texts(name).flat_map(|text| words(text).skip(1)) {

@@ -12,7 +12,7 @@ mod outline;
 mod unit;
 
 pub use directive::{Define, definitions, scan_defines, scan_includes};
-pub use expand::{Options, preprocess};
+pub use expand::{Appetite, Options, preprocess};
 pub use lexer::{is_keyword, lex};
 pub use macros::{HeaderMacro, Headers, Marks, NoHeaders, reach, words};
 pub use outline::{Head, Outline, Scope, ScopeKind};

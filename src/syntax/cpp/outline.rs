@@ -55,10 +55,14 @@ impl Head {
     pub fn parameter_names(code: &Code, open: usize) -> Vec<Option<usize>> {
         let name = |range: Range<usize>| {
             let end = code.level(range.clone()).find(|&at| matches!(code.text(at), "=" | "[")).unwrap_or(range.end);
-            let pointer = code.level(range.start..end).find(|&at| code.is(at, "(") && matches!(code.text(at + 1), "*" | "&"));
+            let pointer =
+                code.level(range.start..end).find(|&at| code.is(at, "(") && matches!(code.text(at + 1), "*" | "&"));
             let last = pointer.map_or(end, |open| code.partner(open)).checked_sub(1)?;
-            let has_type = code.slice(range.start..last).iter().any(|token| token.text != "const") && code.before(last, 1) != "::";
-            code.word(last).filter(|word| has_type && !is_keyword(word) && !word.starts_with("__restrict")).map(|_| last)
+            let has_type =
+                code.slice(range.start..last).iter().any(|token| token.text != "const") && code.before(last, 1) != "::";
+            code.word(last)
+                .filter(|word| has_type && !is_keyword(word) && !word.starts_with("__restrict"))
+                .map(|_| last)
         };
         code.arguments(open).into_iter().filter(|range| code.render(range.clone()) != "void").map(name).collect()
     }
@@ -87,7 +91,16 @@ struct Declaration {
 impl Outline {
     pub fn new(code: &Code) -> Outline {
         let (kind, path, tokens) = (ScopeKind::Namespace, String::new(), 0..code.end());
-        let file = Scope { kind, path, name: None, bases: Vec::new(), tokens, parent: 0, is_unnamed: false, is_extern_c: false };
+        let file = Scope {
+            kind,
+            path,
+            name: None,
+            bases: Vec::new(),
+            tokens,
+            parent: 0,
+            is_unnamed: false,
+            is_extern_c: false,
+        };
         let mut outline = Outline { scopes: vec![file], heads: Vec::new() };
         outline.read(code, 0..code.end(), 0);
         outline
@@ -120,7 +133,9 @@ impl Outline {
             let ends = match code.text(at) {
                 ";" => {
                     let is_plain = !current.has_value || matches!(code.before(at, 1), "0" | "default" | "delete");
-                    if let Some((name, open)) = current.function.filter(|(name, _)| is_plain && is_declared(code, &current, *name)) {
+                    if let Some((name, open)) =
+                        current.function.filter(|(name, _)| is_plain && is_declared(code, &current, *name))
+                    {
                         self.heads.push(Head { scope, start: current.start, name, open, body: None, end: next });
                     }
                     true
@@ -171,11 +186,16 @@ impl Outline {
                 scope.name = code.word(last).filter(|word| !is_keyword(word)).map(|_| last);
                 scope.path = join(&scope.path, &scope.name.map(|name| code.path(name)).unwrap_or_default());
                 let bases = current.colon.map(|colon| code.split(colon + 1..open)).unwrap_or_default();
-                scope.bases = bases.iter().map(|base| code.before_angles(base.end - 1)).filter(|&at| code.word(at).is_some()).collect();
+                scope.bases = bases
+                    .iter()
+                    .map(|base| code.before_angles(base.end - 1))
+                    .filter(|&at| code.word(at).is_some())
+                    .collect();
                 (scope.kind, scope.is_extern_c) = (ScopeKind::Class, false);
             }
             None => {
-                let starts_member = current.colon.is_some() && (code.word(open - 1).is_some() || code.before(open, 1) == ">");
+                let starts_member =
+                    current.colon.is_some() && (code.word(open - 1).is_some() || code.before(open, 1) == ">");
                 let head = current.function.or(current.macro_call).filter(|_| !starts_member);
                 if let Some((name, parenthesis)) = head {
                     let (start, end) = (current.start, code.next(open));
@@ -219,7 +239,8 @@ impl Declaration {
             return open;
         }
         let after = code.next(open);
-        let has_type = at > self.start && (code.word(at - 1).is_some_and(is_keyword) || matches!(code.before(at, 1), "::" | "*" | "&"));
+        let has_type = at > self.start
+            && (code.word(at - 1).is_some_and(is_keyword) || matches!(code.before(at, 1), "::" | "*" | "&"));
         if !is_macro_like(word) || (has_type && matches!(code.text(after), "{" | ";" | "const")) {
             self.function = Some((at, open));
         } else if code.is(after, "(") && after == open + 3 && code.word(open + 1).is_some() {

@@ -13,6 +13,7 @@ pub(super) struct Step<'a> {
     pub name: &'a str,
     pub header: Option<&'a str>,
     pub ordinal: u32,
+    pub is_ambiguous: bool,
     /// The call that produced this one.
     pub parent: u32,
     /// The macro's name at the outermost call, that whole call, and the file that they are in.
@@ -62,9 +63,16 @@ impl<'a> Unit<'a> {
 
     /// The text that the tokens came from.
     pub fn extent(&self, range: Range<usize>) -> Span {
-        let whole = |token: &Token| self.step(token.step).filter(|_| !token.exact).map_or(token.span, |step| step.extent);
+        let whole =
+            |token: &Token| self.step(token.step).filter(|_| !token.exact).map_or(token.span, |step| step.extent);
         let tokens = self.code.slice(range);
         tokens.first().zip(tokens.last()).map_or(Span::default(), |(first, last)| whole(first).join(whole(last)))
+    }
+
+    /// Whether a token came through a macro that differs between `#if` branches.
+    pub fn is_ambiguous(&self, at: usize) -> bool {
+        let step = self.code.tokens.get(at).and_then(|token| self.step(token.step));
+        std::iter::successors(step, |step| self.step(step.parent)).any(|step| step.is_ambiguous)
     }
 
     /// Whether the file itself spells the token.
@@ -81,7 +89,11 @@ impl<'a> Unit<'a> {
         let step = self.step(made.unwrap_or(first).step);
         let mut place = Place::default();
         let chain = std::iter::successors(step, |step| self.step(step.parent));
-        let link = |step: &Step| Expansion { name: step.name.to_owned(), header: step.header.map(str::to_owned), ordinal: step.ordinal };
+        let link = |step: &Step| Expansion {
+            name: step.name.to_owned(),
+            header: step.header.map(str::to_owned),
+            ordinal: step.ordinal,
+        };
         place.expansion = chain.map(link).collect();
         place.expansion.reverse();
         let source = match step.filter(|_| made.is_some()) {
@@ -106,12 +118,15 @@ impl<'a> Unit<'a> {
 
     /// The qualifiers that the tokens hold, themselves or through macros that were not expanded.
     pub fn qualifiers(&self, range: Range<usize>) -> Marks {
-        self.code.level(range).filter_map(|at| Some((at, self.code.word(at)?))).fold(Marks::NONE, |marks, (at, word)| {
-            let through_macro = self.qualifiers.get(word).copied().unwrap_or_default();
-            let attribute = matches!(word, "__attribute__" | "__declspec")
-                && ["visibility", "dllexport"].iter().any(|name| self.code.has(self.code.inside(at + 1), name));
-            let marks = marks.with(through_macro).with(Marks::of_qualifier(word, self.code.text(at + 1)));
-            if attribute { marks.with(Marks::EXPORT) } else { marks }
-        })
+        self.code.level(range).filter_map(|at| Some((at, self.code.word(at)?))).fold(
+            Marks::NONE,
+            |marks, (at, word)| {
+                let through_macro = self.qualifiers.get(word).copied().unwrap_or_default();
+                let attribute = matches!(word, "__attribute__" | "__declspec")
+                    && ["visibility", "dllexport"].iter().any(|name| self.code.has(self.code.inside(at + 1), name));
+                let marks = marks.with(through_macro).with(Marks::of_qualifier(word, self.code.text(at + 1)));
+                if attribute { marks.with(Marks::EXPORT) } else { marks }
+            },
+        )
     }
 }

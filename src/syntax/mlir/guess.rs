@@ -48,7 +48,9 @@ pub fn starts_operation(word: Token, ahead: &Tokens, indent: u32) -> bool {
     );
     match word.text {
         "return" | "call" | "call_indirect" | "module" | "func" | "yield" => true,
-        _ => !is_clause && word.indent <= Some(indent) && !matches!(ahead.peek_byte(), b'(' | b'<' | b'=' | b'[' | b'{'),
+        _ => {
+            !is_clause && word.indent <= Some(indent) && !matches!(ahead.peek_byte(), b'(' | b'<' | b'=' | b'[' | b'{')
+        }
     }
 }
 
@@ -71,7 +73,10 @@ pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool) -> bo
         Lexeme::Text => ahead.peek_byte() == b'(',
         Lexeme::Word => match ahead.take().text {
             "=" | "," => false,
-            "}" => is_function || ["return", "yield", "terminator"].iter().any(|end| first.text.to_lowercase().ends_with(end)),
+            "}" => {
+                is_function
+                    || ["return", "yield", "terminator"].iter().any(|end| first.text.to_lowercase().ends_with(end))
+            }
             _ => true,
         },
         _ => first.text == "}" && is_function,
@@ -80,7 +85,9 @@ pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool) -> bo
 
 /// Whether the parenthesis just taken holds the values that a loop binds: `(%i, %j) = …` or `(%i) in …`.
 pub fn binds_list(mut ahead: Tokens) -> bool {
-    ahead.peek_byte() == b'%' && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD && matches!(ahead.take().text, "=" | "in")
+    ahead.peek_byte() == b'%'
+        && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
+        && matches!(ahead.take().text, "=" | "in")
 }
 
 fn last_part(name: &str) -> &str {

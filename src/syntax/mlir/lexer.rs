@@ -38,7 +38,9 @@ fn until(lexer: &mut Lexer<Lexeme>, end: &str, taken: usize) {
 fn string(lexer: &mut Lexer<Lexeme>) {
     let (rest, mut at) = (lexer.remainder().as_bytes(), 0);
     let end = loop {
-        let Some(found) = rest.get(at..).and_then(|tail| memchr::memchr3(b'"', b'\\', b'\n', tail)) else { break rest.len() };
+        let Some(found) = rest.get(at..).and_then(|tail| memchr::memchr3(b'"', b'\\', b'\n', tail)) else {
+            break rest.len();
+        };
         at += found;
         match rest[at] {
             b'\\' => at += if rest.get(at + 1) == Some(&b'\n') { 1 } else { 2 },
@@ -59,7 +61,8 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
-    pub const NOTHING: Token<'static> = Token { kind: Lexeme::End, text: "", span: Span { start: 0, end: 0 }, indent: None };
+    pub const NOTHING: Token<'static> =
+        Token { kind: Lexeme::End, text: "", span: Span { start: 0, end: 0 }, indent: None };
 
     /// The span without quotes.
     pub fn inner(&self) -> Span {
@@ -124,7 +127,8 @@ impl<'a> Tokens<'a> {
         let mut depth = 1;
         std::iter::from_fn(move || {
             let token = self.take();
-            depth += i32::from(matches!(token.text, "(" | "[" | "{")) - i32::from(matches!(token.text, ")" | "]" | "}"));
+            depth +=
+                i32::from(matches!(token.text, "(" | "[" | "{")) - i32::from(matches!(token.text, ")" | "]" | "}"));
             (depth > 0 && token.kind != Lexeme::End).then_some(token)
         })
     }

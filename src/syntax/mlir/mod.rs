@@ -58,12 +58,25 @@ pub struct Entity {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
     /// Results `first..first + count` of an operation.
-    Results { operation: u32, first: u32, count: u32 },
+    Results {
+        operation: u32,
+        first: u32,
+        count: u32,
+    },
     /// The index is [`NONE`] where custom syntax may have its own order.
-    Argument { operation: u32, block: u32, index: u32, is_typed: bool },
+    Argument {
+        operation: u32,
+        block: u32,
+        index: u32,
+        is_typed: bool,
+    },
     Block(u32),
-    Symbol { operation: u32 },
-    Alias { operation: u32 },
+    Symbol {
+        operation: u32,
+    },
+    Alias {
+        operation: u32,
+    },
 }
 
 pub struct Mention {
@@ -96,7 +109,8 @@ pub fn full_names(ir: &Ir, text: &str, operation: &Operation) -> Vec<String> {
     let parent = |inner: &Operation| ir.operations.get(ir.blocks.get(inner.block as usize)?.parent as usize);
     let around = std::iter::successors(parent(operation), |inner| parent(inner));
     let dialect = around.filter_map(|outer| outer.name.of(text).split_once('.')).map(|(dialect, _)| dialect).next();
-    let mut names: Vec<String> = dialect.into_iter().chain(["func", "builtin"]).map(|dialect| format!("{dialect}.{name}")).collect();
+    let mut names: Vec<String> =
+        dialect.into_iter().chain(["func", "builtin"]).map(|dialect| format!("{dialect}.{name}")).collect();
     names.dedup();
     names
 }

@@ -126,9 +126,14 @@ impl<'a> Names<'a> {
         mention.entity = entity;
         let span = mention.span;
         let (name, Some(number)) = split_value(span.of(self.text)) else { return };
-        let count = if let Meaning::Results { count, .. } = self.ir.entities[entity as usize].meaning { count } else { 1 };
+        let count =
+            if let Meaning::Results { count, .. } = self.ir.entities[entity as usize].meaning { count } else { 1 };
         if number >= count {
-            self.problem(span, "result-out-of-range", format!("{name} has only {count} result{}", if count == 1 { "" } else { "s" }));
+            self.problem(
+                span,
+                "result-out-of-range",
+                format!("{name} has only {count} result{}", if count == 1 { "" } else { "s" }),
+            );
         }
     }
 
@@ -151,7 +156,11 @@ impl<'a> Names<'a> {
                 None if goes_on => self.regions[depth as usize - 1].waiting.push(mention),
                 None => {
                     let (noun, code, _) = noun(name);
-                    self.problem(self.ir.mentions[mention as usize].span, code, format!("the {noun} {name} is not defined"));
+                    self.problem(
+                        self.ir.mentions[mention as usize].span,
+                        code,
+                        format!("the {noun} {name} is not defined"),
+                    );
                 }
             }
         }
@@ -164,7 +173,11 @@ impl<'a> Names<'a> {
     }
 
     fn table_of(&self, operation: u32) -> u32 {
-        let block = self.ir.operations.get(operation as usize).and_then(|operation| self.ir.blocks.get(operation.block as usize));
+        let block = self
+            .ir
+            .operations
+            .get(operation as usize)
+            .and_then(|operation| self.ir.blocks.get(operation.block as usize));
         block.map_or(NONE, |block| block.parent)
     }
 
@@ -190,14 +203,18 @@ impl<'a> Names<'a> {
         for (mention, is_nested) in std::mem::take(&mut self.symbol_mentions) {
             let Mention { span, operation, entity } = self.ir.mentions[mention as usize];
             let in_table = |table: u32| self.symbols.get(&(table, symbol_name(span.of(self.text)))).copied();
-            let is_module = |table: u32| self.ir.operations.get(table as usize).is_none_or(|op| super::guess::is_module(op.name.of(self.text)));
+            let is_module = |table: u32| {
+                self.ir.operations.get(table as usize).is_none_or(|op| super::guess::is_module(op.name.of(self.text)))
+            };
             let found = match previous.map(|entity: u32| self.ir.entities[entity as usize].meaning) {
                 _ if entity != NONE => Some(entity),
                 Some(Meaning::Symbol { operation }) if is_nested => in_table(operation),
                 _ if is_nested => None,
                 _ => {
                     let outwards = |&table: &u32| (!is_module(table)).then(|| self.table_of(table));
-                    std::iter::successors(Some(self.table_of(operation)), outwards).chain([operation]).find_map(in_table)
+                    std::iter::successors(Some(self.table_of(operation)), outwards)
+                        .chain([operation])
+                        .find_map(in_table)
                 }
             };
             self.ir.mentions[mention as usize].entity = found.unwrap_or(NONE);

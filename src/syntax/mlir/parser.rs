@@ -32,7 +32,15 @@ struct Parser<'a> {
 /// Reads `text`, or names the limit that it exceeds.
 pub fn read(text: &str) -> Result<Ir, String> {
     let (tokens, names) = (Tokens::new(text, 0), Names::new(text));
-    let mut parser = Parser { tokens, previous: [Token::NOTHING; 2], indent: 0, frames: Vec::new(), names, results: Vec::new(), part: (0, false) };
+    let mut parser = Parser {
+        tokens,
+        previous: [Token::NOTHING; 2],
+        indent: 0,
+        frames: Vec::new(),
+        names,
+        results: Vec::new(),
+        part: (0, false),
+    };
     parser.open_frame(Span::default(), NONE, Reach::Isolated);
     loop {
         let token = parser.tokens.take_any();
@@ -130,15 +138,23 @@ impl<'a> Parser<'a> {
         match token.kind {
             Lexeme::Value if (begins_line && previous.kind != Lexeme::Value) || is_free || token.indent.is_some() => {
                 let mut ahead = self.tokens.clone();
-                let may_start = matches!(ahead.peek_byte(), b'=' | b':' | b',') && (previous.text != "," || self.previous[1].kind != Lexeme::Value || token.indent <= Some(indent));
-                let Some(name) = may_start.then(|| guess::results(token, &mut ahead, &mut self.results)).flatten() else { return false };
-                if !guess::is_plain_name(name, &ahead) && !(begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map")) {
+                let may_start = matches!(ahead.peek_byte(), b'=' | b':' | b',')
+                    && (previous.text != "," || self.previous[1].kind != Lexeme::Value || token.indent <= Some(indent));
+                let Some(name) = may_start.then(|| guess::results(token, &mut ahead, &mut self.results)).flatten()
+                else {
+                    return false;
+                };
+                if !guess::is_plain_name(name, &ahead)
+                    && !(begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map"))
+                {
                     return false;
                 }
                 self.tokens = ahead;
                 self.start_operation(token, name);
             }
-            Lexeme::Word | Lexeme::Text if begins_line || (is_free && token.kind == Lexeme::Text && previous.kind != Lexeme::Word) => {
+            Lexeme::Word | Lexeme::Text
+                if begins_line || (is_free && token.kind == Lexeme::Text && previous.kind != Lexeme::Word) =>
+            {
                 let starts = match guess::is_plain_name(token, &self.tokens) {
                     true => is_first || is_free || (token.indent <= Some(indent) && self.tokens.peek_byte() != b'}'),
                     false if token.kind == Lexeme::Text => begins_line && is_free && self.tokens.peek_byte() == b'(',
@@ -150,13 +166,18 @@ impl<'a> Parser<'a> {
                 self.results.clear();
                 self.start_operation(token, token);
             }
-            Lexeme::Label if begins_line && (is_free || token.indent < Some(indent)) && guess::starts_block(self.tokens.clone()) => {
+            Lexeme::Label
+                if begins_line
+                    && (is_free || token.indent < Some(indent))
+                    && guess::starts_block(self.tokens.clone()) =>
+            {
                 self.start_block(token);
             }
             Lexeme::Alias if is_outermost && (begins_line || is_free) && self.tokens.peek().text == "=" => {
                 self.results.clear();
                 self.start_operation(token, token);
-                let entity = self.names.add(token.span, Meaning::Alias { operation: self.names.ir.operations.len() as u32 - 1 });
+                let entity =
+                    self.names.add(token.span, Meaning::Alias { operation: self.names.ir.operations.len() as u32 - 1 });
                 self.names.define(entity);
             }
             _ => return false,
@@ -167,13 +188,21 @@ impl<'a> Parser<'a> {
     fn start_operation(&mut self, first: Token<'a>, name: Token<'a>) {
         self.end_operation();
         let outer = self.frames.len().checked_sub(2).and_then(|outer| self.frames[outer].current.as_ref());
-        if outer.is_some_and(|outer| outer.is_function && outer.name == name.text && self.indent <= outer.indent && first.indent.is_some()) {
+        if outer.is_some_and(|outer| {
+            outer.is_function && outer.name == name.text && self.indent <= outer.indent && first.indent.is_some()
+        }) {
             // Functions do not nest, so the one before lacks its closing brace.
             self.abandon_frame();
             self.end_operation();
         }
         let (operation, block) = (self.names.ir.operations.len() as u32, self.frame().block);
-        self.names.ir.operations.push(Operation { name: name.inner(), extent: first.span, block, location: NONE, result_types: NONE });
+        self.names.ir.operations.push(Operation {
+            name: name.inner(),
+            extent: first.span,
+            block,
+            location: NONE,
+            result_types: NONE,
+        });
         let (entity, mut total) = (self.names.ir.entities.len() as u32, 0u32);
         for &(span, count) in &self.results {
             self.names.add(span, Meaning::Results { operation, first: total, count });
@@ -204,7 +233,8 @@ impl<'a> Parser<'a> {
             let (mut index, mut ahead) = (0, self.tokens.clone());
             for token in ahead.group() {
                 if token.kind == Lexeme::Value {
-                    let entity = self.names.add(token.span, Meaning::Argument { operation, block, index, is_typed: true });
+                    let entity =
+                        self.names.add(token.span, Meaning::Argument { operation, block, index, is_typed: true });
                     self.names.define(entity);
                     index += 1;
                 } else if token.kind == Lexeme::Alias {
@@ -238,7 +268,9 @@ impl<'a> Parser<'a> {
         let operation = current.as_ref().map_or(NONE, |header| header.operation);
         let is_function = current.as_ref().is_some_and(|header| header.is_function && brackets.is_empty());
         match token.text {
-            "{" if guess::opens_region(self.tokens.clone(), self.previous[0], is_function) => return self.open_region(token, operation),
+            "{" if guess::opens_region(self.tokens.clone(), self.previous[0], is_function) => {
+                return self.open_region(token, operation);
+            }
             ")" | "]" | "}" => return self.close_bracket(token),
             _ => {}
         }
@@ -255,7 +287,8 @@ impl<'a> Parser<'a> {
     fn open_region(&mut self, brace: Token, operation: u32) {
         let (last, block) = (self.frames.len() - 1, self.names.ir.blocks.len() as u32);
         let header = self.frames[last].current.as_mut();
-        let (reach, arguments) = header.map_or((Reach::Unknown, Vec::new()), |header| header.enter_region(&mut self.names, block));
+        let (reach, arguments) =
+            header.map_or((Reach::Unknown, Vec::new()), |header| header.enter_region(&mut self.names, block));
         self.open_frame(brace.span, operation, reach);
         arguments.into_iter().for_each(|entity| self.names.define(entity));
     }
@@ -274,7 +307,9 @@ impl<'a> Parser<'a> {
                 self.frame().brackets.pop();
             }
             None if opener == "{" && self.frames.len() > 1 => self.close_frame(),
-            None => self.names.problem(closer.span, "unbalanced-bracket", format!("this `{}` closes nothing", closer.text)),
+            None => {
+                self.names.problem(closer.span, "unbalanced-bracket", format!("this `{}` closes nothing", closer.text))
+            }
         }
     }
 }

@@ -14,7 +14,8 @@ fn read_type<'a>(tokens: &mut Tokens<'a>, in_list: bool) -> (Option<Span>, &'a s
         if token.kind == Lexeme::End || (depth == 0 && ends) {
             return (span, token.text);
         }
-        depth += i32::from(matches!(token.text, "(" | "[" | "{" | "<")) - i32::from(matches!(token.text, ")" | "]" | "}" | ">"));
+        depth += i32::from(matches!(token.text, "(" | "[" | "{" | "<"))
+            - i32::from(matches!(token.text, ")" | "]" | "}" | ">"));
         span = Some(span.map_or(token.span, |span| span.join(token.span)));
     }
 }

@@ -10,12 +10,19 @@ use ruff_python_ast::{Expr, ExprCall};
 impl<'a> Reader<'a> {
     /// The namespace of the `Library` that a name is bound to.
     fn namespace(&self, library: &Expr) -> Option<Handle> {
-        let Node::Operators(name) = self.get(self.scopes.look_up(&library.as_name_expr()?.id)?.0.node) else { return None };
+        let Node::Operators(name) = self.get(self.scopes.look_up(&library.as_name_expr()?.id)?.0.node) else {
+            return None;
+        };
         Some(Handle::of(Root::Named(self.facts.python.name(name).to_owned())))
     }
 
     /// Reads a call of `torch.library` or of a `Library`'s method, and gives its value.
-    pub(super) fn library_call(&mut self, call: &'a ExprCall, callee: NodeId, decorated: Option<&Decorated<'a>>) -> Option<NodeId> {
+    pub(super) fn library_call(
+        &mut self,
+        call: &'a ExprCall,
+        callee: NodeId,
+        decorated: Option<&Decorated<'a>>,
+    ) -> Option<NodeId> {
         let name = self.facts.python.last_name(callee).unwrap_or(written_name(&call.func));
         let role = match name {
             "define" | "custom_op" | "triton_op" => Role::Definition,

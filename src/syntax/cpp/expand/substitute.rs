@@ -1,12 +1,18 @@
 //! Putting arguments into a macro's body: `#`, `##` and `__VA_OPT__`.
 
-use super::Expander;
+use super::{Appetite, Expander};
 use crate::source::{Span, is_macro_like};
 use crate::syntax::cpp::{Define, lex};
 use crate::syntax::{Token, TokenKind};
 
 impl<'a> Expander<'a, '_> {
-    pub(super) fn substitute(&mut self, define: &Define<'a>, arguments: &[Vec<Token<'a>>], step: u32, forced: bool) -> Vec<Token<'a>> {
+    pub(super) fn substitute(
+        &mut self,
+        define: &Define<'a>,
+        arguments: &[Vec<Token<'a>>],
+        step: u32,
+        forced: bool,
+    ) -> Vec<Token<'a>> {
         let parameters = define.parameters.as_deref().unwrap_or(&[]);
         let number_of = |token: &Token| parameters.iter().position(|name| *name == token.text);
         let argument = |number: usize| arguments.get(number).map_or(&[][..], Vec::as_slice);
@@ -30,15 +36,21 @@ impl<'a> Expander<'a, '_> {
                     at += 1;
                     vec![self.stringify(argument(number), made)]
                 }
-                (None, Some(number)) if pasting && is_rest(number) && output.last().is_some_and(|comma| comma.text == ",") => {
+                (None, Some(number))
+                    if pasting && is_rest(number) && output.last().is_some_and(|comma| comma.text == ",") =>
+                {
                     pasting = false;
                     if argument(number).is_empty() {
                         output.pop();
                     }
                     argument(number).to_vec()
                 }
-                (None, Some(number)) if pasting || body.get(at).is_some_and(|next| next.text == "##") => argument(number).to_vec(),
-                (None, Some(number)) => expanded[number].get_or_insert_with(|| self.expand_argument(argument(number), forced)).clone(),
+                (None, Some(number)) if pasting || body.get(at).is_some_and(|next| next.text == "##") => {
+                    argument(number).to_vec()
+                }
+                (None, Some(number)) => {
+                    expanded[number].get_or_insert_with(|| self.expand_argument(argument(number), forced)).clone()
+                }
                 (None, None) => vec![made],
             };
             self.charge(piece.len());
@@ -63,7 +75,10 @@ impl<'a> Expander<'a, '_> {
     fn expand_argument(&mut self, argument: &[Token<'a>], forced: bool) -> Vec<Token<'a>> {
         let is_code = argument.iter().any(|token| matches!(token.text, "{" | ";"));
         self.depth += 1;
-        let expanded = self.run(argument.iter().rev().copied().collect(), self.options.everything || forced || !is_code);
+        let expanded = self.run(
+            argument.iter().rev().copied().collect(),
+            self.options.appetite == Appetite::Everything || forced || !is_code,
+        );
         self.depth -= 1;
         expanded
     }
@@ -75,7 +90,9 @@ impl<'a> Expander<'a, '_> {
                 text.push(' ');
             }
             match token.kind {
-                TokenKind::Text | TokenKind::Character => text.push_str(&token.text.replace('\\', "\\\\").replace('"', "\\\"")),
+                TokenKind::Text | TokenKind::Character => {
+                    text.push_str(&token.text.replace('\\', "\\\\").replace('"', "\\\""))
+                }
                 _ => text.push_str(token.text),
             }
         }

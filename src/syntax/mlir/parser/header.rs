@@ -74,15 +74,25 @@ impl<'a> Header<'a> {
             (_, ">") => self.angles = self.angles.saturating_sub(1),
             (_, "(") if !self.is_generic && guess::binds_list(ahead.clone()) => self.binding_list = token.span.start,
             (_, "loc") if is_outermost && ahead.peek_byte() == b'(' => operation.location = token.span.start,
-            (_, "->") if is_outermost && self.is_generic && operation.result_types == NONE => operation.result_types = token.span.end,
+            (_, "->") if is_outermost && self.is_generic && operation.result_types == NONE => {
+                operation.result_types = token.span.end
+            }
             _ => {}
         }
         self.is_at_start &= matches!(token.kind, Lexeme::Word | Lexeme::Text);
     }
 
-    fn value(&mut self, names: &mut Names, token: Token, previous: [Token; 2], bracket: Option<&Token>, ahead: &Tokens) {
+    fn value(
+        &mut self,
+        names: &mut Names,
+        token: Token,
+        previous: [Token; 2],
+        bracket: Option<&Token>,
+        ahead: &Tokens,
+    ) {
         let mention = names.note(token.span, self.operation);
-        let next = if self.is_generic || !matches!(ahead.peek_byte(), b'=' | b':' | b'i') { "" } else { ahead.peek().text };
+        let next =
+            if self.is_generic || !matches!(ahead.peek_byte(), b'=' | b':' | b'i') { "" } else { ahead.peek().text };
         let in_parentheses = bracket.filter(|bracket| bracket.text == "(");
         let starts_item = previous[0].text == "(" || (previous[0].text == "," && previous[1].kind != Lexeme::Value);
         let is_typed = in_parentheses.is_some() && next == ":" && starts_item;
@@ -90,7 +100,9 @@ impl<'a> Header<'a> {
         let is_new = || names.look_up(token.text).is_none();
         let binds = next == "="
             || (is_typed && self.is_function)
-            || (!self.is_generic && (is_listed || is_typed || next == "in" || matches!(previous[0].text, "as" | "->")) && is_new());
+            || (!self.is_generic
+                && (is_listed || is_typed || next == "in" || matches!(previous[0].text, "as" | "->"))
+                && is_new());
         if binds {
             self.binders.push((mention, is_typed));
         } else {
@@ -111,7 +123,9 @@ impl<'a> Header<'a> {
     fn arguments(&mut self, names: &mut Names, block: u32) -> Vec<u32> {
         let binders = std::mem::take(&mut self.binders);
         let is_ordered = self.is_function || guess::is_well_known(self.name);
-        let argument = |(&(mention, is_typed), index)| self.argument(names, mention, block, if is_ordered { index } else { NONE }, is_typed);
+        let argument = |(&(mention, is_typed), index)| {
+            self.argument(names, mention, block, if is_ordered { index } else { NONE }, is_typed)
+        };
         binders.iter().zip(0..).map(argument).collect()
     }
 
@@ -155,7 +169,8 @@ impl<'a> Header<'a> {
         let certain = self.has_region || self.is_function || self.name.ends_with("global");
         if let Some(mention) = self.symbol.filter(|_| certain || !self.has_operands) {
             let span = names.ir.mentions[mention as usize].span;
-            names.ir.mentions[mention as usize].entity = names.define_symbol(span, self.operation, certain).unwrap_or(NONE);
+            names.ir.mentions[mention as usize].entity =
+                names.define_symbol(span, self.operation, certain).unwrap_or(NONE);
         }
         self.results.for_each(|entity| names.define(entity));
     }
