@@ -1,0 +1,74 @@
+//! `unresolved-key`: a use whose key nothing defines.
+
+use crate::document::{Finding, Severity};
+use crate::index::Index;
+use crate::link::Catalog;
+use crate::model::{FileId, Key, Presence, Role, Site, Space};
+use crate::query::list::for_each_file;
+use crate::query::suggest::nearest;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The part of a key that says which library provides it.
+fn family(key: &Key) -> (Space, &str) {
+    let length = match key.space {
+        Space::Library => key.text.floor_char_boundary(2),
+        _ => key.text.len() - Key::last_name(&key.text).len(),
+    };
+    (key.space, &key.text[..length])
+}
+
+pub fn unresolved(index: &Index, files: &[FileId], definitions: &[Site]) -> Vec<(Site, Finding)> {
+    let missing = for_each_file(index, files, |linker, file| {
+        let mut uses =
+            [linker.fact_sites_in(file, |role| role == Role::Reference), linker.required_uses(file)].concat();
+        uses.retain(|site| {
+            matches!(site.presence, Presence::Required | Presence::Tolerated)
+                && linker.definitions(&site.key).is_empty()
+        });
+        // A file that probes for a key once may use it freely afterwards.
+        let probed: FxHashSet<String> =
+            uses.iter().filter(|site| site.presence == Presence::Tolerated).map(|site| site.key.text.clone()).collect();
+        uses.iter_mut()
+            .filter(|site| probed.contains(&site.key.text))
+            .for_each(|site| site.presence = Presence::Tolerated);
+        uses
+    });
+    let all = if missing.is_empty() { Vec::new() } else { index.files() };
+    let assigned: FxHashSet<String> =
+        for_each_file(index, &all, |linker, file| linker.assigned_keys(file)).into_iter().collect();
+    let open_prefixes: Vec<&String> = all.iter().flat_map(|file| &index.facts(*file).open_prefixes).collect();
+    let families: FxHashSet<_> = definitions.iter().map(|site| family(&site.key)).collect();
+    let mut suggestions = FxHashMap::default();
+    let finding = |site: Site| {
+        let key = &site.key;
+        let is_made_at_run_time =
+            assigned.contains(&key.text) || open_prefixes.iter().any(|prefix| key.text.starts_with(prefix.as_str()));
+        if is_made_at_run_time || (site.presence == Presence::Required && !families.contains(&family(key))) {
+            return None;
+        }
+        let alike = || {
+            definitions
+                .iter()
+                .filter(|other| other.key.space == key.space && other.key.kind == key.kind)
+                .map(|other| other.key.text.as_str())
+        };
+        let suggestions: Vec<String> =
+            suggestions.entry(key.clone()).or_insert_with(|| nearest(&key.text, alike())).clone();
+        let hint = if suggestions.is_empty() {
+            String::new()
+        } else {
+            format!("; did you mean {}?", suggestions.join(" or "))
+        };
+        // PyTorch's interpreter and code generator add operators that no file declares.
+        let is_sure = site.presence == Presence::Required && !key.text.contains("::");
+        let message = format!("nothing in the workspace defines the {} {}{hint}", key.kind, key.text);
+        Some((
+            site,
+            Finding {
+                suggestions,
+                ..Finding::new(if is_sure { Severity::Error } else { Severity::Warning }, "unresolved-key", message)
+            },
+        ))
+    };
+    missing.into_iter().filter_map(finding).collect()
+}

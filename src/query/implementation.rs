@@ -1,0 +1,33 @@
+//! `impl`: the code that a registration binds.
+
+use super::navigate::Topic;
+use crate::index::Index;
+use crate::link::{Linker, Target};
+use crate::model::{Role, Site};
+
+pub fn implementation(_: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
+    let anywhere = Site::new(topic.key.clone(), Role::Reference, crate::model::FileId(0), Default::default());
+    let registrations = match &topic.site {
+        None if topic.key.space == crate::model::Space::Gpu => linker.definitions(&topic.key).to_vec(),
+        site => linker.registrations(site.as_ref().unwrap_or(&anywhere)),
+    };
+    linker.expect_targets(&registrations);
+    let (mut bodies, mut declarations) = (Vec::new(), Vec::new());
+    for registration in &registrations {
+        let site = |role, file, span| Site {
+            overload: registration.overload.clone(),
+            ..Site::new(topic.key.clone(), role, file, span)
+        };
+        for target in linker.targets(registration) {
+            match target {
+                Target::Here { file, span, .. } => bodies.push(site(Role::Implementation, file, span)),
+                Target::Function(found) if found.function.has_body => {
+                    bodies.push(site(Role::Implementation, found.file, found.function.span))
+                }
+                Target::Function(found) => declarations.push(site(Role::Declaration, found.file, found.function.span)),
+            }
+        }
+    }
+    // Where the bound code cannot be found, the registration is the nearest that is certain.
+    [bodies, declarations, registrations].into_iter().find(|sites| !sites.is_empty()).unwrap_or_default()
+}

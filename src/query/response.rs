@@ -1,0 +1,100 @@
+//! What a front gets. The serialised names are those of the protocol.
+
+use crate::document::{Finding, Hover, Severity};
+use crate::model::{Kind, Role};
+use crate::source::{ColumnUnit, Language, Source, Span};
+use serde::Serialize;
+use std::sync::Arc;
+
+#[derive(Default)]
+pub struct Response {
+    pub subject: Option<Subject>,
+    pub results: Vec<Location>,
+    pub hover: Option<Hover>,
+    pub warnings: Vec<String>,
+    /// Keys close to one that has no definition.
+    pub suggestions: Vec<String>,
+    /// The cursor's path and offset.
+    pub cursor: Option<(String, u32)>,
+}
+
+impl Response {
+    pub fn is_empty(&self) -> bool {
+        self.results.is_empty() && self.hover.is_none()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.results
+            .iter()
+            .filter_map(|result| result.finding.as_ref())
+            .any(|finding| finding.severity == Severity::Error)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+pub struct Range {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl Range {
+    pub fn new(source: &Source, span: Span, unit: ColumnUnit) -> Range {
+        let (start, end) = (source.position(span.start, unit), source.position(span.end, unit));
+        Range { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Subject {
+    pub key: String,
+    /// All keys, where a macro call stands for several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
+    pub kind: Option<Kind>,
+    pub dialect: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overload: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_name: bool,
+    #[serde(flatten)]
+    pub range: Option<Range>,
+}
+
+/// One macro on the way to a key's text.
+#[derive(Clone, Serialize)]
+pub struct Frame {
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    #[serde(rename = "macro")]
+    pub name: String,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Location {
+    pub path: String,
+    #[serde(flatten)]
+    pub range: Range,
+    pub role: Role,
+    pub kind: Kind,
+    pub key: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overload: Option<String>,
+    pub dialect: String,
+    pub language: Option<Language>,
+    pub text: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_name: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expanded_from: Vec<Frame>,
+    #[serde(flatten)]
+    pub finding: Option<Finding>,
+    #[serde(skip)]
+    pub source: Arc<Source>,
+    #[serde(skip)]
+    pub span: Span,
+    #[serde(skip)]
+    pub enclosing: Option<String>,
+}
