@@ -1,0 +1,80 @@
+//! Where one request ends. A JSON parser cannot tell: a truncated line would eat the next request.
+
+use crate::model::{Code, Failure};
+use crate::source::{is_utf16, limits};
+use std::io::{self, BufRead, BufReader, Read};
+
+pub struct Frames<R, F> {
+    input: BufReader<R>,
+    is_ready: F,
+    has_waited: bool,
+    /// A line that turned out to start the next request.
+    held: Option<Vec<u8>>,
+}
+
+impl<R: Read, F: Fn() -> bool> Frames<R, F> {
+    pub fn new(input: R, is_ready: F) -> Self {
+        Frames { input: BufReader::with_capacity(1 << 16, input), is_ready, has_waited: false, held: None }
+    }
+
+    /// Whether input was awaited or fetched since the last call. A request that was written after an
+    /// edit must see that edit, so only what was already in the buffer counts as being at hand.
+    pub fn take_waited(&mut self) -> bool {
+        std::mem::take(&mut self.has_waited)
+    }
+
+    /// The requests that are known to be waiting.
+    pub fn backlog(&self) -> usize {
+        let waiting = memchr::memmem::find_iter(self.input.buffer(), "\n{").take(1000).count();
+        waiting + usize::from((self.is_ready)())
+    }
+
+    /// The next line, cut off just past the limit.
+    fn line(&mut self) -> io::Result<Option<Vec<u8>>> {
+        if let Some(held) = self.held.take() {
+            return Ok(Some(held));
+        }
+        self.has_waited |= !self.input.buffer().contains(&b'\n');
+        let mut line = Vec::new();
+        self.input.by_ref().take(limits::REQUEST_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+        if line.len() > limits::REQUEST_BYTES && !line.ends_with(b"\n") {
+            self.input.skip_until(b'\n')?;
+        }
+        if line.starts_with("\u{feff}".as_bytes()) {
+            line.drain(..3);
+        }
+        Ok(Some(line).filter(|line| !line.is_empty()))
+    }
+
+    /// One non-blank line, or the lines from a lone `{` to the next unindented `}`.
+    pub fn next_frame(&mut self) -> io::Result<Option<Result<Vec<u8>, Failure>>> {
+        let mut frame = loop {
+            match self.line()? {
+                Some(line) if line.iter().all(|byte| byte.is_ascii_whitespace() || *byte == 0) => {}
+                Some(line) => break line,
+                None => return Ok(None),
+            }
+        };
+        let is_indented = frame.trim_ascii() == b"{";
+        while let Some(line) = if is_indented { self.line()? } else { None } {
+            if line.starts_with(b"{") {
+                self.held = Some(line);
+                break;
+            }
+            frame.extend(line.iter().take((limits::REQUEST_BYTES + 1).saturating_sub(frame.len())));
+            if line.starts_with(b"}") {
+                break;
+            }
+        }
+        Ok(Some(match frame.len() {
+            length if length > limits::REQUEST_BYTES => Err(Failure::new(
+                Code::LimitExceeded,
+                format!("the request {}", limits::too_large(limits::REQUEST_BYTES)),
+            )),
+            _ if is_utf16(&frame) || frame.iter().take(2).any(|byte| *byte == 0) => {
+                Err(Failure::new(Code::BadRequest, "the request is UTF-16; send UTF-8"))
+            }
+            _ => Ok(frame),
+        }))
+    }
+}

@@ -1,0 +1,125 @@
+//! A request's JSON. Unknown fields are ignored, so that a newer client can talk to this version.
+
+use crate::model::{Code, Failure, Kind};
+use crate::query::{Op, Request};
+use crate::source::{ColumnUnit, keep_columns};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+/// A string that may hold bytes that are not UTF-8, or half a surrogate pair.
+struct LenientText(String);
+
+impl<'de> Deserialize<'de> for LenientText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<LenientText, D::Error> {
+        struct Bytes;
+        impl Visitor<'_> for Bytes {
+            type Value = LenientText;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<LenientText, E> {
+                Ok(LenientText(keep_columns(bytes)))
+            }
+        }
+        deserializer.deserialize_bytes(Bytes)
+    }
+}
+
+struct Buffers(Vec<(String, String)>);
+
+impl<'de> Deserialize<'de> for Buffers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Buffers, D::Error> {
+        struct Entries;
+        impl<'de> Visitor<'de> for Entries {
+            type Value = Buffers;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("an object of paths and texts")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Buffers, A::Error> {
+                let entries = std::iter::from_fn(|| map.next_entry::<LenientText, LenientText>().transpose());
+                entries.map(|entry| entry.map(|(path, text)| (path.0, text.0))).collect::<Result<_, _>>().map(Buffers)
+            }
+
+            /// Lua cannot tell an empty object from an empty array.
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Buffers, A::Error> {
+                match list.next_element::<de::IgnoredAny>()? {
+                    None => Ok(Buffers(Vec::new())),
+                    Some(_) => Err(de::Error::invalid_type(de::Unexpected::Seq, &self)),
+                }
+            }
+        }
+        deserializer.deserialize_any(Entries)
+    }
+}
+
+#[derive(Deserialize)]
+struct Written {
+    op: String,
+    file: Option<String>,
+    line: Option<u32>,
+    column: Option<u32>,
+    column_unit: Option<ColumnUnit>,
+    key: Option<String>,
+    kind: Option<Kind>,
+    pattern: Option<String>,
+    paths: Option<Vec<String>>,
+    text: Option<LenientText>,
+    buffers: Option<Buffers>,
+    roots: Option<Vec<String>>,
+    unused: Option<bool>,
+}
+
+/// A request's `id` as it was written, on one line.
+pub fn id(bytes: &[u8]) -> Option<Box<RawValue>> {
+    #[derive(Deserialize)]
+    struct Identified {
+        #[serde(deserialize_with = "Deserialize::deserialize")]
+        id: Box<RawValue>,
+    }
+    let written =
+        serde_json::from_slice::<Identified>(bytes).ok().filter(|_| bytes.trim_ascii_start().starts_with(b"{"))?.id;
+    RawValue::from_string(written.get().replace(['\n', '\r'], "")).ok()
+}
+
+/// `defaults` holds what the command line says for all requests.
+pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
+    let malformed = |cause: String| Failure::new(Code::BadRequest, format!("malformed request: {cause}"));
+    if !bytes.trim_ascii_start().starts_with(b"{") {
+        return Err(malformed("it is not a JSON object".to_owned()));
+    }
+    let written: Written = serde_json::from_slice(bytes).map_err(|error| malformed(error.to_string()))?;
+    let op = match written.op.as_str() {
+        "definition" => Op::Definition,
+        "references" => Op::References,
+        "implementation" => Op::Implementation,
+        "hover" => Op::Hover,
+        "list" => Op::List,
+        "symbols" => Op::Symbols,
+        "check" => Op::Check,
+        other => {
+            let known = "definition, references, implementation, hover, list, symbols and check";
+            return Err(Failure::new(Code::UnknownOp, format!("unknown op {other:?}; there are {known}")));
+        }
+    };
+    Ok(Request {
+        op,
+        file: written.file,
+        line: written.line,
+        column: written.column,
+        unit: written.column_unit.unwrap_or(defaults.unit),
+        key: written.key,
+        kind: written.kind,
+        pattern: written.pattern,
+        paths: written.paths.unwrap_or_default(),
+        text: written.text.map(|text| text.0),
+        buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
+        roots: written.roots.filter(|roots| !roots.is_empty()).unwrap_or_else(|| defaults.roots.clone()),
+        unused: written.unused.unwrap_or(false),
+        ..Request::default()
+    })
+}

@@ -1,0 +1,72 @@
+//! A response's JSON.
+
+use crate::document::Hover;
+use crate::model::Failure;
+use crate::query::{Location, Op, Response, Subject};
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use serde_json::value::RawValue;
+use std::io::{self, Write};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Envelope<'a, T> {
+    version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a RawValue>,
+    ok: bool,
+    #[serde(flatten)]
+    body: T,
+}
+
+/// JSON allows DEL and the C1 controls in strings, but a terminal may obey them.
+struct Escaping;
+
+impl Formatter for Escaping {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+        if !fragment.bytes().any(|byte| matches!(byte, 0x7f | 0xc2)) {
+            return writer.write_all(fragment.as_bytes());
+        }
+        fragment.chars().try_for_each(|c| {
+            if c.is_control() { write!(writer, "\\u{:04x}", c as u32) } else { write!(writer, "{c}") }
+        })
+    }
+}
+
+fn write_line(output: &mut impl Write, id: Option<&RawValue>, ok: bool, body: impl Serialize) -> io::Result<()> {
+    Envelope { version: VERSION, id, ok, body }
+        .serialize(&mut serde_json::Serializer::with_formatter(&mut *output, Escaping))?;
+    output.write_all(b"\n")
+}
+
+pub fn write_response(output: &mut impl Write, id: Option<&RawValue>, op: Op, response: &Response) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Body<'a> {
+        subject: &'a Option<Subject>,
+        results: &'a [Location],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hover: Option<&'a Option<Hover>>,
+        warnings: &'a [String],
+    }
+    let hover = (op == Op::Hover).then_some(&response.hover);
+    write_line(
+        output,
+        id,
+        true,
+        Body { subject: &response.subject, results: &response.results, hover, warnings: &response.warnings },
+    )
+}
+
+pub fn write_failure(output: &mut impl Write, id: Option<&RawValue>, error: &Failure) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Body<'a> {
+        error: &'a Failure,
+    }
+    write_line(output, id, false, Body { error })
+}
+
+/// The answer of `doctor` or `cache`.
+pub fn write_report(output: &mut impl Write, report: &impl Serialize) -> io::Result<()> {
+    write_line(output, None, true, report)
+}
