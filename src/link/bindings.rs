@@ -114,8 +114,10 @@ impl<'a> Linker<'a> {
         }
         let (bodies, declarations): (Vec<Located>, Vec<Located>) =
             found.into_iter().partition(|other| other.function.has_body);
-        let bodies = if is_table { bodies } else { self.nearest(from, bodies, |body| body.file) };
-        [bodies, self.nearest(from, declarations, |declaration| declaration.file)].concat()
+        // Overloads in other files are other functions; the body that is meant lies near its declaration.
+        let declarations = self.nearest(from, declarations, |declaration| declaration.file);
+        let anchor = declarations.first().filter(|_| bodies.iter().all(|body| body.file != from)).map_or(from, |declaration| declaration.file);
+        [if is_table { bodies } else { self.nearest(anchor, bodies, |body| body.file) }, declarations].concat()
     }
 
     /// The qualifier may be an alias of a namespace, or a class that inherits the member. Then one

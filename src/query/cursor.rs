@@ -68,7 +68,7 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         let is_name = around.token.is_word() && !is_keyword(around.token.text);
         let is_called = is_name && matches!(around.next, "(" | "<" | "<<<") && !matches!(around.before[0], "." | "->");
         let in_macro = around.macro_call.is_some() && !is_keyword(around.token.text) && !around.is_variable;
-        let is_launched = |facts: &Facts| facts.launches.iter().any(|launch| launch.span.contains(offset));
+        let is_launched = |facts: &Facts| facts.launches.iter().any(|launch| launch.span.contains(offset)) || facts.calls.iter().any(|(_, start)| *start == around.token.span.start);
         let may_be_piece = around.token.kind == TokenKind::Text
             || (is_name && matches!(around.next, "," | ")" | ";"))
             || around.macro_call.is_some();

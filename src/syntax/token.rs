@@ -183,6 +183,7 @@ impl<'a> Code<'a> {
                 "<" => depth += 1,
                 ">" if depth == 1 => return inner + 1,
                 ">" => depth -= 1,
+                "{" if self.before(inner, 2) == "::" => {}
                 ";" | ")" | "]" | "}" | "{" | "<<<" => break,
                 _ => {}
             }

@@ -44,7 +44,7 @@ fn written_name(callee: &Expr) -> &str {
 }
 
 impl<'a> Reader<'a> {
-    /// A string literal, or a name that is bound to one.
+    /// A string literal, or a module's constant that holds one. A function's variable is no constant.
     fn literal(&self, expression: &Expr) -> Option<Literal> {
         let whole = span(expression);
         match expression {
@@ -52,7 +52,12 @@ impl<'a> Reader<'a> {
                 let inner = literal.value.iter().map(|part| span(&part.content_range())).reduce(Span::join)?;
                 Some(Literal { text: literal.value.to_str().to_owned(), span: inner, whole })
             }
-            Expr::Name(name) => match self.get(self.scopes.look_up(&name.id)?.0.node) {
+            Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
+                let right = self.literal(&sum.right)?;
+                let left = self.literal(&sum.left)?;
+                Some(Literal { text: left.text + &right.text, span: left.span.join(right.span), whole }).filter(|joined| joined.text.len() < 1 << 14)
+            }
+            Expr::Name(name) => match self.get(self.scopes.look_up(&name.id).filter(|(_, is_global)| *is_global)?.0.node) {
                 Node::Text(text) => Some(Literal { text: self.facts.python.name(text).to_owned(), span: whole, whole }),
                 _ => None,
             },

@@ -98,13 +98,8 @@ impl Function {
                 .and_then(|other| other.names().nth(1));
             twin.filter(|_| cuda.is_some()).unwrap_or(hip_name).to_owned()
         };
-        let success = if cuda.is_none() {
-            "hipSuccess"
-        } else if name.starts_with("cuda") {
-            "cudaSuccess"
-        } else {
-            "CUDA_SUCCESS"
-        };
+        let results = [("hiprtc", "HIPRTC_SUCCESS"), ("hip", "hipSuccess"), ("nvrtc", "NVRTC_SUCCESS"), ("cuda", "cudaSuccess")];
+        let success = results.iter().find(|(start, _)| name.starts_with(start)).map_or("CUDA_SUCCESS", |(_, success)| success);
         let twin = self.names().find(|other| *other != name);
         let notes = [
             format!(
@@ -134,7 +129,7 @@ impl Function {
 /// The description of a runtime function, qualifier, intrinsic or built-in variable.
 pub fn describe(name: &str) -> Option<(Kind, Hover)> {
     // Most names fail these tests, and then no table is parsed.
-    let is_api = ["hip", "cuda", "cu"]
+    let is_api = ["hip", "hiprtc", "cuda", "cu", "nvrtc"]
         .iter()
         .any(|start| name.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)));
     if let Some(function) =

@@ -169,6 +169,11 @@ impl<'a> Linker<'a> {
         let file = module.file?;
         let python = &self.catalog.facts(file).python;
         let node = python.global(name)?;
+        // A module may import a name from a package that takes it, with a star, from that module and from another.
+        if self.python.open.borrow().contains(&(file, node)) {
+            self.python.cuts.set(self.python.cuts.get() + 1);
+            return None;
+        }
         // `from . import x` in a package's `__init__.py` asks for the submodule.
         let asks_itself = match python.node(node) {
             Node::Attribute(base, own) if python.name(own) == name => {

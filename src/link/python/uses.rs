@@ -4,7 +4,7 @@ use super::{Candidate, Lead, Path, Value};
 use crate::link::Linker;
 use crate::model::python::{NodeId, Use};
 use crate::model::{FileId, Key, Kind, Linkage, Needle, Presence, Role, Site, Space};
-use crate::source::limits;
+use crate::source::{Language, limits};
 
 /// Whether Python's own containers, strings or files have a member of this name.
 #[rustfmt::skip]
@@ -34,10 +34,9 @@ fn path_candidates(path: &Path) -> Vec<Candidate> {
     let own = &path.dotted[path.start..];
     let mut candidates = vec![extension(own, Presence::Possible)];
     if let Some((_, inner)) = own.split_once('.').filter(|_| !is_well_known(own)) {
-        if !path.is_inside && inner.contains('.') {
-            // The package may be missing from the workspace, or be made by the build.
-            candidates.push(extension(inner, Presence::Possible));
-        }
+        // The packages around an extension may be missing from the workspace, or be made by the build.
+        let ends = own.match_indices('.').map(|(dot, _)| &own[dot + 1..]).filter(|end| end.contains('.'));
+        candidates.extend(ends.map(|end| extension(end, Presence::Possible)));
         candidates.push(extension(
             &format!("{}.{inner}", Key::OPEN),
             if path.is_inside { Presence::Possible } else { Presence::Guessed },
@@ -158,7 +157,9 @@ impl Linker<'_> {
         let may_mean = |lead: &Lead| {
             if let Lead::Key(candidate) = lead { candidate.key.same(key) } else { key.space == Space::Extension }
         };
-        let spelled = python.uses.iter().filter(|used| python.last_name(used.node) == Some(name));
+        // A generated `TYPE_CHECKING` block leads to its keys, but would only clutter their references.
+        let is_listed = |used: &&Use| !used.declares || Language::is_stub(&self.catalog.tree().file(file).name);
+        let spelled = python.uses.iter().filter(|used| python.last_name(used.node) == Some(name)).filter(is_listed);
         let likely = spelled.filter(|used| self.leads(file, used.node).iter().any(may_mean));
         likely.filter_map(|used| self.use_site(file, used)).filter(|site| site.key.same(key)).collect()
     }
