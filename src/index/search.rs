@@ -161,7 +161,7 @@ impl Index {
             }
             let mut hits = groups[entry.language as usize].as_ref()?.hits(&patterns, searcher, entry.language, text);
             hits.retain_mut(|(_, hit)| self.weigh(hit, text));
-            Some((file, hits)).filter(|(_, hits)| !hits.is_empty())
+            (!hits.is_empty()).then(|| (file, hits, memchr::memchr(b'{', text).is_none()))
         });
         if let Some(scanned) = scanned {
             self.macros.get_or_init(|| MacroTable::new(std::mem::take(&mut *locked(&scanned))));
@@ -169,14 +169,18 @@ impl Index {
         self.passes.fetch_add(usize::from(only.is_none()), Ordering::Relaxed);
         let mut found = vec![Vec::new(); needles.len()];
         let mut further = Vec::new();
-        for (file, hits) in &hits {
+        for (file, hits, has_no_code) in &hits {
             let is_header = only.is_none() && Language::is_header(&self.tree.file(*file).name);
             for (number, hit) in hits {
+                // In an X-macro list, it is the includer that says what the call makes.
+                if let Hit::Argument(callee) = hit
+                    && is_header
+                    && (*has_no_code || self.macro_table().definers(callee).is_empty())
+                {
+                    further.push((*number, Needle::List(callee.clone())));
+                }
                 match hit {
-                    Hit::Argument(callee) if only.is_none() && !self.makes_names(callee) => {
-                        let may_be_list = is_header && self.macro_table().definers(callee).is_empty();
-                        further.extend(may_be_list.then(|| (*number, Needle::List(callee.clone()))));
-                    }
+                    Hit::Argument(callee) if only.is_none() && !self.makes_names(callee) => {}
                     Hit::Argument(callee) if is_header => {
                         found[*number].extend(
                             self.macro_table().definers(callee).iter().map(|(definer, _)| *definer).chain([*file]),
@@ -191,7 +195,7 @@ impl Index {
                 cpp,
                 &patterns,
                 needles,
-                &hits.iter().map(|(file, _)| *file).collect::<Vec<_>>(),
+                &hits.iter().map(|(file, ..)| *file).collect::<Vec<_>>(),
             ));
         }
         self.search_new(&further.iter().map(|(_, needle)| needle.clone()).collect::<Vec<_>>());

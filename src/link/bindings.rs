@@ -112,11 +112,17 @@ impl<'a> Linker<'a> {
                 all.into_iter().filter(|body| body.function.has_body && completes(body)).collect();
             found.extend(bodies);
         }
-        let (bodies, declarations): (Vec<Located>, Vec<Located>) =
+        let (bodies, mut declarations): (Vec<Located>, Vec<Located>) =
             found.into_iter().partition(|other| other.function.has_body);
         // Overloads in other files are other functions; the body that is meant lies near its declaration.
+        if declarations.len() > 1 && declarations.iter().any(|declaration| self.sees(from, declaration.file)) {
+            declarations.retain(|declaration| self.sees(from, declaration.file));
+        }
         let declarations = self.nearest(from, declarations, |declaration| declaration.file);
-        let anchor = declarations.first().filter(|_| bodies.iter().all(|body| body.file != from)).map_or(from, |declaration| declaration.file);
+        let anchor = declarations
+            .first()
+            .filter(|_| bodies.iter().all(|body| body.file != from))
+            .map_or(from, |declaration| declaration.file);
         [if is_table { bodies } else { self.nearest(anchor, bodies, |body| body.file) }, declarations].concat()
     }
 

@@ -82,6 +82,7 @@ impl<'a> Linker<'a> {
         let tree = self.catalog.tree();
         let closeness = |item: &T| match file(item) {
             same if same == from => usize::MAX,
+            beside if tree.file(beside).directory == tree.file(from).directory => usize::MAX - 1,
             other => paths::closeness(&tree.directory_of(from).path, &tree.directory_of(other).path),
         };
         let best = items.iter().map(closeness).max();

@@ -19,6 +19,12 @@ pub struct Around<'a> {
     pub is_variable: bool,
 }
 
+fn is_type(token: Option<Token>) -> bool {
+    let introduces =
+        |word: &str| matches!(word, "define" | "class" | "struct" | "enum" | "using" | "return" | "namespace");
+    token.is_some_and(|token| (token.is_word() && !introduces(token.text)) || matches!(token.text, "*" | "&" | ">"))
+}
+
 pub fn around(text: &str, offset: u32) -> Option<Around<'_>> {
     let word = word_around(text.as_bytes(), offset as usize).of(text);
     let (mut tokens, mut before, mut calls) = (lex(text).map(|(token, _)| token), [None::<Token>; 2], Vec::new());
@@ -28,14 +34,13 @@ pub fn around(text: &str, offset: u32) -> Option<Around<'_>> {
         let previous = before[0].map_or("", |previous| previous.text);
         match token.text {
             "(" => calls.push(previous),
-            ")" if !token.span.contains(offset) => drop(calls.pop()),
-            "}" if text[..token.span.start as usize].ends_with('\n') => is_variable = false,
-            text => {
-                is_variable |= text == word
-                    && before[0].is_some_and(|previous| {
-                        previous.is_word() && previous.text != "define" || matches!(previous.text, "*" | "&" | ">")
-                    })
+            ")" if !token.span.contains(offset) => {
+                is_variable |= previous == word && is_type(before[1]);
+                calls.pop();
             }
+            "}" if text[..token.span.start as usize].ends_with('\n') => is_variable = false,
+            "=" | ";" | "," | ":" | "[" if previous == word => is_variable |= is_type(before[1]),
+            _ => {}
         }
         if token.span.contains(offset) {
             let macro_call =
@@ -68,7 +73,10 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         let is_name = around.token.is_word() && !is_keyword(around.token.text);
         let is_called = is_name && matches!(around.next, "(" | "<" | "<<<") && !matches!(around.before[0], "." | "->");
         let in_macro = around.macro_call.is_some() && !is_keyword(around.token.text) && !around.is_variable;
-        let is_launched = |facts: &Facts| facts.launches.iter().any(|launch| launch.span.contains(offset)) || facts.calls.iter().any(|(_, start)| *start == around.token.span.start);
+        let is_launched = |facts: &Facts| {
+            facts.launches.iter().any(|launch| launch.span.contains(offset))
+                || facts.calls.iter().any(|(_, start)| *start == around.token.span.start)
+        };
         let may_be_piece = around.token.kind == TokenKind::Text
             || (is_name && matches!(around.next, "," | ")" | ";"))
             || around.macro_call.is_some();

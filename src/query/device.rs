@@ -21,7 +21,9 @@ const LAUNCHES_SHOWN: usize = 8;
 fn header_constant(index: &Index, file: FileId, depth: usize, written: &str) -> Option<i64> {
     let headers = index.included(file).into_iter().filter(|header| *header != file && depth < HEADER_DEPTH);
     let defining = headers.filter(|header| index.may_define_constant(*header, Key::last_name(written)));
-    let values: Vec<_> = defining.filter_map(|header| with_document(index, header, depth + 1, |document| document.constant(written))).collect();
+    let values: Vec<_> = defining
+        .filter_map(|header| with_document(index, header, depth + 1, |document| document.constant(written)))
+        .collect();
     values.first().copied().flatten().filter(|first| values.iter().all(|other| *other == Some(*first)))
 }
 
@@ -33,8 +35,9 @@ pub fn with_document<T>(
     read: impl FnOnce(&Document) -> Option<T>,
 ) -> Option<T> {
     let known = std::cell::RefCell::new(rustc_hash::FxHashMap::default());
-    let constants =
-        |written: &str| *known.borrow_mut().entry(written.to_owned()).or_insert_with(|| header_constant(index, file, depth, written));
+    let constants = |written: &str| {
+        *known.borrow_mut().entry(written.to_owned()).or_insert_with(|| header_constant(index, file, depth, written))
+    };
     let (source, arena) = (index.source(file), Bump::new());
     read(&Document::read(&source.text, &arena, &index.headers(file).strict(), &constants).ok()?)
 }

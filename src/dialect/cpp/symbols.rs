@@ -28,7 +28,7 @@ impl Reader<'_> {
             outside = head.end;
         }
         self.read_constants(outside..code.end());
- self.read_device_addresses();
+        self.read_device_addresses();
         for (scope, name) in self
             .outline
             .scopes
@@ -123,9 +123,21 @@ impl Reader<'_> {
     /// `pointer = function;` counts as a call of a device function that the file defines.
     fn read_device_addresses(&mut self) {
         let code = self.code;
-        let on_device = self.facts.functions.iter().filter(|function| matches!(function.processor, Processor::Device | Processor::HostAndDevice));
-        let names: rustc_hash::FxHashSet<&str> = on_device.filter(|function| function.linkage != Linkage::Member).map(|function| function.path.name()).collect();
-        let is_address = |&at: &usize| code.is(at + 1, ";") && matches!(code.before(at, 1), "=" | "&") && names.contains(code.text(at)) && self.unit.is_spelled(at);
+        let on_device = self
+            .facts
+            .functions
+            .iter()
+            .filter(|function| matches!(function.processor, Processor::Device | Processor::HostAndDevice));
+        let names: rustc_hash::FxHashSet<&str> = on_device
+            .filter(|function| function.linkage != Linkage::Member)
+            .map(|function| function.path.name())
+            .collect();
+        let is_address = |&at: &usize| {
+            code.is(at + 1, ";")
+                && matches!(code.before(at, 1), "=" | "&")
+                && names.contains(code.text(at))
+                && self.unit.is_spelled(at)
+        };
         let addresses = (0..if names.is_empty() { 0 } else { code.end() }).filter(is_address);
         self.facts.calls.extend(addresses.map(|at| (name_hash(code.text(at)), self.unit.span(at).start)));
     }

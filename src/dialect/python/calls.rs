@@ -55,9 +55,12 @@ impl<'a> Reader<'a> {
             Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
                 let right = self.literal(&sum.right)?;
                 let left = self.literal(&sum.left)?;
-                Some(Literal { text: left.text + &right.text, span: left.span.join(right.span), whole }).filter(|joined| joined.text.len() < 1 << 14)
+                Some(Literal { text: left.text + &right.text, span: left.span.join(right.span), whole })
+                    .filter(|joined| joined.text.len() < 1 << 14)
             }
-            Expr::Name(name) => match self.get(self.scopes.look_up(&name.id).filter(|(_, is_global)| *is_global)?.0.node) {
+            Expr::Name(name) => match self
+                .get(self.scopes.look_up(&name.id).filter(|(_, is_global)| *is_global)?.0.node)
+            {
                 Node::Text(text) => Some(Literal { text: self.facts.python.name(text).to_owned(), span: whole, whole }),
                 _ => None,
             },

@@ -98,8 +98,10 @@ impl Function {
                 .and_then(|other| other.names().nth(1));
             twin.filter(|_| cuda.is_some()).unwrap_or(hip_name).to_owned()
         };
-        let results = [("hiprtc", "HIPRTC_SUCCESS"), ("hip", "hipSuccess"), ("nvrtc", "NVRTC_SUCCESS"), ("cuda", "cudaSuccess")];
-        let success = results.iter().find(|(start, _)| name.starts_with(start)).map_or("CUDA_SUCCESS", |(_, success)| success);
+        let results =
+            [("hiprtc", "HIPRTC_SUCCESS"), ("hip", "hipSuccess"), ("nvrtc", "NVRTC_SUCCESS"), ("cuda", "cudaSuccess")];
+        let success =
+            results.iter().find(|(start, _)| name.starts_with(start)).map_or("CUDA_SUCCESS", |(_, success)| success);
         let twin = self.names().find(|other| *other != name);
         let notes = [
             format!(

@@ -128,7 +128,10 @@ impl Linker<'_> {
             leads.iter().find_map(|lead| {
                 let Lead::Guess { name, callee } = lead else { return None };
                 let key = self.guessed(name)?;
-                let is_native = |callee: &String| self.confirmed(&extension(callee, Presence::Possible)).is_some();
+                let is_native = |callee: &String| {
+                    let path = Path { dotted: callee.clone(), start: 0, is_inside: false, callee: None };
+                    path_candidates(&path).iter().any(|candidate| self.confirmed(candidate).is_some())
+                };
                 callee.as_ref().is_none_or(is_native).then(|| Candidate::new(key, Presence::Guessed))
             })
         };

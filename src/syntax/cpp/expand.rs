@@ -175,7 +175,17 @@ impl<'a> Expander<'a, '_> {
             self.unit.sources.push(path);
             let source = self.unit.sources.len() as u8;
             let tokens = Lines::read(self.arena.alloc_str(&text)).map(|lines| lines.tokens).unwrap_or_default();
-            let code = tokens.into_iter().rev().filter(|token| token.kind != TokenKind::Marker);
+            let list = Code::new(tokens).unwrap_or_default();
+            // A list may serve several macros, each under an `#ifdef`.
+            let is_undefined = |at: usize| {
+                let name = list.text(at);
+                list.is(at + 1, "(") && is_macro_like(name) && self.own.get(name).is_none_or(Vec::is_empty)
+            };
+            let is_skipped =
+                |at: usize| list.is_kind(at, TokenKind::Marker) || is_undefined(at) || is_undefined(at.wrapping_sub(1));
+            let kept: Vec<usize> =
+                list.level(0..list.end()).filter(|&at| !is_skipped(at)).flat_map(|at| at..list.next(at)).collect();
+            let code = kept.into_iter().rev().map(|at| list.tokens[at]).filter(|token| token.kind != TokenKind::Marker);
             pending.extend(code.map(|token| Token { source, ..token }));
         }
     }

@@ -93,7 +93,9 @@ pub fn binds_list(mut ahead: Tokens) -> bool {
 /// Whether `(%name: type` follows, and a body after that, as after a function's name.
 pub fn has_parameters(mut ahead: Tokens) -> bool {
     let starts_list = ahead.take().text == "(" && ahead.take().kind == Lexeme::Value && ahead.take().text == ":";
-    starts_list && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD && matches!(ahead.take().text, "->" | "{" | "attributes")
+    starts_list
+        && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
+        && matches!(ahead.take().text, "->" | "{" | "attributes")
 }
 
 fn last_part(name: &str) -> &str {

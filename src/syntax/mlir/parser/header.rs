@@ -63,9 +63,13 @@ impl<'a> Header<'a> {
             (Lexeme::Symbol, _) => {
                 let mention = names.note(token.span, self.operation);
                 names.mention_symbol(mention, previous[0].text == "::");
-                if self.is_at_start && brackets.is_empty() && ahead.peek().text != "::" && !guess::uses_symbol(self.name) {
+                if self.is_at_start
+                    && brackets.is_empty()
+                    && ahead.peek().text != "::"
+                    && !guess::uses_symbol(self.name)
+                {
                     self.symbol = Some(mention);
- self.is_function |= guess::has_parameters(ahead.clone());
+                    self.is_function |= guess::has_parameters(ahead.clone());
                 }
             }
             (Lexeme::Text, _) if previous[1].text == "sym_name" && brackets.len() == 1 => {
@@ -80,7 +84,9 @@ impl<'a> Header<'a> {
             }
             _ => {}
         }
-        self.is_at_start &= matches!(token.kind, Lexeme::Word | Lexeme::Text) && brackets.is_empty() || token.text == "{" || (!brackets.is_empty() && token.kind != Lexeme::Symbol);
+        self.is_at_start &= matches!(token.kind, Lexeme::Word | Lexeme::Text) && brackets.is_empty()
+            || token.text == "{"
+            || (!brackets.is_empty() && token.kind != Lexeme::Symbol);
     }
 
     fn value(
