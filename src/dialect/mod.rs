@@ -25,6 +25,13 @@ pub fn may_use_pyo3(text: &[u8]) -> bool {
         || ["#[py", "PyModule"].iter().any(|mark| memchr::memmem::find(text, mark.as_bytes()).is_some())
 }
 
+/// Whether a class's decorator that no rule knows may wrap one. Following every decorator to its
+/// function would make a list of all definitions parse most Python files.
+pub fn may_register(decorator: &str) -> bool {
+    let name = decorator.split('(').next().unwrap_or(decorator).to_lowercase();
+    ["reg", "object", "node", "ffi"].iter().any(|part| name.contains(part))
+}
+
 /// Reads one file. `headers` is asked only for C++.
 pub fn read(path: &str, language: Language, text: &str, rules: &Rules, headers: &dyn Headers) -> Facts {
     let facts = match language {

@@ -1,6 +1,6 @@
 //! The index as the linker sees it.
 
-use super::{Index, locked};
+use super::{Index, Postings, locked};
 use crate::link::Catalog;
 use crate::model::{Facts, FileId, Needle, Rules};
 use crate::source::Language;
@@ -26,6 +26,12 @@ impl Index {
         all
     }
 
+    fn postings_for(&self, needles: &[Needle]) -> Option<&Postings> {
+        let is_native =
+            |needle: &Needle| !needle.languages().has(Language::Python) && !needle.languages().has(Language::Mlir);
+        self.postings.as_ref().or_else(|| self.native.get().filter(|_| needles.iter().all(is_native)))
+    }
+
     /// Searches the files that have no facts to look up. It finds out which of them to warn about.
     fn search_refused(&self, needles: &[Needle], refused: &[FileId]) -> Vec<FileId> {
         let relevant =
@@ -49,13 +55,13 @@ impl Catalog for Index {
     }
 
     fn expect(&self, needles: &[Needle]) {
-        if !self.is_complete() {
+        if self.postings_for(needles).is_none() {
             self.search_new(needles);
         }
     }
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {
-        let posted = self.postings.as_ref().and_then(|postings| {
+        let posted = self.postings_for(needles).and_then(|postings| {
             let mut files =
                 needles.iter().map(|needle| postings.find(needle.term())).collect::<Option<Vec<_>>>()?.concat();
             if rayon::current_thread_index().is_none() {

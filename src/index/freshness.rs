@@ -150,6 +150,7 @@ impl Index {
             return;
         }
         locked(&self.searched).clear();
+        self.native.take();
         let is_cpp = |file: &FileId| self.tree.file(*file).language == Language::Cpp;
         let headers: Vec<FileId> =
             changed.iter().copied().filter(|file| Language::is_header(&self.tree.file(*file).name)).collect();

@@ -54,6 +54,8 @@ pub struct Index {
     buffers: FxHashMap<FileId, Arc<Source>>,
     macros: OnceLock<MacroTable>,
     postings: Option<Postings>,
+    /// In a partial index, the postings of native code, once all of that has been read.
+    native: OnceLock<Postings>,
     searched: Mutex<FxHashMap<Needle, Vec<FileId>>>,
     sources: Mutex<FxHashMap<FileId, Arc<Source>>>,
     /// The files that this request had to skip.
@@ -131,6 +133,7 @@ impl Index {
             buffers,
             macros,
             postings: None,
+            native: OnceLock::new(),
             searched,
             sources,
             skipped,
@@ -301,6 +304,22 @@ impl Index {
     /// What was skipped since the last call, and may hold an answer.
     pub fn take_warnings(&self) -> Vec<String> {
         self.walk_warnings.iter().cloned().chain(std::mem::take(&mut *locked(&self.skipped))).collect()
+    }
+
+    /// The files that may define a key, in the order of their paths. Most native files do, so all are
+    /// read and need no searching afterwards; of Python's few do.
+    pub fn defining_files(&self) -> Vec<FileId> {
+        let mut files = self.files();
+        let python = crate::link::Catalog::mentioning(self, &[Needle::Definition]);
+        files.retain(|file| !matches!(self.tree.file(*file).language, Language::Python | Language::Mlir));
+        self.read_all(&files);
+        if !self.is_complete() {
+            let terms = |&file: &FileId| (file, self.facts_of(file).terms(self.tree.file(file).language));
+            self.native.get_or_init(|| Postings::new(files.par_iter().map(terms).collect()));
+        }
+        files.extend(python);
+        files.sort_unstable_by_key(|file| self.tree.order(*file));
+        files
     }
 
     /// Every file, in the order of their paths.

@@ -58,7 +58,10 @@ impl<'a> Pattern<'a> {
             class(name[at - 1]) != class(name[at])
                 || (name[at].is_ascii_uppercase() && name[at - 1].is_ascii_lowercase())
         };
-        let cuts = (1..name.len()).take_while(|&at| is_word_byte(name[at - 1])).filter(is_cut).collect();
+        let cuts = (1..name.len())
+            .take_while(|&at| is_word_byte(name[at - 1]))
+            .filter(|at| is_cut(at) && !name.contains(&b':'))
+            .collect();
         Pattern { needle, rules, name, cuts }
     }
 
@@ -69,6 +72,9 @@ impl<'a> Pattern<'a> {
             (_, Language::TableGen) => vec!["def".to_owned(), "class".to_owned()],
             (_, Language::Rust) => ["pyo3", "#[py", "PyModule"].map(str::to_owned).into(),
             (Needle::Export, _) => self.rules.python_calls(Effect::Export).map(str::to_owned).collect(),
+            (Needle::Definition, _) => {
+                self.rules.python_calls(Effect::Definition).chain(["class ", "library"]).map(str::to_owned).collect()
+            }
             (Needle::Fact(_), Language::Cpp) => {
                 let starts = [
                     format!("\"{}", &name[..name.ceil_char_boundary(2)]),
@@ -96,6 +102,13 @@ impl<'a> Pattern<'a> {
         let is_sure = match (self.needle, language) {
             (_, Language::TableGen | Language::Rust) => true,
             (Needle::Export, _) => self.is_export(before, rest),
+            (Needle::Definition, _) if rest.starts_with(b"class ") => may_be_wrapped(before),
+            (Needle::Definition, _) if rest.starts_with(b"library") => {
+                !last_word(before).ends_with('_') && contains_word(text, "torch")
+            }
+            (Needle::Definition, _) => {
+                self.rules.python_calls(Effect::Definition).any(|call| rest.starts_with(call.as_bytes()))
+            }
             (Needle::Fact(_), Language::Cpp) => return self.cpp_fact(text, at, after),
             (Needle::Fact(_), Language::Yaml) => after?.starts_with(b"(") || after?.starts_with(b"."),
             (Needle::Fact(_), _) => self.python_fact(text, at, after?),
@@ -151,11 +164,24 @@ impl<'a> Pattern<'a> {
             let ends = inner.get(shared).is_some_and(|end| {
                 matches!(end, b'"' | b'\\') || (shared == self.name.len() && matches!(end, b'(' | b'.' | b' '))
             });
-            return (shared > 0 && ends).then_some(Hit::Sure);
+            if shared == 0 || !ends {
+                return None;
+            }
+            // A part of the name counts only if a macro or another literal can continue it.
+            let next = inner[shared + 1..].iter().find(|byte| !matches!(byte, b' ' | b'\t'));
+            return match next.filter(|_| shared < self.name.len() && inner[shared] == b'"') {
+                Some(b',' | b')') => callee(text, at)
+                    .filter(|callee| !self.is_rule(callee))
+                    .map(|callee| Hit::Argument(callee.to_owned())),
+                Some(next) if next.is_ascii_punctuation() && !matches!(next, b'"' | b'#' | b'_' | b'\\' | b'/') => None,
+                _ => Some(Hit::Sure),
+            };
         }
         if rest.starts_with(b"##") {
             let left = last_word(before.trim_ascii_end());
-            return (!left.is_empty() && self.name.starts_with(left.as_bytes())).then_some(Hit::Sure);
+            let is_first =
+                !before.trim_ascii_end()[..before.trim_ascii_end().len() - left.len()].trim_ascii_end().ends_with(b"#");
+            return (!left.is_empty() && is_first && self.name.starts_with(left.as_bytes())).then_some(Hit::Sure);
         }
         if self.name == b"__init__" && rest.starts_with(b"::init") {
             return Some(Hit::Sure);
@@ -176,7 +202,15 @@ impl<'a> Pattern<'a> {
         let is_start = word.start as usize == at
             && self.cuts.contains(&(word.width() as usize))
             && rest.starts_with(&self.name[..word.width() as usize]);
-        is_start.then(|| argument(text, at, &text[word.end as usize..])).flatten()
+        is_start
+            .then(|| argument(text, at, &text[word.end as usize..]))
+            .flatten()
+            .filter(|hit| !matches!(hit, Hit::Argument(callee) if self.is_rule(callee)))
+    }
+
+    /// Whether a call takes its name whole, and puts none together.
+    fn is_rule(&self, callee: &str) -> bool {
+        crate::dialect::cpp::is_trigger(self.rules, callee, "(")
     }
 
     /// Whether a constant here would be the argument of a template call, or be assigned.
@@ -217,6 +251,15 @@ fn is_decorated(before: &[u8]) -> bool {
     lines.next().is_some_and(|line| {
         line.starts_with(b"@") || (line.contains(&b')') && lines.take(40).any(|line| line.starts_with(b"@")))
     })
+}
+
+/// Whether a class's decorator may register it.
+fn may_be_wrapped(before: &[u8]) -> bool {
+    let lines = before.rsplit(|byte| *byte == b'\n').skip(1).take(40).take_while(|line| !line.trim_ascii().is_empty());
+    is_decorated(before)
+        && lines
+            .filter_map(|line| line.trim_ascii().strip_prefix(b"@"))
+            .any(|line| crate::dialect::may_register(&String::from_utf8_lossy(line)))
 }
 
 /// Whether a name between `before` and `after` is being declared, and not called.

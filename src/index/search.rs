@@ -222,7 +222,10 @@ impl Index {
     fn makes_names(&self, name: &str) -> bool {
         let table = self.macro_table();
         table.marks(name, &self.project.rules).is_some_and(|marks| marks.has(Marks::TRIGGER))
-            || table.definers(name).iter().any(|(_, text)| text.contains('#') && !text.contains(['{', ';', '<']))
+            || table
+                .definers(name)
+                .iter()
+                .any(|(_, text)| text.replace("##", "").contains('#') && !text.contains(['{', ';', '<']))
     }
 
     /// The macros that carry a piece of a name from a header into other files, as needles for their callers.
@@ -238,7 +241,7 @@ impl Index {
             for (number, hit) in group.hits(patterns, &mut searcher, Language::Cpp, text.as_bytes()) {
                 let head = text.split(')').next().unwrap_or(text);
                 let carries = match &hit {
-                    Hit::Sure => self.makes_names(name) || !text.contains(['{', ';', '<']),
+                    Hit::Sure => self.makes_names(name) || (text.contains('"') && !text.contains(['{', ';', '<'])),
                     Hit::Argument(callee) => {
                         callee != name
                             && (is_trigger(&self.project.rules, callee, "(")

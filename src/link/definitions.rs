@@ -23,7 +23,7 @@ impl<'a> Linker<'a> {
     /// The names that a fact with this key may have. Without `like`, the key may be of any kind.
     pub(super) fn names(&self, text: &str, like: Option<&Key>) -> Vec<String> {
         let mut names = vec![];
-        if like.is_none_or(|key| key.space == Space::Registry) {
+        if like.is_none_or(|key| key.space == Space::Registry && !(key.kind == Kind::Operator && text.contains("::"))) {
             let prefixes = self.catalog.rules().set.rule.iter().map(|rule| rule.prefix.as_str());
             names.extend(prefixes.filter_map(|prefix| text.strip_prefix(prefix)));
         }

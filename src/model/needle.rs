@@ -3,7 +3,7 @@
 //! A needle names something that a file's facts may hold. An index that has read every file looks
 //! up the needle's [`Term`]; one that has not searches for text that such a file must contain.
 
-use super::{Facts, Linkage};
+use super::{Facts, Linkage, Role};
 use crate::source::{Language, Languages};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -23,6 +23,8 @@ pub enum Needle {
     Method(String),
     /// An export into another module than the one that makes it.
     Export,
+    /// Any definition in Python.
+    Definition,
     /// An included list whose entries call this macro.
     List(String),
     /// Any TableGen record.
@@ -48,6 +50,7 @@ enum Tag {
     Use,
     Method,
     Export,
+    Definition,
     List,
     Record,
     Operation,
@@ -74,6 +77,7 @@ impl Needle {
             Needle::Use(name) => (Tag::Use, name, &[Python]),
             Needle::Method(name) => (Tag::Method, name, &[Python]),
             Needle::Export => (Tag::Export, "", &[Python]),
+            Needle::Definition => (Tag::Definition, "", &[Python]),
             Needle::List(name) => (Tag::List, name, &[Cpp]),
             Needle::Record => (Tag::Record, "", &[TableGen]),
             Needle::Operation(name) => (Tag::Operation, name, &[Mlir]),
@@ -100,6 +104,9 @@ impl Facts {
         let mut terms = Vec::new();
         for fact in &self.facts {
             terms.push(Tag::Fact.term(&fact.name));
+            terms.extend(
+                (language == Language::Python && fact.role == Role::Definition).then(|| Tag::Definition.term("")),
+            );
             terms.extend(fact.classes.first().map(|class| Tag::Class.term(class.name())));
             terms.extend(fact.included.as_ref().and(fact.expansion.first()).map(|call| Tag::List.term(&call.name)));
         }

@@ -227,12 +227,24 @@ pub struct RuleSet {
 pub struct Rules {
     pub set: RuleSet,
     by_name: [FxHashMap<String, Vec<usize>>; 2],
+    /// For each [`sketch`] of a name, whether some rule has it. Every word of every file is looked up, and this spares most the hash.
+    sketches: Vec<bool>,
 }
+
+fn sketch(name: &str) -> usize {
+    let bytes = name.as_bytes();
+    bytes
+        .first()
+        .zip(bytes.last())
+        .map_or(0, |(first, last)| (usize::from(*first) * 67 + usize::from(*last) * 523 + bytes.len() * 7) % SKETCHES)
+}
+
+const SKETCHES: usize = 4096;
 
 impl Rules {
     /// Where two rules match one call, the earlier wins.
     pub fn new(sets: impl IntoIterator<Item = RuleSet>) -> Rules {
-        let mut rules = Rules::default();
+        let mut rules = Rules { sketches: vec![false; SKETCHES], ..Rules::default() };
         for set in sets {
             rules.set.rule.extend(set.rule);
             rules.set.module.extend(set.module);
@@ -241,6 +253,7 @@ impl Rules {
         for (number, rule) in rules.set.rule.iter().enumerate() {
             let names = &mut rules.by_name[usize::from(rule.language == Language::Python)];
             for name in rule.call.iter().chain(rule.assign.iter()).chain(&rule.on) {
+                rules.sketches[sketch(super::Key::last_name(name))] = true;
                 let numbers = names.entry(super::Key::last_name(name).to_owned()).or_default();
                 if numbers.last() != Some(&number) {
                     numbers.push(number);
@@ -251,9 +264,11 @@ impl Rules {
     }
 
     /// The rules that mention `name`.
+    #[inline]
     pub fn named(&self, language: Language, name: &str) -> impl Iterator<Item = &Rule> {
-        let numbers = self.by_name[usize::from(language == Language::Python)].get(name);
-        numbers.into_iter().flatten().map(|&number| &self.set.rule[number])
+        let numbers =
+            self.sketches[sketch(name)].then(|| self.by_name[usize::from(language == Language::Python)].get(name));
+        numbers.flatten().map_or(&[][..], Vec::as_slice).iter().map(|&number| &self.set.rule[number])
     }
 
     /// The last names of the Python calls that have this effect.

@@ -46,7 +46,7 @@ impl Engine {
         };
         let is_attribute = span == word && !file.source.text[..span.start as usize].ends_with(['"', '\'']);
         let range = Range::new(&typed, Span { start: span.start, end: span.end - PROBE.len() as u32 }, request.unit);
-        let mut keys = suggest::all_keys(query.complete_index());
+        let mut keys = suggest::all_keys(query.index());
         keys.sort();
         keys.dedup_by(|a, b| a.text == b.text && a.kind == b.kind);
         let complete = |key: crate::model::Key| {

@@ -26,7 +26,7 @@ pub fn for_each_file<T: Send>(
 }
 
 pub fn all_definitions(index: &Index) -> Vec<Site> {
-    for_each_file(index, &index.files(), |linker, file| linker.definitions_in(file))
+    for_each_file(index, &index.defining_files(), |linker, file| linker.definitions_in(file))
 }
 
 pub fn list(query: &mut Query) -> Result<Response, Failure> {
@@ -35,7 +35,7 @@ pub fn list(query: &mut Query) -> Result<Response, Failure> {
     let glob = pattern.contains(['*', '?', '[', '{']).then(|| GlobBuilder::new(pattern).build());
     let glob = glob.transpose().map_err(|error| bad_request(error.to_string()))?.map(|glob| glob.compile_matcher());
     let matches = |key: &Key| glob.as_ref().map_or_else(|| key.text.contains(pattern), |glob| glob.is_match(&key.text));
-    let index = query.complete_index();
+    let index = query.index();
     let mut sites = all_definitions(index);
     sites.retain(|site| matches(&site.key) && request.kind.is_none_or(|kind| kind == site.key.kind));
     rank(index, &mut sites);

@@ -33,10 +33,8 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
         .as_ref()
         .filter(|subject| request.explains && response.is_empty() && subject.dialect.as_deref() != Some("mlir"))
     {
-        response.suggestions = suggest::nearest(
-            &subject.key,
-            suggest::all_keys(query.complete_index()).iter().map(|key| key.text.as_str()),
-        );
+        response.suggestions =
+            suggest::nearest(&subject.key, suggest::all_keys(query.index()).iter().map(|key| key.text.as_str()));
     }
     Ok(response)
 }

@@ -2,11 +2,13 @@
 
 use super::Span;
 
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
 /// Whether `name` is spelled as macros are by convention: capitals, digits and underscores.
+#[inline]
 pub fn is_macro_like(name: &str) -> bool {
     name.len() > 1 && !name.bytes().any(|b| b.is_ascii_lowercase()) && name.bytes().any(|b| b.is_ascii_uppercase())
 }

@@ -18,15 +18,16 @@ pub fn parse(text: &str) -> Result<Parsed<ModModule>, String> {
 /// Closing brackets in strings can fool it, but only in a file too small to overflow the stack.
 fn may_exceed_limits(text: &str) -> bool {
     let mut depth = 0usize;
-    text.len() > limits::PYTHON_LINE_TOKENS
-        || text.bytes().any(|byte| {
-            match byte {
-                b'(' | b'[' | b'{' => depth += 1,
-                b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            depth > limits::NESTING
-        })
+    // Counting by chunks lets the compiler use vector instructions.
+    let may_be_too_deep = |chunk: &[u8]| {
+        let count = |[a, b, c]: [u8; 3]| {
+            chunk.iter().fold(0u8, |sum, &byte| sum + u8::from((byte == a) | (byte == b) | (byte == c)))
+        };
+        let deepest = depth + usize::from(count(*b"([{"));
+        depth = deepest.saturating_sub(usize::from(count(*b")]}")));
+        deepest > limits::NESTING
+    };
+    text.len() > limits::PYTHON_LINE_TOKENS || text.as_bytes().chunks(128).any(may_be_too_deep)
 }
 
 fn check_limits(text: &str) -> Result<(), String> {

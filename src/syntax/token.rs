@@ -37,6 +37,7 @@ impl<'a> Token<'a> {
         Token { text, kind, span, step: 0, source: 0, exact: true, spaced, frozen: false }
     }
 
+    #[inline]
     pub fn is_word(&self) -> bool {
         self.kind == TokenKind::Word
     }
@@ -129,37 +130,45 @@ impl<'a> Code<'a> {
         Ok(Code { tokens, partners })
     }
 
+    #[inline]
     pub fn end(&self) -> usize {
         self.tokens.len()
     }
 
+    #[inline]
     pub fn text(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| token.text)
     }
 
     /// The text `distance` tokens before `at`.
+    #[inline]
     pub fn before(&self, at: usize, distance: usize) -> &'a str {
         self.text(at.wrapping_sub(distance))
     }
 
+    #[inline]
     pub fn is(&self, at: usize, text: &str) -> bool {
         self.text(at) == text
     }
 
+    #[inline]
     pub fn is_kind(&self, at: usize, kind: TokenKind) -> bool {
         self.tokens.get(at).is_some_and(|token| token.kind == kind)
     }
 
+    #[inline]
     pub fn word(&self, at: usize) -> Option<&'a str> {
         self.tokens.get(at).filter(|token| token.is_word()).map(|token| token.text)
     }
 
     /// The other bracket of a pair; for any other token, the token itself.
+    #[inline]
     pub fn partner(&self, at: usize) -> usize {
         self.partners.get(at).map_or(at, |&partner| partner as usize)
     }
 
     /// The token after this one, or after the group that it opens.
+    #[inline]
     pub fn next(&self, at: usize) -> usize {
         self.partner(at).max(at) + 1
     }
@@ -176,9 +185,14 @@ impl<'a> Code<'a> {
     }
 
     /// The token after the template arguments that start at `at`; `at` itself if there are none.
+    #[inline]
     pub fn after_angles(&self, at: usize) -> usize {
+        if self.is(at, "<") { self.close_angles(at) } else { at }
+    }
+
+    fn close_angles(&self, at: usize) -> usize {
         let mut depth = 0;
-        for inner in self.level(at..self.end()).take(if self.is(at, "<") { 400 } else { 0 }) {
+        for inner in self.level(at..self.end()).take(400) {
             match self.text(inner) {
                 "<" => depth += 1,
                 ">" if depth == 1 => return inner + 1,

@@ -43,6 +43,7 @@ fn method_kind(method: &str) -> Option<Kind> {
         "def" | "def_static" => Kind::Function,
         "def_readwrite" | "def_readonly" | "def_ro" | "def_rw" => Kind::Field,
         "value" => Kind::Constant,
+        _ if !method.starts_with("def_") => return None,
         _ if ["def_prop", "def_read", "def_ro_", "def_rw_"].iter().any(|start| method.starts_with(start)) => {
             Kind::Field
         }
@@ -69,7 +70,7 @@ fn declares_class(word: &str) -> bool {
 fn entry_point(word: &str) -> Option<Flavor> {
     match word {
         "PYBIND11_MODULE" | "PYBIND11_EMBEDDED_MODULE" | "NB_MODULE" => Some(Flavor::Module),
-        _ => word.trim_start_matches("STABLE_").starts_with("TORCH_LIBRARY").then_some(Flavor::Operators),
+        _ => word.strip_prefix("STABLE_").unwrap_or(word).starts_with("TORCH_LIBRARY").then_some(Flavor::Operators),
     }
 }
 

@@ -28,7 +28,9 @@ impl<'a> Reader<'a> {
         let (code, rules) = (self.code, self.rules);
         let mut builders: FxHashMap<&str, usize> = FxHashMap::default();
         for (at, word) in (0..code.end()).filter_map(|at| Some((at, code.word(at)?))) {
-            if let Some(&builder) = builders.get(word).filter(|_| code.before(at, 1) != ".") {
+            if let Some(&builder) =
+                (code.is(at + 1, ".") && code.before(at, 1) != ".").then(|| builders.get(word)).flatten()
+            {
                 self.builder_calls(builder, at + 1);
             }
             if rules.named(Language::Cpp, word).next().is_none() {

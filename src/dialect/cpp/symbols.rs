@@ -22,7 +22,11 @@ impl Reader<'_> {
         for head in &self.outline.heads {
             self.read_constants(outside..head.start);
             self.facts.functions.extend(self.function(head));
-            for at in head.body.map_or(0..0, |body| body..head.end) {
+            for at in head
+                .body
+                .map_or(0..0, |body| body..head.end)
+                .filter(|&at| matches!(code.text(at + 1), "(" | "<") || code.is(at, "<<<"))
+            {
                 self.read_call(at);
             }
             outside = head.end;
@@ -50,12 +54,11 @@ impl Reader<'_> {
             });
         }
         // A launch in a macro's body is reported where it is spelled.
-        for define in self
-            .unit
-            .defines
-            .iter()
-            .filter(|define| define.body.iter().any(|token| token.text == "<<<" || token.text.contains("Launch")))
-        {
+        for define in self.unit.defines.iter().filter(|define| {
+            define.body.iter().any(|token| {
+                token.text == "<<<" || (token.text.starts_with(['c', 'h']) && token.text.contains("Launch"))
+            })
+        }) {
             let body = Code::new(define.body.clone()).unwrap_or_default();
             let kernels = (0..body.end()).filter_map(|at| launch_at(&body, at)?.kernel);
             let is_parameter = |at: usize| {
@@ -144,8 +147,12 @@ impl Reader<'_> {
 
     fn read_constants(&mut self, range: std::ops::Range<usize>) {
         for at in range.filter(|&at| matches!(self.code.text(at + 1), "=" | "[" | "{")) {
-            if let Some(value) =
-                self.code.word(at).and_then(|_| self.string_constant(at)).filter(|value| !value.contains(' '))
+            if let Some(value) = self
+                .code
+                .word(at)
+                .filter(|word| self.rules.named(crate::source::Language::Cpp, word).next().is_none())
+                .and_then(|_| self.string_constant(at))
+                .filter(|value| !value.contains(' '))
             {
                 self.facts.constants.push(Constant { path: self.qualified(at), value });
             }

@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
             Some(rule) if rule.role == Effect::Export => self.export(rule, &call.arguments),
             Some(rule) => self.apply(rule, &call.arguments, decorated),
             None if let Some(library) = self.library_call(call, callee, decorated) => return library,
-            None => decorated.into_iter().for_each(|class| self.wrapped(callee, class, Some(arguments))),
+            None => decorated.into_iter().for_each(|class| self.wrapped(&call.func, callee, class, Some(arguments))),
         }
         match callee {
             NodeId::PLAIN if !passes_through(name) => NodeId::PLAIN,
@@ -175,16 +175,20 @@ impl<'a> Reader<'a> {
         let callee = self.value(decorator);
         match self.rule(decorator, callee).filter(|rule| rule.role == Effect::Definition) {
             Some(rule) => self.register(rule, decorated.literal(), Some(decorated), false),
-            None => self.wrapped(callee, decorated, None),
+            None => self.wrapped(decorator, callee, decorated, None),
         }
     }
 
     /// A class under a decorator that no rule knows, which the linker may find to be a wrapper of one.
-    fn wrapped(&mut self, callee: NodeId, class: &Decorated<'a>, arguments: Option<&[Expr]>) {
+    fn wrapped(&mut self, written: &Expr, callee: NodeId, class: &Decorated<'a>, arguments: Option<&[Expr]>) {
         let key = arguments.and_then(|arguments| self.literal(arguments.first()?));
         let is_python =
             matches!(self.get(callee), Node::Attribute(..) | Node::Global(_) | Node::Function(_) | Node::Renamed(_));
-        if class.class.is_some() && is_python && (key.is_some() || arguments.is_none_or(<[Expr]>::is_empty)) {
+        if class.class.is_some()
+            && is_python
+            && crate::dialect::may_register(span(written).of(self.text))
+            && (key.is_some() || arguments.is_none_or(<[Expr]>::is_empty))
+        {
             let owner = Owner::Decorator { callee, is_class_name: key.is_none() };
             let fact = key.unwrap_or_else(|| class.literal()).fact(Role::Definition, Kind::Type, self.dialect("tvm"));
             self.add(Fact { owner, ..fact }, Some(class));

@@ -51,6 +51,7 @@ struct Expander<'a, 'o> {
     /// The file's own macros; an empty list after `#undef`.
     own: FxHashMap<&'a str, Vec<Macro<'a>>>,
     foreign: FxHashMap<&'a str, Vec<Macro<'a>>>,
+    has_lowercase_macro: bool,
     ordinals: FxHashMap<&'a str, u32>,
     /// What each macro reaches, until the next `#define`.
     marks: FxHashMap<&'a str, Option<Marks>>,
@@ -77,6 +78,7 @@ pub fn preprocess<'a>(text: &'a str, arena: &'a Bump, options: &Options) -> Resu
         ordinals,
         marks,
         active,
+        has_lowercase_macro: false,
         depth: 0,
         produced: 0,
         unit,
@@ -86,7 +88,11 @@ pub fn preprocess<'a>(text: &'a str, arena: &'a Bump, options: &Options) -> Resu
     Ok(Unit { code, ..expander.unit })
 }
 
+#[inline]
 fn peek<'a>(pending: &Pending<'a>) -> &'a str {
+    if let Some(next) = pending.last().filter(|next| next.kind != TokenKind::Marker) {
+        return next.text;
+    }
     let mut ahead = pending.iter().rev().take(limits::MACRO_DEPTH + 1);
     ahead.find(|token| token.kind != TokenKind::Marker).map_or("", |token| token.text)
 }
@@ -128,6 +134,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// The next token, after obeying the markers before it.
+    #[inline]
     fn take(&mut self, pending: &mut Pending<'a>) -> Option<Token<'a>> {
         loop {
             match pending.pop()? {
@@ -143,6 +150,7 @@ impl<'a> Expander<'a, '_> {
             Directive::Define(ref define) => {
                 let name = define.name.text;
                 let ordinal = *self.ordinals.entry(name).and_modify(|count| *count += 1).or_insert(0);
+                self.has_lowercase_macro |= !is_macro_like(name);
                 let variants = self.own.entry(name).or_default();
                 variants.retain(|earlier| !earlier.define.branches.starts_with(&define.branches));
                 variants.truncate(limits::MACRO_VARIANTS - 1);
@@ -192,7 +200,7 @@ impl<'a> Expander<'a, '_> {
 
     /// What `name` reaches, if it is a macro.
     fn marks_of(&mut self, name: &'a str) -> Option<Marks> {
-        if !is_macro_like(name) && !self.own.contains_key(name) {
+        if !(is_macro_like(name) || (self.has_lowercase_macro && self.own.contains_key(name))) {
             return None;
         }
         if let Some(known) = self.marks.get(name) {
