@@ -1,0 +1,54 @@
+--- `:checkhealth ffinav`.
+local client = require("ffinav.client")
+
+local M = {}
+
+--- The user's file. The current buffer is the report itself by now.
+---@return string
+local function place()
+  local buffer = vim.fn.bufnr("#")
+  return buffer > 0 and client.path_of(buffer) or vim.fn.getcwd()
+end
+
+---@param binary string
+---@param roots string[]
+local function check_workspace(binary, roots)
+  local command = { binary, "doctor", "--format", "json" }
+  for _, root in ipairs(roots) do
+    table.insert(command, "--root=" .. root)
+  end
+  local started, process = pcall(vim.system, vim.list_extend(command, { "--", place() }))
+  if not started then
+    return vim.health.error("cannot run it: " .. tostring(process))
+  end
+  local report, reason = client.decode(process:wait(60000))
+  if not report then
+    return vim.health.error(reason or "no answer")
+  end
+  vim.health.ok(("version %s, protocol %d"):format(report.binary_version, report.version))
+  vim.health.ok("root: " .. table.concat(report.roots, ", "))
+  local dialects = vim.tbl_keys(report.dialects)
+  table.sort(dialects)
+  vim.health.info("dialects: " .. (#dialects > 0 and table.concat(dialects, ", ") or "none"))
+  vim.health.info("snapshot: " .. (report.snapshot and report.snapshot.state or "missing"))
+  for _, skipped in ipairs(report.skipped) do
+    vim.health.warn(skipped)
+  end
+end
+
+function M.check()
+  vim.health.start("ffinav")
+  local options, mistakes = require("ffinav.config").read()
+  for _, mistake in ipairs(mistakes) do
+    vim.health.error(mistake)
+  end
+  local binary, reason = require("ffinav.binary").find()
+  if binary then
+    vim.health.ok("binary: " .. binary)
+    check_workspace(binary, options.roots or {})
+  else
+    vim.health.error(reason or "no binary")
+  end
+end
+
+return M

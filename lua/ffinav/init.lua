@@ -1,0 +1,50 @@
+--- The Lua API. `:help ffinav` describes it.
+local M = {}
+
+---@class ffinav.CallOptions
+---@field key? string A key instead of the cursor.
+---@field pattern? string For `list`: a glob or a substring.
+---@field fallback? boolean|fun() What to do when ffinav has no certain answer.
+---@field on_list? fun(list: ffinav.List) Takes the results in place of the default handling.
+---@field loclist? boolean Use the location list for several results.
+
+---@param options? ffinav.Options
+function M.setup(options)
+  require("ffinav.config").set(options)
+end
+
+---@param options? ffinav.CallOptions
+function M.definition(options)
+  require("ffinav.navigate").run("definition", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.references(options)
+  require("ffinav.navigate").run("references", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.implementation(options)
+  require("ffinav.navigate").run("implementation", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.hover(options)
+  require("ffinav.navigate").run("hover", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.list(options)
+  require("ffinav.navigate").run("list", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.symbols(options)
+  require("ffinav.navigate").run("symbols", options or {})
+end
+
+function M.check()
+  require("ffinav.check").run(vim.api.nvim_get_current_buf(), false)
+end
+
+return M
