@@ -3,7 +3,8 @@ use ffinav::cli::{self, Arguments, Status};
 use std::io;
 use std::process::ExitCode;
 
-// Parsing allocates much and from several threads.
+// Searching and parsing allocate much, from several threads, and this allocator takes a fifth off a
+// query. Huge pages are off: they would double its memory.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -117,6 +117,8 @@ pub struct Module {
     pub exports: Vec<Export>,
     /// Attributes that the file assigns to imported objects.
     pub assigned: Vec<NodeId>,
+    /// Names given to the file's own decorators, where it also calls `setattr` with a computed name.
+    pub maybe_assigned: Vec<String>,
 }
 
 impl Module {

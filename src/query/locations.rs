@@ -26,7 +26,7 @@ pub fn location(request: &Request, path: String, source: Arc<Source>, span: Span
     };
     let text = Span { start, end: line.end }.of(&source.text);
     Location {
-        language: Language::of(&path),
+        language: Language::of(&path).map_or("other", Language::name),
         text: text[..text.floor_char_boundary(TEXT_BYTES)].to_owned(),
         path,
         range,
@@ -60,8 +60,7 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
     let (tree, workspace) = (index.tree(), &index.project.workspace);
     sites.sort_by_cached_key(|site| {
         let directory = tree.directory_of(site.file);
-        let inner = paths::below(&workspace.roots[0].path, &directory.path).unwrap_or("");
-        let is_test = inner.split('/').any(|part| matches!(part, "test" | "tests"));
+        let is_test = workspace.is_test(directory);
         let is_secondary = site.fact().is_some_and(|fact| fact.secondary);
         (
             site.role,

@@ -2,7 +2,7 @@
 
 use crate::document::{Finding, Hover, Severity};
 use crate::model::{Kind, Role};
-use crate::source::{ColumnUnit, Language, Source, Span};
+use crate::source::{ColumnUnit, Source, Span};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -83,7 +83,7 @@ pub struct Location {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub overload: Option<String>,
     pub dialect: String,
-    pub language: Option<Language>,
+    pub language: &'static str,
     pub text: String,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_name: bool,

@@ -94,6 +94,11 @@ impl Workspace {
         self.roots.iter().fold(0, |hash, root| hash.rotate_left(7) ^ root.config.hash)
     }
 
+    pub fn is_test(&self, directory: &Directory) -> bool {
+        let inner = self.roots.iter().find_map(|root| paths::below(&root.path, &directory.path));
+        inner.is_some_and(|inner| inner.split('/').any(|part| matches!(part, "test" | "tests")))
+    }
+
     /// 0 for the project's own files; more for vendored code, submodules and further roots.
     pub fn remoteness(&self, directory: &Directory) -> u8 {
         match paths::below(&self.roots[0].path, &directory.path) {

@@ -109,7 +109,9 @@ impl Reader<'_> {
 
     /// A fact for the name that `tokens` spell.
     fn fact(&self, name: String, role: Role, kind: Kind, dialect: &str, tokens: std::ops::Range<usize>) -> Fact {
-        let dialect = self.rules.dialect_in(dialect, self.outline.scope_at(tokens.start).path.split("::"));
+        let libraries = self.unit.includes.iter().filter_map(|path| Some(path.split_once('/')?.0));
+        let dialect =
+            self.rules.dialect_in(dialect, self.outline.scope_at(tokens.start).path.split(':').chain(libraries));
         placed(Fact::new(name, role, kind, dialect, Default::default()), self.unit.place(tokens))
     }
 

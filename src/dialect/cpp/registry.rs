@@ -199,7 +199,8 @@ impl<'a> Reader<'a> {
         let start = start - usize::from(code.before(start, 1) == "::");
         let is_test = |start: usize, after: usize| {
             let is_condition = code.before(start, 1) == "("
-                && (code.before(start, 2) == "if" || code.before(start, 2).contains("CHECK"));
+                && (code.before(start, 2) == "if"
+                    || ["CHECK", "EXPECT", "ASSERT"].iter().any(|word| code.before(start, 2).contains(word)));
             let asks = code.is(after, ".") && matches!(code.text(after + 1), "has_value" | "value_or" | "defined");
             is_condition
                 || asks

@@ -140,6 +140,10 @@ impl<'a> Reader<'a> {
 
     fn builtin_call(&mut self, name: &str, arguments: &'a [Expr]) -> Option<NodeId> {
         match (name, arguments) {
+            ("setattr", [_, name, _]) if !name.is_string_literal_expr() => {
+                self.assigns_computed_names = true;
+                None
+            }
             ("super", _) => {
                 let class = self
                     .scopes
@@ -182,6 +186,8 @@ impl<'a> Reader<'a> {
     /// A class under a decorator that no rule knows, which the linker may find to be a wrapper of one.
     fn wrapped(&mut self, written: &Expr, callee: NodeId, class: &Decorated<'a>, arguments: Option<&[Expr]>) {
         let key = arguments.and_then(|arguments| self.literal(arguments.first()?));
+        let is_own = matches!(self.get(callee), Node::Function(_));
+        self.facts.python.maybe_assigned.extend(key.iter().filter(|_| is_own).map(|key| key.text.clone()));
         let is_python =
             matches!(self.get(callee), Node::Attribute(..) | Node::Global(_) | Node::Function(_) | Node::Renamed(_));
         if class.class.is_some()

@@ -34,6 +34,7 @@ struct Reader<'a> {
     /// Inside `if TYPE_CHECKING`.
     is_type_checking: bool,
     is_conditional: bool,
+    assigns_computed_names: bool,
     /// Inside a `try`, or an `if` that probes for a name.
     is_guarded: bool,
     /// Counts the look-ups that tolerate a missing name.
@@ -67,6 +68,7 @@ pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
         described,
         is_type_checking,
         is_conditional: false,
+        assigns_computed_names: false,
         is_guarded,
         probes: 0,
         probed,
@@ -81,7 +83,8 @@ pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
         reader.body(body);
     }
     reader.facts.python.globals = reader.bindings_of(0);
-    let Reader { mut facts, probed, .. } = reader;
+    let Reader { mut facts, probed, assigns_computed_names, .. } = reader;
+    facts.python.maybe_assigned.retain(|name| assigns_computed_names && !name.is_empty());
     facts
         .python
         .uses

@@ -11,18 +11,37 @@ use rustc_hash::FxHashMap;
 /// Earlier registrations that one is compared with.
 const COMPARED: usize = 64;
 
-/// The directory whose files are loaded together, as far as paths can tell: the top one below the
-/// root. Each file of a test, an example or an application is a program of its own.
+/// Directories whose files are each a program of their own, or are built for one platform only.
+const APART: [&str; 16] = [
+    "test",
+    "tests",
+    "apps",
+    "examples",
+    "tutorials",
+    "gallery",
+    "docs",
+    "3rdparty",
+    "third_party",
+    "android",
+    "ios",
+    "hexagon",
+    "simulator",
+    "wasm",
+    "windows",
+    "posix",
+];
+
+/// The directory whose files are loaded together, as far as paths can tell: the top one below the root.
+/// A file with a `main`, or a Python file in no package, is a program of its own.
 fn program(index: &Index, site: &Site) -> Option<String> {
-    let path = index.tree().path(site.file);
+    let (path, tree) = (index.tree().path(site.file), index.tree());
     let root = index.project.workspace.roots.iter().find(|root| paths::below(&root.path, &path).is_some())?;
     let mut parts = paths::below(&root.path, &path)?.split('/');
-    let is_apart = parts.clone().any(|part| {
-        matches!(
-            part,
-            "test" | "tests" | "apps" | "examples" | "tutorials" | "gallery" | "docs" | "3rdparty" | "third_party"
-        )
-    });
+    let is_script = match path.ends_with(".py") {
+        true => tree.find_in(tree.file(site.file).directory, "__init__.py").is_none(),
+        false => index.facts(site.file).functions.iter().any(|function| function.path.written == "main"),
+    };
+    let is_apart = is_script || parts.clone().any(|part| APART.contains(&part));
     let top = parts.next().filter(|_| parts.next().is_some()).unwrap_or("");
     (!is_apart).then(|| paths::join(&root.path, top))
 }

@@ -3,18 +3,25 @@
 use crate::document::{Finding, Severity};
 use crate::index::Index;
 use crate::link::Catalog;
-use crate::model::{FileId, Key, Presence, Role, Site, Space};
+use crate::model::{FileId, Key, Kind, Presence, Role, Site, Space};
 use crate::query::list::for_each_file;
 use crate::query::suggest::nearest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The part of a key that says which library provides it.
-fn family(key: &Key) -> (Space, &str) {
+fn family(key: &Key) -> (Space, &str, &str) {
     let length = match key.space {
         Space::Library => key.text.floor_char_boundary(2),
         _ => key.text.len() - Key::last_name(&key.text).len(),
     };
-    (key.space, &key.text[..length])
+    (key.space, if key.kind == Kind::Operator { &key.dialect } else { "" }, &key.text[..length])
+}
+
+/// Whether a definition shows that its family's library is in the workspace. A project may override
+/// one function of a library that it only uses, and a test may make up its own.
+fn founds_family(index: &Index, site: &Site) -> bool {
+    let is_override = site.key.kind == Kind::Function && site.fact().is_some_and(|fact| fact.overrides);
+    !is_override && !index.project.workspace.is_test(index.tree().directory_of(site.file))
 }
 
 pub fn unresolved(index: &Index, files: &[FileId], definitions: &[Site]) -> Vec<(Site, Finding)> {
@@ -37,12 +44,17 @@ pub fn unresolved(index: &Index, files: &[FileId], definitions: &[Site]) -> Vec<
     let assigned: FxHashSet<String> =
         for_each_file(index, &all, |linker, file| linker.assigned_keys(file)).into_iter().collect();
     let open_prefixes: Vec<&String> = all.iter().flat_map(|file| &index.facts(*file).open_prefixes).collect();
-    let families: FxHashSet<_> = definitions.iter().map(|site| family(&site.key)).collect();
+    let maybe_assigned: Vec<&String> = all.iter().flat_map(|file| &index.facts(*file).python.maybe_assigned).collect();
+    let families: FxHashSet<_> =
+        definitions.iter().filter(|site| founds_family(index, site)).map(|site| family(&site.key)).collect();
     let mut suggestions = FxHashMap::default();
     let finding = |site: Site| {
         let key = &site.key;
-        let is_made_at_run_time =
-            assigned.contains(&key.text) || open_prefixes.iter().any(|prefix| key.text.starts_with(prefix.as_str()));
+        let is_made_at_run_time = assigned.contains(&key.text)
+            || maybe_assigned
+                .iter()
+                .any(|name| key.text.strip_suffix(name.as_str()).is_some_and(|rest| rest.ends_with(['.', '_'])))
+            || open_prefixes.iter().any(|prefix| key.text.starts_with(prefix.as_str()));
         if is_made_at_run_time || (site.presence == Presence::Required && !families.contains(&family(key))) {
             return None;
         }

@@ -64,7 +64,7 @@ pub fn starts_block(mut ahead: Tokens) -> bool {
 }
 
 /// Whether the brace just taken opens a region, and no dictionary or list.
-pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool) -> bool {
+pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool, has_binders: bool) -> bool {
     let first = ahead.take();
     match first.kind {
         _ if matches!(previous.text, "attributes" | "<") => false,
@@ -79,7 +79,7 @@ pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool) -> bo
             }
             _ => true,
         },
-        _ => first.text == "}" && is_function,
+        _ => first.text == "}" && (is_function || has_binders) && ahead.peek_byte() != b'{',
     }
 }
 
@@ -87,7 +87,10 @@ pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool) -> bo
 pub fn binds_list(mut ahead: Tokens) -> bool {
     ahead.peek_byte() == b'%'
         && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
-        && matches!(ahead.take().text, "=" | "in")
+        && match ahead.take().text {
+            ":" => ahead.take().kind == Lexeme::Word && ahead.take().text == "=",
+            next => matches!(next, "=" | "in"),
+        }
 }
 
 /// Whether `(%name: type` follows, and a body after that, as after a function's name.

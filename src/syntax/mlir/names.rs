@@ -6,7 +6,7 @@
 
 use super::{Entity, Ir, Meaning, Mention, NONE, Problem, split_value};
 use crate::source::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a region sees.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +38,7 @@ pub struct Names<'a> {
     symbols: FxHashMap<(u32, &'a str), u32>,
     /// Each mention of a symbol, and whether it follows `::`.
     symbol_mentions: Vec<(u32, bool)>,
+    doubted: FxHashSet<u32>,
 }
 
 fn noun(name: &str) -> (&'static str, &'static str, &'static str) {
@@ -111,6 +112,11 @@ impl<'a> Names<'a> {
         self.ir.mentions.len() as u32 - 1
     }
 
+    /// The mention may be no use at all, so it is no fault if nothing defines it.
+    pub fn doubt(&mut self, mention: u32) {
+        self.doubted.insert(mention);
+    }
+
     /// Resolves a mention now, or when its region ends. Tells whether it did so now.
     pub fn resolve(&mut self, mention: u32) -> bool {
         let entity = self.look_up(self.name(mention));
@@ -154,6 +160,7 @@ impl<'a> Names<'a> {
                 _ if self.ir.mentions[mention as usize].entity != NONE => {}
                 Some(entity) => self.settle(mention, entity),
                 None if goes_on => self.regions[depth as usize - 1].waiting.push(mention),
+                None if self.doubted.contains(&mention) => {}
                 None => {
                     let (noun, code, _) = noun(name);
                     self.problem(

@@ -251,6 +251,10 @@ impl<'a> Parser<'a> {
         let is_dialect = token.text.contains('.') || self.names.text[token.span.end as usize..].starts_with('<');
         if !is_dialect {
             let mention = self.names.note(token.span, operation);
+            // A dialect's own attribute or type may hold any text.
+            if self.previous[0].text == "<" && self.previous[1].kind == Lexeme::Alias {
+                self.names.doubt(mention);
+            }
             self.names.resolve(mention);
         }
     }
@@ -268,7 +272,13 @@ impl<'a> Parser<'a> {
         let operation = current.as_ref().map_or(NONE, |header| header.operation);
         let is_function = current.as_ref().is_some_and(|header| header.is_function && brackets.is_empty());
         match token.text {
-            "{" if guess::opens_region(self.tokens.clone(), self.previous[0], is_function) => {
+            "{" if guess::opens_region(
+                self.tokens.clone(),
+                self.previous[0],
+                is_function,
+                current.as_ref().is_some_and(Header::has_binders),
+            ) =>
+            {
                 return self.open_region(token, operation);
             }
             ")" | "]" | "}" => return self.close_bracket(token),
@@ -290,7 +300,11 @@ impl<'a> Parser<'a> {
         let (reach, arguments) =
             header.map_or((Reach::Unknown, Vec::new()), |header| header.enter_region(&mut self.names, block));
         self.open_frame(brace.span, operation, reach);
-        arguments.into_iter().for_each(|entity| self.names.define(entity));
+        // An entry block with a label names its arguments itself, whatever the header calls them.
+        let mut ahead = self.tokens.clone();
+        if ahead.take().kind != Lexeme::Label || ahead.peek_byte() != b'(' {
+            arguments.into_iter().for_each(|entity| self.names.define(entity));
+        }
     }
 
     fn close_bracket(&mut self, closer: Token<'a>) {

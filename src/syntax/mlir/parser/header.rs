@@ -51,6 +51,10 @@ impl<'a> Header<'a> {
         }
     }
 
+    pub fn has_binders(&self) -> bool {
+        !self.binders.is_empty()
+    }
+
     pub fn take(&mut self, names: &mut Names, token: Token, previous: [Token; 2], brackets: &[Token], ahead: &Tokens) {
         let is_outermost = brackets.is_empty() && self.angles == 0;
         let operation = &mut names.ir.operations[self.operation as usize];
@@ -155,6 +159,8 @@ impl<'a> Header<'a> {
         }
         let mut missing: FxHashSet<&str> = names.missing().collect();
         for mention in std::mem::take(&mut self.undefined) {
+            // It may also be bound and never used.
+            names.doubt(mention);
             if missing.remove(names.name(mention)) {
                 let entity = self.argument(names, mention, block, NONE, false);
                 names.define(entity);
@@ -166,8 +172,7 @@ impl<'a> Header<'a> {
     pub fn finish(mut self, names: &mut Names, end: u32) {
         let operation = &mut names.ir.operations[self.operation as usize];
         operation.extent = Span { start: operation.extent.start, end: end.max(operation.name.end) };
-        let has_empty_region = operation.extent.of(names.text).trim_end_matches('}').trim_end().ends_with('{');
-        if self.is_function || has_empty_region {
+        if self.is_function {
             self.arguments(names, NONE);
         }
         for (mention, _) in self.binders {

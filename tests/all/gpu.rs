@@ -1,0 +1,148 @@
+use crate::support::*;
+use ffinav::document::gpu::reference;
+use serde_json::{Value, json};
+
+#[test]
+fn a_launch_reaches_only_the_kernel_that_its_file_sees() {
+    for launch in [
+        "k$0<1, 2><<<1, 2>>>()",
+        "hipLaunchKernelGGL(HIP_KERNEL_NAME($0k<1, 2>), 1, 2, 0, 0)",
+        "cudaLaunchKernel((void*)$0k, 1, 2, a, 0, 0)",
+    ] {
+        check_definition(&format!(
+            "//- other.hip\n__global__ void k() {{}}\n//- k.cuh\n#define KERNEL __global__\nKERNEL void k() {{}}\n//          ^\n\
+             //- main.hip\n#include \"k.cuh\"\nvoid f() {{ {launch}; }}"
+        ));
+    }
+    check_references(
+        r#"
+        //- a.cu
+        struct S { static void run() { go<<<1, 1>>>(); }
+        //                             ^
+          __global__ static void g$0o() {} };
+        //                       ^
+        //- b.cu
+        __global__ void go() {}
+        void f() { go<<<1, 1>>>(); }
+        "#,
+    );
+}
+
+#[test]
+fn reaches_device_functions_and_shared_variables() {
+    check_definition("//- a.cu\n__device__ int f() {}\n//             ^\n__global__ void k() { $0f(); }");
+    check_definition("//- a.cu\n__device__ int f() {}\n//             ^\n__device__ auto p = $0f;");
+    check_definition(
+        "//- a.cu\n__global__ void j() { __shared__ int t[1]; }\n__global__ void k() { __shared__ int t[2];\n//                                   ^\n $0t[0] = 1; }",
+    );
+    check_definition("//- a.cu\n__global__ void k() { __shared__ int t[2]; { int t[3]; $0t[0] = 1; } }");
+    let symbols = Project::new("//- a.cu\n__device__ int f() {}\n__global__ void k() { __shared__ int t; }")
+        .ask(json!({"op": "symbols", "file": "a.cu"}));
+    assert_eq!(field(&symbols, "kind"), ["device_function", "kernel", "shared_memory"]);
+}
+
+#[test]
+fn evaluates_block_sizes_and_never_guesses() {
+    for (setup, block, threads) in [
+        ("", "dim3(8, 4, 2)", json!(64)),
+        ("", "PAD * 2", json!(20)),
+        ("", "kHeader >> 1", json!(48)),
+        ("const dim3 a(2), b(4, 5);", "b", json!(20)),
+        ("dim3 b{kHeader};", "b.x * sizeof(float2)", json!(768)),
+        ("{ const int n = 3; }", "n", Value::Null),
+        ("dim3 b(4); b.x = n;", "b", Value::Null),
+        ("dim3 b(4); choose(b);", "b", Value::Null),
+        ("", "N", Value::Null),
+        ("", "WAVE", Value::Null),
+        ("", "FOREIGN", Value::Null),
+    ] {
+        let facts = hover(&format!(
+            "//- other.h\n#define FOREIGN 8\n//- a.h\nconstexpr int kHeader = 96;\n//- a.hip\n#include \"a.h\"\n#define PAD 16 + 2\n\
+             #ifdef AMD\n#define WAVE 64\n#else\n#define WAVE 32\n#endif\nconst int n = 7, N = 9;\n\
+             template <int N = 4> void f(int n = 5) {{ {setup} $0k<<<1, {block}>>>(); }}"
+        ));
+        assert_eq!(
+            (&facts["facts"]["kind"], &facts["facts"]["threads_per_block"]),
+            (&json!("launch"), &threads),
+            "{setup} {block}"
+        );
+    }
+}
+
+#[test]
+fn describes_kernels_launches_and_shared_memory() {
+    let kernel = hover(
+        "//- a.cu\n/// Scales.\n__global__ __launch_bounds__(64) void $0k(float* x, int n) {\n__shared__ int t[4];\n}\nvoid f() { k<<<1, 1>>>(); }",
+    );
+    assert_eq!(
+        kernel["facts"],
+        json!({"kind": "kernel", "name": "k", "parameters": ["x", "n"], "line": 2, "end_line": 4})
+    );
+    assert!(
+        ["Scales.", "at most 64", "16 bytes", "a.cu:5"]
+            .iter()
+            .all(|text| kernel["markdown"].as_str().unwrap().contains(text)),
+        "{kernel}"
+    );
+    let launch = hover("//- .ffinav.toml\ngpu.target = 'gfx90a'\n//- a.cu\nvoid f() { $0k<<<1, 100>>>(); }");
+    assert_eq!((&launch["facts"]["wavefronts_64"], &launch["facts"]["wavefronts_32"]), (&json!(2), &json!(4)));
+    assert!(
+        launch["markdown"].as_str().unwrap().ends_with("2 of 64 lanes on gfx90a; 28 lanes of the last one are idle")
+    );
+    for (declaration, bytes) in [
+        ("__shared__ float3 a, $0t[2][5]", json!(120)),
+        ("__shared__ T $0t[4]", Value::Null),
+        ("extern __shared__ int $0t[]", Value::Null),
+    ] {
+        let facts = &hover(&format!("//- a.cu\ntemplate <class T> __global__ void k() {{ {declaration}; }}"))["facts"];
+        assert_eq!((&facts["bytes"], &facts["dynamic"]), (&bytes, &json!(declaration.starts_with("extern"))));
+    }
+}
+
+#[test]
+fn the_reference_is_complete() {
+    assert_eq!(hover("//- a.cu\nint i = threadIdx.$0x;")["facts"], json!({"kind": "builtin", "name": "threadIdx"}));
+    assert_eq!(hover("//- a.cu\nCHECK(cuda$0Malloc(&p, 1));")["facts"]["twin"], "hipMalloc");
+    let described: Vec<_> =
+        reference::names().into_iter().map(|name| (name, reference::describe(name).expect(name).1)).collect();
+    assert!(
+        described
+            .iter()
+            .filter(|(name, hover)| name.starts_with("hip") && hover.facts.contains_key("signature"))
+            .count()
+            >= 100
+    );
+    for (name, hover) in described {
+        assert!(!hover.markdown.contains(": \n"), "{name} has a parameter without a meaning");
+    }
+}
+
+#[test]
+fn check_reports_launches_that_cannot_work() {
+    let project = Project::new(
+        r#"
+        //- k.cuh
+        __global__ void __launch_bounds__(128) bounded() {}
+        __global__ void dynamic() { extern __shared__ int t[]; t[0] = 1; }
+        __global__ void large() { __shared__ float t[13000]; }
+        //- main.cu
+        #include "k.cuh"
+        void f(int n) {
+          bounded<<<1, dim3(64, 32)>>>();
+          bounded<<<1, 256>>>();
+          dynamic<<<1, 1>>>();
+          bounded<<<1, 100>>>(); bounded<<<1, n>>>(); dynamic<<<1, 1, n>>>();
+        }
+        "#,
+    );
+    let found = project.ask(json!({"op": "check"}));
+    assert_eq!(
+        field(&found, "code"),
+        ["shared-memory-too-large", "block-too-large", "launch-bounds-exceeded", "missing-dynamic-shared"]
+    );
+    assert_eq!(found["results"][0]["severity"], "warning");
+    for (target, severities) in [("sm_80", vec!["error"]), ("gfx90a", vec![])] {
+        project.write(".ffinav.toml", format!("gpu.target = '{target}'"));
+        assert_eq!(field(&project.run(&["check", "k.cuh"]).json(), "severity"), severities);
+    }
+}

@@ -1,0 +1,180 @@
+use crate::support::*;
+use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+struct Client {
+    server: Child,
+    output: BufReader<ChildStdout>,
+    root: String,
+}
+
+impl Client {
+    fn start(project: &Project, params: Value) -> (Client, Value) {
+        let mut server = project
+            .command(BINARY)
+            .current_dir("/")
+            .arg("lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut client = Client {
+            output: BufReader::new(server.stdout.take().unwrap()),
+            server,
+            root: format!("file://{}", project.root.display()),
+        };
+        let capabilities = client.ask("initialize", params)["capabilities"].take();
+        (client, capabilities)
+    }
+
+    fn write(&mut self, bodies: &[String]) {
+        let frames: String =
+            bodies.iter().map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).collect();
+        self.server.stdin.as_ref().unwrap().write_all(frames.as_bytes()).unwrap();
+    }
+
+    fn tell(&mut self, method: &str, params: Value) {
+        self.write(&[json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string()]);
+    }
+
+    fn wait(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            let mut header = String::new();
+            (0..2).for_each(|_| assert!(self.output.read_line(&mut header).unwrap() > 0, "the server ended"));
+            let mut body = vec![0; header.trim()["Content-Length: ".len()..].parse().unwrap()];
+            self.output.read_exact(&mut body).unwrap();
+            if let Some(message) = serde_json::from_slice(&body).ok().filter(&wanted) {
+                return message;
+            }
+        }
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.write(&[json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string()]);
+        self.wait(|message| message["id"] == 1)["result"].take()
+    }
+
+    fn open(&mut self, path: &str, text: &str) {
+        self.tell(
+            "textDocument/didOpen",
+            json!({"textDocument": {"uri": format!("{}/{path}", self.root), "text": text}}),
+        );
+    }
+
+    fn at(&mut self, method: &str, path: &str, line: u32, character: u32) -> Value {
+        let params = json!({"textDocument": {"uri": format!("{}/{path}", self.root)}, "position": {"line": line, "character": character}});
+        self.ask(&format!("textDocument/{method}"), params)
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        let _ = self.server.kill().and_then(|()| self.server.wait());
+    }
+}
+
+const CIRCLE: &str = "python/shapes/circle.py";
+
+#[test]
+fn navigates_without_a_root_and_is_silent_off_a_key() {
+    let project = Project::shapes();
+    let (mut client, _) = Client::start(&project, json!({"rootUri": null}));
+    assert_eq!(client.at("definition", CIRCLE, 8, 24)[0]["range"]["start"], json!({"line": 10, "character": 21}));
+    assert_eq!(client.at("references", CIRCLE, 8, 28).as_array().unwrap().len(), 3);
+    assert_eq!(client.at("implementation", CIRCLE, 8, 24)[0]["range"]["start"]["line"], 6);
+    assert!(client.at("hover", CIRCLE, 8, 24)["contents"]["value"].as_str().unwrap().contains("The area of a circle."));
+    assert_eq!(client.at("documentSymbol", "src/circle.cc", 0, 0).as_array().unwrap().len(), 3);
+    assert_eq!((client.at("definition", CIRCLE, 8, 9), client.at("hover", CIRCLE, 99, 0)), (Value::Null, Value::Null));
+    assert_eq!(client.ask("shutdown", Value::Null), Value::Null);
+    client.tell("exit", Value::Null);
+    assert!(client.server.wait().unwrap().success());
+}
+
+#[test]
+fn follows_edits_in_the_negotiated_encoding_and_encoded_uris() {
+    let project = Project::shapes();
+    for (encoding, width) in [("utf-8", 4), ("utf-16", 2), ("utf-32", 1)] {
+        let (mut client, capabilities) =
+            Client::start(&project, json!({"capabilities": {"general": {"positionEncodings": [encoding]}}}));
+        assert_eq!(capabilities["positionEncoding"], encoding);
+        let (path, at) = ("src/n%C3%A9w%20%5B1%5D.cc", json!({"line": 0, "character": width + 25}));
+        client.open(path, "/*😀*/TVM_REGISTER_GLOBAL(\"Area\");");
+        let document = json!({"uri": format!("{}/{path}", client.root)});
+        client.tell("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"range": {"start": at, "end": at}, "text": "shapes."}]}));
+        let found = client.at("definition", CIRCLE, 8, 24);
+        assert_eq!((&found[1]["uri"], &found[1]["range"]["start"]), (&document["uri"], &at));
+        client.tell("textDocument/didClose", json!({"textDocument": document}));
+        assert_eq!(client.at("definition", CIRCLE, 8, 24).as_array().unwrap().len(), 1);
+    }
+}
+
+#[test]
+fn publishes_diagnostics_and_notices_the_disk_by_itself() {
+    let project = Project::shapes();
+    let (mut client, _) = Client::start(&project, json!({}));
+    client.open("a.py", "get_global_func('shapes.Volume')");
+    assert_eq!(
+        client.wait(|message| message["params"]["diagnostics"].is_array())["params"]["diagnostics"][0]["code"],
+        "unresolved-key"
+    );
+    project.write("src/new.cc", "TVM_REGISTER_GLOBAL(\"shapes.Volume\");");
+    client.wait(|message| message["params"]["diagnostics"] == json!([]));
+    assert_eq!(client.at("definition", "a.py", 0, 20)[0]["uri"], format!("{}/src/new.cc", client.root));
+}
+
+#[test]
+fn completes_attributes_and_strings() {
+    let project = Project::shapes();
+    let (mut client, _) = Client::start(&project, json!({}));
+    client.open(CIRCLE, "from . import _ffi_api\n_ffi_api.\nget_global_func('sha')\nlen.");
+    let mut labels = |line, character| {
+        field(
+            &json!({"results": client.at("completion", CIRCLE, line, character).as_array().unwrap_or(&vec![])}),
+            "label",
+        )
+    };
+    assert_eq!(labels(1, 9), ["Area", "CircleDiameter", "CirclePerimeter"]);
+    assert_eq!(labels(2, 20), ["shapes.Area", "shapes.CircleDiameter", "shapes.CirclePerimeter"]);
+    assert!(labels(3, 4).is_empty());
+}
+
+#[test]
+fn guesses_are_left_out_unless_asked_for() {
+    let project = Project::new("//- a.cc\nTVM_MODULE_VTABLE_ENTRY(\"run\", f);\n//- a.py\nmod['run']()");
+    for by_name in [false, true] {
+        let (mut client, _) = Client::start(&project, json!({"initializationOptions": {"byName": by_name}}));
+        assert_eq!(client.at("definition", "a.py", 0, 6).is_array(), by_name);
+    }
+}
+
+#[test]
+fn folders_join_the_workspace() {
+    let project = Project::new("//- a.py\nget_global_func('far.f')\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"far.f\");");
+    let (mut client, _) = Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
+    assert_eq!(client.at("definition", "a.py", 0, 18), Value::Null);
+    client.tell(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": [{"uri": format!("file://{}/far", project.home.display())}]}}),
+    );
+    assert!(client.at("definition", "a.py", 0, 18).is_array());
+    assert_eq!(client.ask("workspace/symbol", json!({"query": "frf"}))[0]["name"], "far.f");
+}
+
+#[test]
+fn survives_bad_messages_and_honours_cancellation() {
+    let project = Project::shapes();
+    project.write("slow.py", "@register_func\ndef f(): pass\n".repeat(20_000));
+    let (mut client, _) = Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
+    let request = |id: u32, method: &str| json!({"id": id, "method": method, "params": {"query": "zz"}}).to_string();
+    let cancel = json!({"method": "$/cancelRequest", "params": {"id": 4}}).to_string();
+    client.write(&[
+        "{".to_owned(),
+        r#"{"id": 2, "method": "x\ud800"}"#.to_owned(),
+        request(3, "workspace/symbol"),
+        request(4, "workspace/symbol"),
+        cancel,
+    ]);
+    let codes: Vec<Value> = (0..4).map(|_| client.wait(|_| true)["error"]["code"].take()).collect();
+    assert_eq!(json!(codes), json!([-32700, -32601, null, -32800]));
+}

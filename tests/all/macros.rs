@@ -1,0 +1,118 @@
+use crate::support::*;
+use serde_json::json;
+
+#[test]
+fn expands_macros_of_headers_and_reports_the_chain() {
+    let response = check_definition(
+        r#"
+        //- include/op.h
+        #define MAKE(Name) TVM_REGISTER_GLOBAL("tir." Name)
+        #define BINARY(Node) MAKE(#Node).set_body_typed(Node)
+        //- src/op.cc
+        int x; BINARY(Add);
+        //     ^
+        //- a.py
+        get_global_func("tir.$0Add")
+        "#,
+    );
+    let chain = response["results"][0]["expanded_from"].as_array().unwrap();
+    assert_eq!(
+        chain.iter().map(|frame| json!([frame["macro"], frame["line"]])).collect::<Vec<_>>(),
+        [json!(["BINARY", 2]), json!(["MAKE", 1])]
+    );
+}
+
+#[test]
+fn finds_a_key_from_any_kind_of_first_piece() {
+    for (define, call) in [
+        ("R(n) NNVM_REGISTER_OP(_npi_##n)", "R(add)"),
+        ("R(a, b) NNVM_REGISTER_OP(a##_##b)", "R(_npi, add)"),
+        ("R(a) TVM_REGISTER_GLOBAL(#a \"_add\")", "R(_npi)"),
+        ("R(p) TVM_REGISTER_GLOBAL(p \"add\")", "R(\"_npi_\")"),
+        ("KEY \"_npi_add\"", "TVM_REGISTER_GLOBAL(KEY)"),
+        ("ALL(X) X(_npi_add) X(_npi_sub)", "#define ONE(n) NNVM_REGISTER_OP(n);\nALL(ONE)"),
+        ("R(...) TVM_REGISTER_GLOBAL(\"_npi_\" __VA_OPT__(#__VA_ARGS__))", "R(add)"),
+    ] {
+        for fixture in
+            [format!("//- a.h\n#define {define}\n//- a.cc\n{call};"), format!("//- a.cc\n#define {define}\n{call};")]
+        {
+            let response = Project::new(&fixture).ask(json!({"op": "definition", "key": "_npi_add"}));
+            assert_eq!(field(&response, "key"), ["_npi_add"], "{fixture}");
+        }
+    }
+}
+
+#[test]
+fn a_macro_in_two_branches_makes_both_keys() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        #ifdef GPU
+        #define R(n) TVM_REGISTER_GLOBAL("gpu." #n)
+        void f() {
+        #else
+        #define R(n) TVM_REGISTER_GLOBAL("cpu." #n)
+        void g() {
+        #endif
+        }
+        R(run);
+        "#,
+    );
+    assert_eq!(project.keys(), ["cpu.run", "gpu.run"]);
+}
+
+#[test]
+fn the_included_header_wins_among_several() {
+    let project = Project::new(
+        r#"
+        //- one/r.h
+        #define REG(n) TVM_REGISTER_GLOBAL("one." #n)
+        //- two/r.h
+        #define REG(n) TVM_REGISTER_GLOBAL("two." #n)
+        //- one/a.cc
+        #include "two/r.h"
+        REG(f);
+        "#,
+    );
+    assert_eq!(project.keys(), ["two.f"]);
+}
+
+#[test]
+fn a_call_stands_for_all_its_keys_unless_an_argument_narrows_it() {
+    let subject = |call: &str| {
+        let fixture = format!(
+            "//- a.h\n#define TWO(a, b) TVM_REGISTER_GLOBAL(\"x.\" #a); TVM_REGISTER_GLOBAL(\"x.\" #b)\n//- a.cc\n{call};"
+        );
+        Project::new(&fixture).at_cursor("definition")["subject"].take()
+    };
+    assert_eq!(subject("T$0WO(f, g)")["keys"], json!(["x.f", "x.g"]));
+    assert_eq!(subject("TWO(f, $0g)")["key"], "x.g");
+    assert_eq!(subject("struct g : Base<g> {};\nTWO(f, $0g)")["key"], "x.g");
+}
+
+#[test]
+fn reads_an_included_list_in_place() {
+    let fixture = r#"
+        //- inc/all.inc.h
+        #ifdef PER_COLOUR
+        PER_COLOUR(red)
+        #endif
+        PER_ARCH(x64) PER_ARCH(cuda)
+        //            ^
+        //- other.h
+        #define PER_ARCH(x) x,
+        //- export.cpp
+        PYBIND11_MODULE(core, m) {
+          py::enum_<Arch>(m, "Arch")
+        #define PER_ARCH(x) .value(#x, Arch::x)
+        #include "inc/all.inc.h"
+          ;
+        }
+        //- a.py
+        import core
+        core.Arch.cu$0da
+        "#;
+    check_definition(fixture);
+    let back = Project::new(fixture).ask(json!({"op": "references", "file": "inc/all.inc.h", "line": 4, "column": 15}));
+    assert_eq!(field(&back, "language"), ["cpp", "python"]);
+}

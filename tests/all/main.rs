@@ -1,0 +1,22 @@
+//! All tests are one binary, with one file for each topic. `tools/test` installs the programs that they drive.
+
+mod bindings;
+mod check;
+mod cli;
+mod config;
+mod docs;
+mod encodings;
+mod gpu;
+mod helix;
+mod hostile;
+mod lsp;
+mod macros;
+mod mlir;
+mod neovim;
+mod properties;
+mod protocol;
+mod snapshot;
+mod support;
+mod torch;
+mod tvm;
+mod workspace;

@@ -1,0 +1,174 @@
+//! Seeded properties. `tools/fuzz` runs them for longer, with other seeds.
+
+use crate::support::*;
+use ffinav::document::{gpu, mlir};
+use ffinav::source::{ColumnUnit, Language, Source};
+use ffinav::syntax::cpp::{Appetite, NoHeaders, Options, lex, preprocess};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
+
+fn config(cases: u32) -> Config {
+    let number = |name: &str| std::env::var(name).map_or(1, |text| text.parse::<u32>().unwrap());
+    Config {
+        cases: cases * number("FUZZ_SCALE"),
+        rng_seed: RngSeed::Fixed(number("FUZZ_SEED").into()),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+/// Text made of the pieces between `|`.
+fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
+    vec(select(pieces.split('|').collect::<Vec<_>>()), 0..40).prop_map(|pieces| pieces.concat())
+}
+
+const CPP: &str = "(|)|{|}|[|]|<|>|<<<|>>>|,|;|:|::|=|*|&|.|\"|'|\\|é|\n| |R\"|/*|//|#|##|...|\n#define AA|\n#define BB(x,...)|\n#if 0|\n#if x|\n#else|\n#endif|AA|BB|x |1|\"k\"|\
+    class |enum |namespace |template |operator|const int |dim3 |sizeof|extern \"C\"|__shared__ |__global__ |void f(){|k<<<1,|hipLaunchKernel(|__VA_OPT__|\
+    TVM_REGISTER_GLOBAL(|Registry::Get(|_type_key|GlobalDef()|.def(|py::class_|PYBIND11_MODULE(a,m){|TORCH_LIBRARY(a,m){|m|PyMethodDef |PyModuleDef |.attr(";
+const MLIR: &str = "(|)|{|}|[|]|<|>|,|:|::|=|->|\"|\\|é|\n| |%a|%a#1|%b:2 = |^b|^b:|@s|#l|!t|t.op |\"t.g\"(|func.func @f|module |loc(|\"f\":1:2|\n// -----\n|sym_name| in |{-#|return";
+const PYTHON: &str = "(|)|[|]|{|}|,|:|.|=|+|'|\"|f'|é|\n|\n  | |@|x|a.b|def f|class A|import a|from . import |*|lambda |if |else|try:|except |for x in |return |self|\
+    register_func|register_object(|_init_api(|'k'|__all__|getattr(|torch.library.define(";
+const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[pymodule]|#[pymethods]|#[pyfunction]|#[getter|#[pymodule_export]|fn |struct |impl |mod |use |const |m|m: PyModule|m.add|\"k\"|create_exception!";
+const TABLEGEN: &str = "(|)|[{|}]|{|}|<|>|,|;|:|=|#|.|!|\"|é| |def A|class B|let |multiclass |x|\"k\"|!strconcat";
+const YAML: &str = "- |func: |f(|.|::|)|\n|  |dispatch:|é|\"|'|[|{|&a |*a|: ";
+
+fn macro_program() -> impl Strategy<Value = String> {
+    let piece = select(
+        &["a", "b", "x", "1", "+", "AA", "BB(a, x)", "CC(b)", "CC", "(x)", "#a", "a ## b", "x ## a", "\"s\""][..],
+    );
+    let call = select(
+        &["AA", "BB(p, q)", "BB(AA, )", "CC(CC(r))", "CC(BB(s, t))", "BB(CC, u)(v)", "DD()", "DD(w, AA)", "CC"][..],
+    );
+    (vec(vec(piece, 0..5), 4), vec(call, 1..4)).prop_map(|(bodies, calls)| {
+        let body = |number: usize| bodies[number].join(" ");
+        let (object, variadic) = (body(0).replace("#a", "a"), body(3).replace('b', "__VA_ARGS__"));
+        format!(
+            "#define AA {object}\n#define BB(a, b) {}\n#define CC(a) {}\n#define DD(a, ...) {variadic}\n{}\n",
+            body(1),
+            body(2),
+            calls.join(" ")
+        )
+    })
+}
+
+const FILES: [&str; 7] = ["a.cc", "src/b.cc", "r.h", "src/s.h", "p/__init__.py", "p/_ffi_api.py", "p/use.py"];
+const CPP_LINES: [&str; 11] = [
+    "TVM_REGISTER_GLOBAL(\"k.a\");",
+    "REG(a);",
+    "OUTER(b);",
+    "#define REG(n) TVM_REGISTER_GLOBAL(\"k.\" #n)",
+    "#define REG(n) TVM_REGISTER_GLOBAL(\"j.\" #n)",
+    "#define OUTER(n) REG(n)",
+    "#include \"s.h\"",
+    "const char* kName = \"k.b\";",
+    "auto f = Registry::Get(kName);",
+    "#if 0",
+    "#endif",
+];
+const PYTHON_LINES: [&str; 7] = [
+    "_init_api('k', __name__)",
+    "_init_api('k', 'p._ffi_api')",
+    "from . import _ffi_api",
+    "_ffi_api.a",
+    "from ._ffi_api import *",
+    "b()",
+    "register_func('k.b', f)",
+];
+
+proptest! {
+    #![proptest_config(config(1500))]
+
+    #[test]
+    fn no_reader_panics(cpp in soup(CPP), python in soup(PYTHON), rust in soup(RUST), tablegen in soup(TABLEGEN), yaml in soup(YAML)) {
+        static RULES: std::sync::LazyLock<ffinav::model::Rules> = std::sync::LazyLock::new(|| ffinav::dialect::rules([]));
+        for (path, text) in [("a.cc", &cpp), ("a.py", &python), ("a.rs", &rust), ("a.td", &tablegen), ("native_functions.yaml", &yaml)] {
+            let facts = ffinav::dialect::read(path, Language::of(path).unwrap(), text, &RULES, &NoHeaders);
+            prop_assert!(facts.facts.iter().all(|fact| fact.span.end as usize <= text.len()));
+        }
+        let arena = bumpalo::Bump::new();
+        let document = gpu::Document::read(&cpp, &arena, &NoHeaders, &|_| None).unwrap();
+        prop_assert!(document.launches().len() + document.kernels().len() + document.shared().len() <= cpp.len());
+        (0..cpp.len() as u32).step_by(3).for_each(|offset| drop((document.shared_at(offset), document.launch_under(offset))));
+    }
+
+    #[test]
+    fn the_mlir_reader_answers_at_every_offset(text in soup(MLIR)) {
+        let document = mlir::Document::read(&text).unwrap();
+        prop_assert!(document.symbols().len() <= text.len());
+        for offset in 0..text.len() as u32 {
+            let local = document.local_at(offset).or(document.operation_at(offset).map(|operation| document.operation_local(operation)));
+            prop_assert!(local.is_none_or(|local| local.span.contains(offset)));
+        }
+    }
+
+    #[test]
+    fn positions_round_trip(text in soup("a|\t|é|😀|e\u{301}|👩‍🔬|\n|\r\n|漢")) {
+        use unicode_segmentation::UnicodeSegmentation;
+        let source = Source::new(text.clone());
+        for (offset, _) in text.grapheme_indices(true) {
+            for unit in [ColumnUnit::Byte, ColumnUnit::Char, ColumnUnit::Utf16, ColumnUnit::Grapheme] {
+                prop_assert_eq!(source.offset(source.position(offset as u32, unit), unit), Some(offset as u32));
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(150))]
+
+    #[test]
+    fn the_expander_agrees_with_gcc(program in macro_program()) {
+        let gcc = run(std::process::Command::new("g++").args(["-E", "-P", "-x", "c++", "-"]), program.as_bytes());
+        prop_assume!(gcc.status == 0);
+        let arena = bumpalo::Bump::new();
+        let options = Options { headers: &NoHeaders, is_trigger: &|_, _| false, variant: 0, appetite: Appetite::Everything };
+        let ours: Vec<String> = preprocess(&program, &arena, &options).unwrap().code.tokens.iter().map(|token| token.text.replace(' ', "")).collect();
+        prop_assert_eq!(ours, lex(&gcc.stdout).map(|(token, _)| token.text.replace(' ', "")).collect::<Vec<_>>());
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { max_shrink_iters: 60, ..config(25) })]
+
+    #[test]
+    fn any_input_gets_well_formed_responses(input in vec(soup("{|}|[|\"op\":|\"list\"|\"hover\",|\"text\":|\"file\":\"a.py\",|\"line\":|1|-1|,|\"|\\ud800|é|\0|\n"), 20)) {
+        let output = Project::new("").pipe(&["query"], input.join("\n").as_bytes());
+        prop_assert_eq!(output.status, 0);
+        output.lines().iter().for_each(assert_fits_schema);
+    }
+
+    #[test]
+    fn any_damage_to_a_snapshot_is_survived(damage in vec((any::<usize>(), any::<u8>()), 1..6), file in 0..2usize) {
+        let project = Project::shapes();
+        let clean = project.run(&["refs", "--cache", "--key", "shapes.Area"]).stdout;
+        let path = std::fs::read_dir(project.home.join("cache")).unwrap().nth(file).unwrap().unwrap().path();
+        let mut bytes = std::fs::read(&path).unwrap();
+        let length = bytes.len();
+        damage.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
+        std::fs::write(path, bytes).unwrap();
+        prop_assert_eq!(project.run(&["refs", "--key", "shapes.Area"]).stdout, clean);
+    }
+
+    #[test]
+    fn searching_and_the_snapshot_agree_with_reading_every_file(edits in vec(vec((select(&FILES[..]), vec(0..77usize, 0..5)), 1..6), 1..5)) {
+        let project = Project::new("");
+        let requests: String = ["k.a", "k.b", "j.a"].map(|key| format!("{}\n", json!({"op": "references", "key": key}))).concat() + "{\"op\": \"list\"}\n";
+        for round in edits {
+            for (path, lines) in round {
+                let choices = if path.ends_with(".py") { &PYTHON_LINES[..] } else { &CPP_LINES[..] };
+                project.write(path, lines.iter().map(|line| format!("{}\n", choices[line % choices.len()])).collect::<String>());
+                if lines.is_empty() {
+                    std::fs::remove_file(project.root.join(path)).unwrap();
+                }
+            }
+            let ask = |flag: &str, input: &str| project.pipe(&["query", flag], input.as_bytes()).lines();
+            // `check` reads every file, and the requests after it use what it read.
+            let everything = ask("--no-cache", &format!("{{\"op\": \"check\"}}\n{requests}")).split_off(1);
+            prop_assert_eq!(&ask("--no-cache", &requests), &everything);
+            prop_assert_eq!(&ask("--cache", &requests), &everything);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! A project in a string.
+//!
+//! `//- path` starts a file, `$0` is the cursor, and `^^^` in a comment marks an expected result on
+//! the line above.
+
+pub mod terminal;
+
+use serde_json::{Value, json};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_ffinav");
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct Project {
+    _directory: tempfile::TempDir,
+    pub home: PathBuf,
+    pub root: PathBuf,
+    cursor: Option<(String, usize, usize)>,
+    marks: Vec<String>,
+}
+
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON in {:?}; {}", self.stdout, self.stderr))
+    }
+
+    pub fn lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+pub fn run(command: &mut Command, input: &[u8]) -> Output {
+    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use tools/test"));
+    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
+    std::thread::spawn(move || stdin.write_all(&input));
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Output { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+impl Project {
+    pub fn new(fixture: &str) -> Project {
+        let directory = tempfile::Builder::new().prefix("ffinav").tempdir().unwrap();
+        let home = directory.path().canonicalize().unwrap();
+        let mut project =
+            Project { _directory: directory, root: home.join("project"), home, cursor: None, marks: Vec::new() };
+        project.write(".ffinav.toml", "");
+        let indent =
+            fixture.lines().find(|line| !line.trim().is_empty()).map_or(0, |line| line.len() - line.trim_start().len());
+        let text: Vec<&str> = fixture.lines().map(|line| line.get(indent..).unwrap_or("")).collect();
+        for file in format!("\n{}", text.join("\n")).split("\n//- ").skip(1) {
+            let (path, body) = file.split_once('\n').unwrap_or((file, ""));
+            let mut marked = 0;
+            for (line, number) in body.lines().zip(1..) {
+                if let Some(column) = line.find("$0") {
+                    project.cursor = Some((path.to_owned(), number, column + 1));
+                }
+                if line.contains('^') && line.chars().all(|c| "/#^ ".contains(c)) {
+                    let starts = line.match_indices('^').filter(|(at, _)| !line[..*at].ends_with('^'));
+                    project.marks.extend(starts.map(|(at, _)| format!("{path}:{marked}:{}", at + 1)));
+                } else {
+                    marked = number;
+                }
+            }
+            project.write(path, body.replace("$0", "") + "\n");
+        }
+        project
+    }
+
+    /// A copy of `fixtures/shapes`.
+    pub fn shapes() -> Project {
+        let project = Project::new("");
+        run(Command::new("cp").arg("-R").arg(format!("{CHECKOUT}/fixtures/shapes/.")).arg(&project.root), b"");
+        project
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        let path = self.root.join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    /// A command in the project, with a home of its own and the binary on PATH.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        command
+            .current_dir(&self.root)
+            .env("HOME", &self.home)
+            .env("PATH", path)
+            .env("FFINAV_CACHE_DIR", self.home.join("cache"));
+        for name in ["CONFIG_HOME", "CACHE_HOME", "DATA_HOME", "STATE_HOME", "RUNTIME_DIR"] {
+            command.env_remove(format!("XDG_{name}"));
+        }
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.pipe(arguments, b"")
+    }
+
+    pub fn pipe(&self, arguments: &[&str], input: &[u8]) -> Output {
+        run(self.command(BINARY).args(arguments), input)
+    }
+
+    pub fn shell(&self, script: &str) -> Output {
+        run(self.command("bash").args(["-c", script]), b"")
+    }
+
+    /// Asks statelessly, in a batch and through a snapshot, and requires one answer that fits the schema.
+    pub fn ask(&self, request: Value) -> Value {
+        let line = format!("{request}\n");
+        let stateless = self.pipe(&["query", "--no-cache"], line.as_bytes()).json();
+        assert_eq!(stateless, self.pipe(&["query", "--no-cache"], line.repeat(14).as_bytes()).lines()[0], "in a batch");
+        assert_eq!(self.run(&["cache", "build"]).status, 0);
+        assert_eq!(stateless, self.pipe(&["query"], line.as_bytes()).json(), "through the snapshot");
+        assert_fits_schema(&stateless);
+        stateless
+    }
+
+    pub fn at_cursor(&self, op: &str) -> Value {
+        let (file, line, column) = self.cursor.clone().expect("the fixture has a cursor");
+        self.ask(json!({"op": op, "file": file, "line": line, "column": column}))
+    }
+
+    pub fn places(&self, response: &Value) -> Vec<String> {
+        assert_eq!(response["ok"], true, "{response}");
+        let place = |result: &Value| {
+            let path = result["path"].as_str().unwrap();
+            format!(
+                "{}:{}:{}",
+                path.strip_prefix(&format!("{}/", self.root.display())).unwrap_or(path),
+                result["line"],
+                result["column"]
+            )
+        };
+        response["results"].as_array().unwrap().iter().map(place).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_marks(&self, response: &Value) {
+        let (mut found, mut marks) = (self.places(response), self.marks.clone());
+        found.sort();
+        marks.sort();
+        assert_eq!(found, marks, "{response}");
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        field(&self.ask(json!({"op": "list"})), "key")
+    }
+}
+
+/// One field of every result.
+pub fn field(response: &Value, name: &str) -> Vec<String> {
+    let results = response["results"].as_array().unwrap_or_else(|| panic!("{response}"));
+    results.iter().map(|result| result[name].as_str().unwrap_or("").to_owned()).collect()
+}
+
+pub fn assert_fits_schema(value: &Value) {
+    static SCHEMA: std::sync::LazyLock<jsonschema::Validator> = std::sync::LazyLock::new(|| {
+        jsonschema::validator_for(&serde_json::from_str(include_str!("../../../docs/protocol.schema.json")).unwrap())
+            .unwrap()
+    });
+    assert!(SCHEMA.is_valid(value), "{value} does not fit the schema");
+}
+
+#[track_caller]
+fn check(op: &str, fixture: &str) -> Value {
+    let project = Project::new(fixture);
+    let response = project.at_cursor(op);
+    project.assert_marks(&response);
+    response
+}
+
+#[track_caller]
+pub fn check_definition(fixture: &str) -> Value {
+    check("definition", fixture)
+}
+
+#[track_caller]
+pub fn check_references(fixture: &str) -> Value {
+    check("references", fixture)
+}
+
+#[track_caller]
+pub fn check_implementation(fixture: &str) -> Value {
+    check("implementation", fixture)
+}
+
+pub fn hover(fixture: &str) -> Value {
+    Project::new(fixture).at_cursor("hover")["hover"].take()
+}

@@ -1,0 +1,111 @@
+use crate::support::*;
+use serde_json::json;
+
+const TORCH: &str = r#"
+//- aten/native_functions.yaml
+# é
+- func: add.Tensor(Tensor self, Tensor other) -> Tensor
+  dispatch:
+    CPU: add_cpu
+- func: add.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)
+- func: split(Tensor self) -> Tensor[]
+- func: gelu(Tensor self) -> Tensor
+  python_module: nn
+//- aten/add.cpp
+namespace at::native { Tensor add_cpu() {}
+Tensor add_out() {} }
+//- torch/csrc/Module.cpp
+static PyMethodDef Methods[] = {{"_show", THPModule_show, METH_NOARGS, nullptr}, {nullptr}};
+PyObject* initModule() {
+  THPUtils_addPyMethodDefs(methods, Methods);
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "torch._C", nullptr, -1, methods.data()};
+  module = PyModule_Create(&definition);
+  initScript(module);
+}
+//- torch/csrc/script.cpp
+void initScript(PyObject* module) {
+  auto m = py::handle(module).cast<py::module>();
+  py::class_<Module>(m, "ScriptModule").def("save", &Module::save);
+  py::class_<Other>(m, "Other").def("save", &Other::save);
+}
+//- torch/__init__.py
+from torch._C import *
+from .functional import *
+//- torch/functional.py
+def split(): pass
+"#;
+
+fn places(op: &str, python: &str) -> Vec<String> {
+    let project = Project::new(&format!("{TORCH}//- use.py\nimport torch\n{python}"));
+    project.places(&project.at_cursor(op))
+}
+
+#[test]
+fn reaches_native_functions_unless_python_defines_them() {
+    assert_eq!(
+        places("definition", "torch.a$0dd"),
+        ["aten/native_functions.yaml:2:9", "aten/native_functions.yaml:5:9"]
+    );
+    assert_eq!(places("definition", "aten = torch.ops.aten\naten.add.o$0ut"), ["aten/native_functions.yaml:5:9"]);
+    assert_eq!(places("definition", "torch._C._nn.ge$0lu"), ["aten/native_functions.yaml:7:9"]);
+    assert!(places("definition", "torch.sp$0lit").is_empty());
+    assert!(places("definition", "torch.ge$0lu").is_empty());
+    assert_eq!(places("implementation", "torch.a$0dd"), ["aten/add.cpp:1:31", "aten/add.cpp:2:8"]);
+}
+
+#[test]
+fn reaches_method_tables_and_script_modules() {
+    assert_eq!(places("definition", "torch._C._sh$0ow()"), ["torch/csrc/Module.cpp:1:35"]);
+    assert_eq!(places("definition", "def f(m): m._c.sa$0ve()"), ["torch/csrc/script.cpp:3:46"]);
+}
+
+#[test]
+fn a_library_has_definitions_and_kernels() {
+    let fixture = r#"
+        //- a.cpp
+        TORCH_LIBRARY(mine, m) { m.def(TORCH_SELECTIVE_SCHEMA("mine::scale.out(Tensor x, float by=1) -> Tensor")); }
+        Tensor scale_cpu(Tensor x) {}
+        //     ^
+        TORCH_LIBRARY_IMPL(mine, CPU, m) { m.impl("scale.out", TORCH_FN(scale_cpu)); }
+        //- a.py
+        import torch
+        torch.ops.mine.sc$0ale
+        "#;
+    check_implementation(fixture);
+    let result = &Project::new(fixture).at_cursor("definition")["results"][0];
+    assert_eq!(json!([result["key"], result["overload"], result["column"]]), json!(["mine::scale", "out", 62]));
+    assert_eq!(hover(fixture)["facts"]["parameters"], json!(["x", "by"]));
+}
+
+#[test]
+fn a_namespace_that_only_the_build_knows_matches_by_the_operators_name() {
+    check_definition(
+        r#"
+        //- a.h
+        #define TORCH_LIBRARY_EXPAND(NAME, MODULE) TORCH_LIBRARY(NAME, MODULE)
+        //- a.cpp
+        TORCH_LIBRARY_EXPAND(TORCH_EXTENSION_NAME, ops) { ops.def("silu(Tensor x) -> ()"); }
+        //                                                         ^
+        //- a.py
+        import torch
+        torch.ops._C.si$0lu(x)
+        "#,
+    );
+}
+
+#[test]
+fn reads_operators_that_python_or_old_code_registers() {
+    let project = Project::new(
+        r#"
+        //- a.py
+        import torch
+        lib = torch.library.Library("one", "DEF")
+        lib.define("f(Tensor x) " + "-> Tensor")
+        @torch.library.custom_op("two::g", mutates_args=())
+        def g(x): pass
+        //- a.cpp
+        static auto r = torch::RegisterOperators().op("three::h", &h);
+        "#,
+    );
+    assert_eq!(project.keys(), ["one::f", "three::h", "two::g"]);
+}
