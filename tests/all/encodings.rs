@@ -22,7 +22,7 @@ fn variants(text: &str) -> Vec<Vec<u8>> {
 fn every_kind_of_file_gives_the_clean_answer() {
     let files = [
         (".ffinav.toml", "# é\n[[rule]]\nlanguage = 'cpp'\ncall = 'OWN'\n"),
-        ("a.h", "// é\n#define R(n) \\\n  OWN(\"é.\" #n)\n"),
+        ("a.h", "// é\n#define RG(n) \\\n  OWN(\"é.\" #n)\n"),
         ("a.cc", "/* é */\tR(f);\n"),
         ("a.py", "# é\nx = 'é'; get_global_func('é.f')\n"),
         ("a.rs", "// é\n#[pyfunction]\nfn f() {}\n"),

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 #[test]
 fn a_launch_reaches_only_the_kernel_that_its_file_sees() {
     for launch in [
-        "k$0<1, 2><<<1, 2>>>()",
+        "$0k<1, 2><<<1, 2>>>()",
         "hipLaunchKernelGGL(HIP_KERNEL_NAME($0k<1, 2>), 1, 2, 0, 0)",
         "cudaLaunchKernel((void*)$0k, 1, 2, a, 0, 0)",
     ] {

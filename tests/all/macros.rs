@@ -25,13 +25,13 @@ fn expands_macros_of_headers_and_reports_the_chain() {
 #[test]
 fn finds_a_key_from_any_kind_of_first_piece() {
     for (define, call) in [
-        ("R(n) NNVM_REGISTER_OP(_npi_##n)", "R(add)"),
-        ("R(a, b) NNVM_REGISTER_OP(a##_##b)", "R(_npi, add)"),
-        ("R(a) TVM_REGISTER_GLOBAL(#a \"_add\")", "R(_npi)"),
-        ("R(p) TVM_REGISTER_GLOBAL(p \"add\")", "R(\"_npi_\")"),
+        ("RG(n) NNVM_REGISTER_OP(_npi_##n)", "RG(add)"),
+        ("RG(a, b) NNVM_REGISTER_OP(a##_##b)", "RG(_npi, add)"),
+        ("RG(a) TVM_REGISTER_GLOBAL(#a \"_add\")", "RG(_npi)"),
+        ("RG(p) TVM_REGISTER_GLOBAL(p \"add\")", "RG(\"_npi_\")"),
         ("KEY \"_npi_add\"", "TVM_REGISTER_GLOBAL(KEY)"),
         ("ALL(X) X(_npi_add) X(_npi_sub)", "#define ONE(n) NNVM_REGISTER_OP(n);\nALL(ONE)"),
-        ("R(...) TVM_REGISTER_GLOBAL(\"_npi_\" __VA_OPT__(#__VA_ARGS__))", "R(add)"),
+        ("RG(...) TVM_REGISTER_GLOBAL(\"_npi_\" __VA_OPT__(#__VA_ARGS__))", "RG(add)"),
     ] {
         for fixture in
             [format!("//- a.h\n#define {define}\n//- a.cc\n{call};"), format!("//- a.cc\n#define {define}\n{call};")]
@@ -48,14 +48,14 @@ fn a_macro_in_two_branches_makes_both_keys() {
         r#"
         //- a.cc
         #ifdef GPU
-        #define R(n) TVM_REGISTER_GLOBAL("gpu." #n)
+        #define RG(n) TVM_REGISTER_GLOBAL("gpu." #n)
         void f() {
         #else
-        #define R(n) TVM_REGISTER_GLOBAL("cpu." #n)
+        #define RG(n) TVM_REGISTER_GLOBAL("cpu." #n)
         void g() {
         #endif
         }
-        R(run);
+        RG(run);
         "#,
     );
     assert_eq!(project.keys(), ["cpu.run", "gpu.run"]);

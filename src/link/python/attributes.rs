@@ -4,8 +4,8 @@ use super::modules::{Module, outside};
 use super::{Candidate, Lead, Path, Value};
 use crate::link::Linker;
 use crate::model::python::{Export, Node};
-use crate::model::{FileId, Key, Kind, ModuleRule, Needle, Presence, Space};
-use crate::source::limits;
+use crate::model::{Effect, FileId, Key, Kind, ModuleRule, Needle, Presence, Space};
+use crate::source::{Language, limits};
 use rustc_hash::FxHashSet;
 
 /// Parts in the longest path that can still be a key.
@@ -104,7 +104,10 @@ impl<'a> Linker<'a> {
     /// A bare name that the file does not bind, or binds later.
     pub(super) fn global(&self, file: FileId, name: &str) -> Value {
         let module = self.module_of(file);
-        self.defined_member(&module, name).unwrap_or_else(Value::native)
+        // `_init_api` itself is no key, wherever it came from.
+        let is_rule = self.catalog.rules().named(Language::Python, name).any(|rule| rule.role == Effect::Export);
+        self.defined_member(&module, name)
+            .unwrap_or_else(|leads| if is_rule { Value::Unknown } else { Value::native(leads) })
     }
 
     fn member(&self, module: &Module, name: &str) -> Value {

@@ -189,8 +189,9 @@ impl<'a> Expander<'a, '_> {
                 let name = list.text(at);
                 list.is(at + 1, "(") && is_macro_like(name) && self.own.get(name).is_none_or(Vec::is_empty)
             };
-            let is_skipped =
-                |at: usize| list.is_kind(at, TokenKind::Marker) || is_undefined(at) || is_undefined(at.wrapping_sub(1));
+            let is_skipped = |at: usize| {
+                list.is_kind(at, TokenKind::Marker) || is_undefined(at) || at.checked_sub(1).is_some_and(is_undefined)
+            };
             let kept: Vec<usize> =
                 list.level(0..list.end()).filter(|&at| !is_skipped(at)).flat_map(|at| at..list.next(at)).collect();
             let code = kept.into_iter().rev().map(|at| list.tokens[at]).filter(|token| token.kind != TokenKind::Marker);
@@ -289,7 +290,10 @@ impl<'a> Expander<'a, '_> {
         if self.active.len() + self.depth >= limits::MACRO_DEPTH {
             self.unit.refusal = Some(format!("nests macros beyond the limit of {}", limits::MACRO_DEPTH));
         }
-        let Some(called) = self.charge(1).then(|| self.definition(name.text)).flatten() else { return false };
+        // Each name that a call makes carries the chain of calls, so depth costs too.
+        let Some(called) = self.charge(1 + self.active.len()).then(|| self.definition(name.text)).flatten() else {
+            return false;
+        };
         let (arguments, last) = match &called.define.parameters {
             None => (Vec::new(), name),
             Some(_) if peek(pending) == "(" && self.is_closed(pending) => self.arguments(&called.define, pending),

@@ -75,11 +75,13 @@ pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool, has_b
             "=" | "," => false,
             "}" => {
                 is_function
+                    || first.indent.is_some()
+                    || (has_binders && first.text.contains('.') && ahead.peek_byte() != b'{')
                     || ["return", "yield", "terminator"].iter().any(|end| first.text.to_lowercase().ends_with(end))
             }
             _ => true,
         },
-        _ => first.text == "}" && (is_function || has_binders) && ahead.peek_byte() != b'{',
+        _ => first.text == "}" && (is_function || has_binders),
     }
 }
 

@@ -1,0 +1,25 @@
+"""Runs the parts that benches/run names."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import queries
+import readers
+import verify
+
+PARTS = {
+    "queries": queries.table,
+    "copies": queries.copies,
+    "mlir": readers.mlir,
+    "readers": readers.scaling,
+    "agreement": verify.agreement,
+    "cursors": verify.cursors,
+}
+
+with tempfile.TemporaryDirectory() as scratch:
+    os.environ["FFINAV_CACHE_DIR"] = f"{scratch}/cache"
+    for part in sys.argv[2:] or list(PARTS)[:4]:
+        PARTS[part](Path(sys.argv[1]), Path(scratch))
+        print(flush=True)
