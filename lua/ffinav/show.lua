@@ -1,7 +1,7 @@
 --- Showing answers: a jump, a picker, a list or a float. A path only ever goes to functions, never into a command.
 local M = {}
 
----@class ffinav.List
+---@class ffinav.List: vim.fn.setqflist.what
 ---@field title string
 ---@field items table[] As for `setqflist()`, each with its result as `user_data`.
 ---@field context { op: string, subject: table? }

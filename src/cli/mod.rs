@@ -13,7 +13,7 @@ use crate::model::Failure;
 use crate::protocol;
 use crate::query::{CacheMode, Engine, Op, Request, Response};
 use crate::source::printable;
-use crate::workspace::platform;
+
 use anyhow::Result;
 use args::{Command, Format, Target};
 use clap::CommandFactory;
@@ -101,7 +101,7 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, format: Format, output: 
                     clap_complete::generate(*shell, &mut Arguments::command(), "ffinav", &mut script);
                     output.write_all(&script)?;
                 }
-                _ => protocol::serve(engine, &base, io::stdin().lock(), platform::input_is_ready, output)?,
+                _ => protocol::serve(engine, &base, io::stdin().lock(), output)?,
             }
             return Ok(Status::Success);
         }

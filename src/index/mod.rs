@@ -101,9 +101,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn text_hash(text: &Result<String, Unreadable>) -> u64 {
-    crate::model::name_hash(
-        &text.as_ref().map_or_else(|error| error.reason().into(), |text| std::borrow::Cow::from(text)),
-    )
+    crate::model::name_hash(&text.as_ref().map_or_else(|error| error.reason().into(), std::borrow::Cow::from))
 }
 
 /// Starts the threads. A query that needs no other file never pays for them.

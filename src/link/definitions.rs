@@ -53,10 +53,8 @@ impl<'a> Linker<'a> {
         let mut found = Vec::new();
         let mut constants = Vec::new();
         for (file, facts) in read(names) {
-            let named = facts
-                .facts
-                .iter()
-                .filter(|fact| names.contains(&fact.name) && !matches!(fact.owner, Owner::Constant { .. }));
+            let named = names.iter().flat_map(|name| self.fact_names.find(file, &facts.facts, |fact| &fact.name, name));
+            let named = named.filter(|fact| !matches!(fact.owner, Owner::Constant { .. }));
             found.extend(named.map(|fact| (file, fact)));
             constants.extend(
                 facts

@@ -39,18 +39,19 @@ impl Located<'_> {
 }
 
 impl<'a> Linker<'a> {
+    fn functions_in(&self, file: FileId, name: &str) -> Vec<Located<'a>> {
+        let named =
+            self.function_names.find(file, &self.catalog.facts(file).functions, |function| function.path.name(), name);
+        named.into_iter().map(|function| Located { file, function }).collect()
+    }
+
     pub(super) fn functions(&self, name: &str, class: Option<&str>) -> Vec<Located<'a>> {
         let needle = Needle::Function { name: name.to_owned(), class: class.map(str::to_owned) };
-        let all = self
-            .search(needle)
-            .flat_map(|(file, facts)| facts.functions.iter().map(move |function| Located { file, function }));
+        let all = self.search(needle).flat_map(|(file, _)| self.functions_in(file, name));
         let is_in_class =
             |path: &Qualified| class.is_none_or(|class| path.full().split("::").any(|part| part == class));
         let is_cpp = |file: FileId| self.catalog.tree().file(file).language == Language::Cpp;
-        all.filter(|found| {
-            found.function.path.name() == name && is_in_class(&found.function.path) && is_cpp(found.file)
-        })
-        .collect()
+        all.filter(|found| is_in_class(&found.function.path) && is_cpp(found.file)).collect()
     }
 
     pub(super) fn c_function(&self, name: &str) -> Vec<Site> {
@@ -77,7 +78,7 @@ impl<'a> Linker<'a> {
     pub fn device_function(&self, file: FileId, name: &Qualified, is_launch: bool) -> Vec<Located<'a>> {
         let fits = |found: &Located| match found.function.processor {
             Processor::Host => false,
-            processor => (processor == Processor::Kernel) == is_launch && found.function.path.name() == name.name(),
+            processor => (processor == Processor::Kernel) == is_launch,
         };
         let best = |mut all: Vec<Located<'a>>| {
             all.retain(|found| {
@@ -88,9 +89,7 @@ impl<'a> Linker<'a> {
             });
             name.best(all, |found| &found.function.path)
         };
-        let own = best(
-            self.catalog.facts(file).functions.iter().map(|function| Located { file, function }).filter(fits).collect(),
-        );
+        let own = best(self.functions_in(file, name.name()).into_iter().filter(fits).collect());
         if own.iter().any(|found| found.function.has_body) {
             return own;
         }
@@ -162,10 +161,6 @@ impl<'a> Linker<'a> {
 
     /// Whether a file has a function of this name that hides the C one.
     pub(super) fn has_own(&self, file: FileId, name: &str) -> bool {
-        self.catalog
-            .facts(file)
-            .functions
-            .iter()
-            .any(|function| function.path.name() == name && !Located { file, function }.may_be_c())
+        self.functions_in(file, name).iter().any(|found| !found.may_be_c())
     }
 }

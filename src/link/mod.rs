@@ -43,6 +43,29 @@ pub struct Linker<'a> {
     python: python::Memory,
     included: Memo<FileId, Rc<[FileId]>>,
     operations: std::cell::OnceCell<Vec<Declared>>,
+    function_names: Names<'a>,
+    fact_names: Names<'a>,
+}
+
+/// The positions of a file's items, by name.
+type Names<'a> = Memo<FileId, Rc<FxHashMap<&'a str, Vec<usize>>>>;
+
+impl<'a> Names<'a> {
+    /// The items of a file that have a name. A long list is indexed, so that asking for each of its names stays linear.
+    fn find<T>(&self, file: FileId, items: &'a [T], name_of: impl Fn(&'a T) -> &'a str, name: &str) -> Vec<&'a T> {
+        if items.len() < 256 {
+            return items.iter().filter(|item| name_of(item) == name).collect();
+        }
+        let index = || {
+            let mut positions = FxHashMap::<&str, Vec<usize>>::default();
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(position, item)| positions.entry(name_of(item)).or_default().push(position));
+            Rc::new(positions)
+        };
+        self.get(&file, index).get(name).into_iter().flatten().map(|&position| &items[position]).collect()
+    }
 }
 
 struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
@@ -66,8 +89,8 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
 
 impl<'a> Linker<'a> {
     pub fn new(catalog: &'a dyn Catalog) -> Linker<'a> {
-        let (definitions, handles, python, included, operations) = Default::default();
-        Linker { catalog, definitions, handles, python, included, operations }
+        let (definitions, handles, python, included, operations, function_names, fact_names) = Default::default();
+        Linker { catalog, definitions, handles, python, included, operations, function_names, fact_names }
     }
 
     /// The facts of each file that may answer `needle`.

@@ -22,7 +22,7 @@ impl Qualified {
     }
 
     pub fn name(&self) -> &str {
-        self.written.rsplit(':').next().unwrap_or("")
+        &self.written[self.written.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..]
     }
 
     /// The class or namespace written directly before the name.

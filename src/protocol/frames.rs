@@ -4,17 +4,16 @@ use crate::model::{Code, Failure};
 use crate::source::{is_utf16, limits};
 use std::io::{self, BufRead, BufReader, Read};
 
-pub struct Frames<R, F> {
+pub struct Frames<R> {
     input: BufReader<R>,
-    is_ready: F,
     has_waited: bool,
     /// A line that turned out to start the next request.
     held: Option<Vec<u8>>,
 }
 
-impl<R: Read, F: Fn() -> bool> Frames<R, F> {
-    pub fn new(input: R, is_ready: F) -> Self {
-        Frames { input: BufReader::with_capacity(1 << 16, input), is_ready, has_waited: false, held: None }
+impl<R: Read> Frames<R> {
+    pub fn new(input: R) -> Self {
+        Frames { input: BufReader::with_capacity(1 << 16, input), has_waited: false, held: None }
     }
 
     /// Whether input was awaited or fetched since the last call. A request that was written after an
@@ -25,8 +24,7 @@ impl<R: Read, F: Fn() -> bool> Frames<R, F> {
 
     /// The requests that are known to be waiting.
     pub fn backlog(&self) -> usize {
-        let waiting = memchr::memmem::find_iter(self.input.buffer(), "\n{").take(1000).count();
-        waiting + usize::from((self.is_ready)())
+        memchr::memmem::find_iter(self.input.buffer(), "\n{").take(1000).count()
     }
 
     /// The next line, cut off just past the limit.

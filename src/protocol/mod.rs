@@ -11,15 +11,14 @@ pub use response::{VERSION, write_failure, write_report, write_response};
 use crate::query::Engine;
 use std::io::{self, Read, Write};
 
-/// Answers requests until the input ends. `is_ready` tells whether more input is there without waiting.
+/// Answers requests until the input ends.
 pub fn serve(
     engine: &mut Engine,
     defaults: &crate::query::Request,
     input: impl Read,
-    is_ready: impl Fn() -> bool,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let mut frames = frames::Frames::new(input, is_ready);
+    let mut frames = frames::Frames::new(input);
     while let Some(frame) = frames.next_frame()? {
         if frames.take_waited() {
             engine.waited();

@@ -30,7 +30,12 @@ pub fn around(text: &str, offset: u32) -> Option<Around<'_>> {
     let (mut tokens, mut before, mut calls) = (lex(text).map(|(token, _)| token), [None::<Token>; 2], Vec::new());
     let mut is_variable = false;
     loop {
-        let token = tokens.next().filter(|token| token.span.start <= offset)?;
+        let mut token = tokens.next()?;
+        if token.span.start > offset {
+            // White space counts as punctuation, since it may lie in a macro's call.
+            let gap = Span { start: before[0]?.span.end, end: token.span.start };
+            token = gap.of(text).trim().is_empty().then(|| Token::new(TokenKind::Punctuation, " ", gap, false))?;
+        }
         let previous = before[0].map_or("", |previous| previous.text);
         match token.text {
             "(" => calls.push(previous),
@@ -72,7 +77,9 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         let Some(around) = around(text, offset) else { return false };
         let is_name = around.token.is_word() && !is_keyword(around.token.text);
         let is_called = is_name && matches!(around.next, "(" | "<" | "<<<") && !matches!(around.before[0], "." | "->");
-        let in_macro = around.macro_call.is_some() && !is_keyword(around.token.text) && !around.is_variable;
+        let is_argument = matches!(around.before[0], "(" | ",") && matches!(around.next, "," | ")");
+        let in_macro =
+            around.macro_call.is_some() && (is_argument || !is_keyword(around.token.text)) && !around.is_variable;
         let is_launched = |facts: &Facts| {
             facts.launches.iter().any(|launch| launch.span.contains(offset))
                 || facts.calls.iter().any(|(_, start)| *start == around.token.span.start)

@@ -183,7 +183,7 @@ impl Engine {
         if let Ok(mut query) = self.prepare(request) {
             query.index();
         }
-        self.slots.iter_mut().fold(false, |any, slot| std::mem::take(&mut slot.has_changed) || any)
+        self.slots.iter_mut().map(|slot| std::mem::take(&mut slot.has_changed)).filter(|changed| *changed).count() > 0
     }
 
     /// The slot of a project, which moves to the end of the list.
@@ -236,7 +236,10 @@ impl Slot {
         if is_stale && index.is_complete() {
             self.has_changed |= index.refresh();
         }
-        self.snapshot.as_ref()?.save(index).err().map(|failure| failure.message)
+        let failure = self.snapshot.as_ref()?.save(index).err()?;
+        // One warning will do, and trying again would slow every later request.
+        self.snapshot = None;
+        Some(failure.message)
     }
 }
 

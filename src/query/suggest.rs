@@ -13,8 +13,12 @@ pub fn all_keys(index: &Index) -> Vec<Key> {
 pub fn nearest<'k>(missing: &str, keys: impl Iterator<Item = &'k str>) -> Vec<String> {
     let name = Key::last_name(missing);
     let allowed = (name.len() / 3).clamp(1, 6);
+    // An edit changes which characters there are by at most two, and that is far cheaper to count.
+    let letters = |key: &str| key.chars().fold(0u128, |set, letter| set | 1 << (letter as u32 % 128));
+    let own_letters = letters(missing);
     let distance = |key: &str| {
-        let edits = (key.len().abs_diff(missing.len()) <= allowed)
+        let edits = (key.len().abs_diff(missing.len()) <= allowed
+            && (letters(key) ^ own_letters).count_ones() as usize <= 2 * allowed)
             .then(|| strsim::osa_distance(missing, key))
             .filter(|edits| *edits <= allowed);
         edits.or(Key::last_name(key).eq_ignore_ascii_case(name).then_some(allowed + 1))

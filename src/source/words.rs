@@ -15,9 +15,8 @@ pub fn is_macro_like(name: &str) -> bool {
 
 /// Whether `word` stands in `text` with no identifier character on either side.
 pub fn contains_word(text: &[u8], word: &str) -> bool {
-    memchr::memmem::find_iter(text, word).any(|at| {
-        !(at > 0 && is_word_byte(text[at - 1])) && !text.get(at + word.len()).is_some_and(|&b| is_word_byte(b))
-    })
+    memchr::memmem::find_iter(text, word)
+        .any(|at| !text[..at].last().into_iter().chain(text.get(at + word.len())).any(|&byte| is_word_byte(byte)))
 }
 
 /// The run of identifier characters that touches `offset`, which may be empty.

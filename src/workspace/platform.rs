@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use os::{OpenDirectory, create_private_directory, input_is_ready, is_own, read_at, stamp};
+pub use os::{OpenDirectory, create_private_directory, is_own, read_at, stamp};
 
 /// What changes whenever a file does. Times are nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
@@ -63,7 +63,6 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
 #[cfg(unix)]
 mod os {
     use super::{File, Path, Stamp, io};
-    use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::fs::{AtFlags, Mode, OFlags, Stat};
     use std::os::fd::OwnedFd;
     use std::os::unix::fs::DirBuilderExt;
@@ -122,13 +121,6 @@ mod os {
     pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
     }
-
-    /// Whether a read of standard input would return without waiting.
-    pub fn input_is_ready() -> bool {
-        let input = io::stdin();
-        let at_once = Timespec { tv_sec: 0, tv_nsec: 0 };
-        poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&at_once)).is_ok_and(|ready| ready > 0)
-    }
 }
 
 #[cfg(not(unix))]
@@ -179,9 +171,5 @@ mod os {
     /// A short read leaves zeros, which the caller's checksum finds.
     pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         std::os::windows::fs::FileExt::seek_read(file, buffer, offset).map(drop)
-    }
-
-    pub fn input_is_ready() -> bool {
-        false
     }
 }

@@ -23,7 +23,7 @@ fn every_kind_of_file_gives_the_clean_answer() {
     let files = [
         (".ffinav.toml", "# é\n[[rule]]\nlanguage = 'cpp'\ncall = 'OWN'\n"),
         ("a.h", "// é\n#define RG(n) \\\n  OWN(\"é.\" #n)\n"),
-        ("a.cc", "/* é */\tR(f);\n"),
+        ("a.cc", "/* é */\tRG(f);\n"),
         ("a.py", "# é\nx = 'é'; get_global_func('é.f')\n"),
         ("a.rs", "// é\n#[pyfunction]\nfn f() {}\n"),
         ("native_functions.yaml", "# é\n- func: f() -> ()\n- func: g() -> ()\n"),

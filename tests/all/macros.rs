@@ -86,7 +86,10 @@ fn a_call_stands_for_all_its_keys_unless_an_argument_narrows_it() {
         Project::new(&fixture).at_cursor("definition")["subject"].take()
     };
     assert_eq!(subject("T$0WO(f, g)")["keys"], json!(["x.f", "x.g"]));
+    assert_eq!(subject("TWO(f,$0 g)")["keys"], json!(["x.f", "x.g"]));
     assert_eq!(subject("TWO(f, $0g)")["key"], "x.g");
+    assert_eq!(subject("TWO(f, $0float)")["key"], "x.float");
+    assert_eq!(subject("#define TRY(x) Op::Get(name), x\nTRY(u$0se(Registry::Get(\"x.f\")))"), json!(null));
     assert_eq!(subject("struct g : Base<g> {};\nTWO(f, $0g)")["key"], "x.g");
 }
 

@@ -100,6 +100,7 @@ fn check_reports_each_fault_and_nothing_else() {
         ("!t = i1\n!t = i2", vec!["redefined-alias"]),
         ("%a:2 = t.x\nt.use %a#2", vec!["result-out-of-range"]),
         ("scf.parallel (%i) = (0) {\n} {a = 1}\nscf.parallel (%j) = (0) { scf.reduce }", vec![]),
+        ("func.func @f(%a: i1 {t.unit}) {\n  affine.for %i loc(unknown) = 0 to 1 {\n    t.use %a, %i\n  }\n}", vec![]),
         ("t.x(\nt.y", vec!["unbalanced-bracket"]),
         ("t.x \"open", vec!["unterminated-string"]),
         ("// expected-error@+1 {{x}}\nt.use %a\n// -----\nt.use %b", vec!["undefined-value"]),

@@ -12,6 +12,10 @@ local function place()
   return ("%s:%d:%d"):format(vim.fn.expand("%:t"), vim.fn.line("."), vim.fn.col("."))
 end
 
+local function holds(condition)
+  assert(condition, debug.traceback("does not hold"))
+end
+
 local function await(condition)
   local is_met = vim.wait(20000, function()
     press("")
@@ -52,7 +56,7 @@ local second_server = { name = "second", cmd = { "python3", vim.env.CHECKOUT .. 
 local scenarios = {}
 
 function scenarios.jumps_and_returns()
-  assert(not package.loaded["ffinav"] and not package.loaded["ffinav.config"])
+  holds(not package.loaded["ffinav"] and not package.loaded["ffinav.config"])
   for _, back in ipairs({ "<C-o>", "<C-t>" }) do
     press("9G0fAgd")
     lands("circle.cc:11:22")
@@ -61,7 +65,7 @@ function scenarios.jumps_and_returns()
   end
   press(":Ffinav implementation<CR>")
   lands("circle.cc:7:8")
-  assert(vim.deep_equal(vim.fn.getcompletion("Ffinav l", "cmdline"), { "list" }))
+  holds(vim.deep_equal(vim.fn.getcompletion("Ffinav l", "cmdline"), { "list" }))
 end
 
 function scenarios.sees_unsaved_buffers_and_odd_names()
@@ -71,7 +75,7 @@ function scenarios.sees_unsaved_buffers_and_odd_names()
   press('i\t/* é */ TVM_REGISTER_GLOBAL("shapes.New");<Esc><C-^>')
   press("Go_ffi_api.New<Esc>gd")
   lands(odd .. ":1:32")
-  assert(vim.fn.filereadable("pwned") == 0)
+  holds(vim.fn.filereadable("pwned") == 0)
 end
 
 function scenarios.lists_picks_and_hovers()
@@ -83,7 +87,7 @@ function scenarios.lists_picks_and_hovers()
   end)
   press(":cclose<CR>")
   vim.ui.select = function(items, options, choose)
-    assert(#items == 2 and options.format_item(items[2]):find("shapes.CirclePerimeter", 1, true))
+    holds(#items == 2 and options.format_item(items[2]):find("shapes.CirclePerimeter", 1, true))
     choose(items[2])
   end
   press(":Ffinav list *meter<CR>")
@@ -124,7 +128,7 @@ end
 function scenarios.drops_a_late_answer()
   press("9G0fAgdgg")
   vim.wait(1500)
-  assert(vim.fn.expand("%:t") == "circle.py")
+  holds(vim.fn.expand("%:t") == "circle.py")
   press("9G0fAgd15G0fCgd")
   lands("circle.cc:15:1")
 end
@@ -177,5 +181,5 @@ end
 
 vim.cmd.edit("python/shapes/circle.py")
 local ok, reason = pcall(scenarios[vim.env.SCENARIO])
-io.stdout:write(ok and "passed" or tostring(reason))
+io.write(ok and "passed" or tostring(reason))
 vim.cmd("qall!")

@@ -16,7 +16,8 @@ mod registry;
 pub struct Decorated<'a> {
     pub name: &'a str,
     pub span: Span,
-    pub signature: String,
+    /// The name with its parameters or bases.
+    pub head: Span,
     pub body: &'a [Stmt],
     pub class: Option<u32>,
 }
@@ -229,7 +230,10 @@ impl<'a> Reader<'a> {
             return;
         }
         if let Some(decorated) = decorated.filter(|_| fact.role != Role::Reference) {
-            fact.bindings = vec![Binding::Here { span: decorated.span, signature: Some(decorated.signature.clone()) }];
+            let keyword = if decorated.class.is_some() { "class" } else { "def" };
+            let words: Vec<&str> =
+                [keyword].into_iter().chain(decorated.head.of(self.text).split_whitespace()).collect();
+            fact.bindings = vec![Binding::Here { span: decorated.span, signature: Some(words.join(" ")) }];
             fact.pieces.push(decorated.span);
             let first = decorated
                 .body

@@ -76,9 +76,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn function(&mut self, function: &'a ast::StmtFunctionDef) {
         let (name, head) = (span(&function.name), span(&*function.parameters));
-        let signature =
-            format!("def {}", name.join(head).of(self.text).split_whitespace().collect::<Vec<_>>().join(" "));
-        let decorated = Decorated { name: &function.name, span: name, signature, body: &function.body, class: None };
+        let decorated =
+            Decorated { name: &function.name, span: name, head: name.join(head), body: &function.body, class: None };
         function.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, &decorated));
         let mut parameters = self.parameters(&function.parameters);
         let returns = function.returns.as_ref().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
@@ -162,13 +161,7 @@ impl<'a> Reader<'a> {
         class.keywords().iter().for_each(|keyword| self.visit_expr(&keyword.value));
         self.facts.python.classes.push(Class { bases, ..Class::default() });
         let head = name.join(class.arguments.as_deref().map_or(name, span));
-        let decorated = Decorated {
-            name: &class.name,
-            span: name,
-            signature: format!("class {}", head.of(self.text)),
-            body: &class.body,
-            class: Some(number),
-        };
+        let decorated = Decorated { name: &class.name, span: name, head, body: &class.body, class: Some(number) };
         class.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, &decorated));
         let (outer, described) = (self.scopes.current, self.described);
         self.described = described.map(|_| self.declare(&class.name, name));

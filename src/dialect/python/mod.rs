@@ -74,6 +74,9 @@ pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
         probed,
         dictionaries,
     };
+    reader.names.reserve(text.len() / 128);
+    reader.nodes.reserve(text.len() / 128);
+    reader.facts.python.uses.reserve(text.len() / 32);
     for fixed in [Node::Unknown, Node::Plain, Node::None] {
         reader.node(fixed);
     }

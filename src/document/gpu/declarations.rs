@@ -128,7 +128,14 @@ impl Document<'_> {
     /// Declarations outside functions, which are constants, or parameters of a class template.
     pub(super) fn outer_declarations(&self, name: &Qualified) -> Vec<Declaration> {
         let code = self.code();
-        let named = (0..code.end()).filter(|&at| code.is(at, name.name()) && self.outline.head_at(at).is_none());
+        let outer_words = self.outer_words.get_or_init(|| {
+            let mut words = rustc_hash::FxHashMap::<&str, Vec<usize>>::default();
+            for at in (0..code.end()).filter(|&at| code.word(at).is_some() && self.outline.head_at(at).is_none()) {
+                words.entry(code.text(at)).or_default().push(at);
+            }
+            words
+        });
+        let named = outer_words.get(name.name()).into_iter().flatten().copied();
         let all = named
             .filter_map(|at| Some((Qualified::new(name.name(), &self.outline.scope_at(at).path), self.declared(at)?)));
         let is_visible = |path: &Qualified| {

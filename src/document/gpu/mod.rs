@@ -18,7 +18,7 @@ pub use shared::Shared;
 use crate::syntax::Code;
 use crate::syntax::cpp::{Appetite, Headers, Options, Outline, Unit, preprocess};
 use bumpalo::Bump;
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 /// The value of a constant that an included file defines, by its name as written.
 pub type Constants<'a> = &'a dyn Fn(&str) -> Option<i64>;
@@ -28,6 +28,8 @@ pub struct Document<'a> {
     unit: Unit<'a>,
     outline: Outline,
     constants: Constants<'a>,
+    /// Where each word stands outside functions.
+    outer_words: OnceCell<rustc_hash::FxHashMap<&'a str, Vec<usize>>>,
     /// Steps left for the number being evaluated.
     fuel: Cell<usize>,
 }
@@ -44,7 +46,14 @@ impl<'a> Document<'a> {
             arena,
             &Options { headers, is_trigger: &|_, _| false, variant: 0, appetite: Appetite::Expressions },
         )?;
-        Ok(Document { text, outline: Outline::new(&unit.code), unit, constants, fuel: Cell::new(0) })
+        Ok(Document {
+            text,
+            outline: Outline::new(&unit.code),
+            unit,
+            constants,
+            outer_words: OnceCell::new(),
+            fuel: Cell::new(0),
+        })
     }
 
     fn code(&self) -> &Code<'a> {

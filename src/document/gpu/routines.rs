@@ -84,7 +84,10 @@ impl Document<'_> {
 
     /// The function whose name is at `span`.
     pub fn routine_at(&self, span: Span) -> Option<Routine> {
-        self.outline.heads.iter().find(|head| self.unit.span(head.name) == span).map(|head| self.routine(head))
+        let heads = &self.outline.heads;
+        let mut ahead =
+            heads[heads.partition_point(|head| self.unit.extent(head.start..head.end).end <= span.start)..].iter();
+        ahead.find(|head| self.unit.span(head.name) == span).map(|head| self.routine(head))
     }
 
     pub fn kernels(&self) -> Vec<Routine> {

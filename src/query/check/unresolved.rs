@@ -8,6 +8,9 @@ use crate::query::list::for_each_file;
 use crate::query::suggest::nearest;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// Missing keys that get suggestions. Each is compared with every definition.
+const MOST_SUGGESTED: usize = 500;
+
 /// The part of a key that says which library provides it.
 fn family(key: &Key) -> (Space, &str, &str) {
     let length = match key.space {
@@ -64,8 +67,9 @@ pub fn unresolved(index: &Index, files: &[FileId], definitions: &[Site]) -> Vec<
                 .filter(|other| other.key.space == key.space && other.key.kind == key.kind)
                 .map(|other| other.key.text.as_str())
         };
-        let suggestions: Vec<String> =
-            suggestions.entry(key.clone()).or_insert_with(|| nearest(&key.text, alike())).clone();
+        let has_room = suggestions.len() < MOST_SUGGESTED;
+        let suggest = || if has_room { nearest(&key.text, alike()) } else { Vec::new() };
+        let suggestions: Vec<String> = suggestions.entry(key.clone()).or_insert_with(suggest).clone();
         let hint = if suggestions.is_empty() {
             String::new()
         } else {

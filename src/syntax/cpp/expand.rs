@@ -64,8 +64,7 @@ struct Expander<'a, 'o> {
 /// Reads `text`, or names the limit that it exceeds.
 pub fn preprocess<'a>(text: &'a str, arena: &'a Bump, options: &Options) -> Result<Unit<'a>, String> {
     let Lines { mut tokens, directives, branches, .. } = Lines::read(text)?;
-    let mut unit = Unit::default();
-    unit.branches = branches;
+    let unit = Unit { branches, ..Unit::default() };
     let (own, foreign, ordinals, marks) = Default::default();
     let active = Vec::new();
     let mut expander = Expander {

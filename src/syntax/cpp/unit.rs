@@ -83,10 +83,17 @@ impl<'a> Unit<'a> {
     /// The place of the name that `range` spells: its text if the file has it whole, else the
     /// outermost macro call.
     pub fn place(&self, range: Range<usize>) -> Place {
-        let tokens = self.code.slice(range);
+        let (start, tokens) = (range.start, self.code.slice(range));
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return Place::default() };
         let made = tokens.iter().find(|token| !token.exact).or(tokens.get(1).filter(|token| token.step != 0));
-        let step = self.step(made.unwrap_or(first).step);
+        // A macro that is handed a whole call, as in `CHECK(Get("key"))`, has no part in the name.
+        let is_handed_on = made.is_none()
+            && self
+                .code
+                .tokens
+                .get(start.wrapping_sub(1))
+                .is_some_and(|before| before.exact && before.step == first.step);
+        let step = self.step(made.unwrap_or(first).step).filter(|_| !is_handed_on);
         let mut place = Place::default();
         let chain = std::iter::successors(step, |step| self.step(step.parent));
         let link = |step: &Step| Expansion {

@@ -144,9 +144,8 @@ impl<'a> Parser<'a> {
                 else {
                     return false;
                 };
-                if !guess::is_plain_name(name, &ahead)
-                    && !(begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map"))
-                {
+                let is_short_name = begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map");
+                if !guess::is_plain_name(name, &ahead) && !is_short_name {
                     return false;
                 }
                 self.tokens = ahead;
@@ -276,7 +275,7 @@ impl<'a> Parser<'a> {
                 self.tokens.clone(),
                 self.previous[0],
                 is_function,
-                current.as_ref().is_some_and(Header::has_binders),
+                brackets.is_empty() && current.as_ref().is_some_and(Header::has_binders),
             ) =>
             {
                 return self.open_region(token, operation);

@@ -102,8 +102,11 @@ impl<'a> Header<'a> {
         ahead: &Tokens,
     ) {
         let mention = names.note(token.span, self.operation);
-        let next =
-            if self.is_generic || !matches!(ahead.peek_byte(), b'=' | b':' | b'i') { "" } else { ahead.peek().text };
+        let next = if self.is_generic || !matches!(ahead.peek_byte(), b'=' | b':' | b'i' | b'l') {
+            ""
+        } else {
+            ahead.peek().text
+        };
         let in_parentheses = bracket.filter(|bracket| bracket.text == "(");
         let starts_item = previous[0].text == "(" || (previous[0].text == "," && previous[1].kind != Lexeme::Value);
         let is_typed = in_parentheses.is_some() && next == ":" && starts_item;
@@ -112,7 +115,11 @@ impl<'a> Header<'a> {
         let binds = next == "="
             || (is_typed && self.is_function)
             || (!self.is_generic
-                && (is_listed || is_typed || next == "in" || matches!(previous[0].text, "as" | "->"))
+                && (is_listed
+                    || is_typed
+                    || next == "in"
+                    || (next == "loc" && guess::is_well_known(self.name))
+                    || matches!(previous[0].text, "as" | "->"))
                 && is_new());
         if binds {
             self.binders.push((mention, is_typed));
