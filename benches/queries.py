@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shlex
 import subprocess
 import sys
@@ -34,9 +35,16 @@ def cursor(tree: Path, key: str) -> str:
     return f"{use['path']}:{use['line']}:{use['column']}"
 
 
+def local_name(path: Path) -> str:
+    """The line and column of the first function's first parameter."""
+    line, text = next(item for item in enumerate(path.read_text().splitlines(), 1) if re.match(r" *def \w+\(\w", item[1]))
+    return f"{line}:{text.index('(') + 2}"
+
+
 def column(tree: Path, scratch: Path) -> dict[str, str]:
     plain, made, missing = KEYS[tree.name]
     target, batch = cursor(tree, plain), scratch / "requests"
+    path = target.split(":")[0]
     keys = sorted({result["key"] for result in ask(tree, "list")["results"]})
     sample = random.Random(1).choices(keys, k=1000)
     batch.write_text("".join(json.dumps({"op": "definition", "key": key}) + "\n" for key in sample))
@@ -48,7 +56,8 @@ def column(tree: Path, scratch: Path) -> dict[str, str]:
         "`refs`": f"ffinav --no-cache refs {target}",
         "`def` of a key from a macro (pytorch: a handed-on module)": f"ffinav --no-cache def --key {made}",
         "`def` of a missing key": f"ffinav --no-cache def --key {missing}",
-        "cursor on no key": f"ffinav --no-cache def {target.split(':')[0]}:1:1",
+        "cursor on a keyword or comment": f"ffinav --no-cache def {path}:1:1",
+        "cursor on a local name": f"ffinav --no-cache def {path}:{local_name(Path(path))}",
         "`def` with a snapshot": f"ffinav def {target}",
         "`refs` with a snapshot": f"ffinav refs {target}",
         "`list`": "ffinav --no-cache list",

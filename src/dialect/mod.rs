@@ -42,7 +42,7 @@ pub fn read(path: &str, language: Language, text: &str, rules: &Rules, headers: 
         Language::Yaml => Ok(torch::read_table(text)),
         Language::TableGen => syntax::tablegen::read(text).map(|records| Facts { records, ..Facts::default() }),
         Language::Mlir => {
-            mlir::read(text).map(|ir| Facts { operations: operation_names(&ir, text), ..Facts::default() })
+            mlir::read(text, None).map(|ir| Facts { operations: operation_names(&ir, text), ..Facts::default() })
         }
     };
     facts.unwrap_or_else(Facts::refused)

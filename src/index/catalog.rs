@@ -47,7 +47,7 @@ impl Catalog for Index {
     }
 
     fn rules(&self) -> &Rules {
-        &self.project.rules
+        self.project.rules()
     }
 
     fn facts(&self, file: FileId) -> &Facts {

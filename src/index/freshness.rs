@@ -52,7 +52,7 @@ impl Index {
 
     /// Whether a directory's entries may have changed, and which of its files may have.
     fn touched(&self, directory: &Directory) -> (bool, Vec<FileId>) {
-        let open = OpenDirectory::new(&directory.path).ok();
+        let open = directory.files.first().and_then(|_| OpenDirectory::new(&directory.path).ok());
         let is_touched = |file: &FileId| {
             let known = self.entry(*file).version.get().and_then(|version| version.stamp);
             known.is_none() || known != open.as_ref().and_then(|open| open.stamp(&self.tree.file(*file).name))
@@ -121,7 +121,7 @@ impl Index {
             self.entries.resize_with(self.tree.files.len(), Entry::default);
             let is_known =
                 |version: &Version| !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text);
-            let is_as_read = self.entry(file).version.get().map_or(!is_unsaved, is_known);
+            let is_as_read = self.entry(file).version.get().map_or(!is_unsaved, |version| is_known(version));
             if !self.tree.file(file).walked || !is_as_read {
                 buffers.insert(file, source.clone());
             }

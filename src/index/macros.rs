@@ -13,16 +13,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-/// What looks like one header's `#define`s: each name with its text.
-pub type Scanned = (FileId, Vec<(String, String)>);
+/// What looks like one header's `#define`s, each from its name on.
+pub type Scanned = (FileId, Vec<String>);
 
 pub fn scan(file: FileId, text: &[u8]) -> Scanned {
-    (
-        file,
-        cpp::scan_defines(text)
-            .map(|(name, line)| (name.to_owned(), String::from_utf8_lossy(line).into_owned()))
-            .collect(),
-    )
+    let squeezed = |(_, line)| {
+        let text = String::from_utf8_lossy(line);
+        // Half of a long macro is the padding before its backslashes.
+        let mut lines: String =
+            text.split('\n').flat_map(|line| [line.trim().strip_suffix('\\').unwrap_or(line).trim(), "\n"]).collect();
+        lines.pop();
+        lines.shrink_to_fit();
+        lines
+    };
+    (file, cpp::scan_defines(text).map(squeezed).collect())
 }
 
 #[derive(Default)]
@@ -44,9 +48,10 @@ impl MacroTable {
     pub fn new(headers: Vec<Scanned>) -> MacroTable {
         let mut table = MacroTable::default();
         for (file, defines) in headers {
-            defines
-                .into_iter()
-                .for_each(|(name, text)| table.by_name.entry(name).or_default().scanned.push((file, text)));
+            for text in defines {
+                let name = crate::source::word_around(text.as_bytes(), 0).of(&text).to_owned();
+                table.by_name.entry(name).or_default().scanned.push((file, text));
+            }
         }
         table
     }
@@ -148,7 +153,7 @@ impl FileHeaders<'_> {
 
 impl Headers for FileHeaders<'_> {
     fn marks(&self, name: &str) -> Option<Marks> {
-        self.index.macro_table().marks(name, &self.index.project.rules)
+        self.index.macro_table().marks(name, self.index.project.rules())
     }
 
     fn macros(&self, name: &str, includes: &[&str]) -> Vec<HeaderMacro> {

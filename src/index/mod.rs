@@ -33,13 +33,18 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// A workspace with its rules: all that is needed to read a single file.
 pub struct Project {
     pub workspace: Workspace,
-    pub rules: Rules,
+    rules: OnceLock<Rules>,
 }
 
 impl Project {
     pub fn new(workspace: Workspace) -> Project {
-        let rules = crate::dialect::rules(workspace.roots.iter().map(|root| root.config.rules.clone()));
-        Project { workspace, rules }
+        Project { workspace, rules: OnceLock::new() }
+    }
+
+    /// They are parsed on first use, which a cursor on a comment or in MLIR never makes.
+    pub fn rules(&self) -> &Rules {
+        self.rules
+            .get_or_init(|| crate::dialect::rules(self.workspace.roots.iter().map(|root| root.config.rules.clone())))
     }
 }
 
@@ -77,14 +82,15 @@ enum Seen {
     Unsettled,
 }
 
+/// Its parts are boxed, because a search of a large tree fills few of them.
 #[derive(Default)]
 struct Entry {
     facts: OnceLock<Box<Facts>>,
     /// What the facts were read from.
-    version: OnceLock<Version>,
+    version: OnceLock<Box<Version>>,
     /// Where the snapshot has the facts.
-    stored: Option<snapshot::Stored>,
-    includes: OnceLock<Vec<FileId>>,
+    stored: Option<Box<snapshot::Stored>>,
+    includes: OnceLock<Box<[FileId]>>,
     lexed: OnceLock<Box<macros::Lexed>>,
 }
 
@@ -249,7 +255,7 @@ impl Index {
             Ok(text) => {
                 let headers = self.headers(file);
                 let facts =
-                    crate::dialect::read(&path, self.tree.file(file).language, text, &self.project.rules, &headers);
+                    crate::dialect::read(&path, self.tree.file(file).language, text, self.project.rules(), &headers);
                 let defines = if self.tracks_changes && Language::is_header(&path) {
                     crate::dialect::cpp::fingerprints(text)
                 } else {
@@ -266,7 +272,7 @@ impl Index {
             is_volatile: facts.is_volatile,
             is_refused: facts.refusal.is_some(),
         };
-        self.entry(file).version.get_or_init(|| version);
+        self.entry(file).version.get_or_init(|| Box::new(version));
         facts
     }
 

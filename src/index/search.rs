@@ -142,7 +142,7 @@ impl Index {
 
     /// The files for each needle, among all or `only` some.
     pub(super) fn search(&self, needles: &[Needle], only: Option<&[FileId]>) -> Vec<Vec<FileId>> {
-        let patterns: Vec<Pattern> = needles.iter().map(|needle| Pattern::new(needle, &self.project.rules)).collect();
+        let patterns: Vec<Pattern> = needles.iter().map(|needle| Pattern::new(needle, self.project.rules())).collect();
         self.seeks_accents.fetch_or(needles.iter().any(|needle| !needle.text().is_ascii()), Ordering::Relaxed);
         let is_present = |language: Language| self.tree.files.iter().any(|file| file.language == language);
         let groups =
@@ -212,7 +212,7 @@ impl Index {
             let head = rest.split(|byte| matches!(byte, b')' | b'\n')).next().unwrap_or(rest);
             contains_word(head, callee)
         };
-        if !callee.is_empty() && (is_trigger(&self.project.rules, callee, "(") || defines().any(names_it)) {
+        if !callee.is_empty() && (is_trigger(self.project.rules(), callee, "(") || defines().any(names_it)) {
             *hit = Hit::Sure;
             return true;
         }
@@ -221,7 +221,7 @@ impl Index {
 
     fn makes_names(&self, name: &str) -> bool {
         let table = self.macro_table();
-        table.marks(name, &self.project.rules).is_some_and(|marks| marks.has(Marks::TRIGGER))
+        table.marks(name, self.project.rules()).is_some_and(|marks| marks.has(Marks::TRIGGER))
             || table
                 .definers(name)
                 .iter()
@@ -244,7 +244,7 @@ impl Index {
                     Hit::Sure => self.makes_names(name) || (text.contains('"') && !text.contains(['{', ';', '<'])),
                     Hit::Argument(callee) => {
                         callee != name
-                            && (is_trigger(&self.project.rules, callee, "(")
+                            && (is_trigger(self.project.rules(), callee, "(")
                                 || self.makes_names(callee)
                                 || contains_word(head.as_bytes(), callee) && text[name.len()..].starts_with('('))
                     }

@@ -68,11 +68,36 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
         || facts.python.uses.iter().any(|used| used.span.contains(offset))
 }
 
+/// Whether a cursor is on a line of comment or on a keyword, which shows without parsing.
+fn is_python_filler(text: &str, offset: u32) -> bool {
+    let offset = text.floor_char_boundary(offset as usize) as u32;
+    let line = text[..offset as usize].rsplit('\n').next().unwrap_or("");
+    let word = word_around(text.as_bytes(), offset as usize).of(text);
+    let is_reserved = matches!(
+        word,
+        "def"
+            | "class"
+            | "import"
+            | "from"
+            | "return"
+            | "if"
+            | "elif"
+            | "else"
+            | "for"
+            | "while"
+            | "with"
+            | "try"
+            | "except"
+    );
+    let line_start = &text[offset as usize - line.len()..];
+    line_start.trim_start_matches([' ', '\t']).starts_with('#') || (is_reserved && !line.contains(['"', '\'', '.']))
+}
+
 /// False only if no other file can give the cursor a meaning.
 pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     let (Some(language), text) = (file.language, &file.source.text) else { return false };
     let project = query.project.clone();
-    let read = || crate::dialect::read(&file.path, language, text, &project.rules, &NoHeaders);
+    let read = || crate::dialect::read(&file.path, language, text, project.rules(), &NoHeaders);
     if language == Language::Cpp {
         let Some(around) = around(text, offset) else { return false };
         let is_name = around.token.is_word() && !is_keyword(around.token.text);
@@ -92,6 +117,9 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
             || query.has_complete_index()
             || (may_be_piece
                 && Some(read()).is_some_and(|facts| is_on_something(&facts, offset) || is_launched(&facts)));
+    }
+    if language == Language::Python && is_python_filler(text, offset) {
+        return false;
     }
     if query.has_complete_index() {
         return true;

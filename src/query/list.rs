@@ -58,8 +58,9 @@ pub fn symbols(query: &mut Query) -> Result<Response, Failure> {
     };
     let mut results = Vec::new();
     if file.language == Some(Language::Mlir) {
-        results
-            .extend(mlir::read(&file)?.symbols().into_iter().map(|(name, kind, span)| local(name, kind, "mlir", span)));
+        results.extend(
+            mlir::read(&file, None)?.symbols().into_iter().map(|(name, kind, span)| local(name, kind, "mlir", span)),
+        );
     } else if let Some((index, id)) = file.language.and_then(|_| query.indexed(&file)) {
         index.read_all(&[id]);
         let linker = Linker::new(index);

@@ -10,10 +10,11 @@ use crate::index::Index;
 use crate::link::{Catalog, Declared, Linker};
 use crate::model::{Code, Failure, Key, Kind, Needle, Role, Site, Space};
 use crate::source::{ColumnUnit, Position, Span, word_around};
+use crate::syntax::mlir::Focus;
 use crate::workspace::paths;
 
-pub fn read(file: &Open) -> Result<Document<'_>, Failure> {
-    Document::read(&file.source.text)
+pub fn read<'f>(file: &'f Open, focus: Option<&Focus>) -> Result<Document<'f>, Failure> {
+    Document::read(&file.source.text, focus)
         .map_err(|reason| Failure::new(Code::LimitExceeded, format!("{} {reason}", file.path)))
 }
 
@@ -25,7 +26,9 @@ fn records<'l>(linker: &'l Linker, names: &[String]) -> Vec<&'l Declared> {
 }
 
 pub fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> {
-    let (request, document) = (query.request, read(file)?);
+    let request = query.request;
+    let focus = Focus::new(&file.source.text, offset, request.op == Op::References, request.op == Op::Hover);
+    let document = read(file, focus.as_ref())?;
     if let Some(found) = document.local_at(offset) {
         return Ok(local(request, file, found));
     }
@@ -77,7 +80,7 @@ pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
     let mut sites = Vec::new();
     for file in index.mentioning(&needles) {
         let source = index.source(file);
-        let Ok(document) = Document::read(&source.text) else { continue };
+        let Ok(document) = Document::read(&source.text, None) else { continue };
         let mut verdicts = rustc_hash::FxHashMap::default();
         let mut means_it = |operation: u32| {
             let judge =

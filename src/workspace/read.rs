@@ -54,6 +54,11 @@ impl Unreadable {
             match file.read(&mut buffer[filled..]) {
                 Ok(0) if filled > limit => return Err(Unreadable::TooLarge(limit)),
                 Ok(0) => return Ok(&buffer[..filled]),
+                // A read that stops short, and not at a page's end, has met the file's end. Asking again
+                // would add a quarter to the system calls of a search.
+                Ok(count) if filled + count < buffer.len().min(limit) && !count.is_multiple_of(4096) => {
+                    return Ok(&buffer[..filled + count]);
+                }
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => return Err(Unreadable::Io(error)),

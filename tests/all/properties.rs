@@ -29,6 +29,8 @@ const CPP: &str = "(|)|{|}|[|]|<|>|<<<|>>>|,|;|:|::|=|*|&|.|\"|'|\\|é|\n| |R\"|
     class |enum |namespace |template |operator|const int |dim3 |sizeof|extern \"C\"|__shared__ |__global__ |void f(){|k<<<1,|hipLaunchKernel(|__VA_OPT__|\
     TVM_REGISTER_GLOBAL(|Registry::Get(|_type_key|GlobalDef()|.def(|py::class_|PYBIND11_MODULE(a,m){|TORCH_LIBRARY(a,m){|m|PyMethodDef |PyModuleDef |.attr(";
 const MLIR: &str = "(|)|{|}|[|]|<|>|,|:|::|=|->|\"|\\|é|\n| |%a|%a#1|%b:2 = |^b|^b:|@s|#l|!t|t.op |\"t.g\"(|func.func @f|module |loc(|\"f\":1:2|\n// -----\n|sym_name| in |{-#|return";
+const MLIR_LINES: &str = "%a = t.x\n|%b, %c:2 = t.x %a\n|\"t.g\"(%b, %c#1) {k = \"}\"} : () -> ()\n|t.use %a,\n  %b\n|scf.for %a = %b to %c {\n|\
+    func.func @f(%b: i1) {\n|}\n|^b(%c: i1):\n|cf.br ^b\n|t.call @f\n|t.r { %a = t.x }\n";
 const PYTHON: &str = "(|)|[|]|{|}|,|:|.|=|+|'|\"|f'|é|\n|\n  | |@|x|a.b|def f|class A|import a|from . import |*|lambda |if |else|try:|except |for x in |return |self|\
     register_func|register_object(|_init_api(|'k'|__all__|getattr(|torch.library.define(";
 const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[pymodule]|#[pymethods]|#[pyfunction]|#[getter|#[pymodule_export]|fn |struct |impl |mod |use |const |m|m: PyModule|m.add|\"k\"|create_exception!";
@@ -96,11 +98,21 @@ proptest! {
 
     #[test]
     fn the_mlir_reader_answers_at_every_offset(text in soup(MLIR)) {
-        let document = mlir::Document::read(&text).unwrap();
+        let document = mlir::Document::read(&text, None).unwrap();
         prop_assert!(document.symbols().len() <= text.len());
         for offset in 0..text.len() as u32 {
             let local = document.local_at(offset).or(document.operation_at(offset).map(|operation| document.operation_local(operation)));
             prop_assert!(local.is_none_or(|local| local.span.contains(offset)));
+        }
+    }
+
+    #[test]
+    fn skimming_mlir_changes_no_answer(text in soup(MLIR_LINES), uses: bool) {
+        let whole = mlir::Document::read(&text, None).unwrap();
+        for (offset, _) in text.match_indices(['%', '^', '@']) {
+            let focus = ffinav::syntax::mlir::Focus::new(&text, offset as u32, uses, false);
+            let answer = |document: &mlir::Document| document.local_at(offset as u32).map(|local| (local.definitions, local.references.len() * usize::from(uses)));
+            prop_assert_eq!(answer(&mlir::Document::read(&text, focus.as_ref()).unwrap()), answer(&whole));
         }
     }
 

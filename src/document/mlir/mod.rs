@@ -26,8 +26,8 @@ fn kind(meaning: Meaning) -> Kind {
 }
 
 impl<'a> Document<'a> {
-    pub fn read(text: &'a str) -> Result<Document<'a>, String> {
-        Ok(Document { text, ir: mlir::read(text)? })
+    pub fn read(text: &'a str, focus: Option<&mlir::Focus>) -> Result<Document<'a>, String> {
+        Ok(Document { text, ir: mlir::read(text, focus)? })
     }
 
     fn operation(&self, number: u32) -> Option<&Operation> {

@@ -30,7 +30,7 @@ const MANIFEST_BYTES: u64 = 1 << 30;
 struct Manifest {
     directories: Vec<Directory>,
     files: Vec<File>,
-    entries: Vec<Option<(Version, Stored)>>,
+    entries: Vec<Option<(Box<Version>, Box<Stored>)>>,
     ignore_files: Vec<(String, Seen)>,
     outer_ignores: Vec<(String, Seen)>,
     warnings: Vec<String>,
@@ -113,7 +113,7 @@ impl Snapshot {
             Postings::from_pack(manifest.buckets, Pack::new(platform::open_regular(&self.file("pack")).ok()?))?;
         postings.recent =
             manifest.recent.into_iter().map(|(file, terms)| (file, terms.into_iter().map(Term).collect())).collect();
-        let entry = |saved: Option<(Version, Stored)>| {
+        let entry = |saved: Option<(Box<Version>, Box<Stored>)>| {
             saved.map_or_else(Entry::default, |(version, stored)| Entry {
                 version: version.into(),
                 stored: Some(stored),
@@ -206,7 +206,7 @@ impl Snapshot {
         files
             .iter()
             .zip(&mut blobs)
-            .for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Stored::Packed(blob)));
+            .for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Box::new(Stored::Packed(blob))));
         if let Some(postings) = &mut index.postings {
             (postings.stored, postings.pack) = (blobs.collect(), pack);
         }
@@ -216,8 +216,9 @@ impl Snapshot {
     fn write_manifest(&self, index: &Index) -> io::Result<()> {
         let Some(postings) = &index.postings else { return Ok(()) };
         let saved = |entry: &Entry| {
-            let stored = entry.stored.clone().or_else(|| Some(Stored::Recent(codec::encode(entry.facts.get()?))))?;
-            Some((*entry.version.get()?, stored))
+            let stored =
+                entry.stored.clone().or_else(|| Some(Box::new(Stored::Recent(codec::encode(entry.facts.get()?)))))?;
+            Some((entry.version.get()?.clone(), stored))
         };
         let manifest = Manifest {
             directories: index.tree.directories.clone(),

@@ -69,7 +69,7 @@ fn mlir_findings(request: &Request, file: &Open) -> Result<Vec<Location>, Failur
             ..location(request, file.path.clone(), file.source.clone(), span, key, Role::Reference)
         }
     };
-    Ok(mlir::read(file)?.findings().into_iter().map(result).collect())
+    Ok(mlir::read(file, None)?.findings().into_iter().map(result).collect())
 }
 
 fn in_workspace(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {

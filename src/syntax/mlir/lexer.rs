@@ -85,8 +85,9 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, from: u32) -> Tokens<'a> {
         let mut lexer = Lexeme::lexer(text);
-        lexer.bump(text.floor_char_boundary(from as usize));
-        Tokens { lexer, line_start: Some(0).filter(|_| from == 0) }
+        let from = text.floor_char_boundary(from as usize);
+        lexer.bump(from);
+        Tokens { lexer, line_start: (from == 0 || text[..from].ends_with('\n')).then_some(from) }
     }
 
     /// The next token or comment.

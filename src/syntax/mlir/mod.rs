@@ -7,10 +7,12 @@ mod guess;
 mod lexer;
 mod names;
 mod parser;
+mod skim;
 mod types;
 
 pub use lexer::{Lexeme, Tokens};
 pub use parser::read;
+pub use skim::Focus;
 pub use types::{argument_type, result_types};
 
 use crate::source::Span;

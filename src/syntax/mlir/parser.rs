@@ -2,7 +2,7 @@
 
 use super::lexer::{Lexeme, Token, Tokens};
 use super::names::{Names, Reach};
-use super::{Block, Ir, Meaning, NONE, Operation, guess};
+use super::{Block, Focus, Ir, Meaning, NONE, Operation, guess};
 use crate::source::{Span, limits};
 use header::Header;
 
@@ -29,8 +29,8 @@ struct Parser<'a> {
     part: (usize, bool),
 }
 
-/// Reads `text`, or names the limit that it exceeds.
-pub fn read(text: &str) -> Result<Ir, String> {
+/// Reads `text`, or names the limit that it exceeds. With a `focus`, only what it says of one name is complete.
+pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
     let (tokens, names) = (Tokens::new(text, 0), Names::new(text));
     let mut parser = Parser {
         tokens,
@@ -48,6 +48,7 @@ pub fn read(text: &str) -> Result<Ir, String> {
         match token.kind {
             Lexeme::End => break,
             Lexeme::Comment => parser.comment(token),
+            _ if focus.is_some_and(|focus| parser.skips_lines(focus, token)) => {}
             _ if parser.starts_something(token) => {}
             _ => {
                 parser.continue_with(token);
@@ -114,6 +115,19 @@ impl<'a> Parser<'a> {
             self.open_frame(Span::default(), NONE, Reach::Isolated);
             self.previous = [Token::NOTHING; 2];
         }
+    }
+
+    /// Passes over the whole operations that start with `token` and do not matter to `focus`.
+    fn skips_lines(&mut self, focus: &Focus, token: Token<'a>) -> bool {
+        let Some(line) = token.indent.map(|indent| (token.span.start - indent) as usize) else { return false };
+        let frame = &self.frames[self.frames.len() - 1];
+        let is_inside = !frame.brackets.is_empty() || frame.current.as_ref().is_some_and(|header| header.angles > 0);
+        let next = if is_inside || guess::wants_more(self.previous[0]) { line } else { focus.skip(line) };
+        if next > line {
+            self.end_operation();
+            (self.tokens, self.previous) = (Tokens::new(self.names.text, next as u32), [Token::NOTHING; 2]);
+        }
+        next > line
     }
 
     fn end_operation(&mut self) {
