@@ -121,7 +121,7 @@ impl Index {
             self.entries.resize_with(self.tree.files.len(), Entry::default);
             let is_known =
                 |version: &Version| !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text);
-            let is_as_read = self.entry(file).version.get().map_or(!is_unsaved, |version| is_known(version));
+            let is_as_read = self.entry(file).version.get().map_or(!is_unsaved, is_known);
             if !self.tree.file(file).walked || !is_as_read {
                 buffers.insert(file, source.clone());
             }

@@ -6,6 +6,7 @@
 //! buffers overlay either kind.
 
 mod catalog;
+mod entry;
 mod freshness;
 mod macros;
 mod patterns;
@@ -17,8 +18,9 @@ pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 
 use crate::model::{Facts, FileId, Needle, Rules};
 use crate::source::{Language, Source};
-use crate::workspace::platform::{self, Stamp};
+use crate::workspace::platform;
 use crate::workspace::{Tree, Unreadable, Workspace, read_source};
+use entry::{Entry, Known, Seen, Version};
 use macros::MacroTable;
 use postings::Postings;
 use rayon::prelude::*;
@@ -72,34 +74,6 @@ pub struct Index {
     tracks_changes: bool,
     /// The snapshot lacks something that this index knows.
     is_unsaved: bool,
-}
-
-/// The state of a file that may be absent.
-#[derive(Clone, Copy, PartialEq, bincode::Encode, bincode::Decode)]
-enum Seen {
-    Absent,
-    Settled(Stamp),
-    Unsettled,
-}
-
-/// Its parts are boxed, because a search of a large tree fills few of them.
-#[derive(Default)]
-struct Entry {
-    facts: OnceLock<Box<Facts>>,
-    /// What the facts were read from.
-    version: OnceLock<Box<Version>>,
-    /// Where the snapshot has the facts.
-    stored: Option<Box<snapshot::Stored>>,
-    includes: OnceLock<Box<[FileId]>>,
-    lexed: OnceLock<Box<macros::Lexed>>,
-}
-
-#[derive(Clone, Copy, bincode::Encode, bincode::Decode)]
-struct Version {
-    stamp: Option<Stamp>,
-    hash: u64,
-    is_volatile: bool,
-    is_refused: bool,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -272,7 +246,7 @@ impl Index {
             is_volatile: facts.is_volatile,
             is_refused: facts.refusal.is_some(),
         };
-        self.entry(file).version.get_or_init(|| Box::new(version));
+        self.entry(file).version.get_or_init(|| version);
         facts
     }
 

@@ -162,6 +162,9 @@ impl Engine {
         };
         let project = self.project(&request.roots, &directory)?;
         warnings.extend(project.workspace.warnings.iter().cloned());
+        let unknown =
+            file.iter().filter(|file| file.language.is_none() && request.key.is_none() && request.op != Op::List);
+        warnings.extend(unknown.map(|file| format!("{} is in no language that ffinav reads", file.path)));
         Ok(Query { engine: self, request, project, file, overlays, facts: None, warnings, has_index: false })
     }
 

@@ -17,10 +17,14 @@ pub enum Language {
     TableGen,
 }
 
+fn lower_case(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.bytes().any(|byte| byte.is_ascii_uppercase()) { text.to_ascii_lowercase().into() } else { text.into() }
+}
+
 impl Language {
     pub fn of(path: &str) -> Option<Language> {
         let (stem, extension) = path.rsplit_once('.')?;
-        Some(match extension {
+        Some(match &*lower_case(extension) {
             "py" | "pyi" => Language::Python,
             "in" if stem.ends_with(".pyi") => Language::Python,
             "rs" => Language::Rust,
@@ -36,7 +40,10 @@ impl Language {
     /// Whether a C++ file is meant to be included.
     pub fn is_header(path: &str) -> bool {
         let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-        matches!(extension, "h" | "hh" | "hpp" | "hxx" | "h++" | "cuh" | "inc" | "inl" | "ipp" | "tcc" | "def")
+        matches!(
+            &*lower_case(extension),
+            "h" | "hh" | "hpp" | "hxx" | "h++" | "cuh" | "inc" | "inl" | "ipp" | "tcc" | "def"
+        )
     }
 
     /// Whether a Python file only describes a module.

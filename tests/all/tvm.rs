@@ -219,6 +219,9 @@ fn reaches_reflected_fields_and_module_functions() {
         "#,
     );
     assert_eq!(response["results"][0]["by_name"], true);
+    check_definition(
+        "//- a.py\ndef f(ffi: dict): ffi['ru$0n']()\n//- A.CC\nTVM_MODULE_VTABLE_ENTRY(\"run\", f);\n//                       ^",
+    );
 }
 
 #[test]

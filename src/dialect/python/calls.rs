@@ -211,9 +211,9 @@ impl<'a> Reader<'a> {
             return;
         };
         let receiver = written_name(&subscript.value).to_lowercase();
-        if base != NodeId::PLAIN
-            && (is_called || ["mod", "module", "lib", "ffi"].iter().any(|ending| receiver.ends_with(ending)))
-        {
+        let is_module_like = ["mod", "module", "lib", "ffi"].iter().any(|ending| receiver.ends_with(ending));
+        // A module's functions are often copied into a dictionary, so even one of those may count.
+        if (is_called && is_module_like) || (base != NodeId::PLAIN && (is_called || is_module_like)) {
             self.add(
                 Fact {
                     presence: Presence::Guessed,

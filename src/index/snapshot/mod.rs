@@ -11,7 +11,7 @@ mod pack;
 pub use pack::{Blob, Pack, Stored};
 
 use super::postings::Postings;
-use super::{Entry, Index, Project, Seen, Version};
+use super::{Entry, Index, Known, Project, Seen, Version};
 use crate::model::{Code, Failure, FileId, Term, name_hash};
 use crate::workspace::{Directory, File, Tree, Workspace, platform};
 use bincode::{Decode, Encode};
@@ -30,7 +30,7 @@ const MANIFEST_BYTES: u64 = 1 << 30;
 struct Manifest {
     directories: Vec<Directory>,
     files: Vec<File>,
-    entries: Vec<Option<(Box<Version>, Box<Stored>)>>,
+    entries: Vec<Option<(Version, Stored)>>,
     ignore_files: Vec<(String, Seen)>,
     outer_ignores: Vec<(String, Seen)>,
     warnings: Vec<String>,
@@ -113,11 +113,9 @@ impl Snapshot {
             Postings::from_pack(manifest.buckets, Pack::new(platform::open_regular(&self.file("pack")).ok()?))?;
         postings.recent =
             manifest.recent.into_iter().map(|(file, terms)| (file, terms.into_iter().map(Term).collect())).collect();
-        let entry = |saved: Option<(Box<Version>, Box<Stored>)>| {
-            saved.map_or_else(Entry::default, |(version, stored)| Entry {
-                version: version.into(),
-                stored: Some(stored),
-                ..Entry::default()
+        let entry = |saved: Option<(Version, Stored)>| {
+            saved.map_or_else(Entry::default, |(version, stored)| {
+                Known { version: version.into(), stored: Some(stored), ..Known::default() }.into()
             })
         };
         index.entries = manifest.entries.into_iter().map(entry).collect();
@@ -206,7 +204,7 @@ impl Snapshot {
         files
             .iter()
             .zip(&mut blobs)
-            .for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Box::new(Stored::Packed(blob))));
+            .for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Stored::Packed(blob)));
         if let Some(postings) = &mut index.postings {
             (postings.stored, postings.pack) = (blobs.collect(), pack);
         }
@@ -216,9 +214,8 @@ impl Snapshot {
     fn write_manifest(&self, index: &Index) -> io::Result<()> {
         let Some(postings) = &index.postings else { return Ok(()) };
         let saved = |entry: &Entry| {
-            let stored =
-                entry.stored.clone().or_else(|| Some(Box::new(Stored::Recent(codec::encode(entry.facts.get()?)))))?;
-            Some((entry.version.get()?.clone(), stored))
+            let stored = entry.stored.clone().or_else(|| Some(Stored::Recent(codec::encode(entry.facts.get()?))))?;
+            Some((*entry.version.get()?, stored))
         };
         let manifest = Manifest {
             directories: index.tree.directories.clone(),

@@ -1,0 +1,61 @@
+//! What the index knows of one file.
+
+use super::macros::Lexed;
+use super::snapshot::Stored;
+use crate::model::{Facts, FileId};
+use crate::workspace::platform::Stamp;
+use bincode::{Decode, Encode};
+use std::ops::{Deref, DerefMut};
+use std::sync::OnceLock;
+
+/// It takes room only once it is looked at, because a search of a large tree looks at few.
+#[derive(Default)]
+pub struct Entry(OnceLock<Box<Known>>);
+
+#[derive(Default)]
+pub struct Known {
+    pub facts: OnceLock<Box<Facts>>,
+    /// What the facts were read from.
+    pub version: OnceLock<Version>,
+    /// Where the snapshot has the facts.
+    pub stored: Option<Stored>,
+    pub includes: OnceLock<Box<[FileId]>>,
+    pub lexed: OnceLock<Box<Lexed>>,
+}
+
+impl From<Known> for Entry {
+    fn from(known: Known) -> Entry {
+        Entry(Box::new(known).into())
+    }
+}
+
+impl Deref for Entry {
+    type Target = Known;
+
+    fn deref(&self) -> &Known {
+        self.0.get_or_init(Box::default)
+    }
+}
+
+impl DerefMut for Entry {
+    fn deref_mut(&mut self) -> &mut Known {
+        self.0.get_or_init(Box::default);
+        self.0.get_mut().expect("it was just filled")
+    }
+}
+
+#[derive(Clone, Copy, Encode, Decode)]
+pub struct Version {
+    pub stamp: Option<Stamp>,
+    pub hash: u64,
+    pub is_volatile: bool,
+    pub is_refused: bool,
+}
+
+/// The state of a file that may be absent.
+#[derive(Clone, Copy, PartialEq, Encode, Decode)]
+pub enum Seen {
+    Absent,
+    Settled(Stamp),
+    Unsettled,
+}
