@@ -70,6 +70,15 @@ fn deep_nesting_in_each_language() {
 }
 
 #[test]
+fn one_line_with_many_findings_or_calls() {
+    assert_eq!(survives(&with_file("a.mlir", format!("t.x {}", "%a, ".repeat(30_000)))), "[]");
+    assert_eq!(
+        survives(&with_file("a.cc", format!("PYBIND11_MODULE(a, m) {{ m{}; }}", ".attr(\"a\")".repeat(30_000)))),
+        "[]"
+    );
+}
+
+#[test]
 fn a_yaml_alias_bomb() {
     let bomb: String = (1..40).map(|n| format!("- &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     assert_eq!(survives(&with_file("native_functions.yaml", format!("- &a0 x\n{bomb}"))), "[]");

@@ -270,6 +270,7 @@ impl<'a> Handles<'_, 'a> {
         for (name, open) in chain(code, from) {
             let first = || code.arguments(open).into_iter().next();
             match code.text(name) {
+                _ if value.handle.path.len() > crate::source::limits::LINK_DEPTH => return None,
                 "cast" | "ptr" | "get" | "release" | "def_buffer" | "finalize" => {}
                 method if value.flavor == Flavor::Operators => self.operator(&value, method, open),
                 _ if value.flavor == Flavor::Unsure && !(self.uses_bindings && code.text(name).starts_with("def")) => {

@@ -10,6 +10,9 @@ use ruff_python_ast::statement_visitor::{self, StatementVisitor};
 use ruff_python_ast::visitor::Visitor;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 
+/// Attributes of `self` that are followed in one class. They are searched in a list.
+const MOST_MEMBERS: usize = 1024;
+
 /// Collects the names that a function's body binds, which are local from its first line on.
 struct Locals<'a>(Vec<&'a str>);
 
@@ -180,11 +183,12 @@ impl<'a> Reader<'a> {
     pub(super) fn add_member(&mut self, class: u32, name: &'a str, value: NodeId) {
         let name = self.name(name);
         let members = &mut self.facts.python.classes[class as usize].members;
-        match members.iter_mut().take(4096).find(|(member, _)| *member == name) {
+        let has_room = members.len() < MOST_MEMBERS;
+        match members.iter_mut().take(MOST_MEMBERS).find(|(member, _)| *member == name) {
             Some((_, known)) if *known == NodeId::NONE => *known = value,
             Some((_, known)) if *known != value && value != NodeId::NONE => *known = NodeId::UNKNOWN,
-            Some(_) => {}
-            None => members.push((name, value)),
+            None if has_room => members.push((name, value)),
+            _ => {}
         }
     }
 }

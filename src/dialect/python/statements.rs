@@ -157,7 +157,10 @@ impl<'a> Reader<'a> {
         let names: Option<Vec<_>> =
             items.iter().map(|item| Some(self.name(item.as_string_literal_expr()?.value.to_str()))).collect();
         let all = &mut self.facts.python.all;
-        *all = all.take().zip(names).map(|(all, names)| [all, names].concat());
+        match all.as_mut().zip(names) {
+            Some((all, names)) => all.extend(names),
+            None => *all = None,
+        }
     }
 
     pub(super) fn assign(&mut self, target: &'a Expr, value: NodeId) {

@@ -6,7 +6,7 @@ use crate::syntax::cpp::is_keyword;
 use std::ops::Range;
 
 /// Tokens that one look-up goes back through.
-const REACH: usize = 20_000;
+pub(super) const REACH: usize = 20_000;
 
 pub(super) struct Declaration {
     pub name: usize,

@@ -1,7 +1,7 @@
 //! Constant expressions. Whatever is not certain has no value.
 
 use super::Document;
-use super::declarations::Declaration;
+use super::declarations::{Declaration, REACH};
 use crate::model::Qualified;
 use crate::source::limits;
 use crate::syntax::TokenKind;
@@ -224,6 +224,9 @@ impl Document<'_> {
             return false;
         }
         let end = self.outline.head_at(declaration.name).map_or(code.end(), |head| head.end);
+        if end - declaration.name > REACH {
+            return true;
+        }
         let launches: Vec<Range<usize>> = (declaration.name..end)
             .filter_map(|at| crate::dialect::cpp::launch_at(code, at))
             .map(|launch| launch.tokens)
@@ -234,7 +237,10 @@ impl Document<'_> {
                 let after = code.text(if code.is(at + 1, ".") { at + 3 } else { at + 1 });
                 let is_assigned =
                     after.ends_with('=') && !matches!(after, "==" | "!=" | "<=" | ">=") || matches!(after, "++" | "--");
-                let is_handed_on = !code.is(at + 1, ".") && !launches.iter().any(|launch| launch.contains(&at));
+                let is_handed_on = !code.is(at + 1, ".")
+                    && launches[..launches.partition_point(|launch| launch.start <= at)]
+                        .last()
+                        .is_none_or(|launch| !launch.contains(&at));
                 is_assigned || is_handed_on || matches!(code.before(at, 1), "++" | "--" | "&")
             })
     }

@@ -1,7 +1,7 @@
 //! `__shared__` variables.
 
 use super::Document;
-use super::declarations::Declaration;
+use super::declarations::{Declaration, REACH};
 use crate::document::markdown::{code, fence, list};
 use crate::document::{Detail, Hover, Local};
 use crate::model::Kind;
@@ -81,7 +81,7 @@ impl Document<'_> {
             bytes: product(&extents).filter(|_| !is_dynamic).map(|bytes| bytes as u64),
             is_certain: head.is_some_and(|head| {
                 branch(head.name) == branch(name)
-                    && head.body.is_some_and(|body| code.level(code.inside(body)).any(|at| at == name))
+                    && head.body.is_some_and(|body| code.level(code.inside(body)).take(REACH).any(|at| at == name))
             }),
             token: name,
             declaration: self.written(declaration.specifiers.start..self.statement_end(name)).to_owned(),

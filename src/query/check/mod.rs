@@ -15,6 +15,9 @@ use crate::source::Language;
 use crate::workspace::{Workspace, paths};
 use rayon::prelude::*;
 
+/// How much of a line's end is searched for a comment. One line may hold a million findings.
+const COMMENT_BYTES: usize = 500;
+
 pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let (request, project) = (query.request, query.project.clone());
     let (mut directories, mut named) = (Vec::new(), Vec::from_iter(query.file.clone()));
@@ -126,7 +129,9 @@ fn unused(index: &Index, definitions: &[Site]) -> Vec<(Site, Finding)> {
 fn is_silenced(workspace: &Workspace, result: &Location) -> bool {
     let line = |number: u32| result.source.line_span(number).map_or("", |span| span.of(&result.source.text));
     let above = Some(line(result.range.line - 1).trim_start()).filter(|above| above.starts_with(['#', '/']));
-    let by_comment = [line(result.range.line)].into_iter().chain(above).any(|text| text.contains("ffinav: ignore"));
+    let by_comment = [line(result.range.line)].into_iter().chain(above).any(|text| {
+        text[text.floor_char_boundary(text.len().saturating_sub(COMMENT_BYTES))..].contains("ffinav: ignore")
+    });
     by_comment
         || workspace.roots.iter().any(|root| {
             let in_root = paths::below(&root.path, &result.path).is_some();

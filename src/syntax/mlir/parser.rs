@@ -153,7 +153,9 @@ impl<'a> Parser<'a> {
             Lexeme::Value if (begins_line && previous.kind != Lexeme::Value) || is_free || token.indent.is_some() => {
                 let mut ahead = self.tokens.clone();
                 let may_start = matches!(ahead.peek_byte(), b'=' | b':' | b',')
-                    && (previous.text != "," || self.previous[1].kind != Lexeme::Value || token.indent <= Some(indent));
+                    && (previous.text != ","
+                        || self.previous[1].kind != Lexeme::Value
+                        || (token.indent.is_some_and(|own| own <= indent) && ahead.peek_byte() != b','));
                 let Some(name) = may_start.then(|| guess::results(token, &mut ahead, &mut self.results)).flatten()
                 else {
                     return false;
