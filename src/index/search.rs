@@ -61,6 +61,16 @@ impl Group {
     }
 }
 
+fn is_stringifier(define: &str) -> bool {
+    define.replace("##", "").contains('#') && !define.contains(['{', ';', '<'])
+}
+
+/// Whether a macro hands its other arguments to one that it is given, as an X-macro does.
+fn calls_a_parameter(define: &str) -> bool {
+    let Some((head, body)) = define.split_once(')') else { return false };
+    crate::syntax::cpp::words(body).any(|(word, next)| next == "(" && contains_word(head.as_bytes(), word))
+}
+
 impl Index {
     /// Gives `visit` the bytes of each wanted file, in parallel, and collects what it returns.
     pub(super) fn each_text<T: Send>(
@@ -222,10 +232,7 @@ impl Index {
     fn makes_names(&self, name: &str) -> bool {
         let table = self.macro_table();
         table.marks(name, self.project.rules()).is_some_and(|marks| marks.has(Marks::TRIGGER))
-            || table
-                .definers(name)
-                .iter()
-                .any(|(_, text)| text.replace("##", "").contains('#') && !text.contains(['{', ';', '<']))
+            || table.definers(name).iter().any(|(_, text)| is_stringifier(text) || calls_a_parameter(text))
     }
 
     /// The macros that carry a piece of a name from a header into other files, as needles for their callers.

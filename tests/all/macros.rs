@@ -29,6 +29,7 @@ fn finds_a_key_from_any_kind_of_first_piece() {
         ("RG(a, b) NNVM_REGISTER_OP(a##_##b)", "RG(_npi, add)"),
         ("RG(a) TVM_REGISTER_GLOBAL(#a \"_add\")", "RG(_npi)"),
         ("RG(p) TVM_REGISTER_GLOBAL(p \"add\")", "RG(\"_npi_\")"),
+        ("WITH(a, X) X(a) X(other)", "#define ONE(n) NNVM_REGISTER_OP(n);\nWITH(_npi_add, ONE)"),
         ("KEY \"_npi_add\"", "TVM_REGISTER_GLOBAL(KEY)"),
         ("ALL(X) X(_npi_add) X(_npi_sub)", "#define ONE(n) NNVM_REGISTER_OP(n);\nALL(ONE)"),
         ("RG(...) TVM_REGISTER_GLOBAL(\"_npi_\" __VA_OPT__(#__VA_ARGS__))", "RG(add)"),
