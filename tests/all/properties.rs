@@ -107,16 +107,6 @@ proptest! {
     }
 
     #[test]
-    fn skimming_mlir_changes_no_answer(text in soup(MLIR_LINES), uses: bool) {
-        let whole = mlir::Document::read(&text, None).unwrap();
-        for (offset, _) in text.match_indices(['%', '^', '@']) {
-            let focus = ffinav::syntax::mlir::Focus::new(&text, offset as u32, uses, false);
-            let answer = |document: &mlir::Document| document.local_at(offset as u32).map(|local| (local.definitions, local.references.len() * usize::from(uses)));
-            prop_assert_eq!(answer(&mlir::Document::read(&text, focus.as_ref()).unwrap()), answer(&whole));
-        }
-    }
-
-    #[test]
     fn positions_round_trip(text in soup("a|\t|é|😀|e\u{301}|👩‍🔬|\n|\r\n|漢")) {
         use unicode_segmentation::UnicodeSegmentation;
         let source = Source::new(text.clone());
@@ -130,6 +120,16 @@ proptest! {
 
 proptest! {
     #![proptest_config(config(150))]
+
+    #[test]
+    fn skimming_mlir_changes_no_answer(text in soup(MLIR_LINES), uses: bool) {
+        let whole = mlir::Document::read(&text, None).unwrap();
+        for (offset, _) in text.match_indices(['%', '^', '@']) {
+            let focus = ffinav::syntax::mlir::Focus::new(&text, offset as u32, uses, false);
+            let answer = |document: &mlir::Document| document.local_at(offset as u32).map(|local| (local.definitions, local.references.len() * usize::from(uses)));
+            prop_assert_eq!(answer(&mlir::Document::read(&text, focus.as_ref()).unwrap()), answer(&whole));
+        }
+    }
 
     #[test]
     fn the_expander_agrees_with_gcc(program in macro_program()) {
