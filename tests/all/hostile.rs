@@ -79,6 +79,13 @@ fn one_line_with_many_findings_or_calls() {
 }
 
 #[test]
+fn a_file_that_starts_in_mid_declaration() {
+    for text in [":]class {", "::T __global__ void f() {"] {
+        assert_eq!(survives(&with_file("a.cu", text)), "[]");
+    }
+}
+
+#[test]
 fn a_yaml_alias_bomb() {
     let bomb: String = (1..40).map(|n| format!("- &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
     assert_eq!(survives(&with_file("native_functions.yaml", format!("- &a0 x\n{bomb}"))), "[]");

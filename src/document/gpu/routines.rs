@@ -67,7 +67,10 @@ impl Document<'_> {
             returns: result
                 .first()
                 .map(|&first| {
-                    self.written(first - 2 * usize::from(code.before(first, 1) == "::")..code.path_start(head.name))
+                    self.written(
+                        first.saturating_sub(2 * usize::from(code.before(first, 1) == "::"))
+                            ..code.path_start(head.name),
+                    )
                 })
                 .unwrap_or("")
                 .to_owned(),

@@ -218,7 +218,9 @@ impl Declaration {
             _ if self.has_value => return None,
             "=" => self.has_value = true,
             ":" => self.colon = self.colon.or(Some(at)),
-            "class" | "struct" | "union" | "enum" => self.keyword = self.keyword.or(Some(at)),
+            "class" | "struct" | "union" | "enum" if self.keyword.is_none() && self.function.is_none() => {
+                (self.keyword, self.colon) = (Some(at), None);
+            }
             "template" => return Some(code.after_angles(at + 1)),
             "operator" if self.function.is_none() => {
                 let open = (at + 2..at + 10).find(|&open| code.is(open, "("))?;
