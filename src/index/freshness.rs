@@ -174,8 +174,7 @@ impl Index {
         if self.is_complete() {
             changed.retain(|file| self.tree.file(*file).is_live());
             self.read_all(&changed);
-            let terms: Vec<_> =
-                changed.iter().map(|&file| (file, self.facts_of(file).terms(self.tree.file(file).language))).collect();
+            let terms: Vec<_> = changed.iter().map(|&file| self.terms_of(file)).collect();
             self.postings.iter_mut().for_each(|postings| postings.recent.extend(terms.clone()));
             self.note_refused();
             locked(&self.skipped).clear();

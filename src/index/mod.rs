@@ -16,7 +16,7 @@ mod snapshot;
 
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 
-use crate::model::{Facts, FileId, Needle, Rules};
+use crate::model::{Facts, FileId, Needle, Rules, Term};
 use crate::source::{Language, Source};
 use crate::workspace::platform;
 use crate::workspace::{Tree, Unreadable, Workspace, read_source};
@@ -135,9 +135,9 @@ impl Index {
         let (files, done): (Vec<FileId>, _) = (index.tree.live().collect(), AtomicUsize::new(0));
         index.macro_table();
         let terms = files.par_iter().with_max_len(16).map(|&file| {
-            let terms = index.facts_of(file).terms(index.tree.file(file).language);
+            let terms = index.terms_of(file);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
-            (file, terms)
+            terms
         });
         index.postings = Some(Postings::new(terms.collect()));
         index.note_refused();
@@ -219,6 +219,10 @@ impl Index {
         })
     }
 
+    fn terms_of(&self, file: FileId) -> (FileId, Vec<Term>) {
+        (file, self.facts_of(file).terms(self.tree.file(file).language))
+    }
+
     fn read(&self, file: FileId) -> Facts {
         let (path, now) = (self.tree.path(file), platform::now());
         let (stamp, text) = match self.buffers.get(&file) {
@@ -292,8 +296,7 @@ impl Index {
         files.retain(|file| !matches!(self.tree.file(*file).language, Language::Python | Language::Mlir));
         self.read_all(&files);
         if !self.is_complete() {
-            let terms = |&file: &FileId| (file, self.facts_of(file).terms(self.tree.file(file).language));
-            self.native.get_or_init(|| Postings::new(files.par_iter().map(terms).collect()));
+            self.native.get_or_init(|| Postings::new(files.par_iter().map(|&file| self.terms_of(file)).collect()));
         }
         files.extend(python);
         files.sort_unstable_by_key(|file| self.tree.order(*file));

@@ -14,16 +14,14 @@ pub enum Target<'a> {
 }
 
 impl<'a> Linker<'a> {
-    /// The definitions that a site leads to, and the registrations of their kernels.
-    pub fn registrations(&self, site: &Site) -> Vec<Site> {
-        let mut sites = self.definitions_from(site);
-        if site.key.text.contains("::") {
-            let kernels = self.fact_sites(&site.key, |role| role == Role::Implementation);
-            sites.extend(
-                kernels.into_iter().filter(|kernel| site.overload.is_none() || site.overload == kernel.overload),
-            );
+    /// The `m.impl` calls of a PyTorch operator, or of one of its overloads.
+    pub fn kernel_registrations(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
+        if !key.text.contains("::") {
+            return Vec::new();
         }
-        sites
+        let mut kernels = self.fact_sites(key, |role| role == Role::Implementation);
+        kernels.retain(|kernel| overload.is_none() || overload == kernel.overload.as_ref());
+        kernels
     }
 
     /// What a registration binds; nothing if that cannot be found.

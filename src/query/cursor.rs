@@ -105,18 +105,15 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         let is_argument = matches!(around.before[0], "(" | ",") && matches!(around.next, "," | ")");
         let in_macro =
             around.macro_call.is_some() && (is_argument || !is_keyword(around.token.text)) && !around.is_variable;
-        let is_launched = |facts: &Facts| {
-            facts.launches.iter().any(|launch| launch.span.contains(offset))
+        let is_on_name = |facts: &Facts| {
+            is_on_something(facts, offset)
+                || facts.launches.iter().any(|launch| launch.span.contains(offset))
                 || facts.calls.iter().any(|(_, start)| *start == around.token.span.start)
         };
         let may_be_piece = around.token.kind == TokenKind::Text
             || (is_name && matches!(around.next, "," | ")" | ";"))
             || around.macro_call.is_some();
-        return is_called
-            || in_macro
-            || query.has_complete_index()
-            || (may_be_piece
-                && Some(read()).is_some_and(|facts| is_on_something(&facts, offset) || is_launched(&facts)));
+        return is_called || in_macro || query.has_complete_index() || (may_be_piece && is_on_name(&read()));
     }
     if language == Language::Python && is_python_filler(text, offset) {
         return false;

@@ -6,10 +6,7 @@ use crate::link::{Catalog, Linker};
 use crate::model::{Kind, Role, Site, Space};
 
 pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
-    let mut sites = topic
-        .site
-        .as_ref()
-        .map_or_else(|| linker.definitions(&topic.key).to_vec(), |site| linker.definitions_from(site));
+    let mut sites = topic.definitions(linker);
     let mut prefer = |wanted: &dyn Fn(&Site) -> bool| {
         if sites.iter().any(wanted) {
             sites.retain(wanted);

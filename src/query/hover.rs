@@ -65,10 +65,10 @@ fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
                 }
                 Target::Function(found) => {
                     let (function, source) = (found.function, index.source(found.file));
-                    let head = Span { start: function.extent.start, end: function.head_end }.of(&source.text);
+                    let head = tokens(Span { start: function.extent.start, end: function.head_end }.of(&source.text));
                     let doc = above(found.file, function.extent.start);
                     bound.learn(
-                        Some(tokens(head).render(0..lex(head).count())),
+                        Some(head.render(0..head.end())),
                         Language::Cpp,
                         doc.clone().filter(|_| !function.has_body),
                     );
@@ -109,8 +109,7 @@ fn parameters(signature: &str, language: Language) -> Option<Vec<String>> {
 
 fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     let key = &topic.key;
-    let mut definitions =
-        topic.site.as_ref().map_or_else(|| linker.definitions(key).to_vec(), |site| linker.definitions_from(site));
+    let mut definitions = topic.definitions(linker);
     locations::rank(index, &mut definitions);
     // An object's two sides each know something; the native one is asked first.
     definitions.sort_by_key(|site| index.tree().file(site.file).language == Language::Python);

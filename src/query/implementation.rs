@@ -6,11 +6,8 @@ use crate::link::{Linker, Target};
 use crate::model::{Role, Site};
 
 pub fn implementation(_: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
-    let anywhere = Site::new(topic.key.clone(), Role::Reference, crate::model::FileId(0), Default::default());
-    let registrations = match &topic.site {
-        None if topic.key.space == crate::model::Space::Gpu => linker.definitions(&topic.key).to_vec(),
-        site => linker.registrations(site.as_ref().unwrap_or(&anywhere)),
-    };
+    let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
+    let registrations = [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
     linker.expect_targets(&registrations);
     let (mut bodies, mut declarations) = (Vec::new(), Vec::new());
     for registration in &registrations {

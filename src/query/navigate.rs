@@ -18,6 +18,13 @@ pub struct Topic {
     pub site: Option<Site>,
 }
 
+impl Topic {
+    /// The key's definitions, narrowed by the site if there is one.
+    pub fn definitions(&self, linker: &Linker) -> Vec<Site> {
+        self.site.as_ref().map_or_else(|| linker.definitions(&self.key).to_vec(), |site| linker.definitions_from(site))
+    }
+}
+
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
     let mut response = match (&request.key, query.file.clone(), request.line) {

@@ -98,10 +98,13 @@ impl<'a> Reader<'a> {
     }
 
     fn comprehension(&mut self, generators: &'a [ast::Comprehension], items: [Option<&'a Expr>; 2]) -> NodeId {
-        let first = generators.first().map(|generator| self.value(&generator.iter));
+        // The first iterable belongs to the scope outside.
+        if let Some(first) = generators.first() {
+            self.value(&first.iter);
+        }
         self.in_own_scope(|reader| {
             for (number, generator) in generators.iter().enumerate() {
-                if number > 0 || first.is_none() {
+                if number > 0 {
                     reader.value(&generator.iter);
                 }
                 reader.assign(&generator.target, NodeId::UNKNOWN);

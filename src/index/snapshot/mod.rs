@@ -184,10 +184,7 @@ impl Snapshot {
         index.read_all(&files);
         super::locked(&index.skipped).clear();
         if index.postings.as_ref().is_none_or(|postings| !postings.pack.is_missing() || !postings.recent.is_empty()) {
-            let terms = files
-                .par_iter()
-                .map(|&file| (file, index.facts_of(file).terms(index.tree.file(file).language)))
-                .collect();
+            let terms = files.par_iter().map(|&file| index.terms_of(file)).collect();
             index.postings = Some(Postings::new(terms));
             index.note_refused();
         }
