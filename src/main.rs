@@ -11,11 +11,15 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     // A syntax tree can be as deep as a line is long, which the main thread's stack would not survive.
-    let worker = std::thread::Builder::new().stack_size(ffinav::index::STACK_BYTES).spawn(|| cli::run(arguments));
+    let worker = std::thread::Builder::new()
+        .stack_size(ffinav::index::STACK_BYTES)
+        .spawn(|| cli::run(arguments));
     let status = match worker.map(|worker| worker.join()) {
         Ok(Ok(Ok(status))) => status,
         Ok(Ok(Err(error)))
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {
             Status::Success
         }

@@ -43,19 +43,31 @@ impl Files {
         platform::create_private_directory(&self.directory)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.directory)?;
         file.write_all(bytes)?;
-        file.persist(self.path(name)).with_context(|| format!("cannot write in {}", self.directory.display()))?;
+        file.persist(self.path(name))
+            .with_context(|| format!("cannot write in {}", self.directory.display()))?;
         Ok(())
     }
 
     fn take(&self, name: &str) -> Option<Vec<u8>> {
-        std::fs::read(self.path(name)).ok().filter(|_| std::fs::remove_file(self.path(name)).is_ok())
+        std::fs::read(self.path(name))
+            .ok()
+            .filter(|_| std::fs::remove_file(self.path(name)).is_ok())
     }
 }
 
-pub fn run(engine: &mut Engine, base: Request, editor: u32, step: Step, output: &mut impl Write) -> Result<()> {
-    let runtime = std::env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|directory| directory.is_dir());
+pub fn run(
+    engine: &mut Engine,
+    base: Request,
+    editor: u32,
+    step: Step,
+    output: &mut impl Write,
+) -> Result<()> {
+    let runtime = std::env::var_os("XDG_RUNTIME_DIR")
+        .map(PathBuf::from)
+        .filter(|directory| directory.is_dir());
     let files = Files {
-        directory: runtime.map_or_else(crate::index::cache_directory, |directory| Ok(directory.join("ffinav")))?,
+        directory: runtime
+            .map_or_else(crate::index::cache_directory, |directory| Ok(directory.join("ffinav")))?,
         editor,
     };
     let op = match step {
@@ -79,17 +91,21 @@ pub fn run(engine: &mut Engine, base: Request, editor: u32, step: Step, output: 
         text: files.take("text").map(|bytes| keep_columns(&bytes)),
         ..base
     };
-    let answer: Result<(Request, Response), Failure> =
-        target::aim(request, &cursor).and_then(|request| engine.answer(&request).map(|response| (request, response)));
+    let answer: Result<(Request, Response), Failure> = target::aim(request, &cursor)
+        .and_then(|request| engine.answer(&request).map(|response| (request, response)));
     if op == Op::Hover {
         let describe = |(request, response): (Request, Response)| {
-            response
-                .hover
-                .as_ref()
-                .map_or_else(|| code(&lines::nothing_found(&request, &response)), |hover| hover.markdown.clone())
+            response.hover.as_ref().map_or_else(
+                || code(&lines::nothing_found(&request, &response)),
+                |hover| hover.markdown.clone(),
+            )
         };
         // Helix wraps the output in a code fence; closing that first lets the rest show as Markdown.
-        return Ok(writeln!(output, "```\n{}\n```", answer.map_or_else(|failure| code(&failure.message), describe))?);
+        return Ok(writeln!(
+            output,
+            "```\n{}\n```",
+            answer.map_or_else(|failure| code(&failure.message), describe)
+        )?);
     }
     let status = match answer {
         Ok((request, mut response)) => {

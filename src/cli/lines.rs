@@ -11,16 +11,25 @@ pub fn severity(severity: Severity) -> &'static str {
 }
 
 /// A path is written as it is only where a program reads a single one.
-pub fn write(results: &[Location], format: Format, is_single: bool, output: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    results: &[Location],
+    format: Format,
+    is_single: bool,
+    output: &mut impl Write,
+) -> io::Result<()> {
     let is_raw = is_single && format == Format::Location && !io::stdout().is_terminal();
     for result in results {
         let path = if is_raw { result.path.as_str().into() } else { printable(&result.path) };
         write!(output, "{path}:{}:{}", result.range.line, result.range.column)?;
         match &result.finding {
             _ if format == Format::Location => writeln!(output)?,
-            Some(finding) => {
-                writeln!(output, ":{}[{}]: {}", severity(finding.severity), finding.code, printable(&finding.message))?
-            }
+            Some(finding) => writeln!(
+                output,
+                ":{}[{}]: {}",
+                severity(finding.severity),
+                finding.code,
+                printable(&finding.message)
+            )?,
             None => writeln!(output, ":{}", printable(&result.text))?,
         }
     }
@@ -51,21 +60,31 @@ pub fn step(request: &Request, response: &mut Response) -> String {
     // The keys of one macro call share a place, and stepping must get past it.
     let mut seen = rustc_hash::FxHashSet::default();
     response.results.retain(|result| seen.insert((result.path.clone(), result.span.start)));
-    let (count, Some(subject)) =
-        (response.results.len(), response.subject.as_ref().filter(|_| !response.results.is_empty()))
-    else {
+    let (count, Some(subject)) = (
+        response.results.len(),
+        response.subject.as_ref().filter(|_| !response.results.is_empty()),
+    ) else {
         return nothing_found(request, response);
     };
     let is_under_cursor = |result: &Location| {
         let is_on = |(path, offset): &(String, u32)| {
-            *path == result.path && (result.span.contains(*offset) || subject.range == Some(result.range))
+            *path == result.path
+                && (result.span.contains(*offset) || subject.range == Some(result.range))
         };
         response.cursor.as_ref().is_some_and(is_on)
     };
-    let chosen = response.results.iter().position(is_under_cursor).map_or(0, |current| (current + 1) % count);
+    let chosen = response
+        .results
+        .iter()
+        .position(is_under_cursor)
+        .map_or(0, |current| (current + 1) % count);
     let result = response.results.swap_remove(chosen);
-    let status =
-        format!("{}: {} of {count}{}", subject.key, chosen + 1, if result.by_name { " (by name)" } else { "" });
+    let status = format!(
+        "{}: {} of {count}{}",
+        subject.key,
+        chosen + 1,
+        if result.by_name { " (by name)" } else { "" }
+    );
     response.results = vec![result];
     status
 }

@@ -33,7 +33,11 @@ pub fn complain(message: &str) {
 }
 
 pub fn run(arguments: Arguments) -> Result<Status> {
-    let format = arguments.format.unwrap_or(if io::stdout().is_terminal() { Format::Text } else { Format::Json });
+    let format = arguments.format.unwrap_or(if io::stdout().is_terminal() {
+        Format::Text
+    } else {
+        Format::Json
+    });
     let mode = match (arguments.cache, arguments.no_cache) {
         (_, true) => CacheMode::Never,
         (true, _) => CacheMode::Create,
@@ -42,7 +46,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     // The engine lives as long as the process: freeing an index takes longer than many a query.
     let engine = Box::leak(Box::new(Engine::new(mode)));
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
-    let status = match dispatch(&arguments, engine, format, &mut output).map_err(anyhow::Error::downcast::<Failure>) {
+    let status = match dispatch(&arguments, engine, format, &mut output)
+        .map_err(anyhow::Error::downcast::<Failure>)
+    {
         Ok(status) => status,
         Err(Ok(failure)) => {
             let steps = matches!(&arguments.command, Command::Def(target) | Command::Refs(target) | Command::Impl(target) if target.next);
@@ -58,15 +64,21 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(status)
 }
 
-fn dispatch(arguments: &Arguments, engine: &mut Engine, format: Format, output: &mut impl Write) -> Result<Status> {
+fn dispatch(
+    arguments: &Arguments,
+    engine: &mut Engine,
+    format: Format,
+    output: &mut impl Write,
+) -> Result<Status> {
     let base = Request {
         roots: arguments.roots.clone(),
         unit: arguments.column_unit,
         explains: format == Format::Text,
         ..Request::default()
     };
-    let aimed =
-        |op, target: &Target| anyhow::Ok((target::request(Request { op, ..base.clone() }, target)?, target.next));
+    let aimed = |op, target: &Target| {
+        anyhow::Ok((target::request(Request { op, ..base.clone() }, target)?, target.next))
+    };
     let (request, next) = match &arguments.command {
         Command::Def(target) => aimed(Op::Definition, target)?,
         Command::Refs(target) => aimed(Op::References, target)?,
@@ -75,18 +87,28 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, format: Format, output: 
         Command::List { pattern, kind } => {
             (Request { op: Op::List, pattern: pattern.clone(), kind: *kind, ..base }, false)
         }
-        Command::Symbols { file, stdin } => {
-            (Request { op: Op::Symbols, file: Some(file.clone()), text: target::unsaved(*stdin)?, ..base }, false)
-        }
-        Command::Check { paths, unused, stdin } => {
-            (target::check(Request { op: Op::Check, unused: *unused, ..base }, paths, *stdin)?, false)
-        }
+        Command::Symbols { file, stdin } => (
+            Request {
+                op: Op::Symbols,
+                file: Some(file.clone()),
+                text: target::unsaved(*stdin)?,
+                ..base
+            },
+            false,
+        ),
+        Command::Check { paths, unused, stdin } => (
+            target::check(Request { op: Op::Check, unused: *unused, ..base }, paths, *stdin)?,
+            false,
+        ),
         other => {
             match other {
                 Command::Cache(action) => reports::cache(engine, *action, &base, format, output)?,
-                Command::Doctor { path } => {
-                    reports::doctor(engine, &Request { directory: path.clone(), ..base }, format, output)?
-                }
+                Command::Doctor { path } => reports::doctor(
+                    engine,
+                    &Request { directory: path.clone(), ..base },
+                    format,
+                    output,
+                )?,
                 Command::Lsp { .. } => {
                     return Ok(if crate::lsp::serve(std::mem::take(engine), base.roots)? {
                         Status::Success
@@ -94,11 +116,18 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, format: Format, output: 
                         Status::Nothing
                     });
                 }
-                Command::Helix { editor, step } => helix::run(engine, base, *editor, *step, output)?,
+                Command::Helix { editor, step } => {
+                    helix::run(engine, base, *editor, *step, output)?
+                }
                 Command::Man => clap_mangen::Man::new(Arguments::command()).render(output)?,
                 Command::Completions { shell } => {
                     let mut script = Vec::new();
-                    clap_complete::generate(*shell, &mut Arguments::command(), "ffinav", &mut script);
+                    clap_complete::generate(
+                        *shell,
+                        &mut Arguments::command(),
+                        "ffinav",
+                        &mut script,
+                    );
                     output.write_all(&script)?;
                 }
                 _ => protocol::serve(engine, &base, io::stdin().lock(), output)?,
@@ -107,11 +136,15 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, format: Format, output: 
         }
     };
     let mut response = engine.answer(&request)?;
-    let is_success = if request.op == Op::Check { !response.has_errors() } else { !response.is_empty() };
+    let is_success =
+        if request.op == Op::Check { !response.has_errors() } else { !response.is_empty() };
     if next {
         complain(&lines::step(&request, &mut response));
     } else if format != Format::Json {
-        response.warnings.iter().for_each(|warning| complain(&format!("ffinav: warning: {warning}")));
+        response
+            .warnings
+            .iter()
+            .for_each(|warning| complain(&format!("ffinav: warning: {warning}")));
     }
     if is_success || !next {
         print(&request, &response, format, arguments.context, next, output)?;
@@ -131,6 +164,8 @@ fn print(
         (Format::Json, _) => protocol::write_response(output, None, request.op, response),
         (_, Some(hover)) => writeln!(output, "{}", hover.markdown),
         (Format::Text, None) => text::write(request, response, context, output),
-        (Format::Vimgrep | Format::Location, None) => lines::write(&response.results, format, next, output),
+        (Format::Vimgrep | Format::Location, None) => {
+            lines::write(&response.results, format, next, output)
+        }
     }
 }

@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_millis(300);
 
 fn describe(report: &CacheReport) -> String {
-    let size = format!("{} files, {:.1} MB, {}", report.files, report.bytes as f64 / 1e6, report.path);
+    let size =
+        format!("{} files, {:.1} MB, {}", report.files, report.bytes as f64 / 1e6, report.path);
     match report.state {
         SnapshotState::Missing => "none; `ffinav cache build` writes one".to_owned(),
         SnapshotState::Fresh => format!("fresh ({size})"),
@@ -52,7 +53,12 @@ pub fn cache(
     Ok(())
 }
 
-pub fn doctor(engine: &mut Engine, request: &Request, format: Format, output: &mut impl Write) -> Result<()> {
+pub fn doctor(
+    engine: &mut Engine,
+    request: &Request,
+    format: Format,
+    output: &mut impl Write,
+) -> Result<()> {
     let report = engine.doctor(request)?;
     if format == Format::Json {
         return Ok(write_report(output, &report)?);
@@ -61,10 +67,17 @@ pub fn doctor(engine: &mut Engine, request: &Request, format: Format, output: &m
         ("version", vec![format!("{}, protocol {VERSION}", report.binary_version)]),
         ("roots", report.roots),
         ("config", report.config),
-        ("files", report.files.iter().map(|(language, count)| format!("{language}: {count}")).collect()),
+        (
+            "files",
+            report.files.iter().map(|(language, count)| format!("{language}: {count}")).collect(),
+        ),
         (
             "dialects",
-            report.dialects.iter().map(|(dialect, count)| format!("{dialect}: {count} definitions")).collect(),
+            report
+                .dialects
+                .iter()
+                .map(|(dialect, count)| format!("{dialect}: {count} definitions"))
+                .collect(),
         ),
         ("snapshot", report.snapshot.iter().map(describe).collect()),
         ("skipped", report.skipped),

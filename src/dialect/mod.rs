@@ -15,14 +15,17 @@ use crate::syntax::{self, cpp::Headers, mlir};
 
 /// The built-in rules, after a project's own.
 pub fn rules(own: impl IntoIterator<Item = RuleSet>) -> Rules {
-    let built_in = toml::from_str(include_str!("rules.toml")).expect("the built-in rules are well formed");
+    let built_in =
+        toml::from_str(include_str!("rules.toml")).expect("the built-in rules are well formed");
     Rules::new(own.into_iter().chain([built_in]))
 }
 
 /// Whether a Rust file can have facts.
 pub fn may_use_pyo3(text: &[u8]) -> bool {
     contains_word(text, "pyo3")
-        || ["#[py", "PyModule"].iter().any(|mark| memchr::memmem::find(text, mark.as_bytes()).is_some())
+        || ["#[py", "PyModule"]
+            .iter()
+            .any(|mark| memchr::memmem::find(text, mark.as_bytes()).is_some())
 }
 
 /// Whether a class's decorator that no rule knows may wrap one. Following every decorator to its
@@ -33,17 +36,24 @@ pub fn may_register(decorator: &str) -> bool {
 }
 
 /// Reads one file. `headers` is asked only for C++.
-pub fn read(path: &str, language: Language, text: &str, rules: &Rules, headers: &dyn Headers) -> Facts {
+pub fn read(
+    path: &str,
+    language: Language,
+    text: &str,
+    rules: &Rules,
+    headers: &dyn Headers,
+) -> Facts {
     let facts = match language {
         Language::Cpp => cpp::read(path, text, rules, headers),
         Language::Python => python::read(path, text, rules),
         Language::Rust if may_use_pyo3(text.as_bytes()) => pyo3::read(path, text),
         Language::Rust => Ok(Facts::default()),
         Language::Yaml => Ok(torch::read_table(text)),
-        Language::TableGen => syntax::tablegen::read(text).map(|records| Facts { records, ..Facts::default() }),
-        Language::Mlir => {
-            mlir::read(text, None).map(|ir| Facts { operations: operation_names(&ir, text), ..Facts::default() })
+        Language::TableGen => {
+            syntax::tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
         }
+        Language::Mlir => mlir::read(text, None)
+            .map(|ir| Facts { operations: operation_names(&ir, text), ..Facts::default() }),
     };
     facts.unwrap_or_else(Facts::refused)
 }

@@ -1,6 +1,8 @@
 //! PyO3: Rust items that attributes and calls put into a Python module.
 
-use crate::model::{Binding, Fact, Facts, Handle, Kind, Link, Owner, Qualified, Role, Root, Slot, Space};
+use crate::model::{
+    Binding, Fact, Facts, Handle, Kind, Link, Owner, Qualified, Role, Root, Slot, Space,
+};
 use crate::syntax::rust::{self, Item};
 use crate::syntax::{Code, TokenKind, comment_above};
 use std::ops::Range;
@@ -18,7 +20,8 @@ struct Reader<'a> {
 
 pub fn read(path: &str, text: &str) -> Result<Facts, String> {
     let code = rust::read(text)?;
-    let scope = path.trim_end_matches(".rs").trim_end_matches("/mod").rsplit('/').next().unwrap_or("");
+    let scope =
+        path.trim_end_matches(".rs").trim_end_matches("/mod").rsplit('/').next().unwrap_or("");
     let mut reader = Reader { text, code: &code, scope, facts: Facts::default() };
     reader.items(0..code.end(), None);
     Ok(reader.facts)
@@ -32,8 +35,12 @@ impl<'a> Reader<'a> {
             "cfg_attr" => code.arguments(inside.start + 1).into_iter().skip(1).collect(),
             _ => vec![inside.clone()],
         });
-        let named = entries.filter_map(|entry| code.path_end(entry.start)).filter(|&last| code.is(last, name));
-        named.map(|last| if code.is(last + 1, "(") { code.inside(last + 1) } else { last..last }).collect()
+        let named = entries
+            .filter_map(|entry| code.path_end(entry.start))
+            .filter(|&last| code.is(last, name));
+        named
+            .map(|last| if code.is(last + 1, "(") { code.inside(last + 1) } else { last..last })
+            .collect()
     }
 
     fn has(&self, item: &Item, attribute: &'static str) -> bool {
@@ -42,8 +49,12 @@ impl<'a> Reader<'a> {
 
     /// The token of an option in `#[attribute(…)]` or `#[pyo3(…)]`.
     fn option(&self, item: &Item, attribute: &'static str, option: &str) -> Option<usize> {
-        let lists = self.attributes(item, attribute).into_iter().chain(self.attributes(item, "pyo3"));
-        lists.flat_map(|list| self.code.split(list)).map(|entry| entry.start).find(|&at| self.code.is(at, option))
+        let lists =
+            self.attributes(item, attribute).into_iter().chain(self.attributes(item, "pyo3"));
+        lists
+            .flat_map(|list| self.code.split(list))
+            .map(|entry| entry.start)
+            .find(|&at| self.code.is(at, option))
     }
 
     fn option_value(&self, item: &Item, attribute: &'static str, option: &str) -> Option<String> {
@@ -73,9 +84,13 @@ impl<'a> Reader<'a> {
     ) -> String {
         let code = self.code;
         let name = self.option_value(item, attribute, "name").unwrap_or_else(|| default.to_owned());
-        let Some((token, first)) = code.tokens.get(at).zip(code.tokens.get(item.head.start)) else { return name };
-        let top = item.attributes.first().map_or(first.span, |inside| code.tokens[inside.start - 1].span);
-        let renamed = self.option(item, attribute, "name").and_then(|option| code.tokens.get(option + 2));
+        let Some((token, first)) = code.tokens.get(at).zip(code.tokens.get(item.head.start)) else {
+            return name;
+        };
+        let top =
+            item.attributes.first().map_or(first.span, |inside| code.tokens[inside.start - 1].span);
+        let renamed =
+            self.option(item, attribute, "name").and_then(|option| code.tokens.get(option + 2));
         let signature = Some(code.render(item.head.clone()));
         self.facts.facts.push(Arc::new(Fact {
             owner: Owner::Handle(owner),
@@ -117,16 +132,25 @@ impl<'a> Reader<'a> {
         if let Some(fact) = self.facts.facts.last_mut().and_then(Arc::get_mut) {
             fact.classes.push(Qualified::new(code.text(at), self.scope));
         }
-        let base = self.option(item, "pyclass", "extends").and_then(|option| code.path_end(option + 2));
+        let base =
+            self.option(item, "pyclass", "extends").and_then(|option| code.path_end(option + 2));
         if let Some((fact, base)) = self.facts.facts.last_mut().and_then(Arc::get_mut).zip(base) {
             fact.classes.push(Qualified::new(code.text(base), self.scope));
         }
-        let shows_all = ["get_all", "set_all"].iter().any(|option| self.option(item, "pyclass", option).is_some());
-        for member in item.body.map(|body| rust::items(code, code.inside(body), ",")).unwrap_or_default() {
-            let is_shown =
-                shows_all || ["get", "set"].iter().any(|option| self.option(&member, "pyo3", option).is_some());
+        let shows_all = ["get_all", "set_all"]
+            .iter()
+            .any(|option| self.option(item, "pyclass", option).is_some());
+        for member in
+            item.body.map(|body| rust::items(code, code.inside(body), ",")).unwrap_or_default()
+        {
+            let is_shown = shows_all
+                || ["get", "set"]
+                    .iter()
+                    .any(|option| self.option(&member, "pyo3", option).is_some());
             let kind = if code.is(item.keyword, "enum") { Kind::Constant } else { Kind::Field };
-            if let Some(word) = code.word(member.keyword).filter(|_| is_shown || kind == Kind::Constant) {
+            if let Some(word) =
+                code.word(member.keyword).filter(|_| is_shown || kind == Kind::Constant)
+            {
                 self.define(&member, member.keyword, "pyo3", word, kind, class.clone());
             }
         }
@@ -134,20 +158,26 @@ impl<'a> Reader<'a> {
 
     fn methods(&mut self, block: &Item) {
         let code = self.code;
-        let Some((last, body)) = code.path_end(code.after_angles(block.keyword + 1)).zip(block.body) else { return };
+        let Some((last, body)) =
+            code.path_end(code.after_angles(block.keyword + 1)).zip(block.body)
+        else {
+            return;
+        };
         for item in rust::items(code, code.inside(body), ";")
             .into_iter()
             .filter(|item| matches!(code.text(item.keyword), "fn" | "const"))
         {
             let (at, word) = (item.keyword + 1, code.text(item.keyword + 1));
-            let accessor = [("getter", "get_"), ("setter", "set_")].into_iter().find_map(|(attribute, start)| {
-                let given = self.attributes(&item, attribute).pop()?;
-                Some(if given.is_empty() {
-                    word.strip_prefix(start).unwrap_or(word)
-                } else {
-                    code.text(given.start).trim_matches('"')
-                })
-            });
+            let accessor = [("getter", "get_"), ("setter", "set_")].into_iter().find_map(
+                |(attribute, start)| {
+                    let given = self.attributes(&item, attribute).pop()?;
+                    Some(if given.is_empty() {
+                        word.strip_prefix(start).unwrap_or(word)
+                    } else {
+                        code.text(given.start).trim_matches('"')
+                    })
+                },
+            );
             let (name, kind) = match accessor {
                 Some(name) => (name, Kind::Field),
                 None if self.has(&item, "new") => ("__new__", Kind::Method),
@@ -161,7 +191,8 @@ impl<'a> Reader<'a> {
     /// Defines the name that the token at `at` spells, as a string or a word.
     fn define_token(&mut self, at: usize, kind: Kind, owner: Handle) {
         let Some(token) = self.code.tokens.get(at) else { return };
-        let name = if token.kind == TokenKind::Text { token.value() } else { token.text.to_owned() };
+        let name =
+            if token.kind == TokenKind::Text { token.value() } else { token.text.to_owned() };
         let fact = Fact::new(name, Role::Definition, kind, "pyo3", token.inner_span());
         self.facts.facts.push(Arc::new(Fact {
             owner: Owner::Handle(owner),

@@ -12,7 +12,12 @@ fn clipped(text: &str) -> String {
 }
 
 fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(str::len).max().map_or(least, |longest| least.max(longest + 1)))
+    "`".repeat(
+        text.split(|c| c != '`')
+            .map(str::len)
+            .max()
+            .map_or(least, |longest| least.max(longest + 1)),
+    )
 }
 
 pub fn code(text: &str) -> String {
@@ -40,7 +45,9 @@ pub fn comment(text: &str) -> String {
         .filter(|line| !line.trim().is_empty())
         .map(|line| line.len() - line.trim_start_matches(' ').len())
         .min();
-    let lines = text.lines().map(|line| line.strip_prefix(&" ".repeat(indent.unwrap_or(0))).unwrap_or(line));
+    let lines = text
+        .lines()
+        .map(|line| line.strip_prefix(&" ".repeat(indent.unwrap_or(0))).unwrap_or(line));
     fence("text", lines.collect::<Vec<_>>().join("\n").trim())
 }
 

@@ -27,15 +27,19 @@ impl Index {
     }
 
     fn postings_for(&self, needles: &[Needle]) -> Option<&Postings> {
-        let is_native =
-            |needle: &Needle| !needle.languages().has(Language::Python) && !needle.languages().has(Language::Mlir);
-        self.postings.as_ref().or_else(|| self.native.get().filter(|_| needles.iter().all(is_native)))
+        let is_native = |needle: &Needle| {
+            !needle.languages().has(Language::Python) && !needle.languages().has(Language::Mlir)
+        };
+        self.postings
+            .as_ref()
+            .or_else(|| self.native.get().filter(|_| needles.iter().all(is_native)))
     }
 
     /// Searches the files that have no facts to look up. It finds out which of them to warn about.
     fn search_refused(&self, needles: &[Needle], refused: &[FileId]) -> Vec<FileId> {
-        let relevant =
-            |file: &FileId| needles.iter().any(|needle| needle.languages().has(self.tree.file(*file).language));
+        let relevant = |file: &FileId| {
+            needles.iter().any(|needle| needle.languages().has(self.tree.file(*file).language))
+        };
         let refused: Vec<FileId> = refused.iter().copied().filter(relevant).collect();
         if refused.is_empty() { refused } else { self.search(needles, Some(&refused)).concat() }
     }
@@ -62,8 +66,11 @@ impl Catalog for Index {
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {
         let posted = self.postings_for(needles).and_then(|postings| {
-            let mut files =
-                needles.iter().map(|needle| postings.find(needle.term())).collect::<Option<Vec<_>>>()?.concat();
+            let mut files = needles
+                .iter()
+                .map(|needle| postings.find(needle.term()))
+                .collect::<Option<Vec<_>>>()?
+                .concat();
             if rayon::current_thread_index().is_none() {
                 files.extend(self.search_refused(needles, &postings.refused));
             }
@@ -82,6 +89,10 @@ impl Catalog for Index {
     }
 
     fn included(&self, file: FileId) -> Vec<FileId> {
-        if self.tree.file(file).language == Language::Cpp { self.include_closure(vec![file]) } else { Vec::new() }
+        if self.tree.file(file).language == Language::Cpp {
+            self.include_closure(vec![file])
+        } else {
+            Vec::new()
+        }
     }
 }

@@ -11,13 +11,16 @@ use std::sync::Arc;
 
 impl Seen {
     fn of(stamp: Option<Stamp>, now: i64) -> Seen {
-        stamp.map_or(Seen::Absent, |stamp| stamp.if_settled(now).map_or(Seen::Unsettled, Seen::Settled))
+        stamp.map_or(Seen::Absent, |stamp| {
+            stamp.if_settled(now).map_or(Seen::Unsettled, Seen::Settled)
+        })
     }
 }
 
 impl Index {
     fn outer_ignore_files(&self, now: i64) -> Vec<(String, Seen)> {
-        let files = self.project.workspace.roots.iter().flat_map(|root| outer_ignore_files(&root.path));
+        let files =
+            self.project.workspace.roots.iter().flat_map(|root| outer_ignore_files(&root.path));
         files
             .map(|path| (Seen::of(platform::stamp(path.as_ref()), now), path))
             .map(|(seen, path)| (path, seen))
@@ -29,7 +32,8 @@ impl Index {
         let now = platform::now();
         self.outer_ignores = if stamps { self.outer_ignore_files(now) } else { Vec::new() };
         let listing = walk(&self.project.workspace, stamps);
-        let before: Vec<bool> = self.tree.files.iter_mut().map(|file| std::mem::take(&mut file.walked)).collect();
+        let before: Vec<bool> =
+            self.tree.files.iter_mut().map(|file| std::mem::take(&mut file.walked)).collect();
         self.tree.directories.iter_mut().for_each(|directory| directory.walked = false);
         for listed in listing.directories {
             let id = self.tree.add_directory(&listed.path);
@@ -42,8 +46,11 @@ impl Index {
             }
         }
         self.entries.resize_with(self.tree.files.len(), Entry::default);
-        self.ignore_files =
-            listing.ignore_files.into_iter().map(|(path, stamp)| (path, Seen::of(stamp, now))).collect();
+        self.ignore_files = listing
+            .ignore_files
+            .into_iter()
+            .map(|(path, stamp)| (path, Seen::of(stamp, now)))
+            .collect();
         self.walk_warnings = listing.warnings;
         let files = (0..self.tree.files.len())
             .filter(|&id| before.get(id).copied().unwrap_or(false) != self.tree.files[id].walked);
@@ -55,10 +62,13 @@ impl Index {
         let open = directory.files.first().and_then(|_| OpenDirectory::new(&directory.path).ok());
         let is_touched = |file: &FileId| {
             let known = self.entry(*file).version.get().and_then(|version| version.stamp);
-            known.is_none() || known != open.as_ref().and_then(|open| open.stamp(&self.tree.file(*file).name))
+            known.is_none()
+                || known != open.as_ref().and_then(|open| open.stamp(&self.tree.file(*file).name))
         };
-        let stamp =
-            open.as_ref().and_then(OpenDirectory::own_stamp).or_else(|| platform::stamp(directory.path.as_ref()));
+        let stamp = open
+            .as_ref()
+            .and_then(OpenDirectory::own_stamp)
+            .or_else(|| platform::stamp(directory.path.as_ref()));
         let files = directory
             .files
             .iter()
@@ -70,8 +80,10 @@ impl Index {
     /// The files of a complete index that differ from the disk. Stamps that moved over the same text are renewed.
     pub(super) fn find_changes(&mut self) -> Vec<FileId> {
         let now = platform::now();
-        let walked = self.tree.directories.par_iter().with_max_len(16).filter(|directory| directory.walked);
-        let (moved, touched): (Vec<bool>, Vec<Vec<FileId>>) = walked.map(|directory| self.touched(directory)).unzip();
+        let walked =
+            self.tree.directories.par_iter().with_max_len(16).filter(|directory| directory.walked);
+        let (moved, touched): (Vec<bool>, Vec<Vec<FileId>>) =
+            walked.map(|directory| self.touched(directory)).unzip();
         let is_same = |(path, seen): &(String, Seen)| {
             *seen != Seen::Unsettled && *seen == Seen::of(platform::stamp(path.as_ref()), now)
         };
@@ -83,10 +95,12 @@ impl Index {
             self.is_unsaved = true;
         }
         let reread = |file: FileId| {
-            let stamp = platform::stamp(self.tree.path(file).as_ref()).and_then(|stamp| stamp.if_settled(now));
+            let stamp = platform::stamp(self.tree.path(file).as_ref())
+                .and_then(|stamp| stamp.if_settled(now));
             (file, stamp, text_hash(&self.read_disk(file)))
         };
-        for (file, stamp, hash) in touched.concat().into_par_iter().map(reread).collect::<Vec<_>>() {
+        for (file, stamp, hash) in touched.concat().into_par_iter().map(reread).collect::<Vec<_>>()
+        {
             let entry = &mut self.entries[file.0 as usize];
             match entry.version.get_mut().filter(|version| version.hash == hash) {
                 Some(version) => {
@@ -119,8 +133,9 @@ impl Index {
             let directory = self.tree.add_directory(paths::parent(path));
             let file = self.tree.add_file(directory, paths::file_name(path).to_owned(), language);
             self.entries.resize_with(self.tree.files.len(), Entry::default);
-            let is_known =
-                |version: &Version| !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text);
+            let is_known = |version: &Version| {
+                !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text)
+            };
             let is_as_read = self.entry(file).version.get().map_or(!is_unsaved, is_known);
             if !self.tree.file(file).walked || !is_as_read {
                 buffers.insert(file, source.clone());
@@ -130,9 +145,11 @@ impl Index {
         }
         let earlier = std::mem::replace(&mut self.buffers, buffers);
         let differs = |file: &&FileId| {
-            earlier.get(*file).map(|source| &source.text) != self.buffers.get(*file).map(|source| &source.text)
+            earlier.get(*file).map(|source| &source.text)
+                != self.buffers.get(*file).map(|source| &source.text)
         };
-        let mut changed: Vec<FileId> = earlier.keys().chain(self.buffers.keys()).filter(differs).copied().collect();
+        let mut changed: Vec<FileId> =
+            earlier.keys().chain(self.buffers.keys()).filter(differs).copied().collect();
         changed.sort_unstable();
         changed.dedup();
         for file in &changed {
@@ -152,20 +169,22 @@ impl Index {
         locked(&self.searched).clear();
         self.native.take();
         let is_cpp = |file: &FileId| self.tree.file(*file).language == Language::Cpp;
-        let headers: Vec<FileId> =
-            changed.iter().copied().filter(|file| Language::is_header(&self.tree.file(*file).name)).collect();
+        let headers: Vec<FileId> = changed
+            .iter()
+            .copied()
+            .filter(|file| Language::is_header(&self.tree.file(*file).name))
+            .collect();
         if !headers.is_empty() && !self.is_complete() {
             changed.extend(self.tree.live().filter(is_cpp));
             self.macros.take();
         } else if !headers.is_empty() {
-            let names = headers.iter().flat_map(|header| self.changed_macros(*header)).collect::<Vec<_>>();
+            let names =
+                headers.iter().flat_map(|header| self.changed_macros(*header)).collect::<Vec<_>>();
             self.macros.take();
             self.entries.iter_mut().for_each(|entry| drop(entry.includes.take()));
-            changed.extend(
-                self.tree
-                    .live()
-                    .filter(|file| self.entry(*file).version.get().is_some_and(|version| version.is_volatile)),
-            );
+            changed.extend(self.tree.live().filter(|file| {
+                self.entry(*file).version.get().is_some_and(|version| version.is_volatile)
+            }));
             changed.extend(self.users_of(names));
         }
         for file in &changed {
@@ -186,7 +205,9 @@ impl Index {
         let refused: Vec<FileId> = self
             .tree
             .live()
-            .filter(|file| self.entry(*file).version.get().is_some_and(|version| version.is_refused))
+            .filter(|file| {
+                self.entry(*file).version.get().is_some_and(|version| version.is_refused)
+            })
             .collect();
         self.postings.iter_mut().for_each(|postings| postings.refused.clone_from(&refused));
     }
@@ -194,16 +215,20 @@ impl Index {
     /// The macros whose definitions in a header are not those that its facts record; nothing if the record is lost.
     fn changed_macros(&self, header: FileId) -> Vec<Option<String>> {
         let entry = self.entry(header);
-        let stored = || self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?).map(|facts| facts.defines);
-        let Some(old) = entry.facts.get().map(|facts| facts.defines.clone()).or_else(stored).or(entry
-            .version
+        let stored = || {
+            self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?).map(|facts| facts.defines)
+        };
+        let Some(old) = entry
+            .facts
             .get()
-            .is_none()
-            .then(Vec::new))
+            .map(|facts| facts.defines.clone())
+            .or_else(stored)
+            .or(entry.version.get().is_none().then(Vec::new))
         else {
             return vec![None];
         };
-        let source = if self.tree.file(header).is_live() { self.text(header) } else { Arc::default() };
+        let source =
+            if self.tree.file(header).is_live() { self.text(header) } else { Arc::default() };
         let new = crate::dialect::cpp::fingerprints(&source.text);
         let live = |defines: &[(String, u64)]| defines.iter().cloned().collect::<FxHashSet<_>>();
         live(&old).symmetric_difference(&live(&new)).map(|(name, _)| Some(name.clone())).collect()
@@ -212,13 +237,18 @@ impl Index {
     /// The files that spell one of these macros, or a macro that uses one.
     fn users_of(&self, names: Vec<Option<String>>) -> Vec<FileId> {
         const FEW: usize = 64;
-        let all = || self.tree.live().filter(|file| self.tree.file(*file).language == Language::Cpp).collect();
+        let all = || {
+            self.tree
+                .live()
+                .filter(|file| self.tree.file(*file).language == Language::Cpp)
+                .collect()
+        };
         match names.into_iter().collect::<Option<Vec<String>>>() {
             Some(names) if names.is_empty() => Vec::new(),
             Some(names) if names.len() <= FEW => match self.macro_table().with_users(names) {
-                names if names.len() <= FEW => {
-                    self.search(&names.into_iter().map(Needle::Symbol).collect::<Vec<_>>(), None).concat()
-                }
+                names if names.len() <= FEW => self
+                    .search(&names.into_iter().map(Needle::Symbol).collect::<Vec<_>>(), None)
+                    .concat(),
                 _ => all(),
             },
             _ => all(),

@@ -20,8 +20,10 @@ pub fn scan(file: FileId, text: &[u8]) -> Scanned {
     let squeezed = |(_, line)| {
         let text = String::from_utf8_lossy(line);
         // Half of a long macro is the padding before its backslashes.
-        let mut lines: String =
-            text.split('\n').flat_map(|line| [line.trim().strip_suffix('\\').unwrap_or(line).trim(), "\n"]).collect();
+        let mut lines: String = text
+            .split('\n')
+            .flat_map(|line| [line.trim().strip_suffix('\\').unwrap_or(line).trim(), "\n"])
+            .collect();
         lines.pop();
         lines.shrink_to_fit();
         lines
@@ -70,10 +72,16 @@ impl MacroTable {
     pub fn marks(&self, name: &str, rules: &Rules) -> Option<Marks> {
         let (name, named) = self.by_name.get_key_value(name)?;
         let texts = |name: &str| {
-            if is_macro_like(name) { self.definers(name) } else { &[] }.iter().map(|(_, text)| text.as_str())
+            if is_macro_like(name) { self.definers(name) } else { &[] }
+                .iter()
+                .map(|(_, text)| text.as_str())
         };
         let own = |word: &str, next: &str| {
-            if is_trigger(rules, word, next) { Marks::TRIGGER } else { Marks::of_qualifier(word, next) }
+            if is_trigger(rules, word, next) {
+                Marks::TRIGGER
+            } else {
+                Marks::of_qualifier(word, next)
+            }
         };
         Some(*named.marks.get_or_init(|| cpp::reach(name, texts, own)))
     }
@@ -84,9 +92,9 @@ impl MacroTable {
         let mut level: Vec<String> = seen.iter().cloned().collect();
         while !level.is_empty() {
             let uses = |text: &str| match &level[..] {
-                few if few.len() < 8 => {
-                    few.iter().any(|name| text.contains(name.as_str()) && contains_word(text.as_bytes(), name))
-                }
+                few if few.len() < 8 => few.iter().any(|name| {
+                    text.contains(name.as_str()) && contains_word(text.as_bytes(), name)
+                }),
                 _ => cpp::words(text).any(|(word, _)| seen.contains(word)),
             };
             level = self
@@ -169,13 +177,21 @@ impl Headers for FileHeaders<'_> {
         headers.dedup();
         if headers.len() > usize::from(!self.is_strict) {
             self.followed_includes.set(true);
-            let included = index
-                .include_closure(includes.iter().filter_map(|written| tree.find_include(self.file, written)).collect());
+            let included = index.include_closure(
+                includes
+                    .iter()
+                    .filter_map(|written| tree.find_include(self.file, written))
+                    .collect(),
+            );
             let rank = |header: &FileId| match included.contains(header) {
                 true => usize::MAX,
-                false => paths::closeness(&tree.directory_of(self.file).path, &tree.directory_of(*header).path),
+                false => paths::closeness(
+                    &tree.directory_of(self.file).path,
+                    &tree.directory_of(*header).path,
+                ),
             };
-            let best = if self.is_strict { Some(usize::MAX) } else { headers.iter().map(rank).max() };
+            let best =
+                if self.is_strict { Some(usize::MAX) } else { headers.iter().map(rank).max() };
             headers.retain(|header| Some(rank(header)) == best);
         }
         let in_header = |header: FileId| {
@@ -190,7 +206,11 @@ impl Headers for FileHeaders<'_> {
     }
 
     fn include(&self, written: &str) -> Option<(String, String)> {
-        let file = self.index.tree.find_include(self.file, written).filter(|_| Language::is_header(written))?;
+        let file = self
+            .index
+            .tree
+            .find_include(self.file, written)
+            .filter(|_| Language::is_header(written))?;
         Some((self.index.tree.path(file), self.index.text(file).text.clone()))
     }
 }

@@ -45,8 +45,9 @@ impl Project {
 
     /// They are parsed on first use, which a cursor on a comment or in MLIR never makes.
     pub fn rules(&self) -> &Rules {
-        self.rules
-            .get_or_init(|| crate::dialect::rules(self.workspace.roots.iter().map(|root| root.config.rules.clone())))
+        self.rules.get_or_init(|| {
+            crate::dialect::rules(self.workspace.roots.iter().map(|root| root.config.rules.clone()))
+        })
     }
 }
 
@@ -81,7 +82,9 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 fn text_hash(text: &Result<String, Unreadable>) -> u64 {
-    crate::model::name_hash(&text.as_ref().map_or_else(|error| error.reason().into(), std::borrow::Cow::from))
+    crate::model::name_hash(
+        &text.as_ref().map_or_else(|error| error.reason().into(), std::borrow::Cow::from),
+    )
 }
 
 /// Starts the threads. A query that needs no other file never pays for them.
@@ -90,15 +93,28 @@ pub fn start_threads() {
     START.call_once(|| {
         let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(8));
         // Where address space is capped, the pool that rayon makes by itself takes over.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global();
+        let _ = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .stack_size(STACK_BYTES)
+            .build_global();
     });
 }
 
 impl Index {
     fn empty(project: Arc<Project>, tracks_changes: bool) -> Index {
         start_threads();
-        let (tree, entries, ignore_files, walk_warnings, buffers, macros, searched, sources, skipped, passes) =
-            Default::default();
+        let (
+            tree,
+            entries,
+            ignore_files,
+            walk_warnings,
+            buffers,
+            macros,
+            searched,
+            sources,
+            skipped,
+            passes,
+        ) = Default::default();
         let (outer_ignores, seeks_accents) = Default::default();
         Index {
             project,
@@ -149,8 +165,10 @@ impl Index {
     /// As [`Index::complete`], on threads of its own, so that other requests do not queue behind it.
     pub fn complete_aside(project: Arc<Project>) -> Index {
         start_threads();
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES).build();
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .stack_size(STACK_BYTES)
+            .build();
         let build = || Index::complete(project.clone(), &|_, _| ());
         pool.map_or_else(|_| build(), |pool| pool.install(build))
     }
@@ -227,19 +245,31 @@ impl Index {
         let (path, now) = (self.tree.path(file), platform::now());
         let (stamp, text) = match self.buffers.get(&file) {
             Some(buffer) => (None, Ok(buffer.text.clone())),
-            None => (platform::stamp(path.as_ref()).and_then(|stamp| stamp.if_settled(now)), self.read_disk(file)),
+            None => (
+                platform::stamp(path.as_ref()).and_then(|stamp| stamp.if_settled(now)),
+                self.read_disk(file),
+            ),
         };
         let facts = match &text {
             Ok(text) => {
                 let headers = self.headers(file);
-                let facts =
-                    crate::dialect::read(&path, self.tree.file(file).language, text, self.project.rules(), &headers);
+                let facts = crate::dialect::read(
+                    &path,
+                    self.tree.file(file).language,
+                    text,
+                    self.project.rules(),
+                    &headers,
+                );
                 let defines = if self.tracks_changes && Language::is_header(&path) {
                     crate::dialect::cpp::fingerprints(text)
                 } else {
                     Vec::new()
                 };
-                Facts { is_volatile: facts.is_volatile || headers.followed_includes(), defines, ..facts }
+                Facts {
+                    is_volatile: facts.is_volatile || headers.followed_includes(),
+                    defines,
+                    ..facts
+                }
             }
             Err(error) if error.is_missing() => Facts::default(),
             Err(error) => Facts::refused(error.reason()),
@@ -266,10 +296,10 @@ impl Index {
         let unread: Vec<FileId> =
             files.iter().copied().filter(|file| self.entry(*file).facts.get().is_none()).collect();
         if unread.len() > 1 && rayon::current_thread_index().is_none() {
-            if unread
-                .iter()
-                .any(|file| self.tree.file(*file).language == Language::Cpp && self.entry(*file).stored.is_none())
-            {
+            if unread.iter().any(|file| {
+                self.tree.file(*file).language == Language::Cpp
+                    && self.entry(*file).stored.is_none()
+            }) {
                 self.macro_table();
             }
             unread.par_iter().with_max_len(4).for_each(|&file| _ = self.facts_of(file));
@@ -285,7 +315,11 @@ impl Index {
 
     /// What was skipped since the last call, and may hold an answer.
     pub fn take_warnings(&self) -> Vec<String> {
-        self.walk_warnings.iter().cloned().chain(std::mem::take(&mut *locked(&self.skipped))).collect()
+        self.walk_warnings
+            .iter()
+            .cloned()
+            .chain(std::mem::take(&mut *locked(&self.skipped)))
+            .collect()
     }
 
     /// The files that may define a key, in the order of their paths. Most native files do, so all are
@@ -293,10 +327,14 @@ impl Index {
     pub fn defining_files(&self) -> Vec<FileId> {
         let mut files = self.files();
         let python = crate::link::Catalog::mentioning(self, &[Needle::Definition]);
-        files.retain(|file| !matches!(self.tree.file(*file).language, Language::Python | Language::Mlir));
+        files.retain(|file| {
+            !matches!(self.tree.file(*file).language, Language::Python | Language::Mlir)
+        });
         self.read_all(&files);
         if !self.is_complete() {
-            self.native.get_or_init(|| Postings::new(files.par_iter().map(|&file| self.terms_of(file)).collect()));
+            self.native.get_or_init(|| {
+                Postings::new(files.par_iter().map(|&file| self.terms_of(file)).collect())
+            });
         }
         files.extend(python);
         files.sort_unstable_by_key(|file| self.tree.order(*file));

@@ -71,16 +71,24 @@ impl<'a> Pattern<'a> {
         match (self.needle, language) {
             (_, Language::TableGen) => vec!["def".to_owned(), "class".to_owned()],
             (_, Language::Rust) => ["pyo3", "#[py", "PyModule"].map(str::to_owned).into(),
-            (Needle::Export, _) => self.rules.python_calls(Effect::Export).map(str::to_owned).collect(),
-            (Needle::Definition, _) => {
-                self.rules.python_calls(Effect::Definition).chain(["class ", "library"]).map(str::to_owned).collect()
+            (Needle::Export, _) => {
+                self.rules.python_calls(Effect::Export).map(str::to_owned).collect()
             }
+            (Needle::Definition, _) => self
+                .rules
+                .python_calls(Effect::Definition)
+                .chain(["class ", "library"])
+                .map(str::to_owned)
+                .collect(),
             (Needle::Fact(_), Language::Cpp) => {
                 let starts = [
                     format!("\"{}", &name[..name.ceil_char_boundary(2)]),
                     format!("\"{}\"", &name[..name.ceil_char_boundary(1)]),
                 ];
-                let arguments = self.cuts.iter().flat_map(|&cut| [",", ")"].map(|end| [&name[..cut], end].concat()));
+                let arguments = self
+                    .cuts
+                    .iter()
+                    .flat_map(|&cut| [",", ")"].map(|end| [&name[..cut], end].concat()));
                 let constructor = (name == "__init__").then(|| "::init".to_owned());
                 [name.to_owned(), "##".to_owned()]
                     .into_iter()
@@ -96,9 +104,9 @@ impl<'a> Pattern<'a> {
     /// What a match at `at`, of any pattern's literal, says for this needle.
     pub fn test(&self, language: Language, text: &[u8], at: usize) -> Option<Hit> {
         let (before, rest) = text.split_at(at);
-        let after = rest
-            .strip_prefix(self.name)
-            .filter(|after| !before.last().into_iter().chain(after.first()).any(|byte| is_word_byte(*byte)));
+        let after = rest.strip_prefix(self.name).filter(|after| {
+            !before.last().into_iter().chain(after.first()).any(|byte| is_word_byte(*byte))
+        });
         let is_sure = match (self.needle, language) {
             (_, Language::TableGen | Language::Rust) => true,
             (Needle::Export, _) => self.is_export(before, rest),
@@ -106,11 +114,14 @@ impl<'a> Pattern<'a> {
             (Needle::Definition, _) if rest.starts_with(b"library") => {
                 !last_word(before).ends_with('_') && contains_word(text, "torch")
             }
-            (Needle::Definition, _) => {
-                self.rules.python_calls(Effect::Definition).any(|call| rest.starts_with(call.as_bytes()))
-            }
+            (Needle::Definition, _) => self
+                .rules
+                .python_calls(Effect::Definition)
+                .any(|call| rest.starts_with(call.as_bytes())),
             (Needle::Fact(_), Language::Cpp) => return self.cpp_fact(text, at, after),
-            (Needle::Fact(_), Language::Yaml) => after?.starts_with(b"(") || after?.starts_with(b"."),
+            (Needle::Fact(_), Language::Yaml) => {
+                after?.starts_with(b"(") || after?.starts_with(b".")
+            }
             (Needle::Fact(_), _) => self.python_fact(text, at, after?),
             (Needle::Function { class, .. }, _) => {
                 is_declaration(before, after?, self.needle.text())
@@ -131,8 +142,12 @@ impl<'a> Pattern<'a> {
                 }
                 true
             }
-            (Needle::Method(_), _) => after.is_some() && last_word(before.trim_ascii_end()) == "def",
-            (Needle::List(_), _) => after.is_some() && last_word(before.trim_ascii_end()) == "define",
+            (Needle::Method(_), _) => {
+                after.is_some() && last_word(before.trim_ascii_end()) == "def"
+            }
+            (Needle::List(_), _) => {
+                after.is_some() && last_word(before.trim_ascii_end()) == "define"
+            }
             _ => after.is_some(),
         };
         is_sure.then_some(Hit::Sure)
@@ -162,7 +177,8 @@ impl<'a> Pattern<'a> {
         if let Some(inner) = rest.strip_prefix(b"\"") {
             let shared = inner.iter().zip(self.name).take_while(|(a, b)| a == b).count();
             let ends = inner.get(shared).is_some_and(|end| {
-                matches!(end, b'"' | b'\\') || (shared == self.name.len() && matches!(end, b'(' | b'.' | b' '))
+                matches!(end, b'"' | b'\\')
+                    || (shared == self.name.len() && matches!(end, b'(' | b'.' | b' '))
             });
             if shared == 0 || !ends {
                 return None;
@@ -173,25 +189,37 @@ impl<'a> Pattern<'a> {
                 Some(b',' | b')') => callee(text, at)
                     .filter(|callee| !self.is_rule(callee))
                     .map(|callee| Hit::Argument(callee.to_owned())),
-                Some(next) if next.is_ascii_punctuation() && !matches!(next, b'"' | b'#' | b'_' | b'\\' | b'/') => None,
+                Some(next)
+                    if next.is_ascii_punctuation()
+                        && !matches!(next, b'"' | b'#' | b'_' | b'\\' | b'/') =>
+                {
+                    None
+                }
                 _ => Some(Hit::Sure),
             };
         }
         if rest.starts_with(b"##") {
             let left = last_word(before.trim_ascii_end());
-            let is_first =
-                !before.trim_ascii_end()[..before.trim_ascii_end().len() - left.len()].trim_ascii_end().ends_with(b"#");
-            return (!left.is_empty() && is_first && self.name.starts_with(left.as_bytes())).then_some(Hit::Sure);
+            let is_first = !before.trim_ascii_end()[..before.trim_ascii_end().len() - left.len()]
+                .trim_ascii_end()
+                .ends_with(b"#");
+            return (!left.is_empty() && is_first && self.name.starts_with(left.as_bytes()))
+                .then_some(Hit::Sure);
         }
         if self.name == b"__init__" && rest.starts_with(b"::init") {
             return Some(Hit::Sure);
         }
         if let Some(after) = after_name {
-            let mut path = before.iter().rev().skip_while(|byte| is_word_byte(**byte) || **byte == b':');
+            let mut path =
+                before.iter().rev().skip_while(|byte| is_word_byte(**byte) || **byte == b':');
             let is_in_string = path.next() == Some(&b'"') || before.ends_with(b"\"(");
-            let is_constant =
-                self.name.starts_with(b"k") || is_macro_like(self.needle.text()) || before.ends_with(b"::");
-            let is_last = after.trim_ascii_start().first().is_some_and(|end| matches!(end, b',' | b')' | b';'));
+            let is_constant = self.name.starts_with(b"k")
+                || is_macro_like(self.needle.text())
+                || before.ends_with(b"::");
+            let is_last = after
+                .trim_ascii_start()
+                .first()
+                .is_some_and(|end| matches!(end, b',' | b')' | b';'));
             return if is_in_string || (is_constant && is_last && self.may_name_constant(text, at)) {
                 Some(Hit::Sure)
             } else {
@@ -215,22 +243,32 @@ impl<'a> Pattern<'a> {
 
     /// Whether a constant here would be the argument of a template call, or be assigned.
     fn may_name_constant(&self, text: &[u8], at: usize) -> bool {
-        let path = text[..at].iter().rev().take_while(|byte| is_word_byte(**byte) || **byte == b':').count();
+        let path = text[..at]
+            .iter()
+            .rev()
+            .take_while(|byte| is_word_byte(**byte) || **byte == b':')
+            .count();
         let before = text[..at - path].trim_ascii_end();
         before.ends_with(b">(")
-            || before
-                .strip_suffix(b"=")
-                .is_some_and(|name| self.rules.named(Language::Cpp, last_word(name.trim_ascii_end())).next().is_some())
+            || before.strip_suffix(b"=").is_some_and(|name| {
+                self.rules.named(Language::Cpp, last_word(name.trim_ascii_end())).next().is_some()
+            })
     }
 
     fn python_fact(&self, text: &[u8], at: usize, after: &[u8]) -> bool {
         let before = &text[..at];
         match before.last() {
-            Some(b'"' | b'\'') => after.first().is_some_and(|end| matches!(end, b'"' | b'\'' | b'(' | b'.')),
+            Some(b'"' | b'\'') => {
+                after.first().is_some_and(|end| matches!(end, b'"' | b'\'' | b'(' | b'.'))
+            }
             Some(b':') => before.ends_with(b"::"),
-            _ if matches!(last_word(before.trim_ascii_end()), "def" | "class") => is_decorated(before),
+            _ if matches!(last_word(before.trim_ascii_end()), "def" | "class") => {
+                is_decorated(before)
+            }
             _ => callee(text, at).is_some_and(|callee| {
-                self.rules.named(Language::Python, callee).any(|rule| rule.role == Effect::Definition)
+                self.rules
+                    .named(Language::Python, callee)
+                    .any(|rule| rule.role == Effect::Definition)
             }),
         }
     }
@@ -249,13 +287,18 @@ fn is_decorated(before: &[u8]) -> bool {
         .map(<[u8]>::trim_ascii)
         .filter(|line| !line.is_empty() && !line.starts_with(b"#"));
     lines.next().is_some_and(|line| {
-        line.starts_with(b"@") || (line.contains(&b')') && lines.take(40).any(|line| line.starts_with(b"@")))
+        line.starts_with(b"@")
+            || (line.contains(&b')') && lines.take(40).any(|line| line.starts_with(b"@")))
     })
 }
 
 /// Whether a class's decorator may register it.
 fn may_be_wrapped(before: &[u8]) -> bool {
-    let lines = before.rsplit(|byte| *byte == b'\n').skip(1).take(40).take_while(|line| !line.trim_ascii().is_empty());
+    let lines = before
+        .rsplit(|byte| *byte == b'\n')
+        .skip(1)
+        .take(40)
+        .take_while(|line| !line.trim_ascii().is_empty());
     is_decorated(before)
         && lines
             .filter_map(|line| line.trim_ascii().strip_prefix(b"@"))
@@ -281,7 +324,9 @@ fn is_declaration(before: &[u8], after: &[u8], name: &str) -> bool {
         "return" | "else" | "new" => false,
         "" => {
             is_called
-                && before.last().is_some_and(|end| matches!(end, b'*' | b'&' | b'>' | b')' | b']' | b'/'))
+                && before
+                    .last()
+                    .is_some_and(|end| matches!(end, b'*' | b'&' | b'>' | b')' | b']' | b'/'))
                 && !before.ends_with(b"->")
         }
         word => is_called || is_macro_like(word),

@@ -35,18 +35,22 @@ impl Postings {
             terms.into_iter().for_each(|Term(term)| buckets[bucket_of(term)].push((term, file.0)));
         }
         buckets.par_iter_mut().for_each(|bucket| bucket.sort_unstable());
-        Postings { buckets: buckets.into_iter().map(|bucket| Some(bucket).into()).collect(), ..Postings::default() }
+        Postings {
+            buckets: buckets.into_iter().map(|bucket| Some(bucket).into()).collect(),
+            ..Postings::default()
+        }
     }
 
     pub fn from_pack(stored: Vec<Blob>, pack: Pack) -> Option<Postings> {
-        let buckets =
-            (stored.len() == BUCKETS).then(|| std::iter::repeat_with(OnceLock::new).take(BUCKETS).collect())?;
+        let buckets = (stored.len() == BUCKETS)
+            .then(|| std::iter::repeat_with(OnceLock::new).take(BUCKETS).collect())?;
         Some(Postings { buckets, stored, pack, ..Postings::default() })
     }
 
     pub fn find(&self, term: Term) -> Option<Vec<FileId>> {
         let number = bucket_of(term.0);
-        let bucket = self.buckets[number].get_or_init(|| self.pack.bucket(&self.stored[number])).as_ref()?;
+        let bucket =
+            self.buckets[number].get_or_init(|| self.pack.bucket(&self.stored[number])).as_ref()?;
         let posted = bucket[bucket.partition_point(|(other, _)| *other < term.0)..]
             .iter()
             .take_while(|(other, _)| *other == term.0);

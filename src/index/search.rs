@@ -15,8 +15,14 @@ use std::cell::RefCell;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
 
-const LANGUAGES: [Language; 6] =
-    [Language::Cpp, Language::Python, Language::Rust, Language::Yaml, Language::Mlir, Language::TableGen];
+const LANGUAGES: [Language; 6] = [
+    Language::Cpp,
+    Language::Python,
+    Language::Rust,
+    Language::Yaml,
+    Language::Mlir,
+    Language::TableGen,
+];
 
 thread_local! {
     /// One buffer and one searcher for each thread, so that a pass allocates nothing for a file.
@@ -28,8 +34,9 @@ struct Group(Vec<usize>, Literals);
 
 impl Group {
     fn new(patterns: &[Pattern], needles: &[Needle], language: Language) -> Option<Group> {
-        let numbers: Vec<usize> =
-            (0..needles.len()).filter(|&number| needles[number].languages().has(language)).collect();
+        let numbers: Vec<usize> = (0..needles.len())
+            .filter(|&number| needles[number].languages().has(language))
+            .collect();
         let mut literals: Vec<String> =
             numbers.iter().flat_map(|&number| patterns[number].literals(language)).collect();
         literals.retain(|literal| !literal.is_empty() && !literal.contains('\n'));
@@ -68,7 +75,8 @@ fn is_stringifier(define: &str) -> bool {
 /// Whether a macro hands its other arguments to one that it is given, as an X-macro does.
 fn calls_a_parameter(define: &str) -> bool {
     let Some((head, body)) = define.split_once(')') else { return false };
-    crate::syntax::cpp::words(body).any(|(word, next)| next == "(" && contains_word(head.as_bytes(), word))
+    crate::syntax::cpp::words(body)
+        .any(|(word, next)| next == "(" && contains_word(head.as_bytes(), word))
 }
 
 impl Index {
@@ -88,7 +96,11 @@ impl Index {
             let open = files.peek().and_then(|_| OpenDirectory::new(&directory.path).ok());
             TOOLS.with_borrow_mut(|(buffer, searcher)| {
                 let found = files
-                    .filter_map(|file| self.with_bytes(file, open.as_ref(), buffer, |text| visit(searcher, file, text)))
+                    .filter_map(|file| {
+                        self.with_bytes(file, open.as_ref(), buffer, |text| {
+                            visit(searcher, file, text)
+                        })
+                    })
                     .collect::<Vec<T>>();
                 if buffer.len() > 4 << 20 {
                     *buffer = Vec::new();
@@ -99,7 +111,13 @@ impl Index {
         // A worker that waited for others could be handed a job that waits for its own result.
         match rayon::current_thread_index() {
             Some(_) => self.tree.directories.iter().flat_map(in_directory).collect(),
-            None => self.tree.directories.par_iter().with_max_len(4).flat_map_iter(in_directory).collect(),
+            None => self
+                .tree
+                .directories
+                .par_iter()
+                .with_max_len(4)
+                .flat_map_iter(in_directory)
+                .collect(),
         }
     }
 
@@ -115,8 +133,12 @@ impl Index {
         }
         let entry = self.tree.file(file);
         let opened = directory?.open(&entry.name).map_err(Unreadable::Io);
-        match opened.and_then(|opened| Unreadable::read_into(opened, entry.language.size_limit(), buffer)) {
-            Ok(bytes) if self.needs_decoding(bytes) => visit(source::decode(bytes.to_vec()).as_bytes()),
+        match opened
+            .and_then(|opened| Unreadable::read_into(opened, entry.language.size_limit(), buffer))
+        {
+            Ok(bytes) if self.needs_decoding(bytes) => {
+                visit(source::decode(bytes.to_vec()).as_bytes())
+            }
             Ok(bytes) => visit(bytes),
             Err(error) => {
                 if !error.is_missing() {
@@ -129,7 +151,8 @@ impl Index {
 
     /// ASCII is the same in UTF-8 and Latin-1, so the check for Latin-1 waits for a needle that is not.
     fn needs_decoding(&self, bytes: &[u8]) -> bool {
-        let ends_lines_with_cr = bytes.iter().take(256).find(|byte| matches!(byte, b'\r' | b'\n')) == Some(&b'\r')
+        let ends_lines_with_cr = bytes.iter().take(256).find(|byte| matches!(byte, b'\r' | b'\n'))
+            == Some(&b'\r')
             && !bytes.contains(&b'\n');
         source::is_utf16(bytes)
             || ends_lines_with_cr
@@ -152,16 +175,22 @@ impl Index {
 
     /// The files for each needle, among all or `only` some.
     pub(super) fn search(&self, needles: &[Needle], only: Option<&[FileId]>) -> Vec<Vec<FileId>> {
-        let patterns: Vec<Pattern> = needles.iter().map(|needle| Pattern::new(needle, self.project.rules())).collect();
-        self.seeks_accents.fetch_or(needles.iter().any(|needle| !needle.text().is_ascii()), Ordering::Relaxed);
-        let is_present = |language: Language| self.tree.files.iter().any(|file| file.language == language);
-        let groups =
-            LANGUAGES.map(|language| is_present(language).then(|| Group::new(&patterns, needles, language)).flatten());
+        let patterns: Vec<Pattern> =
+            needles.iter().map(|needle| Pattern::new(needle, self.project.rules())).collect();
+        self.seeks_accents
+            .fetch_or(needles.iter().any(|needle| !needle.text().is_ascii()), Ordering::Relaxed);
+        let is_present =
+            |language: Language| self.tree.files.iter().any(|file| file.language == language);
+        let groups = LANGUAGES.map(|language| {
+            is_present(language).then(|| Group::new(&patterns, needles, language)).flatten()
+        });
         let cpp = groups[Language::Cpp as usize].as_ref();
         // The first pass over the headers fills the table of macros on its way.
-        let scanned = (only.is_none() && cpp.is_some() && self.macros.get().is_none()).then(|| Mutex::new(Vec::new()));
+        let scanned = (only.is_none() && cpp.is_some() && self.macros.get().is_none())
+            .then(|| Mutex::new(Vec::new()));
         let wanted = |file: FileId| {
-            groups[self.tree.file(file).language as usize].is_some() && only.is_none_or(|only| only.contains(&file))
+            groups[self.tree.file(file).language as usize].is_some()
+                && only.is_none_or(|only| only.contains(&file))
         };
         let hits = self.each_text(&wanted, |searcher, file, text| {
             let entry = self.tree.file(file);
@@ -169,7 +198,12 @@ impl Index {
                 let defines = macros::scan(file, text);
                 locked(scanned).push(defines);
             }
-            let mut hits = groups[entry.language as usize].as_ref()?.hits(&patterns, searcher, entry.language, text);
+            let mut hits = groups[entry.language as usize].as_ref()?.hits(
+                &patterns,
+                searcher,
+                entry.language,
+                text,
+            );
             hits.retain_mut(|(_, hit)| self.weigh(hit, text));
             (!hits.is_empty()).then(|| (file, hits, memchr::memchr(b'{', text).is_none()))
         });
@@ -193,7 +227,11 @@ impl Index {
                     Hit::Argument(callee) if only.is_none() && !self.makes_names(callee) => {}
                     Hit::Argument(callee) if is_header => {
                         found[*number].extend(
-                            self.macro_table().definers(callee).iter().map(|(definer, _)| *definer).chain([*file]),
+                            self.macro_table()
+                                .definers(callee)
+                                .iter()
+                                .map(|(definer, _)| *definer)
+                                .chain([*file]),
                         );
                     }
                     _ => found[*number].push(*file),
@@ -210,7 +248,9 @@ impl Index {
         }
         self.search_new(&further.iter().map(|(_, needle)| needle.clone()).collect::<Vec<_>>());
         let searched = locked(&self.searched);
-        further.iter().for_each(|(number, needle)| found[*number].extend(searched.get(needle).into_iter().flatten()));
+        further.iter().for_each(|(number, needle)| {
+            found[*number].extend(searched.get(needle).into_iter().flatten())
+        });
         found
     }
 
@@ -222,7 +262,9 @@ impl Index {
             let head = rest.split(|byte| matches!(byte, b')' | b'\n')).next().unwrap_or(rest);
             contains_word(head, callee)
         };
-        if !callee.is_empty() && (is_trigger(self.project.rules(), callee, "(") || defines().any(names_it)) {
+        if !callee.is_empty()
+            && (is_trigger(self.project.rules(), callee, "(") || defines().any(names_it))
+        {
             *hit = Hit::Sure;
             return true;
         }
@@ -232,7 +274,10 @@ impl Index {
     fn makes_names(&self, name: &str) -> bool {
         let table = self.macro_table();
         table.marks(name, self.project.rules()).is_some_and(|marks| marks.has(Marks::TRIGGER))
-            || table.definers(name).iter().any(|(_, text)| is_stringifier(text) || calls_a_parameter(text))
+            || table
+                .definers(name)
+                .iter()
+                .any(|(_, text)| is_stringifier(text) || calls_a_parameter(text))
     }
 
     /// The macros that carry a piece of a name from a header into other files, as needles for their callers.
@@ -243,28 +288,34 @@ impl Index {
         needles: &[Needle],
         headers: &[FileId],
     ) -> Vec<(usize, Needle)> {
-        let (table, mut searcher, mut carriers) = (self.macro_table(), Literals::searcher(), Vec::new());
+        let (table, mut searcher, mut carriers) =
+            (self.macro_table(), Literals::searcher(), Vec::new());
         for (name, _, text) in table.all().filter(|(_, file, _)| headers.contains(file)) {
-            for (number, hit) in group.hits(patterns, &mut searcher, Language::Cpp, text.as_bytes()) {
+            for (number, hit) in group.hits(patterns, &mut searcher, Language::Cpp, text.as_bytes())
+            {
                 let head = text.split(')').next().unwrap_or(text);
                 let carries = match &hit {
-                    Hit::Sure => self.makes_names(name) || (text.contains('"') && !text.contains(['{', ';', '<'])),
+                    Hit::Sure => {
+                        self.makes_names(name)
+                            || (text.contains('"') && !text.contains(['{', ';', '<']))
+                    }
                     Hit::Argument(callee) => {
                         callee != name
                             && (is_trigger(self.project.rules(), callee, "(")
                                 || self.makes_names(callee)
-                                || contains_word(head.as_bytes(), callee) && text[name.len()..].starts_with('('))
+                                || contains_word(head.as_bytes(), callee)
+                                    && text[name.len()..].starts_with('('))
                     }
                 };
-                carriers.extend(
-                    Some((number, name.to_owned()))
-                        .filter(|_| carries && matches!(needles[number], Needle::Fact(_) | Needle::Class(_))),
-                );
+                carriers.extend(Some((number, name.to_owned())).filter(|_| {
+                    carries && matches!(needles[number], Needle::Fact(_) | Needle::Class(_))
+                }));
             }
         }
         let callers = |number: usize| {
-            let names =
-                table.with_users(carriers.iter().filter(|(other, _)| *other == number).map(|(_, name)| name.clone()));
+            let names = table.with_users(
+                carriers.iter().filter(|(other, _)| *other == number).map(|(_, name)| name.clone()),
+            );
             names.into_iter().map(move |name| (number, Needle::Symbol(name)))
         };
         (0..needles.len()).flat_map(callers).collect()

@@ -31,13 +31,22 @@ impl<'a> Linker<'a> {
 
     fn targets_within(&self, site: &Site, hops: usize) -> Vec<Target<'a>> {
         let Some((file, fact)) = &site.origin else {
-            let functions =
-                self.catalog.facts(site.file).functions.iter().filter(|function| function.span == site.span);
-            return functions.map(|function| Target::Function(Located { file: site.file, function })).collect();
+            let functions = self
+                .catalog
+                .facts(site.file)
+                .functions
+                .iter()
+                .filter(|function| function.span == site.span);
+            return functions
+                .map(|function| Target::Function(Located { file: site.file, function }))
+                .collect();
         };
         let through = |text: String, overload: Option<&String>| {
-            let others =
-                if hops > 0 { self.definitions(&Key { text, ..site.key.clone() }).to_vec() } else { Vec::new() };
+            let others = if hops > 0 {
+                self.definitions(&Key { text, ..site.key.clone() }).to_vec()
+            } else {
+                Vec::new()
+            };
             others
                 .iter()
                 .filter(|other| other.overload.as_ref() == overload)
@@ -71,7 +80,9 @@ impl<'a> Linker<'a> {
         };
         self.catalog.expect(
             &bindings
-                .filter_map(|binding| if let Binding::Named(name) = binding { Some(needle(name)) } else { None })
+                .filter_map(|binding| {
+                    if let Binding::Named(name) = binding { Some(needle(name)) } else { None }
+                })
                 .collect::<Vec<_>>(),
         );
     }
@@ -85,7 +96,11 @@ impl<'a> Linker<'a> {
                 && found.file != from
                 && !Language::is_header(&tree.file(found.file).name);
             let is_member = found.function.linkage == Linkage::Member
-                || found.function.path.qualifier().is_some_and(|class| class.starts_with(char::is_uppercase));
+                || found
+                    .function
+                    .path
+                    .qualifier()
+                    .is_some_and(|class| class.starts_with(char::is_uppercase));
             let is_in_scope = name.affinity(&found.function.path) >= Some(Qualified::IN_SCOPE);
             (found.function.linkage == Linkage::Class) == is_class
                 && !is_private
@@ -103,7 +118,11 @@ impl<'a> Linker<'a> {
         if !found.iter().any(|other| other.function.has_body) {
             let completes = |body: &Located| {
                 found.iter().any(|declared| {
-                    declared.function.path.full().ends_with(&format!("::{}", body.function.path.full()))
+                    declared
+                        .function
+                        .path
+                        .full()
+                        .ends_with(&format!("::{}", body.function.path.full()))
                 })
             };
             let bodies: Vec<Located> =
@@ -113,7 +132,9 @@ impl<'a> Linker<'a> {
         let (bodies, mut declarations): (Vec<Located>, Vec<Located>) =
             found.into_iter().partition(|other| other.function.has_body);
         // Overloads in other files are other functions; the body that is meant lies near its declaration.
-        if declarations.len() > 1 && declarations.iter().any(|declaration| self.sees(from, declaration.file)) {
+        if declarations.len() > 1
+            && declarations.iter().any(|declaration| self.sees(from, declaration.file))
+        {
             declarations.retain(|declaration| self.sees(from, declaration.file));
         }
         let declarations = self.nearest(from, declarations, |declaration| declaration.file);
@@ -121,23 +142,38 @@ impl<'a> Linker<'a> {
             .first()
             .filter(|_| bodies.iter().all(|body| body.file != from))
             .map_or(from, |declaration| declaration.file);
-        [if is_table { bodies } else { self.nearest(anchor, bodies, |body| body.file) }, declarations].concat()
+        [
+            if is_table { bodies } else { self.nearest(anchor, bodies, |body| body.file) },
+            declarations,
+        ]
+        .concat()
     }
 
     /// The qualifier may be an alias of a namespace, or a class that inherits the member. Then one
     /// function must stand out among those that the file can see.
-    fn without_qualifier(&self, from: FileId, name: &Qualified, all: Vec<Located<'a>>) -> Vec<Located<'a>> {
-        let wants_member = name.qualifier().is_some_and(|class| class.starts_with(char::is_uppercase));
+    fn without_qualifier(
+        &self,
+        from: FileId,
+        name: &Qualified,
+        all: Vec<Located<'a>>,
+    ) -> Vec<Located<'a>> {
+        let wants_member =
+            name.qualifier().is_some_and(|class| class.starts_with(char::is_uppercase));
         let is_member = |found: &Located| found.function.linkage == Linkage::Member;
         let seen = all.iter().filter(|found| {
-            is_member(found) == wants_member && found.function.path.qualifier().is_none() && self.sees(from, found.file)
+            is_member(found) == wants_member
+                && found.function.path.qualifier().is_none()
+                && self.sees(from, found.file)
         });
         let mut paths: Vec<String> = seen.map(|found| found.function.path.full()).collect();
         paths.sort_unstable_by_key(String::len);
         let is_outermost = |path: &String| {
-            !wants_member && paths.iter().all(|other| other.starts_with(path.trim_end_matches(name.name())))
+            !wants_member
+                && paths.iter().all(|other| other.starts_with(path.trim_end_matches(name.name())))
         };
-        let chosen = paths.first().filter(|path| paths.iter().all(|other| other == *path) || is_outermost(path));
+        let chosen = paths
+            .first()
+            .filter(|path| paths.iter().all(|other| other == *path) || is_outermost(path));
         all.into_iter().filter(|found| Some(&found.function.path.full()) == chosen).collect()
     }
 }

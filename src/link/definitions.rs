@@ -12,7 +12,8 @@ fn may_have_key(fact: &Fact, text: &str) -> bool {
         Owner::Prefix(prefix) => text.strip_prefix(prefix.as_str()) == Some(&fact.name),
         Owner::Handle(handle) => {
             let mut parts = text.rsplit(['.', ':']).filter(|part| !part.is_empty());
-            parts.next() == Some(&fact.name) && handle.path.iter().rev().all(|name| parts.next() == Some(name))
+            parts.next() == Some(&fact.name)
+                && handle.path.iter().rev().all(|name| parts.next() == Some(name))
         }
         Owner::Constant { .. } | Owner::Class(_) => true,
         Owner::MemberOf(_) | Owner::Decorator { .. } => text.ends_with(&fact.name),
@@ -23,7 +24,9 @@ impl<'a> Linker<'a> {
     /// The names that a fact with this key may have. Without `like`, the key may be of any kind.
     pub(super) fn names(&self, text: &str, like: Option<&Key>) -> Vec<String> {
         let mut names = vec![];
-        if like.is_none_or(|key| key.space == Space::Registry && !(key.kind == Kind::Operator && text.contains("::"))) {
+        if like.is_none_or(|key| {
+            key.space == Space::Registry && !(key.kind == Kind::Operator && text.contains("::"))
+        }) {
             let prefixes = self.catalog.rules().set.rule.iter().map(|rule| rule.prefix.as_str());
             names.extend(prefixes.filter_map(|prefix| text.strip_prefix(prefix)));
         }
@@ -31,7 +34,9 @@ impl<'a> Linker<'a> {
             names.extend(text.match_indices('.').map(|(dot, _)| &text[dot + 1..]));
         }
         if text.contains("::")
-            || like.is_some_and(|key| key.space == Space::Extension || matches!(key.kind, Kind::Field | Kind::Method))
+            || like.is_some_and(|key| {
+                key.space == Space::Extension || matches!(key.kind, Kind::Field | Kind::Method)
+            })
         {
             names.push(Key::last_name(text));
         }
@@ -47,13 +52,17 @@ impl<'a> Linker<'a> {
     /// The facts that have one of these names, themselves or through a string constant.
     pub(super) fn facts_named(&self, names: &[String]) -> Vec<(FileId, &'a Arc<Fact>)> {
         let read = |names: &[String]| {
-            let files = self.catalog.mentioning(&names.iter().cloned().map(Needle::Fact).collect::<Vec<_>>());
+            let files = self
+                .catalog
+                .mentioning(&names.iter().cloned().map(Needle::Fact).collect::<Vec<_>>());
             files.into_iter().map(|file| (file, self.catalog.facts(file))).collect::<Vec<_>>()
         };
         let mut found = Vec::new();
         let mut constants = Vec::new();
         for (file, facts) in read(names) {
-            let named = names.iter().flat_map(|name| self.fact_names.find(file, &facts.facts, |fact| &fact.name, name));
+            let named = names
+                .iter()
+                .flat_map(|name| self.fact_names.find(file, &facts.facts, |fact| &fact.name, name));
             let named = named.filter(|fact| !matches!(fact.owner, Owner::Constant { .. }));
             found.extend(named.map(|fact| (file, fact)));
             constants.extend(
@@ -65,10 +74,9 @@ impl<'a> Linker<'a> {
             );
         }
         for (file, facts) in read(&constants) {
-            let named = facts
-                .facts
-                .iter()
-                .filter(|fact| matches!(fact.owner, Owner::Constant { .. }) && constants.contains(&fact.name));
+            let named = facts.facts.iter().filter(|fact| {
+                matches!(fact.owner, Owner::Constant { .. }) && constants.contains(&fact.name)
+            });
             found.extend(named.map(|fact| (file, fact)));
         }
         found
@@ -77,15 +85,22 @@ impl<'a> Linker<'a> {
     /// The sites of those facts that have the key `text`.
     pub(super) fn sites_with(&self, text: &str, mut facts: Vec<(FileId, &Arc<Fact>)>) -> Vec<Site> {
         facts.retain(|(_, fact)| may_have_key(fact, text));
-        self.catalog.expect(&facts.iter().filter_map(|(_, fact)| needle_for(fact)).collect::<Vec<_>>());
-        facts.into_iter().flat_map(|(file, fact)| self.sites(file, fact)).filter(|site| site.key.text == text).collect()
+        self.catalog
+            .expect(&facts.iter().filter_map(|(_, fact)| needle_for(fact)).collect::<Vec<_>>());
+        facts
+            .into_iter()
+            .flat_map(|(file, fact)| self.sites(file, fact))
+            .filter(|site| site.key.text == text)
+            .collect()
     }
 
     /// The sites that facts give to a key, in the roles that `wanted` accepts.
     pub(super) fn fact_sites(&self, key: &Key, wanted: impl Fn(Role) -> bool) -> Vec<Site> {
         let mut facts = self.facts_named(&self.names(&key.text, Some(key)));
         facts.retain(|(_, fact)| {
-            wanted(fact.role) && fact.space == key.space && (fact.kind == key.kind || key.space != Space::Registry)
+            wanted(fact.role)
+                && fact.space == key.space
+                && (fact.kind == key.kind || key.space != Space::Registry)
         });
         self.sites_with(&key.text, facts).into_iter().filter(|site| site.key.same(key)).collect()
     }
@@ -93,9 +108,13 @@ impl<'a> Linker<'a> {
     /// The definitions of a key; for a C function or device code, its declarations too.
     pub fn definitions(&self, key: &Key) -> Rc<[Site]> {
         self.definitions.get(key, || match key.space {
-            Space::Registry | Space::Extension => self.fact_sites(key, |role| role == Role::Definition).into(),
+            Space::Registry | Space::Extension => {
+                self.fact_sites(key, |role| role == Role::Definition).into()
+            }
             Space::Library => self.c_function(&key.text).into(),
-            Space::Gpu => self.device_code(&key.text).into_iter().map(|found| found.site()).collect(),
+            Space::Gpu => {
+                self.device_code(&key.text).into_iter().map(|found| found.site()).collect()
+            }
             Space::Mlir => self.operation_records(&key.text).into(),
         })
     }
@@ -106,8 +125,11 @@ impl<'a> Linker<'a> {
             return self.device_targets(site).into_iter().map(|found| found.site()).collect();
         }
         let all = self.definitions(&site.key);
-        let is_chosen =
-            |other: &&Site| site.role == Role::Definition || site.overload.is_none() || site.overload == other.overload;
+        let is_chosen = |other: &&Site| {
+            site.role == Role::Definition
+                || site.overload.is_none()
+                || site.overload == other.overload
+        };
         let chosen: Vec<Site> = all.iter().filter(is_chosen).cloned().collect();
         if chosen.is_empty() { all.to_vec() } else { chosen }
     }
@@ -117,11 +139,14 @@ impl<'a> Linker<'a> {
         let names = self.names(text, None);
         let is_word = text.bytes().all(crate::source::is_word_byte);
         let function = is_word.then(|| Needle::Function { name: text.to_owned(), class: None });
-        self.catalog.expect(&names.iter().cloned().map(Needle::Fact).chain(function).collect::<Vec<_>>());
+        self.catalog
+            .expect(&names.iter().cloned().map(Needle::Fact).chain(function).collect::<Vec<_>>());
         let mut facts = self.facts_named(&names);
         facts.retain(|(_, fact)| !matches!(fact.owner, Owner::Class(_)));
-        let (mut sites, looked_up): (Vec<Site>, Vec<Site>) =
-            self.sites_with(text, facts).into_iter().partition(|site| site.role == Role::Definition);
+        let (mut sites, looked_up): (Vec<Site>, Vec<Site>) = self
+            .sites_with(text, facts)
+            .into_iter()
+            .partition(|site| site.role == Role::Definition);
         if is_word {
             sites.extend(self.c_function(text));
             sites.extend(self.device_code(text).iter().map(|found| found.site()));

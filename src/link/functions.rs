@@ -1,7 +1,10 @@
 //! Keys that are native functions: the C ABI, kernels and device functions.
 
 use super::Linker;
-use crate::model::{FileId, Function, Key, Kind, Linkage, Needle, Processor, Qualified, Role, Site, Space, name_hash};
+use crate::model::{
+    FileId, Function, Key, Kind, Linkage, Needle, Processor, Qualified, Role, Site, Space,
+    name_hash,
+};
 use crate::source::{Language, Span};
 
 /// A function, and its file.
@@ -17,7 +20,9 @@ impl Located<'_> {
         match self.function.processor {
             Processor::Host => Key::new(name, Kind::Function, Space::Library, "c"),
             Processor::Kernel => Key::new(name, Kind::Kernel, Space::Gpu, "gpu"),
-            Processor::Device | Processor::HostAndDevice => Key::new(name, Kind::DeviceFunction, Space::Gpu, "gpu"),
+            Processor::Device | Processor::HostAndDevice => {
+                Key::new(name, Kind::DeviceFunction, Space::Gpu, "gpu")
+            }
         }
     }
 
@@ -34,22 +39,28 @@ impl Located<'_> {
     fn may_be_c(&self) -> bool {
         let Function { path, linkage, processor, .. } = self.function;
         *processor == Processor::Host
-            && (*linkage == Linkage::C || (*linkage == Linkage::External && path.full() == path.name()))
+            && (*linkage == Linkage::C
+                || (*linkage == Linkage::External && path.full() == path.name()))
     }
 }
 
 impl<'a> Linker<'a> {
     fn functions_in(&self, file: FileId, name: &str) -> Vec<Located<'a>> {
-        let named =
-            self.function_names.find(file, &self.catalog.facts(file).functions, |function| function.path.name(), name);
+        let named = self.function_names.find(
+            file,
+            &self.catalog.facts(file).functions,
+            |function| function.path.name(),
+            name,
+        );
         named.into_iter().map(|function| Located { file, function }).collect()
     }
 
     pub(super) fn functions(&self, name: &str, class: Option<&str>) -> Vec<Located<'a>> {
         let needle = Needle::Function { name: name.to_owned(), class: class.map(str::to_owned) };
         let all = self.search(needle).flat_map(|(file, _)| self.functions_in(file, name));
-        let is_in_class =
-            |path: &Qualified| class.is_none_or(|class| path.full().split("::").any(|part| part == class));
+        let is_in_class = |path: &Qualified| {
+            class.is_none_or(|class| path.full().split("::").any(|part| part == class))
+        };
         let is_cpp = |file: FileId| self.catalog.tree().file(file).language == Language::Cpp;
         all.filter(|found| is_in_class(&found.function.path) && is_cpp(found.file)).collect()
     }
@@ -62,7 +73,10 @@ impl<'a> Linker<'a> {
     }
 
     pub(super) fn device_code(&self, name: &str) -> Vec<Located<'a>> {
-        self.functions(name, None).into_iter().filter(|found| found.function.processor != Processor::Host).collect()
+        self.functions(name, None)
+            .into_iter()
+            .filter(|found| found.function.processor != Processor::Host)
+            .collect()
     }
 
     /// The site of a function's own name, if it is a key.
@@ -75,7 +89,12 @@ impl<'a> Linker<'a> {
 
     /// The device code that `name` means in `file`: what the file defines, else what it includes. A
     /// prototype leads on to its body.
-    pub fn device_function(&self, file: FileId, name: &Qualified, is_launch: bool) -> Vec<Located<'a>> {
+    pub fn device_function(
+        &self,
+        file: FileId,
+        name: &Qualified,
+        is_launch: bool,
+    ) -> Vec<Located<'a>> {
         let fits = |found: &Located| match found.function.processor {
             Processor::Host => false,
             processor => (processor == Processor::Kernel) == is_launch,
@@ -93,8 +112,10 @@ impl<'a> Linker<'a> {
         if own.iter().any(|found| found.function.has_body) {
             return own;
         }
-        let all: Vec<Located> = self.functions(name.name(), None).into_iter().filter(fits).collect();
-        let mut visible = best(all.iter().copied().filter(|found| self.sees(file, found.file)).collect());
+        let all: Vec<Located> =
+            self.functions(name.name(), None).into_iter().filter(fits).collect();
+        let mut visible =
+            best(all.iter().copied().filter(|found| self.sees(file, found.file)).collect());
         if !visible.iter().any(|found| found.function.has_body) {
             let is_body = |found: &Located| match visible.first() {
                 Some(prototype) => {
@@ -108,7 +129,8 @@ impl<'a> Linker<'a> {
             if !visible.is_empty() {
                 bodies = self.nearest(file, bodies, |found| found.file);
             } else if bodies.iter().any(|found| {
-                found.file != bodies[0].file || !Language::is_header(&self.catalog.tree().file(found.file).name)
+                found.file != bodies[0].file
+                    || !Language::is_header(&self.catalog.tree().file(found.file).name)
             }) {
                 // Without a prototype, only a header that the build may add to the file can hold it.
                 bodies.clear();
@@ -121,15 +143,24 @@ impl<'a> Linker<'a> {
     /// The device code that a launch, call or declaration means.
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(site.file);
-        let declared =
-            facts.functions.iter().find(|function| function.span == site.span).map(|function| &function.path);
-        let launched = facts.launches.iter().find(|launch| launch.span == site.span).map(|launch| &launch.kernel);
+        let declared = facts
+            .functions
+            .iter()
+            .find(|function| function.span == site.span)
+            .map(|function| &function.path);
+        let launched = facts
+            .launches
+            .iter()
+            .find(|launch| launch.span == site.span)
+            .map(|launch| &launch.kernel);
         let called = || {
-            let caller = facts
-                .functions
-                .iter()
-                .find(|function| function.extent.contains(site.span.start) && function.linkage != Linkage::Class);
-            Qualified::new(&site.key.text, caller.map(|function| function.path.full()).unwrap_or_default())
+            let caller = facts.functions.iter().find(|function| {
+                function.extent.contains(site.span.start) && function.linkage != Linkage::Class
+            });
+            Qualified::new(
+                &site.key.text,
+                caller.map(|function| function.path.full()).unwrap_or_default(),
+            )
         };
         self.device_function(
             site.file,
@@ -153,7 +184,11 @@ impl<'a> Linker<'a> {
                 );
             } else if key.space == Space::Gpu || !self.has_own(file, &key.text) {
                 let calls = facts.calls.iter().filter(|(called, _)| *called == hash);
-                sites.extend(calls.map(|&(_, start)| site(Span { start, end: start + key.text.len() as u32 })));
+                sites.extend(
+                    calls.map(|&(_, start)| {
+                        site(Span { start, end: start + key.text.len() as u32 })
+                    }),
+                );
             }
         }
         sites

@@ -52,19 +52,29 @@ type Names<'a> = Memo<FileId, Rc<FxHashMap<&'a str, Vec<usize>>>>;
 
 impl<'a> Names<'a> {
     /// The items of a file that have a name. A long list is indexed, so that asking for each of its names stays linear.
-    fn find<T>(&self, file: FileId, items: &'a [T], name_of: impl Fn(&'a T) -> &'a str, name: &str) -> Vec<&'a T> {
+    fn find<T>(
+        &self,
+        file: FileId,
+        items: &'a [T],
+        name_of: impl Fn(&'a T) -> &'a str,
+        name: &str,
+    ) -> Vec<&'a T> {
         if items.len() < 256 {
             return items.iter().filter(|item| name_of(item) == name).collect();
         }
         let index = || {
             let mut positions = FxHashMap::<&str, Vec<usize>>::default();
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(position, item)| positions.entry(name_of(item)).or_default().push(position));
+            items.iter().enumerate().for_each(|(position, item)| {
+                positions.entry(name_of(item)).or_default().push(position)
+            });
             Rc::new(positions)
         };
-        self.get(&file, index).get(name).into_iter().flatten().map(|&position| &items[position]).collect()
+        self.get(&file, index)
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&position| &items[position])
+            .collect()
     }
 }
 
@@ -89,8 +99,18 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
 
 impl<'a> Linker<'a> {
     pub fn new(catalog: &'a dyn Catalog) -> Linker<'a> {
-        let (definitions, handles, python, included, operations, function_names, fact_names) = Default::default();
-        Linker { catalog, definitions, handles, python, included, operations, function_names, fact_names }
+        let (definitions, handles, python, included, operations, function_names, fact_names) =
+            Default::default();
+        Linker {
+            catalog,
+            definitions,
+            handles,
+            python,
+            included,
+            operations,
+            function_names,
+            fact_names,
+        }
     }
 
     /// The facts of each file that may answer `needle`.
@@ -106,7 +126,9 @@ impl<'a> Linker<'a> {
         let closeness = |item: &T| match file(item) {
             same if same == from => usize::MAX,
             beside if tree.file(beside).directory == tree.file(from).directory => usize::MAX - 1,
-            other => paths::closeness(&tree.directory_of(from).path, &tree.directory_of(other).path),
+            other => {
+                paths::closeness(&tree.directory_of(from).path, &tree.directory_of(other).path)
+            }
         };
         let best = items.iter().map(closeness).max();
         items.retain(|item| Some(closeness(item)) == best);
@@ -115,6 +137,7 @@ impl<'a> Linker<'a> {
 
     /// Whether `from` is `other` or includes it.
     fn sees(&self, from: FileId, other: FileId) -> bool {
-        from == other || self.included.get(&from, || self.catalog.included(from).into()).contains(&other)
+        from == other
+            || self.included.get(&from, || self.catalog.included(from).into()).contains(&other)
     }
 }

@@ -18,7 +18,12 @@ pub struct Declared {
 
 impl Declared {
     pub fn site(&self) -> Site {
-        Site::new(Key::new(&self.name, Kind::Operation, Space::Mlir, "mlir"), Role::Definition, self.file, self.span)
+        Site::new(
+            Key::new(&self.name, Kind::Operation, Space::Mlir, "mlir"),
+            Role::Definition,
+            self.file,
+            self.span,
+        )
     }
 }
 
@@ -53,11 +58,13 @@ impl<'a> Records<'a, '_> {
         self.spend()?;
         let (mut scope, mut arguments) = (Bindings::default(), arguments.into_iter());
         for (name, default) in &record.parameters {
-            let value = arguments.next().unwrap_or_else(|| self.evaluate(from, default, &scope, fields));
+            let value =
+                arguments.next().unwrap_or_else(|| self.evaluate(from, default, &scope, fields));
             scope.insert(name, value.unwrap_or_else(|| "?".to_owned()));
         }
         for (parent, arguments) in &record.parents {
-            let arguments: Vec<_> = arguments.iter().map(|value| self.evaluate(from, value, &scope, fields)).collect();
+            let arguments: Vec<_> =
+                arguments.iter().map(|value| self.evaluate(from, value, &scope, fields)).collect();
             // MLIR's own base class need not be in the workspace.
             if let ("Op", [Some(dialect), Some(mnemonic), ..]) = (parent.as_str(), &arguments[..]) {
                 fields.extend([("opDialect", dialect.clone()), ("opName", mnemonic.clone())]);
@@ -78,15 +85,26 @@ impl<'a> Records<'a, '_> {
         fields.remove(name)
     }
 
-    fn evaluate(&self, from: FileId, value: &Value, scope: &Bindings, fields: &Bindings) -> Option<String> {
+    fn evaluate(
+        &self,
+        from: FileId,
+        value: &Value,
+        scope: &Bindings,
+        fields: &Bindings,
+    ) -> Option<String> {
         let evaluate = |value: &Value| self.evaluate(from, value, scope, fields);
         let text = match value {
             Value::Text(text) => text.clone(),
-            Value::Name(name) => scope.get(name.as_str()).or(fields.get(name.as_str())).unwrap_or(name).clone(),
+            Value::Name(name) => {
+                scope.get(name.as_str()).or(fields.get(name.as_str())).unwrap_or(name).clone()
+            }
             Value::Concat(parts) => parts.iter().map(evaluate).collect::<Option<String>>()?,
             Value::Field(record, name) => self.field(from, &evaluate(record)?, name)?,
             Value::Operator(operator, arguments) => {
-                match (operator.as_str(), &arguments.iter().map(evaluate).collect::<Option<Vec<_>>>()?[..]) {
+                match (
+                    operator.as_str(),
+                    &arguments.iter().map(evaluate).collect::<Option<Vec<_>>>()?[..],
+                ) {
                     ("subst", [old, new, text]) if !old.is_empty() => text.replace(old, new),
                     ("tolower", [text]) => text.to_lowercase(),
                     ("toupper", [text]) => text.to_uppercase(),
@@ -104,7 +122,12 @@ impl<'a> Records<'a, '_> {
         self.instantiate(file, record, Vec::new(), &mut fields);
         let dialect = self.field(file, fields.get("opDialect")?, "name")?;
         let name = format!("{dialect}.{}", fields.get("opName")?);
-        (!name.contains('?')).then(|| Declared { name, summary: fields.remove("summary"), file, span: record.span })
+        (!name.contains('?')).then(|| Declared {
+            name,
+            summary: fields.remove("summary"),
+            file,
+            span: record.span,
+        })
     }
 }
 
@@ -117,9 +140,14 @@ impl Linker<'_> {
                 .search(Needle::Record)
                 .flat_map(|(file, facts)| facts.records.iter().map(move |record| (file, record)))
                 .collect();
-            let mut records = Records { linker: self, by_name: FxHashMap::default(), fuel: Cell::new(0) };
+            let mut records =
+                Records { linker: self, by_name: FxHashMap::default(), fuel: Cell::new(0) };
             for &(file, record) in &all {
-                records.by_name.entry((record.is_class, &record.name)).or_default().push((file, record));
+                records
+                    .by_name
+                    .entry((record.is_class, &record.name))
+                    .or_default()
+                    .push((file, record));
             }
             all.into_iter()
                 .filter(|(_, record)| !record.is_class)
@@ -129,6 +157,10 @@ impl Linker<'_> {
     }
 
     pub(super) fn operation_records(&self, name: &str) -> Vec<Site> {
-        self.operations().iter().filter(|declared| declared.name == name).map(Declared::site).collect()
+        self.operations()
+            .iter()
+            .filter(|declared| declared.name == name)
+            .map(Declared::site)
+            .collect()
     }
 }

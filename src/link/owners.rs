@@ -2,7 +2,8 @@
 
 use super::{Linker, Memo};
 use crate::model::{
-    Fact, FileId, Handle, Key, Kind, Needle, Owner, Presence, Qualified, Role, Root, Site, Slot, Space,
+    Fact, FileId, Handle, Key, Kind, Needle, Owner, Presence, Qualified, Role, Root, Site, Slot,
+    Space,
 };
 use crate::source::limits;
 use rustc_hash::FxHashSet;
@@ -29,8 +30,12 @@ fn join(owner: &str, separator: &str, name: &str) -> String {
 pub(super) fn needle_for(fact: &Fact) -> Option<Needle> {
     match &fact.owner {
         Owner::Constant { path, .. } => Some(Needle::Symbol(path.name().to_owned())),
-        Owner::Class(class) | Owner::MemberOf(class) => Some(Needle::Class(class.name().to_owned())),
-        Owner::Handle(Handle { root: Root::Symbol { symbol, slot }, .. }) if *slot != Slot::Table => {
+        Owner::Class(class) | Owner::MemberOf(class) => {
+            Some(Needle::Class(class.name().to_owned()))
+        }
+        Owner::Handle(Handle { root: Root::Symbol { symbol, slot }, .. })
+            if *slot != Slot::Table =>
+        {
             Some(Needle::Symbol(symbol.name().to_owned()))
         }
         _ => None,
@@ -40,13 +45,19 @@ pub(super) fn needle_for(fact: &Fact) -> Option<Needle> {
 impl<'a> Linker<'a> {
     /// The sites that a fact of `file` makes: one for each key that its owner resolves to.
     pub fn sites(&self, file: FileId, fact: &Arc<Fact>) -> Vec<Site> {
-        let place = fact.included.as_ref().and_then(|path| self.catalog.tree().find(path)).unwrap_or(file);
+        let place =
+            fact.included.as_ref().and_then(|path| self.catalog.tree().find(path)).unwrap_or(file);
         let site = |(text, kind): (String, Kind)| Site {
             by_name: fact.presence == Presence::Guessed,
             presence: fact.presence,
             overload: fact.overload.clone(),
             origin: Some((file, fact.clone())),
-            ..Site::new(Key::new(text, kind, fact.space, &fact.dialect), fact.role, place, fact.span)
+            ..Site::new(
+                Key::new(text, kind, fact.space, &fact.dialect),
+                fact.role,
+                place,
+                fact.span,
+            )
         };
         self.keys(file, fact).into_iter().map(site).collect()
     }
@@ -54,13 +65,17 @@ impl<'a> Linker<'a> {
     pub(super) fn keys(&self, file: FileId, fact: &Fact) -> Vec<(String, Kind)> {
         let texts = match &fact.owner {
             Owner::Prefix(prefix) => vec![[prefix.as_str(), &fact.name].concat()],
-            Owner::Constant { path, prefix } => {
-                self.constant(file, path).into_iter().map(|value| [prefix, value].concat()).collect()
-            }
+            Owner::Constant { path, prefix } => self
+                .constant(file, path)
+                .into_iter()
+                .map(|value| [prefix, value].concat())
+                .collect(),
             Owner::Class(class) => self.class_keys(file, class, Space::Registry),
-            Owner::MemberOf(class) => {
-                self.class_keys(file, class, Space::Registry).iter().map(|key| join(key, ".", &fact.name)).collect()
-            }
+            Owner::MemberOf(class) => self
+                .class_keys(file, class, Space::Registry)
+                .iter()
+                .map(|key| join(key, ".", &fact.name))
+                .collect(),
             Owner::Decorator { callee, is_class_name } => self
                 .wrapper_prefix(file, *callee, *is_class_name)
                 .into_iter()
@@ -71,7 +86,11 @@ impl<'a> Linker<'a> {
                 let key = |(path, is_class): Path| {
                     (
                         join(&path, separator, &fact.name),
-                        if is_class && fact.kind == Kind::Function { Kind::Method } else { fact.kind },
+                        if is_class && fact.kind == Kind::Function {
+                            Kind::Method
+                        } else {
+                            fact.kind
+                        },
                     )
                 };
                 return self.paths(file, handle).into_iter().map(key).collect();
@@ -84,21 +103,31 @@ impl<'a> Linker<'a> {
         let constants = self
             .search(Needle::Symbol(path.name().to_owned()))
             .flat_map(|(file, facts)| facts.constants.iter().map(move |constant| (file, constant)));
-        let found = self.nearest(from, path.best(constants, |(_, constant)| &constant.path), |(file, _)| *file);
+        let found = self.nearest(
+            from,
+            path.best(constants, |(_, constant)| &constant.path),
+            |(file, _)| *file,
+        );
         let value = &found.first()?.1.value;
         found.iter().all(|(_, other)| other.value == *value).then_some(value)
     }
 
     /// The keys under which a native class is known.
     pub(super) fn class_keys(&self, from: FileId, class: &Qualified, space: Space) -> Vec<String> {
-        let stands_for_class =
-            |fact: &&Arc<Fact>| fact.role == Role::Definition && fact.space == space && !fact.classes.is_empty();
-        let facts = self
-            .search(Needle::Class(class.name().to_owned()))
-            .flat_map(|(file, facts)| facts.facts.iter().filter(stands_for_class).map(move |fact| (file, fact)));
-        let found = self.nearest(from, class.best(facts, |(_, fact)| &fact.classes[0]), |(file, _)| *file);
-        let mut keys: Vec<String> =
-            found.into_iter().flat_map(|(file, fact)| self.keys(file, fact)).map(|(text, _)| text).collect();
+        let stands_for_class = |fact: &&Arc<Fact>| {
+            fact.role == Role::Definition && fact.space == space && !fact.classes.is_empty()
+        };
+        let facts =
+            self.search(Needle::Class(class.name().to_owned())).flat_map(|(file, facts)| {
+                facts.facts.iter().filter(stands_for_class).map(move |fact| (file, fact))
+            });
+        let found =
+            self.nearest(from, class.best(facts, |(_, fact)| &fact.classes[0]), |(file, _)| *file);
+        let mut keys: Vec<String> = found
+            .into_iter()
+            .flat_map(|(file, fact)| self.keys(file, fact))
+            .map(|(text, _)| text)
+            .collect();
         keys.dedup();
         keys
     }
@@ -107,9 +136,9 @@ impl<'a> Linker<'a> {
         let roots: Rc<[Path]> = match &handle.root {
             Root::Named(name) => [(name.clone(), false)].into(),
             Root::Unknown => [(Key::OPEN.to_owned(), false)].into(),
-            Root::Symbol { symbol, slot } => {
-                self.handles.get(&(file, symbol.clone(), *slot), || self.given(file, symbol, *slot).into())
-            }
+            Root::Symbol { symbol, slot } => self
+                .handles
+                .get(&(file, symbol.clone(), *slot), || self.given(file, symbol, *slot).into()),
         };
         roots.iter().map(|root| extend(root.clone(), handle)).collect()
     }
@@ -121,12 +150,17 @@ impl<'a> Linker<'a> {
         let mut level = vec![(file, symbol, slot, Vec::<&Handle>::new())];
         for _ in 0..limits::LINK_DEPTH {
             let global = level.iter().filter(|(_, _, slot, _)| *slot != Slot::Table);
-            self.catalog
-                .expect(&global.map(|(_, symbol, ..)| Needle::Symbol(symbol.name().to_owned())).collect::<Vec<_>>());
+            self.catalog.expect(
+                &global
+                    .map(|(_, symbol, ..)| Needle::Symbol(symbol.name().to_owned()))
+                    .collect::<Vec<_>>(),
+            );
             for (file, symbol, slot, tail) in std::mem::take(&mut level) {
                 let links = self.links_to(file, symbol, slot);
                 let mut arrive = |root: String, tail: &[&Handle]| {
-                    paths.push(tail.iter().rev().fold((root, false), |path, handle| extend(path, handle)))
+                    paths.push(
+                        tail.iter().rev().fold((root, false), |path, handle| extend(path, handle)),
+                    )
                 };
                 if links.is_empty() {
                     let root = match slot {
@@ -141,7 +175,9 @@ impl<'a> Linker<'a> {
                     match &handle.root {
                         Root::Named(name) => arrive(name.clone(), &tail),
                         Root::Unknown => arrive(Key::OPEN.to_owned(), &tail),
-                        Root::Symbol { symbol, slot } if seen.insert(std::ptr::from_ref(handle)) => {
+                        Root::Symbol { symbol, slot }
+                            if seen.insert(std::ptr::from_ref(handle)) =>
+                        {
                             level.push((caller, symbol, *slot, tail))
                         }
                         Root::Symbol { .. } => {}
@@ -164,10 +200,14 @@ impl<'a> Linker<'a> {
             self.catalog.mentioning(&[Needle::Symbol(symbol.name().to_owned())])
         };
         let language = self.catalog.tree().file(file).language;
-        let files = files.into_iter().filter(|other| self.catalog.tree().file(*other).language == language);
-        let links = files.flat_map(|other| self.catalog.facts(other).links.iter().map(move |link| (other, link)));
-        let named: Vec<_> =
-            links.filter(|(_, link)| link.slot == slot && link.symbol.name() == symbol.name()).collect();
+        let files =
+            files.into_iter().filter(|other| self.catalog.tree().file(*other).language == language);
+        let links = files.flat_map(|other| {
+            self.catalog.facts(other).links.iter().map(move |link| (other, link))
+        });
+        let named: Vec<_> = links
+            .filter(|(_, link)| link.slot == slot && link.symbol.name() == symbol.name())
+            .collect();
         // A caller means this symbol unless its own file has one of the name, or it names another namespace.
         let has_own = |other: FileId| {
             other != file
@@ -183,9 +223,13 @@ impl<'a> Linker<'a> {
             .filter(|(other, _)| !has_own(*other))
             .partition(|(_, link)| link.symbol.affinity(symbol).is_some());
         let found = if fitting.is_empty() && rest.len() == 1 { rest } else { fitting };
-        let is_exact = |link: &crate::model::Link| link.symbol.affinity(symbol) >= Some(Qualified::IN_SCOPE);
+        let is_exact =
+            |link: &crate::model::Link| link.symbol.affinity(symbol) >= Some(Qualified::IN_SCOPE);
         let has_exact = found.iter().any(|(_, link)| is_exact(link));
         let found = found.into_iter().filter(|(_, link)| !has_exact || is_exact(link)).collect();
-        self.nearest(file, found, |(other, _)| *other).into_iter().map(|(other, link)| (other, &link.handle)).collect()
+        self.nearest(file, found, |(other, _)| *other)
+            .into_iter()
+            .map(|(other, link)| (other, &link.handle))
+            .collect()
     }
 }

@@ -13,7 +13,8 @@ impl Linker<'_> {
             .into_iter()
             .map(Needle::Fact)
             .filter(|_| matches!(key.space, Space::Registry | Space::Extension));
-        self.catalog.expect(&attributes.iter().cloned().map(Needle::Use).chain(facts).collect::<Vec<_>>());
+        self.catalog
+            .expect(&attributes.iter().cloned().map(Needle::Use).chain(facts).collect::<Vec<_>>());
         let mut sites = self.definitions(key).to_vec();
         match key.space {
             Space::Gpu => return self.device_references(key, sites, from),
@@ -25,7 +26,10 @@ impl Linker<'_> {
                     .fact_sites(key, |role| role != Role::Definition)
                     .into_iter()
                     .chain(self.class_references(key, &sites));
-                sites.extend(uses.filter(|site| is_defined || site.presence != Presence::Guessed).collect::<Vec<_>>());
+                sites.extend(
+                    uses.filter(|site| is_defined || site.presence != Presence::Guessed)
+                        .collect::<Vec<_>>(),
+                );
             }
         }
         for name in &attributes {
@@ -43,7 +47,9 @@ impl Linker<'_> {
             Space::Registry => {
                 matches!(key.kind, Kind::Function | Kind::Field | Kind::Method)
                     || rules.module.iter().any(|rule| rule.kind == key.kind)
-                    || rules.rule.iter().any(|rule| rule.role == crate::model::Effect::Export && rule.kind == key.kind)
+                    || rules.rule.iter().any(|rule| {
+                        rule.role == crate::model::Effect::Export && rule.kind == key.kind
+                    })
             }
             space => matches!(space, Space::Extension | Space::Library),
         };
@@ -63,18 +69,25 @@ impl Linker<'_> {
 
     /// The places that name a type by its C++ class.
     fn class_references(&self, key: &Key, definitions: &[Site]) -> Vec<Site> {
-        let classes =
-            definitions.iter().filter(|_| key.space == Space::Registry).filter_map(|site| site.fact()?.classes.first());
-        let mut facts = self.facts_named(&classes.map(|class| class.name().to_owned()).collect::<Vec<_>>());
+        let classes = definitions
+            .iter()
+            .filter(|_| key.space == Space::Registry)
+            .filter_map(|site| site.fact()?.classes.first());
+        let mut facts =
+            self.facts_named(&classes.map(|class| class.name().to_owned()).collect::<Vec<_>>());
         facts.retain(|(_, fact)| matches!(fact.owner, Owner::Class(_)));
         self.sites_with(&key.text, facts)
     }
 
     fn device_references(&self, key: &Key, mut sites: Vec<Site>, from: Option<&Site>) -> Vec<Site> {
         let places = |site: &Site| {
-            self.device_targets(site).iter().map(|found| (found.file, found.function.span)).collect::<Vec<_>>()
+            self.device_targets(site)
+                .iter()
+                .map(|found| (found.file, found.function.span))
+                .collect::<Vec<_>>()
         };
-        let meant = from.map_or_else(|| sites.iter().map(|site| (site.file, site.span)).collect(), places);
+        let meant =
+            from.map_or_else(|| sites.iter().map(|site| (site.file, site.span)).collect(), places);
         sites.extend(self.callers(key));
         sites.retain(|site| places(site).iter().any(|place| meant.contains(place)));
         sites

@@ -11,19 +11,27 @@ fn under<'f>(
     offset: u32,
 ) -> Vec<(FileId, &'f Arc<Fact>)> {
     let on_name: Vec<_> = facts.clone().filter(|(_, fact)| fact.is_at(offset)).collect();
-    if on_name.is_empty() { facts.filter(|(_, fact)| fact.extent.contains(offset)).collect() } else { on_name }
+    if on_name.is_empty() {
+        facts.filter(|(_, fact)| fact.extent.contains(offset)).collect()
+    } else {
+        on_name
+    }
 }
 
 impl Linker<'_> {
     /// Whether a site stands: one that is only possible needs a definition.
     fn stands(&self, site: &Site) -> bool {
-        matches!(site.presence, Presence::Required | Presence::Tolerated) || !self.definitions(&site.key).is_empty()
+        matches!(site.presence, Presence::Required | Presence::Tolerated)
+            || !self.definitions(&site.key).is_empty()
     }
 
     /// The sites of a file's own facts, in the roles that `wanted` accepts.
     pub fn fact_sites_in(&self, file: FileId, wanted: impl Fn(Role) -> bool) -> Vec<Site> {
-        let facts: Vec<_> = self.catalog.facts(file).facts.iter().filter(|fact| wanted(fact.role)).collect();
-        self.catalog.expect(&facts.iter().filter_map(|fact| super::owners::needle_for(fact)).collect::<Vec<_>>());
+        let facts: Vec<_> =
+            self.catalog.facts(file).facts.iter().filter(|fact| wanted(fact.role)).collect();
+        self.catalog.expect(
+            &facts.iter().filter_map(|fact| super::owners::needle_for(fact)).collect::<Vec<_>>(),
+        );
         facts.into_iter().flat_map(|fact| self.sites(file, fact)).collect()
     }
 
@@ -32,7 +40,9 @@ impl Linker<'_> {
         let mut sites = self.fact_sites_in(file, |role| role == Role::Definition);
         match self.catalog.tree().file(file).language {
             Language::Cpp => {
-                let bodies = || self.catalog.facts(file).functions.iter().filter(|function| function.has_body);
+                let bodies = || {
+                    self.catalog.facts(file).functions.iter().filter(|function| function.has_body)
+                };
                 let global = bodies().filter(|function| {
                     function.linkage == Linkage::External
                         && function.path.scope.is_empty()
@@ -43,10 +53,16 @@ impl Linker<'_> {
                     class: None,
                 };
                 self.catalog.expect(&global.map(needle).collect::<Vec<_>>());
-                sites.extend(bodies().filter_map(|function| self.function_site(Located { file, function })));
+                sites.extend(
+                    bodies().filter_map(|function| self.function_site(Located { file, function })),
+                );
             }
-            Language::TableGen => sites
-                .extend(self.operations().iter().filter(|declared| declared.file == file).map(super::Declared::site)),
+            Language::TableGen => sites.extend(
+                self.operations()
+                    .iter()
+                    .filter(|declared| declared.file == file)
+                    .map(super::Declared::site),
+            ),
             _ => {}
         }
         sites
@@ -56,16 +72,22 @@ impl Linker<'_> {
     pub fn at(&self, file: FileId, offset: u32, word: Span, text: &str) -> Vec<Site> {
         let facts = self.catalog.facts(file);
         let sites_of = |found: Vec<(FileId, &Arc<Fact>)>| {
-            self.catalog
-                .expect(&found.iter().filter_map(|(_, fact)| super::owners::needle_for(fact)).collect::<Vec<_>>());
+            self.catalog.expect(
+                &found
+                    .iter()
+                    .filter_map(|(_, fact)| super::owners::needle_for(fact))
+                    .collect::<Vec<_>>(),
+            );
             found
                 .into_iter()
                 .flat_map(|(file, fact)| self.sites(file, fact))
                 .filter(|site| self.stands(site))
                 .collect::<Vec<_>>()
         };
-        let mut sites =
-            sites_of(under(facts.facts.iter().filter(|fact| fact.included.is_none()).map(|fact| (file, fact)), offset));
+        let mut sites = sites_of(under(
+            facts.facts.iter().filter(|fact| fact.included.is_none()).map(|fact| (file, fact)),
+            offset,
+        ));
         if !sites.is_empty() {
             return sites;
         }
@@ -78,7 +100,9 @@ impl Linker<'_> {
                     .filter(|used| used.span.contains(offset))
                     .find_map(|used| self.use_site(file, used)),
             ),
-            Language::TableGen if facts.records.iter().any(|record| record.span.contains(offset)) => {
+            Language::TableGen
+                if facts.records.iter().any(|record| record.span.contains(offset)) =>
+            {
                 sites = self.definitions_in(file);
                 sites.retain(|site| site.span.contains(offset));
             }
@@ -92,15 +116,25 @@ impl Linker<'_> {
     pub fn list_entries(&self, file: FileId, callee: &str) -> Vec<Site> {
         let path = Some(self.catalog.tree().path(file));
         let includers = self.search(crate::model::Needle::List(callee.to_owned()));
-        let facts = includers.flat_map(|(other, facts)| facts.facts.iter().map(move |fact| (other, fact)));
-        facts.filter(|(_, fact)| fact.included == path).flat_map(|(other, fact)| self.sites(other, fact)).collect()
+        let facts =
+            includers.flat_map(|(other, facts)| facts.facts.iter().map(move |fact| (other, fact)));
+        facts
+            .filter(|(_, fact)| fact.included == path)
+            .flat_map(|(other, fact)| self.sites(other, fact))
+            .collect()
     }
 
     /// The keys that the name under a cursor would have, defined or not, and that name's span.
     pub fn probe(&self, file: FileId, offset: u32) -> Option<(Vec<Key>, Span)> {
         let facts = self.catalog.facts(file);
-        match facts.facts.iter().find(|fact| fact.role == Role::Reference && fact.span.contains(offset)) {
-            Some(fact) => Some((self.sites(file, fact).into_iter().map(|site| site.key).collect(), fact.span)),
+        match facts
+            .facts
+            .iter()
+            .find(|fact| fact.role == Role::Reference && fact.span.contains(offset))
+        {
+            Some(fact) => {
+                Some((self.sites(file, fact).into_iter().map(|site| site.key).collect(), fact.span))
+            }
             None => facts
                 .python
                 .uses
@@ -120,7 +154,9 @@ impl Linker<'_> {
             .iter()
             .filter(|used| !used.declares)
             .filter_map(|used| self.use_site(file, used));
-        uses.chain(self.fact_sites_in(file, |role| role == Role::Reference)).map(|site| site.key.text).collect()
+        uses.chain(self.fact_sites_in(file, |role| role == Role::Reference))
+            .map(|site| site.key.text)
+            .collect()
     }
 
     fn native_at(&self, file: FileId, word: Span, name: &str) -> Option<Site> {
@@ -128,13 +164,16 @@ impl Linker<'_> {
         if let Some(function) = facts.functions.iter().find(|function| function.span == word) {
             return self.function_site(Located { file, function });
         }
-        let site = |kind, space, dialect| Site::new(Key::new(name, kind, space, dialect), Role::Reference, file, word);
+        let site = |kind, space, dialect| {
+            Site::new(Key::new(name, kind, space, dialect), Role::Reference, file, word)
+        };
         if facts.launches.iter().any(|launch| launch.span == word) {
             return Some(site(Kind::Kernel, Space::Gpu, "gpu"))
                 .filter(|launch| !self.device_targets(launch).is_empty());
         }
         facts.calls.iter().find(|(_, start)| *start == word.start)?;
-        let runs_on_device = facts.functions.iter().any(|function| function.processor != Processor::Host);
+        let runs_on_device =
+            facts.functions.iter().any(|function| function.processor != Processor::Host);
         let device = Some(site(Kind::DeviceFunction, Space::Gpu, "gpu"))
             .filter(|call| runs_on_device && !self.device_targets(call).is_empty());
         device.or_else(|| {

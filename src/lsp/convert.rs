@@ -7,17 +7,24 @@ use crate::workspace::{paths, platform};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// The real path of a `file:` URI.
 pub fn path(uri: &Value) -> Option<String> {
     let rest = uri.as_str()?.strip_prefix("file:")?;
-    let encoded = rest.strip_prefix("//").map_or(Some(rest), |after| after.find('/').map(|slash| &after[slash..]))?;
+    let encoded = rest
+        .strip_prefix("//")
+        .map_or(Some(rest), |after| after.find('/').map(|slash| &after[slash..]))?;
     paths::resolve(platform::path_from_uri(&percent_decode_str(encoded).decode_utf8().ok()?)).ok()
 }
 
 pub fn uri(path: &str) -> String {
-    format!("file://{}{}", if path.starts_with('/') { "" } else { "/" }, utf8_percent_encode(path, ESCAPED))
+    format!(
+        "file://{}{}",
+        if path.starts_with('/') { "" } else { "/" },
+        utf8_percent_encode(path, ESCAPED)
+    )
 }
 
 pub fn folders(list: &Value) -> Vec<String> {
@@ -25,7 +32,9 @@ pub fn folders(list: &Value) -> Vec<String> {
 }
 
 pub fn position(position: &Value) -> Option<Position> {
-    let from_one = |name: &str| Some(u32::try_from(position[name].as_u64()?).unwrap_or(u32::MAX).saturating_add(1));
+    let from_one = |name: &str| {
+        Some(u32::try_from(position[name].as_u64()?).unwrap_or(u32::MAX).saturating_add(1))
+    };
     Some(Position { line: from_one("line")?, column: from_one("character")? })
 }
 

@@ -50,7 +50,10 @@ fn notify(method: &str, params: Value) -> io::Result<()> {
 impl Server {
     fn publish(&mut self, uri: String, diagnostics: Vec<Value>) -> io::Result<()> {
         if self.diagnostics.published.get(&uri) != Some(&diagnostics) {
-            notify("textDocument/publishDiagnostics", json!({"uri": uri, "diagnostics": diagnostics}))?;
+            notify(
+                "textDocument/publishDiagnostics",
+                json!({"uri": uri, "diagnostics": diagnostics}),
+            )?;
             self.diagnostics.published.insert(uri, diagnostics);
         }
         Ok(())
@@ -81,20 +84,26 @@ impl Server {
         }
         let Some(path) = self.diagnostics.waiting.pop() else { return Ok(()) };
         match self.engine.answer(&self.about_file(Op::Check, path.clone())) {
-            Ok(response) => {
-                self.publish(self.documents.uri(&path), response.results.iter().filter_map(diagnostic).collect())
-            }
+            Ok(response) => self.publish(
+                self.documents.uri(&path),
+                response.results.iter().filter_map(diagnostic).collect(),
+            ),
             Err(failure)
-                if self.diagnostics.reported.replace(failure.message.clone()).as_ref() != Some(&failure.message) =>
+                if self.diagnostics.reported.replace(failure.message.clone()).as_ref()
+                    != Some(&failure.message) =>
             {
-                notify("window/showMessage", json!({"type": 1, "message": format!("ffinav: {failure}")}))
+                notify(
+                    "window/showMessage",
+                    json!({"type": 1, "message": format!("ffinav: {failure}")}),
+                )
             }
             Err(_) => Ok(()),
         }
     }
 
     fn clear_closed(&mut self) -> io::Result<()> {
-        let open: Vec<String> = self.documents.paths().iter().map(|path| self.documents.uri(path)).collect();
+        let open: Vec<String> =
+            self.documents.paths().iter().map(|path| self.documents.uri(path)).collect();
         let closed: Vec<String> =
             self.diagnostics.published.keys().filter(|uri| !open.contains(uri)).cloned().collect();
         for uri in closed {

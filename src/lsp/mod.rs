@@ -83,7 +83,9 @@ pub fn serve(engine: Engine, roots: Vec<String>) -> io::Result<bool> {
                 };
                 transport::send(match answer {
                     Ok(result) => Message::Response(Response::new_ok(id, result)),
-                    Err((code, message)) => Message::Response(Response::new_err(id, code as i32, message)),
+                    Err((code, message)) => {
+                        Message::Response(Response::new_err(id, code as i32, message))
+                    }
                 })?;
             }
             Some(Incoming::Malformed(cause)) => transport::reject(&cause)?,
@@ -95,10 +97,17 @@ pub fn serve(engine: Engine, roots: Vec<String>) -> io::Result<bool> {
 
 impl Server {
     fn initialize(&mut self, params: &Value) -> Value {
-        let offered = params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
-        let known = [("utf-8", ColumnUnit::Byte), ("utf-32", ColumnUnit::Char), ("utf-16", ColumnUnit::Utf16)];
-        let (encoding, unit) =
-            offered.filter_map(|name| known.into_iter().find(|(known, _)| name == known)).next().unwrap_or(known[2]);
+        let offered =
+            params["capabilities"]["general"]["positionEncodings"].as_array().into_iter().flatten();
+        let known = [
+            ("utf-8", ColumnUnit::Byte),
+            ("utf-32", ColumnUnit::Char),
+            ("utf-16", ColumnUnit::Utf16),
+        ];
+        let (encoding, unit) = offered
+            .filter_map(|name| known.into_iter().find(|(known, _)| name == known))
+            .next()
+            .unwrap_or(known[2]);
         let options = &params["initializationOptions"];
         (self.phase, self.unit, self.by_name) = (Phase::Running, unit, options["byName"] == true);
         self.diagnostics.is_enabled = options["diagnostics"] != false;
@@ -126,8 +135,12 @@ impl Server {
     fn notification(&mut self, method: &str, params: &Value) {
         let uri = &params["textDocument"]["uri"];
         match method {
-            "textDocument/didOpen" => self.documents.open(uri, params["textDocument"]["text"].as_str().unwrap_or("")),
-            "textDocument/didChange" => self.documents.change(uri, &params["contentChanges"], self.unit),
+            "textDocument/didOpen" => {
+                self.documents.open(uri, params["textDocument"]["text"].as_str().unwrap_or(""))
+            }
+            "textDocument/didChange" => {
+                self.documents.change(uri, &params["contentChanges"], self.unit)
+            }
             "textDocument/didClose" => self.documents.close(uri),
             "workspace/didChangeWorkspaceFolders" => {
                 let removed = convert::folders(&params["event"]["removed"]);

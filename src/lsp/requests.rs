@@ -17,7 +17,10 @@ impl Server {
         let answer = match (method, &self.phase) {
             ("initialize", Phase::Starting) => Ok(self.initialize(params)),
             (_, Phase::Starting) => {
-                return Err((ErrorCode::ServerNotInitialized, "send `initialize` first".to_owned()));
+                return Err((
+                    ErrorCode::ServerNotInitialized,
+                    "send `initialize` first".to_owned(),
+                ));
             }
             (_, Phase::ShutDown) | ("initialize", _) => {
                 return Err((ErrorCode::InvalidRequest, format!("{method} is not valid now")));
@@ -32,12 +35,21 @@ impl Server {
             ("textDocument/hover", _) => self.navigate(Op::Hover, params),
             ("textDocument/documentSymbol", _) => self.document_symbols(params),
             ("textDocument/completion", _) => self.completions(params),
-            ("workspace/symbol", _) => self.workspace_symbols(params["query"].as_str().unwrap_or("")),
-            _ => return Err((ErrorCode::MethodNotFound, format!("ffinav does not serve {method}"))),
+            ("workspace/symbol", _) => {
+                self.workspace_symbols(params["query"].as_str().unwrap_or(""))
+            }
+            _ => {
+                return Err((ErrorCode::MethodNotFound, format!("ffinav does not serve {method}")));
+            }
         };
         match answer {
             // An editor's idea of a file may be a moment ahead or behind.
-            Err(failure) if matches!(failure.code, Code::BadPosition | Code::NoSuchFile | Code::BadRequest) => {
+            Err(failure)
+                if matches!(
+                    failure.code,
+                    Code::BadPosition | Code::NoSuchFile | Code::BadRequest
+                ) =>
+            {
                 Ok(Value::Null)
             }
             other => other.map_err(|failure| (ErrorCode::RequestFailed, failure.message)),
@@ -50,7 +62,8 @@ impl Server {
         if !self.roots.is_empty() || self.folders.len() < 2 {
             return self.roots.clone();
         }
-        let found = [directory].into_iter().chain(self.folders.iter().map(String::as_str)).map(find_root);
+        let found =
+            [directory].into_iter().chain(self.folders.iter().map(String::as_str)).map(find_root);
         found
             .filter(|(root, is_too_wide)| !is_too_wide && std::path::Path::new(root).is_dir())
             .map(|(root, _)| root)
@@ -88,7 +101,8 @@ impl Server {
 
     fn navigate(&mut self, op: Op, params: &Value) -> Result<Value, Failure> {
         let response = self.engine.answer(&self.at_cursor(op, params)?)?;
-        let Some(subject) = response.subject.filter(|subject| self.by_name || !subject.by_name) else {
+        let Some(subject) = response.subject.filter(|subject| self.by_name || !subject.by_name)
+        else {
             return Ok(Value::Null);
         };
         if let Some(hover) = response.hover {
@@ -99,7 +113,8 @@ impl Server {
         let wants_definitions = params["context"]["includeDeclaration"] != false;
         let is_wanted = |result: &&Location| {
             (self.by_name || !result.by_name)
-                && (wants_definitions || !matches!(result.role, Role::Definition | Role::Declaration))
+                && (wants_definitions
+                    || !matches!(result.role, Role::Definition | Role::Declaration))
         };
         let mut locations: Vec<Value> =
             response.results.iter().filter(is_wanted).map(|result| self.location(result)).collect();
@@ -117,8 +132,11 @@ impl Server {
     }
 
     fn workspace_symbols(&mut self, query: &str) -> Result<Value, Failure> {
-        let open = self.documents.paths().into_iter().next().map(|path| paths::parent(&path).to_owned());
-        let Some(directory) = open.or(self.folders.first().cloned()).or(self.roots.first().cloned()) else {
+        let open =
+            self.documents.paths().into_iter().next().map(|path| paths::parent(&path).to_owned());
+        let Some(directory) =
+            open.or(self.folders.first().cloned()).or(self.roots.first().cloned())
+        else {
             return Ok(Value::Null);
         };
         let (roots, buffers) = (self.roots_for(&directory), self.documents.buffers());
@@ -147,6 +165,10 @@ impl Server {
             let edit = json!({"range": convert::range(found.range), "newText": found.text});
             json!({"label": found.text, "kind": convert::kinds(found.kind).1, "detail": found.key, "textEdit": edit})
         };
-        Ok(if completions.is_empty() { Value::Null } else { completions.iter().map(item).collect() })
+        Ok(if completions.is_empty() {
+            Value::Null
+        } else {
+            completions.iter().map(item).collect()
+        })
     }
 }

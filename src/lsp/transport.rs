@@ -20,8 +20,10 @@ fn read_body(input: &mut impl BufRead) -> Option<Result<Vec<u8>, String>> {
         line.clear();
         input.by_ref().take(4096).read_until(b'\n', &mut line).ok().filter(|count| *count > 0)?;
         let header = String::from_utf8_lossy(&line).to_lowercase();
-        length =
-            header.split_once("content-length:").and_then(|(_, value)| value.trim().parse::<u64>().ok()).or(length);
+        length = header
+            .split_once("content-length:")
+            .and_then(|(_, value)| value.trim().parse::<u64>().ok())
+            .or(length);
     }
     let (mut body, length) = (Vec::new(), length?);
     if length > limits::REQUEST_BYTES as u64 {
@@ -34,8 +36,11 @@ fn read_body(input: &mut impl BufRead) -> Option<Result<Vec<u8>, String>> {
 
 /// Replaces each escaped half of a surrogate pair that lacks the other half. It stays one UTF-16 unit wide.
 fn without_lone_surrogates(json: &str) -> String {
-    let half =
-        |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok().map(|unit| unit & 0xFC00);
+    let half = |at: usize| {
+        u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16)
+            .ok()
+            .map(|unit| unit & 0xFC00)
+    };
     let (mut clean, mut at) = (String::with_capacity(json.len()), 0);
     while let Some(escape) = json[at..].find('\\').map(|found| at + found) {
         let (end, is_lone) = match (half(escape), half(escape + 6)) {
@@ -50,14 +55,18 @@ fn without_lone_surrogates(json: &str) -> String {
 }
 
 fn parse(body: &[u8]) -> Result<Option<Incoming>, String> {
-    let mut message: Value =
-        serde_json::from_str(&without_lone_surrogates(&keep_columns(body))).map_err(|error| error.to_string())?;
+    let mut message: Value = serde_json::from_str(&without_lone_surrogates(&keep_columns(body)))
+        .map_err(|error| error.to_string())?;
     // Without a method it is a response, and this server asks nothing.
     let Some(method) = message["method"].as_str().map(str::to_owned) else { return Ok(None) };
     let params = message["params"].take();
     Ok(Some(match message["id"].take() {
         Value::Null => Incoming::Notification { method, params },
-        id => Incoming::Request { id: serde_json::from_value(id).map_err(|error| error.to_string())?, method, params },
+        id => Incoming::Request {
+            id: serde_json::from_value(id).map_err(|error| error.to_string())?,
+            method,
+            params,
+        },
     }))
 }
 

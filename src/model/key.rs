@@ -12,7 +12,19 @@ pub struct FileId(pub u32);
 
 /// What a key names.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode, Serialize, Deserialize, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Encode,
+    Decode,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
@@ -128,7 +140,16 @@ pub struct Site {
 
 impl Site {
     pub fn new(key: Key, role: Role, file: FileId, span: Span) -> Site {
-        Site { key, role, file, span, by_name: false, presence: Presence::Required, overload: None, origin: None }
+        Site {
+            key,
+            role,
+            file,
+            span,
+            by_name: false,
+            presence: Presence::Required,
+            overload: None,
+            origin: None,
+        }
     }
 
     pub fn fact(&self) -> Option<&Fact> {

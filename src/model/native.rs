@@ -22,7 +22,8 @@ impl Qualified {
     }
 
     pub fn name(&self) -> &str {
-        &self.written[self.written.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..]
+        &self.written
+            [self.written.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..]
     }
 
     /// The class or namespace written directly before the name.
@@ -61,9 +62,15 @@ impl Qualified {
     }
 
     /// Those of `candidates` that answer this use best.
-    pub fn best<T>(&self, candidates: impl IntoIterator<Item = T>, declared: impl Fn(&T) -> &Qualified) -> Vec<T> {
-        let scored: Vec<(usize, T)> =
-            candidates.into_iter().filter_map(|item| Some((self.affinity(declared(&item))?, item))).collect();
+    pub fn best<T>(
+        &self,
+        candidates: impl IntoIterator<Item = T>,
+        declared: impl Fn(&T) -> &Qualified,
+    ) -> Vec<T> {
+        let scored: Vec<(usize, T)> = candidates
+            .into_iter()
+            .filter_map(|item| Some((self.affinity(declared(&item))?, item)))
+            .collect();
         let top = scored.iter().map(|(score, _)| *score).max();
         scored.into_iter().filter(|(score, _)| Some(*score) == top).map(|(_, item)| item).collect()
     }

@@ -105,10 +105,16 @@ impl Facts {
         for fact in &self.facts {
             terms.push(Tag::Fact.term(&fact.name));
             terms.extend(
-                (language == Language::Python && fact.role == Role::Definition).then(|| Tag::Definition.term("")),
+                (language == Language::Python && fact.role == Role::Definition)
+                    .then(|| Tag::Definition.term("")),
             );
             terms.extend(fact.classes.first().map(|class| Tag::Class.term(class.name())));
-            terms.extend(fact.included.as_ref().and(fact.expansion.first()).map(|call| Tag::List.term(&call.name)));
+            terms.extend(
+                fact.included
+                    .as_ref()
+                    .and(fact.expansion.first())
+                    .map(|call| Tag::List.term(&call.name)),
+            );
         }
         for function in &self.functions {
             match language {
@@ -127,12 +133,19 @@ impl Facts {
         terms.extend(self.links.iter().map(|link| Tag::Symbol.term(link.symbol.name())));
         let module = &self.python;
         let mut seen = vec![false; module.nodes.len()];
-        for node in module.uses.iter().map(|used| used.node).chain(module.assigned.iter().copied()) {
+        for node in module.uses.iter().map(|used| used.node).chain(module.assigned.iter().copied())
+        {
             if !std::mem::replace(&mut seen[node.0 as usize], true) {
                 terms.extend(module.last_name(node).map(|name| Tag::Use.term(name)));
             }
         }
-        terms.extend(module.exports.iter().filter(|export| export.module.is_some()).map(|_| Tag::Export.term("")));
+        terms.extend(
+            module
+                .exports
+                .iter()
+                .filter(|export| export.module.is_some())
+                .map(|_| Tag::Export.term("")),
+        );
         terms.extend(self.operations.iter().map(|name| Tag::Operation.term(name)));
         terms.extend(self.records.first().map(|_| Tag::Record.term("")));
         terms.sort_unstable();

@@ -140,7 +140,10 @@ impl Module {
     }
 
     pub fn global(&self, name: &str) -> Option<NodeId> {
-        self.globals.binary_search_by(|(id, _)| self.name(*id).cmp(name)).ok().map(|at| self.globals[at].1)
+        self.globals
+            .binary_search_by(|(id, _)| self.name(*id).cmp(name))
+            .ok()
+            .map(|at| self.globals[at].1)
     }
 
     pub fn find(&self, members: &[(NameId, NodeId)], name: &str) -> Option<NodeId> {

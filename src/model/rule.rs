@@ -144,9 +144,10 @@ impl Rule {
 
     /// Whether `path`, a name with its qualifiers, is one of the rule's calls.
     pub fn matches(&self, path: &str) -> bool {
-        self.call
-            .iter()
-            .any(|call| path.strip_suffix(call).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ':'])))
+        self.call.iter().any(|call| {
+            path.strip_suffix(call)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ':']))
+        })
     }
 
     /// Why the rule can never match, if so.
@@ -156,16 +157,26 @@ impl Rule {
                 .flat_map(|part| part.split('.'))
                 .all(|part| !part.is_empty() && part.bytes().all(crate::source::is_word_byte))
         };
-        let python_only = matches!(self.role, Effect::Export | Effect::Library) || self.name == NameForm::DictKeys;
-        let cpp_only =
-            self.on.is_some() || !self.assign.is_empty() || matches!(self.name, NameForm::Class | NameForm::Identifier);
+        let python_only = matches!(self.role, Effect::Export | Effect::Library)
+            || self.name == NameForm::DictKeys;
+        let cpp_only = self.on.is_some()
+            || !self.assign.is_empty()
+            || matches!(self.name, NameForm::Class | NameForm::Identifier);
         if let Some(name) = self.call.iter().chain(self.assign.iter()).find(|name| !is_name(name)) {
-            return Some(format!("`{name}` is not a name; write it without parentheses or wildcards"));
+            return Some(format!(
+                "`{name}` is not a name; write it without parentheses or wildcards"
+            ));
         }
         let mistake = match self.language {
-            _ if self.call.is_empty() && self.assign.is_empty() => "a rule needs `call` or `assign`",
-            Language::Cpp if python_only => "exports, libraries and `dict_keys` need `language = \"python\"`",
-            Language::Python if cpp_only => "`on`, `assign`, `class` and `identifier` need `language = \"cpp\"`",
+            _ if self.call.is_empty() && self.assign.is_empty() => {
+                "a rule needs `call` or `assign`"
+            }
+            Language::Cpp if python_only => {
+                "exports, libraries and `dict_keys` need `language = \"python\"`"
+            }
+            Language::Python if cpp_only => {
+                "`on`, `assign`, `class` and `identifier` need `language = \"cpp\"`"
+            }
             Language::Cpp | Language::Python => return None,
             _ => "a rule's `language` is \"cpp\" or \"python\"",
         };
@@ -198,9 +209,9 @@ pub struct ModuleRule {
 
 impl ModuleRule {
     pub fn matches(&self, dotted: &str) -> bool {
-        self.path
-            .iter()
-            .any(|path| dotted.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('.')))
+        self.path.iter().any(|path| {
+            dotted.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        })
     }
 }
 
@@ -233,10 +244,9 @@ pub struct Rules {
 
 fn sketch(name: &str) -> usize {
     let bytes = name.as_bytes();
-    bytes
-        .first()
-        .zip(bytes.last())
-        .map_or(0, |(first, last)| (usize::from(*first) * 67 + usize::from(*last) * 523 + bytes.len() * 7) % SKETCHES)
+    bytes.first().zip(bytes.last()).map_or(0, |(first, last)| {
+        (usize::from(*first) * 67 + usize::from(*last) * 523 + bytes.len() * 7) % SKETCHES
+    })
 }
 
 const SKETCHES: usize = 4096;
@@ -266,19 +276,31 @@ impl Rules {
     /// The rules that mention `name`.
     #[inline]
     pub fn named(&self, language: Language, name: &str) -> impl Iterator<Item = &Rule> {
-        let numbers =
-            self.sketches[sketch(name)].then(|| self.by_name[usize::from(language == Language::Python)].get(name));
-        numbers.flatten().map_or(&[][..], Vec::as_slice).iter().map(|&number| &self.set.rule[number])
+        let numbers = self.sketches[sketch(name)]
+            .then(|| self.by_name[usize::from(language == Language::Python)].get(name));
+        numbers
+            .flatten()
+            .map_or(&[][..], Vec::as_slice)
+            .iter()
+            .map(|&number| &self.set.rule[number])
     }
 
     /// The last names of the Python calls that have this effect.
     pub fn python_calls(&self, effect: Effect) -> impl Iterator<Item = &str> {
-        let rules = self.set.rule.iter().filter(move |rule| rule.language == Language::Python && rule.role == effect);
+        let rules = self
+            .set
+            .rule
+            .iter()
+            .filter(move |rule| rule.language == Language::Python && rule.role == effect);
         rules.flat_map(|rule| rule.call.iter()).map(|name| super::Key::last_name(name))
     }
 
     /// `dialect`, or its fork if one of `names` is the fork's namespace or package.
-    pub fn dialect_in<'a, 'n>(&'a self, dialect: &'a str, mut names: impl Iterator<Item = &'n str>) -> &'a str {
+    pub fn dialect_in<'a, 'n>(
+        &'a self,
+        dialect: &'a str,
+        mut names: impl Iterator<Item = &'n str>,
+    ) -> &'a str {
         let forks = || self.set.fork.iter().filter(|fork| fork.of == dialect);
         let known = |name: &str| {
             let fork = forks().find(|fork| fork.names.iter().any(|known| known == name));

@@ -41,8 +41,12 @@ impl<'de> Deserialize<'de> for Buffers {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Buffers, A::Error> {
-                let entries = std::iter::from_fn(|| map.next_entry::<LenientText, LenientText>().transpose());
-                entries.map(|entry| entry.map(|(path, text)| (path.0, text.0))).collect::<Result<_, _>>().map(Buffers)
+                let entries =
+                    std::iter::from_fn(|| map.next_entry::<LenientText, LenientText>().transpose());
+                entries
+                    .map(|entry| entry.map(|(path, text)| (path.0, text.0)))
+                    .collect::<Result<_, _>>()
+                    .map(Buffers)
             }
 
             /// Lua cannot tell an empty object from an empty array.
@@ -81,18 +85,22 @@ pub fn id(bytes: &[u8]) -> Option<Box<RawValue>> {
         #[serde(deserialize_with = "Deserialize::deserialize")]
         id: Box<RawValue>,
     }
-    let written =
-        serde_json::from_slice::<Identified>(bytes).ok().filter(|_| bytes.trim_ascii_start().starts_with(b"{"))?.id;
+    let written = serde_json::from_slice::<Identified>(bytes)
+        .ok()
+        .filter(|_| bytes.trim_ascii_start().starts_with(b"{"))?
+        .id;
     RawValue::from_string(written.get().replace(['\n', '\r'], "")).ok()
 }
 
 /// `defaults` holds what the command line says for all requests.
 pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
-    let malformed = |cause: String| Failure::new(Code::BadRequest, format!("malformed request: {cause}"));
+    let malformed =
+        |cause: String| Failure::new(Code::BadRequest, format!("malformed request: {cause}"));
     if !bytes.trim_ascii_start().starts_with(b"{") {
         return Err(malformed("it is not a JSON object".to_owned()));
     }
-    let written: Written = serde_json::from_slice(bytes).map_err(|error| malformed(error.to_string()))?;
+    let written: Written =
+        serde_json::from_slice(bytes).map_err(|error| malformed(error.to_string()))?;
     let op = match written.op.as_str() {
         "definition" => Op::Definition,
         "references" => Op::References,
@@ -103,7 +111,10 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         "check" => Op::Check,
         other => {
             let known = "definition, references, implementation, hover, list, symbols and check";
-            return Err(Failure::new(Code::UnknownOp, format!("unknown op {other:?}; there are {known}")));
+            return Err(Failure::new(
+                Code::UnknownOp,
+                format!("unknown op {other:?}; there are {known}"),
+            ));
         }
     };
     Ok(Request {
@@ -118,7 +129,10 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         paths: written.paths.unwrap_or_default(),
         text: written.text.map(|text| text.0),
         buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
-        roots: written.roots.filter(|roots| !roots.is_empty()).unwrap_or_else(|| defaults.roots.clone()),
+        roots: written
+            .roots
+            .filter(|roots| !roots.is_empty())
+            .unwrap_or_else(|| defaults.roots.clone()),
         unused: written.unused.unwrap_or(false),
         ..Request::default()
     })

@@ -24,23 +24,41 @@ struct Envelope<'a, T> {
 struct Escaping;
 
 impl Formatter for Escaping {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        writer: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         if !fragment.bytes().any(|byte| matches!(byte, 0x7f | 0xc2)) {
             return writer.write_all(fragment.as_bytes());
         }
         fragment.chars().try_for_each(|c| {
-            if c.is_control() { write!(writer, "\\u{:04x}", c as u32) } else { write!(writer, "{c}") }
+            if c.is_control() {
+                write!(writer, "\\u{:04x}", c as u32)
+            } else {
+                write!(writer, "{c}")
+            }
         })
     }
 }
 
-fn write_line(output: &mut impl Write, id: Option<&RawValue>, ok: bool, body: impl Serialize) -> io::Result<()> {
+fn write_line(
+    output: &mut impl Write,
+    id: Option<&RawValue>,
+    ok: bool,
+    body: impl Serialize,
+) -> io::Result<()> {
     Envelope { version: VERSION, id, ok, body }
         .serialize(&mut serde_json::Serializer::with_formatter(&mut *output, Escaping))?;
     output.write_all(b"\n")
 }
 
-pub fn write_response(output: &mut impl Write, id: Option<&RawValue>, op: Op, response: &Response) -> io::Result<()> {
+pub fn write_response(
+    output: &mut impl Write,
+    id: Option<&RawValue>,
+    op: Op,
+    response: &Response,
+) -> io::Result<()> {
     #[derive(Serialize)]
     struct Body<'a> {
         subject: &'a Option<Subject>,
@@ -54,11 +72,20 @@ pub fn write_response(output: &mut impl Write, id: Option<&RawValue>, op: Op, re
         output,
         id,
         true,
-        Body { subject: &response.subject, results: &response.results, hover, warnings: &response.warnings },
+        Body {
+            subject: &response.subject,
+            results: &response.results,
+            hover,
+            warnings: &response.warnings,
+        },
     )
 }
 
-pub fn write_failure(output: &mut impl Write, id: Option<&RawValue>, error: &Failure) -> io::Result<()> {
+pub fn write_failure(
+    output: &mut impl Write,
+    id: Option<&RawValue>,
+    error: &Failure,
+) -> io::Result<()> {
     #[derive(Serialize)]
     struct Body<'a> {
         error: &'a Failure,

@@ -45,6 +45,11 @@ impl Engine {
                 (SnapshotState::Fresh, files)
             }
         };
-        Ok(CacheReport { state, files, path: snapshot.path().to_string_lossy().into_owned(), bytes: snapshot.bytes() })
+        Ok(CacheReport {
+            state,
+            files,
+            path: snapshot.path().to_string_lossy().into_owned(),
+            bytes: snapshot.bytes(),
+        })
     }
 }

@@ -23,11 +23,15 @@ pub struct Completion {
 impl Engine {
     pub fn complete(&mut self, request: &Request) -> Result<Vec<Completion>, Failure> {
         let mut query = self.prepare(request)?;
-        let (Some(mut file), Some(line), Some(column)) = (query.file.clone(), request.line, request.column) else {
+        let (Some(mut file), Some(line), Some(column)) =
+            (query.file.clone(), request.line, request.column)
+        else {
             return Err(bad_request("completion needs a cursor"));
         };
         let typed = file.source.clone();
-        let Some(offset) = typed.offset(Position { line, column }, request.unit) else { return Ok(Vec::new()) };
+        let Some(offset) = typed.offset(Position { line, column }, request.unit) else {
+            return Ok(Vec::new());
+        };
         let (before, after) = typed.text.split_at(offset as usize);
         file.source = Arc::new(Source::new([before, PROBE, after].concat()));
         query.overlays.pop();
@@ -36,16 +40,26 @@ impl Engine {
             return Ok(Vec::new());
         }
         let word = word_around(file.source.text.as_bytes(), offset as usize);
-        let probed = query.indexed(&file).and_then(|(index, id)| Linker::new(index).probe(id, offset));
-        let Some((wanted, span)) = probed.filter(|(_, span)| span.contains(offset)) else { return Ok(Vec::new()) };
+        let probed =
+            query.indexed(&file).and_then(|(index, id)| Linker::new(index).probe(id, offset));
+        let Some((wanted, span)) = probed.filter(|(_, span)| span.contains(offset)) else {
+            return Ok(Vec::new());
+        };
         // An attribute spells only the end of its key, and a string all of it.
-        let Some(prefix) =
-            wanted.iter().map(|key| key.text.strip_suffix(span.of(&file.source.text))).collect::<Option<Vec<_>>>()
+        let Some(prefix) = wanted
+            .iter()
+            .map(|key| key.text.strip_suffix(span.of(&file.source.text)))
+            .collect::<Option<Vec<_>>>()
         else {
             return Ok(Vec::new());
         };
-        let is_attribute = span == word && !file.source.text[..span.start as usize].ends_with(['"', '\'']);
-        let range = Range::new(&typed, Span { start: span.start, end: span.end - PROBE.len() as u32 }, request.unit);
+        let is_attribute =
+            span == word && !file.source.text[..span.start as usize].ends_with(['"', '\'']);
+        let range = Range::new(
+            &typed,
+            Span { start: span.start, end: span.end - PROBE.len() as u32 },
+            request.unit,
+        );
         let mut keys = suggest::all_keys(query.index());
         keys.sort();
         keys.dedup_by(|a, b| a.text == b.text && a.kind == b.kind);
@@ -59,12 +73,8 @@ impl Engine {
                 .filter(fits)
                 .find_map(|(_, prefix)| key.text.strip_prefix(prefix))?
                 .to_owned();
-            (!(is_attribute && text.contains(['.', ':']) || text.contains(PROBE))).then_some(Completion {
-                text,
-                key: key.text,
-                kind: key.kind,
-                range,
-            })
+            (!(is_attribute && text.contains(['.', ':']) || text.contains(PROBE)))
+                .then_some(Completion { text, key: key.text, kind: key.kind, range })
         };
         Ok(keys.into_iter().filter_map(complete).collect())
     }

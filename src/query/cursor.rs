@@ -20,21 +20,29 @@ pub struct Around<'a> {
 }
 
 fn is_type(token: Option<Token>) -> bool {
-    let introduces =
-        |word: &str| matches!(word, "define" | "class" | "struct" | "enum" | "using" | "return" | "namespace");
-    token.is_some_and(|token| (token.is_word() && !introduces(token.text)) || matches!(token.text, "*" | "&" | ">"))
+    let introduces = |word: &str| {
+        matches!(word, "define" | "class" | "struct" | "enum" | "using" | "return" | "namespace")
+    };
+    token.is_some_and(|token| {
+        (token.is_word() && !introduces(token.text)) || matches!(token.text, "*" | "&" | ">")
+    })
 }
 
 pub fn around(text: &str, offset: u32) -> Option<Around<'_>> {
     let word = word_around(text.as_bytes(), offset as usize).of(text);
-    let (mut tokens, mut before, mut calls) = (lex(text).map(|(token, _)| token), [None::<Token>; 2], Vec::new());
+    let (mut tokens, mut before, mut calls) =
+        (lex(text).map(|(token, _)| token), [None::<Token>; 2], Vec::new());
     let mut is_variable = false;
     loop {
         let mut token = tokens.next()?;
         if token.span.start > offset {
             // White space counts as punctuation, since it may lie in a macro's call.
             let gap = Span { start: before[0]?.span.end, end: token.span.start };
-            token = gap.of(text).trim().is_empty().then(|| Token::new(TokenKind::Punctuation, " ", gap, false))?;
+            token = gap
+                .of(text)
+                .trim()
+                .is_empty()
+                .then(|| Token::new(TokenKind::Punctuation, " ", gap, false))?;
         }
         let previous = before[0].map_or("", |previous| previous.text);
         match token.text {
@@ -48,8 +56,10 @@ pub fn around(text: &str, offset: u32) -> Option<Around<'_>> {
             _ => {}
         }
         if token.span.contains(offset) {
-            let macro_call =
-                calls.into_iter().chain([token.text]).find(|name| is_macro_like(name) && !name.starts_with('"'));
+            let macro_call = calls
+                .into_iter()
+                .chain([token.text])
+                .find(|name| is_macro_like(name) && !name.starts_with('"'));
             let before = before.map(|token| token.map_or("", |token| token.text));
             return Some(Around {
                 token,
@@ -90,7 +100,8 @@ fn is_python_filler(text: &str, offset: u32) -> bool {
             | "except"
     );
     let line_start = &text[offset as usize - line.len()..];
-    line_start.trim_start_matches([' ', '\t']).starts_with('#') || (is_reserved && !line.contains(['"', '\'', '.']))
+    line_start.trim_start_matches([' ', '\t']).starts_with('#')
+        || (is_reserved && !line.contains(['"', '\'', '.']))
 }
 
 /// False only if no other file can give the cursor a meaning.
@@ -101,10 +112,13 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     if language == Language::Cpp {
         let Some(around) = around(text, offset) else { return false };
         let is_name = around.token.is_word() && !is_keyword(around.token.text);
-        let is_called = is_name && matches!(around.next, "(" | "<" | "<<<") && !matches!(around.before[0], "." | "->");
+        let is_called = is_name
+            && matches!(around.next, "(" | "<" | "<<<")
+            && !matches!(around.before[0], "." | "->");
         let is_argument = matches!(around.before[0], "(" | ",") && matches!(around.next, "," | ")");
-        let in_macro =
-            around.macro_call.is_some() && (is_argument || !is_keyword(around.token.text)) && !around.is_variable;
+        let in_macro = around.macro_call.is_some()
+            && (is_argument || !is_keyword(around.token.text))
+            && !around.is_variable;
         let is_on_name = |facts: &Facts| {
             is_on_something(facts, offset)
                 || facts.launches.iter().any(|launch| launch.span.contains(offset))
@@ -113,7 +127,10 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         let may_be_piece = around.token.kind == TokenKind::Text
             || (is_name && matches!(around.next, "," | ")" | ";"))
             || around.macro_call.is_some();
-        return is_called || in_macro || query.has_complete_index() || (may_be_piece && is_on_name(&read()));
+        return is_called
+            || in_macro
+            || query.has_complete_index()
+            || (may_be_piece && is_on_name(&read()));
     }
     if language == Language::Python && is_python_filler(text, offset) {
         return false;
@@ -131,7 +148,8 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
 pub fn names_on(line: Span, text: &str) -> Vec<u32> {
     let bytes = line.of(text).as_bytes();
     let starts = (0..bytes.len()).filter(|&at| {
-        crate::source::is_word_byte(bytes[at]) && (at == 0 || !crate::source::is_word_byte(bytes[at - 1]))
+        crate::source::is_word_byte(bytes[at])
+            && (at == 0 || !crate::source::is_word_byte(bytes[at - 1]))
     });
     starts.take(200).map(|at| line.start + at as u32).collect()
 }

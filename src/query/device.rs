@@ -19,12 +19,20 @@ const LAUNCHES_SHOWN: usize = 8;
 
 /// The value that all headers which declare a constant agree on.
 fn header_constant(index: &Index, file: FileId, depth: usize, written: &str) -> Option<i64> {
-    let headers = index.included(file).into_iter().filter(|header| *header != file && depth < HEADER_DEPTH);
-    let defining = headers.filter(|header| index.may_define_constant(*header, Key::last_name(written)));
+    let headers =
+        index.included(file).into_iter().filter(|header| *header != file && depth < HEADER_DEPTH);
+    let defining =
+        headers.filter(|header| index.may_define_constant(*header, Key::last_name(written)));
     let values: Vec<_> = defining
-        .filter_map(|header| with_document(index, header, depth + 1, |document| document.constant(written)))
+        .filter_map(|header| {
+            with_document(index, header, depth + 1, |document| document.constant(written))
+        })
         .collect();
-    values.first().copied().flatten().filter(|first| values.iter().all(|other| *other == Some(*first)))
+    values
+        .first()
+        .copied()
+        .flatten()
+        .filter(|first| values.iter().all(|other| *other == Some(*first)))
 }
 
 /// Reads a C++ file with the macros and constants of the headers that it includes.
@@ -36,7 +44,10 @@ pub fn with_document<T>(
 ) -> Option<T> {
     let known = std::cell::RefCell::new(rustc_hash::FxHashMap::default());
     let constants = |written: &str| {
-        *known.borrow_mut().entry(written.to_owned()).or_insert_with(|| header_constant(index, file, depth, written))
+        *known
+            .borrow_mut()
+            .entry(written.to_owned())
+            .or_insert_with(|| header_constant(index, file, depth, written))
     };
     let (source, arena) = (index.source(file), Bump::new());
     read(&Document::read(&source.text, &arena, &index.headers(file).strict(), &constants).ok()?)
@@ -63,7 +74,9 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
     };
     // The file alone tells whether the cursor is on one; only then are its headers worth a walk.
     let arena = Bump::new();
-    let alone = (has_shared || has_launch).then(|| Document::read(text, &arena, &NoHeaders, &|_| None).ok()).flatten();
+    let alone = (has_shared || has_launch)
+        .then(|| Document::read(text, &arena, &NoHeaders, &|_| None).ok())
+        .flatten();
     let target = query.project.workspace.config().gpu.clone();
     let find = |document: &Document| {
         let launch = has_launch.then(|| document.launch_under(offset)).flatten();
@@ -75,7 +88,8 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
     let may_be_shared = || {
         around.is_variable
             && text.contains("SHARED")
-            && crate::syntax::cpp::words(text).any(|(word, _)| is_macro_like(word) && word.ends_with("SHARED"))
+            && crate::syntax::cpp::words(text)
+                .any(|(word, _)| is_macro_like(word) && word.ends_with("SHARED"))
     };
     if (found.is_some() && is_hover) || (found.is_none() && may_be_shared()) {
         let (index, id) = query.indexed(file)?;
@@ -103,22 +117,30 @@ fn routine(index: &Index, found: Located) -> Option<Routine> {
 pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
     let site = topic.site.clone().or_else(|| linker.definitions(&topic.key).first().cloned())?;
     let targets = linker.device_targets(&site);
-    let found = *targets
-        .iter()
-        .min_by_key(|found| (!found.function.has_body, (found.file, found.function.span) != (site.file, site.span)))?;
-    let mut launches =
-        if topic.key.kind == Kind::Kernel { linker.references(&topic.key, Some(&site)) } else { Vec::new() };
+    let found = *targets.iter().min_by_key(|found| {
+        (!found.function.has_body, (found.file, found.function.span) != (site.file, site.span))
+    })?;
+    let mut launches = if topic.key.kind == Kind::Kernel {
+        linker.references(&topic.key, Some(&site))
+    } else {
+        Vec::new()
+    };
     launches.retain(|launch| launch.role == Role::Reference);
     locations::rank(index, &mut launches);
-    let places: Vec<String> =
-        launches.iter().take(LAUNCHES_SHOWN).map(|launch| locations::place(index, launch)).collect();
+    let places: Vec<String> = launches
+        .iter()
+        .take(LAUNCHES_SHOWN)
+        .map(|launch| locations::place(index, launch))
+        .collect();
     Some(routine(index, found)?.hover(&index.source(found.file), &places))
 }
 
 /// The faults in a file's kernels and launches, each with the kernel's name.
 pub fn findings(index: &Index, linker: &Linker, file: FileId) -> Vec<(String, Span, Finding)> {
     let facts = index.facts(file);
-    if facts.launches.is_empty() && !facts.functions.iter().any(|function| function.processor == Processor::Kernel) {
+    if facts.launches.is_empty()
+        && !facts.functions.iter().any(|function| function.processor == Processor::Kernel)
+    {
         return Vec::new();
     }
     let check = |document: &Document| {
@@ -126,13 +148,21 @@ pub fn findings(index: &Index, linker: &Linker, file: FileId) -> Vec<(String, Sp
         let mut findings: Vec<_> = document
             .kernels()
             .into_iter()
-            .filter_map(|kernel| kernel.finding(target).map(|finding| (kernel.name, kernel.span, finding)))
+            .filter_map(|kernel| {
+                kernel.finding(target).map(|finding| (kernel.name, kernel.span, finding))
+            })
             .collect();
         for launch in document.launches().into_iter().filter(|launch| launch.depends_on_kernel()) {
-            let bodies =
-                linker.device_function(file, &launch.kernel, true).into_iter().filter(|found| found.function.has_body);
+            let bodies = linker
+                .device_function(file, &launch.kernel, true)
+                .into_iter()
+                .filter(|found| found.function.has_body);
             let read = |found: Located| {
-                if found.file == file { document.routine_at(found.function.span) } else { routine(index, found) }
+                if found.file == file {
+                    document.routine_at(found.function.span)
+                } else {
+                    routine(index, found)
+                }
             };
             let kernels: Vec<Routine> = bodies.map(read).collect::<Option<_>>().unwrap_or_default();
             findings.extend(

@@ -26,13 +26,19 @@ impl Engine {
         let mut query = self.prepare(request)?;
         let index = query.complete_index();
         let (mut files, mut dialects) = (BTreeMap::new(), BTreeMap::new());
-        index.tree().live().for_each(|file| *files.entry(index.tree().file(file).language.name()).or_default() += 1);
-        list::all_definitions(index).into_iter().for_each(|site| *dialects.entry(site.key.dialect).or_default() += 1);
+        index.tree().live().for_each(|file| {
+            *files.entry(index.tree().file(file).language.name()).or_default() += 1
+        });
+        list::all_definitions(index)
+            .into_iter()
+            .for_each(|site| *dialects.entry(site.key.dialect).or_default() += 1);
         let roots = &index.project.workspace.roots;
-        let shallow = roots
-            .iter()
-            .filter(|root| root.shallow)
-            .map(|root| format!("the directories in {} are not searched: it is no project; use --root", root.path));
+        let shallow = roots.iter().filter(|root| root.shallow).map(|root| {
+            format!(
+                "the directories in {} are not searched: it is no project; use --root",
+                root.path
+            )
+        });
         Ok(Report {
             binary_version: env!("CARGO_PKG_VERSION"),
             config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),

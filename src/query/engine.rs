@@ -79,7 +79,10 @@ pub(super) fn open(written: &str, text: Option<&String>) -> Result<Open, Failure
     let limit = language.map_or(limits::FILE_BYTES, Language::size_limit);
     let text = match text {
         Some(text) if text.len() > limit => {
-            return Err(Failure::new(Code::LimitExceeded, format!("{path} {}", limits::too_large(limit))));
+            return Err(Failure::new(
+                Code::LimitExceeded,
+                format!("{path} {}", limits::too_large(limit)),
+            ));
         }
         Some(text) => text.clone(),
         None => read_source(&path, limit).map_err(|error| error.failure(written))?,
@@ -109,10 +112,17 @@ impl Engine {
 
     /// Whether a request that needs every file would have to wait for them to be read.
     pub fn is_building(&self) -> bool {
-        self.slots.iter().filter_map(|slot| slot.pending.as_ref()).any(|pending| !pending.is_finished())
+        self.slots
+            .iter()
+            .filter_map(|slot| slot.pending.as_ref())
+            .any(|pending| !pending.is_finished())
     }
 
-    pub(super) fn project(&mut self, roots: &[String], directory: &str) -> Result<Arc<Project>, Failure> {
+    pub(super) fn project(
+        &mut self,
+        roots: &[String],
+        directory: &str,
+    ) -> Result<Arc<Project>, Failure> {
         let place = (roots.to_vec(), directory.to_owned());
         if let Some(known) = self.projects.get(&place) {
             return Ok(known.clone());
@@ -134,7 +144,8 @@ impl Engine {
     }
 
     pub(super) fn prepare<'e>(&'e mut self, request: &'e Request) -> Result<Query<'e>, Failure> {
-        let file = request.file.as_ref().map(|file| open(file, request.text.as_ref())).transpose()?;
+        let file =
+            request.file.as_ref().map(|file| open(file, request.text.as_ref())).transpose()?;
         let (mut overlays, mut warnings) = (Vec::new(), Vec::new());
         for (path, text) in &request.buffers {
             match open(path, Some(text)) {
@@ -152,26 +163,45 @@ impl Engine {
         let is_unsaved = request.text.is_some() || file.as_ref().and_then(buffer).is_some();
         let file = file.map(|file| Open { source: buffer(&file).unwrap_or(file.source), ..file });
         overlays.retain(|(path, ..)| file.as_ref().is_none_or(|file| file.path != *path));
-        overlays.extend(file.iter().map(|file| (file.path.clone(), file.source.clone(), is_unsaved)));
+        overlays
+            .extend(file.iter().map(|file| (file.path.clone(), file.source.clone(), is_unsaved)));
         let directory = match (&file, request.paths.first().or(request.directory.as_ref())) {
             (Some(file), _) => paths::parent(&file.path).to_owned(),
             (None, start) => {
                 let start = paths::resolve(start.map_or(".", String::as_str))?;
-                if std::path::Path::new(&start).is_dir() { start } else { paths::parent(&start).to_owned() }
+                if std::path::Path::new(&start).is_dir() {
+                    start
+                } else {
+                    paths::parent(&start).to_owned()
+                }
             }
         };
         let project = self.project(&request.roots, &directory)?;
         warnings.extend(project.workspace.warnings.iter().cloned());
-        let unknown =
-            file.iter().filter(|file| file.language.is_none() && request.key.is_none() && request.op != Op::List);
-        warnings.extend(unknown.map(|file| format!("{} is in no language that ffinav reads", file.path)));
-        Ok(Query { engine: self, request, project, file, overlays, facts: None, warnings, has_index: false })
+        let unknown = file.iter().filter(|file| {
+            file.language.is_none() && request.key.is_none() && request.op != Op::List
+        });
+        warnings.extend(
+            unknown.map(|file| format!("{} is in no language that ffinav reads", file.path)),
+        );
+        Ok(Query {
+            engine: self,
+            request,
+            project,
+            file,
+            overlays,
+            facts: None,
+            warnings,
+            has_index: false,
+        })
     }
 
     pub fn answer(&mut self, request: &Request) -> Result<Response, Failure> {
         let mut query = self.prepare(request)?;
         let response = match request.op {
-            Op::Definition | Op::References | Op::Implementation | Op::Hover => navigate::navigate(&mut query),
+            Op::Definition | Op::References | Op::Implementation | Op::Hover => {
+                navigate::navigate(&mut query)
+            }
             Op::List => list::list(&mut query),
             Op::Symbols => list::symbols(&mut query),
             Op::Check => check::check(&mut query),
@@ -186,13 +216,21 @@ impl Engine {
         if let Ok(mut query) = self.prepare(request) {
             query.index();
         }
-        self.slots.iter_mut().map(|slot| std::mem::take(&mut slot.has_changed)).filter(|changed| *changed).count() > 0
+        self.slots
+            .iter_mut()
+            .map(|slot| std::mem::take(&mut slot.has_changed))
+            .filter(|changed| *changed)
+            .count()
+            > 0
     }
 
     /// The slot of a project, which moves to the end of the list.
     fn slot(&mut self, project: &Arc<Project>) -> &mut Slot {
-        let known =
-            self.slots.iter().position(|slot| Arc::ptr_eq(&slot.project, project)).map(|at| self.slots.remove(at));
+        let known = self
+            .slots
+            .iter()
+            .position(|slot| Arc::ptr_eq(&slot.project, project))
+            .map(|at| self.slots.remove(at));
         let slot = known.unwrap_or(Slot {
             project: project.clone(),
             index: None,
@@ -212,8 +250,10 @@ impl Slot {
     fn update(&mut self, cache: CacheMode, in_background: bool, needs_all: bool) -> Option<String> {
         let project = || self.project.clone();
         let mut is_stale = std::mem::take(&mut self.is_stale);
-        if let Some(built) =
-            self.pending.take_if(|pending| needs_all || pending.is_finished()).and_then(|pending| pending.join().ok())
+        if let Some(built) = self
+            .pending
+            .take_if(|pending| needs_all || pending.is_finished())
+            .and_then(|pending| pending.join().ok())
         {
             (self.index, is_stale) = (Some(built), true);
         }
@@ -224,13 +264,15 @@ impl Slot {
         }
         if self.index.is_none() && self.pending.is_none() {
             let snapshot = Snapshot::of(&self.project.workspace).ok();
-            self.snapshot = snapshot
-                .filter(|snapshot| cache == CacheMode::Create || (cache == CacheMode::Existing && snapshot.exists()));
+            self.snapshot = snapshot.filter(|snapshot| {
+                cache == CacheMode::Create || (cache == CacheMode::Existing && snapshot.exists())
+            });
             self.index = self.snapshot.as_ref().and_then(|snapshot| snapshot.load(project()));
             is_stale = self.index.is_some();
             if self.index.is_none() && in_background && !needs_all {
                 let project = project();
-                self.pending = std::thread::Builder::new().spawn(move || Index::complete_aside(project)).ok();
+                self.pending =
+                    std::thread::Builder::new().spawn(move || Index::complete_aside(project)).ok();
             } else if self.index.is_none() && (needs_all || self.snapshot.is_some()) {
                 self.index = Some(Index::complete(project(), &|_, _| ()));
             }
@@ -249,8 +291,13 @@ impl Slot {
 impl Query<'_> {
     /// Whether an index of every file is at hand, so that nothing is saved by avoiding it.
     pub fn has_complete_index(&self) -> bool {
-        let is_ready = |slot: &&Slot| !slot.is_stale && slot.index.as_ref().is_some_and(Index::is_complete);
-        self.engine.slots.iter().filter(is_ready).any(|slot| Arc::ptr_eq(&slot.project, &self.project))
+        let is_ready =
+            |slot: &&Slot| !slot.is_stale && slot.index.as_ref().is_some_and(Index::is_complete);
+        self.engine
+            .slots
+            .iter()
+            .filter(is_ready)
+            .any(|slot| Arc::ptr_eq(&slot.project, &self.project))
     }
 
     fn index_with(&mut self, needs_all: bool) -> &Index {
@@ -266,7 +313,9 @@ impl Query<'_> {
         if !is_prepared {
             index.overlay(&self.overlays);
         }
-        if let Some((facts, file)) = self.facts.take().zip(self.file.as_ref().and_then(|file| index.find(&file.path))) {
+        if let Some((facts, file)) =
+            self.facts.take().zip(self.file.as_ref().and_then(|file| index.find(&file.path)))
+        {
             index.supply(file, facts);
         }
         index

@@ -22,7 +22,11 @@ pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> 
             Some(key_hover(index, linker, topic))
         }
     };
-    topics.iter().take(SHOWN).filter_map(describe).reduce(|first, other| first.say("---").say(other.markdown))
+    topics
+        .iter()
+        .take(SHOWN)
+        .filter_map(describe)
+        .reduce(|first, other| first.say("---").say(other.markdown))
 }
 
 /// What is known of the bound code.
@@ -34,8 +38,10 @@ struct Bound {
 
 impl Bound {
     fn learn(&mut self, signature: Option<String>, language: Language, doc: Option<String>) {
-        self.signature =
-            self.signature.take().or(signature.filter(|text| !text.is_empty()).map(|text| (text, language)));
+        self.signature = self
+            .signature
+            .take()
+            .or(signature.filter(|text| !text.is_empty()).map(|text| (text, language)));
         self.doc = self.doc.take().or(doc);
     }
 }
@@ -44,7 +50,9 @@ fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
     let mut bound = Bound::default();
     let language = |file| index.tree().file(file).language;
     let above = |file, offset| {
-        (language(file) == Language::Cpp).then(|| comment_above(&index.source(file).text, offset)).flatten()
+        (language(file) == Language::Cpp)
+            .then(|| comment_above(&index.source(file).text, offset))
+            .flatten()
     };
     for site in definitions {
         let fact = site.fact();
@@ -65,7 +73,10 @@ fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
                 }
                 Target::Function(found) => {
                     let (function, source) = (found.function, index.source(found.file));
-                    let head = tokens(Span { start: function.extent.start, end: function.head_end }.of(&source.text));
+                    let head = tokens(
+                        Span { start: function.extent.start, end: function.head_end }
+                            .of(&source.text),
+                    );
                     let doc = above(found.file, function.extent.start);
                     bound.learn(
                         Some(head.render(0..head.end())),
@@ -76,7 +87,11 @@ fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
                 }
             }
         }
-        bound.learn(None, Language::Cpp, body_comment.or_else(|| above(site.file, site.span.start)));
+        bound.learn(
+            None,
+            Language::Cpp,
+            body_comment.or_else(|| above(site.file, site.span.start)),
+        );
     }
     bound
 }
@@ -91,18 +106,25 @@ fn parameters(signature: &str, language: Language) -> Option<Vec<String>> {
     let names_first = language == Language::Rust
         || signature.starts_with("def ")
         || (language == Language::Python && signature.starts_with('('));
-    let open = code
-        .level(0..code.end())
-        .filter(|&at| code.is(at, "(") && !matches!(code.before(at, 1), "pub" | "->" | "__attribute__" | "class"));
-    let open = open.take_while(|&at| !code.has(0..at, "->") && !signature.starts_with("class ")).last()?;
+    let open = code.level(0..code.end()).filter(|&at| {
+        code.is(at, "(") && !matches!(code.before(at, 1), "pub" | "->" | "__attribute__" | "class")
+    });
+    let open =
+        open.take_while(|&at| !code.has(0..at, "->") && !signature.starts_with("class ")).last()?;
     let name = |range: std::ops::Range<usize>| match names_first {
         true => range.into_iter().filter_map(|at| code.word(at)).find(|word| *word != "mut"),
-        false => code.level(range).take_while(|&at| !code.is(at, "=")).filter_map(|at| code.word(at)).last(),
+        false => code
+            .level(range)
+            .take_while(|&at| !code.is(at, "="))
+            .filter_map(|at| code.word(at))
+            .last(),
     };
     Some(match language {
-        Language::Cpp => {
-            Head::parameter_names(&code, open).into_iter().flatten().map(|at| code.text(at).to_owned()).collect()
-        }
+        Language::Cpp => Head::parameter_names(&code, open)
+            .into_iter()
+            .flatten()
+            .map(|at| code.text(at).to_owned())
+            .collect(),
         _ => code.arguments(open).into_iter().filter_map(name).map(str::to_owned).collect(),
     })
 }
@@ -128,14 +150,19 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
             code(&locations::place(index, site))
         )
     };
-    let more = definitions.len().checked_sub(SHOWN + 1).map(|more| format!("and {} more", more + 1));
+    let more =
+        definitions.len().checked_sub(SHOWN + 1).map(|more| format!("and {} more", more + 1));
     let is_guess = topic.site.as_ref().is_some_and(|site| site.by_name);
     Hover::new(key.kind)
         .text("key", Some(&key.text))
         .text("signature", bound.signature.as_ref().map(|(text, _)| text))
         .fact(
             "parameters",
-            bound.signature.as_ref().and_then(|(text, language)| parameters(text, *language)).map(Detail::List),
+            bound
+                .signature
+                .as_ref()
+                .and_then(|(text, language)| parameters(text, *language))
+                .map(Detail::List),
         )
         .text("doc", bound.doc.as_ref())
         .say(format!(
@@ -145,7 +172,12 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
             code(&key.dialect),
             if is_guess { ", matched by name only" } else { "" }
         ))
-        .say(bound.signature.map(|(text, language)| fence(language.name(), &text)).unwrap_or_default())
+        .say(
+            bound
+                .signature
+                .map(|(text, language)| fence(language.name(), &text))
+                .unwrap_or_default(),
+        )
         .say(bound.doc.as_deref().map(comment).unwrap_or_default())
         .say(if definitions.is_empty() {
             "Nothing in the workspace defines it.".to_owned()

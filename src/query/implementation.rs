@@ -7,7 +7,8 @@ use crate::model::{Role, Site};
 
 pub fn implementation(_: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
-    let registrations = [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
+    let registrations =
+        [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
     linker.expect_targets(&registrations);
     let (mut bodies, mut declarations) = (Vec::new(), Vec::new());
     for registration in &registrations {
@@ -17,14 +18,21 @@ pub fn implementation(_: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
         };
         for target in linker.targets(registration) {
             match target {
-                Target::Here { file, span, .. } => bodies.push(site(Role::Implementation, file, span)),
+                Target::Here { file, span, .. } => {
+                    bodies.push(site(Role::Implementation, file, span))
+                }
                 Target::Function(found) if found.function.has_body => {
                     bodies.push(site(Role::Implementation, found.file, found.function.span))
                 }
-                Target::Function(found) => declarations.push(site(Role::Declaration, found.file, found.function.span)),
+                Target::Function(found) => {
+                    declarations.push(site(Role::Declaration, found.file, found.function.span))
+                }
             }
         }
     }
     // Where the bound code cannot be found, the registration is the nearest that is certain.
-    [bodies, declarations, registrations].into_iter().find(|sites| !sites.is_empty()).unwrap_or_default()
+    [bodies, declarations, registrations]
+        .into_iter()
+        .find(|sites| !sites.is_empty())
+        .unwrap_or_default()
 }

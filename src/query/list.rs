@@ -33,11 +33,17 @@ pub fn list(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
     let pattern = request.pattern.as_deref().unwrap_or("");
     let glob = pattern.contains(['*', '?', '[', '{']).then(|| GlobBuilder::new(pattern).build());
-    let glob = glob.transpose().map_err(|error| bad_request(error.to_string()))?.map(|glob| glob.compile_matcher());
-    let matches = |key: &Key| glob.as_ref().map_or_else(|| key.text.contains(pattern), |glob| glob.is_match(&key.text));
+    let glob = glob
+        .transpose()
+        .map_err(|error| bad_request(error.to_string()))?
+        .map(|glob| glob.compile_matcher());
+    let matches = |key: &Key| {
+        glob.as_ref().map_or_else(|| key.text.contains(pattern), |glob| glob.is_match(&key.text))
+    };
     let index = query.index();
     let mut sites = all_definitions(index);
-    sites.retain(|site| matches(&site.key) && request.kind.is_none_or(|kind| kind == site.key.kind));
+    sites
+        .retain(|site| matches(&site.key) && request.kind.is_none_or(|kind| kind == site.key.kind));
     rank(index, &mut sites);
     sites.sort_by(|a, b| a.key.text.cmp(&b.key.text));
     Ok(Response { results: in_order(index, request, sites), ..Response::default() })
@@ -59,7 +65,10 @@ pub fn symbols(query: &mut Query) -> Result<Response, Failure> {
     let mut results = Vec::new();
     if file.language == Some(Language::Mlir) {
         results.extend(
-            mlir::read(&file, None)?.symbols().into_iter().map(|(name, kind, span)| local(name, kind, "mlir", span)),
+            mlir::read(&file, None)?
+                .symbols()
+                .into_iter()
+                .map(|(name, kind, span)| local(name, kind, "mlir", span)),
         );
     } else if let Some((index, id)) = file.language.and_then(|_| query.indexed(&file)) {
         index.read_all(&[id]);
@@ -83,7 +92,10 @@ pub fn symbols(query: &mut Query) -> Result<Response, Failure> {
         let shared = device::with_document(index, id, 0, |document| Some(document.shared()))
             .filter(|_| file.language == Some(Language::Cpp));
         results.extend(
-            shared.into_iter().flatten().map(|shared| local(shared.name, Kind::SharedMemory, "gpu", shared.span)),
+            shared
+                .into_iter()
+                .flatten()
+                .map(|shared| local(shared.name, Kind::SharedMemory, "gpu", shared.span)),
         );
     }
     results.retain(|result| request.kind.is_none_or(|kind| kind == result.kind));

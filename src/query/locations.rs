@@ -14,11 +14,19 @@ use std::sync::Arc;
 /// Bytes of a line that a result quotes.
 const TEXT_BYTES: usize = 500;
 
-pub fn location(request: &Request, path: String, source: Arc<Source>, span: Span, key: Key, role: Role) -> Location {
+pub fn location(
+    request: &Request,
+    path: String,
+    source: Arc<Source>,
+    span: Span,
+    key: Key,
+    role: Role,
+) -> Location {
     let range = Range::new(&source, span, request.unit);
     let line = source.line_span(range.line).unwrap_or_default();
     // In a very long line, the quote starts near the name.
-    let start = if span.start.saturating_sub(line.start) as usize > TEXT_BYTES / 2 && line.width() as usize > TEXT_BYTES
+    let start = if span.start.saturating_sub(line.start) as usize > TEXT_BYTES / 2
+        && line.width() as usize > TEXT_BYTES
     {
         span.start.min(line.end)
     } else {
@@ -46,12 +54,17 @@ pub fn location(request: &Request, path: String, source: Arc<Source>, span: Span
 
 pub fn local_locations(request: &Request, file: &Open, local: &Local) -> Vec<Location> {
     let definitions = local.definitions.iter().map(|span| (*span, Role::Definition));
-    let references =
-        local.references.iter().filter(|_| request.op == Op::References).map(|span| (*span, Role::Reference));
+    let references = local
+        .references
+        .iter()
+        .filter(|_| request.op == Op::References)
+        .map(|span| (*span, Role::Reference));
     let key = Key::new(&local.name, local.kind, Space::Mlir, local.dialect);
     definitions
         .chain(references)
-        .map(|(span, role)| location(request, file.path.clone(), file.source.clone(), span, key.clone(), role))
+        .map(|(span, role)| {
+            location(request, file.path.clone(), file.source.clone(), span, key.clone(), role)
+        })
         .collect()
 }
 
@@ -90,8 +103,15 @@ pub fn place(index: &Index, site: &Site) -> String {
 
 fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> Option<Frame> {
     let file = step.header.as_ref().map_or(Some(reader), |header| index.find(header))?;
-    let position = index.source(file).position(index.define_offset(file, &step.name, step.ordinal)?, request.unit);
-    Some(Frame { path: index.tree().path(file), line: position.line, column: position.column, name: step.name.clone() })
+    let position = index
+        .source(file)
+        .position(index.define_offset(file, &step.name, step.ordinal)?, request.unit);
+    Some(Frame {
+        path: index.tree().path(file),
+        line: position.line,
+        column: position.column,
+        name: step.name.clone(),
+    })
 }
 
 pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
@@ -100,19 +120,27 @@ pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
     } else {
         &[]
     };
-    let around =
-        functions.iter().filter(|function| function.extent.contains(site.span.start) && function.span != site.span);
-    let enclosing = around.min_by_key(|function| (function.linkage == Linkage::Class, function.extent.width()));
-    let frames = site
-        .origin
+    let around = functions
         .iter()
-        .flat_map(|(reader, fact)| fact.expansion.iter().filter_map(|step| frame(index, request, *reader, step)));
+        .filter(|function| function.extent.contains(site.span.start) && function.span != site.span);
+    let enclosing =
+        around.min_by_key(|function| (function.linkage == Linkage::Class, function.extent.width()));
+    let frames = site.origin.iter().flat_map(|(reader, fact)| {
+        fact.expansion.iter().filter_map(|step| frame(index, request, *reader, step))
+    });
     Location {
         expanded_from: frames.collect(),
         overload: site.overload.filter(|overload| !overload.is_empty()),
         by_name: site.by_name,
         enclosing: enclosing.map(|function| function.path.written.clone()),
-        ..location(request, index.tree().path(site.file), index.source(site.file), site.span, site.key, site.role)
+        ..location(
+            request,
+            index.tree().path(site.file),
+            index.source(site.file),
+            site.span,
+            site.key,
+            site.role,
+        )
     }
 }
 

@@ -20,14 +20,20 @@ pub fn read<'f>(file: &'f Open, focus: Option<&Focus>) -> Result<Document<'f>, F
 
 /// The records of an operation, under the first of its possible names that has any.
 fn records<'l>(linker: &'l Linker, names: &[String]) -> Vec<&'l Declared> {
-    let named =
-        |name: &String| linker.operations().iter().filter(|declared| declared.name == *name).collect::<Vec<_>>();
+    let named = |name: &String| {
+        linker.operations().iter().filter(|declared| declared.name == *name).collect::<Vec<_>>()
+    };
     names.iter().map(named).find(|found| !found.is_empty()).unwrap_or_default()
 }
 
 pub fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> {
     let request = query.request;
-    let focus = Focus::new(&file.source.text, offset, request.op == Op::References, request.op == Op::Hover);
+    let focus = Focus::new(
+        &file.source.text,
+        offset,
+        request.op == Op::References,
+        request.op == Op::Hover,
+    );
     let document = read(file, focus.as_ref())?;
     if let Some(found) = document.local_at(offset) {
         return Ok(local(request, file, found));
@@ -48,46 +54,65 @@ pub fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failu
         let linker = Linker::new(index);
         let records = records(&linker, &document.full_names(operation));
         let summary = records.first().and_then(|record| record.summary.as_deref());
-        response.hover =
-            response.hover.map(|hover| hover.text("summary", summary).say(summary.map(comment).unwrap_or_default()));
+        response.hover = response.hover.map(|hover| {
+            hover.text("summary", summary).say(summary.map(comment).unwrap_or_default())
+        });
         if request.op != Op::Hover {
-            response.results = locations(index, request, records.into_iter().map(Declared::site).collect());
+            response.results =
+                locations(index, request, records.into_iter().map(Declared::site).collect());
         }
     }
     Ok(response)
 }
 
 /// A place that a location names, if its file exists and is long enough.
-fn source_location(query: &Query, from: &Open, place: &SourceLocation, key: &Key) -> Option<Location> {
+fn source_location(
+    query: &Query,
+    from: &Open,
+    place: &SourceLocation,
+    key: &Key,
+) -> Option<Location> {
     let mut bases = [paths::parent(&from.path)]
         .into_iter()
         .chain(query.project.workspace.roots.iter().map(|root| root.path.as_str()));
     let file = bases.find_map(|base| {
         let path = paths::resolve_in(base, &place.path).ok()?;
-        let buffer = query.overlays.iter().find(|(other, ..)| *other == path).map(|(_, source, _)| &source.text);
+        let buffer = query
+            .overlays
+            .iter()
+            .find(|(other, ..)| *other == path)
+            .map(|(_, source, _)| &source.text);
         open(&path, buffer).ok()
     })?;
-    let start = file.source.offset(Position { line: place.line, column: place.column }, ColumnUnit::Byte)?;
+    let start = file
+        .source
+        .offset(Position { line: place.line, column: place.column }, ColumnUnit::Byte)?;
     let span = Span { start, end: word_around(file.source.text.as_bytes(), start as usize).end };
     Some(location(query.request, file.path, file.source, span, key.clone(), Role::Definition))
 }
 
 /// The uses of an operation in `.mlir` files.
 pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
-    let short = key.text.split_once('.').map(|(_, short)| short).filter(|short| !short.contains('.'));
-    let needles: Vec<Needle> =
-        [key.text.as_str()].into_iter().chain(short).map(|name| Needle::Operation(name.to_owned())).collect();
+    let short =
+        key.text.split_once('.').map(|(_, short)| short).filter(|short| !short.contains('.'));
+    let needles: Vec<Needle> = [key.text.as_str()]
+        .into_iter()
+        .chain(short)
+        .map(|name| Needle::Operation(name.to_owned()))
+        .collect();
     let mut sites = Vec::new();
     for file in index.mentioning(&needles) {
         let source = index.source(file);
         let Ok(document) = Document::read(&source.text, None) else { continue };
         let mut verdicts = rustc_hash::FxHashMap::default();
         let mut means_it = |operation: u32| {
-            let judge =
-                |names: &Vec<String>| records(linker, names).first().is_some_and(|record| record.name == key.text);
+            let judge = |names: &Vec<String>| {
+                records(linker, names).first().is_some_and(|record| record.name == key.text)
+            };
             *verdicts.entry(document.full_names(operation)).or_insert_with_key(judge)
         };
-        let found = document.operations_named(&key.text).filter(|(operation, _)| means_it(*operation));
+        let found =
+            document.operations_named(&key.text).filter(|(operation, _)| means_it(*operation));
         sites.extend(found.map(|(_, span)| Site::new(key.clone(), Role::Reference, file, span)));
     }
     sites

@@ -4,7 +4,8 @@ use super::cursor::{around, may_be_on_key, names_on};
 use super::engine::{Open, Query, bad_request};
 use super::locations::{local_locations, locations};
 use super::{
-    Op, Range, Request, Response, Subject, definition, device, hover, implementation, mlir, references, suggest,
+    Op, Range, Request, Response, Subject, definition, device, hover, implementation, mlir,
+    references, suggest,
 };
 use crate::document::Local;
 use crate::index::Index;
@@ -21,7 +22,10 @@ pub struct Topic {
 impl Topic {
     /// The key's definitions, narrowed by the site if there is one.
     pub fn definitions(&self, linker: &Linker) -> Vec<Site> {
-        self.site.as_ref().map_or_else(|| linker.definitions(&self.key).to_vec(), |site| linker.definitions_from(site))
+        self.site.as_ref().map_or_else(
+            || linker.definitions(&self.key).to_vec(),
+            |site| linker.definitions_from(site),
+        )
     }
 }
 
@@ -35,38 +39,53 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
         (None, Some(file), Some(line)) => on_line(query, &file, line)?,
         _ => return Err(bad_request("this op needs `key`, or `file` and `line`")),
     };
-    if let Some(subject) = response
-        .subject
-        .as_ref()
-        .filter(|subject| request.explains && response.is_empty() && subject.dialect.as_deref() != Some("mlir"))
-    {
-        response.suggestions =
-            suggest::nearest(&subject.key, suggest::all_keys(query.index()).iter().map(|key| key.text.as_str()));
+    if let Some(subject) = response.subject.as_ref().filter(|subject| {
+        request.explains && response.is_empty() && subject.dialect.as_deref() != Some("mlir")
+    }) {
+        response.suggestions = suggest::nearest(
+            &subject.key,
+            suggest::all_keys(query.index()).iter().map(|key| key.text.as_str()),
+        );
     }
     Ok(response)
 }
 
 fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let linker = Linker::new(index);
-    let keys = linker.keys_spelled(text).into_iter().filter(|key| request.kind.is_none_or(|kind| kind == key.kind));
+    let keys = linker
+        .keys_spelled(text)
+        .into_iter()
+        .filter(|key| request.kind.is_none_or(|kind| kind == key.kind));
     let topics: Vec<Topic> = keys.map(|key| Topic { key, site: None }).collect();
-    let (kind, dialect) =
-        topics.first().map_or((request.kind, None), |topic| (Some(topic.key.kind), Some(topic.key.dialect.clone())));
-    let subject =
-        Subject { key: text.to_owned(), keys: Vec::new(), kind, dialect, overload: None, by_name: false, range: None };
+    let (kind, dialect) = topics.first().map_or((request.kind, None), |topic| {
+        (Some(topic.key.kind), Some(topic.key.dialect.clone()))
+    });
+    let subject = Subject {
+        key: text.to_owned(),
+        keys: Vec::new(),
+        kind,
+        dialect,
+        overload: None,
+        by_name: false,
+        range: None,
+    };
     Response { subject: Some(subject), ..answer(index, &linker, request, &topics) }
 }
 
 fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
     let operation = match request.op {
-        Op::Hover => return Response { hover: hover::hover(index, linker, topics), ..Response::default() },
+        Op::Hover => {
+            return Response { hover: hover::hover(index, linker, topics), ..Response::default() };
+        }
         Op::References => references::references,
         Op::Implementation => implementation::implementation,
         _ => definition::definition,
     };
     let found = topics.iter().flat_map(|topic| {
         let is_guess = topic.site.as_ref().is_some_and(|site| site.by_name);
-        operation(index, linker, topic).into_iter().map(move |site| Site { by_name: site.by_name || is_guess, ..site })
+        operation(index, linker, topic)
+            .into_iter()
+            .map(move |site| Site { by_name: site.by_name || is_guess, ..site })
     });
     Response { results: locations(index, request, found.collect()), ..Response::default() }
 }
@@ -78,20 +97,26 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
         return Err(bad_position("lines and columns count from 1".to_owned()));
     }
     let lines = source.line_count() - u32::from(source.text.ends_with('\n'));
-    let span = source
-        .line_span(line)
-        .ok_or_else(|| bad_position(format!("line {line} is past the end of {}, which has {lines}", file.path)))?;
-    let offsets = match request.column.and_then(|column| source.offset(Position { line, column }, request.unit)) {
+    let span = source.line_span(line).ok_or_else(|| {
+        bad_position(format!("line {line} is past the end of {}, which has {lines}", file.path))
+    })?;
+    let offsets = match request
+        .column
+        .and_then(|column| source.offset(Position { line, column }, request.unit))
+    {
         Some(offset) => {
             let word = word_around(source.text.as_bytes(), offset as usize);
-            let touches_word = (request.is_between || offset == span.end) && word.end == offset && word.width() > 0;
+            let touches_word = (request.is_between || offset == span.end)
+                && word.end == offset
+                && word.width() > 0;
             [offset].into_iter().chain(touches_word.then(|| offset - 1)).collect()
         }
         None => names_on(span, &source.text),
     };
     let mut unanswered = Response::default();
     for offset in offsets {
-        let response = Response { cursor: Some((file.path.clone(), offset)), ..at(query, file, offset)? };
+        let response =
+            Response { cursor: Some((file.path.clone(), offset)), ..at(query, file, offset)? };
         if !response.is_empty() {
             return Ok(response);
         } else if unanswered.subject.is_none() {
@@ -115,8 +140,13 @@ pub fn local(request: &Request, file: &Open, local: Local) -> Response {
             by_name: false,
             range,
         }),
-        results: if request.op == Op::Hover { Vec::new() } else { local_locations(request, file, &local) },
-        hover: Some(local.hover).filter(|hover| request.op == Op::Hover && !hover.markdown.is_empty()),
+        results: if request.op == Op::Hover {
+            Vec::new()
+        } else {
+            local_locations(request, file, &local)
+        },
+        hover: Some(local.hover)
+            .filter(|hover| request.op == Op::Hover && !hover.markdown.is_empty()),
         ..Response::default()
     }
 }
@@ -135,7 +165,8 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     index.read_all(&[id]);
     let (linker, word) = (Linker::new(index), word_around(text.as_bytes(), offset as usize));
     let mut sites = linker.at(id, offset, word, word.of(text));
-    let in_function = || index.facts(id).functions.iter().any(|function| function.extent.contains(offset));
+    let in_function =
+        || index.facts(id).functions.iter().any(|function| function.extent.contains(offset));
     if sites.is_empty() && Language::is_header(&file.path) && !in_function() {
         sites = around(text, offset)
             .and_then(|around| around.macro_call)
@@ -153,9 +184,9 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     }
     let mut keys: Vec<String> = topics.iter().map(|topic| topic.key.text.clone()).collect();
     keys.dedup();
-    let piece = first
-        .fact()
-        .and_then(|fact| [fact.span].iter().chain(&fact.pieces).copied().find(|piece| piece.contains(offset)));
+    let piece = first.fact().and_then(|fact| {
+        [fact.span].iter().chain(&fact.pieces).copied().find(|piece| piece.contains(offset))
+    });
     let subject = Subject {
         key: first.key.text,
         keys: if keys.len() > 1 { keys } else { Vec::new() },

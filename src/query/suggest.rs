@@ -14,7 +14,8 @@ pub fn nearest<'k>(missing: &str, keys: impl Iterator<Item = &'k str>) -> Vec<St
     let name = Key::last_name(missing);
     let allowed = (name.len() / 3).clamp(1, 6);
     // An edit changes which characters there are by at most two, and that is far cheaper to count.
-    let letters = |key: &str| key.chars().fold(0u128, |set, letter| set | 1 << (letter as u32 % 128));
+    let letters =
+        |key: &str| key.chars().fold(0u128, |set, letter| set | 1 << (letter as u32 % 128));
     let own_letters = letters(missing);
     let distance = |key: &str| {
         let edits = (key.len().abs_diff(missing.len()) <= allowed

@@ -15,8 +15,9 @@ pub fn is_binary(bytes: &[u8]) -> bool {
 pub fn decode(bytes: Vec<u8>) -> String {
     let text = match Encoding::for_bom(&bytes) {
         Some((encoding, _)) => encoding.decode_with_bom_removal(&bytes).0.into_owned(),
-        None => String::from_utf8(bytes)
-            .unwrap_or_else(|error| WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()),
+        None => String::from_utf8(bytes).unwrap_or_else(|error| {
+            WINDOWS_1252.decode_without_bom_handling(error.as_bytes()).0.into_owned()
+        }),
     };
     let ends_lines_with_cr = !text.contains('\n') && text.contains('\r');
     if ends_lines_with_cr { text.replace('\r', "\n") } else { text }

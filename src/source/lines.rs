@@ -32,9 +32,10 @@ impl ColumnUnit {
         match self {
             ColumnUnit::Byte => Some(line.floor_char_boundary(units)),
             ColumnUnit::Char => line.char_indices().nth(units).map(|(at, _)| at),
-            ColumnUnit::Utf16 => {
-                line.char_indices().flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16())).nth(units)
-            }
+            ColumnUnit::Utf16 => line
+                .char_indices()
+                .flat_map(|(at, c)| std::iter::repeat_n(at, c.len_utf16()))
+                .nth(units),
             ColumnUnit::Grapheme => line.grapheme_indices(true).nth(units).map(|(at, _)| at),
         }
         .unwrap_or(line.len())
@@ -79,7 +80,8 @@ impl Source {
     /// A line without its line break.
     pub fn line_span(&self, line: u32) -> Option<Span> {
         let start = *self.starts().get((line as usize).checked_sub(1)?)? as usize;
-        let end = self.starts().get(line as usize).map_or(self.text.len(), |&next| next as usize - 1);
+        let end =
+            self.starts().get(line as usize).map_or(self.text.len(), |&next| next as usize - 1);
         Some(Span::new(start, start + self.text[start..end].trim_end_matches('\r').len()))
     }
 
@@ -93,6 +95,9 @@ impl Source {
     /// A column past the line's end is clamped; a line past the file's end has no offset.
     pub fn offset(&self, position: Position, unit: ColumnUnit) -> Option<u32> {
         let line = self.line_span(position.line)?;
-        Some(line.start + unit.skip(line.of(&self.text), position.column.saturating_sub(1) as usize) as u32)
+        Some(
+            line.start
+                + unit.skip(line.of(&self.text), position.column.saturating_sub(1) as usize) as u32,
+        )
     }
 }

@@ -10,13 +10,20 @@ pub fn is_word_byte(byte: u8) -> bool {
 /// Whether `name` is spelled as macros are by convention: capitals, digits and underscores.
 #[inline]
 pub fn is_macro_like(name: &str) -> bool {
-    name.len() > 1 && !name.bytes().any(|b| b.is_ascii_lowercase()) && name.bytes().any(|b| b.is_ascii_uppercase())
+    name.len() > 1
+        && !name.bytes().any(|b| b.is_ascii_lowercase())
+        && name.bytes().any(|b| b.is_ascii_uppercase())
 }
 
 /// Whether `word` stands in `text` with no identifier character on either side.
 pub fn contains_word(text: &[u8], word: &str) -> bool {
-    memchr::memmem::find_iter(text, word)
-        .any(|at| !text[..at].last().into_iter().chain(text.get(at + word.len())).any(|&byte| is_word_byte(byte)))
+    memchr::memmem::find_iter(text, word).any(|at| {
+        !text[..at]
+            .last()
+            .into_iter()
+            .chain(text.get(at + word.len()))
+            .any(|&byte| is_word_byte(byte))
+    })
 }
 
 /// The run of identifier characters that touches `offset`, which may be empty.
@@ -29,10 +36,14 @@ pub fn word_around(text: &[u8], offset: usize) -> Span {
 
 /// One line with its control characters written out, so that a terminal or a list shows them and does not obey them.
 pub fn printable(line: &str) -> std::borrow::Cow<'_, str> {
-    let is_unsafe =
-        |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_unsafe = |c: char| {
+        (c.is_control() && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     if !line.contains(is_unsafe) {
         return line.into();
     }
-    line.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    line.chars()
+        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }

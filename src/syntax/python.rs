@@ -21,7 +21,9 @@ fn may_exceed_limits(text: &str) -> bool {
     // Counting by chunks lets the compiler use vector instructions.
     let may_be_too_deep = |chunk: &[u8]| {
         let count = |[a, b, c]: [u8; 3]| {
-            chunk.iter().fold(0u8, |sum, &byte| sum + u8::from((byte == a) | (byte == b) | (byte == c)))
+            chunk
+                .iter()
+                .fold(0u8, |sum, &byte| sum + u8::from((byte == a) | (byte == b) | (byte == c)))
         };
         let deepest = depth + usize::from(count(*b"([{"));
         depth = deepest.saturating_sub(usize::from(count(*b")]}")));
@@ -46,7 +48,10 @@ fn check_limits(text: &str) -> Result<(), String> {
         if depth > limits::NESTING {
             return Err(limits::too_deep());
         } else if length > limits::PYTHON_LINE_TOKENS {
-            return Err(format!("has a statement beyond the limit of {} tokens", limits::PYTHON_LINE_TOKENS));
+            return Err(format!(
+                "has a statement beyond the limit of {} tokens",
+                limits::PYTHON_LINE_TOKENS
+            ));
         }
     }
 }

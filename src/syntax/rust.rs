@@ -27,7 +27,8 @@ enum Lexeme {
 fn block_comment(lexer: &mut Lexer<Lexeme>) {
     let (rest, mut depth, mut at) = (lexer.remainder().as_bytes(), 1, 0);
     while depth > 0 && at < rest.len() {
-        let step = i32::from(rest[at..].starts_with(b"/*")) - i32::from(rest[at..].starts_with(b"*/"));
+        let step =
+            i32::from(rest[at..].starts_with(b"/*")) - i32::from(rest[at..].starts_with(b"*/"));
         depth += step;
         at += if step == 0 { 1 } else { 2 };
     }
@@ -36,7 +37,9 @@ fn block_comment(lexer: &mut Lexer<Lexeme>) {
 
 fn raw_string(lexer: &mut Lexer<Lexeme>) {
     let closer = format!("\"{}", "#".repeat(lexer.slice().matches('#').count()));
-    lexer.bump(lexer.remainder().find(&closer).map_or(lexer.remainder().len(), |end| end + closer.len()));
+    lexer.bump(
+        lexer.remainder().find(&closer).map_or(lexer.remainder().len(), |end| end + closer.len()),
+    );
 }
 
 pub fn read(text: &str) -> Result<Code<'_>, String> {
@@ -87,12 +90,20 @@ pub fn items(code: &Code, range: Range<usize>, separator: &str) -> Vec<Item> {
             at = code.next(at);
         }
         let keyword = at;
-        let ends =
-            |at: usize| code.is(at, separator) || code.is(at, "#") || (code.is(at, "{") && !code.is(keyword, "use"));
+        let ends = |at: usize| {
+            code.is(at, separator)
+                || code.is(at, "#")
+                || (code.is(at, "{") && !code.is(keyword, "use"))
+        };
         while at < range.end && !ends(at) {
             at = if code.word(at).is_some() { code.after_angles(at + 1) } else { code.next(at) };
         }
-        items.push(Item { attributes, head: start..at, keyword, body: code.is(at, "{").then_some(at) });
+        items.push(Item {
+            attributes,
+            head: start..at,
+            keyword,
+            body: code.is(at, "{").then_some(at),
+        });
         at = if code.is(at, "#") { at } else { code.next(at) };
     }
     items

@@ -14,7 +14,12 @@ fn tokens(text: &str) -> Vec<Token<'_>> {
             let at = start + token.span.start as usize;
             if text[at..].starts_with("[{") {
                 start = text[at..].find("}]").map_or(text.len(), |end| at + end + 2);
-                tokens.push(Token::new(TokenKind::Character, &text[at..start], Span::new(at, start), true));
+                tokens.push(Token::new(
+                    TokenKind::Character,
+                    &text[at..start],
+                    Span::new(at, start),
+                    true,
+                ));
                 continue 'parts;
             }
             tokens.push(Token { span: Span::new(at, at + token.text.len()), ..token });
@@ -33,9 +38,10 @@ pub fn read(text: &str) -> Result<Vec<Record>, String> {
                 records.push(record);
                 end
             }
-            "multiclass" => {
-                code.level(at..code.end()).find(|&open| code.is(open, "{")).map_or(code.end(), |open| code.next(open))
-            }
+            "multiclass" => code
+                .level(at..code.end())
+                .find(|&open| code.is(open, "{"))
+                .map_or(code.end(), |open| code.next(open)),
             _ => at + 1,
         };
     }
@@ -67,12 +73,17 @@ fn split(code: &Code, range: Range<usize>, separator: &str) -> Vec<Range<usize>>
 fn record(code: &Code, keyword: usize) -> (Record, usize) {
     let name = code.tokens[keyword + 1];
     let mut at = after_angles(code, keyword + 2);
-    let parameters =
-        split(code, keyword + 3..at - 1, ",").into_iter().filter_map(|range| named_value(code, range)).collect();
+    let parameters = split(code, keyword + 3..at - 1, ",")
+        .into_iter()
+        .filter_map(|range| named_value(code, range))
+        .collect();
     let mut parents = Vec::new();
     while matches!(code.text(at), ":" | ",") && code.word(at + 1).is_some() {
         let end = after_angles(code, at + 2);
-        let arguments = split(code, at + 3..end - 1, ",").into_iter().map(|range| value(code, range, 0)).collect();
+        let arguments = split(code, at + 3..end - 1, ",")
+            .into_iter()
+            .map(|range| value(code, range, 0))
+            .collect();
         parents.push((code.text(at + 1).to_owned(), arguments));
         at = end;
     }
@@ -100,25 +111,30 @@ fn named_value(code: &Code, range: Range<usize>) -> Option<(String, Value)> {
 }
 
 fn value(code: &Code, range: Range<usize>, depth: usize) -> Value {
-    let values = |ranges: Vec<Range<usize>>| ranges.into_iter().map(|range| value(code, range, depth + 1)).collect();
+    let values = |ranges: Vec<Range<usize>>| {
+        ranges.into_iter().map(|range| value(code, range, depth + 1)).collect()
+    };
     let (first, parts) = (range.start, split(code, range.clone(), "#"));
     match range.len() {
         _ if depth > limits::LINK_DEPTH || range.is_empty() => Value::Other,
         _ if parts.len() > 1 => Value::Concat(values(parts)),
-        _ if code.is_kind(first, TokenKind::Text) => code.string(range).map_or(Value::Other, Value::Text),
-        1 if code.word(first).is_some() => Value::Name(code.text(first).to_owned()),
-        1 if code.text(first).starts_with("[{") && code.text(first).len() < 400 => {
-            Value::Text(code.text(first).trim_start_matches("[{").trim_end_matches("}]").trim().to_owned())
+        _ if code.is_kind(first, TokenKind::Text) => {
+            code.string(range).map_or(Value::Other, Value::Text)
         }
+        1 if code.word(first).is_some() => Value::Name(code.text(first).to_owned()),
+        1 if code.text(first).starts_with("[{") && code.text(first).len() < 400 => Value::Text(
+            code.text(first).trim_start_matches("[{").trim_end_matches("}]").trim().to_owned(),
+        ),
         _ if code.is(first, "!") && code.is(first + 2, "(") => {
             match (code.text(first + 1), values(split(code, code.inside(first + 2), ","))) {
                 ("strconcat", arguments) => Value::Concat(arguments),
                 (operator, arguments) => Value::Operator(operator.to_owned(), arguments),
             }
         }
-        _ if code.before(range.end, 2) == "." => {
-            Value::Field(Box::new(value(code, first..range.end - 2, depth + 1)), code.before(range.end, 1).to_owned())
-        }
+        _ if code.before(range.end, 2) == "." => Value::Field(
+            Box::new(value(code, first..range.end - 2, depth + 1)),
+            code.before(range.end, 1).to_owned(),
+        ),
         _ => Value::Other,
     }
 }

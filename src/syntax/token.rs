@@ -66,7 +66,9 @@ impl<'a> Token<'a> {
     /// A string literal's value.
     pub fn value(&self) -> String {
         let inner = &self.text[self.inner()];
-        if !inner.contains('\\') || self.text.split('"').next().is_some_and(|prefix| prefix.contains(['R', 'r'])) {
+        if !inner.contains('\\')
+            || self.text.split('"').next().is_some_and(|prefix| prefix.contains(['R', 'r']))
+        {
             return inner.to_owned();
         }
         let (mut value, mut characters) = (String::new(), inner.chars().filter(|c| *c != '\r'));
@@ -97,7 +99,9 @@ impl<'a> Code<'a> {
         let mut partners: Vec<u32> = (0..tokens.len() as u32).collect();
         let mut open: Vec<usize> = Vec::new();
         let mut unclosed = Vec::new();
-        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Punctuation) {
+        for (at, token) in
+            tokens.iter().enumerate().filter(|(_, token)| token.kind == TokenKind::Punctuation)
+        {
             let opener = match token.text {
                 "(" | "[" | "{" if open.len() == limits::NESTING => return Err(limits::too_deep()),
                 "(" | "[" | "{" => {
@@ -109,7 +113,9 @@ impl<'a> Code<'a> {
                 "}" => "{",
                 _ => continue,
             };
-            let stop = open.iter().rposition(|&other| tokens[other].text == opener || tokens[other].text == "{");
+            let stop = open
+                .iter()
+                .rposition(|&other| tokens[other].text == opener || tokens[other].text == "{");
             if let Some(depth) = stop.filter(|&depth| tokens[open[depth]].text == opener) {
                 unclosed.extend(open.drain(depth + 1..).map(|inner| (inner, at)));
                 open.truncate(depth + 1);
@@ -176,12 +182,17 @@ impl<'a> Code<'a> {
     /// The tokens between a bracket and its partner.
     pub fn inside(&self, open: usize) -> Range<usize> {
         let close = self.partner(open).max(open);
-        open + 1..if self.partner(close) == open && close > open { close } else { (close + 1).min(self.end()) }
+        open + 1..if self.partner(close) == open && close > open {
+            close
+        } else {
+            (close + 1).min(self.end())
+        }
     }
 
     /// The tokens of `range` that are in no bracket of their own.
     pub fn level(&self, range: Range<usize>) -> impl Iterator<Item = usize> + '_ {
-        std::iter::successors(Some(range.start), |&at| Some(self.next(at))).take_while(move |&at| at < range.end)
+        std::iter::successors(Some(range.start), |&at| Some(self.next(at)))
+            .take_while(move |&at| at < range.end)
     }
 
     /// The token after the template arguments that start at `at`; `at` itself if there are none.
@@ -230,7 +241,11 @@ impl<'a> Code<'a> {
                 parts.push(start..at);
                 start = at + 1;
             }
-            let after = if self.is_kind(at, TokenKind::Word) { self.after_angles(at + 1) } else { self.next(at) };
+            let after = if self.is_kind(at, TokenKind::Word) {
+                self.after_angles(at + 1)
+            } else {
+                self.next(at)
+            };
             at = if after <= range.end { after } else { self.next(at) };
         }
         if start < range.end {
@@ -248,7 +263,10 @@ impl<'a> Code<'a> {
         let mut start = last;
         while self.before(start, 1) == "::" && last - start < limits::NESTING {
             let outer = self.before_angles(start.wrapping_sub(2));
-            if self.word(outer).is_none_or(|word| matches!(word, "return" | "void" | "const" | "else")) {
+            if self
+                .word(outer)
+                .is_none_or(|word| matches!(word, "return" | "void" | "const" | "else"))
+            {
                 break;
             }
             start = outer;
@@ -303,7 +321,8 @@ impl<'a> Code<'a> {
     /// The value of adjacent string literals that fill `range`.
     pub fn string(&self, range: Range<usize>) -> Option<String> {
         let tokens = self.slice(range);
-        let all_text = !tokens.is_empty() && tokens.iter().all(|token| token.kind == TokenKind::Text);
+        let all_text =
+            !tokens.is_empty() && tokens.iter().all(|token| token.kind == TokenKind::Text);
         all_text.then(|| tokens.iter().map(Token::value).collect())
     }
 }
@@ -312,7 +331,8 @@ impl<'a> Code<'a> {
 pub fn comment_above(text: &str, offset: u32) -> Option<String> {
     let before = text.get(..offset as usize)?;
     let above = &before[..before.rfind('\n')?];
-    let mut lines = above.rsplit('\n').map(str::trim).skip_while(|line| line.starts_with("#[")).peekable();
+    let mut lines =
+        above.rsplit('\n').map(str::trim).skip_while(|line| line.starts_with("#[")).peekable();
     let mut comment: Vec<&str> = Vec::new();
     if lines.peek()?.ends_with("*/") {
         for line in lines {
@@ -330,5 +350,6 @@ pub fn comment_above(text: &str, offset: u32) -> Option<String> {
         let line = line.strip_prefix(' ').unwrap_or(line);
         line.strip_prefix("\\brief ").or(line.strip_prefix("@brief ")).unwrap_or(line)
     });
-    Some(bare.collect::<Vec<_>>().join("\n").trim().to_owned()).filter(|comment| !comment.is_empty())
+    Some(bare.collect::<Vec<_>>().join("\n").trim().to_owned())
+        .filter(|comment| !comment.is_empty())
 }

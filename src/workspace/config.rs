@@ -52,7 +52,9 @@ impl GpuTarget {
         let (lanes, kib) = match name.strip_prefix("gfx") {
             Some("950") => (64, 160),
             Some(model) if model.starts_with(['8', '9']) => (64, 64),
-            Some(model) if ["10", "11", "12"].iter().any(|family| model.starts_with(family)) => (32, 64),
+            Some(model) if ["10", "11", "12"].iter().any(|family| model.starts_with(family)) => {
+                (32, 64)
+            }
             None if name == "nvidia" || name.starts_with("sm_") => (32, 48),
             _ => return None,
         };
@@ -82,21 +84,34 @@ impl Config {
         let source = match read_source(&path, limits::CONFIG_BYTES) {
             Ok(text) => Source::new(text),
             Err(error) if error.is_missing() => return Ok(Config::default()),
-            Err(error) => return Err(Failure::new(Code::BadConfig, format!("{path} {}", error.reason()))),
+            Err(error) => {
+                return Err(Failure::new(Code::BadConfig, format!("{path} {}", error.reason())));
+            }
         };
         let config = Config::parse(root, &source).map_err(|(offset, cause)| {
-            Failure::new(Code::BadConfig, format!("{path}:{}: {cause}", source.line_of(offset as u32)))
+            Failure::new(
+                Code::BadConfig,
+                format!("{path}:{}: {cause}", source.line_of(offset as u32)),
+            )
         })?;
         Ok(Config { path: Some(path), ..config })
     }
 
     fn parse(root: &str, source: &Source) -> Result<Config, Mistake> {
-        let written: Written = toml::from_str(&source.text)
-            .map_err(|error| (error.span().map_or(0, |span| span.start), error.message().to_owned()))?;
-        if let Some(version) = written.version.filter(|version| *version.get_ref() != FORMAT_VERSION) {
-            return Err(mistake(&version, format!("this ffinav reads version {FORMAT_VERSION} of the format")));
+        let written: Written = toml::from_str(&source.text).map_err(|error| {
+            (error.span().map_or(0, |span| span.start), error.message().to_owned())
+        })?;
+        if let Some(version) =
+            written.version.filter(|version| *version.get_ref() != FORMAT_VERSION)
+        {
+            return Err(mistake(
+                &version,
+                format!("this ffinav reads version {FORMAT_VERSION} of the format"),
+            ));
         }
-        if let Some(found) = written.rule.iter().find_map(|rule| Some(mistake(rule, rule.get_ref().mistake()?))) {
+        if let Some(found) =
+            written.rule.iter().find_map(|rule| Some(mistake(rule, rule.get_ref().mistake()?)))
+        {
             return Err(found);
         }
         let gpu = written.gpu.target.map(|target| {

@@ -22,7 +22,9 @@ pub(super) struct Ignores(Arc<Vec<(usize, Arc<Gitignore>)>>);
 impl Ignores {
     /// The rules that reach `root` from outside it.
     pub fn above(root: &str) -> Ignores {
-        outer_files(root).iter().fold(Ignores::default(), |ignores, (rank, base, file)| ignores.with(*rank, base, file))
+        outer_files(root)
+            .iter()
+            .fold(Ignores::default(), |ignores, (rank, base, file)| ignores.with(*rank, base, file))
     }
 
     /// These rules and those of `file`, whose patterns are relative to `base`.
@@ -33,20 +35,28 @@ impl Ignores {
             // Git passes over a pattern that it cannot parse.
             let _ = builder.add_line(None, line);
         }
-        let Some(patterns) = builder.build().ok().filter(|patterns| !patterns.is_empty()) else { return self };
+        let Some(patterns) = builder.build().ok().filter(|patterns| !patterns.is_empty()) else {
+            return self;
+        };
         let mut files = Vec::clone(&self.0);
-        files.insert(files.partition_point(|(other, _)| *other >= rank), (rank, Arc::new(patterns)));
+        files
+            .insert(files.partition_point(|(other, _)| *other >= rank), (rank, Arc::new(patterns)));
         Ignores(Arc::new(files))
     }
 
     /// The rules inside a nested repository, where the outer one's do not apply.
     pub fn in_repository(&self, directory: &str) -> Ignores {
         let kept = self.0.iter().filter(|(rank, _)| !matches!(*rank, GITIGNORE | GIT_EXCLUDE));
-        Ignores(Arc::new(kept.cloned().collect())).with(GIT_EXCLUDE, directory, &exclude_file(directory))
+        Ignores(Arc::new(kept.cloned().collect())).with(
+            GIT_EXCLUDE,
+            directory,
+            &exclude_file(directory),
+        )
     }
 
     pub fn hides(&self, path: &str, is_directory: bool) -> bool {
-        let mut verdicts = self.0.iter().rev().map(|(_, patterns)| patterns.matched(path, is_directory));
+        let mut verdicts =
+            self.0.iter().rev().map(|(_, patterns)| patterns.matched(path, is_directory));
         match verdicts.find(|verdict| !verdict.is_none()) {
             Some(verdict) => verdict.is_ignore(),
             None => paths::file_name(path).starts_with('.'),
@@ -60,7 +70,8 @@ pub(super) fn exclude_file(repository: &str) -> String {
         let text = read_source(&paths::join(base, file), limits::CONFIG_BYTES).ok()?;
         paths::resolve_in(base, text.strip_prefix(prefix)?.trim()).ok()
     };
-    let git = follow(repository, ".git", "gitdir:").unwrap_or_else(|| paths::join(repository, ".git"));
+    let git =
+        follow(repository, ".git", "gitdir:").unwrap_or_else(|| paths::join(repository, ".git"));
     paths::join(&follow(&git, "commondir", "").unwrap_or(git), "info/exclude")
 }
 
@@ -72,13 +83,19 @@ fn outer_files(root: &str) -> Vec<(usize, String, String)> {
         .find(|path| Path::new(path).join(".git").exists());
     let mut files = Vec::new();
     for directory in paths::ancestors(root).skip(1) {
-        let in_repository = repository.is_some_and(|repository| paths::below(repository, directory).is_some());
+        let in_repository =
+            repository.is_some_and(|repository| paths::below(repository, directory).is_some());
         let ranks = 0..GITIGNORE + usize::from(in_repository);
-        files.extend(ranks.map(|rank| (rank, directory.to_owned(), paths::join(directory, IGNORE_FILES[rank]))));
+        files.extend(
+            ranks.map(|rank| {
+                (rank, directory.to_owned(), paths::join(directory, IGNORE_FILES[rank]))
+            }),
+        );
     }
     files.reverse();
     if let Some(repository) = repository {
-        let global = ignore::gitignore::gitconfig_excludes_path().and_then(|path| platform::path_text(&path));
+        let global = ignore::gitignore::gitconfig_excludes_path()
+            .and_then(|path| platform::path_text(&path));
         files.extend(global.map(|path| (GIT_GLOBAL, repository.to_owned(), path)));
         files.push((GIT_EXCLUDE, repository.to_owned(), exclude_file(repository)));
     }

@@ -48,7 +48,10 @@ impl Workspace {
         for root in given {
             let path = paths::resolve(root)?;
             if !Path::new(&path).is_dir() {
-                return Err(Failure::new(Code::BadRoot, format!("the root {root} is not a directory")));
+                return Err(Failure::new(
+                    Code::BadRoot,
+                    format!("the root {root} is not a directory"),
+                ));
             }
             workspace.add(path, false)?;
         }
@@ -73,7 +76,8 @@ impl Workspace {
                 self.add(path, false)?;
             } else {
                 // A team's file may name a checkout that only some of its members have.
-                self.warnings.push(format!("{declared_in}:{line}: the root {root} is not a directory"));
+                self.warnings
+                    .push(format!("{declared_in}:{line}: the root {root} is not a directory"));
             }
         }
         Ok(())
@@ -103,7 +107,12 @@ impl Workspace {
     pub fn remoteness(&self, directory: &Directory) -> u8 {
         match paths::below(&self.roots[0].path, &directory.path) {
             Some(inner) => {
-                let vendored = |part| matches!(part, "3rdparty" | "third_party" | "thirdparty" | "vendor" | "external");
+                let vendored = |part| {
+                    matches!(
+                        part,
+                        "3rdparty" | "third_party" | "thirdparty" | "vendor" | "external"
+                    )
+                };
                 u8::from(directory.in_submodule || inner.split('/').any(vendored))
             }
             None => 2,

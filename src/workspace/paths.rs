@@ -23,7 +23,9 @@ pub fn file_name(path: &str) -> &str {
 
 /// `directory` and every directory above it.
 pub fn ancestors(directory: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(directory), |&path| Some(parent(path)).filter(|&above| above != path))
+    std::iter::successors(Some(directory), |&path| {
+        Some(parent(path)).filter(|&above| above != path)
+    })
 }
 
 /// `path` relative to `directory`, if it is that directory or lies in it.
@@ -52,14 +54,17 @@ pub fn resolve_in(base: &str, written: &str) -> Result<String, Failure> {
         (Some(rest), Ok(home)) => home.join(rest),
         _ => Path::new(base).join(written),
     };
-    let fail = |cause: String| Failure::new(Code::NoSuchFile, format!("cannot use the path {written}: {cause}"));
+    let fail = |cause: String| {
+        Failure::new(Code::NoSuchFile, format!("cannot use the path {written}: {cause}"))
+    };
     let absolute = std::path::absolute(path).map_err(|error| fail(error.to_string()))?;
     platform::path_text(&real(&absolute)).ok_or_else(|| fail("it is not UTF-8".to_owned()))
 }
 
 /// Resolves the part of `path` that exists, and tidies the rest.
 fn real(path: &Path) -> PathBuf {
-    let existing = path.ancestors().find_map(|start| Some((start, platform::canonical(start).ok()?)));
+    let existing =
+        path.ancestors().find_map(|start| Some((start, platform::canonical(start).ok()?)));
     let Some((start, mut real)) = existing else { return path.to_owned() };
     for component in path.strip_prefix(start).unwrap_or(path).components() {
         match component {

@@ -92,7 +92,8 @@ mod os {
 
     #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
     fn of(stat: Stat) -> Stamp {
-        let time = |seconds: i64, nanos: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos);
+        let time =
+            |seconds: i64, nanos: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(nanos);
         Stamp {
             size: stat.st_size as u64,
             modified: time(stat.st_mtime as i64, stat.st_mtime_nsec as i64),

@@ -41,11 +41,19 @@ impl Unreadable {
 
     /// Reads an open file into the start of `buffer`, which only grows, so that a search through
     /// thousands of files neither allocates nor asks for their sizes.
-    pub fn read_into(mut file: File, limit: usize, buffer: &mut Vec<u8>) -> Result<&[u8], Unreadable> {
+    pub fn read_into(
+        mut file: File,
+        limit: usize,
+        buffer: &mut Vec<u8>,
+    ) -> Result<&[u8], Unreadable> {
         let mut filled = 0;
         loop {
             if filled == buffer.len() {
-                let size = if filled == 0 { 1 << 16 } else { file.metadata().map_err(Unreadable::Io)?.len() };
+                let size = if filled == 0 {
+                    1 << 16
+                } else {
+                    file.metadata().map_err(Unreadable::Io)?.len()
+                };
                 if size > limit as u64 || filled > limit {
                     return Err(Unreadable::TooLarge(limit));
                 }
@@ -56,7 +64,9 @@ impl Unreadable {
                 Ok(0) => return Ok(&buffer[..filled]),
                 // A read that stops short, and not at a page's end, has met the file's end. Asking again
                 // would add a quarter to the system calls of a search.
-                Ok(count) if filled + count < buffer.len().min(limit) && !count.is_multiple_of(4096) => {
+                Ok(count)
+                    if filled + count < buffer.len().min(limit) && !count.is_multiple_of(4096) =>
+                {
                     return Ok(&buffer[..filled + count]);
                 }
                 Ok(count) => filled += count,

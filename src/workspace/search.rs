@@ -19,8 +19,10 @@ impl Literals {
         if let [one] = literals {
             return Literals::One(Box::new(Finder::new(one).into_owned()));
         }
-        let matcher =
-            RegexMatcherBuilder::new().fixed_strings(true).line_terminator(Some(b'\n')).build_literals(literals);
+        let matcher = RegexMatcherBuilder::new()
+            .fixed_strings(true)
+            .line_terminator(Some(b'\n'))
+            .build_literals(literals);
         matcher.map_or(Literals::Everywhere, |matcher| Literals::Several(Box::new(matcher)))
     }
 
@@ -34,14 +36,18 @@ impl Literals {
         match self {
             Literals::One(finder) => {
                 let mut from = 0;
-                while let Some(found) =
-                    text.get(from..).and_then(|rest| finder.find(rest)).filter(|at| visit(from + at))
+                while let Some(found) = text
+                    .get(from..)
+                    .and_then(|rest| finder.find(rest))
+                    .filter(|at| visit(from + at))
                 {
                     from += found + 1;
                 }
             }
             // A slice cannot fail to be read, and the sink never fails.
-            Literals::Several(matcher) => drop(searcher.search_slice(&**matcher, text, Starts { matcher, visit })),
+            Literals::Several(matcher) => {
+                drop(searcher.search_slice(&**matcher, text, Starts { matcher, visit }))
+            }
             Literals::Everywhere => drop((0..text.len()).all(visit)),
         }
     }

@@ -82,13 +82,20 @@ impl Tree {
     }
 
     pub fn find_directory(&self, path: &str) -> Option<DirId> {
-        let number =
-            || self.directories.iter().zip(0..).map(|(directory, id)| (directory.path.clone(), DirId(id))).collect();
+        let number = || {
+            self.directories
+                .iter()
+                .zip(0..)
+                .map(|(directory, id)| (directory.path.clone(), DirId(id)))
+                .collect()
+        };
         self.by_path.get_or_init(number).get(path).copied()
     }
 
     fn position(&self, directory: DirId, name: &str) -> Result<usize, usize> {
-        self.directory(directory).files.binary_search_by(|id| self.file(*id).name.as_str().cmp(name))
+        self.directory(directory)
+            .files
+            .binary_search_by(|id| self.file(*id).name.as_str().cmp(name))
     }
 
     pub fn find_in(&self, directory: DirId, name: &str) -> Option<FileId> {
@@ -121,8 +128,11 @@ impl Tree {
     pub fn add_file(&mut self, directory: DirId, name: String, language: Language) -> FileId {
         let last = self.directory(directory).files.last();
         let is_next = last.is_none_or(|last| self.file(*last).name < name);
-        let position =
-            if is_next { Err(self.directory(directory).files.len()) } else { self.position(directory, &name) };
+        let position = if is_next {
+            Err(self.directory(directory).files.len())
+        } else {
+            self.position(directory, &name)
+        };
         match position {
             Ok(position) => self.directory(directory).files[position],
             Err(position) => {
@@ -139,12 +149,16 @@ impl Tree {
     /// so it is the file beside `from`, else the nearest one whose path ends as written.
     pub fn find_include(&self, from: FileId, written: &str) -> Option<FileId> {
         let directory = &self.directory_of(from).path;
-        if let Some(beside) = self.find(&paths::join_tidy(directory, written)).filter(|id| *id != from) {
+        if let Some(beside) =
+            self.find(&paths::join_tidy(directory, written)).filter(|id| *id != from)
+        {
             return Some(beside);
         }
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<String, Vec<FileId>>::default();
-            for (file, id) in self.files.iter().zip(0..).filter(|(file, _)| file.language == Language::Cpp) {
+            for (file, id) in
+                self.files.iter().zip(0..).filter(|(file, _)| file.language == Language::Cpp)
+            {
                 by_name.entry(file.name.clone()).or_default().push(FileId(id));
             }
             by_name
@@ -152,12 +166,16 @@ impl Tree {
         let inner = written.trim_start_matches(['.', '/']).rsplit_once('/').map(|(inner, _)| inner);
         let ends_so = |id: &FileId| {
             let path = &self.directory_of(*id).path;
-            inner.is_none_or(|inner| path.strip_suffix(inner).is_some_and(|rest| rest.ends_with('/')))
+            inner.is_none_or(|inner| {
+                path.strip_suffix(inner).is_some_and(|rest| rest.ends_with('/'))
+            })
         };
         let candidates = by_name.get(paths::file_name(written))?.iter().copied();
-        candidates.filter(|id| *id != from && self.file(*id).is_live()).filter(ends_so).max_by_key(|id| {
-            let path = &self.directory_of(*id).path;
-            (paths::closeness(directory, path), std::cmp::Reverse((path.len(), path)))
-        })
+        candidates.filter(|id| *id != from && self.file(*id).is_live()).filter(ends_so).max_by_key(
+            |id| {
+                let path = &self.directory_of(*id).path;
+                (paths::closeness(directory, path), std::cmp::Reverse((path.len(), path)))
+            },
+        )
     }
 }

@@ -44,7 +44,9 @@ pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
     let mut listing = walk.listing.into_inner().expect("no walker panics");
     if walk.entries.into_inner() > limits::WALK_ENTRIES {
         let limit = limits::WALK_ENTRIES;
-        listing.warnings.push(format!("the walk stopped at the limit of {limit} entries; set a narrower root"));
+        listing
+            .warnings
+            .push(format!("the walk stopped at the limit of {limit} entries; set a narrower root"));
     }
     listing.directories.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.ignore_files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
@@ -86,7 +88,8 @@ impl<'a> Walk<'a> {
                 Err(name) => {
                     let name = name.to_string_lossy();
                     if file_type.is_dir() || Language::of(&name).is_some() {
-                        let warning = format!("{} has a name that is not UTF-8", paths::join(path, &name));
+                        let warning =
+                            format!("{} has a name that is not UTF-8", paths::join(path, &name));
                         self.record(|listing| listing.warnings.push(warning));
                     }
                     continue;
@@ -120,7 +123,9 @@ impl<'a> Walk<'a> {
         let stamp = self.stamp(&path);
         let mut entries = self.entries(&path).unwrap_or_else(|error| {
             if error.kind() != std::io::ErrorKind::NotFound {
-                self.record(|listing| listing.warnings.push(format!("{path} cannot be read: {error}")));
+                self.record(|listing| {
+                    listing.warnings.push(format!("{path} cannot be read: {error}"))
+                });
             }
             Entries::default()
         });
@@ -129,19 +134,26 @@ impl<'a> Walk<'a> {
             self.watch(exclude_file(&path));
             ignores = ignores.in_repository(&path);
         }
-        for (rank, name) in IGNORE_FILES.iter().enumerate().filter(|(rank, _)| entries.ignore_files[*rank]) {
+        for (rank, name) in
+            IGNORE_FILES.iter().enumerate().filter(|(rank, _)| entries.ignore_files[*rank])
+        {
             let file = paths::join(&path, name);
             self.watch(file.clone());
             ignores = ignores.with(rank, &path, &file);
         }
         let config = &root.config;
         let is_wanted = |path: &str, is_directory: bool| {
-            !config.exclude.as_ref().is_some_and(|exclude| exclude.matched(path, is_directory).is_ignore())
+            !config
+                .exclude
+                .as_ref()
+                .is_some_and(|exclude| exclude.matched(path, is_directory).is_ignore())
                 && !ignores.hides(path, is_directory)
         };
         for name in entries.directories.iter().filter(|_| !root.shallow) {
             let inner = paths::join(&path, name);
-            if is_wanted(&inner, true) && !self.workspace.roots.iter().any(|other| other.path == inner) {
+            if is_wanted(&inner, true)
+                && !self.workspace.roots.iter().any(|other| other.path == inner)
+            {
                 let ignores = ignores.clone();
                 scope.spawn(move |scope| self.visit(scope, root, inner, ignores, in_submodule));
             }
@@ -149,9 +161,14 @@ impl<'a> Walk<'a> {
         entries.files.retain(|(name, _)| {
             let file = paths::join(&path, name);
             is_wanted(&file, false)
-                && config.include.as_ref().is_none_or(|only| only.matched_path_or_any_parents(&file, false).is_ignore())
+                && config
+                    .include
+                    .as_ref()
+                    .is_none_or(|only| only.matched_path_or_any_parents(&file, false).is_ignore())
         });
         entries.files.sort_unstable();
-        self.record(|listing| listing.directories.push(Listed { path, stamp, in_submodule, files: entries.files }));
+        self.record(|listing| {
+            listing.directories.push(Listed { path, stamp, in_submodule, files: entries.files })
+        });
     }
 }

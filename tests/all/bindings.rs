@@ -45,7 +45,10 @@ fn reaches_attributes_through_imports_assignments_and_loaders() {
     for (python, key) in [
         ("import lib.core as mx\nmx.fast.ro$0pe", "rope"),
         ("from .core.fast import ro$0pe", "rope"),
-        ("def load():\n  from lib.built import core\n  return core\nc = load()\nc.fast.ro$0pe", "rope"),
+        (
+            "def load():\n  from lib.built import core\n  return core\nc = load()\nc.fast.ro$0pe",
+            "rope",
+        ),
         ("from .core import fast\nMode = fast.Mode\nMode.qu$0ick", "Mode.quick"),
         ("from .core import fast\na = fast.array(1)\na.nd$0im", "array.ndim"),
         ("from .core import fast\ndef f(a: fast.array): a.si$0ze()", "Base.size"),
@@ -59,7 +62,10 @@ fn reaches_attributes_through_imports_assignments_and_loaders() {
 #[test]
 fn an_unknown_receiver_matches_by_name_only_where_nothing_speaks_against_it() {
     assert_eq!(definition("def f(x): x.nd$0im")["results"][0]["by_name"], true);
-    assert_eq!(definition("from .core import fast\nfast.rope().nd$0im")["results"][0]["by_name"], true);
+    assert_eq!(
+        definition("from .core import fast\nfast.rope().nd$0im")["results"][0]["by_name"],
+        true
+    );
     for python in [
         "class A:\n  def ndim(self): pass\ndef f(x): x.nd$0im",
         "def f(x): x.app$0end(1)",
@@ -112,7 +118,10 @@ fn reads_the_c_abi() {
             _LIB.XG$0Create()
         #        ^
         "#;
-    assert_eq!(field(&check_references(fixture), "role"), ["definition", "declaration", "reference", "reference"]);
+    assert_eq!(
+        field(&check_references(fixture), "role"),
+        ["definition", "declaration", "reference", "reference"]
+    );
     assert_eq!(Project::new(fixture).keys(), ["XGCreate"]);
 }
 

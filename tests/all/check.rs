@@ -15,20 +15,31 @@ fn severities(files: &str) -> Vec<String> {
 
 #[test]
 fn reports_a_missing_key_with_the_nearest() {
-    let project =
-        Project::new(&format!("{BASE}//- python/p/a.py\nfrom . import _ffi_api\n_ffi_api.Decalre()\n#        ^"));
+    let project = Project::new(&format!(
+        "{BASE}//- python/p/a.py\nfrom . import _ffi_api\n_ffi_api.Decalre()\n#        ^"
+    ));
     let found = project.ask(json!({"op": "check"}));
     project.assert_marks(&found);
     assert_eq!(found["results"][0]["suggestions"], json!(["ir.Declare"]));
     let text = project.run(&["check", "--format", "text"]);
     assert!(
-        text.stdout.starts_with("error[unresolved-key]: ") && text.stdout.contains("--> python/p/a.py:2:10"),
+        text.stdout.starts_with("error[unresolved-key]: ")
+            && text.stdout.contains("--> python/p/a.py:2:10"),
         "{}",
         text.stdout
     );
-    assert!(project.run(&["check", "--format", "vimgrep"]).stdout.contains("a.py:2:10:error[unresolved-key]"));
+    assert!(
+        project
+            .run(&["check", "--format", "vimgrep"])
+            .stdout
+            .contains("a.py:2:10:error[unresolved-key]")
+    );
     assert_eq!(
-        (text.status, project.run(&["check", "src"]).status, project.run(&["check", "nowhere"]).status),
+        (
+            text.status,
+            project.run(&["check", "src"]).status,
+            project.run(&["check", "nowhere"]).status
+        ),
         (1, 0, 2)
     );
 }
@@ -67,7 +78,11 @@ fn raises_no_false_alarm() {
 
 #[test]
 fn reports_duplicates_and_on_request_unused_keys() {
-    let project = Project::new(&format!("{BASE}//- src/ir/b.cc\nTVM_REGISTER_GLOBAL(\"ir.Declare\");"));
+    let project =
+        Project::new(&format!("{BASE}//- src/ir/b.cc\nTVM_REGISTER_GLOBAL(\"ir.Declare\");"));
     assert_eq!(field(&project.run(&["check"]).json(), "code"), ["duplicate-key"; 2]);
-    assert_eq!(field(&Project::shapes().run(&["check", "--unused"]).json(), "key"), ["shapes.CircleDiameter"]);
+    assert_eq!(
+        field(&Project::shapes().run(&["check", "--unused"]).json(), "key"),
+        ["shapes.CircleDiameter"]
+    );
 }

@@ -6,17 +6,23 @@ const AREA: &str = "python/shapes/circle.py:9:25";
 #[test]
 fn prints_four_formats() {
     let project = Project::shapes();
-    let (path, print) =
-        (project.root.join("src/circle.cc"), |format| project.run(&["def", AREA, "--format", format]).stdout);
+    let (path, print) = (project.root.join("src/circle.cc"), |format| {
+        project.run(&["def", AREA, "--format", format]).stdout
+    });
     assert_eq!(print("location"), format!("{}:11:22\n", path.display()));
     assert_eq!(
         print("vimgrep"),
-        format!("{}:11:22:TVM_REGISTER_GLOBAL(\"shapes.Area\").set_body_typed(Area);\n", path.display())
+        format!(
+            "{}:11:22:TVM_REGISTER_GLOBAL(\"shapes.Area\").set_body_typed(Area);\n",
+            path.display()
+        )
     );
     assert_eq!(print("json"), project.run(&["def", AREA]).stdout);
     let text = print("text");
     assert!(
-        ["--> src/circle.cc:11:22", "^^^^^^^^^^^", " 8 | ", "14 |"].iter().all(|part| text.contains(part))
+        ["--> src/circle.cc:11:22", "^^^^^^^^^^^", " 8 | ", "14 |"]
+            .iter()
+            .all(|part| text.contains(part))
             && !text.contains('\x1b'),
         "{text}"
     );
@@ -25,13 +31,17 @@ fn prints_four_formats() {
 #[test]
 fn text_explains() {
     let project = Project::shapes();
-    let text = |arguments: &[&str]| project.run(&[arguments, &["--format", "text"]].concat()).stdout;
+    let text =
+        |arguments: &[&str]| project.run(&[arguments, &["--format", "text"]].concat()).stdout;
     assert!(text(&["refs", AREA]).contains("in ring_area"));
     assert!(
         text(&["def", "--key", "shapes.CirclePerimeter"])
             .contains("expanded from REGISTER_MEASURE at src/circle.cc:13:9")
     );
-    assert!(text(&["def", "--key", "shapes.Aera"]).ends_with("no definition found\n  did you mean shapes.Area?\n"));
+    assert!(
+        text(&["def", "--key", "shapes.Aera"])
+            .ends_with("no definition found\n  did you mean shapes.Area?\n")
+    );
     assert!(text(&["hover", AREA]).contains("```cpp\ndouble Area(double radius)\n```"));
     assert!(text(&["doctor"]).contains("tvm: 5 definitions"));
 }
@@ -65,7 +75,10 @@ fn exit_statuses_are_greps() {
         assert_eq!((output.status, output.json()["error"]["code"].as_str()), (2, Some(code)));
         assert!(output.stderr.starts_with("ffinav: "));
     }
-    project.write("many.cc", (0..5000).map(|n| format!("TVM_REGISTER_GLOBAL(\"k{n}\");\n")).collect::<String>());
+    project.write(
+        "many.cc",
+        (0..5000).map(|n| format!("TVM_REGISTER_GLOBAL(\"k{n}\");\n")).collect::<String>(),
+    );
     let closed = project.shell("set -o pipefail; ffinav list | head -c 1");
     assert_eq!((closed.status, closed.stderr.as_str()), (0, ""));
 }
@@ -87,8 +100,10 @@ fn next_steps_through_all_references_and_round() {
 #[test]
 fn reads_unsaved_text_and_writes_nothing() {
     let project = Project::shapes();
-    let output =
-        project.pipe(&["def", "--stdin", "python/shapes/new.py:2:10"], b"from . import _ffi_api\n_ffi_api.Area");
+    let output = project.pipe(
+        &["def", "--stdin", "python/shapes/new.py:2:10"],
+        b"from . import _ffi_api\n_ffi_api.Area",
+    );
     assert_eq!(project.places(&output.json()), ["src/circle.cc:11:22"]);
     assert!(!project.home.join("cache").exists());
 }

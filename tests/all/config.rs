@@ -5,7 +5,8 @@ fn include_and_exclude_choose_files() {
     let file = |path: &str| format!("//- {path}\nTVM_REGISTER_GLOBAL(\"{path}\");\n");
     let files = ["src/a.cc", "src/old/b.cc", "apps/c.cc"].map(file).concat();
     assert_eq!(
-        Project::new(&format!("{files}//- .ffinav.toml\ninclude = ['src/']\nexclude = ['old/']")).keys(),
+        Project::new(&format!("{files}//- .ffinav.toml\ninclude = ['src/']\nexclude = ['old/']"))
+            .keys(),
         ["src/a.cc"]
     );
 }
@@ -23,7 +24,9 @@ fn a_mistake_is_reported_with_file_line_and_cause() {
         project.write(".ffinav.toml", text);
         let output = project.run(&["list"]);
         assert!(
-            output.status == 2 && output.stderr.contains(".ffinav.toml:2: ") && output.stderr.contains(cause),
+            output.status == 2
+                && output.stderr.contains(".ffinav.toml:2: ")
+                && output.stderr.contains(cause),
             "{}",
             output.stderr
         );

@@ -3,7 +3,11 @@
 use crate::support::*;
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+    page.split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
 }
 
 #[test]
@@ -12,9 +16,13 @@ fn every_recipe_prints_what_the_page_shows() {
     let (scripts, outputs) = (blocks(page, "sh"), blocks(page, "text"));
     assert!(scripts.len() >= 5 && scripts.len() == outputs.len());
     let project = Project::shapes();
-    project.shell("cp -R . ../old; sed -i.bak s/'MEASURE(Diameter'/'MEASURE(Width'/ ../old/src/circle.cc");
+    project.shell(
+        "cp -R . ../old; sed -i.bak s/'MEASURE(Diameter'/'MEASURE(Width'/ ../old/src/circle.cc",
+    );
     for (script, expected) in scripts.iter().zip(outputs) {
-        let output = project.shell(&format!("export FZF_DEFAULT_OPTS='--filter Perim' EDITOR='echo vim'\n{script}"));
+        let output = project.shell(&format!(
+            "export FZF_DEFAULT_OPTS='--filter Perim' EDITOR='echo vim'\n{script}"
+        ));
         assert_eq!(
             output.stdout.replace(project.root.to_str().unwrap(), "/src/shapes"),
             expected,
@@ -26,7 +34,8 @@ fn every_recipe_prints_what_the_page_shows() {
 
 #[test]
 fn ten_lines_add_a_framework() {
-    let page = include_str!("../../docs/configuration.md").split_once("## Adding a framework").unwrap().1;
+    let page =
+        include_str!("../../docs/configuration.md").split_once("## Adding a framework").unwrap().1;
     let project = Project::new("");
     for (path, language) in [(".ffinav.toml", "toml"), ("a.cc", "cpp"), ("a.py", "python")] {
         project.write(path, blocks(page, language)[0]);
@@ -38,13 +47,22 @@ fn ten_lines_add_a_framework() {
 #[test]
 fn each_module_uses_only_those_below_it() {
     let page = include_str!("../../docs/architecture.md");
-    let order: Vec<&str> =
-        page.lines().filter_map(|line| line.strip_prefix("| `")?.split_once("/` |")).map(|(name, _)| name).collect();
+    let order: Vec<&str> = page
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split_once("/` |"))
+        .map(|(name, _)| name)
+        .collect();
     assert_eq!(order.len(), include_str!("../../src/lib.rs").matches("pub mod").count());
     for (number, module) in order.iter().enumerate().skip(1) {
         let pattern = format!("crate::({})\\b", order[..number].join("|"));
-        let found =
-            run(std::process::Command::new("grep").args(["-rE", &pattern, &format!("{CHECKOUT}/src/{module}")]), b"");
+        let found = run(
+            std::process::Command::new("grep").args([
+                "-rE",
+                &pattern,
+                &format!("{CHECKOUT}/src/{module}"),
+            ]),
+            b"",
+        );
         assert_eq!((found.status, found.stdout.as_str()), (1, ""));
     }
 }

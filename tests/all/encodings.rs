@@ -3,7 +3,9 @@ use serde_json::json;
 
 /// The same text, as people save it.
 fn variants(text: &str) -> Vec<Vec<u8>> {
-    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    };
     let plain = [
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r"),
@@ -14,7 +16,11 @@ fn variants(text: &str) -> Vec<Vec<u8>> {
     plain
         .into_iter()
         .map(String::into_bytes)
-        .chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), text.chars().map(|c| c as u8).collect()])
+        .chain([
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+            text.chars().map(|c| c as u8).collect(),
+        ])
         .collect()
 }
 
@@ -38,12 +44,22 @@ fn every_kind_of_file_gives_the_clean_answer() {
     ];
     let answers = || {
         project
-            .pipe(&["query"], requests.iter().map(|request| format!("{request}\n")).collect::<String>().as_bytes())
+            .pipe(
+                &["query"],
+                requests
+                    .iter()
+                    .map(|request| format!("{request}\n"))
+                    .collect::<String>()
+                    .as_bytes(),
+            )
             .lines()
     };
     files.iter().for_each(|(path, text)| project.write(path, text));
     let clean = answers();
-    assert_eq!(clean.iter().map(|answer| field(answer, "key").len()).collect::<Vec<_>>(), [2, 5, 1]);
+    assert_eq!(
+        clean.iter().map(|answer| field(answer, "key").len()).collect::<Vec<_>>(),
+        [2, 5, 1]
+    );
     for number in 0..variants("").len() {
         files.iter().for_each(|(path, text)| project.write(path, &variants(text)[number]));
         assert_eq!(answers(), clean, "variant {number}");
@@ -54,7 +70,8 @@ fn every_kind_of_file_gives_the_clean_answer() {
 fn columns_are_counted_in_the_unit_asked_for() {
     let project = Project::new("//- a b:1.py\nx = '😀e\u{301}'; register_func('k', f)");
     for (unit, column) in [("byte", 32), ("char", 28), ("utf16", 29), ("grapheme", 27)] {
-        let response = project.run(&["def", "--column-unit", unit, &format!("a b:1.py:1:{column}")]).json();
+        let response =
+            project.run(&["def", "--column-unit", unit, &format!("a b:1.py:1:{column}")]).json();
         assert_eq!(response["results"][0]["column"], column - 1, "{unit}");
     }
 }

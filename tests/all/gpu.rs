@@ -30,14 +30,19 @@ fn a_launch_reaches_only_the_kernel_that_its_file_sees() {
 
 #[test]
 fn reaches_device_functions_and_shared_variables() {
-    check_definition("//- a.cu\n__device__ int f() {}\n//             ^\n__global__ void k() { $0f(); }");
+    check_definition(
+        "//- a.cu\n__device__ int f() {}\n//             ^\n__global__ void k() { $0f(); }",
+    );
     check_definition("//- a.cu\n__device__ int f() {}\n//             ^\n__device__ auto p = $0f;");
     check_definition(
         "//- a.cu\n__global__ void j() { __shared__ int t[1]; }\n__global__ void k() { __shared__ int t[2];\n//                                   ^\n $0t[0] = 1; }",
     );
-    check_definition("//- a.cu\n__global__ void k() { __shared__ int t[2]; { int t[3]; $0t[0] = 1; } }");
-    let symbols = Project::new("//- a.cu\n__device__ int f() {}\n__global__ void k() { __shared__ int t; }")
-        .ask(json!({"op": "symbols", "file": "a.cu"}));
+    check_definition(
+        "//- a.cu\n__global__ void k() { __shared__ int t[2]; { int t[3]; $0t[0] = 1; } }",
+    );
+    let symbols =
+        Project::new("//- a.cu\n__device__ int f() {}\n__global__ void k() { __shared__ int t; }")
+            .ask(json!({"op": "symbols", "file": "a.cu"}));
     assert_eq!(field(&symbols, "kind"), ["device_function", "kernel", "shared_memory"]);
 }
 
@@ -84,27 +89,44 @@ fn describes_kernels_launches_and_shared_memory() {
             .all(|text| kernel["markdown"].as_str().unwrap().contains(text)),
         "{kernel}"
     );
-    let launch = hover("//- .ffinav.toml\ngpu.target = 'gfx90a'\n//- a.cu\nvoid f() { $0k<<<1, 100>>>(); }");
-    assert_eq!((&launch["facts"]["wavefronts_64"], &launch["facts"]["wavefronts_32"]), (&json!(2), &json!(4)));
+    let launch =
+        hover("//- .ffinav.toml\ngpu.target = 'gfx90a'\n//- a.cu\nvoid f() { $0k<<<1, 100>>>(); }");
+    assert_eq!(
+        (&launch["facts"]["wavefronts_64"], &launch["facts"]["wavefronts_32"]),
+        (&json!(2), &json!(4))
+    );
     assert!(
-        launch["markdown"].as_str().unwrap().ends_with("2 of 64 lanes on gfx90a; 28 lanes of the last one are idle")
+        launch["markdown"]
+            .as_str()
+            .unwrap()
+            .ends_with("2 of 64 lanes on gfx90a; 28 lanes of the last one are idle")
     );
     for (declaration, bytes) in [
         ("__shared__ float3 a, $0t[2][5]", json!(120)),
         ("__shared__ T $0t[4]", Value::Null),
         ("extern __shared__ int $0t[]", Value::Null),
     ] {
-        let facts = &hover(&format!("//- a.cu\ntemplate <class T> __global__ void k() {{ {declaration}; }}"))["facts"];
-        assert_eq!((&facts["bytes"], &facts["dynamic"]), (&bytes, &json!(declaration.starts_with("extern"))));
+        let facts = &hover(&format!(
+            "//- a.cu\ntemplate <class T> __global__ void k() {{ {declaration}; }}"
+        ))["facts"];
+        assert_eq!(
+            (&facts["bytes"], &facts["dynamic"]),
+            (&bytes, &json!(declaration.starts_with("extern")))
+        );
     }
 }
 
 #[test]
 fn the_reference_is_complete() {
-    assert_eq!(hover("//- a.cu\nint i = threadIdx.$0x;")["facts"], json!({"kind": "builtin", "name": "threadIdx"}));
+    assert_eq!(
+        hover("//- a.cu\nint i = threadIdx.$0x;")["facts"],
+        json!({"kind": "builtin", "name": "threadIdx"})
+    );
     assert_eq!(hover("//- a.cu\nCHECK(cuda$0Malloc(&p, 1));")["facts"]["twin"], "hipMalloc");
-    let described: Vec<_> =
-        reference::names().into_iter().map(|name| (name, reference::describe(name).expect(name).1)).collect();
+    let described: Vec<_> = reference::names()
+        .into_iter()
+        .map(|name| (name, reference::describe(name).expect(name).1))
+        .collect();
     assert!(
         described
             .iter()
@@ -138,7 +160,12 @@ fn check_reports_launches_that_cannot_work() {
     let found = project.ask(json!({"op": "check"}));
     assert_eq!(
         field(&found, "code"),
-        ["shared-memory-too-large", "block-too-large", "launch-bounds-exceeded", "missing-dynamic-shared"]
+        [
+            "shared-memory-too-large",
+            "block-too-large",
+            "launch-bounds-exceeded",
+            "missing-dynamic-shared"
+        ]
     );
     assert_eq!(found["results"][0]["severity"], "warning");
     for (target, severities) in [("sm_80", vec!["error"]), ("gfx90a", vec![])] {

@@ -18,11 +18,22 @@ fn jumps_steps_lists_and_returns() {
     editor.press(&[" id"]).expect(&["src/circle.cc", " 11:22 "]).expect(&["shapes.Area: 1 of 1"]);
     editor.press(&["C-o"]).expect(&["circle.py", " 9:25 "]);
     editor.press(&[" ik"]).expect(&["The area of a circle."]);
-    editor.press(&["Escape", " ir"]).expect(&["circle.py", " 12:39 "]).expect(&["shapes.Area: 3 of 3"]);
+    editor
+        .press(&["Escape", " ir"])
+        .expect(&["circle.py", " 12:39 "])
+        .expect(&["shapes.Area: 3 of 3"]);
     editor.press(&[" ir"]).expect(&["circle.cc", " 11:22 "]);
-    editor.press(&[" il"]).expect(&["circle.py:12:39"]).press(&["j", " io"]).expect(&["NOR", "circle.py", " 9:25 "]);
+    editor.press(&[" il"]).expect(&["circle.py:12:39"]).press(&["j", " io"]).expect(&[
+        "NOR",
+        "circle.py",
+        " 9:25 ",
+    ]);
     editor.press(&[" ii"]).expect(&["circle.cc", " 7:8 "]);
-    editor.press(&["gg", " id"]).expect(&["no key under the cursor"]).expect(&["NOR", "circle.cc", " 1:1 "]);
+    editor.press(&["gg", " id"]).expect(&["no key under the cursor"]).expect(&[
+        "NOR",
+        "circle.cc",
+        " 1:1 ",
+    ]);
 }
 
 #[test]
@@ -32,7 +43,10 @@ fn sees_unsaved_text_and_keeps_names_as_text() {
     project.write(name, "\n");
     project.write("a $HOME.cc", "\t/* é👩‍🔬 */ TVM_REGISTER_GLOBAL(\"k\");\n");
     let editor = helix(&project, name, "");
-    editor.press(&["i", "'é'; get_global_func('k')", "Escape"]).expect(&["NOR", "[+]"]).press(&["gh", "fk", ";"]);
+    editor
+        .press(&["i", "'é'; get_global_func('k')", "Escape"])
+        .expect(&["NOR", "[+]"])
+        .press(&["gh", "fk", ";"]);
     editor.press(&[" id"]).expect(&["a $HOME.cc", " 1:32 "]);
     assert!(!project.root.join("pwned").exists());
 }
@@ -40,10 +54,18 @@ fn sees_unsaved_text_and_keeps_names_as_text() {
 #[test]
 fn serves_beside_another_server() {
     let project = Project::shapes();
-    let second = format!("[language-server.jedi]\ncommand = 'python3'\nargs = ['{CHECKOUT}/tests/server.py']\n");
-    project.write("python/shapes/circle.py", project.read("python/shapes/circle.py") + "_ffi_api.Aera\n");
-    let editor =
-        helix(&project, "python/shapes/circle.py:9:25", &(second + include_str!("../../helix/languages.toml")));
+    let second = format!(
+        "[language-server.jedi]\ncommand = 'python3'\nargs = ['{CHECKOUT}/tests/server.py']\n"
+    );
+    project.write(
+        "python/shapes/circle.py",
+        project.read("python/shapes/circle.py") + "_ffi_api.Aera\n",
+    );
+    let editor = helix(
+        &project,
+        "python/shapes/circle.py:9:25",
+        &(second + include_str!("../../helix/languages.toml")),
+    );
     editor.expect(&["NOR", "● 1"]);
     editor.press(&["gd"]).expect(&["src/circle.cc:11"]).expect(&["circle.py:1"]).press(&["Escape"]);
     editor.press(&["gi"]).expect(&["NOR", "circle.cc", " 7:8 "]);

@@ -7,7 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 #[track_caller]
 fn survives(project: &Project) -> String {
     project.write("sound.cc", "TVM_REGISTER_GLOBAL(\"sound\");");
-    let capped = |command: &str| project.shell(&format!("ulimit -v 8000000 -t 120; ffinav {command}"));
+    let capped =
+        |command: &str| project.shell(&format!("ulimit -v 8000000 -t 120; ffinav {command}"));
     assert!(field(&capped("list sound").json(), "key").contains(&"sound".to_owned()));
     assert_eq!(capped("refs --key sound").status, 0);
     let check = capped("check --unused");
@@ -28,8 +29,11 @@ fn macros() {
         survives(&with_file("a.cc", format!("#define M0 TVM_REGISTER_GLOBAL(\"x\");\n{bomb}M39")))
             .contains("limit of 2000000 tokens")
     );
-    let doubling =
-        format!("#define D(x) x##x\n#define E(x) D(x)\nTVM_REGISTER_GLOBAL({}a{});", "E(".repeat(60), ")".repeat(60));
+    let doubling = format!(
+        "#define D(x) x##x\n#define E(x) D(x)\nTVM_REGISTER_GLOBAL({}a{});",
+        "E(".repeat(60),
+        ")".repeat(60)
+    );
     assert!(survives(&with_file("a.cc", doubling)).contains("limit"));
     assert_eq!(
         survives(&with_file(
@@ -55,17 +59,27 @@ fn cycles() {
 
 #[test]
 fn deep_nesting_in_each_language() {
-    for (path, start) in
-        [("a.cc", ""), ("a.py", "x = "), ("a.rs", "#[pyclass] "), ("a.td", "def A : B<"), ("a.mlir", "t.x ")]
-    {
-        let warnings = survives(&with_file(path, format!("{start}{}{}", "(".repeat(100_000), ")".repeat(100_000))));
+    for (path, start) in [
+        ("a.cc", ""),
+        ("a.py", "x = "),
+        ("a.rs", "#[pyclass] "),
+        ("a.td", "def A : B<"),
+        ("a.mlir", "t.x "),
+    ] {
+        let warnings = survives(&with_file(
+            path,
+            format!("{start}{}{}", "(".repeat(100_000), ")".repeat(100_000)),
+        ));
         assert!(warnings.contains("limit of 200"), "{path}: {warnings}");
     }
     assert!(
         survives(&with_file("a.py", format!("with (a{}): pass", ".b".repeat(100_000))))
             .contains("limit of 100000 tokens")
     );
-    assert_eq!(survives(&with_file("a.py", format!("import a\nx = a{}", ".b".repeat(20_000)))), "[]");
+    assert_eq!(
+        survives(&with_file("a.py", format!("import a\nx = a{}", ".b".repeat(20_000)))),
+        "[]"
+    );
     survives(&with_file("native_functions.yaml", "[".repeat(100_000)));
 }
 
@@ -73,7 +87,10 @@ fn deep_nesting_in_each_language() {
 fn one_line_with_many_findings_or_calls() {
     assert_eq!(survives(&with_file("a.mlir", format!("t.x {}", "%a, ".repeat(30_000)))), "[]");
     assert_eq!(
-        survives(&with_file("a.cc", format!("PYBIND11_MODULE(a, m) {{ m{}; }}", ".attr(\"a\")".repeat(30_000)))),
+        survives(&with_file(
+            "a.cc",
+            format!("PYBIND11_MODULE(a, m) {{ m{}; }}", ".attr(\"a\")".repeat(30_000))
+        )),
         "[]"
     );
 }
@@ -120,7 +137,11 @@ fn text_stays_text() {
     for format in ["json", "text", "vimgrep", "location"] {
         for command in ["def", "hover"] {
             let output = project.run(&[command, "--key", "k`\x1b", "--format", format]);
-            assert!(output.status == 0 && !output.stdout.contains(['\x1b', '\x07', '\u{9b}']), "{:?}", output.stdout);
+            assert!(
+                output.status == 0 && !output.stdout.contains(['\x1b', '\x07', '\u{9b}']),
+                "{:?}",
+                output.stdout
+            );
         }
     }
     let markdown = project.run(&["hover", "--key", "k`\x1b", "--format", "text"]).stdout;

@@ -29,8 +29,10 @@ impl Client {
     }
 
     fn write(&mut self, bodies: &[String]) {
-        let frames: String =
-            bodies.iter().map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len())).collect();
+        let frames: String = bodies
+            .iter()
+            .map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len()))
+            .collect();
         self.server.stdin.as_ref().unwrap().write_all(frames.as_bytes()).unwrap();
     }
 
@@ -41,7 +43,9 @@ impl Client {
     fn wait(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
             let mut header = String::new();
-            (0..2).for_each(|_| assert!(self.output.read_line(&mut header).unwrap() > 0, "the server ended"));
+            (0..2).for_each(|_| {
+                assert!(self.output.read_line(&mut header).unwrap() > 0, "the server ended")
+            });
             let mut body = vec![0; header.trim()["Content-Length: ".len()..].parse().unwrap()];
             self.output.read_exact(&mut body).unwrap();
             if let Some(message) = serde_json::from_slice(&body).ok().filter(&wanted) {
@@ -51,7 +55,9 @@ impl Client {
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.write(&[json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string()]);
+        self.write(&[
+            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string()
+        ]);
         self.wait(|message| message["id"] == 1)["result"].take()
     }
 
@@ -80,12 +86,23 @@ const CIRCLE: &str = "python/shapes/circle.py";
 fn navigates_without_a_root_and_is_silent_off_a_key() {
     let project = Project::shapes();
     let (mut client, _) = Client::start(&project, json!({"rootUri": null}));
-    assert_eq!(client.at("definition", CIRCLE, 8, 24)[0]["range"]["start"], json!({"line": 10, "character": 21}));
+    assert_eq!(
+        client.at("definition", CIRCLE, 8, 24)[0]["range"]["start"],
+        json!({"line": 10, "character": 21})
+    );
     assert_eq!(client.at("references", CIRCLE, 8, 28).as_array().unwrap().len(), 3);
     assert_eq!(client.at("implementation", CIRCLE, 8, 24)[0]["range"]["start"]["line"], 6);
-    assert!(client.at("hover", CIRCLE, 8, 24)["contents"]["value"].as_str().unwrap().contains("The area of a circle."));
+    assert!(
+        client.at("hover", CIRCLE, 8, 24)["contents"]["value"]
+            .as_str()
+            .unwrap()
+            .contains("The area of a circle.")
+    );
     assert_eq!(client.at("documentSymbol", "src/circle.cc", 0, 0).as_array().unwrap().len(), 3);
-    assert_eq!((client.at("definition", CIRCLE, 8, 9), client.at("hover", CIRCLE, 99, 0)), (Value::Null, Value::Null));
+    assert_eq!(
+        (client.at("definition", CIRCLE, 8, 9), client.at("hover", CIRCLE, 99, 0)),
+        (Value::Null, Value::Null)
+    );
     assert_eq!(client.ask("shutdown", Value::Null), Value::Null);
     client.tell("exit", Value::Null);
     assert!(client.server.wait().unwrap().success());
@@ -95,8 +112,10 @@ fn navigates_without_a_root_and_is_silent_off_a_key() {
 fn follows_edits_in_the_negotiated_encoding_and_encoded_uris() {
     let project = Project::shapes();
     for (encoding, width) in [("utf-8", 4), ("utf-16", 2), ("utf-32", 1)] {
-        let (mut client, capabilities) =
-            Client::start(&project, json!({"capabilities": {"general": {"positionEncodings": [encoding]}}}));
+        let (mut client, capabilities) = Client::start(
+            &project,
+            json!({"capabilities": {"general": {"positionEncodings": [encoding]}}}),
+        );
         assert_eq!(capabilities["positionEncoding"], encoding);
         let (path, at) = ("src/n%C3%A9w%20%5B1%5D.cc", json!({"line": 0, "character": width + 25}));
         client.open(path, "/*😀*/TVM_REGISTER_GLOBAL(\"Area\");");
@@ -115,12 +134,16 @@ fn publishes_diagnostics_and_notices_the_disk_by_itself() {
     let (mut client, _) = Client::start(&project, json!({}));
     client.open("a.py", "get_global_func('shapes.Volume')");
     assert_eq!(
-        client.wait(|message| message["params"]["diagnostics"].is_array())["params"]["diagnostics"][0]["code"],
+        client.wait(|message| message["params"]["diagnostics"].is_array())["params"]["diagnostics"]
+            [0]["code"],
         "unresolved-key"
     );
     project.write("src/new.cc", "TVM_REGISTER_GLOBAL(\"shapes.Volume\");");
     client.wait(|message| message["params"]["diagnostics"] == json!([]));
-    assert_eq!(client.at("definition", "a.py", 0, 20)[0]["uri"], format!("{}/src/new.cc", client.root));
+    assert_eq!(
+        client.at("definition", "a.py", 0, 20)[0]["uri"],
+        format!("{}/src/new.cc", client.root)
+    );
 }
 
 #[test]
@@ -141,17 +164,22 @@ fn completes_attributes_and_strings() {
 
 #[test]
 fn guesses_are_left_out_unless_asked_for() {
-    let project = Project::new("//- a.cc\nTVM_MODULE_VTABLE_ENTRY(\"run\", f);\n//- a.py\nmod['run']()");
+    let project =
+        Project::new("//- a.cc\nTVM_MODULE_VTABLE_ENTRY(\"run\", f);\n//- a.py\nmod['run']()");
     for by_name in [false, true] {
-        let (mut client, _) = Client::start(&project, json!({"initializationOptions": {"byName": by_name}}));
+        let (mut client, _) =
+            Client::start(&project, json!({"initializationOptions": {"byName": by_name}}));
         assert_eq!(client.at("definition", "a.py", 0, 6).is_array(), by_name);
     }
 }
 
 #[test]
 fn folders_join_the_workspace() {
-    let project = Project::new("//- a.py\nget_global_func('far.f')\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"far.f\");");
-    let (mut client, _) = Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
+    let project = Project::new(
+        "//- a.py\nget_global_func('far.f')\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"far.f\");",
+    );
+    let (mut client, _) =
+        Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
     assert_eq!(client.at("definition", "a.py", 0, 18), Value::Null);
     client.tell(
         "workspace/didChangeWorkspaceFolders",
@@ -165,8 +193,11 @@ fn folders_join_the_workspace() {
 fn survives_bad_messages_and_honours_cancellation() {
     let project = Project::shapes();
     project.write("slow.py", "@register_func\ndef f(): pass\n".repeat(20_000));
-    let (mut client, _) = Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
-    let request = |id: u32, method: &str| json!({"id": id, "method": method, "params": {"query": "zz"}}).to_string();
+    let (mut client, _) =
+        Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
+    let request = |id: u32, method: &str| {
+        json!({"id": id, "method": method, "params": {"query": "zz"}}).to_string()
+    };
     let cancel = json!({"method": "$/cancelRequest", "params": {"id": 4}}).to_string();
     client.write(&[
         "{".to_owned(),

@@ -34,10 +34,12 @@ fn finds_a_key_from_any_kind_of_first_piece() {
         ("ALL(X) X(_npi_add) X(_npi_sub)", "#define ONE(n) NNVM_REGISTER_OP(n);\nALL(ONE)"),
         ("RG(...) TVM_REGISTER_GLOBAL(\"_npi_\" __VA_OPT__(#__VA_ARGS__))", "RG(add)"),
     ] {
-        for fixture in
-            [format!("//- a.h\n#define {define}\n//- a.cc\n{call};"), format!("//- a.cc\n#define {define}\n{call};")]
-        {
-            let response = Project::new(&fixture).ask(json!({"op": "definition", "key": "_npi_add"}));
+        for fixture in [
+            format!("//- a.h\n#define {define}\n//- a.cc\n{call};"),
+            format!("//- a.cc\n#define {define}\n{call};"),
+        ] {
+            let response =
+                Project::new(&fixture).ask(json!({"op": "definition", "key": "_npi_add"}));
             assert_eq!(field(&response, "key"), ["_npi_add"], "{fixture}");
         }
     }
@@ -90,7 +92,10 @@ fn a_call_stands_for_all_its_keys_unless_an_argument_narrows_it() {
     assert_eq!(subject("TWO(f,$0 g)")["keys"], json!(["x.f", "x.g"]));
     assert_eq!(subject("TWO(f, $0g)")["key"], "x.g");
     assert_eq!(subject("TWO(f, $0float)")["key"], "x.float");
-    assert_eq!(subject("#define TRY(x) Op::Get(name), x\nTRY(u$0se(Registry::Get(\"x.f\")))"), json!(null));
+    assert_eq!(
+        subject("#define TRY(x) Op::Get(name), x\nTRY(u$0se(Registry::Get(\"x.f\")))"),
+        json!(null)
+    );
     assert_eq!(subject("struct g : Base<g> {};\nTWO(f, $0g)")["key"], "x.g");
 }
 
@@ -117,6 +122,7 @@ fn reads_an_included_list_in_place() {
         core.Arch.cu$0da
         "#;
     check_definition(fixture);
-    let back = Project::new(fixture).ask(json!({"op": "references", "file": "inc/all.inc.h", "line": 4, "column": 15}));
+    let back = Project::new(fixture)
+        .ask(json!({"op": "references", "file": "inc/all.inc.h", "line": 4, "column": 15}));
     assert_eq!(field(&back, "language"), ["cpp", "python"]);
 }

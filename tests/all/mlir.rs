@@ -6,7 +6,11 @@ use serde_json::json;
 fn resolves(text: &str) {
     let before = text.replace("$0", "");
     let before = before.split('§').next().unwrap();
-    let place = format!("a.mlir:{}:{}", before.split('\n').count(), before.rsplit('\n').next().unwrap().len() + 1);
+    let place = format!(
+        "a.mlir:{}:{}",
+        before.split('\n').count(),
+        before.rsplit('\n').next().unwrap().len() + 1
+    );
     let project = Project::new(&format!("//- a.mlir\n{}", text.replace('§', "")));
     assert_eq!(project.places(&project.at_cursor("definition")), [place], "{text}");
 }
@@ -74,7 +78,8 @@ fn hover_states_only_what_the_text_does() {
         facts("t.fn_op @f(%a: i1, $0%b: i8 {x}) {\n  t.end\n}"),
         json!({"kind": "block_argument", "operation": "t.fn_op", "index": 1, "type": "i8"})
     );
-    let block = facts("func.func @f() {\n  cf.br ^a\n$0^a:\n  cf.cond_br %c, ^b, ^a\n^b:\n  cf.br ^a\n}");
+    let block =
+        facts("func.func @f() {\n  cf.br ^a\n$0^a:\n  cf.cond_br %c, ^b, ^a\n^b:\n  cf.br ^a\n}");
     assert_eq!(
         json!([block["index"], block["predecessors"], block["successors"]]),
         json!([1, ["^a", "^b"], ["^b", "^a"]])
@@ -86,7 +91,10 @@ fn lists_symbols() {
     let project = Project::new(
         "//- a.mlir\nmodule {\n  memref.global @g : i1\n  func.func @f() {\n    call @f() : () -> ()\n  }\n}",
     );
-    assert_eq!(field(&project.ask(json!({"op": "symbols", "file": "a.mlir"})), "key"), ["module", "@g", "@f"]);
+    assert_eq!(
+        field(&project.ask(json!({"op": "symbols", "file": "a.mlir"})), "key"),
+        ["module", "@g", "@f"]
+    );
 }
 
 #[test]
@@ -100,7 +108,10 @@ fn check_reports_each_fault_and_nothing_else() {
         ("!t = i1\n!t = i2", vec!["redefined-alias"]),
         ("%a:2 = t.x\nt.use %a#2", vec!["result-out-of-range"]),
         ("scf.parallel (%i) = (0) {\n} {a = 1}\nscf.parallel (%j) = (0) { scf.reduce }", vec![]),
-        ("func.func @f(%a: i1 {t.unit}) {\n  affine.for %i loc(unknown) = 0 to 1 {\n    t.use %a, %i\n  }\n}", vec![]),
+        (
+            "func.func @f(%a: i1 {t.unit}) {\n  affine.for %i loc(unknown) = 0 to 1 {\n    t.use %a, %i\n  }\n}",
+            vec![],
+        ),
         ("t.x(\nt.y", vec!["unbalanced-bracket"]),
         ("t.x \"open", vec!["unterminated-string"]),
         ("// expected-error@+1 {{x}}\nt.use %a\n// -----\nt.use %b", vec!["undefined-value"]),

@@ -5,8 +5,10 @@ use crate::support::*;
 fn scenario(name: &str) {
     for editor in ["nvim-0.10", "nvim"] {
         let project = Project::shapes();
-        let (init, script) =
-            (format!("{CHECKOUT}/tests/nvim/init.lua"), format!("luafile {CHECKOUT}/tests/nvim/scenarios.lua"));
+        let (init, script) = (
+            format!("{CHECKOUT}/tests/nvim/init.lua"),
+            format!("luafile {CHECKOUT}/tests/nvim/scenarios.lua"),
+        );
         let mut command = project.command(editor);
         // A release build in the checkout would come before the binary on PATH.
         command.args([
@@ -52,5 +54,8 @@ fn finds_the_binary_on_path_or_in_its_own_directory() {
     let project = Project::new("");
     let find = "nvim --clean --headless --cmd 'set rtp+=plug' -c 'lua print((require(\"ffinav.binary\").find()))' -c q 2>&1; echo";
     let output = project.shell(&format!("mkdir -p plug/target/release; cp -R '{CHECKOUT}/lua' plug; {find}; ln -s /bin/sh plug/target/release/ffinav; {find}"));
-    assert_eq!(output.stdout, format!("{BINARY}\n{}/plug/target/release/ffinav\n", project.root.display()));
+    assert_eq!(
+        output.stdout,
+        format!("{BINARY}\n{}/plug/target/release/ffinav\n", project.root.display())
+    );
 }

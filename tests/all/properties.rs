@@ -34,15 +34,29 @@ const MLIR_LINES: &str = "%a = t.x\n|%b, %c:2 = t.x %a\n|\"t.g\"(%b, %c#1) {k = 
 const PYTHON: &str = "(|)|[|]|{|}|,|:|.|=|+|'|\"|f'|é|\n|\n  | |@|x|a.b|def f|class A|import a|from . import |*|lambda |if |else|try:|except |for x in |return |self|\
     register_func|register_object(|_init_api(|'k'|__all__|getattr(|torch.library.define(";
 const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[pymodule]|#[pymethods]|#[pyfunction]|#[getter|#[pymodule_export]|fn |struct |impl |mod |use |const |m|m: PyModule|m.add|\"k\"|create_exception!";
-const TABLEGEN: &str = "(|)|[{|}]|{|}|<|>|,|;|:|=|#|.|!|\"|é| |def A|class B|let |multiclass |x|\"k\"|!strconcat";
+const TABLEGEN: &str =
+    "(|)|[{|}]|{|}|<|>|,|;|:|=|#|.|!|\"|é| |def A|class B|let |multiclass |x|\"k\"|!strconcat";
 const YAML: &str = "- |func: |f(|.|::|)|\n|  |dispatch:|é|\"|'|[|{|&a |*a|: ";
 
 fn macro_program() -> impl Strategy<Value = String> {
     let piece = select(
-        &["a", "b", "x", "1", "+", "AA", "BB(a, x)", "CC(b)", "CC", "(x)", "#a", "a ## b", "x ## a", "\"s\""][..],
+        &[
+            "a", "b", "x", "1", "+", "AA", "BB(a, x)", "CC(b)", "CC", "(x)", "#a", "a ## b",
+            "x ## a", "\"s\"",
+        ][..],
     );
     let call = select(
-        &["AA", "BB(p, q)", "BB(AA, )", "CC(CC(r))", "CC(BB(s, t))", "BB(CC, u)(v)", "DD()", "DD(w, AA)", "CC"][..],
+        &[
+            "AA",
+            "BB(p, q)",
+            "BB(AA, )",
+            "CC(CC(r))",
+            "CC(BB(s, t))",
+            "BB(CC, u)(v)",
+            "DD()",
+            "DD(w, AA)",
+            "CC",
+        ][..],
     );
     (vec(vec(piece, 0..5), 4), vec(call, 1..4)).prop_map(|(bodies, calls)| {
         let body = |number: usize| bodies[number].join(" ");
@@ -56,7 +70,8 @@ fn macro_program() -> impl Strategy<Value = String> {
     })
 }
 
-const FILES: [&str; 7] = ["a.cc", "src/b.cc", "r.h", "src/s.h", "p/__init__.py", "p/_ffi_api.py", "p/use.py"];
+const FILES: [&str; 7] =
+    ["a.cc", "src/b.cc", "r.h", "src/s.h", "p/__init__.py", "p/_ffi_api.py", "p/use.py"];
 const CPP_LINES: [&str; 11] = [
     "TVM_REGISTER_GLOBAL(\"k.a\");",
     "REG(a);",

@@ -39,7 +39,11 @@ fn notices_every_change() {
         assert_eq!(project.shell(change).status, 0);
         assert_ne!(state(&project), "fresh", "{change}");
         assert_eq!(keys(&project), expected, "{change}");
-        assert_eq!((state(&project).as_str(), keys(&project)), ("fresh", keys(&project)), "{change}");
+        assert_eq!(
+            (state(&project).as_str(), keys(&project)),
+            ("fresh", keys(&project)),
+            "{change}"
+        );
     }
 }
 
@@ -73,7 +77,10 @@ fn another_build_rebuilds_it() {
     let output = project.shell(&format!(
         "cp '{BINARY}' ../other; ../other cache status; ../other list >/dev/null; ../other cache status"
     ));
-    assert_eq!(output.lines().iter().map(|line| line["state"].clone()).collect::<Vec<_>>(), ["unusable", "fresh"]);
+    assert_eq!(
+        output.lines().iter().map(|line| line["state"].clone()).collect::<Vec<_>>(),
+        ["unusable", "fresh"]
+    );
 }
 
 #[test]
@@ -85,7 +92,12 @@ fn many_writers_kills_and_a_full_disk_do_no_harm() {
          (trap '' XFSZ; ulimit -f 0; ffinav def --key k.b --format location)
          FFINAV_CACHE_DIR=r.h/cache ffinav def --cache --key k.b --format location",
     );
-    assert_eq!(output.stdout.lines().filter(|line| line.contains("src/a.cc:1:")).count(), 22, "{}", output.stderr);
+    assert_eq!(
+        output.stdout.lines().filter(|line| line.contains("src/a.cc:1:")).count(),
+        22,
+        "{}",
+        output.stderr
+    );
     assert_eq!(output.stderr.matches("cannot write the snapshot").count(), 2);
 }
 
@@ -93,8 +105,10 @@ fn many_writers_kills_and_a_full_disk_do_no_harm() {
 fn is_private_holds_no_unsaved_text_and_clears_only_itself() {
     let project = cached();
     project.pipe(&["symbols", "--stdin", "src/a.cc"], b"REG(secret);");
-    let entries: Vec<_> =
-        std::fs::read_dir(project.home.join("cache")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let entries: Vec<_> = std::fs::read_dir(project.home.join("cache"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     assert_eq!(entries.len(), 2);
     for path in entries {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0);
@@ -102,5 +116,8 @@ fn is_private_holds_no_unsaved_text_and_clears_only_itself() {
     }
     project.write("../cache/mine.txt", "");
     project.run(&["cache", "clear"]);
-    assert_eq!((state(&project).as_str(), project.shell("ls ../cache").stdout.as_str()), ("missing", "mine.txt\n"));
+    assert_eq!(
+        (state(&project).as_str(), project.shell("ls ../cache").stdout.as_str()),
+        ("missing", "mine.txt\n")
+    );
 }

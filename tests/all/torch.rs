@@ -46,7 +46,10 @@ fn reaches_native_functions_unless_python_defines_them() {
         places("definition", "torch.a$0dd"),
         ["aten/native_functions.yaml:2:9", "aten/native_functions.yaml:5:9"]
     );
-    assert_eq!(places("definition", "aten = torch.ops.aten\naten.add.o$0ut"), ["aten/native_functions.yaml:5:9"]);
+    assert_eq!(
+        places("definition", "aten = torch.ops.aten\naten.add.o$0ut"),
+        ["aten/native_functions.yaml:5:9"]
+    );
     assert_eq!(places("definition", "torch._C._nn.ge$0lu"), ["aten/native_functions.yaml:7:9"]);
     assert!(places("definition", "torch.sp$0lit").is_empty());
     assert!(places("definition", "torch.ge$0lu").is_empty());
@@ -73,7 +76,10 @@ fn a_library_has_definitions_and_kernels() {
         "#;
     check_implementation(fixture);
     let result = &Project::new(fixture).at_cursor("definition")["results"][0];
-    assert_eq!(json!([result["key"], result["overload"], result["column"]]), json!(["mine::scale", "out", 62]));
+    assert_eq!(
+        json!([result["key"], result["overload"], result["column"]]),
+        json!(["mine::scale", "out", 62])
+    );
     assert_eq!(hover(fixture)["facts"]["parameters"], json!(["x", "by"]));
 }
 

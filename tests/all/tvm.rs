@@ -39,8 +39,13 @@ fn leaves_other_names_alone() {
         "from ._ffi_api import *\ndef Area(): pass\nAr$0ea()",
         "import numpy\nnumpy.Ar$0ea",
     ] {
-        let response = Project::new(&format!("{AREA}//- python/demo/use.py\n{text}")).at_cursor("definition");
-        assert_eq!((&response["subject"], &response["results"]), (&json!(null), &json!([])), "{text}");
+        let response =
+            Project::new(&format!("{AREA}//- python/demo/use.py\n{text}")).at_cursor("definition");
+        assert_eq!(
+            (&response["subject"], &response["results"]),
+            (&json!(null), &json!([])),
+            "{text}"
+        );
     }
 }
 
@@ -153,7 +158,10 @@ fn the_context_picks_the_kind_and_the_describing_site_comes_first() {
     assert_eq!(project.places(&project.at_cursor("definition")), ["b.cc:1:20", "a.cc:2:18"]);
     assert_eq!(field(&project.ask(json!({"op": "definition", "key": "nn.relu"})), "kind").len(), 3);
     assert_eq!(
-        field(&project.ask(json!({"op": "definition", "key": "nn.relu", "kind": "function"})), "kind"),
+        field(
+            &project.ask(json!({"op": "definition", "key": "nn.relu", "kind": "function"})),
+            "kind"
+        ),
         ["function"]
     );
 }
@@ -181,7 +189,8 @@ fn implementation_and_hover_reach_the_bound_function() {
     check_implementation(BOUND);
     let facts = json!({"kind": "function", "key": "ir.Name", "signature": "Name Name::Get(const String& text)", "parameters": ["text"], "doc": "Finds a `Name`."});
     assert_eq!(hover(BOUND)["facts"], facts);
-    let lambda = hover("//- a.cc\nTVM_REGISTER_GLOBAL(\"$0f\").set_body_typed([](int a, Map<K, V> b) {});");
+    let lambda =
+        hover("//- a.cc\nTVM_REGISTER_GLOBAL(\"$0f\").set_body_typed([](int a, Map<K, V> b) {});");
     assert_eq!(lambda["facts"]["parameters"], json!(["a", "b"]));
 }
 

@@ -43,7 +43,9 @@ fn honours_ignore_files_but_reads_the_cursors_own() {
 #[test]
 fn several_roots_are_one_workspace_and_the_own_one_ranks_first() {
     let key = "TVM_REGISTER_GLOBAL(\"k\");";
-    let project = Project::new(&format!("//- 3rdparty/a.cc\n{key}\n//- src/a.cc\n{key}\n//- ../beside/a.cc\n{key}"));
+    let project = Project::new(&format!(
+        "//- 3rdparty/a.cc\n{key}\n//- src/a.cc\n{key}\n//- ../beside/a.cc\n{key}"
+    ));
     let expected = [
         "src/a.cc:1:22".to_owned(),
         "3rdparty/a.cc:1:22".to_owned(),
@@ -51,11 +53,15 @@ fn several_roots_are_one_workspace_and_the_own_one_ranks_first() {
     ];
     std::os::unix::fs::symlink(&project.root, project.home.join("link")).unwrap();
     assert_eq!(
-        project.places(&project.run(&["def", "--key", "k", "--root", "../link", "--root", "../beside"]).json()),
+        project.places(
+            &project.run(&["def", "--key", "k", "--root", "../link", "--root", "../beside"]).json()
+        ),
         expected
     );
     assert_eq!(
-        project.places(&project.ask(json!({"op": "definition", "key": "k", "roots": [".", "../beside"]}))),
+        project.places(
+            &project.ask(json!({"op": "definition", "key": "k", "roots": [".", "../beside"]}))
+        ),
         expected
     );
     project.write(".ffinav.toml", "roots = ['../beside']");

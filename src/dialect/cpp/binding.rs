@@ -37,7 +37,9 @@ pub fn callable(code: &Code, mut range: Range<usize>) -> Option<usize> {
                 let last = code.path_end(at)?;
                 let open = code.after_angles(last + 1);
                 if open >= range.end || !code.is(open, "(") {
-                    return Some(last).filter(|_| !is_keyword(code.text(last)) && !matches!(code.text(last), "NULL"));
+                    return Some(last).filter(|_| {
+                        !is_keyword(code.text(last)) && !matches!(code.text(last), "NULL")
+                    });
                 }
                 let arguments = code.arguments(open);
                 match code.text(last) {

@@ -44,7 +44,10 @@ fn method_kind(method: &str) -> Option<Kind> {
         "def_readwrite" | "def_readonly" | "def_ro" | "def_rw" => Kind::Field,
         "value" => Kind::Constant,
         _ if !method.starts_with("def_") => return None,
-        _ if ["def_prop", "def_read", "def_ro_", "def_rw_"].iter().any(|start| method.starts_with(start)) => {
+        _ if ["def_prop", "def_read", "def_ro_", "def_rw_"]
+            .iter()
+            .any(|start| method.starts_with(start)) =>
+        {
             Kind::Field
         }
         _ => return None,
@@ -70,14 +73,26 @@ fn declares_class(word: &str) -> bool {
 fn entry_point(word: &str) -> Option<Flavor> {
     match word {
         "PYBIND11_MODULE" | "PYBIND11_EMBEDDED_MODULE" | "NB_MODULE" => Some(Flavor::Module),
-        _ => word.strip_prefix("STABLE_").unwrap_or(word).starts_with("TORCH_LIBRARY").then_some(Flavor::Operators),
+        _ => word
+            .strip_prefix("STABLE_")
+            .unwrap_or(word)
+            .starts_with("TORCH_LIBRARY")
+            .then_some(Flavor::Operators),
     }
 }
 
 pub fn is_trigger(word: &str) -> bool {
     method_kind(word).is_some()
         || declares_class(word)
-        || matches!(word, "attr" | "impl" | "def_submodule" | "RegisterOperators" | "PYBIND11_MODULE" | "NB_MODULE")
+        || matches!(
+            word,
+            "attr"
+                | "impl"
+                | "def_submodule"
+                | "RegisterOperators"
+                | "PYBIND11_MODULE"
+                | "NB_MODULE"
+        )
         || matches!(
             word,
             "TORCH_LIBRARY"
@@ -104,12 +119,21 @@ pub fn read(reader: &mut Reader) {
             }
         }
     }
-    uses_bindings |= reader.unit.includes.iter().any(|path| path.contains("pybind") || path.contains("nanobind"));
+    uses_bindings |= reader
+        .unit
+        .includes
+        .iter()
+        .any(|path| path.contains("pybind") || path.contains("nanobind"));
     if !is_relevant && !uses_bindings {
         return;
     }
-    let mut handles =
-        Handles { reader, variables: FxHashMap::default(), known: FxHashMap::default(), dialect, uses_bindings };
+    let mut handles = Handles {
+        reader,
+        variables: FxHashMap::default(),
+        known: FxHashMap::default(),
+        dialect,
+        uses_bindings,
+    };
     let mut heads = outline.heads.iter().filter(|head| head.body.is_some()).peekable();
     for at in 0..code.end() {
         if let Some(head) = heads.next_if(|head| head.body == Some(at)) {
@@ -126,28 +150,39 @@ impl<'a> Handles<'_, 'a> {
         let code = self.reader.code;
         let arguments = code.arguments(head.open);
         self.variables.clear();
-        if let Some((flavor, [name, .., variable])) = entry_point(code.text(head.name)).zip(Some(&arguments[..])) {
+        if let Some((flavor, [name, .., variable])) =
+            entry_point(code.text(head.name)).zip(Some(&arguments[..]))
+        {
             let name = code.text(name.start);
-            let is_open = name == "_" || (is_macro_like(name) && name.len() > 4 && !name.starts_with('_'));
+            let is_open =
+                name == "_" || (is_macro_like(name) && name.len() > 4 && !name.starts_with('_'));
             let variable = if flavor == Flavor::Module { &arguments[1] } else { variable };
-            let handle = Handle::of(if is_open { Root::Unknown } else { Root::Named(name.to_owned()) });
+            let handle =
+                Handle::of(if is_open { Root::Unknown } else { Root::Named(name.to_owned()) });
             self.variables.insert(code.text(variable.start), Value { handle, flavor });
             return;
         }
-        for (number, (range, name)) in arguments.into_iter().zip(Head::parameter_names(code, head.open)).enumerate() {
+        for (number, (range, name)) in
+            arguments.into_iter().zip(Head::parameter_names(code, head.open)).enumerate()
+        {
             let Some(name) = name else { continue };
-            let has = |test: &dyn Fn(&str) -> bool| (range.start..name).any(|at| test(code.text(at)));
-            let is_called_module = code.is(name, "m") || code.text(name).to_lowercase().contains("mod");
+            let has =
+                |test: &dyn Fn(&str) -> bool| (range.start..name).any(|at| test(code.text(at)));
+            let is_called_module =
+                code.is(name, "m") || code.text(name).to_lowercase().contains("mod");
             let flavor = match () {
                 _ if has(&|word| word == "Library") => Flavor::Operators,
                 _ if has(&declares_class) => Flavor::Class,
                 _ if has(&|word| matches!(word, "module" | "module_")) => Flavor::Module,
-                _ if is_called_module && has(&|word| matches!(word, "PyObject" | "handle" | "object")) => {
+                _ if is_called_module
+                    && has(&|word| matches!(word, "PyObject" | "handle" | "object")) =>
+                {
                     Flavor::Module
                 }
                 _ => Flavor::Unsure,
             };
-            let symbol = Qualified::new(code.path(head.name), &self.reader.outline.scopes[head.scope].path);
+            let symbol =
+                Qualified::new(code.path(head.name), &self.reader.outline.scopes[head.scope].path);
             let handle = Handle::of(Root::Symbol { symbol, slot: Slot::Parameter(number as u8) });
             self.variables.insert(code.text(name), Value { handle, flavor });
         }
@@ -156,7 +191,8 @@ impl<'a> Handles<'_, 'a> {
     fn statement(&mut self, at: usize) {
         let code = self.reader.code;
         let value = self.expression(at);
-        if let Some((variable, value)) = code.word(at.wrapping_sub(2)).zip(value).filter(|_| code.before(at, 1) == "=")
+        if let Some((variable, value)) =
+            code.word(at.wrapping_sub(2)).zip(value).filter(|_| code.before(at, 1) == "=")
         {
             self.variables.insert(variable, value);
             return;
@@ -174,7 +210,9 @@ impl<'a> Handles<'_, 'a> {
             return;
         }
         for (number, argument) in code.arguments(open).into_iter().enumerate() {
-            if let Some(value) = self.argument(argument).filter(|value| value.flavor != Flavor::Unsure) {
+            if let Some(value) =
+                self.argument(argument).filter(|value| value.flavor != Flavor::Unsure)
+            {
                 self.link(last, Slot::Parameter(number as u8), value.handle);
             }
         }
@@ -186,7 +224,9 @@ impl<'a> Handles<'_, 'a> {
     }
 
     pub fn argument(&mut self, range: Range<usize>) -> Option<Value> {
-        self.expression(range.start + usize::from(matches!(self.reader.code.text(range.start), "&" | "*")))
+        self.expression(
+            range.start + usize::from(matches!(self.reader.code.text(range.start), "&" | "*")),
+        )
     }
 
     /// The handle that the expression at `at` gives. Reading it adds its facts.
@@ -204,11 +244,15 @@ impl<'a> Handles<'_, 'a> {
         let code = self.reader.code;
         let last = code.path_end(at)?;
         let (word, after) = (code.text(last), code.after_angles(last + 1));
-        if let Some(value) = self.variables.get(word).filter(|_| last == at && !code.is(after, "(")) {
+        if let Some(value) = self.variables.get(word).filter(|_| last == at && !code.is(after, "("))
+        {
             return Some((value.clone(), at + 1));
         }
         if code.is(after, ".") && code.text(after + 1).starts_with("def") && self.uses_bindings {
-            return Some((Value { handle: Handle::of(Root::Unknown), flavor: Flavor::Unsure }, after));
+            return Some((
+                Value { handle: Handle::of(Root::Unknown), flavor: Flavor::Unsure },
+                after,
+            ));
         }
         let variable = code.word(after);
         let open = after + usize::from(variable.is_some());
@@ -216,18 +260,23 @@ impl<'a> Handles<'_, 'a> {
         let value = match word {
             _ if !matches!(code.text(open), "(" | "{") => return None,
             _ if declares_class(word) => self.class(last, argument(0)?, argument(1)?)?,
-            "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow" | "reinterpret_steal"
-            | "static_cast" | "THPObjectPtr" => self.argument(argument(0)?)?,
+            "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow"
+            | "reinterpret_steal" | "static_cast" | "THPObjectPtr" => {
+                self.argument(argument(0)?)?
+            }
             "import" | "import_" | "PyImport_ImportModule" => {
                 Value { handle: module_named(&code.string(argument(0)?)?), flavor: Flavor::Module }
             }
-            "PyModule_Create" | "PyModuleDef_Init" => {
-                self.argument(argument(0)?).or_else(|| self.module_definition(code.text(open + 2)))?
+            "PyModule_Create" | "PyModuleDef_Init" => self
+                .argument(argument(0)?)
+                .or_else(|| self.module_definition(code.text(open + 2)))?,
+            "RegisterOperators" => {
+                Value { handle: Handle::of(Root::Unknown), flavor: Flavor::Operators }
             }
-            "RegisterOperators" => Value { handle: Handle::of(Root::Unknown), flavor: Flavor::Operators },
-            "MAKE_TORCH_LIBRARY" | "MAKE_TORCH_LIBRARY_IMPL" => {
-                Value { handle: Handle::of(Root::Named(code.text(open + 1).to_owned())), flavor: Flavor::Operators }
-            }
+            "MAKE_TORCH_LIBRARY" | "MAKE_TORCH_LIBRARY_IMPL" => Value {
+                handle: Handle::of(Root::Named(code.text(open + 1).to_owned())),
+                flavor: Flavor::Operators,
+            },
             _ => return None,
         };
         self.variables.extend(variable.map(|variable| (variable, value.clone())));
@@ -260,8 +309,13 @@ impl<'a> Handles<'_, 'a> {
     /// The fact for an attribute whose name is the string in `range`.
     pub fn attribute(&self, owner: &Handle, range: Range<usize>, kind: Kind) -> Option<Fact> {
         let range = bare(self.reader.code, range);
-        let fact =
-            self.reader.fact(self.reader.code.string(range.clone())?, Role::Definition, kind, self.dialect, range);
+        let fact = self.reader.fact(
+            self.reader.code.string(range.clone())?,
+            Role::Definition,
+            kind,
+            self.dialect,
+            range,
+        );
         Some(Fact { owner: Owner::Handle(owner.clone()), space: Space::Extension, ..fact })
     }
 
@@ -273,22 +327,31 @@ impl<'a> Handles<'_, 'a> {
                 _ if value.handle.path.len() > crate::source::limits::LINK_DEPTH => return None,
                 "cast" | "ptr" | "get" | "release" | "def_buffer" | "finalize" => {}
                 method if value.flavor == Flavor::Operators => self.operator(&value, method, open),
-                _ if value.flavor == Flavor::Unsure && !(self.uses_bindings && code.text(name).starts_with("def")) => {
+                _ if value.flavor == Flavor::Unsure
+                    && !(self.uses_bindings && code.text(name).starts_with("def")) =>
+                {
                     return None;
                 }
                 "export_values" => self.export_values(&value.handle),
                 "def_submodule" => {
                     let fact = self.attribute(&value.handle, first()?, Kind::Module)?;
-                    value = Value { handle: value.handle.child(&fact.name), flavor: Flavor::Module };
+                    value =
+                        Value { handle: value.handle.child(&fact.name), flavor: Flavor::Module };
                     self.reader.add(fact);
                 }
                 "attr" if code.is(code.next(open), "=") => {
                     let mut fact = self.attribute(&value.handle, first()?, Kind::Constant)?;
                     let source = code.next(open) + 1;
                     let is_sibling = code.is(source + 2, "attr")
-                        && self.variables.get(code.text(source)).is_some_and(|other| other.handle == value.handle);
-                    fact.bindings
-                        .extend(code.string(code.inside(source + 3)).filter(|_| is_sibling).map(Binding::Sibling));
+                        && self
+                            .variables
+                            .get(code.text(source))
+                            .is_some_and(|other| other.handle == value.handle);
+                    fact.bindings.extend(
+                        code.string(code.inside(source + 3))
+                            .filter(|_| is_sibling)
+                            .map(Binding::Sibling),
+                    );
                     self.reader.add(fact);
                 }
                 "attr" => value.handle = value.handle.child(&code.string(first()?)?),
@@ -315,12 +378,21 @@ impl<'a> Handles<'_, 'a> {
                 );
                 Fact { owner: Owner::Handle(owner.handle.clone()), space: Space::Extension, ..fact }
             });
-        let Some(mut fact) = constructor.or_else(|| self.attribute(&owner.handle, first.clone(), kind)) else { return };
+        let Some(mut fact) =
+            constructor.or_else(|| self.attribute(&owner.handle, first.clone(), kind))
+        else {
+            return;
+        };
         fact.bindings.extend(
-            arguments.get(1).filter(|_| kind != Kind::Constant).and_then(|range| self.reader.binding(range.clone())),
+            arguments
+                .get(1)
+                .filter(|_| kind != Kind::Constant)
+                .and_then(|range| self.reader.binding(range.clone())),
         );
         fact.doc = arguments.iter().skip(2).find_map(|range| code.string(range.clone()));
-        let stated = arguments.iter().find_map(|range| code.path_end(range.start).filter(|&last| code.is(last, "sig")));
+        let stated = arguments
+            .iter()
+            .find_map(|range| code.path_end(range.start).filter(|&last| code.is(last, "sig")));
         fact.signature = stated.and_then(|last| code.string(code.inside(last + 1)));
         self.reader.add(fact);
     }
@@ -338,8 +410,9 @@ impl<'a> Handles<'_, 'a> {
             .rev()
             .take_while(|fact| fact.owner == owner)
             .filter(|fact| fact.kind == Kind::Constant);
-        let exported: Vec<Fact> =
-            values.map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) }).collect();
+        let exported: Vec<Fact> = values
+            .map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) })
+            .collect();
         exported.into_iter().for_each(|fact| self.reader.add(fact));
     }
 
@@ -351,18 +424,36 @@ impl<'a> Handles<'_, 'a> {
             _ => return,
         };
         let arguments = code.arguments(open);
-        let Some(mut range) = arguments.first().map(|first| bare(code, first.clone())) else { return };
+        let Some(mut range) = arguments.first().map(|first| bare(code, first.clone())) else {
+            return;
+        };
         // `op(options().schema("…").kernel(…))`.
-        if let Some(schema) = range.clone().find(|&at| code.is(at, "schema") && code.is_kind(at + 2, TokenKind::Text)) {
+        if let Some(schema) =
+            range.clone().find(|&at| code.is(at, "schema") && code.is_kind(at + 2, TokenKind::Text))
+        {
             range = code.inside(schema + 1);
         }
-        let (Some(schema), place) = (code.string(range.clone()), self.reader.unit.place(range.clone())) else { return };
-        let is_spelled =
-            self.reader.unit.is_spelled(range.start) && place.span.start == code.tokens[range.start].inner_span().start;
-        let Some(fact) = torch::operator(&schema, role, place.span, is_spelled, library.handle.clone()) else { return };
-        let bindings =
-            arguments.last().filter(|_| arguments.len() > 1).and_then(|range| self.reader.binding(range.clone()));
-        self.reader.add(Fact { span: fact.span, bindings: bindings.into_iter().collect(), ..placed(fact, place) });
+        let (Some(schema), place) =
+            (code.string(range.clone()), self.reader.unit.place(range.clone()))
+        else {
+            return;
+        };
+        let is_spelled = self.reader.unit.is_spelled(range.start)
+            && place.span.start == code.tokens[range.start].inner_span().start;
+        let Some(fact) =
+            torch::operator(&schema, role, place.span, is_spelled, library.handle.clone())
+        else {
+            return;
+        };
+        let bindings = arguments
+            .last()
+            .filter(|_| arguments.len() > 1)
+            .and_then(|range| self.reader.binding(range.clone()));
+        self.reader.add(Fact {
+            span: fact.span,
+            bindings: bindings.into_iter().collect(),
+            ..placed(fact, place)
+        });
     }
 }
 
@@ -371,5 +462,7 @@ impl<'a> Handles<'_, 'a> {
 pub fn module_named(dotted: &str) -> Handle {
     let parts: Vec<&str> = dotted.split('.').collect();
     let start = parts.iter().position(|part| part.starts_with('_')).unwrap_or(parts.len() - 1);
-    parts[start + 1..].iter().fold(Handle::of(Root::Named(parts[start].to_owned())), |handle, part| handle.child(part))
+    parts[start + 1..]
+        .iter()
+        .fold(Handle::of(Root::Named(parts[start].to_owned())), |handle, part| handle.child(part))
 }

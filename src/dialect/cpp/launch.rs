@@ -20,8 +20,10 @@ pub struct LaunchCall {
 pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
     let (kernel, tokens, settings) = match code.text(at) {
         "<<<" if code.before(at, 1) != "operator" => {
-            let mut ahead = code.level(at..code.end()).take(400).take_while(|&end| !code.is(end, ";"));
-            let end = ahead.find(|&end| (0..3).all(|n| code.is(end + n, ">")) && !code.is(end + 3, ">"))?;
+            let mut ahead =
+                code.level(at..code.end()).take(400).take_while(|&end| !code.is(end, ";"));
+            let end = ahead
+                .find(|&end| (0..3).all(|n| code.is(end + n, ">")) && !code.is(end + 3, ">"))?;
             let before = at.checked_sub(1)?;
             let kernel = if code.is(before, ")") {
                 callable(code, code.partner(before)..at)
@@ -38,7 +40,8 @@ pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
                 _ => return None,
             };
             let mut settings = code.arguments(at + 1);
-            let kernel = callable(code, settings.first()?.clone()).filter(|&kernel| code.word(kernel).is_some());
+            let kernel = callable(code, settings.first()?.clone())
+                .filter(|&kernel| code.word(kernel).is_some());
             settings.remove(0);
             if takes_array && settings.len() > 2 {
                 settings.remove(2);

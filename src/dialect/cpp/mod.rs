@@ -45,7 +45,11 @@ pub fn unit<'a>(
     variant: usize,
 ) -> Result<Unit<'a>, String> {
     let is_trigger = |word: &str, next: &str| is_trigger(rules, word, next);
-    cpp::preprocess(text, arena, &Options { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers })
+    cpp::preprocess(
+        text,
+        arena,
+        &Options { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers },
+    )
 }
 
 /// A macro with several definitions makes several sets of names, so the file is read once for each.
@@ -55,7 +59,8 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
     while variant < variants {
         let (other, count) = read_variant(path, text, rules, headers, variant)?;
         let identity = |fact: &Fact| (fact.span, name_hash(&fact.name), fact.kind, fact.role);
-        let known: rustc_hash::FxHashSet<_> = facts.facts.iter().map(|fact| identity(fact)).collect();
+        let known: rustc_hash::FxHashSet<_> =
+            facts.facts.iter().map(|fact| identity(fact)).collect();
         facts.facts.extend(other.facts.into_iter().filter(|fact| !known.contains(&identity(fact))));
         facts.is_volatile |= other.is_volatile;
         (variant, variants) = (variant + 1, variants.max(count));
@@ -66,13 +71,18 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
 /// A hash for each `#define` of a header, as scanned and as lexed: an edit around a definition may put
 /// it into a comment or under `#if 0`.
 pub fn fingerprints(text: &str) -> Vec<(String, u64)> {
-    let scanned = cpp::scan_defines(text.as_bytes()).map(|(name, line)| (name.to_owned(), xxh3_64(line)));
+    let scanned =
+        cpp::scan_defines(text.as_bytes()).map(|(name, line)| (name.to_owned(), xxh3_64(line)));
     let mut all: Vec<(String, u64)> = scanned.collect();
     if !all.is_empty() {
         let mut counts = rustc_hash::FxHashMap::default();
         for define in cpp::definitions(text) {
-            let ordinal = counts.entry(define.name.text).and_modify(|count| *count += 1).or_insert(1);
-            all.push((define.name.text.to_owned(), name_hash(define.span.of(text)).wrapping_add(*ordinal)));
+            let ordinal =
+                counts.entry(define.name.text).and_modify(|count| *count += 1).or_insert(1);
+            all.push((
+                define.name.text.to_owned(),
+                name_hash(define.span.of(text)).wrapping_add(*ordinal),
+            ));
         }
     }
     all
@@ -88,8 +98,10 @@ fn read_variant(
     let arena = Bump::new();
     let unit = unit(text, &arena, rules, headers, variant)?;
     let outline = Outline::new(&unit.code);
-    let facts = Facts { is_volatile: unit.is_volatile, refusal: unit.refusal.clone(), ..Facts::default() };
-    let mut reader = Reader { path, rules, unit: &unit, code: &unit.code, outline: &outline, facts };
+    let facts =
+        Facts { is_volatile: unit.is_volatile, refusal: unit.refusal.clone(), ..Facts::default() };
+    let mut reader =
+        Reader { path, rules, unit: &unit, code: &unit.code, outline: &outline, facts };
     reader.read_symbols();
     reader.read_registries();
     handles::read(&mut reader);
@@ -108,10 +120,19 @@ impl Reader<'_> {
     }
 
     /// A fact for the name that `tokens` spell.
-    fn fact(&self, name: String, role: Role, kind: Kind, dialect: &str, tokens: std::ops::Range<usize>) -> Fact {
+    fn fact(
+        &self,
+        name: String,
+        role: Role,
+        kind: Kind,
+        dialect: &str,
+        tokens: std::ops::Range<usize>,
+    ) -> Fact {
         let libraries = self.unit.includes.iter().filter_map(|path| Some(path.split_once('/')?.0));
-        let dialect =
-            self.rules.dialect_in(dialect, self.outline.scope_at(tokens.start).path.split(':').chain(libraries));
+        let dialect = self.rules.dialect_in(
+            dialect,
+            self.outline.scope_at(tokens.start).path.split(':').chain(libraries),
+        );
         placed(Fact::new(name, role, kind, dialect, Default::default()), self.unit.place(tokens))
     }
 

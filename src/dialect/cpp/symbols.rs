@@ -40,8 +40,10 @@ impl Reader<'_> {
             .filter_map(|scope| Some((scope, scope.name?)))
             .filter(|(_, name)| self.unit.is_spelled(*name))
         {
-            let (path, span) =
-                (Qualified::new(code.path(name), &self.outline.scopes[scope.parent].path), self.unit.span(name));
+            let (path, span) = (
+                Qualified::new(code.path(name), &self.outline.scopes[scope.parent].path),
+                self.unit.span(name),
+            );
             let extent = self.unit.extent(scope.tokens.clone());
             self.facts.functions.push(Function {
                 path,
@@ -56,15 +58,20 @@ impl Reader<'_> {
         // A launch in a macro's body is reported where it is spelled.
         for define in self.unit.defines.iter().filter(|define| {
             define.body.iter().any(|token| {
-                token.text == "<<<" || (token.text.starts_with(['c', 'h']) && token.text.contains("Launch"))
+                token.text == "<<<"
+                    || (token.text.starts_with(['c', 'h']) && token.text.contains("Launch"))
             })
         }) {
             let body = Code::new(define.body.clone()).unwrap_or_default();
             let kernels = (0..body.end()).filter_map(|at| launch_at(&body, at)?.kernel);
             let is_parameter = |at: usize| {
-                define.parameters.iter().flatten().any(|name| body.is(at, name)) || body.before(at, 1) == "##"
+                define.parameters.iter().flatten().any(|name| body.is(at, name))
+                    || body.before(at, 1) == "##"
             };
-            let launch = |at: usize| Launch { kernel: Qualified::new(body.path(at), ""), span: body.tokens[at].span };
+            let launch = |at: usize| Launch {
+                kernel: Qualified::new(body.path(at), ""),
+                span: body.tokens[at].span,
+            };
             self.facts.launches.extend(kernels.filter(|&at| !is_parameter(at)).map(launch));
         }
     }
@@ -83,16 +90,23 @@ impl Reader<'_> {
         let is_free = code.before(head.name, 1) != "::";
         let looks_like_c = || {
             scope.path.is_empty()
-                && !["::", "&", "template"].iter().any(|text| code.has(head.start..code.next(head.open), text))
+                && !["::", "&", "template"]
+                    .iter()
+                    .any(|text| code.has(head.start..code.next(head.open), text))
         };
         let linkage = match scope.kind {
             ScopeKind::Class => Linkage::Member,
             _ if marks.has(Marks::STATIC) || scope.is_unnamed => Linkage::Internal,
-            _ if !is_free || code.has(head.start..head.name, "inline") || code.is(head.name, "main") => {
+            _ if !is_free
+                || code.has(head.start..head.name, "inline")
+                || code.is(head.name, "main") =>
+            {
                 Linkage::External
             }
             _ if marks.has(Marks::EXTERN_C) || scope.is_extern_c => Linkage::C,
-            _ if (self.path.ends_with(".c") && head.body.is_some()) || (marks.has(Marks::EXPORT) && looks_like_c()) => {
+            _ if (self.path.ends_with(".c") && head.body.is_some())
+                || (marks.has(Marks::EXPORT) && looks_like_c()) =>
+            {
                 Linkage::C
             }
             _ => Linkage::External,
@@ -110,15 +124,25 @@ impl Reader<'_> {
 
     fn read_call(&mut self, at: usize) {
         let code = self.code;
-        if let Some(kernel) =
-            launch_at(code, at).and_then(|launch| launch.kernel).filter(|&kernel| self.unit.is_spelled(kernel))
+        if let Some(kernel) = launch_at(code, at)
+            .and_then(|launch| launch.kernel)
+            .filter(|&kernel| self.unit.is_spelled(kernel))
         {
-            self.facts.launches.push(Launch { kernel: self.qualified(kernel), span: self.unit.span(kernel) });
+            self.facts
+                .launches
+                .push(Launch { kernel: self.qualified(kernel), span: self.unit.span(kernel) });
         }
-        let Some(word) = code.word(at).filter(|_| code.is(code.after_angles(at + 1), "(")) else { return };
-        let is_variable =
-            code.word(at - 1).is_some_and(|before| !matches!(before, "return" | "else" | "do" | "template"));
-        if !is_variable && !matches!(code.before(at, 1), "." | "->") && !is_keyword(word) && self.unit.is_spelled(at) {
+        let Some(word) = code.word(at).filter(|_| code.is(code.after_angles(at + 1), "(")) else {
+            return;
+        };
+        let is_variable = code
+            .word(at - 1)
+            .is_some_and(|before| !matches!(before, "return" | "else" | "do" | "template"));
+        if !is_variable
+            && !matches!(code.before(at, 1), "." | "->")
+            && !is_keyword(word)
+            && self.unit.is_spelled(at)
+        {
             self.facts.calls.push((name_hash(word), self.unit.span(at).start));
         }
     }
@@ -126,11 +150,9 @@ impl Reader<'_> {
     /// `pointer = function;` counts as a call of a device function that the file defines.
     fn read_device_addresses(&mut self) {
         let code = self.code;
-        let on_device = self
-            .facts
-            .functions
-            .iter()
-            .filter(|function| matches!(function.processor, Processor::Device | Processor::HostAndDevice));
+        let on_device = self.facts.functions.iter().filter(|function| {
+            matches!(function.processor, Processor::Device | Processor::HostAndDevice)
+        });
         let names: rustc_hash::FxHashSet<&str> = on_device
             .filter(|function| function.linkage != Linkage::Member)
             .map(|function| function.path.name())
@@ -142,7 +164,9 @@ impl Reader<'_> {
                 && self.unit.is_spelled(at)
         };
         let addresses = (0..if names.is_empty() { 0 } else { code.end() }).filter(is_address);
-        self.facts.calls.extend(addresses.map(|at| (name_hash(code.text(at)), self.unit.span(at).start)));
+        self.facts
+            .calls
+            .extend(addresses.map(|at| (name_hash(code.text(at)), self.unit.span(at).start)));
     }
 
     fn read_constants(&mut self, range: std::ops::Range<usize>) {
@@ -150,7 +174,9 @@ impl Reader<'_> {
             if let Some(value) = self
                 .code
                 .word(at)
-                .filter(|word| self.rules.named(crate::source::Language::Cpp, word).next().is_none())
+                .filter(|word| {
+                    self.rules.named(crate::source::Language::Cpp, word).next().is_none()
+                })
                 .and_then(|_| self.string_constant(at))
                 .filter(|value| !value.contains(' '))
             {

@@ -11,7 +11,8 @@ impl<'a> Reader<'a> {
     fn declared_module(&mut self, item: &Item, outer: Option<&Handle>) -> Handle {
         let at = item.keyword + 1;
         let owner = outer.cloned().unwrap_or_else(|| self.symbol(self.code.text(at), Slot::Module));
-        let name = self.define(item, at, "pymodule", self.code.text(at), Kind::Module, owner.clone());
+        let name =
+            self.define(item, at, "pymodule", self.code.text(at), Kind::Module, owner.clone());
         owner.child(&name)
     }
 
@@ -34,11 +35,9 @@ impl<'a> Reader<'a> {
                 module,
             ));
         }
-        for at in item
-            .head
-            .clone()
-            .filter(|&at| code.word(at).is_some() && matches!(code.text(at + 1), "," | "}" | ";" | "as"))
-        {
+        for at in item.head.clone().filter(|&at| {
+            code.word(at).is_some() && matches!(code.text(at + 1), "," | "}" | ";" | "as")
+        }) {
             self.link(code.path(at), Slot::Item, module.clone());
             self.link(code.path(at), Slot::Module, module.clone());
         }
@@ -52,9 +51,12 @@ impl<'a> Reader<'a> {
             _ => self.has(item, "pymodule").then(|| self.declared_module(item, outer)),
         };
         let mut modules: FxHashMap<&str, Handle> = FxHashMap::default();
-        for (number, parameter) in code.arguments(code.after_angles(item.keyword + 2)).into_iter().enumerate() {
+        for (number, parameter) in
+            code.arguments(code.after_angles(item.keyword + 2)).into_iter().enumerate()
+        {
             if code.has(parameter.clone(), "PyModule") {
-                let given = || self.symbol(code.text(item.keyword + 1), Slot::Parameter(number as u8));
+                let given =
+                    || self.symbol(code.text(item.keyword + 1), Slot::Parameter(number as u8));
                 modules.insert(code.text(parameter.start), own.clone().unwrap_or_else(given));
             }
         }
@@ -63,13 +65,14 @@ impl<'a> Reader<'a> {
             if !code.is(open, "(") {
                 continue;
             }
-            let name = code.inside(open).take(8).find(|&inner| code.is_kind(inner, TokenKind::Text));
+            let name =
+                code.inside(open).take(8).find(|&inner| code.is_kind(inner, TokenKind::Text));
             match (code.before(at, 2), code.before(at, 1), name) {
                 ("PyModule", "::", Some(name)) if code.before(at, 3) == "=" => {
                     let variable = code.before(at, 4);
-                    let parent = (at..code.partner(body))
-                        .take(4096)
-                        .find(|&add| code.is(add, "add_submodule") && code.has(code.inside(add + 1), variable));
+                    let parent = (at..code.partner(body)).take(4096).find(|&add| {
+                        code.is(add, "add_submodule") && code.has(code.inside(add + 1), variable)
+                    });
                     let parent = parent
                         .and_then(|add| modules.get(code.before(add, 2)))
                         .cloned()
@@ -77,12 +80,16 @@ impl<'a> Reader<'a> {
                     self.define_token(name, Kind::Module, parent.clone());
                     modules.insert(variable, parent.child(&code.tokens[name].value()));
                 }
-                (receiver, ".", _) => {
-                    modules.get(receiver).into_iter().for_each(|module| self.addition(at, open, module.clone()))
-                }
+                (receiver, ".", _) => modules
+                    .get(receiver)
+                    .into_iter()
+                    .for_each(|module| self.addition(at, open, module.clone())),
                 _ => {
-                    for (number, argument) in
-                        code.arguments(open).into_iter().enumerate().filter(|(_, argument)| argument.len() <= 2)
+                    for (number, argument) in code
+                        .arguments(open)
+                        .into_iter()
+                        .enumerate()
+                        .filter(|(_, argument)| argument.len() <= 2)
                     {
                         if let Some(module) = modules.get(code.before(argument.end, 1)) {
                             self.link(code.path(at), Slot::Parameter(number as u8), module.clone());
@@ -101,16 +108,17 @@ impl<'a> Reader<'a> {
             ("add" | "setattr", _) if code.is_kind(open + 1, TokenKind::Text) => {
                 // A type is defined where it is declared.
                 let adds_type = code.inside(open).any(|at| {
-                    code.text(at).starts_with("get_type") && code.text(at + 3) == code.tokens[open + 1].value()
+                    code.text(at).starts_with("get_type")
+                        && code.text(at + 3) == code.tokens[open + 1].value()
                 });
                 return if !adds_type {
                     self.define_token(open + 1, Kind::Constant, module)
                 };
             }
             ("add_class", _) => code.path_end(method + 3).map(|last| (last, Slot::Item)),
-            (_, Some(wrapper)) => code
-                .path_end(wrapper + 3)
-                .map(|last| (last, if code.is(wrapper, "wrap_pymodule") { Slot::Module } else { Slot::Item })),
+            (_, Some(wrapper)) => code.path_end(wrapper + 3).map(|last| {
+                (last, if code.is(wrapper, "wrap_pymodule") { Slot::Module } else { Slot::Item })
+            }),
             _ => None,
         };
         if let Some((last, slot)) = item {

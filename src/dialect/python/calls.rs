@@ -50,19 +50,31 @@ impl<'a> Reader<'a> {
         let whole = span(expression);
         match expression {
             Expr::StringLiteral(literal) => {
-                let inner = literal.value.iter().map(|part| span(&part.content_range())).reduce(Span::join)?;
+                let inner = literal
+                    .value
+                    .iter()
+                    .map(|part| span(&part.content_range()))
+                    .reduce(Span::join)?;
                 Some(Literal { text: literal.value.to_str().to_owned(), span: inner, whole })
             }
             Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
                 let right = self.literal(&sum.right)?;
                 let left = self.literal(&sum.left)?;
-                Some(Literal { text: left.text + &right.text, span: left.span.join(right.span), whole })
-                    .filter(|joined| joined.text.len() < 1 << 14)
+                Some(Literal {
+                    text: left.text + &right.text,
+                    span: left.span.join(right.span),
+                    whole,
+                })
+                .filter(|joined| joined.text.len() < 1 << 14)
             }
             Expr::Name(name) => match self
                 .get(self.scopes.look_up(&name.id).filter(|(_, is_global)| *is_global)?.0.node)
             {
-                Node::Text(text) => Some(Literal { text: self.facts.python.name(text).to_owned(), span: whole, whole }),
+                Node::Text(text) => Some(Literal {
+                    text: self.facts.python.name(text).to_owned(),
+                    span: whole,
+                    whole,
+                }),
                 _ => None,
             },
             _ => None,
@@ -92,7 +104,10 @@ impl<'a> Reader<'a> {
         let name = self.facts.python.last_name(node).unwrap_or(written_name(callee));
         let is_foreign = |rule: &Rule| rule.role != Effect::Library && node == NodeId::PLAIN;
         let is_variable = callee.is_name_expr() && matches!(node, NodeId::UNKNOWN | NodeId::NONE);
-        let mut named = self.rules.named(Language::Python, name).filter(|rule| !is_foreign(rule) && !is_variable);
+        let mut named = self
+            .rules
+            .named(Language::Python, name)
+            .filter(|rule| !is_foreign(rule) && !is_variable);
         named.find(|rule| {
             rule.matches(name)
                 || rule.matches(&self.dotted(node))
@@ -102,11 +117,18 @@ impl<'a> Reader<'a> {
 
     /// Whether a method's receiver is a variable, so that its name says nothing.
     fn is_local(&self, callee: &Expr) -> bool {
-        let receiver = callee.as_attribute_expr().and_then(|attribute| attribute.value.as_name_expr());
-        receiver.and_then(|name| self.scopes.look_up(&name.id)).is_some_and(|(bound, _)| !bound.is_alias)
+        let receiver =
+            callee.as_attribute_expr().and_then(|attribute| attribute.value.as_name_expr());
+        receiver
+            .and_then(|name| self.scopes.look_up(&name.id))
+            .is_some_and(|(bound, _)| !bound.is_alias)
     }
 
-    pub(super) fn call(&mut self, call: &'a ast::ExprCall, decorated: Option<&Decorated<'a>>) -> NodeId {
+    pub(super) fn call(
+        &mut self,
+        call: &'a ast::ExprCall,
+        decorated: Option<&Decorated<'a>>,
+    ) -> NodeId {
         let callee = match &*call.func {
             Expr::Subscript(subscript) => {
                 self.subscript(subscript, true);
@@ -115,7 +137,9 @@ impl<'a> Reader<'a> {
             other => self.value(other),
         };
         let (name, arguments) = (written_name(&call.func), &call.arguments.args[..]);
-        if let Some(node) = self.is_plain(callee).then(|| self.builtin_call(name, arguments)).flatten() {
+        if let Some(node) =
+            self.is_plain(callee).then(|| self.builtin_call(name, arguments)).flatten()
+        {
             return node;
         }
         self.visit_arguments(&call.arguments);
@@ -129,8 +153,12 @@ impl<'a> Reader<'a> {
             Some(rule) if rule.role == Effect::Library => return self.node(Node::Library),
             Some(rule) if rule.role == Effect::Export => self.export(rule, &call.arguments),
             Some(rule) => self.apply(rule, &call.arguments, decorated),
-            None if let Some(library) = self.library_call(call, callee, decorated) => return library,
-            None => decorated.into_iter().for_each(|class| self.wrapped(&call.func, callee, class, Some(arguments))),
+            None if let Some(library) = self.library_call(call, callee, decorated) => {
+                return library;
+            }
+            None => decorated
+                .into_iter()
+                .for_each(|class| self.wrapped(&call.func, callee, class, Some(arguments))),
         }
         match callee {
             NodeId::PLAIN if !passes_through(name) => NodeId::PLAIN,
@@ -146,17 +174,20 @@ impl<'a> Reader<'a> {
                 None
             }
             ("super", _) => {
-                let class = self
-                    .scopes
-                    .around()
-                    .find_map(|kind| if let ScopeKind::Class(class) = kind { Some(class) } else { None })?;
+                let class = self.scopes.around().find_map(|kind| {
+                    if let ScopeKind::Class(class) = kind { Some(class) } else { None }
+                })?;
                 Some(self.node(Node::Super(class)))
             }
             ("import_module" | "__import__", [Expr::StringLiteral(path), ..]) => {
-                let (path, bare) = (path.value.to_str(), path.value.to_str().trim_start_matches('.'));
+                let (path, bare) =
+                    (path.value.to_str(), path.value.to_str().trim_start_matches('.'));
                 Some(self.module((path.len() - bare.len()) as u32, bare))
             }
-            ("getattr" | "hasattr" | "setattr", [base, attribute @ Expr::StringLiteral(text), rest @ ..]) => {
+            (
+                "getattr" | "hasattr" | "setattr",
+                [base, attribute @ Expr::StringLiteral(text), rest @ ..],
+            ) => {
                 let base = self.value(base);
                 let node = self.attribute(base, text.value.to_str());
                 self.note(node, self.literal(attribute)?.span, false);
@@ -185,19 +216,34 @@ impl<'a> Reader<'a> {
     }
 
     /// A class under a decorator that no rule knows, which the linker may find to be a wrapper of one.
-    fn wrapped(&mut self, written: &Expr, callee: NodeId, class: &Decorated<'a>, arguments: Option<&[Expr]>) {
+    fn wrapped(
+        &mut self,
+        written: &Expr,
+        callee: NodeId,
+        class: &Decorated<'a>,
+        arguments: Option<&[Expr]>,
+    ) {
         let key = arguments.and_then(|arguments| self.literal(arguments.first()?));
         let is_own = matches!(self.get(callee), Node::Function(_));
-        self.facts.python.maybe_assigned.extend(key.iter().filter(|_| is_own).map(|key| key.text.clone()));
-        let is_python =
-            matches!(self.get(callee), Node::Attribute(..) | Node::Global(_) | Node::Function(_) | Node::Renamed(_));
+        self.facts
+            .python
+            .maybe_assigned
+            .extend(key.iter().filter(|_| is_own).map(|key| key.text.clone()));
+        let is_python = matches!(
+            self.get(callee),
+            Node::Attribute(..) | Node::Global(_) | Node::Function(_) | Node::Renamed(_)
+        );
         if class.class.is_some()
             && is_python
             && crate::dialect::may_register(span(written).of(self.text))
             && (key.is_some() || arguments.is_none_or(<[Expr]>::is_empty))
         {
             let owner = Owner::Decorator { callee, is_class_name: key.is_none() };
-            let fact = key.unwrap_or_else(|| class.literal()).fact(Role::Definition, Kind::Type, self.dialect("tvm"));
+            let fact = key.unwrap_or_else(|| class.literal()).fact(
+                Role::Definition,
+                Kind::Type,
+                self.dialect("tvm"),
+            );
             self.add(Fact { owner, ..fact }, Some(class));
         }
     }
@@ -206,14 +252,20 @@ impl<'a> Reader<'a> {
     pub(super) fn subscript(&mut self, subscript: &'a ast::ExprSubscript, is_called: bool) {
         let base = self.value(&subscript.value);
         self.value(&subscript.slice);
-        let Some(literal) = subscript.slice.is_string_literal_expr().then(|| self.literal(&subscript.slice)).flatten()
+        let Some(literal) = subscript
+            .slice
+            .is_string_literal_expr()
+            .then(|| self.literal(&subscript.slice))
+            .flatten()
         else {
             return;
         };
         let receiver = written_name(&subscript.value).to_lowercase();
-        let is_module_like = ["mod", "module", "lib", "ffi"].iter().any(|ending| receiver.ends_with(ending));
+        let is_module_like =
+            ["mod", "module", "lib", "ffi"].iter().any(|ending| receiver.ends_with(ending));
         // A module's functions are often copied into a dictionary, so even one of those may count.
-        if (is_called && is_module_like) || (base != NodeId::PLAIN && (is_called || is_module_like)) {
+        if (is_called && is_module_like) || (base != NodeId::PLAIN && (is_called || is_module_like))
+        {
             self.add(
                 Fact {
                     presence: Presence::Guessed,
@@ -231,9 +283,12 @@ impl<'a> Reader<'a> {
         }
         if let Some(decorated) = decorated.filter(|_| fact.role != Role::Reference) {
             let keyword = if decorated.class.is_some() { "class" } else { "def" };
-            let words: Vec<&str> =
-                [keyword].into_iter().chain(decorated.head.of(self.text).split_whitespace()).collect();
-            fact.bindings = vec![Binding::Here { span: decorated.span, signature: Some(words.join(" ")) }];
+            let words: Vec<&str> = [keyword]
+                .into_iter()
+                .chain(decorated.head.of(self.text).split_whitespace())
+                .collect();
+            fact.bindings =
+                vec![Binding::Here { span: decorated.span, signature: Some(words.join(" ")) }];
             fact.pieces.push(decorated.span);
             let first = decorated
                 .body
@@ -242,7 +297,9 @@ impl<'a> Reader<'a> {
                 .and_then(|first| first.value.as_string_literal_expr());
             fact.doc = first.map(|doc| doc.value.to_str().to_owned());
             if let Some(class) = decorated.class {
-                self.facts.python.classes[class as usize].registrations.push(self.facts.facts.len() as u32);
+                self.facts.python.classes[class as usize]
+                    .registrations
+                    .push(self.facts.facts.len() as u32);
             }
         }
         self.facts.facts.push(fact.into());

@@ -31,13 +31,13 @@ impl<'a> Locals<'a> {
 impl<'a> StatementVisitor<'a> for Locals<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
-            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. }) | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
+            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
+            | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
                 return self.0.push(name);
             }
             Stmt::Assign(assign) => assign.targets.iter().for_each(|target| self.target(target)),
-            Stmt::AnnAssign(ast::StmtAnnAssign { target, .. }) | Stmt::For(ast::StmtFor { target, .. }) => {
-                self.target(target)
-            }
+            Stmt::AnnAssign(ast::StmtAnnAssign { target, .. })
+            | Stmt::For(ast::StmtFor { target, .. }) => self.target(target),
             _ => {}
         }
         statement_visitor::walk_stmt(self, statement);
@@ -79,11 +79,20 @@ impl<'a> Reader<'a> {
 
     pub(super) fn function(&mut self, function: &'a ast::StmtFunctionDef) {
         let (name, head) = (span(&function.name), span(&*function.parameters));
-        let decorated =
-            Decorated { name: &function.name, span: name, head: name.join(head), body: &function.body, class: None };
-        function.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, &decorated));
+        let decorated = Decorated {
+            name: &function.name,
+            span: name,
+            head: name.join(head),
+            body: &function.body,
+            class: None,
+        };
+        function
+            .decorator_list
+            .iter()
+            .for_each(|decorator| self.decorator(&decorator.expression, &decorated));
         let mut parameters = self.parameters(&function.parameters);
-        let returns = function.returns.as_ref().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
+        let returns =
+            function.returns.as_ref().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
         let is_empty = matches!(&function.body[..], [Stmt::Expr(only)] if only.value.is_ellipsis_literal_expr());
         if self.described.is_some() || (self.is_type_checking && is_empty) {
             self.declare(&function.name, name);
@@ -94,10 +103,16 @@ impl<'a> Reader<'a> {
             linkage = Linkage::Member;
             let receiver = match () {
                 _ if has_decorator(function, self.text, &["staticmethod"]) => None,
-                _ if has_decorator(function, self.text, &["classmethod"]) => Some(self.node(Node::Class(class))),
+                _ if has_decorator(function, self.text, &["classmethod"]) => {
+                    Some(self.node(Node::Class(class)))
+                }
                 _ => Some(self.instance(class)),
             };
-            parameters.first_mut().zip(receiver).into_iter().for_each(|(first, receiver)| first.1 = receiver);
+            parameters
+                .first_mut()
+                .zip(receiver)
+                .into_iter()
+                .for_each(|(first, receiver)| first.1 = receiver);
         }
         let path = Qualified::new(function.name.as_str(), "");
         self.facts.functions.push(Function {
@@ -126,8 +141,12 @@ impl<'a> Reader<'a> {
     pub(super) fn parameters(&mut self, parameters: &'a ast::Parameters) -> Vec<(&'a str, NodeId)> {
         let read = |parameter: ast::AnyParameterRef<'a>| {
             parameter.default().into_iter().for_each(|default| self.visit_expr(default));
-            let stated = parameter.annotation().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
-            (parameter.name().as_str(), if parameter.is_variadic() { NodeId::PLAIN } else { stated })
+            let stated =
+                parameter.annotation().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
+            (
+                parameter.name().as_str(),
+                if parameter.is_variadic() { NodeId::PLAIN } else { stated },
+            )
         };
         parameters.iter().map(read).collect()
     }
@@ -146,11 +165,19 @@ impl<'a> Reader<'a> {
         let known = self.facts.python.callables[callable as usize].returns;
         let is_firm = matches!(
             self.get(known),
-            Node::Instance(_) | Node::Library | Node::Plain | Node::Import { .. } | Node::Attribute(..)
+            Node::Instance(_)
+                | Node::Library
+                | Node::Plain
+                | Node::Import { .. }
+                | Node::Attribute(..)
         );
         if value != NodeId::NONE && value != known && !is_firm {
             self.facts.python.callables[callable as usize].returns =
-                if known == NodeId::NONE || self.get(value) == Node::Library { value } else { NodeId::UNKNOWN };
+                if known == NodeId::NONE || self.get(value) == Node::Library {
+                    value
+                } else {
+                    NodeId::UNKNOWN
+                };
         }
     }
 
@@ -164,8 +191,17 @@ impl<'a> Reader<'a> {
         class.keywords().iter().for_each(|keyword| self.visit_expr(&keyword.value));
         self.facts.python.classes.push(Class { bases, ..Class::default() });
         let head = name.join(class.arguments.as_deref().map_or(name, span));
-        let decorated = Decorated { name: &class.name, span: name, head, body: &class.body, class: Some(number) };
-        class.decorator_list.iter().for_each(|decorator| self.decorator(&decorator.expression, &decorated));
+        let decorated = Decorated {
+            name: &class.name,
+            span: name,
+            head,
+            body: &class.body,
+            class: Some(number),
+        };
+        class
+            .decorator_list
+            .iter()
+            .for_each(|decorator| self.decorator(&decorator.expression, &decorated));
         let (outer, described) = (self.scopes.current, self.described);
         self.described = described.map(|_| self.declare(&class.name, name));
         self.scopes.enter(ScopeKind::Class(number), outer);
@@ -186,7 +222,9 @@ impl<'a> Reader<'a> {
         let has_room = members.len() < MOST_MEMBERS;
         match members.iter_mut().take(MOST_MEMBERS).find(|(member, _)| *member == name) {
             Some((_, known)) if *known == NodeId::NONE => *known = value,
-            Some((_, known)) if *known != value && value != NodeId::NONE => *known = NodeId::UNKNOWN,
+            Some((_, known)) if *known != value && value != NodeId::NONE => {
+                *known = NodeId::UNKNOWN
+            }
             None if has_room => members.push((name, value)),
             _ => {}
         }

@@ -32,9 +32,10 @@ impl<'a> Reader<'a> {
             }
             Expr::Call(call) => self.call(call, None),
             Expr::NoneLiteral(_) => NodeId::NONE,
-            Expr::StringLiteral(_) | Expr::NumberLiteral(_) | Expr::BooleanLiteral(_) | Expr::BytesLiteral(_) => {
-                NodeId::PLAIN
-            }
+            Expr::StringLiteral(_)
+            | Expr::NumberLiteral(_)
+            | Expr::BooleanLiteral(_)
+            | Expr::BytesLiteral(_) => NodeId::PLAIN,
             Expr::Named(named) => {
                 let value = self.value(&named.value);
                 self.assign(&named.target, value);
@@ -53,9 +54,13 @@ impl<'a> Reader<'a> {
                 NodeId::UNKNOWN
             }
             Expr::Lambda(lambda) => {
-                let parameters = lambda.parameters.as_ref().map(|parameters| self.parameters(parameters));
+                let parameters =
+                    lambda.parameters.as_ref().map(|parameters| self.parameters(parameters));
                 self.in_own_scope(|reader| {
-                    parameters.into_iter().flatten().for_each(|(name, node)| reader.scopes.bind(name, node, false));
+                    parameters
+                        .into_iter()
+                        .flatten()
+                        .for_each(|(name, node)| reader.scopes.bind(name, node, false));
                     reader.value(&lambda.body);
                 })
             }
@@ -64,13 +69,20 @@ impl<'a> Reader<'a> {
             | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
                 self.comprehension(generators, [None, Some(elt)])
             }
-            Expr::DictComp(dictionary) => {
-                self.comprehension(&dictionary.generators, [dictionary.key.as_deref(), Some(&dictionary.value)])
-            }
+            Expr::DictComp(dictionary) => self.comprehension(
+                &dictionary.generators,
+                [dictionary.key.as_deref(), Some(&dictionary.value)],
+            ),
             other => {
                 visitor::walk_expr(self, other);
-                let is_literal =
-                    matches!(other, Expr::List(_) | Expr::Tuple(_) | Expr::Dict(_) | Expr::Set(_) | Expr::FString(_));
+                let is_literal = matches!(
+                    other,
+                    Expr::List(_)
+                        | Expr::Tuple(_)
+                        | Expr::Dict(_)
+                        | Expr::Set(_)
+                        | Expr::FString(_)
+                );
                 if is_literal { NodeId::PLAIN } else { NodeId::UNKNOWN }
             }
         }
@@ -80,7 +92,9 @@ impl<'a> Reader<'a> {
     pub(super) fn look_up(&mut self, name: &'a str) -> (NodeId, bool) {
         match self.scopes.look_up(name) {
             // Another function may give the placeholder its value.
-            Some((bound, is_global)) if !(is_global && bound.node == NodeId::NONE) => (bound.node, bound.is_alias),
+            Some((bound, is_global)) if !(is_global && bound.node == NodeId::NONE) => {
+                (bound.node, bound.is_alias)
+            }
             None if is_builtin(name) => (NodeId::PLAIN, false),
             _ => {
                 let name = self.name(name);
@@ -97,7 +111,11 @@ impl<'a> Reader<'a> {
         NodeId::PLAIN
     }
 
-    fn comprehension(&mut self, generators: &'a [ast::Comprehension], items: [Option<&'a Expr>; 2]) -> NodeId {
+    fn comprehension(
+        &mut self,
+        generators: &'a [ast::Comprehension],
+        items: [Option<&'a Expr>; 2],
+    ) -> NodeId {
         // The first iterable belongs to the scope outside.
         if let Some(first) = generators.first() {
             self.value(&first.iter);
@@ -119,10 +137,14 @@ impl<'a> Reader<'a> {
         let written = span(annotation).of(self.text).trim_matches(['"', '\'']);
         let last_name = written.rsplit('.').next().unwrap_or(written);
         let class = match annotation {
-            Expr::Subscript(generic) if span(&*generic.value).of(self.text).ends_with("Optional") => {
+            Expr::Subscript(generic)
+                if span(&*generic.value).of(self.text).ends_with("Optional") =>
+            {
                 return self.annotation(&generic.slice);
             }
-            Expr::BinOp(union) if union.right.is_none_literal_expr() => return self.annotation(&union.left),
+            Expr::BinOp(union) if union.right.is_none_literal_expr() => {
+                return self.annotation(&union.left);
+            }
             Expr::Subscript(generic) => {
                 self.value(&generic.slice);
                 let is_open = ["Union", "Type", "type", "Annotated", "Final", "ClassVar"]
@@ -130,7 +152,11 @@ impl<'a> Reader<'a> {
                     .any(|name| span(&*generic.value).of(self.text).ends_with(name));
                 Some(self.value(&generic.value)).filter(|_| !is_open).unwrap_or(NodeId::UNKNOWN)
             }
-            Expr::StringLiteral(_) if written.bytes().all(|byte| byte == b'.' || crate::source::is_word_byte(byte)) => {
+            Expr::StringLiteral(_)
+                if written
+                    .bytes()
+                    .all(|byte| byte == b'.' || crate::source::is_word_byte(byte)) =>
+            {
                 let mut parts = written.split('.');
                 let first = self.look_up(parts.next().unwrap_or("")).0;
                 parts.fold(first, |base, name| self.attribute(base, name))
@@ -139,7 +165,11 @@ impl<'a> Reader<'a> {
             other => self.value(other),
         };
         match self.get(class) {
-            _ if self.rules.named(Language::Python, last_name).any(|rule| rule.role == Effect::Library) => {
+            _ if self
+                .rules
+                .named(Language::Python, last_name)
+                .any(|rule| rule.role == Effect::Library) =>
+            {
                 self.node(Node::Library)
             }
             _ if matches!(last_name, "Any" | "object" | "Self") => NodeId::UNKNOWN,

@@ -54,7 +54,9 @@ impl<'a> Scopes<'a> {
     }
 
     fn chain(&self) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(self.current), |&scope| (scope != 0).then(|| self.all[scope].outer))
+        std::iter::successors(Some(self.current), |&scope| {
+            (scope != 0).then(|| self.all[scope].outer)
+        })
     }
 
     pub fn bindings(&self, scope: usize) -> impl Iterator<Item = (&'a str, NodeId)> {
@@ -71,8 +73,9 @@ impl<'a> Scopes<'a> {
 
     /// What `name` means here, and whether that is the module's binding.
     pub fn look_up(&self, name: &str) -> Option<(Bound, bool)> {
-        let mut visible =
-            self.chain().filter(|&scope| scope == self.current || !matches!(self.all[scope].kind, ScopeKind::Class(_)));
+        let mut visible = self.chain().filter(|&scope| {
+            scope == self.current || !matches!(self.all[scope].kind, ScopeKind::Class(_))
+        });
         visible.find_map(|scope| Some((*self.all[scope].bindings.get(name)?, scope == 0)))
     }
 
@@ -93,7 +96,9 @@ impl<'a> Scopes<'a> {
     /// Undoes the bindings since `mark`, and gives those of the current scope as they last stood.
     pub fn undo(&mut self, mark: usize) -> FxHashMap<&'a str, Bound> {
         let mut made = FxHashMap::default();
-        for (_, name, earlier) in self.journal.drain(mark..).rev().filter(|(scope, ..)| *scope == self.current) {
+        for (_, name, earlier) in
+            self.journal.drain(mark..).rev().filter(|(scope, ..)| *scope == self.current)
+        {
             let bindings = &mut self.all[self.current].bindings;
             let undone = match earlier {
                 Some(earlier) => bindings.insert(name, earlier),
@@ -123,7 +128,9 @@ impl<'a> Scopes<'a> {
             *count += 1;
         }
         for (name, (mut bound, count)) in merged {
-            if let Some(before) = self.all[self.current].bindings.get(name).filter(|_| count < branches.len()) {
+            if let Some(before) =
+                self.all[self.current].bindings.get(name).filter(|_| count < branches.len())
+            {
                 join(&mut bound, *before);
             }
             self.bind(name, bound.node, bound.is_alias);

@@ -8,7 +8,10 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Stmt};
 
 fn leaves(body: &[Stmt]) -> bool {
-    matches!(body.last(), Some(Stmt::Return(_) | Stmt::Raise(_) | Stmt::Continue(_) | Stmt::Break(_)))
+    matches!(
+        body.last(),
+        Some(Stmt::Return(_) | Stmt::Raise(_) | Stmt::Continue(_) | Stmt::Break(_))
+    )
 }
 
 impl<'a> Visitor<'a> for Reader<'a> {
@@ -20,7 +23,10 @@ impl<'a> Visitor<'a> for Reader<'a> {
             Stmt::ClassDef(class) => self.class(class),
             Stmt::Assign(assign) => {
                 let value = self.bound_value(&assign.value);
-                assign.targets.iter().for_each(|target| self.assign_expression(target, &assign.value, value));
+                assign
+                    .targets
+                    .iter()
+                    .for_each(|target| self.assign_expression(target, &assign.value, value));
             }
             Stmt::AnnAssign(assign) => self.annotated(assign),
             Stmt::AugAssign(assign) => {
@@ -36,16 +42,22 @@ impl<'a> Visitor<'a> for Reader<'a> {
                     self.returns(callable, value);
                 }
             }
-            Stmt::Global(global) => global.names.iter().for_each(|name| self.scopes.declare_global(name)),
+            Stmt::Global(global) => {
+                global.names.iter().for_each(|name| self.scopes.declare_global(name))
+            }
             Stmt::If(choice) => self.choice(choice),
             Stmt::Try(attempt) => self.attempt(attempt),
             Stmt::With(with) => {
                 let expects_error = with.items.iter().any(|item| {
-                    ["raises", "Raises", "suppress"].iter().any(|word| span(item).of(self.text).contains(word))
+                    ["raises", "Raises", "suppress"]
+                        .iter()
+                        .any(|word| span(item).of(self.text).contains(word))
                 });
                 for item in &with.items {
                     self.value(&item.context_expr);
-                    item.optional_vars.iter().for_each(|target| self.assign(target, NodeId::UNKNOWN));
+                    item.optional_vars
+                        .iter()
+                        .for_each(|target| self.assign(target, NodeId::UNKNOWN));
                 }
                 self.guarded(expects_error, &with.body);
             }
@@ -100,10 +112,16 @@ impl<'a> Reader<'a> {
             }
         }
         if let Some(last) = rest.rsplit('.').next().filter(|last| !last.is_empty()) {
-            let (outer, end) =
-                (self.module(0, &alias.name[..alias.name.len() - last.len() - 1]), span(&alias.name).end);
+            let (outer, end) = (
+                self.module(0, &alias.name[..alias.name.len() - last.len() - 1]),
+                span(&alias.name).end,
+            );
             let node = self.attribute(outer, last);
-            self.note(node, crate::source::Span { start: end.saturating_sub(last.len() as u32), end }, false);
+            self.note(
+                node,
+                crate::source::Span { start: end.saturating_sub(last.len() as u32), end },
+                false,
+            );
         }
     }
 
@@ -111,7 +129,10 @@ impl<'a> Reader<'a> {
         let module = self.module(import.level, import.module.as_deref().unwrap_or(""));
         for alias in &import.names {
             if alias.name.as_str() == "*" {
-                self.facts.python.stars.extend(Some(module).filter(|module| *module != NodeId::PLAIN));
+                self.facts
+                    .python
+                    .stars
+                    .extend(Some(module).filter(|module| *module != NodeId::PLAIN));
                 continue;
             }
             let node = self.attribute(module, &alias.name);
@@ -137,7 +158,9 @@ impl<'a> Reader<'a> {
                 self.facts.python.all = Some(Vec::new());
                 self.extend_all(expression);
             }
-            (Expr::Name(name), Expr::Dict(dictionary)) => drop(self.dictionaries.insert(&name.id, dictionary)),
+            (Expr::Name(name), Expr::Dict(dictionary)) => {
+                drop(self.dictionaries.insert(&name.id, dictionary))
+            }
             (Expr::Name(name), Expr::EllipsisLiteral(_)) if self.described.is_some() => {
                 self.declare(&name.id, span(name));
                 return;
@@ -154,8 +177,10 @@ impl<'a> Reader<'a> {
             Expr::Tuple(tuple) => &tuple.elts[..],
             single => std::slice::from_ref(single),
         };
-        let names: Option<Vec<_>> =
-            items.iter().map(|item| Some(self.name(item.as_string_literal_expr()?.value.to_str()))).collect();
+        let names: Option<Vec<_>> = items
+            .iter()
+            .map(|item| Some(self.name(item.as_string_literal_expr()?.value.to_str())))
+            .collect();
         let all = &mut self.facts.python.all;
         match all.as_mut().zip(names) {
             Some((all, names)) => all.extend(names),
@@ -181,7 +206,9 @@ impl<'a> Reader<'a> {
                         let value = renamed(self, &attribute.attr);
                         self.add_member(class, &attribute.attr, value);
                     }
-                    Node::Attribute(..) | Node::Import { .. } => self.facts.python.assigned.push(node),
+                    Node::Attribute(..) | Node::Import { .. } => {
+                        self.facts.python.assigned.push(node)
+                    }
                     _ => {}
                 }
                 self.note(node, span(&attribute.attr), false);
@@ -208,20 +235,24 @@ impl<'a> Reader<'a> {
             (Some(expression), target) => {
                 let value = self.bound_value(expression);
                 let is_telling =
-                    !matches!(self.get(value), Node::Unknown | Node::None | Node::Call(_)) || stated == NodeId::UNKNOWN;
+                    !matches!(self.get(value), Node::Unknown | Node::None | Node::Call(_))
+                        || stated == NodeId::UNKNOWN;
                 self.assign_expression(target, expression, if is_telling { value } else { stated });
             }
         }
     }
 
     fn choice(&mut self, choice: &'a ast::StmtIf) {
-        let clauses = choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        let clauses =
+            choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
         let (mut branches, probes, outer) = (Vec::new(), self.probes, self.is_type_checking);
         let was_conditional = std::mem::replace(&mut self.is_conditional, true);
         for (test, body) in [(Some(&*choice.test), &choice.body[..])].into_iter().chain(clauses) {
             test.into_iter().for_each(|test| self.visit_expr(test));
-            self.is_type_checking =
-                outer || test.is_some_and(|test| span(test).of(self.text).rsplit('.').next() == Some("TYPE_CHECKING"));
+            self.is_type_checking = outer
+                || test.is_some_and(|test| {
+                    span(test).of(self.text).rsplit('.').next() == Some("TYPE_CHECKING")
+                });
             let mark = self.scopes.mark();
             self.guarded(self.probes > probes, body);
             let made = self.scopes.undo(mark);
@@ -239,12 +270,15 @@ impl<'a> Reader<'a> {
         self.guarded(!attempt.handlers.is_empty(), &attempt.body);
         for ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
             let mark = self.scopes.mark();
-            let caught = handler.type_.as_ref().map_or(NodeId::UNKNOWN, |class| self.annotation(class));
+            let caught =
+                handler.type_.as_ref().map_or(NodeId::UNKNOWN, |class| self.annotation(class));
             handler.name.iter().for_each(|name| self.scopes.bind(name, caught, false));
             self.block(&handler.body);
             let mut made = self.scopes.undo(mark);
             made.retain(|name, _| {
-                self.scopes.look_up(name).is_none_or(|(bound, _)| matches!(bound.node, NodeId::NONE | NodeId::UNKNOWN))
+                self.scopes
+                    .look_up(name)
+                    .is_none_or(|(bound, _)| matches!(bound.node, NodeId::NONE | NodeId::UNKNOWN))
             });
             self.scopes.merge(&[made]);
         }

@@ -47,7 +47,11 @@ impl Document<'_> {
     pub(super) fn declared(&self, at: usize) -> Option<Declaration> {
         let code = self.code();
         code.word(at).filter(|word| {
-            !is_keyword(word) && matches!(code.text(at + 1), "=" | ";" | "," | "(" | "{" | "[" | ")" | ":" | ">" | "}")
+            !is_keyword(word)
+                && matches!(
+                    code.text(at + 1),
+                    "=" | ";" | "," | "(" | "{" | "[" | ")" | ":" | ">" | "}"
+                )
         })?;
         let mut end = at;
         while matches!(code.before(end, 1), "*" | "&" | "&&") {
@@ -77,14 +81,22 @@ impl Document<'_> {
             }
             start = code.partner(start - 1).min(start - 1);
         }
-        if code.before(start, 1) == "{" && (2..6).any(|distance| code.before(start, distance) == "enum") {
+        if code.before(start, 1) == "{"
+            && (2..6).any(|distance| code.before(start, distance) == "enum")
+        {
             return Some(Declaration { name: at, specifiers: start - 1..start });
         }
         let first = code
             .level(start..end)
             .filter(|&word| code.before(word, 1) != "," && word > start)
-            .find(|&word| code.word(word).is_some() && matches!(code.text(word + 1), "=" | "," | "(" | "{" | "["))?;
-        let specifiers = self.declared(first).filter(|_| !matches!(code.before(start, 1), "(" | "["))?.specifiers;
+            .find(|&word| {
+                code.word(word).is_some()
+                    && matches!(code.text(word + 1), "=" | "," | "(" | "{" | "[")
+            })?;
+        let specifiers = self
+            .declared(first)
+            .filter(|_| !matches!(code.before(start, 1), "(" | "["))?
+            .specifiers;
         Some(Declaration { name: at, specifiers })
     }
 
@@ -99,9 +111,9 @@ impl Document<'_> {
             .head_at(at)
             .filter(|_| code.before(at, 1) != "::")
             .map(|head| self.local_declarations(at, head.start));
-        local
-            .filter(|found| !found.is_empty())
-            .unwrap_or_else(|| self.outer_declarations(&Qualified::new(code.path(at), self.outline.path_at(code, at))))
+        local.filter(|found| !found.is_empty()).unwrap_or_else(|| {
+            self.outer_declarations(&Qualified::new(code.path(at), self.outline.path_at(code, at)))
+        })
     }
 
     fn local_declarations(&self, at: usize, start: usize) -> Vec<Declaration> {
@@ -114,7 +126,10 @@ impl Document<'_> {
                 "{" if !found.is_empty() => break,
                 "{" => before_block = true,
                 ")" if std::mem::take(&mut before_block) => {}
-                "}" | ")" if !code.has(code.partner(next).saturating_sub(3)..code.partner(next), "enum") => {
+                "}" | ")"
+                    if !code
+                        .has(code.partner(next).saturating_sub(3)..code.partner(next), "enum") =>
+                {
                     next = code.partner(next).min(next)
                 }
                 ";" => before_block = false,
@@ -130,16 +145,20 @@ impl Document<'_> {
         let code = self.code();
         let outer_words = self.outer_words.get_or_init(|| {
             let mut words = rustc_hash::FxHashMap::<&str, Vec<usize>>::default();
-            for at in (0..code.end()).filter(|&at| code.word(at).is_some() && self.outline.head_at(at).is_none()) {
+            for at in (0..code.end())
+                .filter(|&at| code.word(at).is_some() && self.outline.head_at(at).is_none())
+            {
                 words.entry(code.text(at)).or_default().push(at);
             }
             words
         });
         let named = outer_words.get(name.name()).into_iter().flatten().copied();
-        let all = named
-            .filter_map(|at| Some((Qualified::new(name.name(), &self.outline.scope_at(at).path), self.declared(at)?)));
+        let all = named.filter_map(|at| {
+            Some((Qualified::new(name.name(), &self.outline.scope_at(at).path), self.declared(at)?))
+        });
         let is_visible = |path: &Qualified| {
-            name.affinity(path) >= Some(if name.qualifier().is_some() { 2000 - 15 } else { Qualified::IN_SCOPE })
+            name.affinity(path)
+                >= Some(if name.qualifier().is_some() { 2000 - 15 } else { Qualified::IN_SCOPE })
         };
         name.best(all.filter(|(path, _)| is_visible(path)), |(path, _)| path)
             .into_iter()

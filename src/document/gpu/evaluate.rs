@@ -81,8 +81,11 @@ impl Document<'_> {
     /// If this file declares the name outside its functions: its value, where that is certain.
     pub fn constant(&self, written: &str) -> Option<Option<i64>> {
         let declarations = self.outer_declarations(&Qualified::new(written, ""));
-        (!declarations.is_empty())
-            .then(|| self.evaluated(|| agreed(declarations.iter().map(|declaration| self.integer(declaration)))))
+        (!declarations.is_empty()).then(|| {
+            self.evaluated(|| {
+                agreed(declarations.iter().map(|declaration| self.integer(declaration)))
+            })
+        })
     }
 
     pub(super) fn number(&self, tokens: Range<usize>) -> Option<i64> {
@@ -112,14 +115,19 @@ impl Document<'_> {
 
     /// `value` as an integer of the type that `tokens` name.
     fn converted(&self, value: i64, tokens: Range<usize>) -> Option<i64> {
-        let words: Vec<&str> = self.type_words(tokens.clone()).into_iter().map(|at| self.code().text(at)).collect();
+        let words: Vec<&str> =
+            self.type_words(tokens.clone()).into_iter().map(|at| self.code().text(at)).collect();
         let is_integer = |word: &&str| {
-            matches!(*word, "unsigned" | "signed" | "char" | "short" | "int" | "long" | "uint" | "size_t")
-                || word.contains("int") && word.ends_with("_t")
+            matches!(
+                *word,
+                "unsigned" | "signed" | "char" | "short" | "int" | "long" | "uint" | "size_t"
+            ) || word.contains("int") && word.ends_with("_t")
         };
         match words[..] {
             ["auto"] | ["{"] => Some(value),
-            _ if words.iter().all(is_integer) => (value < 1 << (self.size_of(tokens)?.min(4) * 8 - 1)).then_some(value),
+            _ if words.iter().all(is_integer) => {
+                (value < 1 << (self.size_of(tokens)?.min(4) * 8 - 1)).then_some(value)
+            }
             _ => None,
         }
     }
@@ -137,17 +145,23 @@ impl Document<'_> {
             text if code.is_kind(start, TokenKind::Number) => in_range(literal(text)?),
             _ => {
                 let last = code.path_end(start)?;
-                let open = Some(code.after_angles(last + 1)).filter(|&open| code.is(open, "(")).unwrap_or(last + 1);
+                let open = Some(code.after_angles(last + 1))
+                    .filter(|&open| code.is(open, "("))
+                    .unwrap_or(last + 1);
                 if open < end && matches!(code.text(open), "(" | "{") {
                     *at = code.next(open);
                     return self.call(start..last + 1, open);
                 }
-                let axis = ["x", "y", "z"].iter().position(|axis| code.is(open, ".") && code.is(open + 1, axis));
+                let axis = ["x", "y", "z"]
+                    .iter()
+                    .position(|axis| code.is(open, ".") && code.is(open + 1, axis));
                 *at = open + axis.map_or(0, |_| 2);
                 match (axis, self.declarations(last)) {
                     (Some(axis), _) => Some(self.dimensions(start..open)?[axis]),
                     (None, found) if found.is_empty() => (self.constants)(&code.path(last)),
-                    (None, found) => agreed(found.iter().map(|declaration| self.integer(declaration))),
+                    (None, found) => {
+                        agreed(found.iter().map(|declaration| self.integer(declaration)))
+                    }
                 }
             }
         }
@@ -155,11 +169,17 @@ impl Document<'_> {
 
     fn call(&self, name: Range<usize>, open: usize) -> Option<i64> {
         let code = self.code();
-        let values =
-            || code.arguments(open).into_iter().map(|argument| self.number(argument)).collect::<Option<Vec<_>>>();
+        let values = || {
+            code.arguments(open)
+                .into_iter()
+                .map(|argument| self.number(argument))
+                .collect::<Option<Vec<_>>>()
+        };
         match code.before(name.end, 1) {
             "sizeof" => self.size_of(code.inside(open)),
-            "static_cast" => self.converted(self.number(code.inside(open))?, name.end + 1..open - 1),
+            "static_cast" => {
+                self.converted(self.number(code.inside(open))?, name.end + 1..open - 1)
+            }
             "min" => values()?.into_iter().min(),
             "max" => values()?.into_iter().max(),
             _ => self.converted(self.number(code.inside(open))?, name),
@@ -180,8 +200,9 @@ impl Document<'_> {
     }
 
     fn integer(&self, declaration: &Declaration) -> Option<i64> {
-        let is_constant =
-            ["const", "constexpr", "{"].iter().any(|word| self.code().has(declaration.specifiers.clone(), word));
+        let is_constant = ["const", "constexpr", "{"]
+            .iter()
+            .any(|word| self.code().has(declaration.specifiers.clone(), word));
         let value = self.number(self.initialiser(declaration).filter(|_| is_constant)?)?;
         self.converted(value, declaration.specifiers.clone())
     }
@@ -203,24 +224,30 @@ impl Document<'_> {
                     .map(|last| self.declarations(last))
                     .unwrap_or_default();
                 let is_dim3 = |declaration: &Declaration| {
-                    code.has(declaration.specifiers.clone(), "dim3") || code.is(declaration.name + 2, "dim3")
+                    code.has(declaration.specifiers.clone(), "dim3")
+                        || code.is(declaration.name + 2, "dim3")
                 };
                 if variables.iter().any(is_dim3) {
                     return agreed(variables.iter().map(|declaration| {
-                        self.dimensions(self.initialiser(declaration).filter(|_| !self.is_modified(declaration))?)
+                        self.dimensions(
+                            self.initialiser(declaration)
+                                .filter(|_| !self.is_modified(declaration))?,
+                        )
                     }));
                 }
                 vec![tokens]
             }
         };
-        let extent = |axis: usize| list.get(axis).map_or(Some(1), |extent| self.number(extent.clone()));
+        let extent =
+            |axis: usize| list.get(axis).map_or(Some(1), |extent| self.number(extent.clone()));
         Some([extent(0)?, extent(1)?, extent(2)?])
     }
 
     /// Whether a variable is assigned, or handed to a function that could take it by reference.
     fn is_modified(&self, declaration: &Declaration) -> bool {
         let code = self.code();
-        if ["const", "constexpr"].iter().any(|word| code.has(declaration.specifiers.clone(), word)) {
+        if ["const", "constexpr"].iter().any(|word| code.has(declaration.specifiers.clone(), word))
+        {
             return false;
         }
         let end = self.outline.head_at(declaration.name).map_or(code.end(), |head| head.end);
@@ -235,8 +262,9 @@ impl Document<'_> {
             .filter(|&at| code.is(at, code.text(declaration.name)) && self.declared(at).is_none())
             .any(|at| {
                 let after = code.text(if code.is(at + 1, ".") { at + 3 } else { at + 1 });
-                let is_assigned =
-                    after.ends_with('=') && !matches!(after, "==" | "!=" | "<=" | ">=") || matches!(after, "++" | "--");
+                let is_assigned = after.ends_with('=')
+                    && !matches!(after, "==" | "!=" | "<=" | ">=")
+                    || matches!(after, "++" | "--");
                 let is_handed_on = !code.is(at + 1, ".")
                     && launches[..launches.partition_point(|launch| launch.start <= at)]
                         .last()

@@ -25,32 +25,51 @@ pub struct Launch {
 impl Document<'_> {
     fn launch(&self, call: LaunchCall) -> Option<Launch> {
         let kernel = call.kernel.filter(|&kernel| self.unit.is_spelled(kernel))?;
-        let extents = |tokens: &Option<Range<usize>>| self.evaluated(|| self.dimensions(tokens.clone()?));
+        let extents =
+            |tokens: &Option<Range<usize>>| self.evaluated(|| self.dimensions(tokens.clone()?));
         let (grid, block) = (extents(&call.grid), extents(&call.block));
-        let shared_bytes = call.shared_bytes.clone().map_or(Some(0), |tokens| self.evaluated(|| self.number(tokens)));
-        let shape = |extents: Option<[i64; 3]>| {
-            extents.map(|[x, y, z]| if y * z == 1 { x.to_string() } else { format!("{x} × {y} × {z}") })
-        };
-        let setting = |title: &str, tokens: &Option<Range<usize>>, value: Option<String>, default: &str| match tokens
+        let shared_bytes = call
+            .shared_bytes
             .clone()
-            .map(|tokens| self.written(tokens))
-        {
-            Some(written) => format!(
-                "{title}: {}{}",
-                code(written),
-                value.filter(|value| value != written).map(|value| format!(" = {value}")).unwrap_or_default()
-            ),
-            None => format!("{title}: {default}"),
+            .map_or(Some(0), |tokens| self.evaluated(|| self.number(tokens)));
+        let shape = |extents: Option<[i64; 3]>| {
+            extents.map(
+                |[x, y, z]| if y * z == 1 { x.to_string() } else { format!("{x} × {y} × {z}") },
+            )
         };
+        let setting =
+            |title: &str, tokens: &Option<Range<usize>>, value: Option<String>, default: &str| {
+                match tokens.clone().map(|tokens| self.written(tokens)) {
+                    Some(written) => format!(
+                        "{title}: {}{}",
+                        code(written),
+                        value
+                            .filter(|value| value != written)
+                            .map(|value| format!(" = {value}"))
+                            .unwrap_or_default()
+                    ),
+                    None => format!("{title}: {default}"),
+                }
+            };
         Some(Launch {
-            kernel: Qualified::new(self.code().path(kernel), self.outline.path_at(self.code(), kernel)),
+            kernel: Qualified::new(
+                self.code().path(kernel),
+                self.outline.path_at(self.code(), kernel),
+            ),
             span: self.unit.span(kernel),
-            threads: block.and_then(|[x, y, z]| x.checked_mul(y)?.checked_mul(z)).map(|threads| threads as u64),
+            threads: block
+                .and_then(|[x, y, z]| x.checked_mul(y)?.checked_mul(z))
+                .map(|threads| threads as u64),
             shared_bytes: shared_bytes.map(|bytes| bytes as u64),
             settings: vec![
                 setting("Grid", &call.grid, shape(grid), "not given"),
                 setting("Block", &call.block, shape(block), "not given"),
-                setting("Dynamic shared bytes", &call.shared_bytes, shared_bytes.map(|bytes| bytes.to_string()), "0"),
+                setting(
+                    "Dynamic shared bytes",
+                    &call.shared_bytes,
+                    shared_bytes.map(|bytes| bytes.to_string()),
+                    "0",
+                ),
                 setting("Stream", &call.stream, None, "the default one"),
             ],
         })
@@ -64,8 +83,8 @@ impl Document<'_> {
     pub fn launch_under(&self, offset: u32) -> Option<Launch> {
         let (code, cursor) = (self.code(), self.token_at(offset)?);
         let is_on = |at: usize, call: &LaunchCall| {
-            let is_chevron =
-                code.is(at, "<<<") && (cursor == at || (call.tokens.end - 3..call.tokens.end).contains(&cursor));
+            let is_chevron = code.is(at, "<<<")
+                && (cursor == at || (call.tokens.end - 3..call.tokens.end).contains(&cursor));
             let is_macro = call.tokens.contains(&cursor)
                 && (code.text(cursor).ends_with("GGL") || code.is(cursor, "HIP_KERNEL_NAME"));
             call.kernel == Some(cursor) || is_chevron || is_macro
@@ -82,14 +101,20 @@ impl Launch {
         let groups = |lanes: u64| self.threads.map(|threads| threads.div_ceil(lanes));
         let widths = match target {
             Some(target) => vec![(target.lanes, format!("on {}", target.name))],
-            None => vec![(64, "on gfx8 and gfx9".to_owned()), (32, "on gfx10 to gfx12, and NVIDIA's warps".to_owned())],
+            None => vec![
+                (64, "on gfx8 and gfx9".to_owned()),
+                (32, "on gfx10 to gfx12, and NVIDIA's warps".to_owned()),
+            ],
         };
         let counts = widths.into_iter().filter_map(|(lanes, place)| {
             let (count, threads) = groups(lanes).zip(self.threads)?;
             let idle = Some(count * lanes - threads)
                 .filter(|idle| *idle > 0)
                 .map(|idle| format!("; {idle} lanes of the last one are idle"));
-            Some(format!("Wavefronts a block: {count} of {lanes} lanes {place}{}", idle.unwrap_or_default()))
+            Some(format!(
+                "Wavefronts a block: {count} of {lanes} lanes {place}{}",
+                idle.unwrap_or_default()
+            ))
         });
         Hover::new("launch")
             .text("name", Some(self.kernel.name()))
@@ -119,15 +144,19 @@ impl Launch {
             .map(|kernel| kernel.most_threads)
             .collect::<Option<Vec<_>>>()
             .and_then(|bounds| bounds.into_iter().max());
-        let mut report = |code, message| findings.push(Finding::new(Severity::Error, code, message));
+        let mut report =
+            |code, message| findings.push(Finding::new(Severity::Error, code, message));
         match (self.threads, bound) {
-            (Some(threads), _) if threads > MOST_THREADS => {
-                report("block-too-large", format!("a block of {threads} threads is over the limit of {MOST_THREADS}"))
-            }
+            (Some(threads), _) if threads > MOST_THREADS => report(
+                "block-too-large",
+                format!("a block of {threads} threads is over the limit of {MOST_THREADS}"),
+            ),
             (Some(threads), Some(bound)) if threads > bound => {
                 report(
                     "launch-bounds-exceeded",
-                    format!("a block of {threads} threads is over the {bound} that the launch bounds of {name} allow"),
+                    format!(
+                        "a block of {threads} threads is over the {bound} that the launch bounds of {name} allow"
+                    ),
                 );
             }
             _ => {}

@@ -44,7 +44,12 @@ impl<'a> Document<'a> {
         let unit = preprocess(
             text,
             arena,
-            &Options { headers, is_trigger: &|_, _| false, variant: 0, appetite: Appetite::Expressions },
+            &Options {
+                headers,
+                is_trigger: &|_, _| false,
+                variant: 0,
+                appetite: Appetite::Expressions,
+            },
         )?;
         Ok(Document {
             text,
@@ -66,6 +71,7 @@ impl<'a> Document<'a> {
     }
 
     fn token_at(&self, offset: u32) -> Option<usize> {
-        (0..self.code().end()).find(|&at| self.unit.is_spelled(at) && self.unit.span(at).contains(offset))
+        (0..self.code().end())
+            .find(|&at| self.unit.is_spelled(at) && self.unit.span(at).contains(offset))
     }
 }

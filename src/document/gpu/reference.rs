@@ -56,10 +56,12 @@ struct Builtin {
     advice: String,
 }
 
-static API: LazyLock<Api> =
-    LazyLock::new(|| toml::from_str(include_str!("api.toml")).expect("the reference is well formed"));
-static BUILTINS: LazyLock<Builtins> =
-    LazyLock::new(|| toml::from_str(include_str!("builtins.toml")).expect("the reference is well formed"));
+static API: LazyLock<Api> = LazyLock::new(|| {
+    toml::from_str(include_str!("api.toml")).expect("the reference is well formed")
+});
+static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
+    toml::from_str(include_str!("builtins.toml")).expect("the reference is well formed")
+});
 
 /// The last identifier before any default value or parameter list.
 fn declared_name(declaration: &str) -> &str {
@@ -82,14 +84,16 @@ impl Function {
         let (signature, topic, hip_names) =
             (cuda.unwrap_or(&self.hip), &API.topics[&self.topic], parameter_names(&self.hip));
         // The twins take the same things in the same order, under names of their own.
-        let parameters = parameter_names(signature).into_iter().enumerate().map(|(number, parameter)| {
-            let meaning = [Some(parameter), hip_names.get(number).copied()].into_iter().flatten();
-            let meaning = meaning
-                .clone()
-                .find_map(|key| self.parameters.get(key))
-                .or_else(|| meaning.rev().find_map(|key| API.parameters.get(key)));
-            format!("{}: {}", code(parameter), meaning.map_or("", String::as_str))
-        });
+        let parameters =
+            parameter_names(signature).into_iter().enumerate().map(|(number, parameter)| {
+                let meaning =
+                    [Some(parameter), hip_names.get(number).copied()].into_iter().flatten();
+                let meaning = meaning
+                    .clone()
+                    .find_map(|key| self.parameters.get(key))
+                    .or_else(|| meaning.rev().find_map(|key| API.parameters.get(key)));
+                format!("{}: {}", code(parameter), meaning.map_or("", String::as_str))
+            });
         let in_own_api = |hip_name: &String| {
             let twin = API
                 .function
@@ -98,10 +102,16 @@ impl Function {
                 .and_then(|other| other.names().nth(1));
             twin.filter(|_| cuda.is_some()).unwrap_or(hip_name).to_owned()
         };
-        let results =
-            [("hiprtc", "HIPRTC_SUCCESS"), ("hip", "hipSuccess"), ("nvrtc", "NVRTC_SUCCESS"), ("cuda", "cudaSuccess")];
-        let success =
-            results.iter().find(|(start, _)| name.starts_with(start)).map_or("CUDA_SUCCESS", |(_, success)| success);
+        let results = [
+            ("hiprtc", "HIPRTC_SUCCESS"),
+            ("hip", "hipSuccess"),
+            ("nvrtc", "NVRTC_SUCCESS"),
+            ("cuda", "cudaSuccess"),
+        ];
+        let success = results
+            .iter()
+            .find(|(start, _)| name.starts_with(start))
+            .map_or("CUDA_SUCCESS", |(_, success)| success);
         let twin = self.names().find(|other| *other != name);
         let notes = [
             format!(
@@ -111,9 +121,16 @@ impl Function {
                 ))
             ),
             format!("On AMD: {}", self.amd.as_ref().unwrap_or(&topic.amd)),
-            format!("{} twin: {}", if cuda.is_some() { "HIP" } else { "CUDA" }, twin.map_or("none".to_owned(), code)),
+            format!(
+                "{} twin: {}",
+                if cuda.is_some() { "HIP" } else { "CUDA" },
+                twin.map_or("none".to_owned(), code)
+            ),
             format!("Related: {}", codes(self.related.iter().map(in_own_api))),
-            format!("[Vendor's documentation]({})", if cuda.is_some() { &topic.cuda_docs } else { &topic.hip_docs }),
+            format!(
+                "[Vendor's documentation]({})",
+                if cuda.is_some() { &topic.cuda_docs } else { &topic.hip_docs }
+            ),
         ];
         Hover::new(Kind::Api)
             .text("name", Some(name))
@@ -131,26 +148,32 @@ impl Function {
 /// The description of a runtime function, qualifier, intrinsic or built-in variable.
 pub fn describe(name: &str) -> Option<(Kind, Hover)> {
     // Most names fail these tests, and then no table is parsed.
-    let is_api = ["hip", "hiprtc", "cuda", "cu", "nvrtc"]
-        .iter()
-        .any(|start| name.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)));
-    if let Some(function) =
-        is_api.then(|| API.function.iter().find(|function| function.names().any(|known| known == name))).flatten()
+    let is_api = ["hip", "hiprtc", "cuda", "cu", "nvrtc"].iter().any(|start| {
+        name.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    });
+    if let Some(function) = is_api
+        .then(|| API.function.iter().find(|function| function.names().any(|known| known == name)))
+        .flatten()
     {
         return Some((Kind::Api, function.hover(name)));
     }
-    let may_be_builtin = ["__", "atomic", "unsafeAtomic", "hip", "HIP_", "thread", "block", "grid", "warp"]
-        .iter()
-        .any(|start| name.starts_with(start));
-    let builtin = may_be_builtin
-        .then(|| BUILTINS.builtin.iter().find(|builtin| builtin.names.iter().any(|known| known == name)))??;
+    let may_be_builtin =
+        ["__", "atomic", "unsafeAtomic", "hip", "HIP_", "thread", "block", "grid", "warp"]
+            .iter()
+            .any(|start| name.starts_with(start));
+    let builtin = may_be_builtin.then(|| {
+        BUILTINS.builtin.iter().find(|builtin| builtin.names.iter().any(|known| known == name))
+    })??;
     let hover = Hover::new(Kind::Builtin)
         .text("name", Some(name))
         .say(format!("{}: {}", code(name), builtin.means))
         .say(fence("cpp", &builtin.example));
     Some((
         Kind::Builtin,
-        hover.say(list([format!("AMD and NVIDIA: {}", builtin.vendors), format!("Performance: {}", builtin.advice)])),
+        hover.say(list([
+            format!("AMD and NVIDIA: {}", builtin.vendors),
+            format!("Performance: {}", builtin.advice),
+        ])),
     ))
 }
 

@@ -35,15 +35,21 @@ impl Document<'_> {
     fn routine(&self, head: &Head) -> Routine {
         let code = self.code();
         let find = |words: &[&str]| {
-            code.level(head.start..head.body.unwrap_or(head.end)).find(|&at| words.contains(&code.text(at)))
+            code.level(head.start..head.body.unwrap_or(head.end))
+                .find(|&at| words.contains(&code.text(at)))
         };
-        let (template, bounds) =
-            (find(&["template"]).map(|at| at..code.after_angles(at + 1)), find(&["__launch_bounds__"]));
-        let most_threads =
-            bounds.and_then(|at| self.evaluated(|| self.number(code.arguments(at + 1).first()?.clone())));
-        let result =
-            self.type_words(template.as_ref().map_or(head.start, |template| template.end)..code.path_start(head.name));
-        let (extent, shared) = (self.unit.extent(head.start..head.end), self.shared_in(head.start..head.end));
+        let (template, bounds) = (
+            find(&["template"]).map(|at| at..code.after_angles(at + 1)),
+            find(&["__launch_bounds__"]),
+        );
+        let most_threads = bounds
+            .and_then(|at| self.evaluated(|| self.number(code.arguments(at + 1).first()?.clone())));
+        let result = self.type_words(
+            template.as_ref().map_or(head.start, |template| template.end)
+                ..code.path_start(head.name),
+        );
+        let (extent, shared) =
+            (self.unit.extent(head.start..head.end), self.shared_in(head.start..head.end));
         // In a template, an inner block may be compiled out.
         let is_used = |shared: &Shared| {
             let body = head.body.map_or(0..0, |body| code.inside(body));
@@ -51,14 +57,17 @@ impl Document<'_> {
                 .skip_while(|&at| at <= shared.token)
                 .any(|at| code.is(at, &shared.name) && code.is(at + 1, "["))
                 || (template.is_none()
-                    && (shared.token + 1..head.end).any(|at| code.is(at, &shared.name) && code.is(at + 1, "[")))
+                    && (shared.token + 1..head.end)
+                        .any(|at| code.is(at, &shared.name) && code.is(at + 1, "[")))
         };
         Routine {
             name: head.name(code).rsplit("::").next().unwrap_or("").to_owned(),
             span: self.unit.span(head.name),
             processor: processor(&self.unit, head),
             most_threads: most_threads.map(|threads| threads as u64),
-            needs_dynamic_memory: shared.iter().any(|shared| shared.is_dynamic && shared.is_certain && is_used(shared)),
+            needs_dynamic_memory: shared
+                .iter()
+                .any(|shared| shared.is_dynamic && shared.is_certain && is_used(shared)),
             shared,
             extent,
             head: self.written(head.start..code.next(head.open)).to_owned(),
@@ -88,17 +97,17 @@ impl Document<'_> {
     /// The function whose name is at `span`.
     pub fn routine_at(&self, span: Span) -> Option<Routine> {
         let heads = &self.outline.heads;
-        let mut ahead =
-            heads[heads.partition_point(|head| self.unit.extent(head.start..head.end).end <= span.start)..].iter();
+        let mut ahead = heads[heads
+            .partition_point(|head| self.unit.extent(head.start..head.end).end <= span.start)..]
+            .iter();
         ahead.find(|head| self.unit.span(head.name) == span).map(|head| self.routine(head))
     }
 
     pub fn kernels(&self) -> Vec<Routine> {
-        let heads = self
-            .outline
-            .heads
-            .iter()
-            .filter(|head| head.body.is_some() && processor(&self.unit, head) == Processor::Kernel);
+        let heads =
+            self.outline.heads.iter().filter(|head| {
+                head.body.is_some() && processor(&self.unit, head) == Processor::Kernel
+            });
         heads.map(|head| self.routine(head)).collect()
     }
 }
@@ -106,28 +115,43 @@ impl Document<'_> {
 impl Routine {
     /// `launches` are places, as text.
     pub fn hover(&self, source: &Source, launches: &[String]) -> Hover {
-        let (line, end_line) = (source.line_of(self.span.start), source.line_of(self.extent.end.saturating_sub(1)));
+        let (line, end_line) =
+            (source.line_of(self.span.start), source.line_of(self.extent.end.saturating_sub(1)));
         let is_kernel = self.processor == Processor::Kernel;
         let mut items = vec![match self.processor {
             Processor::Kernel => format!("Kernel, lines {line} to {end_line}"),
             Processor::HostAndDevice => {
-                format!("Device function, also compiled for the host (`__host__`), lines {line} to {end_line}")
+                format!(
+                    "Device function, also compiled for the host (`__host__`), lines {line} to {end_line}"
+                )
             }
             _ => format!("Device function, not callable from the host, lines {line} to {end_line}"),
         }];
         items.extend(self.template.iter().map(|template| format!("Template: {}", code(template))));
-        let most = self.most_threads.map(|threads| format!(", at most {threads} threads a block")).unwrap_or_default();
-        items.extend(self.bounds.iter().map(|bounds| format!("Launch bounds: {}{most}", code(bounds))));
+        let most = self
+            .most_threads
+            .map(|threads| format!(", at most {threads} threads a block"))
+            .unwrap_or_default();
+        items.extend(
+            self.bounds.iter().map(|bounds| format!("Launch bounds: {}{most}", code(bounds))),
+        );
         if !is_kernel {
-            items.extend((!self.returns.is_empty()).then(|| format!("Returns {}", code(&self.returns))));
+            items.extend(
+                (!self.returns.is_empty()).then(|| format!("Returns {}", code(&self.returns))),
+            );
             items.push(format!(
                 "Inlining: {}",
                 self.inlining.as_deref().map_or("left to the compiler".to_owned(), code)
             ));
         }
-        items.extend((!self.parameters.is_empty()).then(|| format!("Parameters: {}", codes(&self.parameters))));
         items.extend(
-            self.shared.iter().map(|shared| format!("Shared memory {}: {}", code(&shared.name), shared.size())),
+            (!self.parameters.is_empty())
+                .then(|| format!("Parameters: {}", codes(&self.parameters))),
+        );
+        items.extend(
+            self.shared
+                .iter()
+                .map(|shared| format!("Shared memory {}: {}", code(&shared.name), shared.size())),
         );
         items.extend((!launches.is_empty()).then(|| format!("Launched at {}", codes(launches))));
         Hover::new(if is_kernel { Kind::Kernel } else { Kind::DeviceFunction })
@@ -142,16 +166,19 @@ impl Routine {
 
     /// Whether the kernel declares more static shared memory than a block may have.
     pub fn finding(&self, target: Option<&GpuTarget>) -> Option<Finding> {
-        let certain = self.shared.iter().filter(|shared| shared.is_certain).filter_map(|shared| shared.bytes);
+        let certain =
+            self.shared.iter().filter(|shared| shared.is_certain).filter_map(|shared| shared.bytes);
         let bytes = certain.fold(0, u64::saturating_add);
         let declares = format!("{} declares {bytes} bytes of static shared memory", self.name);
         let (severity, message) = match target {
-            Some(target) if bytes > target.shared_bytes => {
-                (Severity::Error, format!("{declares}; {} allows {}", target.name, target.shared_bytes))
-            }
-            None if bytes > PORTABLE_SHARED_BYTES => {
-                (Severity::Warning, format!("{declares}; NVIDIA allows 48 KiB, and most AMD parts 64 KiB"))
-            }
+            Some(target) if bytes > target.shared_bytes => (
+                Severity::Error,
+                format!("{declares}; {} allows {}", target.name, target.shared_bytes),
+            ),
+            None if bytes > PORTABLE_SHARED_BYTES => (
+                Severity::Warning,
+                format!("{declares}; NVIDIA allows 48 KiB, and most AMD parts 64 KiB"),
+            ),
             _ => return None,
         };
         Some(Finding::new(severity, "shared-memory-too-large", message))

@@ -38,7 +38,10 @@ impl Shared {
     fn hover(&self) -> Hover {
         let shape = (!self.extents.is_empty() && !self.is_dynamic)
             .then(|| format!("Extents: {}", code(&self.extents.join(" × "))));
-        let owner = self.owner.as_ref().map(|owner| format!("One copy for each block that runs {}", code(owner)));
+        let owner = self
+            .owner
+            .as_ref()
+            .map(|owner| format!("One copy for each block that runs {}", code(owner)));
         let banks = match self.row_bytes {
             Some(row) if row % 128 == 0 => format!("A row is {row} bytes, so a column lies in one of the 32 four-byte banks, and threads that walk it take turns. One element of padding in each row avoids these bank conflicts."),
             _ => "Shared memory has 32 four-byte banks. Neighbouring threads should touch neighbouring words: a stride that is a power of two causes bank conflicts.".to_owned(),
@@ -63,15 +66,23 @@ impl Document<'_> {
     fn as_shared(&self, declaration: &Declaration) -> Option<Shared> {
         let (code, name) = (self.code(), declaration.name);
         self.unit.qualifiers(declaration.specifiers.clone()).has(Marks::SHARED).then_some(())?;
-        let brackets: Vec<usize> = code.level(name + 1..code.end()).take_while(|&at| code.is(at, "[")).collect();
-        let extents: Vec<Option<i64>> =
-            brackets.iter().map(|&open| self.evaluated(|| self.number(code.inside(open)))).collect();
+        let brackets: Vec<usize> =
+            code.level(name + 1..code.end()).take_while(|&at| code.is(at, "[")).collect();
+        let extents: Vec<Option<i64>> = brackets
+            .iter()
+            .map(|&open| self.evaluated(|| self.number(code.inside(open))))
+            .collect();
         let is_pointer = code.before(name, 1) == "*";
-        let element =
-            if is_pointer { Some(8) } else { self.evaluated(|| self.size_of(declaration.specifiers.clone())) };
-        let product =
-            |extents: &[Option<i64>]| extents.iter().try_fold(element?, |bytes, extent| bytes.checked_mul((*extent)?));
-        let (head, is_dynamic) = (self.outline.head_at(name), code.has(declaration.specifiers.clone(), "extern"));
+        let element = if is_pointer {
+            Some(8)
+        } else {
+            self.evaluated(|| self.size_of(declaration.specifiers.clone()))
+        };
+        let product = |extents: &[Option<i64>]| {
+            extents.iter().try_fold(element?, |bytes, extent| bytes.checked_mul((*extent)?))
+        };
+        let (head, is_dynamic) =
+            (self.outline.head_at(name), code.has(declaration.specifiers.clone(), "extern"));
         let words = self.type_words(declaration.specifiers.clone());
         let branch = |at: usize| self.unit.place(at..at + 1).branch;
         Some(Shared {
@@ -81,10 +92,14 @@ impl Document<'_> {
             bytes: product(&extents).filter(|_| !is_dynamic).map(|bytes| bytes as u64),
             is_certain: head.is_some_and(|head| {
                 branch(head.name) == branch(name)
-                    && head.body.is_some_and(|body| code.level(code.inside(body)).take(REACH).any(|at| at == name))
+                    && head.body.is_some_and(|body| {
+                        code.level(code.inside(body)).take(REACH).any(|at| at == name)
+                    })
             }),
             token: name,
-            declaration: self.written(declaration.specifiers.start..self.statement_end(name)).to_owned(),
+            declaration: self
+                .written(declaration.specifiers.start..self.statement_end(name))
+                .to_owned(),
             element: words
                 .first()
                 .map(|&first| self.written(first..declaration.specifiers.end))
@@ -95,7 +110,10 @@ impl Document<'_> {
                 .iter()
                 .zip(&extents)
                 .map(|(&open, extent)| {
-                    extent.map_or_else(|| self.written(code.inside(open)).to_owned(), |extent| extent.to_string())
+                    extent.map_or_else(
+                        || self.written(code.inside(open)).to_owned(),
+                        |extent| extent.to_string(),
+                    )
                 })
                 .collect(),
             row_bytes: extents.get(1..).filter(|row| !row.is_empty()).and_then(product),
@@ -107,9 +125,11 @@ impl Document<'_> {
     pub(super) fn shared_in(&self, tokens: std::ops::Range<usize>) -> Vec<Shared> {
         let code = self.code();
         let qualifiers = tokens.filter(|&at| self.unit.qualifiers(at..at + 1).has(Marks::SHARED));
-        let words =
-            qualifiers.flat_map(|at| code.level(at..code.end()).take(200).take_while(|&next| !code.is(next, ";")));
-        let names = words.filter(|&at| matches!(code.text(at + 1), "[" | "," | ";") && self.unit.is_spelled(at));
+        let words = qualifiers.flat_map(|at| {
+            code.level(at..code.end()).take(200).take_while(|&next| !code.is(next, ";"))
+        });
+        let names = words
+            .filter(|&at| matches!(code.text(at + 1), "[" | "," | ";") && self.unit.is_spelled(at));
         names.filter_map(|at| self.as_shared(&self.declared(at)?)).collect()
     }
 
@@ -121,14 +141,20 @@ impl Document<'_> {
     pub fn shared_at(&self, offset: u32) -> Option<Local> {
         let code = self.code();
         let at = self.token_at(offset).filter(|&at| code.word(at).is_some())?;
-        let meant = |at: usize| self.declared(at).map_or_else(|| self.declarations(at), |own| vec![own]);
-        let all: Vec<Shared> = meant(at).iter().rev().filter_map(|declaration| self.as_shared(declaration)).collect();
+        let meant =
+            |at: usize| self.declared(at).map_or_else(|| self.declarations(at), |own| vec![own]);
+        let all: Vec<Shared> =
+            meant(at).iter().rev().filter_map(|declaration| self.as_shared(declaration)).collect();
         let first = all.first()?;
-        let scope = self.outline.head_at(first.token).map_or(0..code.end(), |head| head.start..head.end);
+        let scope =
+            self.outline.head_at(first.token).map_or(0..code.end(), |head| head.start..head.end);
         let means_it = |other: usize| {
-            self.declared(other).is_none() && meant(other).iter().any(|declaration| declaration.name == first.token)
+            self.declared(other).is_none()
+                && meant(other).iter().any(|declaration| declaration.name == first.token)
         };
-        let uses = scope.filter(|&other| code.is(other, &first.name) && self.unit.is_spelled(other) && means_it(other));
+        let uses = scope.filter(|&other| {
+            code.is(other, &first.name) && self.unit.is_spelled(other) && means_it(other)
+        });
         let bytes = super::evaluate::agreed(all.iter().map(|shared| shared.bytes));
         Some(Local {
             name: first.name.clone(),

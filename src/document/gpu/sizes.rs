@@ -6,8 +6,8 @@ use std::ops::Range;
 fn scalar(name: &str) -> Option<i64> {
     Some(match name.strip_prefix('u').unwrap_or(name) {
         "char" | "bool" | "int8_t" | "byte" => 1,
-        "short" | "int16_t" | "half" | "__half" | "_Float16" | "__nv_bfloat16" | "hip_bfloat16" | "__hip_bfloat16"
-        | "Half" | "BFloat16" => 2,
+        "short" | "int16_t" | "half" | "__half" | "_Float16" | "__nv_bfloat16" | "hip_bfloat16"
+        | "__hip_bfloat16" | "Half" | "BFloat16" => 2,
         "int" | "float" | "int32_t" | "__half2" | "__nv_bfloat162" => 4,
         "long" | "longlong" | "double" | "int64_t" | "size_t" | "ptrdiff_t" | "intptr_t" => 8,
         _ => return None,
@@ -57,21 +57,25 @@ impl Document<'_> {
             [.., last] if code.is(last, "*") => Some(8),
             [only] if let Some(size) = named(code.text(only)) => Some(size),
             [only] if !has("unsigned") && !has("signed") => self.aliased(only),
-            _ if !words
-                .iter()
-                .all(|&at| matches!(code.text(at), "unsigned" | "signed" | "char" | "short" | "int" | "long")) =>
+            _ if !words.iter().all(|&at| {
+                matches!(code.text(at), "unsigned" | "signed" | "char" | "short" | "int" | "long")
+            }) =>
             {
                 None
             }
             [] => None,
-            _ => ["char", "short", "long"].into_iter().find(|word| has(word)).map_or(Some(4), scalar),
+            _ => {
+                ["char", "short", "long"].into_iter().find(|word| has(word)).map_or(Some(4), scalar)
+            }
         }
     }
 
     /// The size behind `using T = …;` or `typedef … T;`.
     fn aliased(&self, name: usize) -> Option<i64> {
         let code = self.code();
-        let size = |declaration: &super::declarations::Declaration| match code.text(declaration.specifiers.start) {
+        let size = |declaration: &super::declarations::Declaration| match code
+            .text(declaration.specifiers.start)
+        {
             "using" => self.size_of(declaration.name + 2..self.statement_end(declaration.name)),
             "typedef" if code.is(declaration.name + 1, ";") => {
                 self.size_of(declaration.specifiers.start + 1..declaration.name)

@@ -14,7 +14,9 @@ impl Document<'_> {
     /// An operation's first line.
     fn excerpt(&self, operation: u32) -> String {
         self.operation(operation)
-            .map(|operation| fence("mlir", operation.extent.of(self.text).lines().next().unwrap_or("")))
+            .map(|operation| {
+                fence("mlir", operation.extent.of(self.text).lines().next().unwrap_or(""))
+            })
             .unwrap_or_default()
     }
 
@@ -38,11 +40,16 @@ impl Document<'_> {
                         "{}: result {index}{}{}",
                         code(&written),
                         self.within(operation),
-                        stated(index).map(|text| format!(", of type {}", code(text))).unwrap_or_default()
+                        stated(index)
+                            .map(|text| format!(", of type {}", code(text)))
+                            .unwrap_or_default()
                     )
                 };
                 let hover = hover.text("operation", self.name_of(operation));
-                let hover = match member.or(Some(0).filter(|_| count == 1)).filter(|member| *member < count) {
+                let hover = match member
+                    .or(Some(0).filter(|_| count == 1))
+                    .filter(|member| *member < count)
+                {
                     Some(member) => hover
                         .number("index", Some(first.saturating_add(member)))
                         .text("type", stated(first.saturating_add(member)))
@@ -110,17 +117,31 @@ impl Document<'_> {
             .filter_map(|jump| Some(self.ir.blocks[block_of(jump.operation)? as usize].label))
             .collect();
         let jumps = self.ir.mentions.iter().filter(|mention| {
-            block_of(mention.operation) == Some(number) && mention.span.of(self.text).starts_with('^')
+            block_of(mention.operation) == Some(number)
+                && mention.span.of(self.text).starts_with('^')
         });
-        let entry = from.iter().any(|label| label.width() == 0).then_some("the entry block".to_owned());
-        let (predecessors, successors) = (labels(from), labels(jumps.map(|jump| jump.span).collect()));
+        let entry =
+            from.iter().any(|label| label.width() == 0).then_some("the entry block".to_owned());
+        let (predecessors, successors) =
+            (labels(from), labels(jumps.map(|jump| jump.span).collect()));
         let shown = |first: Option<String>, labels: &[String]| {
-            Some(first.into_iter().chain(labels.iter().map(|label| code(label))).collect::<Vec<_>>().join(", "))
-                .filter(|all| !all.is_empty())
-                .unwrap_or("none".to_owned())
+            Some(
+                first
+                    .into_iter()
+                    .chain(labels.iter().map(|label| code(label)))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            )
+            .filter(|all| !all.is_empty())
+            .unwrap_or("none".to_owned())
         };
         hover
-            .say(format!("{}: block {}{}", code(block.label.of(self.text)), block.index, self.within(block.parent)))
+            .say(format!(
+                "{}: block {}{}",
+                code(block.label.of(self.text)),
+                block.index,
+                self.within(block.parent)
+            ))
             .say(list([
                 format!("Predecessors: {}", shown(entry, &predecessors)),
                 format!("Successors: {}", shown(None, &successors)),
@@ -133,15 +154,21 @@ impl Document<'_> {
 
     pub(super) fn describe_operation(&self, number: u32) -> Hover {
         let is_own = |meaning: Meaning| matches!(meaning, Meaning::Results { operation, .. } if operation == number);
-        let results =
-            self.ir.entities.iter().filter(|entity| is_own(entity.meaning)).map(|entity| entity.span.of(self.text));
+        let results = self
+            .ir
+            .entities
+            .iter()
+            .filter(|entity| is_own(entity.meaning))
+            .map(|entity| entity.span.of(self.text));
         let operands = self
             .uses(|_| true)
             .filter(|mention| mention.operation == number)
             .map(|mention| mention.span.of(self.text))
             .filter(|name| name.starts_with('%'));
-        let places =
-            self.locations(number).into_iter().map(|place| format!("{}:{}:{}", place.path, place.line, place.column));
+        let places = self
+            .locations(number)
+            .into_iter()
+            .map(|place| format!("{}:{}:{}", place.path, place.line, place.column));
         let lines = [
             ("Operands", codes(operands.take(SHOWN))),
             ("Results", codes(results.take(SHOWN))),

@@ -40,7 +40,11 @@ impl<'a> Document<'a> {
 
     /// The uses of the entities that `wanted` accepts.
     fn uses(&self, wanted: impl Fn(u32) -> bool) -> impl Iterator<Item = &mlir::Mention> {
-        let mentions = self.ir.mentions.iter().filter(move |mention| mention.entity != NONE && wanted(mention.entity));
+        let mentions = self
+            .ir
+            .mentions
+            .iter()
+            .filter(move |mention| mention.entity != NONE && wanted(mention.entity));
         mentions.filter(|mention| mention.span != self.ir.entities[mention.entity as usize].span)
     }
 
@@ -58,7 +62,8 @@ impl<'a> Document<'a> {
                 .find(|(entity, _)| entity.span.contains(offset))
                 .map(|(entity, number)| (entity.span, number))
         };
-        let (span, number) = mention.map(|mention| (mention.span, mention.entity)).or_else(defined)?;
+        let (span, number) =
+            mention.map(|mention| (mention.span, mention.entity)).or_else(defined)?;
         let (name, member) = split_value(span.of(self.text));
         let entity = self.ir.entities.get(number as usize);
         let undefined = match name.as_bytes().first() {
@@ -82,7 +87,8 @@ impl<'a> Document<'a> {
 
     /// The number of the operation whose name is under a cursor.
     pub fn operation_at(&self, offset: u32) -> Option<u32> {
-        let number = self.ir.operations.partition_point(|operation| operation.name.end <= offset) as u32;
+        let number =
+            self.ir.operations.partition_point(|operation| operation.name.end <= offset) as u32;
         self.operation(number).filter(|operation| operation.name.contains(offset)).map(|_| number)
     }
 
@@ -140,7 +146,9 @@ impl<'a> Document<'a> {
         self.ir
             .problems
             .iter()
-            .map(|problem| (problem.span, Finding::new(Severity::Error, problem.code, problem.message.clone())))
+            .map(|problem| {
+                (problem.span, Finding::new(Severity::Error, problem.code, problem.message.clone()))
+            })
             .collect()
     }
 }

@@ -22,6 +22,11 @@ pub fn checksum(bytes: &[u8]) -> Option<u64> {
 
 /// The checksum comes first, because flipped bits may well decode.
 pub fn decode<T: Decode<()>>(bytes: &[u8]) -> Option<T> {
-    let body = bytes.get(..bytes.len().checked_sub(8)?).filter(|body| Some(xxh3_64(body)) == checksum(bytes))?;
-    bincode::decode_from_slice(body, CONFIG).ok().filter(|(_, length)| *length == body.len()).map(|(value, _)| value)
+    let body = bytes
+        .get(..bytes.len().checked_sub(8)?)
+        .filter(|body| Some(xxh3_64(body)) == checksum(bytes))?;
+    bincode::decode_from_slice(body, CONFIG)
+        .ok()
+        .filter(|(_, length)| *length == body.len())
+        .map(|(value, _)| value)
 }

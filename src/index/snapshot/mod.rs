@@ -58,19 +58,31 @@ pub struct Snapshot {
 /// Starts a manifest. It names all that facts depend on beside the files: the format, this very
 /// binary, the roots and the settings.
 fn header(workspace: &Workspace) -> Vec<u8> {
-    let binary =
-        std::env::current_exe().ok().and_then(|path| platform::stamp(&path)).map(|stamp| (stamp.size, stamp.modified));
-    let build =
-        format!("{} {binary:?} {} {}", env!("CARGO_PKG_VERSION"), workspace.identity(), workspace.settings_hash());
+    let binary = std::env::current_exe()
+        .ok()
+        .and_then(|path| platform::stamp(&path))
+        .map(|stamp| (stamp.size, stamp.modified));
+    let build = format!(
+        "{} {binary:?} {} {}",
+        env!("CARGO_PKG_VERSION"),
+        workspace.identity(),
+        workspace.settings_hash()
+    );
     [MAGIC, &name_hash(&build).to_le_bytes()].concat()
 }
 
 pub fn cache_directory() -> Result<PathBuf, Failure> {
-    if let Some(directory) = std::env::var_os("FFINAV_CACHE_DIR").filter(|directory| !directory.is_empty()) {
+    if let Some(directory) =
+        std::env::var_os("FFINAV_CACHE_DIR").filter(|directory| !directory.is_empty())
+    {
         return Ok(directory.into());
     }
-    let fail =
-        |error| Failure::new(Code::CacheError, format!("there is no cache directory ({error}); set FFINAV_CACHE_DIR"));
+    let fail = |error| {
+        Failure::new(
+            Code::CacheError,
+            format!("there is no cache directory ({error}); set FFINAV_CACHE_DIR"),
+        )
+    };
     Ok(etcetera::base_strategy::choose_native_strategy().map_err(fail)?.cache_dir().join("ffinav"))
 }
 
@@ -105,14 +117,21 @@ impl Snapshot {
     /// The index as it was saved; [`Index::refresh`] brings it up to date.
     pub fn load(&self, project: Arc<Project>) -> Option<Index> {
         let file = platform::open_regular(&self.path()).ok().filter(platform::is_own)?;
-        let mut bytes = Vec::with_capacity(file.metadata().ok()?.len().min(MANIFEST_BYTES) as usize + 1);
+        let mut bytes =
+            Vec::with_capacity(file.metadata().ok()?.len().min(MANIFEST_BYTES) as usize + 1);
         file.take(MANIFEST_BYTES).read_to_end(&mut bytes).ok()?;
         let mut index = Index::empty(project, true);
-        let manifest: Manifest = codec::decode(bytes.strip_prefix(&header(&index.project.workspace)[..])?)?;
-        let mut postings =
-            Postings::from_pack(manifest.buckets, Pack::new(platform::open_regular(&self.file("pack")).ok()?))?;
-        postings.recent =
-            manifest.recent.into_iter().map(|(file, terms)| (file, terms.into_iter().map(Term).collect())).collect();
+        let manifest: Manifest =
+            codec::decode(bytes.strip_prefix(&header(&index.project.workspace)[..])?)?;
+        let mut postings = Postings::from_pack(
+            manifest.buckets,
+            Pack::new(platform::open_regular(&self.file("pack")).ok()?),
+        )?;
+        postings.recent = manifest
+            .recent
+            .into_iter()
+            .map(|(file, terms)| (file, terms.into_iter().map(Term).collect()))
+            .collect();
         let entry = |saved: Option<(Version, Stored)>| {
             saved.map_or_else(Entry::default, |(version, stored)| {
                 Known { version: version.into(), stored: Some(stored), ..Known::default() }.into()
@@ -130,7 +149,10 @@ impl Snapshot {
     /// Checks every piece and every stamp, and writes nothing. Gives the number of files too.
     pub fn state(&self, project: Arc<Project>) -> (SnapshotState, usize) {
         let Some(mut index) = self.load(project) else {
-            return (if self.exists() { SnapshotState::Unusable } else { SnapshotState::Missing }, 0);
+            return (
+                if self.exists() { SnapshotState::Unusable } else { SnapshotState::Missing },
+                0,
+            );
         };
         let count = index.tree.live().count();
         let is_whole = index.postings.as_ref().is_some_and(|postings| {
@@ -151,9 +173,12 @@ impl Snapshot {
 
     /// Writes what the snapshot lacks. An index that holds unsaved text is not written.
     pub fn save(&self, index: &mut Index) -> Result<(), Failure> {
-        let Some(postings) = index.postings.as_ref().filter(|_| index.buffers.is_empty()) else { return Ok(()) };
-        let needs_pack =
-            postings.pack.is_missing() || postings.pack.is_damaged() || postings.recent.len() > MOST_RECENT;
+        let Some(postings) = index.postings.as_ref().filter(|_| index.buffers.is_empty()) else {
+            return Ok(());
+        };
+        let needs_pack = postings.pack.is_missing()
+            || postings.pack.is_damaged()
+            || postings.recent.len() > MOST_RECENT;
         if !needs_pack && !index.is_unsaved {
             return Ok(());
         }
@@ -176,32 +201,43 @@ impl Snapshot {
             .tempfile_in(&self.directory)?;
         let mut writer = io::BufWriter::with_capacity(1 << 18, file);
         pieces.iter().try_for_each(|piece| writer.write_all(piece))?;
-        Ok(writer.into_inner().map_err(io::IntoInnerError::into_error)?.persist(self.file(extension))?)
+        Ok(writer
+            .into_inner()
+            .map_err(io::IntoInnerError::into_error)?
+            .persist(self.file(extension))?)
     }
 
     fn write_pack(&self, index: &mut Index) -> io::Result<()> {
         let files: Vec<FileId> = index.tree.live().collect();
         index.read_all(&files);
         super::locked(&index.skipped).clear();
-        if index.postings.as_ref().is_none_or(|postings| !postings.pack.is_missing() || !postings.recent.is_empty()) {
+        if index
+            .postings
+            .as_ref()
+            .is_none_or(|postings| !postings.pack.is_missing() || !postings.recent.is_empty())
+        {
             let terms = files.par_iter().map(|&file| index.terms_of(file)).collect();
             index.postings = Some(Postings::new(terms));
             index.note_refused();
         }
-        let buckets =
-            index.postings.iter().flat_map(|postings| &postings.buckets).filter_map(|bucket| bucket.get()?.as_ref());
-        let mut pieces: Vec<Vec<u8>> = files.par_iter().map(|&file| codec::encode(index.facts_of(file))).collect();
+        let buckets = index
+            .postings
+            .iter()
+            .flat_map(|postings| &postings.buckets)
+            .filter_map(|bucket| bucket.get()?.as_ref());
+        let mut pieces: Vec<Vec<u8>> =
+            files.par_iter().map(|&file| codec::encode(index.facts_of(file))).collect();
         pieces.par_extend(buckets.collect::<Vec<_>>().into_par_iter().map(codec::encode));
         self.remove(|name, age| name.ends_with(".partial") && age.as_secs() > 3600)?;
-        let pack = Pack::new(self.write("pack", &pieces.iter().map(Vec::as_slice).collect::<Vec<_>>())?);
+        let pack =
+            Pack::new(self.write("pack", &pieces.iter().map(Vec::as_slice).collect::<Vec<_>>())?);
         let mut blobs = pieces.iter().scan(0, |end, bytes| {
             let offset = std::mem::replace(end, *end + bytes.len() as u64);
             Some(Blob { offset, length: bytes.len() as u32, checksum: codec::checksum(bytes)? })
         });
-        files
-            .iter()
-            .zip(&mut blobs)
-            .for_each(|(file, blob)| index.entries[file.0 as usize].stored = Some(Stored::Packed(blob)));
+        files.iter().zip(&mut blobs).for_each(|(file, blob)| {
+            index.entries[file.0 as usize].stored = Some(Stored::Packed(blob))
+        });
         if let Some(postings) = &mut index.postings {
             (postings.stored, postings.pack) = (blobs.collect(), pack);
         }
@@ -211,7 +247,10 @@ impl Snapshot {
     fn write_manifest(&self, index: &Index) -> io::Result<()> {
         let Some(postings) = &index.postings else { return Ok(()) };
         let saved = |entry: &Entry| {
-            let stored = entry.stored.clone().or_else(|| Some(Stored::Recent(codec::encode(entry.facts.get()?))))?;
+            let stored = entry
+                .stored
+                .clone()
+                .or_else(|| Some(Stored::Recent(codec::encode(entry.facts.get()?))))?;
             Some((*entry.version.get()?, stored))
         };
         let manifest = Manifest {
@@ -229,21 +268,26 @@ impl Snapshot {
                 .map(|(file, terms)| (*file, terms.iter().map(|term| term.0).collect()))
                 .collect(),
         };
-        self.write("manifest", &[&header(&index.project.workspace), &codec::encode(&manifest)]).map(drop)
+        self.write("manifest", &[&header(&index.project.workspace), &codec::encode(&manifest)])
+            .map(drop)
     }
 
     /// Removes those of this snapshot's files that `chosen` accepts by name and age.
     fn remove(&self, chosen: impl Fn(&str, std::time::Duration) -> bool) -> io::Result<()> {
         for entry in std::fs::read_dir(&self.directory)?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let age =
-                entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok()).unwrap_or_default();
-            let is_ours = name
-                .strip_prefix(&self.stem)
-                .is_some_and(|rest| matches!(rest, ".manifest" | ".pack") || rest.ends_with(".partial"));
+            let age = entry
+                .metadata()
+                .ok()
+                .and_then(|metadata| metadata.modified().ok()?.elapsed().ok())
+                .unwrap_or_default();
+            let is_ours = name.strip_prefix(&self.stem).is_some_and(|rest| {
+                matches!(rest, ".manifest" | ".pack") || rest.ends_with(".partial")
+            });
             if is_ours && chosen(&name, age) {
-                std::fs::remove_file(entry.path())
-                    .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })?;
+                std::fs::remove_file(entry.path()).or_else(|error| {
+                    if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) }
+                })?;
             }
         }
         Ok(())

@@ -45,9 +45,13 @@ impl Pack {
 
     fn read<T: Decode<()>>(&self, blob: &Blob) -> Option<T> {
         let mut bytes = vec![0; blob.length as usize];
-        let is_read = self.file.as_ref().is_some_and(|file| platform::read_at(file, &mut bytes, blob.offset).is_ok());
-        let value =
-            (is_read && codec::checksum(&bytes) == Some(blob.checksum)).then(|| codec::decode(&bytes)).flatten();
+        let is_read = self
+            .file
+            .as_ref()
+            .is_some_and(|file| platform::read_at(file, &mut bytes, blob.offset).is_ok());
+        let value = (is_read && codec::checksum(&bytes) == Some(blob.checksum))
+            .then(|| codec::decode(&bytes))
+            .flatten();
         self.is_damaged.fetch_or(value.is_none(), Ordering::Relaxed);
         value
     }

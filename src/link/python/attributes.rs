@@ -23,7 +23,9 @@ impl<'a> Linker<'a> {
                 Presence::Required,
             ))]),
             Value::Unknown => Value::native(guess()),
-            Value::Class(file, class) | Value::Instance(file, class) => self.class_member(file, class, name, false),
+            Value::Class(file, class) | Value::Instance(file, class) => {
+                self.class_member(file, class, name, false)
+            }
             Value::Super(file, class) => self.class_member(file, class, name, true),
             Value::Native { leads, .. } => Value::native(self.native_members(&leads, name)),
         };
@@ -36,7 +38,9 @@ impl<'a> Linker<'a> {
             .iter()
             .filter(|rule| rule.path.iter().any(|path| path == name) && rule.prefix.is_empty());
         match customary.filter_map(|rule| rule.extension.as_ref()).next() {
-            Some(class) => Value::Native { leads: [outside("", class, true)].into(), is_named: false },
+            Some(class) => {
+                Value::Native { leads: [outside("", class, true)].into(), is_named: false }
+            }
             None => value,
         }
     }
@@ -47,19 +51,30 @@ impl<'a> Linker<'a> {
         for lead in leads {
             match lead {
                 Lead::Path(path) if path.dotted.matches('.').count() < PATH_PARTS => {
-                    members.push(Lead::Path(Path { dotted: format!("{}.{name}", path.dotted), ..path.clone() }));
+                    members.push(Lead::Path(Path {
+                        dotted: format!("{}.{name}", path.dotted),
+                        ..path.clone()
+                    }));
                     if path.callee.is_none() {
                         members.extend(self.ruled(&path.dotted, name));
                     }
                     members.extend(path.callee.clone().map(Some).map(guess));
                 }
                 Lead::Key(operator)
-                    if operator.key.text.contains("::") && operator.overload.is_none() && operator.group.is_none() =>
+                    if operator.key.text.contains("::")
+                        && operator.overload.is_none()
+                        && operator.group.is_none() =>
                 {
                     let overload = Some(if name == "default" { "" } else { name }.to_owned());
-                    members.push(Lead::Key(Candidate { overload, presence: Presence::Possible, ..operator.clone() }));
+                    members.push(Lead::Key(Candidate {
+                        overload,
+                        presence: Presence::Possible,
+                        ..operator.clone()
+                    }));
                 }
-                _ if leads.iter().all(|other| !matches!(other, Lead::Path(_))) && members.is_empty() => {
+                _ if leads.iter().all(|other| !matches!(other, Lead::Path(_)))
+                    && members.is_empty() =>
+                {
                     members.push(guess(None))
                 }
                 _ => {}
@@ -79,15 +94,24 @@ impl<'a> Linker<'a> {
             };
             match &rule.separator {
                 Some(separator) if rule.matches(outer) && !name.starts_with("__") => {
-                    leads.push(Lead::Key(candidate(format!("{}{last}{separator}{name}", rule.prefix), presence)));
-                    leads.push(Lead::Key(candidate(format!("{}{separator}{name}", Key::OPEN), Presence::Possible)));
+                    leads.push(Lead::Key(candidate(
+                        format!("{}{last}{separator}{name}", rule.prefix),
+                        presence,
+                    )));
+                    leads.push(Lead::Key(candidate(
+                        format!("{}{separator}{name}", Key::OPEN),
+                        Presence::Possible,
+                    )));
                 }
                 None if rule.matches(dotted) => {
-                    leads.extend(rule.extension.iter().map(|module| outside("", &format!("{module}.{name}"), false)));
-                    let group = rule
-                        .group
-                        .as_ref()
-                        .map(|group| if group == "*" { last.trim_start_matches('_') } else { group }.to_owned());
+                    leads.extend(
+                        rule.extension
+                            .iter()
+                            .map(|module| outside("", &format!("{module}.{name}"), false)),
+                    );
+                    let group = rule.group.as_ref().map(|group| {
+                        if group == "*" { last.trim_start_matches('_') } else { group }.to_owned()
+                    });
                     if rule.extension.is_none() || !rule.prefix.is_empty() {
                         leads.push(Lead::Key(Candidate {
                             group,
@@ -105,7 +129,11 @@ impl<'a> Linker<'a> {
     pub(super) fn global(&self, file: FileId, name: &str) -> Value {
         let module = self.module_of(file);
         // `_init_api` itself is no key, wherever it came from.
-        let is_rule = self.catalog.rules().named(Language::Python, name).any(|rule| rule.role == Effect::Export);
+        let is_rule = self
+            .catalog
+            .rules()
+            .named(Language::Python, name)
+            .any(|rule| rule.role == Effect::Export);
         self.defined_member(&module, name)
             .unwrap_or_else(|leads| if is_rule { Value::Unknown } else { Value::native(leads) })
     }
@@ -116,7 +144,8 @@ impl<'a> Linker<'a> {
             return known.clone();
         }
         let (dotted, cuts) = (format!("{}.{name}", module.dotted), self.python.cuts.get());
-        let holds_namespaces = |rule: &ModuleRule| rule.separator.is_some() && rule.matches(&dotted);
+        let holds_namespaces =
+            |rule: &ModuleRule| rule.separator.is_some() && rule.matches(&dotted);
         let value = match self.catalog.rules().set.module.iter().any(holds_namespaces) {
             true => Value::native(vec![outside(&module.dotted, name, true)]),
             false => self.defined_member(module, name).unwrap_or_else(|mut leads| {
@@ -132,19 +161,27 @@ impl<'a> Linker<'a> {
 
     /// What Python code defines under a name in a module; failing that, the keys that may fill it.
     fn defined_member(&self, module: &Module, name: &str) -> Result<Value, Vec<Lead>> {
-        let (mut leads, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![module.clone()]);
+        let (mut leads, mut seen, mut pending) =
+            (Vec::new(), FxHashSet::default(), vec![module.clone()]);
         let mut searched = Vec::new();
         while let Some(current) = pending.pop() {
-            if let Some(value) =
-                self.bound(&current, name).or_else(|| self.submodule(&current, name).map(Value::Module))
+            if let Some(value) = self
+                .bound(&current, name)
+                .or_else(|| self.submodule(&current, name).map(Value::Module))
             {
                 return Ok(value);
             }
-            for &star in current.file.iter().flat_map(|file| &self.catalog.facts(*file).python.stars) {
+            for &star in
+                current.file.iter().flat_map(|file| &self.catalog.facts(*file).python.stars)
+            {
                 match current.file.map(|file| self.value(file, star)) {
                     Some(Value::Module(source)) => {
-                        let offers = source.file.is_some_and(|file| self.catalog.facts(file).python.offers(name));
-                        pending.extend(Some(source).filter(|source| offers && seen.insert(source.file)));
+                        let offers = source
+                            .file
+                            .is_some_and(|file| self.catalog.facts(file).python.offers(name));
+                        pending.extend(
+                            Some(source).filter(|source| offers && seen.insert(source.file)),
+                        );
                     }
                     Some(Value::Native { leads: sources, .. }) if !name.starts_with('_') => {
                         leads.extend(self.native_members(&sources, name))
@@ -154,8 +191,10 @@ impl<'a> Linker<'a> {
             }
             searched.push(current);
         }
-        let has_stars = module.file.is_some_and(|file| !self.catalog.facts(file).python.stars.is_empty());
-        let mut filled: Vec<Lead> = searched.iter().flat_map(|source| self.filled(source, name)).collect();
+        let has_stars =
+            module.file.is_some_and(|file| !self.catalog.facts(file).python.stars.is_empty());
+        let mut filled: Vec<Lead> =
+            searched.iter().flat_map(|source| self.filled(source, name)).collect();
         if has_stars || filled.len() > 1 || name.starts_with("__") {
             // The name may as well come from somewhere that was not followed.
             for lead in &mut filled {
@@ -191,7 +230,9 @@ impl<'a> Linker<'a> {
             .filter_map(|export| export.module.as_deref())
             .find(|other| Key::last_name(other) == name);
         match created.filter(|_| matches!(python.node(node), Node::Call(_) | Node::Plain)) {
-            Some(dotted) => Some(Value::Module(Module { file: None, directory: None, dotted: dotted.into() })),
+            Some(dotted) => {
+                Some(Value::Module(Module { file: None, directory: None, dotted: dotted.into() }))
+            }
             None => (!asks_itself).then(|| self.value(file, node)),
         }
     }
@@ -200,15 +241,26 @@ impl<'a> Linker<'a> {
     fn filled(&self, module: &Module, name: &str) -> Vec<Lead> {
         let own = module.file.iter().flat_map(|file| &self.catalog.facts(*file).python.exports);
         let mut exports: Vec<&Export> = own.filter(|export| export.module.is_none()).collect();
-        let is_ruled = self.catalog.rules().set.module.iter().any(|rule| rule.loose && rule.matches(&module.dotted));
+        let is_ruled = self
+            .catalog
+            .rules()
+            .set
+            .module
+            .iter()
+            .any(|rule| rule.loose && rule.matches(&module.dotted));
         if exports.is_empty() && !is_ruled {
             let all = self.python.exports.get_or_init(|| {
                 self.search(Needle::Export)
-                    .flat_map(|(file, facts)| (0..facts.python.exports.len()).map(move |number| (file, number)))
+                    .flat_map(|(file, facts)| {
+                        (0..facts.python.exports.len()).map(move |number| (file, number))
+                    })
                     .collect()
             });
             let fills = |target: &String| {
-                module.dotted.strip_suffix(target.as_str()).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+                module
+                    .dotted
+                    .strip_suffix(target.as_str())
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
             };
             exports.extend(
                 all.iter()
@@ -218,7 +270,14 @@ impl<'a> Linker<'a> {
         }
         let mut keys: Vec<Key> = exports
             .iter()
-            .map(|export| Key::new([&export.prefix, name].concat(), export.kind, Space::Registry, &export.dialect))
+            .map(|export| {
+                Key::new(
+                    [&export.prefix, name].concat(),
+                    export.kind,
+                    Space::Registry,
+                    &export.dialect,
+                )
+            })
             .collect();
         keys.dedup();
         if keys.is_empty() {
@@ -236,10 +295,12 @@ impl<'a> Linker<'a> {
             let facts = self.catalog.facts(file);
             let (python, class) = (&facts.python, &facts.python.classes[class as usize]);
             next += 1;
-            if let Some(node) = python.find(&class.members, name).filter(|_| next > 1 || !skips_own) {
+            if let Some(node) = python.find(&class.members, name).filter(|_| next > 1 || !skips_own)
+            {
                 return match self.value(file, node) {
                     getter @ Value::Function(file, callable)
-                        if self.catalog.facts(file).python.callables[callable as usize].is_property =>
+                        if self.catalog.facts(file).python.callables[callable as usize]
+                            .is_property =>
                     {
                         self.result(getter)
                     }
@@ -248,8 +309,10 @@ impl<'a> Linker<'a> {
             }
             annotated = annotated.or(python.find(&class.fields, name).map(|node| (file, node)));
             for fact in class.registrations.iter().map(|number| &facts.facts[*number as usize]) {
-                for ((owner, _), kind) in
-                    self.keys(file, fact).iter().flat_map(|key| [(key, Kind::Field), (key, Kind::Method)])
+                for ((owner, _), kind) in self
+                    .keys(file, fact)
+                    .iter()
+                    .flat_map(|key| [(key, Kind::Field), (key, Kind::Method)])
                 {
                     leads.push(Lead::Key(Candidate::new(
                         Key::new(format!("{owner}.{name}"), kind, Space::Registry, &fact.dialect),
@@ -259,8 +322,12 @@ impl<'a> Linker<'a> {
             }
             for &base in &class.bases {
                 match self.value(file, base) {
-                    Value::Class(file, base) if !order.contains(&(file, base)) => order.push((file, base)),
-                    Value::Native { leads: bases, .. } => leads.extend(self.native_members(&bases, name)),
+                    Value::Class(file, base) if !order.contains(&(file, base)) => {
+                        order.push((file, base))
+                    }
+                    Value::Native { leads: bases, .. } => {
+                        leads.extend(self.native_members(&bases, name))
+                    }
                     Value::Unknown => is_open = true,
                     _ => {}
                 }

@@ -73,7 +73,11 @@ impl Candidate {
 
 impl Value {
     fn native(leads: Vec<Lead>) -> Value {
-        if leads.is_empty() { Value::Unknown } else { Value::Native { leads: leads.into(), is_named: true } }
+        if leads.is_empty() {
+            Value::Unknown
+        } else {
+            Value::Native { leads: leads.into(), is_named: true }
+        }
     }
 }
 
@@ -124,7 +128,9 @@ impl<'a> Linker<'a> {
             Node::Import { level, path } => self.import(file, level, module.name(path)),
             Node::Described => self.described(file),
             Node::Global(name) => self.global(file, module.name(name)),
-            Node::Attribute(base, name) => self.attribute(self.value(file, base), module.name(name)),
+            Node::Attribute(base, name) => {
+                self.attribute(self.value(file, base), module.name(name))
+            }
             Node::Call(callee) => self.result(self.value(file, callee)),
             Node::Instance(class) => match self.value(file, class) {
                 Value::Class(file, class) => Value::Instance(file, class),
@@ -148,30 +154,52 @@ impl<'a> Linker<'a> {
         match callee {
             Value::Class(file, class) => Value::Instance(file, class),
             Value::Function(file, callable) => {
-                match self.value(file, self.catalog.facts(file).python.callables[callable as usize].returns) {
+                match self.value(
+                    file,
+                    self.catalog.facts(file).python.callables[callable as usize].returns,
+                ) {
                     Value::Native { leads, .. } => Value::Native { leads, is_named: false },
                     other => other,
                 }
             }
             Value::Native { leads, .. } => {
                 let called = |path: &Path| Path {
-                    callee: path.callee.clone().or_else(|| Some(path.dotted[path.start..].to_owned())),
+                    callee: path
+                        .callee
+                        .clone()
+                        .or_else(|| Some(path.dotted[path.start..].to_owned())),
                     ..path.clone()
                 };
                 let paths: Rc<[Lead]> = leads
                     .iter()
-                    .filter_map(|lead| if let Lead::Path(path) = lead { Some(Lead::Path(called(path))) } else { None })
+                    .filter_map(|lead| {
+                        if let Lead::Path(path) = lead {
+                            Some(Lead::Path(called(path)))
+                        } else {
+                            None
+                        }
+                    })
                     .collect();
-                if paths.is_empty() { Value::Unknown } else { Value::Native { leads: paths, is_named: false } }
+                if paths.is_empty() {
+                    Value::Unknown
+                } else {
+                    Value::Native { leads: paths, is_named: false }
+                }
             }
             _ => Value::Unknown,
         }
     }
 
     /// What a decorator puts before the names that it registers, if it is a wrapper of a rule.
-    pub(super) fn wrapper_prefix(&self, file: FileId, callee: NodeId, is_class_name: bool) -> Option<&'a str> {
+    pub(super) fn wrapper_prefix(
+        &self,
+        file: FileId,
+        callee: NodeId,
+        is_class_name: bool,
+    ) -> Option<&'a str> {
         let Value::Function(file, callable) = self.value(file, callee) else { return None };
-        let wrapper = self.catalog.facts(file).python.callables[callable as usize].wrapper.as_ref()?;
+        let wrapper =
+            self.catalog.facts(file).python.callables[callable as usize].wrapper.as_ref()?;
         if is_class_name { wrapper.before_class.as_deref() } else { wrapper.before_key.as_deref() }
     }
 }

@@ -28,8 +28,10 @@ impl Linker<'_> {
 
     /// The dotted name of `name` in `directory`, through the packages above it.
     fn dotted(&self, directory: &str, name: &str) -> Rc<str> {
-        let packages = paths::ancestors(directory).take_while(|path| self.initialiser(path).is_some());
-        let mut parts: Vec<&str> = [name].into_iter().chain(packages.map(paths::file_name)).collect();
+        let packages =
+            paths::ancestors(directory).take_while(|path| self.initialiser(path).is_some());
+        let mut parts: Vec<&str> =
+            [name].into_iter().chain(packages.map(paths::file_name)).collect();
         parts.reverse();
         parts.join(".").into()
     }
@@ -58,8 +60,11 @@ impl Linker<'_> {
     fn is_namespace(&self, directory: DirId) -> bool {
         let tree = self.catalog.tree();
         let own = tree.directory(directory);
-        let has_code =
-            own.files.iter().map(|id| tree.file(*id)).any(|file| file.is_live() && file.name.ends_with(".py"));
+        let has_code = own
+            .files
+            .iter()
+            .map(|id| tree.file(*id))
+            .any(|file| file.is_live() && file.name.ends_with(".py"));
         has_code
             || tree.directories.iter().any(|inner| {
                 inner.path.starts_with(&own.path)
@@ -75,8 +80,9 @@ impl Linker<'_> {
         let file = || tree.find(&format!("{inner}.py")).map(|file| self.module_of(file));
         match package {
             Some(package) if package.file.is_some() => Some(package),
-            package => file()
-                .or(package.filter(|package| package.directory.is_some_and(|directory| self.is_namespace(directory)))),
+            package => file().or(package.filter(|package| {
+                package.directory.is_some_and(|directory| self.is_namespace(directory))
+            })),
         }
     }
 
@@ -91,7 +97,8 @@ impl Linker<'_> {
         let tree = self.catalog.tree();
         let here = &tree.directory_of(from).path;
         let anywhere = self.python.packages.get(&name.to_owned(), || {
-            let is_source_root = |path: &str| matches!(paths::file_name(path), "python" | "src" | "lib");
+            let is_source_root =
+                |path: &str| matches!(paths::file_name(path), "python" | "src" | "lib");
             let named = tree
                 .directories
                 .iter()
@@ -99,8 +106,11 @@ impl Linker<'_> {
             let parents = named
                 .filter(|directory| self.initialiser(&directory.path).is_some())
                 .map(|directory| paths::parent(&directory.path));
-            let roots =
-                tree.directories.iter().map(|directory| directory.path.as_str()).filter(|path| is_source_root(path));
+            let roots = tree
+                .directories
+                .iter()
+                .map(|directory| directory.path.as_str())
+                .filter(|path| is_source_root(path));
             parents
                 .chain(roots)
                 .filter(|path| self.initialiser(path).is_none())
@@ -140,7 +150,11 @@ impl Linker<'_> {
             ),
         };
         let Some(mut module) = start else {
-            return if level == 0 { Value::native(vec![outside("", path, false)]) } else { Value::Unknown };
+            return if level == 0 {
+                Value::native(vec![outside("", path, false)])
+            } else {
+                Value::Unknown
+            };
         };
         while !rest.is_empty() {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
@@ -161,7 +175,10 @@ impl Linker<'_> {
             return Value::Module(self.module_of(file));
         }
         let is_stub_package = |path: &&str| {
-            let files = tree.find_directory(path).map(|id| &tree.directory(id).files[..]).unwrap_or_default();
+            let files = tree
+                .find_directory(path)
+                .map(|id| &tree.directory(id).files[..])
+                .unwrap_or_default();
             self.initialiser(path).is_none()
                 && files
                     .iter()
@@ -177,6 +194,10 @@ impl Linker<'_> {
             .collect();
         let outer = stubs.last().map_or(directory, |path| paths::parent(path));
         let package = self.package(outer).filter(|package| package.file.is_some());
-        Value::native(vec![outside(package.as_ref().map_or("", |package| &package.dotted), &parts.join("."), true)])
+        Value::native(vec![outside(
+            package.as_ref().map_or("", |package| &package.dotted),
+            &parts.join("."),
+            true,
+        )])
     }
 }

@@ -22,7 +22,17 @@ fn is_builtin_member(name: &str) -> bool {
 fn is_well_known(dotted: &str) -> bool {
     matches!(
         dotted.split('.').next(),
-        Some("numpy" | "torch" | "scipy" | "jax" | "tensorflow" | "cupy" | "triton" | "pandas" | "pytest")
+        Some(
+            "numpy"
+                | "torch"
+                | "scipy"
+                | "jax"
+                | "tensorflow"
+                | "cupy"
+                | "triton"
+                | "pandas"
+                | "pytest"
+        )
     )
 }
 
@@ -35,7 +45,8 @@ fn path_candidates(path: &Path) -> Vec<Candidate> {
     let mut candidates = vec![extension(own, Presence::Possible)];
     if let Some((_, inner)) = own.split_once('.').filter(|_| !is_well_known(own)) {
         // The packages around an extension may be missing from the workspace, or be made by the build.
-        let ends = own.match_indices('.').map(|(dot, _)| &own[dot + 1..]).filter(|end| end.contains('.'));
+        let ends =
+            own.match_indices('.').map(|(dot, _)| &own[dot + 1..]).filter(|end| end.contains('.'));
         candidates.extend(ends.map(|end| extension(end, Presence::Possible)));
         candidates.push(extension(
             &format!("{}.{inner}", Key::OPEN),
@@ -56,7 +67,10 @@ fn candidates(leads: &[Lead]) -> Vec<Candidate> {
 
 impl Linker<'_> {
     pub(in crate::link) fn possible_keys(&self, file: FileId, used: &Use) -> Vec<Key> {
-        candidates(&self.leads(file, used.node)).into_iter().map(|candidate| candidate.key).collect()
+        candidates(&self.leads(file, used.node))
+            .into_iter()
+            .map(|candidate| candidate.key)
+            .collect()
     }
 
     fn leads(&self, file: FileId, node: NodeId) -> std::rc::Rc<[Lead]> {
@@ -70,7 +84,8 @@ impl Linker<'_> {
     fn confirmed(&self, candidate: &Candidate) -> Option<Candidate> {
         let fits = |site: &&Site| {
             (candidate.overload.is_none() || candidate.overload == site.overload)
-                && (candidate.group.is_none() || site.fact().is_some_and(|fact| fact.group == candidate.group))
+                && (candidate.group.is_none()
+                    || site.fact().is_some_and(|fact| fact.group == candidate.group))
         };
         let key = self.definitions(&candidate.key).iter().find(fits)?.key.clone();
         Some(Candidate { key, ..candidate.clone() })
@@ -79,16 +94,24 @@ impl Linker<'_> {
     /// The member of a native base class that `text` means.
     fn inherited(&self, text: &str) -> Option<Candidate> {
         let (class, name) = text.rsplit_once('.').filter(|(class, _)| class.contains('.'))?;
-        let is_member = |(_, fact): &(FileId, &std::sync::Arc<crate::model::Fact>)| fact.space == Space::Extension;
+        let is_member = |(_, fact): &(FileId, &std::sync::Arc<crate::model::Fact>)| {
+            fact.space == Space::Extension
+        };
         self.facts_named(&[name.to_owned()]).iter().find(|found| is_member(found))?;
         let mut classes = vec![class.to_owned()];
         for number in 0..limits::LINK_DEPTH {
-            let definitions = self.definitions(&extension(classes.get(number)?, Presence::Possible).key);
+            let definitions =
+                self.definitions(&extension(classes.get(number)?, Presence::Possible).key);
             for (site, base) in definitions.iter().flat_map(|site| {
-                site.fact().into_iter().flat_map(|fact| fact.classes.iter().skip(1)).map(move |base| (site, base))
+                site.fact()
+                    .into_iter()
+                    .flat_map(|fact| fact.classes.iter().skip(1))
+                    .map(move |base| (site, base))
             }) {
                 for key in self.class_keys(site.file, base, Space::Extension) {
-                    if let Some(found) = self.confirmed(&extension(&format!("{key}.{name}"), Presence::Possible)) {
+                    if let Some(found) =
+                        self.confirmed(&extension(&format!("{key}.{name}"), Presence::Possible))
+                    {
                         return Some(found);
                     }
                     classes.push(key);
@@ -103,16 +126,21 @@ impl Linker<'_> {
         self.python.guesses.get(&name.to_owned(), || {
             let facts = (!is_builtin_member(name)).then(|| self.facts_named(&[name.to_owned()]))?;
             let members = facts.into_iter().filter(|(_, fact)| {
-                fact.space == Space::Extension && matches!(fact.kind, Kind::Function | Kind::Method | Kind::Field)
+                fact.space == Space::Extension
+                    && matches!(fact.kind, Kind::Function | Kind::Method | Kind::Field)
             });
             let mut keys = members
                 .flat_map(|(file, fact)| self.sites(file, fact))
                 .map(|site| site.key)
                 .filter(|key| key.kind != Kind::Function);
             let key = keys.next().filter(|first| keys.all(|other| other.text == first.text))?;
-            let mut functions = self.search(Needle::Method(name.to_owned())).flat_map(|(_, facts)| &facts.functions);
-            (!functions.any(|function| function.linkage == Linkage::Member && function.path.name() == name))
-                .then_some(key)
+            let mut functions = self
+                .search(Needle::Method(name.to_owned()))
+                .flat_map(|(_, facts)| &facts.functions);
+            (!functions.any(|function| {
+                function.linkage == Linkage::Member && function.path.name() == name
+            }))
+            .then_some(key)
         })
     }
 
@@ -121,7 +149,11 @@ impl Linker<'_> {
         let defined = || candidates.iter().find_map(|candidate| self.confirmed(candidate));
         let inherited = || {
             leads.iter().find_map(|lead| {
-                if let Lead::Path(path) = lead { self.inherited(&path.dotted[path.start..]) } else { None }
+                if let Lead::Path(path) = lead {
+                    self.inherited(&path.dotted[path.start..])
+                } else {
+                    None
+                }
             })
         };
         let guessed = || {
@@ -129,19 +161,28 @@ impl Linker<'_> {
                 let Lead::Guess { name, callee } = lead else { return None };
                 let key = self.guessed(name)?;
                 let is_native = |callee: &String| {
-                    let path = Path { dotted: callee.clone(), start: 0, is_inside: false, callee: None };
-                    path_candidates(&path).iter().any(|candidate| self.confirmed(candidate).is_some())
+                    let path =
+                        Path { dotted: callee.clone(), start: 0, is_inside: false, callee: None };
+                    path_candidates(&path)
+                        .iter()
+                        .any(|candidate| self.confirmed(candidate).is_some())
                 };
-                callee.as_ref().is_none_or(is_native).then(|| Candidate::new(key, Presence::Guessed))
+                callee
+                    .as_ref()
+                    .is_none_or(is_native)
+                    .then(|| Candidate::new(key, Presence::Guessed))
             })
         };
-        let missing = || candidates.iter().find(|candidate| candidate.presence == Presence::Required).cloned();
+        let missing = || {
+            candidates.iter().find(|candidate| candidate.presence == Presence::Required).cloned()
+        };
         defined().or_else(inherited).or_else(guessed).or_else(missing)
     }
 
     fn site_for(&self, file: FileId, used: &Use, chosen: Candidate) -> Site {
         let role = if used.declares { Role::Declaration } else { Role::Reference };
-        let presence = if chosen.presence == Presence::Required { used.presence } else { chosen.presence };
+        let presence =
+            if chosen.presence == Presence::Required { used.presence } else { chosen.presence };
         Site {
             by_name: presence == Presence::Guessed,
             presence,
@@ -158,19 +199,30 @@ impl Linker<'_> {
     pub(in crate::link) fn uses_of(&self, file: FileId, name: &str, key: &Key) -> Vec<Site> {
         let python = &self.catalog.facts(file).python;
         let may_mean = |lead: &Lead| {
-            if let Lead::Key(candidate) = lead { candidate.key.same(key) } else { key.space == Space::Extension }
+            if let Lead::Key(candidate) = lead {
+                candidate.key.same(key)
+            } else {
+                key.space == Space::Extension
+            }
         };
         // A generated `TYPE_CHECKING` block leads to its keys, but would only clutter their references.
-        let is_listed = |used: &&Use| !used.declares || Language::is_stub(&self.catalog.tree().file(file).name);
-        let spelled = python.uses.iter().filter(|used| python.last_name(used.node) == Some(name)).filter(is_listed);
+        let is_listed =
+            |used: &&Use| !used.declares || Language::is_stub(&self.catalog.tree().file(file).name);
+        let spelled = python
+            .uses
+            .iter()
+            .filter(|used| python.last_name(used.node) == Some(name))
+            .filter(is_listed);
         let likely = spelled.filter(|used| self.leads(file, used.node).iter().any(may_mean));
-        likely.filter_map(|used| self.use_site(file, used)).filter(|site| site.key.same(key)).collect()
+        likely
+            .filter_map(|used| self.use_site(file, used))
+            .filter(|site| site.key.same(key))
+            .collect()
     }
 
     /// The uses in a file that need a key to exist. Those that are only possible cannot be broken.
     pub fn required_uses(&self, file: FileId) -> Vec<Site> {
-        let is_required =
-            |lead: &Lead| matches!(lead, Lead::Key(candidate) if candidate.presence == Presence::Required);
+        let is_required = |lead: &Lead| matches!(lead, Lead::Key(candidate) if candidate.presence == Presence::Required);
         let uses = self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares);
         uses.filter(|used| self.leads(file, used.node).iter().any(is_required))
             .filter_map(|used| self.use_site(file, used))
@@ -179,7 +231,9 @@ impl Linker<'_> {
 
     /// The keys whose attributes a file assigns, so that they exist without a registration.
     pub fn assigned_keys(&self, file: FileId) -> Vec<String> {
-        let key = |lead: &Lead| if let Lead::Key(candidate) = lead { Some(candidate.key.text.clone()) } else { None };
+        let key = |lead: &Lead| {
+            if let Lead::Key(candidate) = lead { Some(candidate.key.text.clone()) } else { None }
+        };
         self.catalog
             .facts(file)
             .python

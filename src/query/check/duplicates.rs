@@ -35,11 +35,18 @@ const APART: [&str; 16] = [
 /// A file with a `main`, or a Python file in no package, is a program of its own.
 fn program(index: &Index, site: &Site) -> Option<String> {
     let (path, tree) = (index.tree().path(site.file), index.tree());
-    let root = index.project.workspace.roots.iter().find(|root| paths::below(&root.path, &path).is_some())?;
+    let root = index
+        .project
+        .workspace
+        .roots
+        .iter()
+        .find(|root| paths::below(&root.path, &path).is_some())?;
     let mut parts = paths::below(&root.path, &path)?.split('/');
     let is_script = match path.ends_with(".py") {
         true => tree.find_in(tree.file(site.file).directory, "__init__.py").is_none(),
-        false => index.facts(site.file).functions.iter().any(|function| function.path.written == "main"),
+        false => {
+            index.facts(site.file).functions.iter().any(|function| function.path.written == "main")
+        }
     };
     let is_apart = is_script || parts.clone().any(|part| APART.contains(&part));
     let top = parts.next().filter(|_| parts.next().is_some()).unwrap_or("");
@@ -50,7 +57,8 @@ fn collide(index: &Index, first: &Site, second: &Site) -> bool {
     let branch = |site: &Site| site.fact().map_or(0, |fact| fact.branch);
     match first.file == second.file {
         true => {
-            first.span != second.span && (branch(first) == branch(second) || branch(first) == 0 || branch(second) == 0)
+            first.span != second.span
+                && (branch(first) == branch(second) || branch(first) == 0 || branch(second) == 0)
         }
         false => {
             branch(first) == 0
@@ -69,11 +77,17 @@ pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<(Site, Finding)> {
     let (mut earlier, mut findings) = (FxHashMap::<_, Vec<&Site>>::default(), Vec::new());
     for site in definitions.iter().filter(is_exclusive) {
         let others = earlier.entry((&site.key.text, site.key.kind)).or_default();
-        if let Some(first) = others.iter().take(COMPARED).find(|first| collide(index, first, site)) {
+        if let Some(first) = others.iter().take(COMPARED).find(|first| collide(index, first, site))
+        {
             for (own, other) in [(site, *first), (*first, site)] {
-                let message =
-                    format!("the {} {} is also registered at {}", own.key.kind, own.key.text, place(index, other));
-                findings.push((own.clone(), Finding::new(Severity::Error, "duplicate-key", message)));
+                let message = format!(
+                    "the {} {} is also registered at {}",
+                    own.key.kind,
+                    own.key.text,
+                    place(index, other)
+                );
+                findings
+                    .push((own.clone(), Finding::new(Severity::Error, "duplicate-key", message)));
             }
         }
         others.push(site);

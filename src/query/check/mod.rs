@@ -25,7 +25,9 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
         let path = paths::resolve(written)?;
         if std::path::Path::new(&path).is_dir() {
             directories.push(path);
-        } else if let Some((_, source, _)) = query.overlays.iter().find(|(other, ..)| *other == path) {
+        } else if let Some((_, source, _)) =
+            query.overlays.iter().find(|(other, ..)| *other == path)
+        {
             named.push(Open { language: Language::of(&path), source: source.clone(), path });
         } else if Language::of(&path).is_some() || !std::path::Path::new(&path).exists() {
             let file = open(written, None)?;
@@ -66,7 +68,8 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
 fn mlir_findings(request: &Request, file: &Open) -> Result<Vec<Location>, Failure> {
     let result = |(span, finding): (crate::source::Span, Finding)| {
         let text = span.of(&file.source.text);
-        let key = Key::new(&text[..text.floor_char_boundary(80)], Kind::Operation, Space::Mlir, "mlir");
+        let key =
+            Key::new(&text[..text.floor_char_boundary(80)], Kind::Operation, Space::Mlir, "mlir");
         Location {
             finding: Some(finding),
             ..location(request, file.path.clone(), file.source.clone(), span, key, Role::Reference)
@@ -84,29 +87,44 @@ fn in_workspace(index: &Index, request: &Request, files: &[FileId]) -> Vec<Locat
     }
     findings.extend(for_each_file(index, files, |linker, file| {
         let site = |(name, span, finding)| {
-            (Site::new(Key::new(name, Kind::Kernel, Space::Gpu, "gpu"), Role::Reference, file, span), finding)
+            (
+                Site::new(
+                    Key::new(name, Kind::Kernel, Space::Gpu, "gpu"),
+                    Role::Reference,
+                    file,
+                    span,
+                ),
+                finding,
+            )
         };
         device::findings(index, linker, file).into_iter().map(site).collect()
     }));
     let chosen: rustc_hash::FxHashSet<&FileId> = files.iter().collect();
     let findings = findings.into_iter().filter(|(site, _)| chosen.contains(&site.file));
     let mut results: Vec<Location> = findings
-        .map(|(site, finding)| Location { finding: Some(finding), ..site_location(index, request, site) })
+        .map(|(site, finding)| Location {
+            finding: Some(finding),
+            ..site_location(index, request, site)
+        })
         .collect();
-    let documents = files.par_iter().filter(|file| index.tree().file(**file).language == Language::Mlir);
+    let documents =
+        files.par_iter().filter(|file| index.tree().file(**file).language == Language::Mlir);
     let opened = documents.map(|&file| Open {
         path: index.tree().path(file),
         source: index.text(file),
         language: Some(Language::Mlir),
     });
-    results.par_extend(opened.flat_map_iter(|file| mlir_findings(request, &file).unwrap_or_default()));
+    results
+        .par_extend(opened.flat_map_iter(|file| mlir_findings(request, &file).unwrap_or_default()));
     results
 }
 
 /// Functions, operators and options that nothing in the workspace names.
 fn unused(index: &Index, definitions: &[Site]) -> Vec<(Site, Finding)> {
     let used: rustc_hash::FxHashSet<String> =
-        for_each_file(index, &index.files(), |linker, file| linker.used_keys(file)).into_iter().collect();
+        for_each_file(index, &index.files(), |linker, file| linker.used_keys(file))
+            .into_iter()
+            .collect();
     let is_checked = |key: &Key| {
         matches!(key.space, Space::Registry | Space::Extension)
             && matches!(key.kind, Kind::Function | Kind::Operator | Kind::Config)
@@ -127,10 +145,14 @@ fn unused(index: &Index, definitions: &[Site]) -> Vec<(Site, Finding)> {
 
 /// Whether the settings, or a comment on the line or alone above it, silence a finding.
 fn is_silenced(workspace: &Workspace, result: &Location) -> bool {
-    let line = |number: u32| result.source.line_span(number).map_or("", |span| span.of(&result.source.text));
-    let above = Some(line(result.range.line - 1).trim_start()).filter(|above| above.starts_with(['#', '/']));
+    let line = |number: u32| {
+        result.source.line_span(number).map_or("", |span| span.of(&result.source.text))
+    };
+    let above = Some(line(result.range.line - 1).trim_start())
+        .filter(|above| above.starts_with(['#', '/']));
     let by_comment = [line(result.range.line)].into_iter().chain(above).any(|text| {
-        text[text.floor_char_boundary(text.len().saturating_sub(COMMENT_BYTES))..].contains("ffinav: ignore")
+        text[text.floor_char_boundary(text.len().saturating_sub(COMMENT_BYTES))..]
+            .contains("ffinav: ignore")
     });
     by_comment
         || workspace.roots.iter().any(|root| {
@@ -142,10 +164,8 @@ fn is_silenced(workspace: &Workspace, result: &Location) -> bool {
                     .iter()
                     .any(|code| result.finding.as_ref().is_some_and(|finding| finding.code == code))
                 || (in_root
-                    && root
-                        .config
-                        .ignore_paths
-                        .as_ref()
-                        .is_some_and(|ignored| ignored.matched_path_or_any_parents(&result.path, false).is_ignore()))
+                    && root.config.ignore_paths.as_ref().is_some_and(|ignored| {
+                        ignored.matched_path_or_any_parents(&result.path, false).is_ignore()
+                    }))
         })
 }

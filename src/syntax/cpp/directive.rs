@@ -23,7 +23,8 @@ impl<'a> Define<'a> {
     pub(super) fn is_expression(&self) -> bool {
         !self.variadic
             && !self.body.iter().any(|token| {
-                matches!(token.text, ";" | "{" | "}") || token.text.starts_with("__") && token.text.ends_with("__")
+                matches!(token.text, ";" | "{" | "}")
+                    || token.text.starts_with("__") && token.text.ends_with("__")
             })
     }
 
@@ -33,8 +34,11 @@ impl<'a> Define<'a> {
         let (mut parameters, mut variadic) = (None, false);
         if body.first().is_some_and(|open| open.text == "(" && !open.spaced) {
             let close = body.iter().position(|token| token.text == ")")?;
-            let mut names: Vec<&str> =
-                body[..close].iter().filter(|token| token.is_word()).map(|token| token.text).collect();
+            let mut names: Vec<&str> = body[..close]
+                .iter()
+                .filter(|token| token.is_word())
+                .map(|token| token.text)
+                .collect();
             variadic = body[close - 1].text == "...";
             if variadic && !body[close - 2].is_word() {
                 names.push("__VA_ARGS__");
@@ -80,7 +84,10 @@ impl<'a> Lines<'a> {
         while let Some((token, first)) = tokens.next() {
             if first && token.text == "#" {
                 line.clear();
-                line.extend(std::iter::from_fn(|| tokens.next_if(|(_, first)| !first)).map(|(token, _)| token));
+                line.extend(
+                    std::iter::from_fn(|| tokens.next_if(|(_, first)| !first))
+                        .map(|(token, _)| token),
+                );
                 lines.directive(text, &line);
                 if lines.open.len() > limits::NESTING {
                     return Err(limits::too_deep());
@@ -109,7 +116,9 @@ impl<'a> Lines<'a> {
             }
             "undef" => rest.first().map(|name| Directive::Undefine(name.text)),
             "include" | "import" => rest.first().zip(rest.last()).map(|(first, last)| {
-                Directive::Include(first.span.join(last.span).of(text).trim_matches(['"', '<', '>']))
+                Directive::Include(
+                    first.span.join(last.span).of(text).trim_matches(['"', '<', '>']),
+                )
             }),
             _ => None,
         };
@@ -126,18 +135,24 @@ impl<'a> Lines<'a> {
         } else {
             let Some(ended) = self.open.pop() else { return };
             // Two branches may each open the same function; the second brace must not count.
-            let unmatched =
-                if name.text != "endif" || ended.is_uneven { self.unmatched(ended.start) } else { Vec::new() };
+            let unmatched = if name.text != "endif" || ended.is_uneven {
+                self.unmatched(ended.start)
+            } else {
+                Vec::new()
+            };
             for &at in unmatched.iter().filter(|_| ended.is_uneven) {
                 self.tokens[at] = Token::new(TokenKind::Punctuation, ";", Span::default(), false);
             }
             (ended.is_decided, ended.is_uneven || !unmatched.is_empty())
         };
         if name.text != "endif" {
-            let words: Vec<&str> =
-                condition.iter().map(|token| token.text).filter(|text| !matches!(*text, "(" | ")")).collect();
-            let never =
-                matches!(words[..], ["0" | "false"]) || (words.starts_with(&["0", "&&"]) && !words.contains(&"||"));
+            let words: Vec<&str> = condition
+                .iter()
+                .map(|token| token.text)
+                .filter(|text| !matches!(*text, "(" | ")"))
+                .collect();
+            let never = matches!(words[..], ["0" | "false"])
+                || (words.starts_with(&["0", "&&"]) && !words.contains(&"||"));
             self.open.push(Conditional {
                 branch: self.branches.len() as u32 + 1,
                 start: self.tokens.len(),
@@ -146,7 +161,8 @@ impl<'a> Lines<'a> {
                 is_uneven,
             });
         }
-        self.branches.push((name.span.start, self.open.last().map_or(0, |conditional| conditional.branch)));
+        self.branches
+            .push((name.span.start, self.open.last().map_or(0, |conditional| conditional.branch)));
     }
 
     fn unmatched(&self, start: usize) -> Vec<usize> {
@@ -167,7 +183,9 @@ pub fn definitions(text: &str) -> Vec<Rc<Define<'_>>> {
     let directives = Lines::read(text).map(|lines| lines.directives).unwrap_or_default();
     directives
         .into_iter()
-        .filter_map(|directive| if let Directive::Define(define) = directive { Some(define) } else { None })
+        .filter_map(
+            |directive| if let Directive::Define(define) = directive { Some(define) } else { None },
+        )
         .collect()
 }
 
@@ -177,7 +195,11 @@ pub fn scan_defines(text: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
     let blank = |byte: &&u8| matches!(**byte, b' ' | b'\t');
     let mut covered = 0;
     memchr::memmem::find_iter(text, "define").filter_map(move |at| {
-        text[..at].iter().rev().find(|byte| !blank(byte)).filter(|byte| **byte == b'#' && at >= covered)?;
+        text[..at]
+            .iter()
+            .rev()
+            .find(|byte| !blank(byte))
+            .filter(|byte| **byte == b'#' && at >= covered)?;
         let rest = &text[at + 6..];
         covered = at + 6 + logical_line(rest);
         let line = text[at + 6..covered].trim_ascii();
@@ -189,7 +211,10 @@ pub fn scan_defines(text: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
 /// Finds the paths of what looks like `#include` lines, without lexing.
 pub fn scan_includes(text: &str) -> impl Iterator<Item = &str> {
     memchr::memmem::find_iter(text.as_bytes(), "include").filter_map(|at| {
-        let before = text[..at].trim_end_matches([' ', '\t']).strip_suffix('#')?.trim_end_matches([' ', '\t']);
+        let before = text[..at]
+            .trim_end_matches([' ', '\t'])
+            .strip_suffix('#')?
+            .trim_end_matches([' ', '\t']);
         let path = text[at + 7..].trim_start_matches([' ', '\t']).strip_prefix(['"', '<'])?;
         path.split(['"', '>', '\n']).next().filter(|_| before.is_empty() || before.ends_with('\n'))
     })

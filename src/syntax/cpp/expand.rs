@@ -62,7 +62,11 @@ struct Expander<'a, 'o> {
 }
 
 /// Reads `text`, or names the limit that it exceeds.
-pub fn preprocess<'a>(text: &'a str, arena: &'a Bump, options: &Options) -> Result<Unit<'a>, String> {
+pub fn preprocess<'a>(
+    text: &'a str,
+    arena: &'a Bump,
+    options: &Options,
+) -> Result<Unit<'a>, String> {
     let Lines { mut tokens, directives, branches, .. } = Lines::read(text)?;
     let unit = Unit { branches, ..Unit::default() };
     let (own, foreign, ordinals, marks) = Default::default();
@@ -115,9 +119,9 @@ impl<'a> Expander<'a, '_> {
                 let forced = everything || in_trigger.is_some();
                 token.frozen = self.active.contains(&token.text);
                 let wanted = match self.options.appetite {
-                    Appetite::Expressions => {
-                        self.definition(token.text).is_some_and(|called| called.define.is_expression())
-                    }
+                    Appetite::Expressions => self
+                        .definition(token.text)
+                        .is_some_and(|called| called.define.is_expression()),
                     _ => forced || marks.has(Marks::TRIGGER) || self.is_given_a_trigger(&pending),
                 };
                 if wanted && !token.frozen && self.expand(token, &mut pending, forced) {
@@ -137,7 +141,9 @@ impl<'a> Expander<'a, '_> {
     fn take(&mut self, pending: &mut Pending<'a>) -> Option<Token<'a>> {
         loop {
             match pending.pop()? {
-                Token { kind: TokenKind::Marker, text: "#", step, .. } => self.obey(step as usize, pending),
+                Token { kind: TokenKind::Marker, text: "#", step, .. } => {
+                    self.obey(step as usize, pending)
+                }
                 Token { kind: TokenKind::Marker, .. } => drop(self.active.pop()),
                 token => return Some(token),
             }
@@ -148,12 +154,18 @@ impl<'a> Expander<'a, '_> {
         match self.directives[directive] {
             Directive::Define(ref define) => {
                 let name = define.name.text;
-                let ordinal = *self.ordinals.entry(name).and_modify(|count| *count += 1).or_insert(0);
+                let ordinal =
+                    *self.ordinals.entry(name).and_modify(|count| *count += 1).or_insert(0);
                 self.has_lowercase_macro |= !is_macro_like(name);
                 let variants = self.own.entry(name).or_default();
                 variants.retain(|earlier| !earlier.define.branches.starts_with(&define.branches));
                 variants.truncate(limits::MACRO_VARIANTS - 1);
-                variants.push(Macro { define: define.clone(), header: None, ordinal, is_ambiguous: false });
+                variants.push(Macro {
+                    define: define.clone(),
+                    header: None,
+                    ordinal,
+                    is_ambiguous: false,
+                });
                 self.unit.defines.push(define.clone());
                 self.marks = FxHashMap::default();
             }
@@ -170,30 +182,47 @@ impl<'a> Expander<'a, '_> {
 
     /// Reads an included file in place if it calls a macro that was defined just before: an X-macro list.
     fn include_list(&mut self, written: &str, pending: &mut Pending<'a>) {
-        let recent: Vec<&str> = self.unit.defines.iter().rev().take(16).map(|define| define.name.text).collect();
-        let mut leads_to_trigger = |name: &&'a str| self.marks_of(name).is_some_and(|marks| marks.has(Marks::TRIGGER));
+        let recent: Vec<&str> =
+            self.unit.defines.iter().rev().take(16).map(|define| define.name.text).collect();
+        let mut leads_to_trigger =
+            |name: &&'a str| self.marks_of(name).is_some_and(|marks| marks.has(Marks::TRIGGER));
         let callees: Vec<&str> = recent.into_iter().filter(|name| leads_to_trigger(name)).collect();
         if callees.is_empty() || self.unit.sources.len() == usize::from(u8::MAX) {
             return;
         }
         self.unit.is_volatile = true;
         let Some((path, text)) = self.options.headers.include(written) else { return };
-        if callees.iter().any(|name| contains_word(text.as_bytes(), name)) && self.charge(text.len() / 4) {
+        if callees.iter().any(|name| contains_word(text.as_bytes(), name))
+            && self.charge(text.len() / 4)
+        {
             self.unit.sources.push(path);
             let source = self.unit.sources.len() as u8;
-            let tokens = Lines::read(self.arena.alloc_str(&text)).map(|lines| lines.tokens).unwrap_or_default();
+            let tokens = Lines::read(self.arena.alloc_str(&text))
+                .map(|lines| lines.tokens)
+                .unwrap_or_default();
             let list = Code::new(tokens).unwrap_or_default();
             // A list may serve several macros, each under an `#ifdef`.
             let is_undefined = |at: usize| {
                 let name = list.text(at);
-                list.is(at + 1, "(") && is_macro_like(name) && self.own.get(name).is_none_or(Vec::is_empty)
+                list.is(at + 1, "(")
+                    && is_macro_like(name)
+                    && self.own.get(name).is_none_or(Vec::is_empty)
             };
             let is_skipped = |at: usize| {
-                list.is_kind(at, TokenKind::Marker) || is_undefined(at) || at.checked_sub(1).is_some_and(is_undefined)
+                list.is_kind(at, TokenKind::Marker)
+                    || is_undefined(at)
+                    || at.checked_sub(1).is_some_and(is_undefined)
             };
-            let kept: Vec<usize> =
-                list.level(0..list.end()).filter(|&at| !is_skipped(at)).flat_map(|at| at..list.next(at)).collect();
-            let code = kept.into_iter().rev().map(|at| list.tokens[at]).filter(|token| token.kind != TokenKind::Marker);
+            let kept: Vec<usize> = list
+                .level(0..list.end())
+                .filter(|&at| !is_skipped(at))
+                .flat_map(|at| at..list.next(at))
+                .collect();
+            let code = kept
+                .into_iter()
+                .rev()
+                .map(|at| list.tokens[at])
+                .filter(|token| token.kind != TokenKind::Marker);
             pending.extend(code.map(|token| Token { source, ..token }));
         }
     }
@@ -211,8 +240,13 @@ impl<'a> Expander<'a, '_> {
             Some(variants) if variants.is_empty() => None,
             Some(_) => {
                 let visited = std::cell::Cell::new(0);
-                let texts =
-                    |name: &str| self.own.get(name).into_iter().flatten().map(|own| own.define.span.of(self.text));
+                let texts = |name: &str| {
+                    self.own
+                        .get(name)
+                        .into_iter()
+                        .flatten()
+                        .map(|own| own.define.span.of(self.text))
+                };
                 let marks = reach(name, texts, |word, next| {
                     visited.set(visited.get() + 1);
                     match word {
@@ -232,14 +266,23 @@ impl<'a> Expander<'a, '_> {
 
     /// Whether a whole argument of the call ahead leads to a trigger, as in `FOR_EACH_TYPE(REGISTER)`.
     fn is_given_a_trigger(&mut self, pending: &Pending<'a>) -> bool {
-        let mut ahead =
-            pending.iter().rev().take(64).take_while(|token| !matches!(token.text, ")" | "{" | ";")).peekable();
+        let mut ahead = pending
+            .iter()
+            .rev()
+            .take(64)
+            .take_while(|token| !matches!(token.text, ")" | "{" | ";"))
+            .peekable();
         let mut previous = ahead.next_if(|open| open.text == "(").map(|open| open.text);
         while let Some((before, token)) = previous.zip(ahead.next()) {
-            let is_whole =
-                token.is_word() && matches!(before, "(" | ",") && ahead.peek().is_none_or(|next| next.text == ",");
-            let is_trigger = is_whole && is_macro_like(token.text) && (self.options.is_trigger)(token.text, "(");
-            if is_trigger || (is_whole && self.marks_of(token.text).is_some_and(|marks| marks.has(Marks::TRIGGER))) {
+            let is_whole = token.is_word()
+                && matches!(before, "(" | ",")
+                && ahead.peek().is_none_or(|next| next.text == ",");
+            let is_trigger =
+                is_whole && is_macro_like(token.text) && (self.options.is_trigger)(token.text, "(");
+            if is_trigger
+                || (is_whole
+                    && self.marks_of(token.text).is_some_and(|marks| marks.has(Marks::TRIGGER)))
+            {
                 return true;
             }
             previous = Some(token.text);
@@ -251,7 +294,8 @@ impl<'a> Expander<'a, '_> {
         let (arena, headers, includes) = (self.arena, self.options.headers, &self.unit.includes);
         let load = || {
             let read = |found: super::HeaderMacro| {
-                let line: Vec<Token> = lex(arena.alloc_str(&found.text)).map(|(token, _)| token).collect();
+                let line: Vec<Token> =
+                    lex(arena.alloc_str(&found.text)).map(|(token, _)| token).collect();
                 let header = Some(&*arena.alloc_str(&found.header));
                 Some(Macro {
                     define: Rc::new(Define::new(&line, Vec::new())?),
@@ -260,7 +304,12 @@ impl<'a> Expander<'a, '_> {
                     is_ambiguous: false,
                 })
             };
-            headers.macros(name, includes).into_iter().filter_map(read).take(limits::MACRO_VARIANTS).collect()
+            headers
+                .macros(name, includes)
+                .into_iter()
+                .filter_map(read)
+                .take(limits::MACRO_VARIANTS)
+                .collect()
         };
         let variants = match self.own.get(name) {
             Some(variants) => variants,
@@ -268,9 +317,12 @@ impl<'a> Expander<'a, '_> {
         };
         self.unit.variants = self.unit.variants.max(variants.len());
         let chosen = variants.get(self.options.variant).or(variants.last())?;
-        let body = |called: &Macro<'a>| called.define.body.iter().map(|token| token.text).collect::<Vec<_>>();
+        let body = |called: &Macro<'a>| {
+            called.define.body.iter().map(|token| token.text).collect::<Vec<_>>()
+        };
         Some(Macro {
-            is_ambiguous: variants.len() > 1 && variants.iter().any(|other| body(other) != body(chosen)),
+            is_ambiguous: variants.len() > 1
+                && variants.iter().any(|other| body(other) != body(chosen)),
             ..chosen.clone()
         })
     }
@@ -279,7 +331,8 @@ impl<'a> Expander<'a, '_> {
     fn charge(&mut self, tokens: usize) -> bool {
         self.produced += tokens;
         if self.produced > limits::MACRO_TOKENS && self.unit.refusal.is_none() {
-            self.unit.refusal = Some(format!("expands macros beyond the limit of {} tokens", limits::MACRO_TOKENS));
+            self.unit.refusal =
+                Some(format!("expands macros beyond the limit of {} tokens", limits::MACRO_TOKENS));
         }
         self.unit.refusal.is_none()
     }
@@ -287,20 +340,30 @@ impl<'a> Expander<'a, '_> {
     /// Replaces the call that starts with `name`, unless it is no call or a limit forbids it.
     fn expand(&mut self, name: Token<'a>, pending: &mut Pending<'a>, forced: bool) -> bool {
         if self.active.len() + self.depth >= limits::MACRO_DEPTH {
-            self.unit.refusal = Some(format!("nests macros beyond the limit of {}", limits::MACRO_DEPTH));
+            self.unit.refusal =
+                Some(format!("nests macros beyond the limit of {}", limits::MACRO_DEPTH));
         }
         // Each name that a call makes carries the chain of calls, so depth costs too.
-        let Some(called) = self.charge(1 + self.active.len()).then(|| self.definition(name.text)).flatten() else {
+        let Some(called) =
+            self.charge(1 + self.active.len()).then(|| self.definition(name.text)).flatten()
+        else {
             return false;
         };
         let (arguments, last) = match &called.define.parameters {
             None => (Vec::new(), name),
-            Some(_) if peek(pending) == "(" && self.is_closed(pending) => self.arguments(&called.define, pending),
+            Some(_) if peek(pending) == "(" && self.is_closed(pending) => {
+                self.arguments(&called.define, pending)
+            }
             Some(_) => return false,
         };
-        let (call, extent, source) = match self.unit.steps.get((name.step as usize).wrapping_sub(1)) {
+        let (call, extent, source) = match self.unit.steps.get((name.step as usize).wrapping_sub(1))
+        {
             Some(outer) => (outer.call, outer.extent, outer.source),
-            None => (name.span, if last.exact { name.span.join(last.span) } else { name.span }, name.source),
+            None => (
+                name.span,
+                if last.exact { name.span.join(last.span) } else { name.span },
+                name.source,
+            ),
         };
         let (header, ordinal) = (called.header, called.ordinal);
         self.unit.steps.push(Step {
@@ -313,7 +376,8 @@ impl<'a> Expander<'a, '_> {
             extent,
             source,
         });
-        let mut replacement = self.substitute(&called.define, &arguments, self.unit.steps.len() as u32, forced);
+        let mut replacement =
+            self.substitute(&called.define, &arguments, self.unit.steps.len() as u32, forced);
         if let Some(first) = replacement.first_mut() {
             first.spaced = name.spaced;
         }
@@ -334,8 +398,13 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// The arguments of the call ahead, and its closing parenthesis.
-    fn arguments(&mut self, define: &Define, pending: &mut Pending<'a>) -> (Vec<Vec<Token<'a>>>, Token<'a>) {
-        let most = define.parameters.as_ref().filter(|_| define.variadic).map_or(usize::MAX, Vec::len);
+    fn arguments(
+        &mut self,
+        define: &Define,
+        pending: &mut Pending<'a>,
+    ) -> (Vec<Vec<Token<'a>>>, Token<'a>) {
+        let most =
+            define.parameters.as_ref().filter(|_| define.variadic).map_or(usize::MAX, Vec::len);
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         let mut last = Token::new(TokenKind::Punctuation, ")", Span::default(), false);
         self.take(pending);

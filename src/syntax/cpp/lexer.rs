@@ -47,7 +47,9 @@ fn block_comment(lexer: &mut Lexer<Lexeme>) {
 fn quoted(lexer: &mut Lexer<Lexeme>, quote: u8) {
     let (rest, mut at) = (lexer.remainder().as_bytes(), 0);
     let end = loop {
-        let Some(found) = rest.get(at..).and_then(|tail| memchr3(quote, b'\\', b'\n', tail)) else { break rest.len() };
+        let Some(found) = rest.get(at..).and_then(|tail| memchr3(quote, b'\\', b'\n', tail)) else {
+            break rest.len();
+        };
         at += found;
         match rest[at] {
             b'\\' => at += if rest[at + 1..].starts_with(b"\r\n") { 3 } else { 2 },

@@ -99,7 +99,8 @@ pub fn reach<'t, I: Iterator<Item = &'t str>>(
     texts: impl Fn(&str) -> I,
     marks: impl Fn(&str, &str) -> Marks,
 ) -> Marks {
-    let (mut found, mut seen, mut pending) = (Marks::NONE, FxHashSet::from_iter([name]), vec![(name, 0)]);
+    let (mut found, mut seen, mut pending) =
+        (Marks::NONE, FxHashSet::from_iter([name]), vec![(name, 0)]);
     while let Some((name, depth)) = pending.pop() {
         for (word, next) in texts(name).flat_map(|text| words(text).skip(1)) {
             let own = marks(word, next);

@@ -41,7 +41,11 @@ pub struct Head {
 
 impl Head {
     pub fn name(&self, code: &Code) -> String {
-        let symbol = if code.is(self.name, "operator") { code.render(self.name + 1..self.open) } else { String::new() };
+        let symbol = if code.is(self.name, "operator") {
+            code.render(self.name + 1..self.open)
+        } else {
+            String::new()
+        };
         let space = if symbol.starts_with(char::is_alphabetic) { " " } else { "" };
         [&code.path(self.name), space, &symbol].concat()
     }
@@ -54,17 +58,25 @@ impl Head {
     /// The token of each parameter's name, where it has one.
     pub fn parameter_names(code: &Code, open: usize) -> Vec<Option<usize>> {
         let name = |range: Range<usize>| {
-            let end = code.level(range.clone()).find(|&at| matches!(code.text(at), "=" | "[")).unwrap_or(range.end);
-            let pointer =
-                code.level(range.start..end).find(|&at| code.is(at, "(") && matches!(code.text(at + 1), "*" | "&"));
+            let end = code
+                .level(range.clone())
+                .find(|&at| matches!(code.text(at), "=" | "["))
+                .unwrap_or(range.end);
+            let pointer = code
+                .level(range.start..end)
+                .find(|&at| code.is(at, "(") && matches!(code.text(at + 1), "*" | "&"));
             let last = pointer.map_or(end, |open| code.partner(open)).checked_sub(1)?;
-            let has_type =
-                code.slice(range.start..last).iter().any(|token| token.text != "const") && code.before(last, 1) != "::";
+            let has_type = code.slice(range.start..last).iter().any(|token| token.text != "const")
+                && code.before(last, 1) != "::";
             code.word(last)
                 .filter(|word| has_type && !is_keyword(word) && !word.starts_with("__restrict"))
                 .map(|_| last)
         };
-        code.arguments(open).into_iter().filter(|range| code.render(range.clone()) != "void").map(name).collect()
+        code.arguments(open)
+            .into_iter()
+            .filter(|range| code.render(range.clone()) != "void")
+            .map(name)
+            .collect()
     }
 }
 
@@ -108,7 +120,8 @@ impl Outline {
 
     /// The innermost scope around a token.
     pub fn scope_at(&self, at: usize) -> &Scope {
-        let mut scope = self.scopes.partition_point(|scope| scope.tokens.start <= at).saturating_sub(1);
+        let mut scope =
+            self.scopes.partition_point(|scope| scope.tokens.start <= at).saturating_sub(1);
         while scope != 0 && !self.scopes[scope].tokens.contains(&at) {
             scope = self.scopes[scope].parent;
         }
@@ -116,12 +129,16 @@ impl Outline {
     }
 
     pub fn head_at(&self, at: usize) -> Option<&Head> {
-        self.heads[..self.heads.partition_point(|head| head.start <= at)].last().filter(|head| at < head.end)
+        self.heads[..self.heads.partition_point(|head| head.start <= at)]
+            .last()
+            .filter(|head| at < head.end)
     }
 
     /// The namespaces and classes whose names are visible at a token.
     pub fn path_at(&self, code: &Code, at: usize) -> String {
-        let qualifier = self.head_at(at).and_then(|head| Some(code.path(head.name).rsplit_once("::")?.0.to_owned()));
+        let qualifier = self
+            .head_at(at)
+            .and_then(|head| Some(code.path(head.name).rsplit_once("::")?.0.to_owned()));
         join(&self.scope_at(at).path, &qualifier.unwrap_or_default())
     }
 
@@ -132,17 +149,27 @@ impl Outline {
             let mut next = code.next(at);
             let ends = match code.text(at) {
                 ";" => {
-                    let is_plain = !current.has_value || matches!(code.before(at, 1), "0" | "default" | "delete");
-                    if let Some((name, open)) =
-                        current.function.filter(|(name, _)| is_plain && is_declared(code, &current, *name))
+                    let is_plain = !current.has_value
+                        || matches!(code.before(at, 1), "0" | "default" | "delete");
+                    if let Some((name, open)) = current
+                        .function
+                        .filter(|(name, _)| is_plain && is_declared(code, &current, *name))
                     {
-                        self.heads.push(Head { scope, start: current.start, name, open, body: None, end: next });
+                        self.heads.push(Head {
+                            scope,
+                            start: current.start,
+                            name,
+                            open,
+                            body: None,
+                            end: next,
+                        });
                     }
                     true
                 }
                 "{" => self.block(code, &current, at, scope),
                 "namespace" if code.before(at, 1) != "using" => {
-                    current = Declaration { start: at, keyword: Some(at), ..Declaration::default() };
+                    current =
+                        Declaration { start: at, keyword: Some(at), ..Declaration::default() };
                     false
                 }
                 ":" if matches!(code.before(at, 1), "public" | "private" | "protected") => true,
@@ -174,7 +201,9 @@ impl Outline {
         let keyword = current.keyword.filter(|_| current.function.is_none());
         match keyword.map(|at| code.text(at)) {
             _ if current.has_value => return false,
-            _ if code.before(open, 2) == "extern" => scope.is_extern_c = code.before(open, 1) == "\"C\"",
+            _ if code.before(open, 2) == "extern" => {
+                scope.is_extern_c = code.before(open, 1) == "\"C\""
+            }
             Some("enum") => return false,
             Some("namespace") => match code.path_end(current.start + 1) {
                 Some(last) => scope.path = join(&scope.path, &code.path(last)),
@@ -184,8 +213,10 @@ impl Outline {
                 let mut last = current.colon.unwrap_or(open) - 1;
                 last = code.before_angles(last - usize::from(code.is(last, "final")));
                 scope.name = code.word(last).filter(|word| !is_keyword(word)).map(|_| last);
-                scope.path = join(&scope.path, &scope.name.map(|name| code.path(name)).unwrap_or_default());
-                let bases = current.colon.map(|colon| code.split(colon + 1..open)).unwrap_or_default();
+                scope.path =
+                    join(&scope.path, &scope.name.map(|name| code.path(name)).unwrap_or_default());
+                let bases =
+                    current.colon.map(|colon| code.split(colon + 1..open)).unwrap_or_default();
                 scope.bases = bases
                     .iter()
                     .map(|base| code.before_angles(base.end - 1))
@@ -194,12 +225,19 @@ impl Outline {
                 (scope.kind, scope.is_extern_c) = (ScopeKind::Class, false);
             }
             None => {
-                let starts_member =
-                    current.colon.is_some() && (code.word(open - 1).is_some() || code.before(open, 1) == ">");
+                let starts_member = current.colon.is_some()
+                    && (code.word(open - 1).is_some() || code.before(open, 1) == ">");
                 let head = current.function.or(current.macro_call).filter(|_| !starts_member);
                 if let Some((name, parenthesis)) = head {
                     let (start, end) = (current.start, code.next(open));
-                    self.heads.push(Head { scope: outer, start, name, open: parenthesis, body: Some(open), end });
+                    self.heads.push(Head {
+                        scope: outer,
+                        start,
+                        name,
+                        open: parenthesis,
+                        body: Some(open),
+                        end,
+                    });
                 }
                 return !starts_member;
             }
@@ -218,7 +256,9 @@ impl Declaration {
             _ if self.has_value => return None,
             "=" => self.has_value = true,
             ":" => self.colon = self.colon.or(Some(at)),
-            "class" | "struct" | "union" | "enum" if self.keyword.is_none() && self.function.is_none() => {
+            "class" | "struct" | "union" | "enum"
+                if self.keyword.is_none() && self.function.is_none() =>
+            {
                 (self.keyword, self.colon) = (Some(at), None);
             }
             "template" => return Some(code.after_angles(at + 1)),
@@ -236,13 +276,15 @@ impl Declaration {
     fn take_name(&mut self, code: &Code, at: usize) -> usize {
         let (word, open) = (code.text(at), code.after_angles(at + 1));
         let is_attribute = is_keyword(word) || (word.starts_with("__") && word.ends_with("__"));
-        let follows_call = code.before(at, 1) == "." || self.colon.is_some() || self.function.is_some();
+        let follows_call =
+            code.before(at, 1) == "." || self.colon.is_some() || self.function.is_some();
         if !code.is(open, "(") || is_attribute || follows_call {
             return open;
         }
         let after = code.next(open);
         let has_type = at > self.start
-            && (code.word(at - 1).is_some_and(is_keyword) || matches!(code.before(at, 1), "::" | "*" | "&"));
+            && (code.word(at - 1).is_some_and(is_keyword)
+                || matches!(code.before(at, 1), "::" | "*" | "&"));
         if !is_macro_like(word) || (has_type && matches!(code.text(after), "{" | ";" | "const")) {
             self.function = Some((at, open));
         } else if code.is(after, "(") && after == open + 3 && code.word(open + 1).is_some() {
@@ -257,9 +299,14 @@ impl Declaration {
 /// Whether `name(…);` declares a function, and is no call, type alias or variable with a constructor.
 fn is_declared(code: &Code, declaration: &Declaration, name: usize) -> bool {
     let first_argument = name + 2;
-    let is_literal = code.is_kind(first_argument, TokenKind::Text) || code.is_kind(first_argument, TokenKind::Number);
-    let is_alias = matches!(code.text(declaration.start), "typedef" | "using" | "friend" | "return");
-    code.path_start(name) > declaration.start && !is_literal && !is_alias && !code.is(first_argument, "*")
+    let is_literal = code.is_kind(first_argument, TokenKind::Text)
+        || code.is_kind(first_argument, TokenKind::Number);
+    let is_alias =
+        matches!(code.text(declaration.start), "typedef" | "using" | "friend" | "return");
+    code.path_start(name) > declaration.start
+        && !is_literal
+        && !is_alias
+        && !code.is(first_argument, "*")
 }
 
 fn join(outer: &str, inner: &str) -> String {

@@ -63,10 +63,14 @@ impl<'a> Unit<'a> {
 
     /// The text that the tokens came from.
     pub fn extent(&self, range: Range<usize>) -> Span {
-        let whole =
-            |token: &Token| self.step(token.step).filter(|_| !token.exact).map_or(token.span, |step| step.extent);
+        let whole = |token: &Token| {
+            self.step(token.step).filter(|_| !token.exact).map_or(token.span, |step| step.extent)
+        };
         let tokens = self.code.slice(range);
-        tokens.first().zip(tokens.last()).map_or(Span::default(), |(first, last)| whole(first).join(whole(last)))
+        tokens
+            .first()
+            .zip(tokens.last())
+            .map_or(Span::default(), |(first, last)| whole(first).join(whole(last)))
     }
 
     /// Whether a token came through a macro that differs between `#if` branches.
@@ -84,8 +88,13 @@ impl<'a> Unit<'a> {
     /// outermost macro call.
     pub fn place(&self, range: Range<usize>) -> Place {
         let (start, tokens) = (range.start, self.code.slice(range));
-        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return Place::default() };
-        let made = tokens.iter().find(|token| !token.exact).or(tokens.get(1).filter(|token| token.step != 0));
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+            return Place::default();
+        };
+        let made = tokens
+            .iter()
+            .find(|token| !token.exact)
+            .or(tokens.get(1).filter(|token| token.step != 0));
         // A macro that is handed a whole call, as in `CHECK(Get("key"))`, has no part in the name.
         let is_handed_on = made.is_none()
             && self
@@ -106,7 +115,9 @@ impl<'a> Unit<'a> {
         let source = match step.filter(|_| made.is_some()) {
             Some(step) => {
                 place.span = step.call;
-                let pieces = tokens.iter().filter(|token| token.span.width() > 0 && token.source == step.source);
+                let pieces = tokens
+                    .iter()
+                    .filter(|token| token.span.width() > 0 && token.source == step.source);
                 place.pieces = pieces.map(|token| token.span).collect();
                 step.source
             }
@@ -116,9 +127,11 @@ impl<'a> Unit<'a> {
                 first.source
             }
         };
-        place.extent = step.filter(|step| step.source == source).map_or(place.span, |step| step.extent);
+        place.extent =
+            step.filter(|step| step.source == source).map_or(place.span, |step| step.extent);
         place.included = source.checked_sub(1).map(|number| self.sources[number as usize].clone());
-        let earlier = self.branches.partition_point(|(from, _)| *from <= place.span.start && source == 0);
+        let earlier =
+            self.branches.partition_point(|(from, _)| *from <= place.span.start && source == 0);
         place.branch = earlier.checked_sub(1).map_or(0, |last| self.branches[last].1);
         place
     }
@@ -130,8 +143,12 @@ impl<'a> Unit<'a> {
             |marks, (at, word)| {
                 let through_macro = self.qualifiers.get(word).copied().unwrap_or_default();
                 let attribute = matches!(word, "__attribute__" | "__declspec")
-                    && ["visibility", "dllexport"].iter().any(|name| self.code.has(self.code.inside(at + 1), name));
-                let marks = marks.with(through_macro).with(Marks::of_qualifier(word, self.code.text(at + 1)));
+                    && ["visibility", "dllexport"]
+                        .iter()
+                        .any(|name| self.code.has(self.code.inside(at + 1), name));
+                let marks = marks
+                    .with(through_macro)
+                    .with(Marks::of_qualifier(word, self.code.text(at + 1)));
                 if attribute { marks.with(Marks::EXPORT) } else { marks }
             },
         )

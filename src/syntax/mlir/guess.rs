@@ -7,7 +7,11 @@ use crate::source::Span;
 const LOOK_AHEAD: usize = 4096;
 
 /// The name of the operation in `%a, %b:2 = name`, given `%a`. Each result's span and count go to `results`.
-pub fn results<'a>(first: Token<'a>, ahead: &mut Tokens<'a>, results: &mut Vec<(Span, u32)>) -> Option<Token<'a>> {
+pub fn results<'a>(
+    first: Token<'a>,
+    ahead: &mut Tokens<'a>,
+    results: &mut Vec<(Span, u32)>,
+) -> Option<Token<'a>> {
     results.clear();
     let mut value = first;
     while value.kind == Lexeme::Value {
@@ -19,7 +23,10 @@ pub fn results<'a>(first: Token<'a>, ahead: &mut Tokens<'a>, results: &mut Vec<(
         results.push((value.span, count));
         match next.text {
             "," => value = ahead.take(),
-            "=" => return Some(ahead.take()).filter(|name| matches!(name.kind, Lexeme::Word | Lexeme::Text)),
+            "=" => {
+                return Some(ahead.take())
+                    .filter(|name| matches!(name.kind, Lexeme::Word | Lexeme::Text));
+            }
             _ => break,
         }
     }
@@ -44,12 +51,25 @@ pub fn wants_more(previous: Token) -> bool {
 pub fn starts_operation(word: Token, ahead: &Tokens, indent: u32) -> bool {
     let is_clause = matches!(
         word.text,
-        "attributes" | "else" | "do" | "to" | "step" | "into" | "from" | "case" | "default" | "cond" | "init" | "loc"
+        "attributes"
+            | "else"
+            | "do"
+            | "to"
+            | "step"
+            | "into"
+            | "from"
+            | "case"
+            | "default"
+            | "cond"
+            | "init"
+            | "loc"
     );
     match word.text {
         "return" | "call" | "call_indirect" | "module" | "func" | "yield" => true,
         _ => {
-            !is_clause && word.indent <= Some(indent) && !matches!(ahead.peek_byte(), b'(' | b'<' | b'=' | b'[' | b'{')
+            !is_clause
+                && word.indent <= Some(indent)
+                && !matches!(ahead.peek_byte(), b'(' | b'<' | b'=' | b'[' | b'{')
         }
     }
 }
@@ -64,7 +84,12 @@ pub fn starts_block(mut ahead: Tokens) -> bool {
 }
 
 /// Whether the brace just taken opens a region, and no dictionary or list.
-pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool, has_binders: bool) -> bool {
+pub fn opens_region(
+    mut ahead: Tokens,
+    previous: Token,
+    is_function: bool,
+    has_binders: bool,
+) -> bool {
     let first = ahead.take();
     match first.kind {
         _ if matches!(previous.text, "attributes" | "<") => false,
@@ -77,7 +102,9 @@ pub fn opens_region(mut ahead: Tokens, previous: Token, is_function: bool, has_b
                 is_function
                     || first.indent.is_some()
                     || (has_binders && first.text.contains('.') && ahead.peek_byte() != b'{')
-                    || ["return", "yield", "terminator"].iter().any(|end| first.text.to_lowercase().ends_with(end))
+                    || ["return", "yield", "terminator"]
+                        .iter()
+                        .any(|end| first.text.to_lowercase().ends_with(end))
             }
             _ => true,
         },
@@ -97,7 +124,8 @@ pub fn binds_list(mut ahead: Tokens) -> bool {
 
 /// Whether `(%name: type` follows, and a body after that, as after a function's name.
 pub fn has_parameters(mut ahead: Tokens) -> bool {
-    let starts_list = ahead.take().text == "(" && ahead.take().kind == Lexeme::Value && ahead.take().text == ":";
+    let starts_list =
+        ahead.take().text == "(" && ahead.take().kind == Lexeme::Value && ahead.take().text == ":";
     starts_list
         && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
         && matches!(ahead.take().text, "->" | "{" | "attributes")
@@ -118,9 +146,20 @@ pub fn is_module(name: &str) -> bool {
 /// Whether the symbol after this operation's name is one that it uses.
 pub fn uses_symbol(name: &str) -> bool {
     let name = last_part(name).to_lowercase();
-    ["call", "launch", "invoke", "store", "include", "entrypoint", "executionmode", "declare_func", "get_", "address"]
-        .iter()
-        .any(|verb| name.contains(verb))
+    [
+        "call",
+        "launch",
+        "invoke",
+        "store",
+        "include",
+        "entrypoint",
+        "executionmode",
+        "declare_func",
+        "get_",
+        "address",
+    ]
+    .iter()
+    .any(|verb| name.contains(verb))
 }
 
 /// Whether the operation belongs to a dialect whose binding forms are all known, and whose regions

@@ -38,7 +38,8 @@ fn until(lexer: &mut Lexer<Lexeme>, end: &str, taken: usize) {
 fn string(lexer: &mut Lexer<Lexeme>) {
     let (rest, mut at) = (lexer.remainder().as_bytes(), 0);
     let end = loop {
-        let Some(found) = rest.get(at..).and_then(|tail| memchr::memchr3(b'"', b'\\', b'\n', tail)) else {
+        let Some(found) = rest.get(at..).and_then(|tail| memchr::memchr3(b'"', b'\\', b'\n', tail))
+        else {
             break rest.len();
         };
         at += found;
@@ -67,12 +68,18 @@ impl Token<'_> {
     /// The span without quotes.
     pub fn inner(&self) -> Span {
         let is_quoted = self.kind == Lexeme::Text && self.is_terminated();
-        if is_quoted { Span { start: self.span.start + 1, end: self.span.end - 1 } } else { self.span }
+        if is_quoted {
+            Span { start: self.span.start + 1, end: self.span.end - 1 }
+        } else {
+            self.span
+        }
     }
 
     pub fn is_terminated(&self) -> bool {
         let inner = self.text.get(1..).and_then(|rest| rest.strip_suffix('"'));
-        inner.is_some_and(|inner| inner.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0)
+        inner.is_some_and(|inner| {
+            inner.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0
+        })
     }
 }
 
@@ -93,14 +100,22 @@ impl<'a> Tokens<'a> {
     /// The next token or comment.
     pub fn take_any(&mut self) -> Token<'a> {
         loop {
-            let kind = self.lexer.next().map_or(Lexeme::End, |lexeme| lexeme.unwrap_or(Lexeme::Punctuation));
+            let kind = self
+                .lexer
+                .next()
+                .map_or(Lexeme::End, |lexeme| lexeme.unwrap_or(Lexeme::Punctuation));
             let range = self.lexer.span();
             if kind == Lexeme::Newline {
                 self.line_start = Some(range.end);
                 continue;
             }
-            let indent = self.line_start.take().map(|start| range.start.saturating_sub(start) as u32);
-            let text = if kind == Lexeme::End { "" } else { self.lexer.source().get(range.clone()).unwrap_or("?") };
+            let indent =
+                self.line_start.take().map(|start| range.start.saturating_sub(start) as u32);
+            let text = if kind == Lexeme::End {
+                ""
+            } else {
+                self.lexer.source().get(range.clone()).unwrap_or("?")
+            };
             return Token { kind, text, span: Span::new(range.start, range.end), indent };
         }
     }
@@ -128,8 +143,8 @@ impl<'a> Tokens<'a> {
         let mut depth = 1;
         std::iter::from_fn(move || {
             let token = self.take();
-            depth +=
-                i32::from(matches!(token.text, "(" | "[" | "{")) - i32::from(matches!(token.text, ")" | "]" | "}"));
+            depth += i32::from(matches!(token.text, "(" | "[" | "{"))
+                - i32::from(matches!(token.text, ")" | "]" | "}"));
             (depth > 0 && token.kind != Lexeme::End).then_some(token)
         })
     }

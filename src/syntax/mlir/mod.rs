@@ -108,11 +108,18 @@ pub fn full_names(ir: &Ir, text: &str, operation: &Operation) -> Vec<String> {
     if name.contains('.') {
         return vec![name.to_owned()];
     }
-    let parent = |inner: &Operation| ir.operations.get(ir.blocks.get(inner.block as usize)?.parent as usize);
+    let parent =
+        |inner: &Operation| ir.operations.get(ir.blocks.get(inner.block as usize)?.parent as usize);
     let around = std::iter::successors(parent(operation), |inner| parent(inner));
-    let dialect = around.filter_map(|outer| outer.name.of(text).split_once('.')).map(|(dialect, _)| dialect).next();
-    let mut names: Vec<String> =
-        dialect.into_iter().chain(["func", "builtin"]).map(|dialect| format!("{dialect}.{name}")).collect();
+    let dialect = around
+        .filter_map(|outer| outer.name.of(text).split_once('.'))
+        .map(|(dialect, _)| dialect)
+        .next();
+    let mut names: Vec<String> = dialect
+        .into_iter()
+        .chain(["func", "builtin"])
+        .map(|dialect| format!("{dialect}.{name}"))
+        .collect();
     names.dedup();
     names
 }

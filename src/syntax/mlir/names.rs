@@ -74,8 +74,14 @@ impl<'a> Names<'a> {
         let depth = self.regions.len() as u32;
         let outer = self.regions.last().filter(|_| reach != Reach::Isolated);
         let sees_from = outer.map_or(depth, |outer| outer.sees_from);
-        let taken_from = outer.filter(|_| reach == Reach::Open).map_or(depth, |outer| outer.taken_from);
-        self.regions.push(Region { defined: Vec::new(), waiting: Vec::new(), sees_from, taken_from });
+        let taken_from =
+            outer.filter(|_| reach == Reach::Open).map_or(depth, |outer| outer.taken_from);
+        self.regions.push(Region {
+            defined: Vec::new(),
+            waiting: Vec::new(),
+            sees_from,
+            taken_from,
+        });
     }
 
     pub fn look_up(&self, name: &str) -> Option<u32> {
@@ -122,7 +128,9 @@ impl<'a> Names<'a> {
         let entity = self.look_up(self.name(mention));
         match entity {
             Some(entity) => self.settle(mention, entity),
-            None => self.regions.last_mut().into_iter().for_each(|region| region.waiting.push(mention)),
+            None => {
+                self.regions.last_mut().into_iter().for_each(|region| region.waiting.push(mention))
+            }
         }
         entity.is_some()
     }
@@ -133,7 +141,11 @@ impl<'a> Names<'a> {
         let span = mention.span;
         let (name, Some(number)) = split_value(span.of(self.text)) else { return };
         let count =
-            if let Meaning::Results { count, .. } = self.ir.entities[entity as usize].meaning { count } else { 1 };
+            if let Meaning::Results { count, .. } = self.ir.entities[entity as usize].meaning {
+                count
+            } else {
+                1
+            };
         if number >= count {
             self.problem(
                 span,
@@ -155,7 +167,8 @@ impl<'a> Names<'a> {
         let is_outermost = self.regions[depth as usize].sees_from == depth;
         for mention in waiting {
             let name = self.name(mention);
-            let goes_on = depth > 0 && (name.starts_with(['#', '!']) || (name.starts_with('%') && !is_outermost));
+            let goes_on = depth > 0
+                && (name.starts_with(['#', '!']) || (name.starts_with('%') && !is_outermost));
             match self.look_up(name) {
                 _ if self.ir.mentions[mention as usize].entity != NONE => {}
                 Some(entity) => self.settle(mention, entity),
@@ -171,7 +184,9 @@ impl<'a> Names<'a> {
                 }
             }
         }
-        for (name, earlier) in self.regions.pop().into_iter().flat_map(|region| region.defined).rev() {
+        for (name, earlier) in
+            self.regions.pop().into_iter().flat_map(|region| region.defined).rev()
+        {
             match earlier {
                 Some(earlier) => self.visible.insert(name, earlier),
                 None => self.visible.remove(name),
@@ -209,11 +224,16 @@ impl<'a> Names<'a> {
         let mut previous = None;
         for (mention, is_nested) in std::mem::take(&mut self.symbol_mentions) {
             let Mention { span, operation, entity } = self.ir.mentions[mention as usize];
-            let in_table = |table: u32| self.symbols.get(&(table, symbol_name(span.of(self.text)))).copied();
+            let in_table =
+                |table: u32| self.symbols.get(&(table, symbol_name(span.of(self.text)))).copied();
             let is_module = |table: u32| {
-                self.ir.operations.get(table as usize).is_none_or(|op| super::guess::is_module(op.name.of(self.text)))
+                self.ir
+                    .operations
+                    .get(table as usize)
+                    .is_none_or(|op| super::guess::is_module(op.name.of(self.text)))
             };
-            let found = match previous.map(|entity: u32| self.ir.entities[entity as usize].meaning) {
+            let found = match previous.map(|entity: u32| self.ir.entities[entity as usize].meaning)
+            {
                 _ if entity != NONE => Some(entity),
                 Some(Meaning::Symbol { operation }) if is_nested => in_table(operation),
                 _ if is_nested => None,

@@ -55,7 +55,8 @@ pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
                 parser.previous = [token, parser.previous[0]];
             }
         }
-        if parser.frames.len() > limits::NESTING || parser.frame().brackets.len() > limits::NESTING {
+        if parser.frames.len() > limits::NESTING || parser.frame().brackets.len() > limits::NESTING
+        {
             return Err(limits::too_deep());
         }
     }
@@ -71,7 +72,12 @@ impl<'a> Parser<'a> {
 
     fn open_frame(&mut self, brace: Span, parent: u32, reach: Reach) {
         let block = self.names.ir.blocks.len() as u32;
-        self.names.ir.blocks.push(Block { label: Span::default(), parent, region: block, index: 0 });
+        self.names.ir.blocks.push(Block {
+            label: Span::default(),
+            parent,
+            region: block,
+            index: 0,
+        });
         self.frames.push(Frame { brace, block, brackets: Vec::new(), current: None });
         self.names.open(reach);
     }
@@ -87,7 +93,11 @@ impl<'a> Parser<'a> {
     }
 
     fn unclosed(&mut self, span: Span) {
-        self.names.problem(span, "unbalanced-bracket", format!("this `{}` is never closed", span.of(self.names.text)));
+        self.names.problem(
+            span,
+            "unbalanced-bracket",
+            format!("this `{}` is never closed", span.of(self.names.text)),
+        );
     }
 
     fn abandon_frame(&mut self) {
@@ -110,7 +120,10 @@ impl<'a> Parser<'a> {
 
     fn comment(&mut self, comment: Token) {
         self.part.1 |= comment.text.contains("expected-error");
-        if comment.text.trim_end() == "// -----" && self.frames.len() == 1 && self.frame().brackets.is_empty() {
+        if comment.text.trim_end() == "// -----"
+            && self.frames.len() == 1
+            && self.frame().brackets.is_empty()
+        {
             self.end_part();
             self.open_frame(Span::default(), NONE, Reach::Isolated);
             self.previous = [Token::NOTHING; 2];
@@ -119,13 +132,18 @@ impl<'a> Parser<'a> {
 
     /// Passes over the whole operations that start with `token` and do not matter to `focus`.
     fn skips_lines(&mut self, focus: &Focus, token: Token<'a>) -> bool {
-        let Some(line) = token.indent.map(|indent| (token.span.start - indent) as usize) else { return false };
+        let Some(line) = token.indent.map(|indent| (token.span.start - indent) as usize) else {
+            return false;
+        };
         let frame = &self.frames[self.frames.len() - 1];
-        let is_inside = !frame.brackets.is_empty() || frame.current.as_ref().is_some_and(|header| header.angles > 0);
-        let next = if is_inside || guess::wants_more(self.previous[0]) { line } else { focus.skip(line) };
+        let is_inside = !frame.brackets.is_empty()
+            || frame.current.as_ref().is_some_and(|header| header.angles > 0);
+        let next =
+            if is_inside || guess::wants_more(self.previous[0]) { line } else { focus.skip(line) };
         if next > line {
             self.end_operation();
-            (self.tokens, self.previous) = (Tokens::new(self.names.text, next as u32), [Token::NOTHING; 2]);
+            (self.tokens, self.previous) =
+                (Tokens::new(self.names.text, next as u32), [Token::NOTHING; 2]);
         }
         next > line
     }
@@ -150,17 +168,25 @@ impl<'a> Parser<'a> {
         let is_inside = is_nested || frame.current.as_ref().is_some_and(|header| header.angles > 0);
         let is_free = !is_inside && !guess::wants_more(previous);
         match token.kind {
-            Lexeme::Value if (begins_line && previous.kind != Lexeme::Value) || is_free || token.indent.is_some() => {
+            Lexeme::Value
+                if (begins_line && previous.kind != Lexeme::Value)
+                    || is_free
+                    || token.indent.is_some() =>
+            {
                 let mut ahead = self.tokens.clone();
                 let may_start = matches!(ahead.peek_byte(), b'=' | b':' | b',')
                     && (previous.text != ","
                         || self.previous[1].kind != Lexeme::Value
-                        || (token.indent.is_some_and(|own| own <= indent) && ahead.peek_byte() != b','));
-                let Some(name) = may_start.then(|| guess::results(token, &mut ahead, &mut self.results)).flatten()
+                        || (token.indent.is_some_and(|own| own <= indent)
+                            && ahead.peek_byte() != b','));
+                let Some(name) = may_start
+                    .then(|| guess::results(token, &mut ahead, &mut self.results))
+                    .flatten()
                 else {
                     return false;
                 };
-                let is_short_name = begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map");
+                let is_short_name =
+                    begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map");
                 if !guess::is_plain_name(name, &ahead) && !is_short_name {
                     return false;
                 }
@@ -168,12 +194,22 @@ impl<'a> Parser<'a> {
                 self.start_operation(token, name);
             }
             Lexeme::Word | Lexeme::Text
-                if begins_line || (is_free && token.kind == Lexeme::Text && previous.kind != Lexeme::Word) =>
+                if begins_line
+                    || (is_free && token.kind == Lexeme::Text && previous.kind != Lexeme::Word) =>
             {
                 let starts = match guess::is_plain_name(token, &self.tokens) {
-                    true => is_first || is_free || (token.indent <= Some(indent) && self.tokens.peek_byte() != b'}'),
-                    false if token.kind == Lexeme::Text => begins_line && is_free && self.tokens.peek_byte() == b'(',
-                    false => is_first || (is_free && guess::starts_operation(token, &self.tokens, indent)),
+                    true => {
+                        is_first
+                            || is_free
+                            || (token.indent <= Some(indent) && self.tokens.peek_byte() != b'}')
+                    }
+                    false if token.kind == Lexeme::Text => {
+                        begins_line && is_free && self.tokens.peek_byte() == b'('
+                    }
+                    false => {
+                        is_first
+                            || (is_free && guess::starts_operation(token, &self.tokens, indent))
+                    }
                 };
                 if !starts {
                     return false;
@@ -188,11 +224,15 @@ impl<'a> Parser<'a> {
             {
                 self.start_block(token);
             }
-            Lexeme::Alias if is_outermost && (begins_line || is_free) && self.tokens.peek().text == "=" => {
+            Lexeme::Alias
+                if is_outermost && (begins_line || is_free) && self.tokens.peek().text == "=" =>
+            {
                 self.results.clear();
                 self.start_operation(token, token);
-                let entity =
-                    self.names.add(token.span, Meaning::Alias { operation: self.names.ir.operations.len() as u32 - 1 });
+                let entity = self.names.add(
+                    token.span,
+                    Meaning::Alias { operation: self.names.ir.operations.len() as u32 - 1 },
+                );
                 self.names.define(entity);
             }
             _ => return false,
@@ -202,9 +242,13 @@ impl<'a> Parser<'a> {
 
     fn start_operation(&mut self, first: Token<'a>, name: Token<'a>) {
         self.end_operation();
-        let outer = self.frames.len().checked_sub(2).and_then(|outer| self.frames[outer].current.as_ref());
+        let outer =
+            self.frames.len().checked_sub(2).and_then(|outer| self.frames[outer].current.as_ref());
         if outer.is_some_and(|outer| {
-            outer.is_function && outer.name == name.text && self.indent <= outer.indent && first.indent.is_some()
+            outer.is_function
+                && outer.name == name.text
+                && self.indent <= outer.indent
+                && first.indent.is_some()
         }) {
             // Functions do not nest, so the one before lacks its closing brace.
             self.abandon_frame();
@@ -224,7 +268,8 @@ impl<'a> Parser<'a> {
             total = total.saturating_add(count);
         }
         self.check_string(name);
-        let header = Header::new(operation, name, self.indent, entity..entity + self.results.len() as u32);
+        let header =
+            Header::new(operation, name, self.indent, entity..entity + self.results.len() as u32);
         self.frame().current = Some(header);
         self.previous = [name, Token::NOTHING];
     }
@@ -248,8 +293,10 @@ impl<'a> Parser<'a> {
             let (mut index, mut ahead) = (0, self.tokens.clone());
             for token in ahead.group() {
                 if token.kind == Lexeme::Value {
-                    let entity =
-                        self.names.add(token.span, Meaning::Argument { operation, block, index, is_typed: true });
+                    let entity = self.names.add(
+                        token.span,
+                        Meaning::Argument { operation, block, index, is_typed: true },
+                    );
                     self.names.define(entity);
                     index += 1;
                 } else if token.kind == Lexeme::Alias {
@@ -263,7 +310,8 @@ impl<'a> Parser<'a> {
     }
 
     fn alias(&mut self, token: Token, operation: u32) {
-        let is_dialect = token.text.contains('.') || self.names.text[token.span.end as usize..].starts_with('<');
+        let is_dialect =
+            token.text.contains('.') || self.names.text[token.span.end as usize..].starts_with('<');
         if !is_dialect {
             let mention = self.names.note(token.span, operation);
             // A dialect's own attribute or type may hold any text.
@@ -276,7 +324,11 @@ impl<'a> Parser<'a> {
 
     fn check_string(&mut self, token: Token) {
         if token.kind == Lexeme::Text && !token.is_terminated() {
-            self.names.problem(token.span, "unterminated-string", "this string does not end on its line".to_owned());
+            self.names.problem(
+                token.span,
+                "unterminated-string",
+                "this string does not end on its line".to_owned(),
+            );
         }
     }
 
@@ -285,7 +337,8 @@ impl<'a> Parser<'a> {
         let last = self.frames.len() - 1;
         let Frame { current, brackets, .. } = &mut self.frames[last];
         let operation = current.as_ref().map_or(NONE, |header| header.operation);
-        let is_function = current.as_ref().is_some_and(|header| header.is_function && brackets.is_empty());
+        let is_function =
+            current.as_ref().is_some_and(|header| header.is_function && brackets.is_empty());
         match token.text {
             "{" if guess::opens_region(
                 self.tokens.clone(),
@@ -312,8 +365,9 @@ impl<'a> Parser<'a> {
     fn open_region(&mut self, brace: Token, operation: u32) {
         let (last, block) = (self.frames.len() - 1, self.names.ir.blocks.len() as u32);
         let header = self.frames[last].current.as_mut();
-        let (reach, arguments) =
-            header.map_or((Reach::Unknown, Vec::new()), |header| header.enter_region(&mut self.names, block));
+        let (reach, arguments) = header.map_or((Reach::Unknown, Vec::new()), |header| {
+            header.enter_region(&mut self.names, block)
+        });
         self.open_frame(brace.span, operation, reach);
         // An entry block with a label names its arguments itself, whatever the header calls them.
         let mut ahead = self.tokens.clone();
@@ -336,9 +390,11 @@ impl<'a> Parser<'a> {
                 self.frame().brackets.pop();
             }
             None if opener == "{" && self.frames.len() > 1 => self.close_frame(),
-            None => {
-                self.names.problem(closer.span, "unbalanced-bracket", format!("this `{}` closes nothing", closer.text))
-            }
+            None => self.names.problem(
+                closer.span,
+                "unbalanced-bracket",
+                format!("this `{}` closes nothing", closer.text),
+            ),
         }
     }
 }

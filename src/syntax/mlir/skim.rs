@@ -20,14 +20,19 @@ pub struct Focus<'a> {
 fn operation_name(line: &[u8]) -> Option<usize> {
     let indent = line.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
     let start = match line[indent] {
-        b'%' => indent + line[indent..].iter().position(|byte| matches!(byte, b'=' | b'\n' | b'('))? + 2,
+        b'%' => {
+            indent + line[indent..].iter().position(|byte| matches!(byte, b'=' | b'\n' | b'('))? + 2
+        }
         _ => indent,
     };
     let name = line.get(start..).filter(|_| start == indent || line[..start].ends_with(b"= "))?;
     let name = name.strip_prefix(b"\"").unwrap_or(name);
-    let length = name.iter().position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'.'))?;
+    let length = name
+        .iter()
+        .position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'.'))?;
     let is_key = matches!(name[length..], [b' ', b'=', ..] | [b',' | b'<', ..] | [b'"', b' ', ..]);
-    (name.first()?.is_ascii_alphabetic() && name[..length].contains(&b'.') && !is_key).then_some(start)
+    (name.first()?.is_ascii_alphabetic() && name[..length].contains(&b'.') && !is_key)
+        .then_some(start)
 }
 
 /// The length of the first line and whether it has braces, if its brackets balance and it has no
@@ -58,12 +63,19 @@ fn plain_line(text: &[u8]) -> Option<(usize, bool)> {
 
 impl<'a> Focus<'a> {
     /// Nothing, if the question needs the whole file: all that is known about an operation does.
-    pub fn new(text: &'a str, cursor: u32, needs_uses: bool, needs_operands: bool) -> Option<Focus<'a>> {
-        let line = memchr::memrchr(b'\n', text.as_bytes().get(..cursor as usize)?).map_or(0, |end| end + 1);
+    pub fn new(
+        text: &'a str,
+        cursor: u32,
+        needs_uses: bool,
+        needs_operands: bool,
+    ) -> Option<Focus<'a>> {
+        let line = memchr::memrchr(b'\n', text.as_bytes().get(..cursor as usize)?)
+            .map_or(0, |end| end + 1);
         let mut tokens = Tokens::new(text, line as u32);
         let token = std::iter::repeat_with(|| tokens.take_any())
             .find(|token| token.span.end > cursor || token.kind == Lexeme::End)?;
-        let name = matches!(token.kind, Lexeme::Value | Lexeme::Alias).then(|| split_value(token.text).0);
+        let name =
+            matches!(token.kind, Lexeme::Value | Lexeme::Alias).then(|| split_value(token.text).0);
         let is_operation = matches!(token.kind, Lexeme::Word | Lexeme::Text);
         (!(is_operation && (needs_uses || needs_operands))).then_some(Focus {
             text,
@@ -82,7 +94,8 @@ impl<'a> Focus<'a> {
         {
             let line = &text[start..start + length];
             // Without a region, a line can only define what stands before the operation's name.
-            let relevant = if self.needs_uses || has_braces { line } else { &line[..name.min(length)] };
+            let relevant =
+                if self.needs_uses || has_braces { line } else { &line[..name.min(length)] };
             let has = |word: &str| {
                 relevant
                     .windows(word.len())

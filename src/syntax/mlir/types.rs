@@ -23,7 +23,10 @@ fn read_type<'a>(tokens: &mut Tokens<'a>, in_list: bool) -> (Option<Span>, &'a s
 /// The type in `%name: type`, given the name.
 pub fn argument_type(text: &str, name: Span) -> Option<&str> {
     let mut tokens = Tokens::new(text, name.end);
-    (tokens.take().text == ":").then(|| read_type(&mut tokens, true).0).flatten().map(|span| span.of(text))
+    (tokens.take().text == ":")
+        .then(|| read_type(&mut tokens, true).0)
+        .flatten()
+        .map(|span| span.of(text))
 }
 
 /// The result types of an operation in generic form. Custom syntax may mean anything by a type.

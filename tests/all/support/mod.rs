@@ -29,7 +29,8 @@ pub struct Output {
 
 impl Output {
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON in {:?}; {}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no JSON in {:?}; {}", self.stdout, self.stderr))
     }
 
     pub fn lines(&self) -> Vec<Value> {
@@ -39,24 +40,37 @@ impl Output {
 
 pub fn run(command: &mut Command, input: &[u8]) -> Output {
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use tools/test"));
+    let mut child =
+        child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use tools/test"));
     let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
     std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Output { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Output {
+        status: output.status.code().unwrap_or(-1),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }
 
 impl Project {
     pub fn new(fixture: &str) -> Project {
         let directory = tempfile::Builder::new().prefix("ffinav").tempdir().unwrap();
         let home = directory.path().canonicalize().unwrap();
-        let mut project =
-            Project { _directory: directory, root: home.join("project"), home, cursor: None, marks: Vec::new() };
+        let mut project = Project {
+            _directory: directory,
+            root: home.join("project"),
+            home,
+            cursor: None,
+            marks: Vec::new(),
+        };
         project.write(".ffinav.toml", "");
-        let indent =
-            fixture.lines().find(|line| !line.trim().is_empty()).map_or(0, |line| line.len() - line.trim_start().len());
-        let text: Vec<&str> = fixture.lines().map(|line| line.get(indent..).unwrap_or("")).collect();
+        let indent = fixture
+            .lines()
+            .find(|line| !line.trim().is_empty())
+            .map_or(0, |line| line.len() - line.trim_start().len());
+        let text: Vec<&str> =
+            fixture.lines().map(|line| line.get(indent..).unwrap_or("")).collect();
         for file in format!("\n{}", text.join("\n")).split("\n//- ").skip(1) {
             let (path, body) = file.split_once('\n').unwrap_or((file, ""));
             let mut marked = 0;
@@ -65,8 +79,11 @@ impl Project {
                     project.cursor = Some((path.to_owned(), number, column + 1));
                 }
                 if line.contains('^') && line.chars().all(|c| "/#^ ".contains(c)) {
-                    let starts = line.match_indices('^').filter(|(at, _)| !line[..*at].ends_with('^'));
-                    project.marks.extend(starts.map(|(at, _)| format!("{path}:{marked}:{}", at + 1)));
+                    let starts =
+                        line.match_indices('^').filter(|(at, _)| !line[..*at].ends_with('^'));
+                    project
+                        .marks
+                        .extend(starts.map(|(at, _)| format!("{path}:{marked}:{}", at + 1)));
                 } else {
                     marked = number;
                 }
@@ -79,7 +96,13 @@ impl Project {
     /// A copy of `fixtures/shapes`.
     pub fn shapes() -> Project {
         let project = Project::new("");
-        run(Command::new("cp").arg("-R").arg(format!("{CHECKOUT}/fixtures/shapes/.")).arg(&project.root), b"");
+        run(
+            Command::new("cp")
+                .arg("-R")
+                .arg(format!("{CHECKOUT}/fixtures/shapes/."))
+                .arg(&project.root),
+            b"",
+        );
         project
     }
 
@@ -96,7 +119,11 @@ impl Project {
     /// A command in the project, with a home of its own and the binary on PATH.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         command
             .current_dir(&self.root)
             .env("HOME", &self.home)
@@ -124,9 +151,17 @@ impl Project {
     pub fn ask(&self, request: Value) -> Value {
         let line = format!("{request}\n");
         let stateless = self.pipe(&["query", "--no-cache"], line.as_bytes()).json();
-        assert_eq!(stateless, self.pipe(&["query", "--no-cache"], line.repeat(14).as_bytes()).lines()[0], "in a batch");
+        assert_eq!(
+            stateless,
+            self.pipe(&["query", "--no-cache"], line.repeat(14).as_bytes()).lines()[0],
+            "in a batch"
+        );
         assert_eq!(self.run(&["cache", "build"]).status, 0);
-        assert_eq!(stateless, self.pipe(&["query"], line.as_bytes()).json(), "through the snapshot");
+        assert_eq!(
+            stateless,
+            self.pipe(&["query"], line.as_bytes()).json(),
+            "through the snapshot"
+        );
         assert_fits_schema(&stateless);
         stateless
     }
@@ -171,8 +206,10 @@ pub fn field(response: &Value, name: &str) -> Vec<String> {
 
 pub fn assert_fits_schema(value: &Value) {
     static SCHEMA: std::sync::LazyLock<jsonschema::Validator> = std::sync::LazyLock::new(|| {
-        jsonschema::validator_for(&serde_json::from_str(include_str!("../../../docs/protocol.schema.json")).unwrap())
-            .unwrap()
+        jsonschema::validator_for(
+            &serde_json::from_str(include_str!("../../../docs/protocol.schema.json")).unwrap(),
+        )
+        .unwrap()
     });
     assert!(SCHEMA.is_valid(value), "{value} does not fit the schema");
 }

@@ -8,7 +8,8 @@ pub struct Terminal<'a>(&'a Project);
 impl<'a> Terminal<'a> {
     pub fn start(project: &'a Project, command: &[&str]) -> Terminal<'a> {
         let terminal = Terminal(project);
-        let started = terminal.tmux(&[&["new-session", "-d", "-x", "160", "-y", "40", "env"], command].concat());
+        let started = terminal
+            .tmux(&[&["new-session", "-d", "-x", "160", "-y", "40", "env"], command].concat());
         assert_eq!(started.status, 0, "{}", started.stderr);
         terminal
     }
@@ -16,7 +17,13 @@ impl<'a> Terminal<'a> {
     fn tmux(&self, arguments: &[&str]) -> Output {
         let mut command = self.0.command("tmux");
         command.env("LANG", "C.UTF-8").env("SHELL", "/bin/sh").env_remove("TMUX");
-        run(command.args(["-u", "-f", "/dev/null", "-S"]).arg(self.0.home.join("tmux")).args(arguments), b"")
+        run(
+            command
+                .args(["-u", "-f", "/dev/null", "-S"])
+                .arg(self.0.home.join("tmux"))
+                .args(arguments),
+            b"",
+        )
     }
 
     /// Each item is a key's name or plain text.
@@ -39,8 +46,16 @@ impl<'a> Terminal<'a> {
     #[track_caller]
     pub fn expect(&self, texts: &[&str]) -> &Self {
         let start = Instant::now();
-        while !self.screen().lines().any(|line| texts.iter().all(|text| format!("{line} ").contains(text))) {
-            assert!(start.elapsed() < Duration::from_secs(30), "no {texts:?} in:\n{}", self.screen());
+        while !self
+            .screen()
+            .lines()
+            .any(|line| texts.iter().all(|text| format!("{line} ").contains(text)))
+        {
+            assert!(
+                start.elapsed() < Duration::from_secs(30),
+                "no {texts:?} in:\n{}",
+                self.screen()
+            );
             std::thread::sleep(Duration::from_millis(40));
         }
         self

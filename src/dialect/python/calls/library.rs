@@ -10,7 +10,9 @@ use ruff_python_ast::{Expr, ExprCall};
 impl<'a> Reader<'a> {
     /// The namespace of the `Library` that a name is bound to.
     fn namespace(&self, library: &Expr) -> Option<Handle> {
-        let Node::Operators(name) = self.get(self.scopes.look_up(&library.as_name_expr()?.id)?.0.node) else {
+        let Node::Operators(name) =
+            self.get(self.scopes.look_up(&library.as_name_expr()?.id)?.0.node)
+        else {
             return None;
         };
         Some(Handle::of(Root::Named(self.facts.python.name(name).to_owned())))
@@ -27,7 +29,9 @@ impl<'a> Reader<'a> {
         let role = match name {
             "define" | "custom_op" | "triton_op" => Role::Definition,
             "impl" | "register_kernel" => Role::Implementation,
-            "register_fake" | "impl_abstract" | "register_autograd" | "register_vmap" => Role::Reference,
+            "register_fake" | "impl_abstract" | "register_autograd" | "register_vmap" => {
+                Role::Reference
+            }
             "Library" | "_scoped_library" if self.dotted(callee).contains("library.") => {
                 let namespace = self.literal(call.arguments.args.first()?)?.text;
                 let namespace = self.name(namespace);
@@ -36,7 +40,8 @@ impl<'a> Reader<'a> {
             _ => return None,
         };
         let arguments = &call.arguments.args[..];
-        let receiver = call.func.as_attribute_expr().and_then(|method| self.namespace(&method.value));
+        let receiver =
+            call.func.as_attribute_expr().and_then(|method| self.namespace(&method.value));
         let (library, arguments) = match (receiver, self.namespace(arguments.first()?)) {
             (Some(library), _) => (library, arguments),
             _ if !self.dotted(callee).contains("library.") => return None,
@@ -44,8 +49,13 @@ impl<'a> Reader<'a> {
             (None, None) => (Handle::of(Root::Unknown), arguments),
         };
         let schema = self.literal(arguments.first()?)?;
-        let fact = torch::operator(&schema.text, role, schema.span, schema.span != schema.whole, library)?;
-        let bindings = arguments.get(1).and_then(|function| self.function_named(function)).into_iter().collect();
+        let fact =
+            torch::operator(&schema.text, role, schema.span, schema.span != schema.whole, library)?;
+        let bindings = arguments
+            .get(1)
+            .and_then(|function| self.function_named(function))
+            .into_iter()
+            .collect();
         self.add(Fact { bindings, ..fact }, decorated);
         Some(NodeId::UNKNOWN)
     }

@@ -17,7 +17,10 @@ impl<'a> Expander<'a, '_> {
         let number_of = |token: &Token| parameters.iter().position(|name| *name == token.text);
         let argument = |number: usize| arguments.get(number).map_or(&[][..], Vec::as_slice);
         let is_rest = |number: usize| define.variadic && number + 1 == parameters.len();
-        let body = without_options(&define.body, define.variadic && !argument(parameters.len() - 1).is_empty());
+        let body = without_options(
+            &define.body,
+            define.variadic && !argument(parameters.len() - 1).is_empty(),
+        );
         let mut expanded: Vec<Option<Vec<Token>>> = vec![None; parameters.len()];
         let (mut output, mut at) = (Vec::<Token>::new(), 0);
         // Whether the next piece is pasted on, and whether there is a piece to paste it to.
@@ -37,7 +40,9 @@ impl<'a> Expander<'a, '_> {
                     vec![self.stringify(argument(number), made)]
                 }
                 (None, Some(number))
-                    if pasting && is_rest(number) && output.last().is_some_and(|comma| comma.text == ",") =>
+                    if pasting
+                        && is_rest(number)
+                        && output.last().is_some_and(|comma| comma.text == ",") =>
                 {
                     pasting = false;
                     if argument(number).is_empty() {
@@ -45,12 +50,14 @@ impl<'a> Expander<'a, '_> {
                     }
                     argument(number).to_vec()
                 }
-                (None, Some(number)) if pasting || body.get(at).is_some_and(|next| next.text == "##") => {
+                (None, Some(number))
+                    if pasting || body.get(at).is_some_and(|next| next.text == "##") =>
+                {
                     argument(number).to_vec()
                 }
-                (None, Some(number)) => {
-                    expanded[number].get_or_insert_with(|| self.expand_argument(argument(number), forced)).clone()
-                }
+                (None, Some(number)) => expanded[number]
+                    .get_or_insert_with(|| self.expand_argument(argument(number), forced))
+                    .clone(),
                 (None, None) => vec![made],
             };
             self.charge(piece.len());
@@ -115,8 +122,13 @@ impl<'a> Expander<'a, '_> {
 
 /// The text that tokens were taken from.
 fn origin(tokens: &[Token]) -> (Span, u8) {
-    let spelled = tokens.iter().filter(|token| token.span.width() > 0).map(|token| (token.span, token.source));
-    spelled.reduce(|(a, source), (b, other)| (if source == other { a.join(b) } else { a }, source)).unwrap_or_default()
+    let spelled = tokens
+        .iter()
+        .filter(|token| token.span.width() > 0)
+        .map(|token| (token.span, token.source));
+    spelled
+        .reduce(|(a, source), (b, other)| (if source == other { a.join(b) } else { a }, source))
+        .unwrap_or_default()
 }
 
 /// The body with each `__VA_OPT__(…)` replaced by its contents, or by nothing.

@@ -55,7 +55,14 @@ impl<'a> Header<'a> {
         !self.binders.is_empty()
     }
 
-    pub fn take(&mut self, names: &mut Names, token: Token, previous: [Token; 2], brackets: &[Token], ahead: &Tokens) {
+    pub fn take(
+        &mut self,
+        names: &mut Names,
+        token: Token,
+        previous: [Token; 2],
+        brackets: &[Token],
+        ahead: &Tokens,
+    ) {
         let is_outermost = brackets.is_empty() && self.angles == 0;
         let operation = &mut names.ir.operations[self.operation as usize];
         match (token.kind, token.text) {
@@ -81,14 +88,19 @@ impl<'a> Header<'a> {
             }
             (_, "<") if previous[0].span.end == token.span.start => self.angles += 1,
             (_, ">") => self.angles = self.angles.saturating_sub(1),
-            (_, "(") if !self.is_generic && guess::binds_list(ahead.clone()) => self.binding_list = token.span.start,
-            (_, "loc") if is_outermost && ahead.peek_byte() == b'(' => operation.location = token.span.start,
+            (_, "(") if !self.is_generic && guess::binds_list(ahead.clone()) => {
+                self.binding_list = token.span.start
+            }
+            (_, "loc") if is_outermost && ahead.peek_byte() == b'(' => {
+                operation.location = token.span.start
+            }
             (_, "->") if is_outermost && self.is_generic && operation.result_types == NONE => {
                 operation.result_types = token.span.end
             }
             _ => {}
         }
-        self.is_at_start &= matches!(token.kind, Lexeme::Word | Lexeme::Text) && brackets.is_empty()
+        self.is_at_start &= matches!(token.kind, Lexeme::Word | Lexeme::Text)
+            && brackets.is_empty()
             || token.text == "{"
             || (!brackets.is_empty() && token.kind != Lexeme::Symbol);
     }
@@ -108,7 +120,8 @@ impl<'a> Header<'a> {
             ahead.peek().text
         };
         let in_parentheses = bracket.filter(|bracket| bracket.text == "(");
-        let starts_item = previous[0].text == "(" || (previous[0].text == "," && previous[1].kind != Lexeme::Value);
+        let starts_item = previous[0].text == "("
+            || (previous[0].text == "," && previous[1].kind != Lexeme::Value);
         let is_typed = in_parentheses.is_some() && next == ":" && starts_item;
         let is_listed = in_parentheses.is_some_and(|open| open.span.start == self.binding_list);
         let is_new = || names.look_up(token.text).is_none();
@@ -131,9 +144,17 @@ impl<'a> Header<'a> {
         }
     }
 
-    fn argument(&self, names: &mut Names, mention: u32, block: u32, index: u32, is_typed: bool) -> u32 {
+    fn argument(
+        &self,
+        names: &mut Names,
+        mention: u32,
+        block: u32,
+        index: u32,
+        is_typed: bool,
+    ) -> u32 {
         let span = names.ir.mentions[mention as usize].span;
-        let entity = names.add(span, Meaning::Argument { operation: self.operation, block, index, is_typed });
+        let entity = names
+            .add(span, Meaning::Argument { operation: self.operation, block, index, is_typed });
         names.ir.mentions[mention as usize].entity = entity;
         entity
     }
