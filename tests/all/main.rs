@@ -13,6 +13,7 @@ mod lsp;
 mod macros;
 mod mlir;
 mod neovim;
+mod pinned;
 mod properties;
 mod protocol;
 mod snapshot;

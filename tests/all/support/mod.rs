@@ -21,6 +21,13 @@ pub struct Project {
     marks: Vec<String>,
 }
 
+/// Both count from 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
 pub struct Output {
     pub status: i32,
     pub stdout: String,
@@ -93,13 +100,17 @@ impl Project {
         project
     }
 
-    /// A copy of `fixtures/shapes`.
     pub fn shapes() -> Project {
+        Project::copy_of("shapes")
+    }
+
+    /// A copy of a directory in `fixtures`.
+    pub fn copy_of(fixture: &str) -> Project {
         let project = Project::new("");
         run(
             Command::new("cp")
                 .arg("-R")
-                .arg(format!("{CHECKOUT}/fixtures/shapes/."))
+                .arg(format!("{CHECKOUT}/fixtures/{fixture}/."))
                 .arg(&project.root),
             b"",
         );
@@ -141,6 +152,15 @@ impl Project {
 
     pub fn pipe(&self, arguments: &[&str], input: &[u8]) -> Output {
         run(self.command(BINARY).args(arguments), input)
+    }
+
+    /// The responses of one `query` process to `requests`.
+    pub fn batch(&self, flags: &[&str], requests: &[Value]) -> Vec<Value> {
+        let input: String = requests.iter().map(|request| format!("{request}\n")).collect();
+        let output = self.pipe(&[&["query"], flags].concat(), input.as_bytes());
+        let responses = output.lines();
+        assert_eq!((output.status, responses.len()), (0, requests.len()), "{}", output.stderr);
+        responses
     }
 
     pub fn shell(&self, script: &str) -> Output {
@@ -198,10 +218,27 @@ impl Project {
     }
 }
 
+/// Where each word of `text` starts, with columns in bytes.
+pub fn word_starts(text: &str) -> Vec<Position> {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut starts = Vec::new();
+    for (content, line) in text.lines().zip(1..) {
+        for (offset, c) in content.char_indices() {
+            if is_in_word(c) && !content[..offset].ends_with(is_in_word) {
+                starts.push(Position { line, column: offset as u32 + 1 });
+            }
+        }
+    }
+    starts
+}
+
+pub fn results(response: &Value) -> &[Value] {
+    response["results"].as_array().unwrap_or_else(|| panic!("no results in {response}"))
+}
+
 /// One field of every result.
 pub fn field(response: &Value, name: &str) -> Vec<String> {
-    let results = response["results"].as_array().unwrap_or_else(|| panic!("{response}"));
-    results.iter().map(|result| result[name].as_str().unwrap_or("").to_owned()).collect()
+    results(response).iter().map(|result| result[name].as_str().unwrap_or("").to_owned()).collect()
 }
 
 pub fn assert_fits_schema(value: &Value) {
