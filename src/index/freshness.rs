@@ -9,6 +9,15 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
+/// A file that a request brings or names, with the text that counts for it.
+#[derive(Clone)]
+pub struct Overlay {
+    pub path: String,
+    pub source: Arc<Source>,
+    /// The text came with the request, and not from the disk.
+    pub is_unsaved: bool,
+}
+
 impl Seen {
     fn of(stamp: Option<Stamp>, now: i64) -> Seen {
         stamp.map_or(Seen::Absent, |stamp| {
@@ -126,9 +135,9 @@ impl Index {
 
     /// Makes the files of a request part of the index: each with its unsaved text, or with the text
     /// that the request read. The files of the request before return to what the disk has.
-    pub fn overlay(&mut self, files: &[(String, Arc<Source>, bool)]) {
+    pub fn overlay(&mut self, files: &[Overlay]) {
         let (mut buffers, mut named) = (FxHashMap::default(), FxHashSet::default());
-        for (path, source, is_unsaved) in files {
+        for Overlay { path, source, is_unsaved } in files {
             let Some(language) = Language::of(path) else { continue };
             let directory = self.tree.add_directory(paths::parent(path));
             let file = self.tree.add_file(directory, paths::file_name(path).to_owned(), language);

@@ -14,6 +14,7 @@ mod postings;
 mod search;
 mod snapshot;
 
+pub use freshness::Overlay;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 
 use crate::model::{Facts, FileId, Needle, Rules, Term};

@@ -1,10 +1,10 @@
 //! `cache build`, `cache status` and `cache clear`.
 
-use super::{Engine, Request};
-use crate::index::{Index, Snapshot, SnapshotState};
+use crate::index::{Index, Project, Snapshot, SnapshotState};
 use crate::link::Catalog;
 use crate::model::Failure;
 use serde::Serialize;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, clap::Subcommand)]
 pub enum CacheAction {
@@ -24,32 +24,27 @@ pub struct CacheReport {
     pub bytes: u64,
 }
 
-impl Engine {
-    pub fn cache(
-        &mut self,
-        action: CacheAction,
-        request: &Request,
-        progress: &(dyn Fn(usize, usize) + Sync),
-    ) -> Result<CacheReport, Failure> {
-        let project = self.prepare(request)?.project;
-        let snapshot = Snapshot::of(&project.workspace)?;
-        let (state, files) = match action {
-            CacheAction::Status => snapshot.state(project),
-            CacheAction::Clear => snapshot.clear().map(|()| (SnapshotState::Missing, 0))?,
-            CacheAction::Build => {
-                let mut index = Index::complete(project, progress);
-                snapshot.save(&mut index)?;
-                let files = index.tree().live().count();
-                // The process is about to end, and freeing every fact would add a tenth to its time.
-                std::mem::forget(index);
-                (SnapshotState::Fresh, files)
-            }
-        };
-        Ok(CacheReport {
-            state,
-            files,
-            path: snapshot.path().to_string_lossy().into_owned(),
-            bytes: snapshot.bytes(),
-        })
-    }
+pub fn cache(
+    project: Arc<Project>,
+    action: CacheAction,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Result<CacheReport, Failure> {
+    let snapshot = Snapshot::of(&project.workspace)?;
+    let (state, files) = match action {
+        CacheAction::Status => snapshot.state(project),
+        CacheAction::Clear => {
+            snapshot.clear()?;
+            (SnapshotState::Missing, 0)
+        }
+        CacheAction::Build => {
+            let mut index = Index::complete(project, progress);
+            snapshot.save(&mut index)?;
+            let files = index.tree().live().count();
+            // The process is about to end, and freeing every fact would add a tenth to its time.
+            std::mem::forget(index);
+            (SnapshotState::Fresh, files)
+        }
+    };
+    let path = snapshot.path().to_string_lossy().into_owned();
+    Ok(CacheReport { state, path, files, bytes: snapshot.bytes() })
 }

@@ -3,10 +3,13 @@
 //! A made-up name is put at the cursor. The key that it would have shows the prefix and the kind
 //! that belong there, so every form of use can be completed without code of its own.
 
-use super::engine::bad_request;
-use super::{Engine, Range, Request, suggest};
+use super::context::Query;
+use super::cursor::may_be_on_key;
+use super::request::bad_request;
+use super::response::Range;
+use super::suggest;
 use crate::link::Linker;
-use crate::model::{Failure, Kind};
+use crate::model::{Failure, Key, Kind};
 use crate::source::{Position, Source, Span, word_around};
 use std::sync::Arc;
 
@@ -20,62 +23,77 @@ pub struct Completion {
     pub range: Range,
 }
 
-impl Engine {
-    pub fn complete(&mut self, request: &Request) -> Result<Vec<Completion>, Failure> {
-        let mut query = self.prepare(request)?;
-        let (Some(mut file), Some(line), Some(column)) =
-            (query.file.clone(), request.line, request.column)
-        else {
-            return Err(bad_request("completion needs a cursor"));
-        };
-        let typed = file.source.clone();
-        let Some(offset) = typed.offset(Position { line, column }, request.unit) else {
-            return Ok(Vec::new());
-        };
-        let (before, after) = typed.text.split_at(offset as usize);
-        file.source = Arc::new(Source::new([before, PROBE, after].concat()));
-        query.overlays.pop();
-        query.overlays.push((file.path.clone(), file.source.clone(), true));
-        if !super::cursor::may_be_on_key(&mut query, &file, offset) {
-            return Ok(Vec::new());
+/// A sort of key that belongs at the cursor.
+struct Pattern<'k> {
+    /// The key that the made-up name has.
+    probed: &'k Key,
+    /// The start of that key, which is not spelled at the cursor: `shape.` for an attribute of a
+    /// module that holds the keys `shape.*`, and nothing for a string.
+    prefix: &'k str,
+}
+
+impl Pattern<'_> {
+    /// How `key` is spelled at the cursor, if it belongs there.
+    fn spelling<'k>(&self, key: &'k Key) -> Option<&'k str> {
+        let renamed = Key { text: self.probed.text.clone(), ..key.clone() };
+        if !self.probed.same(&renamed) {
+            return None;
         }
-        let word = word_around(file.source.text.as_bytes(), offset as usize);
-        let probed =
-            query.indexed(&file).and_then(|(index, id)| Linker::new(index).probe(id, offset));
-        let Some((wanted, span)) = probed.filter(|(_, span)| span.contains(offset)) else {
-            return Ok(Vec::new());
-        };
-        // An attribute spells only the end of its key, and a string all of it.
-        let Some(prefix) = wanted
-            .iter()
-            .map(|key| key.text.strip_suffix(span.of(&file.source.text)))
-            .collect::<Option<Vec<_>>>()
-        else {
-            return Ok(Vec::new());
-        };
-        let is_attribute =
-            span == word && !file.source.text[..span.start as usize].ends_with(['"', '\'']);
-        let range = Range::new(
-            &typed,
-            Span { start: span.start, end: span.end - PROBE.len() as u32 },
-            request.unit,
-        );
-        let mut keys = suggest::all_keys(query.index());
-        keys.sort();
-        keys.dedup_by(|a, b| a.text == b.text && a.kind == b.kind);
-        let complete = |key: crate::model::Key| {
-            let fits = |(like, _): &(&crate::model::Key, &&str)| {
-                like.same(&crate::model::Key { text: like.text.clone(), ..key.clone() })
-            };
-            let text = wanted
-                .iter()
-                .zip(&prefix)
-                .filter(fits)
-                .find_map(|(_, prefix)| key.text.strip_prefix(prefix))?
-                .to_owned();
-            (!(is_attribute && text.contains(['.', ':']) || text.contains(PROBE)))
-                .then_some(Completion { text, key: key.text, kind: key.kind, range })
-        };
-        Ok(keys.into_iter().filter_map(complete).collect())
+        key.text.strip_prefix(self.prefix)
     }
+}
+
+pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
+    let request = query.request;
+    let (Some(mut file), Some(line), Some(column)) =
+        (query.file.clone(), request.line, request.column)
+    else {
+        return Err(bad_request("completion needs a cursor"));
+    };
+    let typed = file.source.clone();
+    let Some(offset) = typed.offset(Position { line, column }, request.unit) else {
+        return Ok(Vec::new());
+    };
+
+    // The index is to see the text with the probe, in place of the file's own overlay.
+    let (before, after) = typed.text.split_at(offset as usize);
+    file.source = Arc::new(Source::new([before, PROBE, after].concat()));
+    query.overlays.pop();
+    query.overlays.push(file.unsaved());
+    if !may_be_on_key(query, &file, offset) {
+        return Ok(Vec::new());
+    }
+    let probed = query.indexed(&file).and_then(|(index, id)| Linker::new(index).probe(id, offset));
+    let Some((probed_keys, span)) = probed.filter(|(_, span)| span.contains(offset)) else {
+        return Ok(Vec::new());
+    };
+
+    let text = &file.source.text;
+    let mut patterns = Vec::new();
+    for probed in &probed_keys {
+        let Some(prefix) = probed.text.strip_suffix(span.of(text)) else { return Ok(Vec::new()) };
+        patterns.push(Pattern { probed, prefix });
+    }
+    let is_attribute = span == word_around(text.as_bytes(), offset as usize)
+        && !text[..span.start as usize].ends_with(['"', '\'']);
+    let replaced = Span { start: span.start, end: span.end - PROBE.len() as u32 };
+    let range = Range::new(&typed, replaced, request.unit);
+
+    let mut keys = suggest::all_keys(query.index());
+    keys.sort();
+    keys.dedup_by(|a, b| a.text == b.text && a.kind == b.kind);
+    let mut completions = Vec::new();
+    for key in keys {
+        let Some(spelling) = patterns.iter().find_map(|pattern| pattern.spelling(&key)) else {
+            continue;
+        };
+        // An attribute is one word, so it cannot reach a key with a longer prefix.
+        let is_out_of_reach = is_attribute && spelling.contains(['.', ':']);
+        if is_out_of_reach || spelling.contains(PROBE) {
+            continue;
+        }
+        let text = spelling.to_owned();
+        completions.push(Completion { text, key: key.text, kind: key.kind, range });
+    }
+    Ok(completions)
 }

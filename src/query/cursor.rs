@@ -2,7 +2,8 @@
 //!
 //! Each `gd` that falls back to a language server pays for this, so it never walks the tree.
 
-use super::engine::{Open, Query};
+use super::context::Query;
+use super::open::Open;
 use crate::model::Facts;
 use crate::source::{Language, Span, is_macro_like, word_around};
 use crate::syntax::cpp::{NoHeaders, is_keyword, lex};

@@ -1,27 +1,31 @@
 //! `def`: where a key is registered or defined.
 
-use super::navigate::Topic;
+use super::topic::Topic;
 use crate::index::Index;
 use crate::link::{Catalog, Linker};
 use crate::model::{Kind, Role, Site, Space};
 
 pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = topic.definitions(linker);
-    let mut prefer = |wanted: &dyn Fn(&Site) -> bool| {
-        if sites.iter().any(wanted) {
-            sites.retain(wanted);
-        }
-    };
-    prefer(&|site| site.role == Role::Definition);
-    // An object is defined on both sides of the border. From one, go to the other; from a use of the
-    // C++ class, go to its type key.
-    if let Some(from) = topic
-        .site
-        .as_ref()
-        .filter(|_| topic.key.kind == Kind::Type && topic.key.space == Space::Registry)
-    {
+    prefer(&mut sites, |site| site.role == Role::Definition);
+
+    // An object is defined on both sides of the border. From one, go to the other; from a use of
+    // the C++ class, go to its type key.
+    let is_object = topic.key.kind == Kind::Type && topic.key.space == Space::Registry;
+    if is_object && let Some(from) = &topic.site {
         let language = |site: &Site| index.tree().file(site.file).language;
-        prefer(&|site| (language(site) != language(from)) == (from.role == Role::Definition));
+        if from.role == Role::Definition {
+            prefer(&mut sites, |site| language(site) != language(from));
+        } else {
+            prefer(&mut sites, |site| language(site) == language(from));
+        }
     }
     sites
+}
+
+/// Keeps only the wanted sites, unless that would leave none.
+fn prefer(sites: &mut Vec<Site>, is_wanted: impl Fn(&Site) -> bool) {
+    if sites.iter().any(&is_wanted) {
+        sites.retain(is_wanted);
+    }
 }

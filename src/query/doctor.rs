@@ -1,8 +1,9 @@
 //! `doctor`: what ffinav sees in a workspace.
 
-use super::{CacheAction, CacheReport, Engine, Request, list};
+use super::cache::{CacheAction, CacheReport, cache};
+use super::context::Query;
+use super::sweep::all_definitions;
 use crate::link::Catalog;
-use crate::model::Failure;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -20,33 +21,37 @@ pub struct Report {
     pub skipped: Vec<String>,
 }
 
-impl Engine {
-    pub fn doctor(&mut self, request: &Request) -> Result<Report, Failure> {
-        let snapshot = self.cache(CacheAction::Status, request, &|_, _| ()).ok();
-        let mut query = self.prepare(request)?;
-        let index = query.complete_index();
-        let (mut files, mut dialects) = (BTreeMap::new(), BTreeMap::new());
-        index.tree().live().for_each(|file| {
-            *files.entry(index.tree().file(file).language.name()).or_default() += 1
-        });
-        list::all_definitions(index)
-            .into_iter()
-            .for_each(|site| *dialects.entry(site.key.dialect).or_default() += 1);
-        let roots = &index.project.workspace.roots;
-        let shallow = roots.iter().filter(|root| root.shallow).map(|root| {
-            format!(
-                "the directories in {} are not searched: it is no project; use --root",
-                root.path
-            )
-        });
-        Ok(Report {
-            binary_version: env!("CARGO_PKG_VERSION"),
-            config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),
-            roots: roots.iter().map(|root| root.path.clone()).collect(),
-            skipped: [shallow.collect(), query.finish()].concat(),
-            files,
-            dialects,
-            snapshot,
-        })
+pub fn doctor(mut query: Query) -> Report {
+    let project = query.project.clone();
+    // This comes first, since getting the index brings the snapshot up to date.
+    let snapshot = cache(project.clone(), CacheAction::Status, &|_, _| ()).ok();
+
+    let index = query.complete_index();
+    let mut files = BTreeMap::new();
+    for file in index.tree().live() {
+        *files.entry(index.tree().file(file).language.name()).or_default() += 1;
+    }
+    let mut dialects = BTreeMap::new();
+    for site in all_definitions(index) {
+        *dialects.entry(site.key.dialect).or_default() += 1;
+    }
+
+    let roots = &project.workspace.roots;
+    let mut skipped = Vec::new();
+    for root in roots.iter().filter(|root| root.shallow) {
+        let path = &root.path;
+        skipped.push(format!(
+            "the directories in {path} are not searched: it is no project; use --root"
+        ));
+    }
+    skipped.extend(query.finish());
+    Report {
+        binary_version: env!("CARGO_PKG_VERSION"),
+        roots: roots.iter().map(|root| root.path.clone()).collect(),
+        config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),
+        files,
+        dialects,
+        snapshot,
+        skipped,
     }
 }

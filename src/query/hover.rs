@@ -1,6 +1,6 @@
 //! `hover` on a key: its kind and place, and the signature and comment of what it binds.
 
-use super::navigate::Topic;
+use super::topic::Topic;
 use super::{device, locations};
 use crate::document::markdown::{code, comment, fence, list};
 use crate::document::{Detail, Hover};
@@ -37,12 +37,17 @@ struct Bound {
 }
 
 impl Bound {
+    /// Fills in what is not known yet, so the first to tell is believed.
     fn learn(&mut self, signature: Option<String>, language: Language, doc: Option<String>) {
-        self.signature = self
-            .signature
-            .take()
-            .or(signature.filter(|text| !text.is_empty()).map(|text| (text, language)));
-        self.doc = self.doc.take().or(doc);
+        if self.signature.is_none()
+            && let Some(text) = signature
+            && !text.is_empty()
+        {
+            self.signature = Some((text, language));
+        }
+        if self.doc.is_none() {
+            self.doc = doc;
+        }
     }
 }
 
@@ -100,7 +105,8 @@ fn tokens(text: &str) -> Code<'_> {
     Code::new(lex(text).map(|(token, _)| token).collect()).unwrap_or_default()
 }
 
-/// The names in a signature's parameter list. C++ and schemas put a name last, Python and Rust first.
+/// The names in a signature's parameter list. C++ and schemas put a name last, Python and Rust
+/// first.
 fn parameters(signature: &str, language: Language) -> Option<Vec<String>> {
     let code = tokens(signature);
     let names_first = language == Language::Rust
@@ -137,51 +143,37 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     definitions.sort_by_key(|site| index.tree().file(site.file).language == Language::Python);
     let mut bound = bound(index, linker, &definitions[..definitions.len().min(SHOWN)]);
     if key.space == Space::Mlir {
-        bound.doc = linker
-            .operations()
-            .iter()
-            .find(|declared| declared.name == key.text)
-            .and_then(|declared| declared.summary.clone());
+        let record = linker.operations().iter().find(|declared| declared.name == key.text);
+        bound.doc = record.and_then(|declared| declared.summary.clone());
     }
-    let place = |site: &Site| {
-        format!(
-            "{} at {}",
-            if site.role == Role::Definition { "Defined" } else { "Declared" },
-            code(&locations::place(index, site))
-        )
-    };
-    let more =
-        definitions.len().checked_sub(SHOWN + 1).map(|more| format!("and {} more", more + 1));
-    let is_guess = topic.site.as_ref().is_some_and(|site| site.by_name);
-    Hover::new(key.kind)
-        .text("key", Some(&key.text))
-        .text("signature", bound.signature.as_ref().map(|(text, _)| text))
-        .fact(
-            "parameters",
-            bound
-                .signature
-                .as_ref()
-                .and_then(|(text, language)| parameters(text, *language))
-                .map(Detail::List),
-        )
-        .text("doc", bound.doc.as_ref())
-        .say(format!(
-            "{} {} ({}){}",
-            key.kind,
-            code(&key.text),
-            code(&key.dialect),
-            if is_guess { ", matched by name only" } else { "" }
-        ))
-        .say(
-            bound
-                .signature
-                .map(|(text, language)| fence(language.name(), &text))
-                .unwrap_or_default(),
-        )
-        .say(bound.doc.as_deref().map(comment).unwrap_or_default())
-        .say(if definitions.is_empty() {
-            "Nothing in the workspace defines it.".to_owned()
-        } else {
-            list(definitions.iter().take(SHOWN).map(place).chain(more))
-        })
+
+    let caveat = if topic.is_guess() { ", matched by name only" } else { "" };
+    let title = format!("{} {} ({}){caveat}", key.kind, code(&key.text), code(&key.dialect));
+    let mut hover = Hover::new(key.kind).text("key", Some(&key.text)).say(title);
+    if let Some((signature, language)) = &bound.signature {
+        hover = hover
+            .text("signature", Some(signature))
+            .fact("parameters", parameters(signature, *language).map(Detail::List))
+            .say(fence(language.name(), signature));
+    }
+    if let Some(doc) = &bound.doc {
+        hover = hover.text("doc", Some(doc)).say(comment(doc));
+    }
+    hover.say(places(index, &definitions))
+}
+
+/// The paragraph that says where a key is defined.
+fn places(index: &Index, definitions: &[Site]) -> String {
+    if definitions.is_empty() {
+        return "Nothing in the workspace defines it.".to_owned();
+    }
+    let mut items = Vec::new();
+    for site in definitions.iter().take(SHOWN) {
+        let verb = if site.role == Role::Definition { "Defined" } else { "Declared" };
+        items.push(format!("{verb} at {}", code(&locations::place(index, site))));
+    }
+    if definitions.len() > SHOWN {
+        items.push(format!("and {} more", definitions.len() - SHOWN));
+    }
+    list(items)
 }

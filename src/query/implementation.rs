@@ -1,16 +1,17 @@
 //! `impl`: the code that a registration binds.
 
-use super::navigate::Topic;
-use crate::index::Index;
+use super::topic::Topic;
 use crate::link::{Linker, Target};
 use crate::model::{Role, Site};
 
-pub fn implementation(_: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
+pub fn implementation(linker: &Linker, topic: &Topic) -> Vec<Site> {
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
     let registrations =
         [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
     linker.expect_targets(&registrations);
-    let (mut bodies, mut declarations) = (Vec::new(), Vec::new());
+
+    let mut bodies = Vec::new();
+    let mut declarations = Vec::new();
     for registration in &registrations {
         let site = |role, file, span| Site {
             overload: registration.overload.clone(),
@@ -30,9 +31,12 @@ pub fn implementation(_: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
             }
         }
     }
+    if !bodies.is_empty() {
+        return bodies;
+    }
+    if !declarations.is_empty() {
+        return declarations;
+    }
     // Where the bound code cannot be found, the registration is the nearest that is certain.
-    [bodies, declarations, registrations]
-        .into_iter()
-        .find(|sites| !sites.is_empty())
-        .unwrap_or_default()
+    registrations
 }

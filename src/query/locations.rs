@@ -1,20 +1,28 @@
 //! Sites to results: the one place where offsets become lines and columns.
 
-use super::engine::Open;
-use super::{Frame, Location, Op, Range, Request};
-use crate::document::Local;
+use super::open::Open;
+use super::request::Request;
+use super::response::{Frame, Location, Range};
 use crate::index::Index;
 use crate::link::Catalog;
-use crate::model::{Expansion, FileId, Key, Linkage, Role, Site, Space};
+use crate::model::{Expansion, FileId, Key, Linkage, Role, Site};
 use crate::source::{Language, Source, Span};
 use crate::workspace::paths;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 /// Bytes of a line that a result quotes.
 const TEXT_BYTES: usize = 500;
+/// Sites from which it pays to make their results on several threads.
+const MANY_SITES: usize = 64;
 
-pub fn location(
+/// The result for a span of a file that need not be in any index.
+pub fn location_in(request: &Request, file: &Open, span: Span, key: Key, role: Role) -> Location {
+    location(request, file.path.clone(), file.source.clone(), span, key, role)
+}
+
+fn location(
     request: &Request,
     path: String,
     source: Arc<Source>,
@@ -23,19 +31,9 @@ pub fn location(
     role: Role,
 ) -> Location {
     let range = Range::new(&source, span, request.unit);
-    let line = source.line_span(range.line).unwrap_or_default();
-    // In a very long line, the quote starts near the name.
-    let start = if span.start.saturating_sub(line.start) as usize > TEXT_BYTES / 2
-        && line.width() as usize > TEXT_BYTES
-    {
-        span.start.min(line.end)
-    } else {
-        line.start
-    };
-    let text = Span { start, end: line.end }.of(&source.text);
     Location {
         language: Language::of(&path).map_or("other", Language::name),
-        text: text[..text.floor_char_boundary(TEXT_BYTES)].to_owned(),
+        text: quote(&source, range.line, span).to_owned(),
         path,
         range,
         role,
@@ -52,60 +50,56 @@ pub fn location(
     }
 }
 
-pub fn local_locations(request: &Request, file: &Open, local: &Local) -> Vec<Location> {
-    let definitions = local.definitions.iter().map(|span| (*span, Role::Definition));
-    let references = local
-        .references
-        .iter()
-        .filter(|_| request.op == Op::References)
-        .map(|span| (*span, Role::Reference));
-    let key = Key::new(&local.name, local.kind, Space::Mlir, local.dialect);
-    definitions
-        .chain(references)
-        .map(|(span, role)| {
-            location(request, file.path.clone(), file.source.clone(), span, key.clone(), role)
-        })
-        .collect()
+/// The line that a name stands on. Far into a very long line, the quote starts at the name.
+fn quote(source: &Source, line: u32, name: Span) -> &str {
+    let line = source.line_span(line).unwrap_or_default();
+    let is_long = line.width() as usize > TEXT_BYTES;
+    let is_far_in = name.start.saturating_sub(line.start) as usize > TEXT_BYTES / 2;
+    let start = if is_long && is_far_in { name.start.min(line.end) } else { line.start };
+    let text = Span { start, end: line.end }.of(&source.text);
+    &text[..text.floor_char_boundary(TEXT_BYTES)]
 }
 
-/// Puts the best first, and drops repeats. The order does not depend on the cursor, so `--next` can step through it.
+/// Puts the best first, and drops repeats. The order does not depend on the cursor, so `--next` can
+/// step through it.
 pub fn rank(index: &Index, sites: &mut Vec<Site>) {
-    let (tree, workspace) = (index.tree(), &index.project.workspace);
+    let tree = index.tree();
+    let workspace = &index.project.workspace;
     sites.sort_by_cached_key(|site| {
         let directory = tree.directory_of(site.file);
-        let is_test = workspace.is_test(directory);
         let is_secondary = site.fact().is_some_and(|fact| fact.secondary);
-        (
+        // The smaller is the better, so `false` goes before `true`.
+        let merit = (
             site.role,
             site.by_name,
             is_secondary,
             workspace.remoteness(directory),
-            is_test,
-            tree.order(site.file),
-            site.span,
-            site.key.text.clone(),
-            site.key.kind,
-        )
+            workspace.is_test(directory),
+        );
+        // Among equals, only a fixed order matters.
+        let position = (tree.order(site.file), site.span, site.key.text.clone(), site.key.kind);
+        (merit, position)
     });
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     sites.retain(|site| seen.insert((site.file, site.span, site.key.text.clone(), site.key.kind)));
 }
 
 /// `path:line`, relative to the root.
 pub fn place(index: &Index, site: &Site) -> String {
     let path = index.tree().path(site.file);
-    format!(
-        "{}:{}",
-        paths::below(&index.project.workspace.roots[0].path, &path).unwrap_or(&path),
-        index.source(site.file).line_of(site.span.start)
-    )
+    let relative = paths::below(&index.project.workspace.roots[0].path, &path).unwrap_or(&path);
+    let line = index.source(site.file).line_of(site.span.start);
+    format!("{relative}:{line}")
 }
 
+/// The `#define` of a macro that was expanded while `reader` was read.
 fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> Option<Frame> {
-    let file = step.header.as_ref().map_or(Some(reader), |header| index.find(header))?;
-    let position = index
-        .source(file)
-        .position(index.define_offset(file, &step.name, step.ordinal)?, request.unit);
+    let file = match &step.header {
+        Some(header) => index.find(header)?,
+        None => reader,
+    };
+    let offset = index.define_offset(file, &step.name, step.ordinal)?;
+    let position = index.source(file).position(offset, request.unit);
     Some(Frame {
         path: index.tree().path(file),
         line: position.line,
@@ -114,44 +108,48 @@ fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> 
     })
 }
 
-pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
-    let functions = if request.explains && index.tree().file(site.file).language != Language::Mlir {
-        &index.facts(site.file).functions[..]
-    } else {
-        &[]
-    };
+/// The name of the innermost function around a site, or else of the class.
+fn enclosing(index: &Index, site: &Site) -> Option<String> {
+    if index.tree().file(site.file).language == Language::Mlir {
+        return None;
+    }
+    let functions = index.facts(site.file).functions.iter();
     let around = functions
-        .iter()
         .filter(|function| function.extent.contains(site.span.start) && function.span != site.span);
-    let enclosing =
-        around.min_by_key(|function| (function.linkage == Linkage::Class, function.extent.width()));
-    let frames = site.origin.iter().flat_map(|(reader, fact)| {
-        fact.expansion.iter().filter_map(|step| frame(index, request, *reader, step))
-    });
+    let innermost = around
+        .min_by_key(|function| (function.linkage == Linkage::Class, function.extent.width()))?;
+    Some(innermost.path.written.clone())
+}
+
+pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
+    let enclosing = if request.explains { enclosing(index, &site) } else { None };
+    let mut expanded_from = Vec::new();
+    if let Some((reader, fact)) = &site.origin {
+        let frames = fact.expansion.iter().filter_map(|step| frame(index, request, *reader, step));
+        expanded_from.extend(frames);
+    }
+    let path = index.tree().path(site.file);
     Location {
-        expanded_from: frames.collect(),
+        expanded_from,
         overload: site.overload.filter(|overload| !overload.is_empty()),
         by_name: site.by_name,
-        enclosing: enclosing.map(|function| function.path.written.clone()),
-        ..location(
-            request,
-            index.tree().path(site.file),
-            index.source(site.file),
-            site.span,
-            site.key,
-            site.role,
-        )
+        enclosing,
+        ..location(request, path, index.source(site.file), site.span, site.key, site.role)
     }
 }
 
+/// The results for sites, ranked.
 pub fn locations(index: &Index, request: &Request, mut sites: Vec<Site>) -> Vec<Location> {
     rank(index, &mut sites);
     in_order(index, request, sites)
 }
 
+/// The results for sites, in the order given.
 pub fn in_order(index: &Index, request: &Request, sites: Vec<Site>) -> Vec<Location> {
-    match sites.len() {
-        0..64 => sites.into_iter().map(|site| site_location(index, request, site)).collect(),
-        _ => sites.into_par_iter().map(|site| site_location(index, request, site)).collect(),
+    let locate = |site| site_location(index, request, site);
+    if sites.len() < MANY_SITES {
+        sites.into_iter().map(locate).collect()
+    } else {
+        sites.into_par_iter().map(locate).collect()
     }
 }

@@ -1,9 +1,11 @@
 //! MLIR: joins what one file says with source files and TableGen records.
 
-use super::engine::{Open, Query, open};
-use super::locations::{location, locations};
-use super::navigate::local;
-use super::{Location, Op, Response};
+use super::context::Query;
+use super::local;
+use super::locations::{location_in, locations};
+use super::open::{Open, open};
+use super::request::Op;
+use super::response::{Location, Response};
 use crate::document::markdown::comment;
 use crate::document::mlir::{Document, SourceLocation};
 use crate::index::Index;
@@ -12,6 +14,7 @@ use crate::model::{Code, Failure, Key, Kind, Needle, Role, Site, Space};
 use crate::source::{ColumnUnit, Position, Span, word_around};
 use crate::syntax::mlir::Focus;
 use crate::workspace::paths;
+use rustc_hash::FxHashMap;
 
 pub fn read<'f>(file: &'f Open, focus: Option<&Focus>) -> Result<Document<'f>, Failure> {
     Document::read(&file.source.text, focus)
@@ -28,20 +31,19 @@ fn records<'l>(linker: &'l Linker, names: &[String]) -> Vec<&'l Declared> {
 
 pub fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> {
     let request = query.request;
-    let focus = Focus::new(
-        &file.source.text,
-        offset,
-        request.op == Op::References,
-        request.op == Op::Hover,
-    );
+    let needs_uses = request.op == Op::References;
+    let needs_operands = request.op == Op::Hover;
+    let focus = Focus::new(&file.source.text, offset, needs_uses, needs_operands);
     let document = read(file, focus.as_ref())?;
     if let Some(found) = document.local_at(offset) {
-        return Ok(local(request, file, found));
+        return Ok(local::answer(request, file, found));
     }
     let Some(operation) = document.operation_at(offset) else { return Ok(Response::default()) };
     let found = document.operation_local(operation);
     let key = Key::new(&found.name, Kind::Operation, Space::Mlir, "mlir");
-    let mut response = local(request, file, found);
+    let mut response = local::answer(request, file, found);
+
+    // `def` on an operation leads to the source that it was compiled from, if it names any.
     if request.op == Op::Definition {
         response.results = document
             .locations(operation)
@@ -49,71 +51,68 @@ pub fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failu
             .filter_map(|place| source_location(query, file, place, &key))
             .collect();
     }
-    if request.op != Op::References && response.results.is_empty() {
-        let index = query.index();
-        let linker = Linker::new(index);
-        let records = records(&linker, &document.full_names(operation));
-        let summary = records.first().and_then(|record| record.summary.as_deref());
-        response.hover = response.hover.map(|hover| {
-            hover.text("summary", summary).say(summary.map(comment).unwrap_or_default())
-        });
-        if request.op != Op::Hover {
-            response.results =
-                locations(index, request, records.into_iter().map(Declared::site).collect());
-        }
+    if request.op == Op::References || !response.results.is_empty() {
+        return Ok(response);
+    }
+
+    // Otherwise the answer lies in the operation's TableGen records.
+    let index = query.index();
+    let linker = Linker::new(index);
+    let records = records(&linker, &document.full_names(operation));
+    if request.op != Op::Hover {
+        let sites = records.into_iter().map(Declared::site).collect();
+        response.results = locations(index, request, sites);
+    } else if let Some(summary) = records.first().and_then(|record| record.summary.as_deref()) {
+        response.hover =
+            response.hover.map(|hover| hover.text("summary", Some(summary)).say(comment(summary)));
     }
     Ok(response)
 }
 
-/// A place that a location names, if its file exists and is long enough.
+/// The place that a `loc("kernel.py":3:5)` names, if its file exists and is long enough. A relative
+/// path is tried beside the MLIR file, then in each root.
 fn source_location(
     query: &Query,
     from: &Open,
     place: &SourceLocation,
     key: &Key,
 ) -> Option<Location> {
-    let mut bases = [paths::parent(&from.path)]
-        .into_iter()
-        .chain(query.project.workspace.roots.iter().map(|root| root.path.as_str()));
-    let file = bases.find_map(|base| {
+    let roots = query.project.workspace.roots.iter().map(|root| root.path.as_str());
+    let file = std::iter::once(paths::parent(&from.path)).chain(roots).find_map(|base| {
         let path = paths::resolve_in(base, &place.path).ok()?;
-        let buffer = query
-            .overlays
-            .iter()
-            .find(|(other, ..)| *other == path)
-            .map(|(_, source, _)| &source.text);
-        open(&path, buffer).ok()
+        let unsaved = query.overlay(&path).map(|overlay| overlay.source.text.as_str());
+        open(&path, unsaved).ok()
     })?;
-    let start = file
-        .source
-        .offset(Position { line: place.line, column: place.column }, ColumnUnit::Byte)?;
+    let position = Position { line: place.line, column: place.column };
+    let start = file.source.offset(position, ColumnUnit::Byte)?;
     let span = Span { start, end: word_around(file.source.text.as_bytes(), start as usize).end };
-    Some(location(query.request, file.path, file.source, span, key.clone(), Role::Definition))
+    Some(location_in(query.request, &file, span, key.clone(), Role::Definition))
 }
 
 /// The uses of an operation in `.mlir` files.
 pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
-    let short =
-        key.text.split_once('.').map(|(_, short)| short).filter(|short| !short.contains('.'));
-    let needles: Vec<Needle> = [key.text.as_str()]
-        .into_iter()
-        .chain(short)
-        .map(|name| Needle::Operation(name.to_owned()))
-        .collect();
+    let mut needles = vec![Needle::Operation(key.text.clone())];
+    // A region may let its operations drop their dialect, as in `return` for `func.return`.
+    if let Some((_, short)) = key.text.split_once('.')
+        && !short.contains('.')
+    {
+        needles.push(Needle::Operation(short.to_owned()));
+    }
+    let means_key = |names: &Vec<String>| {
+        records(linker, names).first().is_some_and(|record| record.name == key.text)
+    };
+
     let mut sites = Vec::new();
     for file in index.mentioning(&needles) {
         let source = index.source(file);
         let Ok(document) = Document::read(&source.text, None) else { continue };
-        let mut verdicts = rustc_hash::FxHashMap::default();
-        let mut means_it = |operation: u32| {
-            let judge = |names: &Vec<String>| {
-                records(linker, names).first().is_some_and(|record| record.name == key.text)
-            };
-            *verdicts.entry(document.full_names(operation)).or_insert_with_key(judge)
-        };
-        let found =
-            document.operations_named(&key.text).filter(|(operation, _)| means_it(*operation));
-        sites.extend(found.map(|(_, span)| Site::new(key.clone(), Role::Reference, file, span)));
+        // Looking up records is slow, and most of a file's uses have the same possible names.
+        let mut verdicts = FxHashMap::default();
+        for (operation, span) in document.operations_named(&key.text) {
+            if *verdicts.entry(document.full_names(operation)).or_insert_with_key(means_key) {
+                sites.push(Site::new(key.clone(), Role::Reference, file, span));
+            }
+        }
     }
     sites
 }

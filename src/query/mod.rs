@@ -1,9 +1,20 @@
 //! Requests and their answers. The command line, JSON and LSP all become one [`Request`], and an
-//! [`Engine`] gives its [`Response`]. Each operation has a file.
+//! [`Engine`] gives its [`Response`].
+//!
+//! The files stand in four tiers, and none uses a tier above its own:
+//!
+//! 1. `engine` hands each request to its operation.
+//! 2. Each operation has a file. `navigate` finds the `Topic` that `definition`, `references`,
+//!    `implementation` and `hover` answer for. `device` and `mlir` bring in what a document knows.
+//! 3. `context` makes the `Query` that an operation works with: the request, its files, and an
+//!    index on demand.
+//! 4. `indexes` keeps a `Slot` for each workspace between requests, and the slot keeps its index
+//!    fresh.
 
 mod cache;
 mod check;
 mod complete;
+mod context;
 mod cursor;
 mod definition;
 mod device;
@@ -11,18 +22,25 @@ mod doctor;
 mod engine;
 mod hover;
 mod implementation;
+mod indexes;
 mod list;
+mod local;
 mod locations;
 mod mlir;
 mod navigate;
+mod open;
 mod references;
 mod request;
 mod response;
+mod slot;
 mod suggest;
+mod sweep;
+mod topic;
 
 pub use cache::{CacheAction, CacheReport};
 pub use complete::Completion;
 pub use doctor::Report;
-pub use engine::{CacheMode, Engine};
+pub use engine::Engine;
 pub use request::{Op, Request};
 pub use response::{Frame, Location, Range, Response, Subject};
+pub use slot::CacheMode;

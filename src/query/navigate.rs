@@ -1,200 +1,190 @@
 //! Finding the subject of `def`, `refs`, `impl` and `hover`, and handing it to the operation.
 
+use super::context::Query;
 use super::cursor::{around, may_be_on_key, names_on};
-use super::engine::{Open, Query, bad_request};
-use super::locations::{local_locations, locations};
-use super::{
-    Op, Range, Request, Response, Subject, definition, device, hover, implementation, mlir,
-    references, suggest,
-};
-use crate::document::Local;
+use super::locations::locations;
+use super::open::Open;
+use super::request::{Op, Request, bad_request};
+use super::response::{Range, Response, Subject};
+use super::topic::Topic;
+use super::{definition, device, hover, implementation, local, mlir, references, suggest};
 use crate::index::Index;
 use crate::link::{Catalog, Linker};
-use crate::model::{Code, Failure, Key, Site};
-use crate::source::{Language, Position, limits, word_around};
-
-/// A key, and the site under the cursor that has it, if the request came from one.
-pub struct Topic {
-    pub key: Key,
-    pub site: Option<Site>,
-}
-
-impl Topic {
-    /// The key's definitions, narrowed by the site if there is one.
-    pub fn definitions(&self, linker: &Linker) -> Vec<Site> {
-        self.site.as_ref().map_or_else(
-            || linker.definitions(&self.key).to_vec(),
-            |site| linker.definitions_from(site),
-        )
-    }
-}
+use crate::model::{Code, Failure, FileId, Site};
+use crate::source::{Language, Position, Source, Span, limits, word_around};
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
-    let mut response = match (&request.key, query.file.clone(), request.line) {
-        (Some(key), ..) if key.is_empty() || key.len() > limits::KEY_BYTES => {
+    let mut response = if let Some(key) = &request.key {
+        if key.is_empty() || key.len() > limits::KEY_BYTES {
             return Err(bad_request(format!("a key has 1 to {} bytes", limits::KEY_BYTES)));
         }
-        (Some(key), ..) => by_key(query.index(), request, key),
-        (None, Some(file), Some(line)) => on_line(query, &file, line)?,
-        _ => return Err(bad_request("this op needs `key`, or `file` and `line`")),
+        by_key(query.index(), request, key)
+    } else if let (Some(file), Some(line)) = (query.file.clone(), request.line) {
+        on_line(query, &file, line)?
+    } else {
+        return Err(bad_request("this op needs `key`, or `file` and `line`"));
     };
-    if let Some(subject) = response.subject.as_ref().filter(|subject| {
-        request.explains && response.is_empty() && subject.dialect.as_deref() != Some("mlir")
-    }) {
-        response.suggestions = suggest::nearest(
-            &subject.key,
-            suggest::all_keys(query.index()).iter().map(|key| key.text.as_str()),
-        );
+
+    if request.explains
+        && response.is_empty()
+        && let Some(subject) = &response.subject
+        && subject.dialect.as_deref() != Some("mlir")
+    {
+        let keys = suggest::all_keys(query.index());
+        let texts = keys.iter().map(|key| key.text.as_str());
+        response.suggestions = suggest::nearest(&subject.key, texts);
     }
     Ok(response)
 }
 
 fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let linker = Linker::new(index);
-    let keys = linker
-        .keys_spelled(text)
-        .into_iter()
-        .filter(|key| request.kind.is_none_or(|kind| kind == key.kind));
+    let keys = linker.keys_spelled(text).into_iter().filter(|key| request.wants(key.kind));
     let topics: Vec<Topic> = keys.map(|key| Topic { key, site: None }).collect();
-    let (kind, dialect) = topics.first().map_or((request.kind, None), |topic| {
-        (Some(topic.key.kind), Some(topic.key.dialect.clone()))
-    });
+    let first = topics.first().map(|topic| &topic.key);
     let subject = Subject {
-        key: text.to_owned(),
-        keys: Vec::new(),
-        kind,
-        dialect,
-        overload: None,
-        by_name: false,
-        range: None,
+        kind: first.map(|key| key.kind).or(request.kind),
+        dialect: first.map(|key| key.dialect.clone()),
+        ..Subject::named(text)
     };
     Response { subject: Some(subject), ..answer(index, &linker, request, &topics) }
 }
 
 fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
-    let operation = match request.op {
-        Op::Hover => {
-            return Response { hover: hover::hover(index, linker, topics), ..Response::default() };
+    if request.op == Op::Hover {
+        return Response { hover: hover::hover(index, linker, topics), ..Response::default() };
+    }
+    let mut sites = Vec::new();
+    for topic in topics {
+        let found = match request.op {
+            Op::References => references::references(index, linker, topic),
+            Op::Implementation => implementation::implementation(linker, topic),
+            _ => definition::definition(index, linker, topic),
+        };
+        for mut site in found {
+            // What follows from a guess is a guess.
+            site.by_name |= topic.is_guess();
+            sites.push(site);
         }
-        Op::References => references::references,
-        Op::Implementation => implementation::implementation,
-        _ => definition::definition,
-    };
-    let found = topics.iter().flat_map(|topic| {
-        let is_guess = topic.site.as_ref().is_some_and(|site| site.by_name);
-        operation(index, linker, topic)
-            .into_iter()
-            .map(move |site| Site { by_name: site.by_name || is_guess, ..site })
-    });
-    Response { results: locations(index, request, found.collect()), ..Response::default() }
+    }
+    Response { results: locations(index, request, sites), ..Response::default() }
 }
 
+/// The first answer at any offset that the request may mean. Failing that, the first subject.
 fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failure> {
-    let (request, source) = (query.request, &file.source);
-    let bad_position = |message: String| Failure::new(Code::BadPosition, message);
-    if line == 0 || request.column == Some(0) {
-        return Err(bad_position("lines and columns count from 1".to_owned()));
-    }
-    let lines = source.line_count() - u32::from(source.text.ends_with('\n'));
-    let span = source.line_span(line).ok_or_else(|| {
-        bad_position(format!("line {line} is past the end of {}, which has {lines}", file.path))
-    })?;
-    let offsets = match request
-        .column
-        .and_then(|column| source.offset(Position { line, column }, request.unit))
-    {
-        Some(offset) => {
-            let word = word_around(source.text.as_bytes(), offset as usize);
-            let touches_word = (request.is_between || offset == span.end)
-                && word.end == offset
-                && word.width() > 0;
-            [offset].into_iter().chain(touches_word.then(|| offset - 1)).collect()
-        }
-        None => names_on(span, &source.text),
-    };
     let mut unanswered = Response::default();
-    for offset in offsets {
-        let response =
-            Response { cursor: Some((file.path.clone(), offset)), ..at(query, file, offset)? };
+    for offset in offsets_to_try(query.request, file, line)? {
+        let mut response = at(query, file, offset)?;
+        response.cursor = Some((file.path.clone(), offset));
         if !response.is_empty() {
             return Ok(response);
-        } else if unanswered.subject.is_none() {
+        }
+        if unanswered.subject.is_none() {
             unanswered = response;
         }
     }
     Ok(unanswered)
 }
 
-/// The answer for a subject that never leaves its file.
-pub fn local(request: &Request, file: &Open, local: Local) -> Response {
-    let range = Some(Range::new(&file.source, local.span, request.unit));
-    let (kind, dialect) = (Some(local.kind), Some(local.dialect.to_owned()));
-    Response {
-        subject: Some(Subject {
-            key: local.name.clone(),
-            keys: Vec::new(),
-            kind,
-            dialect,
-            overload: None,
-            by_name: false,
-            range,
-        }),
-        results: if request.op == Op::Hover {
-            Vec::new()
-        } else {
-            local_locations(request, file, &local)
-        },
-        hover: Some(local.hover)
-            .filter(|hover| request.op == Op::Hover && !hover.markdown.is_empty()),
-        ..Response::default()
+fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>, Failure> {
+    let source = &file.source;
+    if line == 0 || request.column == Some(0) {
+        return Err(Failure::new(Code::BadPosition, "lines and columns count from 1"));
     }
+    let Some(line_span) = source.line_span(line) else {
+        let lines = source.line_count() - u32::from(source.text.ends_with('\n'));
+        let message = format!("line {line} is past the end of {}, which has {lines}", file.path);
+        return Err(Failure::new(Code::BadPosition, message));
+    };
+    let cursor =
+        request.column.and_then(|column| source.offset(Position { line, column }, request.unit));
+    let Some(offset) = cursor else { return Ok(names_on(line_span, &source.text)) };
+
+    // At a line's end there is no character to stand on, so any cursor there is between two.
+    let is_between = request.is_between || offset == line_span.end;
+    if is_between && is_end_of_word(source, offset) {
+        return Ok(vec![offset, offset - 1]);
+    }
+    Ok(vec![offset])
+}
+
+/// As at the `(` of `area(`.
+fn is_end_of_word(source: &Source, offset: u32) -> bool {
+    let word = word_around(source.text.as_bytes(), offset as usize);
+    word.end == offset && word.width() > 0
 }
 
 fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> {
-    let (request, text) = (query.request, &file.source.text);
-    match file.language {
-        Some(Language::Mlir) => return mlir::at(query, file, offset),
-        Some(Language::Cpp) if let Some(found) = device::local_at(query, file, offset) => {
-            return Ok(local(request, file, found));
-        }
-        _ if !may_be_on_key(query, file, offset) => return Ok(Response::default()),
-        _ => {}
+    let request = query.request;
+    if file.language == Some(Language::Mlir) {
+        return mlir::at(query, file, offset);
+    }
+    if file.language == Some(Language::Cpp)
+        && let Some(found) = device::local_at(query, file, offset)
+    {
+        return Ok(local::answer(request, file, found));
+    }
+    if !may_be_on_key(query, file, offset) {
+        return Ok(Response::default());
     }
     let Some((index, id)) = query.indexed(file) else { return Ok(Response::default()) };
     index.read_all(&[id]);
-    let (linker, word) = (Linker::new(index), word_around(text.as_bytes(), offset as usize));
-    let mut sites = linker.at(id, offset, word, word.of(text));
-    let in_function =
-        || index.facts(id).functions.iter().any(|function| function.extent.contains(offset));
-    if sites.is_empty() && Language::is_header(&file.path) && !in_function() {
-        sites = around(text, offset)
-            .and_then(|around| around.macro_call)
-            .map(|callee| linker.list_entries(id, callee))
-            .unwrap_or_default();
-        sites.retain(|site| site.fact().is_some_and(|fact| fact.extent.contains(offset)));
-    }
-    sites.retain(|site| request.kind.is_none_or(|kind| kind == site.key.kind));
+
+    let linker = Linker::new(index);
+    let mut sites = sites_at(index, &linker, file, id, offset);
+    sites.retain(|site| request.wants(site.key.kind));
     let Some(first) = sites.first().cloned() else { return Ok(Response::default()) };
-    let mut topics: Vec<Topic> = Vec::new();
-    for site in sites {
-        if !topics.iter().any(|topic| topic.key.same(&site.key)) {
-            topics.push(Topic { key: site.key.clone(), site: Some(site) });
-        }
-    }
+    let topics = distinct_topics(sites);
     let mut keys: Vec<String> = topics.iter().map(|topic| topic.key.text.clone()).collect();
     keys.dedup();
-    let piece = first.fact().and_then(|fact| {
-        [fact.span].iter().chain(&fact.pieces).copied().find(|piece| piece.contains(offset))
-    });
     let subject = Subject {
+        range: Some(Range::new(&file.source, piece_under(&first, offset), request.unit)),
         key: first.key.text,
         keys: if keys.len() > 1 { keys } else { Vec::new() },
         kind: Some(first.key.kind),
         dialect: Some(first.key.dialect),
         overload: first.overload.filter(|overload| !overload.is_empty()),
         by_name: first.by_name,
-        range: Some(Range::new(&file.source, piece.unwrap_or(first.span), request.unit)),
     };
     Ok(Response { subject: Some(subject), ..answer(index, &linker, request, &topics) })
+}
+
+fn sites_at(index: &Index, linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
+    let text = &file.source.text;
+    let word = word_around(text.as_bytes(), offset as usize);
+    let sites = linker.at(id, offset, word, word.of(text));
+    if !sites.is_empty() || !Language::is_header(&file.path) {
+        return sites;
+    }
+
+    // The header may be a list of entries such as `ENTRY(add)`, whose macro is defined by the file
+    // that includes it. Such a list stands outside any function.
+    if index.facts(id).functions.iter().any(|function| function.extent.contains(offset)) {
+        return Vec::new();
+    }
+    let Some(callee) = around(text, offset).and_then(|around| around.macro_call) else {
+        return Vec::new();
+    };
+    let mut entries = linker.list_entries(id, callee);
+    entries.retain(|site| site.fact().is_some_and(|fact| fact.extent.contains(offset)));
+    entries
+}
+
+/// One topic for each key, with the first site that has it.
+fn distinct_topics(sites: Vec<Site>) -> Vec<Topic> {
+    let mut topics: Vec<Topic> = Vec::new();
+    for site in sites {
+        if !topics.iter().any(|topic| topic.key.same(&site.key)) {
+            topics.push(Topic { key: site.key.clone(), site: Some(site) });
+        }
+    }
+    topics
+}
+
+/// The piece of a site's name that the cursor is on. A macro may join a name from several.
+fn piece_under(site: &Site, offset: u32) -> Span {
+    let Some(fact) = site.fact() else { return site.span };
+    let mut pieces = std::iter::once(&fact.span).chain(&fact.pieces);
+    pieces.find(|piece| piece.contains(offset)).copied().unwrap_or(site.span)
 }

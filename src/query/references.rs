@@ -1,6 +1,7 @@
 //! `refs`: every site of a key.
 
-use super::navigate::Topic;
+use super::mlir;
+use super::topic::Topic;
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{Site, Space};
@@ -8,9 +9,13 @@ use crate::model::{Site, Space};
 pub fn references(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = linker.references(&topic.key, topic.site.as_ref());
     if topic.key.space == Space::Mlir {
-        sites.extend(super::mlir::uses(index, linker, &topic.key));
+        sites.extend(mlir::uses(index, linker, &topic.key));
     }
     // A use of a missing key is its own reference.
-    sites.extend(topic.site.clone().filter(|_| topic.key.space != Space::Gpu));
+    if let Some(site) = &topic.site
+        && topic.key.space != Space::Gpu
+    {
+        sites.push(site.clone());
+    }
     sites
 }

@@ -1,6 +1,6 @@
 //! What a front asks.
 
-use crate::model::Kind;
+use crate::model::{Code, Failure, Kind};
 use crate::source::ColumnUnit;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +38,18 @@ pub struct Request {
     pub unused: bool,
     /// The cursor stands between characters, so it also touches the name before it.
     pub is_between: bool,
-    /// The answer is for a person: name enclosing functions, and suggest keys when nothing is found.
+    /// The answer is for a person: name enclosing functions, and suggest keys when nothing is
+    /// found.
     pub explains: bool,
+}
+
+impl Request {
+    /// Whether keys of this kind are asked for. All are, unless the request names a kind.
+    pub(super) fn wants(&self, kind: Kind) -> bool {
+        self.kind.is_none_or(|wanted| wanted == kind)
+    }
+}
+
+pub fn bad_request(message: impl Into<String>) -> Failure {
+    Failure::new(Code::BadRequest, message)
 }

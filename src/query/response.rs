@@ -62,6 +62,21 @@ pub struct Subject {
     pub range: Option<Range>,
 }
 
+impl Subject {
+    /// A subject of which only the name is known.
+    pub(super) fn named(key: &str) -> Subject {
+        Subject {
+            key: key.to_owned(),
+            keys: Vec::new(),
+            kind: None,
+            dialect: None,
+            overload: None,
+            by_name: false,
+            range: None,
+        }
+    }
+}
+
 /// One macro on the way to a key's text.
 #[derive(Clone, Serialize)]
 pub struct Frame {

@@ -1,5 +1,6 @@
 //! `duplicate-key`: two registrations that would collide at load.
 
+use super::fault::Fault;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
 use crate::link::Catalog;
@@ -31,66 +32,74 @@ const APART: [&str; 16] = [
     "posix",
 ];
 
-/// The directory whose files are loaded together, as far as paths can tell: the top one below the root.
-/// A file with a `main`, or a Python file in no package, is a program of its own.
+/// Whether a file is a program of its own: it has a `main`, or is Python and in no package.
+fn is_script(index: &Index, site: &Site, path: &str) -> bool {
+    if path.ends_with(".py") {
+        let tree = index.tree();
+        return tree.find_in(tree.file(site.file).directory, "__init__.py").is_none();
+    }
+    index.facts(site.file).functions.iter().any(|function| function.path.written == "main")
+}
+
+/// The directory whose files are loaded together with a site's, as far as paths can tell: the top
+/// one below the root. Nothing, if the file stands apart.
 fn program(index: &Index, site: &Site) -> Option<String> {
-    let (path, tree) = (index.tree().path(site.file), index.tree());
-    let root = index
-        .project
-        .workspace
-        .roots
-        .iter()
-        .find(|root| paths::below(&root.path, &path).is_some())?;
-    let mut parts = paths::below(&root.path, &path)?.split('/');
-    let is_script = match path.ends_with(".py") {
-        true => tree.find_in(tree.file(site.file).directory, "__init__.py").is_none(),
-        false => {
-            index.facts(site.file).functions.iter().any(|function| function.path.written == "main")
-        }
-    };
-    let is_apart = is_script || parts.clone().any(|part| APART.contains(&part));
-    let top = parts.next().filter(|_| parts.next().is_some()).unwrap_or("");
-    (!is_apart).then(|| paths::join(&root.path, top))
+    let path = index.tree().path(site.file);
+    let roots = &index.project.workspace.roots;
+    let root = roots.iter().find(|root| paths::below(&root.path, &path).is_some())?;
+    let relative = paths::below(&root.path, &path)?;
+    if is_script(index, site, &path) || relative.split('/').any(|part| APART.contains(&part)) {
+        return None;
+    }
+    let top = relative.split_once('/').map_or("", |(top, _)| top);
+    Some(paths::join(&root.path, top))
+}
+
+/// The `#if` branch that a site stands in, if any. Only those of one file can be compared.
+fn branch(site: &Site) -> Option<u32> {
+    site.fact().map(|fact| fact.branch).filter(|branch| *branch != 0)
 }
 
 fn collide(index: &Index, first: &Site, second: &Site) -> bool {
-    let branch = |site: &Site| site.fact().map_or(0, |fact| fact.branch);
-    match first.file == second.file {
-        true => {
-            first.span != second.span
-                && (branch(first) == branch(second) || branch(first) == 0 || branch(second) == 0)
-        }
-        false => {
-            branch(first) == 0
-                && branch(second) == 0
-                && program(index, first).is_some_and(|own| Some(own) == program(index, second))
-        }
+    if first.file == second.file {
+        let may_exclude_each_other = match (branch(first), branch(second)) {
+            (Some(one), Some(other)) => one != other,
+            _ => false,
+        };
+        return first.span != second.span && !may_exclude_each_other;
     }
+    if branch(first).is_some() || branch(second).is_some() {
+        return false;
+    }
+    let own = program(index, first);
+    own.is_some() && own == program(index, second)
 }
 
-pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<(Site, Finding)> {
-    let is_exclusive = |site: &&Site| {
-        site.key.space == Space::Registry
-            && matches!(site.key.kind, Kind::Function | Kind::Config)
-            && site.fact().is_some_and(|fact| !fact.overrides)
-    };
-    let (mut earlier, mut findings) = (FxHashMap::<_, Vec<&Site>>::default(), Vec::new());
-    for site in definitions.iter().filter(is_exclusive) {
+/// Whether a registration fails if its key is already taken.
+fn is_exclusive(site: &Site) -> bool {
+    site.key.space == Space::Registry
+        && matches!(site.key.kind, Kind::Function | Kind::Config)
+        && site.fact().is_some_and(|fact| !fact.overrides)
+}
+
+fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
+    let key = &site.key;
+    let message =
+        format!("the {} {} is also registered at {}", key.kind, key.text, place(index, other));
+    Fault { site: site.clone(), finding: Finding::new(Severity::Error, "duplicate-key", message) }
+}
+
+pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<Fault> {
+    let mut earlier: FxHashMap<_, Vec<&Site>> = FxHashMap::default();
+    let mut faults = Vec::new();
+    for site in definitions.iter().filter(|site| is_exclusive(site)) {
         let others = earlier.entry((&site.key.text, site.key.kind)).or_default();
-        if let Some(first) = others.iter().take(COMPARED).find(|first| collide(index, first, site))
-        {
-            for (own, other) in [(site, *first), (*first, site)] {
-                let message = format!(
-                    "the {} {} is also registered at {}",
-                    own.key.kind,
-                    own.key.text,
-                    place(index, other)
-                );
-                findings
-                    .push((own.clone(), Finding::new(Severity::Error, "duplicate-key", message)));
-            }
+        let rival = others.iter().take(COMPARED).find(|other| collide(index, other, site));
+        if let Some(rival) = rival {
+            faults.push(fault(index, site, rival));
+            faults.push(fault(index, rival, site));
         }
         others.push(site);
     }
-    findings
+    faults
 }

@@ -1,0 +1,170 @@
+//! Choosing the files to check, and gathering their findings.
+
+use super::duplicates::duplicates;
+use super::fault::Fault;
+use super::silence::is_silenced;
+use super::unresolved::unresolved;
+use super::unused::unused;
+use crate::index::Index;
+use crate::link::{Catalog, Linker};
+use crate::model::{Failure, FileId, Key, Kind, Role, Site, Space};
+use crate::query::context::Query;
+use crate::query::locations::{location_in, site_location};
+use crate::query::open::{Open, open};
+use crate::query::request::Request;
+use crate::query::response::{Location, Response};
+use crate::query::sweep::{all_definitions, for_each_file};
+use crate::query::{device, mlir};
+use crate::source::Language;
+use crate::workspace::paths;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use std::path::Path;
+
+/// How much of the text under an MLIR finding stands as its key.
+const MLIR_KEY_BYTES: usize = 80;
+
+/// What a request asks to have checked.
+#[derive(Default)]
+struct Selection {
+    /// The request names nothing, and so means the whole workspace.
+    is_whole: bool,
+    directories: Vec<String>,
+    /// Named MLIR files. Each is checked alone, with no index.
+    documents: Vec<Open>,
+    /// The other named files.
+    files: Vec<Open>,
+}
+
+impl Selection {
+    /// Opens the files that the request names, and adds them to the query's overlays.
+    fn of(query: &mut Query) -> Result<Selection, Failure> {
+        let request = query.request;
+        let is_whole = request.paths.is_empty() && query.file.is_none();
+        let mut selection = Selection { is_whole, ..Selection::default() };
+        if let Some(file) = &query.file {
+            selection.add(file.clone());
+        }
+        for written in &request.paths {
+            let path = paths::resolve(written)?;
+            let language = Language::of(&path);
+            if Path::new(&path).is_dir() {
+                selection.directories.push(path);
+            } else if let Some(overlay) = query.overlay(&path) {
+                selection.add(Open { path, source: overlay.source.clone(), language });
+            } else if language.is_some() || !Path::new(&path).exists() {
+                // A file in another language is passed over, but opening a missing one fails.
+                let file = open(written, None)?;
+                query.overlays.push(file.saved());
+                selection.add(file);
+            }
+        }
+        Ok(selection)
+    }
+
+    fn add(&mut self, file: Open) {
+        if file.language == Some(Language::Mlir) {
+            self.documents.push(file);
+        } else {
+            self.files.push(file);
+        }
+    }
+
+    fn needs_index(&self) -> bool {
+        self.is_whole
+            || !self.directories.is_empty()
+            || self.files.iter().any(|file| file.language.is_some())
+    }
+
+    /// Whether a file of the index is to be checked.
+    fn includes(&self, path: &str) -> bool {
+        self.is_whole
+            || self.files.iter().any(|file| file.path == path)
+            || self.directories.iter().any(|directory| paths::below(directory, path).is_some())
+    }
+}
+
+pub fn check(query: &mut Query) -> Result<Response, Failure> {
+    let request = query.request;
+    let selection = Selection::of(query)?;
+    let mut results = Vec::new();
+    for file in &selection.documents {
+        match mlir_findings(request, file) {
+            Ok(found) => results.extend(found),
+            Err(failure) => query.warnings.push(failure.message),
+        }
+    }
+    if selection.needs_index() {
+        let index = query.complete_index();
+        let mut files = index.files();
+        files.retain(|file| selection.includes(&index.tree().path(*file)));
+        results.extend(linked_findings(index, request, &files));
+        results.extend(indexed_mlir_findings(index, request, &files));
+    }
+    results.retain(|result| !is_silenced(&query.project.workspace, result));
+    results.sort_by(|a, b| (&a.path, a.span, &a.key).cmp(&(&b.path, b.span, &b.key)));
+    results.dedup_by(|a, b| is_same_finding(a, b));
+    Ok(Response { results, ..Response::default() })
+}
+
+fn is_same_finding(a: &Location, b: &Location) -> bool {
+    let code = |result: &Location| result.finding.as_ref().map(|finding| finding.code);
+    a.path == b.path && a.span == b.span && a.key == b.key && code(a) == code(b)
+}
+
+fn mlir_findings(request: &Request, file: &Open) -> Result<Vec<Location>, Failure> {
+    let mut results = Vec::new();
+    for (span, finding) in mlir::read(file, None)?.findings() {
+        let text = span.of(&file.source.text);
+        let name = &text[..text.floor_char_boundary(MLIR_KEY_BYTES)];
+        let key = Key::new(name, Kind::Operation, Space::Mlir, "mlir");
+        let location = location_in(request, file, span, key, Role::Reference);
+        results.push(Location { finding: Some(finding), ..location });
+    }
+    Ok(results)
+}
+
+/// The findings in the MLIR files among `files`. One that cannot be read has none.
+fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
+    let findings = |&file: &FileId| {
+        let path = index.tree().path(file);
+        let file = Open { path, source: index.text(file), language: Some(Language::Mlir) };
+        mlir_findings(request, &file).unwrap_or_default()
+    };
+    files
+        .par_iter()
+        .filter(|file| index.tree().file(**file).language == Language::Mlir)
+        .flat_map_iter(findings)
+        .collect()
+}
+
+/// The findings in `files` that take the rest of the workspace to see.
+fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
+    let definitions = all_definitions(index);
+    let mut faults = unresolved(index, files, &definitions);
+    faults.extend(duplicates(index, &definitions));
+    if request.unused {
+        faults.extend(unused(index, &definitions));
+    }
+    faults.extend(for_each_file(index, files, |linker, file| kernel_faults(index, linker, file)));
+
+    let chosen: FxHashSet<&FileId> = files.iter().collect();
+    let mut results = Vec::new();
+    for Fault { site, finding } in faults {
+        if chosen.contains(&site.file) {
+            let location = site_location(index, request, site);
+            results.push(Location { finding: Some(finding), ..location });
+        }
+    }
+    results
+}
+
+fn kernel_faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for found in device::findings(index, linker, file) {
+        let key = Key::new(found.kernel, Kind::Kernel, Space::Gpu, "gpu");
+        let site = Site::new(key, Role::Reference, file, found.span);
+        faults.push(Fault { site, finding: found.finding });
+    }
+    faults
+}

@@ -1,0 +1,28 @@
+//! `unused-key`: functions, operators and options that nothing in the workspace names.
+
+use super::fault::Fault;
+use crate::document::{Finding, Severity};
+use crate::index::Index;
+use crate::model::{Key, Kind, Site, Space};
+use crate::query::sweep::for_each_file;
+use rustc_hash::FxHashSet;
+
+fn is_checked(key: &Key) -> bool {
+    matches!(key.space, Space::Registry | Space::Extension)
+        && matches!(key.kind, Kind::Function | Kind::Operator | Kind::Config)
+}
+
+pub fn unused(index: &Index, definitions: &[Site]) -> Vec<Fault> {
+    let used = for_each_file(index, &index.files(), |linker, file| linker.used_keys(file));
+    let used: FxHashSet<String> = used.into_iter().collect();
+    let mut faults = Vec::new();
+    for site in definitions {
+        let key = &site.key;
+        if is_checked(key) && !used.contains(&key.text) {
+            let message = format!("nothing in the workspace uses the {} {}", key.kind, key.text);
+            let finding = Finding::new(Severity::Warning, "unused-key", message);
+            faults.push(Fault { site: site.clone(), finding });
+        }
+    }
+    faults
+}

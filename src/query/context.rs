@@ -1,0 +1,148 @@
+//! What an operation works with: the request, its files, and an index on demand.
+
+use super::indexes::Indexes;
+use super::open::{Open, open};
+use super::request::{Op, Request};
+use super::slot::Need;
+use crate::index::{Index, Overlay, Project};
+use crate::model::{Facts, Failure, FileId};
+use crate::workspace::paths;
+use std::path::Path;
+use std::sync::Arc;
+
+/// One request on its way. The tree is not walked until an operation asks for the index.
+pub struct Query<'e> {
+    indexes: &'e mut Indexes,
+    pub request: &'e Request,
+    pub project: Arc<Project>,
+    /// The file that the request names.
+    pub file: Option<Open>,
+    /// The files that the request brings or names, with `file` last. The index takes them when it
+    /// is first asked for.
+    pub overlays: Vec<Overlay>,
+    /// The facts of `file`, if they were read before the index was needed.
+    pub facts: Option<Facts>,
+    pub warnings: Vec<String>,
+    has_used_index: bool,
+}
+
+impl<'e> Query<'e> {
+    pub fn new(indexes: &'e mut Indexes, request: &'e Request) -> Result<Query<'e>, Failure> {
+        let mut file = match &request.file {
+            Some(written) => Some(open(written, request.text.as_deref())?),
+            None => None,
+        };
+        let mut overlays = Vec::new();
+        let mut warnings = Vec::new();
+        for (path, text) in &request.buffers {
+            match open(path, Some(text)) {
+                Ok(buffer) => overlays.push(buffer.unsaved()),
+                Err(failure) => warnings.push(failure.message),
+            }
+        }
+        if let Some(file) = &mut file {
+            let own = own_overlay(request, file, &overlays);
+            file.source = own.source.clone();
+            overlays.retain(|overlay| overlay.path != own.path);
+            overlays.push(own);
+        }
+
+        let project = indexes.project(&request.roots, &start_directory(request, file.as_ref())?)?;
+        warnings.extend(project.workspace.warnings.iter().cloned());
+        // With a key, and for `list`, the file only says where the workspace is.
+        let reads_file = request.key.is_none() && request.op != Op::List;
+        if let Some(file) = &file
+            && file.language.is_none()
+            && reads_file
+        {
+            warnings.push(format!("{} is in no language that ffinav reads", file.path));
+        }
+        Ok(Query {
+            indexes,
+            request,
+            project,
+            file,
+            overlays,
+            facts: None,
+            warnings,
+            has_used_index: false,
+        })
+    }
+
+    pub fn overlay(&self, path: &str) -> Option<&Overlay> {
+        self.overlays.iter().find(|overlay| overlay.path == path)
+    }
+
+    /// Whether an index of every file is at hand, so that nothing is saved by avoiding it.
+    pub fn has_complete_index(&self) -> bool {
+        self.indexes.has_fresh_complete_index(&self.project)
+    }
+
+    pub fn index(&mut self) -> &Index {
+        self.index_for(Need::Candidates)
+    }
+
+    pub fn complete_index(&mut self) -> &Index {
+        self.index_for(Need::EveryFile)
+    }
+
+    /// The index, and the request's file in it.
+    pub fn indexed(&mut self, file: &Open) -> Option<(&Index, FileId)> {
+        let index = self.index();
+        Some((index, index.find(&file.path)?))
+    }
+
+    fn index_for(&mut self, need: Need) -> &Index {
+        let policy = self.indexes.policy;
+        let worth_preparing = self.indexes.need_with_backlog(need);
+        let slot = self.indexes.slot(&self.project);
+        // A request stays with the index that it first got, unless it comes to need more.
+        let meets_need = need == Need::Candidates || slot.is_complete();
+        let is_prepared = self.has_used_index && meets_need;
+        self.has_used_index = true;
+
+        if !is_prepared && let Err(failure) = slot.update(policy, worth_preparing) {
+            self.warnings.push(failure.message);
+        }
+        let index = slot.index().expect("an updated slot has an index");
+        if !is_prepared {
+            index.overlay(&self.overlays);
+        }
+        if let Some(facts) = self.facts.take()
+            && let Some(file) = &self.file
+            && let Some(id) = index.find(&file.path)
+        {
+            index.supply(id, facts);
+        }
+        index
+    }
+
+    /// Ends the request, and gives its warnings.
+    pub fn finish(mut self) -> Vec<String> {
+        if self.has_used_index {
+            self.warnings.extend(self.indexes.slot(&self.project).finish_request());
+        }
+        self.warnings
+    }
+}
+
+/// The text that counts for the request's own file: `text`, else a buffer's, else the disk's.
+fn own_overlay(request: &Request, file: &Open, buffers: &[Overlay]) -> Overlay {
+    if request.text.is_some() {
+        return file.unsaved();
+    }
+    match buffers.iter().find(|buffer| buffer.path == file.path) {
+        Some(buffer) => buffer.clone(),
+        None => file.saved(),
+    }
+}
+
+/// The directory from which the workspace is looked for.
+fn start_directory(request: &Request, file: Option<&Open>) -> Result<String, Failure> {
+    if let Some(file) = file {
+        return Ok(paths::parent(&file.path).to_owned());
+    }
+    let written = request.paths.first().or(request.directory.as_ref());
+    let path = paths::resolve(written.map_or(".", String::as_str))?;
+    if Path::new(&path).is_dir() { Ok(path) } else { Ok(paths::parent(&path).to_owned()) }
+}

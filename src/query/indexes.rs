@@ -1,0 +1,104 @@
+//! The projects and indexes that are kept between requests.
+
+use super::slot::{Need, Policy, Slot};
+use crate::index::Project;
+use crate::model::Failure;
+use crate::workspace::Workspace;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Requests in waiting for which reading every file is cheaper than a search for each.
+const MANY_REQUESTS: usize = 12;
+/// Workspaces whose indexes are kept.
+const KEPT: usize = 4;
+
+/// What decides a request's workspace.
+#[derive(PartialEq, Eq, Hash)]
+struct Origin {
+    roots: Vec<String>,
+    directory: String,
+}
+
+#[derive(Default)]
+pub struct Indexes {
+    pub policy: Policy,
+    /// How many requests are waiting.
+    pub backlog: usize,
+    /// The projects that were looked up since time last passed.
+    projects: FxHashMap<Origin, Arc<Project>>,
+    /// The one that was used last stands last.
+    slots: Vec<Slot>,
+}
+
+impl Indexes {
+    /// Takes note that anything on disk may have changed, roots and settings included.
+    pub fn mark_stale(&mut self) {
+        self.projects.clear();
+        for slot in &mut self.slots {
+            slot.mark_stale();
+        }
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.slots.iter().any(Slot::is_building)
+    }
+
+    /// Whether any index has found changes on disk since the last call.
+    pub fn take_has_changed(&mut self) -> bool {
+        let mut has_changed = false;
+        for slot in &mut self.slots {
+            has_changed |= slot.take_has_changed();
+        }
+        has_changed
+    }
+
+    /// What is worth preparing for a request, given the ones that wait behind it.
+    pub fn need_with_backlog(&self, need: Need) -> Need {
+        if self.backlog >= MANY_REQUESTS { Need::EveryFile } else { need }
+    }
+
+    /// The project of the given roots or, if there are none, of the root above `directory`. One
+    /// workspace always gives the same `Arc`, by which its slot is found.
+    pub fn project(&mut self, roots: &[String], directory: &str) -> Result<Arc<Project>, Failure> {
+        let origin = Origin { roots: roots.to_vec(), directory: directory.to_owned() };
+        if let Some(known) = self.projects.get(&origin) {
+            return Ok(known.clone());
+        }
+        let workspace = Workspace::open(roots, directory)?;
+        let is_same = |project: &Project| project.workspace.identity() == workspace.identity();
+        // Facts that were read under other settings are of no use.
+        let is_outdated = |project: &Project| {
+            is_same(project) && project.workspace.settings_hash() != workspace.settings_hash()
+        };
+        self.slots.retain(|slot| !is_outdated(&slot.project));
+
+        let mut known = self.slots.iter().map(|slot| &slot.project).chain(self.projects.values());
+        let project = match known.find(|project| is_same(project)) {
+            Some(project) => project.clone(),
+            None => Arc::new(Project::new(workspace)),
+        };
+        self.projects.insert(origin, project.clone());
+        Ok(project)
+    }
+
+    pub fn has_fresh_complete_index(&self, project: &Arc<Project>) -> bool {
+        let Some(at) = self.position(project) else { return false };
+        self.slots[at].is_complete() && self.slots[at].is_fresh()
+    }
+
+    /// The slot of a project. A new one may push out the one that has gone unused the longest.
+    pub fn slot(&mut self, project: &Arc<Project>) -> &mut Slot {
+        let slot = match self.position(project) {
+            Some(at) => self.slots.remove(at),
+            None => Slot::new(project.clone()),
+        };
+        if self.slots.len() == KEPT {
+            self.slots.remove(0);
+        }
+        self.slots.push_mut(slot)
+    }
+
+    fn position(&self, project: &Arc<Project>) -> Option<usize> {
+        self.slots.iter().position(|slot| Arc::ptr_eq(&slot.project, project))
+    }
+}

@@ -1,0 +1,28 @@
+//! Asking the linker about many files at once.
+
+use crate::index::Index;
+use crate::link::Linker;
+use crate::model::{FileId, Site};
+use rayon::prelude::*;
+
+/// More than one share for each thread, so that a slow share does not leave the others idle.
+const SHARES_PER_THREAD: usize = 4;
+
+/// Runs `visit` for each of `files`, in parallel, with a linker for each share of them.
+pub fn for_each_file<T: Send>(
+    index: &Index,
+    files: &[FileId],
+    visit: impl Fn(&Linker, FileId) -> Vec<T> + Sync,
+) -> Vec<T> {
+    index.read_all(files);
+    let share = files.len().div_ceil(rayon::current_num_threads() * SHARES_PER_THREAD).max(1);
+    let run = |files: &[FileId]| {
+        let linker = Linker::new(index);
+        files.iter().flat_map(|&file| visit(&linker, file)).collect::<Vec<T>>()
+    };
+    files.par_chunks(share).flat_map_iter(run).collect()
+}
+
+pub fn all_definitions(index: &Index) -> Vec<Site> {
+    for_each_file(index, &index.defining_files(), |linker, file| linker.definitions_in(file))
+}
