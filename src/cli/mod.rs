@@ -110,10 +110,9 @@ fn dispatch(
                     output,
                 )?,
                 Command::Lsp { .. } => {
-                    return Ok(if crate::lsp::serve(std::mem::take(engine), base.roots)? {
-                        Status::Success
-                    } else {
-                        Status::Nothing
+                    return Ok(match crate::lsp::serve(std::mem::take(engine), base.roots)? {
+                        crate::lsp::Ending::AfterShutdown => Status::Success,
+                        crate::lsp::Ending::WithoutShutdown => Status::Nothing,
                     });
                 }
                 Command::Helix { editor, step } => {

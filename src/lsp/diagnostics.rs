@@ -1,115 +1,133 @@
 //! Publishing `check`'s findings for the open files, whenever the editor is quiet.
+//!
+//! A round checks every open file, one in each [`Diagnostics::step`], so that requests are answered
+//! between them. A round starts after an edit, or when files have changed on disk.
 
-use super::{Server, convert, transport};
+use super::session::Session;
+use super::{convert, transport};
 use crate::document::Severity;
+use crate::model::Failure;
 use crate::query::{Location, Op};
 use crate::source::Language;
-use lsp_server::{Message, Notification};
-use serde_json::{Value, json};
+use gen_lsp_types::{self as lsp, Uri};
 use std::collections::BTreeMap;
 use std::io;
 use std::time::Duration;
 
+const PAUSE_AFTER_EDIT: Duration = Duration::from_millis(200);
+const PAUSE_BETWEEN_FILES: Duration = Duration::from_millis(1);
+/// For noticing changes that no editor reports.
+const PAUSE_WHEN_IDLE: Duration = Duration::from_secs(3);
+
 #[derive(Default)]
-pub struct Schedule {
+pub struct Diagnostics {
     pub is_enabled: bool,
-    /// Something changed since the files were checked.
+    /// Something changed since the last round started.
     pub is_due: bool,
-    /// Files that are still to be checked. Requests are answered between them.
+    /// The files that this round has still to check.
     waiting: Vec<String>,
     /// By URI.
-    published: BTreeMap<String, Vec<Value>>,
+    published: BTreeMap<String, Vec<lsp::Diagnostic>>,
     /// The last failure that the user was told of.
     reported: Option<String>,
 }
 
-impl Schedule {
-    /// How long the editor must be quiet before the next step. The longest pause is for noticing
-    /// changes that no editor reports.
+impl Diagnostics {
+    /// How long the editor must be quiet before the next step.
     pub fn pause(&self) -> Duration {
-        Duration::from_millis(match (self.is_due, self.waiting.is_empty()) {
-            (true, _) => 200,
-            (false, false) => 1,
-            (false, true) => 3000,
-        })
-    }
-}
-
-fn diagnostic(result: &Location) -> Option<Value> {
-    let finding = result.finding.as_ref()?;
-    let severity = if finding.severity == Severity::Error { 1 } else { 2 };
-    Some(
-        json!({"range": convert::range(result.range), "severity": severity, "code": finding.code, "source": "ffinav", "message": finding.message}),
-    )
-}
-
-fn notify(method: &str, params: Value) -> io::Result<()> {
-    transport::send(Message::Notification(Notification::new(method.to_owned(), params)))
-}
-
-impl Server {
-    fn publish(&mut self, uri: String, diagnostics: Vec<Value>) -> io::Result<()> {
-        if self.diagnostics.published.get(&uri) != Some(&diagnostics) {
-            notify(
-                "textDocument/publishDiagnostics",
-                json!({"uri": uri, "diagnostics": diagnostics}),
-            )?;
-            self.diagnostics.published.insert(uri, diagnostics);
+        if self.is_due {
+            PAUSE_AFTER_EDIT
+        } else if self.waiting.is_empty() {
+            PAUSE_WHEN_IDLE
+        } else {
+            PAUSE_BETWEEN_FILES
         }
-        Ok(())
     }
 
     /// Checks the next file that is due.
-    pub(super) fn publish_diagnostics(&mut self) -> io::Result<()> {
-        let open = self.documents.paths();
-        let Some(first) = open
-            .iter()
-            .find(|path| Language::of(path) != Some(Language::Mlir))
-            .or(open.first())
-            .filter(|_| self.diagnostics.is_enabled)
-        else {
-            self.diagnostics.is_due = false;
-            return self.clear_closed();
-        };
-        if self.diagnostics.waiting.is_empty() || self.diagnostics.is_due {
-            self.engine.waited();
-            let has_changed = Language::of(first) != Some(Language::Mlir)
-                && self.engine.warm(&self.about_file(Op::Check, first.clone()));
-            self.diagnostics.is_due |= has_changed;
-            if self.engine.is_building() || !std::mem::take(&mut self.diagnostics.is_due) {
+    pub fn step(&mut self, session: &mut Session) -> io::Result<()> {
+        let open = session.documents.paths();
+        if !self.is_enabled || open.is_empty() {
+            self.is_due = false;
+            return self.clear_closed(session);
+        }
+        if self.is_due || self.waiting.is_empty() {
+            self.is_due |= has_disk_changed(session, &open);
+            if !self.is_due || session.engine.is_building() {
                 return Ok(());
             }
-            self.diagnostics.waiting.clone_from(&open);
-            self.clear_closed()?;
+            self.is_due = false;
+            self.waiting = open;
+            self.clear_closed(session)?;
         }
-        let Some(path) = self.diagnostics.waiting.pop() else { return Ok(()) };
-        match self.engine.answer(&self.about_file(Op::Check, path.clone())) {
-            Ok(response) => self.publish(
-                self.documents.uri(&path),
-                response.results.iter().filter_map(diagnostic).collect(),
-            ),
-            Err(failure)
-                if self.diagnostics.reported.replace(failure.message.clone()).as_ref()
-                    != Some(&failure.message) =>
-            {
-                notify(
-                    "window/showMessage",
-                    json!({"type": 1, "message": format!("ffinav: {failure}")}),
-                )
+        let Some(path) = self.waiting.pop() else { return Ok(()) };
+        match session.engine.answer(&session.about_file(Op::Check, &path)) {
+            Ok(response) => {
+                let diagnostics = response.results.iter().filter_map(diagnostic).collect();
+                self.publish(session.documents.uri(&path), diagnostics)
             }
-            Err(_) => Ok(()),
+            Err(failure) => self.report(&failure),
         }
     }
 
-    fn clear_closed(&mut self) -> io::Result<()> {
-        let open: Vec<String> =
-            self.documents.paths().iter().map(|path| self.documents.uri(path)).collect();
-        let closed: Vec<String> =
-            self.diagnostics.published.keys().filter(|uri| !open.contains(uri)).cloned().collect();
+    fn publish(&mut self, uri: Uri, diagnostics: Vec<lsp::Diagnostic>) -> io::Result<()> {
+        if self.published.get(&uri.0) == Some(&diagnostics) {
+            return Ok(());
+        }
+        self.published.insert(uri.0.clone(), diagnostics.clone());
+        let params = lsp::PublishDiagnosticsParams { uri, version: None, diagnostics };
+        transport::notify::<lsp::PublishDiagnosticsNotification>(params)
+    }
+
+    /// Shows a failure once, though every round meets it again, as with a broken `.ffinav.toml`.
+    fn report(&mut self, failure: &Failure) -> io::Result<()> {
+        if self.reported.as_ref() == Some(&failure.message) {
+            return Ok(());
+        }
+        self.reported = Some(failure.message.clone());
+        transport::notify::<lsp::ShowMessageNotification>(lsp::ShowMessageParams {
+            kind: lsp::MessageType::Error,
+            message: format!("ffinav: {failure}"),
+        })
+    }
+
+    fn clear_closed(&mut self, session: &Session) -> io::Result<()> {
+        let documents = &session.documents;
+        let open: Vec<_> = documents.paths().iter().map(|path| documents.uri(path).0).collect();
+        let closed: Vec<_> =
+            self.published.keys().filter(|uri| !open.contains(uri)).cloned().collect();
         for uri in closed {
-            self.publish(uri.clone(), Vec::new())?;
-            self.diagnostics.published.remove(&uri);
+            self.publish(Uri(uri.clone()), Vec::new())?;
+            self.published.remove(&uri);
         }
         Ok(())
     }
+}
+
+/// Refreshes the index, or starts to build it. MLIR files are checked without one.
+fn has_disk_changed(session: &mut Session, open: &[String]) -> bool {
+    session.engine.waited();
+    match open.iter().find(|path| Language::of(path) != Some(Language::Mlir)) {
+        Some(path) => session.engine.warm(&session.about_file(Op::Check, path)),
+        None => false,
+    }
+}
+
+fn diagnostic(result: &Location) -> Option<lsp::Diagnostic> {
+    let finding = result.finding.as_ref()?;
+    let severity = match finding.severity {
+        Severity::Error => lsp::DiagnosticSeverity::Error,
+        Severity::Warning => lsp::DiagnosticSeverity::Warning,
+    };
+    Some(lsp::Diagnostic {
+        range: convert::range(result.range),
+        severity: Some(severity),
+        code: Some(lsp::Code::String(finding.code.to_owned())),
+        code_description: None,
+        source: Some("ffinav".to_owned()),
+        message: lsp::Message::String(finding.message.clone()),
+        tags: None,
+        related_information: None,
+        data: None,
+    })
 }

@@ -1,66 +1,85 @@
 //! The files that the editor has open, by their real paths.
 
-use super::convert;
+use super::{convert, params};
 use crate::source::{ColumnUnit, Language, Source};
-use serde_json::Value;
+use gen_lsp_types::Uri;
 use std::collections::BTreeMap;
 
 struct Document {
     /// As the editor spells it, which may be through a symbolic link.
-    uri: String,
+    uri: Uri,
     text: String,
 }
 
-#[derive(Default)]
-pub struct Documents(BTreeMap<String, Document>);
-
-impl Documents {
-    pub fn open(&mut self, uri: &Value, text: &str) {
-        let document =
-            Document { uri: uri.as_str().unwrap_or("").to_owned(), text: text.to_owned() };
-        self.0.extend(
-            convert::path(uri)
-                .filter(|path| Language::of(path).is_some())
-                .map(|path| (path, document)),
-        );
-    }
-
-    pub fn change(&mut self, uri: &Value, changes: &Value, unit: ColumnUnit) {
-        let Some(document) = convert::path(uri).and_then(|path| self.0.get_mut(&path)) else {
+impl Document {
+    fn apply(&mut self, change: params::Change, unit: ColumnUnit) {
+        let Some(range) = change.range else {
+            self.text = change.text;
             return;
         };
-        for change in changes.as_array().into_iter().flatten() {
-            let source = Source::new(std::mem::take(&mut document.text));
-            let offset = |name: &str| {
-                convert::position(&change["range"][name]).map(|position| {
-                    source.offset(position, unit).map_or(source.text.len(), |at| at as usize)
-                })
-            };
-            let (start, end) = offset("start").zip(offset("end")).unwrap_or((0, source.text.len()));
-            document.text = source.text;
-            document
-                .text
-                .replace_range(start..end.max(start), change["text"].as_str().unwrap_or(""));
+        let source = Source::new(std::mem::take(&mut self.text));
+        let offset = |position| match source.offset(convert::position(position), unit) {
+            Some(offset) => offset as usize,
+            None => source.text.len(),
+        };
+        let start = offset(range.start);
+        let end = offset(range.end).max(start);
+        self.text = source.text;
+        self.text.replace_range(start..end, &change.text);
+    }
+}
+
+#[derive(Default)]
+pub struct Documents {
+    by_path: BTreeMap<String, Document>,
+}
+
+impl Documents {
+    /// Passes over what is no file, or is in no language that ffinav reads.
+    pub fn open(&mut self, event: params::DocumentEvent) {
+        let Some(params::Document { uri, text }) = event.text_document else { return };
+        let Some(path) = convert::path(&uri) else { return };
+        if Language::of(&path).is_some() {
+            self.by_path.insert(path, Document { uri, text });
         }
     }
 
-    pub fn close(&mut self, uri: &Value) {
-        convert::path(uri).and_then(|path| self.0.remove(&path));
+    pub fn change(&mut self, event: params::DocumentEvent, unit: ColumnUnit) {
+        let Some(path) = path_of(&event) else { return };
+        let Some(document) = self.by_path.get_mut(&path) else { return };
+        for change in event.content_changes {
+            document.apply(change, unit);
+        }
+    }
+
+    pub fn close(&mut self, event: params::DocumentEvent) {
+        if let Some(path) = path_of(&event) {
+            self.by_path.remove(&path);
+        }
     }
 
     pub fn paths(&self) -> Vec<String> {
-        self.0.keys().cloned().collect()
+        self.by_path.keys().cloned().collect()
     }
 
     pub fn text(&self, path: &str) -> Option<String> {
-        self.0.get(path).map(|document| document.text.clone())
+        self.by_path.get(path).map(|document| document.text.clone())
     }
 
+    /// Each path with its text.
     pub fn buffers(&self) -> Vec<(String, String)> {
-        self.0.iter().map(|(path, document)| (path.clone(), document.text.clone())).collect()
+        self.by_path.iter().map(|(path, document)| (path.clone(), document.text.clone())).collect()
     }
 
-    pub fn uri(&self, path: &str) -> String {
-        self.0.get(path).map_or_else(|| convert::uri(path), |document| document.uri.clone())
+    /// The URI of any file, in the editor's own spelling if the file is open.
+    pub fn uri(&self, path: &str) -> Uri {
+        match self.by_path.get(path) {
+            Some(document) => document.uri.clone(),
+            None => convert::uri(path),
+        }
     }
+}
+
+fn path_of(event: &params::DocumentEvent) -> Option<String> {
+    convert::path(&event.text_document.as_ref()?.uri)
 }

@@ -209,3 +209,49 @@ fn survives_bad_messages_and_honours_cancellation() {
     let codes: Vec<Value> = (0..4).map(|_| client.wait(|_| true)["error"]["code"].take()).collect();
     assert_eq!(json!(codes), json!([-32700, -32601, null, -32800]));
 }
+
+#[test]
+fn a_part_of_the_wrong_form_does_not_spoil_its_message() {
+    let project = Project::shapes();
+    let (mut client, capabilities) = Client::start(
+        &project,
+        json!({
+            "capabilities": {"textDocument": [], "general": {"positionEncodings": ["utf-7", "utf-8"]}},
+            "initializationOptions": [],
+            "workspaceFolders": null,
+            "rootUri": format!("file://{}", project.root.display()),
+        }),
+    );
+    assert_eq!(capabilities["positionEncoding"], "utf-8");
+    assert_eq!(client.ask("workspace/symbol", Value::Null).as_array().unwrap().len(), 5);
+
+    let path = "src/raw é [1].cc";
+    let document = json!({"uri": format!("{}/{path}", client.root), "version": null});
+    let end = json!({"line": 0, "character": u64::MAX});
+    let changes = json!([
+        {"range": null, "text": "TVM_REGISTER_GLOBAL("},
+        {"range": {"start": end, "end": end}, "text": "\"shapes.Area\");"},
+    ]);
+    client.open(path, "int replaced;\n");
+    client.tell(
+        "textDocument/didChange",
+        json!({"textDocument": document, "contentChanges": changes}),
+    );
+    let found = client.at("definition", CIRCLE, 8, 24);
+    assert_eq!(found[1]["uri"], document["uri"]);
+    assert_eq!(found[1]["range"]["start"], json!({"line": 0, "character": 21}));
+}
+
+#[test]
+fn references_leave_out_definitions_on_request() {
+    let project = Project::shapes();
+    let (mut client, _) = Client::start(&project, json!({}));
+    for (context, count) in [(json!([]), 3), (json!({"includeDeclaration": false}), 2)] {
+        let params = json!({
+            "textDocument": {"uri": format!("{}/{CIRCLE}", client.root)},
+            "position": {"line": 8, "character": 24},
+            "context": context,
+        });
+        assert_eq!(client.ask("textDocument/references", params).as_array().unwrap().len(), count);
+    }
+}
