@@ -10,24 +10,29 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    // A syntax tree can be as deep as a line is long, which the main thread's stack would not survive.
+    // A syntax tree can be as deep as a line is long, which would overflow the main thread's stack.
     let worker = std::thread::Builder::new()
         .stack_size(ffinav::index::STACK_BYTES)
         .spawn(|| cli::run(arguments));
     let status = match worker.map(|worker| worker.join()) {
-        Ok(Ok(Ok(status))) => status,
-        Ok(Ok(Err(error)))
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            Status::Success
-        }
-        Ok(Ok(Err(error))) => fail(&format!("{error:#}")),
-        Ok(Err(_)) => fail("this is a bug; please report it with the message above"),
+        Ok(Ok(outcome)) => status_of(outcome),
+        Ok(Err(_panic)) => fail("this is a bug; please report it with the message above"),
         Err(error) => fail(&format!("cannot start a thread: {error}")),
     };
     ExitCode::from(status as u8)
+}
+
+fn status_of(outcome: anyhow::Result<Status>) -> Status {
+    match outcome {
+        Ok(status) => status,
+        Err(error) if is_broken_pipe(&error) => Status::Success,
+        Err(error) => fail(&format!("{error:#}")),
+    }
+}
+
+/// As in `ffinav list | head -1`.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn fail(message: &str) -> Status {

@@ -1,9 +1,10 @@
 //! The command line.
 
 use crate::model::Kind;
-use crate::query::CacheAction;
+use crate::query::{CacheAction, CacheMode};
 use crate::source::ColumnUnit;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::io::{self, IsTerminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +40,34 @@ pub struct Arguments {
     /// Neither read nor write the snapshot
     #[arg(long, global = true)]
     pub no_cache: bool,
+}
+
+impl Arguments {
+    pub(super) fn format(&self) -> Format {
+        match self.format {
+            Some(format) => format,
+            None if io::stdout().is_terminal() => Format::Text,
+            None => Format::Json,
+        }
+    }
+
+    pub(super) fn cache_mode(&self) -> CacheMode {
+        if self.no_cache {
+            CacheMode::Never
+        } else if self.cache {
+            CacheMode::Create
+        } else {
+            CacheMode::Existing
+        }
+    }
+
+    /// Whether `--next` holds. A hover has no results to step through.
+    pub(super) fn is_stepping(&self) -> bool {
+        match &self.command {
+            Command::Def(target) | Command::Refs(target) | Command::Impl(target) => target.next,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -112,8 +141,22 @@ pub enum Command {
     Helix {
         /// Helix's process number, which keeps two editors apart
         editor: u32,
-        step: super::helix::Step,
+        step: HelixStep,
     },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum HelixStep {
+    /// Keep the buffer's text for the next step
+    Keep,
+    Def,
+    Refs,
+    Impl,
+    Hover,
+    /// Print the last jump's status line
+    Status,
+    /// Print the name of a file that lists the last jump's results
+    List,
 }
 
 #[derive(Args)]

@@ -1,11 +1,12 @@
 //! The steps behind Helix's key bindings.
 //!
 //! One Helix command can take the buffer's text, or open a place, or show a message, but not two of
-//! these. So the steps pass text on in private files, named by the editor's process. The cursor comes
-//! on standard input, where a file's name stays text.
+//! these. So the steps pass text on in private files, named by the editor's process. The cursor
+//! comes on standard input, where a file's name stays text.
 
-use super::args::Format;
-use super::{lines, target};
+use super::args::HelixStep;
+use super::lines::{self, Paths};
+use super::target;
 use crate::document::markdown::code;
 use crate::model::Failure;
 use crate::query::{Engine, Op, Request, Response};
@@ -15,26 +16,21 @@ use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Step {
-    /// Keep the buffer's text for the next step
-    Keep,
-    Def,
-    Refs,
-    Impl,
-    Hover,
-    /// Print the last jump's status line
-    Status,
-    /// Print the name of a file that lists the last jump's results
-    List,
-}
-
+/// What one editor's steps leave for each other.
 struct Files {
     directory: PathBuf,
     editor: u32,
 }
 
 impl Files {
+    fn of(editor: u32) -> Result<Files> {
+        let directory = match std::env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from) {
+            Some(runtime) if runtime.is_dir() => runtime.join("ffinav"),
+            _ => crate::index::cache_directory()?,
+        };
+        Ok(Files { directory, editor })
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.directory.join(format!("helix-{}.{name}", self.editor))
     }
@@ -48,42 +44,46 @@ impl Files {
         Ok(())
     }
 
+    /// Reads a file and removes it. One that cannot be removed may be stale, and is not given.
     fn take(&self, name: &str) -> Option<Vec<u8>> {
-        std::fs::read(self.path(name))
-            .ok()
-            .filter(|_| std::fs::remove_file(self.path(name)).is_ok())
+        let bytes = std::fs::read(self.path(name)).ok()?;
+        std::fs::remove_file(self.path(name)).ok()?;
+        Some(bytes)
     }
+}
+
+struct Answered {
+    request: Request,
+    response: Response,
 }
 
 pub fn run(
     engine: &mut Engine,
     base: Request,
     editor: u32,
-    step: Step,
+    step: HelixStep,
     output: &mut impl Write,
 ) -> Result<()> {
-    let runtime = std::env::var_os("XDG_RUNTIME_DIR")
-        .map(PathBuf::from)
-        .filter(|directory| directory.is_dir());
-    let files = Files {
-        directory: runtime
-            .map_or_else(crate::index::cache_directory, |directory| Ok(directory.join("ffinav")))?,
-        editor,
-    };
+    let files = Files::of(editor)?;
     let op = match step {
-        Step::Keep => return files.put("text", &target::read_input()?),
-        Step::Status => return Ok(output.write_all(&files.take("status").unwrap_or_default())?),
-        Step::List => {
-            return Ok(Some(files.path("list"))
-                .filter(|list| list.exists())
-                .map_or(Ok(()), |list| writeln!(output, "{}", list.display()))?);
+        HelixStep::Keep => return files.put("text", &target::read_input()?),
+        HelixStep::Status => {
+            output.write_all(&files.take("status").unwrap_or_default())?;
+            return Ok(());
         }
-        Step::Def => Op::Definition,
-        Step::Refs => Op::References,
-        Step::Impl => Op::Implementation,
-        Step::Hover => Op::Hover,
+        HelixStep::List => {
+            let list = files.path("list");
+            if list.exists() {
+                writeln!(output, "{}", list.display())?;
+            }
+            return Ok(());
+        }
+        HelixStep::Def => Op::Definition,
+        HelixStep::Refs => Op::References,
+        HelixStep::Impl => Op::Implementation,
+        HelixStep::Hover => Op::Hover,
     };
-    let cursor = String::from_utf8_lossy(&target::read_input()?).trim_end_matches('\n').to_owned();
+    let input = target::read_input()?;
     let request = Request {
         op,
         unit: ColumnUnit::Grapheme,
@@ -91,29 +91,41 @@ pub fn run(
         text: files.take("text").map(|bytes| keep_columns(&bytes)),
         ..base
     };
-    let answer: Result<(Request, Response), Failure> = target::aim(request, &cursor)
-        .and_then(|request| engine.answer(&request).map(|response| (request, response)));
-    if op == Op::Hover {
-        let describe = |(request, response): (Request, Response)| {
-            response.hover.as_ref().map_or_else(
-                || code(&lines::nothing_found(&request, &response)),
-                |hover| hover.markdown.clone(),
-            )
-        };
-        // Helix wraps the output in a code fence; closing that first lets the rest show as Markdown.
-        return Ok(writeln!(
-            output,
-            "```\n{}\n```",
-            answer.map_or_else(|failure| code(&failure.message), describe)
-        )?);
+    let answer = ask(engine, request, String::from_utf8_lossy(&input).trim_end_matches('\n'));
+    match op {
+        Op::Hover => show_hover(answer, output),
+        _ => jump(answer, &files, output),
     }
+}
+
+fn ask(engine: &mut Engine, request: Request, cursor: &str) -> Result<Answered, Failure> {
+    let request = target::aim(request, cursor)?;
+    let response = engine.answer(&request)?;
+    Ok(Answered { request, response })
+}
+
+fn show_hover(answer: Result<Answered, Failure>, output: &mut impl Write) -> Result<()> {
+    let markdown = match answer {
+        Ok(Answered { request, response }) => match response.hover {
+            Some(hover) => hover.markdown,
+            None => code(&lines::nothing_found(&request, &response)),
+        },
+        Err(failure) => code(&failure.message),
+    };
+    // Helix wraps the output in a code fence; closing that first lets the rest show as Markdown.
+    writeln!(output, "```\n{markdown}\n```")?;
+    Ok(())
+}
+
+/// Prints the place to open, and leaves all results and the status line for later steps.
+fn jump(answer: Result<Answered, Failure>, files: &Files, output: &mut impl Write) -> Result<()> {
     let status = match answer {
-        Ok((request, mut response)) => {
+        Ok(Answered { request, mut response }) => {
             let mut list = Vec::new();
-            lines::write(&response.results, Format::Location, false, &mut list)?;
+            lines::write_locations(&response.results, Paths::Escaped, &mut list)?;
             files.put("list", &list)?;
             let status = lines::step(&request, &mut response);
-            lines::write(&response.results, Format::Location, true, output)?;
+            lines::write_locations(&response.results, Paths::of_one_result(), output)?;
             status
         }
         Err(failure) => failure.message,

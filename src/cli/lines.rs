@@ -1,90 +1,108 @@
 //! One line for each result, and stepping through results with `--next`.
 
-use super::args::Format;
 use crate::document::Severity;
-use crate::query::{Location, Op, Request, Response};
+use crate::query::{Location, Op, Request, Response, Subject};
 use crate::source::printable;
+use rustc_hash::FxHashSet;
 use std::io::{self, IsTerminal, Write};
 
-pub fn severity(severity: Severity) -> &'static str {
-    if severity == Severity::Error { "error" } else { "warning" }
+/// What becomes of a line break or another control character in a path.
+#[derive(Clone, Copy)]
+pub enum Paths {
+    Escaped,
+    Raw,
 }
 
-/// A path is written as it is only where a program reads a single one.
-pub fn write(
+impl Paths {
+    /// A program that reads a single path needs it as it is, and cannot take it for two.
+    pub fn of_one_result() -> Paths {
+        if io::stdout().is_terminal() { Paths::Escaped } else { Paths::Raw }
+    }
+}
+
+/// As in `/src/a.cc:11:22`.
+pub fn write_locations(
     results: &[Location],
-    format: Format,
-    is_single: bool,
+    paths: Paths,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let is_raw = is_single && format == Format::Location && !io::stdout().is_terminal();
     for result in results {
-        let path = if is_raw { result.path.as_str().into() } else { printable(&result.path) };
-        write!(output, "{path}:{}:{}", result.range.line, result.range.column)?;
-        match &result.finding {
-            _ if format == Format::Location => writeln!(output)?,
-            Some(finding) => writeln!(
-                output,
-                ":{}[{}]: {}",
-                severity(finding.severity),
-                finding.code,
-                printable(&finding.message)
-            )?,
-            None => writeln!(output, ":{}", printable(&result.text))?,
-        }
+        let path = match paths {
+            Paths::Escaped => printable(&result.path),
+            Paths::Raw => result.path.as_str().into(),
+        };
+        writeln!(output, "{path}:{}:{}", result.range.line, result.range.column)?;
+    }
+    Ok(())
+}
+
+/// As in `/src/a.cc:11:22:the line`, or `/src/a.py:3:9:error[code]: message` for a finding.
+pub fn write_vimgrep(results: &[Location], output: &mut impl Write) -> io::Result<()> {
+    for result in results {
+        write!(
+            output,
+            "{}:{}:{}:",
+            printable(&result.path),
+            result.range.line,
+            result.range.column
+        )?;
+        let Some(finding) = &result.finding else {
+            writeln!(output, "{}", printable(&result.text))?;
+            continue;
+        };
+        let severity = match finding.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        };
+        writeln!(output, "{severity}[{}]: {}", finding.code, printable(&finding.message))?;
     }
     Ok(())
 }
 
 /// Says what was looked for in vain.
 pub fn nothing_found(request: &Request, response: &Response) -> String {
-    let wanted = match request.op {
-        Op::References => "reference",
-        Op::Implementation => "implementation",
-        _ => "definition",
-    };
-    match (&response.subject, &request.pattern, request.op) {
-        (Some(subject), ..) => format!(
-            "{}: no {wanted}{} found",
-            subject.key,
-            subject.kind.map(|kind| format!(" of this {kind}")).unwrap_or_default()
-        ),
-        (None, Some(pattern), _) => format!("no key matches {pattern}"),
-        (None, None, Op::List | Op::Symbols) => "no definitions found".to_owned(),
+    if let Some(Subject { key, kind, .. }) = &response.subject {
+        let wanted = match request.op {
+            Op::References => "reference",
+            Op::Implementation => "implementation",
+            _ => "definition",
+        };
+        return match kind {
+            Some(kind) => format!("{key}: no {wanted} of this {kind} found"),
+            None => format!("{key}: no {wanted} found"),
+        };
+    }
+    if let Some(pattern) = &request.pattern {
+        return format!("no key matches {pattern}");
+    }
+    match request.op {
+        Op::List | Op::Symbols => "no definitions found".to_owned(),
         _ => "no key under the cursor".to_owned(),
     }
+}
+
+/// The cursor may also be beside the result's name, on a quote or with no column given. The
+/// subject's range tells then.
+fn is_under_cursor(result: &Location, subject: &Subject, response: &Response) -> bool {
+    let Some((path, offset)) = &response.cursor else { return false };
+    *path == result.path && (result.span.contains(*offset) || subject.range == Some(result.range))
 }
 
 /// Keeps only the result after the cursor's, and gives the status line.
 pub fn step(request: &Request, response: &mut Response) -> String {
     // The keys of one macro call share a place, and stepping must get past it.
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     response.results.retain(|result| seen.insert((result.path.clone(), result.span.start)));
-    let (count, Some(subject)) = (
-        response.results.len(),
-        response.subject.as_ref().filter(|_| !response.results.is_empty()),
-    ) else {
-        return nothing_found(request, response);
+    let count = response.results.len();
+    let subject = match &response.subject {
+        Some(subject) if count > 0 => subject,
+        _ => return nothing_found(request, response),
     };
-    let is_under_cursor = |result: &Location| {
-        let is_on = |(path, offset): &(String, u32)| {
-            *path == result.path
-                && (result.span.contains(*offset) || subject.range == Some(result.range))
-        };
-        response.cursor.as_ref().is_some_and(is_on)
-    };
-    let chosen = response
-        .results
-        .iter()
-        .position(is_under_cursor)
-        .map_or(0, |current| (current + 1) % count);
+    let current =
+        response.results.iter().position(|result| is_under_cursor(result, subject, response));
+    let chosen = current.map_or(0, |current| (current + 1) % count);
     let result = response.results.swap_remove(chosen);
-    let status = format!(
-        "{}: {} of {count}{}",
-        subject.key,
-        chosen + 1,
-        if result.by_name { " (by name)" } else { "" }
-    );
+    let remark = if result.by_name { " (by name)" } else { "" };
     response.results = vec![result];
-    status
+    format!("{}: {} of {count}{remark}", subject.key, chosen + 1)
 }

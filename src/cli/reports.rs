@@ -33,7 +33,8 @@ pub fn cache(
     format: Format,
     output: &mut impl Write,
 ) -> Result<()> {
-    let (start, is_watched) = (Instant::now(), io::stderr().is_terminal());
+    let start = Instant::now();
+    let is_watched = io::stderr().is_terminal();
     let show = |text: &str| {
         if is_watched && start.elapsed() > PATIENCE {
             let _ = write!(io::stderr(), "\r{text:<40}\r");
@@ -45,10 +46,12 @@ pub fn cache(
         }
     };
     let report = engine.cache(action, request, &progress);
+    // This wipes the progress line, also before an error is shown.
     show("");
+    let report = report?;
     match format {
-        Format::Json => write_report(output, &report?)?,
-        _ => writeln!(output, "snapshot: {}", printable(&describe(&report?)))?,
+        Format::Json => write_report(output, &report)?,
+        _ => writeln!(output, "snapshot: {}", printable(&describe(&report)))?,
     }
     Ok(())
 }
@@ -63,30 +66,31 @@ pub fn doctor(
     if format == Format::Json {
         return Ok(write_report(output, &report)?);
     }
-    let sections = [
-        ("version", vec![format!("{}, protocol {VERSION}", report.binary_version)]),
-        ("roots", report.roots),
-        ("config", report.config),
-        (
-            "files",
-            report.files.iter().map(|(language, count)| format!("{language}: {count}")).collect(),
-        ),
-        (
-            "dialects",
-            report
-                .dialects
-                .iter()
-                .map(|(dialect, count)| format!("{dialect}: {count} definitions"))
-                .collect(),
-        ),
-        ("snapshot", report.snapshot.iter().map(describe).collect()),
-        ("skipped", report.skipped),
-    ];
-    for (title, items) in sections {
-        let items = if items.is_empty() { vec!["none".to_owned()] } else { items };
-        for (number, item) in items.iter().enumerate() {
-            writeln!(output, "{:<10}{}", if number == 0 { title } else { "" }, printable(item))?;
-        }
+    let version = format!("{}, protocol {VERSION}", report.binary_version);
+    let files = report.files.iter().map(|(language, count)| format!("{language}: {count}"));
+    let dialects =
+        report.dialects.iter().map(|(name, count)| format!("{name}: {count} definitions"));
+    section("version", [version], output)?;
+    section("roots", report.roots, output)?;
+    section("config", report.config, output)?;
+    section("files", files, output)?;
+    section("dialects", dialects, output)?;
+    section("snapshot", report.snapshot.iter().map(describe), output)?;
+    section("skipped", report.skipped, output)?;
+    Ok(())
+}
+
+/// One item on each line, with the title beside the first.
+fn section(
+    title: &str,
+    items: impl IntoIterator<Item = String>,
+    output: &mut impl Write,
+) -> io::Result<()> {
+    let mut items = items.into_iter();
+    let first = items.next().unwrap_or_else(|| "none".to_owned());
+    writeln!(output, "{title:<10}{}", printable(&first))?;
+    for item in items {
+        writeln!(output, "{:<10}{}", "", printable(&item))?;
     }
     Ok(())
 }

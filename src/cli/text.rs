@@ -5,11 +5,14 @@ use crate::document::Severity;
 use crate::query::{Location, Op, Request, Response};
 use crate::source::{Span, printable};
 use crate::workspace::paths;
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
 use std::io::{self, Write};
+use std::ops::{Range, RangeInclusive};
 
 /// Bytes of a line that an excerpt shows on each side of the name.
 const WIDTH: u32 = 200;
+/// A longer key does not widen the table's first column.
+const KEY_COLUMN_WIDTH: usize = 60;
 
 pub fn write(
     request: &Request,
@@ -17,126 +20,153 @@ pub fn write(
     context: Option<u32>,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let is_coloured = anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never;
-    let renderer = if is_coloured { Renderer::styled() } else { Renderer::plain() };
-    let here = paths::resolve(".").unwrap_or_default();
-    let short = |path: &str| printable(paths::below(&here, path).unwrap_or(path)).into_owned();
     let results = &response.results;
-    let is_table = matches!(request.op, Op::List | Op::Symbols) && context.is_none();
-    let width = results.iter().map(|result| result.key.len()).max().unwrap_or(0).min(60);
-    for result in results {
-        let place =
-            format!("{}:{}:{}", short(&result.path), result.range.line, result.range.column);
-        if is_table {
-            writeln!(
-                output,
-                "{:width$}  {:<9}  {place}",
-                printable(&result.key),
-                result.kind.to_string()
-            )?;
-            continue;
-        }
-        let context =
-            context.unwrap_or(if results.len() == 1 && result.finding.is_none() { 3 } else { 0 });
-        writeln!(output, "{}", excerpt(&renderer, result, &place, context))?;
-        for frame in &result.expanded_from {
-            writeln!(
-                output,
-                "    expanded from {} at {}:{}:{}",
-                printable(&frame.name),
-                short(&frame.path),
-                frame.line,
-                frame.column
-            )?;
-        }
-        writeln!(output)?;
+    let here = paths::resolve(".").unwrap_or_default();
+    if matches!(request.op, Op::List | Op::Symbols) && context.is_none() {
+        write_table(results, &here, output)?;
+    } else {
+        write_excerpts(results, context.unwrap_or(default_context(results)), &here, output)?;
     }
     if request.op == Op::Check {
-        let errors = results
-            .iter()
-            .filter(|result| {
-                result.finding.as_ref().is_some_and(|finding| finding.severity == Severity::Error)
-            })
-            .count();
-        let count = |number: usize, noun: &str| {
-            format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-        };
-        writeln!(
-            output,
-            "{}, {}",
-            count(errors, "error"),
-            count(results.len() - errors, "warning")
-        )?;
+        write_totals(results, output)?;
     } else if results.is_empty() {
         writeln!(output, "{}", printable(&nothing_found(request, response)))?;
-        response
-            .suggestions
-            .iter()
-            .try_for_each(|key| writeln!(output, "  did you mean {}?", printable(key)))?;
+        for key in &response.suggestions {
+            writeln!(output, "  did you mean {}?", printable(key))?;
+        }
     }
     Ok(())
 }
 
-/// The lines around a result, made printable, and the name's place in them.
-fn lines(result: &Location, first: u32, last: u32) -> (String, std::ops::Range<usize>) {
-    let (source, mut text, mut name) = (&result.source, String::new(), 0..0);
-    let piece = |start: u32, end: u32| {
-        let bound = |offset: u32| source.text.floor_char_boundary(offset as usize);
-        printable(Span::new(bound(start), bound(end)).of(&source.text)).into_owned()
-    };
-    for (number, line) in
-        (first..=last).filter_map(|number| Some((number, source.line_span(number)?)))
-    {
-        if number == result.range.line {
-            let start = result.span.start.clamp(line.start, line.end);
-            let end = result.span.end.clamp(start, line.end.min(start + WIDTH));
-            text += &piece(line.start.max(start.saturating_sub(WIDTH)), start);
-            name = text.len()..text.len() + piece(start, end).len();
-            text += &(piece(start, end) + &piece(end, line.end.min(end + WIDTH)));
-        } else {
-            text += &piece(line.start, line.end.min(line.start + WIDTH));
-        }
-        text.push('\n');
+fn default_context(results: &[Location]) -> u32 {
+    match results {
+        [only] if only.finding.is_none() => 3,
+        _ => 0,
     }
-    (text, name)
 }
 
-fn excerpt(renderer: &Renderer, result: &Location, place: &str, context: u32) -> String {
-    let first = result.range.line.saturating_sub(context).max(1);
-    let last = result
-        .range
-        .line
-        .saturating_add(context)
-        .min(result.source.line_count() - u32::from(result.source.text.ends_with('\n')))
-        .max(result.range.line);
-    let (text, name) = lines(result, first, last);
-    let overload =
-        result.overload.as_ref().map(|overload| format!(".{overload}")).unwrap_or_default();
-    let title = match &result.finding {
-        Some(finding) => {
-            let level =
-                if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-            level.primary_title(printable(&finding.message).into_owned()).id(finding.code)
-        }
-        None => {
-            let title = format!(
-                "{} {}{overload}{}",
-                result.kind,
-                result.key,
-                if result.by_name { " (matched by name only)" } else { "" }
-            );
-            Level::NOTE
-                .with_name(result.role.to_string())
-                .primary_title(printable(&title).into_owned())
-        }
+/// As in `src/a.cc:11:22`; the path is relative if it lies in the directory `here`.
+fn place(here: &str, path: &str, line: u32, column: u32) -> String {
+    format!("{}:{line}:{column}", printable(paths::below(here, path).unwrap_or(path)))
+}
+
+fn write_table(results: &[Location], here: &str, output: &mut impl Write) -> io::Result<()> {
+    let longest = results.iter().map(|result| result.key.len()).max().unwrap_or(0);
+    let width = longest.min(KEY_COLUMN_WIDTH);
+    for result in results {
+        let key = printable(&result.key);
+        let kind = result.kind.to_string();
+        let place = place(here, &result.path, result.range.line, result.range.column);
+        writeln!(output, "{key:width$}  {kind:<9}  {place}")?;
+    }
+    Ok(())
+}
+
+fn write_excerpts(
+    results: &[Location],
+    context: u32,
+    here: &str,
+    output: &mut impl Write,
+) -> io::Result<()> {
+    let renderer = match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => Renderer::plain(),
+        _ => Renderer::styled(),
     };
+    for result in results {
+        writeln!(output, "{}", render(&renderer, result, context, here))?;
+        for frame in &result.expanded_from {
+            let place = place(here, &frame.path, frame.line, frame.column);
+            writeln!(output, "    expanded from {} at {place}", printable(&frame.name))?;
+        }
+        writeln!(output)?;
+    }
+    Ok(())
+}
+
+/// As in `1 error, 2 warnings`.
+fn write_totals(results: &[Location], output: &mut impl Write) -> io::Result<()> {
+    let findings = results.iter().filter_map(|result| result.finding.as_ref());
+    let errors = findings.filter(|finding| finding.severity == Severity::Error).count();
+    let warnings = results.len() - errors;
+    let plural = |count: usize| if count == 1 { "" } else { "s" };
+    writeln!(output, "{errors} error{}, {warnings} warning{}", plural(errors), plural(warnings))
+}
+
+/// Some lines around a result, made printable.
+struct Excerpt {
+    text: String,
+    /// The result's place in `text`.
+    name: Range<usize>,
+}
+
+impl Excerpt {
+    fn new(result: &Location, lines: RangeInclusive<u32>) -> Excerpt {
+        let source = &result.source;
+        let piece = |start: u32, end: u32| {
+            let bound = |offset: u32| source.text.floor_char_boundary(offset as usize);
+            printable(Span::new(bound(start), bound(end)).of(&source.text))
+        };
+        let mut text = String::new();
+        let mut name = 0..0;
+        for number in lines {
+            let Some(line) = source.line_span(number) else { continue };
+            if number == result.range.line {
+                let start = result.span.start.clamp(line.start, line.end);
+                let end = result.span.end.clamp(start, line.end.min(start + WIDTH));
+                text += &piece(line.start.max(start.saturating_sub(WIDTH)), start);
+                name.start = text.len();
+                text += &piece(start, end);
+                name.end = text.len();
+                text += &piece(end, line.end.min(end + WIDTH));
+            } else {
+                text += &piece(line.start, line.end.min(line.start + WIDTH));
+            }
+            text.push('\n');
+        }
+        Excerpt { text, name }
+    }
+}
+
+fn lines_around(result: &Location, context: u32) -> RangeInclusive<u32> {
+    let line = result.range.line;
+    // The empty line after a final line break is not shown.
+    let last_of_file = result.source.line_count() - u32::from(result.source.text.ends_with('\n'));
+    let first = line.saturating_sub(context).max(1);
+    let last = line.saturating_add(context).min(last_of_file).max(line);
+    first..=last
+}
+
+/// As in `definition: function shapes.Area`, or `error[code]: message` for a finding.
+fn title(result: &Location) -> Title<'static> {
+    if let Some(finding) = &result.finding {
+        let level = match finding.severity {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+        };
+        return level.primary_title(printable(&finding.message).into_owned()).id(finding.code);
+    }
+    let mut title = format!("{} {}", result.kind, result.key);
+    if let Some(overload) = &result.overload {
+        title += &format!(".{overload}");
+    }
+    if result.by_name {
+        title += " (matched by name only)";
+    }
+    Level::NOTE.with_name(result.role.to_string()).primary_title(printable(&title).into_owned())
+}
+
+fn render(renderer: &Renderer, result: &Location, context: u32, here: &str) -> String {
+    let lines = lines_around(result, context);
+    let excerpt = Excerpt::new(result, lines.clone());
     let label = result.enclosing.as_ref().map(|function| format!("in {}", printable(function)));
-    let snippet = Snippet::source(text)
-        .line_start(first as usize)
+    let snippet = Snippet::source(excerpt.text)
+        .line_start(*lines.start() as usize)
         .fold(false)
-        .annotation(AnnotationKind::Primary.span(name).label(label));
+        .annotation(AnnotationKind::Primary.span(excerpt.name).label(label));
+    let rendered = renderer.render(&[Group::with_title(title(result)).element(snippet)]);
     // The place is written here, because the renderer would count its column in characters.
-    let rendered = renderer.render(&[Group::with_title(title).element(snippet)]);
+    let place = place(here, &result.path, result.range.line, result.range.column);
+    let margin = " ".repeat(lines.end().to_string().len());
     let (title, body) = rendered.split_once('\n').unwrap_or((&rendered, ""));
-    format!("{title}\n{}--> {place}\n{body}", " ".repeat(last.to_string().len()))
+    format!("{title}\n{margin}--> {place}\n{body}")
 }

@@ -8,13 +8,13 @@ mod response;
 
 pub use response::{VERSION, write_failure, write_report, write_response};
 
-use crate::query::Engine;
+use crate::query::{Engine, Request};
 use std::io::{self, Read, Write};
 
 /// Answers requests until the input ends.
 pub fn serve(
     engine: &mut Engine,
-    defaults: &crate::query::Request,
+    defaults: &Request,
     input: impl Read,
     output: &mut impl Write,
 ) -> io::Result<()> {
@@ -24,15 +24,29 @@ pub fn serve(
             engine.waited();
         }
         engine.expect(frames.backlog());
-        let id = frame.as_ref().ok().and_then(|bytes| request::id(bytes));
-        match frame
-            .and_then(|bytes| request::parse(&bytes, defaults))
-            .and_then(|request| Ok((request.op, engine.answer(&request)?)))
-        {
-            Ok((op, response)) => write_response(output, id.as_deref(), op, &response)?,
-            Err(failure) => write_failure(output, id.as_deref(), &failure)?,
+        match frame {
+            Ok(bytes) => answer(engine, defaults, &bytes, output)?,
+            Err(failure) => write_failure(output, None, &failure)?,
         }
         output.flush()?;
     }
     Ok(())
+}
+
+fn answer(
+    engine: &mut Engine,
+    defaults: &Request,
+    frame: &[u8],
+    output: &mut impl Write,
+) -> io::Result<()> {
+    // The id is read by itself, so that a request with a mistake in it gets its id back too.
+    let id = request::id(frame);
+    let request = match request::parse(frame, defaults) {
+        Ok(request) => request,
+        Err(failure) => return write_failure(output, id.as_deref(), &failure),
+    };
+    match engine.answer(&request) {
+        Ok(response) => write_response(output, id.as_deref(), request.op, &response),
+        Err(failure) => write_failure(output, id.as_deref(), &failure),
+    }
 }

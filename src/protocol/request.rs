@@ -28,6 +28,7 @@ impl<'de> Deserialize<'de> for LenientText {
     }
 }
 
+/// Unsaved files, as in `{"a.py": "text"}`.
 struct Buffers(Vec<(String, String)>);
 
 impl<'de> Deserialize<'de> for Buffers {
@@ -41,12 +42,11 @@ impl<'de> Deserialize<'de> for Buffers {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Buffers, A::Error> {
-                let entries =
-                    std::iter::from_fn(|| map.next_entry::<LenientText, LenientText>().transpose());
-                entries
-                    .map(|entry| entry.map(|(path, text)| (path.0, text.0)))
-                    .collect::<Result<_, _>>()
-                    .map(Buffers)
+                let mut buffers = Vec::new();
+                while let Some((LenientText(path), LenientText(text))) = map.next_entry()? {
+                    buffers.push((path, text));
+                }
+                Ok(Buffers(buffers))
             }
 
             /// Lua cannot tell an empty object from an empty array.
@@ -78,6 +78,11 @@ struct Written {
     unused: Option<bool>,
 }
 
+/// serde would also fill a struct from an array, as in `["list"]`.
+fn is_object(bytes: &[u8]) -> bool {
+    bytes.trim_ascii_start().starts_with(b"{")
+}
+
 /// A request's `id` as it was written, on one line.
 pub fn id(bytes: &[u8]) -> Option<Box<RawValue>> {
     #[derive(Deserialize)]
@@ -85,10 +90,10 @@ pub fn id(bytes: &[u8]) -> Option<Box<RawValue>> {
         #[serde(deserialize_with = "Deserialize::deserialize")]
         id: Box<RawValue>,
     }
-    let written = serde_json::from_slice::<Identified>(bytes)
-        .ok()
-        .filter(|_| bytes.trim_ascii_start().starts_with(b"{"))?
-        .id;
+    if !is_object(bytes) {
+        return None;
+    }
+    let written = serde_json::from_slice::<Identified>(bytes).ok()?.id;
     RawValue::from_string(written.get().replace(['\n', '\r'], "")).ok()
 }
 
@@ -96,7 +101,7 @@ pub fn id(bytes: &[u8]) -> Option<Box<RawValue>> {
 pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
     let malformed =
         |cause: String| Failure::new(Code::BadRequest, format!("malformed request: {cause}"));
-    if !bytes.trim_ascii_start().starts_with(b"{") {
+    if !is_object(bytes) {
         return Err(malformed("it is not a JSON object".to_owned()));
     }
     let written: Written =
@@ -117,6 +122,10 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
             ));
         }
     };
+    let roots = match written.roots {
+        Some(roots) if !roots.is_empty() => roots,
+        _ => defaults.roots.clone(),
+    };
     Ok(Request {
         op,
         file: written.file,
@@ -129,10 +138,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         paths: written.paths.unwrap_or_default(),
         text: written.text.map(|text| text.0),
         buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
-        roots: written
-            .roots
-            .filter(|roots| !roots.is_empty())
-            .unwrap_or_else(|| defaults.roots.clone()),
+        roots,
         unused: written.unused.unwrap_or(false),
         ..Request::default()
     })

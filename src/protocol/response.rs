@@ -29,27 +29,23 @@ impl Formatter for Escaping {
         writer: &mut W,
         fragment: &str,
     ) -> io::Result<()> {
+        // In UTF-8, every C1 control starts with the byte C2.
         if !fragment.bytes().any(|byte| matches!(byte, 0x7f | 0xc2)) {
             return writer.write_all(fragment.as_bytes());
         }
-        fragment.chars().try_for_each(|c| {
+        for c in fragment.chars() {
             if c.is_control() {
-                write!(writer, "\\u{:04x}", c as u32)
+                write!(writer, "\\u{:04x}", c as u32)?;
             } else {
-                write!(writer, "{c}")
+                write!(writer, "{c}")?;
             }
-        })
+        }
+        Ok(())
     }
 }
 
-fn write_line(
-    output: &mut impl Write,
-    id: Option<&RawValue>,
-    ok: bool,
-    body: impl Serialize,
-) -> io::Result<()> {
-    Envelope { version: VERSION, id, ok, body }
-        .serialize(&mut serde_json::Serializer::with_formatter(&mut *output, Escaping))?;
+fn write_line(output: &mut impl Write, envelope: Envelope<impl Serialize>) -> io::Result<()> {
+    envelope.serialize(&mut serde_json::Serializer::with_formatter(&mut *output, Escaping))?;
     output.write_all(b"\n")
 }
 
@@ -67,18 +63,14 @@ pub fn write_response(
         hover: Option<&'a Option<Hover>>,
         warnings: &'a [String],
     }
-    let hover = (op == Op::Hover).then_some(&response.hover);
-    write_line(
-        output,
-        id,
-        true,
-        Body {
-            subject: &response.subject,
-            results: &response.results,
-            hover,
-            warnings: &response.warnings,
-        },
-    )
+    let body = Body {
+        subject: &response.subject,
+        results: &response.results,
+        // A hover's response has the field even if it is null, and no other response has it.
+        hover: if op == Op::Hover { Some(&response.hover) } else { None },
+        warnings: &response.warnings,
+    };
+    write_line(output, Envelope { version: VERSION, id, ok: true, body })
 }
 
 pub fn write_failure(
@@ -90,10 +82,10 @@ pub fn write_failure(
     struct Body<'a> {
         error: &'a Failure,
     }
-    write_line(output, id, false, Body { error })
+    write_line(output, Envelope { version: VERSION, id, ok: false, body: Body { error } })
 }
 
 /// The answer of `doctor` or `cache`.
 pub fn write_report(output: &mut impl Write, report: &impl Serialize) -> io::Result<()> {
-    write_line(output, None, true, report)
+    write_line(output, Envelope { version: VERSION, id: None, ok: true, body: report })
 }

@@ -1,0 +1,141 @@
+//! Running one command.
+
+use super::args::{Arguments, Command, Format};
+use super::lines::{self, Paths};
+use super::status::{Status, complain};
+use super::{helix, reports, target, text};
+use crate::lsp::{self, Ending};
+use crate::model::Failure;
+use crate::protocol;
+use crate::query::{Engine, Op, Request, Response};
+use anyhow::Result;
+use clap::CommandFactory;
+use std::io::{self, BufWriter, Write};
+
+pub fn run(arguments: Arguments) -> Result<Status> {
+    // The engine lives as long as the process: freeing an index takes longer than many a query.
+    let engine = Box::leak(Box::new(Engine::new(arguments.cache_mode())));
+    let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
+    let status = match dispatch(&arguments, engine, &mut output) {
+        Ok(status) => status,
+        Err(error) => {
+            // A failure is an answer, with a code in the protocol. Other errors go up to `main`.
+            let failure: Failure = error.downcast()?;
+            if arguments.format() == Format::Json && !arguments.is_stepping() {
+                protocol::write_failure(&mut output, None, &failure)?;
+            }
+            complain(&format!("ffinav: {failure}"));
+            Status::Error
+        }
+    };
+    output.flush()?;
+    Ok(status)
+}
+
+fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write) -> Result<Status> {
+    let format = arguments.format();
+    let base = Request {
+        roots: arguments.roots.clone(),
+        unit: arguments.column_unit,
+        explains: format == Format::Text,
+        ..Request::default()
+    };
+    let mut ask = |request| answer(arguments, engine, &request, output);
+    match &arguments.command {
+        Command::Def(target) => ask(target::navigate(Op::Definition, target, base)?),
+        Command::Refs(target) => ask(target::navigate(Op::References, target, base)?),
+        Command::Impl(target) => ask(target::navigate(Op::Implementation, target, base)?),
+        Command::Hover(target) => ask(target::navigate(Op::Hover, target, base)?),
+        Command::List { pattern, kind } => {
+            ask(Request { op: Op::List, pattern: pattern.clone(), kind: *kind, ..base })
+        }
+        Command::Symbols { file, stdin } => {
+            let text = if *stdin { Some(target::unsaved_text()?) } else { None };
+            ask(Request { op: Op::Symbols, file: Some(file.clone()), text, ..base })
+        }
+        Command::Check { paths, unused, stdin } => {
+            let request = Request { op: Op::Check, unused: *unused, ..base };
+            if *stdin {
+                ask(target::check_unsaved(paths, request)?)
+            } else {
+                ask(Request { paths: paths.clone(), ..request })
+            }
+        }
+        Command::Query => {
+            protocol::serve(engine, &base, io::stdin().lock(), output)?;
+            Ok(Status::Success)
+        }
+        Command::Cache(action) => {
+            reports::cache(engine, *action, &base, format, output)?;
+            Ok(Status::Success)
+        }
+        Command::Doctor { path } => {
+            reports::doctor(engine, &Request { directory: path.clone(), ..base }, format, output)?;
+            Ok(Status::Success)
+        }
+        Command::Lsp { .. } => match lsp::serve(std::mem::take(engine), base.roots)? {
+            Ending::AfterShutdown => Ok(Status::Success),
+            // LSP asks for the status 1 here.
+            Ending::WithoutShutdown => Ok(Status::Nothing),
+        },
+        Command::Helix { editor, step } => {
+            helix::run(engine, base, *editor, *step, output)?;
+            Ok(Status::Success)
+        }
+        Command::Man => {
+            clap_mangen::Man::new(Arguments::command()).render(output)?;
+            Ok(Status::Success)
+        }
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write, so it is not given the output itself.
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "ffinav", &mut script);
+            output.write_all(&script)?;
+            Ok(Status::Success)
+        }
+    }
+}
+
+fn answer(
+    arguments: &Arguments,
+    engine: &mut Engine,
+    request: &Request,
+    output: &mut impl Write,
+) -> Result<Status> {
+    let mut response = engine.answer(request)?;
+    let is_success = match request.op {
+        Op::Check => !response.has_errors(),
+        _ => !response.is_empty(),
+    };
+    if arguments.is_stepping() {
+        complain(&lines::step(request, &mut response));
+        if !is_success {
+            return Ok(Status::Nothing);
+        }
+    } else if arguments.format() != Format::Json {
+        for warning in &response.warnings {
+            complain(&format!("ffinav: warning: {warning}"));
+        }
+    }
+    print(arguments, request, &response, output)?;
+    Ok(if is_success { Status::Success } else { Status::Nothing })
+}
+
+fn print(
+    arguments: &Arguments,
+    request: &Request,
+    response: &Response,
+    output: &mut impl Write,
+) -> io::Result<()> {
+    match (arguments.format(), &response.hover) {
+        (Format::Json, _) => protocol::write_response(output, None, request.op, response),
+        (_, Some(hover)) => writeln!(output, "{}", hover.markdown),
+        (Format::Text, None) => text::write(request, response, arguments.context, output),
+        (Format::Vimgrep, None) => lines::write_vimgrep(&response.results, output),
+        (Format::Location, None) => {
+            let paths =
+                if arguments.is_stepping() { Paths::of_one_result() } else { Paths::Escaped };
+            lines::write_locations(&response.results, paths, output)
+        }
+    }
+}
