@@ -1,6 +1,7 @@
 //! `.ffinav.toml`. It is data: nothing in it is executed.
 
-use super::{paths, read_source};
+use super::paths;
+use super::read::read_source;
 use crate::model::{Code, Failure, ModuleRule, Rule, RuleSet};
 use crate::source::{Source, limits};
 use globset::{Glob, GlobSet, GlobSetBuilder};
@@ -48,6 +49,7 @@ pub struct GpuTarget {
 }
 
 impl GpuTarget {
+    /// As in `gfx90a`, `sm_80` or `nvidia`.
     fn named(name: &str) -> Option<GpuTarget> {
         let (lanes, kib) = match name.strip_prefix("gfx") {
             Some("950") => (64, 160),
@@ -88,36 +90,31 @@ impl Config {
                 return Err(Failure::new(Code::BadConfig, format!("{path} {}", error.reason())));
             }
         };
-        let config = Config::parse(root, &source).map_err(|(offset, cause)| {
-            Failure::new(
-                Code::BadConfig,
-                format!("{path}:{}: {cause}", source.line_of(offset as u32)),
-            )
-        })?;
-        Ok(Config { path: Some(path), ..config })
+        match Config::parse(root, &source) {
+            Ok(config) => Ok(Config { path: Some(path), ..config }),
+            Err(Mistake { offset, cause }) => {
+                let line = source.line_of(offset as u32);
+                Err(Failure::new(Code::BadConfig, format!("{path}:{line}: {cause}")))
+            }
+        }
     }
 
     fn parse(root: &str, source: &Source) -> Result<Config, Mistake> {
-        let written: Written = toml::from_str(&source.text).map_err(|error| {
-            (error.span().map_or(0, |span| span.start), error.message().to_owned())
+        let written: Written = toml::from_str(&source.text).map_err(|error| Mistake {
+            offset: error.span().map_or(0, |span| span.start),
+            cause: error.message().to_owned(),
         })?;
-        if let Some(version) =
-            written.version.filter(|version| *version.get_ref() != FORMAT_VERSION)
+        if let Some(version) = &written.version
+            && *version.get_ref() != FORMAT_VERSION
         {
-            return Err(mistake(
-                &version,
-                format!("this ffinav reads version {FORMAT_VERSION} of the format"),
-            ));
+            let cause = format!("this ffinav reads version {FORMAT_VERSION} of the format");
+            return Err(mistake(version, cause));
         }
-        if let Some(found) =
-            written.rule.iter().find_map(|rule| Some(mistake(rule, rule.get_ref().mistake()?)))
-        {
-            return Err(found);
+        for rule in &written.rule {
+            if let Some(cause) = rule.get_ref().mistake() {
+                return Err(mistake(rule, cause));
+            }
         }
-        let gpu = written.gpu.target.map(|target| {
-            let cause = "unknown GPU target; write gfx8 to gfx12 (as in gfx90a), sm_80 or nvidia";
-            GpuTarget::named(target.get_ref()).ok_or_else(|| mistake(&target, cause))
-        });
         let line = |root: &Spanned<String>| source.line_of(root.span().start as u32);
         let rule = written.rule.into_iter().map(Spanned::into_inner).collect();
         Ok(Config {
@@ -130,16 +127,24 @@ impl Config {
             ignore_keys: key_patterns(&written.check.ignore_keys)?,
             ignore_paths: path_patterns(root, &written.check.ignore_paths)?,
             ignore_codes: written.check.ignore_codes,
-            gpu: gpu.transpose()?,
+            gpu: written.gpu.target.as_ref().map(gpu_target).transpose()?,
         })
     }
 }
 
-/// An offset in the file, and what is wrong there.
-type Mistake = (usize, String);
+/// What is wrong at a place in the file.
+struct Mistake {
+    offset: usize,
+    cause: String,
+}
 
 fn mistake<T>(value: &Spanned<T>, cause: impl ToString) -> Mistake {
-    (value.span().start, cause.to_string())
+    Mistake { offset: value.span().start, cause: cause.to_string() }
+}
+
+fn gpu_target(name: &Spanned<String>) -> Result<GpuTarget, Mistake> {
+    let cause = "unknown GPU target; write gfx8 to gfx12 (as in gfx90a), sm_80 or nvidia";
+    GpuTarget::named(name.get_ref()).ok_or_else(|| mistake(name, cause))
 }
 
 fn key_patterns(patterns: &[Spanned<String>]) -> Result<GlobSet, Mistake> {

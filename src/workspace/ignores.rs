@@ -3,106 +3,146 @@
 //! The patterns are matched by the `ignore` crate. Its walker is not used, because it waits for
 //! ever on a FIFO named `.gitignore` and does not tell which files decided the walk.
 
-use super::{paths, platform, read_source, root};
+use super::read::read_source;
+use super::{paths, platform, root};
 use crate::source::limits;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::Path;
 use std::sync::Arc;
 
-/// The ignore files that any directory may hold, the strongest first.
-pub(super) const IGNORE_FILES: [&str; 3] = [".rgignore", ".ignore", ".gitignore"];
-const GITIGNORE: usize = 2;
-const GIT_EXCLUDE: usize = 3;
-const GIT_GLOBAL: usize = 4;
+/// The kinds of ignore file, the weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    GitGlobal,
+    GitExclude,
+    Gitignore,
+    Ignore,
+    Rgignore,
+}
 
-/// The ignore files in force in one directory, each with its rank; outer ones come first.
-#[derive(Clone, Default)]
-pub(super) struct Ignores(Arc<Vec<(usize, Arc<Gitignore>)>>);
+/// The ignore files that any directory may hold.
+pub(super) const IGNORE_FILES: [(&str, Rank); 3] =
+    [(".rgignore", Rank::Rgignore), (".ignore", Rank::Ignore), (".gitignore", Rank::Gitignore)];
 
-impl Ignores {
-    /// The rules that reach `root` from outside it.
-    pub fn above(root: &str) -> Ignores {
-        outer_files(root)
-            .iter()
-            .fold(Ignores::default(), |ignores, (rank, base, file)| ignores.with(*rank, base, file))
+/// An ignore file, which need not exist.
+pub(super) struct IgnoreFile {
+    pub rank: Rank,
+    /// The directory that its patterns are relative to.
+    pub base: String,
+    pub path: String,
+}
+
+impl IgnoreFile {
+    pub fn in_directory(directory: &str, name: &str, rank: Rank) -> IgnoreFile {
+        IgnoreFile { rank, base: directory.to_owned(), path: paths::join(directory, name) }
     }
 
-    /// These rules and those of `file`, whose patterns are relative to `base`.
-    pub fn with(self, rank: usize, base: &str, file: &str) -> Ignores {
-        let Ok(text) = read_source(file, limits::CONFIG_BYTES) else { return self };
-        let mut builder = GitignoreBuilder::new(base);
+    /// A repository's `info/exclude`. In a submodule or a linked worktree, `.git` is a file such as
+    /// `gitdir: ../.git/worktrees/a`, and a worktree's `commondir` there points on to the main one.
+    pub fn exclude_of(repository: &str) -> IgnoreFile {
+        let follow = |base: &str, file: &str, prefix: &str| {
+            let text = read_source(&paths::join(base, file), limits::CONFIG_BYTES).ok()?;
+            paths::resolve_in(base, text.strip_prefix(prefix)?.trim()).ok()
+        };
+        let own = follow(repository, ".git", "gitdir:")
+            .unwrap_or_else(|| paths::join(repository, ".git"));
+        let common = follow(&own, "commondir", "").unwrap_or(own);
+        let path = paths::join(&common, "info/exclude");
+        IgnoreFile { rank: Rank::GitExclude, base: repository.to_owned(), path }
+    }
+
+    fn patterns(&self) -> Option<Gitignore> {
+        let text = read_source(&self.path, limits::CONFIG_BYTES).ok()?;
+        let mut builder = GitignoreBuilder::new(&self.base);
         for line in text.lines() {
             // Git passes over a pattern that it cannot parse.
             let _ = builder.add_line(None, line);
         }
-        let Some(patterns) = builder.build().ok().filter(|patterns| !patterns.is_empty()) else {
-            return self;
-        };
-        let mut files = Vec::clone(&self.0);
-        files
-            .insert(files.partition_point(|(other, _)| *other >= rank), (rank, Arc::new(patterns)));
-        Ignores(Arc::new(files))
+        builder.build().ok().filter(|patterns| !patterns.is_empty())
     }
+}
 
-    /// The rules inside a nested repository, where the outer one's do not apply.
-    pub fn in_repository(&self, directory: &str) -> Ignores {
-        let kept = self.0.iter().filter(|(rank, _)| !matches!(*rank, GITIGNORE | GIT_EXCLUDE));
-        Ignores(Arc::new(kept.cloned().collect())).with(
-            GIT_EXCLUDE,
-            directory,
-            &exclude_file(directory),
-        )
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EntryKind {
+    File,
+    Directory,
+}
 
-    pub fn hides(&self, path: &str, is_directory: bool) -> bool {
-        let mut verdicts =
-            self.0.iter().rev().map(|(_, patterns)| patterns.matched(path, is_directory));
-        match verdicts.find(|verdict| !verdict.is_none()) {
-            Some(verdict) => verdict.is_ignore(),
-            None => paths::file_name(path).starts_with('.'),
+#[derive(Clone)]
+struct Layer {
+    rank: Rank,
+    patterns: Arc<Gitignore>,
+}
+
+/// The rules in force in one directory. A later layer overrides an earlier one: they are sorted by
+/// rank, and within a rank the outer directory comes first.
+#[derive(Clone, Default)]
+pub(super) struct Ignores {
+    layers: Arc<Vec<Layer>>,
+}
+
+impl Ignores {
+    /// The rules that reach `root` from outside it.
+    pub fn above(root: &str) -> Ignores {
+        let mut ignores = Ignores::default();
+        for file in outer_files(root) {
+            ignores.add(&file);
         }
+        ignores
+    }
+
+    pub fn add(&mut self, file: &IgnoreFile) {
+        let Some(patterns) = file.patterns() else { return };
+        let layers = Arc::make_mut(&mut self.layers);
+        let position = layers.partition_point(|layer| layer.rank <= file.rank);
+        layers.insert(position, Layer { rank: file.rank, patterns: Arc::new(patterns) });
+    }
+
+    /// Drops a repository's rules, which do not apply inside a nested one.
+    pub fn leave_repository(&mut self) {
+        Arc::make_mut(&mut self.layers)
+            .retain(|layer| !matches!(layer.rank, Rank::Gitignore | Rank::GitExclude));
+    }
+
+    /// A name that starts with a dot is hidden too, unless a rule such as `!.github` shows it.
+    pub fn hides(&self, path: &str, kind: EntryKind) -> bool {
+        for layer in self.layers.iter().rev() {
+            let verdict = layer.patterns.matched(path, kind == EntryKind::Directory);
+            if !verdict.is_none() {
+                return verdict.is_ignore();
+            }
+        }
+        paths::file_name(path).starts_with('.')
     }
 }
 
-/// A repository's `info/exclude`, also where `.git` is a file that points elsewhere.
-pub(super) fn exclude_file(repository: &str) -> String {
-    let follow = |base: &str, file: &str, prefix: &str| {
-        let text = read_source(&paths::join(base, file), limits::CONFIG_BYTES).ok()?;
-        paths::resolve_in(base, text.strip_prefix(prefix)?.trim()).ok()
-    };
-    let git =
-        follow(repository, ".git", "gitdir:").unwrap_or_else(|| paths::join(repository, ".git"));
-    paths::join(&follow(&git, "commondir", "").unwrap_or(git), "info/exclude")
-}
-
-/// Rank, base and path of each ignore file above `root` that would apply, whether or not it exists.
-fn outer_files(root: &str) -> Vec<(usize, String, String)> {
+/// Each ignore file above `root` that would apply, whether or not it exists; outer ones come first.
+fn outer_files(root: &str) -> Vec<IgnoreFile> {
     let home = paths::home();
     let repository = paths::ancestors(root)
         .take_while(|path| *path == root || !root::is_too_wide(path, home.as_deref()))
         .find(|path| Path::new(path).join(".git").exists());
     let mut files = Vec::new();
     for directory in paths::ancestors(root).skip(1) {
-        let in_repository =
+        let is_in_repository =
             repository.is_some_and(|repository| paths::below(repository, directory).is_some());
-        let ranks = 0..GITIGNORE + usize::from(in_repository);
-        files.extend(
-            ranks.map(|rank| {
-                (rank, directory.to_owned(), paths::join(directory, IGNORE_FILES[rank]))
-            }),
-        );
+        for (name, rank) in IGNORE_FILES {
+            if rank != Rank::Gitignore || is_in_repository {
+                files.push(IgnoreFile::in_directory(directory, name, rank));
+            }
+        }
     }
     files.reverse();
-    if let Some(repository) = repository {
-        let global = ignore::gitignore::gitconfig_excludes_path()
-            .and_then(|path| platform::path_text(&path));
-        files.extend(global.map(|path| (GIT_GLOBAL, repository.to_owned(), path)));
-        files.push((GIT_EXCLUDE, repository.to_owned(), exclude_file(repository)));
+    let Some(repository) = repository else { return files };
+    let global = ignore::gitignore::gitconfig_excludes_path();
+    if let Some(path) = global.and_then(|path| platform::path_text(&path)) {
+        files.push(IgnoreFile { rank: Rank::GitGlobal, base: repository.to_owned(), path });
     }
+    files.push(IgnoreFile::exclude_of(repository));
     files
 }
 
 /// The files outside `root` that decide what is ignored in it.
 pub fn outer_ignore_files(root: &str) -> Vec<String> {
-    outer_files(root).into_iter().map(|(_, _, file)| file).collect()
+    outer_files(root).into_iter().map(|file| file.path).collect()
 }

@@ -9,6 +9,7 @@ pub fn join(directory: &str, name: &str) -> String {
     [directory, separator, name].concat()
 }
 
+/// The top of a disk, as in `/` or `C:/`, keeps its slash and is its own parent.
 pub fn parent(path: &str) -> &str {
     match path.rsplit_once('/') {
         Some((directory, _)) if directory.contains('/') => directory,
@@ -24,7 +25,8 @@ pub fn file_name(path: &str) -> &str {
 /// `directory` and every directory above it.
 pub fn ancestors(directory: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(directory), |&path| {
-        Some(parent(path)).filter(|&above| above != path)
+        let above = parent(path);
+        if above == path { None } else { Some(above) }
     })
 }
 
@@ -68,7 +70,9 @@ fn real(path: &Path) -> PathBuf {
     let Some((start, mut real)) = existing else { return path.to_owned() };
     for component in path.strip_prefix(start).unwrap_or(path).components() {
         match component {
-            Component::ParentDir => drop(real.pop()),
+            Component::ParentDir => {
+                real.pop();
+            }
             Component::Normal(name) => real.push(name),
             _ => {}
         }

@@ -23,6 +23,7 @@ impl Stamp {
     /// clock and keep it. `now` was taken before the stamp was.
     pub fn if_settled(self, now: i64) -> Option<Stamp> {
         const SECOND: i64 = 1_000_000_000;
+        // A time in whole seconds shows a coarse clock, and FAT's ticks every two seconds.
         let tick = if self.changed % SECOND == 0 { 2 * SECOND } else { SECOND / 40 };
         (self.changed.saturating_add(tick) < now).then_some(self)
     }
@@ -114,7 +115,7 @@ mod os {
         std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
     }
 
-    /// Whether the user owns the file. What another user left in a shared directory is not trusted.
+    /// Whether the user owns the file. What others left in a shared directory is not trusted.
     pub fn is_own(file: &File) -> bool {
         rustix::fs::fstat(file).is_ok_and(|stat| stat.st_uid == rustix::process::geteuid().as_raw())
     }

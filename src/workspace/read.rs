@@ -7,6 +7,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+const PAGE_BYTES: usize = 4096;
+/// Most source files fit in this.
+const FIRST_BUFFER_BYTES: u64 = 1 << 16;
+
 /// Why a file gives no text.
 #[derive(Debug)]
 pub enum Unreadable {
@@ -17,7 +21,8 @@ pub enum Unreadable {
 
 impl Unreadable {
     pub fn is_missing(&self) -> bool {
-        matches!(self, Unreadable::Io(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory))
+        let Unreadable::Io(error) = self else { return false };
+        matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
     }
 
     /// Completes a sentence that starts with the file's path.
@@ -50,23 +55,19 @@ impl Unreadable {
         loop {
             if filled == buffer.len() {
                 let size = if filled == 0 {
-                    1 << 16
+                    FIRST_BUFFER_BYTES
                 } else {
                     file.metadata().map_err(Unreadable::Io)?.len()
                 };
                 if size > limit as u64 || filled > limit {
                     return Err(Unreadable::TooLarge(limit));
                 }
-                buffer.resize((size as usize).max(filled) + 4096, 0);
+                buffer.resize((size as usize).max(filled) + PAGE_BYTES, 0);
             }
             match file.read(&mut buffer[filled..]) {
                 Ok(0) if filled > limit => return Err(Unreadable::TooLarge(limit)),
                 Ok(0) => return Ok(&buffer[..filled]),
-                // A read that stops short, and not at a page's end, has met the file's end. Asking again
-                // would add a quarter to the system calls of a search.
-                Ok(count)
-                    if filled + count < buffer.len().min(limit) && !count.is_multiple_of(4096) =>
-                {
+                Ok(count) if filled + count < buffer.len().min(limit) && ends_file(count) => {
                     return Ok(&buffer[..filled + count]);
                 }
                 Ok(count) => filled += count,
@@ -75,6 +76,12 @@ impl Unreadable {
             }
         }
     }
+}
+
+/// Whether a read that stopped short after `count` bytes has met the file's end. One that is only
+/// interrupted stops at a page's end. Asking again would add a quarter to a search's system calls.
+fn ends_file(count: usize) -> bool {
+    !count.is_multiple_of(PAGE_BYTES)
 }
 
 /// A file's decoded text.

@@ -36,23 +36,29 @@ impl Literals {
         match self {
             Literals::One(finder) => {
                 let mut from = 0;
-                while let Some(found) = text
-                    .get(from..)
-                    .and_then(|rest| finder.find(rest))
-                    .filter(|at| visit(from + at))
-                {
-                    from += found + 1;
+                while let Some(distance) = text.get(from..).and_then(|rest| finder.find(rest)) {
+                    if !visit(from + distance) {
+                        return;
+                    }
+                    from += distance + 1;
                 }
             }
-            // A slice cannot fail to be read, and the sink never fails.
             Literals::Several(matcher) => {
-                drop(searcher.search_slice(&**matcher, text, Starts { matcher, visit }))
+                // A slice cannot fail to be read, and the sink never fails.
+                let _ = searcher.search_slice(&**matcher, text, Starts { matcher, visit });
             }
-            Literals::Everywhere => drop((0..text.len()).all(visit)),
+            Literals::Everywhere => {
+                for start in 0..text.len() {
+                    if !visit(start) {
+                        return;
+                    }
+                }
+            }
         }
     }
 }
 
+/// Turns the searcher's matching lines into the starts of the matches in them.
 struct Starts<'a, F> {
     matcher: &'a RegexMatcher,
     visit: F,

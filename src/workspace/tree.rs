@@ -9,6 +9,7 @@ use crate::model::FileId;
 use crate::source::Language;
 use bincode::{Decode, Encode};
 use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -109,23 +110,26 @@ impl Tree {
 
     /// The id of a directory, which is added if it is new.
     pub fn add_directory(&mut self, path: &str) -> DirId {
-        self.find_directory(path).unwrap_or_else(|| {
-            let id = DirId(self.directories.len() as u32);
-            self.by_path.get_mut().map(|by_path| by_path.insert(path.to_owned(), id));
-            let path = path.to_owned();
-            self.directories.push(Directory {
-                path,
-                stamp: None,
-                walked: false,
-                in_submodule: false,
-                files: Vec::new(),
-            });
-            id
-        })
+        if let Some(id) = self.find_directory(path) {
+            return id;
+        }
+        let id = DirId(self.directories.len() as u32);
+        if let Some(by_path) = self.by_path.get_mut() {
+            by_path.insert(path.to_owned(), id);
+        }
+        self.directories.push(Directory {
+            path: path.to_owned(),
+            stamp: None,
+            walked: false,
+            in_submodule: false,
+            files: Vec::new(),
+        });
+        id
     }
 
     /// The id of a file, which is added, as neither walked nor named, if it is new.
     pub fn add_file(&mut self, directory: DirId, name: String, language: Language) -> FileId {
+        // A walk adds files in order, which needs no search.
         let last = self.directory(directory).files.last();
         let is_next = last.is_none_or(|last| self.file(*last).name < name);
         let position = if is_next {
@@ -149,33 +153,43 @@ impl Tree {
     /// so it is the file beside `from`, else the nearest one whose path ends as written.
     pub fn find_include(&self, from: FileId, written: &str) -> Option<FileId> {
         let directory = &self.directory_of(from).path;
-        if let Some(beside) =
-            self.find(&paths::join_tidy(directory, written)).filter(|id| *id != from)
+        if let Some(beside) = self.find(&paths::join_tidy(directory, written))
+            && beside != from
         {
             return Some(beside);
         }
+        let namesakes = self.cpp_files_named(paths::file_name(written)).iter().copied();
+        let candidates = namesakes.filter(|&id| {
+            id != from
+                && self.file(id).is_live()
+                && ends_as_written(&self.directory_of(id).path, written)
+        });
+        // Of two that are equally near, the shorter path wins, and then the first in order.
+        candidates.max_by_key(|&id| {
+            let path = &self.directory_of(id).path;
+            (paths::closeness(directory, path), Reverse((path.len(), path)))
+        })
+    }
+
+    /// With those that are gone.
+    fn cpp_files_named(&self, name: &str) -> &[FileId] {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<String, Vec<FileId>>::default();
-            for (file, id) in
-                self.files.iter().zip(0..).filter(|(file, _)| file.language == Language::Cpp)
-            {
-                by_name.entry(file.name.clone()).or_default().push(FileId(id));
+            for (file, id) in self.files.iter().zip(0..) {
+                if file.language == Language::Cpp {
+                    by_name.entry(file.name.clone()).or_default().push(FileId(id));
+                }
             }
             by_name
         });
-        let inner = written.trim_start_matches(['.', '/']).rsplit_once('/').map(|(inner, _)| inner);
-        let ends_so = |id: &FileId| {
-            let path = &self.directory_of(*id).path;
-            inner.is_none_or(|inner| {
-                path.strip_suffix(inner).is_some_and(|rest| rest.ends_with('/'))
-            })
-        };
-        let candidates = by_name.get(paths::file_name(written))?.iter().copied();
-        candidates.filter(|id| *id != from && self.file(*id).is_live()).filter(ends_so).max_by_key(
-            |id| {
-                let path = &self.directory_of(*id).path;
-                (paths::closeness(directory, path), std::cmp::Reverse((path.len(), path)))
-            },
-        )
+        by_name.get(name).map_or(&[], Vec::as_slice)
     }
+}
+
+/// As `/src/include/tvm/ir` fits `#include "../tvm/ir/op.h"`. Any directory fits a bare name.
+fn ends_as_written(directory: &str, written: &str) -> bool {
+    let Some((inner, _name)) = written.trim_start_matches(['.', '/']).rsplit_once('/') else {
+        return true;
+    };
+    directory.strip_suffix(inner).is_some_and(|rest| rest.ends_with('/'))
 }

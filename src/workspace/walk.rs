@@ -1,12 +1,16 @@
 //! Listing the source files under the roots, in parallel.
 
-use super::ignores::{IGNORE_FILES, Ignores, exclude_file};
+use super::config::Config;
+use super::ignores::{EntryKind, IGNORE_FILES, IgnoreFile, Ignores};
+use super::paths;
 use super::platform::{self, Stamp};
-use super::{Root, Workspace, paths};
+use super::roots::{Root, Workspace};
 use crate::source::{Language, limits};
+use std::fs::FileType;
+use std::io;
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard};
 
 /// One directory's source files.
 pub struct Listed {
@@ -38,7 +42,9 @@ pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
     let walk = Walk { workspace, stamps, entries: AtomicUsize::new(0), listing: Mutex::default() };
     rayon::scope(|scope| {
         for root in &workspace.roots {
-            walk.visit(scope, root, root.path.clone(), Ignores::above(&root.path), false);
+            let inherited =
+                Inherited { root, ignores: Ignores::above(&root.path), in_submodule: false };
+            walk.visit(scope, root.path.clone(), inherited);
         }
     });
     let mut listing = walk.listing.into_inner().expect("no walker panics");
@@ -59,116 +65,138 @@ pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
 struct Entries {
     files: Vec<(String, Language)>,
     directories: Vec<String>,
-    ignore_files: [bool; IGNORE_FILES.len()],
+    ignore_files: Vec<IgnoreFile>,
     is_repository: bool,
 }
 
+impl Entries {
+    fn add(&mut self, directory: &str, name: String, file_type: FileType) {
+        if name == ".git" {
+            self.is_repository = true;
+        } else if file_type.is_dir() {
+            self.directories.push(name);
+        } else if let Some((_, rank)) = IGNORE_FILES.iter().find(|(known, _)| *known == name) {
+            self.ignore_files.push(IgnoreFile::in_directory(directory, &name, *rank));
+        } else if file_type.is_file()
+            && let Some(language) = Language::of(&name)
+        {
+            self.files.push((name, language));
+        }
+    }
+}
+
+/// What a directory hands on to those in it.
+#[derive(Clone)]
+struct Inherited<'a> {
+    root: &'a Root,
+    ignores: Ignores,
+    in_submodule: bool,
+}
+
+impl Inherited<'_> {
+    fn wants(&self, path: &str, kind: EntryKind) -> bool {
+        let config = &self.root.config;
+        if is_excluded(config, path, kind) || self.ignores.hides(path, kind) {
+            return false;
+        }
+        // Any directory may hold a file that is included.
+        kind == EntryKind::Directory || is_included(config, path)
+    }
+}
+
+fn is_excluded(config: &Config, path: &str, kind: EntryKind) -> bool {
+    let Some(exclude) = &config.exclude else { return false };
+    exclude.matched(path, kind == EntryKind::Directory).is_ignore()
+}
+
+fn is_included(config: &Config, file: &str) -> bool {
+    let Some(include) = &config.include else { return true };
+    // The patterns are matched as an ignore file's are, so "ignore" means that one fits.
+    include.matched_path_or_any_parents(file, false).is_ignore()
+}
+
 impl<'a> Walk<'a> {
-    fn record(&self, change: impl FnOnce(&mut Listing)) {
-        change(&mut self.listing.lock().expect("no walker panics"));
+    fn listing(&self) -> MutexGuard<'_, Listing> {
+        self.listing.lock().expect("no walker panics")
+    }
+
+    fn warn(&self, warning: String) {
+        self.listing().warnings.push(warning);
     }
 
     fn stamp(&self, path: &str) -> Option<Stamp> {
-        self.stamps.then(|| platform::stamp(Path::new(path))).flatten()
+        if self.stamps { platform::stamp(Path::new(path)) } else { None }
     }
 
-    fn watch(&self, file: String) {
-        let stamp = self.stamp(&file);
-        self.record(|listing| listing.ignore_files.push((file, stamp)));
+    /// Reads an ignore file, and records that the walk depends on it.
+    fn obey(&self, file: IgnoreFile, ignores: &mut Ignores) {
+        let stamp = self.stamp(&file.path);
+        ignores.add(&file);
+        self.listing().ignore_files.push((file.path, stamp));
     }
 
-    fn entries(&self, path: &str) -> std::io::Result<Entries> {
-        let (mut entries, mut count) = (Entries::default(), 0);
+    fn is_root(&self, path: &str) -> bool {
+        self.workspace.roots.iter().any(|root| root.path == path)
+    }
+
+    fn read_entries(&self, path: &str) -> io::Result<Entries> {
+        let mut entries = Entries::default();
+        let mut count = 0;
         for entry in std::fs::read_dir(path)? {
             count += 1;
             let entry = entry?;
             let Ok(file_type) = entry.file_type() else { continue };
-            let name = match entry.file_name().into_string() {
-                Ok(name) => name,
+            match entry.file_name().into_string() {
+                Ok(name) => entries.add(path, name, file_type),
                 Err(name) => {
                     let name = name.to_string_lossy();
                     if file_type.is_dir() || Language::of(&name).is_some() {
-                        let warning =
-                            format!("{} has a name that is not UTF-8", paths::join(path, &name));
-                        self.record(|listing| listing.warnings.push(warning));
+                        let path = paths::join(path, &name);
+                        self.warn(format!("{path} has a name that is not UTF-8"));
                     }
-                    continue;
                 }
-            };
-            if name == ".git" {
-                entries.is_repository = true;
-            } else if file_type.is_dir() {
-                entries.directories.push(name);
-            } else if let Some(rank) = IGNORE_FILES.iter().position(|file| *file == name) {
-                entries.ignore_files[rank] = true;
-            } else if let Some(language) = Language::of(&name).filter(|_| file_type.is_file()) {
-                entries.files.push((name, language));
             }
         }
         self.entries.fetch_add(count, Ordering::Relaxed);
         Ok(entries)
     }
 
-    fn visit<'s>(
-        &'s self,
-        scope: &rayon::Scope<'s>,
-        root: &'a Root,
-        path: String,
-        mut ignores: Ignores,
-        mut in_submodule: bool,
-    ) {
+    fn visit<'s>(&'s self, scope: &rayon::Scope<'s>, path: String, mut inherited: Inherited<'a>) {
         if self.entries.load(Ordering::Relaxed) > limits::WALK_ENTRIES {
             return;
         }
         let stamp = self.stamp(&path);
-        let mut entries = self.entries(&path).unwrap_or_else(|error| {
-            if error.kind() != std::io::ErrorKind::NotFound {
-                self.record(|listing| {
-                    listing.warnings.push(format!("{path} cannot be read: {error}"))
-                });
+        let entries = self.read_entries(&path).unwrap_or_else(|error| {
+            if error.kind() != io::ErrorKind::NotFound {
+                self.warn(format!("{path} cannot be read: {error}"));
             }
             Entries::default()
         });
-        if entries.is_repository && path != root.path {
-            in_submodule = true;
-            self.watch(exclude_file(&path));
-            ignores = ignores.in_repository(&path);
+
+        if entries.is_repository && path != inherited.root.path {
+            inherited.in_submodule = true;
+            inherited.ignores.leave_repository();
+            self.obey(IgnoreFile::exclude_of(&path), &mut inherited.ignores);
         }
-        for (rank, name) in
-            IGNORE_FILES.iter().enumerate().filter(|(rank, _)| entries.ignore_files[*rank])
-        {
-            let file = paths::join(&path, name);
-            self.watch(file.clone());
-            ignores = ignores.with(rank, &path, &file);
+        for file in entries.ignore_files {
+            self.obey(file, &mut inherited.ignores);
         }
-        let config = &root.config;
-        let is_wanted = |path: &str, is_directory: bool| {
-            !config
-                .exclude
-                .as_ref()
-                .is_some_and(|exclude| exclude.matched(path, is_directory).is_ignore())
-                && !ignores.hides(path, is_directory)
-        };
-        for name in entries.directories.iter().filter(|_| !root.shallow) {
-            let inner = paths::join(&path, name);
-            if is_wanted(&inner, true)
-                && !self.workspace.roots.iter().any(|other| other.path == inner)
-            {
-                let ignores = ignores.clone();
-                scope.spawn(move |scope| self.visit(scope, root, inner, ignores, in_submodule));
+
+        if !inherited.root.shallow {
+            for name in &entries.directories {
+                let inner = paths::join(&path, name);
+                // A root inside another is walked once, with its own settings.
+                if inherited.wants(&inner, EntryKind::Directory) && !self.is_root(&inner) {
+                    let inherited = inherited.clone();
+                    scope.spawn(move |scope| self.visit(scope, inner, inherited));
+                }
             }
         }
-        entries.files.retain(|(name, _)| {
-            let file = paths::join(&path, name);
-            is_wanted(&file, false)
-                && config
-                    .include
-                    .as_ref()
-                    .is_none_or(|only| only.matched_path_or_any_parents(&file, false).is_ignore())
-        });
-        entries.files.sort_unstable();
-        self.record(|listing| {
-            listing.directories.push(Listed { path, stamp, in_submodule, files: entries.files })
-        });
+
+        let mut files = entries.files;
+        files.retain(|(name, _)| inherited.wants(&paths::join(&path, name), EntryKind::File));
+        files.sort_unstable();
+        let in_submodule = inherited.in_submodule;
+        self.listing().directories.push(Listed { path, stamp, in_submodule, files });
     }
 }
