@@ -43,26 +43,3 @@ fn ten_lines_add_a_framework() {
     assert!(project.read(".ffinav.toml").lines().count() <= 10);
     assert_eq!(project.places(&project.run(&["def", "a.py:2"]).json()), ["a.cc:1:14"]);
 }
-
-#[test]
-fn each_module_uses_only_those_below_it() {
-    let page = include_str!("../../docs/architecture.md");
-    let order: Vec<&str> = page
-        .lines()
-        .filter_map(|line| line.strip_prefix("| `")?.split_once("/` |"))
-        .map(|(name, _)| name)
-        .collect();
-    assert_eq!(order.len(), include_str!("../../src/lib.rs").matches("pub mod").count());
-    for (number, module) in order.iter().enumerate().skip(1) {
-        let pattern = format!("crate::({})\\b", order[..number].join("|"));
-        let found = run(
-            std::process::Command::new("grep").args([
-                "-rE",
-                &pattern,
-                &format!("{CHECKOUT}/src/{module}"),
-            ]),
-            b"",
-        );
-        assert_eq!((found.status, found.stdout.as_str()), (1, ""));
-    }
-}

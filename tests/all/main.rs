@@ -9,6 +9,7 @@ mod encodings;
 mod gpu;
 mod helix;
 mod hostile;
+mod layers;
 mod lsp;
 mod macros;
 mod mlir;
