@@ -37,13 +37,23 @@ fn reaches_device_functions_and_shared_variables() {
     check_definition(
         "//- a.cu\n__global__ void j() { __shared__ int t[1]; }\n__global__ void k() { __shared__ int t[2];\n//                                   ^\n $0t[0] = 1; }",
     );
-    check_definition(
-        "//- a.cu\n__global__ void k() { __shared__ int t[2]; { int t[3]; $0t[0] = 1; } }",
-    );
     let symbols =
         Project::new("//- a.cu\n__device__ int f() {}\n__global__ void k() { __shared__ int t; }")
             .ask(json!({"op": "symbols", "file": "a.cu"}));
     assert_eq!(field(&symbols, "kind"), ["device_function", "kernel", "shared_memory"]);
+}
+
+#[test]
+fn a_local_variable_hides_a_shared_one_only_in_its_block() {
+    let kernel = |body: &str| format!("//- a.cu\n__global__ void k() {{\n{body}\n}}");
+    let shared = "  __shared__ int t[2];";
+    let mark = "  //             ^";
+    check_definition(&kernel(&format!("{shared}\n{mark}\n{{ int t[3]; t[0] = 1; }} $0t[1] = 2;")));
+    check_references(&kernel(&format!(
+        "  __shared__ int $0t[2];\n{mark}\n{{ int t[3]; t[0] = 1; }}\n  t[1] = 2;\n//^"
+    )));
+    let hidden = check_definition(&kernel(&format!("{shared} {{ int t[3]; $0t[0] = 1; }}")));
+    assert_eq!(hidden["subject"], Value::Null);
 }
 
 #[test]

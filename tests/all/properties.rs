@@ -2,7 +2,7 @@
 
 use crate::support::*;
 use ffinav::document::{gpu, mlir};
-use ffinav::source::{ColumnUnit, Language, Source};
+use ffinav::source::{ColumnUnit, Language, Source, Span};
 use ffinav::syntax::cpp::{Appetite, NoHeaders, Options, lex, preprocess};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -26,7 +26,7 @@ fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
 }
 
 const CPP: &str = "(|)|{|}|[|]|<|>|<<<|>>>|,|;|:|::|=|*|&|.|\"|'|\\|é|\n| |R\"|/*|//|#|##|...|\n#define AA|\n#define BB(x,...)|\n#if 0|\n#if x|\n#else|\n#endif|AA|BB|x |1|\"k\"|\
-    class |enum |namespace |template |operator|const int |dim3 |sizeof|extern \"C\"|__shared__ |__global__ |void f(){|k<<<1,|hipLaunchKernel(|__VA_OPT__|\
+    class |enum |namespace |template |operator|const int |dim3 |sizeof|extern \"C\"|__shared__ |__global__ |void f(){|k<<<1,|k<<<1,2>>>();|__shared__ int s[2];|__global__ void g(){|hipLaunchKernel(|__VA_OPT__|\
     TVM_REGISTER_GLOBAL(|Registry::Get(|_type_key|GlobalDef()|.def(|py::class_|PYBIND11_MODULE(a,m){|TORCH_LIBRARY(a,m){|m|PyMethodDef |PyModuleDef |.attr(";
 const MLIR: &str = "(|)|{|}|[|]|<|>|,|:|::|=|->|\"|\\|é|\n| |%a|%a#1|%b:2 = |^b|^b:|@s|#l|!t|t.op |\"t.g\"(|func.func @f|module |loc(|\"f\":1:2|\n// -----\n|sym_name| in |{-#|return";
 const MLIR_LINES: &str = "%a = t.x\n|%b, %c:2 = t.x %a\n|\"t.g\"(%b, %c#1) {k = \"}\"} : () -> ()\n|t.use %a,\n  %b\n|scf.for %a = %b to %c {\n|\
@@ -37,6 +37,14 @@ const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[py
 const TABLEGEN: &str =
     "(|)|[{|}]|{|}|<|>|,|;|:|=|#|.|!|\"|é| |def A|class B|let |multiclass |x|\"k\"|!strconcat";
 const YAML: &str = "- |func: |f(|.|::|)|\n|  |dispatch:|é|\"|'|[|{|&a |*a|: ";
+
+/// Whether `span` holds `name`, or a call of one of the macros in [`CPP`].
+fn spells_or_expands_to(text: &str, span: Span, name: &str) -> bool {
+    let written = span.of(text);
+    // The name of an operator goes on after its first token.
+    let is_operator = written == "operator" && name.starts_with(written);
+    written == name || is_operator || written.starts_with("AA") || written.starts_with("BB")
+}
 
 fn macro_program() -> impl Strategy<Value = String> {
     let piece = select(
@@ -107,14 +115,39 @@ proptest! {
         }
         let arena = bumpalo::Bump::new();
         let document = gpu::Document::read(&cpp, &arena, &NoHeaders, &|_| None).unwrap();
-        prop_assert!(document.launches().len() + document.kernels().len() + document.shared().len() <= cpp.len());
+        for launch in document.launches() {
+            prop_assert_eq!(launch.span.of(&cpp), launch.kernel.name());
+            prop_assert_eq!(document.launch_under(launch.span.start).map(|found| found.span), Some(launch.span));
+        }
+        for kernel in document.kernels() {
+            prop_assert!(spells_or_expands_to(&cpp, kernel.span, &kernel.name), "{}", kernel.name);
+        }
+        for shared in document.shared() {
+            prop_assert!(spells_or_expands_to(&cpp, shared.span, &shared.name), "{}", shared.name);
+            prop_assert!(!shared.is_dynamic || shared.bytes.is_none());
+        }
         (0..cpp.len() as u32).step_by(3).for_each(|offset| drop((document.shared_at(offset), document.launch_under(offset))));
     }
 
     #[test]
     fn the_mlir_reader_answers_at_every_offset(text in soup(MLIR)) {
         let document = mlir::Document::read(&text, None).unwrap();
-        prop_assert!(document.symbols().len() <= text.len());
+        let mut places = std::collections::BTreeSet::new();
+        for (name, _, span) in document.symbols() {
+            prop_assert!(places.insert(span.start), "{} is listed twice", name);
+            if name.is_empty() {
+                // No cursor can stand on the name in `sym_name = ""`.
+                continue;
+            }
+            match document.local_at(span.start) {
+                Some(local) => {
+                    prop_assert_eq!(span.of(&text), name);
+                    prop_assert_eq!(local.definitions, [span]);
+                }
+                // A module without a name is listed at its operation.
+                None => prop_assert!(name == "module" && document.operation_at(span.start).is_some(), "{}", name),
+            }
+        }
         for offset in 0..text.len() as u32 {
             let local = document.local_at(offset).or(document.operation_at(offset).map(|operation| document.operation_local(operation)));
             prop_assert!(local.is_none_or(|local| local.span.contains(offset)));

@@ -167,21 +167,21 @@ impl Project {
         run(self.command("bash").args(["-c", script]), b"")
     }
 
-    /// Asks statelessly, in a batch and through a snapshot, and requires one answer that fits the schema.
+    /// The responses to `requests` from the complete index. A `check` reads every file, and the
+    /// requests after it in the same batch use what it read.
+    pub fn batch_after_check(&self, requests: &[Value]) -> Vec<Value> {
+        let batch = [&[json!({"op": "check"})], requests].concat();
+        self.batch(&["--no-cache"], &batch).split_off(1)
+    }
+
+    /// Asks statelessly, from the complete index and through a snapshot, and requires one answer
+    /// that fits the schema.
     pub fn ask(&self, request: Value) -> Value {
-        let line = format!("{request}\n");
-        let stateless = self.pipe(&["query", "--no-cache"], line.as_bytes()).json();
-        assert_eq!(
-            stateless,
-            self.pipe(&["query", "--no-cache"], line.repeat(14).as_bytes()).lines()[0],
-            "in a batch"
-        );
+        let requests = [request];
+        let stateless = self.batch(&["--no-cache"], &requests).remove(0);
+        assert_eq!(stateless, self.batch_after_check(&requests)[0], "from the complete index");
         assert_eq!(self.run(&["cache", "build"]).status, 0);
-        assert_eq!(
-            stateless,
-            self.pipe(&["query"], line.as_bytes()).json(),
-            "through the snapshot"
-        );
+        assert_eq!(stateless, self.batch(&[], &requests)[0], "through the snapshot");
         assert_fits_schema(&stateless);
         stateless
     }
