@@ -16,6 +16,7 @@ PARTS = {
     "readers": readers.scaling,
     "agreement": verify.agreement,
     "cursors": verify.cursors,
+    "audit": verify.audit,
 }
 
 with tempfile.TemporaryDirectory() as scratch:
