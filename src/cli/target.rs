@@ -35,7 +35,7 @@ pub fn aim(request: Request, target: &str) -> Result<Request, Failure> {
     Ok(Request { file: Some(file.to_owned()), line: Some(line), column, ..request })
 }
 
-/// Standard input, cut off just past the largest limit, so that the engine can tell that it is over.
+/// Standard input, cut off just past the largest limit, so that the engine sees any excess.
 pub fn read_input() -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::io::stdin().take(limits::MLIR_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;

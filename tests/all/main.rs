@@ -1,4 +1,5 @@
-//! All tests are one binary, with one file for each topic. `tools/test` installs the programs that they drive.
+//! All tests are one binary, with one file for each topic. `tools/test` installs the programs that
+//! they drive.
 
 mod bindings;
 mod check;

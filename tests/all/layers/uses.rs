@@ -3,9 +3,9 @@
 //! Each path is followed through imports and re-exports to the file that defines what it names. A
 //! `pub use` makes no use by itself, so a `mod.rs` may offer what its files define.
 //!
-//! Types are not inferred. A call on `self` is matched by its type; any other method call is matched
-//! only if one method of the crate has that name and number of arguments, and the caller can reach
-//! the method's type.
+//! Types are not inferred. A call on `self` is matched by its type; any other method call is
+//! matched only if one method of the crate has that name and number of arguments, and the caller
+//! can reach the method's type.
 
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::{BTreeMap, BTreeSet};
@@ -154,7 +154,7 @@ impl Crate {
         let scope = self.modules.get(module)?;
         let child = [module, std::slice::from_ref(first)].concat();
         let is_child = self.modules.contains_key(&child);
-        // After `mod walk; pub use walk::walk;`, `walk::x` is in the module and `walk` is the function.
+        // After `mod f; pub use f::f;`, `f::x` is in the module and `f` is the function.
         if is_child && !rest.is_empty() {
             return self.resolve(&child, rest, imports);
         }
