@@ -1,4 +1,5 @@
-//! What custom syntax leaves open, decided by looking ahead. No dialect is known, only MLIR's habits.
+//! What custom syntax leaves open, decided by looking ahead. No dialect is known, only MLIR's
+//! habits.
 
 use super::lexer::{Lexeme, Token, Tokens};
 use crate::source::Span;
@@ -6,26 +7,36 @@ use crate::source::Span;
 /// How far a list is followed, so that looking ahead stays linear on broken text.
 const LOOK_AHEAD: usize = 4096;
 
-/// The name of the operation in `%a, %b:2 = name`, given `%a`. Each result's span and count go to `results`.
+/// The same for a block's arguments, of which compilers write thousands.
+const ARGUMENTS_LOOK_AHEAD: usize = LOOK_AHEAD * 16;
+
+/// One name for results: `%a`, or `%b:2` for two.
+pub struct ResultGroup {
+    pub span: Span,
+    pub count: u32,
+}
+
+/// The name of the operation in `%a, %b:2 = name`, given `%a`. The results go to `results`.
 pub fn results<'a>(
     first: Token<'a>,
     ahead: &mut Tokens<'a>,
-    results: &mut Vec<(Span, u32)>,
+    results: &mut Vec<ResultGroup>,
 ) -> Option<Token<'a>> {
     results.clear();
     let mut value = first;
     while value.kind == Lexeme::Value {
-        let (mut next, mut count) = (ahead.take(), 1);
+        let mut count = 1;
+        let mut next = ahead.take();
         if next.text == ":" {
             count = ahead.take().text.parse().ok()?;
             next = ahead.take();
         }
-        results.push((value.span, count));
+        results.push(ResultGroup { span: value.span, count });
         match next.text {
             "," => value = ahead.take(),
             "=" => {
-                return Some(ahead.take())
-                    .filter(|name| matches!(name.kind, Lexeme::Word | Lexeme::Text));
+                let name = ahead.take();
+                return matches!(name.kind, Lexeme::Word | Lexeme::Text).then_some(name);
             }
             _ => break,
         }
@@ -33,7 +44,8 @@ pub fn results<'a>(
     None
 }
 
-/// Whether a token can be nothing but an operation's name.
+/// Whether a token can be nothing but an operation's name: `a.b` or `"a.b"(`, and not the attribute
+/// in `a.b = 1` or `a.b,`.
 pub fn is_plain_name(name: Token, ahead: &Tokens) -> bool {
     match name.kind {
         Lexeme::Word => name.text.contains('.') && !matches!(ahead.peek_byte(), b'=' | b','),
@@ -47,88 +59,93 @@ pub fn wants_more(previous: Token) -> bool {
     matches!(previous.text, "," | ":" | "->" | "=" | "to" | "into" | "::" | "with")
 }
 
-/// Whether a word without a dialect, first on its line, starts an operation and does not continue one.
-pub fn starts_operation(word: Token, ahead: &Tokens, indent: u32) -> bool {
-    let is_clause = matches!(
-        word.text,
-        "attributes"
-            | "else"
-            | "do"
-            | "to"
-            | "step"
-            | "into"
-            | "from"
-            | "case"
-            | "default"
-            | "cond"
-            | "init"
-            | "loc"
-    );
-    match word.text {
-        "return" | "call" | "call_indirect" | "module" | "func" | "yield" => true,
-        _ => {
-            !is_clause
-                && word.indent <= Some(indent)
-                && !matches!(ahead.peek_byte(), b'(' | b'<' | b'=' | b'[' | b'{')
-        }
-    }
-}
-
-/// Whether the label just taken starts a block, and is no successor.
+/// Whether the label just taken goes on as a block's does: `^bb1:` or `^bb1(%a: i32):`.
 pub fn starts_block(mut ahead: Tokens) -> bool {
     if ahead.peek_byte() == b'(' {
         ahead.take();
-        ahead.group().take(LOOK_AHEAD * 16).take_while(|token| token.kind != Lexeme::Label).count();
+        for token in ahead.group().take(ARGUMENTS_LOOK_AHEAD) {
+            // Arguments hold no label, so this list was left open.
+            if token.kind == Lexeme::Label {
+                break;
+            }
+        }
     }
     ahead.peek_byte() == b':'
 }
 
-/// Whether the brace just taken opens a region, and no dictionary or list.
-pub fn opens_region(
-    mut ahead: Tokens,
-    previous: Token,
-    is_function: bool,
-    has_binders: bool,
-) -> bool {
+/// What an operation's text so far says about a brace that follows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expectation {
+    Nothing,
+    /// It has named values for a region, as in `scf.for %i = %a to %b step %c`.
+    AfterBinders,
+    FunctionBody,
+}
+
+/// Whether the brace just taken opens a region, and no dictionary or list. `last` stands before it.
+pub fn opens_region(mut ahead: Tokens, last: Token, expectation: Expectation) -> bool {
+    // As in `attributes {…}`, and in the properties `<{…}>`.
+    if matches!(last.text, "attributes" | "<") {
+        return false;
+    }
     let first = ahead.take();
     match first.kind {
-        _ if matches!(previous.text, "attributes" | "<") => false,
         Lexeme::Label => true,
+        // `{ %a = op …`, and not `{%a, %b}`.
         Lexeme::Value => results(first, &mut ahead, &mut Vec::new()).is_some(),
+        // `{ "a.op"(…`, and not `{"key" = 1}`.
         Lexeme::Text => ahead.peek_byte() == b'(',
         Lexeme::Word => match ahead.take().text {
             "=" | "," => false,
-            "}" => {
-                is_function
-                    || first.indent.is_some()
-                    || (has_binders && first.text.contains('.') && ahead.peek_byte() != b'{')
-                    || ["return", "yield", "terminator"]
-                        .iter()
-                        .any(|end| first.text.to_lowercase().ends_with(end))
-            }
+            "}" => is_lone_operation(first, &ahead, expectation),
             _ => true,
         },
-        _ => first.text == "}" && (is_function || has_binders),
+        // `{}` may be either.
+        _ => first.text == "}" && expectation != Expectation::Nothing,
     }
 }
 
-/// Whether the parenthesis just taken holds the values that a loop binds: `(%i, %j) = …` or `(%i) in …`.
+/// Whether the word in `{ word }` is an operation, and no attribute without a value. `ahead` is
+/// what follows the closing brace.
+fn is_lone_operation(word: Token, ahead: &Tokens, expectation: Expectation) -> bool {
+    let is_expected = match expectation {
+        Expectation::FunctionBody => true,
+        // In `%i = … {a.flag} {`, the region is still to come.
+        Expectation::AfterBinders => word.text.contains('.') && ahead.peek_byte() != b'{',
+        Expectation::Nothing => false,
+    };
+    let has_own_line = word.indent.is_some();
+    is_expected || has_own_line || is_terminator(word.text)
+}
+
+fn is_terminator(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["return", "yield", "terminator"].iter().any(|end| name.ends_with(end))
+}
+
+/// Takes the rest of the open bracket, and tells whether it ended within reach.
+fn skip_group(ahead: &mut Tokens) -> bool {
+    ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
+}
+
+/// Whether the parenthesis just taken holds the values that a loop binds: `(%i, %j) = …`,
+/// `(%i, %j) : index = …` or `(%i) in …`.
 pub fn binds_list(mut ahead: Tokens) -> bool {
-    ahead.peek_byte() == b'%'
-        && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
-        && match ahead.take().text {
-            ":" => ahead.take().kind == Lexeme::Word && ahead.take().text == "=",
-            next => matches!(next, "=" | "in"),
-        }
+    if ahead.peek_byte() != b'%' || !skip_group(&mut ahead) {
+        return false;
+    }
+    match ahead.take().text {
+        "=" | "in" => true,
+        ":" => ahead.take().kind == Lexeme::Word && ahead.take().text == "=",
+        _ => false,
+    }
 }
 
 /// Whether `(%name: type` follows, and a body after that, as after a function's name.
 pub fn has_parameters(mut ahead: Tokens) -> bool {
     let starts_list =
         ahead.take().text == "(" && ahead.take().kind == Lexeme::Value && ahead.take().text == ":";
-    starts_list
-        && ahead.group().take(LOOK_AHEAD).count() < LOOK_AHEAD
-        && matches!(ahead.take().text, "->" | "{" | "attributes")
+    starts_list && skip_group(&mut ahead) && matches!(ahead.take().text, "->" | "{" | "attributes")
 }
 
 fn last_part(name: &str) -> &str {
@@ -143,23 +160,24 @@ pub fn is_module(name: &str) -> bool {
     last_part(name) == "module"
 }
 
+/// Parts of the names of operations that use the symbol after their name, as `func.call @f` does.
+const USING_VERBS: [&str; 10] = [
+    "call",
+    "launch",
+    "invoke",
+    "store",
+    "include",
+    "entrypoint",
+    "executionmode",
+    "declare_func",
+    "get_",
+    "address",
+];
+
 /// Whether the symbol after this operation's name is one that it uses.
 pub fn uses_symbol(name: &str) -> bool {
     let name = last_part(name).to_lowercase();
-    [
-        "call",
-        "launch",
-        "invoke",
-        "store",
-        "include",
-        "entrypoint",
-        "executionmode",
-        "declare_func",
-        "get_",
-        "address",
-    ]
-    .iter()
-    .any(|verb| name.contains(verb))
+    USING_VERBS.iter().any(|verb| name.contains(verb))
 }
 
 /// Whether the operation belongs to a dialect whose binding forms are all known, and whose regions

@@ -8,8 +8,8 @@ use logos::{Lexer, Logos};
 pub enum Lexeme {
     #[token("\n")]
     Newline,
-    #[token("//", |lexer| until(lexer, "\n", 0))]
-    #[token("{-#", |lexer| until(lexer, "#-}", 3))]
+    #[token("//", line_comment)]
+    #[token("{-#", metadata)]
     Comment,
     #[regex(r"%[A-Za-z0-9_$.\-]+(#[0-9]+)?")]
     Value,
@@ -30,26 +30,38 @@ pub enum Lexeme {
     End,
 }
 
-fn until(lexer: &mut Lexer<Lexeme>, end: &str, taken: usize) {
-    lexer.bump(lexer.remainder().find(end).map_or(lexer.remainder().len(), |at| at + taken));
+/// The line break is left for a token of its own.
+fn line_comment(lexer: &mut Lexer<Lexeme>) {
+    let rest = lexer.remainder();
+    lexer.bump(rest.find('\n').unwrap_or(rest.len()));
 }
 
-/// A string that is not closed ends with its line.
+/// A file's `{-# … #-}` section holds resources and no names, so it counts as a comment.
+fn metadata(lexer: &mut Lexer<Lexeme>) {
+    const END: &str = "#-}";
+    let rest = lexer.remainder();
+    lexer.bump(rest.find(END).map_or(rest.len(), |at| at + END.len()));
+}
+
 fn string(lexer: &mut Lexer<Lexeme>) {
-    let (rest, mut at) = (lexer.remainder().as_bytes(), 0);
-    let end = loop {
-        let Some(found) = rest.get(at..).and_then(|tail| memchr::memchr3(b'"', b'\\', b'\n', tail))
-        else {
-            break rest.len();
-        };
+    lexer.bump(string_length(lexer.remainder().as_bytes()));
+}
+
+/// The length of a string after its opening quote. One that is not closed ends with its line.
+fn string_length(rest: &[u8]) -> usize {
+    let mut at = 0;
+    while let Some(tail) = rest.get(at..)
+        && let Some(found) = memchr::memchr3(b'"', b'\\', b'\n', tail)
+    {
         at += found;
-        match rest[at] {
-            b'\\' => at += if rest.get(at + 1) == Some(&b'\n') { 1 } else { 2 },
-            b'"' => break at + 1,
-            _ => break at,
+        match rest[at..] {
+            [b'"', ..] => return at + 1,
+            [b'\\', b'\n', ..] => return at + 1,
+            [b'\\', ..] => at += 2,
+            _ => return at,
         }
-    };
-    lexer.bump(end);
+    }
+    rest.len()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,17 +87,44 @@ impl Token<'_> {
         }
     }
 
+    /// Whether a string has its closing quote. After an odd number of backslashes, a quote is text.
     pub fn is_terminated(&self) -> bool {
-        let inner = self.text.get(1..).and_then(|rest| rest.strip_suffix('"'));
-        inner.is_some_and(|inner| {
-            inner.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0
-        })
+        let Some(inner) = self.text.get(1..).and_then(|rest| rest.strip_suffix('"')) else {
+            return false;
+        };
+        let backslashes = inner.bytes().rev().take_while(|&byte| byte == b'\\').count();
+        backslashes % 2 == 0
+    }
+}
+
+/// The last two tokens that were read.
+pub struct Behind<'a> {
+    pub last: Token<'a>,
+    pub second_last: Token<'a>,
+}
+
+impl<'a> Behind<'a> {
+    pub const NOTHING: Behind<'static> = Behind::only(Token::NOTHING);
+
+    pub const fn only(last: Token<'a>) -> Behind<'a> {
+        Behind { last, second_last: Token::NOTHING }
+    }
+
+    pub fn push(&mut self, token: Token<'a>) {
+        self.second_last = self.last;
+        self.last = token;
+    }
+
+    /// As in `%a,`.
+    pub fn is_value_and_comma(&self) -> bool {
+        self.last.text == "," && self.second_last.kind == Lexeme::Value
     }
 }
 
 #[derive(Clone)]
 pub struct Tokens<'a> {
     lexer: Lexer<'a, Lexeme>,
+    /// Where the line starts, until its first token is taken.
     line_start: Option<usize>,
 }
 
@@ -94,16 +133,19 @@ impl<'a> Tokens<'a> {
         let mut lexer = Lexeme::lexer(text);
         let from = text.floor_char_boundary(from as usize);
         lexer.bump(from);
-        Tokens { lexer, line_start: (from == 0 || text[..from].ends_with('\n')).then_some(from) }
+        let starts_line = from == 0 || text[..from].ends_with('\n');
+        Tokens { lexer, line_start: starts_line.then_some(from) }
     }
 
     /// The next token or comment.
     pub fn take_any(&mut self) -> Token<'a> {
         loop {
-            let kind = self
-                .lexer
-                .next()
-                .map_or(Lexeme::End, |lexeme| lexeme.unwrap_or(Lexeme::Punctuation));
+            let kind = match self.lexer.next() {
+                Some(Ok(kind)) => kind,
+                // Custom syntax may use any character.
+                Some(Err(())) => Lexeme::Punctuation,
+                None => Lexeme::End,
+            };
             let range = self.lexer.span();
             if kind == Lexeme::Newline {
                 self.line_start = Some(range.end);
@@ -143,8 +185,11 @@ impl<'a> Tokens<'a> {
         let mut depth = 1;
         std::iter::from_fn(move || {
             let token = self.take();
-            depth += i32::from(matches!(token.text, "(" | "[" | "{"))
-                - i32::from(matches!(token.text, ")" | "]" | "}"));
+            match token.text {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                _ => {}
+            }
             (depth > 0 && token.kind != Lexeme::End).then_some(token)
         })
     }

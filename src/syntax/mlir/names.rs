@@ -1,11 +1,11 @@
 //! Scopes: which entity a name means.
 //!
 //! A value is visible in its region and the regions inside, also before its definition, since any
-//! region may be a graph. Blocks belong to their region, symbols to the region that holds their
-//! operation, and aliases to a part of the file.
+//! region may be a graph. Blocks belong to their region, and aliases to a part of the file. Symbols
+//! have tables of their own.
 
-use super::{Entity, Ir, Meaning, Mention, NONE, Problem, split_value};
-use crate::source::Span;
+use super::ir::{Ir, Meaning, NONE, split_value};
+use super::symbols::Symbols;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a region sees.
@@ -13,17 +13,76 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub enum Reach {
     /// Outer values are visible and may not be defined again.
     Open,
+    /// It may be either of the others, so outer values are visible and may be defined again.
     Unknown,
+    /// No outer value is visible.
     Isolated,
 }
 
+/// What a name stands for, as its first character tells.
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Value,
+    Block,
+    Alias,
+}
+
+impl Sort {
+    fn of(name: &str) -> Sort {
+        match name.as_bytes().first() {
+            Some(b'%') => Sort::Value,
+            Some(b'^') => Sort::Block,
+            _ => Sort::Alias,
+        }
+    }
+
+    fn noun(self) -> &'static str {
+        match self {
+            Sort::Value => "value",
+            Sort::Block => "block",
+            Sort::Alias => "alias",
+        }
+    }
+
+    fn undefined_code(self) -> &'static str {
+        match self {
+            Sort::Value => "undefined-value",
+            Sort::Block => "undefined-block",
+            Sort::Alias => "undefined-alias",
+        }
+    }
+
+    fn redefined_code(self) -> &'static str {
+        match self {
+            Sort::Value => "redefined-value",
+            Sort::Block => "redefined-block",
+            Sort::Alias => "redefined-alias",
+        }
+    }
+}
+
+/// What a name means at present.
+#[derive(Clone, Copy)]
+struct Binding {
+    entity: u32,
+    /// Of the region that defines it.
+    depth: u32,
+}
+
+/// A name that a region defines.
+struct Definition<'a> {
+    name: &'a str,
+    /// What the name means again once the region ends.
+    shadowed: Option<Binding>,
+}
+
 struct Region<'a> {
-    /// Names defined here, with what they meant before.
-    defined: Vec<(&'a str, Option<(u32, u32)>)>,
+    defined: Vec<Definition<'a>>,
     /// Mentions that wait for a definition.
     waiting: Vec<u32>,
-    /// The outermost region whose values are visible, and whose names are taken.
+    /// The depth of the outermost region whose values are visible here.
     sees_from: u32,
+    /// The depth of the outermost region whose values may not be defined again here.
     taken_from: u32,
 }
 
@@ -31,37 +90,20 @@ struct Region<'a> {
 pub struct Names<'a> {
     pub text: &'a str,
     pub ir: Ir,
+    pub symbols: Symbols<'a>,
+    /// The open regions, the outermost first.
     regions: Vec<Region<'a>>,
-    /// The entity, and the depth of its region.
-    visible: FxHashMap<&'a str, (u32, u32)>,
-    /// By the operation that is the table.
-    symbols: FxHashMap<(u32, &'a str), u32>,
-    /// Each mention of a symbol, and whether it follows `::`.
-    symbol_mentions: Vec<(u32, bool)>,
+    /// One table for all open regions, so that a look-up costs the same at any depth.
+    visible: FxHashMap<&'a str, Binding>,
     doubted: FxHashSet<u32>,
-}
-
-fn noun(name: &str) -> (&'static str, &'static str, &'static str) {
-    match name.as_bytes().first() {
-        Some(b'%') => ("value", "undefined-value", "redefined-value"),
-        Some(b'^') => ("block", "undefined-block", "redefined-block"),
-        _ => ("alias", "undefined-alias", "redefined-alias"),
-    }
-}
-
-fn symbol_name(text: &str) -> &str {
-    text.trim_start_matches('@').trim_matches('"')
 }
 
 impl<'a> Names<'a> {
     pub fn new(text: &'a str) -> Names<'a> {
-        Names { text, ..Names::default() }
+        Names { text, symbols: Symbols::new(text), ..Names::default() }
     }
 
-    pub fn problem(&mut self, span: Span, code: &'static str, message: String) {
-        self.ir.problems.push(Problem { span, code, message });
-    }
-
+    /// The name of a mention, without a result's number.
     pub fn name(&self, mention: u32) -> &'a str {
         split_value(self.ir.mentions[mention as usize].span.of(self.text)).0
     }
@@ -72,10 +114,11 @@ impl<'a> Names<'a> {
 
     pub fn open(&mut self, reach: Reach) {
         let depth = self.regions.len() as u32;
-        let outer = self.regions.last().filter(|_| reach != Reach::Isolated);
-        let sees_from = outer.map_or(depth, |outer| outer.sees_from);
-        let taken_from =
-            outer.filter(|_| reach == Reach::Open).map_or(depth, |outer| outer.taken_from);
+        let (sees_from, taken_from) = match (self.regions.last(), reach) {
+            (Some(outer), Reach::Open) => (outer.sees_from, outer.taken_from),
+            (Some(outer), Reach::Unknown) => (outer.sees_from, depth),
+            (None, _) | (_, Reach::Isolated) => (depth, depth),
+        };
         self.regions.push(Region {
             defined: Vec::new(),
             waiting: Vec::new(),
@@ -85,37 +128,31 @@ impl<'a> Names<'a> {
     }
 
     pub fn look_up(&self, name: &str) -> Option<u32> {
-        let from = match name.as_bytes().first() {
-            Some(b'%') => self.regions.last()?.sees_from,
-            Some(b'^') => self.depth(),
-            _ => 0,
+        let from = match Sort::of(name) {
+            Sort::Value => self.regions.last()?.sees_from,
+            Sort::Block => self.depth(),
+            Sort::Alias => 0,
         };
-        self.visible.get(name).filter(|(_, depth)| *depth >= from).map(|(entity, _)| *entity)
-    }
-
-    pub fn add(&mut self, span: Span, meaning: Meaning) -> u32 {
-        self.ir.entities.push(Entity { span, meaning });
-        self.ir.entities.len() as u32 - 1
+        let binding = self.visible.get(name)?;
+        (binding.depth >= from).then_some(binding.entity)
     }
 
     /// Makes an entity visible from here on.
     pub fn define(&mut self, entity: u32) {
-        let (span, depth) = (self.ir.entities[entity as usize].span, self.depth());
+        let span = self.ir.entities[entity as usize].span;
         let name = span.of(self.text);
-        let earlier = self.visible.insert(name, (entity, depth));
+        let depth = self.depth();
+        let shadowed = self.visible.insert(name, Binding { entity, depth });
         let region = &mut self.regions[depth as usize];
-        region.defined.push((name, earlier));
-        let from = if name.starts_with('%') { region.taken_from } else { depth };
-        if earlier.is_some_and(|(_, other)| other >= from) {
-            let (noun, _, code) = noun(name);
-            self.problem(span, code, format!("the {noun} {name} is already defined"));
-        }
-    }
+        region.defined.push(Definition { name, shadowed });
 
-    /// Notes a name that is still to be resolved or bound.
-    pub fn note(&mut self, span: Span, operation: u32) -> u32 {
-        self.ir.mentions.push(Mention { span, entity: NONE, operation });
-        self.ir.mentions.len() as u32 - 1
+        let Some(shadowed) = shadowed else { return };
+        let sort = Sort::of(name);
+        let taken_from = if sort == Sort::Value { region.taken_from } else { depth };
+        if shadowed.depth >= taken_from {
+            let message = format!("the {} {name} is already defined", sort.noun());
+            self.ir.add_problem(span, sort.redefined_code(), message);
+        }
     }
 
     /// The mention may be no use at all, so it is no fault if nothing defines it.
@@ -125,33 +162,30 @@ impl<'a> Names<'a> {
 
     /// Resolves a mention now, or when its region ends. Tells whether it did so now.
     pub fn resolve(&mut self, mention: u32) -> bool {
-        let entity = self.look_up(self.name(mention));
-        match entity {
-            Some(entity) => self.settle(mention, entity),
-            None => {
-                self.regions.last_mut().into_iter().for_each(|region| region.waiting.push(mention))
-            }
+        if let Some(entity) = self.look_up(self.name(mention)) {
+            self.settle(mention, entity);
+            return true;
         }
-        entity.is_some()
+        if let Some(region) = self.regions.last_mut() {
+            region.waiting.push(mention);
+        }
+        false
     }
 
+    /// Ties a mention to its entity, and checks the number in `%r#1`.
     fn settle(&mut self, mention: u32, entity: u32) {
         let mention = &mut self.ir.mentions[mention as usize];
         mention.entity = entity;
         let span = mention.span;
         let (name, Some(number)) = split_value(span.of(self.text)) else { return };
-        let count =
-            if let Meaning::Results { count, .. } = self.ir.entities[entity as usize].meaning {
-                count
-            } else {
-                1
-            };
+        let count = match self.ir.entities[entity as usize].meaning {
+            Meaning::Results { count, .. } => count,
+            _ => 1,
+        };
         if number >= count {
-            self.problem(
-                span,
-                "result-out-of-range",
-                format!("{name} has only {count} result{}", if count == 1 { "" } else { "s" }),
-            );
+            let plural = if count == 1 { "" } else { "s" };
+            let message = format!("{name} has only {count} result{plural}");
+            self.ir.add_problem(span, "result-out-of-range", message);
         }
     }
 
@@ -161,92 +195,44 @@ impl<'a> Names<'a> {
         waiting.map(|&mention| self.name(mention)).filter(|name| self.look_up(name).is_none())
     }
 
+    /// Ends the innermost region.
     pub fn close(&mut self) {
-        let depth = self.depth();
-        let waiting = std::mem::take(&mut self.regions[depth as usize].waiting);
-        let is_outermost = self.regions[depth as usize].sees_from == depth;
-        for mention in waiting {
-            let name = self.name(mention);
-            let goes_on = depth > 0
-                && (name.starts_with(['#', '!']) || (name.starts_with('%') && !is_outermost));
-            match self.look_up(name) {
-                _ if self.ir.mentions[mention as usize].entity != NONE => {}
-                Some(entity) => self.settle(mention, entity),
-                None if goes_on => self.regions[depth as usize - 1].waiting.push(mention),
-                None if self.doubted.contains(&mention) => {}
-                None => {
-                    let (noun, code, _) = noun(name);
-                    self.problem(
-                        self.ir.mentions[mention as usize].span,
-                        code,
-                        format!("the {noun} {name} is not defined"),
-                    );
-                }
+        let depth = self.depth() as usize;
+        for mention in std::mem::take(&mut self.regions[depth].waiting) {
+            // A mention may have become a definition while it waited.
+            if self.ir.mentions[mention as usize].entity == NONE {
+                self.resolve_at_end(mention);
             }
         }
-        for (name, earlier) in
-            self.regions.pop().into_iter().flat_map(|region| region.defined).rev()
-        {
-            match earlier {
-                Some(earlier) => self.visible.insert(name, earlier),
+        let Some(region) = self.regions.pop() else { return };
+        for Definition { name, shadowed } in region.defined.into_iter().rev() {
+            match shadowed {
+                Some(binding) => self.visible.insert(name, binding),
                 None => self.visible.remove(name),
             };
         }
     }
 
-    fn table_of(&self, operation: u32) -> u32 {
-        let block = self
-            .ir
-            .operations
-            .get(operation as usize)
-            .and_then(|operation| self.ir.blocks.get(operation.block as usize));
-        block.map_or(NONE, |block| block.parent)
-    }
-
-    /// Defines the symbol at `span`. One that is not `certain` may as well be a use, and yields to any other.
-    pub fn define_symbol(&mut self, span: Span, operation: u32, certain: bool) -> Option<u32> {
-        let key = (self.table_of(operation), symbol_name(span.of(self.text)));
-        let earlier = self.symbols.get(&key).copied();
-        if earlier.is_some() && !certain {
-            return None;
+    /// Resolves a mention whose region ends, hands it to the region outside, or reports it.
+    fn resolve_at_end(&mut self, mention: u32) {
+        let name = self.name(mention);
+        if let Some(entity) = self.look_up(name) {
+            self.settle(mention, entity);
+            return;
         }
-        let entity = self.add(span, Meaning::Symbol { operation });
-        self.symbols.insert(key, entity);
-        Some(entity)
-    }
-
-    pub fn mention_symbol(&mut self, mention: u32, is_nested: bool) {
-        self.symbol_mentions.push((mention, is_nested));
-    }
-
-    /// Resolves the symbols of a part of the file, once all its regions are closed.
-    pub fn end_part(&mut self) {
-        let mut previous = None;
-        for (mention, is_nested) in std::mem::take(&mut self.symbol_mentions) {
-            let Mention { span, operation, entity } = self.ir.mentions[mention as usize];
-            let in_table =
-                |table: u32| self.symbols.get(&(table, symbol_name(span.of(self.text)))).copied();
-            let is_module = |table: u32| {
-                self.ir
-                    .operations
-                    .get(table as usize)
-                    .is_none_or(|op| super::guess::is_module(op.name.of(self.text)))
-            };
-            let found = match previous.map(|entity: u32| self.ir.entities[entity as usize].meaning)
-            {
-                _ if entity != NONE => Some(entity),
-                Some(Meaning::Symbol { operation }) if is_nested => in_table(operation),
-                _ if is_nested => None,
-                _ => {
-                    let outwards = |&table: &u32| (!is_module(table)).then(|| self.table_of(table));
-                    std::iter::successors(Some(self.table_of(operation)), outwards)
-                        .chain([operation])
-                        .find_map(in_table)
-                }
-            };
-            self.ir.mentions[mention as usize].entity = found.unwrap_or(NONE);
-            previous = found;
+        let sort = Sort::of(name);
+        let depth = self.depth();
+        let may_be_outside = match sort {
+            Sort::Value => self.regions[depth as usize].sees_from < depth,
+            Sort::Block => false,
+            Sort::Alias => depth > 0,
+        };
+        if may_be_outside {
+            self.regions[depth as usize - 1].waiting.push(mention);
+        } else if !self.doubted.contains(&mention) {
+            let span = self.ir.mentions[mention as usize].span;
+            let message = format!("the {} {name} is not defined", sort.noun());
+            self.ir.add_problem(span, sort.undefined_code(), message);
         }
-        self.symbols = FxHashMap::default();
     }
 }

@@ -1,14 +1,15 @@
 //! Where operations, regions and blocks begin and end.
 
-use super::lexer::{Lexeme, Token, Tokens};
+use super::guess::{self, Expectation, ResultGroup};
+use super::header::Header;
+use super::ir::{Block, Ir, Meaning, NONE, Operation};
+use super::lexer::{Behind, Lexeme, Token, Tokens};
 use super::names::{Names, Reach};
-use super::{Block, Focus, Ir, Meaning, NONE, Operation, guess};
+use super::skim::Focus;
+use super::starts::Candidate;
 use crate::source::{Span, limits};
-use header::Header;
 
-mod header;
-
-/// An open region.
+/// An open region. The file itself counts as one.
 struct Frame<'a> {
     brace: Span,
     block: u32,
@@ -17,43 +18,64 @@ struct Frame<'a> {
     current: Option<Header<'a>>,
 }
 
+impl Frame<'_> {
+    /// Whether the current operation could end after the token `last`.
+    fn may_end_after(&self, last: Token) -> bool {
+        let is_in_angles = self.current.as_ref().is_some_and(|header| header.angles > 0);
+        self.brackets.is_empty() && !is_in_angles && !guess::wants_more(last)
+    }
+
+    /// How likely a region is at this point of the current operation.
+    fn expectation(&self) -> Expectation {
+        match &self.current {
+            Some(header) if self.brackets.is_empty() => header.expectation(),
+            _ => Expectation::Nothing,
+        }
+    }
+}
+
+/// The text between two `// -----` lines. MLIR's tests are split there, and each part is read as a
+/// file of its own.
+#[derive(Default)]
+struct Part {
+    /// The number of problems in the parts before.
+    first_problem: usize,
+    /// It has an `expected-error` comment, so its problems are meant.
+    expects_errors: bool,
+}
+
 struct Parser<'a> {
     tokens: Tokens<'a>,
-    /// The last token, and the one before it.
-    previous: [Token<'a>; 2],
+    behind: Behind<'a>,
+    /// Of the current line.
     indent: u32,
     frames: Vec<Frame<'a>>,
     names: Names<'a>,
-    results: Vec<(Span, u32)>,
-    /// The first problem of this part of the file, and whether the part says that it has errors.
-    part: (usize, bool),
+    /// The results of the operation that is about to start. One buffer serves all operations.
+    results: Vec<ResultGroup>,
+    part: Part,
 }
 
-/// Reads `text`, or names the limit that it exceeds. With a `focus`, only what it says of one name is complete.
+/// Reads `text`, or names the limit that it exceeds. With a `focus`, only what it says of one name
+/// is complete.
 pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
-    let (tokens, names) = (Tokens::new(text, 0), Names::new(text));
     let mut parser = Parser {
-        tokens,
-        previous: [Token::NOTHING; 2],
+        tokens: Tokens::new(text, 0),
+        behind: Behind::NOTHING,
         indent: 0,
         frames: Vec::new(),
-        names,
+        names: Names::new(text),
         results: Vec::new(),
-        part: (0, false),
+        part: Part::default(),
     };
-    parser.open_frame(Span::default(), NONE, Reach::Isolated);
+    parser.start_part();
     loop {
         let token = parser.tokens.take_any();
         parser.indent = token.indent.unwrap_or(parser.indent);
         match token.kind {
             Lexeme::End => break,
             Lexeme::Comment => parser.comment(token),
-            _ if focus.is_some_and(|focus| parser.skips_lines(focus, token)) => {}
-            _ if parser.starts_something(token) => {}
-            _ => {
-                parser.continue_with(token);
-                parser.previous = [token, parser.previous[0]];
-            }
+            _ => parser.take(token, focus),
         }
         if parser.frames.len() > limits::NESTING || parser.frame().brackets.len() > limits::NESTING
         {
@@ -70,212 +92,194 @@ impl<'a> Parser<'a> {
         self.frames.last_mut().expect("the file's frame is always open")
     }
 
+    fn is_outermost(&self) -> bool {
+        self.frames.len() == 1
+    }
+
+    fn take(&mut self, token: Token<'a>, focus: Option<&Focus>) {
+        if let Some(focus) = focus
+            && self.try_skip_lines(focus, token)
+        {
+            return;
+        }
+        if !self.try_start(token) {
+            self.continue_with(token);
+            self.behind.push(token);
+        }
+    }
+
+    fn start_part(&mut self) {
+        self.part = Part { first_problem: self.names.ir.problems.len(), expects_errors: false };
+        self.behind = Behind::NOTHING;
+        self.open_frame(Span::default(), NONE, Reach::Isolated);
+    }
+
+    fn end_part(&mut self) {
+        while !self.is_outermost() {
+            self.abandon_frame();
+        }
+        self.close_frame();
+        self.names.symbols.end_part(&mut self.names.ir);
+        if self.part.expects_errors {
+            self.names.ir.problems.truncate(self.part.first_problem);
+        }
+    }
+
+    fn comment(&mut self, comment: Token) {
+        self.part.expects_errors |= comment.text.contains("expected-error");
+        let is_divider = comment.text.trim_end() == "// -----";
+        if is_divider && self.is_outermost() && self.frame().brackets.is_empty() {
+            self.end_part();
+            self.start_part();
+        }
+    }
+
     fn open_frame(&mut self, brace: Span, parent: u32, reach: Reach) {
-        let block = self.names.ir.blocks.len() as u32;
-        self.names.ir.blocks.push(Block {
-            label: Span::default(),
-            parent,
-            region: block,
-            index: 0,
-        });
+        let blocks = &mut self.names.ir.blocks;
+        let block = blocks.len() as u32;
+        blocks.push(Block { label: Span::default(), parent, region: block, index: 0 });
         self.frames.push(Frame { brace, block, brackets: Vec::new(), current: None });
         self.names.open(reach);
     }
 
     fn close_frame(&mut self) {
         self.end_operation();
-        let block = self.frames.pop().map_or(NONE, |frame| frame.block);
-        if let Some(header) = self.frames.last_mut().and_then(|frame| frame.current.as_mut()) {
+        let block = self.frame().block;
+        self.frames.pop();
+        if let Some(Frame { current: Some(holder), .. }) = self.frames.last_mut() {
             let entry = self.names.ir.blocks[block as usize].region;
-            header.bind_missing(&mut self.names, entry);
+            holder.bind_missing(&mut self.names, entry);
         }
         self.names.close();
     }
 
-    fn unclosed(&mut self, span: Span) {
-        self.names.problem(
-            span,
-            "unbalanced-bracket",
-            format!("this `{}` is never closed", span.of(self.names.text)),
-        );
-    }
-
+    /// Closes a region that lacks its closing brace.
     fn abandon_frame(&mut self) {
         let brace = self.frame().brace;
-        self.unclosed(brace);
+        self.report_unclosed(brace);
         self.close_frame();
     }
 
-    fn end_part(&mut self) {
-        while self.frames.len() > 1 {
-            self.abandon_frame();
-        }
-        self.close_frame();
-        self.names.end_part();
-        if self.part.1 {
-            self.names.ir.problems.truncate(self.part.0);
-        }
-        self.part = (self.names.ir.problems.len(), false);
+    fn report_unclosed(&mut self, bracket: Span) {
+        let message = format!("this `{}` is never closed", bracket.of(self.names.text));
+        self.names.ir.add_problem(bracket, "unbalanced-bracket", message);
     }
 
-    fn comment(&mut self, comment: Token) {
-        self.part.1 |= comment.text.contains("expected-error");
-        if comment.text.trim_end() == "// -----"
-            && self.frames.len() == 1
-            && self.frame().brackets.is_empty()
-        {
-            self.end_part();
-            self.open_frame(Span::default(), NONE, Reach::Isolated);
-            self.previous = [Token::NOTHING; 2];
-        }
-    }
-
-    /// Passes over the whole operations that start with `token` and do not matter to `focus`.
-    fn skips_lines(&mut self, focus: &Focus, token: Token<'a>) -> bool {
-        let Some(line) = token.indent.map(|indent| (token.span.start - indent) as usize) else {
+    /// Passes over the whole operations that start with `token` and do not matter to `focus`. Tells
+    /// whether there were any.
+    fn try_skip_lines(&mut self, focus: &Focus, token: Token<'a>) -> bool {
+        let Some(indent) = token.indent else { return false };
+        let last = self.behind.last;
+        if !self.frame().may_end_after(last) {
             return false;
+        }
+        let line = (token.span.start - indent) as usize;
+        let next = focus.skip(line);
+        if next == line {
+            return false;
+        }
+        self.end_operation();
+        self.tokens = Tokens::new(self.names.text, next as u32);
+        self.behind = Behind::NOTHING;
+        true
+    }
+
+    /// Starts an operation, a block or an alias at `token`. Tells whether one starts there.
+    fn try_start(&mut self, token: Token<'a>) -> bool {
+        // Half of all tokens end here.
+        if matches!(token.kind, Lexeme::Punctuation | Lexeme::Number | Lexeme::Symbol) {
+            return false;
+        }
+        let frame = &self.frames[self.frames.len() - 1];
+        let candidate = Candidate {
+            token,
+            behind: &self.behind,
+            ahead: &self.tokens,
+            is_first: frame.current.is_none(),
+            is_free: frame.may_end_after(self.behind.last),
+            indent: frame.current.as_ref().map_or(0, |header| header.indent),
         };
-        let frame = &self.frames[self.frames.len() - 1];
-        let is_inside = !frame.brackets.is_empty()
-            || frame.current.as_ref().is_some_and(|header| header.angles > 0);
-        let next =
-            if is_inside || guess::wants_more(self.previous[0]) { line } else { focus.skip(line) };
-        if next > line {
-            self.end_operation();
-            (self.tokens, self.previous) =
-                (Tokens::new(self.names.text, next as u32), [Token::NOTHING; 2]);
-        }
-        next > line
-    }
-
-    fn end_operation(&mut self) {
-        while let Some(bracket) = self.frame().brackets.pop() {
-            self.unclosed(bracket.span);
-        }
-        if let Some(header) = self.frame().current.take() {
-            header.finish(&mut self.names, self.previous[0].span.end);
-        }
-    }
-
-    /// Starts an operation, a block or an alias at `token`, if one starts there. Inside a bracket only
-    /// what is unmistakable does, and then the bracket was left open.
-    fn starts_something(&mut self, token: Token<'a>) -> bool {
-        let (previous, is_outermost) = (self.previous[0], self.frames.len() == 1);
-        let frame = &self.frames[self.frames.len() - 1];
-        let (is_first, is_nested) = (frame.current.is_none(), !frame.brackets.is_empty());
-        let begins_line = is_first || token.indent.is_some();
-        let indent = frame.current.as_ref().map_or(0, |header| header.indent);
-        let is_inside = is_nested || frame.current.as_ref().is_some_and(|header| header.angles > 0);
-        let is_free = !is_inside && !guess::wants_more(previous);
         match token.kind {
-            Lexeme::Value
-                if (begins_line && previous.kind != Lexeme::Value)
-                    || is_free
-                    || token.indent.is_some() =>
-            {
-                let mut ahead = self.tokens.clone();
-                let may_start = matches!(ahead.peek_byte(), b'=' | b':' | b',')
-                    && (previous.text != ","
-                        || self.previous[1].kind != Lexeme::Value
-                        || (token.indent.is_some_and(|own| own <= indent)
-                            && ahead.peek_byte() != b','));
-                let Some(name) = may_start
-                    .then(|| guess::results(token, &mut ahead, &mut self.results))
-                    .flatten()
-                else {
+            Lexeme::Value => {
+                let Some((name, rest)) = candidate.operation_with_results(&mut self.results) else {
                     return false;
                 };
-                let is_short_name =
-                    begins_line && is_free && !matches!(name.text, "min" | "max" | "affine_map");
-                if !guess::is_plain_name(name, &ahead) && !is_short_name {
-                    return false;
-                }
-                self.tokens = ahead;
+                self.tokens = rest;
                 self.start_operation(token, name);
             }
-            Lexeme::Word | Lexeme::Text
-                if begins_line
-                    || (is_free && token.kind == Lexeme::Text && previous.kind != Lexeme::Word) =>
-            {
-                let starts = match guess::is_plain_name(token, &self.tokens) {
-                    true => {
-                        is_first
-                            || is_free
-                            || (token.indent <= Some(indent) && self.tokens.peek_byte() != b'}')
-                    }
-                    false if token.kind == Lexeme::Text => {
-                        begins_line && is_free && self.tokens.peek_byte() == b'('
-                    }
-                    false => {
-                        is_first
-                            || (is_free && guess::starts_operation(token, &self.tokens, indent))
-                    }
-                };
-                if !starts {
-                    return false;
-                }
-                self.results.clear();
-                self.start_operation(token, token);
-            }
-            Lexeme::Label
-                if begins_line
-                    && (is_free || token.indent < Some(indent))
-                    && guess::starts_block(self.tokens.clone()) =>
-            {
-                self.start_block(token);
-            }
-            Lexeme::Alias
-                if is_outermost && (begins_line || is_free) && self.tokens.peek().text == "=" =>
-            {
-                self.results.clear();
-                self.start_operation(token, token);
-                let entity = self.names.add(
-                    token.span,
-                    Meaning::Alias { operation: self.names.ir.operations.len() as u32 - 1 },
-                );
-                self.names.define(entity);
+            Lexeme::Word if candidate.is_custom_name() => self.start_without_results(token),
+            Lexeme::Text if candidate.is_generic_name() => self.start_without_results(token),
+            Lexeme::Label if candidate.is_block_label() => self.start_block(token),
+            Lexeme::Alias if self.is_outermost() && candidate.is_alias_definition() => {
+                self.start_alias(token);
             }
             _ => return false,
         }
         true
     }
 
+    fn start_without_results(&mut self, name: Token<'a>) {
+        self.results.clear();
+        self.start_operation(name, name);
+    }
+
+    fn start_alias(&mut self, alias: Token<'a>) {
+        self.start_without_results(alias);
+        let operation = self.names.ir.operations.len() as u32 - 1;
+        let entity = self.names.ir.add_entity(alias.span, Meaning::Alias { operation });
+        self.names.define(entity);
+    }
+
+    /// Starts the operation that has `self.results`, and whose text begins with `first`.
     fn start_operation(&mut self, first: Token<'a>, name: Token<'a>) {
         self.end_operation();
-        let outer =
-            self.frames.len().checked_sub(2).and_then(|outer| self.frames[outer].current.as_ref());
-        if outer.is_some_and(|outer| {
-            outer.is_function
-                && outer.name == name.text
-                && self.indent <= outer.indent
-                && first.indent.is_some()
-        }) {
-            // Functions do not nest, so the one before lacks its closing brace.
+        if self.is_next_function(first, name) {
             self.abandon_frame();
             self.end_operation();
         }
-        let (operation, block) = (self.names.ir.operations.len() as u32, self.frame().block);
-        self.names.ir.operations.push(Operation {
+        let block = self.frame().block;
+        let ir = &mut self.names.ir;
+        let operation = ir.operations.len() as u32;
+        ir.operations.push(Operation {
             name: name.inner(),
             extent: first.span,
             block,
             location: NONE,
             result_types: NONE,
         });
-        let (entity, mut total) = (self.names.ir.entities.len() as u32, 0u32);
-        for &(span, count) in &self.results {
-            self.names.add(span, Meaning::Results { operation, first: total, count });
+        let first_entity = ir.entities.len() as u32;
+        let mut total = 0u32;
+        for &ResultGroup { span, count } in &self.results {
+            ir.add_entity(span, Meaning::Results { operation, first: total, count });
             total = total.saturating_add(count);
         }
+        let results = first_entity..ir.entities.len() as u32;
+
         self.check_string(name);
-        let header =
-            Header::new(operation, name, self.indent, entity..entity + self.results.len() as u32);
-        self.frame().current = Some(header);
-        self.previous = [name, Token::NOTHING];
+        self.frame().current = Some(Header::new(operation, name, self.indent, results));
+        self.behind = Behind::only(name);
+    }
+
+    /// Whether a `func.func` starts a line inside another, and is indented no further. Functions do
+    /// not nest, so the one before lacks its closing brace.
+    fn is_next_function(&self, first: Token, name: Token) -> bool {
+        let [.., Frame { current: Some(holder), .. }, _] = &self.frames[..] else { return false };
+        let is_flush = first.indent.is_some() && self.indent <= holder.indent;
+        holder.is_function && holder.name == name.text && is_flush
+    }
+
+    fn end_operation(&mut self) {
+        while let Some(bracket) = self.frame().brackets.pop() {
+            self.report_unclosed(bracket.span);
+        }
+        if let Some(header) = self.frame().current.take() {
+            header.finish(&mut self.names, self.behind.last.span.end);
+        }
     }
 
     fn start_block(&mut self, label: Token<'a>) {
-        let is_entry = self.frame().current.is_none() && self.previous[0].text == "{";
+        // A label right after the brace names the entry block, which the frame has made already.
+        let is_entry = self.frame().current.is_none() && self.behind.last.text == "{";
         self.end_operation();
         let mut block = self.frame().block;
         let blocks = &mut self.names.ir.blocks;
@@ -285,94 +289,99 @@ impl<'a> Parser<'a> {
             block = blocks.len() as u32 - 1;
         }
         blocks[block as usize].label = label.span;
-        let operation = blocks[block as usize].parent;
         self.frame().block = block;
-        let entity = self.names.add(label.span, Meaning::Block(block));
+        let entity = self.names.ir.add_entity(label.span, Meaning::Block(block));
         self.names.define(entity);
+
+        // Either `:` follows, or arguments and then `:`.
         if self.tokens.take().text == "(" {
-            let (mut index, mut ahead) = (0, self.tokens.clone());
-            for token in ahead.group() {
-                if token.kind == Lexeme::Value {
-                    let entity = self.names.add(
-                        token.span,
-                        Meaning::Argument { operation, block, index, is_typed: true },
-                    );
-                    self.names.define(entity);
-                    index += 1;
-                } else if token.kind == Lexeme::Alias {
-                    self.alias(token, operation);
-                }
-            }
-            self.tokens = ahead;
+            self.block_arguments(block);
             self.tokens.take();
         }
-        self.previous = [label, Token::NOTHING];
+        self.behind = Behind::only(label);
     }
 
-    fn alias(&mut self, token: Token, operation: u32) {
-        let is_dialect =
-            token.text.contains('.') || self.names.text[token.span.end as usize..].starts_with('<');
-        if !is_dialect {
-            let mention = self.names.note(token.span, operation);
-            // A dialect's own attribute or type may hold any text.
-            if self.previous[0].text == "<" && self.previous[1].kind == Lexeme::Alias {
-                self.names.doubt(mention);
+    /// Reads the `%a: i32, %b: !alias)` after a label's parenthesis.
+    fn block_arguments(&mut self, block: u32) {
+        let operation = self.names.ir.blocks[block as usize].parent;
+        let mut index = 0;
+        let mut ahead = self.tokens.clone();
+        for token in ahead.group() {
+            if token.kind == Lexeme::Value {
+                let meaning = Meaning::Argument { operation, block, index, is_typed: true };
+                let entity = self.names.ir.add_entity(token.span, meaning);
+                self.names.define(entity);
+                index += 1;
+            } else if token.kind == Lexeme::Alias {
+                self.use_alias(token, operation);
             }
-            self.names.resolve(mention);
         }
+        self.tokens = ahead;
+    }
+
+    fn use_alias(&mut self, token: Token, operation: u32) {
+        // `!llvm.ptr` and `#gpu<…>` are spelled like aliases, but are a dialect's own.
+        let after = &self.names.text[token.span.end as usize..];
+        if token.text.contains('.') || after.starts_with('<') {
+            return;
+        }
+        let mention = self.names.ir.add_mention(token.span, operation);
+        // A dialect's own attribute or type may hold any text, as in `#a.b<#text>`.
+        if self.behind.last.text == "<" && self.behind.second_last.kind == Lexeme::Alias {
+            self.names.doubt(mention);
+        }
+        self.names.resolve(mention);
     }
 
     fn check_string(&mut self, token: Token) {
         if token.kind == Lexeme::Text && !token.is_terminated() {
-            self.names.problem(
-                token.span,
-                "unterminated-string",
-                "this string does not end on its line".to_owned(),
-            );
+            let message = "this string does not end on its line".to_owned();
+            self.names.ir.add_problem(token.span, "unterminated-string", message);
         }
     }
 
+    /// Takes a token that belongs to the current operation.
     fn continue_with(&mut self, token: Token<'a>) {
         self.check_string(token);
-        let last = self.frames.len() - 1;
-        let Frame { current, brackets, .. } = &mut self.frames[last];
-        let operation = current.as_ref().map_or(NONE, |header| header.operation);
-        let is_function =
-            current.as_ref().is_some_and(|header| header.is_function && brackets.is_empty());
-        match token.text {
-            "{" if guess::opens_region(
-                self.tokens.clone(),
-                self.previous[0],
-                is_function,
-                brackets.is_empty() && current.as_ref().is_some_and(Header::has_binders),
-            ) =>
-            {
-                return self.open_region(token, operation);
-            }
-            ")" | "]" | "}" => return self.close_bracket(token),
-            _ => {}
+        let innermost = self.frames.len() - 1;
+        let frame = &mut self.frames[innermost];
+        let operation = frame.current.as_ref().map_or(NONE, |header| header.operation);
+        if token.text == "{"
+            && guess::opens_region(self.tokens.clone(), self.behind.last, frame.expectation())
+        {
+            self.open_region(token, operation);
+            return;
         }
-        if let Some(header) = current {
-            header.take(&mut self.names, token, self.previous, brackets, &self.tokens);
+        if matches!(token.text, ")" | "]" | "}") {
+            self.close_bracket(token);
+            return;
         }
-        match token.text {
-            "(" | "[" | "{" => brackets.push(token),
-            _ if token.kind == Lexeme::Alias => self.alias(token, operation),
-            _ => {}
+        if let Some(header) = &mut frame.current {
+            header.take(&mut self.names, token, &self.behind, &frame.brackets, &self.tokens);
+        }
+        if matches!(token.text, "(" | "[" | "{") {
+            frame.brackets.push(token);
+        } else if token.kind == Lexeme::Alias {
+            self.use_alias(token, operation);
         }
     }
 
     fn open_region(&mut self, brace: Token, operation: u32) {
-        let (last, block) = (self.frames.len() - 1, self.names.ir.blocks.len() as u32);
-        let header = self.frames[last].current.as_mut();
-        let (reach, arguments) = header.map_or((Reach::Unknown, Vec::new()), |header| {
-            header.enter_region(&mut self.names, block)
-        });
+        let innermost = self.frames.len() - 1;
+        let entry = self.names.ir.blocks.len() as u32;
+        let (reach, arguments) = match &mut self.frames[innermost].current {
+            Some(header) => (header.reach(), header.enter_region(&mut self.names, entry)),
+            None => (Reach::Unknown, Vec::new()),
+        };
         self.open_frame(brace.span, operation, reach);
+
         // An entry block with a label names its arguments itself, whatever the header calls them.
         let mut ahead = self.tokens.clone();
-        if ahead.take().kind != Lexeme::Label || ahead.peek_byte() != b'(' {
-            arguments.into_iter().for_each(|entity| self.names.define(entity));
+        let has_own_arguments = ahead.take().kind == Lexeme::Label && ahead.peek_byte() == b'(';
+        if !has_own_arguments {
+            for entity in arguments {
+                self.names.define(entity);
+            }
         }
     }
 
@@ -382,19 +391,16 @@ impl<'a> Parser<'a> {
             "]" => "[",
             _ => "{",
         };
-        match self.frame().brackets.iter().rposition(|open| open.text == opener) {
-            Some(depth) => {
-                for inner in self.frame().brackets.split_off(depth + 1) {
-                    self.unclosed(inner.span);
-                }
-                self.frame().brackets.pop();
+        if let Some(depth) = self.frame().brackets.iter().rposition(|open| open.text == opener) {
+            for inner in self.frame().brackets.split_off(depth + 1) {
+                self.report_unclosed(inner.span);
             }
-            None if opener == "{" && self.frames.len() > 1 => self.close_frame(),
-            None => self.names.problem(
-                closer.span,
-                "unbalanced-bracket",
-                format!("this `{}` closes nothing", closer.text),
-            ),
+            self.frame().brackets.pop();
+        } else if opener == "{" && !self.is_outermost() {
+            self.close_frame();
+        } else {
+            let message = format!("this `{}` closes nothing", closer.text);
+            self.names.ir.add_problem(closer.span, "unbalanced-bracket", message);
         }
     }
 }

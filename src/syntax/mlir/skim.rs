@@ -2,9 +2,14 @@
 //!
 //! Nearly every line of a compiler's dump is one whole operation. Telling that from its bytes is
 //! many times cheaper than reading its tokens, and leaves nothing to store.
+//!
+//! A line is passed over only if it starts an operation, its brackets balance, and the next line
+//! starts an operation too. So it is whole, and leaves the parser where it was. It also has no
+//! block or symbol, and does not hold the name where that could matter, so it says nothing of the
+//! name. The property `skimming_mlir_changes_no_answer` compares this with a full reading.
 
-use super::lexer::{Lexeme, Tokens};
-use super::split_value;
+use super::ir::split_value;
+use super::lexer::{Lexeme, Token, Tokens};
 use crate::source::contains_word;
 
 /// The name that a reading is for.
@@ -16,44 +21,42 @@ pub struct Focus<'a> {
     needs_uses: bool,
 }
 
-/// Where the name of the operation that starts a line is, if one unmistakably does.
-fn operation_name(line: &[u8]) -> Option<usize> {
-    let indent = line.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
-    let start = match line[indent] {
-        b'%' => {
-            indent + line[indent..].iter().position(|byte| matches!(byte, b'=' | b'\n' | b'('))? + 2
-        }
-        _ => indent,
-    };
-    let name = line.get(start..).filter(|_| start == indent || line[..start].ends_with(b"= "))?;
-    let name = name.strip_prefix(b"\"").unwrap_or(name);
-    let length = name
-        .iter()
-        .position(|byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'_' | b'.'))?;
-    let is_key = matches!(name[length..], [b' ', b'=', ..] | [b',' | b'<', ..] | [b'"', b' ', ..]);
-    (name.first()?.is_ascii_alphabetic() && name[..length].contains(&b'.') && !is_key)
-        .then_some(start)
+/// A line whose brackets balance, and which has no block, symbol or comment.
+struct PlainLine<'a> {
+    /// With its line break.
+    bytes: &'a [u8],
+    has_braces: bool,
 }
 
-/// The length of the first line and whether it has braces, if its brackets balance and it has no
-/// block, symbol or comment.
-fn plain_line(text: &[u8]) -> Option<(usize, bool)> {
-    const SPECIAL: [bool; 256] = {
-        let (mut table, bytes, mut at) = ([false; 256], b"\n()[]{}\"^@/\\", 0);
-        while at < bytes.len() {
-            table[bytes[at] as usize] = true;
-            at += 1;
-        }
-        table
-    };
-    let (mut depth, mut in_string, mut has_braces) = (0u32, false, false);
+/// The bytes that [`plain_line`] has to look at.
+const SPECIAL: [bool; 256] = {
+    let bytes = b"\n()[]{}\"^@/\\";
+    let mut table = [false; 256];
+    let mut at = 0;
+    while at < bytes.len() {
+        table[bytes[at] as usize] = true;
+        at += 1;
+    }
+    table
+};
+
+/// The first line of `text`, if it is plain.
+fn plain_line(text: &[u8]) -> Option<PlainLine<'_>> {
+    let mut depth = 0u32;
+    let mut in_string = false;
+    let mut has_braces = false;
     for (at, &byte) in text.iter().enumerate().filter(|(_, byte)| SPECIAL[usize::from(**byte)]) {
         match byte {
-            b'\n' => return (depth == 0 && !in_string).then_some((at + 1, has_braces)),
-            b'\\' => return None,
+            b'\n' if depth == 0 && !in_string => {
+                return Some(PlainLine { bytes: &text[..=at], has_braces });
+            }
+            b'\n' | b'\\' => return None,
             b'"' => in_string = !in_string,
             _ if in_string => {}
-            b'(' | b'[' | b'{' => (depth, has_braces) = (depth + 1, has_braces || byte == b'{'),
+            b'(' | b'[' | b'{' => {
+                depth += 1;
+                has_braces |= byte == b'{';
+            }
             b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
             _ => return None,
         }
@@ -61,57 +64,86 @@ fn plain_line(text: &[u8]) -> Option<(usize, bool)> {
     None
 }
 
+/// Where the name of the operation that starts `text` is, if one unmistakably does, as in
+/// `%a = arith.addi …`, `memref.store …` or `"test.op"(…)`.
+fn operation_name(text: &[u8]) -> Option<usize> {
+    let mut start = text.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+    if text[start] == b'%' {
+        start += text[start..].iter().position(|byte| matches!(byte, b'=' | b'\n' | b'('))?;
+        if !text[start..].starts_with(b"= ") {
+            return None;
+        }
+        start += 2;
+    }
+    let rest = text[start..].strip_prefix(b"\"").unwrap_or(&text[start..]);
+    let is_name_byte = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
+    let (name, after) = rest.split_at(rest.iter().position(|byte| !is_name_byte(byte))?);
+    let has_dialect = name.first()?.is_ascii_alphabetic() && name.contains(&b'.');
+    // An attribute may have a dialect too: `a.b = 1`, `a.b,`, `a.b<…>` or `"a.b" = 1`.
+    let is_attribute = matches!(after, [b' ', b'=', ..] | [b',' | b'<', ..] | [b'"', b' ', ..]);
+    (has_dialect && !is_attribute).then_some(start)
+}
+
+fn has_word(bytes: &[u8], word: &str) -> bool {
+    // On a short line, this scan says no sooner than a search could be set up. The last byte goes
+    // first, since names such as `%1041` and `%1042` differ at their ends.
+    let is_word = |part: &[u8]| part.last() == word.as_bytes().last() && part == word.as_bytes();
+    bytes.windows(word.len()).any(is_word) && contains_word(bytes, word)
+}
+
+/// The token under a cursor, or the next one.
+fn token_at(text: &str, cursor: u32) -> Option<Token<'_>> {
+    let before = text.as_bytes().get(..cursor as usize)?;
+    let line = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
+    let mut tokens = Tokens::new(text, line as u32);
+    std::iter::repeat_with(|| tokens.take_any())
+        .find(|token| token.span.end > cursor || token.kind == Lexeme::End)
+}
+
 impl<'a> Focus<'a> {
-    /// Nothing, if the question needs the whole file: all that is known about an operation does.
+    /// Nothing, if the question needs the whole file: an operation's uses and operands have names
+    /// that the cursor does not tell.
     pub fn new(
         text: &'a str,
         cursor: u32,
         needs_uses: bool,
         needs_operands: bool,
     ) -> Option<Focus<'a>> {
-        let line = memchr::memrchr(b'\n', text.as_bytes().get(..cursor as usize)?)
-            .map_or(0, |end| end + 1);
-        let mut tokens = Tokens::new(text, line as u32);
-        let token = std::iter::repeat_with(|| tokens.take_any())
-            .find(|token| token.span.end > cursor || token.kind == Lexeme::End)?;
-        let name =
-            matches!(token.kind, Lexeme::Value | Lexeme::Alias).then(|| split_value(token.text).0);
-        let is_operation = matches!(token.kind, Lexeme::Word | Lexeme::Text);
-        (!(is_operation && (needs_uses || needs_operands))).then_some(Focus {
-            text,
-            cursor: cursor as usize,
-            name,
-            needs_uses,
-        })
+        let token = token_at(text, cursor)?;
+        let name = match token.kind {
+            Lexeme::Word | Lexeme::Text if needs_uses || needs_operands => return None,
+            Lexeme::Value | Lexeme::Alias => Some(split_value(token.text).0),
+            _ => None,
+        };
+        Some(Focus { text, cursor: cursor as usize, name, needs_uses })
     }
 
     /// The start of the first line from `start` on that has to be read.
     pub(super) fn skip(&self, mut start: usize) -> usize {
         let text = self.text.as_bytes();
-        let mut name_at = operation_name(&text[start..]);
-        while let Some((name, (length, has_braces))) =
-            name_at.and_then(|name| Some((name, plain_line(&text[start..])?)))
-        {
-            let line = &text[start..start + length];
-            // Without a region, a line can only define what stands before the operation's name.
-            let relevant =
-                if self.needs_uses || has_braces { line } else { &line[..name.min(length)] };
-            let has = |word: &str| {
-                relevant
-                    .windows(word.len())
-                    .any(|part| part.last() == word.as_bytes().last() && part == word.as_bytes())
-                    && contains_word(relevant, word)
-            };
-            name_at = operation_name(&text[start + length..]);
-            if name_at.is_none()
-                || (start..start + length).contains(&self.cursor)
-                || self.name.is_some_and(has)
-                || (has_braces && has("sym_name"))
-            {
+        let Some(mut name_at) = operation_name(&text[start..]) else { return start };
+        while let Some(line) = plain_line(&text[start..]) {
+            let end = start + line.bytes.len();
+            let Some(next_name_at) = operation_name(&text[end..]) else { break };
+            if (start..end).contains(&self.cursor) || self.matters(&line, name_at) {
                 break;
             }
-            start += length;
+            start = end;
+            name_at = next_name_at;
         }
         start
+    }
+
+    /// `name_at` is where the name of the line's operation starts.
+    fn matters(&self, line: &PlainLine, name_at: usize) -> bool {
+        if line.has_braces && has_word(line.bytes, "sym_name") {
+            return true;
+        }
+        let Some(name) = self.name else { return false };
+        if self.needs_uses || line.has_braces {
+            return has_word(line.bytes, name);
+        }
+        // Without a region, a line can only define what stands before the operation's name.
+        has_word(&line.bytes[..name_at], name)
     }
 }
