@@ -1,140 +1,188 @@
 //! TableGen's classes and records, as far as their strings go.
 
-use super::{Code, TokenKind, cpp};
+use super::cpp;
+use super::token::{Code, Token, TokenKind};
 use crate::model::tablegen::{Record, Value};
 use crate::source::{Span, limits};
-use crate::syntax::Token;
 use std::ops::Range;
 
-/// TableGen's tokens are C's, except for `[{ code }]`, which may hold anything.
-fn tokens(text: &str) -> Vec<Token<'_>> {
-    let (mut tokens, mut start) = (Vec::new(), 0);
-    'parts: loop {
-        for (token, _) in cpp::lex(&text[start..]) {
-            let at = start + token.span.start as usize;
-            if text[at..].starts_with("[{") {
-                start = text[at..].find("}]").map_or(text.len(), |end| at + end + 2);
-                tokens.push(Token::new(
-                    TokenKind::Character,
-                    &text[at..start],
-                    Span::new(at, start),
-                    true,
-                ));
-                continue 'parts;
-            }
-            tokens.push(Token { span: Span::new(at, at + token.text.len()), ..token });
-        }
-        return tokens;
-    }
-}
+/// A `[{ … }]` of this length is a description or C++ code, and no name or summary.
+const LONG_BLOCK_BYTES: usize = 400;
 
 pub fn read(text: &str) -> Result<Vec<Record>, String> {
     let code = Code::new(tokens(text))?;
-    let (mut records, mut at) = (Vec::new(), 0);
+    let mut records = Vec::new();
+    let mut at = 0;
     while at < code.end() {
-        at = match code.text(at) {
-            "class" | "def" if code.word(at + 1).is_some() => {
-                let (record, end) = record(&code, at);
-                records.push(record);
-                end
+        match code.text(at) {
+            "class" | "def" if code.word(at + 1).is_some() => records.push(record(&code, &mut at)),
+            // The `def`s in a multiclass are only patterns for records.
+            "multiclass" => {
+                let body = code.level(at..code.end()).find(|&open| code.is(open, "{"));
+                at = body.map_or(code.end(), |open| code.next(open));
             }
-            "multiclass" => code
-                .level(at..code.end())
-                .find(|&open| code.is(open, "{"))
-                .map_or(code.end(), |open| code.next(open)),
-            _ => at + 1,
-        };
+            _ => at += 1,
+        }
     }
     Ok(records)
 }
 
-/// The end of the `<…>` at `at`. TableGen has no comparison operators, so the brackets always pair.
-fn after_angles(code: &Code, at: usize) -> usize {
-    let mut depth = 0;
-    let last = code.level(at..code.end()).take_while(|_| code.is(at, "<")).find(|&inner| {
-        depth += i32::from(code.is(inner, "<")) - i32::from(code.is(inner, ">"));
-        depth == 0 || code.is(inner, ";") || matches!(code.text(inner), "def" | "class")
-    });
-    last.map_or(at, |last| last + 1)
+/// TableGen's tokens are C's, except for `[{ code }]`, which may hold anything. Such a block
+/// becomes one token, and the C lexer starts anew after it.
+fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    while let Some(block) = lex_until_block(text, start, &mut tokens) {
+        let end = text[block..].find("}]").map_or(text.len(), |close| block + close + 2);
+        let span = Span::new(block, end);
+        let is_spaced = true;
+        tokens.push(Token::new(TokenKind::Character, &text[block..end], span, is_spaced));
+        start = end;
+    }
+    tokens
 }
 
-fn split(code: &Code, range: Range<usize>, separator: &str) -> Vec<Range<usize>> {
-    let (mut parts, mut start, mut depth) = (Vec::new(), range.start, 0);
-    for at in code.level(range.clone()) {
-        depth += i32::from(code.is(at, "<")) - i32::from(code.is(at, ">"));
-        if depth == 0 && code.is(at, separator) {
-            parts.push(std::mem::replace(&mut start, at + 1)..at);
+/// Adds the tokens from `start` up to the next `[{`, and gives its offset if there is one.
+fn lex_until_block<'a>(text: &'a str, start: usize, tokens: &mut Vec<Token<'a>>) -> Option<usize> {
+    for (token, _) in cpp::lex(&text[start..]) {
+        let at = start + token.span.start as usize;
+        if text[at..].starts_with("[{") {
+            return Some(at);
+        }
+        tokens.push(Token { span: Span::new(at, at + token.text.len()), ..token });
+    }
+    None
+}
+
+/// Reads `class Name<int n = 1> : Parent<"a">, Other { let field = "b"; }`, or the same with `def`,
+/// and moves `at` past it.
+fn record(code: &Code, at: &mut usize) -> Record {
+    let is_class = code.is(*at, "class");
+    let name = code.tokens[*at + 1];
+    *at += 2;
+    let parameters =
+        angle_list(code, at).into_iter().filter_map(|range| named_value(code, range)).collect();
+
+    let mut parents = Vec::new();
+    while matches!(code.text(*at), ":" | ",")
+        && let Some(parent) = code.word(*at + 1)
+    {
+        *at += 2;
+        parents.push((parent.to_owned(), values(code, angle_list(code, at), 0)));
+    }
+
+    let mut fields = Vec::new();
+    if code.is(*at, "{") {
+        for statement in split(code, code.inside(*at), ";") {
+            if let Some((field, value)) = named_value(code, statement)
+                && value != Value::Other
+            {
+                fields.push((field, value));
+            }
+        }
+        *at = code.next(*at);
+    }
+    Record { name: name.text.to_owned(), span: name.span, is_class, parameters, parents, fields }
+}
+
+/// The items of the `<a, b>` at `at`, if there is one. Moves `at` past it.
+fn angle_list(code: &Code, at: &mut usize) -> Vec<Range<usize>> {
+    let open = *at;
+    let Some(close) = closing_angle(code, open) else { return Vec::new() };
+    *at = close + 1;
+    split(code, open + 1..close, ",")
+}
+
+/// The token that ends the `<…>` at `open`. TableGen has no comparison operators, so the brackets
+/// pair, unless the text is half-typed. Then the list ends with its statement.
+fn closing_angle(code: &Code, open: usize) -> Option<usize> {
+    if !code.is(open, "<") {
+        return None;
+    }
+    let mut depth = 0;
+    for at in code.level(open..code.end()) {
+        match code.text(at) {
+            "<" => depth += 1,
+            ">" if depth == 1 => return Some(at),
+            ">" => depth -= 1,
+            ";" | "def" | "class" => return Some(at),
+            _ => {}
         }
     }
-    parts.extend(Some(start..range.end).filter(|last| !last.is_empty()));
-    parts
+    None
 }
 
-fn record(code: &Code, keyword: usize) -> (Record, usize) {
-    let name = code.tokens[keyword + 1];
-    let mut at = after_angles(code, keyword + 2);
-    let parameters = split(code, keyword + 3..at - 1, ",")
-        .into_iter()
-        .filter_map(|range| named_value(code, range))
-        .collect();
-    let mut parents = Vec::new();
-    while matches!(code.text(at), ":" | ",") && code.word(at + 1).is_some() {
-        let end = after_angles(code, at + 2);
-        let arguments = split(code, at + 3..end - 1, ",")
-            .into_iter()
-            .map(|range| value(code, range, 0))
-            .collect();
-        parents.push((code.text(at + 1).to_owned(), arguments));
-        at = end;
+/// `range`, split at each `separator` that is outside brackets and angles.
+fn split(code: &Code, range: Range<usize>, separator: &str) -> Vec<Range<usize>> {
+    let mut parts = Vec::new();
+    let mut start = range.start;
+    let mut depth = 0;
+    for at in code.level(range.clone()) {
+        match code.text(at) {
+            "<" => depth += 1,
+            ">" => depth -= 1,
+            text if text == separator && depth == 0 => {
+                parts.push(start..at);
+                start = at + 1;
+            }
+            _ => {}
+        }
     }
-    let statements = if code.is(at, "{") { split(code, code.inside(at), ";") } else { Vec::new() };
-    let fields = statements
-        .into_iter()
-        .filter_map(|range| named_value(code, range))
-        .filter(|(_, value)| *value != Value::Other)
-        .collect();
-    let record = Record {
-        name: name.text.to_owned(),
-        span: name.span,
-        is_class: code.is(keyword, "class"),
-        parameters,
-        parents,
-        fields,
-    };
-    (record, if code.is(at, "{") { code.next(at) } else { at })
+    if start < range.end {
+        parts.push(start..range.end);
+    }
+    parts
 }
 
 /// Reads `type name = value` or `type name`.
 fn named_value(code: &Code, range: Range<usize>) -> Option<(String, Value)> {
     let equals = code.level(range.clone()).find(|&at| code.is(at, "=")).unwrap_or(range.end);
-    Some((code.word(equals.checked_sub(1)?)?.to_owned(), value(code, equals + 1..range.end, 0)))
+    let name = code.word(equals.checked_sub(1)?)?;
+    Some((name.to_owned(), value(code, equals + 1..range.end, 0)))
 }
 
+fn values(code: &Code, ranges: Vec<Range<usize>>, depth: usize) -> Vec<Value> {
+    ranges.into_iter().map(|range| value(code, range, depth)).collect()
+}
+
+/// `depth` counts the values that this one is a part of.
 fn value(code: &Code, range: Range<usize>, depth: usize) -> Value {
-    let values = |ranges: Vec<Range<usize>>| {
-        ranges.into_iter().map(|range| value(code, range, depth + 1)).collect()
-    };
-    let (first, parts) = (range.start, split(code, range.clone(), "#"));
-    match range.len() {
-        _ if depth > limits::LINK_DEPTH || range.is_empty() => Value::Other,
-        _ if parts.len() > 1 => Value::Concat(values(parts)),
-        _ if code.is_kind(first, TokenKind::Text) => {
-            code.string(range).map_or(Value::Other, Value::Text)
-        }
-        1 if code.word(first).is_some() => Value::Name(code.text(first).to_owned()),
-        1 if code.text(first).starts_with("[{") && code.text(first).len() < 400 => Value::Text(
-            code.text(first).trim_start_matches("[{").trim_end_matches("}]").trim().to_owned(),
-        ),
-        _ if code.is(first, "!") && code.is(first + 2, "(") => {
-            match (code.text(first + 1), values(split(code, code.inside(first + 2), ","))) {
-                ("strconcat", arguments) => Value::Concat(arguments),
-                (operator, arguments) => Value::Operator(operator.to_owned(), arguments),
-            }
-        }
-        _ if code.before(range.end, 2) == "." => Value::Field(
-            Box::new(value(code, first..range.end - 2, depth + 1)),
-            code.before(range.end, 1).to_owned(),
-        ),
-        _ => Value::Other,
+    if depth > limits::LINK_DEPTH || range.is_empty() {
+        return Value::Other;
     }
+    let first = range.start;
+    // `prefix # ".add"`
+    let parts = split(code, range.clone(), "#");
+    if parts.len() > 1 {
+        return Value::Concat(values(code, parts, depth + 1));
+    }
+    // `"add"`, or several strings in a row
+    if code.is_kind(first, TokenKind::Text) {
+        return code.string(range).map_or(Value::Other, Value::Text);
+    }
+    // `mnemonic`
+    if range.len() == 1
+        && let Some(name) = code.word(first)
+    {
+        return Value::Name(name.to_owned());
+    }
+    // `[{ Adds two numbers. }]`
+    let text = code.text(first);
+    if range.len() == 1 && text.starts_with("[{") && text.len() < LONG_BLOCK_BYTES {
+        return Value::Text(text.trim_start_matches("[{").trim_end_matches("}]").trim().to_owned());
+    }
+    // `!strconcat(prefix, ".add")`
+    if text == "!" && code.is(first + 2, "(") {
+        let arguments = values(code, split(code, code.inside(first + 2), ","), depth + 1);
+        return match code.text(first + 1) {
+            "strconcat" => Value::Concat(arguments),
+            operator => Value::Operator(operator.to_owned(), arguments),
+        };
+    }
+    // `dialect.name`
+    if code.before(range.end, 2) == "." {
+        let record = value(code, first..range.end - 2, depth + 1);
+        return Value::Field(Box::new(record), code.before(range.end, 1).to_owned());
+    }
+    Value::Other
 }
