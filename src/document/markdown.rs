@@ -11,18 +11,18 @@ fn clipped(text: &str) -> String {
     lines.join("\n") + if end < text.len() { " …" } else { "" }
 }
 
+/// A run of at least `least` backticks that is longer than any in `text`, which so cannot end it.
 fn backticks(text: &str, least: usize) -> String {
-    "`".repeat(
-        text.split(|c| c != '`')
-            .map(str::len)
-            .max()
-            .map_or(least, |longest| least.max(longest + 1)),
-    )
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
 }
 
+/// Code within a line.
 pub fn code(text: &str) -> String {
     let text = clipped(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    let (ticks, space) = (backticks(&text, 1), if text.contains('`') { " " } else { "" });
+    let ticks = backticks(&text, 1);
+    // A backtick at either end of the text must not touch the ones around it.
+    let space = if text.contains('`') { " " } else { "" };
     format!("{ticks}{space}{text}{space}{ticks}")
 }
 
@@ -37,18 +37,16 @@ pub fn fence(language: &str, text: &str) -> String {
     format!("{ticks}{language}\n{text}\n{ticks}")
 }
 
-/// A doc comment. It is Doxygen or reStructuredText as often as Markdown, so it is shown as written.
+/// A doc comment. It is Doxygen or reStructuredText as often as Markdown, so it is shown as
+/// written, less the indent that its lines share.
 pub fn comment(text: &str) -> String {
-    let indent = text
-        .lines()
-        .skip(1)
-        .filter(|line| !line.trim().is_empty())
-        .map(|line| line.len() - line.trim_start_matches(' ').len())
-        .min();
-    let lines = text
-        .lines()
-        .map(|line| line.strip_prefix(&" ".repeat(indent.unwrap_or(0))).unwrap_or(line));
-    fence("text", lines.collect::<Vec<_>>().join("\n").trim())
+    // The first line of a docstring follows the quotes, and has no indent to go by.
+    let later_lines = text.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let width = later_lines.map(|line| line.len() - line.trim_start_matches(' ').len()).min();
+    let indent = " ".repeat(width.unwrap_or(0));
+    let lines: Vec<&str> =
+        text.lines().map(|line| line.strip_prefix(&indent).unwrap_or(line)).collect();
+    fence("text", lines.join("\n").trim())
 }
 
 pub fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -1,6 +1,6 @@
 //! What the HIP and CUDA toolchains provide, from `api.toml` and `builtins.toml`.
 
-use crate::document::Hover;
+use crate::document::hover::Hover;
 use crate::document::markdown::{code, codes, fence, list};
 use crate::model::{Kind, Strings};
 use rustc_hash::FxHashMap;
@@ -27,8 +27,9 @@ struct Topic {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Function {
-    /// The signatures.
+    /// The signature in HIP.
     hip: String,
+    /// The signature of its twin in CUDA, if it has one.
     cuda: Option<String>,
     topic: String,
     does: String,
@@ -63,7 +64,56 @@ static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
     toml::from_str(include_str!("builtins.toml")).expect("the reference is well formed")
 });
 
-/// The last identifier before any default value or parameter list.
+/// One library of the toolchains.
+struct Library {
+    /// What the names of its functions start with.
+    prefix: &'static str,
+    /// What they return if all went well.
+    success: &'static str,
+}
+
+const LIBRARIES: [Library; 5] = [
+    Library { prefix: "hip", success: "hipSuccess" },
+    Library { prefix: "hiprtc", success: "HIPRTC_SUCCESS" },
+    Library { prefix: "cuda", success: "cudaSuccess" },
+    Library { prefix: "cu", success: "CUDA_SUCCESS" },
+    Library { prefix: "nvrtc", success: "NVRTC_SUCCESS" },
+];
+
+/// What the names of builtins start with.
+const BUILTIN_PREFIXES: [&str; 9] =
+    ["__", "atomic", "unsafeAtomic", "hip", "HIP_", "thread", "block", "grid", "warp"];
+
+/// Which of a function's twins is asked about.
+#[derive(Clone, Copy, PartialEq)]
+enum Toolchain {
+    Hip,
+    Cuda,
+}
+
+/// The description of a runtime function, qualifier, intrinsic or built-in variable.
+pub fn describe(name: &str) -> Option<(Kind, Hover)> {
+    // Most names have none of the prefixes, and then no table is parsed.
+    if let Some(library) = Library::of(name)
+        && let Some(function) = API.function.iter().find(|function| function.is_named(name))
+    {
+        return Some((Kind::Api, function.hover(name, library)));
+    }
+    if !BUILTIN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+        return None;
+    }
+    let builtin = BUILTINS.builtin.iter().find(|builtin| builtin.is_named(name))?;
+    Some((Kind::Builtin, builtin.hover(name)))
+}
+
+/// Every name that has a description.
+pub fn names() -> Vec<&'static str> {
+    let functions = API.function.iter().flat_map(Function::names);
+    let builtins = BUILTINS.builtin.iter().flat_map(|builtin| builtin.names.iter());
+    functions.chain(builtins.map(String::as_str)).collect()
+}
+
+/// The last identifier before any default value or parameter list: `size` in `size_t size = 0`.
 fn declared_name(declaration: &str) -> &str {
     let head = declaration.split(['(', '=']).next().unwrap_or("").trim_end();
     head.rsplit([' ', '*', '&']).next().unwrap_or(head)
@@ -74,114 +124,108 @@ fn parameter_names(signature: &str) -> Vec<&str> {
     inside.split(',').map(declared_name).filter(|name| !matches!(*name, "" | "void")).collect()
 }
 
+/// The name of a HIP function's twin in CUDA.
+fn cuda_twin(hip_name: &str) -> Option<&'static str> {
+    let function = API.function.iter().find(|function| declared_name(&function.hip) == hip_name)?;
+    function.cuda.as_deref().map(declared_name)
+}
+
+impl Library {
+    /// A capital follows the prefix, so `cudaMalloc` is not in `cu`, and `cursor` is in none.
+    fn of(name: &str) -> Option<&'static Library> {
+        LIBRARIES.iter().find(|library| {
+            name.strip_prefix(library.prefix)
+                .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+        })
+    }
+}
+
 impl Function {
     fn names(&self) -> impl Iterator<Item = &str> {
         [&self.hip].into_iter().chain(&self.cuda).map(|signature| declared_name(signature))
     }
 
-    fn hover(&self, name: &str) -> Hover {
-        let cuda = self.cuda.as_ref().filter(|signature| declared_name(signature) == name);
-        let (signature, topic, hip_names) =
-            (cuda.unwrap_or(&self.hip), &API.topics[&self.topic], parameter_names(&self.hip));
-        // The twins take the same things in the same order, under names of their own.
-        let parameters =
-            parameter_names(signature).into_iter().enumerate().map(|(number, parameter)| {
-                let meaning =
-                    [Some(parameter), hip_names.get(number).copied()].into_iter().flatten();
-                let meaning = meaning
-                    .clone()
-                    .find_map(|key| self.parameters.get(key))
-                    .or_else(|| meaning.rev().find_map(|key| API.parameters.get(key)));
-                format!("{}: {}", code(parameter), meaning.map_or("", String::as_str))
-            });
-        let in_own_api = |hip_name: &String| {
-            let twin = API
-                .function
-                .iter()
-                .find(|other| declared_name(&other.hip) == hip_name)
-                .and_then(|other| other.names().nth(1));
-            twin.filter(|_| cuda.is_some()).unwrap_or(hip_name).to_owned()
+    fn is_named(&self, name: &str) -> bool {
+        self.names().any(|known| known == name)
+    }
+
+    fn hover(&self, name: &str, library: &Library) -> Hover {
+        let (toolchain, signature) = match &self.cuda {
+            Some(cuda) if declared_name(cuda) == name => (Toolchain::Cuda, cuda),
+            _ => (Toolchain::Hip, &self.hip),
         };
-        let results = [
-            ("hiprtc", "HIPRTC_SUCCESS"),
-            ("hip", "hipSuccess"),
-            ("nvrtc", "NVRTC_SUCCESS"),
-            ("cuda", "cudaSuccess"),
-        ];
-        let success = results
-            .iter()
-            .find(|(start, _)| name.starts_with(start))
-            .map_or("CUDA_SUCCESS", |(_, success)| success);
         let twin = self.names().find(|other| *other != name);
-        let notes = [
-            format!(
-                "Returns {}",
-                self.returns.clone().unwrap_or_else(|| format!(
-                    "`{success}`, or an error code, which may stem from earlier asynchronous work."
-                ))
-            ),
-            format!("On AMD: {}", self.amd.as_ref().unwrap_or(&topic.amd)),
-            format!(
-                "{} twin: {}",
-                if cuda.is_some() { "HIP" } else { "CUDA" },
-                twin.map_or("none".to_owned(), code)
-            ),
-            format!("Related: {}", codes(self.related.iter().map(in_own_api))),
-            format!(
-                "[Vendor's documentation]({})",
-                if cuda.is_some() { &topic.cuda_docs } else { &topic.hip_docs }
-            ),
-        ];
-        Hover::new(Kind::Api)
+        let mut hover = Hover::new(Kind::Api)
             .text("name", Some(name))
             .text("signature", Some(signature))
             .text("twin", twin)
             .say(fence("cpp", signature))
             .say(&self.does)
-            .say(list(parameters))
-            .say(if cuda.is_some() { "In HIP's spelling:" } else { "" })
+            .say(list(self.parameter_items(signature)));
+        if toolchain == Toolchain::Cuda {
+            hover = hover.say("In HIP's spelling:");
+        }
+        hover.say(fence("cpp", &self.example)).say(list(self.notes(toolchain, library, twin)))
+    }
+
+    /// Each parameter of one of the function's signatures, with its meaning.
+    fn parameter_items(&self, signature: &str) -> Vec<String> {
+        // The twins take the same things in the same order, under names of their own.
+        let hip_names = parameter_names(&self.hip);
+        let mut items = Vec::new();
+        for (number, name) in parameter_names(signature).into_iter().enumerate() {
+            let hip_name = hip_names.get(number).copied().unwrap_or(name);
+            let meaning = self
+                .parameters
+                .get(name)
+                .or_else(|| self.parameters.get(hip_name))
+                .or_else(|| API.parameters.get(hip_name))
+                .or_else(|| API.parameters.get(name));
+            items.push(format!("{}: {}", code(name), meaning.map_or("", String::as_str)));
+        }
+        items
+    }
+
+    fn notes(&self, toolchain: Toolchain, library: &Library, twin: Option<&str>) -> Vec<String> {
+        let topic = &API.topics[&self.topic];
+        let returns = match &self.returns {
+            Some(returns) => returns.clone(),
+            None => format!(
+                "`{}`, or an error code, which may stem from earlier asynchronous work.",
+                library.success
+            ),
+        };
+        let (other_toolchain, documentation) = match toolchain {
+            Toolchain::Hip => ("CUDA", &topic.hip_docs),
+            Toolchain::Cuda => ("HIP", &topic.cuda_docs),
+        };
+        let related = self.related.iter().map(|hip_name| match toolchain {
+            Toolchain::Hip => hip_name.as_str(),
+            Toolchain::Cuda => cuda_twin(hip_name).unwrap_or(hip_name),
+        });
+        vec![
+            format!("Returns {returns}"),
+            format!("On AMD: {}", self.amd.as_ref().unwrap_or(&topic.amd)),
+            format!("{other_toolchain} twin: {}", twin.map_or("none".to_owned(), code)),
+            format!("Related: {}", codes(related)),
+            format!("[Vendor's documentation]({documentation})"),
+        ]
+    }
+}
+
+impl Builtin {
+    fn is_named(&self, name: &str) -> bool {
+        self.names.iter().any(|known| known == name)
+    }
+
+    fn hover(&self, name: &str) -> Hover {
+        Hover::new(Kind::Builtin)
+            .text("name", Some(name))
+            .say(format!("{}: {}", code(name), self.means))
             .say(fence("cpp", &self.example))
-            .say(list(notes))
+            .say(list([
+                format!("AMD and NVIDIA: {}", self.vendors),
+                format!("Performance: {}", self.advice),
+            ]))
     }
-}
-
-/// The description of a runtime function, qualifier, intrinsic or built-in variable.
-pub fn describe(name: &str) -> Option<(Kind, Hover)> {
-    // Most names fail these tests, and then no table is parsed.
-    let is_api = ["hip", "hiprtc", "cuda", "cu", "nvrtc"].iter().any(|start| {
-        name.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase))
-    });
-    if let Some(function) = is_api
-        .then(|| API.function.iter().find(|function| function.names().any(|known| known == name)))
-        .flatten()
-    {
-        return Some((Kind::Api, function.hover(name)));
-    }
-    let may_be_builtin =
-        ["__", "atomic", "unsafeAtomic", "hip", "HIP_", "thread", "block", "grid", "warp"]
-            .iter()
-            .any(|start| name.starts_with(start));
-    let builtin = may_be_builtin.then(|| {
-        BUILTINS.builtin.iter().find(|builtin| builtin.names.iter().any(|known| known == name))
-    })??;
-    let hover = Hover::new(Kind::Builtin)
-        .text("name", Some(name))
-        .say(format!("{}: {}", code(name), builtin.means))
-        .say(fence("cpp", &builtin.example));
-    Some((
-        Kind::Builtin,
-        hover.say(list([
-            format!("AMD and NVIDIA: {}", builtin.vendors),
-            format!("Performance: {}", builtin.advice),
-        ])),
-    ))
-}
-
-/// Every name that has a description.
-pub fn names() -> Vec<&'static str> {
-    API.function
-        .iter()
-        .flat_map(Function::names)
-        .chain(BUILTINS.builtin.iter().flat_map(|builtin| builtin.names.iter().map(String::as_str)))
-        .collect()
 }

@@ -1,14 +1,19 @@
 //! Kernels and device functions.
 
-use super::{Document, Shared};
+use super::evaluate::Evaluator;
+use super::file::File;
+use super::shared::{self, Shared};
+use super::types;
 use crate::dialect::cpp::processor;
+use crate::document::finding::{Finding, Severity};
+use crate::document::hover::{Detail, Hover};
 use crate::document::markdown::{code, codes, comment, fence, list};
-use crate::document::{Detail, Finding, Hover, Severity};
 use crate::model::{Kind, Processor};
 use crate::source::{Source, Span};
-use crate::syntax::comment_above;
 use crate::syntax::cpp::Head;
+use crate::syntax::{Code, comment_above};
 use crate::workspace::GpuTarget;
+use std::ops::Range;
 
 /// The least static shared memory that any target allows a block.
 const PORTABLE_SHARED_BYTES: u64 = 48 << 10;
@@ -17,6 +22,7 @@ pub struct Routine {
     pub name: String,
     pub span: Span,
     pub processor: Processor,
+    /// What its launch bounds allow a block.
     pub most_threads: Option<u64>,
     pub shared: Vec<Shared>,
     /// Its dynamic shared memory is used whatever its arguments are.
@@ -31,130 +37,109 @@ pub struct Routine {
     doc: Option<String>,
 }
 
-impl Document<'_> {
-    fn routine(&self, head: &Head) -> Routine {
-        let code = self.code();
-        let find = |words: &[&str]| {
-            code.level(head.start..head.body.unwrap_or(head.end))
-                .find(|&at| words.contains(&code.text(at)))
-        };
-        let (template, bounds) = (
-            find(&["template"]).map(|at| at..code.after_angles(at + 1)),
-            find(&["__launch_bounds__"]),
-        );
-        let most_threads = bounds
-            .and_then(|at| self.evaluated(|| self.number(code.arguments(at + 1).first()?.clone())));
-        let result = self.type_words(
-            template.as_ref().map_or(head.start, |template| template.end)
-                ..code.path_start(head.name),
-        );
-        let (extent, shared) =
-            (self.unit.extent(head.start..head.end), self.shared_in(head.start..head.end));
-        // In a template, an inner block may be compiled out.
-        let is_used = |shared: &Shared| {
-            let body = head.body.map_or(0..0, |body| code.inside(body));
-            code.level(body)
-                .skip_while(|&at| at <= shared.token)
-                .any(|at| code.is(at, &shared.name) && code.is(at + 1, "["))
-                || (template.is_none()
-                    && (shared.token + 1..head.end)
-                        .any(|at| code.is(at, &shared.name) && code.is(at + 1, "[")))
-        };
-        Routine {
-            name: head.name(code).rsplit("::").next().unwrap_or("").to_owned(),
-            span: self.unit.span(head.name),
-            processor: processor(&self.unit, head),
-            most_threads: most_threads.map(|threads| threads as u64),
-            needs_dynamic_memory: shared
-                .iter()
-                .any(|shared| shared.is_dynamic && shared.is_certain && is_used(shared)),
-            shared,
-            extent,
-            head: self.written(head.start..code.next(head.open)).to_owned(),
-            template: template.map(|tokens| self.written(tokens).to_owned()),
-            bounds: bounds.map(|at| self.written(at..code.next(at + 1)).to_owned()),
-            returns: result
-                .first()
-                .map(|&first| {
-                    self.written(
-                        first.saturating_sub(2 * usize::from(code.before(first, 1) == "::"))
-                            ..code.path_start(head.name),
-                    )
-                })
-                .unwrap_or("")
-                .to_owned(),
-            inlining: find(&["__forceinline__", "__noinline__", "inline", "constexpr"])
-                .map(|at| code.text(at).to_owned()),
-            parameters: Head::parameter_names(code, head.open)
-                .into_iter()
-                .flatten()
-                .map(|at| code.text(at).to_owned())
-                .collect(),
-            doc: comment_above(self.text, extent.start),
-        }
-    }
+/// The function whose name is at `span`.
+pub fn named_at(file: &File, span: Span) -> Option<Routine> {
+    let heads = &file.outline.heads;
+    let ends_before = |head: &Head| file.unit.extent(head.start..head.end).end <= span.start;
+    let later = &heads[heads.partition_point(ends_before)..];
+    let head = later.iter().find(|head| file.unit.span(head.name) == span)?;
+    Some(Routine::read(file, head))
+}
 
-    /// The function whose name is at `span`.
-    pub fn routine_at(&self, span: Span) -> Option<Routine> {
-        let heads = &self.outline.heads;
-        let mut ahead = heads[heads
-            .partition_point(|head| self.unit.extent(head.start..head.end).end <= span.start)..]
-            .iter();
-        ahead.find(|head| self.unit.span(head.name) == span).map(|head| self.routine(head))
-    }
+/// The kernels that have a body.
+pub fn kernels(file: &File) -> Vec<Routine> {
+    let defined = file.outline.heads.iter().filter(|head| head.body.is_some());
+    let kernels = defined.filter(|head| processor(&file.unit, head) == Processor::Kernel);
+    kernels.map(|head| Routine::read(file, head)).collect()
+}
 
-    pub fn kernels(&self) -> Vec<Routine> {
-        let heads =
-            self.outline.heads.iter().filter(|head| {
-                head.body.is_some() && processor(&self.unit, head) == Processor::Kernel
-            });
-        heads.map(|head| self.routine(head)).collect()
+/// The first token before a function's body that is one of `words`.
+fn find_in_head(code: &Code, head: &Head, words: &[&str]) -> Option<usize> {
+    let end = head.body.unwrap_or(head.end);
+    code.level(head.start..end).find(|&at| words.contains(&code.text(at)))
+}
+
+/// The tokens of a function's `template <…>`.
+fn template(code: &Code, head: &Head) -> Option<Range<usize>> {
+    let keyword = find_in_head(code, head, &["template"])?;
+    Some(keyword..code.after_angles(keyword + 1))
+}
+
+/// The `256` of the `__launch_bounds__(256, 2)` at `bounds`.
+fn most_threads(file: &File, bounds: usize) -> Option<u64> {
+    let first = file.code().arguments(bounds + 1).into_iter().next()?;
+    Some(Evaluator::new(file).number(first)? as u64)
+}
+
+/// The return type as written, without the qualifiers before it. A constructor's is empty.
+fn return_type<'a>(file: &File<'a>, head: &Head) -> &'a str {
+    let code = file.code();
+    let start = template(code, head).map_or(head.start, |template| template.end);
+    let end = code.path_start(head.name);
+    let Some(&first) = types::words(file, start..end).first() else { return "" };
+    // The `std::` of `std::size_t` is worth showing.
+    let first = if code.before(first, 1) == "::" { first.saturating_sub(2) } else { first };
+    file.written(first..end)
+}
+
+/// Whether a function indexes a variable of its own, as in `buffer[i]`, however it is compiled.
+fn always_indexes(code: &Code, head: &Head, variable: &Shared) -> bool {
+    let Some(body) = head.body else { return false };
+    let is_indexed = |at: usize| code.is(at, &variable.name) && code.is(at + 1, "[");
+    // In a template, an inner block may be compiled out.
+    if template(code, head).is_some() {
+        return code.level(code.inside(body)).any(|at| at > variable.token && is_indexed(at));
     }
+    (variable.token + 1..head.end).any(is_indexed)
 }
 
 impl Routine {
+    fn read(file: &File, head: &Head) -> Routine {
+        let code = file.code();
+        let extent = file.unit.extent(head.start..head.end);
+        let bounds = find_in_head(code, head, &["__launch_bounds__"]);
+        let inlining =
+            find_in_head(code, head, &["__forceinline__", "__noinline__", "inline", "constexpr"]);
+        let parameters = Head::parameter_names(code, head.open).into_iter().flatten();
+        let shared = shared::declared_in(file, head.start..head.end);
+        let needs_dynamic_memory = shared.iter().any(|variable| {
+            variable.is_dynamic && variable.is_certain && always_indexes(code, head, variable)
+        });
+        Routine {
+            name: head.name(code).rsplit("::").next().unwrap_or("").to_owned(),
+            span: file.unit.span(head.name),
+            processor: processor(&file.unit, head),
+            most_threads: bounds.and_then(|at| most_threads(file, at)),
+            shared,
+            needs_dynamic_memory,
+            extent,
+            head: file.written(head.start..code.next(head.open)).to_owned(),
+            template: template(code, head).map(|tokens| file.written(tokens).to_owned()),
+            bounds: bounds.map(|at| file.written(at..code.next(at + 1)).to_owned()),
+            returns: return_type(file, head).to_owned(),
+            inlining: inlining.map(|at| code.text(at).to_owned()),
+            parameters: parameters.map(|at| code.text(at).to_owned()).collect(),
+            doc: comment_above(file.text, extent.start),
+        }
+    }
+
     /// `launches` are places, as text.
     pub fn hover(&self, source: &Source, launches: &[String]) -> Hover {
-        let (line, end_line) =
-            (source.line_of(self.span.start), source.line_of(self.extent.end.saturating_sub(1)));
-        let is_kernel = self.processor == Processor::Kernel;
-        let mut items = vec![match self.processor {
-            Processor::Kernel => format!("Kernel, lines {line} to {end_line}"),
+        let line = source.line_of(self.span.start);
+        let end_line = source.line_of(self.extent.end.saturating_sub(1));
+        let (kind, title) = match self.processor {
+            Processor::Kernel => (Kind::Kernel, "Kernel"),
             Processor::HostAndDevice => {
-                format!(
-                    "Device function, also compiled for the host (`__host__`), lines {line} to {end_line}"
-                )
+                (Kind::DeviceFunction, "Device function, also compiled for the host (`__host__`)")
             }
-            _ => format!("Device function, not callable from the host, lines {line} to {end_line}"),
-        }];
-        items.extend(self.template.iter().map(|template| format!("Template: {}", code(template))));
-        let most = self
-            .most_threads
-            .map(|threads| format!(", at most {threads} threads a block"))
-            .unwrap_or_default();
-        items.extend(
-            self.bounds.iter().map(|bounds| format!("Launch bounds: {}{most}", code(bounds))),
-        );
-        if !is_kernel {
-            items.extend(
-                (!self.returns.is_empty()).then(|| format!("Returns {}", code(&self.returns))),
-            );
-            items.push(format!(
-                "Inlining: {}",
-                self.inlining.as_deref().map_or("left to the compiler".to_owned(), code)
-            ));
+            _ => (Kind::DeviceFunction, "Device function, not callable from the host"),
+        };
+        let mut items = vec![format!("{title}, lines {line} to {end_line}")];
+        items.extend(self.details());
+        if !launches.is_empty() {
+            items.push(format!("Launched at {}", codes(launches)));
         }
-        items.extend(
-            (!self.parameters.is_empty())
-                .then(|| format!("Parameters: {}", codes(&self.parameters))),
-        );
-        items.extend(
-            self.shared
-                .iter()
-                .map(|shared| format!("Shared memory {}: {}", code(&shared.name), shared.size())),
-        );
-        items.extend((!launches.is_empty()).then(|| format!("Launched at {}", codes(launches))));
-        Hover::new(if is_kernel { Kind::Kernel } else { Kind::DeviceFunction })
+        Hover::new(kind)
             .text("name", Some(&self.name))
             .fact("parameters", Some(Detail::List(self.parameters.clone())))
             .number("line", Some(line))
@@ -162,6 +147,37 @@ impl Routine {
             .say(fence("cpp", &self.head))
             .say(list(items))
             .say(self.doc.as_deref().map(comment).unwrap_or_default())
+    }
+
+    /// The items of a hover that the function's own text gives.
+    fn details(&self) -> Vec<String> {
+        let mut items = Vec::new();
+        if let Some(template) = &self.template {
+            items.push(format!("Template: {}", code(template)));
+        }
+        if let Some(bounds) = &self.bounds {
+            let mut item = format!("Launch bounds: {}", code(bounds));
+            if let Some(threads) = self.most_threads {
+                item += &format!(", at most {threads} threads a block");
+            }
+            items.push(item);
+        }
+        if self.processor != Processor::Kernel {
+            if !self.returns.is_empty() {
+                items.push(format!("Returns {}", code(&self.returns)));
+            }
+            items.push(match &self.inlining {
+                Some(keyword) => format!("Inlining: {}", code(keyword)),
+                None => "Inlining: left to the compiler".to_owned(),
+            });
+        }
+        if !self.parameters.is_empty() {
+            items.push(format!("Parameters: {}", codes(&self.parameters)));
+        }
+        for shared in &self.shared {
+            items.push(format!("Shared memory {}: {}", code(&shared.name), shared.size()));
+        }
+        items
     }
 
     /// Whether the kernel declares more static shared memory than a block may have.

@@ -1,7 +1,7 @@
 //! From `loc(…)` to places in source files.
 
-use super::Document;
-use crate::source::limits;
+use super::file::File;
+use crate::source::{Span, limits};
 use crate::syntax::mlir::{Lexeme, Meaning, NONE, Tokens};
 use rustc_hash::FxHashSet;
 
@@ -15,68 +15,56 @@ pub struct SourceLocation {
 /// Places that are taken from one location.
 const MOST: usize = 64;
 
-impl Document<'_> {
-    /// The places in an operation's location, in text order: a callee comes before its caller.
-    pub fn locations(&self, operation: u32) -> Vec<SourceLocation> {
-        let mut found = Vec::new();
-        if let Some(start) = self
-            .operation(operation)
-            .map(|operation| operation.location)
-            .filter(|start| *start != NONE)
-        {
-            self.collect(start, 0, &mut FxHashSet::default(), &mut found);
-        }
-        found
+/// The places in an operation's location, in text order.
+pub fn of_operation(file: &File, operation: u32) -> Vec<SourceLocation> {
+    let mut collector = Collector { file, seen: FxHashSet::default(), found: Vec::new() };
+    if let Some(operation) = file.operation(operation)
+        && operation.location != NONE
+    {
+        collector.collect(operation.location, 0);
     }
+    collector.found
+}
 
-    /// Reads the `loc(…)` at `start`, or after the `=` there.
-    fn collect(
-        &self,
-        start: u32,
-        depth: usize,
-        seen: &mut FxHashSet<u32>,
-        found: &mut Vec<SourceLocation>,
-    ) {
-        let mut tokens = Tokens::new(self.text, start);
-        if depth > limits::LINK_DEPTH
-            || !seen.insert(start)
-            || !(0..2).any(|_| tokens.take().text == "loc")
-            || tokens.take().text != "("
-        {
+struct Collector<'f> {
+    file: &'f File<'f>,
+    /// Where the locations that have been read start. Aliases may name each other in a circle.
+    seen: FxHashSet<u32>,
+    found: Vec<SourceLocation>,
+}
+
+impl Collector<'_> {
+    /// Reads the `loc(…)` at `start`, or after the `=` there. `depth` counts the aliases that led
+    /// to it.
+    fn collect(&mut self, start: u32, depth: usize) {
+        if depth > limits::LINK_DEPTH || !self.seen.insert(start) {
             return;
         }
+        let mut tokens = Tokens::new(self.file.text, start);
+        let is_location = tokens.take().text == "loc" || tokens.take().text == "loc";
+        if !is_location || tokens.take().text != "(" {
+            return;
+        }
+        // What stands in angles is metadata, as in `fused<"pass">[…]`.
         let mut angles = 0;
         for token in tokens.group() {
+            if self.found.len() >= MOST {
+                return;
+            }
             match (token.kind, token.text) {
-                _ if found.len() >= MOST => return,
                 (_, "<") => angles += 1,
                 (_, ">") => angles -= 1,
                 _ if angles > 0 => {}
                 (Lexeme::Text, _) => {
-                    let mut ahead = Tokens::new(self.text, token.span.end);
-                    let mut number = || {
-                        (ahead.take().text == ":").then(|| ahead.take().text.parse().ok()).flatten()
-                    };
-                    let place = number().map(|line| SourceLocation {
-                        path: unescape(token.inner().of(self.text)),
-                        line,
-                        column: number().unwrap_or(1),
-                    });
-                    found.extend(place.filter(|place| !found.contains(place)));
+                    if let Some(place) = place(self.file.text, token.inner(), token.span.end)
+                        && !self.found.contains(&place)
+                    {
+                        self.found.push(place);
+                    }
                 }
                 (Lexeme::Alias, _) => {
-                    let mention = self
-                        .ir
-                        .mentions
-                        .binary_search_by_key(&token.span, |mention| mention.span)
-                        .ok();
-                    let alias = mention.and_then(|number| {
-                        self.ir.entities.get(self.ir.mentions[number].entity as usize)
-                    });
-                    if let Some(alias) =
-                        alias.filter(|alias| matches!(alias.meaning, Meaning::Alias { .. }))
-                    {
-                        self.collect(alias.span.end, depth + 1, seen, found);
+                    if let Some(definition) = alias_definition(self.file, token.span) {
+                        self.collect(definition.end, depth + 1);
                     }
                 }
                 _ => {}
@@ -85,20 +73,44 @@ impl Document<'_> {
     }
 }
 
+/// Reads `"model.py":3:5` or `"model.py":3`, given the string's contents and its end. A string
+/// without a line is a name, and no path.
+fn place(text: &str, path: Span, end: u32) -> Option<SourceLocation> {
+    let mut ahead = Tokens::new(text, end);
+    let mut number = || {
+        if ahead.take().text != ":" {
+            return None;
+        }
+        ahead.take().text.parse().ok()
+    };
+    let line = number()?;
+    let column = number().unwrap_or(1);
+    Some(SourceLocation { path: unescape(path.of(text)), line, column })
+}
+
+/// The name in the definition of the alias that is mentioned at `span`.
+fn alias_definition(file: &File, span: Span) -> Option<Span> {
+    let mentions = &file.ir.mentions;
+    let number = mentions.binary_search_by_key(&span, |mention| mention.span).ok()?;
+    let entity = file.entity(mentions[number].entity)?;
+    matches!(entity.meaning, Meaning::Alias { .. }).then_some(entity.span)
+}
+
 /// MLIR prints each byte outside ASCII as `\` and two hexadecimal digits.
 fn unescape(text: &str) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
-    while let Some((&byte, after)) = rest.split_first() {
-        let hex = after
-            .get(..2)
-            .and_then(|digits| u8::from_str_radix(std::str::from_utf8(digits).ok()?, 16).ok());
-        let (byte, taken) = match (byte, hex, after.first()) {
-            (b'\\', Some(escaped), _) => (escaped, 2),
-            (b'\\', None, Some(&escaped)) => (escaped, 1),
-            _ => (byte, 0),
+    let mut bytes = Vec::new();
+    let mut rest = text.as_bytes();
+    loop {
+        let (byte, after) = match rest {
+            [b'\\', high, low, after @ ..] if let Some(byte) = hex([*high, *low]) => (byte, after),
+            [b'\\', byte, after @ ..] | [byte, after @ ..] => (*byte, after),
+            [] => return String::from_utf8_lossy(&bytes).into_owned(),
         };
         bytes.push(byte);
-        rest = &after[taken..];
+        rest = after;
     }
-    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn hex(digits: [u8; 2]) -> Option<u8> {
+    u8::from_str_radix(std::str::from_utf8(&digits).ok()?, 16).ok()
 }
