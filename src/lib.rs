@@ -15,6 +15,10 @@ pub mod index;
 
 pub mod link;
 
+pub mod evaluate;
+
+pub mod catalog;
+
 pub mod dialect;
 
 pub mod syntax;

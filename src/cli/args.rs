@@ -133,6 +133,12 @@ pub enum Command {
         /// A file or directory in the workspace [default: the working directory]
         path: Option<String>,
     },
+    /// Report each name that reading every file gives, but a search would miss
+    #[command(hide = true)]
+    Audit {
+        /// A file or directory in the workspace [default: the working directory]
+        path: Option<String>,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

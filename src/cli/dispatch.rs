@@ -3,16 +3,18 @@
 use super::args::{Arguments, Command, Format};
 use super::lines::{self, Paths};
 use super::status::{Status, complain};
-use super::{helix, reports, target, text};
+use super::{helix, log, reports, target, text};
 use crate::lsp::{self, Ending};
 use crate::model::Failure;
 use crate::protocol;
 use crate::query::{Engine, Op, Request, Response};
+use crate::source::printable;
 use anyhow::Result;
 use clap::CommandFactory;
 use std::io::{self, BufWriter, Write};
 
 pub fn run(arguments: Arguments) -> Result<Status> {
+    log::start();
     // The engine lives as long as the process: freeing an index takes longer than many a query.
     let engine = Box::leak(Box::new(Engine::new(arguments.cache_mode())));
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
@@ -72,6 +74,13 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
         Command::Doctor { path } => {
             reports::doctor(engine, &Request { directory: path.clone(), ..base }, format, output)?;
             Ok(Status::Success)
+        }
+        Command::Audit { path } => {
+            let faults = engine.audit(&Request { directory: path.clone(), ..base })?;
+            for fault in &faults {
+                writeln!(output, "{}", printable(fault))?;
+            }
+            Ok(if faults.is_empty() { Status::Success } else { Status::Nothing })
         }
         Command::Lsp { .. } => match lsp::serve(std::mem::take(engine), base.roots)? {
             Ending::AfterShutdown => Ok(Status::Success),

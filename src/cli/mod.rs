@@ -8,6 +8,7 @@ mod args;
 mod dispatch;
 mod helix;
 mod lines;
+mod log;
 mod reports;
 mod status;
 mod target;

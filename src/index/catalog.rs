@@ -1,47 +1,59 @@
-//! The index as the linker sees it.
+//! The index as the linker and the evaluator see it.
 
-use super::{Index, Postings, locked};
-use crate::link::Catalog;
+use super::postings::Postings;
+use super::spelled::spells;
+use super::store::{Index, locked};
+use crate::catalog::Catalog;
 use crate::model::{Facts, FileId, Needle, Rules};
-use crate::source::Language;
-use crate::syntax::cpp::scan_includes;
+use crate::source::{Family, Language};
 use crate::workspace::Tree;
-use rustc_hash::FxHashSet;
 
 impl Index {
-    /// The files in `pending` and all that they include.
-    pub(super) fn include_closure(&self, mut pending: Vec<FileId>) -> Vec<FileId> {
-        let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
-        while let Some(file) = pending.pop() {
-            if seen.insert(file) {
-                let direct = || {
-                    scan_includes(&self.text(file).text)
-                        .filter_map(|written| self.tree.find_include(file, written))
-                        .collect()
-                };
-                pending.extend(self.entry(file).includes.get_or_init(direct));
-                all.push(file);
+    fn postings_for(&self, needle: &Needle) -> Option<&Postings> {
+        let is_native = matches!(needle.tag.family(), Family::Native | Family::Records);
+        if self.postings.is_none() && is_native {
+            self.native.get()
+        } else {
+            self.postings.as_ref()
+        }
+    }
+
+    /// The files that have a needle's term, unless no postings can say.
+    fn posted(&self, needle: &Needle) -> Option<Vec<FileId>> {
+        let postings = self.postings_for(needle)?;
+        let mut files = postings.find(needle.term())?;
+        files.retain(|file| self.tree.file(*file).is_live());
+        // A sweep on the workers warns of every refused file anyway.
+        if rayon::current_thread_index().is_none() {
+            self.warn_of_refused(needle, &postings.refused);
+        }
+        tracing::trace!(%needle, files = files.len(), "posted");
+        Some(files)
+    }
+
+    /// Notes the files that have no facts to look up, but might have answered.
+    fn warn_of_refused(&self, needle: &Needle, refused: &[FileId]) {
+        for &file in refused {
+            if self.language(file).family() == needle.tag.family() {
+                let source = self.source(file);
+                if source.text.is_empty() || spells(needle, &source.text) {
+                    self.read_files(&[file]);
+                }
             }
         }
-        all
     }
 
-    fn postings_for(&self, needles: &[Needle]) -> Option<&Postings> {
-        let is_native = |needle: &Needle| {
-            !needle.languages().has(Language::Python) && !needle.languages().has(Language::Mlir)
-        };
-        self.postings
-            .as_ref()
-            .or_else(|| self.native.get().filter(|_| needles.iter().all(is_native)))
+    fn searched(&self, needle: &Needle) -> Vec<FileId> {
+        self.search_new(&[needle]);
+        locked(&self.searched).get(needle).cloned().unwrap_or_default()
     }
 
-    /// Searches the files that have no facts to look up. It finds out which of them to warn about.
-    fn search_refused(&self, needles: &[Needle], refused: &[FileId]) -> Vec<FileId> {
-        let relevant = |file: &FileId| {
-            needles.iter().any(|needle| needle.languages().has(self.tree.file(*file).language))
-        };
-        let refused: Vec<FileId> = refused.iter().copied().filter(relevant).collect();
-        if refused.is_empty() { refused } else { self.search(needles, Some(&refused)).concat() }
+    fn answers(&self, file: FileId, needles: &[&Needle]) -> bool {
+        let mut is_found = false;
+        self.facts_of(file).each_needle(self.language(file), &mut |tag, name| {
+            is_found |= needles.iter().any(|needle| needle.tag == tag && needle.name == name);
+        });
+        is_found
     }
 }
 
@@ -58,38 +70,49 @@ impl Catalog for Index {
         self.facts_of(file)
     }
 
-    fn expect(&self, needles: &[Needle]) {
-        if self.postings_for(needles).is_none() {
-            self.search_new(needles);
-        }
-    }
-
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {
-        let posted = self.postings_for(needles).and_then(|postings| {
-            let mut files = needles
-                .iter()
-                .map(|needle| postings.find(needle.term()))
-                .collect::<Option<Vec<_>>>()?
-                .concat();
-            if rayon::current_thread_index().is_none() {
-                files.extend(self.search_refused(needles, &postings.refused));
+        let (mut files, mut unposted) = (Vec::new(), Vec::new());
+        for needle in needles {
+            match self.posted(needle) {
+                Some(posted) => files.extend(posted),
+                None => unposted.push(needle),
             }
-            Some(files)
-        });
-        let mut files = posted.unwrap_or_else(|| {
-            self.search_new(needles);
-            let searched = locked(&self.searched);
-            needles.iter().filter_map(|needle| searched.get(needle)).flatten().copied().collect()
-        });
-        files.retain(|file| self.tree.file(*file).is_live());
+        }
+        self.read_files(&files);
+        if !unposted.is_empty() {
+            self.search_new(&unposted);
+            let mut candidates: Vec<FileId> =
+                unposted.iter().flat_map(|n| self.searched(n)).collect();
+            candidates.sort_unstable();
+            candidates.dedup();
+            self.read_files(&candidates);
+            files.extend(candidates.into_iter().filter(|file| self.answers(*file, &unposted)));
+        }
         files.sort_unstable_by_key(|file| self.tree.order(*file));
         files.dedup();
-        self.read_all(&files);
         files
     }
 
+    fn may_mention(&self, needle: &Needle) -> Vec<FileId> {
+        let mut files = self.posted(needle).unwrap_or_else(|| self.searched(needle));
+        files.sort_unstable();
+        files
+    }
+
+    fn read_all(&self, files: &[FileId]) {
+        self.read_files(files);
+    }
+
+    fn expect(&self, needles: &[Needle]) {
+        let unposted: Vec<&Needle> =
+            needles.iter().filter(|needle| self.postings_for(needle).is_none()).collect();
+        if !unposted.is_empty() {
+            self.search_new(&unposted);
+        }
+    }
+
     fn included(&self, file: FileId) -> Vec<FileId> {
-        if self.tree.file(file).language == Language::Cpp {
+        if self.language(file) == Language::Cpp {
             self.include_closure(vec![file])
         } else {
             Vec::new()

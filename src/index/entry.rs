@@ -1,10 +1,11 @@
 //! What the index knows of one file.
 
-use super::macros::Lexed;
-use super::snapshot::Stored;
+use super::pack::Stored;
+use super::vocabulary::Vocabulary;
 use crate::model::{Facts, FileId};
 use crate::workspace::platform::Stamp;
 use bincode::{Decode, Encode};
+use rustc_hash::FxHashMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
 
@@ -21,7 +22,11 @@ pub struct Known {
     pub stored: Option<Stored>,
     pub includes: OnceLock<Box<[FileId]>>,
     pub lexed: OnceLock<Box<Lexed>>,
+    pub vocabulary: OnceLock<Vocabulary>,
 }
+
+/// The offset and text of each of a file's live `#define`s, by name.
+pub type Lexed = FxHashMap<String, Vec<(u32, String)>>;
 
 impl From<Known> for Entry {
     fn from(known: Known) -> Entry {

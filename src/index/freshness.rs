@@ -1,7 +1,10 @@
 //! Keeping an index true while files, directories and buffers change.
 
-use super::{Entry, Index, Seen, Version, locked, text_hash};
-use crate::model::{FileId, Needle, name_hash};
+use super::entry::{Entry, Seen, Version};
+use super::reading::text_hash;
+use super::sketch::Probe;
+use super::store::{Index, Purpose, locked};
+use crate::model::{FileId, Needle, Tag, name_hash};
 use crate::source::{Language, Source};
 use crate::workspace::platform::{self, OpenDirectory, Stamp};
 use crate::workspace::{Directory, outer_ignore_files, paths, walk};
@@ -37,8 +40,8 @@ impl Index {
     }
 
     /// Lists the files, and gives those that appeared or went.
-    pub(super) fn walk(&mut self, stamps: bool) -> Vec<FileId> {
-        let now = platform::now();
+    pub(super) fn walk(&mut self) -> Vec<FileId> {
+        let (now, stamps) = (platform::now(), self.purpose == Purpose::Keep);
         self.outer_ignores = if stamps { self.outer_ignore_files(now) } else { Vec::new() };
         let listing = walk(&self.project.workspace, stamps);
         let before: Vec<bool> =
@@ -61,6 +64,7 @@ impl Index {
             .map(|(path, stamp)| (path, Seen::of(stamp, now)))
             .collect();
         self.walk_warnings = listing.warnings;
+        tracing::debug!(files = self.tree.files.len(), "walk");
         let files = (0..self.tree.files.len())
             .filter(|&id| before.get(id).copied().unwrap_or(false) != self.tree.files[id].walked);
         files.map(|id| FileId(id as u32)).collect()
@@ -100,7 +104,7 @@ impl Index {
             && self.outer_ignores.iter().chain(&self.ignore_files).all(is_same);
         let mut changed = Vec::new();
         if moved.contains(&true) || !same_rules {
-            changed = self.walk(true);
+            changed = self.walk();
             self.is_unsaved = true;
         }
         let reread = |file: FileId| {
@@ -177,7 +181,11 @@ impl Index {
         }
         locked(&self.searched).clear();
         self.native.take();
+        self.admitted = Default::default();
         let is_cpp = |file: &FileId| self.tree.file(*file).language == Language::Cpp;
+        if changed.iter().any(is_cpp) {
+            self.survey.take();
+        }
         let headers: Vec<FileId> = changed
             .iter()
             .copied()
@@ -190,7 +198,10 @@ impl Index {
             let names =
                 headers.iter().flat_map(|header| self.changed_macros(*header)).collect::<Vec<_>>();
             self.macros.take();
-            self.entries.iter_mut().for_each(|entry| drop(entry.includes.take()));
+            for entry in &mut self.entries {
+                entry.includes.take();
+                entry.vocabulary.take();
+            }
             changed.extend(self.tree.live().filter(|file| {
                 self.entry(*file).version.get().is_some_and(|version| version.is_volatile)
             }));
@@ -201,7 +212,7 @@ impl Index {
         }
         if self.is_complete() {
             changed.retain(|file| self.tree.file(*file).is_live());
-            self.read_all(&changed);
+            self.read_files(&changed);
             let terms: Vec<_> = changed.iter().map(|&file| self.terms_of(file)).collect();
             self.postings.iter_mut().for_each(|postings| postings.recent.extend(terms.clone()));
             self.note_refused();
@@ -245,21 +256,20 @@ impl Index {
 
     /// The files that spell one of these macros, or a macro that uses one.
     fn users_of(&self, names: Vec<Option<String>>) -> Vec<FileId> {
-        const FEW: usize = 64;
-        let all = || {
-            self.tree
-                .live()
-                .filter(|file| self.tree.file(*file).language == Language::Cpp)
-                .collect()
-        };
-        match names.into_iter().collect::<Option<Vec<String>>>() {
-            Some(names) if names.is_empty() => Vec::new(),
-            Some(names) if names.len() <= FEW => match self.macro_table().with_users(names) {
-                names if names.len() <= FEW => self
-                    .search(&names.into_iter().map(Needle::Symbol).collect::<Vec<_>>(), None)
-                    .concat(),
-                _ => all(),
-            },
+        const FEW: usize = 256;
+        let all =
+            || self.tree.live().filter(|file| self.language(*file) == Language::Cpp).collect();
+        let Some(names) = names.into_iter().collect::<Option<Vec<String>>>() else { return all() };
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let changed = names.iter().map(|name| Probe::of(name)).collect();
+        match self.macro_table().holders(changed, FEW) {
+            Some(users) if names.len() <= FEW => {
+                let words = names.iter().map(String::as_str).chain(users);
+                let needles: Vec<Needle> = words.map(|word| Tag::Symbol.of(word)).collect();
+                self.spelling(Language::Cpp, &Vec::from_iter(&needles)).concat()
+            }
             _ => all(),
         }
     }

@@ -3,79 +3,115 @@
 //! With no build there is no include path, and following includes would read most headers anyway.
 //! So a macro is found by its name, and includes only choose among several headers that define it.
 
-use super::Index;
+use super::sketch::Probe;
 use crate::dialect::cpp::is_trigger;
 use crate::model::{FileId, Rules};
-use crate::source::{Language, contains_word, is_macro_like};
-use crate::syntax::cpp::{self, HeaderMacro, Headers, Marks};
-use crate::workspace::paths;
+use crate::source::{is_macro_like, words};
+use crate::syntax::Token;
+use crate::syntax::cpp::{self, Marks, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::Cell;
 use std::sync::OnceLock;
 
-/// What looks like one header's `#define`s, each from its name on.
-pub type Scanned = (FileId, Vec<String>);
-
-pub fn scan(file: FileId, text: &[u8]) -> Scanned {
-    let squeezed = |(_, line)| {
-        let text = String::from_utf8_lossy(line);
-        // Half of a long macro is the padding before its backslashes.
-        let mut lines: String = text
-            .split('\n')
-            .flat_map(|line| [line.trim().strip_suffix('\\').unwrap_or(line).trim(), "\n"])
-            .collect();
-        lines.pop();
-        lines.shrink_to_fit();
-        lines
-    };
-    (file, cpp::scan_defines(text).map(squeezed).collect())
+/// What looks like a `#define`. It may stand in a comment or in dead code.
+pub struct Scanned {
+    pub name: Box<str>,
+    /// From the name to the end of the body, on one line.
+    pub text: Box<str>,
+    /// The words that it adds to its arguments.
+    pub words: Box<[Probe]>,
 }
 
+impl Scanned {
+    /// `line` has the tokens after `#define`.
+    pub fn new(line: &[Token]) -> Scanned {
+        let has_parameters = line.get(1).is_some_and(|open| open.text == "(" && !open.spaced);
+        let close = line.iter().position(|token| has_parameters && token.text == ")");
+        let (head, body) = line.split_at(close.unwrap_or(0) + 1);
+        let mut added = Vec::new();
+        for token in body {
+            if !token.is_word() {
+                super::sketch::each_probe(token.text, |probe| added.push(probe));
+            } else if !head[1..].iter().any(|parameter| parameter.text == token.text) {
+                added.extend(words(token.text).map(Probe::of));
+            }
+        }
+        added.sort_unstable();
+        added.dedup();
+        Scanned { name: line[0].text.into(), text: cpp::render(line).into(), words: added.into() }
+    }
+}
+
+/// All definitions of one name.
 #[derive(Default)]
-struct Named {
-    /// They may stand in comments or dead code.
-    scanned: Vec<(FileId, String)>,
+struct Macro {
+    definitions: Vec<(FileId, Scanned)>,
     marks: OnceLock<Marks>,
 }
 
-/// The offset and text of each of a file's live `#define`s, by name.
-pub type Lexed = FxHashMap<String, Vec<(u32, String)>>;
+impl Macro {
+    fn name(&self) -> &str {
+        &self.definitions[0].1.name
+    }
+
+    fn words(&self) -> impl Iterator<Item = Probe> {
+        self.definitions.iter().flat_map(|(_, scanned)| scanned.words.iter().copied())
+    }
+}
+
+/// Pairs of a word and a macro's number, sorted.
+struct ByWord(Vec<(Probe, u32)>);
+
+impl ByWord {
+    fn new<I: Iterator<Item = Probe>>(all: impl Iterator<Item = I>) -> ByWord {
+        let pairs = all.zip(0..).flat_map(|(words, number)| words.map(move |word| (word, number)));
+        let mut pairs: Vec<(Probe, u32)> = pairs.collect();
+        pairs.sort_unstable_by_key(|(word, _)| *word);
+        ByWord(pairs)
+    }
+
+    fn find(&self, word: Probe) -> impl Iterator<Item = usize> {
+        let from = &self.0[self.0.partition_point(|(other, _)| *other < word)..];
+        from.iter().take_while(move |(other, _)| *other == word).map(|(_, number)| *number as usize)
+    }
+}
 
 #[derive(Default)]
 pub struct MacroTable {
-    by_name: FxHashMap<String, Named>,
+    macros: Vec<Macro>,
+    by_name: FxHashMap<Box<str>, usize>,
+    by_body: OnceLock<ByWord>,
+    by_spelling: OnceLock<ByWord>,
 }
 
 impl MacroTable {
-    pub fn new(headers: Vec<Scanned>) -> MacroTable {
+    pub fn new(headers: impl IntoIterator<Item = (FileId, Vec<Scanned>)>) -> MacroTable {
         let mut table = MacroTable::default();
         for (file, defines) in headers {
-            for text in defines {
-                let name = crate::source::word_around(text.as_bytes(), 0).of(&text).to_owned();
-                table.by_name.entry(name).or_default().scanned.push((file, text));
+            // Only a name in capitals is taken from another file.
+            for scanned in defines.into_iter().filter(|scanned| is_macro_like(&scanned.name)) {
+                let number =
+                    *table.by_name.entry(scanned.name.clone()).or_insert(table.macros.len());
+                if number == table.macros.len() {
+                    table.macros.push(Macro::default());
+                }
+                table.macros[number].definitions.push((file, scanned));
             }
         }
         table
     }
 
-    /// Each header that defines `name`, with the definition's text.
-    pub fn definers(&self, name: &str) -> &[(FileId, String)] {
-        self.by_name.get(name).map_or(&[], |named| &named.scanned)
+    fn named(&self, name: &str) -> Option<&Macro> {
+        self.by_name.get(name).map(|number| &self.macros[*number])
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (&str, FileId, &str)> {
-        self.by_name.iter().flat_map(|(name, named)| {
-            named.scanned.iter().map(move |(file, text)| (name.as_str(), *file, text.as_str()))
-        })
+    /// Each header that defines `name`, with the definition.
+    pub fn definers(&self, name: &str) -> &[(FileId, Scanned)] {
+        self.named(name).map_or(&[], |found| &found.definitions)
     }
 
     pub fn marks(&self, name: &str, rules: &Rules) -> Option<Marks> {
-        let (name, named) = self.by_name.get_key_value(name)?;
-        let texts = |name: &str| {
-            if is_macro_like(name) { self.definers(name) } else { &[] }
-                .iter()
-                .map(|(_, text)| text.as_str())
-        };
+        let found = self.named(name)?;
+        let texts = |name: &str| self.definers(name).iter().map(|(_, scanned)| &*scanned.text);
         let own = |word: &str, next: &str| {
             if is_trigger(rules, word, next) {
                 Marks::TRIGGER
@@ -83,134 +119,33 @@ impl MacroTable {
                 Marks::of_qualifier(word, next)
             }
         };
-        Some(*named.marks.get_or_init(|| cpp::reach(name, texts, own)))
+        Some(*found.marks.get_or_init(|| cpp::reach(found.name(), texts, own)))
     }
 
-    /// `names`, and the macros that use one of them, directly or not.
-    pub fn with_users(&self, names: impl IntoIterator<Item = String>) -> Vec<String> {
-        let mut seen: FxHashSet<String> = names.into_iter().collect();
-        let mut level: Vec<String> = seen.iter().cloned().collect();
-        while !level.is_empty() {
-            let uses = |text: &str| match &level[..] {
-                few if few.len() < 8 => few.iter().any(|name| {
-                    text.contains(name.as_str()) && contains_word(text.as_bytes(), name)
-                }),
-                _ => cpp::words(text).any(|(word, _)| seen.contains(word)),
-            };
-            level = self
-                .all()
-                .filter(|(name, _, text)| !seen.contains(*name) && uses(text))
-                .map(|(name, ..)| name.to_owned())
-                .collect();
-            seen.extend(level.iter().cloned());
-        }
-        seen.into_iter().collect()
-    }
-}
-
-/// The other files, as one file sees them.
-pub struct FileHeaders<'a> {
-    index: &'a Index,
-    file: FileId,
-    followed_includes: Cell<bool>,
-    /// Only macros of included headers count.
-    is_strict: bool,
-}
-
-impl Index {
-    pub fn headers(&self, file: FileId) -> FileHeaders<'_> {
-        FileHeaders { index: self, file, followed_includes: Cell::new(false), is_strict: false }
-    }
-
-    pub(super) fn macro_table(&self) -> &MacroTable {
-        self.macros.get_or_init(|| {
-            let is_header = |file: FileId| Language::is_header(&self.tree.file(file).name);
-            MacroTable::new(self.each_text(&is_header, |_, file, text| Some(scan(file, text))))
-        })
-    }
-
-    fn lexed(&self, file: FileId) -> &Lexed {
-        self.entry(file).lexed.get_or_init(|| {
-            let (source, mut lexed) = (self.text(file), Box::<Lexed>::default());
-            for define in cpp::definitions(&source.text) {
-                lexed
-                    .entry(define.name.text.to_owned())
-                    .or_default()
-                    .push((define.span.start, define.span.of(&source.text).to_owned()));
+    /// The words by which a file can reach a macro that has one of `words` in its body. Nothing, if
+    /// they are more than `most`.
+    pub fn holders(&self, words: Vec<Probe>, most: usize) -> Option<Vec<&str>> {
+        let by_body =
+            self.by_body.get_or_init(|| ByWord::new(self.macros.iter().map(Macro::words)));
+        let (mut pending, mut found) = (words, FxHashSet::default());
+        while let Some(word) = pending.pop() {
+            for name in by_body.find(word).map(|number| self.macros[number].name()) {
+                if !found.contains(name) {
+                    pending.extend(spellings(name).filter(|new| found.insert(*new)).map(Probe::of));
+                }
             }
-            lexed
-        })
-    }
-
-    /// Where a file has the name of one of its `#define`s.
-    pub fn define_offset(&self, file: FileId, name: &str, ordinal: u32) -> Option<u32> {
-        Some(self.lexed(file).get(name)?.get(ordinal as usize)?.0)
-    }
-}
-
-impl FileHeaders<'_> {
-    /// For computing numbers, where a macro that merely has the right name would be a guess.
-    pub fn strict(self) -> Self {
-        FileHeaders { is_strict: true, ..self }
-    }
-
-    pub fn followed_includes(&self) -> bool {
-        self.followed_includes.get()
-    }
-}
-
-impl Headers for FileHeaders<'_> {
-    fn marks(&self, name: &str) -> Option<Marks> {
-        self.index.macro_table().marks(name, self.index.project.rules())
-    }
-
-    fn macros(&self, name: &str, includes: &[&str]) -> Vec<HeaderMacro> {
-        let (index, tree) = (self.index, &self.index.tree);
-        let mut headers: Vec<FileId> = index
-            .macro_table()
-            .definers(name)
-            .iter()
-            .map(|(header, _)| *header)
-            .filter(|header| *header != self.file)
-            .collect();
-        headers.sort_unstable_by_key(|header| tree.order(*header));
-        headers.dedup();
-        if headers.len() > usize::from(!self.is_strict) {
-            self.followed_includes.set(true);
-            let included = index.include_closure(
-                includes
-                    .iter()
-                    .filter_map(|written| tree.find_include(self.file, written))
-                    .collect(),
-            );
-            let rank = |header: &FileId| match included.contains(header) {
-                true => usize::MAX,
-                false => paths::closeness(
-                    &tree.directory_of(self.file).path,
-                    &tree.directory_of(*header).path,
-                ),
-            };
-            let best =
-                if self.is_strict { Some(usize::MAX) } else { headers.iter().map(rank).max() };
-            headers.retain(|header| Some(rank(header)) == best);
+            if found.len() > most {
+                return None;
+            }
         }
-        let in_header = |header: FileId| {
-            let texts = index.lexed(header).get(name).cloned().unwrap_or_default();
-            texts.into_iter().zip(0..).map(move |((_, text), ordinal)| HeaderMacro {
-                header: tree.path(header),
-                ordinal,
-                text,
-            })
-        };
-        headers.into_iter().flat_map(in_header).collect()
+        Some(found.into_iter().collect())
     }
 
-    fn include(&self, written: &str) -> Option<(String, String)> {
-        let file = self
-            .index
-            .tree
-            .find_include(self.file, written)
-            .filter(|_| Language::is_header(written))?;
-        Some((self.index.tree.path(file), self.index.text(file).text.clone()))
+    /// The words in the bodies of the macros that `word` may name.
+    pub fn words_behind(&self, word: Probe) -> impl Iterator<Item = Probe> {
+        let by_spelling = self.by_spelling.get_or_init(|| {
+            ByWord::new(self.macros.iter().map(|found| spellings(found.name()).map(Probe::of)))
+        });
+        by_spelling.find(word).flat_map(|number| self.macros[number].words())
     }
 }

@@ -1,6 +1,6 @@
 //! Which files have which term.
 
-use super::snapshot::{Blob, Pack};
+use super::pack::{Blob, Bucket, Pack};
 use crate::model::{FileId, Term};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -9,21 +9,17 @@ use std::sync::OnceLock;
 /// A query decodes only the buckets of its own terms.
 const BUCKETS: usize = 1024;
 
-/// Pairs of a term and a file, in order.
-pub type Bucket = Vec<(u32, u32)>;
-
 fn bucket_of(term: u32) -> usize {
     term as usize % BUCKETS
 }
 
-/// An entry may be outdated. That is harmless: the linker looks at the facts.
 #[derive(Default)]
 pub struct Postings {
     /// Nothing, for a bucket that the snapshot has damaged.
     pub buckets: Vec<OnceLock<Option<Bucket>>>,
     pub stored: Vec<Blob>,
     pub pack: Pack,
-    /// The terms of files that changed after the buckets were filled.
+    /// The terms of files that changed after the buckets were filled. They replace those there.
     pub recent: FxHashMap<FileId, Vec<Term>>,
     pub refused: Vec<FileId>,
 }
@@ -55,6 +51,8 @@ impl Postings {
             .iter()
             .take_while(|(other, _)| *other == term.0);
         let recent = self.recent.iter().filter(|(_, terms)| terms.binary_search(&term).is_ok());
-        Some(posted.map(|(_, file)| FileId(*file)).chain(recent.map(|(file, _)| *file)).collect())
+        let current =
+            posted.map(|(_, file)| FileId(*file)).filter(|f| !self.recent.contains_key(f));
+        Some(current.chain(recent.map(|(file, _)| *file)).collect())
     }
 }

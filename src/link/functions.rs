@@ -1,201 +1,123 @@
 //! Keys that are native functions: the C ABI, kernels and device functions.
 
-use super::Linker;
+use super::callees::{Located, Sort};
+use super::linker::Linker;
 use crate::model::{
-    FileId, Function, Key, Kind, Linkage, Needle, Processor, Qualified, Role, Site, Space,
-    name_hash,
+    Call, CallForm, Callable, FileId, Form, Key, Kind, Linkage, Lookup, Operand, Processor,
+    Qualified, Role, Site, Table, Tag,
 };
-use crate::source::{Language, Span};
 
-/// A function, and its file.
-#[derive(Clone, Copy)]
-pub struct Located<'a> {
-    pub file: FileId,
-    pub function: &'a Function,
+fn key_of(name: &str, processor: Processor) -> Key {
+    match processor {
+        Processor::Host => Key::new(name, Kind::Function, Table::Library, "c"),
+        Processor::Kernel => Key::new(name, Kind::Kernel, Table::Device, "gpu"),
+        Processor::Device | Processor::HostAndDevice => {
+            Key::new(name, Kind::DeviceFunction, Table::Device, "gpu")
+        }
+    }
 }
 
 impl Located<'_> {
-    fn key(&self) -> Key {
-        let name = self.function.path.name();
-        match self.function.processor {
-            Processor::Host => Key::new(name, Kind::Function, Space::Library, "c"),
-            Processor::Kernel => Key::new(name, Kind::Kernel, Space::Gpu, "gpu"),
-            Processor::Device | Processor::HostAndDevice => {
-                Key::new(name, Kind::DeviceFunction, Space::Gpu, "gpu")
-            }
-        }
-    }
-
     pub fn site(&self) -> Site {
-        Site::new(
-            self.key(),
-            if self.function.has_body { Role::Definition } else { Role::Declaration },
-            self.file,
-            self.function.span,
-        )
+        let role = if self.callable.has_body() { Role::Definition } else { Role::Declaration };
+        let key = key_of(self.callable.name(), self.callable.processor);
+        Site::new(key, role, self.file, self.callable.span)
     }
 
-    /// Whether it may be the body of a prototype with C linkage.
-    fn may_be_c(&self) -> bool {
-        let Function { path, linkage, processor, .. } = self.function;
-        *processor == Processor::Host
-            && (*linkage == Linkage::C
-                || (*linkage == Linkage::External && path.full() == path.name()))
+    /// Whether it has C linkage, or may be the body of a prototype that has.
+    pub(super) fn may_be_c(&self) -> bool {
+        let Callable { path, linkage, processor, form, .. } = self.callable;
+        let is_global = *linkage == Linkage::External && path.parts().count() == 1;
+        *form == Form::Function
+            && *processor == Processor::Host
+            && (*linkage == Linkage::C || is_global)
     }
 }
 
 impl<'a> Linker<'a> {
-    fn functions_in(&self, file: FileId, name: &str) -> Vec<Located<'a>> {
-        let named = self.function_names.find(
-            file,
-            &self.catalog.facts(file).functions,
-            |function| function.path.name(),
-            name,
-        );
-        named.into_iter().map(|function| Located { file, function }).collect()
-    }
-
-    pub(super) fn functions(&self, name: &str, class: Option<&str>) -> Vec<Located<'a>> {
-        let needle = Needle::Function { name: name.to_owned(), class: class.map(str::to_owned) };
-        let all = self.search(needle).flat_map(|(file, _)| self.functions_in(file, name));
-        let is_in_class = |path: &Qualified| {
-            class.is_none_or(|class| path.full().split("::").any(|part| part == class))
-        };
-        let is_cpp = |file: FileId| self.catalog.tree().file(file).language == Language::Cpp;
-        all.filter(|found| is_in_class(&found.function.path) && is_cpp(found.file)).collect()
-    }
-
     pub(super) fn c_function(&self, name: &str) -> Vec<Site> {
-        let mut all = self.functions(name, None);
+        let mut all = self.callables(Tag::Callable.of(name));
         all.retain(Located::may_be_c);
-        let is_exported = all.iter().any(|found| found.function.linkage == Linkage::C);
-        all.iter().filter(|_| is_exported).map(Located::site).collect()
+        if !all.iter().any(|found| found.callable.linkage == Linkage::C) {
+            return Vec::new();
+        }
+        all.iter().map(Located::site).collect()
     }
 
-    pub(super) fn device_code(&self, name: &str) -> Vec<Located<'a>> {
-        self.functions(name, None)
-            .into_iter()
-            .filter(|found| found.function.processor != Processor::Host)
-            .collect()
+    pub(super) fn device_code(&self, name: &str) -> Vec<Site> {
+        let mut all = self.callables(Tag::Callable.of(name));
+        all.retain(|found| found.callable.processor != Processor::Host);
+        all.iter().map(Located::site).collect()
     }
 
     /// The site of a function's own name, if it is a key.
-    pub fn function_site(&self, found: Located) -> Option<Site> {
-        let is_key = found.function.processor != Processor::Host
-            || found.function.linkage == Linkage::C
-            || (found.may_be_c() && !self.definitions(&found.key()).is_empty());
+    pub(super) fn function_site(&self, found: Located) -> Option<Site> {
+        let is_key = found.callable.processor != Processor::Host
+            || found.callable.linkage == Linkage::C
+            || (found.may_be_c() && !self.c_function(found.callable.name()).is_empty());
         is_key.then(|| found.site())
-    }
-
-    /// The device code that `name` means in `file`: what the file defines, else what it includes. A
-    /// prototype leads on to its body.
-    pub fn device_function(
-        &self,
-        file: FileId,
-        name: &Qualified,
-        is_launch: bool,
-    ) -> Vec<Located<'a>> {
-        let fits = |found: &Located| match found.function.processor {
-            Processor::Host => false,
-            processor => (processor == Processor::Kernel) == is_launch,
-        };
-        let best = |mut all: Vec<Located<'a>>| {
-            all.retain(|found| {
-                is_launch
-                    || found.function.linkage != Linkage::Member
-                    || name.affinity(&found.function.path) >= Some(Qualified::IN_SCOPE)
-                    || name.qualifier().is_some()
-            });
-            name.best(all, |found| &found.function.path)
-        };
-        let own = best(self.functions_in(file, name.name()).into_iter().filter(fits).collect());
-        if own.iter().any(|found| found.function.has_body) {
-            return own;
-        }
-        let all: Vec<Located> =
-            self.functions(name.name(), None).into_iter().filter(fits).collect();
-        let mut visible =
-            best(all.iter().copied().filter(|found| self.sees(file, found.file)).collect());
-        if !visible.iter().any(|found| found.function.has_body) {
-            let is_body = |found: &Located| match visible.first() {
-                Some(prototype) => {
-                    prototype.function.path.full() == found.function.path.full()
-                        && found.function.linkage != Linkage::Internal
-                }
-                None => is_launch && name.affinity(&found.function.path).is_some(),
-            };
-            let mut bodies: Vec<Located> =
-                all.into_iter().filter(|found| found.function.has_body && is_body(found)).collect();
-            if !visible.is_empty() {
-                bodies = self.nearest(file, bodies, |found| found.file);
-            } else if bodies.iter().any(|found| {
-                found.file != bodies[0].file
-                    || !Language::is_header(&self.catalog.tree().file(found.file).name)
-            }) {
-                // Without a prototype, only a header that the build may add to the file can hold it.
-                bodies.clear();
-            }
-            visible.extend(bodies);
-        }
-        visible
     }
 
     /// The device code that a launch, call or declaration means.
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(site.file);
-        let declared = facts
-            .functions
-            .iter()
-            .find(|function| function.span == site.span)
-            .map(|function| &function.path);
-        let launched = facts
-            .launches
-            .iter()
-            .find(|launch| launch.span == site.span)
-            .map(|launch| &launch.kernel);
-        let called = || {
-            let caller = facts.functions.iter().find(|function| {
-                function.extent.contains(site.span.start) && function.linkage != Linkage::Class
-            });
-            Qualified::new(
-                &site.key.text,
-                caller.map(|function| function.path.full()).unwrap_or_default(),
-            )
+        let declared = || {
+            let own = facts.callables.iter().find(|callable| callable.span == site.span)?;
+            Some(Qualified::new(&own.path.written, &own.path.scope))
         };
-        self.device_function(
-            site.file,
-            &declared.or(launched).cloned().unwrap_or_else(called),
-            site.key.kind == Kind::Kernel,
-        )
+        let mut calls = facts.calls.all().iter().filter(|call| call.span == site.span);
+        let Some(name) = calls.find_map(|call| facts.callee(call)).or_else(declared) else {
+            return Vec::new();
+        };
+        let sort = if site.key.kind == Kind::Kernel { Sort::Kernel } else { Sort::DeviceFunction };
+        self.resolve_callee(site.file, &name, sort, Lookup::Included)
     }
 
-    /// The launches or calls of a key's name in C++, whatever they resolve to.
+    /// The site of a call, if what it calls is a key.
+    pub(super) fn call_site(&self, file: FileId, call: &Call<Operand>) -> Option<Site> {
+        let facts = self.catalog.facts(file);
+        let name = facts.callee(call)?;
+        let site =
+            |processor| Site::new(key_of(name.name(), processor), Role::Reference, file, call.span);
+        let reaches = |sort| !self.resolve_callee(file, &name, sort, Lookup::Included).is_empty();
+        if call.form == CallForm::Launch {
+            return reaches(Sort::Kernel).then(|| site(Processor::Kernel));
+        }
+        let has_device_code = facts.callables.iter().any(|own| own.processor != Processor::Host);
+        if has_device_code && reaches(Sort::DeviceFunction) {
+            return Some(site(Processor::Device));
+        }
+        let is_c = !self.c_function(name.name()).is_empty() && self.means_c_function(file, &name);
+        is_c.then(|| site(Processor::Host))
+    }
+
+    /// Whether a call means the C function of its name, and no other function that is so called.
+    fn means_c_function(&self, file: FileId, name: &Qualified) -> bool {
+        let found = self.candidates(file, name, Sort::Function, Lookup::Nearby);
+        if found.iter().any(Located::may_be_c) {
+            return true;
+        }
+        name.qualifier().is_none_or(str::is_empty)
+            && !found.iter().any(|other| self.sees(file, other.file))
+    }
+
+    /// The launches or calls of a key's name. Of device code, they may mean a namesake.
     pub(super) fn callers(&self, key: &Key) -> Vec<Site> {
-        let (hash, mut sites) = (name_hash(&key.text), Vec::new());
-        for (file, facts) in self.search(Needle::Symbol(key.text.clone())) {
-            let site = |span: Span| Site::new(key.clone(), Role::Reference, file, span);
-            if key.kind == Kind::Kernel {
-                sites.extend(
-                    facts
-                        .launches
-                        .iter()
-                        .filter(|launch| launch.kernel.name() == key.text)
-                        .map(|launch| site(launch.span)),
-                );
-            } else if key.space == Space::Gpu || !self.has_own(file, &key.text) {
-                let calls = facts.calls.iter().filter(|(called, _)| *called == hash);
-                sites.extend(
-                    calls.map(|&(_, start)| {
-                        site(Span { start, end: start + key.text.len() as u32 })
-                    }),
-                );
+        let mut sites = Vec::new();
+        for (file, facts) in self.search(Tag::Symbol.of(&key.name)) {
+            for call in facts.calls.all() {
+                let Operand::Name { written, .. } = call.callee else { continue };
+                if Qualified::name_in(&facts.names[written]) != key.name
+                    || (call.form == CallForm::Launch) != (key.kind == Kind::Kernel)
+                {
+                    continue;
+                }
+                let is_c = || facts.callee(call).is_some_and(|c| self.means_c_function(file, &c));
+                if key.table() == Table::Device || is_c() {
+                    sites.push(Site::new(key.clone(), Role::Reference, file, call.span));
+                }
             }
         }
         sites
-    }
-
-    /// Whether a file has a function of this name that hides the C one.
-    pub(super) fn has_own(&self, file: FileId, name: &str) -> bool {
-        self.functions_in(file, name).iter().any(|found| !found.may_be_c())
     }
 }

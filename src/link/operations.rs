@@ -1,31 +1,11 @@
 //! MLIR's operations in TableGen: which record declares which name.
 
-use super::Linker;
+use super::linker::{Declared, Linker};
 use crate::model::tablegen::{Record, Value};
-use crate::model::{FileId, Key, Kind, Needle, Role, Site, Space};
-use crate::source::{Span, limits};
+use crate::model::{FileId, Site, Tag};
+use crate::source::limits;
 use rustc_hash::FxHashMap;
 use std::cell::Cell;
-
-/// The record of an operation.
-#[derive(Clone)]
-pub struct Declared {
-    pub name: String,
-    pub summary: Option<String>,
-    pub file: FileId,
-    pub span: Span,
-}
-
-impl Declared {
-    pub fn site(&self) -> Site {
-        Site::new(
-            Key::new(&self.name, Kind::Operation, Space::Mlir, "mlir"),
-            Role::Definition,
-            self.file,
-            self.span,
-        )
-    }
-}
 
 /// Names with their values: a string, or the name of a record.
 type Bindings<'a> = FxHashMap<&'a str, String>;
@@ -137,7 +117,7 @@ impl Linker<'_> {
     pub fn operations(&self) -> &[Declared] {
         self.operations.get_or_init(|| {
             let all: Vec<_> = self
-                .search(Needle::Record)
+                .search(Tag::Record.of(""))
                 .flat_map(|(file, facts)| facts.records.iter().map(move |record| (file, record)))
                 .collect();
             let mut records =

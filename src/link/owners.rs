@@ -1,42 +1,61 @@
 //! Resolving a fact's owner, which gives its key.
 
-use super::{Linker, Memo};
+use super::linker::{Holder, Linker};
 use crate::model::{
-    Fact, FileId, Handle, Key, Kind, Needle, Owner, Presence, Qualified, Role, Root, Site, Slot,
-    Space,
+    Container, Fact, FileId, Handle, Key, Kind, Link, Needle, Owner, Qualified, Root, Site, Slot,
+    Table, Tag,
 };
 use crate::source::limits;
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A handle's dotted path, and whether it ends in a class.
-type Path = (String, bool);
-
-pub(super) type Handles = Memo<(FileId, Qualified, Slot), Rc<[Path]>>;
-
-fn extend((mut path, is_class): Path, handle: &Handle) -> Path {
-    for name in &handle.path {
-        path = join(&path, ".", name);
-    }
-    (path, if handle.path.is_empty() { is_class } else { handle.is_class })
-}
-
 fn join(owner: &str, separator: &str, name: &str) -> String {
     if owner.is_empty() { name.to_owned() } else { [owner, separator, name].concat() }
+}
+
+impl Holder {
+    fn named(dotted: &str, module: Option<FileId>) -> Holder {
+        Holder { dotted: dotted.to_owned(), is_class: false, module }
+    }
+
+    /// What a handle of `file` starts from, unless another file may have to say that.
+    fn at(root: &Root, file: FileId) -> Option<Holder> {
+        match root {
+            Root::Declared(name) => Some(Holder::named(name, Some(file))),
+            Root::Named(name) => Some(Holder::named(name, None)),
+            Root::Unnamed => Some(Holder::named(Key::OPEN, Some(file))),
+            Root::Unknown => Some(Holder::named(Key::OPEN, None)),
+            Root::Symbol { .. } => None,
+        }
+    }
+
+    /// Goes on along a handle's own path.
+    fn along(mut self, handle: &Handle) -> Holder {
+        for name in &handle.path {
+            self.dotted = join(&self.dotted, ".", name);
+            self.is_class = handle.is_class;
+        }
+        self
+    }
+}
+
+/// A slot whose handle is being looked for.
+struct Receiver<'a> {
+    file: FileId,
+    symbol: &'a Qualified,
+    slot: Slot,
+    /// The handles that led here, the latest last.
+    way: Vec<&'a Handle>,
 }
 
 /// What resolving a fact's owner will search for first.
 pub(super) fn needle_for(fact: &Fact) -> Option<Needle> {
     match &fact.owner {
-        Owner::Constant { path, .. } => Some(Needle::Symbol(path.name().to_owned())),
-        Owner::Class(class) | Owner::MemberOf(class) => {
-            Some(Needle::Class(class.name().to_owned()))
-        }
-        Owner::Handle(Handle { root: Root::Symbol { symbol, slot }, .. })
-            if *slot != Slot::Table =>
-        {
-            Some(Needle::Symbol(symbol.name().to_owned()))
+        Owner::Constant { path, .. } => Some(Tag::Symbol.of(path.name())),
+        Owner::Class(class) | Owner::MemberOf(class) => Some(Tag::Class.of(class.name())),
+        Owner::Handle(Handle { root: Root::Symbol { symbol, slot }, .. }) => {
+            (*slot != Slot::Table).then(|| Tag::Symbol.of(symbol.name()))
         }
         _ => None,
     }
@@ -45,191 +64,170 @@ pub(super) fn needle_for(fact: &Fact) -> Option<Needle> {
 impl<'a> Linker<'a> {
     /// The sites that a fact of `file` makes: one for each key that its owner resolves to.
     pub fn sites(&self, file: FileId, fact: &Arc<Fact>) -> Vec<Site> {
-        let place =
-            fact.included.as_ref().and_then(|path| self.catalog.tree().find(path)).unwrap_or(file);
-        let site = |(text, kind): (String, Kind)| Site {
-            by_name: fact.presence == Presence::Guessed,
-            presence: fact.presence,
-            overload: fact.overload.clone(),
-            origin: Some((file, fact.clone())),
-            ..Site::new(
-                Key::new(text, kind, fact.space, &fact.dialect),
-                fact.role,
-                place,
-                fact.span,
-            )
-        };
+        let list = fact.place.included.as_ref().and_then(|path| self.catalog.tree().find(path));
+        let site = |key| Site::of_fact(key, list.unwrap_or(file), file, fact);
         self.keys(file, fact).into_iter().map(site).collect()
     }
 
-    pub(super) fn keys(&self, file: FileId, fact: &Fact) -> Vec<(String, Kind)> {
-        let texts = match &fact.owner {
-            Owner::Prefix(prefix) => vec![[prefix.as_str(), &fact.name].concat()],
-            Owner::Constant { path, prefix } => self
-                .constant(file, path)
-                .into_iter()
-                .map(|value| [prefix, value].concat())
-                .collect(),
-            Owner::Class(class) => self.class_keys(file, class, Space::Registry),
-            Owner::MemberOf(class) => self
-                .class_keys(file, class, Space::Registry)
-                .iter()
-                .map(|key| join(key, ".", &fact.name))
-                .collect(),
-            Owner::Decorator { callee, is_class_name } => self
-                .wrapper_prefix(file, *callee, *is_class_name)
-                .into_iter()
-                .map(|prefix| [prefix, &fact.name].concat())
-                .collect(),
-            Owner::Handle(handle) => {
-                let separator = if fact.kind == Kind::Operator { "::" } else { "." };
-                let key = |(path, is_class): Path| {
-                    (
-                        join(&path, separator, &fact.name),
-                        if is_class && fact.kind == Kind::Function {
-                            Kind::Method
-                        } else {
-                            fact.kind
-                        },
-                    )
-                };
-                return self.paths(file, handle).into_iter().map(key).collect();
-            }
-        };
-        texts.into_iter().map(|text| (text, fact.kind)).collect()
+    /// The sites of several facts, whose owners are searched for together.
+    pub(super) fn sites_of_all(&self, facts: &[(FileId, Arc<Fact>)]) -> Vec<Site> {
+        let needles: Vec<Needle> = facts.iter().filter_map(|(_, fact)| needle_for(fact)).collect();
+        self.catalog.expect(&needles);
+        facts.iter().flat_map(|(file, fact)| self.sites(*file, fact)).collect()
     }
 
+    fn keys(&self, file: FileId, fact: &Fact) -> Vec<Key> {
+        let registered = |name: String| {
+            let table = self.catalog.rules().table_of(&name, &fact.dialect, fact.kind);
+            Key::new(name, fact.kind, table, &fact.dialect)
+        };
+        let classes = |class| self.class_keys(file, class, Table::is_registry).into_iter();
+        match &fact.owner {
+            Owner::Prefix(prefix) => vec![registered([prefix.as_str(), &fact.name].concat())],
+            Owner::Constant { path, prefix } => {
+                let value = self.constant(file, path);
+                value.map(|value| registered([prefix, value].concat())).into_iter().collect()
+            }
+            Owner::Class(class) => classes(class).map(|class| registered(class.name)).collect(),
+            Owner::MemberOf(class) => {
+                classes(class).map(|class| registered(join(&class.name, ".", &fact.name))).collect()
+            }
+            Owner::Handle(handle) => {
+                let attribute = |holder: Holder| {
+                    let name = join(&holder.dotted, fact.table.separator(), &fact.name);
+                    let is_method = holder.is_class && fact.kind == Kind::Function;
+                    let kind = if is_method { Kind::Method } else { fact.kind };
+                    let container = Container { table: fact.table, module: holder.module };
+                    Key::new(name, kind, container, &fact.dialect)
+                };
+                self.holders(file, handle).into_iter().map(attribute).collect()
+            }
+        }
+    }
+
+    /// The value of a string constant, if all that the name may mean agree on it.
     fn constant(&self, from: FileId, path: &Qualified) -> Option<&'a str> {
         let constants = self
-            .search(Needle::Symbol(path.name().to_owned()))
+            .search(Tag::Symbol.of(path.name()))
             .flat_map(|(file, facts)| facts.constants.iter().map(move |constant| (file, constant)));
-        let found = self.nearest(
-            from,
-            path.best(constants, |(_, constant)| &constant.path),
-            |(file, _)| *file,
-        );
+        let best = path.best(constants, |(_, constant)| &constant.path);
+        let found = self.nearest(from, best, |(file, _)| *file);
         let value = &found.first()?.1.value;
         found.iter().all(|(_, other)| other.value == *value).then_some(value)
     }
 
-    /// The keys under which a native class is known.
-    pub(super) fn class_keys(&self, from: FileId, class: &Qualified, space: Space) -> Vec<String> {
-        let stands_for_class = |fact: &&Arc<Fact>| {
-            fact.role == Role::Definition && fact.space == space && !fact.classes.is_empty()
-        };
-        let facts =
-            self.search(Needle::Class(class.name().to_owned())).flat_map(|(file, facts)| {
-                facts.facts.iter().filter(stands_for_class).map(move |fact| (file, fact))
-            });
-        let found =
-            self.nearest(from, class.best(facts, |(_, fact)| &fact.classes[0]), |(file, _)| *file);
-        let mut keys: Vec<String> = found
-            .into_iter()
-            .flat_map(|(file, fact)| self.keys(file, fact))
-            .map(|(text, _)| text)
-            .collect();
+    /// The keys under which a native class is known in some tables.
+    pub(super) fn class_keys(
+        &self,
+        from: FileId,
+        class: &Qualified,
+        is_in: fn(Table) -> bool,
+    ) -> Vec<Key> {
+        let mut types = Vec::new();
+        for (file, facts) in self.search(Tag::Class.of(class.name())) {
+            for fact in facts.facts.iter().filter(|fact| is_in(fact.table)) {
+                // A key that rests on a class cannot in turn give a class its key.
+                let rests_on_class = matches!(fact.owner, Owner::Class(_) | Owner::MemberOf(_));
+                if let Some(own) = fact.class()
+                    && !rests_on_class
+                {
+                    types.push((file, fact, own));
+                }
+            }
+        }
+        let found = self.nearest(from, class.best(types, |(.., own)| own), |(file, ..)| *file);
+        let mut keys: Vec<Key> =
+            found.into_iter().flat_map(|(file, fact, _)| self.keys(file, fact)).collect();
         keys.dedup();
         keys
     }
 
-    fn paths(&self, file: FileId, handle: &Handle) -> Vec<Path> {
-        let roots: Rc<[Path]> = match &handle.root {
-            Root::Named(name) => [(name.clone(), false)].into(),
-            Root::Unknown => [(Key::OPEN.to_owned(), false)].into(),
-            Root::Symbol { symbol, slot } => self
-                .handles
-                .get(&(file, symbol.clone(), *slot), || self.given(file, symbol, *slot).into()),
+    fn holders(&self, file: FileId, handle: &Handle) -> Vec<Holder> {
+        let roots: Rc<[Holder]> = match &handle.root {
+            Root::Symbol { symbol, slot } => {
+                let follow = || self.given(file, symbol, *slot).into();
+                self.holders.get(&(file, symbol.clone(), *slot), follow)
+            }
+            root => Holder::at(root, file).into_iter().collect(),
         };
-        roots.iter().map(|root| extend(root.clone(), handle)).collect()
+        roots.iter().map(|root| root.clone().along(handle)).collect()
     }
 
-    /// Follows links back from a symbol to the modules that it is given. Each symbol is visited
+    /// Follows links back from a symbol to the modules that it is given. Each link is followed
     /// once, so functions that call each other end the search.
-    fn given(&self, file: FileId, symbol: &Qualified, slot: Slot) -> Vec<Path> {
-        let (mut paths, mut seen) = (Vec::new(), FxHashSet::default());
-        let mut level = vec![(file, symbol, slot, Vec::<&Handle>::new())];
+    fn given(&self, file: FileId, symbol: &Qualified, slot: Slot) -> Vec<Holder> {
+        let (mut holders, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut arrive = |root: Holder, way: &[&Handle]| {
+            holders.push(way.iter().rev().fold(root, |holder, handle| holder.along(handle)));
+        };
+        let mut level = vec![Receiver { file, symbol, slot, way: Vec::new() }];
         for _ in 0..limits::LINK_DEPTH {
-            let global = level.iter().filter(|(_, _, slot, _)| *slot != Slot::Table);
-            self.catalog.expect(
-                &global
-                    .map(|(_, symbol, ..)| Needle::Symbol(symbol.name().to_owned()))
-                    .collect::<Vec<_>>(),
-            );
-            for (file, symbol, slot, tail) in std::mem::take(&mut level) {
-                let links = self.links_to(file, symbol, slot);
-                let mut arrive = |root: String, tail: &[&Handle]| {
-                    paths.push(
-                        tail.iter().rev().fold((root, false), |path, handle| extend(path, handle)),
-                    )
-                };
+            let shared = level.iter().filter(|receiver| receiver.slot != Slot::Table);
+            let needles: Vec<Needle> = shared.map(|r| Tag::Symbol.of(r.symbol.name())).collect();
+            self.catalog.expect(&needles);
+            for receiver in std::mem::take(&mut level) {
+                let links = self.links_to(&receiver);
                 if links.is_empty() {
-                    let root = match slot {
-                        Slot::Module => "",
-                        Slot::Table | Slot::Result | Slot::Type => symbol.name(),
-                        Slot::Parameter(_) | Slot::Item => Key::OPEN,
-                    };
-                    arrive(root.to_owned(), &tail);
+                    arrive(self.unlinked(&receiver), &receiver.way);
                 }
-                for (caller, handle) in links {
-                    let tail = [&tail[..], &[handle]].concat();
-                    match &handle.root {
-                        Root::Named(name) => arrive(name.clone(), &tail),
-                        Root::Unknown => arrive(Key::OPEN.to_owned(), &tail),
-                        Root::Symbol { symbol, slot }
-                            if seen.insert(std::ptr::from_ref(handle)) =>
-                        {
-                            level.push((caller, symbol, *slot, tail))
-                        }
-                        Root::Symbol { .. } => {}
+                for (file, Link { handle, .. }) in links {
+                    let way = [&receiver.way[..], &[handle]].concat();
+                    if let Some(root) = Holder::at(&handle.root, file) {
+                        arrive(root, &way);
+                    } else if let Root::Symbol { symbol, slot } = &handle.root
+                        && seen.insert(std::ptr::from_ref(handle))
+                    {
+                        level.push(Receiver { file, symbol, slot: *slot, way });
                     }
                 }
             }
         }
-        paths.sort();
-        paths.dedup();
-        if paths.iter().any(|(path, _)| !path.starts_with(Key::OPEN)) {
-            paths.retain(|(path, _)| !path.starts_with(Key::OPEN));
+        holders.sort();
+        holders.dedup();
+        if holders.iter().any(|holder| !holder.dotted.starts_with(Key::OPEN)) {
+            holders.retain(|holder| !holder.dotted.starts_with(Key::OPEN));
         }
-        paths
+        holders
     }
 
-    fn links_to(&self, file: FileId, symbol: &Qualified, slot: Slot) -> Vec<(FileId, &'a Handle)> {
-        let files = if slot == Slot::Table {
-            vec![file]
-        } else {
-            self.catalog.mentioning(&[Needle::Symbol(symbol.name().to_owned())])
+    /// What stands for a slot that nothing in the workspace fills.
+    fn unlinked(&self, receiver: &Receiver) -> Holder {
+        let customary = self.catalog.rules().conventions.table_owners.get(&receiver.symbol.full());
+        match (receiver.slot, customary) {
+            (Slot::Module, _) => Holder::named("", Some(receiver.file)),
+            (Slot::Table, Some(owner)) => Holder::named(owner, None),
+            (Slot::Table | Slot::Result | Slot::Type, _) => {
+                Holder::named(receiver.symbol.name(), None)
+            }
+            (Slot::Parameter(_) | Slot::Item, _) => Holder::named(Key::OPEN, None),
+        }
+    }
+
+    fn links_to(&self, receiver: &Receiver) -> Vec<(FileId, &'a Link)> {
+        let &Receiver { file, symbol, slot, .. } = receiver;
+        let mut files = match slot {
+            Slot::Table => vec![file],
+            _ => self.catalog.mentioning(&[Tag::Symbol.of(symbol.name())]),
         };
-        let language = self.catalog.tree().file(file).language;
-        let files =
-            files.into_iter().filter(|other| self.catalog.tree().file(*other).language == language);
-        let links = files.flat_map(|other| {
-            self.catalog.facts(other).links.iter().map(move |link| (other, link))
-        });
-        let named: Vec<_> = links
-            .filter(|(_, link)| link.slot == slot && link.symbol.name() == symbol.name())
-            .collect();
-        // A caller means this symbol unless its own file has one of the name, or it names another namespace.
+        // A caller that has a symbol of the name itself means that one.
         let has_own = |other: FileId| {
-            other != file
-                && self
-                    .catalog
-                    .facts(other)
-                    .functions
-                    .iter()
-                    .any(|function| function.has_body && function.path.name() == symbol.name())
+            let mut callables = self.catalog.facts(other).callables.iter();
+            other != file && callables.any(|own| own.has_body() && own.name() == symbol.name())
         };
-        let (fitting, rest): (Vec<_>, Vec<_>) = named
-            .into_iter()
-            .filter(|(other, _)| !has_own(*other))
-            .partition(|(_, link)| link.symbol.affinity(symbol).is_some());
-        let found = if fitting.is_empty() && rest.len() == 1 { rest } else { fitting };
-        let is_exact =
-            |link: &crate::model::Link| link.symbol.affinity(symbol) >= Some(Qualified::IN_SCOPE);
-        let has_exact = found.iter().any(|(_, link)| is_exact(link));
-        let found = found.into_iter().filter(|(_, link)| !has_exact || is_exact(link)).collect();
-        self.nearest(file, found, |(other, _)| *other)
-            .into_iter()
-            .map(|(other, link)| (other, &link.handle))
-            .collect()
+        files.retain(|other| self.language(*other) == self.language(file) && !has_own(*other));
+        let mut links = Vec::new();
+        for other in files {
+            let all = self.catalog.facts(other).links.iter();
+            let named = all.filter(|link| link.slot == slot && link.symbol.name() == symbol.name());
+            links.extend(named.map(|link| (other, link)));
+        }
+        // A single caller may name the namespace by an alias.
+        if links.len() > 1 {
+            links.retain(|(_, link)| link.symbol.affinity(symbol).is_some());
+        }
+        if links.iter().any(|(_, link)| link.symbol.reaches(symbol)) {
+            links.retain(|(_, link)| link.symbol.reaches(symbol));
+        }
+        self.nearest(file, links, |(other, _)| *other)
     }
 }

@@ -1,184 +1,163 @@
 //! The sites in one file, and the ones under a cursor.
 
-use super::{Linker, Located};
-use crate::model::{Fact, FileId, Key, Kind, Linkage, Presence, Processor, Role, Site, Space};
-use crate::source::{Language, Span};
+use super::callees::Located;
+use super::linker::{Declared, Found, Linker};
+use super::uses::{named_leads, ruled};
+use crate::evaluate::{Lead, Outcome};
+use crate::model::{Fact, FileId, Key, Needle, OpenName, Role, Site, Tag};
+use crate::source::{Family, Language, Span};
 use std::sync::Arc;
 
-/// The facts that a cursor means: those whose name it is on, else those of the macro call around it.
-fn under<'f>(
-    facts: impl Iterator<Item = (FileId, &'f Arc<Fact>)> + Clone,
-    offset: u32,
-) -> Vec<(FileId, &'f Arc<Fact>)> {
-    let on_name: Vec<_> = facts.clone().filter(|(_, fact)| fact.is_at(offset)).collect();
-    if on_name.is_empty() {
-        facts.filter(|(_, fact)| fact.extent.contains(offset)).collect()
+/// What a file shows of keys that come to be only at run time.
+#[derive(Default)]
+pub struct RunTimeKeys {
+    /// The keys whose attribute Python code assigns.
+    pub assigned: Vec<String>,
+    /// The attributes that `setattr` gives to an object which is not known.
+    pub attributes: Vec<String>,
+    pub open: Vec<OpenName>,
+}
+
+/// The facts that a cursor means: those whose name it is on, else those of the call around it.
+fn under(mut facts: Vec<Found>, offset: u32) -> Vec<Found> {
+    let is_on_name = |(_, fact): &Found| fact.place.piece_at(offset).is_some();
+    if facts.iter().any(is_on_name) {
+        facts.retain(is_on_name);
     } else {
-        on_name
+        facts.retain(|(_, fact)| fact.place.extent.contains(offset));
     }
+    facts
 }
 
 impl Linker<'_> {
-    /// Whether a site stands: one that is only possible needs a definition.
-    fn stands(&self, site: &Site) -> bool {
-        matches!(site.presence, Presence::Required | Presence::Tolerated)
-            || !self.definitions(&site.key).is_empty()
+    /// The facts that reading a file gives, and those that evaluating it adds.
+    fn facts_with(&self, file: FileId, evaluated: Vec<Arc<Fact>>) -> Vec<Found> {
+        let read = self.catalog.facts(file).facts.iter().cloned();
+        read.chain(evaluated).map(|fact| (file, fact)).collect()
     }
 
-    /// The sites of a file's own facts, in the roles that `wanted` accepts.
-    pub fn fact_sites_in(&self, file: FileId, wanted: impl Fn(Role) -> bool) -> Vec<Site> {
-        let facts: Vec<_> =
-            self.catalog.facts(file).facts.iter().filter(|fact| wanted(fact.role)).collect();
-        self.catalog.expect(
-            &facts.iter().filter_map(|fact| super::owners::needle_for(fact)).collect::<Vec<_>>(),
-        );
-        facts.into_iter().flat_map(|fact| self.sites(file, fact)).collect()
+    /// The sites of a file's own facts in one role.
+    pub fn fact_sites_in(&self, file: FileId, role: Role) -> Vec<Site> {
+        let mut facts = self.facts_with(file, Outcome::facts(self.evaluator.outcomes_in(file)));
+        facts.retain(|(_, fact)| fact.role() == role);
+        self.sites_of_all(&facts)
     }
 
     /// The definitions that reading a file gives.
     pub fn definitions_in(&self, file: FileId) -> Vec<Site> {
-        let mut sites = self.fact_sites_in(file, |role| role == Role::Definition);
-        match self.catalog.tree().file(file).language {
-            Language::Cpp => {
-                let bodies = || {
-                    self.catalog.facts(file).functions.iter().filter(|function| function.has_body)
-                };
-                let global = bodies().filter(|function| {
-                    function.linkage == Linkage::External
-                        && function.path.scope.is_empty()
-                        && function.path.qualifier().is_none()
-                });
-                let needle = |function: &crate::model::Function| crate::model::Needle::Function {
-                    name: function.path.name().to_owned(),
-                    class: None,
-                };
-                self.catalog.expect(&global.map(needle).collect::<Vec<_>>());
-                sites.extend(
-                    bodies().filter_map(|function| self.function_site(Located { file, function })),
-                );
-            }
-            Language::TableGen => sites.extend(
-                self.operations()
-                    .iter()
-                    .filter(|declared| declared.file == file)
-                    .map(super::Declared::site),
-            ),
-            _ => {}
+        let mut sites = self.fact_sites_in(file, Role::Definition);
+        if self.language(file) == Language::Cpp {
+            let callables = self.catalog.facts(file).callables.iter();
+            let bodies: Vec<Located> = callables
+                .filter(|callable| callable.has_body())
+                .map(|callable| Located { file, callable })
+                .collect();
+            let global = bodies.iter().filter(|found| found.may_be_c());
+            let needles: Vec<Needle> =
+                global.map(|f| Tag::Callable.of(f.callable.name())).collect();
+            self.catalog.expect(&needles);
+            sites.extend(bodies.into_iter().filter_map(|found| self.function_site(found)));
+        }
+        if self.language(file).family() == Family::Records {
+            let own = self.operations().iter().filter(|declared| declared.file == file);
+            sites.extend(own.map(Declared::site));
         }
         sites
     }
 
-    /// The sites under a cursor. `word` is the identifier there, and `text` spells it.
-    pub fn at(&self, file: FileId, offset: u32, word: Span, text: &str) -> Vec<Site> {
-        let facts = self.catalog.facts(file);
-        let sites_of = |found: Vec<(FileId, &Arc<Fact>)>| {
-            self.catalog.expect(
-                &found
-                    .iter()
-                    .filter_map(|(_, fact)| super::owners::needle_for(fact))
-                    .collect::<Vec<_>>(),
-            );
-            found
-                .into_iter()
-                .flat_map(|(file, fact)| self.sites(file, fact))
-                .filter(|site| self.stands(site))
-                .collect::<Vec<_>>()
-        };
-        let mut sites = sites_of(under(
-            facts.facts.iter().filter(|fact| fact.included.is_none()).map(|fact| (file, fact)),
-            offset,
-        ));
+    /// The definitions that evaluating the workspace's Python gives.
+    pub fn evaluated_definitions(&self) -> Vec<Site> {
+        let mut facts = self.evaluator.all_definitions();
+        facts.retain(|(_, fact)| fact.role() == Role::Definition);
+        self.sites_of_all(&facts)
+    }
+
+    /// The sites under a cursor.
+    pub fn at(&self, file: FileId, offset: u32) -> Vec<Site> {
+        let mut facts = self.facts_with(file, self.evaluator.facts_at(file, offset));
+        facts.retain(|(_, fact)| fact.place.included.is_none());
+        let mut sites = self.sites_of_all(&under(facts, offset));
+        // A site that is only possible needs a definition.
+        sites.retain(|site| site.presence.is_certain() || !self.definitions(&site.key).is_empty());
         if !sites.is_empty() {
             return sites;
         }
-        match self.catalog.tree().file(file).language {
-            Language::Python => sites.extend(
-                facts
-                    .python
-                    .uses
-                    .iter()
-                    .filter(|used| used.span.contains(offset))
-                    .find_map(|used| self.use_site(file, used)),
-            ),
-            Language::TableGen
-                if facts.records.iter().any(|record| record.span.contains(offset)) =>
-            {
-                sites = self.definitions_in(file);
-                sites.retain(|site| site.span.contains(offset));
+
+        let facts = self.catalog.facts(file);
+        for used in facts.python.uses.iter().filter(|used| used.span.contains(offset)) {
+            sites.extend(self.use_sites(file, used));
+        }
+        if facts.records.iter().any(|record| record.span.contains(offset)) {
+            sites.extend(self.definitions_in(file).into_iter().filter(|s| s.span.contains(offset)));
+        }
+        if self.language(file) == Language::Cpp {
+            let declared = facts.callables.iter().filter(|callable| callable.span.contains(offset));
+            sites.extend(
+                declared.filter_map(|callable| self.function_site(Located { file, callable })),
+            );
+            let mut calls = facts.calls.all().iter().filter(|call| call.span.contains(offset));
+            if sites.is_empty() {
+                sites.extend(calls.find_map(|call| self.call_site(file, call)));
             }
-            Language::Cpp => sites.extend(self.native_at(file, word, text)),
-            _ => {}
         }
         sites
     }
 
-    /// The sites in an X-macro list that calls `callee`. Their facts belong to the files that include it.
-    pub fn list_entries(&self, file: FileId, callee: &str) -> Vec<Site> {
-        let path = Some(self.catalog.tree().path(file));
-        let includers = self.search(crate::model::Needle::List(callee.to_owned()));
-        let facts =
-            includers.flat_map(|(other, facts)| facts.facts.iter().map(move |fact| (other, fact)));
-        facts
-            .filter(|(_, fact)| fact.included == path)
-            .flat_map(|(other, fact)| self.sites(other, fact))
-            .collect()
+    /// The sites in a file that others include as a list of names. Their facts are the includers'.
+    pub fn list_entries(&self, file: FileId) -> Vec<Site> {
+        let tree = self.catalog.tree();
+        let path = Some(tree.path(file));
+        let mut entries = Vec::new();
+        for (includer, facts) in self.search(Tag::List.of(&tree.file(file).name)) {
+            let listed = facts.facts.iter().filter(|fact| fact.place.included == path);
+            entries.extend(listed.map(|fact| (includer, fact.clone())));
+        }
+        self.sites_of_all(&entries)
     }
 
     /// The keys that the name under a cursor would have, defined or not, and that name's span.
     pub fn probe(&self, file: FileId, offset: u32) -> Option<(Vec<Key>, Span)> {
-        let facts = self.catalog.facts(file);
-        match facts
-            .facts
-            .iter()
-            .find(|fact| fact.role == Role::Reference && fact.span.contains(offset))
-        {
-            Some(fact) => {
-                Some((self.sites(file, fact).into_iter().map(|site| site.key).collect(), fact.span))
-            }
-            None => facts
-                .python
-                .uses
-                .iter()
-                .find(|used| used.span.contains(offset))
-                .map(|used| (self.possible_keys(file, used), used.span)),
+        let facts = self.facts_with(file, self.evaluator.facts_at(file, offset));
+        let is_here =
+            |fact: &Fact| fact.role() == Role::Reference && fact.place.span.contains(offset);
+        if let Some((_, fact)) = facts.iter().find(|(_, fact)| is_here(fact)) {
+            let keys = self.sites(file, fact).into_iter().map(|site| site.key);
+            return Some((keys.collect(), fact.place.span));
         }
+        let uses = &self.catalog.facts(file).python.uses;
+        let used = uses.iter().find(|used| used.span.contains(offset))?;
+        let value = self.evaluator.evaluate(file, used.node);
+        let candidates = named_leads(&value).flatten().flat_map(|lead| self.possible(lead));
+        Some((candidates.map(|candidate| candidate.key).collect(), used.span))
     }
 
-    /// The keys that a file may use.
+    /// The names of the keys that a file may use.
     pub fn used_keys(&self, file: FileId) -> Vec<String> {
-        let uses = self
-            .catalog
-            .facts(file)
-            .python
-            .uses
-            .iter()
-            .filter(|used| !used.declares)
-            .filter_map(|used| self.use_site(file, used));
-        uses.chain(self.fact_sites_in(file, |role| role == Role::Reference))
-            .map(|site| site.key.text)
-            .collect()
+        let uses = self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares);
+        let sites = uses.flat_map(|used| self.use_sites(file, used));
+        sites.chain(self.fact_sites_in(file, Role::Reference)).map(|site| site.key.name).collect()
     }
 
-    fn native_at(&self, file: FileId, word: Span, name: &str) -> Option<Site> {
+    pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
         let facts = self.catalog.facts(file);
-        if let Some(function) = facts.functions.iter().find(|function| function.span == word) {
-            return self.function_site(Located { file, function });
+        let mut keys = RunTimeKeys { open: facts.open_names.clone(), ..RunTimeKeys::default() };
+        let nodes = facts.python.assigned.iter();
+        let mut values: Vec<_> = nodes.map(|node| self.evaluator.evaluate(file, *node)).collect();
+        for outcome in self.evaluator.outcomes_in(file) {
+            match outcome {
+                Outcome::Open(name) => keys.open.push(name),
+                Outcome::Assigned { name, value } => {
+                    if named_leads(&value).flatten().any(|lead| matches!(lead, Lead::Guess { .. }))
+                    {
+                        keys.attributes.push(name);
+                    }
+                    values.push(value);
+                }
+                Outcome::Fact(_) => {}
+            }
         }
-        let site = |kind, space, dialect| {
-            Site::new(Key::new(name, kind, space, dialect), Role::Reference, file, word)
-        };
-        if facts.launches.iter().any(|launch| launch.span == word) {
-            return Some(site(Kind::Kernel, Space::Gpu, "gpu"))
-                .filter(|launch| !self.device_targets(launch).is_empty());
-        }
-        facts.calls.iter().find(|(_, start)| *start == word.start)?;
-        let runs_on_device =
-            facts.functions.iter().any(|function| function.processor != Processor::Host);
-        let device = Some(site(Kind::DeviceFunction, Space::Gpu, "gpu"))
-            .filter(|call| runs_on_device && !self.device_targets(call).is_empty());
-        device.or_else(|| {
-            Some(site(Kind::Function, Space::Library, "c"))
-                .filter(|call| !self.has_own(file, name) && !self.definitions(&call.key).is_empty())
-        })
+        let candidates = values.iter().flat_map(ruled);
+        keys.assigned.extend(candidates.map(|candidate| candidate.key.name.clone()));
+        keys
     }
 }

@@ -1,114 +1,154 @@
-//! What one file says, before any other file is consulted.
+//! A name that a file defines, uses or implements, before any other file is consulted.
 
-use super::{Constant, Function, Kind, Launch, Link, Qualified, Role, Space, python, tablegen};
+use super::{FileId, Handle, Kind, Qualified, Role, Signature, Table, Tag};
 use crate::source::Span;
 use bincode::{Decode, Encode};
-use std::sync::Arc;
 
-/// Everything that the linker may ask of a file.
-#[derive(Debug, Default, Encode, Decode)]
-pub struct Facts {
-    pub facts: Vec<Arc<Fact>>,
-    /// Functions with or without a body, in C++, Rust or Python.
-    pub functions: Vec<Function>,
-    /// Calls of free functions in C++: the [`name_hash`](super::name_hash) and the offset of the name.
-    pub calls: Vec<(u64, u32)>,
-    pub launches: Vec<Launch>,
-    pub links: Vec<Link>,
-    pub constants: Vec<Constant>,
-    /// Starts of keys that are completed at run time, as in `register("codegen." + name)`.
-    pub open_prefixes: Vec<String>,
-    pub python: python::Module,
-    pub records: Vec<tablegen::Record>,
-    /// The distinct names of the operations in an `.mlir` file.
-    pub operations: Vec<String>,
-    /// A header's macros, each with the hash of its definition.
-    pub defines: Vec<(String, u64)>,
-    /// The reading depends on other files in a way that the file's own words do not show: it
-    /// followed an `#include` line, or pasted a macro's name together.
-    pub is_volatile: bool,
-    /// Why the file, or a part of it, was not read.
-    pub refusal: Option<String>,
-}
-
-impl Facts {
-    pub fn refused(reason: String) -> Facts {
-        Facts { refusal: Some(reason), ..Facts::default() }
-    }
-}
-
-/// A name in a role. The key is the name under its resolved owner.
+/// The key is the name under its resolved owner.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Fact {
     pub name: String,
     pub owner: Owner,
-    pub role: Role,
     pub kind: Kind,
-    pub space: Space,
+    pub table: Table,
     pub dialect: String,
+    /// In the dispatcher, the `out` of `add.out`; empty for the default overload.
+    pub overload: Option<String>,
+    pub place: Place,
+    pub detail: Detail,
+}
+
+/// What a fact does with its key.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub enum Detail {
+    Definition(Definition),
+    Use(Use),
+    Implementation(Implementation),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Definition {
+    pub bindings: Vec<Binding>,
+    /// What the registration itself states, such as an operator's schema.
+    pub signature: Option<Signature>,
+    pub doc: Option<String>,
+    /// The class that a type's definition stands for, then its bases.
+    pub classes: Vec<Qualified>,
+    /// The Python module that shows a native operator; empty for the top one.
+    pub group: Option<String>,
+    /// Only adds attributes to a key that is described elsewhere.
+    pub is_secondary: bool,
+    /// May replace an earlier definition, so a second one is no collision.
+    pub overrides: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Use {
+    pub presence: Presence,
+}
+
+/// A kernel of an operator that is defined elsewhere.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Implementation {
+    pub bindings: Vec<Binding>,
+}
+
+impl Detail {
+    /// The detail of a role, with nothing known but the code that is bound.
+    pub fn of(role: Role, bindings: Vec<Binding>) -> Detail {
+        match role {
+            Role::Definition => {
+                Detail::Definition(Definition { bindings, ..Definition::default() })
+            }
+            Role::Implementation => Detail::Implementation(Implementation { bindings }),
+            Role::Reference | Role::Declaration => {
+                Detail::Use(Use { presence: Presence::Required })
+            }
+        }
+    }
+}
+
+impl Fact {
+    pub fn role(&self) -> Role {
+        match self.detail {
+            Detail::Definition(_) => Role::Definition,
+            Detail::Use(_) => Role::Reference,
+            Detail::Implementation(_) => Role::Implementation,
+        }
+    }
+
+    /// The tag under which its name is looked for.
+    pub fn tag(&self) -> Tag {
+        match self.owner {
+            Owner::Constant { .. } | Owner::Class(_) => Tag::Alias,
+            _ => Tag::Fact,
+        }
+    }
+
+    pub fn definition(&self) -> Option<&Definition> {
+        if let Detail::Definition(definition) = &self.detail { Some(definition) } else { None }
+    }
+
+    pub fn presence(&self) -> Presence {
+        if let Detail::Use(used) = &self.detail { used.presence } else { Presence::Required }
+    }
+
+    pub fn bindings(&self) -> &[Binding] {
+        match &self.detail {
+            Detail::Definition(Definition { bindings, .. })
+            | Detail::Implementation(Implementation { bindings }) => bindings,
+            Detail::Use(_) => &[],
+        }
+    }
+
+    /// The native class that a type's definition stands for.
+    pub fn class(&self) -> Option<&Qualified> {
+        self.definition()?.classes.first()
+    }
+}
+
+/// Where a name stands.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Place {
     /// Where the site is reported.
     pub span: Span,
+    pub spelling: Spelling,
     /// Further places where a cursor means this fact: a macro argument, a decorated class's name.
     pub pieces: Vec<Span>,
-    /// A macro call around the name. A cursor in it means this fact unless it is on another's piece.
+    /// A macro call around the name. A cursor in it means this fact, unless it is on another's.
     pub extent: Span,
     /// The included file that the spans point into, if not the file that was read.
     pub included: Option<String>,
     pub expansion: Vec<Expansion>,
-    pub bindings: Vec<Binding>,
-    pub presence: Presence,
-    pub overload: Option<String>,
-    /// The Python module that shows a native operator; empty for `torch` itself.
-    pub group: Option<String>,
-    /// An operator's schema, or a Rust function's head.
-    pub signature: Option<String>,
-    pub doc: Option<String>,
-    /// The class that a type's definition stands for, then its bases.
-    pub classes: Vec<Qualified>,
-    /// Only adds attributes to a key that is described elsewhere.
-    pub secondary: bool,
-    /// May replace an earlier definition, so a second one is no collision.
-    pub overrides: bool,
     /// The innermost `#if` branch around it, numbered within the file; 0 outside all.
     pub branch: u32,
 }
 
-impl Fact {
-    /// A fact whose name is its whole key.
-    pub fn new(name: impl Into<String>, role: Role, kind: Kind, dialect: &str, span: Span) -> Fact {
-        Fact {
-            name: name.into(),
-            owner: Owner::Prefix(String::new()),
-            role,
-            kind,
-            space: Space::Registry,
-            dialect: dialect.to_owned(),
-            span,
-            pieces: Vec::new(),
-            extent: span,
-            included: None,
-            expansion: Vec::new(),
-            bindings: Vec::new(),
-            presence: Presence::Required,
-            overload: None,
-            group: None,
-            signature: None,
-            doc: None,
-            classes: Vec::new(),
-            secondary: false,
-            overrides: false,
-            branch: 0,
-        }
+impl Place {
+    pub fn at(span: Span) -> Place {
+        Place { span, extent: span, ..Place::default() }
     }
 
-    /// Whether `offset` is on the name or on one of its pieces.
-    pub fn is_at(&self, offset: u32) -> bool {
-        self.span.contains(offset) || self.pieces.iter().any(|piece| piece.contains(offset))
+    /// The name or the piece that `offset` is on.
+    pub fn piece_at(&self, offset: u32) -> Option<Span> {
+        [self.span].iter().chain(&self.pieces).copied().find(|piece| piece.contains(offset))
     }
 }
 
+/// What the text at a site has to do with the key's name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub enum Spelling {
+    /// It is the name, as in `Get("ir.Span")`.
+    #[default]
+    Literal,
+    /// It is another name that stands for it, as in `Get(kSpanKey)`.
+    Alias,
+    /// A macro or an expression makes the name from it, as in `REGISTER(Span)`.
+    Piece,
+}
+
 /// How sure a use is that its key exists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Presence {
     /// The program fails without the key.
     Required,
@@ -120,8 +160,15 @@ pub enum Presence {
     Guessed,
 }
 
+impl Presence {
+    /// Whether the text is a key even if nothing defines it.
+    pub fn is_certain(self) -> bool {
+        matches!(self, Presence::Required | Presence::Tolerated)
+    }
+}
+
 /// What comes before a fact's name in its key.
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Owner {
     Prefix(String),
     /// The name is that of a string constant, whose value follows this prefix.
@@ -135,63 +182,6 @@ pub enum Owner {
     MemberOf(Qualified),
     /// The name is an attribute of an extension module or class, or an operator of a library.
     Handle(Handle),
-    /// The name is given to this Python decorator, which may put a prefix before it.
-    Decorator {
-        callee: python::NodeId,
-        is_class_name: bool,
-    },
-}
-
-/// A module, class or operator library that native code adds names to.
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct Handle {
-    pub root: Root,
-    pub path: Vec<String>,
-    /// The path ends in a class, so its functions are methods.
-    pub is_class: bool,
-}
-
-impl Handle {
-    pub fn of(root: Root) -> Handle {
-        Handle { root, path: Vec::new(), is_class: false }
-    }
-
-    pub fn child(&self, name: &str) -> Handle {
-        let mut child = Handle { is_class: false, ..self.clone() };
-        child.path.push(name.to_owned());
-        child
-    }
-
-    pub fn class(&self, name: &str) -> Handle {
-        Handle { is_class: true, ..self.child(name) }
-    }
-}
-
-/// Where a handle comes from.
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub enum Root {
-    /// A module or namespace of this name.
-    Named(String),
-    /// Whatever a [`Link`] gives to this slot of a symbol.
-    Symbol { symbol: Qualified, slot: Slot },
-    /// Only the build knows.
-    Unknown,
-}
-
-/// How a symbol receives a handle.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
-pub enum Slot {
-    Parameter(u8),
-    /// It is a method table, a variable of one file.
-    Table,
-    /// It is a function that returns a method table.
-    Result,
-    /// It is a Rust item that is added to a module.
-    Item,
-    /// It is a Rust item that is a module itself, and may be added to another.
-    Module,
-    /// It is a Rust type, and the handle is its Python class.
-    Type,
 }
 
 /// One macro on the way from a call to the text of a key.
@@ -207,12 +197,24 @@ pub struct Expansion {
 /// The code that a registration binds.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub enum Binding {
-    /// Code at the registration: a lambda, a decorated function, a Rust item.
-    Here { span: Span, signature: Option<String> },
-    /// A function, member or class that is defined elsewhere.
-    Named(Qualified),
+    /// Code whose place is known: a lambda, a Python function, a Rust item. Without a file, it is
+    /// beside the registration.
+    At { file: Option<FileId>, span: Span, signature: Signature },
+    /// A function, member or class that has to be looked up.
+    Named(Qualified, Lookup),
     /// Whatever another attribute of the same owner binds.
     Sibling(String),
     /// Whatever this overload of another operator binds.
     Operator { key: String, overload: String },
+}
+
+/// Where the function that a name means may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Lookup {
+    /// Preferably in the files that the user includes. A header may be missing, or be generated.
+    Nearby,
+    /// Only in those. Device code repeats its names in every sample and test.
+    Included,
+    /// Anywhere, but only in the name's own scope: the user is code that the build generates.
+    Scope,
 }

@@ -1,97 +1,77 @@
-//! Keys, and the sites where they stand.
+//! Keys, and what makes two of them one.
 
-use super::{Fact, Presence};
-use crate::source::Span;
+use super::Kind;
 use bincode::{Decode, Encode};
-use serde::{Deserialize, Serialize};
-use std::sync::Arc;
 
 /// A file's number in the workspace's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct FileId(pub u32);
 
-/// What a key names.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Encode,
-    Decode,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "snake_case")]
-#[value(rename_all = "snake_case")]
-pub enum Kind {
-    Function,
-    Type,
-    Method,
-    Field,
-    Constant,
-    Operator,
-    Config,
-    Module,
-    Kernel,
-    DeviceFunction,
-    SharedMemory,
-    Api,
-    Builtin,
-    Operation,
-    Result,
-    BlockArgument,
-    Block,
-    Symbol,
-    Alias,
-}
-
-impl std::fmt::Display for Kind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
-/// What a site does with its key. Results are ranked in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Definition,
-    Declaration,
-    Implementation,
-    Reference,
-}
-
-impl std::fmt::Display for Role {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.serialize(f)
-    }
-}
-
-/// The mechanism that a key lives in. Equal text in two spaces names two things.
+/// The mechanism that keeps a key. Equal text in two tables names two things.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
-pub enum Space {
-    /// A table of strings that is filled at load time.
-    Registry,
-    /// The attributes of a Python extension module.
+pub enum Table {
+    /// Strings that are registered at load time. Number 0 is shared by all dialects; a fork that
+    /// keeps some kind to itself has another.
+    Registry(u8),
+    /// Operators in namespaces, with schemas, overloads and a kernel for each backend.
+    Dispatcher,
+    /// The attributes of Python extension modules.
     Extension,
-    /// The symbols of a shared library.
+    /// The symbols of shared libraries.
     Library,
-    /// Device code.
-    Gpu,
+    /// Kernels and device functions.
+    Device,
     Mlir,
 }
 
-/// A name that crosses a language border, spelled as its framework spells it at run time.
+impl Table {
+    pub const SHARED: Table = Table::Registry(0);
+
+    pub fn is_registry(self) -> bool {
+        matches!(self, Table::Registry(_))
+    }
+
+    /// Whether its keys are given by facts, and are not the names of functions or records.
+    pub fn holds_facts(self) -> bool {
+        matches!(self, Table::Registry(_) | Table::Dispatcher | Table::Extension)
+    }
+
+    /// What stands between a name and its owner.
+    pub fn separator(self) -> &'static str {
+        if self == Table::Dispatcher { "::" } else { "." }
+    }
+}
+
+/// What holds a key: a table or, where there are many of its sort, one module of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Container {
+    pub table: Table,
+    /// The file that declares the module, as `PYBIND11_MODULE(_C, m)` does. Two packages may each
+    /// have a `_C`. Without a file, any module of the name may be meant.
+    pub module: Option<FileId>,
+}
+
+impl From<Table> for Container {
+    fn from(table: Table) -> Container {
+        Container { table, module: None }
+    }
+}
+
+impl Container {
+    fn may_be(self, other: Container) -> bool {
+        let modules = self.module.zip(other.module);
+        self.table == other.table && modules.is_none_or(|(own, other)| own == other)
+    }
+}
+
+/// A name that crosses a language border.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
-    pub text: String,
+    /// As its framework spells it at run time: `ir.Span`, `aten::add`, `_C.Tensor.size`.
+    pub name: String,
     pub kind: Kind,
-    pub space: Space,
+    pub container: Container,
+    /// For the reader only. Forks, and a project's own rules, share tables under several dialects.
     pub dialect: String,
 }
 
@@ -99,60 +79,33 @@ impl Key {
     /// Stands for a module or namespace whose name only the build knows.
     pub const OPEN: &str = "*";
 
-    pub fn new(text: impl Into<String>, kind: Kind, space: Space, dialect: &str) -> Key {
-        Key { text: text.into(), kind, space, dialect: dialect.to_owned() }
+    pub fn new(
+        name: impl Into<String>,
+        kind: Kind,
+        container: impl Into<Container>,
+        dialect: &str,
+    ) -> Key {
+        Key { name: name.into(), kind, container: container.into(), dialect: dialect.to_owned() }
     }
 
-    /// What follows the last `.` or `::` in a key's text.
-    pub fn last_name(text: &str) -> &str {
-        text.rsplit(['.', ':']).next().unwrap_or(text)
+    /// What follows the last `.` or `::` in a name.
+    pub fn last_name(name: &str) -> &str {
+        name.rsplit(['.', ':']).next().unwrap_or(name)
+    }
+
+    pub fn table(&self) -> Table {
+        self.container.table
+    }
+
+    /// Whether a key of the other's name would be this one. A registry keeps each kind apart, so
+    /// `nn.relu` may be both a function and an operator.
+    pub fn is_beside(&self, other: &Key) -> bool {
+        self.container.may_be(other.container)
+            && (self.kind == other.kind || !self.table().is_registry())
     }
 
     /// Whether both name one thing.
-    ///
-    /// Forks of TVM, and a project's own rules, share registries under several dialect names, so the
-    /// dialect only separates operators: one tree may hold both NNVM's `take` and Relay's.
     pub fn same(&self, other: &Key) -> bool {
-        let two_tables = self.kind == Kind::Operator
-            && self.dialect != other.dialect
-            && (self.dialect == "mxnet" || other.dialect == "mxnet");
-        let same_kind = self.kind == other.kind || self.space != Space::Registry;
-        self.text == other.text && self.space == other.space && same_kind && !two_tables
-    }
-}
-
-/// A place where a key is defined, declared, used or implemented.
-#[derive(Clone, Debug)]
-pub struct Site {
-    pub key: Key,
-    pub role: Role,
-    pub file: FileId,
-    pub span: Span,
-    /// Matched by its bare name, with no evidence for the receiver.
-    pub by_name: bool,
-    pub presence: Presence,
-    /// The one overload of an operator that the site means; empty for the default one.
-    pub overload: Option<String>,
-    /// The fact behind the site, and the file whose reading gave it. That file differs from `file`
-    /// for an entry of an included list.
-    pub origin: Option<(FileId, Arc<Fact>)>,
-}
-
-impl Site {
-    pub fn new(key: Key, role: Role, file: FileId, span: Span) -> Site {
-        Site {
-            key,
-            role,
-            file,
-            span,
-            by_name: false,
-            presence: Presence::Required,
-            overload: None,
-            origin: None,
-        }
-    }
-
-    pub fn fact(&self) -> Option<&Fact> {
-        self.origin.as_ref().map(|(_, fact)| &**fact)
+        self.name == other.name && self.is_beside(other)
     }
 }

@@ -1,21 +1,43 @@
 //! The words that all parts share.
 //!
 //! A dialect reads a file into [`Facts`]. Each [`Fact`] has a name and a symbolic [`Owner`]; the
-//! linker resolves the owner, which gives a [`Key`] and turns the fact into a [`Site`]. [`Rules`]
-//! tell the dialects what to look for, and a [`Needle`] asks the index for the files that have a fact.
+//! linker resolves the owner, which gives a [`Key`] in a [`Container`] and turns the fact into a
+//! [`Site`]. [`Callable`]s, with their [`Signature`]s and [`Call`]s, are what keys are bound to.
+//! [`Rules`] say what to look for, and a [`Needle`] asks the index for the files that have a fact.
 
+mod call;
+mod callable;
 mod fact;
+mod facts;
 mod failure;
+mod handle;
 mod key;
-mod native;
+mod names;
 mod needle;
 pub mod python;
+mod qualified;
 mod rule;
+mod rules;
+mod signature;
+mod site;
 pub mod tablegen;
+mod vocabulary;
 
-pub use fact::{Binding, Expansion, Fact, Facts, Handle, Owner, Presence, Root, Slot};
+pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
+pub use callable::{Callable, CallableId, Form, Linkage, Processor};
+pub use fact::{
+    Binding, Definition, Detail, Expansion, Fact, Implementation, Lookup, Owner, Place, Presence,
+    Spelling, Use,
+};
+pub use facts::{Constant, Facts, OpenName};
 pub use failure::{Code, Failure};
-pub use key::{FileId, Key, Kind, Role, Site, Space};
-pub use native::{Constant, Function, Launch, Link, Linkage, Processor, Qualified};
-pub use needle::{Needle, Term, name_hash};
-pub use rule::{Effect, Fork, ModuleRule, NameForm, Rule, RuleSet, Rules, Strings};
+pub use handle::{Handle, Link, Root, Slot};
+pub use key::{Container, FileId, Key, Table};
+pub use names::{Interner, NameId, Names};
+pub use needle::{Needle, Tag, Term, name_hash};
+pub use qualified::{Affinity, Qualified};
+pub use rule::{Effect, ModuleRule, NameForm, Rule, Strings};
+pub use rules::{Conventions, Flag, RuleSet, Rules};
+pub use signature::{Parameter, Passing, Signature};
+pub use site::{Origin, Site};
+pub use vocabulary::{Kind, Role};

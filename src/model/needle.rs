@@ -1,36 +1,47 @@
 //! How the linker asks for files.
 //!
 //! A needle names something that a file's facts may hold. An index that has read every file looks
-//! up the needle's [`Term`]; one that has not searches for text that such a file must contain.
+//! up the needle's [`Term`]. One that has not first searches for the files that could hold the
+//! name, reads those, and then compares the same term.
 
-use super::{Facts, Linkage, Role};
-use crate::source::{Language, Languages};
+use crate::source::Family;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Needle {
-    /// A fact of this name, or a string constant of this value.
-    Fact(String),
-    /// A C++ function of this name; with a class, only in files that spell it too.
-    Function { name: String, class: Option<String> },
-    /// The type key of this C++ class.
-    Class(String),
-    /// A call, launch, link or constant of this name in native code.
-    Symbol(String),
+/// What a name is to the file that holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Tag {
+    /// The name of a native fact, or the value of a string constant.
+    Fact,
+    /// A constant or class that stands for a fact's name.
+    Alias,
+    /// A native function or class.
+    Callable,
+    /// A native class that has a key.
+    Class,
+    /// What native code calls or hands a module to, or a string constant.
+    Symbol,
+    /// The name of a file that is included as a list of names.
+    List,
     /// A Python name or attribute.
-    Use(String),
+    Use,
+    /// A word that Python may make a key from: one in the head of a string, or the name of a
+    /// definition that is decorated or passed on.
+    Text,
     /// A method that Python code defines.
-    Method(String),
-    /// An export into another module than the one that makes it.
-    Export,
-    /// Any definition in Python.
-    Definition,
-    /// An included list whose entries call this macro.
-    List(String),
-    /// Any TableGen record.
+    Method,
+    /// Any TableGen record; the name is empty.
     Record,
     /// An MLIR operation.
-    Operation(String),
+    Operation,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Needle {
+    pub tag: Tag,
+    pub name: String,
+    /// A word that the file must hold too, such as a method's class. It only spares the reading of
+    /// files: whoever asks must check it in the facts.
+    pub beside: Option<String>,
 }
 
 /// A needle's hash. A collision only costs the reading of one more file.
@@ -41,115 +52,36 @@ pub fn name_hash(name: &str) -> u64 {
     xxh3_64(name.as_bytes())
 }
 
-#[derive(Clone, Copy)]
-enum Tag {
-    Fact,
-    Function,
-    Class,
-    Symbol,
-    Use,
-    Method,
-    Export,
-    Definition,
-    List,
-    Record,
-    Operation,
-}
-
 impl Tag {
-    fn term(self, name: &str) -> Term {
-        self.of_hash(name_hash(name))
+    pub fn of(self, name: &str) -> Needle {
+        Needle { tag: self, name: name.to_owned(), beside: None }
     }
 
-    fn of_hash(self, hash: u64) -> Term {
-        Term(xxh3_64_with_seed(&hash.to_le_bytes(), self as u64) as u32)
+    pub fn term(self, name: &str) -> Term {
+        Term(xxh3_64_with_seed(name.as_bytes(), self as u64) as u32)
+    }
+
+    /// The files that can answer it.
+    pub fn family(self) -> Family {
+        match self {
+            Tag::Fact | Tag::Alias | Tag::Callable | Tag::Class | Tag::Symbol | Tag::List => {
+                Family::Native
+            }
+            Tag::Use | Tag::Text | Tag::Method => Family::Python,
+            Tag::Record => Family::Records,
+            Tag::Operation => Family::Ir,
+        }
     }
 }
 
 impl Needle {
-    fn parts(&self) -> (Tag, &str, &'static [Language]) {
-        use Language::{Cpp, Mlir, Python, Rust, TableGen, Yaml};
-        match self {
-            Needle::Fact(name) => (Tag::Fact, name, &[Cpp, Python, Rust, Yaml]),
-            Needle::Function { name, .. } => (Tag::Function, name, &[Cpp]),
-            Needle::Class(name) => (Tag::Class, name, &[Cpp, Rust]),
-            Needle::Symbol(name) => (Tag::Symbol, name, &[Cpp, Rust]),
-            Needle::Use(name) => (Tag::Use, name, &[Python]),
-            Needle::Method(name) => (Tag::Method, name, &[Python]),
-            Needle::Export => (Tag::Export, "", &[Python]),
-            Needle::Definition => (Tag::Definition, "", &[Python]),
-            Needle::List(name) => (Tag::List, name, &[Cpp]),
-            Needle::Record => (Tag::Record, "", &[TableGen]),
-            Needle::Operation(name) => (Tag::Operation, name, &[Mlir]),
-        }
-    }
-
-    pub fn text(&self) -> &str {
-        self.parts().1
-    }
-
-    pub fn languages(&self) -> Languages {
-        Languages::of(self.parts().2)
-    }
-
     pub fn term(&self) -> Term {
-        let (tag, name, _) = self.parts();
-        tag.term(name)
+        self.tag.term(&self.name)
     }
 }
 
-impl Facts {
-    /// The terms of all needles that this file answers, sorted.
-    pub fn terms(&self, language: Language) -> Vec<Term> {
-        let mut terms = Vec::new();
-        for fact in &self.facts {
-            terms.push(Tag::Fact.term(&fact.name));
-            terms.extend(
-                (language == Language::Python && fact.role == Role::Definition)
-                    .then(|| Tag::Definition.term("")),
-            );
-            terms.extend(fact.classes.first().map(|class| Tag::Class.term(class.name())));
-            terms.extend(
-                fact.included
-                    .as_ref()
-                    .and(fact.expansion.first())
-                    .map(|call| Tag::List.term(&call.name)),
-            );
-        }
-        for function in &self.functions {
-            match language {
-                Language::Cpp => terms.push(Tag::Function.term(function.path.name())),
-                Language::Python if function.linkage == Linkage::Member => {
-                    terms.push(Tag::Method.term(function.path.name()));
-                }
-                _ => {}
-            }
-        }
-        for constant in &self.constants {
-            terms.extend([Tag::Fact.term(&constant.value), Tag::Symbol.term(constant.path.name())]);
-        }
-        terms.extend(self.calls.iter().map(|(hash, _)| Tag::Symbol.of_hash(*hash)));
-        terms.extend(self.launches.iter().map(|launch| Tag::Symbol.term(launch.kernel.name())));
-        terms.extend(self.links.iter().map(|link| Tag::Symbol.term(link.symbol.name())));
-        let module = &self.python;
-        let mut seen = vec![false; module.nodes.len()];
-        for node in module.uses.iter().map(|used| used.node).chain(module.assigned.iter().copied())
-        {
-            if !std::mem::replace(&mut seen[node.0 as usize], true) {
-                terms.extend(module.last_name(node).map(|name| Tag::Use.term(name)));
-            }
-        }
-        terms.extend(
-            module
-                .exports
-                .iter()
-                .filter(|export| export.module.is_some())
-                .map(|_| Tag::Export.term("")),
-        );
-        terms.extend(self.operations.iter().map(|name| Tag::Operation.term(name)));
-        terms.extend(self.records.first().map(|_| Tag::Record.term("")));
-        terms.sort_unstable();
-        terms.dedup();
-        terms
+impl std::fmt::Display for Needle {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?}({:?})", self.tag, self.name)
     }
 }

@@ -1,55 +1,129 @@
 //! A Python file, reduced to where its values come from.
 //!
 //! Each distinct expression that may lead to native code is one [`Node`]. Scopes are already
-//! resolved; what remains for the linker is whatever depends on another file.
+//! resolved, and where control flow meets there is a [`Node::Either`]. Nothing is merged or
+//! dropped here: what the alternatives amount to is for the evaluator to say.
 
-use super::{Kind, Presence};
+use super::{CallId, CallableId, Calls, NameId, Names, Presence};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
-pub struct NameId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct NodeId(pub u32);
 
 impl NodeId {
     pub const UNKNOWN: NodeId = NodeId(0);
     pub const PLAIN: NodeId = NodeId(1);
     pub const NONE: NodeId = NodeId(2);
+    pub const NOTHING: NodeId = NodeId(3);
+    pub const TRUE: NodeId = NodeId(4);
+    pub const FALSE: NodeId = NodeId(5);
+    /// The nodes that have those numbers in every file.
+    pub const FIXED: [Node; 6] =
+        [Node::Unknown, Node::Plain, Node::None, Node::Nothing, Node::True, Node::False];
 }
+
+/// The number of a list of nodes in [`Module::lists`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub struct ListId(pub u32);
+
+/// The number of a [`Text`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct TextId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Node {
     Unknown,
-    /// Plainly nothing native: a literal, or something from the standard library.
+    /// Plainly nothing native: a number, or what the standard library returns.
     Plain,
     None,
-    /// A string literal that a name is bound to.
-    Text(NameId),
+    /// No value at all, as of a variable that is not bound yet.
+    Nothing,
+    True,
+    False,
+    Text(TextId),
+    /// Strings end to end: `a + b`, `f"{a}b"`, `"%s" % a`.
+    Concat(ListId),
+    /// A tuple, list or set.
+    Sequence(ListId),
+    /// Keys and values in turn.
+    Dict(ListId),
+    /// One of several values.
+    Either(ListId),
+    /// A variable that loops or other functions rebind, by its number in [`Module::cells`].
+    Cell(u32),
+    /// A value that counts only if the test holds.
+    When {
+        test: NodeId,
+        value: NodeId,
+    },
+    /// A test on a parameter, which a call's arguments may decide.
+    Test(Test, NodeId),
+    Not(NodeId),
+    Both(NodeId, NodeId),
     /// The module `path`, after `level` leading dots.
     Import {
         level: u8,
         path: NameId,
     },
+    /// A builtin, or something from the standard library, by its dotted name.
+    Standard(NameId),
     /// The module that a stub describes.
     Described,
     /// A name of this module, looked up when the module has run.
     Global(NameId),
+    /// `__name__`.
+    ModuleName,
     Attribute(NodeId, NameId),
-    Call(NodeId),
-    /// An instance of a class, as `self` or by annotation.
+    Subscript(NodeId, NodeId),
+    /// Item number `.1` of what is unpacked, or of a constant index.
+    Item(NodeId, u32),
+    /// Any item that a loop over the value gives.
+    Element(NodeId),
+    /// What `with value as x` binds.
+    Entered(NodeId),
+    Call(CallId),
+    /// A callee that is written as a rule spells it, whatever its value is.
+    Spelled(NameId),
+    /// The parameter of this number.
+    Parameter(CallableId, u16),
+    /// An instance of a class, by annotation.
     Instance(NodeId),
     /// What `super()` gives in this class.
-    Super(u32),
+    Super(CallableId),
     /// A value that an assignment gave another name.
     Renamed(NodeId),
-    Class(u32),
-    Function(u32),
-    /// A ctypes or cffi library.
-    Library,
-    /// A `torch.library.Library` of this namespace.
-    Operators(NameId),
+    /// A function, lambda or class of this file.
+    Defined(CallableId),
+    /// A definition, and what its decorators make of it.
+    Decorated {
+        original: NodeId,
+        result: NodeId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Test {
+    /// `x`
+    IsTrue,
+    /// `x is None`
+    IsNone,
+    /// `isinstance(x, str)`
+    IsString,
+    /// `callable(x)`
+    IsCallable,
+    /// `x == "text"`
+    Equals(NameId),
+}
+
+/// A string literal, or the part of one between placeholders.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub struct Text {
+    pub value: NameId,
+    /// Inside the quotes.
+    pub span: Span,
+    /// The file has its head as it is, not through escapes, so a search can find it.
+    pub is_spelled: bool,
 }
 
 /// A name in the text whose value is `node`.
@@ -62,98 +136,177 @@ pub struct Use {
     pub declares: bool,
 }
 
-#[derive(Debug, Default, Encode, Decode)]
-pub struct Class {
-    pub bases: Vec<NodeId>,
-    pub members: Vec<(NameId, NodeId)>,
-    /// Names that are only annotated, each with a value of its type.
-    pub fields: Vec<(NameId, NodeId)>,
-    /// The numbers of the facts that may register the class.
-    pub registrations: Vec<u32>,
+/// The circumstances of a call.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub struct Context {
+    /// The test that must hold for it to be made.
+    pub condition: NodeId,
+    /// A failure is caught, or was ruled out by a probe.
+    pub is_guarded: bool,
+    /// It is made once, when the module is imported.
+    pub is_unconditional: bool,
+}
+
+/// What Python adds to a callable.
+#[derive(Debug, Encode, Decode)]
+pub enum Body {
+    Function(Function),
+    Class(Class),
 }
 
 #[derive(Debug, Encode, Decode)]
-pub struct Callable {
+pub struct Function {
+    pub parameters: Box<[Parameter]>,
+    /// All that it may return, and a value of its stated type.
     pub returns: NodeId,
-    /// Reading the attribute calls the function.
-    pub is_property: bool,
-    pub wrapper: Option<Wrapper>,
+    pub receiver: Receiver,
+    /// The calls in its body, and in the definitions in that, have the numbers in this range.
+    pub calls: std::ops::Range<u32>,
+    pub doc: Span,
 }
 
-/// A decorator that registers what it decorates under a prefix.
-#[derive(Clone, Debug, Default, Encode, Decode)]
-pub struct Wrapper {
-    /// What it puts before a class's own name.
-    pub before_class: Option<String>,
-    /// What it puts before a key that it is given.
-    pub before_key: Option<String>,
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub struct Parameter {
+    pub default: NodeId,
+    /// What it holds when no call says: a value of its stated type, or `self`.
+    pub stated: NodeId,
 }
 
-/// `_init_api`: every key under `prefix` becomes an attribute of a module.
-#[derive(Clone, Debug, Encode, Decode)]
-pub struct Export {
-    pub prefix: String,
-    /// The dotted name of the module that is filled, if not the calling one.
-    pub module: Option<String>,
-    pub kind: Kind,
-    pub dialect: String,
+/// What a function takes as its first argument when it is an attribute of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+pub enum Receiver {
+    /// It is no method, or a static one.
+    None,
+    Instance,
+    /// An instance, and reading the attribute calls the function.
+    Property,
+    Class,
+}
+
+#[derive(Debug, Default, Encode, Decode)]
+pub struct Class {
+    pub bases: Vec<NodeId>,
+    /// What its body binds, sorted by name.
+    pub members: Vec<(NameId, NodeId)>,
+    /// Each `self.name = value` in its methods, sorted by name.
+    pub stores: Vec<(NameId, NodeId)>,
+    /// Names that are only annotated, each with a value of its type, sorted by name.
+    pub fields: Vec<(NameId, NodeId)>,
+    /// The calls of its decorators, which may register it.
+    pub decorators: Vec<CallId>,
+    pub doc: Span,
 }
 
 #[derive(Debug, Default, Encode, Decode)]
 pub struct Module {
-    /// All names, end to end; one allocation instead of hundreds.
-    pub name_text: String,
-    pub name_ends: Vec<u32>,
     pub nodes: Vec<Node>,
+    /// All lists end to end, and where each ends.
+    pub lists: Vec<NodeId>,
+    pub list_ends: Vec<u32>,
+    pub cells: Vec<NodeId>,
+    pub texts: Vec<Text>,
+    /// In the order of the text.
     pub uses: Vec<Use>,
+    pub calls: Calls<NodeId>,
+    /// One for each call.
+    pub contexts: Vec<Context>,
+    /// One for each of the file's callables.
+    pub bodies: Vec<Body>,
+    /// The definitions that are decorated, or are an argument of a call.
+    pub handed_on: Vec<CallableId>,
     /// Sorted by name.
     pub globals: Vec<(NameId, NodeId)>,
     /// The modules of `from … import *`, in order.
     pub stars: Vec<NodeId>,
     /// `__all__`, where it is a plain list.
     pub all: Option<Vec<NameId>>,
-    pub classes: Vec<Class>,
-    pub callables: Vec<Callable>,
-    pub exports: Vec<Export>,
     /// Attributes that the file assigns to imported objects.
     pub assigned: Vec<NodeId>,
-    /// Names given to the file's own decorators, where it also calls `setattr` with a computed name.
-    pub maybe_assigned: Vec<String>,
+}
+
+/// What a name is bound to, in bindings that are sorted by name.
+pub fn find_sorted<'b>(
+    bindings: &'b [(NameId, NodeId)],
+    names: &'b Names,
+    name: &'b str,
+) -> impl Iterator<Item = NodeId> + 'b {
+    let first = bindings.partition_point(|(id, _)| &names[*id] < name);
+    bindings[first..].iter().take_while(move |(id, _)| &names[*id] == name).map(|(_, node)| *node)
 }
 
 impl Module {
-    pub fn name(&self, id: NameId) -> &str {
-        let start = id.0.checked_sub(1).map_or(0, |previous| self.name_ends[previous as usize]);
-        &self.name_text[start as usize..self.name_ends[id.0 as usize] as usize]
-    }
-
     pub fn node(&self, id: NodeId) -> Node {
         self.nodes[id.0 as usize]
     }
 
+    pub fn list(&self, id: ListId) -> &[NodeId] {
+        let number = id.0 as usize;
+        let start = if number == 0 { 0 } else { self.list_ends[number - 1] };
+        &self.lists[start as usize..self.list_ends[number] as usize]
+    }
+
+    pub fn text(&self, id: TextId) -> Text {
+        self.texts[id.0 as usize]
+    }
+
+    pub fn context(&self, id: CallId) -> Context {
+        self.contexts[id.0 as usize]
+    }
+
+    pub fn function(&self, id: CallableId) -> Option<&Function> {
+        if let Body::Function(function) = &self.bodies[id.0 as usize] {
+            Some(function)
+        } else {
+            None
+        }
+    }
+
+    pub fn class(&self, id: CallableId) -> Option<&Class> {
+        if let Body::Class(class) = &self.bodies[id.0 as usize] { Some(class) } else { None }
+    }
+
     /// The name that a node ends in. For an import under an alias it is the original one.
-    pub fn last_name(&self, id: NodeId) -> Option<&str> {
+    pub fn last_name(&self, id: NodeId) -> Option<NameId> {
         match self.node(id) {
-            Node::Attribute(_, name) | Node::Global(name) => Some(self.name(name)),
+            Node::Attribute(_, name) | Node::Global(name) => Some(name),
             _ => None,
         }
     }
 
-    pub fn global(&self, name: &str) -> Option<NodeId> {
-        self.globals
-            .binary_search_by(|(id, _)| self.name(*id).cmp(name))
-            .ok()
-            .map(|at| self.globals[at].1)
+    /// Gives `visit` the nodes that a value is put together from or chosen among, without a call:
+    /// `a` and `b` for `a + b`, `(a, b)`, `a or b` and `a[0].name + b`.
+    pub fn each_ingredient(&self, id: NodeId, mut visit: impl FnMut(NodeId)) {
+        match self.node(id) {
+            Node::Concat(list) | Node::Sequence(list) | Node::Dict(list) | Node::Either(list) => {
+                self.list(list).iter().copied().for_each(visit);
+            }
+            Node::Cell(cell) => visit(self.cells[cell as usize]),
+            Node::When { value: inner, .. }
+            | Node::Attribute(inner, _)
+            | Node::Subscript(inner, _)
+            | Node::Item(inner, _)
+            | Node::Element(inner)
+            | Node::Renamed(inner)
+            | Node::Decorated { original: inner, .. } => visit(inner),
+            _ => {}
+        }
     }
 
-    pub fn find(&self, members: &[(NameId, NodeId)], name: &str) -> Option<NodeId> {
-        members.iter().find(|(id, _)| self.name(*id) == name).map(|(_, node)| *node)
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.lists.shrink_to_fit();
+        self.list_ends.shrink_to_fit();
+        self.texts.shrink_to_fit();
+        self.uses.shrink_to_fit();
+        self.calls.shrink_to_fit();
+        self.contexts.shrink_to_fit();
+        self.bodies.shrink_to_fit();
     }
 
     /// Whether `from module import *` takes `name`.
-    pub fn offers(&self, name: &str) -> bool {
+    pub fn offers(&self, names: &Names, name: &str) -> bool {
         match &self.all {
-            Some(all) => all.iter().any(|id| self.name(*id) == name),
+            Some(all) => all.iter().any(|id| &names[*id] == name),
             None => !name.starts_with('_'),
         }
     }

@@ -1,7 +1,7 @@
 //! `cache build`, `cache status` and `cache clear`.
 
+use crate::catalog::Catalog;
 use crate::index::{Index, Project, Snapshot, SnapshotState};
-use crate::link::Catalog;
 use crate::model::Failure;
 use serde::Serialize;
 use std::sync::Arc;

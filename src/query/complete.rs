@@ -4,7 +4,7 @@
 //! that belong there, so every form of use can be completed without code of its own.
 
 use super::context::Query;
-use super::cursor::may_be_on_key;
+use super::gate::may_be_on_key;
 use super::request::bad_request;
 use super::response::Range;
 use super::suggest;
@@ -35,11 +35,10 @@ struct Pattern<'k> {
 impl Pattern<'_> {
     /// How `key` is spelled at the cursor, if it belongs there.
     fn spelling<'k>(&self, key: &'k Key) -> Option<&'k str> {
-        let renamed = Key { text: self.probed.text.clone(), ..key.clone() };
-        if !self.probed.same(&renamed) {
+        if !self.probed.is_beside(key) {
             return None;
         }
-        key.text.strip_prefix(self.prefix)
+        key.name.strip_prefix(self.prefix)
     }
 }
 
@@ -71,7 +70,7 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     let text = &file.source.text;
     let mut patterns = Vec::new();
     for probed in &probed_keys {
-        let Some(prefix) = probed.text.strip_suffix(span.of(text)) else { return Ok(Vec::new()) };
+        let Some(prefix) = probed.name.strip_suffix(span.of(text)) else { return Ok(Vec::new()) };
         patterns.push(Pattern { probed, prefix });
     }
     let is_attribute = span == word_around(text.as_bytes(), offset as usize)
@@ -81,7 +80,7 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
 
     let mut keys = suggest::all_keys(query.index());
     keys.sort();
-    keys.dedup_by(|a, b| a.text == b.text && a.kind == b.kind);
+    keys.dedup_by(|a, b| a.name == b.name && a.kind == b.kind);
     let mut completions = Vec::new();
     for key in keys {
         let Some(spelling) = patterns.iter().find_map(|pattern| pattern.spelling(&key)) else {
@@ -93,7 +92,7 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
             continue;
         }
         let text = spelling.to_owned();
-        completions.push(Completion { text, key: key.text, kind: key.kind, range });
+        completions.push(Completion { text, key: key.name, kind: key.kind, range });
     }
     Ok(completions)
 }

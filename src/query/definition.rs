@@ -1,9 +1,10 @@
 //! `def`: where a key is registered or defined.
 
 use super::topic::Topic;
+use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Catalog, Linker};
-use crate::model::{Kind, Role, Site, Space};
+use crate::link::Linker;
+use crate::model::{Kind, Role, Site};
 
 pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = topic.definitions(linker);
@@ -11,7 +12,7 @@ pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
 
     // An object is defined on both sides of the border. From one, go to the other; from a use of
     // the C++ class, go to its type key.
-    let is_object = topic.key.kind == Kind::Type && topic.key.space == Space::Registry;
+    let is_object = topic.key.kind == Kind::Type && topic.key.table().is_registry();
     if is_object && let Some(from) = &topic.site {
         let language = |site: &Site| index.tree().file(site.file).language;
         if from.role == Role::Definition {

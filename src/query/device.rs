@@ -1,18 +1,18 @@
 //! Device code: joins what one file says with the headers and kernels of others.
 
 use super::context::Query;
-use super::cursor::{Around, around};
 use super::locations;
 use super::open::Open;
 use super::request::Op;
 use super::topic::Topic;
+use crate::catalog::Catalog;
 use crate::document::gpu::{Document, Routine, reference};
 use crate::document::{Finding, Hover, Local};
 use crate::index::Index;
-use crate::link::{Catalog, Linker, Located};
-use crate::model::{FileId, Key, Kind, Processor, Qualified, Role};
+use crate::link::{Linker, Located, Sort};
+use crate::model::{FileId, Key, Kind, Lookup, Processor, Qualified, Role};
 use crate::source::{Span, contains_word, is_macro_like};
-use crate::syntax::cpp::{NoHeaders, words};
+use crate::syntax::cpp::{Around, NoHeaders, words};
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -77,7 +77,8 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
     if !is_hover && !has_shared {
         return None;
     }
-    let around = around(text, offset)?;
+    let arena = Bump::new();
+    let around = Around::at(text, &arena, offset).ok()??;
 
     let target = query.project.workspace.config().gpu.clone();
     let find = |document: &Document| {
@@ -88,7 +89,6 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
         document.shared_at(offset)
     };
     // The file alone tells whether the cursor is on one; only then are its headers worth a walk.
-    let arena = Bump::new();
     let mut found = None;
     if (has_shared || has_launch)
         && let Ok(alone) = Document::read(text, &arena, &NoHeaders, &|_| None)
@@ -98,7 +98,7 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
     let needs_headers = match found {
         // A hover shows sizes, which may rest on a header's constants.
         Some(_) => is_hover,
-        None => around.is_variable && has_shared_macro(text),
+        None => around.token.is_word() && around.next != "(" && has_shared_macro(text),
     };
     if needs_headers {
         let (index, id) = query.indexed(file)?;
@@ -132,10 +132,8 @@ fn builtin(text: &str, around: &Around) -> Option<Local> {
 /// `int warpSize = 32;`.
 fn is_own_variable(text: &str, around: &Around) -> bool {
     let name = around.token.text;
-    around.is_variable
-        && around.next != "("
-        && !name.starts_with("__")
-        && contains_word(text.as_bytes(), &format!("{name} ="))
+    let is_assigned = around.next != "(" && contains_word(text.as_bytes(), &format!("{name} ="));
+    !name.starts_with("__") && (around.is_variable || is_assigned)
 }
 
 /// A subject that can be described, but leads nowhere.
@@ -152,7 +150,7 @@ fn hover_only(kind: Kind, name: &str, span: Span, hover: Hover) -> Local {
 }
 
 fn routine(index: &Index, found: Located) -> Option<Routine> {
-    with_document(index, found.file, |document| document.routine_at(found.function.span))
+    with_document(index, found.file, |document| document.routine_at(found.callable.span))
 }
 
 /// Describes a kernel or a device function.
@@ -160,8 +158,8 @@ pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
     let site = topic.site.clone().or_else(|| linker.definitions(&topic.key).first().cloned())?;
     // A body says more than a prototype. Among overloads, the one under the cursor is meant.
     let found = *linker.device_targets(&site).iter().min_by_key(|found| {
-        let is_under_cursor = found.file == site.file && found.function.span == site.span;
-        (!found.function.has_body, !is_under_cursor)
+        let is_under_cursor = found.file == site.file && found.callable.span == site.span;
+        (!found.callable.has_body(), !is_under_cursor)
     })?;
 
     let mut places = Vec::new();
@@ -185,8 +183,8 @@ pub struct KernelFinding {
 /// The faults in a file's kernels and launches.
 pub fn findings(index: &Index, linker: &Linker, file: FileId) -> Vec<KernelFinding> {
     let facts = index.facts(file);
-    let has_kernel = facts.functions.iter().any(|function| function.processor == Processor::Kernel);
-    if !has_kernel && facts.launches.is_empty() {
+    let has_kernel = facts.callables.iter().any(|function| function.processor == Processor::Kernel);
+    if !has_kernel && !facts.has_launches() {
         return Vec::new();
     }
     let target = index.project.workspace.config().gpu.as_ref();
@@ -220,14 +218,13 @@ fn launched(
     document: &Document,
     name: &Qualified,
 ) -> Option<Vec<Routine>> {
-    let is_launch = true;
     let mut kernels = Vec::new();
-    for found in linker.device_function(file, name, is_launch) {
-        if !found.function.has_body {
+    for found in linker.resolve_callee(file, name, Sort::Kernel, Lookup::Included) {
+        if !found.callable.has_body() {
             continue;
         }
         let kernel = if found.file == file {
-            document.routine_at(found.function.span)
+            document.routine_at(found.callable.span)
         } else {
             routine(index, found)
         };

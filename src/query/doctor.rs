@@ -3,7 +3,7 @@
 use super::cache::{CacheAction, CacheReport, cache};
 use super::context::Query;
 use super::sweep::all_definitions;
-use crate::link::Catalog;
+use crate::catalog::Catalog;
 use serde::Serialize;
 use std::collections::BTreeMap;
 

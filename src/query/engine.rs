@@ -8,7 +8,7 @@ use super::indexes::Indexes;
 use super::request::{Op, Request};
 use super::response::Response;
 use super::slot::{Build, CacheMode};
-use super::{check, list, navigate};
+use super::{audit, check, list, navigate};
 use crate::model::Failure;
 
 /// Answers requests, and keeps what it has read for the next one.
@@ -46,6 +46,7 @@ impl Engine {
     }
 
     pub fn answer(&mut self, request: &Request) -> Result<Response, Failure> {
+        tracing::info!(op = ?request.op, request.key, request.file, request.line, "request");
         let mut query = Query::new(&mut self.indexes, request)?;
         let response = match request.op {
             Op::Definition | Op::References | Op::Implementation | Op::Hover => {
@@ -80,6 +81,10 @@ impl Engine {
     ) -> Result<CacheReport, Failure> {
         let project = Query::new(&mut self.indexes, request)?.project;
         cache::cache(project, action, progress)
+    }
+
+    pub fn audit(&mut self, request: &Request) -> Result<Vec<String>, Failure> {
+        Ok(audit::audit(&mut Query::new(&mut self.indexes, request)?))
     }
 
     pub fn doctor(&mut self, request: &Request) -> Result<Report, Failure> {

@@ -2,21 +2,22 @@
 
 use super::topic::Topic;
 use super::{device, locations};
+use crate::catalog::Catalog;
 use crate::document::markdown::{code, comment, fence, list};
 use crate::document::{Detail, Hover};
 use crate::index::Index;
-use crate::link::{Catalog, Linker, Target};
-use crate::model::{Role, Site, Space};
-use crate::source::{Language, Span};
-use crate::syntax::cpp::{Head, lex};
-use crate::syntax::{Code, comment_above};
+use crate::link::{Linker, Located, Target};
+use crate::model::python::Body;
+use crate::model::{FileId, Role, Signature, Site, Table};
+use crate::source::Language;
+use crate::syntax::comment_above;
 
 /// Places, or keys of one macro call, that are shown.
 const SHOWN: usize = 8;
 
 pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> {
     let describe = |topic: &Topic| {
-        if topic.key.space == Space::Gpu {
+        if topic.key.table() == Table::Device {
             device::hover(index, linker, topic)
         } else {
             Some(key_hover(index, linker, topic))
@@ -32,107 +33,79 @@ pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> 
 /// What is known of the bound code.
 #[derive(Default)]
 struct Bound {
-    signature: Option<(String, Language)>,
+    signature: Option<(Signature, Language)>,
     doc: Option<String>,
 }
 
 impl Bound {
     /// Fills in what is not known yet, so the first to tell is believed.
-    fn learn(&mut self, signature: Option<String>, language: Language, doc: Option<String>) {
-        if self.signature.is_none()
-            && let Some(text) = signature
-            && !text.is_empty()
-        {
-            self.signature = Some((text, language));
+    fn learn_signature(&mut self, signature: &Signature, language: Language) {
+        if self.signature.is_none() && !signature.text.is_empty() {
+            self.signature = Some((signature.clone(), language));
         }
+    }
+
+    fn learn_doc(&mut self, doc: Option<String>) {
         if self.doc.is_none() {
             self.doc = doc;
         }
     }
 }
 
+/// The comment above the C++ code at `offset`, or the docstring of the Python definition there.
+fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
+    let text = &index.source(file).text;
+    match index.language(file) {
+        Language::Cpp => comment_above(text, offset),
+        Language::Python => {
+            let facts = index.facts(file);
+            let number = facts.callables.iter().position(|own| own.span.start == offset)?;
+            let doc = match &facts.python.bodies[number] {
+                Body::Function(function) => function.doc,
+                Body::Class(class) => class.doc,
+            };
+            (doc.width() > 0).then(|| doc.of(text).to_owned())
+        }
+        _ => None,
+    }
+}
+
 fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
     let mut bound = Bound::default();
-    let language = |file| index.tree().file(file).language;
-    let above = |file, offset| {
-        (language(file) == Language::Cpp)
-            .then(|| comment_above(&index.source(file).text, offset))
-            .flatten()
-    };
     for site in definitions {
-        let fact = site.fact();
-        bound.learn(
-            fact.and_then(|fact| fact.signature.clone()),
-            Language::Python,
-            fact.and_then(|fact| fact.doc.clone()),
-        );
-        if bound.signature.is_some() && site.key.text.contains("::") {
+        if let Some(definition) = site.definition() {
+            // What a registration states is written for Python's users.
+            if let Some(signature) = &definition.signature {
+                bound.learn_signature(signature, Language::Python);
+            }
+            bound.learn_doc(definition.doc.clone());
+        }
+        // A schema describes the operator, and a kernel only one backend.
+        if bound.signature.is_some() && site.key.table() == Table::Dispatcher {
             break;
         }
-        // A declaration's comment is the one written for callers.
         let mut body_comment = None;
         for target in linker.targets(site) {
             match target {
-                Target::Here { file, span, signature } => {
-                    bound.learn(signature, language(file), above(file, span.start))
+                Target::At { file, span, signature } => {
+                    bound.learn_signature(&signature, index.language(file));
+                    bound.learn_doc(doc_at(index, file, span.start));
                 }
-                Target::Function(found) => {
-                    let (function, source) = (found.function, index.source(found.file));
-                    let head = tokens(
-                        Span { start: function.extent.start, end: function.head_end }
-                            .of(&source.text),
-                    );
-                    let doc = above(found.file, function.extent.start);
-                    bound.learn(
-                        Some(head.render(0..head.end())),
-                        Language::Cpp,
-                        doc.clone().filter(|_| !function.has_body),
-                    );
-                    body_comment = body_comment.or(doc);
+                Target::Named(Located { file, callable }) => {
+                    bound.learn_signature(&callable.signature, index.language(file));
+                    // A declaration's comment is the one written for callers.
+                    let doc = doc_at(index, file, callable.extent.start);
+                    if callable.has_body() {
+                        body_comment = body_comment.or(doc);
+                    } else {
+                        bound.learn_doc(doc);
+                    }
                 }
             }
         }
-        bound.learn(
-            None,
-            Language::Cpp,
-            body_comment.or_else(|| above(site.file, site.span.start)),
-        );
+        bound.learn_doc(body_comment.or_else(|| doc_at(index, site.file, site.span.start)));
     }
     bound
-}
-
-fn tokens(text: &str) -> Code<'_> {
-    Code::new(lex(text).map(|(token, _)| token).collect()).unwrap_or_default()
-}
-
-/// The names in a signature's parameter list. C++ and schemas put a name last, Python and Rust
-/// first.
-fn parameters(signature: &str, language: Language) -> Option<Vec<String>> {
-    let code = tokens(signature);
-    let names_first = language == Language::Rust
-        || signature.starts_with("def ")
-        || (language == Language::Python && signature.starts_with('('));
-    let open = code.level(0..code.end()).filter(|&at| {
-        code.is(at, "(") && !matches!(code.before(at, 1), "pub" | "->" | "__attribute__" | "class")
-    });
-    let open =
-        open.take_while(|&at| !code.has(0..at, "->") && !signature.starts_with("class ")).last()?;
-    let name = |range: std::ops::Range<usize>| match names_first {
-        true => range.into_iter().filter_map(|at| code.word(at)).find(|word| *word != "mut"),
-        false => code
-            .level(range)
-            .take_while(|&at| !code.is(at, "="))
-            .filter_map(|at| code.word(at))
-            .last(),
-    };
-    Some(match language {
-        Language::Cpp => Head::parameter_names(&code, open)
-            .into_iter()
-            .flatten()
-            .map(|at| code.text(at).to_owned())
-            .collect(),
-        _ => code.arguments(open).into_iter().filter_map(name).map(str::to_owned).collect(),
-    })
 }
 
 fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
@@ -142,19 +115,19 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     // An object's two sides each know something; the native one is asked first.
     definitions.sort_by_key(|site| index.tree().file(site.file).language == Language::Python);
     let mut bound = bound(index, linker, &definitions[..definitions.len().min(SHOWN)]);
-    if key.space == Space::Mlir {
-        let record = linker.operations().iter().find(|declared| declared.name == key.text);
+    if key.table() == Table::Mlir {
+        let record = linker.operations().iter().find(|declared| declared.name == key.name);
         bound.doc = record.and_then(|declared| declared.summary.clone());
     }
 
     let caveat = if topic.is_guess() { ", matched by name only" } else { "" };
-    let title = format!("{} {} ({}){caveat}", key.kind, code(&key.text), code(&key.dialect));
-    let mut hover = Hover::new(key.kind).text("key", Some(&key.text)).say(title);
+    let title = format!("{} {} ({}){caveat}", key.kind, code(&key.name), code(&key.dialect));
+    let mut hover = Hover::new(key.kind).text("key", Some(&key.name)).say(title);
     if let Some((signature, language)) = &bound.signature {
         hover = hover
-            .text("signature", Some(signature))
-            .fact("parameters", parameters(signature, *language).map(Detail::List))
-            .say(fence(language.name(), signature));
+            .text("signature", Some(&signature.text))
+            .fact("parameters", signature.parameter_names().map(Detail::List))
+            .say(fence(language.name(), &signature.text));
     }
     if let Some(doc) = &bound.doc {
         hover = hover.text("doc", Some(doc)).say(comment(doc));

@@ -19,14 +19,14 @@ pub fn implementation(linker: &Linker, topic: &Topic) -> Vec<Site> {
         };
         for target in linker.targets(registration) {
             match target {
-                Target::Here { file, span, .. } => {
+                Target::At { file, span, .. } => {
                     bodies.push(site(Role::Implementation, file, span))
                 }
-                Target::Function(found) if found.function.has_body => {
-                    bodies.push(site(Role::Implementation, found.file, found.function.span))
+                Target::Named(found) if found.callable.has_body() => {
+                    bodies.push(site(Role::Implementation, found.file, found.callable.span))
                 }
-                Target::Function(found) => {
-                    declarations.push(site(Role::Declaration, found.file, found.function.span))
+                Target::Named(found) => {
+                    declarations.push(site(Role::Declaration, found.file, found.callable.span))
                 }
             }
         }

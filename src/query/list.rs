@@ -7,10 +7,10 @@ use super::request::{Request, bad_request};
 use super::response::{Location, Response};
 use super::sweep::all_definitions;
 use super::{device, mlir};
+use crate::catalog::Catalog;
 use crate::link::Linker;
-use crate::model::{Failure, Key, Kind, Role, Space};
+use crate::model::{Failure, Key, Kind, Role, Table};
 use crate::source::Language;
-use crate::syntax::cpp::words;
 use globset::{Glob, GlobMatcher};
 
 /// What `list` selects keys by.
@@ -31,8 +31,8 @@ impl Pattern<'_> {
 
     fn matches(&self, key: &Key) -> bool {
         match self {
-            Pattern::Glob(glob) => glob.is_match(&key.text),
-            Pattern::Substring(part) => key.text.contains(part),
+            Pattern::Glob(glob) => glob.is_match(&key.name),
+            Pattern::Substring(part) => key.name.contains(part),
         }
     }
 }
@@ -45,7 +45,7 @@ pub fn list(query: &mut Query) -> Result<Response, Failure> {
     sites.retain(|site| pattern.matches(&site.key) && request.wants(site.key.kind));
     // The sort is stable, so the sites of one key stay ranked.
     rank(index, &mut sites);
-    sites.sort_by(|a, b| a.key.text.cmp(&b.key.text));
+    sites.sort_by(|a, b| a.key.name.cmp(&b.key.name));
     Ok(Response { results: in_order(index, request, sites), ..Response::default() })
 }
 
@@ -65,7 +65,7 @@ pub fn symbols(query: &mut Query) -> Result<Response, Failure> {
 fn mlir_symbols(request: &Request, file: &Open) -> Result<Vec<Location>, Failure> {
     let mut results = Vec::new();
     for (name, kind, span) in mlir::read(file, None)?.symbols() {
-        let key = Key::new(name, kind, Space::Mlir, "mlir");
+        let key = Key::new(name, kind, Table::Mlir, "mlir");
         results.push(location_in(request, file, span, key, Role::Definition));
     }
     Ok(results)
@@ -79,9 +79,7 @@ fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
     let linker = Linker::new(index);
     let mut sites = linker.definitions_in(id);
     if Language::is_header(&file.path) {
-        // A header that is a list of entries, such as `ENTRY(add)`, starts with one.
-        let first_call = words(&file.source.text).find(|(_, next)| *next == "(");
-        sites.extend(linker.list_entries(id, first_call.map_or("", |(callee, _)| callee)));
+        sites.extend(linker.list_entries(id));
     }
     sites.retain(|site| site.file == id);
     let mut results = locations(index, request, sites);
@@ -89,7 +87,7 @@ fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
     if file.language == Some(Language::Cpp) {
         let variables = device::with_document(index, id, |document| Some(document.shared()));
         for shared in variables.unwrap_or_default() {
-            let key = Key::new(shared.name, Kind::SharedMemory, Space::Mlir, "gpu");
+            let key = Key::new(shared.name, Kind::SharedMemory, Table::Mlir, "gpu");
             results.push(location_in(request, file, shared.span, key, Role::Definition));
         }
     }

@@ -5,7 +5,7 @@ use super::open::Open;
 use super::request::{Op, Request};
 use super::response::{Range, Response, Subject};
 use crate::document::Local;
-use crate::model::{Key, Role, Space};
+use crate::model::{Key, Role, Table};
 
 pub fn answer(request: &Request, file: &Open, local: Local) -> Response {
     let subject = Subject {
@@ -22,7 +22,7 @@ pub fn answer(request: &Request, file: &Open, local: Local) -> Response {
         return response;
     }
 
-    let key = Key::new(&local.name, local.kind, Space::Mlir, local.dialect);
+    let key = Key::new(&local.name, local.kind, Table::Mlir, local.dialect);
     for &span in &local.definitions {
         response.results.push(location_in(request, file, span, key.clone(), Role::Definition));
     }

@@ -3,9 +3,9 @@
 use super::open::Open;
 use super::request::Request;
 use super::response::{Frame, Location, Range};
+use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Catalog;
-use crate::model::{Expansion, FileId, Key, Linkage, Role, Site};
+use crate::model::{Callable, Expansion, FileId, Form, Key, Origin, Role, Site};
 use crate::source::{Language, Source, Span};
 use crate::workspace::paths;
 use rayon::prelude::*;
@@ -38,7 +38,7 @@ fn location(
         range,
         role,
         kind: key.kind,
-        key: key.text,
+        key: key.name,
         dialect: key.dialect,
         overload: None,
         by_name: false,
@@ -67,7 +67,7 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
     let workspace = &index.project.workspace;
     sites.sort_by_cached_key(|site| {
         let directory = tree.directory_of(site.file);
-        let is_secondary = site.fact().is_some_and(|fact| fact.secondary);
+        let is_secondary = site.definition().is_some_and(|own| own.is_secondary);
         // The smaller is the better, so `false` goes before `true`.
         let merit = (
             site.role,
@@ -77,11 +77,11 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
             workspace.is_test(directory),
         );
         // Among equals, only a fixed order matters.
-        let position = (tree.order(site.file), site.span, site.key.text.clone(), site.key.kind);
+        let position = (tree.order(site.file), site.span, site.key.name.clone(), site.key.kind);
         (merit, position)
     });
     let mut seen = FxHashSet::default();
-    sites.retain(|site| seen.insert((site.file, site.span, site.key.text.clone(), site.key.kind)));
+    sites.retain(|site| seen.insert((site.file, site.span, site.key.name.clone(), site.key.kind)));
 }
 
 /// `path:line`, relative to the root.
@@ -113,19 +113,22 @@ fn enclosing(index: &Index, site: &Site) -> Option<String> {
     if index.tree().file(site.file).language == Language::Mlir {
         return None;
     }
-    let functions = index.facts(site.file).functions.iter();
-    let around = functions
-        .filter(|function| function.extent.contains(site.span.start) && function.span != site.span);
-    let innermost = around
-        .min_by_key(|function| (function.linkage == Linkage::Class, function.extent.width()))?;
+    let is_around = |callable: &&Callable| {
+        callable.form != Form::Lambda
+            && callable.extent.contains(site.span.start)
+            && callable.span != site.span
+    };
+    let around = index.facts(site.file).callables.iter().filter(is_around);
+    let innermost = around.min_by_key(|outer| (outer.form == Form::Class, outer.extent.width()))?;
     Some(innermost.path.written.clone())
 }
 
 pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
     let enclosing = if request.explains { enclosing(index, &site) } else { None };
     let mut expanded_from = Vec::new();
-    if let Some((reader, fact)) = &site.origin {
-        let frames = fact.expansion.iter().filter_map(|step| frame(index, request, *reader, step));
+    if let Some(Origin { reader, fact }) = &site.origin {
+        let frames =
+            fact.place.expansion.iter().filter_map(|step| frame(index, request, *reader, step));
         expanded_from.extend(frames);
     }
     let path = index.tree().path(site.file);

@@ -6,11 +6,12 @@ use super::locations::{location_in, locations};
 use super::open::{Open, open};
 use super::request::Op;
 use super::response::{Location, Response};
+use crate::catalog::Catalog;
 use crate::document::markdown::comment;
 use crate::document::mlir::{Document, SourceLocation};
 use crate::index::Index;
-use crate::link::{Catalog, Declared, Linker};
-use crate::model::{Code, Failure, Key, Kind, Needle, Role, Site, Space};
+use crate::link::{Declared, Linker};
+use crate::model::{Code, Failure, Key, Kind, Role, Site, Table, Tag};
 use crate::source::{ColumnUnit, Position, Span, word_around};
 use crate::syntax::mlir::Focus;
 use crate::workspace::paths;
@@ -40,7 +41,7 @@ pub fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failu
     }
     let Some(operation) = document.operation_at(offset) else { return Ok(Response::default()) };
     let found = document.operation_local(operation);
-    let key = Key::new(&found.name, Kind::Operation, Space::Mlir, "mlir");
+    let key = Key::new(&found.name, Kind::Operation, Table::Mlir, "mlir");
     let mut response = local::answer(request, file, found);
 
     // `def` on an operation leads to the source that it was compiled from, if it names any.
@@ -91,15 +92,15 @@ fn source_location(
 
 /// The uses of an operation in `.mlir` files.
 pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
-    let mut needles = vec![Needle::Operation(key.text.clone())];
+    let mut needles = vec![Tag::Operation.of(&key.name)];
     // A region may let its operations drop their dialect, as in `return` for `func.return`.
-    if let Some((_, short)) = key.text.split_once('.')
+    if let Some((_, short)) = key.name.split_once('.')
         && !short.contains('.')
     {
-        needles.push(Needle::Operation(short.to_owned()));
+        needles.push(Tag::Operation.of(short));
     }
     let means_key = |names: &Vec<String>| {
-        records(linker, names).first().is_some_and(|record| record.name == key.text)
+        records(linker, names).first().is_some_and(|record| record.name == key.name)
     };
 
     let mut sites = Vec::new();
@@ -108,7 +109,7 @@ pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
         let Ok(document) = Document::read(&source.text, None) else { continue };
         // Looking up records is slow, and most of a file's uses have the same possible names.
         let mut verdicts = FxHashMap::default();
-        for (operation, span) in document.operations_named(&key.text) {
+        for (operation, span) in document.operations_named(&key.name) {
             if *verdicts.entry(document.full_names(operation)).or_insert_with_key(means_key) {
                 sites.push(Site::new(key.clone(), Role::Reference, file, span));
             }

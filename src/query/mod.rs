@@ -11,15 +11,16 @@
 //! 4. `indexes` keeps a `Slot` for each workspace between requests, and the slot keeps its index
 //!    fresh.
 
+mod audit;
 mod cache;
 mod check;
 mod complete;
 mod context;
-mod cursor;
 mod definition;
 mod device;
 mod doctor;
 mod engine;
+mod gate;
 mod hover;
 mod implementation;
 mod indexes;

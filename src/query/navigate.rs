@@ -1,17 +1,18 @@
 //! Finding the subject of `def`, `refs`, `impl` and `hover`, and handing it to the operation.
 
 use super::context::Query;
-use super::cursor::{around, may_be_on_key, names_on};
-use super::locations::locations;
+use super::gate::may_be_on_key;
+use super::locations::{locations, place};
 use super::open::Open;
 use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
 use super::{definition, device, hover, implementation, local, mlir, references, suggest};
+use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Catalog, Linker};
-use crate::model::{Code, Failure, FileId, Site};
-use crate::source::{Language, Position, Source, Span, limits, word_around};
+use crate::link::Linker;
+use crate::model::{Callable, Code, Failure, FileId, Form, Site};
+use crate::source::{Language, Position, Source, Span, is_word_byte, limits, word_around};
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
@@ -32,7 +33,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
         && subject.dialect.as_deref() != Some("mlir")
     {
         let keys = suggest::all_keys(query.index());
-        let texts = keys.iter().map(|key| key.text.as_str());
+        let texts = keys.iter().map(|key| key.name.as_str());
         response.suggestions = suggest::nearest(&subject.key, texts);
     }
     Ok(response)
@@ -40,6 +41,9 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
 
 fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let linker = Linker::new(index);
+    if request.op == Op::References {
+        linker.expect_references(text);
+    }
     let keys = linker.keys_spelled(text).into_iter().filter(|key| request.wants(key.kind));
     let topics: Vec<Topic> = keys.map(|key| Topic { key, site: None }).collect();
     let first = topics.first().map(|topic| &topic.key);
@@ -65,6 +69,7 @@ fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -
         for mut site in found {
             // What follows from a guess is a guess.
             site.by_name |= topic.is_guess();
+            tracing::info!(at = place(index, &site), key = site.key.name, %site.role, site.by_name, "result");
             sites.push(site);
         }
     }
@@ -109,6 +114,15 @@ fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>,
     Ok(vec![offset])
 }
 
+/// Where the names on a line start.
+fn names_on(line: Span, text: &str) -> Vec<u32> {
+    const MOST: usize = 200;
+    let bytes = line.of(text).as_bytes();
+    let starts_name =
+        |at: &usize| is_word_byte(bytes[*at]) && (*at == 0 || !is_word_byte(bytes[at - 1]));
+    (0..bytes.len()).filter(starts_name).take(MOST).map(|at| line.start + at as u32).collect()
+}
+
 /// As at the `(` of `area(`.
 fn is_end_of_word(source: &Source, offset: u32) -> bool {
     let word = word_around(source.text.as_bytes(), offset as usize);
@@ -136,11 +150,11 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     sites.retain(|site| request.wants(site.key.kind));
     let Some(first) = sites.first().cloned() else { return Ok(Response::default()) };
     let topics = distinct_topics(sites);
-    let mut keys: Vec<String> = topics.iter().map(|topic| topic.key.text.clone()).collect();
+    let mut keys: Vec<String> = topics.iter().map(|topic| topic.key.name.clone()).collect();
     keys.dedup();
     let subject = Subject {
         range: Some(Range::new(&file.source, piece_under(&first, offset), request.unit)),
-        key: first.key.text,
+        key: first.key.name,
         keys: if keys.len() > 1 { keys } else { Vec::new() },
         kind: Some(first.key.kind),
         dialect: Some(first.key.dialect),
@@ -151,23 +165,21 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
 }
 
 fn sites_at(index: &Index, linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
-    let text = &file.source.text;
-    let word = word_around(text.as_bytes(), offset as usize);
-    let sites = linker.at(id, offset, word, word.of(text));
+    let sites = linker.at(id, offset);
     if !sites.is_empty() || !Language::is_header(&file.path) {
         return sites;
     }
 
     // The header may be a list of entries such as `ENTRY(add)`, whose macro is defined by the file
     // that includes it. Such a list stands outside any function.
-    if index.facts(id).functions.iter().any(|function| function.extent.contains(offset)) {
+    let holds_cursor = |callable: &Callable| {
+        callable.form == Form::Function && callable.body.is_some_and(|body| body.contains(offset))
+    };
+    if index.facts(id).callables.iter().any(holds_cursor) {
         return Vec::new();
     }
-    let Some(callee) = around(text, offset).and_then(|around| around.macro_call) else {
-        return Vec::new();
-    };
-    let mut entries = linker.list_entries(id, callee);
-    entries.retain(|site| site.fact().is_some_and(|fact| fact.extent.contains(offset)));
+    let mut entries = linker.list_entries(id);
+    entries.retain(|site| site.fact().is_some_and(|fact| fact.place.extent.contains(offset)));
     entries
 }
 
@@ -184,7 +196,5 @@ fn distinct_topics(sites: Vec<Site>) -> Vec<Topic> {
 
 /// The piece of a site's name that the cursor is on. A macro may join a name from several.
 fn piece_under(site: &Site, offset: u32) -> Span {
-    let Some(fact) = site.fact() else { return site.span };
-    let mut pieces = std::iter::once(&fact.span).chain(&fact.pieces);
-    pieces.find(|piece| piece.contains(offset)).copied().unwrap_or(site.span)
+    site.fact().and_then(|fact| fact.place.piece_at(offset)).unwrap_or(site.span)
 }

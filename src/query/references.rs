@@ -4,16 +4,16 @@ use super::mlir;
 use super::topic::Topic;
 use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{Site, Space};
+use crate::model::{Site, Table};
 
 pub fn references(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = linker.references(&topic.key, topic.site.as_ref());
-    if topic.key.space == Space::Mlir {
+    if topic.key.table() == Table::Mlir {
         sites.extend(mlir::uses(index, linker, &topic.key));
     }
     // A use of a missing key is its own reference.
     if let Some(site) = &topic.site
-        && topic.key.space != Space::Gpu
+        && topic.key.table() != Table::Device
     {
         sites.push(site.clone());
     }

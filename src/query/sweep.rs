@@ -1,5 +1,6 @@
 //! Asking the linker about many files at once.
 
+use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{FileId, Site};
@@ -24,5 +25,9 @@ pub fn for_each_file<T: Send>(
 }
 
 pub fn all_definitions(index: &Index) -> Vec<Site> {
-    for_each_file(index, &index.defining_files(), |linker, file| linker.definitions_in(file))
+    let native = index.read_native_files();
+    let mut sites = for_each_file(index, &native, |linker, file| linker.definitions_in(file));
+    sites.extend(Linker::new(index).evaluated_definitions());
+    sites.sort_by_key(|site| index.tree().order(site.file));
+    sites
 }

@@ -1,4 +1,4 @@
-//! Which reader a file gets, by its name.
+//! The languages. Each is one [`Descriptor`], and one reader in `dialect::read`.
 
 use super::limits;
 use bincode::{Decode, Encode};
@@ -13,81 +13,180 @@ pub enum Language {
     Cpp,
     Python,
     Rust,
-    /// PyTorch's table of operators; no other YAML is read.
+    /// A table of operators; no other YAML is read.
     Yaml,
     Mlir,
     TableGen,
 }
 
-fn lower_case(text: &str) -> std::borrow::Cow<'_, str> {
-    if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        text.to_ascii_lowercase().into()
-    } else {
-        text.into()
-    }
+/// What a language's files are to the linker, which decides the needles that they can answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// They register keys, and hold the functions that are bound to them.
+    Native,
+    /// They are evaluated.
+    Python,
+    /// They use operations.
+    Ir,
+    /// They declare operations.
+    Records,
+}
+
+/// How the names in a file's facts come from its text, which decides how the file is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// Each is spelled.
+    Spelled,
+    /// Macros may put one together from several words, also from those of headers.
+    Preprocessed,
+    /// The reader computes them, as `host` from `get_host`. So every file that holds one of these
+    /// marks is read, and no other has facts. With no marks, every file is read.
+    Computed(&'static [&'static str]),
+}
+
+struct Descriptor {
+    language: Language,
+    /// The name in JSON, which is also the tag of a Markdown code fence.
+    name: &'static str,
+    /// In lower case, without the dot.
+    extensions: &'static [&'static str],
+    /// Endings of file names that their extension alone does not give away.
+    endings: &'static [&'static str],
+    size_limit: usize,
+    family: Family,
+    naming: Naming,
+}
+
+const HEADERS: [&str; 11] =
+    ["h", "hh", "hpp", "hxx", "h++", "cuh", "inc", "inl", "ipp", "tcc", "def"];
+
+/// In the order of [`Language`].
+const DESCRIPTORS: [Descriptor; 6] = [
+    Descriptor {
+        language: Language::Cpp,
+        name: "cpp",
+        extensions: &["c", "cc", "cpp", "cxx", "c++", "cu", "hip", "mm"],
+        endings: &[],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Native,
+        naming: Naming::Preprocessed,
+    },
+    Descriptor {
+        language: Language::Python,
+        name: "python",
+        extensions: &["py", "pyi"],
+        endings: &[".pyi.in"],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Python,
+        naming: Naming::Spelled,
+    },
+    Descriptor {
+        language: Language::Rust,
+        name: "rust",
+        extensions: &["rs"],
+        endings: &[],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Native,
+        naming: Naming::Computed(&["pyo3", "#[py", "PyModule"]),
+    },
+    Descriptor {
+        language: Language::Yaml,
+        name: "yaml",
+        extensions: &[],
+        endings: &["native_functions.yaml"],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Native,
+        naming: Naming::Spelled,
+    },
+    Descriptor {
+        language: Language::Mlir,
+        name: "mlir",
+        extensions: &["mlir"],
+        endings: &[],
+        size_limit: limits::MLIR_FILE_BYTES,
+        family: Family::Ir,
+        naming: Naming::Spelled,
+    },
+    Descriptor {
+        language: Language::TableGen,
+        name: "tablegen",
+        extensions: &["td"],
+        endings: &[],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Records,
+        naming: Naming::Computed(&[]),
+    },
+];
+
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let Some((_, own)) = path.rsplit_once('.') else { return false };
+    extensions.iter().any(|extension| extension.eq_ignore_ascii_case(own))
+}
+
+/// An ending that starts with a dot may follow any name; another is a whole file name.
+fn has_ending(path: &str, ending: &str) -> bool {
+    let Some(start) = path.len().checked_sub(ending.len()) else { return false };
+    let (before, end) = path.as_bytes().split_at(start);
+    end.eq_ignore_ascii_case(ending.as_bytes())
+        && (ending.starts_with('.') || before.last().is_none_or(|last| *last == b'/'))
 }
 
 impl Language {
+    pub const COUNT: usize = DESCRIPTORS.len();
+
+    pub fn all() -> impl Iterator<Item = Language> {
+        DESCRIPTORS.iter().map(|descriptor| descriptor.language)
+    }
+
     pub fn of(path: &str) -> Option<Language> {
-        let (stem, extension) = path.rsplit_once('.')?;
-        Some(match &*lower_case(extension) {
-            "py" | "pyi" => Language::Python,
-            "in" if stem.ends_with(".pyi") => Language::Python,
-            "rs" => Language::Rust,
-            "yaml" if stem.rsplit('/').next() == Some("native_functions") => Language::Yaml,
-            "mlir" => Language::Mlir,
-            "td" => Language::TableGen,
-            "c" | "cc" | "cpp" | "cxx" | "c++" | "cu" | "hip" | "mm" => Language::Cpp,
-            _ if Language::is_header(path) => Language::Cpp,
-            _ => return None,
-        })
+        let describes = |descriptor: &&Descriptor| {
+            has_extension(path, descriptor.extensions)
+                || descriptor.endings.iter().any(|ending| has_ending(path, ending))
+        };
+        match DESCRIPTORS.iter().find(describes) {
+            Some(descriptor) => Some(descriptor.language),
+            None => Language::is_header(path).then_some(Language::Cpp),
+        }
     }
 
     /// Whether a C++ file is meant to be included.
     pub fn is_header(path: &str) -> bool {
-        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-        matches!(
-            &*lower_case(extension),
-            "h" | "hh" | "hpp" | "hxx" | "h++" | "cuh" | "inc" | "inl" | "ipp" | "tcc" | "def"
-        )
+        has_extension(path, &HEADERS)
     }
 
     /// Whether a Python file only describes a module.
     pub fn is_stub(path: &str) -> bool {
-        path.ends_with(".pyi") || path.ends_with(".pyi.in")
+        has_ending(path, ".pyi") || has_ending(path, ".pyi.in")
+    }
+
+    fn descriptor(self) -> &'static Descriptor {
+        &DESCRIPTORS[self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        self.descriptor().name
     }
 
     pub fn size_limit(self) -> usize {
-        if self == Language::Mlir { limits::MLIR_FILE_BYTES } else { limits::FILE_BYTES }
+        self.descriptor().size_limit
     }
 
-    /// The name in JSON, which is also the tag of a Markdown code fence.
-    pub fn name(self) -> &'static str {
-        match self {
-            Language::Cpp => "cpp",
-            Language::Python => "python",
-            Language::Rust => "rust",
-            Language::Yaml => "yaml",
-            Language::Mlir => "mlir",
-            Language::TableGen => "tablegen",
-        }
+    pub fn family(self) -> Family {
+        self.descriptor().family
+    }
+
+    pub fn naming(self) -> Naming {
+        self.descriptor().naming
     }
 }
 
-/// A set of languages.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Languages(u8);
-
-impl Languages {
-    pub fn of(languages: &[Language]) -> Languages {
-        Languages(languages.iter().fold(0, |bits, &language| bits | 1 << language as u8))
-    }
-
-    pub fn has(self, language: Language) -> bool {
-        self.0 & 1 << language as u8 != 0
-    }
-
-    pub fn union(self, other: Languages) -> Languages {
-        Languages(self.0 | other.0)
+impl Naming {
+    /// Whether a file with this text can have facts at all.
+    pub fn admits(self, text: &str) -> bool {
+        let holds = |mark: &&str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
+        match self {
+            Naming::Computed(marks) => marks.is_empty() || marks.iter().any(holds),
+            Naming::Spelled | Naming::Preprocessed => true,
+        }
     }
 }

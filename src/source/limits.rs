@@ -24,6 +24,8 @@ pub const MACRO_DEPTH: usize = 200;
 pub const MACRO_VARIANTS: usize = 8;
 /// Steps along a chain of imports, aliases, base classes or handed-on modules.
 pub const LINK_DEPTH: usize = 64;
+/// Values that one Python expression may have. The native ones are kept.
+pub const ALTERNATIVES: usize = 64;
 
 /// The reason given for a file that opens more than [`NESTING`] brackets.
 pub fn too_deep() -> String {

@@ -15,15 +15,28 @@ pub fn is_macro_like(name: &str) -> bool {
         && name.bytes().any(|b| b.is_ascii_uppercase())
 }
 
-/// Whether `word` stands in `text` with no identifier character on either side.
+/// Whether the bytes from `start` to `end` have no identifier character on either side. An escape
+/// ends a word, so `"\nrelu"` holds `relu`.
+pub fn is_word_at(text: &[u8], start: usize, end: usize) -> bool {
+    let starts_word = match text[..start] {
+        [] | [.., b'\\', _] => true,
+        [.., last] => !is_word_byte(last),
+    };
+    starts_word && text.get(end).is_none_or(|next| !is_word_byte(*next))
+}
+
+/// Each offset at which `word` stands whole.
+pub fn find_word<'t>(text: &'t [u8], word: &'t str) -> impl Iterator<Item = usize> + 't {
+    memchr::memmem::find_iter(text, word).filter(|&at| is_word_at(text, at, at + word.len()))
+}
+
 pub fn contains_word(text: &[u8], word: &str) -> bool {
-    memchr::memmem::find_iter(text, word).any(|at| {
-        !text[..at]
-            .last()
-            .into_iter()
-            .chain(text.get(at + word.len()))
-            .any(|&byte| is_word_byte(byte))
-    })
+    find_word(text, word).next().is_some()
+}
+
+/// The runs of identifier characters: `a.b(c_1)` has `a`, `b` and `c_1`.
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| c.is_ascii() && !is_word_byte(c as u8)).filter(|word| !word.is_empty())
 }
 
 /// The run of identifier characters that touches `offset`, which may be empty.
@@ -34,7 +47,8 @@ pub fn word_around(text: &[u8], offset: usize) -> Span {
     Span::new(offset - before, offset + after)
 }
 
-/// One line with its control characters written out, so that a terminal or a list shows them and does not obey them.
+/// One line with its control characters written out, so that a terminal or a list shows them and
+/// does not obey them.
 pub fn printable(line: &str) -> std::borrow::Cow<'_, str> {
     let is_unsafe = |c: char| {
         (c.is_control() && c != '\t')

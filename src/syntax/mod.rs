@@ -8,4 +8,4 @@ pub mod rust;
 pub mod tablegen;
 mod token;
 
-pub use token::{Code, Token, TokenKind, comment_above};
+pub use token::{Code, Rendered, Token, TokenKind, comment_above};

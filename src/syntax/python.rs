@@ -1,12 +1,14 @@
 //! Python, by Ruff's parser, which recovers from errors.
 
-use crate::source::limits;
+use crate::model::{Parameter, Passing, Signature};
+use crate::source::{Span, limits};
 use ruff_python_ast::token::TokenKind;
-use ruff_python_ast::{ModModule, PySourceType};
+use ruff_python_ast::{AnyParameterRef, Expr, ModModule, Parameters, PySourceType, Stmt};
 use ruff_python_parser::{Mode, Parsed, lexer, parse_unchecked_source};
+use ruff_text_size::{Ranged, TextRange, TextSize};
 
-/// Parses `text`, or names the limit that it exceeds. The tree is as deep as a logical line is long,
-/// so this, and whatever visits or drops the tree, needs a large stack.
+/// Parses `text`, or names the limit that it exceeds. The tree is as deep as a logical line is
+/// long, so this, and whatever visits or drops the tree, needs a large stack.
 pub fn parse(text: &str) -> Result<Parsed<ModModule>, String> {
     if may_exceed_limits(text) {
         check_limits(text)?;
@@ -53,5 +55,48 @@ fn check_limits(text: &str) -> Result<(), String> {
                 limits::PYTHON_LINE_TOKENS
             ));
         }
+    }
+}
+
+/// The signature of a function or lambda. `text` is what is shown, and starts at the offset
+/// `start` of the text that the nodes were parsed from.
+pub fn signature(
+    text: String,
+    start: i64,
+    parameters: Option<&Parameters>,
+    returns: Option<&Expr>,
+) -> Signature {
+    let span = |range: TextRange| {
+        let shifted = |offset: TextSize| (i64::from(offset.to_u32()) - start).max(0) as u32;
+        Span { start: shifted(range.start()), end: shifted(range.end()) }
+    };
+    let optional = |part: Option<&Expr>| part.map(|part| span(part.range())).unwrap_or_default();
+    let parameter = |parameter: AnyParameterRef, passing| Parameter {
+        name: span(parameter.name().range()),
+        stated_type: optional(parameter.annotation()),
+        default: optional(parameter.default()),
+        passing,
+    };
+    let mut all = Vec::with_capacity(parameters.map_or(0, Parameters::len));
+    if let Some(list) = parameters {
+        let named = AnyParameterRef::NonVariadic;
+        let variadic = AnyParameterRef::Variadic;
+        all.extend(list.posonlyargs.iter().map(|p| parameter(named(p), Passing::Position)));
+        all.extend(list.args.iter().map(|p| parameter(named(p), Passing::PositionOrKeyword)));
+        all.extend(list.vararg.iter().map(|p| parameter(variadic(p), Passing::OtherPositions)));
+        all.extend(list.kwonlyargs.iter().map(|p| parameter(named(p), Passing::Keyword)));
+        all.extend(list.kwarg.iter().map(|p| parameter(variadic(p), Passing::OtherKeywords)));
+    }
+    Signature { text, parameters: Some(all.into()), returns: optional(returns) }
+}
+
+/// A signature that native code states in Python's syntax: `def f(a: int, /) -> int`.
+pub fn stated_signature(text: &str) -> Signature {
+    let parsed = parse(&format!("{text}: ...")).ok();
+    match parsed.as_ref().and_then(|parsed| parsed.syntax().body.first()) {
+        Some(Stmt::FunctionDef(function)) => {
+            signature(text.to_owned(), 0, Some(&function.parameters), function.returns.as_deref())
+        }
+        _ => Signature::without_parameters(text.to_owned()),
     }
 }

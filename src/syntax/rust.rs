@@ -1,6 +1,7 @@
 //! Rust, as tokens and items. A full parser would reject a file with one unclosed bracket.
 
-use super::{Code, Token, TokenKind};
+use super::{Code, Rendered, Token, TokenKind};
+use crate::model::{Parameter, Signature};
 use crate::source::Span;
 use logos::{Lexer, Logos};
 use std::ops::Range;
@@ -107,4 +108,54 @@ pub fn items(code: &Code, range: Range<usize>, separator: &str) -> Vec<Item> {
         at = if code.is(at, "#") { at } else { code.next(at) };
     }
     items
+}
+
+/// The signature of an item: `fn f(a: u8, mut b: &str) -> u8`, or the head of a struct or field.
+pub fn signature(code: &Code, item: &Item) -> Signature {
+    let line = code.rendered(item.head.clone());
+    let open = code.after_angles(item.keyword + 2);
+    if !code.is(item.keyword, "fn") || !code.is(open, "(") {
+        return Signature::without_parameters(line.text);
+    }
+    let after = code.next(open);
+    let returns = if code.is(after, "->") { after + 1..item.head.end } else { 0..0 };
+    let parameters = Some(parameters(code, &line, code.inside(open)));
+    Signature { parameters, returns: line.span(returns), text: line.text }
+}
+
+fn parameters(code: &Code, line: &Rendered, list: Range<usize>) -> Box<[Parameter]> {
+    let parameter = |range: Range<usize>| {
+        let colon = code.level(range.clone()).find(|&at| code.is(at, ":")).unwrap_or(range.end);
+        let name = (range.start..colon).rev().find(|&at| code.word(at).is_some());
+        Parameter {
+            name: name.map(|name| line.span(name..name + 1)).unwrap_or_default(),
+            stated_type: line.span(colon + 1..range.end),
+            ..Parameter::default()
+        }
+    };
+    code.split(list).into_iter().map(parameter).collect()
+}
+
+/// A closure: `|a, b| a + b` or `move || { … }`.
+pub struct Closure {
+    /// From the first bar to the end of the body.
+    pub tokens: Range<usize>,
+    pub body: Range<usize>,
+    pub signature: Signature,
+}
+
+/// The closure whose first bar is at `at`. After an operand, a bar is an operator.
+pub fn closure_at(code: &Code, at: usize) -> Option<Closure> {
+    /// Tokens that are searched for the closing bar, and for the end of a body without braces.
+    const REACH: usize = 256;
+    if !code.is(at, "|") || !matches!(code.before(at, 1), "(" | "," | "=" | "move" | "return") {
+        return None;
+    }
+    let close = code.level(at + 1..code.end()).take(REACH).find(|&bar| code.is(bar, "|"))?;
+    let ends = |end: &usize| matches!(code.text(*end), "," | ";" | ")" | "]" | "}");
+    let end = code.level(close + 1..code.end()).take(REACH).find(ends)?;
+    let line = code.rendered(at..close + 1);
+    let parameters = Some(parameters(code, &line, at + 1..close));
+    let signature = Signature { parameters, text: line.text, ..Signature::default() };
+    Some(Closure { tokens: at..end, body: close + 1..end, signature })
 }

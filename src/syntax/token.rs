@@ -63,7 +63,7 @@ impl<'a> Token<'a> {
         }
     }
 
-    /// A string literal's value.
+    /// A string literal's value. No name holds a byte such as `\x93`, so those stay as written.
     pub fn value(&self) -> String {
         let inner = &self.text[self.inner()];
         if !inner.contains('\\')
@@ -78,10 +78,29 @@ impl<'a> Token<'a> {
                 Some(Some('n')) => value.push('\n'),
                 Some(Some('t')) => value.push('\t'),
                 Some(Some('\n') | None) => {}
-                Some(Some(other)) => value.push(other),
+                Some(Some(quoted @ ('\\' | '"' | '\''))) => value.push(quoted),
+                Some(Some(other)) => value.extend(['\\', other]),
             }
         }
         value
+    }
+}
+
+/// Tokens as one line of text.
+pub struct Rendered {
+    pub text: String,
+    first: usize,
+    spans: Vec<Span>,
+}
+
+impl Rendered {
+    /// Where the line has these tokens; an empty span if it does not.
+    pub fn span(&self, tokens: Range<usize>) -> Span {
+        let range = tokens.start.wrapping_sub(self.first)..tokens.end.wrapping_sub(self.first);
+        match self.spans.get(range) {
+            Some(spans @ [first, ..]) => first.join(spans[spans.len() - 1]),
+            _ => Span::default(),
+        }
     }
 }
 
@@ -308,14 +327,22 @@ impl<'a> Code<'a> {
 
     /// The tokens as one line of text.
     pub fn render(&self, range: Range<usize>) -> String {
-        let mut line = String::new();
-        for token in self.slice(range) {
-            if token.spaced && !line.is_empty() && !line.ends_with('(') && token.text != ")" {
-                line.push(' ');
+        self.rendered(range).text
+    }
+
+    /// As [`Code::render`], with the place of each token in the line.
+    pub fn rendered(&self, range: Range<usize>) -> Rendered {
+        let (first, tokens) = (range.start, self.slice(range));
+        let mut text = String::with_capacity(tokens.iter().map(|t| t.text.len() + 1).sum());
+        let mut spans = Vec::with_capacity(tokens.len());
+        for token in tokens {
+            if token.spaced && !text.is_empty() && !text.ends_with('(') && token.text != ")" {
+                text.push(' ');
             }
-            line.push_str(token.text);
+            spans.push(Span::new(text.len(), text.len() + token.text.len()));
+            text.push_str(token.text);
         }
-        line
+        Rendered { text, first, spans }
     }
 
     /// The value of adjacent string literals that fill `range`.

@@ -123,7 +123,7 @@ impl Config {
             roots: written.roots.iter().map(|root| (line(root), root.get_ref().clone())).collect(),
             include: path_patterns(root, &written.include)?,
             exclude: path_patterns(root, &written.exclude)?,
-            rules: RuleSet { rule, module: written.module, fork: Vec::new() },
+            rules: RuleSet { rule, module: written.module, ..RuleSet::default() },
             ignore_keys: key_patterns(&written.check.ignore_keys)?,
             ignore_paths: path_patterns(root, &written.check.ignore_paths)?,
             ignore_codes: written.check.ignore_codes,

@@ -4,6 +4,13 @@ use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
 use memchr::memmem::Finder;
+use std::cell::RefCell;
+
+thread_local! {
+    /// It leaves the bytes as they are, so that offsets hold.
+    static SEARCHER: RefCell<Searcher> =
+        RefCell::new(SearcherBuilder::new().line_number(false).bom_sniffing(false).build());
+}
 
 /// A set of literals without line breaks.
 pub enum Literals {
@@ -26,13 +33,8 @@ impl Literals {
         matcher.map_or(Literals::Everywhere, |matcher| Literals::Several(Box::new(matcher)))
     }
 
-    /// A searcher to reuse for many files. It leaves the bytes as they are, so that offsets hold.
-    pub fn searcher() -> Searcher {
-        SearcherBuilder::new().line_number(false).bom_sniffing(false).build()
-    }
-
     /// Calls `visit` with the start of each match, overlapping ones too, until it returns false.
-    pub fn each(&self, searcher: &mut Searcher, text: &[u8], mut visit: impl FnMut(usize) -> bool) {
+    pub fn each(&self, text: &[u8], mut visit: impl FnMut(usize) -> bool) {
         match self {
             Literals::One(finder) => {
                 let mut from = 0;
@@ -45,7 +47,8 @@ impl Literals {
             }
             Literals::Several(matcher) => {
                 // A slice cannot fail to be read, and the sink never fails.
-                let _ = searcher.search_slice(&**matcher, text, Starts { matcher, visit });
+                let sink = Starts { matcher, visit };
+                let _ = SEARCHER.with_borrow_mut(|s| s.search_slice(&**matcher, text, sink));
             }
             Literals::Everywhere => {
                 for start in 0..text.len() {

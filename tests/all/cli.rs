@@ -115,3 +115,23 @@ fn has_help_completions_and_a_manual() {
     assert!(project.run(&["man"]).stdout.contains(".TH ffinav 1"));
     assert_eq!(project.shell("source <(ffinav completions bash) && complete -p ffinav").status, 0);
 }
+
+#[test]
+fn the_log_shows_how_an_answer_came_about() {
+    let project = Project::new(
+        "//- a.cc\nTVM_REGISTER_GLOBAL(\"k.a\");\n//- b.cc\nint b;\n//- a.py\n_init_api(\"k\", __name__)\na()",
+    );
+    let quiet = project.run(&["def", "a.py:2:1"]);
+    let logged = project.shell("FFINAV_LOG=debug ffinav def a.py:2:1");
+    assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &logged.stdout));
+    for part in
+        ["needle=Fact(\"k.a\")", "pass purpose=\"survey\"", "/a.cc\" bytes=", "route=\"defined\""]
+    {
+        assert!(logged.stderr.contains(part), "no {part} in {}", logged.stderr);
+    }
+    assert!(!logged.stderr.contains("b.cc"), "{}", logged.stderr);
+
+    let mistaken = project.shell("FFINAV_LOG=ffinav=loud ffinav def a.py:2:1");
+    assert_eq!(mistaken.stdout, quiet.stdout);
+    assert!(mistaken.stderr.contains("FFINAV_LOG is ignored"), "{}", mistaken.stderr);
+}

@@ -7,10 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use uses::{Use, Uses};
 
-/// Modules whose files may still use each other in a circle.
-const TANGLED: [&str; 8] =
-    ["model", "source", "dialect", "link", "index", "syntax", "query", "document"];
-
 /// As `lsp` for `lsp/server.rs`.
 fn module_of(file: &str) -> &str {
     file.split(['/', '.']).next().unwrap()
@@ -31,12 +27,12 @@ fn upward_uses(uses: &Uses, order: &[&str]) -> Vec<String> {
 }
 
 /// Short circles, enough of them to show every file that is in one.
-fn circles(uses: &Uses, skipped: &[&str]) -> Vec<String> {
+fn circles(uses: &Uses) -> Vec<String> {
     let files: BTreeSet<&str> = uses.of_items.iter().map(|step| step.from.as_str()).collect();
     let mut shown = BTreeSet::new();
     let mut circles = Vec::new();
     for file in files {
-        if skipped.contains(&module_of(file)) || shown.contains(file) {
+        if shown.contains(file) {
             continue;
         }
         if let Some(route) = uses.route(file, file) {
@@ -80,7 +76,7 @@ fn each_module_uses_only_those_below_it() {
 
 #[test]
 fn no_files_use_each_other_in_a_circle() {
-    let found = circles(&Uses::read(&library()), &TANGLED);
+    let found = circles(&Uses::read(&library()));
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
@@ -128,7 +124,7 @@ fn circles_with(in_a: &str, in_mod: &str) -> Vec<String> {
         ("m/b.rs", b),
         ("m/c.rs", "pub fn c() { super::b() }"),
     ]);
-    circles(&uses, &[])
+    circles(&uses)
 }
 
 #[test]

@@ -126,3 +126,18 @@ fn reads_an_included_list_in_place() {
         .ask(json!({"op": "references", "file": "inc/all.inc.h", "line": 4, "column": 15}));
     assert_eq!(field(&back, "language"), ["cpp", "python"]);
 }
+
+#[test]
+fn follows_the_preprocessors_finer_points() {
+    for text in [
+        "#define NONE\n#define R(n, ...) NNVM_REGISTER_OP(n##__VA_OPT__(_more))\nR(relu, NONE);",
+        "#define R(n) \\  \n  NNVM_REGISTER_OP(n)\nR(relu);",
+        "#define N \"relu\"\n#pragma push_macro(\"N\")\n#undef N\n#define N \"gelu\"\n\
+         #pragma pop_macro(\"N\")\nTVM_REGISTER_GLOBAL(N);",
+        "#define R(a, b, c, d) NNVM_REGISTER_OP(a##b##c##d)\nR( r, e /**/, l, u );",
+    ] {
+        let project = Project::new(&format!("//- a.cc\n{text}"));
+        let found = project.ask(json!({"op": "definition", "key": "relu"}));
+        assert_eq!(field(&found, "key"), ["relu"], "{text}");
+    }
+}

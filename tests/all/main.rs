@@ -1,7 +1,9 @@
 //! All tests are one binary, with one file for each topic. `tools/test` installs the programs that
 //! they drive.
 
+mod agreement;
 mod bindings;
+mod callees;
 mod check;
 mod cli;
 mod config;
@@ -18,6 +20,7 @@ mod neovim;
 mod pinned;
 mod properties;
 mod protocol;
+mod python;
 mod snapshot;
 mod support;
 mod torch;

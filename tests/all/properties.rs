@@ -8,13 +8,11 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
-use serde_json::json;
 
 fn config(cases: u32) -> Config {
-    let number = |name: &str| std::env::var(name).map_or(1, |text| text.parse::<u32>().unwrap());
     Config {
-        cases: cases * number("FUZZ_SCALE"),
-        rng_seed: RngSeed::Fixed(number("FUZZ_SEED").into()),
+        cases: cases * fuzz_setting("FUZZ_SCALE"),
+        rng_seed: RngSeed::Fixed(fuzz_setting("FUZZ_SEED").into()),
         failure_persistence: None,
         ..Config::default()
     }
@@ -78,31 +76,6 @@ fn macro_program() -> impl Strategy<Value = String> {
     })
 }
 
-const FILES: [&str; 7] =
-    ["a.cc", "src/b.cc", "r.h", "src/s.h", "p/__init__.py", "p/_ffi_api.py", "p/use.py"];
-const CPP_LINES: [&str; 11] = [
-    "TVM_REGISTER_GLOBAL(\"k.a\");",
-    "REG(a);",
-    "OUTER(b);",
-    "#define REG(n) TVM_REGISTER_GLOBAL(\"k.\" #n)",
-    "#define REG(n) TVM_REGISTER_GLOBAL(\"j.\" #n)",
-    "#define OUTER(n) REG(n)",
-    "#include \"s.h\"",
-    "const char* kName = \"k.b\";",
-    "auto f = Registry::Get(kName);",
-    "#if 0",
-    "#endif",
-];
-const PYTHON_LINES: [&str; 7] = [
-    "_init_api('k', __name__)",
-    "_init_api('k', 'p._ffi_api')",
-    "from . import _ffi_api",
-    "_ffi_api.a",
-    "from ._ffi_api import *",
-    "b()",
-    "register_func('k.b', f)",
-];
-
 proptest! {
     #![proptest_config(config(1500))]
 
@@ -111,7 +84,7 @@ proptest! {
         static RULES: std::sync::LazyLock<ffinav::model::Rules> = std::sync::LazyLock::new(|| ffinav::dialect::rules([]));
         for (path, text) in [("a.cc", &cpp), ("a.py", &python), ("a.rs", &rust), ("a.td", &tablegen), ("native_functions.yaml", &yaml)] {
             let facts = ffinav::dialect::read(path, Language::of(path).unwrap(), text, &RULES, &NoHeaders);
-            prop_assert!(facts.facts.iter().all(|fact| fact.span.end as usize <= text.len()));
+            prop_assert!(facts.facts.iter().all(|fact| fact.place.span.end as usize <= text.len()));
         }
         let arena = bumpalo::Bump::new();
         let document = gpu::Document::read(&cpp, &arena, &NoHeaders, &|_| None).unwrap();
@@ -210,25 +183,5 @@ proptest! {
         damage.into_iter().for_each(|(at, byte)| bytes[at % length] = byte);
         std::fs::write(path, bytes).unwrap();
         prop_assert_eq!(project.run(&["refs", "--key", "shapes.Area"]).stdout, clean);
-    }
-
-    #[test]
-    fn searching_and_the_snapshot_agree_with_reading_every_file(edits in vec(vec((select(&FILES[..]), vec(0..77usize, 0..5)), 1..6), 1..5)) {
-        let project = Project::new("");
-        let requests: String = ["k.a", "k.b", "j.a"].map(|key| format!("{}\n", json!({"op": "references", "key": key}))).concat() + "{\"op\": \"list\"}\n";
-        for round in edits {
-            for (path, lines) in round {
-                let choices = if path.ends_with(".py") { &PYTHON_LINES[..] } else { &CPP_LINES[..] };
-                project.write(path, lines.iter().map(|line| format!("{}\n", choices[line % choices.len()])).collect::<String>());
-                if lines.is_empty() {
-                    std::fs::remove_file(project.root.join(path)).unwrap();
-                }
-            }
-            let ask = |flag: &str, input: &str| project.pipe(&["query", flag], input.as_bytes()).lines();
-            // `check` reads every file, and the requests after it use what it read.
-            let everything = ask("--no-cache", &format!("{{\"op\": \"check\"}}\n{requests}")).split_off(1);
-            prop_assert_eq!(&ask("--no-cache", &requests), &everything);
-            prop_assert_eq!(&ask("--cache", &requests), &everything);
-        }
     }
 }

@@ -121,3 +121,19 @@ fn is_private_holds_no_unsaved_text_and_clears_only_itself() {
         ("missing", "mine.txt\n")
     );
 }
+
+#[test]
+fn one_of_format_1_is_rebuilt_without_a_word() {
+    let project = cached();
+    let manifest = project.run(&["cache", "status"]).json()["path"].as_str().unwrap().to_owned();
+    let mut bytes = std::fs::read(&manifest).unwrap();
+    let magic = b"ffinav snapshot 1\n";
+    bytes[..magic.len()].copy_from_slice(magic);
+    std::fs::write(&manifest, bytes).unwrap();
+    assert_eq!(state(&project), "unusable");
+
+    let output = project.run(&["def", "--key", "k.a"]);
+    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
+    assert_eq!(output.json()["warnings"], serde_json::json!([]));
+    assert_eq!(state(&project), "fresh");
+}

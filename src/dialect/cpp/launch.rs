@@ -1,8 +1,11 @@
 //! The forms of a kernel launch.
 
-use super::binding::callable;
+use super::arguments::callable;
 use crate::syntax::Code;
 use std::ops::Range;
+
+/// Tokens that are searched for the end of a launch's configuration.
+const CONFIGURATION: usize = 400;
 
 /// A launch, as ranges of tokens.
 pub struct LaunchCall {
@@ -14,49 +17,75 @@ pub struct LaunchCall {
     pub block: Option<Range<usize>>,
     pub shared_bytes: Option<Range<usize>>,
     pub stream: Option<Range<usize>>,
+    /// The kernel's own, where they are written out.
+    pub arguments: Vec<Range<usize>>,
+}
+
+impl LaunchCall {
+    fn new(
+        code: &Code,
+        kernel: Option<usize>,
+        tokens: Range<usize>,
+        settings: &[Range<usize>],
+        arguments: Vec<Range<usize>>,
+    ) -> LaunchCall {
+        let setting = |number: usize| settings.get(number).cloned();
+        LaunchCall {
+            kernel: kernel.filter(|&kernel| code.word(kernel).is_some()),
+            tokens,
+            grid: setting(0),
+            block: setting(1),
+            shared_bytes: setting(2),
+            stream: setting(3),
+            arguments,
+        }
+    }
 }
 
 /// The launch whose `<<<`, or whose launching function, is at `at`.
 pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
-    let (kernel, tokens, settings) = match code.text(at) {
-        "<<<" if code.before(at, 1) != "operator" => {
-            let mut ahead =
-                code.level(at..code.end()).take(400).take_while(|&end| !code.is(end, ";"));
-            let end = ahead
-                .find(|&end| (0..3).all(|n| code.is(end + n, ">")) && !code.is(end + 3, ">"))?;
-            let before = at.checked_sub(1)?;
-            let kernel = if code.is(before, ")") {
-                callable(code, code.partner(before)..at)
-            } else {
-                Some(code.before_angles(before))
-            };
-            let kernel = kernel.filter(|&kernel| code.word(kernel).is_some());
-            (kernel, kernel.unwrap_or(at)..end + 3, code.split(at + 1..end))
-        }
-        name if name.starts_with(['c', 'h']) && code.is(at + 1, "(") => {
-            let takes_array = match name.strip_prefix("hip").or(name.strip_prefix("cuda"))? {
-                "LaunchKernelGGL" | "ExtLaunchKernelGGL" => false,
-                "LaunchKernel" | "LaunchCooperativeKernel" | "ExtLaunchKernel" => true,
-                _ => return None,
-            };
-            let mut settings = code.arguments(at + 1);
-            let kernel = callable(code, settings.first()?.clone())
-                .filter(|&kernel| code.word(kernel).is_some());
-            settings.remove(0);
-            if takes_array && settings.len() > 2 {
-                settings.remove(2);
-            }
-            (kernel, at..code.next(at + 1), settings)
-        }
+    let text = code.text(at);
+    if text == "<<<" && code.before(at, 1) != "operator" {
+        return with_chevrons(code, at);
+    }
+    let function = text.strip_prefix("hip").or(text.strip_prefix("cuda"))?;
+    if code.is(at + 1, "(") { by_function(code, at, function) } else { None }
+}
+
+/// `kernel<T><<<grid, block, bytes, stream>>>(arguments)`
+fn with_chevrons(code: &Code, at: usize) -> Option<LaunchCall> {
+    let is_closer = |end: &usize| (0..3).all(|n| code.is(end + n, ">")) && !code.is(end + 3, ">");
+    let ahead = code.level(at..code.end()).take(CONFIGURATION);
+    let closer = ahead.take_while(|&end| !code.is(end, ";")).find(is_closer)?;
+    let before = at.checked_sub(1)?;
+    let kernel = if code.is(before, ")") {
+        callable(code, code.partner(before)..at)
+    } else {
+        Some(code.before_angles(before))
+    };
+    let (start, end) = (kernel.filter(|&name| code.word(name).is_some()).unwrap_or(at), closer + 3);
+    let arguments = if code.is(end, "(") { code.arguments(end) } else { Vec::new() };
+    Some(LaunchCall::new(code, kernel, start..end, &code.split(at + 1..closer), arguments))
+}
+
+fn by_function(code: &Code, at: usize, function: &str) -> Option<LaunchCall> {
+    // How many arguments follow the kernel before its own do; none if those are in an array.
+    let settings_count = match function {
+        // `hipLaunchKernelGGL(kernel, grid, block, bytes, stream, arguments…)`
+        "LaunchKernelGGL" => Some(4),
+        "ExtLaunchKernelGGL" => Some(7),
+        // `cudaLaunchKernel(kernel, grid, block, array, bytes, stream)`
+        "LaunchKernel" | "LaunchCooperativeKernel" | "ExtLaunchKernel" => None,
         _ => return None,
     };
-    let setting = |number: usize| settings.get(number).cloned();
-    Some(LaunchCall {
-        kernel,
-        tokens,
-        grid: setting(0),
-        block: setting(1),
-        shared_bytes: setting(2),
-        stream: setting(3),
-    })
+    let mut settings = code.arguments(at + 1);
+    let kernel = callable(code, settings.first()?.clone());
+    settings.remove(0);
+    let mut arguments = Vec::new();
+    match settings_count {
+        Some(count) => arguments = settings.split_off(count.min(settings.len())),
+        None if settings.len() > 2 => drop(settings.remove(2)),
+        None => {}
+    }
+    Some(LaunchCall::new(code, kernel, at..code.next(at + 1), &settings, arguments))
 }

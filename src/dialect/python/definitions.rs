@@ -1,232 +1,233 @@
-//! Functions and classes, and the stubs that only describe them.
+//! The heads of functions and classes, and the stubs that only describe them.
 
-use super::calls::Decorated;
-use super::scopes::ScopeKind;
-use super::{Body, Reader, span};
-use crate::model::python::{Callable, Class, Node, NodeId};
-use crate::model::{Function, Linkage, Qualified};
+use super::reader::{Pending, Reader, span};
+use super::scopes::{ScopeId, ScopeKind};
+use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver, Use};
+use crate::model::{
+    Argument, CallForm, Callable, CallableId, Form, Linkage, NameId, Position, Presence, Qualified,
+    Signature,
+};
 use crate::source::Span;
-use ruff_python_ast::statement_visitor::{self, StatementVisitor};
-use ruff_python_ast::visitor::Visitor;
-use ruff_python_ast::{self as ast, Expr, Stmt};
+use crate::syntax::python::signature;
+use ruff_python_ast::{self as ast, Decorator, Stmt, TypeParam};
 
-/// Attributes of `self` that are followed in one class. They are searched in a list.
-const MOST_MEMBERS: usize = 1024;
-
-/// Collects the names that a function's body binds, which are local from its first line on.
-struct Locals<'a>(Vec<&'a str>);
-
-impl<'a> Locals<'a> {
-    fn target(&mut self, target: &'a Expr) {
-        match target {
-            Expr::Name(name) => self.0.push(&name.id),
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                elts.iter().for_each(|item| self.target(item))
-            }
-            _ => {}
-        }
-    }
+/// A class whose body is being read.
+pub struct OpenClass {
+    id: CallableId,
+    decorators: Vec<(NodeId, Span)>,
+    outer: ScopeId,
+    described: Option<NodeId>,
 }
 
-impl<'a> StatementVisitor<'a> for Locals<'a> {
-    fn visit_stmt(&mut self, statement: &'a Stmt) {
-        match statement {
-            Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
-            | Stmt::ClassDef(ast::StmtClassDef { name, .. }) => {
-                return self.0.push(name);
-            }
-            Stmt::Assign(assign) => assign.targets.iter().for_each(|target| self.target(target)),
-            Stmt::AnnAssign(ast::StmtAnnAssign { target, .. })
-            | Stmt::For(ast::StmtFor { target, .. }) => self.target(target),
-            _ => {}
-        }
-        statement_visitor::walk_stmt(self, statement);
-    }
+/// The inside of a body's docstring.
+fn doc(body: &[Stmt]) -> Span {
+    let first = body.first().and_then(Stmt::as_expr_stmt);
+    let literal = first.and_then(|first| first.value.as_string_literal_expr());
+    let parts = literal.into_iter().flat_map(|literal| &literal.value);
+    parts.map(|part| span(&part.content_range())).reduce(Span::join).unwrap_or_default()
 }
 
-fn has_decorator(function: &ast::StmtFunctionDef, text: &str, endings: &[&str]) -> bool {
-    function
-        .decorator_list
-        .iter()
-        .any(|decorator| endings.iter().any(|ending| span(decorator).of(text).ends_with(ending)))
+fn whole(body: &[Stmt]) -> Option<Span> {
+    Some(span(body.first()?).join(span(body.last()?)))
 }
 
 impl<'a> Reader<'a> {
     /// Notes a name that is described here and defined elsewhere, and gives its node.
-    pub(super) fn declare(&mut self, name: &'a str, span: Span) -> NodeId {
-        let node = match (self.described, self.scopes.kind()) {
+    pub fn declare(&mut self, name: &'a str, span: Span) -> NodeId {
+        let node = match (self.flow.described, self.scopes.kind()) {
             (Some(described), _) => self.attribute(described, name),
             (None, ScopeKind::Class(class)) => {
                 let instance = self.instance(class);
                 self.attribute(instance, name)
             }
             _ => {
-                let name = self.name(name);
-                self.node(Node::Global(name))
+                let name = self.graph.name(name);
+                self.graph.node(Node::Global(name))
             }
         };
-        self.note(node, span, true);
-        if self.described.is_some() {
-            self.scopes.bind(name, node, false);
+        if span.width() > 0 {
+            let presence = Presence::Required;
+            self.graph.module.uses.push(Use { node, span, presence, declares: true });
+        }
+        if self.flow.described.is_some() {
+            self.scopes.bind(name, node);
         }
         node
     }
 
-    fn instance(&mut self, class: u32) -> NodeId {
-        let class = self.node(Node::Class(class));
-        self.node(Node::Instance(class))
+    fn instance(&mut self, class: CallableId) -> NodeId {
+        let class = self.graph.node(Node::Defined(class));
+        self.graph.node(Node::Instance(class))
     }
 
-    pub(super) fn function(&mut self, function: &'a ast::StmtFunctionDef) {
-        let (name, head) = (span(&function.name), span(&*function.parameters));
-        let decorated = Decorated {
-            name: &function.name,
-            span: name,
-            head: name.join(head),
-            body: &function.body,
-            class: None,
-        };
-        function
-            .decorator_list
-            .iter()
-            .for_each(|decorator| self.decorator(&decorator.expression, &decorated));
-        let mut parameters = self.parameters(&function.parameters);
-        let returns =
-            function.returns.as_ref().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
-        let is_empty = matches!(&function.body[..], [Stmt::Expr(only)] if only.value.is_ellipsis_literal_expr());
-        if self.described.is_some() || (self.is_type_checking && is_empty) {
-            self.declare(&function.name, name);
-            return;
-        }
-        let mut linkage = Linkage::External;
-        if let ScopeKind::Class(class) = self.scopes.kind() {
-            linkage = Linkage::Member;
-            let receiver = match () {
-                _ if has_decorator(function, self.text, &["staticmethod"]) => None,
-                _ if has_decorator(function, self.text, &["classmethod"]) => {
-                    Some(self.node(Node::Class(class)))
-                }
-                _ => Some(self.instance(class)),
-            };
-            parameters
-                .first_mut()
-                .zip(receiver)
-                .into_iter()
-                .for_each(|(first, receiver)| first.1 = receiver);
-        }
-        let path = Qualified::new(function.name.as_str(), "");
-        self.facts.functions.push(Function {
-            path,
-            span: name,
-            extent: span(function),
-            head_end: head.end,
-            has_body: true,
-            linkage,
-            ..Function::default()
-        });
-        let callable = self.facts.python.callables.len() as u32;
-        let returns = if returns == NodeId::UNKNOWN { NodeId::NONE } else { returns };
-        self.facts.python.callables.push(Callable {
-            returns,
-            is_property: has_decorator(function, self.text, &["property"]),
-            wrapper: None,
-        });
-        if !has_decorator(function, self.text, &[".setter", ".deleter"]) {
-            let node = self.node(Node::Function(callable));
-            self.scopes.bind(&function.name, node, false);
-        }
-        self.bodies.push_back(Body { function, callable, outer: self.scopes.current, parameters });
+    fn has_decorator(&self, function: &ast::StmtFunctionDef, endings: &[&str]) -> bool {
+        let mut written = function.decorator_list.iter().map(|decorator| self.written(decorator));
+        written.any(|text| endings.iter().any(|ending| text.ends_with(ending)))
     }
 
-    pub(super) fn parameters(&mut self, parameters: &'a ast::Parameters) -> Vec<(&'a str, NodeId)> {
-        let read = |parameter: ast::AnyParameterRef<'a>| {
-            parameter.default().into_iter().for_each(|default| self.visit_expr(default));
+    fn decorators(&mut self, list: &'a [Decorator]) -> Vec<(NodeId, Span)> {
+        list.iter().map(|decorator| self.callee(&decorator.expression)).collect()
+    }
+
+    /// Applies decorators from the inside out. The standard library's leave a definition as it is.
+    fn decorate(&mut self, id: CallableId, decorators: Vec<(NodeId, Span)>) -> NodeId {
+        let (original, name) = (self.graph.node(Node::Defined(id)), self.facts.callable(id).span);
+        let mut node = original;
+        for (callee, span) in decorators.into_iter().rev() {
+            if self.graph.is_plain(callee) {
+                continue;
+            }
+            let argument = Argument { value: node, span: name, position: Position::Next };
+            let result = self.push_call(callee, span, CallForm::Decorator, vec![argument]);
+            if let (Node::Call(call), Some(class)) = (self.graph.get(result), self.class_mut(id)) {
+                class.decorators.push(call);
+            }
+            node = self.graph.fresh(Node::Decorated { original, result });
+        }
+        node
+    }
+
+    /// `def f[T: Bound]` has a scope of its own for `T`.
+    fn type_parameters(&mut self, list: Option<&'a ast::TypeParams>) {
+        let Some(list) = list else { return };
+        self.scopes.enter(ScopeKind::TypeParameters, self.scopes.current);
+        for parameter in list.iter() {
+            self.scopes.bind(parameter.name(), NodeId::UNKNOWN);
+        }
+        for parameter in list.iter() {
+            let bound =
+                if let TypeParam::TypeVar(variable) = parameter { &variable.bound } else { &None };
+            for expression in bound.as_deref().into_iter().chain(parameter.default()) {
+                self.value(expression);
+            }
+        }
+    }
+
+    fn receiver(&self, function: &ast::StmtFunctionDef) -> Receiver {
+        if !matches!(self.scopes.kind(), ScopeKind::Class(_))
+            || self.has_decorator(function, &["staticmethod"])
+        {
+            Receiver::None
+        } else if self.has_decorator(function, &["classmethod"]) {
+            Receiver::Class
+        } else if self.has_decorator(function, &["property"]) {
+            Receiver::Property
+        } else {
+            Receiver::Instance
+        }
+    }
+
+    fn parameters(&mut self, list: &'a ast::Parameters, receiver: Receiver) -> Box<[Parameter]> {
+        let mut parameters = Vec::with_capacity(list.len());
+        for parameter in list {
+            let default = parameter.default().map_or(NodeId::NOTHING, |value| self.value(value));
             let stated =
                 parameter.annotation().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
-            (
-                parameter.name().as_str(),
-                if parameter.is_variadic() { NodeId::PLAIN } else { stated },
-            )
-        };
-        parameters.iter().map(read).collect()
-    }
-
-    pub(super) fn body(&mut self, body: Body<'a>) {
-        self.scopes.enter(ScopeKind::Function(Some(body.callable)), body.outer);
-        let mut locals = Locals(Vec::new());
-        locals.visit_body(&body.function.body);
-        locals.0.into_iter().for_each(|name| self.scopes.bind(name, NodeId::NONE, false));
-        body.parameters.into_iter().for_each(|(name, node)| self.scopes.bind(name, node, false));
-        self.block(&body.function.body);
-    }
-
-    /// The first value that says something stands for all that a function returns, unless another contradicts it.
-    pub(super) fn returns(&mut self, callable: u32, value: NodeId) {
-        let known = self.facts.python.callables[callable as usize].returns;
-        let is_firm = matches!(
-            self.get(known),
-            Node::Instance(_)
-                | Node::Library
-                | Node::Plain
-                | Node::Import { .. }
-                | Node::Attribute(..)
-        );
-        if value != NodeId::NONE && value != known && !is_firm {
-            self.facts.python.callables[callable as usize].returns =
-                if known == NodeId::NONE || self.get(value) == Node::Library {
-                    value
-                } else {
-                    NodeId::UNKNOWN
-                };
+            let stated = if parameter.is_variadic() { NodeId::PLAIN } else { stated };
+            parameters.push(Parameter { default, stated });
         }
-    }
-
-    pub(super) fn class(&mut self, class: &'a ast::StmtClassDef) {
-        let (number, name) = (self.facts.python.classes.len() as u32, span(&class.name));
-        let bases = class
-            .bases()
-            .iter()
-            .map(|base| self.value(base.as_subscript_expr().map_or(base, |generic| &generic.value)))
-            .collect();
-        class.keywords().iter().for_each(|keyword| self.visit_expr(&keyword.value));
-        self.facts.python.classes.push(Class { bases, ..Class::default() });
-        let head = name.join(class.arguments.as_deref().map_or(name, span));
-        let decorated = Decorated {
-            name: &class.name,
-            span: name,
-            head,
-            body: &class.body,
-            class: Some(number),
-        };
-        class
-            .decorator_list
-            .iter()
-            .for_each(|decorator| self.decorator(&decorator.expression, &decorated));
-        let (outer, described) = (self.scopes.current, self.described);
-        self.described = described.map(|_| self.declare(&class.name, name));
-        self.scopes.enter(ScopeKind::Class(number), outer);
-        let inner = self.scopes.current;
-        self.block(&class.body);
-        self.facts.python.classes[number as usize].members = self.bindings_of(inner);
-        (self.scopes.current, self.described) = (outer, described);
-        if described.is_none() {
-            let node = self.node(Node::Class(number));
-            self.scopes.bind(&class.name, node, false);
-        }
-    }
-
-    /// `self.name = value`.
-    pub(super) fn add_member(&mut self, class: u32, name: &'a str, value: NodeId) {
-        let name = self.name(name);
-        let members = &mut self.facts.python.classes[class as usize].members;
-        let has_room = members.len() < MOST_MEMBERS;
-        match members.iter_mut().take(MOST_MEMBERS).find(|(member, _)| *member == name) {
-            Some((_, known)) if *known == NodeId::NONE => *known = value,
-            Some((_, known)) if *known != value && value != NodeId::NONE => {
-                *known = NodeId::UNKNOWN
+        let has_position = !list.posonlyargs.is_empty() || !list.args.is_empty();
+        if let Some(class) = self.scopes.class()
+            && has_position
+        {
+            match receiver {
+                Receiver::None => {}
+                Receiver::Class => parameters[0].stated = self.graph.node(Node::Defined(class)),
+                Receiver::Instance | Receiver::Property => {
+                    parameters[0].stated = self.instance(class)
+                }
             }
-            None if has_room => members.push((name, value)),
-            _ => {}
         }
+        parameters.into()
+    }
+
+    pub fn function(&mut self, definition: &'a ast::StmtFunctionDef) {
+        let decorators = self.decorators(&definition.decorator_list);
+        let (receiver, outer) = (self.receiver(definition), self.scopes.current);
+        let is_member = matches!(self.scopes.kind(), ScopeKind::Class(_));
+        self.type_parameters(definition.type_params.as_deref());
+        let parameters = self.parameters(&definition.parameters, receiver);
+        let stated = definition.returns.as_deref();
+        let returns = stated.map_or(NodeId::NOTHING, |stated| self.annotation(stated));
+        let around_body = std::mem::replace(&mut self.scopes.current, outer);
+
+        let is_empty = matches!(&definition.body[..], [Stmt::Expr(only)] if only.value.is_ellipsis_literal_expr());
+        let only_describes =
+            self.flow.described.is_some() || (self.flow.is_type_checking && is_empty);
+        let name = span(&definition.name);
+        let head = name.join(stated.map_or(span(&*definition.parameters), span));
+        let (text, start) = (["def ", head.of(self.text)].concat(), i64::from(head.start) - 4);
+        let callable = Callable {
+            path: Qualified::new(definition.name.as_str(), ""),
+            span: name,
+            extent: span(definition),
+            body: if only_describes { None } else { whole(&definition.body) },
+            signature: signature(text, start, Some(&definition.parameters), stated),
+            linkage: if is_member { Linkage::Member } else { Linkage::External },
+            ..Callable::default()
+        };
+        let function =
+            Function { parameters, returns, receiver, calls: 0..0, doc: doc(&definition.body) };
+        let id = self.push_callable(callable, Body::Function(function));
+        if only_describes {
+            self.declare(&definition.name, name);
+            return;
+        }
+        // `@size.setter` leaves the name to the property.
+        if !self.has_decorator(definition, &[".setter", ".deleter"]) {
+            let node = self.decorate(id, decorators);
+            self.scopes.bind(&definition.name, node);
+        }
+        self.pending.push(Pending { definition, callable: id, outer: around_body });
+    }
+
+    /// Reads a class's head, and enters its scope.
+    pub fn open_class(&mut self, class: &'a ast::StmtClassDef) -> OpenClass {
+        let (decorators, outer) = (self.decorators(&class.decorator_list), self.scopes.current);
+        let (name, described) = (span(&class.name), self.flow.described);
+        if described.is_some() {
+            self.flow.described = Some(self.declare(&class.name, name));
+        }
+        self.type_parameters(class.type_params.as_deref());
+        let mut bases = Vec::new();
+        for base in class.bases() {
+            // `Base[T]` is `Base`.
+            bases.push(self.value(base.as_subscript_expr().map_or(base, |generic| &generic.value)));
+        }
+        for keyword in class.keywords() {
+            self.value(&keyword.value);
+        }
+        let head = name.join(class.arguments.as_deref().map_or(name, span));
+        let callable = Callable {
+            path: Qualified::new(class.name.as_str(), ""),
+            span: name,
+            extent: span(class),
+            body: whole(&class.body),
+            signature: Signature::without_parameters(["class ", head.of(self.text)].concat()),
+            form: Form::Class,
+            ..Callable::default()
+        };
+        let body = Class { bases, doc: doc(&class.body), ..Class::default() };
+        let id = self.push_callable(callable, Body::Class(body));
+        self.scopes.enter(ScopeKind::Class(id), self.scopes.current);
+        OpenClass { id, decorators, outer, described }
+    }
+
+    pub fn close_class(&mut self, open: OpenClass, name: &'a str) {
+        let members = self.bindings();
+        self.class_mut(open.id).into_iter().for_each(|class| class.members.clone_from(&members));
+        self.scopes.leave();
+        self.scopes.current = open.outer;
+        self.flow.described = open.described;
+        if open.described.is_none() {
+            let node = self.decorate(open.id, open.decorators);
+            self.scopes.bind(name, node);
+        }
+    }
+
+    /// What the current scope has bound, sorted by name.
+    pub fn bindings(&mut self) -> Vec<(NameId, NodeId)> {
+        let bindings = self.scopes.bindings(&mut self.graph);
+        bindings.into_iter().map(|(name, node)| (self.graph.name(name), node)).collect()
     }
 }

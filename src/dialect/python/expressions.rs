@@ -1,114 +1,231 @@
 //! Expressions to nodes.
 
+use super::callees::{Usage, written_name};
+use super::reader::{Reader, span};
 use super::scopes::ScopeKind;
-use super::standard::is_builtin;
-use super::{Reader, span};
-use crate::model::Effect;
-use crate::model::python::{Node, NodeId};
-use crate::source::Language;
+use super::standard::{Behaviour, behaviour};
+use super::strings::Style;
+use crate::model::python::{Body, Function, ListId, Node, NodeId, Parameter, Receiver};
+use crate::model::{Argument, CallForm, Callable, CallableId, Form, Linkage, Position};
+use crate::source::Span;
+use crate::syntax::python::signature;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, Expr, ExprContext};
+use ruff_python_ast::{self as ast, BoolOp, Expr, ExprContext, Operator};
+
+/// Reads the expressions inside one whose own value is of no interest.
+struct Inner<'r, 'a>(&'r mut Reader<'a>);
+
+impl<'a> Visitor<'a> for Inner<'_, 'a> {
+    fn visit_expr(&mut self, expression: &'a Expr) {
+        self.0.value(expression);
+    }
+}
 
 impl<'a> Reader<'a> {
-    /// Reads an expression, noting the uses in it.
-    pub(super) fn value(&mut self, expression: &'a Expr) -> NodeId {
+    /// Reads an expression, noting the uses and calls in it.
+    pub fn value(&mut self, expression: &'a Expr) -> NodeId {
         match expression {
-            Expr::Name(name) if name.ctx == ExprContext::Store => {
-                self.scopes.bind(&name.id, NodeId::UNKNOWN, false);
-                NodeId::UNKNOWN
-            }
+            Expr::Name(name) if name.ctx == ExprContext::Store => NodeId::UNKNOWN,
             Expr::Name(name) => {
-                let (node, is_alias) = self.look_up(&name.id);
-                if is_alias {
-                    self.note(node, span(name), false);
+                let bound = self.look_up(&name.id);
+                if bound.is_alias {
+                    self.note(bound.node, span(name));
                 }
-                node
+                bound.node
             }
             Expr::Attribute(attribute) => {
                 let base = self.value(&attribute.value);
                 let node = self.attribute(base, &attribute.attr);
-                self.note(node, span(&attribute.attr), false);
+                self.note(node, span(&attribute.attr));
                 node
             }
-            Expr::Call(call) => self.call(call, None),
+            Expr::Call(call) => self.call(call),
             Expr::NoneLiteral(_) => NodeId::NONE,
-            Expr::StringLiteral(_)
-            | Expr::NumberLiteral(_)
-            | Expr::BooleanLiteral(_)
-            | Expr::BytesLiteral(_) => NodeId::PLAIN,
+            Expr::BooleanLiteral(literal) if literal.value => NodeId::TRUE,
+            Expr::BooleanLiteral(_) => NodeId::FALSE,
+            Expr::NumberLiteral(_) | Expr::BytesLiteral(_) => NodeId::PLAIN,
+            Expr::StringLiteral(literal) => self.string(literal),
+            Expr::FString(text) => self.f_string(text),
+            Expr::BinOp(operation) => self.operation(operation),
+            Expr::BoolOp(operation) => self.boolean(operation),
+            Expr::If(choice) => self.conditional(choice),
+            Expr::Subscript(subscript) => self.subscript(subscript, Usage::Other),
+            Expr::Await(awaited) => self.value(&awaited.value),
             Expr::Named(named) => {
                 let value = self.value(&named.value);
-                self.assign(&named.target, value);
+                if let Expr::Name(name) = &*named.target {
+                    let value = self.renamed(value, &name.id);
+                    self.scopes.bind_outside_comprehensions(&name.id, value);
+                }
                 value
             }
-            Expr::If(choice) => {
-                let (probes, outer) = (self.probes, self.is_guarded);
-                self.value(&choice.test);
-                self.is_guarded |= self.probes > probes;
-                let (first, second) = (self.value(&choice.body), self.value(&choice.orelse));
-                self.is_guarded = outer;
-                if first == second || second == NodeId::NONE { first } else { NodeId::UNKNOWN }
+            Expr::Tuple(ast::ExprTuple { elts, .. })
+            | Expr::List(ast::ExprList { elts, .. })
+            | Expr::Set(ast::ExprSet { elts, .. }) => {
+                let items: Vec<NodeId> = elts.iter().map(|item| self.value(item)).collect();
+                self.collection(Node::Sequence, &items)
             }
-            Expr::Subscript(subscript) => {
-                self.subscript(subscript, false);
-                NodeId::UNKNOWN
+            Expr::Dict(dictionary) => {
+                let mut items = Vec::with_capacity(dictionary.items.len() * 2);
+                for item in &dictionary.items {
+                    items.push(item.key.as_ref().map_or(NodeId::UNKNOWN, |key| self.value(key)));
+                    items.push(self.value(&item.value));
+                }
+                self.collection(Node::Dict, &items)
             }
-            Expr::Lambda(lambda) => {
-                let parameters =
-                    lambda.parameters.as_ref().map(|parameters| self.parameters(parameters));
-                self.in_own_scope(|reader| {
-                    parameters
-                        .into_iter()
-                        .flatten()
-                        .for_each(|(name, node)| reader.scopes.bind(name, node, false));
-                    reader.value(&lambda.body);
-                })
-            }
+            Expr::Lambda(lambda) => self.lambda(lambda),
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
             | Expr::SetComp(ast::ExprSetComp { elt, generators, .. })
             | Expr::Generator(ast::ExprGenerator { elt, generators, .. }) => {
                 self.comprehension(generators, [None, Some(elt)])
             }
-            Expr::DictComp(dictionary) => self.comprehension(
-                &dictionary.generators,
-                [dictionary.key.as_deref(), Some(&dictionary.value)],
-            ),
+            Expr::DictComp(dictionary) => {
+                let items = [dictionary.key.as_deref(), Some(&dictionary.value)];
+                self.comprehension(&dictionary.generators, items)
+            }
             other => {
-                visitor::walk_expr(self, other);
-                let is_literal = matches!(
-                    other,
-                    Expr::List(_)
-                        | Expr::Tuple(_)
-                        | Expr::Dict(_)
-                        | Expr::Set(_)
-                        | Expr::FString(_)
-                );
-                if is_literal { NodeId::PLAIN } else { NodeId::UNKNOWN }
+                visitor::walk_expr(&mut Inner(self), other);
+                NodeId::UNKNOWN
             }
         }
     }
 
-    /// What a name means here, and whether the name stands for that everywhere, as an import does.
-    pub(super) fn look_up(&mut self, name: &'a str) -> (NodeId, bool) {
-        match self.scopes.look_up(name) {
-            // Another function may give the placeholder its value.
-            Some((bound, is_global)) if !(is_global && bound.node == NodeId::NONE) => {
-                (bound.node, bound.is_alias)
+    /// Most literals are shapes and numbers, and need no node. An empty one is filled elsewhere.
+    fn collection(&mut self, make: fn(ListId) -> Node, items: &[NodeId]) -> NodeId {
+        if items.iter().all(|item| matches!(*item, NodeId::PLAIN | NodeId::UNKNOWN | NodeId::NONE))
+        {
+            return NodeId::PLAIN;
+        }
+        self.graph.list(make, items)
+    }
+
+    fn f_string(&mut self, text: &'a ast::ExprFString) -> NodeId {
+        let mut parts = Vec::new();
+        for part in &text.value {
+            let elements = match part {
+                ast::FStringPart::FString(inner) => &inner.elements,
+                ast::FStringPart::Literal(literal) => {
+                    parts.push(self.text(&literal.value, span(&literal.content_range())));
+                    continue;
+                }
+            };
+            for element in elements {
+                parts.push(match element {
+                    ast::InterpolatedStringElement::Literal(literal) => {
+                        self.text(&literal.value, span(literal))
+                    }
+                    ast::InterpolatedStringElement::Interpolation(hole) => {
+                        let value = self.value(&hole.expression);
+                        let is_verbatim = hole.format_spec.is_none() && hole.debug_text.is_none();
+                        if is_verbatim { value } else { NodeId::UNKNOWN }
+                    }
+                });
             }
-            None if is_builtin(name) => (NodeId::PLAIN, false),
-            _ => {
-                let name = self.name(name);
-                (self.node(Node::Global(name)), true)
+        }
+        self.graph.list(Node::Concat, &parts)
+    }
+
+    fn operation(&mut self, operation: &'a ast::ExprBinOp) -> NodeId {
+        let (left, right) = (self.value(&operation.left), self.value(&operation.right));
+        match (operation.op, self.graph.get(right)) {
+            (Operator::Add, _) => self.sum(left, right),
+            (Operator::Mod, Node::Sequence(values)) => {
+                let values = self.graph.module.list(values).to_vec();
+                self.filled(left, Style::Percent, &values)
             }
+            (Operator::Mod, _) => self.filled(left, Style::Percent, &[right]),
+            _ => NodeId::UNKNOWN,
         }
     }
 
-    fn in_own_scope(&mut self, read: impl FnOnce(&mut Self)) -> NodeId {
-        let outer = self.scopes.current;
-        self.scopes.enter(ScopeKind::Function(None), outer);
-        read(self);
-        self.scopes.current = outer;
-        NodeId::PLAIN
+    /// `a or b` is `b` only if `a` is false.
+    fn boolean(&mut self, operation: &'a ast::ExprBoolOp) -> NodeId {
+        let (mut values, mut is_reached) = (Vec::new(), NodeId::TRUE);
+        for operand in &operation.values {
+            let (value, test) = (self.value(operand), self.test(operand));
+            values.push(self.graph.when(is_reached, value));
+            let goes_on = if operation.op == BoolOp::Or { self.graph.not(test) } else { test };
+            if goes_on != NodeId::UNKNOWN {
+                is_reached = self.graph.both(is_reached, goes_on);
+            }
+        }
+        self.graph.either(values)
+    }
+
+    /// `a if test else b`
+    fn conditional(&mut self, choice: &'a ast::ExprIf) -> NodeId {
+        let (probes, outer) = (self.probes, self.flow);
+        self.value(&choice.test);
+        let holds = self.test(&choice.test);
+        let fails = self.graph.not(holds);
+        let mut values = Vec::new();
+        for (test, branch) in [(holds, &choice.body), (fails, &choice.orelse)] {
+            self.flow.is_guarded |= self.probes > probes;
+            self.assume(test);
+            let value = self.value(branch);
+            values.push(self.graph.when(test, value));
+            self.flow = outer;
+        }
+        self.graph.either(values)
+    }
+
+    fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: Usage) -> NodeId {
+        let (base, index) = (self.value(&subscript.value), self.value(&subscript.slice));
+        self.guess_subscript(subscript, base, usage);
+        if base == NodeId::UNKNOWN || self.graph.is_plain(base) || subscript.slice.is_slice_expr() {
+            return NodeId::UNKNOWN;
+        }
+        let number = subscript.slice.as_number_literal_expr();
+        match number.and_then(|number| number.value.as_int()?.as_u16()) {
+            Some(number) => self.graph.node(Node::Item(base, number.into())),
+            None => self.graph.node(Node::Subscript(base, index)),
+        }
+    }
+
+    fn lambda(&mut self, lambda: &'a ast::ExprLambda) -> NodeId {
+        let list = lambda.parameters.as_deref();
+        let mut parameters = Vec::new();
+        for parameter in list.into_iter().flatten() {
+            let default = parameter.default().map_or(NodeId::NOTHING, |value| self.value(value));
+            parameters.push(Parameter { default, stated: NodeId::UNKNOWN });
+        }
+        let text = format!("({})", list.map_or("", |list| self.written(list)));
+        let start = list.map_or(0, |list| i64::from(span(list).start) - 1);
+        let callable = Callable {
+            span: span(lambda),
+            extent: span(lambda),
+            body: Some(span(&*lambda.body)),
+            signature: signature(text, start, list, None),
+            form: Form::Lambda,
+            linkage: Linkage::Internal,
+            ..Callable::default()
+        };
+        let first_call = self.call_count();
+        let function = Function {
+            parameters: parameters.into(),
+            returns: NodeId::NOTHING,
+            receiver: Receiver::None,
+            calls: first_call..first_call,
+            doc: Span::default(),
+        };
+        let id = self.push_callable(callable, Body::Function(function));
+        self.scopes.enter(ScopeKind::Function(id), self.scopes.current);
+        self.bind_parameters(id, list);
+        let returns = self.value(&lambda.body);
+        self.scopes.leave();
+        let end = self.call_count();
+        if let Some(function) = self.function_mut(id) {
+            function.returns = returns;
+            function.calls.end = end;
+        }
+        self.graph.node(Node::Defined(id))
+    }
+
+    pub fn bind_parameters(&mut self, function: CallableId, list: Option<&'a ast::Parameters>) {
+        for (parameter, number) in list.into_iter().flatten().zip(0..=u16::MAX) {
+            let node = self.graph.fresh(Node::Parameter(function, number));
+            self.scopes.bind(parameter.name(), node);
+        }
     }
 
     fn comprehension(
@@ -117,65 +234,172 @@ impl<'a> Reader<'a> {
         items: [Option<&'a Expr>; 2],
     ) -> NodeId {
         // The first iterable belongs to the scope outside.
-        if let Some(first) = generators.first() {
-            self.value(&first.iter);
-        }
-        self.in_own_scope(|reader| {
-            for (number, generator) in generators.iter().enumerate() {
-                if number > 0 {
-                    reader.value(&generator.iter);
-                }
-                reader.assign(&generator.target, NodeId::UNKNOWN);
-                generator.ifs.iter().for_each(|test| reader.visit_expr(test));
+        let mut first = generators.first().map(|generator| self.value(&generator.iter));
+        self.scopes.enter(ScopeKind::Comprehension, self.scopes.current);
+        for generator in generators {
+            let iterable = first.take().unwrap_or_else(|| self.value(&generator.iter));
+            let element = self.element(iterable);
+            self.assign(&generator.target, element);
+            for test in &generator.ifs {
+                self.value(test);
             }
-            items.into_iter().flatten().for_each(|item| reader.visit_expr(item));
-        })
+        }
+        for item in items.into_iter().flatten() {
+            self.value(item);
+        }
+        self.scopes.leave();
+        NodeId::PLAIN
     }
 
-    /// A value of the type that an annotation names.
-    pub(super) fn annotation(&mut self, annotation: &'a Expr) -> NodeId {
-        let written = span(annotation).of(self.text).trim_matches(['"', '\'']);
-        let last_name = written.rsplit('.').next().unwrap_or(written);
-        let class = match annotation {
-            Expr::Subscript(generic)
-                if span(&*generic.value).of(self.text).ends_with("Optional") =>
-            {
-                return self.annotation(&generic.slice);
-            }
-            Expr::BinOp(union) if union.right.is_none_literal_expr() => {
-                return self.annotation(&union.left);
-            }
-            Expr::Subscript(generic) => {
-                self.value(&generic.slice);
-                let is_open = ["Union", "Type", "type", "Annotated", "Final", "ClassVar"]
-                    .iter()
-                    .any(|name| span(&*generic.value).of(self.text).ends_with(name));
-                Some(self.value(&generic.value)).filter(|_| !is_open).unwrap_or(NodeId::UNKNOWN)
-            }
-            Expr::StringLiteral(_)
-                if written
-                    .bytes()
-                    .all(|byte| byte == b'.' || crate::source::is_word_byte(byte)) =>
-            {
-                let mut parts = written.split('.');
-                let first = self.look_up(parts.next().unwrap_or("")).0;
-                parts.fold(first, |base, name| self.attribute(base, name))
-            }
-            Expr::StringLiteral(_) => NodeId::UNKNOWN,
-            other => self.value(other),
-        };
-        match self.get(class) {
-            _ if self
-                .rules
-                .named(Language::Python, last_name)
-                .any(|rule| rule.role == Effect::Library) =>
-            {
-                self.node(Node::Library)
-            }
-            _ if matches!(last_name, "Any" | "object" | "Self") => NodeId::UNKNOWN,
-            Node::Plain => NodeId::PLAIN,
-            Node::Unknown | Node::None | Node::Call(_) => NodeId::UNKNOWN,
-            _ => self.node(Node::Instance(class)),
+    /// Any item of an iterable. A plain list may hold anything.
+    pub fn element(&mut self, iterable: NodeId) -> NodeId {
+        if iterable == NodeId::UNKNOWN || self.graph.is_plain(iterable) {
+            return NodeId::UNKNOWN;
         }
+        self.graph.node(Node::Element(iterable))
+    }
+
+    pub fn assign(&mut self, target: &'a Expr, value: NodeId) {
+        match target {
+            Expr::Name(name) => {
+                let value = self.renamed(value, &name.id);
+                self.scopes.bind(&name.id, value);
+            }
+            Expr::Attribute(attribute) => self.store(attribute, value),
+            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
+                // After `*rest`, positions count from the end.
+                let mut is_counted = value != NodeId::UNKNOWN && !self.graph.is_plain(value);
+                for (item, number) in elts.iter().zip(0..) {
+                    is_counted &= !item.is_starred_expr();
+                    let part = is_counted.then(|| self.graph.node(Node::Item(value, number)));
+                    self.assign(item, part.unwrap_or(NodeId::UNKNOWN));
+                }
+            }
+            Expr::Starred(starred) => self.assign(&starred.value, NodeId::PLAIN),
+            other => visitor::walk_expr(&mut Inner(self), other),
+        }
+    }
+
+    /// `self.name = value` or `module.name = value`
+    fn store(&mut self, target: &'a ast::ExprAttribute, value: NodeId) {
+        let base = self.value(&target.value);
+        let node = self.attribute(base, &target.attr);
+        self.note(node, span(&target.attr));
+        if let Some(class) = self.class_of_receiver(base) {
+            let store = (self.graph.name(&target.attr), self.renamed(value, &target.attr));
+            self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
+        } else if matches!(self.graph.get(base), Node::Attribute(..) | Node::Import { .. }) {
+            self.graph.module.assigned.push(node);
+        }
+    }
+
+    /// The class whose method has this node as its `self` or `cls`.
+    fn class_of_receiver(&self, node: NodeId) -> Option<CallableId> {
+        let Node::Parameter(method, 0) = self.graph.get(node) else { return None };
+        if self.graph.module.function(method)?.receiver == Receiver::None {
+            return None;
+        }
+        let stated = self.stated(method, 0);
+        let class = if let Node::Instance(class) = self.graph.get(stated) { class } else { stated };
+        if let Node::Defined(class) = self.graph.get(class) { Some(class) } else { None }
+    }
+
+    fn arguments(&mut self, list: &'a ast::Arguments) -> Vec<Argument<NodeId>> {
+        let mut arguments = Vec::with_capacity(list.len());
+        for argument in &list.args {
+            let (value, position) = match argument {
+                Expr::Starred(starred) => (self.value(&starred.value), Position::Spread),
+                other => (self.value(other), Position::Next),
+            };
+            arguments.push(Argument { value, span: span(argument), position });
+        }
+        for keyword in &list.keywords {
+            let position = match &keyword.arg {
+                Some(name) => Position::Keyword(self.graph.name(name)),
+                None => Position::SpreadKeywords,
+            };
+            let value = self.value(&keyword.value);
+            // `get(name, allow_missing=True)` probes for a name, as `hasattr` does.
+            let tolerates = self.rules.conventions.tolerates.keyword.as_str();
+            self.probes +=
+                usize::from(keyword.arg.as_deref() == Some(tolerates) && value != NodeId::FALSE);
+            arguments.push(Argument { value, span: span(&keyword.value), position });
+        }
+        arguments
+    }
+
+    /// The value of a callee or decorator, and the span of its last name.
+    pub fn callee(&mut self, expression: &'a Expr) -> (NodeId, Span) {
+        let (value, name) = match expression {
+            Expr::Subscript(subscript) => {
+                (self.subscript(subscript, Usage::Called), span(subscript))
+            }
+            Expr::Attribute(method) => (self.value(expression), span(&method.attr)),
+            other => (self.value(other), span(other)),
+        };
+        (self.spelled(expression, value).unwrap_or(value), name)
+    }
+
+    fn call(&mut self, call: &'a ast::ExprCall) -> NodeId {
+        if let Expr::Attribute(method) = &*call.func
+            && let Expr::StringLiteral(template) = &*method.value
+            && method.attr.as_str() == "format"
+        {
+            let template = self.string(template);
+            let arguments = self.arguments(&call.arguments);
+            let values: Vec<NodeId> = arguments.iter().map(|argument| argument.value).collect();
+            return self.filled(template, Style::Braces, &values);
+        }
+        let (callee, name) = self.callee(&call.func);
+        let arguments = self.arguments(&call.arguments);
+        let behaviour = match self.graph.get(callee) {
+            Node::Standard(dotted) if self.graph.text_of(dotted) == "super" => {
+                let class = self.scopes.class();
+                return class.map_or(NodeId::UNKNOWN, |class| self.graph.node(Node::Super(class)));
+            }
+            Node::Standard(dotted) => behaviour(self.graph.text_of(dotted)),
+            _ if self.graph.is_plain(callee) => Behaviour::Plain,
+            _ => return self.push_call(callee, name, CallForm::Plain, arguments),
+        };
+        match behaviour {
+            Behaviour::Plain => NodeId::PLAIN,
+            Behaviour::Opaque => NodeId::UNKNOWN,
+            Behaviour::Forwards(number) => arguments.get(number).map_or(NodeId::PLAIN, |a| a.value),
+            Behaviour::Converts => match arguments.first().map(|given| self.graph.get(given.value))
+            {
+                Some(Node::Text(_) | Node::Sequence(_) | Node::Dict(_)) => arguments[0].value,
+                _ => NodeId::PLAIN,
+            },
+            Behaviour::Evaluated => {
+                match self.named_attribute(written_name(&call.func), &arguments) {
+                    Some(node) => node,
+                    None => self.push_call(callee, name, CallForm::Plain, arguments),
+                }
+            }
+        }
+    }
+
+    /// `getattr(base, "name")` and its kin are attributes like any other.
+    fn named_attribute(&mut self, builtin: &str, arguments: &[Argument<NodeId>]) -> Option<NodeId> {
+        let [base, name, rest @ ..] = arguments else { return None };
+        let Node::Text(text) = self.graph.get(name.value) else { return None };
+        let text = self.graph.module.text(text);
+        if !matches!(builtin, "getattr" | "hasattr" | "setattr") || !name.span.covers(text.span) {
+            return None;
+        }
+        let attribute = self.graph.text_of(text.value).to_owned();
+        let node = self.attribute(base.value, &attribute);
+        if text.is_spelled {
+            self.note(node, text.span);
+        }
+        match builtin {
+            "setattr" => self.graph.module.assigned.push(node),
+            "getattr" if rest.is_empty() => {}
+            _ => {
+                self.probes += 1;
+                self.probed.insert(node);
+            }
+        }
+        Some(if builtin == "getattr" { node } else { NodeId::PLAIN })
     }
 }

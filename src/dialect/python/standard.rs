@@ -20,25 +20,44 @@ pub fn is_builtin(name: &str) -> bool {
         | "__package__" | "__path__" | "__builtins__" | "__class__")
 }
 
-/// Whether a builtin may hand back something that it was given.
-pub fn passes_through(name: &str) -> bool {
-    matches!(
-        name,
+/// What the reader makes of a call of something standard.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Behaviour {
+    /// It gives its argument of this number back, or something that serves as well.
+    Forwards(usize),
+    /// It gives a literal back as it is, and makes something plain of anything else.
+    Converts,
+    /// The evaluator knows what it does.
+    Evaluated,
+    /// It may give anything.
+    Opaque,
+    /// It gives nothing native.
+    Plain,
+}
+
+pub fn behaviour(dotted: &str) -> Behaviour {
+    match dotted {
+        "str" | "list" | "tuple" | "sorted" => Behaviour::Converts,
+        "staticmethod" | "functools.cache" | "copy.copy" | "copy.deepcopy" => {
+            Behaviour::Forwards(0)
+        }
+        "typing.cast" => Behaviour::Forwards(1),
         "getattr"
-            | "next"
-            | "min"
-            | "max"
-            | "sum"
-            | "abs"
-            | "eval"
-            | "type"
-            | "cast"
-            | "copy"
-            | "deepcopy"
-            | "loads"
-            | "load"
-            | "reduce"
-    )
+        | "hasattr"
+        | "setattr"
+        | "__import__"
+        | "importlib.import_module"
+        | "functools.partial" => Behaviour::Evaluated,
+        "next" | "min" | "max" | "sum" | "abs" | "eval" | "type" | "functools.reduce"
+        | "ctypes.cast" | "pickle.load" | "pickle.loads" => Behaviour::Opaque,
+        _ => Behaviour::Plain,
+    }
+}
+
+/// Whether a module or builtin is more than plain, so that its name is worth keeping.
+pub fn is_followed(name: &str) -> bool {
+    matches!(name, "functools" | "importlib" | "ctypes" | "typing" | "copy" | "pickle" | "super")
+        || behaviour(name) != Behaviour::Plain
 }
 
 #[rustfmt::skip]

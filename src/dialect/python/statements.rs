@@ -1,17 +1,52 @@
-//! Statements: imports, assignments and branches.
+//! Statements: assignments, and the branches and loops between them.
 
-use super::scopes::ScopeKind;
-use super::standard::is_standard_module;
-use super::{Reader, span};
-use crate::model::python::{Node, NodeId};
+use super::bound_names::{bound_by, bound_in, captured, shared_in};
+use super::graph::Graph;
+use super::reader::{Flow, Pending, Reader, span};
+use super::scopes::{Branch, ScopeId, ScopeKind, Scopes};
+use crate::model::python::{Body, Node, NodeId, Use};
+use crate::model::{Facts, Presence, Rules};
+use crate::source::Language;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, ExceptHandler, Expr, Stmt};
+use ruff_python_ast::{self as ast, ExceptHandler, Expr, Operator, Stmt};
+use rustc_hash::FxHashSet;
 
+pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
+    let parsed = crate::syntax::python::parse(text)?;
+    let body = &parsed.syntax().body;
+    let mut reader = Reader {
+        path,
+        text,
+        rules,
+        facts: Facts::default(),
+        graph: Graph::new(text.len()),
+        scopes: Scopes::new(shared_in(body)),
+        flow: Flow::START,
+        pending: Vec::new(),
+        returned: Vec::new(),
+        probes: 0,
+        probed: FxHashSet::default(),
+    };
+    if Language::is_stub(path) {
+        reader.flow.described = Some(reader.graph.node(Node::Described));
+    }
+    reader.block(body);
+    reader.read_pending();
+    reader.scopes.current = ScopeId::MODULE;
+    reader.graph.module.globals = reader.bindings();
+    Ok(reader.finish())
+}
+
+/// Whether a body never reaches its end.
 fn leaves(body: &[Stmt]) -> bool {
     matches!(
         body.last(),
         Some(Stmt::Return(_) | Stmt::Raise(_) | Stmt::Continue(_) | Stmt::Break(_))
     )
+}
+
+fn is_all(expression: &Expr) -> bool {
+    expression.as_name_expr().is_some_and(|name| name.id == "__all__")
 }
 
 impl<'a> Visitor<'a> for Reader<'a> {
@@ -20,47 +55,44 @@ impl<'a> Visitor<'a> for Reader<'a> {
             Stmt::Import(import) => import.names.iter().for_each(|alias| self.import(alias)),
             Stmt::ImportFrom(import) => self.import_from(import),
             Stmt::FunctionDef(function) => self.function(function),
-            Stmt::ClassDef(class) => self.class(class),
+            Stmt::ClassDef(class) => {
+                let open = self.open_class(class);
+                self.block(&class.body);
+                self.close_class(open, &class.name);
+            }
+            Stmt::Expr(statement) => self.expression_statement(&statement.value),
             Stmt::Assign(assign) => {
-                let value = self.bound_value(&assign.value);
-                assign
-                    .targets
-                    .iter()
-                    .for_each(|target| self.assign_expression(target, &assign.value, value));
+                let value = self.value(&assign.value);
+                for target in &assign.targets {
+                    self.assignment(target, &assign.value, value);
+                }
             }
             Stmt::AnnAssign(assign) => self.annotated(assign),
-            Stmt::AugAssign(assign) => {
-                self.value(&assign.value);
-                self.value(&assign.target);
-                if assign.target.as_name_expr().is_some_and(|name| name.id == "__all__") {
-                    self.extend_all(&assign.value);
-                }
+            Stmt::AugAssign(assign) => self.augmented(assign),
+            Stmt::TypeAlias(alias) => {
+                let value = self.value(&alias.value);
+                self.assign(&alias.name, value);
             }
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
                 let value = self.value(value);
-                if let ScopeKind::Function(Some(callable)) = self.scopes.kind() {
-                    self.returns(callable, value);
-                }
+                self.returned.push(self.graph.when(self.flow.condition, value));
             }
-            Stmt::Global(global) => {
-                global.names.iter().for_each(|name| self.scopes.declare_global(name))
+            Stmt::Global(global) => global.names.iter().for_each(|n| self.scopes.declare_global(n)),
+            Stmt::Nonlocal(outer) => {
+                outer.names.iter().for_each(|n| self.scopes.declare_nonlocal(n))
             }
             Stmt::If(choice) => self.choice(choice),
+            Stmt::Match(choice) => self.cases(choice),
             Stmt::Try(attempt) => self.attempt(attempt),
-            Stmt::With(with) => {
-                let expects_error = with.items.iter().any(|item| {
-                    ["raises", "Raises", "suppress"]
-                        .iter()
-                        .any(|word| span(item).of(self.text).contains(word))
-                });
-                for item in &with.items {
-                    self.value(&item.context_expr);
-                    item.optional_vars
-                        .iter()
-                        .for_each(|target| self.assign(target, NodeId::UNKNOWN));
-                }
-                self.guarded(expects_error, &with.body);
+            Stmt::For(repeat) => self.for_loop(repeat),
+            Stmt::While(repeat) => {
+                let looped = self.scopes.begin_loop(bound_in(&repeat.body), &mut self.graph);
+                self.value(&repeat.test);
+                self.block(&repeat.body);
+                self.scopes.end_loop(looped, &mut self.graph);
+                self.optional(&repeat.orelse);
             }
+            Stmt::With(with) => self.with(with),
             Stmt::Delete(_) => {}
             _ => visitor::walk_stmt(self, statement),
         }
@@ -71,218 +103,288 @@ impl<'a> Visitor<'a> for Reader<'a> {
     }
 
     fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
-        if let ast::Pattern::MatchAs(ast::PatternMatchAs { name: Some(name), .. }) = pattern {
-            self.scopes.bind(name, NodeId::UNKNOWN, false);
+        if let Some(name) = captured(pattern) {
+            self.scopes.bind(name, NodeId::UNKNOWN);
         }
         visitor::walk_pattern(self, pattern);
     }
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn block(&mut self, body: &'a [Stmt]) {
+    /// What a statement assumes about those after it ends with their block.
+    fn block(&mut self, body: &'a [Stmt]) {
+        let outer = self.flow;
         self.visit_body(body);
+        self.flow = outer;
     }
 
-    fn guarded(&mut self, guards: bool, body: &'a [Stmt]) {
-        let outer = self.is_guarded;
-        self.is_guarded |= guards;
-        self.block(body);
-        self.is_guarded = outer;
-    }
-
-    pub(super) fn module(&mut self, level: u32, path: &'a str) -> NodeId {
-        if level == 0 && is_standard_module(path) {
-            return NodeId::PLAIN;
-        }
-        let path = self.name(path);
-        self.node(Node::Import { level: level.min(255) as u8, path })
-    }
-
-    /// `import a.b` is read as the attribute `b` of `a`, so that a submodule of an extension is a use.
-    fn import(&mut self, alias: &'a ast::Alias) {
-        let (top, rest) = alias.name.split_once('.').unwrap_or((&alias.name, ""));
-        match &alias.asname {
-            Some(name) => {
-                let module = self.module(0, &alias.name);
-                self.scopes.bind(name, module, true);
+    /// Reads the bodies of the functions that were defined, each with those that it defines.
+    fn read_pending(&mut self) {
+        for Pending { definition, callable, outer } in std::mem::take(&mut self.pending) {
+            self.scopes.enter(ScopeKind::Function(callable), outer);
+            self.flow = Flow::START;
+            for name in bound_in(&definition.body) {
+                self.scopes.reserve(name);
             }
-            None => {
-                let module = self.module(0, top);
-                self.scopes.bind(top, module, true);
+            self.bind_parameters(callable, Some(&definition.parameters));
+            let first_call = self.call_count();
+            self.returned.clear();
+            self.block(&definition.body);
+            self.scopes.leave();
+            let mut returned = std::mem::take(&mut self.returned);
+            self.read_pending();
+            let calls = first_call..self.call_count();
+            let stated = self.graph.module.function(callable).map(|function| function.returns);
+            // A stated type explains what the body leaves unknown.
+            if let Some(stated) = stated.filter(|stated| *stated != NodeId::NOTHING) {
+                returned.retain(|node| *node != NodeId::UNKNOWN);
+                returned.push(stated);
             }
-        }
-        if let Some(last) = rest.rsplit('.').next().filter(|last| !last.is_empty()) {
-            let (outer, end) = (
-                self.module(0, &alias.name[..alias.name.len() - last.len() - 1]),
-                span(&alias.name).end,
-            );
-            let node = self.attribute(outer, last);
-            self.note(
-                node,
-                crate::source::Span { start: end.saturating_sub(last.len() as u32), end },
-                false,
-            );
+            let returns = self.graph.either(returned);
+            if let Some(function) = self.function_mut(callable) {
+                function.returns = returns;
+                function.calls = calls;
+            }
         }
     }
 
-    fn import_from(&mut self, import: &'a ast::StmtImportFrom) {
-        let module = self.module(import.level, import.module.as_deref().unwrap_or(""));
-        for alias in &import.names {
-            if alias.name.as_str() == "*" {
-                self.facts
-                    .python
-                    .stars
-                    .extend(Some(module).filter(|module| *module != NodeId::PLAIN));
-                continue;
-            }
-            let node = self.attribute(module, &alias.name);
-            self.note(node, span(&alias.name), false);
-            self.scopes.bind(alias.asname.as_ref().unwrap_or(&alias.name), node, true);
+    fn expression_statement(&mut self, expression: &'a Expr) {
+        // A docstring is no value.
+        if expression.is_string_literal_expr() {
+            return;
+        }
+        self.value(expression);
+        // `__all__.extend(["a"])`
+        if let Expr::Call(call) = expression
+            && let Expr::Attribute(method) = &*call.func
+            && is_all(&method.value)
+            && matches!(method.attr.as_str(), "append" | "extend")
+        {
+            call.arguments.args.iter().for_each(|added| self.extend_all(added));
         }
     }
 
-    /// The value of an expression that is about to get a name; only then is a string's text kept.
-    fn bound_value(&mut self, expression: &'a Expr) -> NodeId {
-        match expression.as_string_literal_expr().map(|literal| literal.value.to_str()) {
-            Some(text) if text.len() < 200 => {
-                let text = self.name(text);
-                self.node(Node::Text(text))
-            }
-            _ => self.value(expression),
+    fn assignment(&mut self, target: &'a Expr, expression: &'a Expr, value: NodeId) {
+        if is_all(target) {
+            self.graph.module.all = Some(Vec::new());
+            self.extend_all(expression);
         }
-    }
-
-    fn assign_expression(&mut self, target: &'a Expr, expression: &'a Expr, value: NodeId) {
-        match (target, expression) {
-            (Expr::Name(name), _) if name.id == "__all__" => {
-                self.facts.python.all = Some(Vec::new());
-                self.extend_all(expression);
-            }
-            (Expr::Name(name), Expr::Dict(dictionary)) => {
-                drop(self.dictionaries.insert(&name.id, dictionary))
-            }
-            (Expr::Name(name), Expr::EllipsisLiteral(_)) if self.described.is_some() => {
-                self.declare(&name.id, span(name));
-                return;
-            }
-            _ => {}
-        }
-        self.assign(target, value);
-    }
-
-    /// Adds to `__all__`, or gives up on it if the addition is computed.
-    pub(super) fn extend_all(&mut self, added: &'a Expr) {
-        let items = match added {
-            Expr::List(list) => &list.elts[..],
-            Expr::Tuple(tuple) => &tuple.elts[..],
-            single => std::slice::from_ref(single),
-        };
-        let names: Option<Vec<_>> = items
-            .iter()
-            .map(|item| Some(self.name(item.as_string_literal_expr()?.value.to_str())))
-            .collect();
-        let all = &mut self.facts.python.all;
-        match all.as_mut().zip(names) {
-            Some((all, names)) => all.extend(names),
-            None => *all = None,
-        }
-    }
-
-    pub(super) fn assign(&mut self, target: &'a Expr, value: NodeId) {
-        let renamed = |reader: &mut Self, name: &str| match reader.facts.python.last_name(value) {
-            Some(original) if original != name => reader.node(Node::Renamed(value)),
-            _ => value,
-        };
         match target {
-            Expr::Name(name) => {
-                let value = renamed(self, &name.id);
-                self.scopes.bind(&name.id, value, false);
+            // `NAME = ...` in a stub.
+            Expr::Name(name)
+                if expression.is_ellipsis_literal_expr() && self.flow.described.is_some() =>
+            {
+                self.declare(&name.id, span(name));
             }
-            Expr::Attribute(attribute) => {
-                let base = self.value(&attribute.value);
-                let node = self.attribute(base, &attribute.attr);
-                match self.get(base) {
-                    Node::Instance(class) if let Node::Class(class) = self.get(class) => {
-                        let value = renamed(self, &attribute.attr);
-                        self.add_member(class, &attribute.attr, value);
-                    }
-                    Node::Attribute(..) | Node::Import { .. } => {
-                        self.facts.python.assigned.push(node)
-                    }
-                    _ => {}
-                }
-                self.note(node, span(&attribute.attr), false);
-            }
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                elts.iter().for_each(|item| self.assign(item, NodeId::UNKNOWN));
-            }
-            Expr::Starred(starred) => self.assign(&starred.value, NodeId::PLAIN),
-            other => visitor::walk_expr(self, other),
+            _ => self.assign(target, value),
+        }
+    }
+
+    fn augmented(&mut self, assign: &'a ast::StmtAugAssign) {
+        let added = self.value(&assign.value);
+        if is_all(&assign.target) {
+            self.extend_all(&assign.value);
+        }
+        let Expr::Name(name) = &*assign.target else {
+            self.value(&assign.target);
+            return;
+        };
+        let before = self.look_up(&name.id).node;
+        // `text += "a"` makes another string. Anything else is changed in place, and keeps its type.
+        let is_string = |node| matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_));
+        if assign.op == Operator::Add && (is_string(before) || is_string(added)) {
+            let sum = self.sum(before, added);
+            self.scopes.bind(&name.id, sum);
         }
     }
 
     fn annotated(&mut self, assign: &'a ast::StmtAnnAssign) {
         let stated = self.annotation(&assign.annotation);
+        let is_in_function = matches!(self.scopes.kind(), ScopeKind::Function(_));
         match (&assign.value, &*assign.target) {
-            (None, Expr::Name(name)) if !matches!(self.scopes.kind(), ScopeKind::Function(_)) => {
+            (None, Expr::Name(name)) if !is_in_function => {
                 self.declare(&name.id, span(name));
                 if let ScopeKind::Class(class) = self.scopes.kind() {
-                    let name = self.name(name.id.as_str());
-                    self.facts.python.classes[class as usize].fields.push((name, stated));
+                    let field = (self.graph.name(&name.id), stated);
+                    self.class_mut(class).into_iter().for_each(|class| class.fields.push(field));
                 }
             }
             (None, target) => self.assign(target, stated),
             (Some(expression), target) => {
-                let value = self.bound_value(expression);
-                let is_telling =
-                    !matches!(self.get(value), Node::Unknown | Node::None | Node::Call(_))
-                        || stated == NodeId::UNKNOWN;
-                self.assign_expression(target, expression, if is_telling { value } else { stated });
+                let value = match self.value(expression) {
+                    value if stated == NodeId::UNKNOWN => value,
+                    NodeId::UNKNOWN | NodeId::NONE => stated,
+                    value if matches!(self.graph.get(value), Node::Call(_)) => {
+                        self.graph.either(vec![value, stated])
+                    }
+                    value => value,
+                };
+                self.assignment(target, expression, value);
             }
         }
     }
 
-    fn choice(&mut self, choice: &'a ast::StmtIf) {
-        let clauses =
-            choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        let (mut branches, probes, outer) = (Vec::new(), self.probes, self.is_type_checking);
-        let was_conditional = std::mem::replace(&mut self.is_conditional, true);
-        for (test, body) in [(Some(&*choice.test), &choice.body[..])].into_iter().chain(clauses) {
-            test.into_iter().for_each(|test| self.visit_expr(test));
-            self.is_type_checking = outer
-                || test.is_some_and(|test| {
-                    span(test).of(self.text).rsplit('.').next() == Some("TYPE_CHECKING")
-                });
-            let mark = self.scopes.mark();
-            self.guarded(self.probes > probes, body);
-            let made = self.scopes.undo(mark);
-            branches.extend(Some(made).filter(|_| !leaves(body)));
+    /// Reads one way through a statement, and adds it to `branches` unless it leaves.
+    fn branch(
+        &mut self,
+        mark: usize,
+        test: NodeId,
+        body: &'a [Stmt],
+        branches: &mut Vec<Branch<'a>>,
+    ) {
+        let outer = self.flow;
+        self.flow.is_conditional = true;
+        self.assume(test);
+        self.block(body);
+        self.flow = outer;
+        let branch = self.scopes.undo(mark, test);
+        if !leaves(body) {
+            branches.push(branch);
         }
-        (self.is_type_checking, self.is_conditional) = (outer, was_conditional);
-        if choice.elif_else_clauses.last().is_none_or(|clause| clause.test.is_some()) {
-            branches.push(Default::default());
-        }
-        self.scopes.merge(&branches);
     }
 
-    /// What a handler binds stands in for what failed, and replaces nothing that the body bound.
-    fn attempt(&mut self, attempt: &'a ast::StmtTry) {
-        self.guarded(!attempt.handlers.is_empty(), &attempt.body);
-        for ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
+    /// A body that may not run.
+    fn optional(&mut self, body: &'a [Stmt]) {
+        let mut branches = vec![Branch::empty(NodeId::UNKNOWN)];
+        self.branch(self.scopes.mark(), NodeId::UNKNOWN, body, &mut branches);
+        self.scopes.merge(&branches, &mut self.graph);
+    }
+
+    fn choice(&mut self, choice: &'a ast::StmtIf) {
+        let others =
+            choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
+        let (outer, probes) = (self.flow, self.probes);
+        let mut branches = Vec::new();
+        // That no earlier test held; nothing once an `else` has taken all that is left.
+        let mut rest = Some(NodeId::TRUE);
+        for (test, body) in [(Some(&*choice.test), &choice.body[..])].into_iter().chain(others) {
+            let mut taken = rest.unwrap_or(NodeId::UNKNOWN);
+            rest = None;
+            if let Some(test) = test {
+                self.value(test);
+                let holds = self.test(test);
+                let fails = self.graph.not(holds);
+                rest = Some(self.graph.both(taken, fails));
+                taken = self.graph.both(taken, holds);
+            }
+            let is_for_checkers = test
+                .is_some_and(|test| self.written(test).rsplit('.').next() == Some("TYPE_CHECKING"));
+            self.flow.is_type_checking = outer.is_type_checking || is_for_checkers;
+            self.flow.is_guarded = outer.is_guarded || self.probes > probes;
+            self.branch(self.scopes.mark(), taken, body, &mut branches);
+        }
+        self.flow = outer;
+        branches.extend(rest.map(Branch::empty));
+        self.scopes.merge(&branches, &mut self.graph);
+        // After `if test: return`, the test has failed.
+        if let [only] = &branches[..] {
+            self.assume(only.test);
+        }
+    }
+
+    fn cases(&mut self, choice: &'a ast::StmtMatch) {
+        self.value(&choice.subject);
+        let mut branches = Vec::new();
+        for case in &choice.cases {
             let mark = self.scopes.mark();
+            self.visit_pattern(&case.pattern);
+            case.guard.iter().for_each(|guard| self.visit_expr(guard));
+            self.branch(mark, NodeId::UNKNOWN, &case.body, &mut branches);
+        }
+        let takes_all =
+            |case: &ast::MatchCase| case.guard.is_none() && case.pattern.is_irrefutable();
+        if !choice.cases.iter().any(takes_all) {
+            branches.push(Branch::empty(NodeId::UNKNOWN));
+        }
+        self.scopes.merge(&branches, &mut self.graph);
+    }
+
+    fn attempt(&mut self, attempt: &'a ast::StmtTry) {
+        let (outer, mark) = (self.flow, self.scopes.mark());
+        self.flow.is_guarded |= !attempt.handlers.is_empty();
+        self.block(&attempt.body);
+        self.flow = outer;
+        let finished = self.scopes.undo(mark, NodeId::UNKNOWN);
+        let mut branches = Vec::new();
+        if !leaves(&attempt.body) {
+            self.scopes.merge(std::slice::from_ref(&finished), &mut self.graph);
+            self.branch(mark, NodeId::UNKNOWN, &attempt.orelse, &mut branches);
+        }
+        // A handler sees what the body bound, or what was there before.
+        let interrupted = [finished, Branch::empty(NodeId::UNKNOWN)];
+        for ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
+            self.scopes.merge(&interrupted, &mut self.graph);
             let caught =
                 handler.type_.as_ref().map_or(NodeId::UNKNOWN, |class| self.annotation(class));
-            handler.name.iter().for_each(|name| self.scopes.bind(name, caught, false));
-            self.block(&handler.body);
-            let mut made = self.scopes.undo(mark);
-            made.retain(|name, _| {
-                self.scopes
-                    .look_up(name)
-                    .is_none_or(|(bound, _)| matches!(bound.node, NodeId::NONE | NodeId::UNKNOWN))
-            });
-            self.scopes.merge(&[made]);
+            handler.name.iter().for_each(|name| self.scopes.bind(name, caught));
+            self.branch(mark, NodeId::UNKNOWN, &handler.body, &mut branches);
         }
-        self.block(&attempt.orelse);
+        // Even if every way leaves, `finally` runs.
+        let ways = if branches.is_empty() { &interrupted[..] } else { &branches[..] };
+        self.scopes.merge(ways, &mut self.graph);
         self.block(&attempt.finalbody);
+    }
+
+    fn for_loop(&mut self, repeat: &'a ast::StmtFor) {
+        let iterable = self.value(&repeat.iter);
+        let names = [bound_by(&repeat.target), bound_in(&repeat.body)].concat();
+        let looped = self.scopes.begin_loop(names, &mut self.graph);
+        let element = self.element(iterable);
+        self.assign(&repeat.target, element);
+        self.block(&repeat.body);
+        self.scopes.end_loop(looped, &mut self.graph);
+        self.optional(&repeat.orelse);
+    }
+
+    fn with(&mut self, with: &'a ast::StmtWith) {
+        let was_guarded = self.flow.is_guarded;
+        let mut expects_error = false;
+        for item in &with.items {
+            // `with pytest.raises(AttributeError):`
+            let (written, words) = (self.written(item), &self.rules.conventions.expects_errors);
+            expects_error |= words.iter().any(|word| written.contains(word.as_str()));
+            let manager = self.value(&item.context_expr);
+            if let Some(target) = &item.optional_vars {
+                let is_known = manager != NodeId::UNKNOWN && !self.graph.is_plain(manager);
+                let entered = is_known.then(|| self.graph.node(Node::Entered(manager)));
+                self.assign(target, entered.unwrap_or(NodeId::UNKNOWN));
+            }
+        }
+        self.flow.is_guarded |= expects_error;
+        self.block(&with.body);
+        self.flow.is_guarded = was_guarded;
+    }
+
+    fn finish(self) -> Facts {
+        let Reader { mut facts, mut graph, scopes, probed, .. } = self;
+        scopes.finish(&mut graph);
+        // A name that either of two imports may have bound is a use of each.
+        let mut uses = Vec::with_capacity(graph.module.uses.len());
+        for mut used in std::mem::take(&mut graph.module.uses) {
+            if probed.contains(&used.node) {
+                used.presence = Presence::Tolerated;
+            }
+            if graph.module.last_name(used.node).is_some() {
+                uses.push(used);
+                continue;
+            }
+            let mut named = graph.alternatives(used.node);
+            named.retain(|node| graph.module.last_name(*node).is_some());
+            uses.extend(named.into_iter().map(|node| Use { node, ..used }));
+        }
+        uses.sort_by_key(|used| used.span);
+        let (mut module, names) = (graph.module, graph.names.finish());
+        module.uses = uses;
+        module.handed_on.sort_unstable();
+        module.handed_on.dedup();
+        for body in &mut module.bodies {
+            if let Body::Class(class) = body {
+                class.stores.sort_by_key(|(name, _)| &names[*name]);
+                class.fields.sort_by_key(|(name, _)| &names[*name]);
+            }
+        }
+        module.shrink_to_fit();
+        facts.callables.shrink_to_fit();
+        Facts { python: module, names, ..facts }
     }
 }

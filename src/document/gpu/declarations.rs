@@ -1,7 +1,7 @@
 //! Which declaration a variable's name means.
 
 use super::file::{File, REACH};
-use crate::model::Qualified;
+use crate::model::{Affinity, Qualified};
 use crate::syntax::Code;
 use crate::syntax::cpp::is_keyword;
 use std::ops::Range;
@@ -12,8 +12,6 @@ const SPECIFIER_TOKENS: usize = 100;
 const LIST_TOKENS: usize = 400;
 /// Tokens and groups that may follow a declarator's name.
 const DECLARATOR_TOKENS: usize = 1000;
-/// The least affinity of a declaration whose path ends as the name is written.
-const ENDS_AS_WRITTEN: usize = 2000 - 15;
 
 pub struct Declaration {
     pub name: usize,
@@ -220,12 +218,16 @@ fn closes_enum(code: &Code, close: usize) -> bool {
 pub fn outer(file: &File, name: &Qualified) -> Vec<Declaration> {
     // A qualified name may come through a `using`, which is not followed. A bare one must be in
     // scope.
-    let least = if name.qualifier().is_some() { ENDS_AS_WRITTEN } else { Qualified::IN_SCOPE };
+    let is_meant = |affinity: Affinity| match affinity {
+        Affinity::InScope { .. } => true,
+        Affinity::Ending { .. } => name.qualifier().is_some(),
+        Affinity::Shortened | Affinity::Scattered { .. } => false,
+    };
     let mut visible = Vec::new();
     for &at in file.outside_functions(name.name()) {
         let Some(declaration) = made_at(file, at) else { continue };
         let path = Qualified::new(name.name(), &file.outline.scope_at(at).path);
-        if name.affinity(&path).is_some_and(|affinity| affinity >= least) {
+        if name.affinity(&path).is_some_and(is_meant) {
             visible.push((path, declaration));
         }
     }

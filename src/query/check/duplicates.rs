@@ -1,10 +1,10 @@
 //! `duplicate-key`: two registrations that would collide at load.
 
 use super::fault::Fault;
+use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::link::Catalog;
-use crate::model::{Kind, Site, Space};
+use crate::model::{Kind, Site};
 use crate::query::locations::place;
 use crate::workspace::paths;
 use rustc_hash::FxHashMap;
@@ -12,33 +12,13 @@ use rustc_hash::FxHashMap;
 /// Earlier registrations that one is compared with.
 const COMPARED: usize = 64;
 
-/// Directories whose files are each a program of their own, or are built for one platform only.
-const APART: [&str; 16] = [
-    "test",
-    "tests",
-    "apps",
-    "examples",
-    "tutorials",
-    "gallery",
-    "docs",
-    "3rdparty",
-    "third_party",
-    "android",
-    "ios",
-    "hexagon",
-    "simulator",
-    "wasm",
-    "windows",
-    "posix",
-];
-
 /// Whether a file is a program of its own: it has a `main`, or is Python and in no package.
 fn is_script(index: &Index, site: &Site, path: &str) -> bool {
     if path.ends_with(".py") {
         let tree = index.tree();
         return tree.find_in(tree.file(site.file).directory, "__init__.py").is_none();
     }
-    index.facts(site.file).functions.iter().any(|function| function.path.written == "main")
+    index.facts(site.file).callables.iter().any(|function| function.path.written == "main")
 }
 
 /// The directory whose files are loaded together with a site's, as far as paths can tell: the top
@@ -48,7 +28,9 @@ fn program(index: &Index, site: &Site) -> Option<String> {
     let roots = &index.project.workspace.roots;
     let root = roots.iter().find(|root| paths::below(&root.path, &path).is_some())?;
     let relative = paths::below(&root.path, &path)?;
-    if is_script(index, site, &path) || relative.split('/').any(|part| APART.contains(&part)) {
+    let apart = &index.rules().conventions.separate_programs;
+    let stands_apart = relative.split('/').any(|part| apart.iter().any(|name| name == part));
+    if stands_apart || is_script(index, site, &path) {
         return None;
     }
     let top = relative.split_once('/').map_or("", |(top, _)| top);
@@ -57,7 +39,7 @@ fn program(index: &Index, site: &Site) -> Option<String> {
 
 /// The `#if` branch that a site stands in, if any. Only those of one file can be compared.
 fn branch(site: &Site) -> Option<u32> {
-    site.fact().map(|fact| fact.branch).filter(|branch| *branch != 0)
+    site.fact().map(|fact| fact.place.branch).filter(|branch| *branch != 0)
 }
 
 fn collide(index: &Index, first: &Site, second: &Site) -> bool {
@@ -77,15 +59,15 @@ fn collide(index: &Index, first: &Site, second: &Site) -> bool {
 
 /// Whether a registration fails if its key is already taken.
 fn is_exclusive(site: &Site) -> bool {
-    site.key.space == Space::Registry
+    site.key.table().is_registry()
         && matches!(site.key.kind, Kind::Function | Kind::Config)
-        && site.fact().is_some_and(|fact| !fact.overrides)
+        && site.definition().is_some_and(|own| !own.overrides)
 }
 
 fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
     let key = &site.key;
     let message =
-        format!("the {} {} is also registered at {}", key.kind, key.text, place(index, other));
+        format!("the {} {} is also registered at {}", key.kind, key.name, place(index, other));
     Fault { site: site.clone(), finding: Finding::new(Severity::Error, "duplicate-key", message) }
 }
 
@@ -93,7 +75,7 @@ pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<Fault> {
     let mut earlier: FxHashMap<_, Vec<&Site>> = FxHashMap::default();
     let mut faults = Vec::new();
     for site in definitions.iter().filter(|site| is_exclusive(site)) {
-        let others = earlier.entry((&site.key.text, site.key.kind)).or_default();
+        let others = earlier.entry((&site.key.name, site.key.kind, site.key.table())).or_default();
         let rival = others.iter().take(COMPARED).find(|other| collide(index, other, site));
         if let Some(rival) = rival {
             faults.push(fault(index, site, rival));

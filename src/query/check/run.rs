@@ -5,9 +5,10 @@ use super::fault::Fault;
 use super::silence::is_silenced;
 use super::unresolved::unresolved;
 use super::unused::unused;
+use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Catalog, Linker};
-use crate::model::{Failure, FileId, Key, Kind, Role, Site, Space};
+use crate::link::Linker;
+use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
 use crate::query::locations::{location_in, site_location};
 use crate::query::open::{Open, open};
@@ -117,7 +118,7 @@ fn mlir_findings(request: &Request, file: &Open) -> Result<Vec<Location>, Failur
     for (span, finding) in mlir::read(file, None)?.findings() {
         let text = span.of(&file.source.text);
         let name = &text[..text.floor_char_boundary(MLIR_KEY_BYTES)];
-        let key = Key::new(name, Kind::Operation, Space::Mlir, "mlir");
+        let key = Key::new(name, Kind::Operation, Table::Mlir, "mlir");
         let location = location_in(request, file, span, key, Role::Reference);
         results.push(Location { finding: Some(finding), ..location });
     }
@@ -162,7 +163,7 @@ fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Lo
 fn kernel_faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
     let mut faults = Vec::new();
     for found in device::findings(index, linker, file) {
-        let key = Key::new(found.kernel, Kind::Kernel, Space::Gpu, "gpu");
+        let key = Key::new(found.kernel, Kind::Kernel, Table::Device, "gpu");
         let site = Site::new(key, Role::Reference, file, found.span);
         faults.push(Fault { site, finding: found.finding });
     }

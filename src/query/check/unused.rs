@@ -3,13 +3,12 @@
 use super::fault::Fault;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::model::{Key, Kind, Site, Space};
+use crate::model::{Key, Kind, Site};
 use crate::query::sweep::for_each_file;
 use rustc_hash::FxHashSet;
 
 fn is_checked(key: &Key) -> bool {
-    matches!(key.space, Space::Registry | Space::Extension)
-        && matches!(key.kind, Kind::Function | Kind::Operator | Kind::Config)
+    key.table().holds_facts() && matches!(key.kind, Kind::Function | Kind::Operator | Kind::Config)
 }
 
 pub fn unused(index: &Index, definitions: &[Site]) -> Vec<Fault> {
@@ -18,8 +17,8 @@ pub fn unused(index: &Index, definitions: &[Site]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for site in definitions {
         let key = &site.key;
-        if is_checked(key) && !used.contains(&key.text) {
-            let message = format!("nothing in the workspace uses the {} {}", key.kind, key.text);
+        if is_checked(key) && !used.contains(&key.name) {
+            let message = format!("nothing in the workspace uses the {} {}", key.kind, key.name);
             let finding = Finding::new(Severity::Warning, "unused-key", message);
             faults.push(Fault { site: site.clone(), finding });
         }

@@ -1,7 +1,8 @@
-//! Directives. With no build, every `#if` branch counts except those that `#if 0` and `#if 1` rule out.
+//! Directives. With no build, every `#if` branch counts, except those that `#if 0` and `#if 1`
+//! rule out.
 
-use super::lexer::{lex, logical_line};
-use crate::source::{Span, is_macro_like, limits, word_around};
+use super::lexer::lex;
+use crate::source::{Span, limits};
 use crate::syntax::{Token, TokenKind};
 use std::rc::Rc;
 
@@ -29,7 +30,7 @@ impl<'a> Define<'a> {
     }
 
     /// Reads the tokens after `#define`.
-    pub(super) fn new(line: &[Token<'a>], branches: Vec<u32>) -> Option<Define<'a>> {
+    pub fn new(line: &[Token<'a>], branches: Vec<u32>) -> Option<Define<'a>> {
         let (name, mut body) = line.split_first().filter(|(name, _)| name.is_word())?;
         let (mut parameters, mut variadic) = (None, false);
         if body.first().is_some_and(|open| open.text == "(" && !open.spaced) {
@@ -53,10 +54,13 @@ impl<'a> Define<'a> {
 pub(super) enum Directive<'a> {
     Define(Rc<Define<'a>>),
     Undefine(&'a str),
+    PushMacro(&'a str),
+    PopMacro(&'a str),
     Include(&'a str),
 }
 
-/// A file's live tokens. A marker stands where each directive does; its `step` is the directive's number.
+/// A file's live tokens. A marker stands where each directive does; its `step` is the directive's
+/// number.
 #[derive(Default)]
 pub(super) struct Lines<'a> {
     pub tokens: Vec<Token<'a>>,
@@ -115,6 +119,16 @@ impl<'a> Lines<'a> {
                 Define::new(rest, branches).map(|define| Directive::Define(Rc::new(define)))
             }
             "undef" => rest.first().map(|name| Directive::Undefine(name.text)),
+            // `#pragma push_macro("NAME")`
+            "pragma" => match rest {
+                [verb, _, name, ..] if verb.text == "push_macro" => {
+                    Some(Directive::PushMacro(name.text.trim_matches('"')))
+                }
+                [verb, _, name, ..] if verb.text == "pop_macro" => {
+                    Some(Directive::PopMacro(name.text.trim_matches('"')))
+                }
+                _ => None,
+            },
             "include" | "import" => rest.first().zip(rest.last()).map(|(first, last)| {
                 Directive::Include(
                     first.span.join(last.span).of(text).trim_matches(['"', '<', '>']),
@@ -140,8 +154,11 @@ impl<'a> Lines<'a> {
             } else {
                 Vec::new()
             };
-            for &at in unmatched.iter().filter(|_| ended.is_uneven) {
-                self.tokens[at] = Token::new(TokenKind::Punctuation, ";", Span::default(), false);
+            if ended.is_uneven {
+                for &at in &unmatched {
+                    self.tokens[at] =
+                        Token::new(TokenKind::Punctuation, ";", Span::default(), false);
+                }
             }
             (ended.is_decided, ended.is_uneven || !unmatched.is_empty())
         };
@@ -187,35 +204,4 @@ pub fn definitions(text: &str) -> Vec<Rc<Define<'_>>> {
             |directive| if let Directive::Define(define) = directive { Some(define) } else { None },
         )
         .collect()
-}
-
-/// Finds what looks like the `#define` of a capitalised name with a body, without lexing, and gives
-/// the name and the text from it on. Comments and dead code are not told apart.
-pub fn scan_defines(text: &[u8]) -> impl Iterator<Item = (&str, &[u8])> {
-    let blank = |byte: &&u8| matches!(**byte, b' ' | b'\t');
-    let mut covered = 0;
-    memchr::memmem::find_iter(text, "define").filter_map(move |at| {
-        text[..at]
-            .iter()
-            .rev()
-            .find(|byte| !blank(byte))
-            .filter(|byte| **byte == b'#' && at >= covered)?;
-        let rest = &text[at + 6..];
-        covered = at + 6 + logical_line(rest);
-        let line = text[at + 6..covered].trim_ascii();
-        let name = std::str::from_utf8(&line[..word_around(line, 0).end as usize]).ok()?;
-        (is_macro_like(name) && name.len() < line.len()).then_some((name, line))
-    })
-}
-
-/// Finds the paths of what looks like `#include` lines, without lexing.
-pub fn scan_includes(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memmem::find_iter(text.as_bytes(), "include").filter_map(|at| {
-        let before = text[..at]
-            .trim_end_matches([' ', '\t'])
-            .strip_suffix('#')?
-            .trim_end_matches([' ', '\t']);
-        let path = text[at + 7..].trim_start_matches([' ', '\t']).strip_prefix(['"', '<'])?;
-        path.split(['"', '>', '\n']).next().filter(|_| before.is_empty() || before.ends_with('\n'))
-    })
 }

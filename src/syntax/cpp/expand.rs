@@ -2,15 +2,16 @@
 //! where an expansion ends and its macro may be used again.
 
 use super::directive::{Directive, Lines};
+use super::known::{Known, Macro};
+use super::substitute::{Host, Substitution};
 use super::unit::Step;
-use super::{Define, Headers, Marks, Unit, lex, reach};
+use super::{Define, Headers, Marks, Unit, is_findable_paste};
 use crate::source::{Span, contains_word, is_macro_like, limits};
 use crate::syntax::{Code, Token, TokenKind};
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
-use std::rc::Rc;
 
-mod substitute;
+/// The latest `#define`s that an included list may call.
+const RECENT_DEFINES: usize = 16;
 
 pub struct Options<'o> {
     pub headers: &'o dyn Headers,
@@ -31,32 +32,20 @@ pub enum Appetite {
     Everything,
 }
 
-#[derive(Clone)]
-struct Macro<'a> {
-    define: Rc<Define<'a>>,
-    header: Option<&'a str>,
-    ordinal: u32,
-    /// Another `#if` branch gives it another body.
-    is_ambiguous: bool,
-}
-
 /// Tokens yet to be read, the next one last.
 type Pending<'a> = Vec<Token<'a>>;
 
 struct Expander<'a, 'o> {
-    text: &'a str,
     arena: &'a Bump,
     options: &'o Options<'o>,
     directives: Vec<Directive<'a>>,
-    /// The file's own macros; an empty list after `#undef`.
-    own: FxHashMap<&'a str, Vec<Macro<'a>>>,
-    foreign: FxHashMap<&'a str, Vec<Macro<'a>>>,
-    has_lowercase_macro: bool,
-    ordinals: FxHashMap<&'a str, u32>,
-    /// What each macro reaches, until the next `#define`.
-    marks: FxHashMap<&'a str, Option<Marks>>,
+    known: Known<'a, 'o>,
+    /// The macros that are being expanded.
     active: Vec<&'a str>,
+    /// Arguments that are being expanded.
     depth: usize,
+    /// The call being substituted may be part of a name, so every macro in it is expanded.
+    is_in_name: bool,
     produced: usize,
     unit: Unit<'a>,
 }
@@ -68,26 +57,19 @@ pub fn preprocess<'a>(
     options: &Options,
 ) -> Result<Unit<'a>, String> {
     let Lines { mut tokens, directives, branches, .. } = Lines::read(text)?;
-    let unit = Unit { branches, ..Unit::default() };
-    let (own, foreign, ordinals, marks) = Default::default();
-    let active = Vec::new();
     let mut expander = Expander {
-        text,
         arena,
         options,
         directives,
-        own,
-        foreign,
-        ordinals,
-        marks,
-        active,
-        has_lowercase_macro: false,
+        known: Known::new(text, arena, options.headers, options.is_trigger),
+        active: Vec::new(),
         depth: 0,
+        is_in_name: false,
         produced: 0,
-        unit,
+        unit: Unit { branches, ..Unit::default() },
     };
     tokens.reverse();
-    let code = Code::new(expander.run(tokens, options.appetite == Appetite::Everything))?;
+    let code = Code::new(expander.run(tokens, options.appetite))?;
     Ok(Unit { code, ..expander.unit })
 }
 
@@ -100,32 +82,40 @@ fn peek<'a>(pending: &Pending<'a>) -> &'a str {
     ahead.find(|token| token.kind != TokenKind::Marker).map_or("", |token| token.text)
 }
 
+/// The parentheses that are open since a trigger, after one more token. A lambda or the end of the
+/// statement ends the stretch in which a name can stand.
+#[inline]
+pub fn open_after(open: u32, token: &str) -> Option<u32> {
+    match token {
+        "(" => Some(open + 1),
+        ")" if open > 1 => Some(open - 1),
+        ")" | ";" | "{" | "[" | "}" => None,
+        _ => Some(open),
+    }
+}
+
 impl<'a> Expander<'a, '_> {
-    fn run(&mut self, mut pending: Pending<'a>, everything: bool) -> Vec<Token<'a>> {
+    fn run(&mut self, mut pending: Pending<'a>, appetite: Appetite) -> Vec<Token<'a>> {
         let mut output = Vec::with_capacity(pending.len());
         // Parentheses open since a trigger. Any macro there may be part of a name.
-        let mut in_trigger: Option<i32> = None;
+        let mut in_trigger: Option<u32> = None;
         while let Some(mut token) = self.take(&mut pending) {
             if !token.is_word() {
-                in_trigger = in_trigger.and_then(|open| match token.text {
-                    "(" => Some(open + 1),
-                    ")" => Some(open - 1).filter(|open| *open > 0),
-                    ";" | "{" | "[" | "}" => None,
-                    _ => Some(open),
-                });
+                in_trigger = in_trigger.and_then(|open| open_after(open, token.text));
             } else if (self.options.is_trigger)(token.text, peek(&pending)) {
                 in_trigger = in_trigger.or(Some(0));
-            } else if let Some(marks) = self.marks_of(token.text).filter(|_| !token.frozen) {
-                let forced = everything || in_trigger.is_some();
+            } else if !token.frozen
+                && let Some(marks) = self.marks(token.text)
+            {
+                let is_forced = appetite == Appetite::Everything || in_trigger.is_some();
                 token.frozen = self.active.contains(&token.text);
-                let wanted = match self.options.appetite {
-                    Appetite::Expressions => self
-                        .definition(token.text)
-                        .is_some_and(|called| called.define.is_expression()),
-                    _ => forced || marks.has(Marks::TRIGGER) || self.is_given_a_trigger(&pending),
-                };
-                if wanted && !token.frozen && self.expand(token, &mut pending, forced) {
-                    continue;
+                if !token.frozen && self.is_wanted(&token, marks, is_forced, &pending) {
+                    let outer = std::mem::replace(&mut self.is_in_name, is_forced);
+                    let is_expanded = self.expand(token, &mut pending);
+                    self.is_in_name = outer;
+                    if is_expanded {
+                        continue;
+                    }
                 }
                 if marks != Marks::NONE {
                     self.unit.qualifiers.insert(token.text, marks);
@@ -136,13 +126,38 @@ impl<'a> Expander<'a, '_> {
         output
     }
 
+    fn is_wanted(
+        &mut self,
+        name: &Token<'a>,
+        marks: Marks,
+        is_forced: bool,
+        pending: &Pending<'a>,
+    ) -> bool {
+        if self.options.appetite == Appetite::Expressions {
+            return self.definition(name.text).is_some_and(|called| called.define.is_expression());
+        }
+        is_forced || marks.has(Marks::TRIGGER) || self.is_given_a_trigger(pending)
+    }
+
+    #[inline]
+    fn marks(&mut self, name: &'a str) -> Option<Marks> {
+        // Past the limit, not even the search for marks goes on.
+        if self.unit.refusal.is_some() && self.known.is_own(name) {
+            return None;
+        }
+        let marks = self.known.marks(name)?;
+        let work = std::mem::take(&mut self.known.work);
+        self.charge(work / 8);
+        Some(marks)
+    }
+
     /// The next token, after obeying the markers before it.
     #[inline]
     fn take(&mut self, pending: &mut Pending<'a>) -> Option<Token<'a>> {
         loop {
             match pending.pop()? {
                 Token { kind: TokenKind::Marker, text: "#", step, .. } => {
-                    self.obey(step as usize, pending)
+                    self.obey(step as usize, pending);
                 }
                 Token { kind: TokenKind::Marker, .. } => drop(self.active.pop()),
                 token => return Some(token),
@@ -153,26 +168,12 @@ impl<'a> Expander<'a, '_> {
     fn obey(&mut self, directive: usize, pending: &mut Pending<'a>) {
         match self.directives[directive] {
             Directive::Define(ref define) => {
-                let name = define.name.text;
-                let ordinal =
-                    *self.ordinals.entry(name).and_modify(|count| *count += 1).or_insert(0);
-                self.has_lowercase_macro |= !is_macro_like(name);
-                let variants = self.own.entry(name).or_default();
-                variants.retain(|earlier| !earlier.define.branches.starts_with(&define.branches));
-                variants.truncate(limits::MACRO_VARIANTS - 1);
-                variants.push(Macro {
-                    define: define.clone(),
-                    header: None,
-                    ordinal,
-                    is_ambiguous: false,
-                });
+                self.known.define(define);
                 self.unit.defines.push(define.clone());
-                self.marks = FxHashMap::default();
             }
-            Directive::Undefine(name) => {
-                self.own.insert(name, Vec::new());
-                self.marks = FxHashMap::default();
-            }
+            Directive::Undefine(name) => self.known.undefine(name),
+            Directive::PushMacro(name) => self.known.push(name),
+            Directive::PopMacro(name) => self.known.pop(name),
             Directive::Include(written) => {
                 self.unit.includes.push(written);
                 self.include_list(written, pending);
@@ -180,175 +181,89 @@ impl<'a> Expander<'a, '_> {
         }
     }
 
-    /// Reads an included file in place if it calls a macro that was defined just before: an X-macro list.
+    /// Reads an included file in place if it calls a macro that was defined just before:
+    ///
+    /// ```c
+    /// #define PER_ARCH(x) .value(#x, Arch::x)
+    /// #include "archs.inc"
+    /// ```
     fn include_list(&mut self, written: &str, pending: &mut Pending<'a>) {
-        let recent: Vec<&str> =
-            self.unit.defines.iter().rev().take(16).map(|define| define.name.text).collect();
-        let mut leads_to_trigger =
-            |name: &&'a str| self.marks_of(name).is_some_and(|marks| marks.has(Marks::TRIGGER));
-        let callees: Vec<&str> = recent.into_iter().filter(|name| leads_to_trigger(name)).collect();
+        let recent = self.unit.defines.iter().rev().take(RECENT_DEFINES);
+        let mut callees: Vec<&str> = recent.map(|define| define.name.text).collect();
+        callees.retain(|name| self.marks(name).is_some_and(|marks| marks.has(Marks::TRIGGER)));
         if callees.is_empty() || self.unit.sources.len() == usize::from(u8::MAX) {
             return;
         }
         self.unit.is_volatile = true;
         let Some((path, text)) = self.options.headers.include(written) else { return };
-        if callees.iter().any(|name| contains_word(text.as_bytes(), name))
-            && self.charge(text.len() / 4)
-        {
-            self.unit.sources.push(path);
-            let source = self.unit.sources.len() as u8;
-            let tokens = Lines::read(self.arena.alloc_str(&text))
-                .map(|lines| lines.tokens)
-                .unwrap_or_default();
-            let list = Code::new(tokens).unwrap_or_default();
-            // A list may serve several macros, each under an `#ifdef`.
-            let is_undefined = |at: usize| {
-                let name = list.text(at);
-                list.is(at + 1, "(")
-                    && is_macro_like(name)
-                    && self.own.get(name).is_none_or(Vec::is_empty)
-            };
-            let is_skipped = |at: usize| {
-                list.is_kind(at, TokenKind::Marker)
-                    || is_undefined(at)
-                    || at.checked_sub(1).is_some_and(is_undefined)
-            };
-            let kept: Vec<usize> = list
-                .level(0..list.end())
-                .filter(|&at| !is_skipped(at))
-                .flat_map(|at| at..list.next(at))
-                .collect();
-            let code = kept
-                .into_iter()
-                .rev()
-                .map(|at| list.tokens[at])
-                .filter(|token| token.kind != TokenKind::Marker);
-            pending.extend(code.map(|token| Token { source, ..token }));
+        let is_list = callees.iter().any(|name| contains_word(text.as_bytes(), name));
+        if !is_list || !self.charge(text.len() / 4) {
+            return;
         }
-    }
-
-    /// What `name` reaches, if it is a macro.
-    fn marks_of(&mut self, name: &'a str) -> Option<Marks> {
-        if !(is_macro_like(name) || (self.has_lowercase_macro && self.own.contains_key(name))) {
-            return None;
-        }
-        if let Some(known) = self.marks.get(name) {
-            return *known;
-        }
-        let marks = match self.own.get(name) {
-            None => self.options.headers.marks(name),
-            Some(variants) if variants.is_empty() => None,
-            Some(_) => {
-                let visited = std::cell::Cell::new(0);
-                let texts = |name: &str| {
-                    self.own
-                        .get(name)
-                        .into_iter()
-                        .flatten()
-                        .map(|own| own.define.span.of(self.text))
-                };
-                let marks = reach(name, texts, |word, next| {
-                    visited.set(visited.get() + 1);
-                    match word {
-                        _ if (self.options.is_trigger)(word, next) => Marks::TRIGGER,
-                        _ if is_macro_like(word) && !self.own.contains_key(word) => {
-                            self.options.headers.marks(word).unwrap_or_default()
-                        }
-                        _ => Marks::of_qualifier(word, next),
-                    }
-                });
-                self.charge(visited.get() / 8).then_some(marks)
-            }
+        self.unit.sources.push(path);
+        let source = self.unit.sources.len() as u8;
+        let tokens = Lines::read(self.arena.alloc_str(&text)).map(|lines| lines.tokens);
+        let list = Code::new(tokens.unwrap_or_default()).unwrap_or_default();
+        // A list may serve several macros, each under an `#ifdef`. Calls of the others are left out.
+        let calls_another = |at: usize| {
+            let name = list.text(at);
+            list.is(at + 1, "(") && is_macro_like(name) && !self.known.is_own(name)
         };
-        self.marks.insert(name, marks);
-        marks
+        let mut kept = Vec::new();
+        for at in list.level(0..list.end()) {
+            if !calls_another(at) && !at.checked_sub(1).is_some_and(calls_another) {
+                kept.extend(list.slice(at..list.next(at)));
+            }
+        }
+        let code = kept.into_iter().rev().filter(|token: &Token| token.kind != TokenKind::Marker);
+        pending.extend(code.map(|token| Token { source, ..token }));
     }
 
-    /// Whether a whole argument of the call ahead leads to a trigger, as in `FOR_EACH_TYPE(REGISTER)`.
+    /// Whether a whole argument of the call ahead leads to a trigger, as in `FOR_EACH(REGISTER)`.
     fn is_given_a_trigger(&mut self, pending: &Pending<'a>) -> bool {
-        let mut ahead = pending
-            .iter()
-            .rev()
-            .take(64)
-            .take_while(|token| !matches!(token.text, ")" | "{" | ";"))
-            .peekable();
-        let mut previous = ahead.next_if(|open| open.text == "(").map(|open| open.text);
-        while let Some((before, token)) = previous.zip(ahead.next()) {
+        let ahead = pending.iter().rev().take(64);
+        let mut ahead = ahead.take_while(|token| !matches!(token.text, ")" | "{" | ";")).peekable();
+        let Some(mut before) = ahead.next_if(|open| open.text == "(") else { return false };
+        while let Some(token) = ahead.next() {
             let is_whole = token.is_word()
-                && matches!(before, "(" | ",")
+                && matches!(before.text, "(" | ",")
                 && ahead.peek().is_none_or(|next| next.text == ",");
-            let is_trigger =
-                is_whole && is_macro_like(token.text) && (self.options.is_trigger)(token.text, "(");
-            if is_trigger
-                || (is_whole
-                    && self.marks_of(token.text).is_some_and(|marks| marks.has(Marks::TRIGGER)))
-            {
-                return true;
+            if is_whole {
+                let is_trigger =
+                    is_macro_like(token.text) && (self.options.is_trigger)(token.text, "(");
+                if is_trigger || self.known.leads_to_trigger(token.text) {
+                    return true;
+                }
             }
-            previous = Some(token.text);
+            before = token;
         }
         false
     }
 
     fn definition(&mut self, name: &'a str) -> Option<Macro<'a>> {
-        let (arena, headers, includes) = (self.arena, self.options.headers, &self.unit.includes);
-        let load = || {
-            let read = |found: super::HeaderMacro| {
-                let line: Vec<Token> =
-                    lex(arena.alloc_str(&found.text)).map(|(token, _)| token).collect();
-                let header = Some(&*arena.alloc_str(&found.header));
-                Some(Macro {
-                    define: Rc::new(Define::new(&line, Vec::new())?),
-                    header,
-                    ordinal: found.ordinal,
-                    is_ambiguous: false,
-                })
-            };
-            headers
-                .macros(name, includes)
-                .into_iter()
-                .filter_map(read)
-                .take(limits::MACRO_VARIANTS)
-                .collect()
-        };
-        let variants = match self.own.get(name) {
-            Some(variants) => variants,
-            None => self.foreign.entry(name).or_insert_with(load),
-        };
+        let variants = self.known.variants(name, &self.unit.includes);
         self.unit.variants = self.unit.variants.max(variants.len());
-        let chosen = variants.get(self.options.variant).or(variants.last())?;
-        let body = |called: &Macro<'a>| {
-            called.define.body.iter().map(|token| token.text).collect::<Vec<_>>()
-        };
-        Some(Macro {
-            is_ambiguous: variants.len() > 1
-                && variants.iter().any(|other| body(other) != body(chosen)),
-            ..chosen.clone()
-        })
+        variants.get(self.options.variant).or(variants.last()).cloned()
     }
 
-    /// Counts work against the limit, and tells whether there is room for it.
-    fn charge(&mut self, tokens: usize) -> bool {
-        self.produced += tokens;
-        if self.produced > limits::MACRO_TOKENS && self.unit.refusal.is_none() {
-            self.unit.refusal =
-                Some(format!("expands macros beyond the limit of {} tokens", limits::MACRO_TOKENS));
-        }
-        self.unit.refusal.is_none()
+    /// Whether another `#if` branch gives the macro another body.
+    fn is_ambiguous(&mut self, called: &Define<'a>) -> bool {
+        let texts = |define: &Define<'a>| define.body.iter().map(|t| t.text).collect::<Vec<_>>();
+        let variants = self.known.variants(called.name.text, &self.unit.includes);
+        variants.len() > 1 && variants.iter().any(|other| texts(&other.define) != texts(called))
     }
 
     /// Replaces the call that starts with `name`, unless it is no call or a limit forbids it.
-    fn expand(&mut self, name: Token<'a>, pending: &mut Pending<'a>, forced: bool) -> bool {
+    fn expand(&mut self, name: Token<'a>, pending: &mut Pending<'a>) -> bool {
         if self.active.len() + self.depth >= limits::MACRO_DEPTH {
             self.unit.refusal =
                 Some(format!("nests macros beyond the limit of {}", limits::MACRO_DEPTH));
         }
         // Each name that a call makes carries the chain of calls, so depth costs too.
-        let Some(called) =
-            self.charge(1 + self.active.len()).then(|| self.definition(name.text)).flatten()
-        else {
+        if !self.charge(1 + self.active.len()) {
             return false;
-        };
+        }
+        let Some(called) = self.definition(name.text) else { return false };
         let (arguments, last) = match &called.define.parameters {
             None => (Vec::new(), name),
             Some(_) if peek(pending) == "(" && self.is_closed(pending) => {
@@ -356,28 +271,24 @@ impl<'a> Expander<'a, '_> {
             }
             Some(_) => return false,
         };
-        let (call, extent, source) = match self.unit.steps.get((name.step as usize).wrapping_sub(1))
-        {
+        let (call, extent, source) = match self.unit.step(name.step) {
             Some(outer) => (outer.call, outer.extent, outer.source),
-            None => (
-                name.span,
-                if last.exact { name.span.join(last.span) } else { name.span },
-                name.source,
-            ),
+            None if last.exact => (name.span, name.span.join(last.span), name.source),
+            None => (name.span, name.span, name.source),
         };
-        let (header, ordinal) = (called.header, called.ordinal);
+        let is_ambiguous = self.is_ambiguous(&called.define);
         self.unit.steps.push(Step {
             name: name.text,
-            header,
-            ordinal,
-            is_ambiguous: called.is_ambiguous,
+            header: called.header,
+            ordinal: called.ordinal,
+            is_ambiguous,
             parent: name.step,
             call,
             extent,
             source,
         });
-        let mut replacement =
-            self.substitute(&called.define, &arguments, self.unit.steps.len() as u32, forced);
+        let step = self.unit.steps.len() as u32;
+        let mut replacement = Substitution::new(self, &called.define, &arguments, step).run();
         if let Some(first) = replacement.first_mut() {
             first.spaced = name.spaced;
         }
@@ -403,8 +314,10 @@ impl<'a> Expander<'a, '_> {
         define: &Define,
         pending: &mut Pending<'a>,
     ) -> (Vec<Vec<Token<'a>>>, Token<'a>) {
-        let most =
-            define.parameters.as_ref().filter(|_| define.variadic).map_or(usize::MAX, Vec::len);
+        let most = match &define.parameters {
+            Some(parameters) if define.variadic => parameters.len(),
+            _ => usize::MAX,
+        };
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         let mut last = Token::new(TokenKind::Punctuation, ")", Span::default(), false);
         self.take(pending);
@@ -422,5 +335,38 @@ impl<'a> Expander<'a, '_> {
         }
         arguments.push(current);
         (arguments, last)
+    }
+}
+
+impl<'a> Host<'a> for Expander<'a, '_> {
+    fn charge(&mut self, tokens: usize) -> bool {
+        self.produced += tokens;
+        if self.produced > limits::MACRO_TOKENS && self.unit.refusal.is_none() {
+            let limit = limits::MACRO_TOKENS;
+            self.unit.refusal = Some(format!("expands macros beyond the limit of {limit} tokens"));
+        }
+        self.unit.refusal.is_none()
+    }
+
+    /// A short argument is expanded in full, since an inner macro may stringify it. A block of
+    /// code is not.
+    fn expand_argument(&mut self, argument: &[Token<'a>]) -> Vec<Token<'a>> {
+        let is_code = argument.iter().any(|token| matches!(token.text, "{" | ";"));
+        let appetite =
+            if is_code && !self.is_in_name { self.options.appetite } else { Appetite::Everything };
+        self.depth += 1;
+        let expanded = self.run(argument.iter().rev().copied().collect(), appetite);
+        self.depth -= 1;
+        expanded
+    }
+
+    fn keep(&mut self, text: &str) -> &'a str {
+        self.charge(text.len() / 4);
+        self.arena.alloc_str(text)
+    }
+
+    fn admit(&mut self, left: &Token, right: &Token, pasted: &str) -> bool {
+        self.unit.is_volatile |= is_macro_like(pasted);
+        self.options.appetite != Appetite::Triggers || is_findable_paste(left, right)
     }
 }

@@ -6,7 +6,7 @@ use logos::{Lexer, Logos};
 use memchr::{memchr, memchr3, memmem};
 
 #[derive(Logos, Clone, Copy, PartialEq)]
-#[logos(skip r"([ \t\r\x0B\x0C]|\\\r?\n)+")]
+#[logos(skip r"([ \t\r\x0B\x0C]|\\[ \t]*\r?\n)+")]
 enum Lexeme {
     #[token("\n")]
     Newline,
@@ -33,7 +33,10 @@ fn line_comment(lexer: &mut Lexer<Lexeme>) {
 
 /// The length of the first line, with the lines that backslashes splice to it.
 pub(super) fn logical_line(text: &[u8]) -> usize {
-    let is_spliced = |at: usize| text[..at].ends_with(b"\\") || text[..at].ends_with(b"\\\r");
+    // Blanks between the backslash and the line's end do not stop the splice.
+    let is_spliced = |at: usize| {
+        text[..at].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r')) == Some(&b'\\')
+    };
     memchr::memchr_iter(b'\n', text).find(|&at| !is_spliced(at)).unwrap_or(text.len())
 }
 

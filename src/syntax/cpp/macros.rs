@@ -6,6 +6,7 @@
 
 use super::lexer::lex;
 use crate::source::limits;
+use crate::syntax::{Token, TokenKind};
 use rustc_hash::FxHashSet;
 
 /// A set of flags.
@@ -14,7 +15,7 @@ pub struct Marks(pub u8);
 
 impl Marks {
     pub const NONE: Marks = Marks(0);
-    /// Its arguments may hold a name. It is read, not expanded, and the macros that reach it are expanded.
+    /// Its arguments may hold a name. It is not expanded, and the macros that reach it are.
     pub const TRIGGER: Marks = Marks(1);
     pub const KERNEL: Marks = Marks(2);
     pub const DEVICE: Marks = Marks(4);
@@ -81,6 +82,25 @@ impl Headers for NoHeaders {
     fn include(&self, _: &str) -> Option<(String, String)> {
         None
     }
+}
+
+/// The words by which a file can name a macro: the name itself, and the pieces that it may be
+/// pasted from. `REG_FLOAT2` also has `REG_`, `_FLOAT2` and `REG_FLOAT`.
+pub fn spellings(name: &str) -> impl Iterator<Item = &str> {
+    let pieces = name.match_indices('_').flat_map(|(at, _)| [&name[..=at], &name[at..]]);
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    [name]
+        .into_iter()
+        .chain(pieces.chain([stem]).filter(move |piece| piece.len() > 1 && *piece != name))
+}
+
+/// Whether one of two tokens is among the [`spellings`] of what they make together. Only then is
+/// that expanded as a macro, because no search could tell which files use it otherwise.
+pub fn is_findable_paste(left: &Token, right: &Token) -> bool {
+    let is_whole = |token: &Token| !token.frozen && token.text.len() > 1;
+    let is_numbered = right.kind == TokenKind::Number && !left.text.ends_with(char::is_numeric);
+    (is_whole(left) && (left.text.ends_with('_') || is_numbered))
+        || (is_whole(right) && right.text.starts_with('_'))
 }
 
 /// Each word of `text`, with the token after it.

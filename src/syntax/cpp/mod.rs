@@ -2,18 +2,29 @@
 //!
 //! [`preprocess`] lexes a file and expands the macros that matter to the caller, which gives a
 //! [`Unit`]. It asks [`Headers`] for what other files define. An [`Outline`] then finds the
-//! namespaces, classes and function heads in the unit's tokens.
+//! namespaces, classes and function heads in the unit's tokens, and [`Locals`] the blocks in those.
 
+mod around;
 mod directive;
 mod expand;
+mod known;
 mod lexer;
+mod locals;
 mod macros;
 mod outline;
+mod scan;
+mod signature;
+mod substitute;
 mod unit;
 
-pub use directive::{Define, definitions, scan_defines, scan_includes};
-pub use expand::{Appetite, Options, preprocess};
+pub use around::Around;
+pub use directive::{Define, definitions};
+pub use expand::{Appetite, Options, open_after, preprocess};
 pub use lexer::{is_keyword, lex};
-pub use macros::{HeaderMacro, Headers, Marks, NoHeaders, reach, words};
+pub use locals::{Lambda, Locals};
+pub use macros::{
+    HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, reach, spellings, words,
+};
 pub use outline::{Head, Outline, Scope, ScopeKind};
-pub use unit::{Place, Unit};
+pub use scan::{Scanned, line_at, render, scan_from_first_define, scan_includes};
+pub use unit::Unit;

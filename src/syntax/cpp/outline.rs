@@ -46,7 +46,8 @@ impl Head {
         } else {
             String::new()
         };
-        let space = if symbol.starts_with(char::is_alphabetic) { " " } else { "" };
+        let space =
+            if symbol.starts_with(|c: char| c.is_alphabetic() || c == '_') { " " } else { "" };
         [&code.path(self.name), space, &symbol].concat()
     }
 
@@ -55,28 +56,31 @@ impl Head {
         (code.before(self.name, 1) == "(").then(|| code.before(self.name, 2))
     }
 
+    /// The tokens of each parameter. `(void)` has none.
+    pub fn parameters(code: &Code, open: usize) -> Vec<Range<usize>> {
+        if code.inside(open).len() == 1 && code.is(open + 1, "void") {
+            return Vec::new();
+        }
+        code.arguments(open)
+    }
+
+    /// The token of a parameter's name: `a` in `int a = 1`, `int a[3]` and `void (*a)(int)`.
+    pub fn parameter_name(code: &Code, range: Range<usize>) -> Option<usize> {
+        let ends_name = |at: &usize| matches!(code.text(*at), "=" | "[");
+        let end = code.level(range.clone()).find(ends_name).unwrap_or(range.end);
+        let is_pointer = |at: &usize| code.is(*at, "(") && matches!(code.text(at + 1), "*" | "&");
+        let pointer = code.level(range.start..end).find(is_pointer);
+        let last = pointer.map_or(end, |open| code.partner(open)).checked_sub(1)?;
+        let has_type = code.slice(range.start..last).iter().any(|token| token.text != "const")
+            && code.before(last, 1) != "::";
+        let word = code.word(last)?;
+        (has_type && !is_keyword(word) && !word.starts_with("__restrict")).then_some(last)
+    }
+
     /// The token of each parameter's name, where it has one.
     pub fn parameter_names(code: &Code, open: usize) -> Vec<Option<usize>> {
-        let name = |range: Range<usize>| {
-            let end = code
-                .level(range.clone())
-                .find(|&at| matches!(code.text(at), "=" | "["))
-                .unwrap_or(range.end);
-            let pointer = code
-                .level(range.start..end)
-                .find(|&at| code.is(at, "(") && matches!(code.text(at + 1), "*" | "&"));
-            let last = pointer.map_or(end, |open| code.partner(open)).checked_sub(1)?;
-            let has_type = code.slice(range.start..last).iter().any(|token| token.text != "const")
-                && code.before(last, 1) != "::";
-            code.word(last)
-                .filter(|word| has_type && !is_keyword(word) && !word.starts_with("__restrict"))
-                .map(|_| last)
-        };
-        code.arguments(open)
-            .into_iter()
-            .filter(|range| code.render(range.clone()) != "void")
-            .map(name)
-            .collect()
+        let parameters = Head::parameters(code, open).into_iter();
+        parameters.map(|range| Head::parameter_name(code, range)).collect()
     }
 }
 
@@ -151,9 +155,9 @@ impl Outline {
                 ";" => {
                     let is_plain = !current.has_value
                         || matches!(code.before(at, 1), "0" | "default" | "delete");
-                    if let Some((name, open)) = current
-                        .function
-                        .filter(|(name, _)| is_plain && is_declared(code, &current, *name))
+                    if let Some((name, open)) = current.function
+                        && is_plain
+                        && is_declared(code, &current, name)
                     {
                         self.heads.push(Head {
                             scope,
@@ -198,7 +202,8 @@ impl Outline {
             is_unnamed: parent.is_unnamed,
             is_extern_c: parent.is_extern_c,
         };
-        let keyword = current.keyword.filter(|_| current.function.is_none());
+        // In `struct Point make() {`, the keyword only belongs to the result's type.
+        let keyword = if current.function.is_some() { None } else { current.keyword };
         match keyword.map(|at| code.text(at)) {
             _ if current.has_value => return false,
             _ if code.before(open, 2) == "extern" => {
@@ -212,7 +217,7 @@ impl Outline {
             Some(_) => {
                 let mut last = current.colon.unwrap_or(open) - 1;
                 last = code.before_angles(last - usize::from(code.is(last, "final")));
-                scope.name = code.word(last).filter(|word| !is_keyword(word)).map(|_| last);
+                scope.name = code.word(last).is_some_and(|word| !is_keyword(word)).then_some(last);
                 scope.path =
                     join(&scope.path, &scope.name.map(|name| code.path(name)).unwrap_or_default());
                 let bases =
@@ -225,10 +230,13 @@ impl Outline {
                 (scope.kind, scope.is_extern_c) = (ScopeKind::Class, false);
             }
             None => {
+                // As in `A() : member{1} {`.
                 let starts_member = current.colon.is_some()
                     && (code.word(open - 1).is_some() || code.before(open, 1) == ">");
-                let head = current.function.or(current.macro_call).filter(|_| !starts_member);
-                if let Some((name, parenthesis)) = head {
+                if starts_member {
+                    return false;
+                }
+                if let Some((name, parenthesis)) = current.function.or(current.macro_call) {
                     let (start, end) = (current.start, code.next(open));
                     self.heads.push(Head {
                         scope: outer,
@@ -239,7 +247,7 @@ impl Outline {
                         end,
                     });
                 }
-                return !starts_member;
+                return true;
             }
         }
         self.scopes.push(scope);
@@ -296,7 +304,7 @@ impl Declaration {
     }
 }
 
-/// Whether `name(…);` declares a function, and is no call, type alias or variable with a constructor.
+/// Whether `name(…);` declares a function, and is no call, type alias or constructed variable.
 fn is_declared(code: &Code, declaration: &Declaration, name: usize) -> bool {
     let first_argument = name + 2;
     let is_literal = code.is_kind(first_argument, TokenKind::Text)

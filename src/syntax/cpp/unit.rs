@@ -1,7 +1,7 @@
 //! A preprocessed file, and the way from its tokens back to its text.
 
 use super::{Define, Marks};
-use crate::model::Expansion;
+use crate::model::{Expansion, Place, Spelling};
 use crate::source::Span;
 use crate::syntax::{Code, Token};
 use rustc_hash::FxHashMap;
@@ -39,38 +39,30 @@ pub struct Unit<'a> {
     pub(super) qualifiers: FxHashMap<&'a str, Marks>,
 }
 
-/// Where a name is reported.
-#[derive(Clone, Default)]
-pub struct Place {
-    pub span: Span,
-    pub pieces: Vec<Span>,
-    pub extent: Span,
-    pub included: Option<String>,
-    pub expansion: Vec<Expansion>,
-    pub branch: u32,
-}
-
 impl<'a> Unit<'a> {
-    fn step(&self, number: u32) -> Option<&Step<'a>> {
+    pub(super) fn step(&self, number: u32) -> Option<&Step<'a>> {
         self.steps.get((number as usize).checked_sub(1)?)
+    }
+
+    /// The macro call that made a token, unless a file spells it.
+    fn maker(&self, token: &Token) -> Option<&Step<'a>> {
+        if token.exact { None } else { self.step(token.step) }
     }
 
     /// Where a token stands in the text: itself, or the outermost macro call that made it.
     pub fn span(&self, at: usize) -> Span {
         let Some(token) = self.code.tokens.get(at) else { return Span::default() };
-        self.step(token.step).filter(|_| !token.exact).map_or(token.span, |step| step.call)
+        self.maker(token).map_or(token.span, |step| step.call)
     }
 
     /// The text that the tokens came from.
     pub fn extent(&self, range: Range<usize>) -> Span {
-        let whole = |token: &Token| {
-            self.step(token.step).filter(|_| !token.exact).map_or(token.span, |step| step.extent)
-        };
+        let whole = |token: &Token| self.maker(token).map_or(token.span, |step| step.extent);
         let tokens = self.code.slice(range);
-        tokens
-            .first()
-            .zip(tokens.last())
-            .map_or(Span::default(), |(first, last)| whole(first).join(whole(last)))
+        match (tokens.first(), tokens.last()) {
+            (Some(first), Some(last)) => whole(first).join(whole(last)),
+            _ => Span::default(),
+        }
     }
 
     /// Whether a token came through a macro that differs between `#if` branches.
@@ -87,70 +79,80 @@ impl<'a> Unit<'a> {
     /// The place of the name that `range` spells: its text if the file has it whole, else the
     /// outermost macro call.
     pub fn place(&self, range: Range<usize>) -> Place {
-        let (start, tokens) = (range.start, self.code.slice(range));
+        let before = self.code.tokens.get(range.start.wrapping_sub(1));
+        let tokens = self.code.slice(range);
         let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
             return Place::default();
         };
-        let made = tokens
-            .iter()
-            .find(|token| !token.exact)
-            .or(tokens.get(1).filter(|token| token.step != 0));
+        // Two literals that a macro puts side by side, as in `JOIN("a", "b")`, are made too.
+        let joined = tokens.get(1).filter(|token| token.step != 0);
+        let made = tokens.iter().find(|token| !token.exact).or(joined);
         // A macro that is handed a whole call, as in `CHECK(Get("key"))`, has no part in the name.
         let is_handed_on = made.is_none()
-            && self
-                .code
-                .tokens
-                .get(start.wrapping_sub(1))
-                .is_some_and(|before| before.exact && before.step == first.step);
-        let step = self.step(made.unwrap_or(first).step).filter(|_| !is_handed_on);
-        let mut place = Place::default();
-        let chain = std::iter::successors(step, |step| self.step(step.parent));
+            && before.is_some_and(|before| before.exact && before.step == first.step);
+        let step = if is_handed_on { None } else { self.step(made.unwrap_or(first).step) };
+        let mut place = Place { expansion: self.expansion(step), ..Place::default() };
+        let source = match step {
+            Some(step) if made.is_some() => {
+                let is_piece = |t: &&Token| t.span.width() > 0 && t.source == step.source;
+                place.pieces = tokens.iter().filter(is_piece).map(|token| token.span).collect();
+                place.span = step.call;
+                place.spelling = Spelling::Piece;
+                step.source
+            }
+            _ => {
+                place.pieces = vec![first.span.join(last.span)];
+                place.span = first.inner_span().join(last.inner_span());
+                if tokens.len() > 1 {
+                    place.spelling = Spelling::Piece;
+                }
+                first.source
+            }
+        };
+        place.extent = match step {
+            Some(step) if step.source == source => step.extent,
+            _ => place.span,
+        };
+        match source.checked_sub(1) {
+            Some(number) => place.included = Some(self.sources[number as usize].clone()),
+            None => place.branch = self.branch_at(place.span.start),
+        }
+        place
+    }
+
+    /// The macro calls that led to `step`, the outermost first.
+    fn expansion(&self, step: Option<&Step<'a>>) -> Vec<Expansion> {
         let link = |step: &Step| Expansion {
             name: step.name.to_owned(),
             header: step.header.map(str::to_owned),
             ordinal: step.ordinal,
         };
-        place.expansion = chain.map(link).collect();
-        place.expansion.reverse();
-        let source = match step.filter(|_| made.is_some()) {
-            Some(step) => {
-                place.span = step.call;
-                let pieces = tokens
-                    .iter()
-                    .filter(|token| token.span.width() > 0 && token.source == step.source);
-                place.pieces = pieces.map(|token| token.span).collect();
-                step.source
-            }
-            None => {
-                place.span = first.inner_span().join(last.inner_span());
-                place.pieces = vec![first.span.join(last.span)];
-                first.source
-            }
-        };
-        place.extent =
-            step.filter(|step| step.source == source).map_or(place.span, |step| step.extent);
-        place.included = source.checked_sub(1).map(|number| self.sources[number as usize].clone());
-        let earlier =
-            self.branches.partition_point(|(from, _)| *from <= place.span.start && source == 0);
-        place.branch = earlier.checked_sub(1).map_or(0, |last| self.branches[last].1);
-        place
+        let steps = std::iter::successors(step, |step| self.step(step.parent));
+        let mut chain: Vec<Expansion> = steps.map(link).collect();
+        chain.reverse();
+        chain
+    }
+
+    fn branch_at(&self, offset: u32) -> u32 {
+        let earlier = self.branches.partition_point(|(from, _)| *from <= offset);
+        earlier.checked_sub(1).map_or(0, |last| self.branches[last].1)
     }
 
     /// The qualifiers that the tokens hold, themselves or through macros that were not expanded.
     pub fn qualifiers(&self, range: Range<usize>) -> Marks {
-        self.code.level(range).filter_map(|at| Some((at, self.code.word(at)?))).fold(
-            Marks::NONE,
-            |marks, (at, word)| {
-                let through_macro = self.qualifiers.get(word).copied().unwrap_or_default();
-                let attribute = matches!(word, "__attribute__" | "__declspec")
-                    && ["visibility", "dllexport"]
-                        .iter()
-                        .any(|name| self.code.has(self.code.inside(at + 1), name));
-                let marks = marks
-                    .with(through_macro)
-                    .with(Marks::of_qualifier(word, self.code.text(at + 1)));
-                if attribute { marks.with(Marks::EXPORT) } else { marks }
-            },
-        )
+        let (code, mut marks) = (&self.code, Marks::NONE);
+        for at in code.level(range) {
+            let Some(word) = code.word(at) else { continue };
+            marks = marks.with(self.qualifiers.get(word).copied().unwrap_or_default());
+            marks = marks.with(Marks::of_qualifier(word, code.text(at + 1)));
+            // `__attribute__((visibility("default")))`
+            let has = |name: &&str| code.has(code.inside(at + 1), name);
+            if matches!(word, "__attribute__" | "__declspec")
+                && ["visibility", "dllexport"].iter().any(has)
+            {
+                marks = marks.with(Marks::EXPORT);
+            }
+        }
+        marks
     }
 }

@@ -175,13 +175,15 @@ impl Project {
     }
 
     /// Asks statelessly, from the complete index and through a snapshot, and requires one answer
-    /// that fits the schema.
+    /// that fits the schema. The audit must find nothing either.
     pub fn ask(&self, request: Value) -> Value {
         let requests = [request];
         let stateless = self.batch(&["--no-cache"], &requests).remove(0);
         assert_eq!(stateless, self.batch_after_check(&requests)[0], "from the complete index");
         assert_eq!(self.run(&["cache", "build"]).status, 0);
         assert_eq!(stateless, self.batch(&[], &requests)[0], "through the snapshot");
+        let audit = self.run(&["audit"]);
+        assert_eq!((audit.status, audit.stdout.as_str()), (0, ""), "{}", audit.stderr);
         assert_fits_schema(&stateless);
         stateless
     }
@@ -216,6 +218,11 @@ impl Project {
     pub fn keys(&self) -> Vec<String> {
         field(&self.ask(json!({"op": "list"})), "key")
     }
+}
+
+/// `FUZZ_SEED` or `FUZZ_SCALE`, which are 1 unless `tools/fuzz` sets them.
+pub fn fuzz_setting(name: &str) -> u32 {
+    std::env::var(name).map_or(1, |text| text.parse().unwrap())
 }
 
 /// Where each word of `text` starts, with columns in bytes.

@@ -1,0 +1,26 @@
+//! The seam between what facts mean and how they are found.
+
+use crate::model::{Facts, FileId, Needle, Rules};
+use crate::workspace::Tree;
+
+pub trait Catalog: Sync {
+    fn tree(&self) -> &Tree;
+    fn rules(&self) -> &Rules;
+    fn facts(&self, file: FileId) -> &Facts;
+
+    /// The files whose facts answer one of the needles, in the order of their paths.
+    fn mentioning(&self, needles: &[Needle]) -> Vec<FileId>;
+
+    /// At least the files that answer a needle, in the order of their numbers, and without reading
+    /// any. It differs between catalogs, so it may only rule files out.
+    fn may_mention(&self, needle: &Needle) -> Vec<FileId>;
+
+    /// Reads files in parallel, ahead of their use.
+    fn read_all(&self, files: &[FileId]);
+
+    /// Announces needles, so that one search can serve them all.
+    fn expect(&self, needles: &[Needle]);
+
+    /// The files that a C++ file includes, directly or not.
+    fn included(&self, file: FileId) -> Vec<FileId>;
+}

@@ -1,0 +1,285 @@
+//! pybind11 and nanobind, whose forms are nearly the same.
+
+use super::arguments::Method;
+use super::reader::Reader;
+use super::values::{Flavor, Follow, Value};
+use crate::model::{Binding, Definition, Detail, Fact, Handle, Kind, Lookup, Owner, Root, Table};
+use crate::source::is_macro_like;
+use crate::syntax::Code;
+use crate::syntax::cpp::Head;
+use crate::syntax::python::stated_signature;
+use std::ops::Range;
+
+/// Words that define a member without spelling its name, as in `.def(py::init<int>())`.
+pub const IMPLIED_NAMES: [(&str, &str); 1] = [("init", "__init__")];
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Library {
+    #[default]
+    Pybind11,
+    Nanobind,
+}
+
+fn member_kind(method: &str) -> Option<Kind> {
+    let is_field = |rest: &str| ["prop", "read", "ro", "rw"].iter().any(|s| rest.starts_with(s));
+    match method {
+        "def" | "def_static" => Some(Kind::Function),
+        "value" => Some(Kind::Constant),
+        // `def_property_readonly`, `def_readwrite_static`, `def_prop_ro`, `def_rw`
+        _ => method.strip_prefix("def_").is_some_and(is_field).then_some(Kind::Field),
+    }
+}
+
+#[rustfmt::skip]
+fn declares_class(word: &str) -> bool {
+    word.ends_with("class_") || matches!(word,
+        "classh" | "enum_" | "native_enum" | "exception" | "register_exception"
+        | "register_local_exception" | "bind_vector" | "bind_map")
+}
+
+fn is_entry_point(word: &str) -> bool {
+    matches!(word, "PYBIND11_MODULE" | "PYBIND11_EMBEDDED_MODULE" | "NB_MODULE")
+}
+
+pub fn is_trigger(word: &str) -> bool {
+    member_kind(word).is_some()
+        || declares_class(word)
+        || is_entry_point(word)
+        || matches!(word, "attr" | "def_submodule")
+}
+
+/// Whether a method adds a name, whatever its receiver's type is.
+pub fn defines(method: &str) -> bool {
+    method.starts_with("def")
+}
+
+/// Whether a method gives its receiver back.
+pub fn is_conversion(method: &str) -> bool {
+    matches!(method, "cast" | "ptr" | "get" | "release" | "def_buffer" | "finalize")
+}
+
+/// What a parameter is whose type has this word.
+pub fn flavor(word: &str) -> Option<Flavor> {
+    match word {
+        "module" | "module_" => Some(Flavor::Module),
+        "handle" | "object" => Some(Flavor::Object),
+        _ => declares_class(word).then_some(Flavor::Class),
+    }
+}
+
+/// Whether a module's name is a macro that only the build defines, such as `EXTENSION_NAME`. `_C`
+/// and `CPU` are names.
+pub fn is_left_to_build(name: &str) -> bool {
+    is_macro_like(name) && name.len() > 4 && !name.starts_with('_')
+}
+
+/// The variable and the module of `PYBIND11_MODULE(name, m) {`.
+pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, Value)> {
+    if !is_entry_point(code.text(head.name)) {
+        return None;
+    }
+    let [name, variable, ..] = &code.arguments(head.open)[..] else { return None };
+    let name = code.text(name.start);
+    let root = if is_left_to_build(name) { Root::Unnamed } else { Root::Declared(name.to_owned()) };
+    Some((variable.start, Value::new(root, Flavor::Module)))
+}
+
+impl Library {
+    /// The library that a file's namespaces, entry points or includes show.
+    pub fn of(reader: &Reader) -> Option<Library> {
+        let (code, mut found) = (reader.code, None);
+        for (at, token) in code.tokens.iter().enumerate() {
+            match token.text {
+                "nanobind" | "NB_MODULE" => return Some(Library::Nanobind),
+                "nb" if code.is(at + 1, "::") => return Some(Library::Nanobind),
+                "pybind11" | "PYBIND11_MODULE" | "PYBIND11_EMBEDDED_MODULE" => {
+                    found = Some(Library::Pybind11);
+                }
+                "py" if code.is(at + 1, "::") => found = Some(Library::Pybind11),
+                _ => {}
+            }
+        }
+        let includes = |part: &str| reader.unit.includes.iter().any(|path| path.contains(part));
+        found
+            .or_else(|| includes("nanobind").then_some(Library::Nanobind))
+            .or_else(|| includes("pybind").then_some(Library::Pybind11))
+    }
+
+    fn dialect(self) -> &'static str {
+        match self {
+            Library::Pybind11 => "pybind11",
+            Library::Nanobind => "nanobind",
+        }
+    }
+
+    /// The handle that the call of the name at `last` makes.
+    pub fn construct<'a>(
+        self,
+        pass: &mut impl Follow<'a>,
+        last: usize,
+        open: usize,
+    ) -> Option<Value> {
+        let (code, rules) = (pass.reader().code, pass.reader().rules);
+        let argument = |number: usize| code.arguments(open).get(number).cloned();
+        let word = code.text(last);
+        match word {
+            "import" | "import_" => {
+                Some(Value::module(Handle::dotted(&code.string(argument(0)?)?, Root::Named)))
+            }
+            "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow"
+            | "reinterpret_steal" | "static_cast" => pass.argument(argument(0)?),
+            _ if rules.conventions.handle_wrappers.iter().any(|name| name == word) => {
+                pass.argument(argument(0)?)
+            }
+            _ if declares_class(word) => self.class(pass, last, argument(0)?, argument(1)?),
+            _ => None,
+        }
+    }
+
+    /// `py::class_<T, Base>(scope, "Name")` and its kin.
+    fn class<'a>(
+        self,
+        pass: &mut impl Follow<'a>,
+        word: usize,
+        scope: Range<usize>,
+        name: Range<usize>,
+    ) -> Option<Value> {
+        let code = pass.reader().code;
+        code.word(scope.start)?;
+        let owner = pass.owner(scope);
+        let reader = pass.reader();
+        let types = code.split(word + 2..code.after_angles(word + 1) - 1);
+        let named = types.iter().filter_map(|range| code.path_end(range.start));
+        let mut classes: Vec<_> = named.map(|last| reader.qualified(last)).collect();
+        // A holder, such as `std::shared_ptr<T>`, is no base.
+        classes.retain(|class| !class.name().ends_with("_ptr"));
+        let bound = classes.first().map(|class| Binding::Named(class.clone(), Lookup::Nearby));
+        let definition =
+            Definition { bindings: Vec::from_iter(bound), classes, ..Definition::default() };
+        let fact = reader.attribute(&owner, name, Kind::Type, self.dialect(), definition)?;
+        let handle = owner.class(&fact.name);
+        reader.add(fact);
+        Some(Value { handle, flavor: Flavor::Class })
+    }
+
+    /// Reads a call on a handle, and gives the handle that it returns.
+    pub fn method<'a>(
+        self,
+        pass: &mut impl Follow<'a>,
+        value: Value,
+        method: Method,
+    ) -> Option<Value> {
+        let code = pass.reader().code;
+        let first = || code.arguments(method.open).into_iter().next();
+        match code.text(method.name) {
+            name if is_conversion(name) => {}
+            "export_values" => export_values(pass.reader(), &value.handle),
+            "def_submodule" => {
+                let (reader, plain) = (pass.reader(), Definition::default());
+                let fact = reader.attribute(
+                    &value.handle,
+                    first()?,
+                    Kind::Module,
+                    self.dialect(),
+                    plain,
+                )?;
+                let submodule = value.handle.child(&fact.name);
+                reader.add(fact);
+                return Some(Value::module(submodule));
+            }
+            "attr" if code.is(code.next(method.open), "=") => {
+                // An attribute of a mere object is no part of a module.
+                if value.flavor == Flavor::Object {
+                    return None;
+                }
+                self.assignment(pass, &value.handle, first()?, code.next(method.open) + 1);
+            }
+            "attr" => {
+                let handle = value.handle.child(&code.string(first()?)?);
+                return Some(Value { handle, ..value });
+            }
+            name => self.member(pass.reader(), &value.handle, member_kind(name)?, method.open),
+        }
+        // `py::handle(object).cast<py::module>()`
+        let is_cast = code.is(method.name, "cast") && value.flavor != Flavor::Class;
+        let stated = (method.name..method.open).find_map(|at| flavor(code.text(at)));
+        match stated {
+            Some(flavor) if is_cast => Some(Value { flavor, ..value }),
+            _ => Some(value),
+        }
+    }
+
+    /// `m.attr("name") = …`, whose right side starts at `source`.
+    fn assignment<'a>(
+        self,
+        pass: &mut impl Follow<'a>,
+        owner: &Handle,
+        name: Range<usize>,
+        source: usize,
+    ) {
+        let code = pass.reader().code;
+        let mut definition = Definition::default();
+        // `m.attr("turn") = m.attr("rope")`
+        if code.is(source + 2, "attr")
+            && let Some(other) = code.string(code.inside(source + 3))
+            && pass
+                .argument(source..source + 1)
+                .is_some_and(|value| value.handle == owner.child(&other))
+        {
+            definition.bindings.push(Binding::Sibling(other));
+        }
+        let reader = pass.reader();
+        if let Some(fact) =
+            reader.attribute(owner, name, Kind::Constant, self.dialect(), definition)
+        {
+            reader.add(fact);
+        }
+    }
+
+    /// `.def("name", &function, "doc", nb::sig("def name(…)"))` and its kin.
+    fn member(self, reader: &mut Reader, owner: &Handle, kind: Kind, open: usize) {
+        let code = reader.code;
+        let arguments = code.arguments(open);
+        let Some(first) = arguments.first() else { return };
+        let bound = arguments.get(1).and_then(|range| reader.binding(range.clone()));
+        let mut called = arguments.iter().filter_map(|range| code.path_end(range.start));
+        let stated = called.find(|&last| code.is(last, "sig"));
+        let definition = Definition {
+            bindings: if kind == Kind::Constant { Vec::new() } else { Vec::from_iter(bound) },
+            doc: arguments.iter().skip(2).find_map(|range| code.string(range.clone())),
+            signature: stated
+                .and_then(|last| code.string(code.inside(last + 1)))
+                .map(|text| stated_signature(&text)),
+            ..Definition::default()
+        };
+        let maker = code.path_end(first.start).filter(|&last| code.before(last, 1) == "::");
+        let implied =
+            IMPLIED_NAMES.iter().find(|(word, _)| maker.is_some_and(|at| code.is(at, word)));
+        let fact = match maker.zip(implied) {
+            Some((last, (_, name))) => {
+                let (name, detail) = ((*name).to_owned(), Detail::Definition(definition));
+                let fact = reader.fact(name, Kind::Method, self.dialect(), last..last + 1, detail);
+                Some(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact })
+            }
+            None => reader.attribute(owner, first.clone(), kind, self.dialect(), definition),
+        };
+        if let Some(fact) = fact {
+            reader.add(fact);
+        }
+    }
+}
+
+/// Puts an enumeration's values into its module as well.
+fn export_values(reader: &mut Reader, class: &Handle) {
+    let mut module = Handle { is_class: false, ..class.clone() };
+    module.path.pop();
+    let owner = Owner::Handle(class.clone());
+    let members = reader.facts.facts.iter().rev().take_while(|fact| fact.owner == owner);
+    let exported: Vec<Fact> = members
+        .filter(|fact| fact.kind == Kind::Constant)
+        .map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) })
+        .collect();
+    for fact in exported {
+        reader.add(fact);
+    }
+}

@@ -1,0 +1,84 @@
+//! Reading a file once for each definition of its macros.
+
+use super::reader::Reader;
+use super::{callables, calls, constants, handles, is_trigger, registry};
+use crate::model::{Fact, Facts, Rules, name_hash};
+use crate::source::is_macro_like;
+use crate::syntax::cpp::{self, Appetite, Headers, Locals, Options, Outline, Scanned};
+use bumpalo::Bump;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+struct Variant {
+    facts: Facts,
+    /// The most definitions that a macro of this reading has.
+    count: usize,
+}
+
+/// A macro with several definitions makes several sets of names, so the file is read once for each.
+pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Result<Facts, String> {
+    let Variant { mut facts, mut count } = read_variant(path, text, rules, headers, 0)?;
+    let identity = |fact: &Fact| (fact.place.span, name_hash(&fact.name), fact.kind, fact.role());
+    let mut number = 1;
+    while number < count {
+        let other = read_variant(path, text, rules, headers, number)?;
+        let known: FxHashSet<_> = facts.facts.iter().map(|fact| identity(fact)).collect();
+        let new = other.facts.facts.into_iter().filter(|fact| !known.contains(&identity(fact)));
+        facts.facts.extend(new);
+        facts.is_volatile |= other.facts.is_volatile;
+        count = count.max(other.count);
+        number += 1;
+    }
+    Ok(facts)
+}
+
+fn read_variant(
+    path: &str,
+    text: &str,
+    rules: &Rules,
+    headers: &dyn Headers,
+    variant: usize,
+) -> Result<Variant, String> {
+    let arena = Bump::new();
+    let is_trigger = |word: &str, next: &str| is_trigger(rules, word, next);
+    let options =
+        Options { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers };
+    let unit = cpp::preprocess(text, &arena, &options)?;
+    let outline = Outline::new(&unit.code);
+    let locals = Locals::new(&unit.code, &outline);
+    let facts =
+        Facts { is_volatile: unit.is_volatile, refusal: unit.refusal.clone(), ..Facts::default() };
+    let mut reader =
+        Reader { path, rules, unit: &unit, code: &unit.code, outline: &outline, locals, facts };
+    // Only the names of the later readings are kept.
+    if variant == 0 {
+        let bodies = callables::read(&mut reader);
+        calls::read(&mut reader, &bodies);
+    }
+    constants::read(&mut reader);
+    registry::read(&mut reader);
+    handles::read(&mut reader);
+    Ok(Variant { facts: reader.facts, count: unit.variants })
+}
+
+/// A hash for each `#define` of a header, as scanned and as lexed: an edit around a definition may
+/// put it into a comment or under `#if 0`.
+pub fn fingerprints(text: &str) -> Vec<(String, u64)> {
+    let mut all = Vec::new();
+    for directive in cpp::scan_from_first_define(text) {
+        if let Scanned::Define(line) = directive
+            && is_macro_like(line[0].text)
+        {
+            all.push((line[0].text.to_owned(), name_hash(&cpp::render(&line))));
+        }
+    }
+    if all.is_empty() {
+        return all;
+    }
+    let mut counts = FxHashMap::default();
+    for define in cpp::definitions(text) {
+        let ordinal = counts.entry(define.name.text).and_modify(|count| *count += 1).or_insert(1);
+        let hash = name_hash(define.span.of(text)).wrapping_add(*ordinal);
+        all.push((define.name.text.to_owned(), hash));
+    }
+    all
+}

@@ -1,0 +1,87 @@
+//! One preprocessed file, and the facts that were found in it so far.
+
+use super::arguments;
+use crate::model::{Binding, Detail, Fact, Facts, Kind, Lookup, Owner, Qualified, Rules};
+use crate::source::limits;
+use crate::syntax::Code;
+use crate::syntax::cpp::{Lambda, Locals, Outline, Unit};
+use std::ops::Range;
+use std::sync::Arc;
+
+pub struct Reader<'a> {
+    pub path: &'a str,
+    pub rules: &'a Rules,
+    pub unit: &'a Unit<'a>,
+    pub code: &'a Code<'a>,
+    pub outline: &'a Outline,
+    pub locals: Locals<'a>,
+    pub facts: Facts,
+}
+
+/// Whether a string can be a key.
+pub fn is_key(text: &str) -> bool {
+    !text.is_empty() && text.len() <= limits::KEY_BYTES && !text.contains('\n')
+}
+
+impl Reader<'_> {
+    /// The name that ends at `last`, as it would be looked up there.
+    pub fn qualified(&self, last: usize) -> Qualified {
+        Qualified::new(self.code.path(last), self.outline.path_at(self.code, last))
+    }
+
+    /// The token that declares the local variable at `at`.
+    pub fn local(&self, at: usize) -> Option<usize> {
+        self.locals.declaration(self.code, at)
+    }
+
+    /// An argument without the calls that only convert a string.
+    pub fn bare(&self, argument: Range<usize>) -> Range<usize> {
+        arguments::bare(self.code, argument, &self.rules.conventions.string_wrappers)
+    }
+
+    /// A fact in a registry, for the name that `tokens` spell.
+    pub fn fact(
+        &self,
+        name: String,
+        kind: Kind,
+        dialect: &str,
+        tokens: Range<usize>,
+        detail: Detail,
+    ) -> Fact {
+        // A fork shows in the namespace, or in an include such as `<dgl/runtime/registry.h>`.
+        let namespaces = self.outline.scope_at(tokens.start).path.split(':');
+        let libraries = self.unit.includes.iter().filter_map(|path| Some(path.split_once('/')?.0));
+        let dialect = self.rules.dialect_in(dialect, namespaces.chain(libraries));
+        Fact {
+            table: self.rules.table_of(&name, dialect, kind),
+            name,
+            owner: Owner::Prefix(String::new()),
+            kind,
+            dialect: dialect.to_owned(),
+            overload: None,
+            place: self.unit.place(tokens),
+            detail,
+        }
+    }
+
+    pub fn add(&mut self, fact: Fact) {
+        if is_key(&fact.name) {
+            self.facts.facts.push(Arc::new(fact));
+        }
+    }
+
+    /// The code that an argument binds: a function by its name, or a lambda.
+    pub fn binding(&self, argument: Range<usize>) -> Option<Binding> {
+        let at = arguments::callable(self.code, argument)?;
+        if self.code.word(at).is_some() {
+            return Some(Binding::Named(self.qualified(at), Lookup::Nearby));
+        }
+        // A lambda in an included list has no place in this file.
+        if self.code.tokens[at].source != 0 {
+            return None;
+        }
+        let lambda = Lambda::at(self.code, at);
+        let signature = lambda.map(|lambda| lambda.signature(self.code)).unwrap_or_default();
+        Some(Binding::At { file: None, span: self.unit.span(at), signature })
+    }
+}

@@ -1,0 +1,71 @@
+//! Annotations: a value of the type that one names.
+
+use super::reader::Reader;
+use crate::model::Effect;
+use crate::model::python::{Node, NodeId};
+use crate::source::{Language, is_word_byte};
+use ruff_python_ast::{Expr, ExprSubscript, Operator};
+
+impl<'a> Reader<'a> {
+    pub fn annotation(&mut self, annotation: &'a Expr) -> NodeId {
+        let written = self.written(annotation).trim_matches(['"', '\'']);
+        let class = match annotation {
+            Expr::NoneLiteral(_) => return NodeId::NONE,
+            Expr::BinOp(union) if union.op == Operator::BitOr => {
+                let sides = vec![self.annotation(&union.left), self.annotation(&union.right)];
+                return self.graph.either(sides);
+            }
+            Expr::Subscript(generic) => return self.generic(generic),
+            Expr::StringLiteral(_) => self.quoted(written),
+            other => self.value(other),
+        };
+        self.instance_of(class, written.rsplit('.').next().unwrap_or(written))
+    }
+
+    /// `"module.Class"`
+    fn quoted(&mut self, written: &str) -> NodeId {
+        if !written.bytes().all(|byte| byte == b'.' || is_word_byte(byte)) {
+            return NodeId::UNKNOWN;
+        }
+        let mut parts = written.split('.');
+        let first = self.look_up(parts.next().unwrap_or("")).node;
+        parts.fold(first, |base, name| self.attribute(base, name))
+    }
+
+    fn generic(&mut self, generic: &'a ExprSubscript) -> NodeId {
+        let name = self.written(&*generic.value).rsplit('.').next().unwrap_or("");
+        let arguments = match &*generic.slice {
+            Expr::Tuple(tuple) => &tuple.elts[..],
+            single => std::slice::from_ref(single),
+        };
+        match name {
+            "Optional" | "Union" => {
+                let members = arguments.iter().map(|member| self.annotation(member)).collect();
+                self.graph.either(members)
+            }
+            "Type" | "type" | "Annotated" | "Final" | "ClassVar" => {
+                self.value(&generic.slice);
+                NodeId::UNKNOWN
+            }
+            _ => {
+                self.value(&generic.slice);
+                let class = self.value(&generic.value);
+                self.instance_of(class, name)
+            }
+        }
+    }
+
+    fn instance_of(&mut self, mut class: NodeId, name: &str) -> NodeId {
+        // `lib: ctypes.CDLL`
+        if self.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Library) {
+            let name = self.graph.name(name);
+            class = self.graph.node(Node::Spelled(name));
+        }
+        match self.graph.get(class) {
+            _ if matches!(name, "Any" | "object" | "Self") => NodeId::UNKNOWN,
+            _ if self.graph.is_plain(class) => NodeId::PLAIN,
+            Node::Unknown | Node::None | Node::Nothing | Node::Call(_) => NodeId::UNKNOWN,
+            _ => self.graph.node(Node::Instance(class)),
+        }
+    }
+}

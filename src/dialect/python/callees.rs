@@ -1,0 +1,118 @@
+//! Callees and subscripts that a rule matches as they are written.
+
+use super::reader::{Reader, span};
+use crate::model::python::{Node, NodeId};
+use crate::model::{Detail, Effect, Fact, Owner, Place, Presence, Use};
+use crate::source::Language;
+use ruff_python_ast::{Expr, ExprSubscript};
+use std::sync::Arc;
+
+/// Names of a dotted path that are compared with a rule.
+const PATH_PARTS: usize = 8;
+
+/// The last name of `f` or `a.f`, and nothing for another expression.
+pub fn written_name(expression: &Expr) -> &str {
+    match expression {
+        Expr::Name(name) => &name.id,
+        Expr::Attribute(attribute) => &attribute.attr,
+        _ => "",
+    }
+}
+
+/// How a subscript is used.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Called,
+    Other,
+}
+
+impl Reader<'_> {
+    /// The dotted path by which a value was imported, as far as this file shows it.
+    fn dotted(&self, mut node: NodeId) -> String {
+        let mut parts = Vec::new();
+        while parts.len() < PATH_PARTS {
+            match self.graph.get(node) {
+                Node::Attribute(base, name) => {
+                    parts.push(self.graph.text_of(name));
+                    node = base;
+                }
+                Node::Renamed(value) => node = value,
+                Node::Import { path: name, .. } | Node::Global(name) | Node::Standard(name) => {
+                    parts.push(self.graph.text_of(name));
+                    break;
+                }
+                _ => break,
+            }
+        }
+        parts.reverse();
+        parts.join(".")
+    }
+
+    /// A callee as a rule spells it, by the path that it is imported under or else as it is written.
+    /// That spares the evaluator the library's own source, which need not be in the workspace.
+    pub fn spelled(&mut self, callee: &Expr, value: NodeId) -> Option<NodeId> {
+        let value =
+            if let Node::Renamed(original) = self.graph.get(value) { original } else { value };
+        let original = self.graph.module.last_name(value).map(|name| self.graph.text_of(name));
+        let name = original.unwrap_or(written_name(callee));
+        self.rules.named(Language::Python, name).next()?;
+        // A variable that merely has a rule's name is whatever it was given.
+        let is_named = matches!(self.graph.get(value), Node::Defined(_) | Node::Decorated { .. })
+            || original.is_some();
+        let is_standard = self.graph.is_plain(value);
+        if callee.is_name_expr() && !is_named && !is_standard {
+            return None;
+        }
+        let mut paths = vec![name.to_owned(), self.dotted(value)];
+        if !self.has_local_receiver(callee) {
+            paths.push(self.written(callee).to_owned());
+        }
+        let fits = |path: &&String| {
+            self.rules.for_callee(path).any(|rule| !is_standard || rule.role == Effect::Library)
+        };
+        // The longest spelling is matched by the most rules.
+        let path = paths.iter().filter(fits).max_by_key(|path| path.len())?;
+        let path = self.graph.name(path);
+        Some(self.graph.node(Node::Spelled(path)))
+    }
+
+    /// Whether a method's receiver is a variable, so that its name says nothing.
+    fn has_local_receiver(&mut self, callee: &Expr) -> bool {
+        let receiver = callee.as_attribute_expr().and_then(|method| method.value.as_name_expr());
+        receiver.is_some_and(|name| !self.look_up(&name.id).is_alias)
+    }
+
+    /// `module["name"]` may ask a module for a function, but looks like a dictionary's look-up.
+    pub fn guess_subscript(&mut self, subscript: &ExprSubscript, base: NodeId, usage: Usage) {
+        let Expr::StringLiteral(literal) = &*subscript.slice else { return };
+        let Some(name) = literal.as_single_part_string() else { return };
+        let receiver = written_name(&subscript.value).to_lowercase();
+        let is_builtin = match self.graph.get(base) {
+            Node::Parameter(function, number) => self.stated(function, number) == NodeId::PLAIN,
+            other => {
+                self.graph.is_plain(base) || matches!(other, Node::Dict(_) | Node::Sequence(_))
+            }
+        };
+        for rule in &self.rules.subscripts {
+            let is_named_so =
+                rule.receivers.iter().any(|ending| receiver.ends_with(ending.as_str()));
+            // A module's functions are often copied into a dictionary, so even one may count.
+            let signs = [usage == Usage::Called, is_named_so, !is_builtin];
+            if signs.into_iter().filter(|sign| *sign).count() < 2 || name.value.is_empty() {
+                continue;
+            }
+            let dialect = self.rules.dialect_in(&rule.dialect, self.path.rsplit('/').skip(1));
+            let place = Place::at(span(&name.content_range()));
+            self.facts.facts.push(Arc::new(Fact {
+                name: name.value.to_string(),
+                owner: Owner::Prefix(String::new()),
+                kind: rule.kind,
+                table: self.rules.registry(dialect, rule.kind),
+                dialect: dialect.to_owned(),
+                overload: None,
+                place: Place { pieces: vec![span(literal)], ..place },
+                detail: Detail::Use(Use { presence: Presence::Guessed }),
+            }));
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! `import`, `from … import` and `__all__`.
+
+use super::reader::{Reader, span};
+use super::standard::is_standard_module;
+use crate::model::python::{Node, NodeId};
+use crate::source::Span;
+use ruff_python_ast::{self as ast, Expr};
+
+impl<'a> Reader<'a> {
+    fn module(&mut self, level: u32, path: &str) -> NodeId {
+        if level == 0 && is_standard_module(path) {
+            return self.standard(path);
+        }
+        let path = self.graph.name(path);
+        self.graph.node(Node::Import { level: level.min(255) as u8, path })
+    }
+
+    /// `import a.b` binds `a`, and `import a.b as c` binds the inner module.
+    pub fn import(&mut self, alias: &'a ast::Alias) {
+        let top = alias.name.split('.').next().unwrap_or("");
+        let (name, path) = match &alias.asname {
+            Some(name) => (name.as_str(), alias.name.as_str()),
+            None => (top, top),
+        };
+        let module = self.module(0, path);
+        self.scopes.bind_import(name, module);
+        // The `b` is also the attribute of `a`, so that a submodule of an extension is a use.
+        if let Some((outer, last)) = alias.name.rsplit_once('.') {
+            let outer = self.module(0, outer);
+            let (node, end) = (self.attribute(outer, last), span(&alias.name).end);
+            self.note(node, Span { start: end.saturating_sub(last.len() as u32), end });
+        }
+    }
+
+    pub fn import_from(&mut self, import: &'a ast::StmtImportFrom) {
+        let module = self.module(import.level, import.module.as_deref().unwrap_or(""));
+        for alias in &import.names {
+            if alias.name.as_str() != "*" {
+                let node = self.attribute(module, &alias.name);
+                self.note(node, span(&alias.name));
+                self.scopes.bind_import(alias.asname.as_ref().unwrap_or(&alias.name), node);
+            } else if !self.graph.is_plain(module) {
+                self.graph.module.stars.push(module);
+            }
+        }
+    }
+
+    /// Adds to `__all__`, or gives up on it if the addition is computed.
+    pub fn extend_all(&mut self, added: &Expr) {
+        let items = match added {
+            Expr::List(list) => &list.elts[..],
+            Expr::Tuple(tuple) => &tuple.elts[..],
+            single => std::slice::from_ref(single),
+        };
+        let name =
+            |item: &Expr| Some(self.graph.name(item.as_string_literal_expr()?.value.to_str()));
+        let names: Option<Vec<_>> = items.iter().map(name).collect();
+        match (&mut self.graph.module.all, names) {
+            (Some(all), Some(names)) => all.extend(names),
+            (all, _) => *all = None,
+        }
+    }
+}

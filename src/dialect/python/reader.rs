@@ -1,0 +1,198 @@
+//! The state of the walk, and the steps that all parts of it take.
+
+use super::graph::Graph;
+use super::scopes::{Bound, ScopeId, Scopes};
+use super::standard::{is_builtin, is_followed};
+use crate::model::python::{Body, Class, Context, Function, Node, NodeId, Use};
+use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
+use crate::source::Span;
+use ruff_python_ast::StmtFunctionDef;
+use ruff_text_size::Ranged;
+use rustc_hash::FxHashSet;
+
+pub fn span(ranged: &impl Ranged) -> Span {
+    Span { start: ranged.start().into(), end: ranged.end().into() }
+}
+
+/// What surrounds the statement being read.
+#[derive(Clone, Copy)]
+pub struct Flow {
+    /// The test on the function's parameters under which it runs.
+    pub condition: NodeId,
+    /// Inside a `try`, or an `if` that probes for a name.
+    pub is_guarded: bool,
+    pub is_conditional: bool,
+    /// Inside `if TYPE_CHECKING`.
+    pub is_type_checking: bool,
+    /// What the definitions only describe: a stub's module, or a class in it.
+    pub described: Option<NodeId>,
+}
+
+impl Flow {
+    pub const START: Flow = Flow {
+        condition: NodeId::TRUE,
+        is_guarded: false,
+        is_conditional: false,
+        is_type_checking: false,
+        described: None,
+    };
+}
+
+/// A function whose body is yet to be read.
+pub struct Pending<'a> {
+    pub definition: &'a StmtFunctionDef,
+    pub callable: CallableId,
+    pub outer: ScopeId,
+}
+
+pub struct Reader<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    pub rules: &'a Rules,
+    pub facts: Facts,
+    pub graph: Graph,
+    pub scopes: Scopes<'a>,
+    pub flow: Flow,
+    pub pending: Vec<Pending<'a>>,
+    /// What the function being read returns.
+    pub returned: Vec<NodeId>,
+    /// Counts the look-ups that tolerate a missing name.
+    pub probes: usize,
+    /// The attributes that `hasattr` asked for.
+    pub probed: FxHashSet<NodeId>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn written(&self, ranged: &impl Ranged) -> &'a str {
+        span(ranged).of(self.text)
+    }
+
+    pub fn look_up(&mut self, name: &str) -> Bound {
+        if let Some(bound) = self.scopes.look_up(name, &mut self.graph) {
+            return bound;
+        }
+        let node = match name {
+            "__name__" => self.graph.node(Node::ModuleName),
+            _ if is_builtin(name) => self.standard(name),
+            _ => {
+                let name = self.graph.name(name);
+                return Bound { node: self.graph.node(Node::Global(name)), is_alias: true };
+            }
+        };
+        Bound { node, is_alias: false }
+    }
+
+    /// A builtin, or a module of the standard library.
+    pub fn standard(&mut self, name: &str) -> NodeId {
+        if !is_followed(name) {
+            return NodeId::PLAIN;
+        }
+        let name = self.graph.name(name);
+        self.graph.node(Node::Standard(name))
+    }
+
+    pub fn attribute(&mut self, base: NodeId, name: &str) -> NodeId {
+        let base = match self.graph.get(base) {
+            Node::Standard(module) => {
+                let dotted = [self.graph.text_of(module), ".", name].concat();
+                let dotted = self.graph.name(&dotted);
+                return self.graph.node(Node::Standard(dotted));
+            }
+            Node::Parameter(function, number) if self.stated(function, number) == NodeId::PLAIN => {
+                return NodeId::PLAIN;
+            }
+            Node::None | Node::Nothing => NodeId::UNKNOWN,
+            _ if self.graph.is_plain(base) => return NodeId::PLAIN,
+            _ => base,
+        };
+        let name = self.graph.name(name);
+        self.graph.node(Node::Attribute(base, name))
+    }
+
+    /// What a parameter holds when no call says.
+    pub fn stated(&self, function: CallableId, number: u16) -> NodeId {
+        let function = self.graph.module.function(function);
+        let parameter = function.and_then(|function| function.parameters.get(usize::from(number)));
+        parameter.map_or(NodeId::UNKNOWN, |parameter| parameter.stated)
+    }
+
+    /// Notes that the text at `span` means `node`, if that may be something native.
+    pub fn note(&mut self, node: NodeId, span: Span) {
+        let is_choice = matches!(self.graph.get(node), Node::Either(_) | Node::Cell(_));
+        if span.width() > 0 && (is_choice || self.graph.module.last_name(node).is_some()) {
+            let presence =
+                if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };
+            self.graph.module.uses.push(Use { node, span, presence, declares: false });
+        }
+    }
+
+    /// A value under a name that may not be its own: `area = api.Area`.
+    pub fn renamed(&mut self, value: NodeId, name: &str) -> NodeId {
+        let is_choice = matches!(self.graph.get(value), Node::Either(_) | Node::Cell(_));
+        let is_other = |node: NodeId| {
+            self.graph.module.last_name(node).is_some_and(|own| self.graph.text_of(own) != name)
+        };
+        if is_other(value)
+            || (is_choice && self.graph.alternatives(value).into_iter().any(is_other))
+        {
+            return self.graph.node(Node::Renamed(value));
+        }
+        value
+    }
+
+    /// Records a call, and gives the node of its result.
+    pub fn push_call(
+        &mut self,
+        callee: NodeId,
+        span: Span,
+        form: CallForm,
+        arguments: Vec<Argument<NodeId>>,
+    ) -> NodeId {
+        for argument in &arguments {
+            if let Node::Defined(id) = self.graph.get(argument.value)
+                && !self.facts.callable(id).name().is_empty()
+            {
+                self.graph.module.handed_on.push(id);
+            }
+        }
+        let (caller, flow) = (self.scopes.function(), self.flow);
+        self.graph.module.contexts.push(Context {
+            condition: flow.condition,
+            is_guarded: flow.is_guarded,
+            is_unconditional: caller.is_none() && !flow.is_guarded && !flow.is_conditional,
+        });
+        let id = self.graph.module.calls.push(Call { caller, callee, span, form }, arguments);
+        self.graph.fresh(Node::Call(id))
+    }
+
+    pub fn push_callable(&mut self, callable: Callable, body: Body) -> CallableId {
+        self.facts.callables.push(Callable { outer: self.scopes.function(), ..callable });
+        self.graph.module.bodies.push(body);
+        CallableId(self.facts.callables.len() as u32 - 1)
+    }
+
+    pub fn call_count(&self) -> u32 {
+        self.graph.module.contexts.len() as u32
+    }
+
+    pub fn function_mut(&mut self, id: CallableId) -> Option<&mut Function> {
+        match &mut self.graph.module.bodies[id.0 as usize] {
+            Body::Function(function) => Some(function),
+            Body::Class(_) => None,
+        }
+    }
+
+    pub fn class_mut(&mut self, id: CallableId) -> Option<&mut Class> {
+        match &mut self.graph.module.bodies[id.0 as usize] {
+            Body::Class(class) => Some(class),
+            Body::Function(_) => None,
+        }
+    }
+
+    /// Adds a test to the condition under which the next statements run.
+    pub fn assume(&mut self, test: NodeId) {
+        if test != NodeId::UNKNOWN {
+            self.flow.condition = self.graph.both(self.flow.condition, test);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! String literals, and the templates among them.
+
+use super::reader::{Reader, span};
+use crate::model::python::{Node, NodeId, Text};
+use crate::source::{Span, find_word, is_word_at, spelling, words};
+use ruff_python_ast::{ExprStringLiteral, StringLiteral};
+
+/// A longer string is source code or data. The longest schema that we know of has 1,500 bytes.
+const MOST_BYTES: usize = 4096;
+
+/// How a template marks its placeholders.
+#[derive(Clone, Copy)]
+pub enum Style {
+    /// `"a.%s" % x`
+    Percent,
+    /// `"a.{}".format(x)`
+    Braces,
+}
+
+impl Style {
+    /// Where the first placeholder starts and ends.
+    fn placeholder(self, template: &str) -> Option<(usize, usize)> {
+        let (opener, is_closer): (char, fn(char) -> bool) = match self {
+            Style::Percent => ('%', |c| c.is_ascii_alphabetic() || c == '%'),
+            Style::Braces => ('{', |c| c == '}'),
+        };
+        let start = template.find(opener)?;
+        Some((start, start + 2 + template[start + 1..].find(is_closer)?))
+    }
+}
+
+impl Reader<'_> {
+    /// The node for `value`, which the file writes at `place`.
+    pub fn text(&mut self, value: &str, place: Span) -> NodeId {
+        if value.len() > MOST_BYTES {
+            return NodeId::PLAIN;
+        }
+        let is_spelled = self.spells(spelling::head(value), place);
+        let value = self.graph.name(value);
+        self.graph.text(Text { value, span: place, is_spelled })
+    }
+
+    /// Whether a search would find each word of `head` at `place`.
+    fn spells(&self, head: &str, place: Span) -> bool {
+        let (bytes, start) = (self.text.as_bytes(), place.start as usize);
+        let written = place.of(self.text);
+        if written.starts_with(head) && matches!(bytes[..start], [.., b'"' | b'\'' | b'}']) {
+            return is_word_at(bytes, start, start + head.len());
+        }
+        // In `"%s_a"`, the piece `_a` is no word of the file.
+        let is_found = |word: &str| {
+            let is_leading = |at: usize| {
+                is_word_at(bytes, at, at + word.len()) && spelling::may_lead_string(bytes, at)
+            };
+            find_word(written.as_bytes(), word).any(|at| is_leading(start + at))
+        };
+        words(head).all(is_found)
+    }
+
+    fn part(&mut self, part: &StringLiteral) -> NodeId {
+        self.text(&part.value, span(&part.content_range()))
+    }
+
+    /// `"a"` or `"a" "b"`
+    pub fn string(&mut self, literal: &ExprStringLiteral) -> NodeId {
+        if let Some(only) = literal.as_single_part_string() {
+            return self.part(only);
+        }
+        let parts: Vec<NodeId> = literal.value.iter().map(|part| self.part(part)).collect();
+        self.graph.list(Node::Concat, &parts)
+    }
+
+    /// A template with `values` in its placeholders, in order. A placeholder with a name, a number
+    /// or a format is filled with something unknown.
+    pub fn filled(&mut self, template: NodeId, style: Style, values: &[NodeId]) -> NodeId {
+        let Node::Text(id) = self.graph.get(template) else { return NodeId::UNKNOWN };
+        let text = self.graph.module.text(id);
+        let template = self.graph.text_of(text.value).to_owned();
+        // With escapes, offsets in the value are not those in the file.
+        let is_verbatim = text.span.of(self.text) == template;
+        let place = |start: usize, end: usize| match is_verbatim {
+            true => Span::new(text.span.start as usize + start, text.span.start as usize + end),
+            false => text.span,
+        };
+        let (mut parts, mut values, mut done) = (Vec::new(), values.iter(), 0);
+        while let Some((start, end)) = style.placeholder(&template[done..]) {
+            let (start, end) = (done + start, done + end);
+            if start > done {
+                parts.push(self.text(&template[done..start], place(done, start)));
+            }
+            let value = values.next().copied().unwrap_or(NodeId::UNKNOWN);
+            parts.push(if matches!(&template[start..end], "%s" | "{}") {
+                value
+            } else {
+                NodeId::UNKNOWN
+            });
+            done = end;
+        }
+        if done < template.len() {
+            parts.push(self.text(&template[done..], place(done, template.len())));
+        }
+        self.graph.list(Node::Concat, &parts)
+    }
+
+    /// `left + right`, if that may be a string.
+    pub fn sum(&mut self, left: NodeId, right: NodeId) -> NodeId {
+        let is_number = |node: NodeId| node == NodeId::PLAIN;
+        let is_string =
+            |node: NodeId| matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_));
+        let says_nothing =
+            |node: NodeId| matches!(self.graph.get(node), Node::Unknown | Node::Call(_));
+        let is_arithmetic =
+            is_number(left) || is_number(right) || (says_nothing(left) && says_nothing(right));
+        if is_arithmetic && !is_string(left) && !is_string(right) {
+            return NodeId::UNKNOWN;
+        }
+        self.graph.list(Node::Concat, &[left, right])
+    }
+}

@@ -1,0 +1,47 @@
+//! The reader of each language.
+
+use super::{cpp, pyo3, python, torch};
+use crate::model::{Facts, RuleSet, Rules};
+use crate::source::Language;
+use crate::syntax::cpp::Headers;
+use crate::syntax::{mlir, tablegen};
+use rustc_hash::FxHashSet;
+
+/// The built-in rules, after a project's own.
+pub fn rules(own: impl IntoIterator<Item = RuleSet>) -> Rules {
+    let built_in =
+        toml::from_str(include_str!("rules.toml")).expect("the built-in rules are well formed");
+    Rules::new(own.into_iter().chain([built_in]))
+}
+
+/// Reads one file. `headers` is asked only for C++.
+pub fn read(
+    path: &str,
+    language: Language,
+    text: &str,
+    rules: &Rules,
+    headers: &dyn Headers,
+) -> Facts {
+    if !language.naming().admits(text) {
+        return Facts::default();
+    }
+    let facts = match language {
+        Language::Cpp => cpp::read(path, text, rules, headers),
+        Language::Python => python::read(path, text, rules),
+        Language::Rust => pyo3::read(path, text),
+        Language::Yaml => Ok(torch::read_table(text)),
+        Language::TableGen => {
+            tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
+        }
+        Language::Mlir => read_operations(text),
+    };
+    facts.unwrap_or_else(Facts::refused)
+}
+
+fn read_operations(text: &str) -> Result<Facts, String> {
+    let ir = mlir::read(text, None)?;
+    let mut seen = FxHashSet::default();
+    let names = ir.operations.iter().map(|operation| operation.name.of(text));
+    let operations = names.filter(|name| seen.insert(*name)).map(str::to_owned).collect();
+    Ok(Facts { operations, ..Facts::default() })
+}

@@ -1,0 +1,92 @@
+//! `base.name`, for each thing that `base` may be.
+
+use super::classes::{self, Through};
+use super::leads::{self, Candidate, Lead, Path};
+use super::state::Evaluate;
+use super::text::{Text, Written};
+use super::value::{Alternative, Definition, Value};
+use super::{collections, members};
+use crate::model::{Key, Kind, ModuleRule, Presence, Rules, Table};
+
+pub fn attribute<'a>(ev: &impl Evaluate<'a>, base: &Value, name: &str) -> Value {
+    // What seems to be nothing but `None` is given its value by code that was not seen.
+    let value = match base.alternatives() {
+        [Alternative::None] => of_alternative(ev, &Alternative::Unknown, name),
+        _ => base.map(|base| of_alternative(ev, base, name)),
+    };
+    match customary(ev.state().rules, name) {
+        Some(class) if value.alternatives().iter().all(is_vague) => {
+            let leads =
+                [Lead::Path(Path { is_guess: true, ..Path::below("", class, None) })].into();
+            Alternative::Native { leads, is_named: false }.into()
+        }
+        _ => value,
+    }
+}
+
+fn of_alternative<'a>(ev: &impl Evaluate<'a>, base: &Alternative, name: &str) -> Value {
+    match base {
+        Alternative::Class(definition) if name == "__name__" => own_name(ev, *definition),
+        Alternative::Function(closure) if name == "__name__" => own_name(ev, closure.function),
+        // Whatever asks `None` for an attribute has made sure that it is something else.
+        Alternative::None => Value::default(),
+        Alternative::Unknown => Value::native(vec![leads::guess(name)]),
+        Alternative::Module(module) => members::member(ev, module, name),
+        Alternative::Class(class) => classes::member(ev, *class, Through::Class, name),
+        Alternative::Instance(class, frame) => {
+            classes::member(ev, *class, Through::Instance(*frame), name)
+        }
+        Alternative::Super(class) => classes::member(ev, *class, Through::Super, name),
+        Alternative::Dict(items) => collections::dictionary_method(items, name),
+        Alternative::Standard(module) => {
+            Alternative::Standard(format!("{module}.{name}").into()).into()
+        }
+        Alternative::Namespace(namespace) => {
+            Alternative::Method(namespace.clone(), name.into()).into()
+        }
+        Alternative::Library if !name.starts_with("__") && name != "_handle" => {
+            let key = Key::new(name, Kind::Function, Table::Library, "c");
+            Value::native(vec![Lead::Key(Candidate::new(key, Presence::Required))])
+        }
+        Alternative::Native { leads, .. } => {
+            Value::native(leads::members(ev.state().rules, leads, name))
+        }
+        _ => Value::plain(),
+    }
+}
+
+/// A function's or class's `__name__`.
+pub fn name_of<'a>(ev: &impl Evaluate<'a>, definition: Definition) -> Text {
+    let (state, file) = (ev.state(), definition.file);
+    let is_findable = state.module(file).handed_on.binary_search(&definition.id).is_ok();
+    let callable = state.callable(definition);
+    Text::known(callable.name(), is_findable.then_some(Written { file, span: callable.span }))
+}
+
+fn own_name<'a>(ev: &impl Evaluate<'a>, definition: Definition) -> Value {
+    Alternative::Text(name_of(ev, definition)).into()
+}
+
+/// The native class that an attribute of this name holds by custom, as a rule says.
+fn customary<'r>(rules: &'r Rules, name: &str) -> Option<&'r str> {
+    let holds_class = |rule: &&ModuleRule| {
+        rule.prefix.is_empty()
+            && rule.extension.is_some()
+            && rule.path.iter().any(|path| path == name)
+    };
+    rules.modules.iter().find(holds_class)?.extension.as_deref()
+}
+
+/// Whether an alternative says nothing of what the value is.
+fn is_vague(alternative: &Alternative) -> bool {
+    let is_guess = |lead: &Lead| match lead {
+        Lead::Path(path) => path.callee.is_some() || path.is_guess,
+        Lead::Key(_) => false,
+        Lead::Guess { .. } => true,
+    };
+    match alternative {
+        Alternative::Unknown | Alternative::None => true,
+        Alternative::Native { leads, is_named } => leads.iter().all(is_guess) || *is_named,
+        _ => false,
+    }
+}

@@ -1,0 +1,113 @@
+//! What a call gives.
+
+use super::frames::Frame;
+use super::leads::Lead;
+use super::matching::{find, namespaces, rules_of};
+use super::members::imported;
+use super::state::{Evaluate, Question};
+use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Value};
+use crate::model::{Effect, FileId};
+
+/// The frame for a call of a function.
+pub fn frame<'a>(ev: &impl Evaluate<'a>, closure: &Closure, arguments: &[Given]) -> FrameId {
+    let (state, given) = (ev.state(), [&closure.bound[..], arguments].concat());
+    let signature = &state.callable(closure.function).signature;
+    state.frames.add(Frame::new(closure.function, closure.outer, signature, &given))
+}
+
+/// The `__init__` of a class, bound to a new instance.
+pub fn initialiser<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Closure> {
+    let method = ev.attribute(&Alternative::Instance(class, None).into(), "__init__");
+    method.alternatives().iter().find_map(|method| match method {
+        Alternative::Function(closure) => Some(closure.clone()),
+        _ => None,
+    })
+}
+
+/// `from` is the file that makes the call.
+pub fn result<'a>(
+    ev: &impl Evaluate<'a>,
+    from: FileId,
+    callee: &Alternative,
+    arguments: &[Given],
+) -> Value {
+    for rule in rules_of(ev.state(), callee) {
+        match rule.role {
+            Effect::Library => return Alternative::Library.into(),
+            Effect::Namespace => return namespaces(ev, rule, arguments),
+            // A class that takes a key is still a class.
+            _ if matches!(callee, Alternative::Class(_)) => {}
+            _ => return Value::unknown(),
+        }
+    }
+    match callee {
+        Alternative::Function(closure) => returned(ev, closure, arguments),
+        Alternative::Class(class) => {
+            let has_arguments = !arguments.is_empty();
+            let method = if has_arguments { initialiser(ev, *class) } else { None };
+            Alternative::Instance(*class, method.map(|method| frame(ev, &method, arguments))).into()
+        }
+        Alternative::Instance(..) => {
+            let method = ev.attribute(&callee.clone().into(), "__call__");
+            method.map(|method| match method {
+                Alternative::Function(closure) => returned(ev, closure, arguments),
+                _ => Value::unknown(),
+            })
+        }
+        Alternative::Returning(value) => value.clone(),
+        Alternative::Standard(name) => standard(ev, from, name, arguments),
+        Alternative::Native { leads, .. } => {
+            let called = |lead: &Lead| match lead {
+                Lead::Path(path) => Some(Lead::Path(path.called())),
+                Lead::Key(_) | Lead::Guess { .. } => None,
+            };
+            Value::native(leads.iter().filter_map(called).collect()).renamed()
+        }
+        Alternative::None => Value::default(),
+        _ => Value::unknown(),
+    }
+}
+
+fn returned<'a>(ev: &impl Evaluate<'a>, closure: &Closure, arguments: &[Given]) -> Value {
+    let (state, Definition { file, id }) = (ev.state(), closure.function);
+    let Some(function) = state.module(file).function(id) else { return Value::unknown() };
+    let frame = frame(ev, closure, arguments);
+    let value =
+        || ev.value(Expression { file, node: function.returns, frame: Some(frame) }).renamed();
+    let once = || state.once(Question::Result(closure.function), value).unwrap_or_default();
+    state.step(&state.results, frame, once).unwrap_or_else(Value::unknown)
+}
+
+/// The builtins that name an attribute or a module by a string, and `functools.partial`.
+fn standard<'a>(ev: &impl Evaluate<'a>, from: FileId, name: &str, arguments: &[Given]) -> Value {
+    let argument = |number: usize| find(arguments, Some(number), &[]).map(|given| ev.force(given));
+    let by_name = |names: Option<Value>, step: &dyn Fn(&str) -> Value| {
+        names.unwrap_or_else(Value::unknown).map(|name| match name {
+            Alternative::Text(text) if let Some(name) = text.whole() => step(&name),
+            _ => Value::unknown(),
+        })
+    };
+    match name {
+        "getattr" => {
+            let base = argument(0).unwrap_or_else(Value::unknown);
+            by_name(argument(1), &|name| ev.attribute(&base, name)).renamed()
+        }
+        "importlib.import_module" | "__import__" => by_name(argument(0), &|written| {
+            let path = written.trim_start_matches('.');
+            imported(ev.state().modules.import(from, written.len() - path.len(), path))
+        }),
+        "functools.partial" => {
+            argument(0).unwrap_or_else(Value::unknown).map(|function| match function {
+                Alternative::Function(closure) => {
+                    let bound =
+                        [&closure.bound[..], arguments.get(1..).unwrap_or(&[])].concat().into();
+                    Alternative::Function(Closure { bound, ..closure.clone() }).into()
+                }
+                // With keywords alone, the positions of the other arguments stay as they are.
+                other if find(arguments, Some(1), &[]).is_none() => other.clone().into(),
+                _ => Value::unknown(),
+            })
+        }
+        _ => Value::plain(),
+    }
+}

@@ -1,0 +1,166 @@
+//! Following a call through wrappers to the rules that it ends in.
+
+use super::calls::frame;
+use super::matching::{find, numbered_arguments, rules_of};
+use super::outcome::Outcome;
+use super::registration::Registration;
+use super::seeds;
+use super::state::{Evaluate, Question};
+use super::summaries::{carried, carrying, entry, is_sink, routes};
+use super::value::{Alternative, Definition, Expression, Given, Value};
+use crate::model::python::NodeId;
+use crate::model::{CallId, FileId};
+use std::rc::Rc;
+
+/// Wrappers around one rule.
+const MOST_WRAPPERS: usize = 8;
+/// Calls that are followed for one call in the user's file.
+const MOST_CALLS: usize = 256;
+
+/// Where the walk stands.
+#[derive(Clone)]
+struct Step {
+    /// The file and frame of the calls.
+    at: Expression,
+    /// The function that was entered, and those of its parameters that hold a seed. Nothing at the
+    /// origin, whose arguments are asked for their seeds.
+    carriers: Option<(Definition, Vec<usize>)>,
+    /// What the result of the call decorates.
+    subject: Option<Value>,
+    is_guarded: bool,
+    wrappers: usize,
+}
+
+struct Walk<'e, E> {
+    ev: &'e E,
+    file: FileId,
+    origin: CallId,
+    outcomes: Vec<Outcome>,
+    calls: usize,
+}
+
+/// What a call registers or looks up with the seeds that it has.
+pub fn outcomes<'a>(ev: &impl Evaluate<'a>, file: FileId, origin: CallId) -> Rc<[Outcome]> {
+    let state = ev.state();
+    let walk = || {
+        let mut walk = Walk { ev, file, origin, outcomes: Vec::new(), calls: 0 };
+        let at = Expression::new(file, NodeId::UNKNOWN);
+        walk.call(
+            origin,
+            Step { at, carriers: None, subject: None, is_guarded: false, wrappers: 0 },
+        );
+        walk.outcomes.into()
+    };
+    let once = || state.once(Question::Outcomes(file, origin), walk).unwrap_or_default();
+    state.step(&state.outcomes, (file, origin), once).unwrap_or_default()
+}
+
+impl<'a, E: Evaluate<'a>> Walk<'_, E> {
+    fn call(&mut self, call: CallId, mut step: Step) {
+        let (ev, at) = (self.ev, step.at);
+        let module = ev.state().module(at.file);
+        let context = module.context(call);
+        self.calls += 1;
+        if self.calls > MOST_CALLS || ev.value(at.with(context.condition)).is_false() {
+            return;
+        }
+        step.is_guarded |= context.is_guarded;
+        // `register("a")(f)` registers `f`.
+        if let Some(maker) = seeds::applied(module, call) {
+            let subject = Some(ev.value(at.with(module.calls.arguments(call)[0].value)));
+            self.call(maker, Step { subject, ..step.clone() });
+        }
+        for callee in ev.value(at.with(module.calls[call].callee)).alternatives() {
+            if is_sink(ev, callee) {
+                let arguments =
+                    numbered_arguments(ev, at, call).into_iter().map(|(_, given)| given);
+                self.sink(callee, &arguments.collect::<Vec<_>>(), &step);
+            } else if step.wrappers < MOST_WRAPPERS {
+                self.enter(callee, call, &step);
+            }
+        }
+    }
+
+    fn sink(&mut self, callee: &Alternative, arguments: &[Given], step: &Step) {
+        let ev = self.ev;
+        if matches!(callee, Alternative::Standard(_)) {
+            return self.assignment(arguments);
+        }
+        // The first rule that finds a name in the arguments is the one that is meant.
+        for rule in rules_of(ev.state(), callee) {
+            let registration = Registration {
+                rule,
+                arguments,
+                namespace: if let Alternative::Method(namespace, _) = callee {
+                    Some(namespace)
+                } else {
+                    None
+                },
+                subject: step.subject.as_ref(),
+                is_guarded: step.is_guarded,
+                file: self.file,
+                origin: self.origin,
+            };
+            let outcomes = registration.apply(ev);
+            if !outcomes.is_empty() {
+                return self.outcomes.extend(outcomes);
+            }
+        }
+    }
+
+    /// `setattr(object, name, value)`
+    fn assignment(&mut self, arguments: &[Given]) {
+        let argument =
+            |number: usize| find(arguments, Some(number), &[]).map(|given| self.ev.force(given));
+        let (Some(object), Some(names)) = (argument(0), argument(1)) else { return };
+        for name in names.texts().filter_map(|text| text.whole()) {
+            let value = self.ev.attribute(&object, &name);
+            self.outcomes.push(Outcome::Assigned { name, value });
+        }
+    }
+
+    /// Goes into a Python function, along the routes of the parameters that get a seed.
+    fn enter(&mut self, callee: &Alternative, call: CallId, step: &Step) {
+        let ev = self.ev;
+        let seeded = match &step.carriers {
+            Some((function, parameters)) => carrying(ev, *function, parameters, call),
+            None => self.seeded(call),
+        };
+        if seeded.is_empty() {
+            return;
+        }
+        let Some(closure) = entry(ev, callee) else { return };
+        let arguments = numbered_arguments(ev, step.at, call);
+        let parameters = carried(ev, &closure, &arguments, &seeded);
+        let mut calls: Vec<CallId> = Vec::new();
+        for &parameter in &parameters {
+            calls.extend(routes(ev, closure.function, parameter).calls.iter());
+        }
+        if calls.is_empty() {
+            return;
+        }
+        calls.sort_unstable();
+        calls.dedup();
+        let arguments: Vec<Given> = arguments.into_iter().map(|(_, given)| given).collect();
+        let frame = Some(frame(ev, &closure, &arguments));
+        let inner = Step {
+            at: Expression { file: closure.function.file, node: NodeId::UNKNOWN, frame },
+            carriers: Some((closure.function, parameters)),
+            wrappers: step.wrappers + 1,
+            ..step.clone()
+        };
+        for call in calls {
+            self.call(call, inner.clone());
+        }
+    }
+
+    /// The numbers of the arguments that have a seed, for a call in the origin's file.
+    fn seeded(&self, call: CallId) -> Vec<usize> {
+        let (facts, mut numbers) = (self.ev.state().facts(self.file), Vec::new());
+        for (number, argument) in facts.python.calls.arguments(call).iter().enumerate() {
+            seeds::of_argument(facts, call, argument.value, |_| numbers.push(number));
+        }
+        numbers.dedup();
+        numbers
+    }
+}

@@ -1,0 +1,331 @@
+//! The value of each kind of node, and what the linker may ask.
+
+use super::matching::{arguments, rules_of};
+use super::outcome::Outcome;
+use super::state::{Evaluate, Question, State};
+use super::text::{Text, Written};
+use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Value};
+use super::{attributes, calls, collections, effects, members, pieces, seeds, users};
+use crate::catalog::Catalog;
+use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
+use crate::model::{CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
+use crate::source::words;
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Answers for one state of a catalog, on one thread.
+pub struct Evaluator<'a> {
+    state: State<'a>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(catalog: &'a dyn Catalog) -> Evaluator<'a> {
+        Evaluator { state: State::new(catalog) }
+    }
+
+    /// What a node may be, in any call of the functions around it.
+    pub fn evaluate(&self, file: FileId, node: NodeId) -> Value {
+        self.value(Expression::new(file, node))
+    }
+
+    /// All that a file's calls do.
+    pub fn outcomes_in(&self, file: FileId) -> Vec<Outcome> {
+        self.outcomes_where(file, |_, call| seeds::has(self.state.facts(file), call, |_| true))
+    }
+
+    /// The facts of a file's calls that may be reported at `offset`.
+    pub fn facts_at(&self, file: FileId, offset: u32) -> Vec<Arc<Fact>> {
+        let facts = self.state.facts(file);
+        Outcome::facts(self.outcomes_where(file, |_, call| seeds::has_at(facts, call, offset)))
+    }
+
+    /// Whether [`Evaluator::facts_at`] can give anything, which the file alone shows.
+    pub fn may_have_facts_at(facts: &Facts, offset: u32) -> bool {
+        facts.python.calls.ids().any(|call| seeds::has_at(facts, call, offset))
+    }
+
+    /// What a search for [`Evaluator::facts_ending_in`] asks for.
+    pub fn needles(word: &str) -> Vec<Needle> {
+        pieces::needles(word)
+    }
+
+    /// At least the facts of all files whose name has `word` as its last one.
+    pub fn facts_ending_in(&self, word: &str) -> Vec<(FileId, Arc<Fact>)> {
+        let files = pieces::makers(self.state.catalog, word);
+        self.state.catalog.read_all(&files);
+        let is_piece =
+            |seed: seeds::Seed| words(seed.head).any(|piece| pieces::is_piece(word, piece));
+        let mut found = Vec::new();
+        for file in files {
+            let facts = self.state.facts(file);
+            let outcomes = self.outcomes_where(file, |_, call| seeds::has(facts, call, is_piece));
+            let own = facts.facts.iter().cloned();
+            found.extend(own.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
+        }
+        found
+    }
+
+    /// At least the facts of all files that define a key.
+    pub fn all_definitions(&self) -> Vec<(FileId, Arc<Fact>)> {
+        let mut found = Vec::new();
+        for (file, calls) in users::defining_calls(self) {
+            let facts = self.state.facts(file);
+            let may_define =
+                |call| calls.binary_search(&call).is_ok() && seeds::has(facts, call, |_| true);
+            let outcomes = self.outcomes_where(file, |_, call| may_define(call));
+            found.extend(Outcome::facts(outcomes).into_iter().map(|fact| (file, fact)));
+        }
+        found
+    }
+
+    fn outcomes_where(
+        &self,
+        file: FileId,
+        is_wanted: impl Fn(&Module, CallId) -> bool,
+    ) -> Vec<Outcome> {
+        let module = self.state.module(file);
+        let (mut all, mut positions) = (Vec::new(), FxHashMap::default());
+        for call in module.calls.ids().filter(|call| is_wanted(module, *call)) {
+            for outcome in self.outcomes(file, call).iter() {
+                // `@register("a")` is met as a call and again as a decorator, which knows more.
+                if let Outcome::Fact(fact) = outcome {
+                    let identity = (
+                        fact.place.span,
+                        fact.name.clone(),
+                        fact.owner.clone(),
+                        fact.kind,
+                        fact.role(),
+                    );
+                    let position = *positions.entry(identity).or_insert(all.len());
+                    if let Some(Outcome::Fact(earlier)) = all.get_mut(position) {
+                        if earlier.bindings().len() < fact.bindings().len() {
+                            *earlier = fact.clone();
+                        }
+                        continue;
+                    }
+                }
+                all.push(outcome.clone());
+            }
+        }
+        all
+    }
+
+    fn compute(&self, at: Expression) -> Value {
+        let (state, file) = (&self.state, at.file);
+        let facts = state.facts(file);
+        let module = &facts.python;
+        let value = |node: NodeId| self.value(at.with(node));
+        let lazy = |list: ListId| {
+            module.list(list).iter().map(|node| Lazy::Later(at.with(*node))).collect()
+        };
+        match module.node(at.node) {
+            Node::Unknown => Value::unknown(),
+            Node::Plain => Value::plain(),
+            Node::None => Alternative::None.into(),
+            Node::Nothing => Value::default(),
+            Node::True => Alternative::Bool(true).into(),
+            Node::False => Alternative::Bool(false).into(),
+            Node::Text(text) => {
+                let text = module.text(text);
+                let written = text.is_spelled.then_some(Written { file, span: text.span });
+                Alternative::Text(Text::known(&facts.names[text.value], written)).into()
+            }
+            Node::ModuleName => {
+                Alternative::Text(Text::known(&state.modules.of(file).dotted, None)).into()
+            }
+            Node::Concat(list) => {
+                collections::concatenation(module.list(list).iter().map(|node| value(*node)))
+            }
+            Node::Sequence(list) => Alternative::Sequence(lazy(list)).into(),
+            Node::Dict(list) => Alternative::Dict(lazy(list)).into(),
+            Node::Either(list) => Value::join(module.list(list).iter().map(|node| value(*node))),
+            Node::Cell(cell) => state
+                .once(Question::Cell(at), || value(module.cells[cell as usize]))
+                .unwrap_or_default(),
+            Node::When { test, .. } if value(test).is_false() => Value::default(),
+            Node::When { value: inner, .. } => value(inner),
+            Node::Test(..) | Node::Not(_) | Node::Both(..) => match self.truth(at) {
+                Some(truth) => Alternative::Bool(truth).into(),
+                None => Value::unknown(),
+            },
+            Node::Import { level, path } => {
+                members::imported(state.modules.import(file, level.into(), &facts.names[path]))
+            }
+            Node::Described => members::imported(state.modules.described(file)),
+            Node::Standard(name) => Alternative::Standard(facts.names[name].into()).into(),
+            Node::Spelled(path) => Alternative::Spelled(facts.names[path].into()).into(),
+            Node::Global(name) => members::global(self, file, &facts.names[name]),
+            Node::Attribute(base, name) => self.attribute(&value(base), &facts.names[name]),
+            Node::Subscript(items, index) => value(items)
+                .map(|items| collections::subscript(self, items, || value(index)))
+                .renamed(),
+            Node::Item(items, number) => {
+                value(items).map(|items| collections::item(self, items, number as usize)).renamed()
+            }
+            Node::Element(items) => {
+                value(items).map(|items| collections::element(self, items)).renamed()
+            }
+            Node::Entered(manager) => value(manager).map(|manager| self.entered(file, manager)),
+            Node::Call(call) => {
+                self.call(file, &value(module.calls[call].callee), &arguments(self, at, call))
+            }
+            Node::Parameter(function, number) => self.parameter(at, function, number.into()),
+            Node::Instance(class) => value(class).map(|class| self.instance(class)),
+            Node::Super(id) => Alternative::Super(Definition { file, id }).into(),
+            Node::Renamed(inner) => value(inner).renamed(),
+            Node::Defined(id) => self.defined(at, id),
+            // A decorator is taken to leave a definition as it is.
+            Node::Decorated { original, .. } => value(original),
+        }
+    }
+
+    fn defined(&self, at: Expression, id: CallableId) -> Value {
+        let definition = Definition { file: at.file, id };
+        match self.state.module(at.file).bodies[id.0 as usize] {
+            Body::Class(_) => Alternative::Class(definition).into(),
+            Body::Function(_) => Alternative::Function(Closure {
+                function: definition,
+                outer: at.frame,
+                bound: [].into(),
+            })
+            .into(),
+        }
+    }
+
+    fn instance(&self, class: &Alternative) -> Value {
+        let is_library =
+            || rules_of(&self.state, class).iter().any(|rule| rule.role == Effect::Library);
+        match class {
+            Alternative::Class(class) => Alternative::Instance(*class, None).into(),
+            _ if is_library() => Alternative::Library.into(),
+            Alternative::Native { .. } => Value::from(class.clone()).renamed(),
+            Alternative::Plain | Alternative::Standard(_) => Value::plain(),
+            _ => Value::unknown(),
+        }
+    }
+
+    /// What `with manager as x` binds.
+    fn entered(&self, file: FileId, manager: &Alternative) -> Value {
+        match manager {
+            Alternative::Instance(..) => {
+                self.call(file, &self.attribute(&manager.clone().into(), "__enter__"), &[])
+            }
+            Alternative::Namespace(_) => manager.clone().into(),
+            _ => Value::unknown(),
+        }
+    }
+
+    /// What the call gives a parameter; nothing if no call is known.
+    fn given(&self, at: Expression, function: CallableId, number: usize) -> Option<Value> {
+        let frame = self.state.frames.find(at.frame, Definition { file: at.file, id: function })?;
+        let parameter = self.state.module(at.file).function(function)?.parameters.get(number)?;
+        match &frame.arguments[number] {
+            Some(argument) => Some(self.force(argument).renamed()),
+            None if frame.is_open || parameter.default == NodeId::NOTHING => None,
+            None => Some(
+                self.value(Expression { node: parameter.default, frame: frame.outer, ..at })
+                    .renamed(),
+            ),
+        }
+    }
+
+    fn parameter(&self, at: Expression, function: CallableId, number: usize) -> Value {
+        let body = self.state.module(at.file).function(function);
+        let Some(parameter) = body.and_then(|body| body.parameters.get(number)) else {
+            return Value::unknown();
+        };
+        let stated = || self.evaluate(at.file, parameter.stated);
+        match self.given(at, function, number) {
+            // The annotation explains what the caller leaves unknown.
+            Some(given) => given.map(|given| match given {
+                Alternative::Unknown => stated(),
+                known => known.clone().into(),
+            }),
+            None => Value::join([stated(), self.evaluate(at.file, parameter.default).renamed()]),
+        }
+    }
+
+    /// Whether a test holds, if the call's arguments decide that.
+    fn truth(&self, at: Expression) -> Option<bool> {
+        let module = self.state.module(at.file);
+        let inner = |node: NodeId| match self.value(at.with(node)).alternatives() {
+            [Alternative::Bool(truth)] => Some(*truth),
+            _ => None,
+        };
+        match module.node(at.node) {
+            Node::Not(test) => inner(test).map(|truth| !truth),
+            Node::Both(first, second) => match (inner(first), inner(second)) {
+                (Some(false), _) | (_, Some(false)) => Some(false),
+                (first, second) => first.and(second),
+            },
+            Node::Test(test, operand) => {
+                let Node::Parameter(function, number) = module.node(operand) else { return None };
+                let given = self.given(at, function, number.into())?;
+                let names = &self.state.facts(at.file).names;
+                let mut verdicts =
+                    given.alternatives().iter().map(|given| passes(test, given, names));
+                let first = verdicts.next()??;
+                verdicts.all(|verdict| verdict == Some(first)).then_some(first)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn passes(test: Test, given: &Alternative, names: &Names) -> Option<bool> {
+    let is_callable = matches!(given, Alternative::Function(_) | Alternative::Class(_));
+    let is_literal =
+        matches!(given, Alternative::None | Alternative::Bool(_) | Alternative::Text(_));
+    if !is_callable && !is_literal && !matches!(given, Alternative::Namespace(_)) {
+        return None;
+    }
+    Some(match (test, given) {
+        (Test::IsNone, _) => *given == Alternative::None,
+        (Test::IsString, _) => matches!(given, Alternative::Text(_)),
+        (Test::IsCallable, _) => is_callable,
+        (Test::Equals(other), Alternative::Text(text)) => text.whole()? == names[other],
+        (Test::Equals(_), _) => false,
+        (Test::IsTrue, Alternative::None | Alternative::Bool(false)) => false,
+        (Test::IsTrue, Alternative::Text(text)) if text.start().is_empty() => {
+            !text.whole()?.is_empty()
+        }
+        (Test::IsTrue, _) => true,
+    })
+}
+
+impl<'a> Evaluate<'a> for Evaluator<'a> {
+    fn state(&self) -> &State<'a> {
+        &self.state
+    }
+
+    fn value(&self, mut expression: Expression) -> Value {
+        // What stands outside all functions is the same in every call.
+        let facts = self.state.facts(expression.file);
+        let is_outside = match facts.python.node(expression.node) {
+            Node::Call(call) => facts.python.calls[call].caller.is_none(),
+            Node::Defined(id) => facts.callable(id).outer.is_none(),
+            Node::Import { .. } | Node::Global(_) | Node::Instance(_) | Node::Text(_) => true,
+            _ => false,
+        };
+        if is_outside {
+            expression.frame = None;
+        }
+        let state = &self.state;
+        state
+            .step(&state.values, expression, || self.compute(expression))
+            .unwrap_or_else(Value::unknown)
+    }
+
+    fn attribute(&self, base: &Value, name: &str) -> Value {
+        attributes::attribute(self, base, name)
+    }
+
+    fn call(&self, from: FileId, callee: &Value, arguments: &[Given]) -> Value {
+        callee.map(|callee| calls::result(self, from, callee, arguments))
+    }
+
+    fn outcomes(&self, file: FileId, call: CallId) -> Rc<[Outcome]> {
+        effects::outcomes(self, file, call)
+    }
+}

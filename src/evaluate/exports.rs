@@ -1,0 +1,124 @@
+//! Calls that make the keys under a prefix attributes of a module: `_init_api("ir", __name__)`.
+
+use super::leads::{self, Candidate, Lead};
+use super::matching::{arguments, find, name_argument};
+use super::modules::Module;
+use super::outcome::Export;
+use super::pieces;
+use super::state::{Evaluate, Question};
+use super::value::{Expression, Given, Value};
+use crate::model::python::{Node, NodeId};
+use crate::model::{Effect, FileId, Key, Needle, Presence, Rule, Tag};
+use crate::source::Language;
+use std::rc::Rc;
+
+/// The keys that exports or rules put into a module under `name`.
+pub fn filled<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Vec<Lead> {
+    let rules = ev.state().rules;
+    let own = module.file.map(|file| of_file(ev, file)).unwrap_or_default();
+    let mut exports: Vec<Export> =
+        own.iter().filter(|export| export.module.is_none()).cloned().collect();
+    let is_ruled = rules.modules.iter().any(|rule| rule.loose && rule.matches(&module.dotted));
+    if exports.is_empty() && !is_ruled {
+        exports = from_elsewhere(ev, module, name);
+    }
+    let key = |export: &Export| {
+        let table = rules.registry(&export.dialect, export.kind);
+        Key::new([&export.prefix, name].concat(), export.kind, table, &export.dialect)
+    };
+    let mut keys: Vec<Key> = exports.iter().map(key).collect();
+    keys.dedup();
+    if keys.is_empty() {
+        return leads::ruled(rules, &module.dotted, name);
+    }
+    keys.into_iter().map(|key| Lead::Key(Candidate::new(key, Presence::Required))).collect()
+}
+
+/// The exports with which other files fill a module. `name` is what the module was asked for.
+fn from_elsewhere<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Vec<Export> {
+    let state = ev.state();
+    let exporters = state.exporters.get_or_init(|| {
+        let exporting =
+            |rule: &&Rule| rule.language == Language::Python && rule.role == Effect::Export;
+        let calls = state.rules.calls.iter().filter(exporting).flat_map(|rule| rule.call.iter());
+        let calls: Vec<Needle> = calls.map(|call| Tag::Use.of(Key::last_name(call))).collect();
+        // The name's key is looked for next, and the same pass can serve that.
+        state.catalog.expect(&[&calls[..], &pieces::needles(name), &[Tag::Use.of(name)]].concat());
+        state.catalog.mentioning(&calls)
+    });
+    let mut exports = Vec::new();
+    for &file in exporters {
+        let fills = |export: &&Export| {
+            export.module.as_ref().is_some_and(|target| is_named(&module.dotted, target))
+        };
+        exports.extend(of_file(ev, file).iter().filter(fills).cloned());
+    }
+    exports
+}
+
+/// Whether `target` names the module `dotted`, whose outer packages it may leave out.
+fn is_named(dotted: &str, target: &str) -> bool {
+    dotted.strip_suffix(target).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+pub fn of_file<'a>(ev: &impl Evaluate<'a>, file: FileId) -> Rc<[Export]> {
+    let (state, facts) = (ev.state(), ev.state().facts(file));
+    let read = || {
+        let mut exports = Vec::new();
+        for call in facts.python.calls.ids() {
+            let Node::Spelled(path) = facts.python.node(facts.python.calls[call].callee) else {
+                continue;
+            };
+            let mut rules = state.rules.for_callee(&facts.names[path]);
+            if let Some(rule) = rules.find(|rule| rule.role == Effect::Export) {
+                let given = arguments(ev, Expression::new(file, NodeId::UNKNOWN), call);
+                exports.extend(export(ev, file, rule, &given));
+            }
+        }
+        exports.into()
+    };
+    let once = || state.once(Question::Exports(file), read).unwrap_or_default();
+    state.step(&state.exports, file, once).unwrap_or_default()
+}
+
+fn export<'a>(
+    ev: &impl Evaluate<'a>,
+    file: FileId,
+    rule: &'a Rule,
+    given: &[Given],
+) -> Option<Export> {
+    let state = ev.state();
+    // `__name__` is the calling module, which is the one that is filled anyway.
+    let written = |value: Value| {
+        let text = value.texts().next()?;
+        let (_, _, last) = text.placed().last()?;
+        last.and(text.whole())
+    };
+    let namespace = name_argument(ev, rule, given)?;
+    let other_keyword = given.iter().find_map(|argument| match argument {
+        Given::Keyword(keyword, value) if !rule.keyword.iter().any(|own| own == &**keyword) => {
+            Some(value)
+        }
+        _ => None,
+    });
+    let module = match find(given, rule.module, &[]).or(other_keyword) {
+        _ if rule.module.is_none() => None,
+        Some(target) => written(ev.force(target)),
+        // `_init_api("pkg.graph")` fills the module of that name.
+        None => written(namespace.clone()),
+    };
+    let own_path = state.catalog.tree().path(file);
+    let own_path =
+        own_path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_end_matches("/__init__");
+    let is_own = |module: &String| is_named(&own_path.replace('/', "."), module);
+    let namespace = namespace.texts().next()?.whole()?;
+    let name =
+        rule.strip.iter().find_map(|start| namespace.strip_prefix(start)).unwrap_or(&namespace);
+    let is_bare = rule.bare.as_deref() == Some(name);
+    Some(Export {
+        prefix: if is_bare { String::new() } else { format!("{}{name}.", rule.prefix) },
+        module: module.filter(|module| !is_own(module)),
+        kind: rule.kind,
+        dialect: state.dialect(file, &rule.dialect).to_owned(),
+    })
+}

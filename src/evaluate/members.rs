@@ -1,0 +1,138 @@
+//! Looking a name up in a module.
+
+use super::exports;
+use super::leads::{self, Lead, Path};
+use super::modules::{Imported, Module};
+use super::state::{Evaluate, Question};
+use super::value::{Alternative, Expression, Value};
+use crate::model::python::{Node, find_sorted};
+use crate::model::{Effect, FileId, Key, Presence};
+use crate::source::Language;
+use rustc_hash::FxHashSet;
+
+/// What a module has under a name.
+enum Member {
+    /// Python code defines it.
+    Defined(Value),
+    /// The keys that may fill it.
+    Undefined(Vec<Lead>),
+}
+
+pub fn imported(found: Imported) -> Value {
+    match found {
+        Imported::Module(module) => Alternative::Module(module).into(),
+        Imported::Outside(path) => Value::native(vec![Lead::Path(path)]),
+        Imported::Lost => Value::unknown(),
+    }
+}
+
+/// A bare name that the file does not bind, or binds later.
+pub fn global<'a>(ev: &impl Evaluate<'a>, file: FileId, name: &str) -> Value {
+    let state = ev.state();
+    // The call that fills a module is no key of it, wherever it came from.
+    let fills = state.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Export);
+    match look_up(ev, &state.modules.of(file), name) {
+        Member::Defined(value) => value,
+        Member::Undefined(_) if fills => Value::unknown(),
+        Member::Undefined(leads) => Value::native(leads),
+    }
+}
+
+/// `module.name`
+pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value {
+    let state = ev.state();
+    let compute = || {
+        let outside = Lead::Path(Path::below(&module.dotted, name, state.modules.home(module)));
+        // What Python code makes of `torch.ops` is of no interest; the rule says what it holds.
+        let dotted = format!("{}.{name}", module.dotted);
+        if state.rules.modules.iter().any(|rule| rule.separator.is_some() && rule.matches(&dotted))
+        {
+            return Value::native(vec![outside]);
+        }
+        match look_up(ev, module, name) {
+            Member::Defined(value) => value,
+            Member::Undefined(mut leads) => {
+                // A package may hold an extension of that name.
+                if module.directory.is_some() {
+                    leads.push(outside);
+                }
+                Value::native(leads)
+            }
+        }
+    };
+    state
+        .step(&state.members, (module.clone(), name.into()), compute)
+        .unwrap_or_else(Value::unknown)
+}
+
+/// Looks through a module and those that it takes names from with a star, the latest first.
+fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
+    let state = ev.state();
+    let (mut pending, mut seen) = (vec![module.clone()], FxHashSet::from_iter(module.file));
+    let (mut searched, mut from_extensions) = (Vec::new(), Vec::new());
+    while let Some(current) = pending.pop() {
+        if let Some(value) = bound(ev, &current, name) {
+            return Member::Defined(value);
+        }
+        if let Some(inner) = state.modules.submodule(&current, name) {
+            return Member::Defined(Alternative::Module(inner).into());
+        }
+        for source in star_sources(ev, &current).iter().flat_map(Value::alternatives) {
+            match source {
+                Alternative::Module(source @ Module { file: Some(file), .. }) => {
+                    let facts = state.facts(*file);
+                    if facts.python.offers(&facts.names, name) && seen.insert(*file) {
+                        pending.push(source.clone());
+                    }
+                }
+                Alternative::Native { leads, .. } if !name.starts_with('_') => {
+                    from_extensions.extend(leads::members(state.rules, leads, name));
+                }
+                _ => {}
+            }
+        }
+        searched.push(current);
+    }
+    let mut filled: Vec<Lead> =
+        searched.iter().flat_map(|source| exports::filled(ev, source, name)).collect();
+    // The name may as well come from somewhere that was not followed.
+    let has_stars = module.file.is_some_and(|file| !state.module(file).stars.is_empty());
+    if has_stars || filled.len() > 1 || name.starts_with("__") {
+        for lead in &mut filled {
+            if let Lead::Key(candidate) = lead {
+                candidate.presence = Presence::Possible;
+            }
+        }
+    }
+    Member::Undefined([filled, from_extensions].concat())
+}
+
+fn star_sources<'a>(ev: &impl Evaluate<'a>, module: &Module) -> Vec<Value> {
+    let Some(file) = module.file else { return Vec::new() };
+    ev.state()
+        .module(file)
+        .stars
+        .iter()
+        .map(|star| ev.value(Expression::new(file, *star)))
+        .collect()
+}
+
+/// The value that a module's own code binds to a name.
+///
+/// `from . import x` in a package's `__init__.py` asks the package for what it is about to bind.
+/// While that question is open the binding does not count, and the submodule is found.
+fn bound<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Option<Value> {
+    let (state, file) = (ev.state(), module.file?);
+    let facts = state.facts(file);
+    let node = find_sorted(&facts.python.globals, &facts.names, name).next()?;
+    // `make = types.ModuleType("pkg.make")`, which an export of the same file fills.
+    if matches!(facts.python.node(node), Node::Call(_) | Node::Plain) {
+        let exports = exports::of_file(ev, file);
+        let mut filled = exports.iter().filter_map(|export| export.module.as_deref());
+        if let Some(dotted) = filled.find(|dotted| Key::last_name(dotted) == name) {
+            let created = Module { file: None, directory: None, dotted: dotted.into() };
+            return Some(Alternative::Module(created).into());
+        }
+    }
+    state.once(Question::Global(file, node), || ev.value(Expression::new(file, node)))
+}

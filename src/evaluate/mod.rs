@@ -1,0 +1,36 @@
+//! What Python code means: the values of its expressions, and the keys that its calls register.
+//!
+//! An [`Evaluator`] turns a node into a [`Value`], a small set of alternatives. Where Python code
+//! ends, an alternative is a list of [`Lead`]s: the keys that the name may be. Which of them exists
+//! is for the linker to say. A call is followed into its function with a frame of arguments, so a
+//! rule is found behind any alias, wrapper or decorator; `effects` turns such a call into facts.
+//!
+//! Evaluation is recursive by nature. The files below `evaluator` recurse through the `Evaluate`
+//! trait, so none of them needs to know another that is above it.
+
+mod attributes;
+mod calls;
+mod classes;
+mod collections;
+mod effects;
+mod evaluator;
+mod exports;
+mod frames;
+mod leads;
+mod matching;
+mod members;
+mod modules;
+mod outcome;
+mod pieces;
+mod registration;
+mod seeds;
+mod state;
+mod summaries;
+mod text;
+mod users;
+mod value;
+
+pub use evaluator::Evaluator;
+pub use leads::{Candidate, Lead, Path};
+pub use outcome::Outcome;
+pub use value::{Alternative, Value};

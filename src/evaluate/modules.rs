@@ -1,0 +1,226 @@
+//! Finding a Python module from its dotted name, with no `sys.path`.
+
+use super::leads::Path;
+use crate::catalog::Memo;
+use crate::model::FileId;
+use crate::source::Language;
+use crate::workspace::{DirId, Tree, paths};
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+/// A module of the workspace. One that code creates at run time has neither file nor directory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Module {
+    pub file: Option<FileId>,
+    pub directory: Option<DirId>,
+    pub dotted: Rc<str>,
+}
+
+/// What an import finds.
+pub enum Imported {
+    Module(Module),
+    Outside(Path),
+    /// A relative import that leaves all packages.
+    Lost,
+}
+
+pub struct Modules<'a> {
+    tree: &'a Tree,
+    of_file: Memo<FileId, Module>,
+    /// The top-level modules of each name, wherever they are.
+    packages: Memo<String, Rc<[Module]>>,
+    top_levels: Memo<(FileId, String), Option<Module>>,
+    namespaces: Memo<DirId, bool>,
+}
+
+/// Whether a directory of this name is, by custom, on `sys.path`.
+fn is_source_root(path: &str) -> bool {
+    matches!(paths::file_name(path), "python" | "src" | "lib")
+}
+
+fn stem(file_name: &str) -> &str {
+    file_name.split('.').next().unwrap_or(file_name)
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(tree: &'a Tree) -> Modules<'a> {
+        Modules {
+            tree,
+            of_file: Memo::default(),
+            packages: Memo::default(),
+            top_levels: Memo::default(),
+            namespaces: Memo::default(),
+        }
+    }
+
+    fn initialiser(&self, directory: &str) -> Option<FileId> {
+        self.tree.find_in(self.tree.find_directory(directory)?, "__init__.py")
+    }
+
+    /// The dotted name of `name` in `directory`, through the packages above it.
+    fn dotted(&self, directory: &str, name: &str) -> Rc<str> {
+        let packages =
+            paths::ancestors(directory).take_while(|path| self.initialiser(path).is_some());
+        let mut parts: Vec<&str> =
+            [name].into_iter().chain(packages.map(paths::file_name)).collect();
+        parts.reverse();
+        parts.join(".").into()
+    }
+
+    fn package(&self, directory: &str) -> Option<Module> {
+        Some(Module {
+            directory: Some(self.tree.find_directory(directory)?),
+            file: self.initialiser(directory),
+            dotted: self.dotted(paths::parent(directory), paths::file_name(directory)),
+        })
+    }
+
+    pub fn of(&self, file: FileId) -> Module {
+        self.of_file.get(&file, || {
+            let (directory, name) =
+                (&self.tree.directory_of(file).path, &self.tree.file(file).name);
+            if name == "__init__.py"
+                && let Some(package) = self.package(directory)
+            {
+                return package;
+            }
+            Module { file: Some(file), directory: None, dotted: self.dotted(directory, stem(name)) }
+        })
+    }
+
+    /// Whether a directory without `__init__.py` holds Python code, directly or in a package.
+    fn is_namespace(&self, directory: DirId) -> bool {
+        self.namespaces.get(&directory, || {
+            let own = self.tree.directory(directory);
+            let mut files = own.files.iter().map(|id| self.tree.file(*id));
+            let is_inner_package = |path: &str| {
+                path.starts_with(&own.path)
+                    && paths::parent(path) == own.path
+                    && self.initialiser(path).is_some()
+            };
+            files.any(|file| file.is_live() && file.name.ends_with(".py"))
+                || self.tree.directories.iter().any(|inner| is_inner_package(&inner.path))
+        })
+    }
+
+    /// The module `name` in a directory. A directory of stubs is none: it describes an extension.
+    fn module_in(&self, directory: &str, name: &str) -> Option<Module> {
+        let inner = paths::join(directory, name);
+        let package = self.package(&inner);
+        if package.as_ref().is_some_and(|package| package.file.is_some()) {
+            return package;
+        }
+        if let Some(file) = self.tree.find(&format!("{inner}.py")) {
+            return Some(self.of(file));
+        }
+        package.filter(|package| package.directory.is_some_and(|id| self.is_namespace(id)))
+    }
+
+    pub fn submodule(&self, module: &Module, name: &str) -> Option<Module> {
+        let inner = self.module_in(&self.tree.directory(module.directory?).path, name)?;
+        Some(Module { dotted: format!("{}.{name}", module.dotted).into(), ..inner })
+    }
+
+    /// The packages called `name` that are in no other, and the modules in source roots.
+    fn top_levels_named(&self, name: &str) -> Rc<[Module]> {
+        self.packages.get(name, || {
+            let all = || self.tree.directories.iter().filter(|directory| directory.walked);
+            let all = || all().map(|directory| directory.path.as_str());
+            let is_package =
+                |path: &&str| paths::file_name(path) == name && self.initialiser(path).is_some();
+            let parents = all().filter(is_package).map(paths::parent);
+            let places = parents.chain(all().filter(|path| is_source_root(path)));
+            let outermost = places.filter(|path| self.initialiser(path).is_none());
+            outermost.filter_map(|path| self.module_in(path, name)).collect()
+        })
+    }
+
+    /// The module that `import name` finds from `from`: one in a directory above it that is no
+    /// package, else the nearest package of that name.
+    fn top_level(&self, from: FileId, name: &str) -> Option<Module> {
+        self.top_levels.get(&(from, name.to_owned()), || {
+            let here = &self.tree.directory_of(from).path;
+            let above = paths::ancestors(here).filter(|path| self.initialiser(path).is_none());
+            let mut found: Vec<Module> =
+                above.filter_map(|path| self.module_in(path, name)).collect();
+            found.extend_from_slice(&self.top_levels_named(name));
+            // `import json` in a file called `json.py` means another module.
+            found.retain(|module| module.file != Some(from) || module.directory.is_some());
+            found.into_iter().max_by_key(|module| {
+                let path = match (module.directory, module.file) {
+                    (Some(directory), _) => self.tree.directory(directory).path.clone(),
+                    (None, file) => file.map(|file| self.tree.path(file)).unwrap_or_default(),
+                };
+                // A directory that merely has the name loses to a real package, as it does in Python.
+                let is_real = module.file.is_some();
+                (is_real, paths::closeness(here, paths::parent(&path)), Reverse((path.len(), path)))
+            })
+        })
+    }
+
+    /// The module `path`, after `level` leading dots, as `from` sees it.
+    pub fn import(&self, from: FileId, level: usize, path: &str) -> Imported {
+        let (mut module, mut rest) = match level.checked_sub(1) {
+            None => {
+                let (top, below) = path.split_once('.').unwrap_or((path, ""));
+                match self.top_level(from, top) {
+                    Some(module) => (module, below),
+                    None => return Imported::Outside(Path::below("", path, None)),
+                }
+            }
+            Some(up) => {
+                let directory = paths::ancestors(&self.tree.directory_of(from).path).nth(up);
+                match directory.and_then(|directory| self.package(directory)) {
+                    Some(package) => (package, path),
+                    None => return Imported::Lost,
+                }
+            }
+        };
+        while !rest.is_empty() {
+            let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
+            let Some(inner) = self.submodule(&module, name) else {
+                return Imported::Outside(Path::below(&module.dotted, rest, self.home(&module)));
+            };
+            (module, rest) = (inner, after);
+        }
+        Imported::Module(module)
+    }
+
+    /// The directory that a module is, or is in.
+    pub fn home(&self, module: &Module) -> Option<DirId> {
+        module.directory.or(module.file.map(|file| self.tree.file(file).directory))
+    }
+
+    /// Whether a directory has `__init__.pyi` and no `__init__.py`.
+    fn is_stub_package(&self, path: &str) -> bool {
+        let Some(directory) = self.tree.find_directory(path) else { return false };
+        let mut files = self.tree.directory(directory).files.iter().map(|id| self.tree.file(*id));
+        self.initialiser(path).is_none()
+            && files.any(|file| {
+                file.is_live() && stem(&file.name) == "__init__" && Language::is_stub(&file.name)
+            })
+    }
+
+    /// The module that a stub describes: the Python one of its name, or else an extension.
+    pub fn described(&self, stub: FileId) -> Imported {
+        let (directory, name) =
+            (self.tree.directory_of(stub).path.as_str(), stem(&self.tree.file(stub).name));
+        if let Some(file) = self.tree.find(&paths::join(directory, &format!("{name}.py"))) {
+            return Imported::Module(self.of(file));
+        }
+        let stubs: Vec<&str> =
+            paths::ancestors(directory).take_while(|path| self.is_stub_package(path)).collect();
+        let mut parts: Vec<&str> = stubs.iter().rev().map(|path| paths::file_name(path)).collect();
+        if name != "__init__" {
+            parts.push(name);
+        }
+        let outer = stubs.last().map_or(directory, |path| paths::parent(path));
+        let package = self.package(outer).filter(|package| package.file.is_some());
+        let dotted = package.as_ref().map_or("", |package| &package.dotted);
+        Imported::Outside(Path::below(
+            dotted,
+            &parts.join("."),
+            Some(self.tree.file(stub).directory),
+        ))
+    }
+}

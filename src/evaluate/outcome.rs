@@ -1,0 +1,32 @@
+//! What a call does, beside giving a value.
+
+use super::value::Value;
+use crate::model::{Fact, Kind, OpenName};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// It defines, implements or looks up a key.
+    Fact(Arc<Fact>),
+    /// It defines a key whose end is known only at run time.
+    Open(OpenName),
+    /// It gives some object an attribute, by `setattr`. `value` is that attribute.
+    Assigned { name: String, value: Value },
+}
+
+impl Outcome {
+    pub fn facts(outcomes: Vec<Outcome>) -> Vec<Arc<Fact>> {
+        let fact = |outcome| if let Outcome::Fact(fact) = outcome { Some(fact) } else { None };
+        outcomes.into_iter().filter_map(fact).collect()
+    }
+}
+
+/// Every key under `prefix` becomes an attribute of a module.
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub prefix: String,
+    /// The dotted name of the module that is filled, if not the calling one.
+    pub module: Option<String>,
+    pub kind: Kind,
+    pub dialect: String,
+}

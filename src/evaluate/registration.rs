@@ -1,0 +1,343 @@
+//! One rule applied to one call's arguments: the names, and the place where each is reported.
+
+use super::attributes::name_of;
+use super::collections::element;
+use super::matching::{find, name_argument};
+use super::outcome::Outcome;
+use super::pieces::is_makeable;
+use super::seeds;
+use super::state::Evaluate;
+use super::text::{Piece, Text};
+use super::value::{Alternative, Definition, Given, Namespace, Value};
+use crate::dialect::torch;
+use crate::model::python::{Module, NodeId};
+use crate::model::{
+    Argument, Binding, CallId, Detail, Fact, FileId, Flag, Handle, Key, NameForm, OpenName, Owner,
+    Place, Presence, Role, Root, Rule, Spelling,
+};
+use crate::source::{Span, limits, spelling};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A call of a rule, and the call in the user's file that led to it.
+pub struct Registration<'r, 'a> {
+    pub rule: &'a Rule,
+    pub arguments: &'r [Given],
+    /// The object whose method the rule is.
+    pub namespace: Option<&'r Namespace>,
+    /// What the call's result decorates.
+    pub subject: Option<&'r Value>,
+    /// Some call on the way catches a failure.
+    pub is_guarded: bool,
+    pub file: FileId,
+    pub origin: CallId,
+}
+
+/// A name that was evaluated.
+struct Name {
+    text: Text,
+    /// What the name is the name of, as in `register_func(f)`.
+    owner: Option<Definition>,
+}
+
+impl<'a> Registration<'_, 'a> {
+    pub fn apply(&self, ev: &impl Evaluate<'a>) -> Vec<Outcome> {
+        let Some(role) = self.rule.site_role() else { return Vec::new() };
+        let mut outcomes = Vec::new();
+        for namespace in self.namespaces(ev) {
+            for name in self.names(ev, role) {
+                outcomes.extend(if self.rule.name == NameForm::Schema {
+                    self.operator(ev, role, &name, namespace.clone())
+                } else {
+                    self.key(ev, role, &name)
+                });
+            }
+        }
+        soften_alternatives(&mut outcomes);
+        outcomes
+    }
+
+    /// The namespaces that an operator without one goes into.
+    fn namespaces(&self, ev: &impl Evaluate<'a>) -> Vec<Root> {
+        let root = |namespace: &Namespace| match &namespace.name {
+            Some(name) => Root::Named(name.to_string()),
+            None => Root::Unknown,
+        };
+        if self.rule.within.is_none() {
+            return vec![self.namespace.map_or(Root::Unknown, root)];
+        }
+        let holder = find(self.arguments, self.rule.within, &[]).map(|holder| ev.force(holder));
+        let roots = holder.iter().flat_map(Value::alternatives).filter_map(|holder| match holder {
+            Alternative::Namespace(namespace) => Some(root(namespace)),
+            _ => None,
+        });
+        roots.collect()
+    }
+
+    fn names(&self, ev: &impl Evaluate<'a>, role: Role) -> Vec<Name> {
+        let given = name_argument(ev, self.rule, self.arguments);
+        let mut value = given.unwrap_or_else(|| Alternative::None.into());
+        if self.rule.name == NameForm::DictKeys {
+            value = value.map(|given| match given {
+                Alternative::Dict(_) => element(ev, given),
+                _ => Value::default(),
+            });
+        }
+        let mut names: Vec<Name> =
+            value.texts().map(|text| Name { text: text.clone(), owner: None }).collect();
+        if role == Role::Definition && self.rule.name == NameForm::String && self.is_alone(ev) {
+            // `register(f)` and a bare `@register()` take the name of what they register.
+            let is_bare = value.alternatives().contains(&Alternative::None);
+            let subject = if is_bare { self.subject } else { None };
+            let subject = subject.into_iter().flat_map(Value::definitions);
+            let named = |owner| Name { text: name_of(ev, owner), owner: Some(owner) };
+            names.extend(value.definitions().chain(subject).map(named));
+        }
+        names
+    }
+
+    /// Whether the name's argument is followed by nothing but flags. `register(Tree, flatten)` is
+    /// some other library's call, which takes no name.
+    fn is_alone(&self, ev: &impl Evaluate<'a>) -> bool {
+        let Some(next) = find(self.arguments, Some(self.rule.argument + 1), &[]) else {
+            return true;
+        };
+        let is_flag =
+            |value: &Alternative| matches!(value, Alternative::None | Alternative::Bool(_));
+        ev.force(next).alternatives().iter().all(is_flag)
+    }
+
+    fn is_set(&self, ev: &impl Evaluate<'a>, flag: &Flag) -> bool {
+        let given = find(self.arguments, Some(flag.position), std::slice::from_ref(&flag.keyword));
+        given.is_some_and(|given| !ev.force(given).is_false())
+    }
+
+    /// The functions or classes that are registered.
+    fn bound(&self, ev: &impl Evaluate<'a>, name: &Name) -> Vec<Definition> {
+        let keyword = std::slice::from_ref(&ev.state().rules.conventions.binds);
+        let given =
+            self.rule.binds.and_then(|position| find(self.arguments, Some(position), keyword));
+        let mut bound: Vec<Definition> = name.owner.into_iter().collect();
+        if bound.is_empty() {
+            bound.extend(
+                given.iter().flat_map(|given| ev.force(given).definitions().collect::<Vec<_>>()),
+            );
+        }
+        if bound.is_empty() {
+            bound.extend(self.subject.iter().flat_map(|subject| subject.definitions()));
+        }
+        bound
+    }
+
+    fn bindings(
+        &self,
+        ev: &impl Evaluate<'a>,
+        role: Role,
+        name: &Name,
+        place: &mut Place,
+    ) -> Vec<Binding> {
+        if role == Role::Reference {
+            return Vec::new();
+        }
+        let mut bindings = Vec::new();
+        for definition in self.bound(ev, name) {
+            let callable = ev.state().callable(definition);
+            // A cursor on the name under a decorator is on the key.
+            let arguments = ev.state().module(self.file).calls.arguments(self.origin);
+            if definition.file == self.file
+                && arguments.iter().any(|given| given.span == callable.span)
+            {
+                place.pieces.push(callable.span);
+            }
+            let (span, signature) = (callable.span, callable.signature.clone());
+            bindings.push(Binding::At { file: Some(definition.file), span, signature });
+        }
+        bindings
+    }
+
+    /// Adds to a fact what the call's circumstances say.
+    fn finished(&self, ev: &impl Evaluate<'a>, mut fact: Fact) -> Outcome {
+        let (state, rule) = (ev.state(), self.rule);
+        match &mut fact.detail {
+            // A registration in a function or a branch may never run, or run after the other is removed.
+            Detail::Definition(definition) => {
+                definition.overrides |=
+                    !state.module(self.file).context(self.origin).is_unconditional
+                        || self.is_set(ev, &state.rules.conventions.overrides);
+            }
+            Detail::Use(used) => {
+                let is_lenient = self.is_guarded
+                    || (rule.nullable && self.is_set(ev, &state.rules.conventions.tolerates));
+                used.presence = match rule.presence() {
+                    Presence::Required if is_lenient => Presence::Tolerated,
+                    presence => presence,
+                };
+            }
+            Detail::Implementation(_) => {}
+        }
+        fact.dialect = state.dialect(self.file, &rule.dialect).to_owned();
+        Outcome::Fact(Arc::new(fact))
+    }
+
+    fn open(&self, role: Role, start: &str) -> Option<Outcome> {
+        let prefix = [&self.rule.prefix, start].concat();
+        (role == Role::Definition && !start.is_empty())
+            .then_some(Outcome::Open(OpenName { prefix, kind: self.rule.kind }))
+    }
+
+    fn key(&self, ev: &impl Evaluate<'a>, role: Role, name: &Name) -> Option<Outcome> {
+        let (state, rule) = (ev.state(), self.rule);
+        let Some(text) = name.text.whole() else { return self.open(role, &name.text.start()) };
+        if text.len() > limits::KEY_BYTES || text.contains('\n') {
+            return None;
+        }
+        let Some(mut place) = self.place(ev, &name.text, &text, spelling::last_word(&text)?) else {
+            // It has no place here, but it is no missing key either.
+            return self.open(role, &text);
+        };
+        let bindings = self.bindings(ev, role, name, &mut place);
+        let fact = Fact {
+            table: state.rules.table_of(&text, state.dialect(self.file, &rule.dialect), rule.kind),
+            name: text,
+            owner: Owner::Prefix(rule.prefix.clone()),
+            kind: rule.kind,
+            dialect: String::new(),
+            overload: None,
+            place,
+            detail: Detail::of(role, bindings),
+        };
+        Some(self.finished(ev, fact))
+    }
+
+    fn operator(
+        &self,
+        ev: &impl Evaluate<'a>,
+        role: Role,
+        name: &Name,
+        mut root: Root,
+    ) -> Option<Outcome> {
+        let mut text = name.text.clone();
+        // `f"{namespace}::add"`
+        if let Some(rest) = text.after_first_hole().filter(|rest| rest.start().starts_with("::")) {
+            text = Text::known(Key::OPEN, None).followed_by(&rest);
+            root = Root::Unknown;
+        }
+        let schema = text.start();
+        // In `name + infer_schema(f)` the hole is the list of parameters; in `f"add_{kind}(…)"` it is not.
+        let ends_in_hole = text.pieces().iter().position(|piece| *piece == Piece::Hole)
+            == Some(text.pieces().len() - 1);
+        let is_named = text.whole().is_some()
+            || schema.contains('(')
+            || (ends_in_hole && schema.ends_with(|c: char| c.is_alphanumeric()));
+        if !is_named {
+            return self.open(role, &schema);
+        }
+        let head = spelling::head(&schema);
+        let word = head.rsplit(':').next()?.split('.').next()?;
+        let mut place = self.place(ev, &text, &schema, word)?;
+        let bindings = self.bindings(ev, role, name, &mut place);
+        Some(self.finished(ev, torch::operator(&schema, role, place, Handle::of(root), bindings)?))
+    }
+
+    /// Where the origin spells `word`, a slice of `whole`, which is the start of `text`.
+    fn place(&self, ev: &impl Evaluate<'a>, text: &Text, whole: &str, word: &str) -> Option<Place> {
+        let facts = ev.state().facts(self.file);
+        let offset = word.as_ptr() as usize - whole.as_ptr() as usize;
+        // The bytes of `word` that a piece makes.
+        let overlap = |piece: &Range<usize>| {
+            (
+                piece.start.max(offset) - offset,
+                piece.end.min(offset + word.len()).saturating_sub(offset),
+            )
+        };
+        let mut own: Vec<Seeded> = Vec::new();
+        let calls = [self.origin].into_iter().chain(seeds::applied(&facts.python, self.origin));
+        for call in calls {
+            for argument in facts.python.calls.arguments(call) {
+                seeds::of_argument(facts, call, argument.value, |seed| {
+                    for (bytes, _, written) in text.placed() {
+                        if written.is_some_and(|written| {
+                            written.file == self.file && written.span == seed.span
+                        }) {
+                            own.push(Seeded {
+                                argument: *argument,
+                                span: seed.span,
+                                overlap: overlap(&bytes),
+                            });
+                        }
+                    }
+                });
+            }
+        }
+        let is_own = |start, end| own.iter().any(|piece| piece.overlap == (start, end));
+        let is_written = |start, end| {
+            text.placed()
+                .any(|(bytes, _, written)| written.is_some() && overlap(&bytes) == (start, end))
+        };
+        if word.is_empty() || !is_makeable(word, is_own, is_written) {
+            return None;
+        }
+        let anchor =
+            own.iter().max_by_key(|piece| piece.overlap.1.saturating_sub(piece.overlap.0))?;
+        let argument = anchor.argument;
+        if !argument.span.covers(anchor.span) {
+            return Some(elsewhere(&facts.python, anchor));
+        }
+        let inside = own.iter().filter(|piece| argument.span.covers(piece.span));
+        let span = inside.fold(anchor.span, |span, piece| span.join(piece.span));
+        // The anchor is all of a name, or of a schema's head.
+        let is_first = text.placed().next().is_some_and(|(bytes, _, written)| {
+            written.is_some_and(|written| written.span == anchor.span)
+                && bytes.end >= spelling::head(whole).len()
+        });
+        let mut place = Place::at(span);
+        place.spelling = if is_first { Spelling::Literal } else { Spelling::Piece };
+        // The quotes count too, but not the other keys of a dictionary.
+        if seeds::is_name(&facts.python, argument.value) {
+            place.pieces.push(argument.span);
+        } else {
+            place.pieces.push(Span { start: span.start.saturating_sub(1), end: span.end + 1 });
+        }
+        Some(place)
+    }
+}
+
+/// Where branches make several names from one string, only one of them is made at run time. So none
+/// is sure to be needed, or to collide.
+fn soften_alternatives(outcomes: &mut [Outcome]) {
+    let place = |outcome: &Outcome| match outcome {
+        Outcome::Fact(fact) => Some(fact.place.span),
+        _ => None,
+    };
+    let places: Vec<Span> = outcomes.iter().filter_map(place).collect();
+    for outcome in outcomes {
+        if let Outcome::Fact(fact) = outcome
+            && places.iter().filter(|span| **span == fact.place.span).count() > 1
+        {
+            match &mut Arc::make_mut(fact).detail {
+                Detail::Definition(definition) => definition.overrides = true,
+                Detail::Use(used) if used.presence.is_certain() => {
+                    used.presence = Presence::Possible
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A piece of a name that is a seed of the origin.
+struct Seeded {
+    argument: Argument<NodeId>,
+    span: Span,
+    /// The start and end of what it makes of the name's last word.
+    overlap: (usize, usize),
+}
+
+/// The place of a name whose seed is outside the call. In `get(KEY)` the argument stands for one
+/// name, and is its place. In `for key in KEYS: get(key)` each string is the place of its own.
+fn elsewhere(module: &Module, anchor: &Seeded) -> Place {
+    if seeds::is_name(module, anchor.argument.value) {
+        return Place { spelling: Spelling::Alias, ..Place::at(anchor.argument.span) };
+    }
+    Place::at(anchor.span)
+}

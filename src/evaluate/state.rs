@@ -1,0 +1,178 @@
+//! What all parts of the evaluator share, and how it stays finite.
+
+use super::frames::Frames;
+use super::modules::{Module, Modules};
+use super::outcome::{Export, Outcome};
+use super::value::{Definition, Expression, FrameId, Given, Lazy, Value};
+use crate::catalog::{Catalog, Memo};
+use crate::model::python::{self, NodeId};
+use crate::model::{CallId, Callable, Facts, FileId, Rules};
+use crate::source::limits;
+use rustc_hash::FxHashMap;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::hash::Hash;
+use std::rc::Rc;
+
+/// Steps that one question may take. Ordinary ones take a few dozen.
+const FUEL: usize = 20_000;
+/// Steps that may be under way at once: a link in a chain takes a few.
+const DEPTH: usize = 4 * limits::LINK_DEPTH;
+
+/// The steps of evaluation that lead back to the top.
+pub trait Evaluate<'a> {
+    fn state(&self) -> &State<'a>;
+    fn value(&self, expression: Expression) -> Value;
+    fn attribute(&self, base: &Value, name: &str) -> Value;
+    fn call(&self, from: FileId, callee: &Value, arguments: &[Given]) -> Value;
+    /// What a call registers, as it stands in its file.
+    fn outcomes(&self, file: FileId, call: CallId) -> Rc<[Outcome]>;
+
+    fn force(&self, lazy: &Lazy) -> Value {
+        match lazy {
+            Lazy::Later(expression) => self.value(*expression),
+            Lazy::Ready(value) => value.clone(),
+        }
+    }
+}
+
+/// A question whose answer may depend on itself. All circles pass through one of these.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// A variable that a loop rebinds.
+    Cell(Expression),
+    /// A module's binding of a name, or its `from … import *`.
+    Global(FileId, NodeId),
+    /// What a class or its methods bind a name to.
+    Member(Definition, Box<str>),
+    Ancestors(Definition),
+    /// What a function returns. A recursive call adds nothing that the other returns do not give.
+    Result(Definition),
+    Summary(Definition, usize),
+    Outcomes(FileId, CallId),
+    Exports(FileId),
+}
+
+/// One of a class's bases, in the order in which Python looks through them.
+#[derive(Clone, PartialEq)]
+pub enum Ancestor {
+    Class(Definition),
+    /// A base that no Python code defines.
+    Other(Value),
+}
+
+/// The calls that take one parameter of a function towards a rule.
+#[derive(Clone, Default)]
+pub struct Routes {
+    pub calls: Rc<[CallId]>,
+    /// Some of them end in a definition.
+    pub defines: bool,
+}
+
+pub struct State<'a> {
+    pub catalog: &'a dyn Catalog,
+    pub rules: &'a Rules,
+    pub modules: Modules<'a>,
+    pub frames: Frames,
+    pub values: Memo<Expression, Value>,
+    pub members: Memo<(Module, Box<str>), Value>,
+    pub ancestors: Memo<Definition, Rc<[Ancestor]>>,
+    pub summaries: Memo<(Definition, usize), Routes>,
+    pub outcomes: Memo<(FileId, CallId), Rc<[Outcome]>>,
+    pub exports: Memo<FileId, Rc<[Export]>>,
+    /// The files that spell a call which fills a module.
+    pub exporters: OnceCell<Vec<FileId>>,
+    pub results: Memo<FrameId, Value>,
+    /// The questions under way, each with how many were when it was asked.
+    open: RefCell<FxHashMap<Question, usize>>,
+    /// The outermost open question whose answer was needed, and was taken to be empty.
+    lowest_cut: Cell<usize>,
+    depth: Cell<usize>,
+    fuel: Cell<usize>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(catalog: &'a dyn Catalog) -> State<'a> {
+        State {
+            catalog,
+            rules: catalog.rules(),
+            modules: Modules::new(catalog.tree()),
+            frames: Frames::default(),
+            values: Memo::default(),
+            members: Memo::default(),
+            ancestors: Memo::default(),
+            summaries: Memo::default(),
+            outcomes: Memo::default(),
+            exports: Memo::default(),
+            exporters: OnceCell::new(),
+            results: Memo::default(),
+            open: RefCell::default(),
+            lowest_cut: Cell::new(usize::MAX),
+            depth: Cell::new(0),
+            fuel: Cell::new(FUEL),
+        }
+    }
+
+    pub fn facts(&self, file: FileId) -> &'a Facts {
+        self.catalog.facts(file)
+    }
+
+    pub fn module(&self, file: FileId) -> &'a python::Module {
+        &self.facts(file).python
+    }
+
+    pub fn callable(&self, definition: Definition) -> &'a Callable {
+        self.facts(definition.file).callable(definition.id)
+    }
+
+    /// The dialect's fork, if the file lies in that fork's package.
+    pub fn dialect(&self, file: FileId, dialect: &'a str) -> &'a str {
+        self.rules.dialect_in(dialect, self.catalog.tree().directory_of(file).path.rsplit('/'))
+    }
+
+    /// Answers a question, unless it is being answered already.
+    pub fn once<T>(&self, question: Question, answer: impl FnOnce() -> T) -> Option<T> {
+        let level = self.open.borrow().len() + 1;
+        if let Some(&earlier) = self.open.borrow().get(&question) {
+            self.lowest_cut.set(self.lowest_cut.get().min(earlier));
+            return None;
+        }
+        self.open.borrow_mut().insert(question.clone(), level);
+        let answered = answer();
+        self.open.borrow_mut().remove(&question);
+        Some(answered)
+    }
+
+    /// Takes one step, or gives nothing if a limit forbids it.
+    ///
+    /// The result is remembered unless it is partial: unless it met a limit, or a question that was
+    /// open before the step began.
+    pub fn step<K: Hash + Eq, V: Clone>(
+        &self,
+        memo: &Memo<K, V>,
+        key: K,
+        compute: impl FnOnce() -> V,
+    ) -> Option<V> {
+        if let Some(known) = memo.known(&key) {
+            return Some(known);
+        }
+        let depth = self.depth.get();
+        if depth == 0 {
+            self.fuel.set(FUEL);
+        }
+        if depth > DEPTH || self.fuel.get() == 0 {
+            self.lowest_cut.set(0);
+            return None;
+        }
+        self.fuel.set(self.fuel.get() - 1);
+        let (open_before, cut_before) =
+            (self.open.borrow().len(), self.lowest_cut.replace(usize::MAX));
+        self.depth.set(depth + 1);
+        let value = compute();
+        self.depth.set(depth);
+        if self.lowest_cut.get() > open_before || (depth == 0 && open_before == 0) {
+            memo.remember(key, value.clone());
+        }
+        self.lowest_cut.set(self.lowest_cut.get().min(cut_before));
+        Some(value)
+    }
+}

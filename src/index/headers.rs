@@ -1,0 +1,155 @@
+//! The other C++ files, as one file sees them.
+
+use super::entry::Lexed;
+use super::macros::{MacroTable, Scanned};
+use super::store::{Index, Purpose};
+use super::survey::{Seen, Survey};
+use crate::model::FileId;
+use crate::source::Language;
+use crate::syntax::cpp::{self, HeaderMacro, Headers, Marks};
+use crate::workspace::paths;
+use rustc_hash::FxHashSet;
+use std::cell::Cell;
+
+pub struct FileHeaders<'a> {
+    index: &'a Index,
+    file: FileId,
+    followed_includes: Cell<bool>,
+    /// Only macros of included headers count.
+    is_strict: bool,
+}
+
+impl Index {
+    pub fn headers(&self, file: FileId) -> FileHeaders<'_> {
+        FileHeaders { index: self, file, followed_includes: Cell::new(false), is_strict: false }
+    }
+
+    /// Opens every C++ file once. That fills the table of macros too.
+    pub(super) fn survey(&self) -> &Survey {
+        self.survey.get_or_init(|| {
+            let is_cpp = |file| self.language(file) == Language::Cpp;
+            let mut seen =
+                self.each_text("survey", is_cpp, |file, text| Some(Seen::new(file, text)));
+            let survey = Survey::new(&self.tree, &mut seen);
+            let headers = seen.into_iter().filter(|one| self.is_header(one.file));
+            self.macros.get_or_init(|| MacroTable::new(headers.map(|one| (one.file, one.defines))));
+            survey
+        })
+    }
+
+    pub(super) fn macro_table(&self) -> &MacroTable {
+        // Whoever reads one file of a partial index goes on to search the others.
+        if self.purpose == Purpose::Search && self.macros.get().is_none() {
+            self.survey();
+        }
+        self.scanned_macros()
+    }
+
+    /// The table of macros, without a survey.
+    pub(super) fn scanned_macros(&self) -> &MacroTable {
+        let scan = |file: FileId, text: &str| {
+            let defines = cpp::scan_from_first_define(text).filter_map(|found| match found {
+                cpp::Scanned::Define(line) => Some(Scanned::new(&line)),
+                cpp::Scanned::Include(_) => None,
+            });
+            Some((file, defines.collect()))
+        };
+        self.macros
+            .get_or_init(|| MacroTable::new(self.each_text("macros", |f| self.is_header(f), scan)))
+    }
+
+    /// The files in `pending` and all that they include.
+    pub(super) fn include_closure(&self, mut pending: Vec<FileId>) -> Vec<FileId> {
+        let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
+        while let Some(file) = pending.pop() {
+            if seen.insert(file) {
+                let direct = || {
+                    let source = self.text(file);
+                    let written = cpp::scan_includes(&source.text);
+                    written.filter_map(|path| self.tree.find_include(file, path)).collect()
+                };
+                pending.extend(self.entry(file).includes.get_or_init(direct));
+                all.push(file);
+            }
+        }
+        all
+    }
+
+    fn lexed(&self, file: FileId) -> &Lexed {
+        self.entry(file).lexed.get_or_init(|| {
+            let (source, mut lexed) = (self.text(file), Box::<Lexed>::default());
+            for define in cpp::definitions(&source.text) {
+                let text = define.span.of(&source.text).to_owned();
+                lexed
+                    .entry(define.name.text.to_owned())
+                    .or_default()
+                    .push((define.span.start, text));
+            }
+            lexed
+        })
+    }
+
+    /// Where a file has the name of one of its `#define`s.
+    pub fn define_offset(&self, file: FileId, name: &str, ordinal: u32) -> Option<u32> {
+        Some(self.lexed(file).get(name)?.get(ordinal as usize)?.0)
+    }
+}
+
+impl FileHeaders<'_> {
+    /// For computing numbers, where a macro that merely has the right name would be a guess.
+    pub fn strict(self) -> Self {
+        FileHeaders { is_strict: true, ..self }
+    }
+
+    pub fn followed_includes(&self) -> bool {
+        self.followed_includes.get()
+    }
+
+    /// Keeps the headers that the file includes or, if it includes none, the nearest.
+    fn choose(&self, headers: &mut Vec<FileId>, includes: &[&str]) {
+        let tree = &self.index.tree;
+        self.followed_includes.set(true);
+        let direct = includes.iter().filter_map(|written| tree.find_include(self.file, written));
+        let included = self.index.include_closure(direct.collect());
+        if self.is_strict || headers.iter().any(|header| included.contains(header)) {
+            return headers.retain(|header| included.contains(header));
+        }
+        let own = &tree.directory_of(self.file).path;
+        let closeness = |header: &FileId| paths::closeness(own, &tree.directory_of(*header).path);
+        let best = headers.iter().map(closeness).max();
+        headers.retain(|header| Some(closeness(header)) == best);
+    }
+}
+
+impl Headers for FileHeaders<'_> {
+    fn marks(&self, name: &str) -> Option<Marks> {
+        self.index.macro_table().marks(name, self.index.project.rules())
+    }
+
+    fn macros(&self, name: &str, includes: &[&str]) -> Vec<HeaderMacro> {
+        let (index, tree) = (self.index, &self.index.tree);
+        let definers = index.macro_table().definers(name).iter().map(|(header, _)| *header);
+        let mut headers: Vec<FileId> = definers.filter(|header| *header != self.file).collect();
+        headers.sort_unstable_by_key(|header| tree.order(*header));
+        headers.dedup();
+        if headers.len() > 1 || (self.is_strict && !headers.is_empty()) {
+            self.choose(&mut headers, includes);
+        }
+        let mut found = Vec::new();
+        for header in headers {
+            let texts = index.lexed(header).get(name).into_iter().flatten();
+            for ((_, text), ordinal) in texts.zip(0..) {
+                found.push(HeaderMacro { header: tree.path(header), ordinal, text: text.clone() });
+            }
+        }
+        found
+    }
+
+    fn include(&self, written: &str) -> Option<(String, String)> {
+        if !Language::is_header(written) {
+            return None;
+        }
+        let file = self.index.tree.find_include(self.file, written)?;
+        Some((self.index.tree.path(file), self.index.text(file).text.clone()))
+    }
+}

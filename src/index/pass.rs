@@ -1,0 +1,96 @@
+//! Opening many files, on all threads.
+
+use super::store::Index;
+use crate::model::FileId;
+use crate::source::decode_slice;
+use crate::workspace::platform::OpenDirectory;
+use crate::workspace::{Directory, Unreadable};
+use rayon::prelude::*;
+use std::cell::RefCell;
+use std::sync::Once;
+use std::sync::atomic::Ordering;
+
+/// The stack of every thread that parses. Only the pages in use cost memory.
+pub const STACK_BYTES: usize = 256 << 20;
+/// A buffer that has grown past this is given back.
+const KEPT_BYTES: usize = 4 << 20;
+
+thread_local! {
+    /// One buffer for each thread, so that a pass allocates nothing for a file.
+    static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Starts the threads. A query that needs no other file never pays for them.
+pub fn start_threads() {
+    static START: Once = Once::new();
+    START.call_once(|| {
+        let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(8));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        // Where address space is capped, the pool that rayon makes by itself takes over.
+        let _ = pool.build_global();
+    });
+}
+
+/// Maps `items` on all threads, unless this is one of them: a worker that waited for others could
+/// be handed a job that waits for the worker's own result.
+pub(super) fn map_all<T: Sync, U: Send>(
+    items: &[T],
+    map: impl Fn(&T) -> U + Sync + Send,
+) -> Vec<U> {
+    if items.len() < 2 || rayon::current_thread_index().is_some() {
+        return items.iter().map(map).collect();
+    }
+    items.par_iter().with_max_len(4).map(map).collect()
+}
+
+impl Index {
+    /// Gives `visit` the text of each wanted file, and collects what it returns. `purpose` is for
+    /// the log.
+    pub(super) fn each_text<T: Send>(
+        &self,
+        purpose: &str,
+        is_wanted: impl Fn(FileId) -> bool + Sync,
+        visit: impl Fn(FileId, &str) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let in_directory = |directory: &Directory| {
+            let is_visited = |file: &FileId| self.tree.file(*file).is_live() && is_wanted(*file);
+            let mut files = directory.files.iter().copied().filter(is_visited).peekable();
+            let open = files.peek().and_then(|_| OpenDirectory::new(&directory.path).ok());
+            let found = files.filter_map(|file| self.with_text(file, open.as_ref(), &visit));
+            found.collect::<Vec<T>>()
+        };
+        let found: Vec<T> =
+            map_all(&self.tree.directories, in_directory).into_iter().flatten().collect();
+        self.passes.fetch_add(1, Ordering::Relaxed);
+        tracing::debug!(purpose, kept = found.len(), "pass");
+        found
+    }
+
+    fn with_text<T>(
+        &self,
+        file: FileId,
+        directory: Option<&OpenDirectory>,
+        visit: impl FnOnce(FileId, &str) -> Option<T>,
+    ) -> Option<T> {
+        if let Some(source) = self.buffers.get(&file) {
+            return visit(file, &source.text);
+        }
+        let entry = self.tree.file(file);
+        let opened = directory?.open(&entry.name).map_err(Unreadable::Io);
+        BUFFER.with_borrow_mut(|buffer| {
+            let limit = entry.language.size_limit();
+            let found = match opened.and_then(|open| Unreadable::read_into(open, limit, buffer)) {
+                Ok(bytes) => visit(file, &decode_slice(bytes)),
+                Err(error) if error.is_missing() => None,
+                Err(error) => {
+                    self.skip(file, &error.reason());
+                    None
+                }
+            };
+            if buffer.len() > KEPT_BYTES {
+                *buffer = Vec::new();
+            }
+            found
+        })
+    }
+}

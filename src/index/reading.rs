@@ -1,0 +1,89 @@
+//! A file's facts: from memory, from the snapshot, or from its text.
+
+use super::entry::Version;
+use super::pass::map_all;
+use super::store::{Index, Purpose};
+use crate::dialect;
+use crate::model::{Facts, FileId, Term, name_hash};
+use crate::source::Language;
+use crate::workspace::{Unreadable, platform};
+
+pub(super) fn text_hash(text: &Result<String, Unreadable>) -> u64 {
+    match text {
+        Ok(text) => name_hash(text),
+        Err(error) => name_hash(&error.reason()),
+    }
+}
+
+impl Index {
+    pub(super) fn facts_of(&self, file: FileId) -> &Facts {
+        let entry = self.entry(file);
+        let stored = || self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?);
+        entry.facts.get_or_init(|| Box::new(stored().unwrap_or_else(|| self.read(file))))
+    }
+
+    pub(super) fn terms_of(&self, file: FileId) -> (FileId, Vec<Term>) {
+        (file, self.facts_of(file).terms(self.language(file)))
+    }
+
+    fn read(&self, file: FileId) -> Facts {
+        let (path, now) = (self.tree.path(file), platform::now());
+        let (stamp, text) = match self.buffers.get(&file) {
+            Some(buffer) => (None, Ok(buffer.text.clone())),
+            None => {
+                let stamp = platform::stamp(path.as_ref()).and_then(|stamp| stamp.if_settled(now));
+                (stamp, self.read_disk(file))
+            }
+        };
+        let facts = match &text {
+            Ok(text) => self.parse(file, &path, text),
+            Err(error) if error.is_missing() => Facts::default(),
+            Err(error) => Facts::refused(error.reason()),
+        };
+        tracing::debug!(path, bytes = text.as_ref().map_or(0, String::len), "read");
+        self.entry(file).version.get_or_init(|| Version {
+            stamp,
+            hash: text_hash(&text),
+            is_volatile: facts.is_volatile,
+            is_refused: facts.refusal.is_some(),
+        });
+        facts
+    }
+
+    fn parse(&self, file: FileId, path: &str, text: &str) -> Facts {
+        let headers = self.headers(file);
+        let mut facts =
+            dialect::read(path, self.language(file), text, self.project.rules(), &headers);
+        facts.is_volatile |= headers.followed_includes();
+        if self.purpose == Purpose::Keep && self.is_header(file) {
+            facts.defines = dialect::cpp::fingerprints(text);
+        }
+        facts
+    }
+
+    /// Takes facts that were read elsewhere, for a file that depends on no other.
+    pub fn supply(&self, file: FileId, facts: Facts) {
+        if !self.is_complete() {
+            self.entry(file).facts.get_or_init(|| Box::new(facts));
+        }
+    }
+
+    /// Reads files in parallel, and notes those that are refused.
+    pub(super) fn read_files(&self, files: &[FileId]) {
+        let is_unread = |file: &FileId| self.entry(*file).facts.get().is_none();
+        let unread: Vec<FileId> = files.iter().copied().filter(is_unread).collect();
+        let needs_macros = |file: &FileId| {
+            self.language(*file) == Language::Cpp && self.entry(*file).stored.is_none()
+        };
+        // A worker would have to fill the table alone.
+        if unread.iter().any(needs_macros) && unread.len() > 1 {
+            self.macro_table();
+        }
+        map_all(&unread, |&file| _ = self.facts_of(file));
+        for &file in files {
+            if let Some(reason) = &self.facts_of(file).refusal {
+                self.skip(file, reason);
+            }
+        }
+    }
+}

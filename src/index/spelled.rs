@@ -1,0 +1,91 @@
+//! Finding the files that spell a name, in the languages that have no macros.
+
+use crate::model::{Needle, Tag};
+use crate::source::{contains_word, find_word, is_word_at, spelling, word_around, words};
+use crate::workspace::Literals;
+use rustc_hash::FxHashMap;
+
+/// Whether the word at `at` stands where a name with this tag can.
+fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
+    match tag {
+        Tag::Text => {
+            spelling::may_lead_string(text, at)
+                || spelling::follows_keyword(text, at, &["def", "class"])
+        }
+        Tag::Method => spelling::follows_keyword(text, at, &["def"]),
+        _ => true,
+    }
+}
+
+fn has_all_words(needle: &Needle, text: &[u8]) -> bool {
+    words(spelling::head(&needle.name)).rev().skip(1).all(|word| contains_word(text, word))
+}
+
+/// Whether a text could answer one needle. [`Spelled`] says the same of many at once.
+pub fn spells(needle: &Needle, text: &str) -> bool {
+    let text = text.as_bytes();
+    let Some(word) = spelling::last_word(&needle.name) else { return true };
+    find_word(text, word).any(|at| is_in_place(needle.tag, text, at)) && has_all_words(needle, text)
+}
+
+/// Needles, prepared for one search of each text.
+pub struct Spelled<'n> {
+    needles: &'n [&'n Needle],
+    /// The numbers of the needles, by their last words.
+    by_word: FxHashMap<&'n [u8], Vec<usize>>,
+    /// Those whose names have no word, and which any text may answer.
+    wordless: Vec<usize>,
+    literals: Literals,
+}
+
+impl<'n> Spelled<'n> {
+    pub fn new(needles: &'n [&'n Needle]) -> Spelled<'n> {
+        let (mut by_word, mut wordless) = (FxHashMap::<&[u8], Vec<usize>>::default(), Vec::new());
+        let mut all = Vec::new();
+        for (number, needle) in needles.iter().enumerate() {
+            match spelling::last_word(&needle.name) {
+                Some(word) => {
+                    by_word.entry(word.as_bytes()).or_default().push(number);
+                    all.push(word);
+                }
+                None => wordless.push(number),
+            }
+        }
+        // A search for `max` meets `max_pool` too.
+        all.sort_unstable_by_key(|word| word.len());
+        let mut shortest: Vec<String> = Vec::new();
+        for word in all {
+            if !shortest.iter().any(|part| word.contains(part.as_str())) {
+                shortest.push(word.to_owned());
+            }
+        }
+        Spelled { needles, by_word, wordless, literals: Literals::new(&shortest) }
+    }
+
+    /// The numbers of the needles that a text could answer.
+    pub fn answered_by(&self, text: &str) -> Vec<usize> {
+        let (text, mut found) = (text.as_bytes(), self.wordless.clone());
+        let mut seen_until = 0;
+        self.literals.each(text, |hit| {
+            if hit < seen_until {
+                return true;
+            }
+            let word = word_around(text, hit);
+            let (start, end) = (word.start as usize, word.end as usize);
+            seen_until = end;
+            // The first letter may belong to an escape.
+            for start in (start..end).take(2).filter(|start| is_word_at(text, *start, end)) {
+                for &number in self.by_word.get(&text[start..end]).into_iter().flatten() {
+                    if !found.contains(&number)
+                        && is_in_place(self.needles[number].tag, text, start)
+                    {
+                        found.push(number);
+                    }
+                }
+            }
+            found.len() < self.needles.len()
+        });
+        found.retain(|number| has_all_words(self.needles[*number], text));
+        found
+    }
+}

@@ -1,0 +1,154 @@
+//! What an index holds, and the text of its files.
+
+use super::entry::{Entry, Seen};
+use super::macros::MacroTable;
+use super::postings::Postings;
+use super::project::Project;
+use super::survey::Survey;
+use crate::model::{FileId, Needle};
+use crate::source::{Language, Source};
+use crate::workspace::{Tree, Unreadable, read_source};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+pub struct Index {
+    pub project: Arc<Project>,
+    pub(super) tree: Tree,
+    pub(super) entries: Vec<Entry>,
+    /// The files that decided the walk, each with its stamp if that can be trusted.
+    pub(super) ignore_files: Vec<(String, Seen)>,
+    pub(super) outer_ignores: Vec<(String, Seen)>,
+    pub(super) walk_warnings: Vec<String>,
+    pub(super) buffers: FxHashMap<FileId, Arc<Source>>,
+    pub(super) macros: OnceLock<MacroTable>,
+    pub(super) survey: OnceLock<Survey>,
+    /// For each language that computes names, the files that have its marks.
+    pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
+    pub(super) postings: Option<Postings>,
+    /// In a partial index, the postings of native code, once all of that has been read.
+    pub(super) native: OnceLock<Postings>,
+    /// The files that could answer each needle that was searched for.
+    pub(super) searched: Mutex<FxHashMap<Needle, Vec<FileId>>>,
+    pub(super) sources: Mutex<FxHashMap<FileId, Arc<Source>>>,
+    /// The files that this request had to skip.
+    pub(super) skipped: Mutex<BTreeSet<String>>,
+    pub(super) passes: AtomicUsize,
+    pub(super) purpose: Purpose,
+    /// The snapshot lacks something that this index knows.
+    pub(super) is_unsaved: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// It answers from the disk as it is now, and is then thrown away.
+    Search,
+    /// It is complete or about to be, so it records what it needs to stay true.
+    Keep,
+}
+
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+impl Index {
+    pub(super) fn empty(project: Arc<Project>, purpose: Purpose) -> Index {
+        Index {
+            project,
+            tree: Tree::default(),
+            entries: Vec::new(),
+            ignore_files: Vec::new(),
+            outer_ignores: Vec::new(),
+            walk_warnings: Vec::new(),
+            buffers: FxHashMap::default(),
+            macros: OnceLock::new(),
+            survey: OnceLock::new(),
+            admitted: Default::default(),
+            postings: None,
+            native: OnceLock::new(),
+            searched: Mutex::default(),
+            sources: Mutex::default(),
+            skipped: Mutex::default(),
+            passes: AtomicUsize::new(0),
+            purpose,
+            is_unsaved: false,
+        }
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        self.tree.find(path)
+    }
+
+    pub fn language(&self, file: FileId) -> Language {
+        self.tree.file(file).language
+    }
+
+    pub(super) fn is_header(&self, file: FileId) -> bool {
+        Language::is_header(&self.tree.file(file).name)
+    }
+
+    /// Every file, in the order of their paths.
+    pub fn files(&self) -> Vec<FileId> {
+        let mut files: Vec<FileId> = self.tree.live().collect();
+        files.sort_unstable_by_key(|file| self.tree.order(*file));
+        files
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.postings.is_some()
+    }
+
+    /// Whether a piece of the snapshot failed its checksum.
+    pub fn is_damaged(&self) -> bool {
+        self.postings.as_ref().is_some_and(|postings| postings.pack.is_damaged())
+    }
+
+    /// How often all files of some language have been opened.
+    pub fn passes(&self) -> usize {
+        self.passes.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn entry(&self, file: FileId) -> &Entry {
+        &self.entries[file.0 as usize]
+    }
+
+    pub(super) fn read_disk(&self, file: FileId) -> Result<String, Unreadable> {
+        read_source(&self.tree.path(file), self.language(file).size_limit())
+    }
+
+    /// A file's text, which is empty if it cannot be read. It is not kept.
+    pub fn text(&self, file: FileId) -> Arc<Source> {
+        match self.buffers.get(&file) {
+            Some(buffer) => buffer.clone(),
+            None => Arc::new(Source::new(self.read_disk(file).unwrap_or_default())),
+        }
+    }
+
+    /// A file's text, kept for the results that point into it.
+    pub fn source(&self, file: FileId) -> Arc<Source> {
+        if let Some(known) = locked(&self.sources).get(&file) {
+            return known.clone();
+        }
+        let source = self.text(file);
+        locked(&self.sources).insert(file, source.clone());
+        source
+    }
+
+    /// Whether a file has `name` before `=` or a brace.
+    pub fn may_define_constant(&self, file: FileId, name: &str) -> bool {
+        let source = self.source(file);
+        memchr::memmem::find_iter(source.text.as_bytes(), name)
+            .any(|at| source.text[at + name.len()..].trim_start().starts_with(['=', '{']))
+    }
+
+    pub(super) fn skip(&self, file: FileId, reason: &str) {
+        locked(&self.skipped).insert(format!("{} {reason}", self.tree.path(file)));
+    }
+
+    /// What was skipped since the last call, and may hold an answer.
+    pub fn take_warnings(&self) -> Vec<String> {
+        let skipped = std::mem::take(&mut *locked(&self.skipped));
+        self.walk_warnings.iter().cloned().chain(skipped).collect()
+    }
+}

@@ -1,0 +1,207 @@
+//! The words of a C++ file that can go into a name.
+//!
+//! Most of a file's words cannot: the expander leaves all code alone but the stretch after a
+//! trigger, and the calls of macros that lead to one. So a name is made of the heads of strings, of
+//! the words in those stretches, and of the bodies of the macros that they name. Finding these takes
+//! a small part of the time that reading the file would.
+
+use super::macros::{MacroTable, Scanned};
+use super::sketch::{Probe, each_probe, each_word};
+use crate::dialect::cpp::is_trigger;
+use crate::model::Rules;
+use crate::source::{is_macro_like, spelling};
+use crate::syntax::cpp::{self, Marks, lex, open_after, spellings};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Tokens that are lexed for each byte of a file. Past that, its stretches overlap so much that
+/// reading it is cheaper.
+const EFFORT: usize = 2;
+
+pub enum Vocabulary {
+    Only(FxHashSet<Probe>),
+    /// Any word of the file may count.
+    Whole,
+}
+
+/// Why the text after a word may hold a name.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Trigger,
+    /// The word is a macro that leads to a trigger.
+    Macro,
+}
+
+struct Collector<'a> {
+    text: &'a str,
+    rules: &'a Rules,
+    headers: &'a MacroTable,
+    own: FxHashMap<&'a str, Vec<&'a Scanned>>,
+    /// Those of the file's own macros that lead to a trigger.
+    own_starts: FxHashSet<&'a str>,
+    fuel: usize,
+}
+
+impl Vocabulary {
+    pub fn of(text: &str, rules: &Rules, headers: &MacroTable) -> Vocabulary {
+        let mut defines = Vec::new();
+        for directive in cpp::scan_from_first_define(text) {
+            if let cpp::Scanned::Define(line) = directive {
+                defines.push(Scanned::new(&line));
+            }
+        }
+        let mut collector = Collector::new(text, rules, headers, &defines);
+        let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
+        let mut words = with_macro_bodies(expandable, &defines, headers);
+        add_string_heads(text, &mut words);
+        Vocabulary::Only(words)
+    }
+
+    pub fn has(&self, word: Probe) -> bool {
+        match self {
+            Vocabulary::Only(words) => words.contains(&word),
+            Vocabulary::Whole => true,
+        }
+    }
+}
+
+/// Adds `a` and `b` for `"a.b(c)"`, and for a raw string of that text. A closing quote is taken
+/// for an opening one too, which does no harm.
+fn add_string_heads<'t>(text: &'t str, words: &mut FxHashSet<Probe>) {
+    let mut add = |rest: &'t str| {
+        let head = spelling::head(rest);
+        each_probe(head, |word| _ = words.insert(word));
+        &rest.trim_ascii_start()[head.len()..]
+    };
+    for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
+        let mut rest = add(&text[quote + 1..]);
+        if text[..quote].ends_with('R') {
+            add(rest.strip_prefix('(').unwrap_or(""));
+        }
+        // An escape, or a line that is continued.
+        while let Some(after) = rest.strip_prefix('\\').and_then(|escaped| escaped.get(1..)) {
+            rest = add(after);
+        }
+    }
+}
+
+/// `pending`, and the words of all macros that they lead to.
+fn with_macro_bodies(
+    mut pending: Vec<Probe>,
+    own: &[Scanned],
+    headers: &MacroTable,
+) -> FxHashSet<Probe> {
+    let mut words = FxHashSet::default();
+    if pending.is_empty() {
+        return words;
+    }
+    let mut own_bodies = FxHashMap::<Probe, Vec<Probe>>::default();
+    for define in own {
+        for spelling in spellings(&define.name) {
+            own_bodies.entry(Probe::of(spelling)).or_default().extend(&define.words);
+        }
+    }
+    while let Some(word) = pending.pop() {
+        if words.insert(word) {
+            pending.extend(own_bodies.remove(&word).unwrap_or_default());
+            pending.extend(headers.words_behind(word));
+        }
+    }
+    words
+}
+
+impl<'a> Collector<'a> {
+    fn new(
+        text: &'a str,
+        rules: &'a Rules,
+        headers: &'a MacroTable,
+        defines: &'a [Scanned],
+    ) -> Self {
+        let mut own = FxHashMap::<&str, Vec<&Scanned>>::default();
+        for define in defines {
+            own.entry(&define.name).or_default().push(define);
+        }
+        let texts = |name: &str| own.get(name).into_iter().flatten().map(|define| &*define.text);
+        let marks = |word: &str, next: &str| {
+            if is_trigger(rules, word, next) {
+                return Marks::TRIGGER;
+            }
+            headers.marks(word, rules).unwrap_or_default()
+        };
+        let leads_on = |name: &&'a str| cpp::reach(name, texts, marks).has(Marks::TRIGGER);
+        let own_starts = own.keys().copied().filter(leads_on).collect();
+        Collector { text, rules, headers, own, own_starts, fuel: text.len() * EFFORT }
+    }
+
+    /// The words that the expander may work on; nothing if that could be any.
+    fn words_in_stretches(&mut self) -> Option<Vec<Probe>> {
+        let (text, mut starts) = (self.text, Vec::new());
+        each_word(text.as_bytes(), |start, end| {
+            if let Some(why) = text.get(start..end).and_then(|word| self.start(word, end)) {
+                starts.push((start, why));
+            }
+        });
+        let mut words = Vec::new();
+        for (start, why) in starts {
+            let length = self.stretch(&text[start..], why)?;
+            each_probe(&text[start..start + length], |word| words.push(word));
+        }
+        Some(words)
+    }
+
+    #[inline]
+    fn start(&self, word: &str, end: usize) -> Option<Start> {
+        // What follows a comment or a splice is not looked for, so it may be anything.
+        let is_trigger_before = |next| is_trigger(self.rules, word, next);
+        let triggers = match self.text.as_bytes()[end..].trim_ascii_start().first() {
+            Some(b'(' | b'<') => is_trigger_before("("),
+            Some(b'=') => is_trigger_before("="),
+            Some(b'/' | b'\\') => is_trigger_before("(") || is_trigger_before("="),
+            _ => false,
+        };
+        if !self.own_starts.is_empty() && self.own_starts.contains(word) {
+            return Some(Start::Macro);
+        }
+        if word.ends_with(|last: char| last.is_ascii_lowercase()) || !is_macro_like(word) {
+            return triggers.then_some(Start::Trigger);
+        }
+        if triggers || is_trigger_before("") {
+            return Some(Start::Trigger);
+        }
+        let marks = self.headers.marks(word, self.rules).unwrap_or_default();
+        (marks.has(Marks::TRIGGER) || is_trigger_before("(")).then_some(Start::Macro)
+    }
+
+    /// The length of the stretch that `rest` starts with. Nothing, if it cannot be told.
+    fn stretch(&mut self, rest: &str, why: Start) -> Option<usize> {
+        let mut tokens = lex(rest);
+        let (mut previous, _) = tokens.next()?;
+        // A macro may leave a trigger's call open, so the rest of its line counts too.
+        let mut open = u32::from(why == Start::Macro);
+        // The parentheses that are open in a macro's call. Its arguments may hold any token.
+        let mut in_call = 0;
+        for (number, (token, starts_line)) in tokens.enumerate() {
+            self.fuel = self.fuel.checked_sub(1)?;
+            // `FOR_EACH(REGISTER)`: the macro around it is expanded, and what is not known here.
+            if number == 0 && why == Start::Macro && matches!(token.text, "," | ")") {
+                return None;
+            }
+            let is_macro = is_macro_like(previous.text) || self.own.contains_key(previous.text);
+            let is_call = token.text == "(" && (is_macro || previous.text == ")");
+            if in_call > 0 || is_call {
+                in_call += usize::from(token.text == "(");
+                in_call -= usize::from(token.text == ")");
+            } else if why == Start::Macro && starts_line && token.is_word() {
+                break;
+            } else {
+                let Some(still_open) = open_after(open, token.text) else { break };
+                open = still_open;
+            }
+            previous = token;
+            // The call that was the trigger itself has ended.
+            if open == 0 && in_call == 0 && token.text == ")" {
+                break;
+            }
+        }
+        Some(previous.span.end as usize)
+    }
+}

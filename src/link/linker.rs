@@ -1,0 +1,142 @@
+//! What all parts of the linker share.
+
+use crate::catalog::{Catalog, Memo};
+use crate::evaluate::Evaluator;
+use crate::model::{Fact, Facts, FileId, Key, Kind, Needle, Qualified, Role, Site, Slot, Table};
+use crate::source::{Language, Span};
+use crate::workspace::paths;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Answers for one state of a catalog, on one thread.
+pub struct Linker<'a> {
+    pub(super) catalog: &'a dyn Catalog,
+    pub(super) evaluator: Evaluator<'a>,
+    pub(super) definitions: Memo<Key, Rc<[Site]>>,
+    pub(super) holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
+    /// The facts of Python code, by the last word of their keys.
+    pub(super) evaluated: Memo<String, Rc<[Found]>>,
+    pub(super) guesses: Memo<String, Option<Key>>,
+    pub(super) operations: OnceCell<Vec<Declared>>,
+    pub(super) callable_names: Positions<'a>,
+    pub(super) fact_names: Positions<'a>,
+    included: Memo<FileId, Rc<FxHashSet<FileId>>>,
+}
+
+/// A fact, and the file whose reading gave it.
+pub(super) type Found = (FileId, Arc<Fact>);
+
+/// The module, class or library that a handle stands for.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Holder {
+    pub dotted: String,
+    pub is_class: bool,
+    /// The file that declares the module, if the way there is known.
+    pub module: Option<FileId>,
+}
+
+/// The TableGen record of an operation.
+#[derive(Clone)]
+pub struct Declared {
+    pub name: String,
+    pub summary: Option<String>,
+    pub file: FileId,
+    pub span: Span,
+}
+
+impl Declared {
+    pub fn site(&self) -> Site {
+        let key = Key::new(&self.name, Kind::Operation, Table::Mlir, "mlir");
+        Site::new(key, Role::Definition, self.file, self.span)
+    }
+}
+
+/// The positions of each file's items, by name.
+#[derive(Default)]
+pub(super) struct Positions<'a>(Memo<FileId, Rc<FxHashMap<&'a str, Vec<usize>>>>);
+
+impl<'a> Positions<'a> {
+    /// The items of a file that have a name. A long list is indexed, so that asking for each of its
+    /// names stays linear.
+    pub fn find<T>(
+        &self,
+        file: FileId,
+        items: &'a [T],
+        name_of: impl Fn(&'a T) -> &'a str,
+        name: &str,
+    ) -> Vec<&'a T> {
+        const LONG: usize = 256;
+        if items.len() < LONG {
+            return items.iter().filter(|item| name_of(item) == name).collect();
+        }
+        let by_name = self.0.get(&file, || {
+            let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+            for (position, item) in items.iter().enumerate() {
+                by_name.entry(name_of(item)).or_default().push(position);
+            }
+            Rc::new(by_name)
+        });
+        by_name.get(name).into_iter().flatten().map(|&position| &items[position]).collect()
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(catalog: &'a dyn Catalog) -> Linker<'a> {
+        Linker {
+            catalog,
+            evaluator: Evaluator::new(catalog),
+            definitions: Memo::default(),
+            holders: Memo::default(),
+            evaluated: Memo::default(),
+            guesses: Memo::default(),
+            operations: OnceCell::new(),
+            callable_names: Positions::default(),
+            fact_names: Positions::default(),
+            included: Memo::default(),
+        }
+    }
+
+    /// The facts of each file that answers `needle`.
+    pub(super) fn search(
+        &self,
+        needle: Needle,
+    ) -> impl Iterator<Item = (FileId, &'a Facts)> + use<'a> {
+        let catalog = self.catalog;
+        catalog.mentioning(&[needle]).into_iter().map(move |file| (file, catalog.facts(file)))
+    }
+
+    pub(super) fn language(&self, file: FileId) -> Language {
+        self.catalog.tree().file(file).language
+    }
+
+    pub(super) fn is_header(&self, file: FileId) -> bool {
+        Language::is_header(&self.catalog.tree().file(file).name)
+    }
+
+    /// Those of `items` whose files share the longest path with `from`. It decides between equal
+    /// names in separate programs.
+    pub(super) fn nearest<T>(
+        &self,
+        from: FileId,
+        mut items: Vec<T>,
+        file: impl Fn(&T) -> FileId,
+    ) -> Vec<T> {
+        let tree = self.catalog.tree();
+        let closeness = |item: &T| {
+            let other = file(item);
+            let (own, theirs) = (tree.directory_of(from), tree.directory_of(other));
+            (other == from, own.path == theirs.path, paths::closeness(&own.path, &theirs.path))
+        };
+        let best = items.iter().map(closeness).max();
+        items.retain(|item| Some(closeness(item)) == best);
+        items
+    }
+
+    /// Whether `from` is `other` or includes it.
+    pub(super) fn sees(&self, from: FileId, other: FileId) -> bool {
+        let all = || Rc::new(self.catalog.included(from).into_iter().collect());
+        from == other || self.included.get(&from, all).contains(&other)
+    }
+}

@@ -1,0 +1,139 @@
+//! From a key to the facts that have it.
+
+use super::linker::{Found, Linker};
+use crate::evaluate::Evaluator;
+use crate::model::{Fact, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag};
+use crate::source::{Language, spelling};
+
+/// Whether a fact could resolve to the key `name`, judged without any other file.
+fn may_have_key(fact: &Fact, name: &str) -> bool {
+    match &fact.owner {
+        Owner::Prefix(prefix) => name.strip_prefix(prefix.as_str()) == Some(&fact.name),
+        Owner::Handle(handle) => {
+            let mut parts = name.rsplit(['.', ':']).filter(|part| !part.is_empty());
+            parts.next() == Some(&fact.name)
+                && handle.path.iter().rev().all(|outer| parts.next() == Some(outer))
+        }
+        Owner::Constant { .. } | Owner::Class(_) => true,
+        Owner::MemberOf(_) => name.ends_with(&fact.name),
+    }
+}
+
+/// What is known of a key that is looked for.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted<'k> {
+    pub name: &'k str,
+    /// Without one, the key may be of any kind and in any table.
+    pub like: Option<&'k Key>,
+}
+
+impl<'k> From<&'k Key> for Wanted<'k> {
+    fn from(key: &'k Key) -> Wanted<'k> {
+        Wanted { name: &key.name, like: Some(key) }
+    }
+}
+
+impl Wanted<'_> {
+    /// Whether a rule can give the key.
+    fn may_follow(self, rule: &Rule) -> bool {
+        self.like.is_none_or(|key| key.table() != Table::Extension && key.kind == rule.kind)
+    }
+
+    /// Whether the key may be a name under an owner that no rule states.
+    fn may_be_member(self) -> bool {
+        self.like.is_none_or(|key| {
+            !key.table().is_registry() || matches!(key.kind, Kind::Field | Kind::Method)
+        })
+    }
+}
+
+impl Linker<'_> {
+    /// The names that a native fact with the key may have.
+    fn native_names<'k>(&self, wanted: Wanted<'k>) -> Vec<&'k str> {
+        let rules = self.catalog.rules().calls.iter();
+        let fitting =
+            rules.filter(|rule| rule.language == Language::Cpp && wanted.may_follow(rule));
+        let mut names: Vec<&str> =
+            fitting.filter_map(|rule| wanted.name.strip_prefix(&rule.prefix)).collect();
+        if wanted.may_be_member() {
+            names.push(Key::last_name(wanted.name));
+        }
+        names.retain(|name| !name.is_empty());
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// The word by which Python's facts with the key are found, if it can have any.
+    fn evaluated_word<'k>(&self, wanted: Wanted<'k>) -> Option<&'k str> {
+        let mut rules = self.catalog.rules().calls.iter();
+        if rules.any(|rule| rule.language == Language::Python && wanted.may_follow(rule)) {
+            spelling::last_word(wanted.name)
+        } else {
+            None
+        }
+    }
+
+    /// What [`Linker::facts_for`] searches for first.
+    pub(super) fn needles_for(&self, wanted: Wanted) -> Vec<Needle> {
+        let native = self.native_names(wanted).into_iter().map(|name| Tag::Fact.of(name));
+        native.chain(self.evaluated_word(wanted).into_iter().flat_map(Evaluator::needles)).collect()
+    }
+
+    /// At least the facts that have the key.
+    pub(super) fn facts_for(&self, wanted: Wanted) -> Vec<Found> {
+        self.catalog.expect(&self.needles_for(wanted));
+        let mut found = self.native_facts(&self.native_names(wanted));
+        if let Some(word) = self.evaluated_word(wanted) {
+            let evaluated =
+                self.evaluated.get(word, || self.evaluator.facts_ending_in(word).into());
+            found.extend(evaluated.iter().cloned());
+        }
+        found.retain(|(_, fact)| may_have_key(fact, wanted.name));
+        found
+    }
+
+    /// The native facts that have one of these names, themselves or through a string constant.
+    pub(super) fn native_facts(&self, names: &[&str]) -> Vec<Found> {
+        let mut found = self.tagged(Tag::Fact, names);
+        let mut constants = Vec::new();
+        for name in names {
+            for (_, facts) in self.search(Tag::Fact.of(name)) {
+                let equal = facts.constants.iter().filter(|constant| constant.value == *name);
+                constants.extend(equal.map(|constant| constant.path.name()));
+            }
+        }
+        constants.sort_unstable();
+        constants.dedup();
+        let aliases = self.tagged(Tag::Alias, &constants).into_iter();
+        found.extend(aliases.filter(|(_, fact)| matches!(fact.owner, Owner::Constant { .. })));
+        found
+    }
+
+    /// The native facts that answer the needles of one tag.
+    pub(super) fn tagged(&self, tag: Tag, names: &[&str]) -> Vec<Found> {
+        let needles: Vec<Needle> = names.iter().map(|name| tag.of(name)).collect();
+        let mut found = Vec::new();
+        for file in self.catalog.mentioning(&needles) {
+            let facts = &self.catalog.facts(file).facts;
+            for name in names {
+                let named = self.fact_names.find(file, facts, |fact| &fact.name, name).into_iter();
+                found.extend(named.filter(|fact| fact.tag() == tag).map(|f| (file, f.clone())));
+            }
+        }
+        found
+    }
+
+    /// The sites that facts give to a key, in the roles that `is_wanted`.
+    pub(super) fn fact_sites(&self, key: &Key, is_wanted: impl Fn(Role) -> bool) -> Vec<Site> {
+        let mut facts = self.facts_for(key.into());
+        facts.retain(|(_, fact)| match key.table() {
+            _ if !is_wanted(fact.role()) => false,
+            Table::Extension => fact.table == Table::Extension,
+            _ => fact.table != Table::Extension && fact.kind == key.kind,
+        });
+        let mut sites = self.sites_of_all(&facts);
+        sites.retain(|site| site.key.same(key));
+        sites
+    }
+}

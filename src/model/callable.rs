@@ -1,0 +1,68 @@
+//! Functions, lambdas and classes: the code that keys are bound to.
+
+use super::{Qualified, Signature};
+use crate::source::Span;
+use bincode::{Decode, Encode};
+
+/// A callable's number in its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub struct CallableId(pub u32);
+
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Callable {
+    /// A lambda's has no name, only its scope.
+    pub path: Qualified,
+    /// The name, or a lambda's first token.
+    pub span: Span,
+    /// From the first token of the declaration to its end.
+    pub extent: Span,
+    /// A prototype has none.
+    pub body: Option<Span>,
+    pub signature: Signature,
+    pub form: Form,
+    pub linkage: Linkage,
+    pub processor: Processor,
+    /// The callable in whose body it stands.
+    pub outer: Option<CallableId>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub enum Form {
+    #[default]
+    Function,
+    Lambda,
+    Class,
+}
+
+/// Who can call a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub enum Linkage {
+    #[default]
+    External,
+    /// `static`, or in an unnamed namespace.
+    Internal,
+    /// Declared inside a class.
+    Member,
+    /// Visible under its plain name in a shared library.
+    C,
+}
+
+/// Where a function runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub enum Processor {
+    #[default]
+    Host,
+    Kernel,
+    Device,
+    HostAndDevice,
+}
+
+impl Callable {
+    pub fn name(&self) -> &str {
+        self.path.name()
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.body.is_some()
+    }
+}

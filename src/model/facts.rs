@@ -1,0 +1,147 @@
+//! Everything that one file says.
+
+use super::{
+    Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage, Names,
+    Operand, Qualified, Tag, Term, python, tablegen,
+};
+use crate::source::{Family, Language, spelling, words};
+use bincode::{Decode, Encode};
+use std::sync::Arc;
+
+#[derive(Debug, Default, Encode, Decode)]
+pub struct Facts {
+    pub facts: Vec<Arc<Fact>>,
+    pub callables: Vec<Callable>,
+    /// The calls in native code. Python's are in `python`.
+    pub calls: Calls<Operand>,
+    pub links: Vec<Link>,
+    pub constants: Vec<Constant>,
+    pub open_names: Vec<OpenName>,
+    /// The strings that `calls` and `python` refer to.
+    pub names: Names,
+    pub python: python::Module,
+    pub records: Vec<tablegen::Record>,
+    /// The distinct names of the operations in an `.mlir` file.
+    pub operations: Vec<String>,
+    /// A header's macros, each with the hash of its definition.
+    pub defines: Vec<(String, u64)>,
+    /// The reading depends on other files in a way that the file's own words do not show: it
+    /// followed an `#include` line, or pasted a macro's name together.
+    pub is_volatile: bool,
+    /// Why the file, or a part of it, was not read.
+    pub refusal: Option<String>,
+}
+
+/// A named string outside any function.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Constant {
+    pub path: Qualified,
+    pub value: String,
+}
+
+/// A registration whose key is completed at run time, as in `register("codegen." + name)`.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct OpenName {
+    pub prefix: String,
+    pub kind: Kind,
+}
+
+impl Facts {
+    pub fn refused(reason: String) -> Facts {
+        Facts { refusal: Some(reason), ..Facts::default() }
+    }
+
+    pub fn callable(&self, id: CallableId) -> &Callable {
+        &self.callables[id.0 as usize]
+    }
+
+    /// The name that a native call looks up, unless it calls a member or a local variable.
+    pub fn callee(&self, call: &Call<Operand>) -> Option<Qualified> {
+        let Operand::Name { written, scope } = call.callee else { return None };
+        Some(Qualified::new(&self.names[written], &self.names[scope]))
+    }
+
+    pub fn has_launches(&self) -> bool {
+        self.calls.all().iter().any(|call| call.form == CallForm::Launch)
+    }
+
+    /// Gives `visit` the tag and the name of every needle that this file answers, some repeatedly.
+    pub fn each_needle(&self, language: Language, visit: &mut impl FnMut(Tag, &str)) {
+        match language.family() {
+            Family::Native => self.each_native_needle(visit),
+            Family::Python => self.each_python_needle(visit),
+            Family::Ir => self.operations.iter().for_each(|name| visit(Tag::Operation, name)),
+            Family::Records if self.records.is_empty() => {}
+            Family::Records => visit(Tag::Record, ""),
+        }
+    }
+
+    fn each_native_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
+        for fact in &self.facts {
+            visit(fact.tag(), &fact.name);
+            if let Some(class) = fact.class() {
+                visit(Tag::Class, class.name());
+            }
+            if let Some(path) = &fact.place.included {
+                visit(Tag::List, path.rsplit('/').next().unwrap_or(path));
+            }
+        }
+        for callable in self.callables.iter().filter(|callable| callable.form != Form::Lambda) {
+            visit(Tag::Callable, callable.name());
+        }
+        for constant in &self.constants {
+            visit(Tag::Fact, &constant.value);
+            visit(Tag::Symbol, constant.path.name());
+        }
+        let mut is_seen = vec![false; self.names.count()];
+        for call in self.calls.all() {
+            if let Operand::Name { written, .. } = call.callee
+                && !std::mem::replace(&mut is_seen[written.0 as usize], true)
+            {
+                visit(Tag::Symbol, Qualified::name_in(&self.names[written]));
+            }
+        }
+        for link in &self.links {
+            visit(Tag::Symbol, link.symbol.name());
+        }
+    }
+
+    fn each_python_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
+        let module = &self.python;
+        let mut is_seen = vec![false; self.names.count()];
+        for name in module.uses.iter().filter_map(|used| module.last_name(used.node)) {
+            if !std::mem::replace(&mut is_seen[name.0 as usize], true) {
+                visit(Tag::Use, &self.names[name]);
+            }
+        }
+        // The library's own source calls its functions without an import.
+        for node in &module.nodes {
+            if let python::Node::Spelled(path) = node {
+                visit(Tag::Use, Key::last_name(&self.names[*path]));
+            }
+        }
+        is_seen.fill(false);
+        for text in module.texts.iter().filter(|text| text.is_spelled) {
+            if !std::mem::replace(&mut is_seen[text.value.0 as usize], true) {
+                words(spelling::head(&self.names[text.value])).for_each(|w| visit(Tag::Text, w));
+            }
+        }
+        for &id in &module.handed_on {
+            visit(Tag::Text, self.callable(id).name());
+        }
+        for callable in &self.callables {
+            if callable.linkage == Linkage::Member && callable.has_body() {
+                visit(Tag::Method, callable.name());
+            }
+        }
+    }
+
+    /// The terms of all needles that this file answers, sorted.
+    pub fn terms(&self, language: Language) -> Vec<Term> {
+        let mut terms = Vec::new();
+        self.each_needle(language, &mut |tag, name| terms.push(tag.term(name)));
+        terms.sort_unstable();
+        terms.dedup();
+        terms
+    }
+}

@@ -1,0 +1,172 @@
+//! All rules in force, and the customs of the built-in dialects that are no calls.
+
+use super::{Key, Kind, ModuleRule, Rule, Strings, Table};
+use crate::source::Language;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+/// A framework that copied another's mechanism, and is told apart by its namespace or package.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fork {
+    pub dialect: String,
+    pub of: String,
+    pub names: Strings,
+    /// A kind that it registers in a table of its own, so that one tree may have both.
+    pub keeps: Option<Kind>,
+}
+
+/// A look-up that is written as a dictionary's is: `module["run"]`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Subscript {
+    pub dialect: String,
+    pub kind: Kind,
+    /// How the names of such receivers end, in lower case.
+    pub receivers: Strings,
+}
+
+/// An optional Python argument.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flag {
+    pub keyword: String,
+    pub position: usize,
+}
+
+/// Names that are customs, and no part of any language. `rules.toml` explains each.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Conventions {
+    pub tolerates: Flag,
+    pub overrides: Flag,
+    pub binds: String,
+    pub string_wrappers: Strings,
+    pub handle_wrappers: Strings,
+    pub table_adders: Strings,
+    pub assertions: Strings,
+    pub expects_errors: Strings,
+    pub foreign_packages: Strings,
+    pub separate_programs: Strings,
+    pub table_owners: FxHashMap<String, String>,
+}
+
+/// The rules of one file.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct RuleSet {
+    pub rule: Vec<Rule>,
+    pub module: Vec<ModuleRule>,
+    pub fork: Vec<Fork>,
+    pub subscript: Vec<Subscript>,
+    pub conventions: Option<Conventions>,
+}
+
+/// All rules in force, by the last name of what they match.
+#[derive(Debug)]
+pub struct Rules {
+    pub calls: Vec<Rule>,
+    pub modules: Vec<ModuleRule>,
+    pub subscripts: Vec<Subscript>,
+    pub conventions: Conventions,
+    forks: Vec<Fork>,
+    by_name: FxHashMap<String, Vec<usize>>,
+    /// Whether some rule has a name of each [`shape`]. Every word of every file is looked up, and
+    /// this spares most of them the hash.
+    has_shape: Vec<bool>,
+}
+
+const SHAPES: usize = 4096;
+
+fn shape(name: &str) -> usize {
+    let bytes = name.as_bytes();
+    let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return 0 };
+    (usize::from(*first) * 67 + usize::from(*last) * 523 + bytes.len() * 7) % SHAPES
+}
+
+impl Rules {
+    /// Where two rules match one call, the earlier wins.
+    pub fn new(sets: impl IntoIterator<Item = RuleSet>) -> Rules {
+        let mut all = RuleSet::default();
+        for set in sets {
+            all.rule.extend(set.rule);
+            all.module.extend(set.module);
+            all.fork.extend(set.fork);
+            all.subscript.extend(set.subscript);
+            all.conventions = all.conventions.or(set.conventions);
+        }
+        let mut by_name = FxHashMap::<String, Vec<usize>>::default();
+        let mut has_shape = vec![false; SHAPES];
+        for (number, rule) in all.rule.iter().enumerate() {
+            for name in rule.names().chain(&rule.on).map(|name| Key::last_name(name)) {
+                has_shape[shape(name)] = true;
+                let numbers = by_name.entry(name.to_owned()).or_default();
+                if numbers.last() != Some(&number) {
+                    numbers.push(number);
+                }
+            }
+        }
+        Rules {
+            calls: all.rule,
+            modules: all.module,
+            subscripts: all.subscript,
+            conventions: all.conventions.unwrap_or_default(),
+            forks: all.fork,
+            by_name,
+            has_shape,
+        }
+    }
+
+    /// The rules that mention `name`.
+    #[inline]
+    pub fn named(&self, language: Language, name: &str) -> impl Iterator<Item = &Rule> + use<'_> {
+        let numbers = if self.has_shape[shape(name)] { self.by_name.get(name) } else { None };
+        let rules =
+            numbers.map_or(&[][..], Vec::as_slice).iter().map(|&number| &self.calls[number]);
+        rules.filter(move |rule| rule.language == language)
+    }
+
+    /// The rules for a Python callee of this dotted name that need no receiver.
+    pub fn for_callee<'r, 'p>(
+        &'r self,
+        path: &'p str,
+    ) -> impl Iterator<Item = &'r Rule> + use<'r, 'p> {
+        let named = self.named(Language::Python, Key::last_name(path));
+        named.filter(move |rule| rule.on.is_none() && rule.matches(path))
+    }
+
+    /// `dialect`, or its fork if one of `names` is the fork's namespace or package.
+    pub fn dialect_in<'a, 'n>(
+        &'a self,
+        dialect: &'a str,
+        names: impl Iterator<Item = &'n str>,
+    ) -> &'a str {
+        for name in names {
+            let is_meant =
+                |fork: &&Fork| fork.of == dialect && fork.names.iter().any(|own| own == name);
+            if let Some(fork) = self.forks.iter().find(is_meant) {
+                return &fork.dialect;
+            }
+            if name == dialect {
+                break;
+            }
+        }
+        dialect
+    }
+
+    /// The table of a key that a rule makes. An operator in a namespace is the dispatcher's.
+    pub fn table_of(&self, name: &str, dialect: &str, kind: Kind) -> Table {
+        let has_namespace = name.contains(Table::Dispatcher.separator());
+        if kind == Kind::Operator && has_namespace {
+            Table::Dispatcher
+        } else {
+            self.registry(dialect, kind)
+        }
+    }
+
+    /// The registry in which a dialect keeps its keys of one kind.
+    pub fn registry(&self, dialect: &str, kind: Kind) -> Table {
+        let keeps = |fork: &Fork| fork.dialect == dialect && fork.keeps == Some(kind);
+        self.forks.iter().position(keeps).map_or(Table::SHARED, |n| Table::Registry(n as u8 + 1))
+    }
+}

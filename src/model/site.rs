@@ -1,0 +1,62 @@
+//! Where keys stand.
+
+use super::{Definition, Fact, FileId, Key, Presence, Role};
+use crate::source::Span;
+use std::sync::Arc;
+
+/// A place where a key is defined, declared, used or implemented.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub key: Key,
+    pub role: Role,
+    pub file: FileId,
+    pub span: Span,
+    /// Matched by its bare name, with no evidence for the receiver.
+    pub by_name: bool,
+    pub presence: Presence,
+    /// The one overload of an operator that the site means; empty for the default one.
+    pub overload: Option<String>,
+    pub origin: Option<Origin>,
+}
+
+/// The fact behind a site.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The file whose reading gave the fact. For an entry of an included list, it is the includer.
+    pub reader: FileId,
+    pub fact: Arc<Fact>,
+}
+
+impl Site {
+    pub fn new(key: Key, role: Role, file: FileId, span: Span) -> Site {
+        Site {
+            key,
+            role,
+            file,
+            span,
+            by_name: false,
+            presence: Presence::Required,
+            overload: None,
+            origin: None,
+        }
+    }
+
+    /// The site that a fact of `reader` makes in `file`.
+    pub fn of_fact(key: Key, file: FileId, reader: FileId, fact: &Arc<Fact>) -> Site {
+        Site {
+            by_name: fact.presence() == Presence::Guessed,
+            presence: fact.presence(),
+            overload: fact.overload.clone(),
+            origin: Some(Origin { reader, fact: fact.clone() }),
+            ..Site::new(key, fact.role(), file, fact.place.span)
+        }
+    }
+
+    pub fn fact(&self) -> Option<&Fact> {
+        self.origin.as_ref().map(|origin| &*origin.fact)
+    }
+
+    pub fn definition(&self) -> Option<&Definition> {
+        self.fact()?.definition()
+    }
+}

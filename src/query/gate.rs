@@ -1,0 +1,61 @@
+//! Whether a cursor can be on a key at all, judged from its own file.
+//!
+//! Each `gd` that falls back to a language server pays for this, so it never walks the tree. It is
+//! asked whatever index there is, and so cannot make two of them answer differently.
+
+use super::context::Query;
+use super::open::Open;
+use crate::evaluate::Evaluator;
+use crate::model::Facts;
+use crate::source::{Language, Naming};
+use crate::syntax::TokenKind;
+use crate::syntax::cpp::{Around, NoHeaders, is_keyword};
+use bumpalo::Bump;
+
+/// False only if no other file can give the cursor a meaning.
+pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
+    let (Some(language), text) = (file.language, &file.source.text) else { return false };
+    if language.naming() == Naming::Preprocessed {
+        return match Around::at(text, &Bump::new(), offset) {
+            Ok(Some(around)) => may_be_name(&around, &file.path),
+            Ok(None) => false,
+            // The index will say why the file is refused.
+            Err(_) => true,
+        };
+    }
+    // The facts of the other languages depend on no other file, so an index has the same.
+    if query.has_complete_index() {
+        return true;
+    }
+    let project = query.project.clone();
+    let read = || crate::dialect::read(&file.path, language, text, project.rules(), &NoHeaders);
+    is_on_something(query.facts.get_or_insert_with(read), offset)
+}
+
+fn is_on_something(facts: &Facts, offset: u32) -> bool {
+    let mut places = facts.facts.iter().map(|fact| &fact.place);
+    facts.refusal.is_some()
+        || places.any(|place| place.piece_at(offset).is_some() || place.extent.contains(offset))
+        || facts.python.uses.iter().any(|used| used.span.contains(offset))
+        || facts.records.iter().any(|record| record.span.contains(offset))
+        || Evaluator::may_have_facts_at(facts, offset)
+}
+
+/// Whether some header's macro could make the token a name, or a part of one.
+fn may_be_name(around: &Around, path: &str) -> bool {
+    let Around { token, before, next, .. } = *around;
+    let is_argument = matches!(before[0], "(" | ",") && matches!(next, "," | ")");
+    let is_name = token.is_word() && !is_keyword(token.text);
+    if token.kind == TokenKind::Text {
+        return true;
+    }
+    // A macro may quote any argument, also a keyword or a variable. The entries of a list that is
+    // included elsewhere call a macro of any name.
+    if around.is_in_macro || (Language::is_header(path) && !around.is_in_function) {
+        return is_argument || !(around.is_variable || is_keyword(token.text));
+    }
+    let is_member = matches!(before[0], "." | "->");
+    let is_called = matches!(next, "(" | "<" | "<<<") && !around.is_variable;
+    // A constant may hold a key, and a kernel may be handed to a function that launches it.
+    is_name && !is_member && (is_called || matches!(next, "," | ")" | ";" | ">"))
+}

@@ -1,0 +1,85 @@
+//! What the text of a name has to do with the text of a file.
+//!
+//! The readers and the search both take these few notions from here, and so cannot disagree on
+//! them. None of them parses a language.
+
+use super::{is_word_byte, words};
+
+/// Whether a byte can stand in the head of a string.
+fn is_head_byte(byte: u8) -> bool {
+    !byte.is_ascii_whitespace() && !b"\"'\\(){}[],%".contains(&byte)
+}
+
+/// The start of a string, where a name would be: `ns::op.out` in `" ns::op.out(Tensor x)"`.
+pub fn head(text: &str) -> &str {
+    let text = text.trim_ascii_start();
+    &text[..text.bytes().take_while(|byte| is_head_byte(*byte)).count()]
+}
+
+/// The word by which a name is searched for: `Span` in `ir.Span`.
+pub fn last_word(name: &str) -> Option<&str> {
+    words(head(name)).next_back()
+}
+
+/// Whether the word at `at` may lie in the head of a string literal, or of the part of one that
+/// follows a placeholder. It is true for each `b` in `"a.b"`, `f"{a}b"`, `"%s.b"` and `R"x( b)x"`.
+///
+/// An opening quote is not told from a closing one, so it may say yes in error, but never no.
+pub fn may_lead_string(text: &[u8], at: usize) -> bool {
+    /// The longest delimiter of a raw string in C++.
+    const DELIMITER: usize = 16;
+    let in_head = text[..at].iter().rev().take_while(|byte| is_head_byte(**byte)).count();
+    match text[..at - in_head].trim_ascii_end() {
+        [.., b'"' | b'\'' | b'}' | b'%'] => true,
+        // An escape, such as `\n`, or a line that is continued.
+        [.., b'\\'] | [.., b'\\', _] => true,
+        [opener @ .., b'('] => {
+            let delimiter = opener.iter().rev().take(DELIMITER).take_while(|b| is_head_byte(**b));
+            opener[..opener.len() - delimiter.count()].ends_with(b"R\"")
+        }
+        _ => false,
+    }
+}
+
+/// Whether the word at `at` directly follows one of `keywords`, as `f` does in `def  f`.
+pub fn follows_keyword(text: &[u8], at: usize, keywords: &[&str]) -> bool {
+    let blanks = text[..at].iter().rev().take_while(|b| b.is_ascii_whitespace() || **b == b'\\');
+    let before = &text[..at - blanks.count()];
+    keywords.iter().any(|keyword| before.ends_with(keyword.as_bytes()))
+}
+
+/// Whether a word divides at `at` to the eye: beside an underscore, between letters and digits, or
+/// before a capital. `max_Pool2d` divides into `max`, `_`, `Pool`, `2` and `d`.
+pub fn is_seam(word: &str, at: usize) -> bool {
+    let bytes = word.as_bytes();
+    if at == 0 || at >= bytes.len() {
+        return true;
+    }
+    let (left, right) = (bytes[at - 1], bytes[at]);
+    let class = |byte: u8| (is_word_byte(byte), byte == b'_', byte.is_ascii_digit());
+    class(left) != class(right)
+        || left == b'_'
+        || (right.is_ascii_uppercase() && !left.is_ascii_uppercase())
+}
+
+/// Whether `length` bytes can be cut into pieces that `has` accepts, each by its start and end.
+pub fn is_covered(length: usize, mut has: impl FnMut(usize, usize) -> bool) -> bool {
+    if has(0, length) {
+        return true;
+    }
+    // Most attempts fail at the first piece, and so never allocate.
+    let mut reached: Vec<usize> = (1..length).filter(|&end| has(0, end)).collect();
+    let mut next = 0;
+    while let Some(&start) = reached.get(next) {
+        if has(start, length) {
+            return true;
+        }
+        for end in start + 1..length {
+            if !reached.contains(&end) && has(start, end) {
+                reached.push(end);
+            }
+        }
+        next += 1;
+    }
+    false
+}
