@@ -10,11 +10,12 @@ from pathlib import Path
 
 from measure import ask, medians, megabytes, print_table
 
-# A plain key, a key that a macro makes, and a missing key.
+# A plain key, a key that a macro, a handed-on module or a Python wrapper makes, and a missing key.
 KEYS = {
     "tvm-0.19": ("ir.Span", "tir._OpAdd", "ir.Spam"),
     "tvm-0.26": ("ir.Span", "tirx._OpAdd", "ir.Spam"),
     "pytorch": ("quantized::conv1d_prepack", "_C._jit_pass_fold_convbn", "quantized::spam"),
+    "vllm": ("_C::rms_norm", "vllm::short_conv", "_C::spam"),
 }
 NAVIGATOR = """
 import sys
@@ -54,7 +55,7 @@ def column(tree: Path, scratch: Path) -> dict[str, str]:
         "`def` at a cursor": f"ffinav --no-cache def {target}",
         "`def --key`": f"ffinav --no-cache def --key {plain}",
         "`refs`": f"ffinav --no-cache refs {target}",
-        "`def` of a key from a macro (pytorch: a handed-on module)": f"ffinav --no-cache def --key {made}",
+        "`def` of a key that is put together": f"ffinav --no-cache def --key {made}",
         "`def` of a missing key": f"ffinav --no-cache def --key {missing}",
         "cursor on a keyword or comment": f"ffinav --no-cache def {path}:1:1",
         "cursor on a local name": f"ffinav --no-cache def {path}:{local_name(Path(path))}",

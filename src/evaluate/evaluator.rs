@@ -9,7 +9,6 @@ use super::{attributes, calls, collections, effects, members, pieces, seeds, use
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
 use crate::model::{CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
-use crate::source::words;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -54,12 +53,10 @@ impl<'a> Evaluator<'a> {
     pub fn facts_ending_in(&self, word: &str) -> Vec<(FileId, Arc<Fact>)> {
         let files = pieces::makers(self.state.catalog, word);
         self.state.catalog.read_all(&files);
-        let is_piece =
-            |seed: seeds::Seed| words(seed.head).any(|piece| pieces::is_piece(word, piece));
         let mut found = Vec::new();
         for file in files {
             let facts = self.state.facts(file);
-            let outcomes = self.outcomes_where(file, |_, call| seeds::has(facts, call, is_piece));
+            let outcomes = self.outcomes_where(file, |_, call| pieces::may_make(facts, call, word));
             let own = facts.facts.iter().cloned();
             found.extend(own.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
         }

@@ -151,7 +151,8 @@ impl<'a> Modules<'a> {
                     (Some(directory), _) => self.tree.directory(directory).path.clone(),
                     (None, file) => file.map(|file| self.tree.path(file)).unwrap_or_default(),
                 };
-                // A directory that merely has the name loses to a real package, as it does in Python.
+                // A directory that merely has the name loses to a real package, as it does in
+                // Python.
                 let is_real = module.file.is_some();
                 (is_real, paths::closeness(here, paths::parent(&path)), Reverse((path.len(), path)))
             })

@@ -4,9 +4,11 @@
 //! *makeable* from the strings of the file where it is reported. [`is_makeable`] decides that both
 //! when a name has been evaluated and when files are chosen for one, so the two cannot disagree.
 
+use super::seeds;
 use crate::catalog::Catalog;
-use crate::model::{FileId, Needle, Tag};
+use crate::model::{CallId, Facts, FileId, Needle, Tag};
 use crate::source::spelling::{is_covered, is_seam};
+use crate::source::words;
 use rustc_hash::FxHashMap;
 
 /// A shorter piece, such as `_` or `2d`, is in nearly every file. It is taken on trust.
@@ -59,7 +61,8 @@ pub fn is_makeable(
     let is_core = |first: usize, last: usize| {
         is_covered(last - first, |start, end| {
             let (start, end) = (first + start, first + end);
-            // A foreign piece must touch one that was found, or any two words around a `_` would do.
+            // A foreign piece must touch one that was found, or any two words around a `_` would
+            // do.
             let touches_foreign = (start == first && first > 0) || (end == last && last < length);
             let is_there = if end - start < SHORTEST { !touches_foreign } else { own(start, end) };
             cuts.contains(&start) && cuts.contains(&end) && is_there
@@ -68,9 +71,13 @@ pub fn is_makeable(
     starts.iter().any(|&first| ends.iter().any(|&last| first < last && is_core(first, last)))
 }
 
-/// Whether `piece` is one of those that a file must have some of to make `word`.
-pub fn is_piece(word: &str, piece: &str) -> bool {
-    piece == word || (piece.len() >= SHORTEST && word.contains(piece))
+/// Whether a word may be makeable from the seeds of one call.
+pub fn may_make(facts: &Facts, call: CallId, word: &str) -> bool {
+    let has =
+        |piece: &str| seeds::has(facts, call, |seed| words(seed.head).any(|own| own == piece));
+    let is_piece = |piece: &str| piece == word || (piece.len() >= SHORTEST && word.contains(piece));
+    seeds::has(facts, call, |seed| words(seed.head).any(is_piece))
+        && is_makeable(word, |start, end| has(&word[start..end]), |_, _| true)
 }
 
 /// What the search for the makers of a word asks for.

@@ -159,7 +159,8 @@ impl<'a> Registration<'_, 'a> {
     fn finished(&self, ev: &impl Evaluate<'a>, mut fact: Fact) -> Outcome {
         let (state, rule) = (ev.state(), self.rule);
         match &mut fact.detail {
-            // A registration in a function or a branch may never run, or run after the other is removed.
+            // A registration in a function or a branch may never run, or run after the other is
+            // removed.
             Detail::Definition(definition) => {
                 definition.overrides |=
                     !state.module(self.file).context(self.origin).is_unconditional
@@ -223,7 +224,8 @@ impl<'a> Registration<'_, 'a> {
             root = Root::Unknown;
         }
         let schema = text.start();
-        // In `name + infer_schema(f)` the hole is the list of parameters; in `f"add_{kind}(…)"` it is not.
+        // In `name + infer_schema(f)` the hole is the list of parameters; in `f"add_{kind}(…)"` it
+        // is not.
         let ends_in_hole = text.pieces().iter().position(|piece| *piece == Piece::Hole)
             == Some(text.pieces().len() - 1);
         let is_named = text.whole().is_some()

@@ -52,7 +52,7 @@ impl<'a, E: Evaluate<'a>> Finder<'_, 'a, E> {
     /// The names under which other files can reach this file's definers.
     fn definers(&mut self) -> Vec<&'a str> {
         let mut offered = Vec::new();
-        loop {
+        for _ in 0..limits::LINK_DEPTH {
             let count = self.known.len();
             for id in self.suspect_functions() {
                 if self.is_definer(&self.function(id)) {
@@ -65,9 +65,10 @@ impl<'a, E: Evaluate<'a>> Finder<'_, 'a, E> {
             }
             offered.extend(self.aliases().into_iter().filter(|name| self.known.insert(name)));
             if self.known.len() == count {
-                return offered;
+                break;
             }
         }
+        offered
     }
 
     /// The calls whose callee is made from a known name.
@@ -126,7 +127,8 @@ impl<'a, E: Evaluate<'a>> Finder<'_, 'a, E> {
         around.min_by_key(|class| class.extent.width()).unwrap_or(function).name()
     }
 
-    /// The globals and members that are given a definer: `enrol = partial(register, override=True)`.
+    /// The globals and members that are given a definer: `enrol = partial(register,
+    /// override=True)`.
     fn aliases(&self) -> Vec<&'a str> {
         let module = &self.facts.python;
         let classes = (0..module.bodies.len() as u32).filter_map(|id| module.class(CallableId(id)));

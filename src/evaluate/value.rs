@@ -8,7 +8,8 @@ use crate::model::{CallableId, FileId};
 use crate::source::limits;
 use std::rc::Rc;
 
-/// All that an expression may be. With no alternative it has no value, as on a way that is not taken.
+/// All that an expression may be. With no alternative it has no value, as on a way that is not
+/// taken.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Value(Rc<[Alternative]>);
 

@@ -1,28 +1,36 @@
 //! Checking the search against the readers.
 
 use super::pass::map_all;
+use super::search::words_in_code;
 use super::spelled::spells;
 use super::store::Index;
+use super::survey::Surveyed;
 use crate::model::{FileId, Needle};
 use crate::source::Naming;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Index {
     /// Each needle that a file answers, although a search for it would not read that file.
     pub fn unsearchable(&self) -> Vec<(FileId, Needle)> {
-        self.survey();
+        let surveyed: FxHashMap<FileId, &Surveyed> =
+            self.survey().iter().map(|one| (one.file, one)).collect();
         let files = self.files();
         self.read_files(&files);
-        map_all(&files, |file| self.unsearchable_in(*file)).concat()
+        map_all(&files, |file| self.unsearchable_in(*file, surveyed.get(file).copied())).concat()
     }
 
-    fn unsearchable_in(&self, file: FileId) -> Vec<(FileId, Needle)> {
+    fn unsearchable_in(&self, file: FileId, surveyed: Option<&Surveyed>) -> Vec<(FileId, Needle)> {
         let (language, facts, source) = (self.language(file), self.facts_of(file), self.text(file));
         let mut needles = FxHashSet::default();
         facts.each_needle(language, &mut |tag, name| _ = needles.insert(tag.of(name)));
         let is_found = |needle: &Needle| match language.naming() {
             Naming::Spelled => spells(needle, &source.text),
-            Naming::Preprocessed => !self.making(needle, &[file]).is_empty(),
+            Naming::Preprocessed => {
+                words_in_code(needle).iter().any(|word| spells(word, &source.text))
+                    || surveyed.is_some_and(|one| {
+                        !self.making(needle, std::slice::from_ref(one)).is_empty()
+                    })
+            }
             Naming::Computed(_) => true,
         };
         let mut missed: Vec<Needle> = needles.into_iter().filter(|n| !is_found(n)).collect();

@@ -38,7 +38,8 @@ impl Index {
         index
     }
 
-    /// As [`Index::complete`], on threads of its own, so that other requests do not queue behind it.
+    /// As [`Index::complete`], on threads of its own, so that other requests do not queue behind
+    /// it.
     pub fn complete_aside(project: Arc<Project>) -> Index {
         start_threads();
         let threads = rayon::current_num_threads();

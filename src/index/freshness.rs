@@ -90,7 +90,8 @@ impl Index {
         (directory.stamp.is_none() || directory.stamp != stamp, files.filter(is_touched).collect())
     }
 
-    /// The files of a complete index that differ from the disk. Stamps that moved over the same text are renewed.
+    /// The files of a complete index that differ from the disk. Stamps that moved over the same
+    /// text are renewed.
     pub(super) fn find_changes(&mut self) -> Vec<FileId> {
         let now = platform::now();
         let walked =
@@ -174,7 +175,8 @@ impl Index {
         self.replace(changed);
     }
 
-    /// Forgets the facts of changed files and of those that depend on them. A complete index reads them again.
+    /// Forgets the facts of changed files and of those that depend on them. A complete index reads
+    /// them again.
     fn replace(&mut self, mut changed: Vec<FileId>) {
         if changed.is_empty() {
             return;
@@ -232,7 +234,8 @@ impl Index {
         self.postings.iter_mut().for_each(|postings| postings.refused.clone_from(&refused));
     }
 
-    /// The macros whose definitions in a header are not those that its facts record; nothing if the record is lost.
+    /// The macros whose definitions in a header are not those that its facts record; nothing if the
+    /// record is lost.
     fn changed_macros(&self, header: FileId) -> Vec<Option<String>> {
         let entry = self.entry(header);
         let stored = || {

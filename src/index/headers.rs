@@ -2,10 +2,13 @@
 
 use super::entry::Lexed;
 use super::macros::{MacroTable, Scanned};
+use super::pass::map_all;
+use super::sketch::{Sketch, each_probe};
 use super::store::{Index, Purpose};
-use super::survey::{Seen, Survey};
+use super::survey::{Seen, Surveyed};
+use crate::dialect::cpp::identifier_callees;
 use crate::model::FileId;
-use crate::source::Language;
+use crate::source::{Language, contains_word};
 use crate::syntax::cpp::{self, HeaderMacro, Headers, Marks};
 use crate::workspace::paths;
 use rustc_hash::FxHashSet;
@@ -19,22 +22,68 @@ pub struct FileHeaders<'a> {
     is_strict: bool,
 }
 
+/// A file that includes another after a `#define`.
+struct Includer {
+    /// Its place in the survey.
+    number: usize,
+    file: FileId,
+    defines: Vec<Scanned>,
+    includes: Vec<String>,
+}
+
 impl Index {
     pub fn headers(&self, file: FileId) -> FileHeaders<'_> {
         FileHeaders { index: self, file, followed_includes: Cell::new(false), is_strict: false }
     }
 
     /// Opens every C++ file once. That fills the table of macros too.
-    pub(super) fn survey(&self) -> &Survey {
+    pub(super) fn survey(&self) -> &[Surveyed] {
         self.survey.get_or_init(|| {
+            let callees = identifier_callees(self.project.rules());
             let is_cpp = |file| self.language(file) == Language::Cpp;
-            let mut seen =
-                self.each_text("survey", is_cpp, |file, text| Some(Seen::new(file, text)));
-            let survey = Survey::new(&self.tree, &mut seen);
-            let headers = seen.into_iter().filter(|one| self.is_header(one.file));
-            self.macros.get_or_init(|| MacroTable::new(headers.map(|one| (one.file, one.defines))));
-            survey
+            let see = |file, text: &str| Some(Seen::new(file, text, &callees));
+            let (mut all, mut headers, mut includers) = (Vec::new(), Vec::new(), Vec::new());
+            for Seen { file, sketch, defines, includes } in self.each_text("survey", is_cpp, see) {
+                if !includes.is_empty() {
+                    includers.push(Includer {
+                        number: all.len(),
+                        file,
+                        defines: defines.clone(),
+                        includes,
+                    });
+                }
+                if self.is_header(file) {
+                    headers.push((file, defines));
+                }
+                all.push(Surveyed { file, sketch, lists: Vec::new() });
+            }
+            let macros = self.macros.get_or_init(|| MacroTable::new(headers));
+            let lists = map_all(&includers, |includer| self.lists_of(includer, macros));
+            for (includer, lists) in includers.iter().zip(lists) {
+                all[includer.number].lists = lists;
+            }
+            all
         })
+    }
+
+    /// The included files that the expander may read in place.
+    fn lists_of(&self, includer: &Includer, macros: &MacroTable) -> Vec<(FileId, Sketch)> {
+        let callees = macros.leading_to_triggers(&includer.defines, self.project.rules());
+        if callees.is_empty() {
+            return Vec::new();
+        }
+        let mut lists = Vec::new();
+        for file in
+            includer.includes.iter().filter_map(|path| self.tree.find_include(includer.file, path))
+        {
+            let source = self.text(file);
+            if callees.iter().any(|name| contains_word(source.text.as_bytes(), name)) {
+                let mut words = Vec::new();
+                each_probe(&source.text, |word| words.push(word));
+                lists.push((file, Sketch::new(&words)));
+            }
+        }
+        lists
     }
 
     pub(super) fn macro_table(&self) -> &MacroTable {

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 
 /// What looks like a `#define`. It may stand in a comment or in dead code.
+#[derive(Clone)]
 pub struct Scanned {
     pub name: Box<str>,
     /// From the name to the end of the body, on one line.
@@ -120,6 +121,23 @@ impl MacroTable {
             }
         };
         Some(*found.marks.get_or_init(|| cpp::reach(found.name(), texts, own)))
+    }
+
+    /// The names of those of a file's own macros that lead to a trigger.
+    pub fn leading_to_triggers<'d>(&self, own: &'d [Scanned], rules: &Rules) -> FxHashSet<&'d str> {
+        let mut by_name = FxHashMap::<&str, Vec<&str>>::default();
+        for define in own {
+            by_name.entry(&define.name).or_default().push(&define.text);
+        }
+        let texts = |name: &str| by_name.get(name).into_iter().flatten().copied();
+        let marks = |word: &str, next: &str| {
+            if is_trigger(rules, word, next) {
+                return Marks::TRIGGER;
+            }
+            self.marks(word, rules).unwrap_or_default()
+        };
+        let leads_on = |name: &&'d str| cpp::reach(name, texts, marks).has(Marks::TRIGGER);
+        by_name.keys().copied().filter(leads_on).collect()
     }
 
     /// The words by which a file can reach a macro that has one of `words` in its body. Nothing, if

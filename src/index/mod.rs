@@ -2,12 +2,12 @@
 //!
 //! An [`Index`] is the catalog of the linker and the evaluator. While it is partial, `search` finds
 //! the files that could answer a needle by their words, and reads only those. Once it is complete,
-//! it has read every file and looks the needle up in `postings`; then `freshness` keeps it true, and
-//! the [`Snapshot`] is that index on disk. Unsaved buffers overlay either kind.
+//! it has read every file and looks the needle up in `postings`; then `freshness` keeps it true,
+//! and the [`Snapshot`] is that index on disk. Unsaved buffers overlay either kind.
 //!
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
-//! names together, `survey` and `vocabulary` ask whether a file has words that add up to the name.
-//! `audit` checks that the search would find every fact of a tree.
+//! names together, `sources`, `survey` and `vocabulary` ask whether a file has words that add up to
+//! the name. `audit` checks that the search would find every fact of a tree.
 
 mod audit;
 mod build;
@@ -25,6 +25,7 @@ mod reading;
 mod search;
 mod sketch;
 mod snapshot;
+mod sources;
 mod spelled;
 mod store;
 mod survey;

@@ -3,13 +3,16 @@
 //! What is chosen here only decides which files are read. It may be too much, but never too little.
 
 use super::pass::map_all;
-use super::sketch::Probe;
-use super::spelled::Spelled;
+use super::spelled::{Spelled, spells};
 use super::store::{Index, locked};
-use super::survey::Pieces;
+use super::survey::{Pieces, Surveyed};
 use super::vocabulary::Vocabulary;
+use crate::dialect::cpp::implying_words;
 use crate::model::{FileId, Needle, Tag};
-use crate::source::{Language, Naming, spelling, words};
+use crate::source::{Language, Naming, spelling};
+
+/// Files that one thread asks in a row. Most are ruled out by a few probes.
+const FILES_PER_SHARE: usize = 16;
 
 impl Index {
     /// Searches for those needles that have not been searched for yet.
@@ -19,7 +22,7 @@ impl Index {
             let searched = locked(&self.searched);
             new.retain(|needle| !searched.contains_key(needle));
         }
-        new.sort_unstable();
+        new.sort_unstable_by_key(|needle| (needle.name.len(), *needle));
         new.dedup();
         let mut found = vec![Vec::new(); new.len()];
         for language in Language::all() {
@@ -44,10 +47,7 @@ impl Index {
     fn search_in(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         match language.naming() {
             Naming::Spelled => self.spelling(language, needles),
-            Naming::Preprocessed => {
-                let all = &self.survey().files;
-                needles.iter().map(|needle| self.making(needle, all)).collect()
-            }
+            Naming::Preprocessed => self.search_preprocessed(language, needles),
             naming @ Naming::Computed(_) => {
                 let admitted = self.admitted[language as usize].get_or_init(|| {
                     let is_wanted = |file| self.language(file) == language;
@@ -77,48 +77,78 @@ impl Index {
         found
     }
 
-    /// Those of some C++ files that spell a needle's name, or whose macros could make it.
-    pub(super) fn making(&self, needle: &Needle, files: &[FileId]) -> Vec<FileId> {
-        let (survey, macros) = (self.survey(), self.macro_table());
-        if needle.tag == Tag::List {
-            let is_named = |list: &FileId| self.tree.file(*list).name == needle.name;
-            return files
-                .iter()
-                .copied()
-                .filter(|f| survey.lists(*f).iter().any(is_named))
-                .collect();
-        }
-        // A fact's name stands only in a few places. The other names are those of the code.
-        let is_in_code = !matches!(needle.tag, Tag::Fact | Tag::Alias);
-        let whole: Vec<Probe> = words(spelling::head(&needle.name)).map(Probe::of).collect();
-        let (mut found, mut others): (Vec<FileId>, Vec<FileId>) = files.iter().partition(|file| {
-            is_in_code && whole.iter().all(|word| survey.may_spell(**file, *word))
-        });
-        // A callable counts only where its name is spelled.
-        if needle.tag != Tag::Callable && !others.is_empty() {
-            let pieces = Pieces::new(&needle.name);
-            others.retain(|file| survey.may_make(*file, &pieces, macros));
-            let vocabularies = map_all(&others, |file| self.vocabulary(*file));
-            tracing::trace!(%needle, files = others.len(), "vocabularies");
-            for (file, vocabulary) in others.into_iter().zip(vocabularies) {
-                if pieces.is_covered(|piece| vocabulary.has(piece.probe)) {
-                    found.push(file);
-                }
+    fn search_preprocessed(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
+        let words: Vec<Vec<Needle>> = needles.iter().map(|needle| words_in_code(needle)).collect();
+        let all: Vec<&Needle> = words.iter().flatten().collect();
+        let spelled = if all.is_empty() { Vec::new() } else { self.spelling(language, &all) };
+        let mut spelled = spelled.into_iter();
+        let mut found: Vec<Vec<FileId>> = Vec::new();
+        for (needle, words) in needles.iter().zip(&words) {
+            let mut files: Vec<FileId> = spelled.by_ref().take(words.len()).flatten().collect();
+            if let Some(beside) = &needle.beside {
+                let named = Tag::Symbol.of(beside);
+                let made = self.making(&named, self.survey());
+                files.retain(|file| made.contains(file) || spells(&named, &self.text(*file).text));
             }
-        }
-        if let Some(beside) = &needle.beside {
-            let pieces = Pieces::new(beside);
-            found.retain(|file| survey.may_make(*file, &pieces, macros));
+            // A file that can make `ns::add` can make `add`, which is often asked for with it.
+            let last = spelling::last_word(&needle.name).map(|word| needle.tag.of(word));
+            match needles[..found.len()].iter().position(|other| Some(*other) == last.as_ref()) {
+                Some(earlier) if needle.tag == Tag::Fact => files.extend(&found[earlier]),
+                _ => files.extend(self.making(needle, self.survey())),
+            }
+            files.sort_unstable();
+            files.dedup();
+            found.push(files);
         }
         found
     }
 
-    fn vocabulary(&self, file: FileId) -> &Vocabulary {
-        self.entry(file).vocabulary.get_or_init(|| {
-            if !self.survey().lists(file).is_empty() {
-                return Vocabulary::Whole;
-            }
-            Vocabulary::of(&self.text(file).text, self.project.rules(), self.macro_table())
+    /// Those of some C++ files whose strings and macros could make a needle's name.
+    pub(super) fn making(&self, needle: &Needle, files: &[Surveyed]) -> Vec<FileId> {
+        if needle.tag == Tag::List {
+            let is_named = |(list, _): &(FileId, _)| self.tree.file(*list).name == needle.name;
+            let includers = files.iter().filter(|one| one.lists.iter().any(is_named));
+            return includers.map(|one| one.file).collect();
+        }
+        // A callable counts only where its name is spelled.
+        if needle.tag == Tag::Callable {
+            return Vec::new();
+        }
+        let mut found = self.covering(&needle.name, files);
+        if needle.tag == Tag::Fact {
+            found.extend(implying_words(&needle.name).flat_map(|word| self.covering(word, files)));
+        }
+        found
+    }
+
+    fn covering(&self, name: &str, files: &[Surveyed]) -> Vec<FileId> {
+        let pieces = Pieces::new(name, self.macro_table());
+        let can_make = |one: &&Surveyed| {
+            let is_in_vocabulary = || {
+                let vocabulary = self.vocabulary(one.file);
+                pieces.is_covered(|piece| vocabulary.has(piece.probe))
+            };
+            one.may_make(&pieces) && (!one.lists.is_empty() || is_in_vocabulary())
+        };
+        let shares: Vec<&[Surveyed]> = files.chunks(FILES_PER_SHARE).collect();
+        map_all(&shares, |share| {
+            share.iter().filter(can_make).map(|one| one.file).collect::<Vec<_>>()
         })
+        .concat()
+    }
+
+    fn vocabulary(&self, file: FileId) -> &Vocabulary {
+        let read =
+            || Vocabulary::of(&self.text(file).text, self.project.rules(), self.macro_table());
+        self.entry(file).vocabulary.get_or_init(read)
+    }
+}
+
+/// The words by which C++ code can answer a needle without any string or macro.
+pub(super) fn words_in_code(needle: &Needle) -> Vec<Needle> {
+    match needle.tag {
+        Tag::List => Vec::new(),
+        Tag::Fact => implying_words(&needle.name).map(|word| Tag::Symbol.of(word)).collect(),
+        _ => vec![needle.clone()],
     }
 }

@@ -1,17 +1,17 @@
-//! Which words a text may hold: a Bloom filter that is filled in one sweep.
+//! Finding words quickly, and a Bloom filter to keep them in.
 //!
-//! An answer often needs a chain of searches, each for a name that the last one found. Opening every
-//! file is most of a search's cost, so each file is opened once, and its sketch answers all later
-//! questions. A sketch may say yes in error, but never no.
+//! A sketch may say yes in error, but never no.
 
 use crate::source::is_word_byte;
 use wide::{i8x16, u8x16};
 
 /// Bytes that are classified at once; each becomes one bit of a `u64`.
 const BLOCK: usize = 64;
-/// Bytes of text for each slot of 64 bits. Source code then has about two different words in a
-/// slot, and one probe in a few hundred says yes in error.
-const BYTES_PER_SLOT: usize = 96;
+/// Words for each slot of 64 bits, with their repeats. One probe in a few thousand then says yes in
+/// error.
+const WORDS_PER_SLOT: usize = 3;
+/// Bytes below which a plain loop finds words sooner.
+const SHORT: usize = 12;
 /// The largest sketch, 256 KiB. A file that fills it is a generated table.
 const MOST_SLOTS: usize = 1 << 15;
 
@@ -30,6 +30,18 @@ impl Probe {
         padded[..head.len()].copy_from_slice(head);
         let tail = word.last_chunk().unwrap_or(&padded);
         Probe::mix(u64::from_le_bytes(padded), u64::from_le_bytes(*tail), word.len())
+    }
+
+    /// The word between two offsets of a longer text.
+    #[inline(always)]
+    pub fn at(bytes: &[u8], start: usize, end: usize) -> Probe {
+        let Some(first) = bytes[start..].first_chunk() else {
+            return Probe::of_bytes(&bytes[start..end]);
+        };
+        // Both loads are the same one for a short word, which spares a branch.
+        let last = bytes[end.max(start + 8) - 8..].first_chunk().unwrap_or(first);
+        let kept = u64::MAX >> (64 - 8 * (end - start).min(8));
+        Probe::mix(u64::from_le_bytes(*first) & kept, u64::from_le_bytes(*last) & kept, end - start)
     }
 
     /// Only a word's length and its first and last eight bytes count, so no loop is needed.
@@ -52,32 +64,15 @@ impl Probe {
     }
 }
 
-#[derive(Default)]
 pub struct Sketch(Box<[u64]>);
 
 impl Sketch {
-    pub fn of(text: &str) -> Sketch {
-        let bytes = text.as_bytes();
-        let mut slots = vec![0; (bytes.len() / BYTES_PER_SLOT + 2).min(MOST_SLOTS)];
-        each_word(
-            bytes,
-            #[inline(always)]
-            |start, end| {
-                let length = end - start;
-                let probe = match bytes[start..].first_chunk() {
-                    Some(first) => {
-                        // Both loads are the same one for a short word, which spares a branch.
-                        let last = bytes[end.max(start + 8) - 8..].first_chunk().unwrap_or(first);
-                        let kept = u64::MAX >> (64 - 8 * length.min(8));
-                        let (head, tail) = (u64::from_le_bytes(*first), u64::from_le_bytes(*last));
-                        Probe::mix(head & kept, tail & kept, length)
-                    }
-                    None => Probe::of_bytes(&bytes[start..end]),
-                };
-                let slot = probe.slot(slots.len());
-                slots[slot] |= probe.bits();
-            },
-        );
+    pub fn new(words: &[Probe]) -> Sketch {
+        let mut slots = vec![0; (words.len() / WORDS_PER_SLOT + 1).min(MOST_SLOTS)];
+        for word in words {
+            let slot = word.slot(slots.len());
+            slots[slot] |= word.bits();
+        }
         Sketch(slots.into())
     }
 
@@ -88,12 +83,59 @@ impl Sketch {
     }
 }
 
-/// Gives `visit` each word of a short text, as a sketch of it would have them.
+/// Gives `visit` each word of a text.
+#[inline]
 pub fn each_probe(text: &str, mut visit: impl FnMut(Probe)) {
     let bytes = text.as_bytes();
-    if bytes.len() > 1 || bytes.first().is_some_and(|byte| is_word_byte(*byte)) {
-        each_word(bytes, |start, end| visit(Probe::of_bytes(&bytes[start..end])));
+    if bytes.len() >= SHORT {
+        return each_word(bytes, |start, end| visit(Probe::at(bytes, start, end)));
     }
+    let mut at = 0;
+    while let Some(&byte) = bytes.get(at) {
+        if is_word_byte(byte) {
+            let end = word_end(bytes, at);
+            visit(Probe::at(bytes, at, end));
+            at = end;
+        } else {
+            at += 1 + usize::from(byte == b'\\' && bytes.get(at + 1) != Some(&b'\\'));
+        }
+    }
+}
+
+#[inline]
+pub fn word_end(bytes: &[u8], start: usize) -> usize {
+    start + bytes[start..].iter().take_while(|byte| is_word_byte(**byte)).count()
+}
+
+/// Gives `visit` at least the start of each word in capitals, such as `AB`, `A1` and `_A`.
+#[inline]
+pub fn each_capital_start(bytes: &[u8], mut visit: impl FnMut(usize)) {
+    let (blocks, rest) = bytes.as_chunks::<BLOCK>();
+    let mut last = [0; BLOCK];
+    last[..rest.len()].copy_from_slice(rest);
+    let mut ends_in_capital = 0;
+    for number in 0..=blocks.len() {
+        let (mut capital, mut follower) = (0, 0);
+        for (lane, bytes) in blocks.get(number).unwrap_or(&last).as_chunks().0.iter().enumerate() {
+            let bytes = u8x16::from_array(*bytes).cast_signed();
+            let own = between(bytes, b'A', b'Z') | between(bytes, b'_', b'_');
+            capital |= u64::from(own.to_bitmask()) << (16 * lane);
+            let next = own | between(bytes, b'0', b'9') | bytes;
+            follower |= u64::from(next.to_bitmask()) << (16 * lane);
+        }
+        // What follows the block's last byte is not known here.
+        let mut starts = capital & !(capital << 1 | ends_in_capital) & (follower >> 1 | 1 << 63);
+        ends_in_capital = capital >> 63;
+        while starts != 0 {
+            visit(number * BLOCK + starts.trailing_zeros() as usize);
+            starts &= starts - 1;
+        }
+    }
+}
+
+#[inline(always)]
+fn between(bytes: i8x16, first: u8, last: u8) -> i8x16 {
+    bytes.simd_gt(i8x16::splat(first as i8 - 1)) & bytes.simd_lt(i8x16::splat(last as i8 + 1))
 }
 
 /// One bit for each byte of a block.
@@ -102,15 +144,14 @@ struct Classes {
     backslash: u64,
 }
 
-#[inline]
+#[inline(always)]
 fn classify(block: &[u8; BLOCK]) -> Classes {
     let mut classes = Classes { word: 0, backslash: 0 };
     for (number, lane) in block.as_chunks::<16>().0.iter().enumerate() {
         let bytes = u8x16::from_array(*lane).cast_signed();
         let all = |byte: u8| i8x16::splat(byte as i8);
-        let folded = bytes | all(0x20);
-        let letters = folded.simd_gt(all(b'a' - 1)) & folded.simd_lt(all(b'z' + 1));
-        let digits = bytes.simd_gt(all(b'0' - 1)) & bytes.simd_lt(all(b'9' + 1));
+        let (letters, digits) =
+            (between(bytes | all(0x20), b'a', b'z'), between(bytes, b'0', b'9'));
         // A mask is made of sign bits, so `bytes` itself stands for all that is not ASCII.
         let word = letters | digits | bytes.simd_eq(all(b'_')) | bytes;
         classes.word |= u64::from(word.to_bitmask()) << (16 * number);

@@ -1,7 +1,7 @@
 //! A complete index on disk, format 2.
 //!
-//! The small `manifest` has the tree, the stamps and the facts of recently changed files; every query
-//! reads it whole, and an edit rewrites only it. The large `pack` has all other facts and the
+//! The small `manifest` has the tree, the stamps and the facts of recently changed files; every
+//! query reads it whole, and an edit rewrites only it. The large `pack` has all other facts and the
 //! postings; a query reads the few pieces that it needs. Each file is replaced atomically. Whatever
 //! fails a checksum is read from the sources instead.
 

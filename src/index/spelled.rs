@@ -1,4 +1,4 @@
-//! Finding the files that spell a name, in the languages that have no macros.
+//! Finding the files that spell a name.
 
 use crate::model::{Needle, Tag};
 use crate::source::{contains_word, find_word, is_word_at, spelling, word_around, words};

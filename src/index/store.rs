@@ -4,7 +4,7 @@ use super::entry::{Entry, Seen};
 use super::macros::MacroTable;
 use super::postings::Postings;
 use super::project::Project;
-use super::survey::Survey;
+use super::survey::Surveyed;
 use crate::model::{FileId, Needle};
 use crate::source::{Language, Source};
 use crate::workspace::{Tree, Unreadable, read_source};
@@ -23,7 +23,7 @@ pub struct Index {
     pub(super) walk_warnings: Vec<String>,
     pub(super) buffers: FxHashMap<FileId, Arc<Source>>,
     pub(super) macros: OnceLock<MacroTable>,
-    pub(super) survey: OnceLock<Survey>,
+    pub(super) survey: OnceLock<Vec<Surveyed>>,
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
     pub(super) postings: Option<Postings>,

@@ -6,12 +6,10 @@
 
 use super::macros::{MacroTable, Scanned};
 use super::sketch::{Probe, Sketch};
-use crate::dialect::cpp::implying_words;
+use super::sources::each_source;
 use crate::model::FileId;
 use crate::source::{spelling, words};
 use crate::syntax::cpp;
-use crate::workspace::Tree;
-use std::cell::OnceCell;
 
 /// A piece that more macros than this can supply is taken to be in every file.
 const MOST_HOLDERS: usize = 256;
@@ -28,7 +26,8 @@ pub struct Seen {
 }
 
 impl Seen {
-    pub fn new(file: FileId, text: &str) -> Seen {
+    /// `callees` are the calls, beside macros, whose arguments are names.
+    pub fn new(file: FileId, text: &str, callees: &[&str]) -> Seen {
         let (mut defines, mut includes) = (Vec::new(), Vec::new());
         for directive in cpp::scan_from_first_define(text) {
             match directive {
@@ -36,112 +35,91 @@ impl Seen {
                 cpp::Scanned::Include(written) => includes.push(written.to_owned()),
             }
         }
-        Seen { file, sketch: Sketch::of(text), defines, includes }
+        let mut words = Vec::with_capacity(text.len() / 32);
+        each_source(text, &defines, callees, |word| words.push(word));
+        Seen { file, sketch: Sketch::new(&words), defines, includes }
     }
 }
 
-#[derive(Default)]
-struct Surveyed {
-    sketch: Sketch,
-    /// The included files that may call one of its macros.
-    lists: Vec<FileId>,
+/// What is kept of one file.
+pub struct Surveyed {
+    pub file: FileId,
+    pub sketch: Sketch,
+    /// The included files that call one of its macros, each with a sketch of all its words.
+    pub lists: Vec<(FileId, Sketch)>,
 }
 
-pub struct Survey {
-    by_file: Vec<Surveyed>,
-    pub files: Vec<FileId>,
-}
-
-impl Survey {
-    /// Takes the sketches out of `seen`.
-    pub fn new(tree: &Tree, seen: &mut [Seen]) -> Survey {
-        let mut by_file = Vec::new();
-        by_file.resize_with(tree.files.len(), Surveyed::default);
-        for one in seen.iter_mut() {
-            by_file[one.file.0 as usize].sketch = std::mem::take(&mut one.sketch);
-        }
-        for one in seen.iter().filter(|one| !one.includes.is_empty()) {
-            let own: Vec<Probe> =
-                one.defines.iter().map(|define| Probe::of(&define.name)).collect();
-            let is_list = |other: &FileId| {
-                own.iter().any(|name| by_file[other.0 as usize].sketch.may_hold(*name))
-            };
-            let included = one.includes.iter().filter_map(|path| tree.find_include(one.file, path));
-            by_file[one.file.0 as usize].lists = included.filter(is_list).collect();
-        }
-        Survey { by_file, files: seen.iter().map(|one| one.file).collect() }
-    }
-
-    pub fn lists(&self, file: FileId) -> &[FileId] {
-        &self.by_file[file.0 as usize].lists
-    }
-
-    /// Whether the file itself may have a word.
+impl Surveyed {
     #[inline]
-    pub fn may_spell(&self, file: FileId, word: Probe) -> bool {
-        self.by_file[file.0 as usize].sketch.may_hold(word)
+    fn may_read(&self, word: Probe) -> bool {
+        self.sketch.may_hold(word) || self.lists.iter().any(|(_, list)| list.may_hold(word))
     }
 
-    #[inline]
-    fn may_read(&self, file: FileId, word: Probe) -> bool {
-        self.may_spell(file, word)
-            || self.lists(file).iter().any(|list| self.may_spell(*list, word))
-    }
-
-    /// Whether a file, with its lists and the macros that it names, may have the pieces of a name.
-    pub fn may_make(&self, file: FileId, name: &Pieces, macros: &MacroTable) -> bool {
-        name.is_covered(|piece| {
-            if self.may_read(file, piece.probe) {
-                return true;
-            }
-            let holders = piece.holders.get_or_init(|| {
-                let names = macros.holders(vec![piece.probe], MOST_HOLDERS)?;
-                Some(names.into_iter().map(Probe::of).collect())
-            });
-            holders.as_ref().is_none_or(|names| names.iter().any(|name| self.may_read(file, *name)))
-        })
+    /// Whether the file, with its lists and the macros that it names, may have a name's pieces.
+    pub fn may_make(&self, name: &Pieces) -> bool {
+        let has_any = |words: &Vec<Probe>| words.iter().any(|word| self.may_read(*word));
+        name.rarest.as_ref().is_none_or(has_any)
+            && name.is_covered(|piece| piece.signs.as_ref().is_none_or(has_any))
     }
 }
 
 pub struct Piece {
     pub probe: Probe,
-    /// The words that name a macro which has it; nothing if they are too many.
-    holders: OnceCell<Option<Vec<Probe>>>,
+    /// The piece itself, and the words that name a macro which has it. Nothing if those are too
+    /// many.
+    signs: Option<Vec<Probe>>,
 }
 
 impl Piece {
-    fn new(text: &[u8]) -> Piece {
-        Piece { probe: Probe::of_bytes(text), holders: OnceCell::new() }
+    fn new(text: &[u8], macros: &MacroTable) -> Piece {
+        let probe = Probe::of_bytes(text);
+        let holders = macros.holders(vec![probe], MOST_HOLDERS);
+        let signs = holders
+            .map(|names| [probe].into_iter().chain(names.into_iter().map(Probe::of)).collect());
+        Piece { probe, signs }
     }
 }
 
+/// For each start in a word, the pieces by their length.
+type Stretches = Vec<Vec<Piece>>;
+
 /// Every stretch of every word of a name.
 pub struct Pieces {
-    /// For each word and each start in it, the pieces by their length.
-    words: Vec<Vec<Vec<Piece>>>,
-    /// Words that stand for the whole name.
-    implying: Vec<Piece>,
+    words: Vec<Stretches>,
+    /// A file must have one of these. Asking for them first spares most files all other probes.
+    rarest: Option<Vec<Probe>>,
+}
+
+/// The signs of all pieces that hold the byte `at` of a word.
+fn signs_over(word: &Stretches, at: usize) -> Option<Vec<Probe>> {
+    let mut signs = Vec::new();
+    for (start, pieces) in word[..=at].iter().enumerate() {
+        for piece in &pieces[at - start..] {
+            signs.extend(piece.signs.as_ref()?);
+        }
+    }
+    Some(signs)
 }
 
 impl Pieces {
-    pub fn new(name: &str) -> Pieces {
-        let stretches = |word: &[u8]| {
-            let from =
-                |start| (start + 1..=word.len()).map(move |end| Piece::new(&word[start..end]));
-            (0..word.len()).map(|start| from(start).collect()).collect()
+    pub fn new(name: &str, macros: &MacroTable) -> Pieces {
+        let stretches = |word: &[u8]| -> Stretches {
+            let piece = |start, end| Piece::new(&word[start..end], macros);
+            let from = |start| (start + 1..=word.len()).map(|end| piece(start, end)).collect();
+            (0..word.len()).map(from).collect()
         };
         let all = words(spelling::head(name)).filter(|word| word.len() <= LONGEST_WORD);
-        Pieces {
-            words: all.map(|word| stretches(word.as_bytes())).collect(),
-            implying: implying_words(name).map(|word| Piece::new(word.as_bytes())).collect(),
-        }
+        let words: Vec<Stretches> = all.map(|word| stretches(word.as_bytes())).collect();
+        let bytes = words.iter().flat_map(|word| (0..word.len()).map(move |at| (word, at)));
+        let rarest = bytes.filter_map(|(word, at)| signs_over(word, at)).min_by_key(Vec::len);
+        Pieces { words, rarest }
     }
 
     /// Whether the name can be made of the pieces that `has` accepts.
     pub fn is_covered(&self, has: impl Fn(&Piece) -> bool) -> bool {
-        let is_made = |word: &Vec<Vec<Piece>>| {
+        let is_made = |word: &Stretches| {
             spelling::is_covered(word.len(), |start, end| has(&word[start][end - start - 1]))
         };
-        self.words.iter().rev().all(is_made) || self.implying.iter().any(&has)
+        self.words.iter().rev().all(is_made)
     }
 }

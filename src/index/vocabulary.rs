@@ -1,15 +1,16 @@
-//! The words of a C++ file that can go into a name.
+//! The words of a C++ file that can go into a name, given the macros of all headers.
 //!
 //! Most of a file's words cannot: the expander leaves all code alone but the stretch after a
 //! trigger, and the calls of macros that lead to one. So a name is made of the heads of strings, of
-//! the words in those stretches, and of the bodies of the macros that they name. Finding these takes
-//! a small part of the time that reading the file would.
+//! the words in those stretches, and of the bodies of the macros that they name. Finding these
+//! takes a small part of the time that reading the file would.
 
 use super::macros::{MacroTable, Scanned};
 use super::sketch::{Probe, each_probe, each_word};
+use super::sources::each_string_head;
 use crate::dialect::cpp::is_trigger;
 use crate::model::Rules;
-use crate::source::{is_macro_like, spelling};
+use crate::source::is_macro_like;
 use crate::syntax::cpp::{self, Marks, lex, open_after, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,7 +53,7 @@ impl Vocabulary {
         let mut collector = Collector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
-        add_string_heads(text, &mut words);
+        each_string_head(text, |word| _ = words.insert(word));
         Vocabulary::Only(words)
     }
 
@@ -60,26 +61,6 @@ impl Vocabulary {
         match self {
             Vocabulary::Only(words) => words.contains(&word),
             Vocabulary::Whole => true,
-        }
-    }
-}
-
-/// Adds `a` and `b` for `"a.b(c)"`, and for a raw string of that text. A closing quote is taken
-/// for an opening one too, which does no harm.
-fn add_string_heads<'t>(text: &'t str, words: &mut FxHashSet<Probe>) {
-    let mut add = |rest: &'t str| {
-        let head = spelling::head(rest);
-        each_probe(head, |word| _ = words.insert(word));
-        &rest.trim_ascii_start()[head.len()..]
-    };
-    for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
-        let mut rest = add(&text[quote + 1..]);
-        if text[..quote].ends_with('R') {
-            add(rest.strip_prefix('(').unwrap_or(""));
-        }
-        // An escape, or a line that is continued.
-        while let Some(after) = rest.strip_prefix('\\').and_then(|escaped| escaped.get(1..)) {
-            rest = add(after);
         }
     }
 }
@@ -120,15 +101,7 @@ impl<'a> Collector<'a> {
         for define in defines {
             own.entry(&define.name).or_default().push(define);
         }
-        let texts = |name: &str| own.get(name).into_iter().flatten().map(|define| &*define.text);
-        let marks = |word: &str, next: &str| {
-            if is_trigger(rules, word, next) {
-                return Marks::TRIGGER;
-            }
-            headers.marks(word, rules).unwrap_or_default()
-        };
-        let leads_on = |name: &&'a str| cpp::reach(name, texts, marks).has(Marks::TRIGGER);
-        let own_starts = own.keys().copied().filter(leads_on).collect();
+        let own_starts = headers.leading_to_triggers(defines, rules);
         Collector { text, rules, headers, own, own_starts, fuel: text.len() * EFFORT }
     }
 

@@ -1,7 +1,7 @@
 //! From a registration to the code that it binds.
 
 use super::callees::{Located, Sort, needle_for};
-use super::linker::Linker;
+use super::linker::{Linker, Sides};
 use crate::model::{Binding, FileId, Key, Kind, Origin, Role, Signature, Site, Table};
 use crate::source::Span;
 
@@ -23,7 +23,7 @@ impl<'a> Linker<'a> {
         if key.table() != Table::Dispatcher {
             return Vec::new();
         }
-        let mut kernels = self.fact_sites(key, |role| role == Role::Implementation);
+        let mut kernels = self.fact_sites(key, Sides::Both, |role| role == Role::Implementation);
         kernels.retain(|kernel| overload.is_none() || overload == kernel.overload.as_ref());
         kernels
     }

@@ -1,25 +1,65 @@
 //! The definitions of a key, in whichever table it is.
 
 use super::callees::Located;
-use super::linker::Linker;
+use super::linker::{Linker, Sides};
 use super::registered::Wanted;
 use crate::model::{Key, Kind, Owner, Role, Site, Table, Tag};
-use crate::source::is_word_byte;
+use crate::source::{Language, is_word_byte};
 use std::rc::Rc;
 
 impl Linker<'_> {
     /// The definitions of a key; for a C function or device code, its declarations too.
+    ///
+    /// The dispatcher takes each schema once. Where native code defines an operator, Python can
+    /// only stand in for it or add an overload, so it is left out and need not be searched.
     pub fn definitions(&self, key: &Key) -> Rc<[Site]> {
+        if key.table() == Table::Dispatcher {
+            self.first_definitions(key)
+        } else {
+            self.every_definition(key)
+        }
+    }
+
+    /// The native definitions or, if there are none, Python's.
+    pub(super) fn first_definitions(&self, key: &Key) -> Rc<[Site]> {
+        let native = self.definitions_on(Sides::Native, key);
+        if native.is_empty() && key.table().holds_facts() {
+            self.every_definition(key)
+        } else {
+            native
+        }
+    }
+
+    pub fn is_defined(&self, key: &Key) -> bool {
+        !self.first_definitions(key).is_empty()
+    }
+
+    /// As [`Linker::definitions`], with none left out.
+    pub fn every_definition(&self, key: &Key) -> Rc<[Site]> {
+        self.definitions_on(Sides::Both, key)
+    }
+
+    /// The definitions of one overload of an operator, or of all.
+    pub(super) fn overloads(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
+        let chosen = |all: Rc<[Site]>| -> Vec<Site> {
+            let fits = |site: &&Site| overload.is_none() || overload == site.overload.as_ref();
+            all.iter().filter(fits).cloned().collect()
+        };
+        let found = chosen(self.definitions(key));
+        if found.is_empty() { chosen(self.every_definition(key)) } else { found }
+    }
+
+    fn definitions_on(&self, sides: Sides, key: &Key) -> Rc<[Site]> {
         // One search serves all keys that differ only in what the table does not tell apart.
         let table = key.table();
         let kind = if table == Table::Extension { Kind::Function } else { key.kind };
         let general = Key::new(&key.name, kind, table, "");
-        let all = self.definitions.get(&general, || {
+        let all = self.definitions.get(&(general.clone(), sides), || {
             let sites = match table {
                 Table::Library => self.c_function(&key.name),
                 Table::Device => self.device_code(&key.name),
                 Table::Mlir => self.operation_records(&key.name),
-                _ => self.fact_sites(&general, |role| role == Role::Definition),
+                _ => self.fact_sites(&general, sides, |role| role == Role::Definition),
             };
             tracing::debug!(key = key.name, ?table, %kind, found = sites.len(), "definitions");
             sites.into()
@@ -35,17 +75,21 @@ impl Linker<'_> {
         if site.key.table() == Table::Device {
             return self.device_targets(site).iter().map(Located::site).collect();
         }
-        let mut all = self.definitions(&site.key).to_vec();
-        let is_narrowed = site.role != Role::Definition && site.overload.is_some();
-        if is_narrowed && all.iter().any(|other| other.overload == site.overload) {
-            all.retain(|other| other.overload == site.overload);
+        if site.role == Role::Definition && self.language(site.file) == Language::Python {
+            return self.every_definition(&site.key).to_vec();
         }
-        all
+        let overload = if site.role == Role::Definition { None } else { site.overload.as_ref() };
+        let chosen = self.overloads(&site.key, overload);
+        if chosen.is_empty() { self.definitions(&site.key).to_vec() } else { chosen }
     }
 
     /// Every key that is spelled `name`: those that are defined or, failing that, looked up.
     pub fn keys_spelled(&self, name: &str) -> Vec<Key> {
-        let wanted = Wanted { name, like: None };
+        let operator = Key::new(name, Kind::Operator, Table::Dispatcher, "");
+        let is_native_operator = name.contains(Table::Dispatcher.separator())
+            && !self.definitions_on(Sides::Native, &operator).is_empty();
+        let sides = if is_native_operator { Sides::Native } else { Sides::Both };
+        let wanted = Wanted { name, like: None, sides };
         let is_word = name.bytes().all(is_word_byte);
         let mut needles = self.needles_for(wanted);
         if is_word {

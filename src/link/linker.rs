@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub struct Linker<'a> {
     pub(super) catalog: &'a dyn Catalog,
     pub(super) evaluator: Evaluator<'a>,
-    pub(super) definitions: Memo<Key, Rc<[Site]>>,
+    pub(super) definitions: Memo<(Key, Sides), Rc<[Site]>>,
     pub(super) holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
     /// The facts of Python code, by the last word of their keys.
     pub(super) evaluated: Memo<String, Rc<[Found]>>,
@@ -23,6 +23,13 @@ pub struct Linker<'a> {
     pub(super) callable_names: Positions<'a>,
     pub(super) fact_names: Positions<'a>,
     included: Memo<FileId, Rc<FxHashSet<FileId>>>,
+}
+
+/// On which sides of the border a key is looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Sides {
+    Native,
+    Both,
 }
 
 /// A fact, and the file whose reading gave it.

@@ -1,6 +1,7 @@
 //! Every site of a key.
 
-use super::linker::Linker;
+use super::linker::{Linker, Sides};
+use super::registered::Wanted;
 use crate::model::{Effect, Key, Kind, Needle, Owner, Presence, Role, Site, Table, Tag};
 
 impl Linker<'_> {
@@ -14,13 +15,13 @@ impl Linker<'_> {
         }
         self.catalog.expect(&needles);
 
-        let mut sites = self.definitions(key).to_vec();
+        let mut sites = self.every_definition(key).to_vec();
         match key.table() {
             Table::Device => return self.device_references(key, sites, from),
             Table::Mlir => return sites,
             Table::Library => sites.extend(self.callers(key)),
             Table::Registry(_) | Table::Dispatcher | Table::Extension => {
-                let mut uses = self.fact_sites(key, |role| role != Role::Definition);
+                let mut uses = self.fact_sites(key, Sides::Both, |role| role != Role::Definition);
                 uses.extend(self.class_references(key, &sites));
                 if sites.is_empty() {
                     uses.retain(|site| site.presence != Presence::Guessed);
@@ -39,7 +40,7 @@ impl Linker<'_> {
     /// Announces what [`Linker::references`] will ask for a key of this name, so that the search
     /// for the key serves that too.
     pub fn expect_references(&self, name: &str) {
-        let mut needles = self.needles_for(super::registered::Wanted { name, like: None });
+        let mut needles = self.needles_for(Wanted { name, like: None, sides: Sides::Both });
         needles.push(Tag::Use.of(Key::last_name(name)));
         self.catalog.expect(&needles);
     }

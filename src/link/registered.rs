@@ -1,6 +1,6 @@
 //! From a key to the facts that have it.
 
-use super::linker::{Found, Linker};
+use super::linker::{Found, Linker, Sides};
 use crate::evaluate::Evaluator;
 use crate::model::{Fact, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag};
 use crate::source::{Language, spelling};
@@ -25,11 +25,12 @@ pub(super) struct Wanted<'k> {
     pub name: &'k str,
     /// Without one, the key may be of any kind and in any table.
     pub like: Option<&'k Key>,
+    pub sides: Sides,
 }
 
 impl<'k> From<&'k Key> for Wanted<'k> {
     fn from(key: &'k Key) -> Wanted<'k> {
-        Wanted { name: &key.name, like: Some(key) }
+        Wanted { name: &key.name, like: Some(key), sides: Sides::Both }
     }
 }
 
@@ -67,7 +68,9 @@ impl Linker<'_> {
     /// The word by which Python's facts with the key are found, if it can have any.
     fn evaluated_word<'k>(&self, wanted: Wanted<'k>) -> Option<&'k str> {
         let mut rules = self.catalog.rules().calls.iter();
-        if rules.any(|rule| rule.language == Language::Python && wanted.may_follow(rule)) {
+        let may_be_python =
+            rules.any(|rule| rule.language == Language::Python && wanted.may_follow(rule));
+        if may_be_python && wanted.sides == Sides::Both {
             spelling::last_word(wanted.name)
         } else {
             None
@@ -125,8 +128,13 @@ impl Linker<'_> {
     }
 
     /// The sites that facts give to a key, in the roles that `is_wanted`.
-    pub(super) fn fact_sites(&self, key: &Key, is_wanted: impl Fn(Role) -> bool) -> Vec<Site> {
-        let mut facts = self.facts_for(key.into());
+    pub(super) fn fact_sites(
+        &self,
+        key: &Key,
+        sides: Sides,
+        is_wanted: impl Fn(Role) -> bool,
+    ) -> Vec<Site> {
+        let mut facts = self.facts_for(Wanted { sides, ..key.into() });
         facts.retain(|(_, fact)| match key.table() {
             _ if !is_wanted(fact.role()) => false,
             Table::Extension => fact.table == Table::Extension,

@@ -78,7 +78,7 @@ impl Linker<'_> {
         facts.retain(|(_, fact)| fact.place.included.is_none());
         let mut sites = self.sites_of_all(&under(facts, offset));
         // A site that is only possible needs a definition.
-        sites.retain(|site| site.presence.is_certain() || !self.definitions(&site.key).is_empty());
+        sites.retain(|site| site.presence.is_certain() || self.is_defined(&site.key));
         if !sites.is_empty() {
             return sites;
         }

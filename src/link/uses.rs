@@ -71,10 +71,12 @@ impl Linker<'_> {
     fn confirmed(&self, candidate: &Candidate, home: &str) -> Vec<Candidate> {
         let fits = |site: &&Site| {
             let group = || site.definition()?.group.as_ref();
-            (candidate.overload.is_none() || candidate.overload == site.overload)
-                && (candidate.group.is_none() || candidate.group.as_ref() == group())
+            candidate.group.is_none() || candidate.group.as_ref() == group()
         };
-        let definitions = self.definitions(&candidate.key);
+        let definitions = match &candidate.overload {
+            Some(overload) => self.overloads(&candidate.key, Some(overload)).into(),
+            None => self.first_definitions(&candidate.key),
+        };
         let mut keys: Vec<&Key> = definitions.iter().filter(fits).map(|site| &site.key).collect();
         let Some(&first) = keys.first() else { return Vec::new() };
         let spelled = |key: &Key, container: Container| Candidate {
@@ -136,7 +138,7 @@ impl Linker<'_> {
                 let is_extension = |table| table == Table::Extension;
                 for base in bases.flat_map(|base| self.class_keys(site.file, base, is_extension)) {
                     let member = Key { name: format!("{}.{name}", base.name), ..base.clone() };
-                    if !self.definitions(&member).is_empty() {
+                    if self.is_defined(&member) {
                         return Some(member);
                     }
                     classes.push(base);

@@ -24,7 +24,10 @@ pub fn audit(query: &mut Query) -> Vec<String> {
             if !listed.contains(&identity(&site)) {
                 lines.push(line(index, &site, "`list` lacks"));
             }
-            if !linker.definitions(&site.key).iter().any(|found| identity(found) == identity(&site))
+            if !linker
+                .every_definition(&site.key)
+                .iter()
+                .any(|found| identity(found) == identity(&site))
             {
                 lines.push(line(index, &site, "its key does not lead to"));
             }

@@ -69,7 +69,8 @@ fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -
         for mut site in found {
             // What follows from a guess is a guess.
             site.by_name |= topic.is_guess();
-            tracing::info!(at = place(index, &site), key = site.key.name, %site.role, site.by_name, "result");
+            let (key, role, by_name) = (&site.key.name, site.role, site.by_name);
+            tracing::info!(at = place(index, &site), key, %role, by_name, "result");
             sites.push(site);
         }
     }

@@ -7,7 +7,8 @@ use crate::model::{FileId, Site};
 use rayon::prelude::*;
 
 /// More than one share for each thread, so that a slow share does not leave the others idle.
-const SHARES_PER_THREAD: usize = 4;
+/// Not many, because each evaluates the modules that all files import anew.
+const SHARES_PER_THREAD: usize = 2;
 
 /// Runs `visit` for each of `files`, in parallel, with a linker for each share of them.
 pub fn for_each_file<T: Send>(

@@ -7,7 +7,7 @@ use super::{is_word_byte, words};
 
 /// Whether a byte can stand in the head of a string.
 fn is_head_byte(byte: u8) -> bool {
-    !byte.is_ascii_whitespace() && !b"\"'\\(){}[],%".contains(&byte)
+    is_word_byte(byte) || !(byte.is_ascii_whitespace() || b"\"'\\(){}[],%".contains(&byte))
 }
 
 /// The start of a string, where a name would be: `ns::op.out` in `" ns::op.out(Tensor x)"`.

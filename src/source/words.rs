@@ -4,7 +4,15 @@ use super::Span;
 
 #[inline]
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    const IS_IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0);
+        while byte < 0x80_u8 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_IN_WORD[usize::from(byte)]
 }
 
 /// Whether `name` is spelled as macros are by convention: capitals, digits and underscores.

@@ -147,3 +147,17 @@ fn text_stays_text() {
     let markdown = project.run(&["hover", "--key", "k`\x1b", "--format", "text"]).stdout;
     assert!(markdown.contains("`````text\n````\n# title\n`````"), "{markdown}");
 }
+
+#[test]
+fn what_the_search_passes_over() {
+    for text in ["CALL(".repeat(100_000), "\\\"".repeat(200_000), "CALL(R\"x(\n".repeat(50_000)] {
+        let project = with_file("a.cc", text);
+        project.write("a.py", "def f0(n): register_func(n)\n".to_owned() + &wrappers(2000));
+        survives(&project);
+    }
+}
+
+/// A chain of functions, each of which hands its argument to the one before.
+fn wrappers(count: usize) -> String {
+    (1..count).map(|n| format!("def f{n}(n): f{}(n)\n", n - 1)).collect()
+}

@@ -141,3 +141,13 @@ fn follows_the_preprocessors_finer_points() {
         assert_eq!(field(&found, "key"), ["relu"], "{text}");
     }
 }
+
+#[test]
+fn finds_a_constructor_that_a_headers_macro_binds() {
+    let project = Project::new(
+        "//- a.h\n#define POT py::class_<Pot>(m, \"Pot\").def(py::init<int>())\n\
+         //- a.cc\nPYBIND11_MODULE(kiln, m) { POT; }",
+    );
+    let found = project.ask(json!({"op": "definition", "key": "kiln.Pot.__init__"}));
+    assert_eq!(project.places(&found), ["a.cc:1:28"]);
+}

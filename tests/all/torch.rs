@@ -115,3 +115,21 @@ fn reads_operators_that_python_or_old_code_registers() {
     );
     assert_eq!(project.keys(), ["one::f", "three::h", "two::g"]);
 }
+
+#[test]
+fn python_adds_to_a_native_operator_only_where_it_is_asked_for() {
+    let project = Project::new(
+        r#"
+        //- ops.cc
+        TORCH_LIBRARY(mill, m) { m.def("grind(Tensor x) -> Tensor"); }
+        //- more.py
+        import torch
+        torch.library.define("mill::grind.fine", "(Tensor x) -> Tensor")
+        torch.ops.mill.grind.$0fine(x)
+        "#,
+    );
+    let places = |op: &str| project.places(&project.ask(json!({"op": op, "key": "mill::grind"})));
+    assert_eq!(places("definition"), ["ops.cc:1:33"]);
+    assert_eq!(places("references")[..2], ["more.py:2:23", "ops.cc:1:33"]);
+    assert_eq!(project.places(&project.at_cursor("definition")), ["more.py:2:23"]);
+}

@@ -22,4 +22,4 @@ mod values;
 pub use callables::processor;
 pub use launch::{LaunchCall, launch_at};
 pub use read::{fingerprints, read};
-pub use triggers::{implying_words, is_trigger, takes_identifier};
+pub use triggers::{identifier_callees, implying_words, is_trigger};

@@ -263,7 +263,8 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether an expression is tested: `if (x)`, `CHECK(x)`, `!x`, `x != nullptr`, `x.has_value()`.
+    /// Whether an expression is tested: `if (x)`, `CHECK(x)`, `!x`, `x != nullptr`,
+    /// `x.has_value()`.
     fn is_test(&self, tokens: Range<usize>) -> bool {
         let (code, assertions) = (self.code, &self.rules.conventions.assertions);
         let (before, caller) = (code.before(tokens.start, 1), code.before(tokens.start, 2));

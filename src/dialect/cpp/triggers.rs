@@ -1,8 +1,8 @@
 //! The words that introduce a name. The expander and the search both ask here.
 
 use super::{cpython, pybind, torch};
-use crate::model::{NameForm, Rules};
-use crate::source::Language;
+use crate::model::{Key, NameForm, Rules};
+use crate::source::{Language, is_macro_like};
 
 /// Whether `word`, before the token `next`, may introduce a name.
 #[inline]
@@ -19,9 +19,12 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
     }
 }
 
-/// Whether a trigger's name is a bare word, and so in no string: `NNVM_REGISTER_OP(relu)`.
-pub fn takes_identifier(rules: &Rules, word: &str) -> bool {
-    rules.named(Language::Cpp, word).any(|rule| rule.name == NameForm::Identifier)
+/// The triggers that take a bare word for a name, as `REGISTER_OP(relu)` does, and yet are not
+/// spelled as macros.
+pub fn identifier_callees(rules: &Rules) -> Vec<&str> {
+    let ruled = rules.calls.iter().filter(|rule| rule.name == NameForm::Identifier);
+    let names = ruled.flat_map(|rule| rule.names()).map(|name| Key::last_name(name));
+    names.filter(|name| !is_macro_like(name)).collect()
 }
 
 /// The words that give a fact this name without spelling it, as `py::init` gives `__init__`.

@@ -48,8 +48,9 @@ impl Reader<'_> {
         parts.join(".")
     }
 
-    /// A callee as a rule spells it, by the path that it is imported under or else as it is written.
-    /// That spares the evaluator the library's own source, which need not be in the workspace.
+    /// A callee as a rule spells it, by the path that it is imported under or else as it is
+    /// written. That spares the evaluator the library's own source, which need not be in the
+    /// workspace.
     pub fn spelled(&mut self, callee: &Expr, value: NodeId) -> Option<NodeId> {
         let value =
             if let Node::Renamed(original) = self.graph.get(value) { original } else { value };

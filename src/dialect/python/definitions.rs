@@ -151,7 +151,10 @@ impl<'a> Reader<'a> {
         let returns = stated.map_or(NodeId::NOTHING, |stated| self.annotation(stated));
         let around_body = std::mem::replace(&mut self.scopes.current, outer);
 
-        let is_empty = matches!(&definition.body[..], [Stmt::Expr(only)] if only.value.is_ellipsis_literal_expr());
+        let is_empty = match &definition.body[..] {
+            [Stmt::Expr(only)] => only.value.is_ellipsis_literal_expr(),
+            _ => false,
+        };
         let only_describes =
             self.flow.described.is_some() || (self.flow.is_type_checking && is_empty);
         let name = span(&definition.name);

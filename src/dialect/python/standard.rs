@@ -3,21 +3,25 @@
 #[rustfmt::skip]
 pub fn is_builtin(name: &str) -> bool {
     matches!(name,
-        "abs" | "all" | "any" | "ascii" | "bin" | "bool" | "breakpoint" | "bytearray" | "bytes" | "callable" | "chr"
-        | "classmethod" | "compile" | "complex" | "delattr" | "dict" | "dir" | "divmod" | "enumerate" | "eval" | "exec"
-        | "filter" | "float" | "format" | "frozenset" | "getattr" | "globals" | "hasattr" | "hash" | "help" | "hex"
-        | "id" | "input" | "int" | "isinstance" | "issubclass" | "iter" | "len" | "list" | "locals" | "map" | "max"
-        | "memoryview" | "min" | "next" | "object" | "oct" | "open" | "ord" | "pow" | "print" | "property" | "range"
-        | "repr" | "reversed" | "round" | "set" | "setattr" | "slice" | "sorted" | "staticmethod" | "str" | "sum"
-        | "super" | "tuple" | "type" | "vars" | "zip" | "exit" | "quit" | "Ellipsis" | "NotImplemented" | "Exception"
-        | "BaseException" | "StopIteration" | "SystemExit" | "KeyboardInterrupt" | "GeneratorExit" | "Warning"
-        | "UserWarning" | "DeprecationWarning" | "FutureWarning" | "RuntimeWarning" | "ArithmeticError"
-        | "AssertionError" | "AttributeError" | "EOFError" | "FileExistsError" | "FileNotFoundError" | "IOError"
-        | "ImportError" | "IndexError" | "KeyError" | "LookupError" | "MemoryError" | "ModuleNotFoundError"
-        | "NameError" | "NotImplementedError" | "OSError" | "OverflowError" | "PermissionError" | "RuntimeError"
-        | "SyntaxError" | "SystemError" | "TimeoutError" | "TypeError" | "ValueError" | "ZeroDivisionError"
-        | "basestring" | "long" | "unicode" | "xrange" | "__name__" | "__file__" | "__doc__" | "__import__"
-        | "__package__" | "__path__" | "__builtins__" | "__class__")
+        "abs" | "all" | "any" | "ascii" | "bin" | "bool" | "breakpoint" | "bytearray" | "bytes"
+        | "callable" | "chr" | "classmethod" | "compile" | "complex" | "delattr" | "dict" | "dir"
+        | "divmod" | "enumerate" | "eval" | "exec" | "filter" | "float" | "format" | "frozenset"
+        | "getattr" | "globals" | "hasattr" | "hash" | "help" | "hex" | "id" | "input" | "int"
+        | "isinstance" | "issubclass" | "iter" | "len" | "list" | "locals" | "map" | "max"
+        | "memoryview" | "min" | "next" | "object" | "oct" | "open" | "ord" | "pow" | "print"
+        | "property" | "range" | "repr" | "reversed" | "round" | "set" | "setattr" | "slice"
+        | "sorted" | "staticmethod" | "str" | "sum" | "super" | "tuple" | "type" | "vars" | "zip"
+        | "exit" | "quit" | "Ellipsis" | "NotImplemented" | "Exception" | "BaseException"
+        | "StopIteration" | "SystemExit" | "KeyboardInterrupt" | "GeneratorExit" | "Warning"
+        | "UserWarning" | "DeprecationWarning" | "FutureWarning" | "RuntimeWarning"
+        | "ArithmeticError" | "AssertionError" | "AttributeError" | "EOFError" | "FileExistsError"
+        | "FileNotFoundError" | "IOError" | "ImportError" | "IndexError" | "KeyError"
+        | "LookupError" | "MemoryError" | "ModuleNotFoundError" | "NameError"
+        | "NotImplementedError" | "OSError" | "OverflowError" | "PermissionError" | "RuntimeError"
+        | "SyntaxError" | "SystemError" | "TimeoutError" | "TypeError" | "ValueError"
+        | "ZeroDivisionError" | "basestring" | "long" | "unicode" | "xrange" | "__name__"
+        | "__file__" | "__doc__" | "__import__" | "__package__" | "__path__" | "__builtins__"
+        | "__class__")
 }
 
 /// What the reader makes of a call of something standard.
@@ -63,13 +67,15 @@ pub fn is_followed(name: &str) -> bool {
 #[rustfmt::skip]
 pub fn is_standard_module(dotted: &str) -> bool {
     matches!(dotted.split('.').next().unwrap_or(dotted),
-        "__future__" | "abc" | "argparse" | "array" | "ast" | "asyncio" | "atexit" | "base64" | "bisect" | "builtins"
-        | "cmath" | "codecs" | "collections" | "concurrent" | "contextlib" | "copy" | "csv" | "ctypes" | "dataclasses"
-        | "datetime" | "decimal" | "difflib" | "dis" | "enum" | "errno" | "fnmatch" | "fractions" | "functools" | "gc"
-        | "glob" | "gzip" | "hashlib" | "heapq" | "http" | "importlib" | "inspect" | "io" | "itertools" | "json"
-        | "logging" | "math" | "multiprocessing" | "numbers" | "operator" | "os" | "pathlib" | "pickle" | "platform"
-        | "pprint" | "queue" | "random" | "re" | "select" | "shlex" | "shutil" | "signal" | "socket" | "statistics"
-        | "string" | "struct" | "subprocess" | "sys" | "sysconfig" | "tarfile" | "tempfile" | "textwrap" | "threading"
-        | "time" | "timeit" | "traceback" | "types" | "typing" | "typing_extensions" | "unittest" | "urllib" | "uuid"
+        "__future__" | "abc" | "argparse" | "array" | "ast" | "asyncio" | "atexit" | "base64"
+        | "bisect" | "builtins" | "cmath" | "codecs" | "collections" | "concurrent" | "contextlib"
+        | "copy" | "csv" | "ctypes" | "dataclasses" | "datetime" | "decimal" | "difflib" | "dis"
+        | "enum" | "errno" | "fnmatch" | "fractions" | "functools" | "gc" | "glob" | "gzip"
+        | "hashlib" | "heapq" | "http" | "importlib" | "inspect" | "io" | "itertools" | "json"
+        | "logging" | "math" | "multiprocessing" | "numbers" | "operator" | "os" | "pathlib"
+        | "pickle" | "platform" | "pprint" | "queue" | "random" | "re" | "select" | "shlex"
+        | "shutil" | "signal" | "socket" | "statistics" | "string" | "struct" | "subprocess" | "sys"
+        | "sysconfig" | "tarfile" | "tempfile" | "textwrap" | "threading" | "time" | "timeit"
+        | "traceback" | "types" | "typing" | "typing_extensions" | "unittest" | "urllib" | "uuid"
         | "warnings" | "weakref" | "xml" | "zipfile" | "zlib" | "zoneinfo")
 }

@@ -190,7 +190,8 @@ impl<'a> Reader<'a> {
             return;
         };
         let before = self.look_up(&name.id).node;
-        // `text += "a"` makes another string. Anything else is changed in place, and keeps its type.
+        // `text += "a"` makes another string. Anything else is changed in place, and keeps its
+        // type.
         let is_string = |node| matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_));
         if assign.op == Operator::Add && (is_string(before) || is_string(added)) {
             let sum = self.sum(before, added);

@@ -73,7 +73,7 @@ fn is_made_at_run_time(key: &Key, all: &[RunTimeKeys]) -> bool {
 fn missing_in(linker: &Linker, file: FileId) -> Vec<Site> {
     let mut uses = linker.fact_sites_in(file, Role::Reference);
     uses.extend(linker.required_uses(file));
-    uses.retain(|site| site.presence.is_certain() && linker.definitions(&site.key).is_empty());
+    uses.retain(|site| site.presence.is_certain() && !linker.is_defined(&site.key));
     // A file that probes for a key once may use it freely afterwards.
     let probed: FxHashSet<String> = uses
         .iter()

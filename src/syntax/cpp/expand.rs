@@ -204,7 +204,8 @@ impl<'a> Expander<'a, '_> {
         let source = self.unit.sources.len() as u8;
         let tokens = Lines::read(self.arena.alloc_str(&text)).map(|lines| lines.tokens);
         let list = Code::new(tokens.unwrap_or_default()).unwrap_or_default();
-        // A list may serve several macros, each under an `#ifdef`. Calls of the others are left out.
+        // A list may serve several macros, each under an `#ifdef`. Calls of the others are left
+        // out.
         let calls_another = |at: usize| {
             let name = list.text(at);
             list.is(at + 1, "(") && is_macro_like(name) && !self.known.is_own(name)

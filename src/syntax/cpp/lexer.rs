@@ -99,12 +99,14 @@ pub fn lex(text: &str) -> impl Iterator<Item = (Token<'_>, bool)> {
 #[rustfmt::skip]
 pub fn is_keyword(word: &str) -> bool {
     matches!(word,
-        "alignas" | "alignof" | "and" | "asm" | "auto" | "bool" | "break" | "case" | "catch" | "char" | "class"
-        | "const" | "const_cast" | "constexpr" | "continue" | "decltype" | "default" | "delete" | "do" | "double"
-        | "dynamic_cast" | "else" | "enum" | "explicit" | "extern" | "false" | "float" | "for" | "friend" | "goto"
-        | "if" | "inline" | "int" | "long" | "mutable" | "namespace" | "new" | "noexcept" | "not" | "nullptr" | "or"
-        | "private" | "protected" | "public" | "reinterpret_cast" | "requires" | "return" | "short" | "signed"
-        | "sizeof" | "static" | "static_assert" | "static_cast" | "struct" | "switch" | "template" | "this" | "throw"
-        | "true" | "try" | "typedef" | "typeid" | "typename" | "union" | "unsigned" | "using" | "virtual" | "void"
-        | "volatile" | "while" | "__attribute__" | "__declspec" | "_Pragma")
+        "alignas" | "alignof" | "and" | "asm" | "auto" | "bool" | "break" | "case" | "catch"
+        | "char" | "class" | "const" | "const_cast" | "constexpr" | "continue" | "decltype"
+        | "default" | "delete" | "do" | "double" | "dynamic_cast" | "else" | "enum" | "explicit"
+        | "extern" | "false" | "float" | "for" | "friend" | "goto" | "if" | "inline" | "int"
+        | "long" | "mutable" | "namespace" | "new" | "noexcept" | "not" | "nullptr" | "or"
+        | "private" | "protected" | "public" | "reinterpret_cast" | "requires" | "return" | "short"
+        | "signed" | "sizeof" | "static" | "static_assert" | "static_cast" | "struct" | "switch"
+        | "template" | "this" | "throw" | "true" | "try" | "typedef" | "typeid" | "typename"
+        | "union" | "unsigned" | "using" | "virtual" | "void" | "volatile" | "while"
+        | "__attribute__" | "__declspec" | "_Pragma")
 }

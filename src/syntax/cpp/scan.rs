@@ -30,21 +30,36 @@ fn starts_line(bytes: &[u8], at: usize) -> bool {
     matches!(before, None | Some(b'\n' | b'\r' | b'/'))
 }
 
+/// Which `#include` lines are of interest.
+#[derive(Clone, Copy, PartialEq)]
+enum Includes {
+    All,
+    AfterDefine,
+}
+
 /// The `#define`s and `#include`s of a file, from the offset `from` on.
-fn directives(text: &str, from: usize) -> impl Iterator<Item = Scanned<'_>> {
+fn directives(
+    text: &str,
+    from: usize,
+    mut includes: Includes,
+) -> impl Iterator<Item = Scanned<'_>> {
     let (bytes, mut covered) = (text.as_bytes(), from);
     memchr::memchr_iter(b'#', &bytes[from..]).filter_map(move |found| {
         let at = from + found;
         let is_other =
             matches!(bytes[at + 1..], [b'e' | b'p' | b'u' | b'#', ..] | [b'i', b'f', ..]);
-        if at < covered || is_other || !starts_line(bytes, at) {
+        let is_early = includes == Includes::AfterDefine && bytes[at + 1..].starts_with(b"include");
+        if at < covered || is_other || is_early || !starts_line(bytes, at) {
             return None;
         }
         covered = at + logical_line(&bytes[at..]);
         let mut line = line_at(text, at);
         match (line.get(1)?.text, &line[2..]) {
-            ("define", [name, _, ..]) if name.is_word() => Some(Scanned::Define(line.split_off(2))),
-            ("include" | "import", rest) => {
+            ("define", [name, _, ..]) if name.is_word() => {
+                includes = Includes::All;
+                Some(Scanned::Define(line.split_off(2)))
+            }
+            ("include" | "import", rest) if includes == Includes::All => {
                 let path = rest.first()?.span.join(rest.last()?.span).of(&text[at..]);
                 Some(Scanned::Include(path.trim_matches(['"', '<', '>'])))
             }
@@ -55,7 +70,7 @@ fn directives(text: &str, from: usize) -> impl Iterator<Item = Scanned<'_>> {
 
 /// The paths of a file's `#include` lines.
 pub fn scan_includes(text: &str) -> impl Iterator<Item = &str> {
-    directives(text, 0).filter_map(|directive| match directive {
+    directives(text, 0, Includes::All).filter_map(|directive| match directive {
         Scanned::Include(path) => Some(path),
         Scanned::Define(_) => None,
     })
@@ -67,8 +82,7 @@ pub fn scan_from_first_define(text: &str) -> impl Iterator<Item = Scanned<'_>> {
     let bytes = text.as_bytes();
     let first = crate::source::find_word(bytes, "define").next();
     let from = first.and_then(|word| memchr::memrchr(b'#', &bytes[..word])).or(first);
-    directives(text, from.unwrap_or(text.len()))
-        .skip_while(|directive| matches!(directive, Scanned::Include(_)))
+    directives(text, from.unwrap_or(text.len()), Includes::AfterDefine)
 }
 
 /// Tokens as one line that lexes to the same tokens.
