@@ -39,16 +39,14 @@ pub fn each_source(module: &Module, node: NodeId, depth: Depth, mut visit: impl 
             }
         };
         match module.node(node) {
-            Node::Call(call) if depth == Depth::ThroughCall => {
-                module
-                    .calls
-                    .arguments(call)
-                    .iter()
-                    .for_each(|argument| add(argument.value, Depth::Own));
-            }
             // `table.items()`
             Node::Call(call) if module.calls.arguments(call).is_empty() => {
                 add(module.calls[call].callee, depth)
+            }
+            Node::Call(call) if depth == Depth::ThroughCall => {
+                for argument in module.calls.arguments(call) {
+                    add(argument.value, Depth::Own);
+                }
             }
             _ => module.each_ingredient(node, |inner| add(inner, depth)),
         }

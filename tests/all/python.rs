@@ -72,6 +72,8 @@ fn a_rule_is_found_behind_aliases_wrappers_and_joined_strings() {
             "def enrol(f): tvm.register_func(\"mill.%s\" % f.__name__, f)",
             "@enrol\ndef grind(): pass",
         ),
+        ("enrol = tvm.register_func", "for k, f in {\"mill.grind\": g}.items(): enrol(k, f)"),
+        ("enrol = 0", "for k, f in {\"mill.grind\": g}.items(): tvm.register_func(k, f)"),
         ("enrol = \"mill.\"", "tvm.register_func(enrol + \"grind\", f)"),
     ] {
         let project = Project::new(&format!(

@@ -130,6 +130,6 @@ fn python_adds_to_a_native_operator_only_where_it_is_asked_for() {
     );
     let places = |op: &str| project.places(&project.ask(json!({"op": op, "key": "mill::grind"})));
     assert_eq!(places("definition"), ["ops.cc:1:33"]);
-    assert_eq!(places("references")[..2], ["more.py:2:23", "ops.cc:1:33"]);
-    assert_eq!(project.places(&project.at_cursor("definition")), ["more.py:2:23"]);
+    assert_eq!(places("references")[..2], ["more.py:2:29", "ops.cc:1:33"]);
+    assert_eq!(project.places(&project.at_cursor("definition")), ["more.py:2:29"]);
 }
