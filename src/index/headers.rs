@@ -1,7 +1,7 @@
 //! The other C++ files, as one file sees them.
 
 use super::entry::Lexed;
-use super::macros::{MacroTable, Scanned};
+use super::macros::{Directives, MacroTable, Scanned};
 use super::pass::map_all;
 use super::sketch::{Sketch, each_probe};
 use super::store::{Index, Purpose};
@@ -96,13 +96,7 @@ impl Index {
 
     /// The table of macros, without a survey.
     pub(super) fn scanned_macros(&self) -> &MacroTable {
-        let scan = |file: FileId, text: &str| {
-            let defines = cpp::scan_from_first_define(text).filter_map(|found| match found {
-                cpp::Scanned::Define(line) => Some(Scanned::new(&line)),
-                cpp::Scanned::Include(_) => None,
-            });
-            Some((file, defines.collect()))
-        };
+        let scan = |file: FileId, text: &str| Some((file, Directives::of(text).defines));
         self.macros
             .get_or_init(|| MacroTable::new(self.each_text("macros", |f| self.is_header(f), scan)))
     }

@@ -24,7 +24,7 @@ pub struct Scanned {
 
 impl Scanned {
     /// `line` has the tokens after `#define`.
-    pub fn new(line: &[Token]) -> Scanned {
+    fn new(line: &[Token]) -> Scanned {
         let has_parameters = line.get(1).is_some_and(|open| open.text == "(" && !open.spaced);
         let close = line.iter().position(|token| has_parameters && token.text == ")");
         let (head, body) = line.split_at(close.unwrap_or(0) + 1);
@@ -39,6 +39,27 @@ impl Scanned {
         added.sort_unstable();
         added.dedup();
         Scanned { name: line[0].text.into(), text: cpp::render(line).into(), words: added.into() }
+    }
+}
+
+/// What a scan finds in one file.
+#[derive(Default)]
+pub struct Directives {
+    pub defines: Vec<Scanned>,
+    /// The files that it includes after a `#define`, as it writes them.
+    pub includes: Vec<String>,
+}
+
+impl Directives {
+    pub fn of(text: &str) -> Directives {
+        let mut found = Directives::default();
+        for directive in cpp::scan_from_first_define(text) {
+            match directive {
+                cpp::Scanned::Define(line) => found.defines.push(Scanned::new(&line)),
+                cpp::Scanned::Include(written) => found.includes.push(written.to_owned()),
+            }
+        }
+        found
     }
 }
 

@@ -4,12 +4,11 @@
 //! row of whole words: from the file, from a list that it includes, or from a header's macro that
 //! one of these names.
 
-use super::macros::{MacroTable, Scanned};
+use super::macros::{Directives, MacroTable, Scanned};
 use super::sketch::{Probe, Sketch};
 use super::sources::each_source;
 use crate::model::FileId;
 use crate::source::{spelling, words};
-use crate::syntax::cpp;
 
 /// A piece that more macros than this can supply is taken to be in every file.
 const MOST_HOLDERS: usize = 256;
@@ -28,13 +27,7 @@ pub struct Seen {
 impl Seen {
     /// `callees` are the calls, beside macros, whose arguments are names.
     pub fn new(file: FileId, text: &str, callees: &[&str]) -> Seen {
-        let (mut defines, mut includes) = (Vec::new(), Vec::new());
-        for directive in cpp::scan_from_first_define(text) {
-            match directive {
-                cpp::Scanned::Define(line) => defines.push(Scanned::new(&line)),
-                cpp::Scanned::Include(written) => includes.push(written.to_owned()),
-            }
-        }
+        let Directives { defines, includes } = Directives::of(text);
         let mut words = Vec::with_capacity(text.len() / 32);
         each_source(text, &defines, callees, |word| words.push(word));
         Seen { file, sketch: Sketch::new(&words), defines, includes }

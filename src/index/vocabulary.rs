@@ -5,13 +5,13 @@
 //! the words in those stretches, and of the bodies of the macros that they name. Finding these
 //! takes a small part of the time that reading the file would.
 
-use super::macros::{MacroTable, Scanned};
+use super::macros::{Directives, MacroTable, Scanned};
 use super::sketch::{Probe, each_probe, each_word};
 use super::sources::each_string_head;
 use crate::dialect::cpp::is_trigger;
 use crate::model::Rules;
 use crate::source::is_macro_like;
-use crate::syntax::cpp::{self, Marks, lex, open_after, spellings};
+use crate::syntax::cpp::{Marks, lex, open_after, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Tokens that are lexed for each byte of a file. Past that, its stretches overlap so much that
@@ -36,7 +36,8 @@ struct Collector<'a> {
     text: &'a str,
     rules: &'a Rules,
     headers: &'a MacroTable,
-    own: FxHashMap<&'a str, Vec<&'a Scanned>>,
+    /// The names of the file's own macros.
+    own: FxHashSet<&'a str>,
     /// Those of the file's own macros that lead to a trigger.
     own_starts: FxHashSet<&'a str>,
     fuel: usize,
@@ -44,12 +45,7 @@ struct Collector<'a> {
 
 impl Vocabulary {
     pub fn of(text: &str, rules: &Rules, headers: &MacroTable) -> Vocabulary {
-        let mut defines = Vec::new();
-        for directive in cpp::scan_from_first_define(text) {
-            if let cpp::Scanned::Define(line) = directive {
-                defines.push(Scanned::new(&line));
-            }
-        }
+        let defines = Directives::of(text).defines;
         let mut collector = Collector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
@@ -97,10 +93,7 @@ impl<'a> Collector<'a> {
         headers: &'a MacroTable,
         defines: &'a [Scanned],
     ) -> Self {
-        let mut own = FxHashMap::<&str, Vec<&Scanned>>::default();
-        for define in defines {
-            own.entry(&define.name).or_default().push(define);
-        }
+        let own = defines.iter().map(|define| &*define.name).collect();
         let own_starts = headers.leading_to_triggers(defines, rules);
         Collector { text, rules, headers, own, own_starts, fuel: text.len() * EFFORT }
     }
@@ -158,7 +151,7 @@ impl<'a> Collector<'a> {
             if number == 0 && why == Start::Macro && matches!(token.text, "," | ")") {
                 return None;
             }
-            let is_macro = is_macro_like(previous.text) || self.own.contains_key(previous.text);
+            let is_macro = is_macro_like(previous.text) || self.own.contains(previous.text);
             let is_call = token.text == "(" && (is_macro || previous.text == ")");
             if in_call > 0 || is_call {
                 in_call += usize::from(token.text == "(");
