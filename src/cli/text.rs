@@ -74,9 +74,15 @@ fn write_excerpts(
     };
     for result in results {
         writeln!(output, "{}", render(&renderer, result, context, here))?;
-        for frame in &result.expanded_from {
-            let place = place(here, &frame.path, frame.line, frame.column);
-            writeln!(output, "    expanded from {} at {place}", printable(&frame.name))?;
+        for call in &result.expanded_at {
+            writeln!(output, "    expanded at {}", place(here, &call.path, call.line, call.column))?;
+        }
+        // A result in a macro's body shows that macro itself.
+        if result.expanded_at.is_empty() {
+            for frame in &result.expanded_from {
+                let place = place(here, &frame.at.path, frame.at.line, frame.at.column);
+                writeln!(output, "    expanded from {} at {place}", printable(&frame.name))?;
+            }
         }
         writeln!(output)?;
     }

@@ -7,7 +7,7 @@ use super::sketch::{Sketch, each_probe};
 use super::store::{Index, Purpose};
 use super::survey::{Seen, Surveyed};
 use crate::dialect::cpp::identifier_callees;
-use crate::model::FileId;
+use crate::model::{Expansion, FileId};
 use crate::source::{Language, contains_word};
 use crate::syntax::cpp::{self, HeaderMacro, Headers, Marks};
 use crate::workspace::paths;
@@ -133,8 +133,12 @@ impl Index {
     }
 
     /// Where a file has the name of one of its `#define`s.
-    pub fn define_offset(&self, file: FileId, name: &str, ordinal: u32) -> Option<u32> {
-        Some(self.lexed(file).get(name)?.get(ordinal as usize)?.0)
+    pub fn define_place(&self, reader: FileId, step: &Expansion) -> Option<(FileId, u32)> {
+        let file = match &step.header {
+            Some(header) => self.find(header)?,
+            None => reader,
+        };
+        Some((file, self.lexed(file).get(&step.name)?.get(step.ordinal as usize)?.0))
     }
 }
 

@@ -24,8 +24,8 @@ impl Holder {
         match root {
             Root::Declared(name) => Some(Holder::named(name, Some(file))),
             Root::Named(name) => Some(Holder::named(name, None)),
-            Root::Unnamed => Some(Holder::named(Key::OPEN, Some(file))),
-            Root::Unknown => Some(Holder::named(Key::OPEN, None)),
+            Root::Built { .. } => Some(Holder::named(Key::OPEN, Some(file))),
+            Root::Unknown | Root::Block(_) => Some(Holder::named(Key::OPEN, None)),
             Root::Symbol { .. } => None,
         }
     }

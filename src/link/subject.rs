@@ -115,6 +115,16 @@ impl Linker<'_> {
         self.sites_of_all(&entries)
     }
 
+    /// The sites of these names that some macro's body spells, each at the macro's call.
+    pub fn spelled_in_defines(&self, names: &[String]) -> Vec<Site> {
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let mut facts = self.tagged(Tag::Fact, &names);
+        facts.retain(|(_, fact)| fact.place.in_define.is_some());
+        let mut sites = self.sites_of_all(&facts);
+        sites.retain(|site| site.presence.is_certain() || self.is_defined(&site.key));
+        sites
+    }
+
     /// The keys that the name under a cursor would have, defined or not, and that name's span.
     pub fn probe(&self, file: FileId, offset: u32) -> Option<(Vec<Key>, Span)> {
         let facts = self.facts_with(file, self.evaluator.facts_at(file, offset));

@@ -120,6 +120,8 @@ pub struct Place {
     /// The included file that the spans point into, if not the file that was read.
     pub included: Option<String>,
     pub expansion: Vec<Expansion>,
+    /// Where a macro's body spells the name whole. `span` is then the macro's call.
+    pub in_define: Option<Box<InDefine>>,
     /// The innermost `#if` branch around it, numbered within the file; 0 outside all.
     pub branch: u32,
 }
@@ -192,6 +194,14 @@ pub struct Expansion {
     pub header: Option<String>,
     /// Which `#define` of that name in the file. An offset would go stale with any edit above it.
     pub ordinal: u32,
+}
+
+/// A stretch of a `#define`.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct InDefine {
+    pub define: Expansion,
+    /// Counted from the macro's name.
+    pub span: Span,
 }
 
 /// The code that a registration binds.

@@ -4,7 +4,7 @@ use super::{
     Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage, Names,
     Operand, Qualified, Tag, Term, python, tablegen,
 };
-use crate::source::{Family, Language, spelling, words};
+use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
 use std::sync::Arc;
 
@@ -37,6 +37,8 @@ pub struct Facts {
 pub struct Constant {
     pub path: Qualified,
     pub value: String,
+    /// Its name.
+    pub span: Span,
 }
 
 /// A registration whose key is completed at run time, as in `register("codegen." + name)`.

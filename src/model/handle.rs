@@ -46,8 +46,11 @@ pub enum Root {
     Named(String),
     /// Whatever a [`Link`] gives to this slot of a symbol.
     Symbol { symbol: Qualified, slot: Slot },
-    /// A module that the file declares under a name that only the build knows.
-    Unnamed,
+    /// A module or namespace that has the name of the build's target, and then this suffix.
+    Built { suffix: String },
+    /// What a macro hands to the block after it. The `shapes` of `SECTION(shapes, m) {` is kept,
+    /// since it may be the module's name.
+    Block(String),
     /// Nothing shows where it comes from.
     Unknown,
 }

@@ -26,7 +26,7 @@ mod vocabulary;
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor};
 pub use fact::{
-    Binding, Definition, Detail, Expansion, Fact, Implementation, Lookup, Owner, Place, Presence,
+    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place, Presence,
     Spelling, Use,
 };
 pub use facts::{Constant, Facts, OpenName};
@@ -39,5 +39,5 @@ pub use qualified::{Affinity, Qualified};
 pub use rule::{Effect, ModuleRule, NameForm, Rule, Strings};
 pub use rules::{Conventions, Flag, RuleSet, Rules};
 pub use signature::{Parameter, Passing, Signature};
-pub use site::{Origin, Site};
+pub use site::{Home, Origin, Site};
 pub use vocabulary::{Kind, Role};

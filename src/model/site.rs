@@ -17,6 +17,22 @@ pub struct Site {
     /// The one overload of an operator that the site means; empty for the default one.
     pub overload: Option<String>,
     pub origin: Option<Origin>,
+    pub home: Home,
+    /// The calls of the macro whose body the site is in.
+    pub expanded_at: Vec<(FileId, Span)>,
+}
+
+/// How the module or namespace at the start of a key got its name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Home {
+    /// The code states it, or the key has none.
+    #[default]
+    Stated,
+    /// A build file does. This is the name with its packages, as in `pkg._C`.
+    Built(String),
+    /// Nothing does, and the key starts with [`Key::OPEN`]. This is a name that stands close to
+    /// the registration, such as that of its function, or nothing.
+    Open(String),
 }
 
 /// The fact behind a site.
@@ -38,6 +54,8 @@ impl Site {
             presence: Presence::Required,
             overload: None,
             origin: None,
+            home: Home::Stated,
+            expanded_at: Vec::new(),
         }
     }
 

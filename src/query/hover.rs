@@ -113,7 +113,8 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     let mut definitions = topic.definitions(linker);
     locations::rank(index, &mut definitions);
     // An object's two sides each know something; the native one is asked first.
-    definitions.sort_by_key(|site| index.tree().file(site.file).language == Language::Python);
+    let is_python = |site: &Site| index.language(site.file) == Language::Python;
+    definitions.sort_by_key(is_python);
     let mut bound = bound(index, linker, &definitions[..definitions.len().min(SHOWN)]);
     if key.table() == Table::Mlir {
         let record = linker.operations().iter().find(|declared| declared.name == key.name);
@@ -132,6 +133,8 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     if let Some(doc) = &bound.doc {
         hover = hover.text("doc", Some(doc)).say(comment(doc));
     }
+    locations::arrange(index, &mut definitions);
+    definitions.sort_by_key(is_python);
     hover.say(places(index, &definitions))
 }
 

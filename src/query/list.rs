@@ -1,15 +1,15 @@
 //! `list` and `symbols`: the definitions in the workspace, or in one file.
 
 use super::context::Query;
-use super::locations::{in_order, location_in, locations, rank};
+use super::locations::{arrange, in_order, location_in, rank};
 use super::open::Open;
 use super::request::{Request, bad_request};
 use super::response::{Location, Response};
 use super::sweep::all_definitions;
-use super::{device, mlir};
+use super::{defines, device, mlir};
 use crate::catalog::Catalog;
 use crate::link::Linker;
-use crate::model::{Failure, Key, Kind, Role, Table};
+use crate::model::{Failure, Key, Kind, Role, Site, Table};
 use crate::source::Language;
 use globset::{Glob, GlobMatcher};
 
@@ -44,7 +44,7 @@ pub fn list(query: &mut Query) -> Result<Response, Failure> {
     let mut sites = all_definitions(index);
     sites.retain(|site| pattern.matches(&site.key) && request.wants(site.key.kind));
     // The sort is stable, so the sites of one key stay ranked.
-    rank(index, &mut sites);
+    arrange(index, &mut sites);
     sites.sort_by(|a, b| a.key.name.cmp(&b.key.name));
     Ok(Response { results: in_order(index, request, sites), ..Response::default() })
 }
@@ -81,8 +81,21 @@ fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
     if Language::is_header(&file.path) {
         sites.extend(linker.list_entries(id));
     }
+    // An outline stays in its file, so a name from another file's macro stands at the call.
     sites.retain(|site| site.file == id);
-    let mut results = locations(index, request, sites);
+    let is_spelled_here = |site: &Site| {
+        let in_define = site.fact().and_then(|fact| fact.place.in_define.as_ref());
+        in_define.is_some_and(|in_define| in_define.define.header.is_none())
+    };
+    for site in sites.iter_mut().filter(|site| is_spelled_here(site)) {
+        defines::move_into_define(index, site);
+    }
+    if Language::is_header(&file.path) {
+        let in_macros = defines::all(index, &linker, id).into_iter();
+        sites.extend(in_macros.filter(|site| site.role == Role::Definition));
+    }
+    rank(index, &mut sites);
+    let mut results = in_order(index, request, sites);
 
     if file.language == Some(Language::Cpp) {
         let variables = device::with_document(index, id, |document| Some(document.shared()));

@@ -1,15 +1,16 @@
 //! Sites to results: the one place where offsets become lines and columns.
 
+use super::defines::move_into_define;
 use super::open::Open;
 use super::request::Request;
-use super::response::{Frame, Location, Range};
+use super::response::{Frame, Location, Point, Range};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::{Callable, Expansion, FileId, Form, Key, Origin, Role, Site};
 use crate::source::{Language, Source, Span};
 use crate::workspace::paths;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Bytes of a line that a result quotes.
@@ -43,6 +44,7 @@ fn location(
         overload: None,
         by_name: false,
         expanded_from: Vec::new(),
+        expanded_at: Vec::new(),
         finding: None,
         source,
         span,
@@ -60,7 +62,13 @@ fn quote(source: &Source, line: u32, name: Span) -> &str {
     &text[..text.floor_char_boundary(TEXT_BYTES)]
 }
 
-/// Puts the best first, and drops repeats. The order does not depend on the cursor, so `--next` can
+/// Makes sites into results: each at the text that spells it, the best first, and none twice.
+pub fn arrange(index: &Index, sites: &mut Vec<Site>) {
+    sites.iter_mut().for_each(|site| move_into_define(index, site));
+    rank(index, sites);
+}
+
+/// Puts the best first, and joins repeats. The order does not depend on the cursor, so `--next` can
 /// step through it.
 pub fn rank(index: &Index, sites: &mut Vec<Site>) {
     let tree = index.tree();
@@ -77,11 +85,23 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
             workspace.is_test(directory),
         );
         // Among equals, only a fixed order matters.
-        let position = (tree.order(site.file), site.span, site.key.name.clone(), site.key.kind);
+        let call = site.expanded_at.first().map(|(file, span)| (tree.order(*file), *span));
+        let position = (tree.order(site.file), site.span, site.key.name.clone(), site.key.kind, call);
         (merit, position)
     });
-    let mut seen = FxHashSet::default();
-    sites.retain(|site| seen.insert((site.file, site.span, site.key.name.clone(), site.key.kind)));
+    let mut positions = FxHashMap::default();
+    for site in std::mem::take(sites) {
+        let identity = (site.file, site.span, site.key.name.clone(), site.key.kind);
+        let position = *positions.entry(identity).or_insert(sites.len());
+        match sites.get_mut(position) {
+            Some(first) => first.expanded_at.extend(site.expanded_at),
+            None => sites.push(site),
+        }
+    }
+    for site in sites {
+        site.expanded_at.sort_by_key(|(file, span)| (tree.order(*file), *span));
+        site.expanded_at.dedup();
+    }
 }
 
 /// `path:line`, relative to the root.
@@ -94,18 +114,13 @@ pub fn place(index: &Index, site: &Site) -> String {
 
 /// The `#define` of a macro that was expanded while `reader` was read.
 fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> Option<Frame> {
-    let file = match &step.header {
-        Some(header) => index.find(header)?,
-        None => reader,
-    };
-    let offset = index.define_offset(file, &step.name, step.ordinal)?;
+    let (file, offset) = index.define_place(reader, step)?;
+    Some(Frame { at: point(index, request, file, offset), name: step.name.clone() })
+}
+
+fn point(index: &Index, request: &Request, file: FileId, offset: u32) -> Point {
     let position = index.source(file).position(offset, request.unit);
-    Some(Frame {
-        path: index.tree().path(file),
-        line: position.line,
-        column: position.column,
-        name: step.name.clone(),
-    })
+    Point { path: index.tree().path(file), line: position.line, column: position.column }
 }
 
 /// The name of the innermost function around a site, or else of the class.
@@ -132,8 +147,10 @@ pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
         expanded_from.extend(frames);
     }
     let path = index.tree().path(site.file);
+    let call = |(file, span): &(FileId, Span)| point(index, request, *file, span.start);
     Location {
         expanded_from,
+        expanded_at: site.expanded_at.iter().map(call).collect(),
         overload: site.overload.filter(|overload| !overload.is_empty()),
         by_name: site.by_name,
         enclosing,
@@ -143,7 +160,7 @@ pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
 
 /// The results for sites, ranked.
 pub fn locations(index: &Index, request: &Request, mut sites: Vec<Site>) -> Vec<Location> {
-    rank(index, &mut sites);
+    arrange(index, &mut sites);
     in_order(index, request, sites)
 }
 

@@ -16,6 +16,7 @@ mod cache;
 mod check;
 mod complete;
 mod context;
+mod defines;
 mod definition;
 mod device;
 mod doctor;

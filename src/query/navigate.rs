@@ -7,7 +7,7 @@ use super::open::Open;
 use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
-use super::{definition, device, hover, implementation, local, mlir, references, suggest};
+use super::{defines, definition, device, hover, implementation, local, mlir, references, suggest};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
@@ -166,7 +166,10 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
 }
 
 fn sites_at(index: &Index, linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
-    let sites = linker.at(id, offset);
+    let mut sites = linker.at(id, offset);
+    if sites.is_empty() && file.language == Some(Language::Cpp) {
+        sites = defines::at(index, linker, id, offset);
+    }
     if !sites.is_empty() || !Language::is_header(&file.path) {
         return sites;
     }
@@ -197,5 +200,8 @@ fn distinct_topics(sites: Vec<Site>) -> Vec<Topic> {
 
 /// The piece of a site's name that the cursor is on. A macro may join a name from several.
 fn piece_under(site: &Site, offset: u32) -> Span {
+    if !site.expanded_at.is_empty() {
+        return site.span;
+    }
     site.fact().and_then(|fact| fact.place.piece_at(offset)).unwrap_or(site.span)
 }

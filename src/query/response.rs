@@ -77,12 +77,18 @@ impl Subject {
     }
 }
 
-/// One macro on the way to a key's text.
 #[derive(Clone, Serialize)]
-pub struct Frame {
+pub struct Point {
     pub path: String,
     pub line: u32,
     pub column: u32,
+}
+
+/// One macro on the way to a key's text.
+#[derive(Clone, Serialize)]
+pub struct Frame {
+    #[serde(flatten)]
+    pub at: Point,
     #[serde(rename = "macro")]
     pub name: String,
 }
@@ -104,6 +110,9 @@ pub struct Location {
     pub by_name: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expanded_from: Vec<Frame>,
+    /// For a name in a macro's body, the macro's calls.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expanded_at: Vec<Point>,
     #[serde(flatten)]
     pub finding: Option<Finding>,
     #[serde(skip)]

@@ -26,8 +26,8 @@ fn read_between(reader: &mut Reader, range: Range<usize>) {
             && !value.contains(' ')
             && !is_ruled
         {
-            let path = reader.qualified(at);
-            reader.facts.constants.push(Constant { path, value });
+            let (path, span) = (reader.qualified(at), reader.unit.span(at));
+            reader.facts.constants.push(Constant { path, value, span });
         }
     }
 }

@@ -88,6 +88,9 @@ impl<'a> Handles<'_, 'a> {
         {
             return self.bind(variable, value);
         }
+        if let Some((variable, value)) = self.block_of_macro(head) {
+            return self.bind(variable, value);
+        }
         let scope = &self.reader.outline.scopes[head.scope].path;
         let symbol = Qualified::new(code.path(head.name), scope);
         for (number, range) in Head::parameters(code, head.open).into_iter().enumerate() {
@@ -100,6 +103,26 @@ impl<'a> Handles<'_, 'a> {
             let root = Root::Symbol { symbol: symbol.clone(), slot: Slot::Parameter(number as u8) };
             self.bind(name, Value::new(root, flavor));
         }
+    }
+
+    /// The variable and the module of `SECTION(shapes, m) { m.def(…); }`, where the macro makes a
+    /// function and hands it a module in some way of its own.
+    fn block_of_macro(&self, head: &Head) -> Option<(usize, Value)> {
+        let code = self.code;
+        let arguments = code.arguments(head.open);
+        let is_macro = is_macro_like(code.text(head.name));
+        if self.library.is_none() || !is_macro || arguments.iter().any(|range| range.len() != 1) {
+            return None;
+        }
+        let is_module = |variable: &usize| {
+            let mut uses = (head.body.unwrap_or(head.end)..head.end)
+                .filter(|at| code.is(*at, code.text(*variable)));
+            uses.any(|at| pybind::is_used_as_module(code, at))
+        };
+        let words = || arguments.iter().map(|range| range.start);
+        let variable = words().rev().find(is_module)?;
+        let label = words().find(|other| *other != variable).map_or("", |other| code.text(other));
+        Some((variable, Value::new(Root::Block(label.trim_matches('"').to_owned()), Flavor::Module)))
     }
 
     fn statement(&mut self, at: usize) {

@@ -22,4 +22,4 @@ mod values;
 pub use callables::processor;
 pub use launch::{LaunchCall, launch_at};
 pub use read::{fingerprints, read};
-pub use triggers::{identifier_callees, implying_words, is_trigger};
+pub use triggers::{identifier_callees, implied_name, implying_words, is_trigger};

@@ -5,7 +5,7 @@ use super::reader::Reader;
 use super::values::{Flavor, Follow, Value};
 use crate::model::{Binding, Definition, Detail, Fact, Handle, Kind, Lookup, Owner, Root, Table};
 use crate::source::is_macro_like;
-use crate::syntax::Code;
+use crate::syntax::{Code, Token};
 use crate::syntax::cpp::Head;
 use crate::syntax::python::stated_signature;
 use std::ops::Range;
@@ -67,10 +67,29 @@ pub fn flavor(word: &str) -> Option<Flavor> {
     }
 }
 
-/// Whether a module's name is a macro that only the build defines, such as `EXTENSION_NAME`. `_C`
-/// and `CPU` are names.
-pub fn is_left_to_build(name: &str) -> bool {
-    is_macro_like(name) && name.len() > 4 && !name.starts_with('_')
+/// The root for a module or namespace whose name is a macro that only the build defines, such as
+/// `EXTENSION_NAME`, or such a macro pasted to a suffix: `EXTENSION_NAME_cache`. `_C` and `CPU` are
+/// names.
+pub fn left_to_build(name: &Token) -> Option<Root> {
+    let text = name.text;
+    let first_lower = text.find(|c: char| c.is_ascii_lowercase());
+    let length = match first_lower {
+        Some(_) if name.exact => return None,
+        Some(lower) => text[..lower].rfind('_')?,
+        None => text.len(),
+    };
+    let (head, suffix) = text.split_at(length);
+    let is_macro = is_macro_like(head) && head.len() > 4 && !head.starts_with('_');
+    is_macro.then(|| Root::Built { suffix: suffix.to_owned() })
+}
+
+/// Whether the variable at `at` is used as only a module is: `m.def(…)`, `m.attr("a") = …` or
+/// `class_<A>(m, "A")`.
+pub fn is_used_as_module(code: &Code, at: usize) -> bool {
+    if code.is(at + 1, ".") {
+        return is_trigger(code.text(at + 2)) && !code.is(at + 2, "value");
+    }
+    code.before(at, 1) == "(" && declares_class(code.text(code.before_angles(at.wrapping_sub(2))))
 }
 
 /// The variable and the module of `PYBIND11_MODULE(name, m) {`.
@@ -79,8 +98,8 @@ pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, Value)> {
         return None;
     }
     let [name, variable, ..] = &code.arguments(head.open)[..] else { return None };
-    let name = code.text(name.start);
-    let root = if is_left_to_build(name) { Root::Unnamed } else { Root::Declared(name.to_owned()) };
+    let name = code.tokens.get(name.start)?;
+    let root = left_to_build(name).unwrap_or_else(|| Root::Declared(name.text.to_owned()));
     Some((variable.start, Value::new(root, Flavor::Module)))
 }
 

@@ -207,6 +207,7 @@ impl Reader<'_> {
         let mut fact = self.fact(name, rule.kind, &rule.dialect, last..last + 1, detail);
         if rule.name != NameForm::Identifier {
             fact.place.spelling = Spelling::Alias;
+            fact.place.in_define = None;
         }
         Some(Fact { owner, ..fact })
     }

@@ -1,7 +1,7 @@
 //! `torch::Library`: operators that C++ defines and implements.
 
 use super::arguments::Method;
-use super::pybind::is_left_to_build;
+use super::pybind::left_to_build;
 use super::reader::Reader;
 use super::values::{Flavor, Value};
 use crate::dialect::torch::operator;
@@ -42,9 +42,12 @@ pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, Value)> {
         return None;
     }
     let [name, .., variable] = &code.arguments(head.open)[..] else { return None };
-    let name = code.text(name.start);
-    let is_open = name == "_" || is_left_to_build(name);
-    let root = if is_open { Root::Unknown } else { Root::Named(name.to_owned()) };
+    let name = code.tokens.get(name.start)?;
+    let root = match name.text {
+        // A fallback for all namespaces.
+        "_" => Root::Unknown,
+        text => left_to_build(name).unwrap_or_else(|| Root::Named(text.to_owned())),
+    };
     Some((variable.start, Value::new(root, Flavor::Operators)))
 }
 

@@ -32,3 +32,8 @@ pub fn implying_words(name: &str) -> impl Iterator<Item = &'static str> {
     let implied = pybind::IMPLIED_NAMES.iter().filter(move |(_, implied)| *implied == name);
     implied.map(|(word, _)| *word)
 }
+
+/// The name that a word gives a fact without spelling it.
+pub fn implied_name(word: &str) -> Option<&'static str> {
+    pybind::IMPLIED_NAMES.iter().find(|(own, _)| *own == word).map(|(_, implied)| *implied)
+}

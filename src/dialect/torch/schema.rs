@@ -38,6 +38,14 @@ pub fn operator(
         place.pieces.push(place.span);
         place.span = Span::new(start, start + name.len());
     }
+    if let Some(in_define) = &mut place.in_define
+        && is_on_first_line
+    {
+        let start = in_define.span.start as usize + offset;
+        if start + name.len() <= in_define.span.end as usize {
+            in_define.span = Span::new(start, start + name.len());
+        }
+    }
     let mut detail = Detail::of(role, bindings);
     if let Detail::Definition(definition) = &mut detail {
         definition.signature = signature(schema.trim());

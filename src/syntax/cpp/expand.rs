@@ -136,7 +136,9 @@ impl<'a> Expander<'a, '_> {
         if self.options.appetite == Appetite::Expressions {
             return self.definition(name.text).is_some_and(|called| called.define.is_expression());
         }
-        is_forced || marks.has(Marks::TRIGGER) || self.is_given_a_trigger(pending)
+        // `DEFINE_ENTRY(blur, (int n))` may expand to `extern "C" int blur(int n)`.
+        let may_export = marks.has(Marks::EXTERN_C) && peek(pending) == "(";
+        is_forced || marks.has(Marks::TRIGGER) || may_export || self.is_given_a_trigger(pending)
     }
 
     #[inline]
@@ -279,7 +281,7 @@ impl<'a> Expander<'a, '_> {
         };
         let is_ambiguous = self.is_ambiguous(&called.define);
         self.unit.steps.push(Step {
-            name: name.text,
+            define: called.define.clone(),
             header: called.header,
             ordinal: called.ordinal,
             is_ambiguous,

@@ -1,7 +1,7 @@
 //! A preprocessed file, and the way from its tokens back to its text.
 
 use super::{Define, Marks};
-use crate::model::{Expansion, Place, Spelling};
+use crate::model::{Expansion, InDefine, Place, Spelling};
 use crate::source::Span;
 use crate::syntax::{Code, Token};
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 /// One macro call.
 pub(super) struct Step<'a> {
-    pub name: &'a str,
+    pub define: Rc<Define<'a>>,
     pub header: Option<&'a str>,
     pub ordinal: u32,
     pub is_ambiguous: bool,
@@ -20,6 +20,25 @@ pub(super) struct Step<'a> {
     pub call: Span,
     pub extent: Span,
     pub source: u8,
+}
+
+impl Step<'_> {
+    fn expansion(&self) -> Expansion {
+        Expansion {
+            name: self.define.name.text.to_owned(),
+            header: self.header.map(str::to_owned),
+            ordinal: self.ordinal,
+        }
+    }
+
+    /// Where the macro's body has a token, counted from the macro's name. A token that was pasted
+    /// or quoted has its text elsewhere, and so is not found.
+    fn span_in_body(&self, token: &Token) -> Option<Span> {
+        let Define { body, name, .. } = &*self.define;
+        let number = body.binary_search_by_key(&token.text.as_ptr(), |own| own.text.as_ptr()).ok()?;
+        let Span { start, end } = body[number].inner_span();
+        Some(Span { start: start - name.span.start, end: end - name.span.start })
+    }
 }
 
 #[derive(Default)]
@@ -98,6 +117,7 @@ impl<'a> Unit<'a> {
                 place.pieces = tokens.iter().filter(is_piece).map(|token| token.span).collect();
                 place.span = step.call;
                 place.spelling = Spelling::Piece;
+                place.in_define = self.in_define(tokens).map(Box::new);
                 step.source
             }
             _ => {
@@ -120,15 +140,24 @@ impl<'a> Unit<'a> {
         place
     }
 
+    /// Where one macro's body spells all of `tokens`, as `#define BIND m.def("f", f)` does `"f"`.
+    fn in_define(&self, tokens: &[Token]) -> Option<InDefine> {
+        let first = tokens.first()?;
+        let step = self.maker(first)?;
+        let mut span = step.span_in_body(first)?;
+        for token in &tokens[1..] {
+            if token.exact || token.step != first.step {
+                return None;
+            }
+            span = span.join(step.span_in_body(token)?);
+        }
+        Some(InDefine { define: step.expansion(), span })
+    }
+
     /// The macro calls that led to `step`, the outermost first.
     fn expansion(&self, step: Option<&Step<'a>>) -> Vec<Expansion> {
-        let link = |step: &Step| Expansion {
-            name: step.name.to_owned(),
-            header: step.header.map(str::to_owned),
-            ordinal: step.ordinal,
-        };
         let steps = std::iter::successors(step, |step| self.step(step.parent));
-        let mut chain: Vec<Expansion> = steps.map(link).collect();
+        let mut chain: Vec<Expansion> = steps.map(Step::expansion).collect();
         chain.reverse();
         chain
     }
