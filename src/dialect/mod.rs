@@ -4,6 +4,7 @@
 //! reads. Python's depend on what a callee's value is, so `python` only records, and the evaluator
 //! applies them. What data cannot say is code, in one file for each framework.
 
+mod build;
 pub mod cpp;
 mod pyo3;
 mod python;

@@ -1,5 +1,6 @@
 //! The reader of each language.
 
+use super::build::{cmake, maturin};
 use super::{cpp, pyo3, python, torch};
 use crate::model::{Facts, RuleSet, Rules};
 use crate::source::Language;
@@ -34,6 +35,10 @@ pub fn read(
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
         }
         Language::Mlir => read_operations(text),
+        Language::CMake => Ok(Facts { targets: cmake::targets(text), ..Facts::default() }),
+        Language::Toml => {
+            Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })
+        }
     };
     facts.unwrap_or_else(Facts::refused)
 }

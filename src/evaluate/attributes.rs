@@ -1,7 +1,8 @@
 //! `base.name`, for each thing that `base` may be.
 
 use super::classes::{self, Through};
-use super::leads::{self, Candidate, Lead, Path};
+use super::leads::{self, Candidate, Ground, Lead, Path};
+use super::matching::find;
 use super::state::Evaluate;
 use super::text::{Text, Written};
 use super::value::{Alternative, Definition, Value};
@@ -30,7 +31,12 @@ fn of_alternative<'a>(ev: &impl Evaluate<'a>, base: &Alternative, name: &str) ->
         Alternative::Function(closure) if name == "__name__" => own_name(ev, closure.function),
         // Whatever asks `None` for an attribute has made sure that it is something else.
         Alternative::None => Value::default(),
-        Alternative::Unknown => Value::native(vec![leads::guess(name)]),
+        Alternative::Unknown => Value::native(vec![leads::guess(name, Ground::Unknown)]),
+        Alternative::Exports => Value::native(vec![leads::guess(name, Ground::Exports)]),
+        Alternative::Fields(fields) => match find(fields, None, &[name.to_owned()]) {
+            Some(field) => ev.force(field).renamed(),
+            None => Value::unknown(),
+        },
         Alternative::Module(module) => members::member(ev, module, name),
         Alternative::Class(class) => classes::member(ev, *class, Through::Class, name),
         Alternative::Instance(class, frame) => {
@@ -80,9 +86,9 @@ fn customary<'r>(rules: &'r Rules, name: &str) -> Option<&'r str> {
 /// Whether an alternative says nothing of what the value is.
 fn is_vague(alternative: &Alternative) -> bool {
     let is_guess = |lead: &Lead| match lead {
-        Lead::Path(path) => path.callee.is_some() || path.is_guess,
+        Lead::Path(path) => !path.is_plain() || path.is_guess,
         Lead::Key(_) => false,
-        Lead::Guess { .. } => true,
+        Lead::Guess(_) => true,
     };
     match alternative {
         Alternative::Unknown | Alternative::None => true,

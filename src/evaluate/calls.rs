@@ -1,12 +1,13 @@
 //! What a call gives.
 
+use super::collections::subscript;
 use super::frames::Frame;
-use super::leads::Lead;
-use super::matching::{find, namespaces, rules_of};
+use super::leads::{self, Path};
+use super::matching::{find, name_argument, namespaces, rules_of};
 use super::members::imported;
 use super::state::{Evaluate, Question};
-use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Value};
-use crate::model::{Effect, FileId};
+use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Lazy, Value};
+use crate::model::{Effect, FileId, Kind};
 
 /// The frame for a call of a function.
 pub fn frame<'a>(ev: &impl Evaluate<'a>, closure: &Closure, arguments: &[Given]) -> FrameId {
@@ -33,6 +34,8 @@ pub fn result<'a>(
 ) -> Value {
     for rule in rules_of(ev.state(), callee) {
         match rule.role {
+            Effect::Library if rule.kind == Kind::Method => return Alternative::Exports.into(),
+            Effect::Import => return import(ev, from, name_argument(ev, rule, arguments)),
             Effect::Library => return Alternative::Library.into(),
             Effect::Namespace => return namespaces(ev, rule, arguments),
             // A class that takes a key is still a class.
@@ -54,15 +57,13 @@ pub fn result<'a>(
                 _ => Value::unknown(),
             })
         }
+        Alternative::Getter(items) => {
+            let key = || find(arguments, Some(0), &[]).map_or_else(Value::unknown, |k| ev.force(k));
+            subscript(ev, &Alternative::Dict(items.clone()), key).renamed()
+        }
         Alternative::Returning(value) => value.clone(),
         Alternative::Standard(name) => standard(ev, from, name, arguments),
-        Alternative::Native { leads, .. } => {
-            let called = |lead: &Lead| match lead {
-                Lead::Path(path) => Some(Lead::Path(path.called())),
-                Lead::Key(_) | Lead::Guess { .. } => None,
-            };
-            Value::native(leads.iter().filter_map(called).collect()).renamed()
-        }
+        Alternative::Native { leads, .. } => Value::native(leads::beyond(leads, Path::CALL)).renamed(),
         Alternative::None => Value::default(),
         _ => Value::unknown(),
     }
@@ -78,24 +79,34 @@ fn returned<'a>(ev: &impl Evaluate<'a>, closure: &Closure, arguments: &[Given]) 
     state.step(&state.results, frame, once).unwrap_or_else(Value::unknown)
 }
 
-/// The builtins that name an attribute or a module by a string, and `functools.partial`.
+/// The join of what `step` makes of each whole string that `names` may be.
+fn by_name(names: Option<Value>, step: impl Fn(&str) -> Value) -> Value {
+    names.unwrap_or_else(Value::unknown).map(|name| match name {
+        Alternative::Text(text) if let Some(name) = text.whole() => step(&name),
+        _ => Value::unknown(),
+    })
+}
+
+/// The module of a name such as `pkg._C` or `._C`.
+fn import<'a>(ev: &impl Evaluate<'a>, from: FileId, names: Option<Value>) -> Value {
+    let module = |written: &str| {
+        let path = written.trim_start_matches('.');
+        imported(ev.state().modules.import(from, written.len() - path.len(), path))
+    };
+    by_name(names, module).renamed()
+}
+
+/// The builtins that name an attribute or a module by a string, and those that keep arguments.
 fn standard<'a>(ev: &impl Evaluate<'a>, from: FileId, name: &str, arguments: &[Given]) -> Value {
     let argument = |number: usize| find(arguments, Some(number), &[]).map(|given| ev.force(given));
-    let by_name = |names: Option<Value>, step: &dyn Fn(&str) -> Value| {
-        names.unwrap_or_else(Value::unknown).map(|name| match name {
-            Alternative::Text(text) if let Some(name) = text.whole() => step(&name),
-            _ => Value::unknown(),
-        })
-    };
     match name {
         "getattr" => {
             let base = argument(0).unwrap_or_else(Value::unknown);
-            by_name(argument(1), &|name| ev.attribute(&base, name)).renamed()
+            let receiver = find(arguments, Some(0), &[]).and_then(Lazy::expression);
+            by_name(argument(1), |name| ev.attribute(&base, name).asked_of(receiver)).renamed()
         }
-        "importlib.import_module" | "__import__" => by_name(argument(0), &|written| {
-            let path = written.trim_start_matches('.');
-            imported(ev.state().modules.import(from, written.len() - path.len(), path))
-        }),
+        "importlib.import_module" | "__import__" => import(ev, from, argument(0)),
+        "types.SimpleNamespace" => Alternative::Fields(arguments.into()).into(),
         "functools.partial" => {
             argument(0).unwrap_or_else(Value::unknown).map(|function| match function {
                 Alternative::Function(closure) => {

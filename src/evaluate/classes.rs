@@ -1,11 +1,12 @@
 //! Looking a name up in a class, in Python's method resolution order.
 
-use super::leads::{self, Candidate, Lead};
+use super::leads::{self, Candidate, Ground, Lead};
 use super::outcome::Outcome;
 use super::state::{Ancestor, Evaluate, Question};
+use super::text::Text;
 use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Lazy, Value};
 use crate::model::python::{NodeId, Receiver, find_sorted};
-use crate::model::{Key, Kind, Owner, Presence, Role};
+use crate::model::{FileId, Key, Kind, Owner, Presence, Role};
 use crate::source::limits;
 use std::rc::Rc;
 
@@ -112,11 +113,54 @@ pub fn member<'a>(
         let node = find_sorted(&facts.python.class(owner.id)?.fields, &facts.names, name).next()?;
         Some(Expression::new(owner.file, node))
     });
-    match annotated {
-        Some(field) => ev.value(field),
-        None if has_unknown_base => Value::native(vec![leads::guess(name)]),
-        None => Value::unknown(),
+    if let Some(field) = annotated {
+        return ev.value(field);
     }
+    if matches!(through, Through::Instance(_)) && !name.starts_with("__") {
+        let ask = || forwarded(ev, class.file, &member(ev, class, through, "__getattr__"), name);
+        let question = Question::Member(class, "__getattr__()".into());
+        if let Some(value) = state.once(question, ask).flatten() {
+            return value;
+        }
+    }
+    if has_unknown_base {
+        return Value::native(vec![leads::guess(name, Ground::Unknown)]);
+    }
+    Value::unknown()
+}
+
+/// The expressions that a class, or the nearest of its bases, gives to an attribute.
+pub fn bindings<'a>(ev: &impl Evaluate<'a>, class: Definition, name: &str) -> Vec<Expression> {
+    for ancestor in ancestors(ev, class).iter() {
+        let Ancestor::Class(owner) = ancestor else { continue };
+        let facts = ev.state().facts(owner.file);
+        let Some(body) = facts.python.class(owner.id) else { continue };
+        let nodes = [&body.members, &body.stores].map(|all| find_sorted(all, &facts.names, name));
+        let found: Vec<Expression> =
+            nodes.into_iter().flatten().map(|node| Expression::new(owner.file, node)).collect();
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
+}
+
+/// What the `__getattr__` of a class or module gives for `name`, if it hands the name on to
+/// something native.
+pub fn forwarded<'a>(
+    ev: &impl Evaluate<'a>,
+    from: FileId,
+    method: &Value,
+    name: &str,
+) -> Option<Value> {
+    method.definitions().next()?;
+    let text = Alternative::Text(Text::known(name, None)).into();
+    let result = ev.call(from, method, &[Given::Position(Lazy::Ready(text))]);
+    let same = result.natives(|lead| lead.name() == name).map(|native| match native {
+        Alternative::Native { leads, .. } => Value::native(leads::softened(leads)),
+        _ => Value::default(),
+    });
+    (!same.is_empty()).then_some(same)
 }
 
 /// A function in a class takes its receiver, and a property is called.

@@ -1,13 +1,35 @@
 //! Strings, tuples and dictionaries, as far as it takes to join, unpack and loop over them.
 
+use super::leads::{self, Path};
 use super::state::Evaluate;
 use super::text::Text;
 use super::value::{Alternative, Lazy, Value};
 use crate::source::limits;
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
+/// Items of a sum of lists.
+const MOST_ITEMS: usize = 2048;
+
+/// `a + b`, of lists or of strings.
+pub fn sum(operands: &[Value]) -> Value {
+    let alternatives = operands.iter().flat_map(Value::alternatives);
+    let lists = alternatives.filter_map(|operand| match operand {
+        Alternative::Sequence(items) | Alternative::Bag(items) => Some(items),
+        _ => None,
+    });
+    let mut lists = lists.peekable();
+    if lists.peek().is_none() {
+        return concatenation(operands);
+    }
+    // A list that grows in one branch is met once with and once without its new items.
+    let mut seen = FxHashSet::default();
+    let items = lists.flat_map(|items| items.iter()).filter(|item| seen.insert(*item));
+    Alternative::Bag(items.take(MOST_ITEMS).cloned().collect()).into()
+}
+
 /// Strings end to end. Each operand may be several, and what is no known string is a hole.
-pub fn concatenation(operands: impl Iterator<Item = Value>) -> Value {
+fn concatenation(operands: &[Value]) -> Value {
     let mut texts = vec![None::<Text>];
     for operand in operands {
         let mut endings: Vec<Text> = operand.texts().cloned().collect();
@@ -40,7 +62,10 @@ fn values(items: &[Lazy]) -> impl Iterator<Item = &Lazy> {
 /// Any item that a loop gives. A loop over a dictionary gives its keys.
 pub fn element<'a>(ev: &impl Evaluate<'a>, iterable: &Alternative) -> Value {
     match iterable {
-        Alternative::Sequence(items) => Value::join(items.iter().map(|item| ev.force(item))),
+        Alternative::Sequence(items) | Alternative::Bag(items) => {
+            Value::join(items.iter().map(|item| ev.force(item)))
+        }
+        Alternative::Native { leads, .. } => Value::native(leads::beyond(leads, Path::ITEM)),
         Alternative::Dict(items) => Value::join(keys(items).map(|key| ev.force(key))),
         Alternative::None => Value::default(),
         _ => Value::unknown(),
@@ -81,8 +106,11 @@ pub fn subscript<'a>(
     if found.alternatives().is_empty() { Value::unknown() } else { found }
 }
 
-/// A dictionary's `keys`, `values` or `items`.
+/// A dictionary's `get`, `keys`, `values` or `items`.
 pub fn dictionary_method(items: &Rc<[Lazy]>, name: &str) -> Value {
+    if name == "get" {
+        return Alternative::Getter(items.clone()).into();
+    }
     let pair = |pair: &[Lazy]| Lazy::Ready(Alternative::Sequence(pair.into()).into());
     let view: Rc<[Lazy]> = match name {
         "keys" => keys(items).cloned().collect(),

@@ -2,11 +2,12 @@
 
 use super::calls::frame;
 use super::matching::{find, numbered_arguments, rules_of};
-use super::outcome::Outcome;
+use super::outcome::{Named, Outcome};
 use super::registration::Registration;
 use super::seeds;
 use super::state::{Evaluate, Question};
 use super::summaries::{carried, carrying, entry, is_sink, routes};
+use super::text::Piece;
 use super::value::{Alternative, Definition, Expression, Given, Value};
 use crate::model::python::NodeId;
 use crate::model::{CallId, FileId};
@@ -83,19 +84,15 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
 
     fn sink(&mut self, callee: &Alternative, arguments: &[Given], step: &Step) {
         let ev = self.ev;
-        if matches!(callee, Alternative::Standard(_)) {
-            return self.assignment(arguments);
+        if let Alternative::Standard(builtin) = callee {
+            return self.attribute(builtin, arguments);
         }
         // The first rule that finds a name in the arguments is the one that is meant.
         for rule in rules_of(ev.state(), callee) {
             let registration = Registration {
                 rule,
                 arguments,
-                namespace: if let Alternative::Method(namespace, _) = callee {
-                    Some(namespace)
-                } else {
-                    None
-                },
+                callee,
                 subject: step.subject.as_ref(),
                 is_guarded: step.is_guarded,
                 file: self.file,
@@ -108,14 +105,20 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
         }
     }
 
-    /// `setattr(object, name, value)`
-    fn assignment(&mut self, arguments: &[Given]) {
-        let argument =
-            |number: usize| find(arguments, Some(number), &[]).map(|given| self.ev.force(given));
+    /// `getattr(object, name)`, `hasattr(object, name)` or `setattr(object, name, value)`
+    fn attribute(&mut self, builtin: &str, arguments: &[Given]) {
+        let ev = self.ev;
+        let argument = |number: usize| find(arguments, Some(number), &[]);
         let (Some(object), Some(names)) = (argument(0), argument(1)) else { return };
-        for name in names.texts().filter_map(|text| text.whole()) {
-            let value = self.ev.attribute(&object, &name);
-            self.outcomes.push(Outcome::Assigned { name, value });
+        for text in ev.force(names).texts() {
+            let Some(name) = text.whole() else { continue };
+            let span = match text.pieces() {
+                [Piece::Known { written: Some(at), .. }] if at.file == self.file => Some(at.span),
+                _ => None,
+            };
+            let value = ev.attribute(&ev.force(object), &name).asked_of(object.expression());
+            let is_assigned = builtin == "setattr";
+            self.outcomes.push(Outcome::Attribute(Named { name, span, value, is_assigned }));
         }
     }
 

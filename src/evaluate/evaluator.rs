@@ -1,14 +1,18 @@
 //! The value of each kind of node, and what the linker may ask.
 
 use super::matching::{arguments, rules_of};
-use super::outcome::Outcome;
-use super::state::{Evaluate, Question, State};
+use super::leads::{self, Path};
+use super::origins::{self, Origins};
+use super::outcome::{Named, Outcome};
+use super::state::{Evaluate, Parameters, Question, State};
 use super::text::{Text, Written};
 use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Value};
-use super::{attributes, calls, collections, effects, members, pieces, seeds, users};
+use super::{attributes, callers, calls, collections, effects, members, pieces, seeds};
+use super::{stand_ins, targets, users};
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
-use crate::model::{CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
+use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Kind, Names, Needle};
+use crate::source::Span;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,8 +23,8 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(catalog: &'a dyn Catalog) -> Evaluator<'a> {
-        Evaluator { state: State::new(catalog) }
+    pub fn new(catalog: &'a dyn Catalog, parameters: Parameters) -> Evaluator<'a> {
+        Evaluator { state: State::new(catalog, parameters) }
     }
 
     /// What a node may be, in any call of the functions around it.
@@ -37,6 +41,31 @@ impl<'a> Evaluator<'a> {
     pub fn facts_at(&self, file: FileId, offset: u32) -> Vec<Arc<Fact>> {
         let facts = self.state.facts(file);
         Outcome::facts(self.outcomes_where(file, |_, call| seeds::has_at(facts, call, offset)))
+    }
+
+    /// The attributes that a file's calls name by one of the strings at `spans`.
+    pub fn attributes_at(&self, file: FileId, spans: &[Span]) -> Vec<Named> {
+        let facts = self.state.facts(file);
+        let has_one = |call| seeds::has(facts, call, |seed| spans.contains(&seed.span));
+        let named = |outcome| match outcome {
+            Outcome::Attribute(named) if spans.contains(&named.span?) => Some(named),
+            _ => None,
+        };
+        self.outcomes_where(file, |_, call| has_one(call)).into_iter().filter_map(named).collect()
+    }
+
+    /// Any item of a list.
+    pub fn element(&self, items: &Alternative) -> Value {
+        collections::element(self, items)
+    }
+
+    pub fn origins(&self, receiver: Expression) -> Origins {
+        origins::of(self, receiver)
+    }
+
+    /// The modules whose sources a file lists.
+    pub fn targets_in(&self, file: FileId) -> Vec<BuildTarget> {
+        targets::in_file(self, file)
     }
 
     /// Whether [`Evaluator::facts_at`] can give anything, which the file alone shows.
@@ -132,9 +161,11 @@ impl<'a> Evaluator<'a> {
                 Alternative::Text(Text::known(&state.modules.of(file).dotted, None)).into()
             }
             Node::Concat(list) => {
-                collections::concatenation(module.list(list).iter().map(|node| value(*node)))
+                let operands: Vec<Value> = module.list(list).iter().map(|n| value(*n)).collect();
+                collections::sum(&operands)
             }
             Node::Sequence(list) => Alternative::Sequence(lazy(list)).into(),
+            Node::Bag(list) => Alternative::Bag(lazy(list)).into(),
             Node::Dict(list) => Alternative::Dict(lazy(list)).into(),
             Node::Either(list) => Value::join(module.list(list).iter().map(|node| value(*node))),
             Node::Cell(cell) => state
@@ -151,9 +182,13 @@ impl<'a> Evaluator<'a> {
             }
             Node::Described => members::imported(state.modules.described(file)),
             Node::Standard(name) => Alternative::Standard(facts.names[name].into()).into(),
-            Node::Spelled(path) => Alternative::Spelled(facts.names[path].into()).into(),
+            Node::Spelled { path, value } => {
+                Alternative::Spelled(facts.names[path].into(), at.with(value)).into()
+            }
             Node::Global(name) => members::global(self, file, &facts.names[name]),
-            Node::Attribute(base, name) => self.attribute(&value(base), &facts.names[name]),
+            Node::Attribute(base, name) => {
+                self.attribute(&value(base), &facts.names[name]).asked_of(Some(at.with(base)))
+            }
             Node::Subscript(items, index) => value(items)
                 .map(|items| collections::subscript(self, items, || value(index)))
                 .renamed(),
@@ -172,7 +207,10 @@ impl<'a> Evaluator<'a> {
             Node::Super(id) => Alternative::Super(Definition { file, id }).into(),
             Node::Renamed(inner) => value(inner).renamed(),
             Node::Defined(id) => self.defined(at, id),
-            // A decorator is taken to leave a definition as it is.
+            Node::Decorated { .. } if let Some(id) = module.stand_in(at.node) => {
+                stand_ins::value(self, at, id)
+            }
+            // A function that has a body of its own is still what its name means.
             Node::Decorated { original, .. } => value(original),
         }
     }
@@ -192,11 +230,14 @@ impl<'a> Evaluator<'a> {
 
     fn instance(&self, class: &Alternative) -> Value {
         let is_library =
-            || rules_of(&self.state, class).iter().any(|rule| rule.role == Effect::Library);
+            || rules_of(&self.state, class).iter().any(|rule| rule.role == Effect::Library && rule.kind == Kind::Function);
         match class {
             Alternative::Class(class) => Alternative::Instance(*class, None).into(),
             _ if is_library() => Alternative::Library.into(),
-            Alternative::Native { .. } => Value::from(class.clone()).renamed(),
+            Alternative::Spelled(_, own) => self.value(*own).map(|class| self.instance(class)),
+            Alternative::Native { leads, .. } => {
+                Value::native(leads::beyond(leads, Path::CALL)).renamed()
+            }
             Alternative::Plain | Alternative::Standard(_) => Value::plain(),
             _ => Value::unknown(),
         }
@@ -215,9 +256,20 @@ impl<'a> Evaluator<'a> {
 
     /// What the call gives a parameter; nothing if no call is known.
     fn given(&self, at: Expression, function: CallableId, number: usize) -> Option<Value> {
-        let frame = self.state.frames.find(at.frame, Definition { file: at.file, id: function })?;
+        let definition = Definition { file: at.file, id: function };
+        let id = self.state.frames.find(at.frame, definition)?;
+        let frame = self.state.frames.get(id);
         let parameter = self.state.module(at.file).function(function)?.parameters.get(number)?;
         match &frame.arguments[number] {
+            // The `self` of an `__init__` is the instance that this very call makes.
+            Some(own) if number == 0 && self.state.callable(definition).name() == "__init__" => {
+                Some(self.force(own).map(|own| match own {
+                    Alternative::Instance(class, None) => {
+                        Alternative::Instance(*class, Some(id)).into()
+                    }
+                    other => other.clone().into(),
+                }))
+            }
             Some(argument) => Some(self.force(argument).renamed()),
             None if frame.is_open || parameter.default == NodeId::NOTHING => None,
             None => Some(
@@ -239,8 +291,30 @@ impl<'a> Evaluator<'a> {
                 Alternative::Unknown => stated(),
                 known => known.clone().into(),
             }),
-            None => Value::join([stated(), self.evaluate(at.file, parameter.default).renamed()]),
+            None => {
+                let default = self.evaluate(at.file, parameter.default).renamed();
+                let function = Definition { file: at.file, id: function };
+                Value::join([stated(), default, self.given_by_callers(function, number)])
+            }
         }
+    }
+
+    /// What callers give a parameter, as far as it tells what the parameter's attributes are.
+    fn given_by_callers(&self, function: Definition, number: usize) -> Value {
+        let is_self = number == 0 && self.state.module(function.file).class_of(function.id).is_some();
+        if self.state.parameters == Parameters::Stated || is_self {
+            return Value::default();
+        }
+        let telling = |given: &Alternative| match given {
+            Alternative::Instance(..) | Alternative::Fields(_) => given.clone().into(),
+            _ if given.may_lead_out() => given.clone().into(),
+            _ => Value::default(),
+        };
+        let all = || {
+            let given = callers::given(self, function, number);
+            Value::join(given.iter().map(|given| self.force(given).map(telling).renamed()))
+        };
+        self.state.once(Question::Callers(function, number), all).unwrap_or_default()
     }
 
     /// Whether a test holds, if the call's arguments decide that.

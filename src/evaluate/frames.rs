@@ -105,13 +105,17 @@ impl Frames {
     }
 
     /// The call of `function`, among the frame `from` and those around it.
-    pub fn find(&self, mut from: Option<FrameId>, function: Definition) -> Option<Rc<Frame>> {
+    pub fn find(&self, mut from: Option<FrameId>, function: Definition) -> Option<FrameId> {
         loop {
-            let frame = self.all.borrow()[from?.0 as usize].clone();
+            let frame = self.get(from?);
             if frame.function == function {
-                return Some(frame);
+                return from;
             }
             from = frame.outer;
         }
+    }
+
+    pub fn get(&self, id: FrameId) -> Rc<Frame> {
+        self.all.borrow()[id.0 as usize].clone()
     }
 }

@@ -1,23 +1,41 @@
 //! Where a name leads when no Python code defines it.
 
+use super::expression::Expression;
 use crate::model::{Key, Presence, Rules, Table};
 use crate::workspace::DirId;
 
-/// Parts in the longest path that can still be a key.
-const PATH_PARTS: usize = 10;
+/// Steps in the longest path that can still be a key.
+const PATH_PARTS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lead {
     Path(Path),
     Key(Candidate),
-    /// A member of an unknown object, which may be what the native function `callee` returned.
-    Guess {
-        name: String,
-        callee: Option<String>,
-    },
+    Guess(Guess),
 }
 
-/// A dotted path that leaves the workspace's Python code, such as `pkg._C.nn.relu`.
+/// A name whose route is lost. It may be whatever native code exports under that name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Guess {
+    pub name: String,
+    pub ground: Ground,
+    /// What it is an attribute of.
+    pub receiver: Option<Expression>,
+}
+
+/// Why a name may be native.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ground {
+    /// Only that no Python code is known to define it.
+    Unknown,
+    /// It is asked of a library of registered methods.
+    Exports,
+    /// A stand-in has it as its name, or its decorator is given it.
+    StandIn,
+}
+
+/// A dotted path that leaves the workspace's Python code, such as `pkg._C.nn.relu`. It goes on
+/// through calls and items: `_C.Shelf().books()[].title`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     pub dotted: String,
@@ -25,8 +43,6 @@ pub struct Path {
     pub start: usize,
     /// The package of the workspace that it starts in.
     pub package: Option<DirId>,
-    /// The path of the first thing along it that was called.
-    pub callee: Option<String>,
     /// Only a custom says that the name leads here.
     pub is_guess: bool,
 }
@@ -48,10 +64,13 @@ impl Candidate {
 }
 
 impl Path {
+    pub const CALL: &str = "()";
+    pub const ITEM: &str = "[]";
+
     /// The path `rest` below the Python module `outer`, which may be empty.
     pub fn below(outer: &str, rest: &str, package: Option<DirId>) -> Path {
         let dotted = if outer.is_empty() { rest.to_owned() } else { format!("{outer}.{rest}") };
-        Path { start: dotted.len() - rest.len(), dotted, package, callee: None, is_guess: false }
+        Path { start: dotted.len() - rest.len(), dotted, package, is_guess: false }
     }
 
     /// The part that no Python file accounts for.
@@ -59,15 +78,54 @@ impl Path {
         &self.dotted[self.start..]
     }
 
-    /// The result of calling it. If it is a class, the result has the same attributes.
-    pub fn called(&self) -> Path {
-        let callee = self.callee.clone().unwrap_or_else(|| self.own().to_owned());
-        Path { callee: Some(callee), ..self.clone() }
+    /// Whether it is only names, with no call or item.
+    pub fn is_plain(&self) -> bool {
+        !self.dotted.contains(['(', '['])
+    }
+
+    /// Whether it ends in a name, and not in a call or an item.
+    pub fn ends_in_name(&self) -> bool {
+        !self.dotted.ends_with([')', ']'])
+    }
+
+    /// The path with one more step, unless that makes it too long for any key.
+    pub fn and(&self, step: &str) -> Option<Path> {
+        let is_short = self.dotted.matches(['.', '(', '[']).count() < PATH_PARTS;
+        is_short.then(|| Path { dotted: [&self.dotted, step].concat(), ..self.clone() })
     }
 }
 
-pub(super) fn guess(name: &str) -> Lead {
-    Lead::Guess { name: name.to_owned(), callee: None }
+impl Lead {
+    /// The last name of what it leads to.
+    pub fn name(&self) -> &str {
+        match self {
+            Lead::Path(path) => Key::last_name(&path.dotted),
+            Lead::Key(candidate) => Key::last_name(&candidate.key.name),
+            Lead::Guess(guess) => &guess.name,
+        }
+    }
+}
+
+pub(super) fn guess(name: &str, ground: Ground) -> Lead {
+    Lead::Guess(Guess { name: name.to_owned(), ground, receiver: None })
+}
+
+/// The same leads, where the name may as well come from somewhere that was not followed.
+pub(super) fn softened(leads: &[Lead]) -> Vec<Lead> {
+    let soften = |lead: &Lead| match lead {
+        Lead::Key(key) => Lead::Key(Candidate { presence: Presence::Possible, ..key.clone() }),
+        other => other.clone(),
+    };
+    leads.iter().map(soften).collect()
+}
+
+/// The leads of a call's result or of an item. `step` is [`Path::CALL`] or [`Path::ITEM`].
+pub(super) fn beyond(leads: &[Lead], step: &str) -> Vec<Lead> {
+    let further = |lead: &Lead| match lead {
+        Lead::Path(path) => path.and(step).map(Lead::Path),
+        Lead::Key(_) | Lead::Guess(_) => None,
+    };
+    leads.iter().filter_map(further).collect()
 }
 
 /// The leads of the attribute `name` of something that has `leads`.
@@ -75,12 +133,10 @@ pub(super) fn members(rules: &Rules, leads: &[Lead], name: &str) -> Vec<Lead> {
     let mut members = Vec::new();
     for lead in leads {
         match lead {
-            Lead::Path(path) if path.dotted.matches('.').count() < PATH_PARTS => {
-                let dotted = format!("{}.{name}", path.dotted);
-                members.push(Lead::Path(Path { dotted, ..path.clone() }));
-                match path.callee.clone() {
-                    None => members.extend(ruled(rules, &path.dotted, name)),
-                    callee => members.push(Lead::Guess { name: name.to_owned(), callee }),
+            Lead::Path(path) => {
+                members.extend(path.and(&format!(".{name}")).map(Lead::Path));
+                if path.is_plain() {
+                    members.extend(ruled(rules, &path.dotted, name));
                 }
             }
             // `torch.ops.aten.add.out`
@@ -96,9 +152,8 @@ pub(super) fn members(rules: &Rules, leads: &[Lead], name: &str) -> Vec<Lead> {
             _ => {}
         }
     }
-    let has_path = leads.iter().any(|lead| matches!(lead, Lead::Path(_)));
-    if members.is_empty() && !has_path {
-        members.push(guess(name));
+    if !members.iter().any(|lead| matches!(lead, Lead::Key(_))) {
+        members.push(guess(name, Ground::Unknown));
     }
     members
 }
@@ -118,8 +173,6 @@ pub(super) fn ruled(rules: &Rules, dotted: &str, name: &str) -> Vec<Lead> {
             Some(separator) if rule.matches(outer) && !name.starts_with("__") => {
                 let named = format!("{}{last}{separator}{name}", rule.prefix);
                 leads.push(Lead::Key(candidate(named, presence)));
-                let open = format!("{}{separator}{name}", Key::OPEN);
-                leads.push(Lead::Key(candidate(open, Presence::Possible)));
             }
             None if rule.matches(dotted) => {
                 if let Some(module) = &rule.extension {

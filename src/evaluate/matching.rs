@@ -10,7 +10,7 @@ use crate::source::Language;
 pub fn rules_of<'a>(state: &State<'a>, callee: &Alternative) -> Vec<&'a Rule> {
     let rules = state.rules;
     match callee {
-        Alternative::Spelled(path) => rules.for_callee(path).collect(),
+        Alternative::Spelled(path, _) => rules.for_callee(path).collect(),
         Alternative::Standard(path) => {
             rules.for_callee(path).filter(|rule| rule.role == Effect::Library).collect()
         }
@@ -28,7 +28,7 @@ pub fn rules_of<'a>(state: &State<'a>, callee: &Alternative) -> Vec<&'a Rule> {
             let mut matched = Vec::new();
             for lead in leads.iter() {
                 if let Lead::Path(path) = lead
-                    && path.callee.is_none()
+                    && path.is_plain()
                 {
                     matched.extend(rules.for_callee(&path.dotted));
                 }
@@ -113,6 +113,24 @@ pub fn find<'g>(
             }
             _ => None,
         })
+    })
+}
+
+/// The name of the parameter at a position, where the callee's source is in the workspace.
+pub fn parameter_name<'a>(
+    ev: &impl Evaluate<'a>,
+    callee: &Alternative,
+    position: usize,
+) -> Option<String> {
+    let value = match callee {
+        Alternative::Spelled(_, own) => ev.value(*own),
+        other => other.clone().into(),
+    };
+    value.alternatives().iter().find_map(|function| {
+        let Alternative::Function(closure) = function else { return None };
+        let signature = &ev.state().callable(closure.function).signature;
+        let parameter = signature.parameters().get(closure.bound.len() + position)?;
+        Some(parameter.name.of(&signature.text).to_owned())
     })
 }
 

@@ -1,12 +1,13 @@
 //! Looking a name up in a module.
 
+use super::classes::forwarded;
 use super::exports;
-use super::leads::{self, Lead, Path};
+use super::leads::{self, Ground, Lead, Path};
 use super::modules::{Imported, Module};
 use super::state::{Evaluate, Question};
-use super::value::{Alternative, Expression, Value};
-use crate::model::python::{Node, find_sorted};
-use crate::model::{Effect, FileId, Key, Presence};
+use super::value::{Alternative, Definition, Expression, Value};
+use crate::model::python::{Node, NodeId, find_sorted};
+use crate::model::{Effect, FileId, Key};
 use crate::source::Language;
 use rustc_hash::FxHashSet;
 
@@ -34,8 +35,22 @@ pub fn global<'a>(ev: &impl Evaluate<'a>, file: FileId, name: &str) -> Value {
     match look_up(ev, &state.modules.of(file), name) {
         Member::Defined(value) => value,
         Member::Undefined(_) if fills => Value::unknown(),
-        Member::Undefined(leads) => Value::native(leads),
+        Member::Undefined(leads) => or_guess(leads, name),
     }
+}
+
+/// A name that no rule accounts for may have been put into its module by code that is not followed.
+fn or_guess(mut leads: Vec<Lead>, name: &str) -> Value {
+    if leads.iter().all(|lead| matches!(lead, Lead::Path(_))) {
+        leads.push(leads::guess(name, Ground::Unknown));
+    }
+    Value::native(leads)
+}
+
+/// What a module's own `__getattr__` makes of a name.
+fn lazy_member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Option<Value> {
+    let (file, method) = (module.file?, bound(ev, module, "__getattr__")?);
+    forwarded(ev, file, &method, name)
 }
 
 /// `module.name`
@@ -56,13 +71,29 @@ pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value 
                 if module.directory.is_some() {
                     leads.push(outside);
                 }
-                Value::native(leads)
+                let lazy = lazy_member(ev, module, name);
+                Value::join([or_guess(leads, name)].into_iter().chain(lazy))
             }
         }
     };
     state
         .step(&state.members, (module.clone(), name.into()), compute)
         .unwrap_or_else(Value::unknown)
+}
+
+/// The expressions that a module's name stands for. Behind a star, only a definition is found.
+pub fn binding<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Vec<Expression> {
+    let Some(file) = module.file else { return Vec::new() };
+    let facts = ev.state().facts(file);
+    if let Some(node) = find_sorted(&facts.python.globals, &facts.names, name).next() {
+        return vec![Expression::new(file, node)];
+    }
+    let Member::Defined(value) = look_up(ev, module, name) else { return Vec::new() };
+    let node_of = |Definition { file, id }| {
+        let number = ev.state().module(file).nodes.iter().position(|n| *n == Node::Defined(id))?;
+        Some(Expression::new(file, NodeId(number as u32)))
+    };
+    value.definitions().filter_map(node_of).collect()
 }
 
 /// Looks through a module and those that it takes names from with a star, the latest first.
@@ -98,11 +129,7 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
     // The name may as well come from somewhere that was not followed.
     let has_stars = module.file.is_some_and(|file| !state.module(file).stars.is_empty());
     if has_stars || filled.len() > 1 || name.starts_with("__") {
-        for lead in &mut filled {
-            if let Lead::Key(candidate) = lead {
-                candidate.presence = Presence::Possible;
-            }
-        }
+        filled = leads::softened(&filled);
     }
     Member::Undefined([filled, from_extensions].concat())
 }

@@ -9,28 +9,37 @@
 //! trait, so none of them needs to know another that is above it.
 
 mod attributes;
+mod callers;
 mod calls;
 mod classes;
 mod collections;
 mod effects;
 mod evaluator;
 mod exports;
+mod expression;
 mod frames;
 mod leads;
 mod matching;
 mod members;
 mod modules;
+mod origins;
 mod outcome;
 mod pieces;
 mod registration;
 mod seeds;
+mod stand_ins;
 mod state;
 mod summaries;
+mod targets;
 mod text;
 mod users;
 mod value;
 
 pub use evaluator::Evaluator;
-pub use leads::{Candidate, Lead, Path};
-pub use outcome::Outcome;
-pub use value::{Alternative, Value};
+pub use leads::{Candidate, Ground, Guess, Lead, Path};
+pub use origins::Origins;
+pub use outcome::{Named, Outcome};
+pub use seeds::mentions;
+pub use stand_ins::words_given;
+pub use state::Parameters;
+pub use value::{Alternative, Expression, Value};

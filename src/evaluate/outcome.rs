@@ -2,6 +2,7 @@
 
 use super::value::Value;
 use crate::model::{Fact, Kind, OpenName};
+use crate::source::Span;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -10,8 +11,19 @@ pub enum Outcome {
     Fact(Arc<Fact>),
     /// It defines a key whose end is known only at run time.
     Open(OpenName),
-    /// It gives some object an attribute, by `setattr`. `value` is that attribute.
-    Assigned { name: String, value: Value },
+    /// It names an attribute by a string, through `getattr` or its kin.
+    Attribute(Named),
+}
+
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    /// Where the calling file has that string, if it has it whole.
+    pub span: Option<Span>,
+    /// The attribute.
+    pub value: Value,
+    /// The call gives it a value.
+    pub is_assigned: bool,
 }
 
 impl Outcome {

@@ -2,7 +2,7 @@
 
 use super::attributes::name_of;
 use super::collections::element;
-use super::matching::{find, name_argument};
+use super::matching::{find, parameter_name};
 use super::outcome::Outcome;
 use super::pieces::is_makeable;
 use super::seeds;
@@ -12,7 +12,7 @@ use super::value::{Alternative, Definition, Given, Namespace, Value};
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
-    Argument, Binding, CallId, Detail, Fact, FileId, Flag, Handle, Key, NameForm, OpenName, Owner,
+    Argument, Binding, Binds, CallId, Detail, Fact, FileId, Flag, Handle, Key, NameForm, OpenName, Owner,
     Place, Presence, Role, Root, Rule, Spelling,
 };
 use crate::source::{Span, limits, spelling};
@@ -23,8 +23,7 @@ use std::sync::Arc;
 pub struct Registration<'r, 'a> {
     pub rule: &'a Rule,
     pub arguments: &'r [Given],
-    /// The object whose method the rule is.
-    pub namespace: Option<&'r Namespace>,
+    pub callee: &'r Alternative,
     /// What the call's result decorates.
     pub subject: Option<&'r Value>,
     /// Some call on the way catches a failure.
@@ -64,7 +63,10 @@ impl<'a> Registration<'_, 'a> {
             None => Root::Unknown,
         };
         if self.rule.within.is_none() {
-            return vec![self.namespace.map_or(Root::Unknown, root)];
+            return match self.callee {
+                Alternative::Method(namespace, _) => vec![root(namespace)],
+                _ => vec![Root::Unknown],
+            };
         }
         let holder = find(self.arguments, self.rule.within, &[]).map(|holder| ev.force(holder));
         let roots = holder.iter().flat_map(Value::alternatives).filter_map(|holder| match holder {
@@ -74,8 +76,44 @@ impl<'a> Registration<'_, 'a> {
         roots.collect()
     }
 
+    /// The argument at a position or under a keyword. For a project's rule, the callee's own
+    /// parameter at that position is a keyword too.
+    fn argument(
+        &self,
+        ev: &impl Evaluate<'a>,
+        position: Option<usize>,
+        keywords: &[String],
+    ) -> Option<Value> {
+        let mut given = find(self.arguments, position, keywords);
+        if given.is_none() && self.rule.is_own {
+            let keyword = parameter_name(ev, self.callee, position?)?;
+            given = find(self.arguments, None, &[keyword]);
+        }
+        Some(ev.force(given?))
+    }
+
+    /// The argument that `binds` means. Where nothing gives the keyword for its position, it is the
+    /// only keyword argument that is a function.
+    fn bound_argument(&self, ev: &impl Evaluate<'a>) -> Option<Value> {
+        let position = match self.rule.binds.as_ref()? {
+            Binds::Keyword(keyword) => return self.argument(ev, None, std::slice::from_ref(keyword)),
+            Binds::Position(position) => *position,
+        };
+        let customary = std::slice::from_ref(&ev.state().rules.conventions.binds);
+        let given = self.argument(ev, Some(position), customary);
+        if given.is_some() || !self.rule.is_own || parameter_name(ev, self.callee, position).is_some() {
+            return given;
+        }
+        let keywords = self.arguments.iter().filter_map(|given| match given {
+            Given::Keyword(_, value) => Some(ev.force(value)),
+            _ => None,
+        });
+        let mut functions = keywords.filter(|value| value.definitions().next().is_some());
+        functions.next().filter(|_| functions.next().is_none())
+    }
+
     fn names(&self, ev: &impl Evaluate<'a>, role: Role) -> Vec<Name> {
-        let given = name_argument(ev, self.rule, self.arguments);
+        let given = self.argument(ev, Some(self.rule.argument), &self.rule.keyword);
         let mut value = given.unwrap_or_else(|| Alternative::None.into());
         if self.rule.name == NameForm::DictKeys {
             value = value.map(|given| match given {
@@ -85,7 +123,8 @@ impl<'a> Registration<'_, 'a> {
         }
         let mut names: Vec<Name> =
             value.texts().map(|text| Name { text: text.clone(), owner: None }).collect();
-        if role == Role::Definition && self.rule.name == NameForm::String && self.is_alone(ev) {
+        let may_name_itself = role == Role::Definition || self.rule.is_own;
+        if may_name_itself && self.rule.name == NameForm::String && self.is_alone(ev) {
             // `register(f)` and a bare `@register()` take the name of what they register.
             let is_bare = value.alternatives().contains(&Alternative::None);
             let subject = if is_bare { self.subject } else { None };
@@ -114,14 +153,9 @@ impl<'a> Registration<'_, 'a> {
 
     /// The functions or classes that are registered.
     fn bound(&self, ev: &impl Evaluate<'a>, name: &Name) -> Vec<Definition> {
-        let keyword = std::slice::from_ref(&ev.state().rules.conventions.binds);
-        let given =
-            self.rule.binds.and_then(|position| find(self.arguments, Some(position), keyword));
         let mut bound: Vec<Definition> = name.owner.into_iter().collect();
         if bound.is_empty() {
-            bound.extend(
-                given.iter().flat_map(|given| ev.force(given).definitions().collect::<Vec<_>>()),
-            );
+            bound.extend(self.bound_argument(ev).iter().flat_map(Value::definitions));
         }
         if bound.is_empty() {
             bound.extend(self.subject.iter().flat_map(|subject| subject.definitions()));
@@ -136,7 +170,7 @@ impl<'a> Registration<'_, 'a> {
         name: &Name,
         place: &mut Place,
     ) -> Vec<Binding> {
-        if role == Role::Reference {
+        if role == Role::Reference && !self.rule.is_own {
             return Vec::new();
         }
         let mut bindings = Vec::new();

@@ -74,7 +74,7 @@ pub fn of_argument<'a>(
 ) {
     let module = &facts.python;
     // What a rule is given is worth a longer look.
-    let is_ruled = matches!(module.node(module.calls[call].callee), Node::Spelled(_));
+    let is_ruled = matches!(module.node(module.calls[call].callee), Node::Spelled { .. });
     let depth = if is_ruled { Depth::ThroughCall } else { Depth::Own };
     each_source(module, argument, depth, |node| match node {
         Node::Text(text) if module.text(text).is_spelled => {
@@ -130,18 +130,46 @@ pub fn has_at(facts: &Facts, call: CallId, offset: u32) -> bool {
     })
 }
 
-/// Whether a value is made from one of these parameters of a function.
+/// Whether a value is made from one of these parameters of a function. In `self.name = name`, and
+/// then `define(self.name)`, it is by way of an attribute.
 pub fn depends_on(
     module: &Module,
     node: NodeId,
     function: CallableId,
     parameters: &[usize],
 ) -> bool {
+    let is_carrier = |node: Node| match node {
+        Node::Parameter(owner, n) => owner == function && parameters.contains(&usize::from(n)),
+        _ => false,
+    };
     let mut is_found = false;
     each_source(module, node, Depth::ThroughCall, |node| {
-        if let Node::Parameter(owner, number) = node {
-            is_found |= owner == function && parameters.contains(&usize::from(number));
+        is_found |= is_carrier(node);
+        if let Node::Attribute(base, name) = node
+            && module.node(base) == Node::Parameter(function, 0)
+            && let Some(class) = module.class_of(function).and_then(|class| module.class(class))
+        {
+            for (_, stored) in class.stores.iter().filter(|(other, _)| *other == name) {
+                each_source(module, *stored, Depth::Own, |node| is_found |= is_carrier(node));
+            }
         }
     });
+    is_found
+}
+
+/// Whether a name is among what a value is made from in its own file: as an attribute, a string,
+/// a decorated definition, or an argument of its decorator.
+pub fn mentions(facts: &Facts, node: NodeId, name: &str) -> bool {
+    let (module, mut is_found) = (&facts.python, false);
+    let mut visit = |node: Node| match node {
+        Node::Attribute(_, own) | Node::Global(own) => is_found |= &facts.names[own] == name,
+        Node::Text(text) => is_found |= &facts.names[module.text(text).value] == name,
+        Node::Defined(id) => is_found |= facts.callable(id).name() == name,
+        _ => {}
+    };
+    each_source(module, node, Depth::ThroughCall, &mut visit);
+    for call in module.decorators(node) {
+        each_source(module, module.calls[call].callee, Depth::ThroughCall, &mut visit);
+    }
     is_found
 }

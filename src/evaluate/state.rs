@@ -50,6 +50,17 @@ pub enum Question {
     Summary(Definition, usize),
     Outcomes(FileId, CallId),
     Exports(FileId),
+    /// What the calls in a function's own file give to one of its parameters.
+    Callers(Definition, usize),
+}
+
+/// What a parameter holds when its function is looked at by itself.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Parameters {
+    /// What its annotation and its default say.
+    Stated,
+    /// Also what the calls in the same file give it. That takes longer, so it is a second attempt.
+    Given,
 }
 
 /// One of a class's bases, in the order in which Python looks through them.
@@ -71,6 +82,7 @@ pub struct Routes {
 pub struct State<'a> {
     pub catalog: &'a dyn Catalog,
     pub rules: &'a Rules,
+    pub parameters: Parameters,
     pub modules: Modules<'a>,
     pub frames: Frames,
     pub values: Memo<Expression, Value>,
@@ -82,6 +94,8 @@ pub struct State<'a> {
     /// The files that spell a call which fills a module.
     pub exporters: OnceCell<Vec<FileId>>,
     pub results: Memo<FrameId, Value>,
+    /// A file's calls, by the last name of their callees.
+    pub calls: Memo<FileId, Rc<FxHashMap<&'a str, Vec<CallId>>>>,
     /// The questions under way, each with how many were when it was asked.
     open: RefCell<FxHashMap<Question, usize>>,
     /// The outermost open question whose answer was needed, and was taken to be empty.
@@ -91,10 +105,11 @@ pub struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub fn new(catalog: &'a dyn Catalog) -> State<'a> {
+    pub fn new(catalog: &'a dyn Catalog, parameters: Parameters) -> State<'a> {
         State {
             catalog,
             rules: catalog.rules(),
+            parameters,
             modules: Modules::new(catalog.tree()),
             frames: Frames::default(),
             values: Memo::default(),
@@ -105,6 +120,7 @@ impl<'a> State<'a> {
             exports: Memo::default(),
             exporters: OnceCell::new(),
             results: Memo::default(),
+            calls: Memo::default(),
             open: RefCell::default(),
             lowest_cut: Cell::new(usize::MAX),
             depth: Cell::new(0),

@@ -28,7 +28,7 @@ pub fn entry<'a>(ev: &impl Evaluate<'a>, callee: &Alternative) -> Option<Closure
 
 /// Whether a callee does something with a name by itself.
 pub fn is_sink<'a>(ev: &impl Evaluate<'a>, callee: &Alternative) -> bool {
-    matches!(callee, Alternative::Standard(name) if &**name == "setattr")
+    matches!(callee, Alternative::Standard(name) if matches!(&**name, "getattr" | "hasattr" | "setattr"))
         || rules_of(ev.state(), callee).iter().any(|rule| rule.site_role().is_some())
 }
 

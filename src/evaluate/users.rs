@@ -86,7 +86,7 @@ impl<'a, E: Evaluate<'a>> Finder<'_, 'a, E> {
             each_source(&facts.python, node, Depth::ThroughCall, |node| {
                 let name = match node {
                     Node::Attribute(_, name) | Node::Global(name) => &facts.names[name],
-                    Node::Spelled(path) => Key::last_name(&facts.names[path]),
+                    Node::Spelled { path, .. } => Key::last_name(&facts.names[path]),
                     Node::Defined(id) => facts.callable(id).name(),
                     Node::Call(call) => return pending.push(facts.python.calls[call].callee),
                     _ => return,

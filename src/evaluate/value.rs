@@ -1,9 +1,9 @@
 //! Values, and the one way in which two of them are joined.
 
-use super::leads::Lead;
+pub use super::expression::{Expression, FrameId};
+use super::leads::{Guess, Lead};
 use super::modules::Module;
 use super::text::Text;
-use crate::model::python::NodeId;
 use crate::model::{CallableId, FileId};
 use crate::source::limits;
 use std::rc::Rc;
@@ -22,8 +22,14 @@ pub enum Alternative {
     Bool(bool),
     Text(Text),
     Sequence(Rc<[Lazy]>),
+    /// A collection that has these items among others, in no known order.
+    Bag(Rc<[Lazy]>),
+    /// An object with just these attributes, each a keyword: a `SimpleNamespace`.
+    Fields(Rc<[Given]>),
     /// Keys and values in turn.
     Dict(Rc<[Lazy]>),
+    /// The `get` of such a dictionary.
+    Getter(Rc<[Lazy]>),
     /// A method that gives this value whatever its arguments are, such as a dictionary's `items`.
     Returning(Value),
     Module(Module),
@@ -34,16 +40,18 @@ pub enum Alternative {
     Function(Closure),
     /// A builtin or something from the standard library, by its dotted name.
     Standard(Rc<str>),
-    /// A callee that a rule matches as it is written.
-    Spelled(Rc<str>),
+    /// A callee that a rule matches as it is written, and the expression for its own value.
+    Spelled(Rc<str>, Expression),
     /// A ctypes or cffi library.
     Library,
+    /// A library whose attributes are the methods in a registry, as TVM loads one.
+    Exports,
     /// What a rule with the role `namespace` returns.
     Namespace(Namespace),
     /// A method of such an object.
     Method(Namespace, Rc<str>),
     /// Something that no Python code defines. `is_named` says that the name in the text is the
-    /// native one, and not another name for it or for its result.
+    /// native one, and not another name for it.
     Native {
         leads: Rc<[Lead]>,
         is_named: bool,
@@ -73,35 +81,17 @@ pub struct Namespace {
     pub name: Option<Rc<str>>,
 }
 
-/// One call of a function, whose arguments its parameters stand for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FrameId(pub u32);
-
-/// A node, in the call that it is evaluated for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Expression {
-    pub file: FileId,
-    pub node: NodeId,
-    pub frame: Option<FrameId>,
-}
-
-impl Expression {
-    /// A node outside any particular call.
-    pub fn new(file: FileId, node: NodeId) -> Expression {
-        Expression { file, node, frame: None }
-    }
-
-    /// Another node of the same file and call.
-    pub fn with(self, node: NodeId) -> Expression {
-        Expression { node, ..self }
-    }
-}
-
 /// A value that is computed only if it is asked for, since computing it may read other files.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lazy {
     Later(Expression),
     Ready(Value),
+}
+
+impl Lazy {
+    pub fn expression(&self) -> Option<Expression> {
+        if let Lazy::Later(expression) = self { Some(*expression) } else { None }
+    }
 }
 
 /// An argument.
@@ -178,6 +168,47 @@ impl Value {
         })
     }
 
+    /// The same value, with the guesses that have no receiver yet given this one.
+    pub fn asked_of(&self, receiver: Option<Expression>) -> Value {
+        // Without its frame, a receiver is one however many calls lead to it.
+        let receiver = receiver.map(|at| Expression::new(at.file, at.node));
+        let placed = |lead: &Lead| match lead {
+            Lead::Guess(guess) if guess.receiver.is_none() => {
+                Lead::Guess(Guess { receiver, ..guess.clone() })
+            }
+            other => other.clone(),
+        };
+        self.map(|alternative| match alternative {
+            Alternative::Native { leads, is_named } => {
+                let leads = leads.iter().map(placed).collect();
+                Alternative::Native { leads, is_named: *is_named }.into()
+            }
+            other => other.clone().into(),
+        })
+    }
+
+    /// The native alternatives that have a lead which `is_wanted`.
+    pub fn natives(&self, is_wanted: impl Fn(&Lead) -> bool) -> Value {
+        self.map(|alternative| match alternative {
+            Alternative::Native { leads, .. } if leads.iter().any(&is_wanted) => {
+                alternative.clone().into()
+            }
+            _ => Value::default(),
+        })
+    }
+
+    /// The leads of all native alternatives.
+    pub fn leads(&self) -> impl Iterator<Item = &Lead> {
+        self.0.iter().flat_map(|alternative| match alternative {
+            Alternative::Native { leads, .. } => &leads[..],
+            _ => &[],
+        })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn texts(&self) -> impl Iterator<Item = &Text> {
         self.0.iter().filter_map(|alternative| match alternative {
             Alternative::Text(text) => Some(text),
@@ -201,11 +232,12 @@ impl Value {
 }
 
 impl Alternative {
-    fn may_lead_out(&self) -> bool {
+    pub fn may_lead_out(&self) -> bool {
         matches!(
             self,
             Alternative::Native { .. }
                 | Alternative::Library
+                | Alternative::Exports
                 | Alternative::Namespace(_)
                 | Alternative::Module(_)
         )

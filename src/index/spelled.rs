@@ -13,6 +13,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
                 || spelling::follows_keyword(text, at, &["def", "class"])
         }
         Tag::Method => spelling::follows_keyword(text, at, &["def"]),
+        Tag::Attribute => spelling::is_given_value(text, at),
         _ => true,
     }
 }

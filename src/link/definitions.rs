@@ -3,7 +3,7 @@
 use super::callees::Located;
 use super::linker::{Linker, Sides};
 use super::registered::Wanted;
-use crate::model::{Key, Kind, Owner, Role, Site, Table, Tag};
+use crate::model::{Home, Key, Kind, Owner, Role, Site, Table, Tag};
 use crate::source::{Language, is_word_byte};
 use std::rc::Rc;
 
@@ -57,6 +57,7 @@ impl Linker<'_> {
         let all = self.definitions.get(&(general.clone(), sides), || {
             let sites = match table {
                 Table::Library => self.c_function(&key.name),
+                Table::Constant => self.constants_holding(&key.name),
                 Table::Device => self.device_code(&key.name),
                 Table::Mlir => self.operation_records(&key.name),
                 _ => self.fact_sites(&general, sides, |role| role == Role::Definition),
@@ -83,6 +84,32 @@ impl Linker<'_> {
         if chosen.is_empty() { self.definitions(&site.key).to_vec() } else { chosen }
     }
 
+    /// The definitions that would have a key such as `*::silu`, if no build file named their module.
+    fn named_by_builds(&self, open: &str) -> Vec<Site> {
+        let is_meant = |site: &&Site| match &site.home {
+            Home::Built(target) => {
+                site.key.name.strip_prefix(Key::last_name(target)) == open.strip_prefix(Key::OPEN)
+            }
+            Home::Stated | Home::Open(_) => false,
+        };
+        self.exports(Key::last_name(open)).iter().filter(is_meant).cloned().collect()
+    }
+
+    /// The operator that a key means among those whose namespace nothing states: `*::silu` or `*_ops::silu`,
+    /// for `_C_ops::silu`.
+    pub(super) fn open_operator(&self, key: &Key) -> Option<Key> {
+        let (namespace, name) = key.name.split_once(Table::Dispatcher.separator())?;
+        let fits = |site: &&Site| {
+            let own = site.key.name.strip_prefix(Key::OPEN).and_then(|rest| rest.split_once("::"));
+            own.is_some_and(|(suffix, _)| !suffix.is_empty() && namespace.ends_with(suffix))
+        };
+        if let Some(site) = self.exports(name).iter().find(fits) {
+            return Some(site.key.clone());
+        }
+        let open = Key { name: format!("{}::{name}", Key::OPEN), ..key.clone() };
+        self.is_defined(&open).then_some(open)
+    }
+
     /// Every key that is spelled `name`: those that are defined or, failing that, looked up.
     pub fn keys_spelled(&self, name: &str) -> Vec<Key> {
         let operator = Key::new(name, Kind::Operator, Table::Dispatcher, "");
@@ -102,6 +129,9 @@ impl Linker<'_> {
         let all = self.sites_of_all(&facts).into_iter().filter(|site| site.key.name == name);
         let (mut sites, looked_up): (Vec<Site>, Vec<Site>) =
             all.partition(|site| site.role == Role::Definition);
+        if name.starts_with(Key::OPEN) {
+            sites.extend(self.named_by_builds(name));
+        }
         if is_word {
             sites.extend(self.c_function(name));
             sites.extend(self.device_code(name));
@@ -111,6 +141,9 @@ impl Linker<'_> {
         }
         if sites.is_empty() {
             sites.extend(looked_up.into_iter().filter(|site| !site.by_name));
+        }
+        if sites.is_empty() {
+            sites = self.constants_holding(name);
         }
         let mut keys: Vec<Key> = Vec::new();
         for site in sites {

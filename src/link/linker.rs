@@ -1,8 +1,9 @@
 //! What all parts of the linker share.
 
 use crate::catalog::{Catalog, Memo};
-use crate::evaluate::Evaluator;
-use crate::model::{Fact, Facts, FileId, Key, Kind, Needle, Qualified, Role, Site, Slot, Table};
+use crate::evaluate::{Evaluator, Expression, Origins, Parameters};
+use crate::model::{BuildTarget, Fact, Facts, FileId, Home, Key, Kind, Needle, Qualified, Role};
+use crate::model::{Site, Slot, Table};
 use crate::source::{Language, Span};
 use crate::workspace::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,11 +15,18 @@ use std::sync::Arc;
 pub struct Linker<'a> {
     pub(super) catalog: &'a dyn Catalog,
     pub(super) evaluator: Evaluator<'a>,
+    /// For a second attempt, which also looks at the calls of a function.
+    pub(super) with_callers: Evaluator<'a>,
     pub(super) definitions: Memo<(Key, Sides), Rc<[Site]>>,
     pub(super) holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
     /// The facts of Python code, by the last word of their keys.
     pub(super) evaluated: Memo<String, Rc<[Found]>>,
-    pub(super) guesses: Memo<String, Option<Key>>,
+    pub(super) exports: Memo<String, Rc<[Site]>>,
+    pub(super) namesakes: Memo<String, Namesakes>,
+    pub(super) origins: Memo<Expression, Rc<Origins>>,
+    /// What each build file builds, and the names of the targets that each source file is in.
+    pub(super) targets: Memo<FileId, Rc<[BuildTarget]>>,
+    pub(super) target_names: Memo<FileId, Rc<[String]>>,
     pub(super) operations: OnceCell<Vec<Declared>>,
     pub(super) callable_names: Positions<'a>,
     pub(super) fact_names: Positions<'a>,
@@ -42,6 +50,16 @@ pub(super) struct Holder {
     pub is_class: bool,
     /// The file that declares the module, if the way there is known.
     pub module: Option<FileId>,
+    pub home: Home,
+}
+
+/// The members of one name that the workspace's Python classes have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Namesakes {
+    None,
+    /// One method, with its extent.
+    Method(FileId, Span),
+    Others,
 }
 
 /// The TableGen record of an operation.
@@ -93,11 +111,16 @@ impl<'a> Linker<'a> {
     pub fn new(catalog: &'a dyn Catalog) -> Linker<'a> {
         Linker {
             catalog,
-            evaluator: Evaluator::new(catalog),
+            evaluator: Evaluator::new(catalog, Parameters::Stated),
+            with_callers: Evaluator::new(catalog, Parameters::Given),
             definitions: Memo::default(),
             holders: Memo::default(),
             evaluated: Memo::default(),
-            guesses: Memo::default(),
+            exports: Memo::default(),
+            namesakes: Memo::default(),
+            origins: Memo::default(),
+            targets: Memo::default(),
+            target_names: Memo::default(),
             operations: OnceCell::new(),
             callable_names: Positions::default(),
             fact_names: Positions::default(),

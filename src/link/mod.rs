@@ -8,18 +8,27 @@
 //! `definitions` joins these. On it rest `uses` for Python, `bindings`, `references` and `subject`.
 
 mod bindings;
+mod builds;
 mod callees;
+mod common;
 mod definitions;
 mod functions;
+mod guesses;
 mod linker;
+mod mentions;
 mod operations;
 mod owners;
+mod paths;
 mod references;
 mod registered;
+mod results;
+mod settled;
+mod strings;
 mod subject;
 mod uses;
 
 pub use bindings::Target;
 pub use callees::{Located, Sort};
 pub use linker::{Declared, Linker};
+pub use strings::may_equal_key;
 pub use subject::RunTimeKeys;

@@ -2,7 +2,7 @@
 
 use super::linker::{Holder, Linker};
 use crate::model::{
-    Container, Fact, FileId, Handle, Key, Kind, Link, Needle, Owner, Qualified, Root, Site, Slot,
+    Container, Fact, FileId, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role, Root, Site, Slot,
     Table, Tag,
 };
 use crate::source::limits;
@@ -16,18 +16,12 @@ fn join(owner: &str, separator: &str, name: &str) -> String {
 
 impl Holder {
     fn named(dotted: &str, module: Option<FileId>) -> Holder {
-        Holder { dotted: dotted.to_owned(), is_class: false, module }
+        Holder { dotted: dotted.to_owned(), is_class: false, module, home: Home::Stated }
     }
 
-    /// What a handle of `file` starts from, unless another file may have to say that.
-    fn at(root: &Root, file: FileId) -> Option<Holder> {
-        match root {
-            Root::Declared(name) => Some(Holder::named(name, Some(file))),
-            Root::Named(name) => Some(Holder::named(name, None)),
-            Root::Built { .. } => Some(Holder::named(Key::OPEN, Some(file))),
-            Root::Unknown | Root::Block(_) => Some(Holder::named(Key::OPEN, None)),
-            Root::Symbol { .. } => None,
-        }
+    /// A module of `file` that nothing names. `hint` stands close to it in the code.
+    fn open(file: FileId, hint: &str) -> Holder {
+        Holder { home: Home::Open(hint.to_owned()), ..Holder::named(Key::OPEN, Some(file)) }
     }
 
     /// Goes on along a handle's own path.
@@ -65,7 +59,8 @@ impl<'a> Linker<'a> {
     /// The sites that a fact of `file` makes: one for each key that its owner resolves to.
     pub fn sites(&self, file: FileId, fact: &Arc<Fact>) -> Vec<Site> {
         let list = fact.place.included.as_ref().and_then(|path| self.catalog.tree().find(path));
-        let site = |key| Site::of_fact(key, list.unwrap_or(file), file, fact);
+        let site =
+            |(key, home)| Site { home, ..Site::of_fact(key, list.unwrap_or(file), file, fact) };
         self.keys(file, fact).into_iter().map(site).collect()
     }
 
@@ -76,10 +71,16 @@ impl<'a> Linker<'a> {
         facts.iter().flat_map(|(file, fact)| self.sites(*file, fact)).collect()
     }
 
-    fn keys(&self, file: FileId, fact: &Fact) -> Vec<Key> {
+    fn keys(&self, file: FileId, fact: &Fact) -> Vec<(Key, Home)> {
         let registered = |name: String| {
             let table = self.catalog.rules().table_of(&name, &fact.dialect, fact.kind);
-            Key::new(name, fact.kind, table, &fact.dialect)
+            // A method of no class is one of the module that its file is compiled into, and another
+            // file may give its own module a method of that name.
+            let is_of_module = fact.kind == Kind::Method
+                && fact.role() == Role::Definition
+                && !matches!(fact.owner, Owner::MemberOf(_));
+            let container = Container { table, module: is_of_module.then_some(file) };
+            (Key::new(name, fact.kind, container, &fact.dialect), Home::Stated)
         };
         let classes = |class| self.class_keys(file, class, Table::is_registry).into_iter();
         match &fact.owner {
@@ -97,8 +98,10 @@ impl<'a> Linker<'a> {
                     let name = join(&holder.dotted, fact.table.separator(), &fact.name);
                     let is_method = holder.is_class && fact.kind == Kind::Function;
                     let kind = if is_method { Kind::Method } else { fact.kind };
-                    let container = Container { table: fact.table, module: holder.module };
-                    Key::new(name, kind, container, &fact.dialect)
+                    // A namespace of operators is one, however many files add to it.
+                    let module = if fact.table == Table::Extension { holder.module } else { None };
+                    let container = Container { table: fact.table, module };
+                    (Key::new(name, kind, container, &fact.dialect), holder.home)
                 };
                 self.holders(file, handle).into_iter().map(attribute).collect()
             }
@@ -136,10 +139,36 @@ impl<'a> Linker<'a> {
             }
         }
         let found = self.nearest(from, class.best(types, |(.., own)| own), |(file, ..)| *file);
-        let mut keys: Vec<Key> =
-            found.into_iter().flat_map(|(file, fact, _)| self.keys(file, fact)).collect();
+        let keys = found.into_iter().flat_map(|(file, fact, _)| self.keys(file, fact));
+        let mut keys: Vec<Key> = keys.map(|(key, _)| key).collect();
         keys.dedup();
         keys
+    }
+
+    /// What a handle of `file` starts from, unless a link has to say that.
+    fn roots(&self, root: &Root, file: FileId) -> Vec<Holder> {
+        match root {
+            Root::Declared(name) => vec![Holder::named(name, Some(file))],
+            Root::Named(name) => vec![Holder::named(name, None)],
+            Root::Built { suffix } => self.built(file, suffix),
+            Root::Block(label) => vec![Holder::open(file, label)],
+            Root::Unknown => vec![Holder::open(file, "")],
+            Root::Symbol { .. } => Vec::new(),
+        }
+    }
+
+    /// One holder for each target that a file is built into: `_C_cache` for the target `pkg._C`
+    /// and the suffix `_cache`, and `*_cache` if no target is known.
+    fn built(&self, file: FileId, suffix: &str) -> Vec<Holder> {
+        let targets = self.target_names(file);
+        if targets.is_empty() {
+            return vec![Holder { dotted: [Key::OPEN, suffix].concat(), ..Holder::open(file, "") }];
+        }
+        let named = |target: &String| Holder {
+            home: Home::Built(target.clone()),
+            ..Holder::named(&[Key::last_name(target), suffix].concat(), Some(file))
+        };
+        targets.iter().map(named).collect()
     }
 
     fn holders(&self, file: FileId, handle: &Handle) -> Vec<Holder> {
@@ -148,7 +177,7 @@ impl<'a> Linker<'a> {
                 let follow = || self.given(file, symbol, *slot).into();
                 self.holders.get(&(file, symbol.clone(), *slot), follow)
             }
-            root => Holder::at(root, file).into_iter().collect(),
+            root => self.roots(root, file).into(),
         };
         roots.iter().map(|root| root.clone().along(handle)).collect()
     }
@@ -172,9 +201,10 @@ impl<'a> Linker<'a> {
                 }
                 for (file, Link { handle, .. }) in links {
                     let way = [&receiver.way[..], &[handle]].concat();
-                    if let Some(root) = Holder::at(&handle.root, file) {
+                    for root in self.roots(&handle.root, file) {
                         arrive(root, &way);
-                    } else if let Root::Symbol { symbol, slot } = &handle.root
+                    }
+                    if let Root::Symbol { symbol, slot } = &handle.root
                         && seen.insert(std::ptr::from_ref(handle))
                     {
                         level.push(Receiver { file, symbol, slot: *slot, way });
@@ -199,7 +229,7 @@ impl<'a> Linker<'a> {
             (Slot::Table | Slot::Result | Slot::Type, _) => {
                 Holder::named(receiver.symbol.name(), None)
             }
-            (Slot::Parameter(_) | Slot::Item, _) => Holder::named(Key::OPEN, None),
+            (Slot::Parameter(_) | Slot::Item, _) => Holder::open(receiver.file, receiver.symbol.name()),
         }
     }
 

@@ -1,15 +1,25 @@
 //! Every site of a key.
 
 use super::linker::{Linker, Sides};
+use super::mentions;
 use super::registered::Wanted;
-use crate::model::{Effect, Key, Kind, Needle, Owner, Presence, Role, Site, Table, Tag};
+use crate::model::{Effect, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag};
+use rustc_hash::FxHashSet;
+
+/// Where the strings start that a site is spelled in.
+fn starts(site: &Site) -> impl Iterator<Item = (FileId, u32)> {
+    let pieces = site.fact().into_iter().flat_map(|fact| &fact.place.pieces);
+    // A piece may have its quotes.
+    let starts = pieces.flat_map(|piece| [piece.start, piece.start + 1]);
+    starts.chain([site.span.start]).map(|start| (site.file, start))
+}
 
 impl Linker<'_> {
     /// All sites of a key but the uses of an MLIR operation, which only a document can place.
     /// `from` narrows device code, whose names repeat, to what that site means.
     pub fn references(&self, key: &Key, from: Option<&Site>) -> Vec<Site> {
         let attributes = self.attribute_names(key);
-        let mut needles: Vec<Needle> = attributes.iter().map(|name| Tag::Use.of(name)).collect();
+        let mut needles = mentions::needles_for(&attributes);
         if key.table().holds_facts() {
             needles.extend(self.needles_for(key.into()));
         }
@@ -19,6 +29,7 @@ impl Linker<'_> {
         match key.table() {
             Table::Device => return self.device_references(key, sites, from),
             Table::Mlir => return sites,
+            Table::Constant => return [sites, self.strings_equal_to(key)].concat(),
             Table::Library => sites.extend(self.callers(key)),
             Table::Registry(_) | Table::Dispatcher | Table::Extension => {
                 let mut uses = self.fact_sites(key, Sides::Both, |role| role != Role::Definition);
@@ -29,11 +40,15 @@ impl Linker<'_> {
                 sites.extend(uses);
             }
         }
-        for name in attributes {
-            for (file, _) in self.search(Tag::Use.of(name)) {
-                sites.extend(self.uses_of(file, name, key));
-            }
+        sites.extend(self.settling_on(key));
+        let mut in_python = self.mentions_of(key, &attributes);
+        if key.table().is_registry() || key.table() == Table::Dispatcher {
+            in_python.extend(self.strings_equal_to(key));
         }
+        // A string that a rule has explained needs no guess.
+        let ruled: FxHashSet<(FileId, u32)> = sites.iter().flat_map(starts).collect();
+        in_python.retain(|site| !ruled.contains(&(site.file, site.span.start)));
+        sites.extend(in_python);
         sites
     }
 
@@ -41,7 +56,7 @@ impl Linker<'_> {
     /// for the key serves that too.
     pub fn expect_references(&self, name: &str) {
         let mut needles = self.needles_for(Wanted { name, like: None, sides: Sides::Both });
-        needles.push(Tag::Use.of(Key::last_name(name)));
+        needles.extend(mentions::needles_for(&[Key::last_name(name)]));
         self.catalog.expect(&needles);
     }
 
@@ -56,7 +71,7 @@ impl Linker<'_> {
                     || rules.calls.iter().any(|r| r.role == Effect::Export && r.kind == key.kind)
             }
             Table::Extension | Table::Library => true,
-            Table::Device | Table::Mlir => false,
+            Table::Constant | Table::Device | Table::Mlir => false,
         };
         if !is_attribute {
             return Vec::new();

@@ -4,6 +4,7 @@ use super::linker::{Found, Linker, Sides};
 use crate::evaluate::Evaluator;
 use crate::model::{Fact, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag};
 use crate::source::{Language, spelling};
+use std::rc::Rc;
 
 /// Whether a fact could resolve to the key `name`, judged without any other file.
 fn may_have_key(fact: &Fact, name: &str) -> bool {
@@ -88,12 +89,39 @@ impl Linker<'_> {
         self.catalog.expect(&self.needles_for(wanted));
         let mut found = self.native_facts(&self.native_names(wanted));
         if let Some(word) = self.evaluated_word(wanted) {
-            let evaluated =
-                self.evaluated.get(word, || self.evaluator.facts_ending_in(word).into());
-            found.extend(evaluated.iter().cloned());
+            found.extend(self.evaluated_facts(word).iter().cloned());
         }
         found.retain(|(_, fact)| may_have_key(fact, wanted.name));
         found
+    }
+
+    /// At least the facts of Python code whose keys end in a word.
+    pub(super) fn evaluated_facts(&self, word: &str) -> Rc<[Found]> {
+        self.evaluated.get(word, || self.evaluator.facts_ending_in(word).into())
+    }
+
+    /// All that native code offers to Python as an attribute of this name, of whichever module,
+    /// class or namespace. C functions are not among them.
+    pub(super) fn exports(&self, name: &str) -> Rc<[Site]> {
+        self.exports.get(name, || {
+            let mut facts = self.native_facts(&[name]);
+            facts.retain(|(_, fact)| {
+                let is_member = matches!(fact.kind, Kind::Method | Kind::Field);
+                fact.role() == Role::Definition && (is_member || !fact.table.is_registry())
+            });
+            self.sites_of_all(&facts).into()
+        })
+    }
+
+    /// The sites of the constants that hold a string.
+    pub(super) fn constants_holding(&self, value: &str) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for (file, facts) in self.search(Tag::Fact.of(value)) {
+            let equal = facts.constants.iter().filter(|constant| constant.value == value);
+            let key = || Key::new(value, Kind::Constant, Table::Constant, "string");
+            sites.extend(equal.map(|own| Site::new(key(), Role::Definition, file, own.span)));
+        }
+        sites
     }
 
     /// The native facts that have one of these names, themselves or through a string constant.

@@ -3,7 +3,7 @@
 use super::callees::Located;
 use super::linker::{Declared, Found, Linker};
 use super::uses::{named_leads, ruled};
-use crate::evaluate::{Lead, Outcome};
+use crate::evaluate::{Lead, Named, Outcome};
 use crate::model::{Fact, FileId, Key, Needle, OpenName, Role, Site, Tag};
 use crate::source::{Family, Language, Span};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ impl Linker<'_> {
     pub fn fact_sites_in(&self, file: FileId, role: Role) -> Vec<Site> {
         let mut facts = self.facts_with(file, Outcome::facts(self.evaluator.outcomes_in(file)));
         facts.retain(|(_, fact)| fact.role() == role);
-        self.sites_of_all(&facts)
+        self.sites_of_all(&facts).into_iter().flat_map(|site| self.settled(site)).collect()
     }
 
     /// The definitions that reading a file gives.
@@ -76,7 +76,8 @@ impl Linker<'_> {
     pub fn at(&self, file: FileId, offset: u32) -> Vec<Site> {
         let mut facts = self.facts_with(file, self.evaluator.facts_at(file, offset));
         facts.retain(|(_, fact)| fact.place.included.is_none());
-        let mut sites = self.sites_of_all(&under(facts, offset));
+        let sites = self.sites_of_all(&under(facts, offset)).into_iter();
+        let mut sites: Vec<Site> = sites.flat_map(|site| self.settled(site)).collect();
         // A site that is only possible needs a definition.
         sites.retain(|site| site.presence.is_certain() || self.is_defined(&site.key));
         if !sites.is_empty() {
@@ -85,7 +86,15 @@ impl Linker<'_> {
 
         let facts = self.catalog.facts(file);
         for used in facts.python.uses.iter().filter(|used| used.span.contains(offset)) {
-            sites.extend(self.use_sites(file, used));
+            sites.extend(self.use_sites(file, used, None));
+        }
+        if sites.is_empty() {
+            // The quotes count too.
+            let is_here = |span: Span, _: &str| span.start <= offset + 1 && offset <= span.end;
+            sites = self.string_sites(file, None, is_here);
+        }
+        for constant in facts.constants.iter().filter(|own| own.extent.contains(offset)) {
+            sites.extend(self.constant_sites(file, constant));
         }
         if facts.records.iter().any(|record| record.span.contains(offset)) {
             sites.extend(self.definitions_in(file).into_iter().filter(|s| s.span.contains(offset)));
@@ -144,7 +153,7 @@ impl Linker<'_> {
     /// The names of the keys that a file may use.
     pub fn used_keys(&self, file: FileId) -> Vec<String> {
         let uses = self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares);
-        let sites = uses.flat_map(|used| self.use_sites(file, used));
+        let sites = uses.flat_map(|used| self.use_sites(file, used, None));
         sites.chain(self.fact_sites_in(file, Role::Reference)).map(|site| site.key.name).collect()
     }
 
@@ -156,14 +165,13 @@ impl Linker<'_> {
         for outcome in self.evaluator.outcomes_in(file) {
             match outcome {
                 Outcome::Open(name) => keys.open.push(name),
-                Outcome::Assigned { name, value } => {
-                    if named_leads(&value).flatten().any(|lead| matches!(lead, Lead::Guess { .. }))
-                    {
+                Outcome::Attribute(Named { name, value, is_assigned: true, .. }) => {
+                    if value.leads().any(|lead| matches!(lead, Lead::Guess(_))) {
                         keys.attributes.push(name);
                     }
                     values.push(value);
                 }
-                Outcome::Fact(_) => {}
+                Outcome::Fact(_) | Outcome::Attribute(_) => {}
             }
         }
         let candidates = values.iter().flat_map(ruled);

@@ -1,7 +1,7 @@
 //! Everything that one file says.
 
 use super::{
-    Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage, Names,
+    BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage, Names,
     Operand, Qualified, Tag, Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
@@ -21,6 +21,8 @@ pub struct Facts {
     pub names: Names,
     pub python: python::Module,
     pub records: Vec<tablegen::Record>,
+    /// What a build file builds. The targets in Python are found by evaluating it.
+    pub targets: Vec<BuildTarget>,
     /// The distinct names of the operations in an `.mlir` file.
     pub operations: Vec<String>,
     /// A header's macros, each with the hash of its definition.
@@ -39,6 +41,8 @@ pub struct Constant {
     pub value: String,
     /// Its name.
     pub span: Span,
+    /// From its name to the end of its value.
+    pub extent: Span,
 }
 
 /// A registration whose key is completed at run time, as in `register("codegen." + name)`.
@@ -73,6 +77,8 @@ impl Facts {
             Family::Native => self.each_native_needle(visit),
             Family::Python => self.each_python_needle(visit),
             Family::Ir => self.operations.iter().for_each(|name| visit(Tag::Operation, name)),
+            Family::Build if self.targets.is_empty() => {}
+            Family::Build => visit(Tag::Target, ""),
             Family::Records if self.records.is_empty() => {}
             Family::Records => visit(Tag::Record, ""),
         }
@@ -118,7 +124,7 @@ impl Facts {
         }
         // The library's own source calls its functions without an import.
         for node in &module.nodes {
-            if let python::Node::Spelled(path) = node {
+            if let python::Node::Spelled { path, .. } = node {
                 visit(Tag::Use, Key::last_name(&self.names[*path]));
             }
         }
@@ -135,6 +141,9 @@ impl Facts {
             if callable.linkage == Linkage::Member && callable.has_body() {
                 visit(Tag::Method, callable.name());
             }
+        }
+        for &name in &module.attributes {
+            visit(Tag::Attribute, &self.names[name]);
         }
     }
 

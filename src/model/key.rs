@@ -19,6 +19,8 @@ pub enum Table {
     Extension,
     /// The symbols of shared libraries.
     Library,
+    /// Strings that C++ keeps in named constants, and that no registry has.
+    Constant,
     /// Kernels and device functions.
     Device,
     Mlir,

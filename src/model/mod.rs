@@ -5,6 +5,7 @@
 //! [`Site`]. [`Callable`]s, with their [`Signature`]s and [`Call`]s, are what keys are bound to.
 //! [`Rules`] say what to look for, and a [`Needle`] asks the index for the files that have a fact.
 
+mod build;
 mod call;
 mod callable;
 mod fact;
@@ -23,6 +24,7 @@ mod site;
 pub mod tablegen;
 mod vocabulary;
 
+pub use build::{BuildTarget, SourcePattern};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor};
 pub use fact::{
@@ -36,7 +38,7 @@ pub use key::{Container, FileId, Key, Table};
 pub use names::{Interner, NameId, Names};
 pub use needle::{Needle, Tag, Term, name_hash};
 pub use qualified::{Affinity, Qualified};
-pub use rule::{Effect, ModuleRule, NameForm, Rule, Strings};
+pub use rule::{Binds, Effect, ModuleRule, NameForm, Rule, Strings};
 pub use rules::{Conventions, Flag, RuleSet, Rules};
 pub use signature::{Parameter, Passing, Signature};
 pub use site::{Home, Origin, Site};

@@ -29,6 +29,10 @@ pub enum Tag {
     Text,
     /// A method that Python code defines.
     Method,
+    /// Another attribute that a Python class gives a value.
+    Attribute,
+    /// Any target of a build file; the name is empty.
+    Target,
     /// Any TableGen record; the name is empty.
     Record,
     /// An MLIR operation.
@@ -67,7 +71,8 @@ impl Tag {
             Tag::Fact | Tag::Alias | Tag::Callable | Tag::Class | Tag::Symbol | Tag::List => {
                 Family::Native
             }
-            Tag::Use | Tag::Text | Tag::Method => Family::Python,
+            Tag::Use | Tag::Text | Tag::Method | Tag::Attribute => Family::Python,
+            Tag::Target => Family::Build,
             Tag::Record => Family::Records,
             Tag::Operation => Family::Ir,
         }

@@ -46,6 +46,9 @@ pub enum Node {
     Concat(ListId),
     /// A tuple, list or set.
     Sequence(ListId),
+    /// A collection that has these items among others, in no known order: a comprehension, or a
+    /// value of the type `list[T]`.
+    Bag(ListId),
     /// Keys and values in turn.
     Dict(ListId),
     /// One of several values.
@@ -84,7 +87,10 @@ pub enum Node {
     Entered(NodeId),
     Call(CallId),
     /// A callee that is written as a rule spells it, whatever its value is.
-    Spelled(NameId),
+    Spelled {
+        path: NameId,
+        value: NodeId,
+    },
     /// The parameter of this number.
     Parameter(CallableId, u16),
     /// An instance of a class, by annotation.
@@ -124,6 +130,8 @@ pub struct Text {
     pub span: Span,
     /// The file has its head as it is, not through escapes, so a search can find it.
     pub is_spelled: bool,
+    /// It is all of a literal, and no part of a template or of several literals in a row.
+    pub is_whole: bool,
 }
 
 /// A name in the text whose value is `node`.
@@ -132,8 +140,10 @@ pub struct Use {
     pub node: NodeId,
     pub span: Span,
     pub presence: Presence,
-    /// An entry of a stub.
+    /// An entry of a stub, or the name of a stand-in.
     pub declares: bool,
+    /// The last name before the dot: `oven` in `self.oven.heat` and in `oven().heat`.
+    pub receiver: Option<NameId>,
 }
 
 /// The circumstances of a call.
@@ -160,6 +170,8 @@ pub struct Function {
     /// All that it may return, and a value of its stated type.
     pub returns: NodeId,
     pub receiver: Receiver,
+    /// Its body does nothing: it is `...`, `pass`, a docstring, or raises `NotImplementedError`.
+    pub is_empty: bool,
     /// The calls in its body, and in the definitions in that, have the numbers in this range.
     pub calls: std::ops::Range<u32>,
     pub doc: Span,
@@ -214,6 +226,9 @@ pub struct Module {
     pub bodies: Vec<Body>,
     /// The definitions that are decorated, or are an argument of a call.
     pub handed_on: Vec<CallableId>,
+    /// The names that classes give a value in a way that a search can find: `name = …`,
+    /// `name: Type` or `self.name = …`.
+    pub attributes: Vec<NameId>,
     /// Sorted by name.
     pub globals: Vec<(NameId, NodeId)>,
     /// The modules of `from … import *`, in order.
@@ -273,13 +288,41 @@ impl Module {
         }
     }
 
+    /// The class whose instance or whose self a method takes first.
+    pub fn class_of(&self, method: CallableId) -> Option<CallableId> {
+        let function = self.function(method).filter(|own| own.receiver != Receiver::None)?;
+        let stated = function.parameters.first()?.stated;
+        let class = if let Node::Instance(class) = self.node(stated) { class } else { stated };
+        if let Node::Defined(class) = self.node(class) { Some(class) } else { None }
+    }
+
+    /// The function, if the node is a **stand-in**: a decorated function with an empty body, which
+    /// the decorator may replace with a native one.
+    pub fn stand_in(&self, id: NodeId) -> Option<CallableId> {
+        let Node::Decorated { original, .. } = self.node(id) else { return None };
+        let Node::Defined(function) = self.node(original) else { return None };
+        self.function(function)?.is_empty.then_some(function)
+    }
+
+    /// The calls of a decorated definition's decorators, from the outermost.
+    pub fn decorators(&self, id: NodeId) -> impl Iterator<Item = CallId> {
+        let call_of = |decorated: NodeId| {
+            let Node::Decorated { result, .. } = self.node(decorated) else { return None };
+            if let Node::Call(call) = self.node(result) { Some(call) } else { None }
+        };
+        let inner = move |call: &CallId| call_of(self.calls.arguments(*call)[0].value);
+        std::iter::successors(call_of(id), inner)
+    }
+
     /// Gives `visit` the nodes that a value is put together from or chosen among, without a call:
     /// `a` and `b` for `a + b`, `(a, b)`, `a or b` and `a[0].name + b`.
     pub fn each_ingredient(&self, id: NodeId, mut visit: impl FnMut(NodeId)) {
         match self.node(id) {
-            Node::Concat(list) | Node::Sequence(list) | Node::Dict(list) | Node::Either(list) => {
-                self.list(list).iter().copied().for_each(visit);
-            }
+            Node::Concat(list)
+            | Node::Sequence(list)
+            | Node::Bag(list)
+            | Node::Dict(list)
+            | Node::Either(list) => self.list(list).iter().copied().for_each(visit),
             Node::Cell(cell) => visit(self.cells[cell as usize]),
             Node::When { value: inner, .. }
             | Node::Attribute(inner, _)

@@ -2,7 +2,8 @@
 //! `docs/configuration.md` describes.
 
 use super::{Kind, Presence, Role};
-use crate::source::{Language, is_word_byte};
+use crate::source::Language;
+use crate::source::spelling::is_name;
 use serde::Deserialize;
 use serde::de::{self, Deserializer};
 
@@ -53,8 +54,19 @@ pub enum Effect {
     Namespace,
     /// Makes the keys under a prefix attributes of a Python module.
     Export,
-    /// Returns a shared library whose attributes are C functions.
+    /// Returns a shared library whose attributes are C functions or, with the kind `method`, the
+    /// keys of that kind.
     Library,
+    /// Returns the Python module that the argument names.
+    Import,
+}
+
+/// The argument that holds the bound function.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a position or a keyword")]
+pub enum Binds {
+    Position(usize),
+    Keyword(String),
 }
 
 /// How an argument spells the name.
@@ -104,8 +116,7 @@ pub struct Rule {
     pub name: NameForm,
     #[serde(default)]
     pub prefix: String,
-    /// The argument that holds the bound function.
-    pub binds: Option<usize>,
+    pub binds: Option<Binds>,
     /// Chained methods whose first argument is the bound function.
     #[serde(default)]
     pub body: Strings,
@@ -131,6 +142,9 @@ pub struct Rule {
     pub strip: Strings,
     /// For an export: the namespace that stands for the keys with no prefix.
     pub bare: Option<String>,
+    /// A project's settings have it.
+    #[serde(skip)]
+    pub is_own: bool,
 }
 
 fn custom() -> String {
@@ -148,8 +162,13 @@ impl Rule {
             Effect::Definition => Some(Role::Definition),
             Effect::Reference => Some(Role::Reference),
             Effect::Implementation => Some(Role::Implementation),
-            Effect::Namespace | Effect::Export | Effect::Library => None,
+            Effect::Namespace | Effect::Export | Effect::Library | Effect::Import => None,
         }
+    }
+
+    /// The position of the argument `binds`, if the rule gives one.
+    pub fn bound_position(&self) -> Option<usize> {
+        if let Some(Binds::Position(position)) = self.binds { Some(position) } else { None }
     }
 
     pub fn presence(&self) -> Presence {
@@ -174,8 +193,6 @@ impl Rule {
 
     /// Why the rule can never match, if so.
     pub fn mistake(&self) -> Option<String> {
-        let is_word = |part: &str| !part.is_empty() && part.bytes().all(is_word_byte);
-        let is_name = |name: &str| name.split("::").flat_map(|part| part.split('.')).all(is_word);
         if let Some(name) = self.names().find(|name| !is_name(name)) {
             return Some(format!(
                 "`{name}` is not a name; write it without parentheses or wildcards"

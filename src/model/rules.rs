@@ -1,6 +1,6 @@
 //! All rules in force, and the customs of the built-in dialects that are no calls.
 
-use super::{Key, Kind, ModuleRule, Rule, Strings, Table};
+use super::{Effect, Key, Kind, ModuleRule, Rule, Strings, Table};
 use crate::source::Language;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -41,6 +41,8 @@ pub struct Conventions {
     pub tolerates: Flag,
     pub overrides: Flag,
     pub binds: String,
+    pub attribute_namers: Strings,
+    pub path_namers: Strings,
     pub string_wrappers: Strings,
     pub handle_wrappers: Strings,
     pub table_adders: Strings,
@@ -152,6 +154,20 @@ impl Rules {
             }
         }
         dialect
+    }
+
+    /// Whether a dotted path starts in a package that no workspace builds as an extension.
+    pub fn is_foreign(&self, dotted: &str) -> bool {
+        let first = dotted.split(['.', '(', '[']).next().unwrap_or(dotted);
+        self.conventions.foreign_packages.iter().any(|package| package == first)
+    }
+
+    /// Whether a dialect keeps no registry of its own, so that a project's rule with it may name
+    /// whatever native code exports: a C function, or a function of an extension.
+    pub fn reaches_exports(&self, dialect: &str) -> bool {
+        let mut rules = self.calls.iter().filter(|rule| rule.dialect == dialect);
+        rules.clone().any(|rule| rule.is_own)
+            && !rules.any(|rule| !rule.is_own && rule.role == Effect::Definition)
     }
 
     /// The table of a key that a rule makes. An operator in a namespace is the dispatcher's.

@@ -6,8 +6,10 @@
 use super::context::Query;
 use super::open::Open;
 use crate::evaluate::Evaluator;
+use crate::link::may_equal_key;
 use crate::model::Facts;
-use crate::source::{Language, Naming};
+use crate::model::python::Text;
+use crate::source::{Language, Naming, Span};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Around, NoHeaders, is_keyword};
 use bumpalo::Bump;
@@ -34,7 +36,13 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
 
 fn is_on_something(facts: &Facts, offset: u32) -> bool {
     let mut places = facts.facts.iter().map(|fact| &fact.place);
+    // The quotes count too.
+    let is_on_name = |text: &Text| {
+        let Span { start, end } = text.span;
+        start <= offset + 1 && offset <= end && may_equal_key(text, &facts.names[text.value])
+    };
     facts.refusal.is_some()
+        || facts.python.texts.iter().any(is_on_name)
         || places.any(|place| place.piece_at(offset).is_some() || place.extent.contains(offset))
         || facts.python.uses.iter().any(|used| used.span.contains(offset))
         || facts.records.iter().any(|record| record.span.contains(offset))
@@ -57,5 +65,6 @@ fn may_be_name(around: &Around, path: &str) -> bool {
     let is_member = matches!(before[0], "." | "->");
     let is_called = matches!(next, "(" | "<" | "<<<") && !around.is_variable;
     // A constant may hold a key, and a kernel may be handed to a function that launches it.
-    is_name && !is_member && (is_called || matches!(next, "," | ")" | ";" | ">"))
+    let is_constant = !around.is_in_function && matches!(next, "=" | "[" | "{");
+    is_name && !is_member && (is_called || is_constant || matches!(next, "," | ")" | ";" | ">"))
 }

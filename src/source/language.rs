@@ -17,6 +17,9 @@ pub enum Language {
     Yaml,
     Mlir,
     TableGen,
+    CMake,
+    /// A `pyproject.toml`; no other TOML is read.
+    Toml,
 }
 
 /// What a language's files are to the linker, which decides the needles that they can answer.
@@ -30,6 +33,8 @@ pub enum Family {
     Ir,
     /// They declare operations.
     Records,
+    /// They name modules, and list their sources.
+    Build,
 }
 
 /// How the names in a file's facts come from its text, which decides how the file is searched.
@@ -61,7 +66,7 @@ const HEADERS: [&str; 11] =
     ["h", "hh", "hpp", "hxx", "h++", "cuh", "inc", "inl", "ipp", "tcc", "def"];
 
 /// In the order of [`Language`].
-const DESCRIPTORS: [Descriptor; 6] = [
+const DESCRIPTORS: [Descriptor; 8] = [
     Descriptor {
         language: Language::Cpp,
         name: "cpp",
@@ -116,6 +121,24 @@ const DESCRIPTORS: [Descriptor; 6] = [
         family: Family::Records,
         naming: Naming::Computed(&[]),
     },
+    Descriptor {
+        language: Language::CMake,
+        name: "cmake",
+        extensions: &["cmake"],
+        endings: &["CMakeLists.txt"],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Build,
+        naming: Naming::Computed(&[]),
+    },
+    Descriptor {
+        language: Language::Toml,
+        name: "toml",
+        extensions: &[],
+        endings: &["pyproject.toml"],
+        size_limit: limits::FILE_BYTES,
+        family: Family::Build,
+        naming: Naming::Computed(&["maturin"]),
+    },
 ];
 
 fn has_extension(path: &str, extensions: &[&str]) -> bool {
@@ -152,6 +175,11 @@ impl Language {
     /// Whether a C++ file is meant to be included.
     pub fn is_header(path: &str) -> bool {
         has_extension(path, &HEADERS)
+    }
+
+    /// Whether a compiler is given a file of this name, as it is given no header.
+    pub fn is_compiled(path: &str) -> bool {
+        has_extension(path, Language::Cpp.descriptor().extensions)
     }
 
     /// Whether a Python file only describes a module.

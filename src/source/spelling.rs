@@ -48,6 +48,34 @@ pub fn follows_keyword(text: &[u8], at: usize, keywords: &[&str]) -> bool {
     keywords.iter().any(|keyword| before.ends_with(keyword.as_bytes()))
 }
 
+/// Whether the word at `at` is written as a Python attribute that gets a value: after a dot or
+/// first on its line, and before `=` or `:`.
+pub fn is_given_value(text: &[u8], at: usize) -> bool {
+    let is_blank = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let before = text[..at].iter().rev().find(|byte| !is_blank(byte));
+    let mut after = text[at..].iter().skip_while(|byte| is_word_byte(**byte)).skip_while(is_blank);
+    matches!(before, Some(b'.' | b'\n' | b'\r'))
+        && matches!(after.next(), Some(b'=' | b':'))
+        && after.next() != Some(&b'=')
+}
+
+/// Whether a text is words with dots or double colons between them.
+pub fn is_name(text: &str) -> bool {
+    let is_word = |part: &str| !part.is_empty() && part.bytes().all(is_word_byte);
+    text.split("::").flat_map(|part| part.split('.')).all(is_word)
+}
+
+/// Whether a name is unlikely to be chosen twice: it has several words, as `get_scene` and
+/// `GetScene` have, and is not short.
+pub fn is_distinctive(name: &str) -> bool {
+    let name = name.trim_matches('_');
+    let starts_word = |at: &usize| {
+        let (bytes, at) = (name.as_bytes(), *at);
+        bytes[at].is_ascii_alphabetic() && is_seam(name, at)
+    };
+    name.len() >= 7 && (1..name.len()).any(|at| starts_word(&at))
+}
+
 /// Whether a word divides at `at` to the eye: beside an underscore, between letters and digits, or
 /// before a capital. `max_Pool2d` divides into `max`, `_`, `Pool`, `2` and `d`.
 pub fn is_seam(word: &str, at: usize) -> bool {

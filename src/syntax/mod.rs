@@ -1,6 +1,7 @@
 //! Text to structure. Nothing here knows a framework, and no reader fails on broken code: each
 //! returns what it understood, or the limit that the text exceeds.
 
+pub mod cmake;
 pub mod cpp;
 pub mod mlir;
 pub mod python;

@@ -116,7 +116,7 @@ impl Config {
             }
         }
         let line = |root: &Spanned<String>| source.line_of(root.span().start as u32);
-        let rule = written.rule.into_iter().map(Spanned::into_inner).collect();
+        let rule = written.rule.into_iter().map(|rule| Rule { is_own: true, ..rule.into_inner() }).collect();
         Ok(Config {
             path: None,
             hash: crate::model::name_hash(&source.text),

@@ -27,7 +27,9 @@ fn read_between(reader: &mut Reader, range: Range<usize>) {
             && !is_ruled
         {
             let (path, span) = (reader.qualified(at), reader.unit.span(at));
-            reader.facts.constants.push(Constant { path, value, span });
+            let last = (at..code.end()).find(|&end| matches!(code.text(end + 1), ";" | "}"));
+            let extent = reader.unit.extent(at..last.unwrap_or(at) + 1);
+            reader.facts.constants.push(Constant { path, value, span, extent });
         }
     }
 }

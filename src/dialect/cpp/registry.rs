@@ -147,7 +147,7 @@ impl Reader<'_> {
         let reach = if rule.body.is_empty() { 0 } else { NEARBY };
         match chain(code, code.next(open)).take(reach).find(is_body) {
             Some(method) => self.binding(code.inside(method.open)),
-            None => self.binding(arguments.get(rule.binds?)?.clone()),
+            None => self.binding(arguments.get(rule.bound_position()?)?.clone()),
         }
     }
 

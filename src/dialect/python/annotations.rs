@@ -9,6 +9,9 @@ use ruff_python_ast::{Expr, ExprSubscript, Operator};
 impl<'a> Reader<'a> {
     pub fn annotation(&mut self, annotation: &'a Expr) -> NodeId {
         let written = self.written(annotation).trim_matches(['"', '\'']);
+        if written.rsplit('.').next() == Some("Self") {
+            return self.own_type();
+        }
         let class = match annotation {
             Expr::NoneLiteral(_) => return NodeId::NONE,
             Expr::BinOp(union) if union.op == Operator::BitOr => {
@@ -20,6 +23,15 @@ impl<'a> Reader<'a> {
             other => self.value(other),
         };
         self.instance_of(class, written.rsplit('.').next().unwrap_or(written))
+    }
+
+    /// `Self`, in a class or in the stub of one.
+    fn own_type(&mut self) -> NodeId {
+        match (self.scopes.class(), self.flow.described) {
+            (None, _) => NodeId::UNKNOWN,
+            (Some(_), Some(described)) => self.graph.node(Node::Instance(described)),
+            (Some(class), None) => self.instance(class),
+        }
     }
 
     /// `"module.Class"`
@@ -43,6 +55,10 @@ impl<'a> Reader<'a> {
                 let members = arguments.iter().map(|member| self.annotation(member)).collect();
                 self.graph.either(members)
             }
+            "list" | "List" | "set" | "Set" | "Sequence" | "Iterable" | "Iterator" => {
+                let items: Vec<NodeId> = arguments.iter().map(|item| self.annotation(item)).collect();
+                self.collection(Node::Bag, &items)
+            }
             "Type" | "type" | "Annotated" | "Final" | "ClassVar" => {
                 self.value(&generic.slice);
                 NodeId::UNKNOWN
@@ -59,10 +75,10 @@ impl<'a> Reader<'a> {
         // `lib: ctypes.CDLL`
         if self.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Library) {
             let name = self.graph.name(name);
-            class = self.graph.node(Node::Spelled(name));
+            class = self.graph.node(Node::Spelled { path: name, value: class });
         }
         match self.graph.get(class) {
-            _ if matches!(name, "Any" | "object" | "Self") => NodeId::UNKNOWN,
+            _ if matches!(name, "Any" | "object") => NodeId::UNKNOWN,
             _ if self.graph.is_plain(class) => NodeId::PLAIN,
             Node::Unknown | Node::None | Node::Nothing | Node::Call(_) => NodeId::UNKNOWN,
             _ => self.graph.node(Node::Instance(class)),

@@ -74,7 +74,7 @@ impl Reader<'_> {
         // The longest spelling is matched by the most rules.
         let path = paths.iter().filter(fits).max_by_key(|path| path.len())?;
         let path = self.graph.name(path);
-        Some(self.graph.node(Node::Spelled(path)))
+        Some(self.graph.node(Node::Spelled { path, value }))
     }
 
     /// Whether a method's receiver is a variable, so that its name says nothing.
@@ -89,9 +89,11 @@ impl Reader<'_> {
         let Some(name) = literal.as_single_part_string() else { return };
         let receiver = written_name(&subscript.value).to_lowercase();
         let is_builtin = match self.graph.get(base) {
-            Node::Parameter(function, number) => self.stated(function, number) == NodeId::PLAIN,
+            Node::Parameter(function, number) => {
+                matches!(self.graph.get(self.stated(function, number)), Node::Plain | Node::Bag(_))
+            }
             other => {
-                self.graph.is_plain(base) || matches!(other, Node::Dict(_) | Node::Sequence(_))
+                self.graph.is_plain(base) || matches!(other, Node::Dict(_) | Node::Sequence(_) | Node::Bag(_))
             }
         };
         for rule in &self.rules.subscripts {

@@ -27,6 +27,19 @@ fn doc(body: &[Stmt]) -> Span {
     parts.map(|part| span(&part.content_range())).reduce(Span::join).unwrap_or_default()
 }
 
+/// Whether a body does nothing, or only says that it is missing.
+fn does_nothing(body: &[Stmt]) -> bool {
+    body.iter().all(|statement| match statement {
+        Stmt::Pass(_) => true,
+        Stmt::Expr(only) => only.value.is_literal_expr(),
+        Stmt::Raise(raise) => raise.exc.as_deref().is_some_and(|error| {
+            let class = error.as_call_expr().map_or(error, |call| &call.func);
+            class.as_name_expr().is_some_and(|name| name.id == "NotImplementedError")
+        }),
+        _ => false,
+    })
+}
+
 fn whole(body: &[Stmt]) -> Option<Span> {
     Some(span(body.first()?).join(span(body.last()?)))
 }
@@ -47,7 +60,8 @@ impl<'a> Reader<'a> {
         };
         if span.width() > 0 {
             let presence = Presence::Required;
-            self.graph.module.uses.push(Use { node, span, presence, declares: true });
+            let used = Use { node, span, presence, declares: true, receiver: None };
+            self.graph.module.uses.push(used);
         }
         if self.flow.described.is_some() {
             self.scopes.bind(name, node);
@@ -55,7 +69,7 @@ impl<'a> Reader<'a> {
         node
     }
 
-    fn instance(&mut self, class: CallableId) -> NodeId {
+    pub fn instance(&mut self, class: CallableId) -> NodeId {
         let class = self.graph.node(Node::Defined(class));
         self.graph.node(Node::Instance(class))
     }
@@ -151,12 +165,12 @@ impl<'a> Reader<'a> {
         let returns = stated.map_or(NodeId::NOTHING, |stated| self.annotation(stated));
         let around_body = std::mem::replace(&mut self.scopes.current, outer);
 
-        let is_empty = match &definition.body[..] {
+        let is_ellipsis = match &definition.body[..] {
             [Stmt::Expr(only)] => only.value.is_ellipsis_literal_expr(),
             _ => false,
         };
         let only_describes =
-            self.flow.described.is_some() || (self.flow.is_type_checking && is_empty);
+            self.flow.described.is_some() || (self.flow.is_type_checking && is_ellipsis);
         let name = span(&definition.name);
         let head = name.join(stated.map_or(span(&*definition.parameters), span));
         let (text, start) = (["def ", head.of(self.text)].concat(), i64::from(head.start) - 4);
@@ -169,8 +183,8 @@ impl<'a> Reader<'a> {
             linkage: if is_member { Linkage::Member } else { Linkage::External },
             ..Callable::default()
         };
-        let function =
-            Function { parameters, returns, receiver, calls: 0..0, doc: doc(&definition.body) };
+        let (is_empty, doc) = (does_nothing(&definition.body), doc(&definition.body));
+        let function = Function { parameters, returns, receiver, is_empty, calls: 0..0, doc };
         let id = self.push_callable(callable, Body::Function(function));
         if only_describes {
             self.declare(&definition.name, name);
@@ -180,6 +194,9 @@ impl<'a> Reader<'a> {
         if !self.has_decorator(definition, &[".setter", ".deleter"]) {
             let node = self.decorate(id, decorators);
             self.scopes.bind(&definition.name, node);
+            if let Some(stand_in) = self.note(node, name) {
+                stand_in.declares = true;
+            }
         }
         self.pending.push(Pending { definition, callable: id, outer: around_body });
     }

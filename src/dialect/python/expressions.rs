@@ -3,10 +3,10 @@
 use super::callees::{Usage, written_name};
 use super::reader::{Reader, span};
 use super::scopes::ScopeKind;
-use super::standard::{Behaviour, behaviour};
+use super::standard::{Behaviour, behaviour, gives_item};
 use super::strings::Style;
 use crate::model::python::{Body, Function, ListId, Node, NodeId, Parameter, Receiver};
-use crate::model::{Argument, CallForm, Callable, CallableId, Form, Linkage, Position};
+use crate::model::{Argument, CallForm, Callable, CallableId, Form, Linkage, Position, Presence};
 use crate::source::Span;
 use crate::syntax::python::signature;
 use ruff_python_ast::visitor::{self, Visitor};
@@ -28,7 +28,9 @@ impl<'a> Reader<'a> {
             Expr::Name(name) if name.ctx == ExprContext::Store => NodeId::UNKNOWN,
             Expr::Name(name) => {
                 let bound = self.look_up(&name.id);
-                if bound.is_alias {
+                // A global that holds what a call returned is mostly data, unless it is called.
+                let is_result = matches!(self.graph.get(bound.node), Node::Call(_));
+                if bound.is_alias && !is_result {
                     self.note(bound.node, span(name));
                 }
                 bound.node
@@ -36,7 +38,7 @@ impl<'a> Reader<'a> {
             Expr::Attribute(attribute) => {
                 let base = self.value(&attribute.value);
                 let node = self.attribute(base, &attribute.attr);
-                self.note(node, span(&attribute.attr));
+                self.note_member(node, span(&attribute.attr), &attribute.value);
                 node
             }
             Expr::Call(call) => self.call(call),
@@ -90,8 +92,20 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Notes an attribute, with the name of what it is asked of.
+    pub fn note_member(&mut self, node: NodeId, name: Span, receiver: &Expr) {
+        if self.graph.module.last_name(node).is_none() {
+            return;
+        }
+        let receiver = written_name(receiver.as_call_expr().map_or(receiver, |call| &call.func));
+        let receiver = (!receiver.is_empty()).then(|| self.graph.name(receiver));
+        if let Some(used) = self.note(node, name) {
+            used.receiver = receiver;
+        }
+    }
+
     /// Most literals are shapes and numbers, and need no node. An empty one is filled elsewhere.
-    fn collection(&mut self, make: fn(ListId) -> Node, items: &[NodeId]) -> NodeId {
+    pub fn collection(&mut self, make: fn(ListId) -> Node, items: &[NodeId]) -> NodeId {
         if items.iter().all(|item| matches!(*item, NodeId::PLAIN | NodeId::UNKNOWN | NodeId::NONE))
         {
             return NodeId::PLAIN;
@@ -133,6 +147,7 @@ impl<'a> Reader<'a> {
                 let values = self.graph.module.list(values).to_vec();
                 self.filled(left, Style::Percent, &values)
             }
+            (Operator::Div, _) => self.path(&[left, right]).unwrap_or(NodeId::UNKNOWN),
             (Operator::Mod, _) => self.filled(left, Style::Percent, &[right]),
             _ => NodeId::UNKNOWN,
         }
@@ -169,7 +184,7 @@ impl<'a> Reader<'a> {
         self.graph.either(values)
     }
 
-    fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: Usage) -> NodeId {
+    pub fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: Usage) -> NodeId {
         let (base, index) = (self.value(&subscript.value), self.value(&subscript.slice));
         self.guess_subscript(subscript, base, usage);
         if base == NodeId::UNKNOWN || self.graph.is_plain(base) || subscript.slice.is_slice_expr() {
@@ -205,6 +220,7 @@ impl<'a> Reader<'a> {
             parameters: parameters.into(),
             returns: NodeId::NOTHING,
             receiver: Receiver::None,
+            is_empty: false,
             calls: first_call..first_call,
             doc: Span::default(),
         };
@@ -244,11 +260,12 @@ impl<'a> Reader<'a> {
                 self.value(test);
             }
         }
-        for item in items.into_iter().flatten() {
-            self.value(item);
-        }
+        let [key, item] = items.map(|item| item.map(|item| self.value(item)));
         self.scopes.leave();
-        NodeId::PLAIN
+        match (key, item) {
+            (None, Some(item)) => self.collection(Node::Bag, &[item]),
+            _ => NodeId::PLAIN,
+        }
     }
 
     /// Any item of an iterable. A plain list may hold anything.
@@ -262,6 +279,9 @@ impl<'a> Reader<'a> {
     pub fn assign(&mut self, target: &'a Expr, value: NodeId) {
         match target {
             Expr::Name(name) => {
+                if matches!(self.scopes.kind(), ScopeKind::Class(_)) && self.flow.described.is_none() {
+                    self.note_attribute(span(name));
+                }
                 let value = self.renamed(value, &name.id);
                 self.scopes.bind(&name.id, value);
             }
@@ -284,8 +304,9 @@ impl<'a> Reader<'a> {
     fn store(&mut self, target: &'a ast::ExprAttribute, value: NodeId) {
         let base = self.value(&target.value);
         let node = self.attribute(base, &target.attr);
-        self.note(node, span(&target.attr));
+        self.note_member(node, span(&target.attr), &target.value);
         if let Some(class) = self.class_of_receiver(base) {
+            self.note_attribute(span(&target.attr));
             let store = (self.graph.name(&target.attr), self.renamed(value, &target.attr));
             self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
         } else if matches!(self.graph.get(base), Node::Attribute(..) | Node::Import { .. }) {
@@ -296,12 +317,7 @@ impl<'a> Reader<'a> {
     /// The class whose method has this node as its `self` or `cls`.
     fn class_of_receiver(&self, node: NodeId) -> Option<CallableId> {
         let Node::Parameter(method, 0) = self.graph.get(node) else { return None };
-        if self.graph.module.function(method)?.receiver == Receiver::None {
-            return None;
-        }
-        let stated = self.stated(method, 0);
-        let class = if let Node::Instance(class) = self.graph.get(stated) { class } else { stated };
-        if let Node::Defined(class) = self.graph.get(class) { Some(class) } else { None }
+        self.graph.module.class_of(method)
     }
 
     fn arguments(&mut self, list: &'a ast::Arguments) -> Vec<Argument<NodeId>> {
@@ -335,9 +351,21 @@ impl<'a> Reader<'a> {
                 (self.subscript(subscript, Usage::Called), span(subscript))
             }
             Expr::Attribute(method) => (self.value(expression), span(&method.attr)),
+            Expr::Name(name) => (self.called_name(name), span(name)),
             other => (self.value(other), span(other)),
         };
         (self.spelled(expression, value).unwrap_or(value), name)
+    }
+
+    /// A name that is called is a use of whatever it was given, also if it is a local variable.
+    fn called_name(&mut self, name: &ast::ExprName) -> NodeId {
+        let bound = self.look_up(&name.id);
+        if let Some(used) = self.note(bound.node, span(name))
+            && !bound.is_alias
+        {
+            used.presence = Presence::Possible;
+        }
+        bound.node
     }
 
     fn call(&mut self, call: &'a ast::ExprCall) -> NodeId {
@@ -352,12 +380,19 @@ impl<'a> Reader<'a> {
         }
         let (callee, name) = self.callee(&call.func);
         let arguments = self.arguments(&call.arguments);
+        self.note_patched(call, &arguments);
+        let method = if call.func.is_attribute_expr() { written_name(&call.func) } else { "" };
         let behaviour = match self.graph.get(callee) {
+            // `directory.glob("*.cu")`
+            _ if matches!(method, "glob" | "rglob") && !matches!(self.graph.get(callee), Node::Standard(_)) => {
+                return self.globbed(callee, method, &arguments);
+            }
             Node::Standard(dotted) if self.graph.text_of(dotted) == "super" => {
                 let class = self.scopes.class();
                 return class.map_or(NodeId::UNKNOWN, |class| self.graph.node(Node::Super(class)));
             }
             Node::Standard(dotted) => behaviour(self.graph.text_of(dotted)),
+            _ if self.graph.is_plain(callee) && gives_item(method) => Behaviour::Opaque,
             _ if self.graph.is_plain(callee) => Behaviour::Plain,
             _ => return self.push_call(callee, name, CallForm::Plain, arguments),
         };
@@ -365,13 +400,20 @@ impl<'a> Reader<'a> {
             Behaviour::Plain => NodeId::PLAIN,
             Behaviour::Opaque => NodeId::UNKNOWN,
             Behaviour::Forwards(number) => arguments.get(number).map_or(NodeId::PLAIN, |a| a.value),
-            Behaviour::Converts => match arguments.first().map(|given| self.graph.get(given.value))
-            {
-                Some(Node::Text(_) | Node::Sequence(_) | Node::Dict(_)) => arguments[0].value,
+            Behaviour::Converts => match arguments.first() {
+                Some(given) if self.is_kept_by_conversion(given.value) => given.value,
                 _ => NodeId::PLAIN,
             },
+            Behaviour::JoinsPath => {
+                let parts: Vec<NodeId> = arguments.iter().map(|given| given.value).collect();
+                self.path(&parts).unwrap_or(NodeId::PLAIN)
+            }
+            Behaviour::Globs => {
+                let pattern = arguments.first().map_or(NodeId::PLAIN, |given| given.value);
+                self.collection(Node::Bag, &[pattern])
+            }
             Behaviour::Evaluated => {
-                match self.named_attribute(written_name(&call.func), &arguments) {
+                match self.named_attribute(call, &arguments) {
                     Some(node) => node,
                     None => self.push_call(callee, name, CallForm::Plain, arguments),
                 }
@@ -379,22 +421,44 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether `str`, `list` and their kin leave a value as it is, as far as strings go. An item of a
+    /// literal counts, as in `[str(path) for path in ["a.cu"]]`.
+    fn is_kept_by_conversion(&self, node: NodeId) -> bool {
+        let is_literal = |node: NodeId| match self.graph.get(node) {
+            Node::Dict(_) => true,
+            Node::Element(items) => self.graph.is_literal(items),
+            _ => self.graph.is_literal(node),
+        };
+        self.graph.alternatives(node).into_iter().any(is_literal)
+    }
+
+    /// The files that the method `glob` or `rglob` of a path gives.
+    fn globbed(&mut self, callee: NodeId, method: &str, arguments: &[Argument<NodeId>]) -> NodeId {
+        let (Node::Attribute(directory, _), [pattern]) = (self.graph.get(callee), arguments) else {
+            return NodeId::UNKNOWN;
+        };
+        let mut parts = vec![directory, pattern.value];
+        if method == "rglob" {
+            parts.insert(1, self.constant("**"));
+        }
+        let path = self.path(&parts).unwrap_or(NodeId::UNKNOWN);
+        self.collection(Node::Bag, &[path])
+    }
+
     /// `getattr(base, "name")` and its kin are attributes like any other.
-    fn named_attribute(&mut self, builtin: &str, arguments: &[Argument<NodeId>]) -> Option<NodeId> {
-        let [base, name, rest @ ..] = arguments else { return None };
-        let Node::Text(text) = self.graph.get(name.value) else { return None };
-        let text = self.graph.module.text(text);
-        if !matches!(builtin, "getattr" | "hasattr" | "setattr") || !name.span.covers(text.span) {
+    fn named_attribute(
+        &mut self,
+        call: &ast::ExprCall,
+        arguments: &[Argument<NodeId>],
+    ) -> Option<NodeId> {
+        let builtin = written_name(&call.func);
+        if !matches!(builtin, "getattr" | "hasattr" | "setattr") {
             return None;
         }
-        let attribute = self.graph.text_of(text.value).to_owned();
-        let node = self.attribute(base.value, &attribute);
-        if text.is_spelled {
-            self.note(node, text.span);
-        }
+        let node = self.attribute_in_string(call, arguments)?;
         match builtin {
             "setattr" => self.graph.module.assigned.push(node),
-            "getattr" if rest.is_empty() => {}
+            "getattr" if arguments.len() == 2 => {}
             _ => {
                 self.probes += 1;
                 self.probed.insert(node);

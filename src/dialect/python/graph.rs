@@ -130,6 +130,21 @@ impl Graph {
         )
     }
 
+    /// Whether a node is a string or a list that the file puts together.
+    pub fn is_literal(&self, id: NodeId) -> bool {
+        matches!(self.get(id), Node::Text(_) | Node::Concat(_) | Node::Sequence(_) | Node::Bag(_))
+    }
+
+    /// Whether a name with this value is worth a use: it is an attribute or a global, or may be
+    /// another name for a native function.
+    pub fn may_be_native(&self, id: NodeId) -> bool {
+        match self.get(id) {
+            Node::Attribute(..) | Node::Global(_) | Node::Renamed(_) => true,
+            Node::Call(_) | Node::Item(..) | Node::Subscript(..) | Node::Element(_) => true,
+            _ => self.module.stand_in(id).is_some(),
+        }
+    }
+
     /// The values that a node chooses among, or the node itself.
     pub fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
         let (mut found, mut seen) = (Vec::new(), vec![id]);

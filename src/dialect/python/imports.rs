@@ -7,7 +7,7 @@ use crate::source::Span;
 use ruff_python_ast::{self as ast, Expr};
 
 impl<'a> Reader<'a> {
-    fn module(&mut self, level: u32, path: &str) -> NodeId {
+    pub fn module(&mut self, level: u32, path: &str) -> NodeId {
         if level == 0 && is_standard_module(path) {
             return self.standard(path);
         }

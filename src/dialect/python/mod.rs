@@ -12,6 +12,7 @@ mod definitions;
 mod expressions;
 mod graph;
 mod imports;
+mod patches;
 mod reader;
 mod scopes;
 mod standard;

@@ -5,7 +5,7 @@ use super::scopes::{Bound, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed};
 use crate::model::python::{Body, Class, Context, Function, Node, NodeId, Use};
 use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
-use crate::source::Span;
+use crate::source::{Span, spelling};
 use ruff_python_ast::StmtFunctionDef;
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashSet;
@@ -117,12 +117,21 @@ impl<'a> Reader<'a> {
     }
 
     /// Notes that the text at `span` means `node`, if that may be something native.
-    pub fn note(&mut self, node: NodeId, span: Span) {
+    pub fn note(&mut self, node: NodeId, span: Span) -> Option<&mut Use> {
         let is_choice = matches!(self.graph.get(node), Node::Either(_) | Node::Cell(_));
-        if span.width() > 0 && (is_choice || self.graph.module.last_name(node).is_some()) {
-            let presence =
-                if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };
-            self.graph.module.uses.push(Use { node, span, presence, declares: false });
+        if span.width() == 0 || !(is_choice || self.graph.may_be_native(node)) {
+            return None;
+        }
+        let presence = if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };
+        self.graph.module.uses.push(Use { node, span, presence, declares: false, receiver: None });
+        self.graph.module.uses.last_mut()
+    }
+
+    /// Notes that a class gives the attribute at `span` a value.
+    pub fn note_attribute(&mut self, span: Span) {
+        if span.width() > 0 && spelling::is_given_value(self.text.as_bytes(), span.start as usize) {
+            let name = self.graph.name(span.of(self.text));
+            self.graph.module.attributes.push(name);
         }
     }
 

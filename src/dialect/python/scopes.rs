@@ -247,6 +247,11 @@ impl<'a> Scopes<'a> {
         self.all[self.current.0].variables.get(name)?.now
     }
 
+    /// Whether the current scope has bound the name.
+    pub fn is_local(&self, name: &str) -> bool {
+        self.now(name).is_some()
+    }
+
     /// Starts a branch.
     pub fn mark(&self) -> usize {
         self.journal.len()

@@ -31,6 +31,10 @@ pub enum Behaviour {
     Forwards(usize),
     /// It gives a literal back as it is, and makes something plain of anything else.
     Converts,
+    /// It joins its arguments into a path.
+    JoinsPath,
+    /// It gives the files that fit the pattern in its argument. The pattern serves for each.
+    Globs,
     /// The evaluator knows what it does.
     Evaluated,
     /// It may give anything.
@@ -39,10 +43,16 @@ pub enum Behaviour {
     Plain,
 }
 
+#[rustfmt::skip]
 pub fn behaviour(dotted: &str) -> Behaviour {
     match dotted {
-        "str" | "list" | "tuple" | "sorted" => Behaviour::Converts,
-        "staticmethod" | "functools.cache" | "copy.copy" | "copy.deepcopy" => {
+        "str" | "list" | "tuple" | "set" | "frozenset" | "sorted" | "os.fspath"
+        | "os.path.abspath" | "os.path.normpath" | "os.path.realpath" | "os.path.relpath" => {
+            Behaviour::Converts
+        }
+        "os.path.join" | "pathlib.Path" => Behaviour::JoinsPath,
+        "glob.glob" | "glob.iglob" => Behaviour::Globs,
+        "staticmethod" | "functools.cache" | "copy.copy" | "copy.deepcopy" | "importlib.reload" => {
             Behaviour::Forwards(0)
         }
         "typing.cast" => Behaviour::Forwards(1),
@@ -51,16 +61,23 @@ pub fn behaviour(dotted: &str) -> Behaviour {
         | "setattr"
         | "__import__"
         | "importlib.import_module"
+        | "types.SimpleNamespace"
         | "functools.partial" => Behaviour::Evaluated,
         "next" | "min" | "max" | "sum" | "abs" | "eval" | "type" | "functools.reduce"
-        | "ctypes.cast" | "pickle.load" | "pickle.loads" => Behaviour::Opaque,
+        | "ctypes.cast" | "pickle.load" | "pickle.loads" | "importlib.util.module_from_spec" => Behaviour::Opaque,
         _ => Behaviour::Plain,
     }
+}
+
+/// Whether a method of a builtin container gives one of its items, which may be anything.
+pub fn gives_item(method: &str) -> bool {
+    matches!(method, "get" | "pop" | "popleft" | "setdefault")
 }
 
 /// Whether a module or builtin is more than plain, so that its name is worth keeping.
 pub fn is_followed(name: &str) -> bool {
     matches!(name, "functools" | "importlib" | "ctypes" | "typing" | "copy" | "pickle" | "super")
+        || matches!(name, "os" | "os.path" | "glob" | "pathlib" | "types" | "importlib.util")
         || behaviour(name) != Behaviour::Plain
 }
 

@@ -135,6 +135,10 @@ impl<'a> Reader<'a> {
             self.read_pending();
             let calls = first_call..self.call_count();
             let stated = self.graph.module.function(callable).map(|function| function.returns);
+            // What an abstract method returns is up to the class that fills it in.
+            if self.graph.module.function(callable).is_some_and(|function| function.is_empty) {
+                returned.push(NodeId::UNKNOWN);
+            }
             // A stated type explains what the body leaves unknown.
             if let Some(stated) = stated.filter(|stated| *stated != NodeId::NOTHING) {
                 returned.retain(|node| *node != NodeId::UNKNOWN);
@@ -153,14 +157,42 @@ impl<'a> Reader<'a> {
         if expression.is_string_literal_expr() {
             return;
         }
-        self.value(expression);
-        // `__all__.extend(["a"])`
+        // `names.extend(["a"])`
         if let Expr::Call(call) = expression
             && let Expr::Attribute(method) = &*call.func
-            && is_all(&method.value)
-            && matches!(method.attr.as_str(), "append" | "extend")
+            && let Expr::Name(list) = &*method.value
+            && let ("append" | "extend", [added]) = (method.attr.as_str(), &call.arguments.args[..])
         {
-            call.arguments.args.iter().for_each(|added| self.extend_all(added));
+            if is_all(&method.value) {
+                self.extend_all(added);
+            }
+            if self.is_own_list(&list.id) {
+                let mut items = self.value(added);
+                if method.attr.as_str() == "append" {
+                    items = self.collection(Node::Bag, &[items]);
+                }
+                return self.grow(&list.id, items);
+            }
+        }
+        self.value(expression);
+    }
+
+    /// Whether a variable of the current scope holds a list that the file made.
+    fn is_own_list(&mut self, name: &str) -> bool {
+        let node = self.look_up(name).node;
+        let is_list = |node: NodeId| node == NodeId::PLAIN || self.graph.is_literal(node);
+        self.scopes.is_local(name) && self.graph.alternatives(node).into_iter().all(is_list)
+    }
+
+    /// `name += added`, for a string or a list. Anything else keeps its type.
+    fn grow(&mut self, name: &'a str, added: NodeId) {
+        let before = self.look_up(name).node;
+        let is_literal = |node: NodeId| {
+            self.graph.alternatives(node).into_iter().any(|node| self.graph.is_literal(node))
+        };
+        if is_literal(before) || is_literal(added) {
+            let sum = self.graph.list(Node::Concat, &[before, added]);
+            self.scopes.bind(name, sum);
         }
     }
 
@@ -189,13 +221,8 @@ impl<'a> Reader<'a> {
             self.value(&assign.target);
             return;
         };
-        let before = self.look_up(&name.id).node;
-        // `text += "a"` makes another string. Anything else is changed in place, and keeps its
-        // type.
-        let is_string = |node| matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_));
-        if assign.op == Operator::Add && (is_string(before) || is_string(added)) {
-            let sum = self.sum(before, added);
-            self.scopes.bind(&name.id, sum);
+        if assign.op == Operator::Add {
+            self.grow(&name.id, added);
         }
     }
 
@@ -206,6 +233,9 @@ impl<'a> Reader<'a> {
             (None, Expr::Name(name)) if !is_in_function => {
                 self.declare(&name.id, span(name));
                 if let ScopeKind::Class(class) = self.scopes.kind() {
+                    if self.flow.described.is_none() && !self.flow.is_type_checking {
+                        self.note_attribute(span(name));
+                    }
                     let field = (self.graph.name(&name.id), stated);
                     self.class_mut(class).into_iter().for_each(|class| class.fields.push(field));
                 }
@@ -365,12 +395,12 @@ impl<'a> Reader<'a> {
             if probed.contains(&used.node) {
                 used.presence = Presence::Tolerated;
             }
-            if graph.module.last_name(used.node).is_some() {
+            if graph.may_be_native(used.node) {
                 uses.push(used);
                 continue;
             }
             let mut named = graph.alternatives(used.node);
-            named.retain(|node| graph.module.last_name(*node).is_some());
+            named.retain(|node| graph.may_be_native(*node));
             uses.extend(named.into_iter().map(|node| Use { node, ..used }));
         }
         uses.sort_by_key(|used| used.span);
@@ -378,6 +408,8 @@ impl<'a> Reader<'a> {
         module.uses = uses;
         module.handed_on.sort_unstable();
         module.handed_on.dedup();
+        module.attributes.sort_unstable();
+        module.attributes.dedup();
         for body in &mut module.bodies {
             if let Body::Class(class) = body {
                 class.stores.sort_by_key(|(name, _)| &names[*name]);

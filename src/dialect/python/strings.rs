@@ -37,7 +37,7 @@ impl Reader<'_> {
         }
         let is_spelled = self.spells(spelling::head(value), place);
         let value = self.graph.name(value);
-        self.graph.text(Text { value, span: place, is_spelled })
+        self.graph.text(Text { value, span: place, is_spelled, is_whole: false })
     }
 
     /// Whether a search would find each word of `head` at `place`.
@@ -64,7 +64,11 @@ impl Reader<'_> {
     /// `"a"` or `"a" "b"`
     pub fn string(&mut self, literal: &ExprStringLiteral) -> NodeId {
         if let Some(only) = literal.as_single_part_string() {
-            return self.part(only);
+            let node = self.part(only);
+            if let Node::Text(id) = self.graph.get(node) {
+                self.graph.module.texts[id.0 as usize].is_whole = true;
+            }
+            return node;
         }
         let parts: Vec<NodeId> = literal.value.iter().map(|part| self.part(part)).collect();
         self.graph.list(Node::Concat, &parts)
@@ -74,6 +78,7 @@ impl Reader<'_> {
     /// or a format is filled with something unknown.
     pub fn filled(&mut self, template: NodeId, style: Style, values: &[NodeId]) -> NodeId {
         let Node::Text(id) = self.graph.get(template) else { return NodeId::UNKNOWN };
+        self.graph.module.texts[id.0 as usize].is_whole = false;
         let text = self.graph.module.text(id);
         let template = self.graph.text_of(text.value).to_owned();
         // With escapes, offsets in the value are not those in the file.
@@ -102,16 +107,34 @@ impl Reader<'_> {
         self.graph.list(Node::Concat, &parts)
     }
 
-    /// `left + right`, if that may be a string.
+    pub fn is_string(&self, node: NodeId) -> bool {
+        matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_))
+    }
+
+    /// A string that the file implies, and does not write.
+    pub fn constant(&mut self, value: &str) -> NodeId {
+        let value = self.graph.name(value);
+        self.graph.text(Text { value, span: Span::default(), is_spelled: false, is_whole: false })
+    }
+
+    /// `os.path.join(a, "b")` or `a / "b"`. Without a string among its parts it is of no interest.
+    pub fn path(&mut self, parts: &[NodeId]) -> Option<NodeId> {
+        if !parts.iter().any(|part| self.is_string(*part)) {
+            return None;
+        }
+        let slash = self.constant("/");
+        let separated: Vec<NodeId> = parts.iter().flat_map(|part| [slash, *part]).skip(1).collect();
+        Some(self.graph.list(Node::Concat, &separated))
+    }
+
+    /// `left + right`, if that may be a string or a list.
     pub fn sum(&mut self, left: NodeId, right: NodeId) -> NodeId {
         let is_number = |node: NodeId| node == NodeId::PLAIN;
-        let is_string =
-            |node: NodeId| matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_));
         let says_nothing =
             |node: NodeId| matches!(self.graph.get(node), Node::Unknown | Node::Call(_));
         let is_arithmetic =
             is_number(left) || is_number(right) || (says_nothing(left) && says_nothing(right));
-        if is_arithmetic && !is_string(left) && !is_string(right) {
+        if is_arithmetic && !self.graph.is_literal(left) && !self.graph.is_literal(right) {
             return NodeId::UNKNOWN;
         }
         self.graph.list(Node::Concat, &[left, right])

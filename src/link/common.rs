@@ -1,0 +1,35 @@
+//! Attribute names that mean something to every Python programmer.
+//!
+//! A native class may have one of them too, but an unknown object with it is most likely a string,
+//! a container, a file, an array or a tensor.
+
+#[rustfmt::skip]
+pub fn is_common_attribute(name: &str) -> bool {
+    name.starts_with("__") || matches!(name,
+        // Python's own types, and the standard library
+        "add" | "add_argument" | "append" | "args" | "as_posix" | "bit_length" | "capitalize"
+        | "center" | "clear" | "close" | "conjugate" | "copy" | "count" | "debug" | "decode"
+        | "difference" | "discard" | "encode" | "end" | "endswith" | "error" | "exists" | "extend"
+        | "find" | "flush" | "format" | "from_bytes" | "get" | "group" | "hex" | "imag" | "index"
+        | "info" | "insert" | "intersection" | "is_alive" | "is_dir" | "is_file" | "is_integer"
+        | "isdigit" | "issubset" | "items" | "join" | "keys" | "lower" | "lstrip" | "match" | "name"
+        | "parent" | "parse_args" | "partition" | "pop" | "put" | "read" | "read_text" | "readline"
+        | "real" | "remove" | "replace" | "result" | "reverse" | "rsplit" | "rstrip" | "seek"
+        | "setdefault" | "sort" | "split" | "splitlines" | "start" | "startswith" | "step" | "stop"
+        | "strip" | "title" | "to_bytes" | "union" | "update" | "upper" | "value" | "values"
+        | "wait" | "write" | "write_text"
+        // NumPy's arrays, and the tensors of the frameworks
+        | "T" | "abs" | "all" | "any" | "argmax" | "argmin" | "as_strided" | "astype" | "backward"
+        | "base" | "bool" | "clone" | "contiguous" | "copy_" | "cpu" | "cuda" | "cuda_stream"
+        | "cumsum" | "data" | "data_ptr" | "detach" | "device" | "dim" | "dot" | "double" | "dtype"
+        | "elapsed_time" | "element_size" | "expand" | "expand_as" | "fill" | "fill_" | "flags"
+        | "flatten" | "float" | "grad" | "grad_fn" | "half" | "index_select" | "int" | "is_complex"
+        | "is_contiguous" | "is_cuda" | "is_floating_point" | "is_sparse" | "item" | "itemsize"
+        | "kind" | "layout" | "long" | "masked_fill" | "masked_fill_" | "max" | "mean" | "min"
+        | "nbytes" | "ndim" | "new_empty" | "new_full" | "new_ones" | "new_zeros" | "nonzero"
+        | "numel" | "numpy" | "permute" | "pin_memory" | "prod" | "record_stream" | "repeat"
+        | "repeat_interleave" | "requires_grad" | "requires_grad_" | "reshape" | "round" | "shape"
+        | "size" | "squeeze" | "state_dict" | "std" | "storage_offset" | "stride" | "strides" | "sum"
+        | "to" | "tolist" | "transpose" | "type" | "type_as" | "unsqueeze" | "untyped_storage"
+        | "view" | "view_as" | "zero_" | "zero_grad")
+}

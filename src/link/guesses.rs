@@ -1,0 +1,242 @@
+//! Looking from the native side, where the route of a name is lost.
+//!
+//! What native code exports is known, and short. A name matches one of those if nothing explains it
+//! better. A short or common name needs support: a list of sources that names the file, or a
+//! receiver that is spelled like the owner.
+
+use super::common::is_common_attribute;
+use super::linker::{Linker, Namesakes};
+use super::paths::{Likeness, keep_best};
+use crate::evaluate::{Expression, Ground, Guess, Lead, Origins, Path};
+use crate::model::{FileId, Home, Key, Kind, Linkage, Site, Table, Tag};
+use crate::source::Span;
+use crate::source::spelling::is_distinctive;
+use std::rc::Rc;
+
+/// Files that are read at a time, in a search that may end with the first.
+const FILES_AT_ONCE: usize = 4;
+
+/// What is known of the place where a name is used.
+#[derive(Clone, Copy)]
+pub(super) struct Occasion<'o> {
+    pub file: FileId,
+    pub span: Span,
+    /// The name before the dot.
+    pub receiver: Option<&'o str>,
+    /// The only table whose keys are of interest, if there is one. It spares searches.
+    pub wanted: Option<Table>,
+}
+
+/// What else a name may be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rivals {
+    None,
+    /// On another way through the code, the receiver is a Python object that has the name.
+    Python,
+}
+
+/// The class, module or namespace that has an export: `Oven` for `kiln.Oven.heat`.
+fn owner_name(key: &Key) -> &str {
+    let outer = &key.name[..key.name.len() - Key::last_name(&key.name).len()];
+    Key::last_name(outer.trim_end_matches(['.', ':']))
+}
+
+/// Whether a variable is named after a class or module, as `self._gas_oven` is after `Oven`.
+fn is_named_after(variable: &str, owner: &str) -> bool {
+    let plain = |name: &str| name.replace('_', "").to_lowercase();
+    let owner = plain(owner);
+    owner.len() >= 3 && plain(variable).ends_with(&owner)
+}
+
+/// Whether an export is a method of whatever module its file is compiled into.
+fn is_of_loaded_module(site: &Site) -> bool {
+    site.key.table().is_registry() && site.key.container.module.is_some()
+}
+
+/// The sites that pass a test.
+fn those<'s>(sites: &[&'s Site], is_wanted: impl Fn(&Site) -> bool) -> Vec<&'s Site> {
+    sites.iter().copied().filter(|site| is_wanted(site)).collect()
+}
+
+fn owned(sites: Vec<&Site>) -> Vec<Site> {
+    sites.into_iter().cloned().collect()
+}
+
+impl Linker<'_> {
+    /// The definitions that the guesses among some leads find.
+    pub(super) fn guessed(&self, at: Occasion, leads: &[Lead], rivals: Rivals) -> Vec<Site> {
+        let route = leads.iter().find_map(|lead| if let Lead::Path(p) = lead { Some(p) } else { None });
+        for lead in leads {
+            let Lead::Guess(guess) = lead else { continue };
+            let found = match guess.ground {
+                Ground::StandIn => self.replacing_stand_in(&guess.name, leads),
+                Ground::Exports => self.in_loaded_module(guess),
+                Ground::Unknown => self.on_unknown(at, guess, route, rivals),
+            };
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    fn c_definitions(&self, name: &str) -> Vec<Site> {
+        self.definitions(&Key::new(name, Kind::Function, Table::Library, "c")).to_vec()
+    }
+
+    /// The functions of a name that any module or library has.
+    pub(super) fn free_exports(&self, name: &str) -> Vec<Site> {
+        let exports = self.exports(name);
+        let exports: Vec<&Site> = exports.iter().collect();
+        let mut found = owned(those(&exports, |site| {
+            is_of_loaded_module(site) || matches!(site.key.kind, Kind::Function | Kind::Type)
+        }));
+        if found.is_empty() {
+            found = self.c_definitions(name);
+        }
+        if found.is_empty() {
+            found = owned(those(&exports, |site| site.key.table() == Table::Dispatcher));
+        }
+        found
+    }
+
+    /// The decorator's other words may name the module: `@native("tank", "fill")`.
+    fn replacing_stand_in(&self, name: &str, leads: &[Lead]) -> Vec<Site> {
+        let mut found = self.free_exports(name);
+        let likeness = |site: &Site| {
+            let others = leads.iter().map(Lead::name).filter(|other| *other != name);
+            let of_one = |other: &str| match other == owner_name(&site.key) {
+                true => Likeness::Same,
+                false => self.likeness(site, other),
+            };
+            others.map(of_one).max()
+        };
+        keep_best(&mut found, likeness);
+        found
+    }
+
+    fn in_loaded_module(&self, guess: &Guess) -> Vec<Site> {
+        let exports = self.exports(&guess.name);
+        let all: Vec<&Site> = exports.iter().filter(|site| is_of_loaded_module(site)).collect();
+        let listed = self.listed_in_sources(guess, &all);
+        owned(if listed.is_empty() { all } else { listed })
+    }
+
+    pub(super) fn origins(&self, receiver: Expression) -> Rc<Origins> {
+        self.origins.get(&receiver, || Rc::new(self.evaluator.origins(receiver)))
+    }
+
+    /// The exports whose files are named where the receiver is made.
+    fn listed_in_sources<'s>(&self, guess: &Guess, exports: &[&'s Site]) -> Vec<&'s Site> {
+        let is_loaded = |site: &Site| match site.key.table() {
+            Table::Extension => site.home != Home::Stated && site.key.kind != Kind::Field,
+            _ => is_of_loaded_module(site),
+        };
+        let loaded = those(exports, is_loaded);
+        let Some(receiver) = guess.receiver.filter(|_| !loaded.is_empty()) else { return Vec::new() };
+        let tree = self.catalog.tree();
+        let module_of = |site: &Site| site.key.container.module.unwrap_or(site.file);
+        let mut listed = Vec::new();
+        for pattern in &self.origins(receiver).sources {
+            let whole = |site: &Site| pattern.is_end_of(&tree.path(module_of(site)));
+            // A file may be copied to another directory before it is compiled.
+            let mut named = those(&loaded, |site| {
+                pattern.has_file_name(&tree.file(module_of(site)).name)
+                    || (pattern.has_directory() && whole(site))
+            });
+            keep_best(&mut named, |site| whole(site));
+            listed.extend(self.nearest(receiver.file, named, |site| module_of(site)));
+        }
+        listed
+    }
+
+    fn on_unknown(&self, at: Occasion, guess: &Guess, route: Option<&Path>, rivals: Rivals) -> Vec<Site> {
+        let name = guess.name.as_str();
+        let is_foreign = route.is_some_and(|path| self.catalog.rules().is_foreign(path.own()));
+        if name.starts_with("__") || (is_foreign && route.is_some_and(Path::is_plain)) {
+            return Vec::new();
+        }
+        let exports = self.exports(name);
+        let mut exports: Vec<&Site> = exports.iter().collect();
+        let listed = self.listed_in_sources(guess, &exports);
+        if !listed.is_empty() || is_foreign || rivals == Rivals::Python {
+            return owned(listed);
+        }
+
+        // `Mode.quick`, or `lost.Lexer().next_token`.
+        let is_on_route = |owner: &str| {
+            let before = route.and_then(|path| Some(path.own().rsplit_once('.')?.0));
+            before.is_some_and(|path| Key::last_name(path.trim_end_matches(Path::CALL)) == owner)
+        };
+        let of_class = those(&exports, |site| {
+            let owner = owner_name(&site.key);
+            let is_class = owner.starts_with(char::is_uppercase) && site.key.kind != Kind::Function;
+            is_class && (at.receiver == Some(owner) || is_on_route(owner))
+        });
+        // Whatever a package outside the workspace has or returns is its own.
+        let is_outside = route.is_some_and(|path| path.package.is_none());
+        if is_outside || is_common_attribute(name) {
+            return if is_outside { Vec::new() } else { owned(of_class) };
+        }
+        if !of_class.is_empty() {
+            return owned(of_class);
+        }
+
+        let receiver = at.receiver.unwrap_or("");
+        let alike = those(&exports, |site| is_named_after(receiver, owner_name(&site.key)));
+        // Only a namespace has operators, and it is not handed around under just any name.
+        exports.retain(|site| match site.key.kind {
+            Kind::Operator => receiver.ends_with("ops"),
+            kind => kind != Kind::Module,
+        });
+        let found = if !alike.is_empty() {
+            owned(alike)
+        } else if !is_distinctive(name) {
+            Vec::new()
+        } else if exports.is_empty() && at.wanted.is_none_or(|table| table == Table::Library) {
+            self.c_definitions(name)
+        } else {
+            owned(exports)
+        };
+        if !found.is_empty() && self.has_python_namesake(at, name) {
+            return Vec::new();
+        }
+        found
+    }
+
+    /// Whether a Python class has a member of this name. A method that only hands the call on does
+    /// not count for the use inside it: `def heat(self): self._handle.heat()`.
+    fn has_python_namesake(&self, at: Occasion, name: &str) -> bool {
+        match self.namesakes.get(name, || self.find_namesakes(name)) {
+            Namesakes::None => false,
+            Namesakes::Method(file, extent) => file != at.file || !extent.covers(at.span),
+            Namesakes::Others => true,
+        }
+    }
+
+    fn find_namesakes(&self, name: &str) -> Namesakes {
+        let needles = [Tag::Method.of(name), Tag::Attribute.of(name)];
+        self.catalog.expect(&needles);
+        let mut files: Vec<FileId> = needles.iter().flat_map(|n| self.catalog.may_mention(n)).collect();
+        files.sort_unstable();
+        files.dedup();
+        let mut found = Namesakes::None;
+        for some in files.chunks(FILES_AT_ONCE) {
+            self.catalog.read_all(some);
+            for &file in some {
+                let facts = self.catalog.facts(file);
+                if facts.python.attributes.iter().any(|own| &facts.names[*own] == name) {
+                    return Namesakes::Others;
+                }
+                let methods = facts.callables.iter().filter(|own| own.linkage == Linkage::Member);
+                for method in methods.filter(|own| own.has_body() && own.name() == name) {
+                    if found != Namesakes::None {
+                        return Namesakes::Others;
+                    }
+                    found = Namesakes::Method(file, method.extent);
+                }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,139 @@
+//! Strings that name something native, though no rule says so.
+//!
+//! In this order: a string that reaches `getattr`, a word that a stand-in's decorator is given, a
+//! string that equals a whole qualified key, and one that equals a C++ string constant.
+
+use super::guesses::Occasion;
+use super::linker::{Linker, Sides};
+use super::registered::Wanted;
+use crate::evaluate::words_given;
+use crate::model::python::Text;
+use crate::model::{Constant, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag};
+use crate::source::{Span, spelling};
+
+/// Whether a string has the form of a key in a namespace: `ir.Span` or `aten::add.out`.
+fn is_qualified(text: &str) -> bool {
+    spelling::is_name(text) && (text.contains('.') || text.contains("::"))
+}
+
+/// Whether a string would hardly equal a constant by chance, as `"float32"` or `"local"` may.
+fn is_telling(text: &str) -> bool {
+    is_qualified(text) || (spelling::is_name(text) && spelling::is_distinctive(text))
+}
+
+/// Whether a string can be on a key by what it is, wherever it stands.
+pub fn may_equal_key(text: &Text, value: &str) -> bool {
+    text.is_whole && text.is_spelled && is_telling(value)
+}
+
+impl Linker<'_> {
+    /// The registered keys that a string equals, and the overload that it names.
+    fn keys_equal_to(&self, text: &str) -> (Vec<Key>, Option<String>) {
+        if let Some((namespace, rest)) = text.split_once("::") {
+            let (name, overload) = match rest.split_once('.') {
+                Some((name, "default")) => (name, Some(String::new())),
+                Some((name, overload)) => (name, Some(overload.to_owned())),
+                None => (rest, None),
+            };
+            let key = Key::new(format!("{namespace}::{name}"), Kind::Operator, Table::Dispatcher, "");
+            let key = if self.is_defined(&key) { Some(key) } else { self.open_operator(&key) };
+            let spelled = key.and_then(|key| Some(self.first_definitions(&key).first()?.key.clone()));
+            return (Vec::from_iter(spelled), overload);
+        }
+        let mut facts = self.facts_for(Wanted { name: text, like: None, sides: Sides::Both });
+        facts.retain(|(_, fact)| {
+            let is_by_class = matches!(fact.owner, Owner::Class(_));
+            fact.role() == Role::Definition && fact.table.is_registry() && !is_by_class
+        });
+        let mut keys: Vec<Key> = Vec::new();
+        for site in self.sites_of_all(&facts) {
+            if site.key.name == text && !keys.iter().any(|known| known.same(&site.key)) {
+                keys.push(site.key);
+            }
+        }
+        (keys, None)
+    }
+
+    /// The sites of a string that equals a key, or else a constant.
+    fn equal_sites(&self, file: FileId, span: Span, text: &str) -> Vec<Site> {
+        let (mut keys, overload) =
+            if is_qualified(text) { self.keys_equal_to(text) } else { Default::default() };
+        if keys.is_empty() {
+            keys.extend(self.constants_holding(text).into_iter().take(1).map(|site| site.key));
+        }
+        let site = |key| Site {
+            by_name: true,
+            presence: Presence::Guessed,
+            overload: overload.clone(),
+            ..Site::new(key, Role::Reference, file, span)
+        };
+        keys.into_iter().map(site).collect()
+    }
+
+    /// The sites of the strings at `spans` that name attributes or stand-ins.
+    fn attribute_sites(&self, file: FileId, spans: &[Span], wanted: Option<Table>) -> Vec<Site> {
+        let (facts, mut sites) = (self.catalog.facts(file), Vec::new());
+        for used in facts.python.uses.iter().filter(|used| used.declares) {
+            for (word, span) in words_given(facts, used.node) {
+                if spans.contains(&span) {
+                    let mut found = self.use_sites(file, used, wanted);
+                    found.retain(|site| Key::last_name(&site.key.name) == word);
+                    let moved = |site| Site { role: Role::Reference, span, ..site };
+                    sites.extend(found.into_iter().map(moved));
+                }
+            }
+        }
+        let is_open = |span: &&Span| !sites.iter().any(|site: &Site| site.span == **span);
+        let open: Vec<Span> = spans.iter().filter(is_open).copied().collect();
+        for named in self.evaluator.attributes_at(file, &open) {
+            let Some(span) = named.span else { continue };
+            let at = Occasion { file, span, receiver: None, wanted };
+            let chosen = self.chosen(at, named.value, || None);
+            sites.extend(self.sites_for(at, chosen, Role::Reference, Presence::Possible));
+        }
+        sites.retain(|site| self.is_defined(&site.key));
+        sites
+    }
+
+    /// The sites of those of a Python file's strings that `is_wanted`.
+    pub(super) fn string_sites(
+        &self,
+        file: FileId,
+        wanted: Option<Table>,
+        is_wanted: impl Fn(Span, &str) -> bool,
+    ) -> Vec<Site> {
+        let facts = self.catalog.facts(file);
+        let texts = facts.python.texts.iter().map(|text| (text, &facts.names[text.value]));
+        let texts: Vec<(&Text, &str)> =
+            texts.filter(|(text, value)| text.is_spelled && is_wanted(text.span, value)).collect();
+        if texts.is_empty() {
+            return Vec::new();
+        }
+        let spans: Vec<Span> = texts.iter().map(|(text, _)| text.span).collect();
+        let mut sites = self.attribute_sites(file, &spans, wanted);
+        for (text, value) in texts {
+            if may_equal_key(text, value) && !sites.iter().any(|site| site.span == text.span) {
+                sites.extend(self.equal_sites(file, text.span, value));
+            }
+        }
+        sites
+    }
+
+    /// The site of a C++ constant, if Python has its string. Any other is for a C++ tool to explain.
+    pub(super) fn constant_sites(&self, file: FileId, constant: &Constant) -> Vec<Site> {
+        let value = constant.value.as_str();
+        let Some(word) = spelling::last_word(value).filter(|_| is_telling(value)) else {
+            return Vec::new();
+        };
+        let mut sites = self.equal_sites(file, constant.span, value);
+        for site in &mut sites {
+            if site.key.table() == Table::Constant {
+                *site = Site::new(site.key.clone(), Role::Definition, file, constant.span);
+            }
+        }
+        let is_in_python = self.search(Tag::Text.of(word)).any(|(_, facts)| {
+            facts.python.texts.iter().any(|text| text.is_whole && &facts.names[text.value] == value)
+        });
+        if is_in_python { sites } else { Vec::new() }
+    }
+}

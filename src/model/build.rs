@@ -1,0 +1,96 @@
+//! What a build makes, and from which files.
+
+use crate::source::Language;
+use bincode::{Decode, Encode};
+
+/// A module or library that a build file names.
+#[derive(Clone, Debug, Encode, Decode)]
+pub struct BuildTarget {
+    /// With its packages, if they are stated: `pkg._C`.
+    pub name: String,
+    pub sources: Vec<SourcePattern>,
+}
+
+/// The end of a source file's path, as far as a build file shows it: `csrc/ops/*.cu`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub struct SourcePattern {
+    /// In each, `*` stands for any text, and `**` alone for any directories.
+    parts: Vec<String>,
+}
+
+impl SourcePattern {
+    /// Stands in a path for text that is not known.
+    pub const HOLE: char = '\0';
+
+    /// The pattern for a path, if it is one of native sources. What comes before the last directory
+    /// that is not known is dropped, so `{root}/../csrc/{name}_ops.cu` gives `csrc/*_ops.cu`.
+    pub fn new(path: &str) -> Option<SourcePattern> {
+        let is_source = Language::is_compiled(path) || path.ends_with(".rs");
+        if !is_source || path.contains(char::is_whitespace) {
+            return None;
+        }
+        let mut parts: Vec<&str> = path.split(['/', '\\']).collect();
+        let name = parts.pop()?;
+        // `".cu"` is an extension, and `f"{name}.cu"` could be any file.
+        let (stem, _) = name.rsplit_once('.')?;
+        if stem.trim_matches(SourcePattern::HOLE).is_empty() {
+            return None;
+        }
+        let is_unknown = |part: &&str| part.contains(SourcePattern::HOLE) || *part == "..";
+        let known = parts.iter().rposition(is_unknown).map_or(0, |last| last + 1);
+        let directories = parts[known..].iter().filter(|part| !matches!(**part, "" | "."));
+        let mut parts: Vec<String> = directories.map(|part| (*part).to_owned()).collect();
+        parts.push(name.replace(SourcePattern::HOLE, "*"));
+        Some(SourcePattern { parts })
+    }
+
+    /// Whether it fits every file of a kind, as `*.cu` does, so that only its directory counts.
+    pub fn is_any_name(&self) -> bool {
+        self.parts.last().is_some_and(|name| name.starts_with("*."))
+    }
+
+    pub fn has_directory(&self) -> bool {
+        self.parts[0] != "**" && self.parts.len() > 1
+    }
+
+    /// The path, if the pattern is one.
+    pub fn literal(&self) -> Option<String> {
+        Some(self.parts.join("/")).filter(|path| !path.contains('*'))
+    }
+
+    /// Whether it is all of a relative path.
+    pub fn is_all_of(&self, path: &str) -> bool {
+        fits(&self.parts, &path.split('/').collect::<Vec<_>>())
+    }
+
+    pub fn is_end_of(&self, path: &str) -> bool {
+        let path: Vec<&str> = path.split('/').collect();
+        (0..path.len()).any(|start| fits(&self.parts, &path[start..]))
+    }
+
+    /// Whether it names a file of this name, in whichever directory.
+    pub fn has_file_name(&self, name: &str) -> bool {
+        !self.is_any_name() && self.parts.last().is_some_and(|last| fits_name(last, name))
+    }
+}
+
+fn fits(parts: &[String], path: &[&str]) -> bool {
+    let Some(wide) = parts.iter().position(|part| part == "**") else {
+        return parts.len() == path.len() && parts.iter().zip(path).all(|(a, b)| fits_name(a, b));
+    };
+    // All from the first `**` to the last stands for any directories.
+    let after = &parts[parts.iter().rposition(|part| part == "**").unwrap_or(wide) + 1..];
+    path.len() >= wide + after.len()
+        && fits(&parts[..wide], &path[..wide])
+        && fits(after, &path[path.len() - after.len()..])
+}
+
+fn fits_name(pattern: &str, name: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return pattern == name };
+    let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
+    let after = |text: &'_ str, piece: &str| text.find(piece).map(|at| at + piece.len());
+    inner.is_some_and(|mut inner| {
+        middle.split('*').all(|piece| after(inner, piece).map(|end| inner = &inner[end..]).is_some())
+    })
+}
