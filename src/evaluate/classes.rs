@@ -6,7 +6,7 @@ use super::state::{Ancestor, Evaluate, Question};
 use super::text::Text;
 use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Lazy, Value};
 use crate::model::python::{NodeId, Receiver, find_sorted};
-use crate::model::{FileId, Key, Kind, Owner, Presence, Role};
+use crate::model::{CallableId, FileId, Key, Kind, Owner, Presence, Role};
 use crate::source::limits;
 use std::rc::Rc;
 
@@ -129,20 +129,32 @@ pub fn member<'a>(
     Value::unknown()
 }
 
-/// The expressions that a class, or the nearest of its bases, gives to an attribute.
+/// The expressions that a class, or the nearest of its bases, gives to an attribute. If that is
+/// only `None`, it is left to the derived classes, and those in the same file count.
 pub fn bindings<'a>(ev: &impl Evaluate<'a>, class: Definition, name: &str) -> Vec<Expression> {
-    for ancestor in ancestors(ev, class).iter() {
-        let Ancestor::Class(owner) = ancestor else { continue };
+    let own = |owner: Definition| -> Vec<Expression> {
         let facts = ev.state().facts(owner.file);
-        let Some(body) = facts.python.class(owner.id) else { continue };
-        let nodes = [&body.members, &body.stores].map(|all| find_sorted(all, &facts.names, name));
-        let found: Vec<Expression> =
-            nodes.into_iter().flatten().map(|node| Expression::new(owner.file, node)).collect();
-        if !found.is_empty() {
-            return found;
+        let lists = facts.python.class(owner.id).map(|body| [&body.members, &body.stores]);
+        let nodes = lists.into_iter().flatten().flat_map(|all| find_sorted(all, &facts.names, name));
+        nodes.map(|node| Expression::new(owner.file, node)).collect()
+    };
+    let mut found = Vec::new();
+    for ancestor in ancestors(ev, class).iter() {
+        if let Ancestor::Class(owner) = ancestor
+            && found.is_empty()
+        {
+            found = own(*owner);
         }
     }
-    Vec::new()
+    if found.iter().all(|bound| bound.node == NodeId::NONE) {
+        for id in (0..ev.state().module(class.file).bodies.len() as u32).map(CallableId) {
+            let (derived, bound) = (Definition { id, ..class }, own(Definition { id, ..class }));
+            if !bound.is_empty() && ancestors(ev, derived).contains(&Ancestor::Class(class)) {
+                found.extend(bound);
+            }
+        }
+    }
+    found
 }
 
 /// What the `__getattr__` of a class or module gives for `name`, if it hands the name on to

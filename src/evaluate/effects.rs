@@ -110,7 +110,9 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
         let ev = self.ev;
         let argument = |number: usize| find(arguments, Some(number), &[]);
         let (Some(object), Some(names)) = (argument(0), argument(1)) else { return };
-        for text in ev.force(names).texts() {
+        let names = ev.force(names);
+        let is_one_of_many = names.alternatives().len() > 1;
+        for text in names.texts() {
             let Some(name) = text.whole() else { continue };
             let span = match text.pieces() {
                 [Piece::Known { written: Some(at), .. }] if at.file == self.file => Some(at.span),
@@ -118,7 +120,7 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
             };
             let value = ev.attribute(&ev.force(object), &name).asked_of(object.expression());
             let is_assigned = builtin == "setattr";
-            self.outcomes.push(Outcome::Attribute(Named { name, span, value, is_assigned }));
+            self.outcomes.push(Outcome::Attribute(Named { name, span, value, is_one_of_many, is_assigned }));
         }
     }
 

@@ -63,6 +63,10 @@ impl<'a> Evaluator<'a> {
         origins::of(self, receiver)
     }
 
+    pub fn makers(&self, object: Expression) -> Vec<&'a str> {
+        origins::makers(self, object)
+    }
+
     /// The modules whose sources a file lists.
     pub fn targets_in(&self, file: FileId) -> Vec<BuildTarget> {
         targets::in_file(self, file)

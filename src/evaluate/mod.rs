@@ -39,7 +39,6 @@ pub use evaluator::Evaluator;
 pub use leads::{Candidate, Ground, Guess, Lead, Path};
 pub use origins::Origins;
 pub use outcome::{Named, Outcome};
-pub use seeds::mentions;
 pub use stand_ins::words_given;
 pub use state::Parameters;
 pub use value::{Alternative, Expression, Value};

@@ -11,7 +11,7 @@ use super::value::{Alternative, Definition, Expression};
 use super::{classes, members};
 use crate::model::python::{Node, NodeId};
 use crate::model::{CallId, FileId, SourcePattern};
-use crate::source::{Language, Span};
+use crate::source::{Language, Span, limits};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -51,6 +51,49 @@ pub fn of<'a>(ev: &impl Evaluate<'a>, receiver: Expression) -> Origins {
     walk.found.sources.sort();
     walk.found.sources.dedup();
     walk.found
+}
+
+/// The names of the functions outside Python that an object is the result of: `create_ndarray`, if
+/// it is `self.array` and some method has `self.array = runtime().create_ndarray()`.
+pub fn makers<'a>(ev: &impl Evaluate<'a>, object: Expression) -> Vec<&'a str> {
+    let (mut all, mut names) = (vec![object], Vec::new());
+    for next in 0..limits::ALTERNATIVES {
+        let Some(&at) = all.get(next) else { break };
+        let facts = ev.state().facts(at.file);
+        let mut further = Vec::new();
+        match facts.python.node(at.node) {
+            Node::Call(call) => {
+                let callee = facts.python.calls[call].callee;
+                let value = ev.value(at.with(callee));
+                if value.leads().next().is_some() {
+                    names.extend(callers::name_of(facts, callee));
+                }
+            }
+            Node::Attribute(base, name) => {
+                for owner in ev.value(at.with(base)).alternatives() {
+                    further.extend(bindings(ev, owner, &facts.names[name]));
+                }
+            }
+            Node::Either(_) | Node::Cell(_) | Node::When { .. } | Node::Renamed(_) => {
+                facts.python.each_ingredient(at.node, |inner| further.push(at.with(inner)));
+            }
+            _ => {}
+        }
+        further.retain(|other| !all.contains(other));
+        all.extend(further);
+    }
+    names
+}
+
+/// The expressions that Python code gives to an attribute.
+fn bindings<'a>(ev: &impl Evaluate<'a>, owner: &Alternative, name: &str) -> Vec<Expression> {
+    match owner {
+        Alternative::Module(module) => members::binding(ev, module, name),
+        Alternative::Class(class) | Alternative::Instance(class, _) => {
+            classes::bindings(ev, *class, name)
+        }
+        _ => Vec::new(),
+    }
 }
 
 impl<'a, E: Evaluate<'a>> Walk<'_, E> {
@@ -108,16 +151,8 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
     fn attribute(&mut self, base: Expression, name: &str) {
         let mut is_module = false;
         for owner in self.ev.value(base).alternatives() {
-            match owner {
-                Alternative::Module(module) => {
-                    is_module = true;
-                    self.pending.extend(members::binding(self.ev, module, name));
-                }
-                Alternative::Class(class) | Alternative::Instance(class, _) => {
-                    self.pending.extend(classes::bindings(self.ev, *class, name));
-                }
-                _ => {}
-            }
+            is_module |= matches!(owner, Alternative::Module(_));
+            self.pending.extend(bindings(self.ev, owner, name));
         }
         // In `recipe().load()`, the sources are the recipe's.
         if !is_module {

@@ -22,6 +22,8 @@ pub struct Named {
     pub span: Option<Span>,
     /// The attribute.
     pub value: Value,
+    /// The string is one of several that the call may be given, as in a loop over a list.
+    pub is_one_of_many: bool,
     /// The call gives it a value.
     pub is_assigned: bool,
 }

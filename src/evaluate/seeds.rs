@@ -156,20 +156,3 @@ pub fn depends_on(
     });
     is_found
 }
-
-/// Whether a name is among what a value is made from in its own file: as an attribute, a string,
-/// a decorated definition, or an argument of its decorator.
-pub fn mentions(facts: &Facts, node: NodeId, name: &str) -> bool {
-    let (module, mut is_found) = (&facts.python, false);
-    let mut visit = |node: Node| match node {
-        Node::Attribute(_, own) | Node::Global(own) => is_found |= &facts.names[own] == name,
-        Node::Text(text) => is_found |= &facts.names[module.text(text).value] == name,
-        Node::Defined(id) => is_found |= facts.callable(id).name() == name,
-        _ => {}
-    };
-    each_source(module, node, Depth::ThroughCall, &mut visit);
-    for call in module.decorators(node) {
-        each_source(module, module.calls[call].callee, Depth::ThroughCall, &mut visit);
-    }
-    is_found
-}

@@ -6,9 +6,9 @@
 
 use super::common::is_common_attribute;
 use super::linker::{Linker, Namesakes};
-use super::paths::{Likeness, keep_best};
+use super::paths::{candidates, keep_best};
 use crate::evaluate::{Expression, Ground, Guess, Lead, Origins, Path};
-use crate::model::{FileId, Home, Key, Kind, Linkage, Site, Table, Tag};
+use crate::model::{FileId, Home, Key, Kind, Linkage, Presence, Site, Table, Tag};
 use crate::source::Span;
 use crate::source::spelling::is_distinctive;
 use std::rc::Rc;
@@ -46,6 +46,14 @@ fn is_named_after(variable: &str, owner: &str) -> bool {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
     let owner = plain(owner);
     owner.len() >= 3 && plain(variable).ends_with(&owner)
+}
+
+/// The share of two names' words that both have, in percent: 50 for `module_fast_blur` and
+/// `fast_blur_binding`.
+fn similarity(a: &str, b: &str) -> usize {
+    let words = |name| str::split(name, '_').filter(|word| !word.is_empty());
+    let shared = words(a).filter(|word| words(b).any(|other| other == *word)).count();
+    100 * shared / (words(a).count() + words(b).count() - shared).max(1)
 }
 
 /// Whether an export is a method of whatever module its file is compiled into.
@@ -103,13 +111,11 @@ impl Linker<'_> {
     /// The decorator's other words may name the module: `@native("tank", "fill")`.
     fn replacing_stand_in(&self, name: &str, leads: &[Lead]) -> Vec<Site> {
         let mut found = self.free_exports(name);
+        let others: Vec<&str> = leads.iter().map(Lead::name).filter(|own| *own != name).collect();
         let likeness = |site: &Site| {
-            let others = leads.iter().map(Lead::name).filter(|other| *other != name);
-            let of_one = |other: &str| match other == owner_name(&site.key) {
-                true => Likeness::Same,
-                false => self.likeness(site, other),
-            };
-            others.map(of_one).max()
+            let file = &self.catalog.tree().file(site.key.container.module.unwrap_or(site.file)).name;
+            let names = [owner_name(&site.key), file.split('.').next().unwrap_or(file)];
+            others.iter().flat_map(|other| names.map(|own| similarity(own, other))).max()
         };
         keep_best(&mut found, likeness);
         found
@@ -174,16 +180,23 @@ impl Linker<'_> {
             is_class && (at.receiver == Some(owner) || is_on_route(owner))
         });
         // Whatever a package outside the workspace has or returns is its own.
-        let is_outside = route.is_some_and(|path| path.package.is_none());
-        if is_outside || is_common_attribute(name) {
-            return if is_outside { Vec::new() } else { owned(of_class) };
+        if route.is_some_and(|path| path.package.is_none() && !self.starts_natively(at.file, path)) {
+            return Vec::new();
         }
         if !of_class.is_empty() {
             return owned(of_class);
         }
+        let made = self.on_native_result(guess, &exports);
+        if !made.is_empty() || is_common_attribute(name) {
+            return made;
+        }
 
         let receiver = at.receiver.unwrap_or("");
-        let alike = those(&exports, |site| is_named_after(receiver, owner_name(&site.key)));
+        // A variable is often named after its class, but a module is rarely in one.
+        let alike = those(&exports, |site| {
+            let is_member = matches!(site.key.kind, Kind::Method | Kind::Field);
+            is_named_after(receiver, owner_name(&site.key)) && (is_member || is_distinctive(name))
+        });
         // Only a namespace has operators, and it is not handed around under just any name.
         exports.retain(|site| match site.key.kind {
             Kind::Operator => receiver.ends_with("ops"),
@@ -200,6 +213,31 @@ impl Linker<'_> {
         };
         if !found.is_empty() && self.has_python_namesake(at, name) {
             return Vec::new();
+        }
+        found
+    }
+
+    /// Whether the start of a path is a key, so that the rest is asked of something native.
+    fn starts_natively(&self, file: FileId, path: &Path) -> bool {
+        let ends = path.dotted.match_indices(['.', '(', '[']).map(|(end, _)| end).skip(1);
+        let mut starts = ends.map(|end| Path { dotted: path.dotted[..end].to_owned(), ..path.clone() });
+        starts.any(|start| start.is_plain() && !self.plain(file, &start).is_empty())
+    }
+
+    /// The members of what a native function returned, where that function is itself known only by
+    /// its name. Its stated type says which class is meant.
+    fn on_native_result(&self, guess: &Guess, exports: &[&Site]) -> Vec<Site> {
+        let members = those(exports, |site| {
+            site.key.table() == Table::Extension && matches!(site.key.kind, Kind::Method | Kind::Field)
+        });
+        let Some(receiver) = guess.receiver.filter(|_| !members.is_empty()) else { return Vec::new() };
+        let mut found = Vec::new();
+        for maker in self.evaluator.makers(receiver).into_iter().filter(|own| is_distinctive(own)) {
+            for function in candidates(self.exports(maker).iter(), Presence::Guessed) {
+                for member in self.member_of_result(function, &guess.name) {
+                    found.extend(owned(those(&members, |site| site.key.same(&member.key))));
+                }
+            }
         }
         found
     }

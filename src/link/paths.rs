@@ -42,11 +42,11 @@ fn has_part(name: &str, part: &str) -> bool {
 
 /// How well the place of a registration fits the name of a module.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Likeness {
+enum Likeness {
     None,
     /// Its file or its function has that name as a part of its own.
     Part,
-    /// Its block or its module has that name.
+    /// Its block has that name.
     Same,
 }
 
@@ -176,14 +176,10 @@ impl Linker<'_> {
         None
     }
 
-    pub(super) fn likeness(&self, site: &Site, module: &str) -> Likeness {
+    fn likeness(&self, site: &Site, module: &str) -> Likeness {
         let reader = site.origin.as_ref().map_or(site.file, |origin| origin.reader);
         let file_name = &self.catalog.tree().file(reader).name;
-        let hint = match &site.home {
-            Home::Open(hint) => hint,
-            Home::Built(target) => Key::last_name(target),
-            Home::Stated => "",
-        };
+        let hint = if let Home::Open(hint) = &site.home { hint } else { "" };
         if hint == module {
             Likeness::Same
         } else if has_part(hint, module) || has_part(file_name, module) {

@@ -19,6 +19,12 @@ enum Reached {
     List(Candidate),
 }
 
+impl Reached {
+    fn named(self) -> Option<Candidate> {
+        if let Reached::Named(candidate) = self { Some(candidate) } else { None }
+    }
+}
+
 /// A return type, reduced to the one class in it.
 struct Returned<'t> {
     class: &'t str,
@@ -74,8 +80,7 @@ impl Linker<'_> {
         for step in steps.replace('(', ".(").replace('[', ".[").split('.').skip(1) {
             reached = reached.into_iter().flat_map(|from| self.step(from, step)).collect();
         }
-        let named = |end| if let Reached::Named(candidate) = end { Some(candidate) } else { None };
-        reached.into_iter().filter_map(named).collect()
+        reached.into_iter().filter_map(Reached::named).collect()
     }
 
     fn step(&self, from: Reached, step: &str) -> Vec<Reached> {
@@ -93,6 +98,12 @@ impl Linker<'_> {
                 Vec::from_iter(self.member(&owner, name).map(Reached::Named))
             }
         }
+    }
+
+    /// The member of what a native function returns, if its type is known.
+    pub(super) fn member_of_result(&self, function: Candidate, name: &str) -> Vec<Candidate> {
+        let results = self.step(Reached::Named(function), Path::CALL).into_iter();
+        results.flat_map(|result| self.step(result, name)).filter_map(Reached::named).collect()
     }
 
     /// What a function returns, or a field holds.
@@ -122,9 +133,7 @@ impl Linker<'_> {
         let mut found = Vec::new();
         for stub in stubs {
             let facts = self.catalog.facts(stub);
-            let has_name = |used: &&Use| {
-                used.declares && facts.python.last_name(used.node).is_some_and(|n| &facts.names[n] == name)
-            };
+            let has_name = |used: &&Use| used.declares && &facts.names[used.name] == name;
             for entry in facts.python.uses.iter().filter(has_name) {
                 let keys = self.keys_before(stub, &self.evaluator.evaluate(stub, entry.node), "");
                 if keys.iter().any(|own| own.key.same(key))

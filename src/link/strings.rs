@@ -89,7 +89,10 @@ impl Linker<'_> {
             let Some(span) = named.span else { continue };
             let at = Occasion { file, span, receiver: None, wanted };
             let chosen = self.chosen(at, named.value, || None);
-            sites.extend(self.sites_for(at, chosen, Role::Reference, Presence::Possible));
+            // Which of a list's names go with which object is not followed.
+            for site in self.sites_for(at, chosen, Role::Reference, Presence::Possible) {
+                sites.push(Site { by_name: site.by_name || named.is_one_of_many, ..site });
+            }
         }
         sites.retain(|site| self.is_defined(&site.key));
         sites

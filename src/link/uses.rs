@@ -124,7 +124,7 @@ impl Linker<'_> {
         let value = self.evaluator.evaluate(file, used.node);
         tracing::trace!(?value);
         // Whoever passes an object for its `size` or `append` passes no module.
-        let name = facts.python.last_name(used.node).map_or("", |name| &facts.names[name]);
+        let name = &facts.names[used.name];
         let again = || (!is_common_attribute(name)).then(|| self.with_callers.evaluate(file, used.node));
         let role = if used.declares { Role::Declaration } else { Role::Reference };
         self.sites_for(at, self.chosen(at, value, again), role, used.presence)

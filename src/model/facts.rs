@@ -117,7 +117,7 @@ impl Facts {
     fn each_python_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         let module = &self.python;
         let mut is_seen = vec![false; self.names.count()];
-        for name in module.uses.iter().filter_map(|used| module.last_name(used.node)) {
+        for name in module.uses.iter().map(|used| used.name) {
             if !std::mem::replace(&mut is_seen[name.0 as usize], true) {
                 visit(Tag::Use, &self.names[name]);
             }

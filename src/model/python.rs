@@ -138,6 +138,8 @@ pub struct Text {
 #[derive(Clone, Copy, Debug, Encode, Decode)]
 pub struct Use {
     pub node: NodeId,
+    /// What it is searched for by: the name that its node ends in, or else the one in the text.
+    pub name: NameId,
     pub span: Span,
     pub presence: Presence,
     /// An entry of a stub, or the name of a stand-in.

@@ -2,9 +2,9 @@
 
 use super::reader::{Pending, Reader, span};
 use super::scopes::{ScopeId, ScopeKind};
-use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver, Use};
+use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{
-    Argument, CallForm, Callable, CallableId, Form, Linkage, NameId, Position, Presence, Qualified,
+    Argument, CallForm, Callable, CallableId, Form, Linkage, NameId, Position, Qualified,
     Signature,
 };
 use crate::source::Span;
@@ -58,10 +58,8 @@ impl<'a> Reader<'a> {
                 self.graph.node(Node::Global(name))
             }
         };
-        if span.width() > 0 {
-            let presence = Presence::Required;
-            let used = Use { node, span, presence, declares: true, receiver: None };
-            self.graph.module.uses.push(used);
+        if let Some(entry) = self.note(node, span) {
+            entry.declares = true;
         }
         if self.flow.described.is_some() {
             self.scopes.bind(name, node);

@@ -98,6 +98,8 @@ impl<'a> Reader<'a> {
                 let dotted = self.graph.name(&dotted);
                 return self.graph.node(Node::Standard(dotted));
             }
+            // Whatever its stated type is, a function has a name.
+            Node::Parameter(..) if name == "__name__" => base,
             Node::Parameter(function, number) if self.stated(function, number) == NodeId::PLAIN => {
                 return NodeId::PLAIN;
             }
@@ -123,7 +125,10 @@ impl<'a> Reader<'a> {
             return None;
         }
         let presence = if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };
-        self.graph.module.uses.push(Use { node, span, presence, declares: false, receiver: None });
+        let name = self.graph.module.last_name(node);
+        let name = name.unwrap_or_else(|| self.graph.name(span.of(self.text)));
+        let used = Use { node, name, span, presence, declares: false, receiver: None };
+        self.graph.module.uses.push(used);
         self.graph.module.uses.last_mut()
     }
 

@@ -93,7 +93,12 @@ impl<'a> Visitor<'a> for Reader<'a> {
                 self.optional(&repeat.orelse);
             }
             Stmt::With(with) => self.with(with),
-            Stmt::Delete(_) => {}
+            // In `del a.b.c`, the `b` is still a use.
+            Stmt::Delete(delete) => {
+                for target in delete.targets.iter().filter_map(Expr::as_attribute_expr) {
+                    self.value(&target.value);
+                }
+            }
             _ => visitor::walk_stmt(self, statement),
         }
     }
@@ -401,7 +406,9 @@ impl<'a> Reader<'a> {
             }
             let mut named = graph.alternatives(used.node);
             named.retain(|node| graph.may_be_native(*node));
-            uses.extend(named.into_iter().map(|node| Use { node, ..used }));
+            for node in named {
+                uses.push(Use { node, name: graph.module.last_name(node).unwrap_or(used.name), ..used });
+            }
         }
         uses.sort_by_key(|used| used.span);
         let (mut module, names) = (graph.module, graph.names.finish());

@@ -138,7 +138,18 @@ impl<'a> Expander<'a, '_> {
         }
         // `DEFINE_ENTRY(blur, (int n))` may expand to `extern "C" int blur(int n)`.
         let may_export = marks.has(Marks::EXTERN_C) && peek(pending) == "(";
-        is_forced || marks.has(Marks::TRIGGER) || may_export || self.is_given_a_trigger(pending)
+        is_forced
+            || marks.has(Marks::TRIGGER)
+            || may_export
+            || self.is_given_a_prototype(pending)
+            || self.is_given_a_trigger(pending)
+    }
+
+    /// Whether the call ahead starts with an export macro: `DEPRECATED(API int f(void), "use g")`.
+    fn is_given_a_prototype(&mut self, pending: &Pending<'a>) -> bool {
+        let [.., second, first, open] = pending[..] else { return false };
+        let exports = |marks: Marks| marks.has(Marks::EXPORT.with(Marks::EXTERN_C));
+        open.text == "(" && second.is_word() && self.marks(first.text).is_some_and(exports)
     }
 
     #[inline]
