@@ -5,6 +5,7 @@ use crate::index::SnapshotState;
 use crate::protocol::{VERSION, write_report};
 use crate::query::{CacheAction, CacheReport, Engine, Request};
 use crate::source::printable;
+use crate::workspace::Census;
 use anyhow::Result;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -68,16 +69,33 @@ pub fn doctor(
     }
     let version = format!("{}, protocol {VERSION}", report.binary_version);
     let files = report.files.iter().map(|(language, count)| format!("{language}: {count}"));
-    let dialects =
-        report.dialects.iter().map(|(name, count)| format!("{name}: {count} definitions"));
+    let dialects = report.dialects.iter().map(|(name, count)| {
+        let unused = report.unused.get(name).copied().unwrap_or(0);
+        format!("{name}: {count} definitions, {unused} with no known use")
+    });
     section("version", [version], output)?;
     section("roots", report.roots, output)?;
     section("config", report.config, output)?;
     section("files", files, output)?;
     section("dialects", dialects, output)?;
     section("snapshot", report.snapshot.iter().map(describe), output)?;
-    section("skipped", report.skipped, output)?;
+    section("skipped", left_out(&report.left_out).into_iter().chain(report.skipped), output)?;
     Ok(())
+}
+
+fn left_out(census: &Census) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (extension, count) in &census.unread {
+        lines.push(format!(".{extension} files, which ffinav cannot read: {count}"));
+    }
+    if census.ignored > 0 {
+        lines
+            .push(format!("source files that are hidden, ignored or excluded: {}", census.ignored));
+    }
+    if census.symbolic_links > 0 {
+        lines.push(format!("symbolic links, which are not followed: {}", census.symbolic_links));
+    }
+    lines
 }
 
 /// One item on each line, with the title beside the first.

@@ -75,7 +75,11 @@ fn write_excerpts(
     for result in results {
         writeln!(output, "{}", render(&renderer, result, context, here))?;
         for call in &result.expanded_at {
-            writeln!(output, "    expanded at {}", place(here, &call.path, call.line, call.column))?;
+            writeln!(
+                output,
+                "    expanded at {}",
+                place(here, &call.path, call.line, call.column)
+            )?;
         }
         // A result in a macro's body shows that macro itself.
         if result.expanded_at.is_empty() {

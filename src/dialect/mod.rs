@@ -6,9 +6,11 @@
 
 mod build;
 pub mod cpp;
+mod idle;
 mod pyo3;
 mod python;
 mod read;
 pub mod torch;
 
+pub use idle::idle_rules;
 pub use read::{read, rules};

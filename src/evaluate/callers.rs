@@ -45,7 +45,8 @@ pub fn given<'a>(ev: &impl Evaluate<'a>, function: Definition, parameter: usize)
     let at = Expression::new(file, NodeId::UNKNOWN);
     let mut given = Vec::new();
     // Every class has an `__init__`, so the calls of the class itself go first.
-    for &call in names.iter().rev().filter_map(|name| calls.get(name)).flatten().take(MOST_CALLERS) {
+    for &call in names.iter().rev().filter_map(|name| calls.get(name)).flatten().take(MOST_CALLERS)
+    {
         let callee = ev.value(at.with(facts.python.calls[call].callee));
         let mut entered = callee.alternatives().iter().filter_map(|callee| entry(ev, callee));
         if let Some(closure) = entered.find(|closure| closure.function == function) {

@@ -63,7 +63,9 @@ pub fn result<'a>(
         }
         Alternative::Returning(value) => value.clone(),
         Alternative::Standard(name) => standard(ev, from, name, arguments),
-        Alternative::Native { leads, .. } => Value::native(leads::beyond(leads, Path::CALL)).renamed(),
+        Alternative::Native { leads, .. } => {
+            Value::native(leads::beyond(leads, Path::CALL)).renamed()
+        }
         Alternative::None => Value::default(),
         _ => Value::unknown(),
     }

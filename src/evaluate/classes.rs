@@ -135,7 +135,8 @@ pub fn bindings<'a>(ev: &impl Evaluate<'a>, class: Definition, name: &str) -> Ve
     let own = |owner: Definition| -> Vec<Expression> {
         let facts = ev.state().facts(owner.file);
         let lists = facts.python.class(owner.id).map(|body| [&body.members, &body.stores]);
-        let nodes = lists.into_iter().flatten().flat_map(|all| find_sorted(all, &facts.names, name));
+        let nodes =
+            lists.into_iter().flatten().flat_map(|all| find_sorted(all, &facts.names, name));
         nodes.map(|node| Expression::new(owner.file, node)).collect()
     };
     let mut found = Vec::new();

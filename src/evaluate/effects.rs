@@ -120,7 +120,13 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
             };
             let value = ev.attribute(&ev.force(object), &name).asked_of(object.expression());
             let is_assigned = builtin == "setattr";
-            self.outcomes.push(Outcome::Attribute(Named { name, span, value, is_one_of_many, is_assigned }));
+            self.outcomes.push(Outcome::Attribute(Named {
+                name,
+                span,
+                value,
+                is_one_of_many,
+                is_assigned,
+            }));
         }
     }
 

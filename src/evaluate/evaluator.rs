@@ -1,7 +1,7 @@
 //! The value of each kind of node, and what the linker may ask.
 
-use super::matching::{arguments, rules_of};
 use super::leads::{self, Path};
+use super::matching::{arguments, rules_of};
 use super::origins::{self, Origins};
 use super::outcome::{Named, Outcome};
 use super::state::{Evaluate, Parameters, Question, State};
@@ -11,7 +11,9 @@ use super::{attributes, callers, calls, collections, effects, members, pieces, s
 use super::{stand_ins, targets, users};
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
-use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Kind, Names, Needle};
+use crate::model::{
+    BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Kind, Names, Needle,
+};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -43,12 +45,12 @@ impl<'a> Evaluator<'a> {
         Outcome::facts(self.outcomes_where(file, |_, call| seeds::has_at(facts, call, offset)))
     }
 
-    /// The attributes that a file's calls name by one of the strings at `spans`.
-    pub fn attributes_at(&self, file: FileId, spans: &[Span]) -> Vec<Named> {
+    /// The attributes that a file's calls name by a string whose place `is_wanted`.
+    pub fn attributes_at(&self, file: FileId, is_wanted: impl Fn(Span) -> bool) -> Vec<Named> {
         let facts = self.state.facts(file);
-        let has_one = |call| seeds::has(facts, call, |seed| spans.contains(&seed.span));
+        let has_one = |call| seeds::has(facts, call, |seed| is_wanted(seed.span));
         let named = |outcome| match outcome {
-            Outcome::Attribute(named) if spans.contains(&named.span?) => Some(named),
+            Outcome::Attribute(named) if is_wanted(named.span?) => Some(named),
             _ => None,
         };
         self.outcomes_where(file, |_, call| has_one(call)).into_iter().filter_map(named).collect()
@@ -233,8 +235,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn instance(&self, class: &Alternative) -> Value {
-        let is_library =
-            || rules_of(&self.state, class).iter().any(|rule| rule.role == Effect::Library && rule.kind == Kind::Function);
+        let is_library = || {
+            rules_of(&self.state, class)
+                .iter()
+                .any(|rule| rule.role == Effect::Library && rule.kind == Kind::Function)
+        };
         match class {
             Alternative::Class(class) => Alternative::Instance(*class, None).into(),
             _ if is_library() => Alternative::Library.into(),
@@ -305,7 +310,8 @@ impl<'a> Evaluator<'a> {
 
     /// What callers give a parameter, as far as it tells what the parameter's attributes are.
     fn given_by_callers(&self, function: Definition, number: usize) -> Value {
-        let is_self = number == 0 && self.state.module(function.file).class_of(function.id).is_some();
+        let is_self =
+            number == 0 && self.state.module(function.file).class_of(function.id).is_some();
         if self.state.parameters == Parameters::Stated || is_self {
             return Value::default();
         }

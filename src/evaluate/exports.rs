@@ -66,7 +66,8 @@ pub fn of_file<'a>(ev: &impl Evaluate<'a>, file: FileId) -> Rc<[Export]> {
     let read = || {
         let mut exports = Vec::new();
         for call in facts.python.calls.ids() {
-            let Node::Spelled { path, .. } = facts.python.node(facts.python.calls[call].callee) else {
+            let Node::Spelled { path, .. } = facts.python.node(facts.python.calls[call].callee)
+            else {
                 continue;
             };
             let mut rules = state.rules.for_callee(&facts.names[path]);

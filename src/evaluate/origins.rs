@@ -142,7 +142,9 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
         let callable = self.ev.state().callable(function);
         if let Some(parameter) = callable.signature.parameters().get(number) {
             let (name, owner) = (parameter.name.of(&callable.signature.text), callable.name());
-            self.found.lost_at.get_or_insert_with(|| format!("the parameter `{name}` of `{owner}`"));
+            self.found
+                .lost_at
+                .get_or_insert_with(|| format!("the parameter `{name}` of `{owner}`"));
         }
         let given = callers::given(self.ev, function, number);
         self.pending.extend(given.iter().filter_map(|given| given.expression()));

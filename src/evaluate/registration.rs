@@ -8,12 +8,12 @@ use super::pieces::is_makeable;
 use super::seeds;
 use super::state::Evaluate;
 use super::text::{Piece, Text};
-use super::value::{Alternative, Definition, Given, Namespace, Value};
+use super::value::{Alternative, Definition, Expression, Given, Namespace, Value};
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
-    Argument, Binding, Binds, CallId, Detail, Fact, FileId, Flag, Handle, Key, NameForm, OpenName, Owner,
-    Place, Presence, Role, Root, Rule, Spelling,
+    Argument, Binding, Binds, CallForm, CallId, Detail, Effect, Fact, FileId, Flag, Handle, Key,
+    NameForm, OpenName, Owner, Place, Presence, Role, Root, Rule, Spelling,
 };
 use crate::source::{Span, limits, spelling};
 use std::ops::Range;
@@ -85,7 +85,7 @@ impl<'a> Registration<'_, 'a> {
         keywords: &[String],
     ) -> Option<Value> {
         let mut given = find(self.arguments, position, keywords);
-        if given.is_none() && self.rule.is_own {
+        if given.is_none() && self.rule.is_own() {
             let keyword = parameter_name(ev, self.callee, position?)?;
             given = find(self.arguments, None, &[keyword]);
         }
@@ -96,12 +96,17 @@ impl<'a> Registration<'_, 'a> {
     /// only keyword argument that is a function.
     fn bound_argument(&self, ev: &impl Evaluate<'a>) -> Option<Value> {
         let position = match self.rule.binds.as_ref()? {
-            Binds::Keyword(keyword) => return self.argument(ev, None, std::slice::from_ref(keyword)),
+            Binds::Keyword(keyword) => {
+                return self.argument(ev, None, std::slice::from_ref(keyword));
+            }
             Binds::Position(position) => *position,
         };
         let customary = std::slice::from_ref(&ev.state().rules.conventions.binds);
         let given = self.argument(ev, Some(position), customary);
-        if given.is_some() || !self.rule.is_own || parameter_name(ev, self.callee, position).is_some() {
+        if given.is_some()
+            || !self.rule.is_own()
+            || parameter_name(ev, self.callee, position).is_some()
+        {
             return given;
         }
         let keywords = self.arguments.iter().filter_map(|given| match given {
@@ -123,7 +128,7 @@ impl<'a> Registration<'_, 'a> {
         }
         let mut names: Vec<Name> =
             value.texts().map(|text| Name { text: text.clone(), owner: None }).collect();
-        let may_name_itself = role == Role::Definition || self.rule.is_own;
+        let may_name_itself = role == Role::Definition || self.rule.is_own();
         if may_name_itself && self.rule.name == NameForm::String && self.is_alone(ev) {
             // `register(f)` and a bare `@register()` take the name of what they register.
             let is_bare = value.alternatives().contains(&Alternative::None);
@@ -160,6 +165,13 @@ impl<'a> Registration<'_, 'a> {
         if bound.is_empty() {
             bound.extend(self.subject.iter().flat_map(|subject| subject.definitions()));
         }
+        // A bare decorator that defines a key, by whichever way, defines it as its function.
+        let calls = &ev.state().module(self.file).calls;
+        let is_decorator = calls[self.origin].form == CallForm::Decorator;
+        if bound.is_empty() && is_decorator && self.rule.role == Effect::Definition {
+            let decorated = Expression::new(self.file, calls.arguments(self.origin)[0].value);
+            bound.extend(ev.value(decorated).definitions());
+        }
         bound
     }
 
@@ -170,7 +182,7 @@ impl<'a> Registration<'_, 'a> {
         name: &Name,
         place: &mut Place,
     ) -> Vec<Binding> {
-        if role == Role::Reference && !self.rule.is_own {
+        if role == Role::Reference && !self.rule.is_own() {
             return Vec::new();
         }
         let mut bindings = Vec::new();

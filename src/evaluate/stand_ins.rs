@@ -45,7 +45,7 @@ fn is_of_library<'a>(ev: &impl Evaluate<'a>, at: Expression, call: CallId) -> bo
     };
     let decorator = ev.value(at.with(module.calls[named].callee));
     let mut rules = decorator.alternatives().iter().flat_map(|own| rules_of(state, own));
-    rules.any(|rule| !rule.is_own) || !decorator.natives(is_foreign).is_empty()
+    rules.any(|rule| !rule.is_own()) || !decorator.natives(is_foreign).is_empty()
 }
 
 /// What the name of a stand-in holds: the function, and the native one that may replace it.

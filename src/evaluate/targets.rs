@@ -45,7 +45,9 @@ fn listed<'a>(ev: &impl Evaluate<'a>, value: &Value, depth: usize) -> Vec<Source
 fn has_source<'a>(ev: &impl Evaluate<'a>, given: &Lazy, is_wanted: impl Fn(Node) -> bool) -> bool {
     let Some(at) = given.expression() else { return true };
     let mut is_found = false;
-    each_source(ev.state().module(at.file), at.node, Depth::Own, |node| is_found |= is_wanted(node));
+    each_source(ev.state().module(at.file), at.node, Depth::Own, |node| {
+        is_found |= is_wanted(node)
+    });
     is_found
 }
 

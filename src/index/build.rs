@@ -53,7 +53,10 @@ impl Index {
     pub fn read_native_files(&self) -> Vec<FileId> {
         let mut files = self.files();
         files.retain(|file| {
-            matches!(self.language(*file).family(), Family::Native | Family::Records | Family::Build)
+            matches!(
+                self.language(*file).family(),
+                Family::Native | Family::Records | Family::Build
+            )
         });
         if !self.is_complete() {
             self.scanned_macros();

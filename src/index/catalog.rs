@@ -10,7 +10,8 @@ use crate::workspace::Tree;
 
 impl Index {
     fn postings_for(&self, needle: &Needle) -> Option<&Postings> {
-        let is_native = matches!(needle.tag.family(), Family::Native | Family::Records | Family::Build);
+        let is_native =
+            matches!(needle.tag.family(), Family::Native | Family::Records | Family::Build);
         if self.postings.is_none() && is_native {
             self.native.get()
         } else {

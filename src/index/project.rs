@@ -14,6 +14,15 @@ impl Project {
         Project { workspace, rules: OnceLock::new() }
     }
 
+    /// What is amiss in the settings, though they can be used.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.workspace.warnings.clone();
+        if self.workspace.roots.iter().any(|root| !root.config.rules.rule.is_empty()) {
+            warnings.extend(crate::dialect::idle_rules(self.rules()));
+        }
+        warnings
+    }
+
     /// They are parsed on first use, which a cursor in MLIR never makes.
     pub fn rules(&self) -> &Rules {
         self.rules.get_or_init(|| {

@@ -60,6 +60,11 @@ impl Index {
         }
     }
 
+    /// Whether any file of a language has a word.
+    pub fn has_word(&self, language: Language, word: &str) -> bool {
+        self.spelling(language, &[&Tag::Symbol.of(word)]).iter().any(|files| !files.is_empty())
+    }
+
     /// For each needle, the files of a language that spell it.
     pub(super) fn spelling(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         let spelled = Spelled::new(needles);

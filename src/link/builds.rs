@@ -44,7 +44,8 @@ impl Linker<'_> {
         let (path, mut found) = (self.catalog.tree().path(file), Vec::new());
         for &builder in builders {
             for target in self.targets_of(builder).iter() {
-                let fits = target.sources.iter().filter_map(|own| self.fit(builder, own, file, &path));
+                let fits =
+                    target.sources.iter().filter_map(|own| self.fit(builder, own, file, &path));
                 found.extend(fits.max().map(|fit| (fit, target.name.clone())));
             }
         }
@@ -56,7 +57,13 @@ impl Linker<'_> {
         names
     }
 
-    fn fit(&self, builder: FileId, pattern: &SourcePattern, file: FileId, path: &str) -> Option<Fit> {
+    fn fit(
+        &self,
+        builder: FileId,
+        pattern: &SourcePattern,
+        file: FileId,
+        path: &str,
+    ) -> Option<Fit> {
         let tree = self.catalog.tree();
         if !pattern.is_end_of(path) {
             return None;

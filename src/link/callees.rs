@@ -84,7 +84,16 @@ impl<'a> Linker<'a> {
             self.candidates(from, name, sort, lookup).into_iter().partition(has_body);
         // Equal names in other files are other functions. The body lies near its declaration.
         if declarations.len() > 1 && declarations.iter().any(|found| self.sees(from, found.file)) {
-            declarations.retain(|found| self.sees(from, found.file));
+            let others: Vec<Located>;
+            (declarations, others) =
+                declarations.into_iter().partition(|d| self.sees(from, d.file));
+            let sees = |body: &Located, all: &[Located]| {
+                all.iter().any(|declaration| self.sees(body.file, declaration.file))
+            };
+            // A body that includes only another header's declaration belongs to that one.
+            if bodies.len() > 1 && bodies.iter().any(|body| sees(body, &declarations)) {
+                bodies.retain(|body| sees(body, &declarations) || !sees(body, &others));
+            }
         }
         let declarations = self.nearest(from, declarations, |found| found.file);
         let are_all_meant = match lookup {

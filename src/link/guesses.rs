@@ -73,7 +73,8 @@ fn owned(sites: Vec<&Site>) -> Vec<Site> {
 impl Linker<'_> {
     /// The definitions that the guesses among some leads find.
     pub(super) fn guessed(&self, at: Occasion, leads: &[Lead], rivals: Rivals) -> Vec<Site> {
-        let route = leads.iter().find_map(|lead| if let Lead::Path(p) = lead { Some(p) } else { None });
+        let route =
+            leads.iter().find_map(|lead| if let Lead::Path(p) = lead { Some(p) } else { None });
         for lead in leads {
             let Lead::Guess(guess) = lead else { continue };
             let found = match guess.ground {
@@ -113,7 +114,8 @@ impl Linker<'_> {
         let mut found = self.free_exports(name);
         let others: Vec<&str> = leads.iter().map(Lead::name).filter(|own| *own != name).collect();
         let likeness = |site: &Site| {
-            let file = &self.catalog.tree().file(site.key.container.module.unwrap_or(site.file)).name;
+            let file =
+                &self.catalog.tree().file(site.key.container.module.unwrap_or(site.file)).name;
             let names = [owner_name(&site.key), file.split('.').next().unwrap_or(file)];
             others.iter().flat_map(|other| names.map(|own| similarity(own, other))).max()
         };
@@ -139,7 +141,9 @@ impl Linker<'_> {
             _ => is_of_loaded_module(site),
         };
         let loaded = those(exports, is_loaded);
-        let Some(receiver) = guess.receiver.filter(|_| !loaded.is_empty()) else { return Vec::new() };
+        let Some(receiver) = guess.receiver.filter(|_| !loaded.is_empty()) else {
+            return Vec::new();
+        };
         let tree = self.catalog.tree();
         let module_of = |site: &Site| site.key.container.module.unwrap_or(site.file);
         let mut listed = Vec::new();
@@ -156,7 +160,13 @@ impl Linker<'_> {
         listed
     }
 
-    fn on_unknown(&self, at: Occasion, guess: &Guess, route: Option<&Path>, rivals: Rivals) -> Vec<Site> {
+    fn on_unknown(
+        &self,
+        at: Occasion,
+        guess: &Guess,
+        route: Option<&Path>,
+        rivals: Rivals,
+    ) -> Vec<Site> {
         let name = guess.name.as_str();
         let is_foreign = route.is_some_and(|path| self.catalog.rules().is_foreign(path.own()));
         if name.starts_with("__") || (is_foreign && route.is_some_and(Path::is_plain)) {
@@ -180,7 +190,8 @@ impl Linker<'_> {
             is_class && (at.receiver == Some(owner) || is_on_route(owner))
         });
         // Whatever a package outside the workspace has or returns is its own.
-        if route.is_some_and(|path| path.package.is_none() && !self.starts_natively(at.file, path)) {
+        if route.is_some_and(|path| path.package.is_none() && !self.starts_natively(at.file, path))
+        {
             return Vec::new();
         }
         if !of_class.is_empty() {
@@ -220,7 +231,8 @@ impl Linker<'_> {
     /// Whether the start of a path is a key, so that the rest is asked of something native.
     fn starts_natively(&self, file: FileId, path: &Path) -> bool {
         let ends = path.dotted.match_indices(['.', '(', '[']).map(|(end, _)| end).skip(1);
-        let mut starts = ends.map(|end| Path { dotted: path.dotted[..end].to_owned(), ..path.clone() });
+        let mut starts =
+            ends.map(|end| Path { dotted: path.dotted[..end].to_owned(), ..path.clone() });
         starts.any(|start| start.is_plain() && !self.plain(file, &start).is_empty())
     }
 
@@ -228,9 +240,12 @@ impl Linker<'_> {
     /// its name. Its stated type says which class is meant.
     fn on_native_result(&self, guess: &Guess, exports: &[&Site]) -> Vec<Site> {
         let members = those(exports, |site| {
-            site.key.table() == Table::Extension && matches!(site.key.kind, Kind::Method | Kind::Field)
+            site.key.table() == Table::Extension
+                && matches!(site.key.kind, Kind::Method | Kind::Field)
         });
-        let Some(receiver) = guess.receiver.filter(|_| !members.is_empty()) else { return Vec::new() };
+        let Some(receiver) = guess.receiver.filter(|_| !members.is_empty()) else {
+            return Vec::new();
+        };
         let mut found = Vec::new();
         for maker in self.evaluator.makers(receiver).into_iter().filter(|own| is_distinctive(own)) {
             for function in candidates(self.exports(maker).iter(), Presence::Guessed) {
@@ -255,7 +270,8 @@ impl Linker<'_> {
     fn find_namesakes(&self, name: &str) -> Namesakes {
         let needles = [Tag::Method.of(name), Tag::Attribute.of(name)];
         self.catalog.expect(&needles);
-        let mut files: Vec<FileId> = needles.iter().flat_map(|n| self.catalog.may_mention(n)).collect();
+        let mut files: Vec<FileId> =
+            needles.iter().flat_map(|n| self.catalog.may_mention(n)).collect();
         files.sort_unstable();
         files.dedup();
         let mut found = Namesakes::None;

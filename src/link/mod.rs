@@ -3,9 +3,11 @@
 //! A [`Linker`] resolves owners across files. It sees files only through a catalog, and takes from
 //! it nothing but facts, so its answers do not depend on how the catalog finds them.
 //!
-//! From the bottom up: `owners` gives a fact its keys, and `registered` finds a key's facts.
-//! `callees` says which function a name means, and `functions` which of those are keys.
-//! `definitions` joins these. On it rest `uses` for Python, `bindings`, `references` and `subject`.
+//! From the bottom up: `builds` names modules, `owners` gives a fact its keys, and `registered`
+//! finds a key's facts. `callees` says which function a name means, and `functions` which of those
+//! are keys. `definitions` joins these. A Python value gets its key from `paths` and `results` or,
+//! where its route is lost, from `guesses`. On those rest `uses` and `strings`, and on all of them
+//! `references` and `subject`.
 
 mod bindings;
 mod builds;
@@ -15,6 +17,7 @@ mod definitions;
 mod functions;
 mod guesses;
 mod linker;
+mod lost;
 mod mentions;
 mod operations;
 mod owners;
@@ -30,5 +33,6 @@ mod uses;
 pub use bindings::Target;
 pub use callees::{Located, Sort};
 pub use linker::{Declared, Linker};
+pub use lost::LostRoute;
 pub use strings::may_equal_key;
 pub use subject::RunTimeKeys;

@@ -2,8 +2,8 @@
 
 use super::linker::{Holder, Linker};
 use crate::model::{
-    Container, Fact, FileId, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role, Root, Site, Slot,
-    Table, Tag,
+    Container, Fact, FileId, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role, Root,
+    Site, Slot, Table, Tag,
 };
 use crate::source::limits;
 use rustc_hash::FxHashSet;
@@ -229,7 +229,9 @@ impl<'a> Linker<'a> {
             (Slot::Table | Slot::Result | Slot::Type, _) => {
                 Holder::named(receiver.symbol.name(), None)
             }
-            (Slot::Parameter(_) | Slot::Item, _) => Holder::open(receiver.file, receiver.symbol.name()),
+            (Slot::Parameter(_) | Slot::Item, _) => {
+                Holder::open(receiver.file, receiver.symbol.name())
+            }
         }
     }
 

@@ -36,7 +36,8 @@ pub(super) fn candidates<'s>(
 
 /// Whether `name` has `part` between seams, as `fill_glaze` has `glaze`.
 fn has_part(name: &str, part: &str) -> bool {
-    let is_whole = |at: usize| spelling::is_seam(name, at) && spelling::is_seam(name, at + part.len());
+    let is_whole =
+        |at: usize| spelling::is_seam(name, at) && spelling::is_seam(name, at + part.len());
     !part.is_empty() && name.match_indices(part).any(|(at, _)| is_whole(at))
 }
 
@@ -144,12 +145,14 @@ impl Linker<'_> {
             return Vec::new();
         }
         let outer = Path { dotted: [&path.dotted[..path.start], outer].concat(), ..path.clone() };
-        let mut owners = if outer.own().contains('.') { self.plain(file, &outer) } else { Vec::new() };
+        let mut owners =
+            if outer.own().contains('.') { self.plain(file, &outer) } else { Vec::new() };
         owners.retain(|owner| matches!(owner.key.kind, Kind::Type | Kind::Module));
         if owners.is_empty() {
             return self.in_open_module(path, &exports);
         }
-        let members: Vec<Candidate> = owners.iter().flat_map(|own| self.member(own, name)).collect();
+        let members: Vec<Candidate> =
+            owners.iter().flat_map(|own| self.member(own, name)).collect();
         // A submodule may be filled by a function that nothing is seen to hand it to.
         if members.is_empty() && owners.iter().all(|owner| owner.key.kind == Kind::Module) {
             return self.in_open_module(path, &exports);
@@ -168,9 +171,11 @@ impl Linker<'_> {
                 return Some(Candidate::new(key, owner.presence));
             }
             for site in self.definitions(class).iter() {
-                let bases = site.definition().into_iter().flat_map(|own| own.classes.iter().skip(1));
+                let bases =
+                    site.definition().into_iter().flat_map(|own| own.classes.iter().skip(1));
                 let is_extension = |table| table == Table::Extension;
-                classes.extend(bases.flat_map(|base| self.class_keys(site.file, base, is_extension)));
+                classes
+                    .extend(bases.flat_map(|base| self.class_keys(site.file, base, is_extension)));
             }
         }
         None
@@ -202,8 +207,11 @@ impl Linker<'_> {
             found.extend(rest.and_then(|rest| own.strip_suffix(rest)).map(|module| (site, module)));
         }
         let likeness = |(site, module): &(&Site, &str)| self.likeness(site, Key::last_name(module));
-        let is_distinctive = spelling::is_distinctive(Key::last_name(own)) && path.package.is_some();
-        found.retain(|one| !one.1.contains('.') || is_distinctive || likeness(one) != Likeness::None);
+        let is_distinctive =
+            spelling::is_distinctive(Key::last_name(own)) && path.package.is_some();
+        found.retain(|one| {
+            !one.1.contains('.') || is_distinctive || likeness(one) != Likeness::None
+        });
         keep_best(&mut found, |one| (likeness(one), one.0.key.name.len()));
 
         let mut all = candidates(found.iter().map(|(site, _)| *site), Presence::Guessed);

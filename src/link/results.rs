@@ -43,7 +43,8 @@ impl Returned<'_> {
         if text.contains('(') || has(&compounds) {
             return None;
         }
-        let class = names().rfind(|name| *name != "const" && !name.starts_with(char::is_numeric))?;
+        let class =
+            names().rfind(|name| *name != "const" && !name.starts_with(char::is_numeric))?;
         Some(Returned { class, is_list: has(&["vector", "list", "array", "deque", "set", "Vec"]) })
     }
 }
@@ -63,7 +64,8 @@ impl Linker<'_> {
     /// The keys of a path that has a call or an item before its last name.
     pub(super) fn through_results(&self, file: FileId, path: &Path) -> Vec<Candidate> {
         let is_foreign = self.catalog.rules().is_foreign(path.own());
-        if is_foreign || !path.ends_in_name() || self.exports(Key::last_name(path.own())).is_empty() {
+        if is_foreign || !path.ends_in_name() || self.exports(Key::last_name(path.own())).is_empty()
+        {
             return Vec::new();
         }
         let (head, steps) = path.dotted.split_at(path.dotted.find(['(', '[']).unwrap_or(0));
@@ -85,9 +87,11 @@ impl Linker<'_> {
 
     fn step(&self, from: Reached, step: &str) -> Vec<Reached> {
         match (from, step) {
-            (Reached::Named(field), _) if field.key.kind == Kind::Field => {
-                self.result_of(&field).into_iter().flat_map(|value| self.step(value, step)).collect()
-            }
+            (Reached::Named(field), _) if field.key.kind == Kind::Field => self
+                .result_of(&field)
+                .into_iter()
+                .flat_map(|value| self.step(value, step))
+                .collect(),
             (Reached::Named(class), Path::CALL) if class.key.kind == Kind::Type => {
                 vec![Reached::Instance(class)]
             }
@@ -192,7 +196,9 @@ impl Linker<'_> {
                     }
                 };
                 let reach = if is_list { Reached::List } else { Reached::Instance };
-                found.extend(classes.into_iter().map(|key| reach(Candidate::new(key, site.presence))));
+                found.extend(
+                    classes.into_iter().map(|key| reach(Candidate::new(key, site.presence))),
+                );
             }
         }
         found

@@ -10,9 +10,13 @@ impl Linker<'_> {
     pub(super) fn settled(&self, site: Site) -> Vec<Site> {
         let is_operator = site.key.table() == Table::Dispatcher;
         let reaches_exports = || {
-            site.key.table().is_registry() && self.catalog.rules().reaches_exports(&site.key.dialect)
+            site.key.table().is_registry()
+                && self.catalog.rules().reaches_exports(&site.key.dialect)
         };
-        if site.role == Role::Definition || !(is_operator || reaches_exports()) || self.is_defined(&site.key) {
+        if site.role == Role::Definition
+            || !(is_operator || reaches_exports())
+            || self.is_defined(&site.key)
+        {
             return vec![site];
         }
         let keys: Vec<Key> = if is_operator {
@@ -33,14 +37,16 @@ impl Linker<'_> {
     /// The sites of facts that spell another key, and mean this one.
     pub(super) fn settling_on(&self, key: &Key) -> Vec<Site> {
         let is_open = key.table() == Table::Dispatcher && key.name.starts_with(Key::OPEN);
-        let has_own_rules = self.catalog.rules().calls.iter().any(|rule| rule.is_own);
+        let has_own_rules = self.catalog.rules().calls.iter().any(|rule| rule.is_own());
         if !is_open && !has_own_rules {
             return Vec::new();
         }
         let name = Key::last_name(&key.name);
         let mut facts: Vec<Found> = self.native_facts(&[name, &key.name]);
         facts.extend(self.evaluated_facts(name).iter().cloned());
-        facts.retain(|(_, fact)| fact.role() != Role::Definition && Key::last_name(&fact.name) == name);
+        facts.retain(|(_, fact)| {
+            fact.role() != Role::Definition && Key::last_name(&fact.name) == name
+        });
         let settled = self.sites_of_all(&facts).into_iter().flat_map(|site| self.settled(site));
         settled.filter(|site| site.key.same(key)).collect()
     }

@@ -10,6 +10,7 @@ use crate::evaluate::words_given;
 use crate::model::python::Text;
 use crate::model::{Constant, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag};
 use crate::source::{Span, spelling};
+use rustc_hash::FxHashSet;
 
 /// Whether a string has the form of a key in a namespace: `ir.Span` or `aten::add.out`.
 fn is_qualified(text: &str) -> bool {
@@ -35,9 +36,11 @@ impl Linker<'_> {
                 Some((name, overload)) => (name, Some(overload.to_owned())),
                 None => (rest, None),
             };
-            let key = Key::new(format!("{namespace}::{name}"), Kind::Operator, Table::Dispatcher, "");
+            let key =
+                Key::new(format!("{namespace}::{name}"), Kind::Operator, Table::Dispatcher, "");
             let key = if self.is_defined(&key) { Some(key) } else { self.open_operator(&key) };
-            let spelled = key.and_then(|key| Some(self.first_definitions(&key).first()?.key.clone()));
+            let spelled =
+                key.and_then(|key| Some(self.first_definitions(&key).first()?.key.clone()));
             return (Vec::from_iter(spelled), overload);
         }
         let mut facts = self.facts_for(Wanted { name: text, like: None, sides: Sides::Both });
@@ -70,12 +73,17 @@ impl Linker<'_> {
         keys.into_iter().map(site).collect()
     }
 
-    /// The sites of the strings at `spans` that name attributes or stand-ins.
-    fn attribute_sites(&self, file: FileId, spans: &[Span], wanted: Option<Table>) -> Vec<Site> {
+    /// The sites of those strings that name attributes or stand-ins.
+    pub(super) fn attribute_sites(
+        &self,
+        file: FileId,
+        wanted: Option<Table>,
+        is_wanted: impl Fn(Span) -> bool,
+    ) -> Vec<Site> {
         let (facts, mut sites) = (self.catalog.facts(file), Vec::new());
         for used in facts.python.uses.iter().filter(|used| used.declares) {
             for (word, span) in words_given(facts, used.node) {
-                if spans.contains(&span) {
+                if is_wanted(span) {
                     let mut found = self.use_sites(file, used, wanted);
                     found.retain(|site| Key::last_name(&site.key.name) == word);
                     let moved = |site| Site { role: Role::Reference, span, ..site };
@@ -83,9 +91,9 @@ impl Linker<'_> {
                 }
             }
         }
-        let is_open = |span: &&Span| !sites.iter().any(|site: &Site| site.span == **span);
-        let open: Vec<Span> = spans.iter().filter(is_open).copied().collect();
-        for named in self.evaluator.attributes_at(file, &open) {
+        let taken: Vec<Span> = sites.iter().map(|site| site.span).collect();
+        let is_open = |span: Span| is_wanted(span) && !taken.contains(&span);
+        for named in self.evaluator.attributes_at(file, is_open) {
             let Some(span) = named.span else { continue };
             let at = Occasion { file, span, receiver: None, wanted };
             let chosen = self.chosen(at, named.value, || None);
@@ -112,8 +120,8 @@ impl Linker<'_> {
         if texts.is_empty() {
             return Vec::new();
         }
-        let spans: Vec<Span> = texts.iter().map(|(text, _)| text.span).collect();
-        let mut sites = self.attribute_sites(file, &spans, wanted);
+        let spans: FxHashSet<Span> = texts.iter().map(|(text, _)| text.span).collect();
+        let mut sites = self.attribute_sites(file, wanted, |span| spans.contains(&span));
         for (text, value) in texts {
             if may_equal_key(text, value) && !sites.iter().any(|site| site.span == text.span) {
                 sites.extend(self.equal_sites(file, text.span, value));

@@ -150,11 +150,14 @@ impl Linker<'_> {
         Some((candidates.map(|candidate| candidate.key).collect(), used.span))
     }
 
-    /// The names of the keys that a file may use.
-    pub fn used_keys(&self, file: FileId) -> Vec<String> {
-        let uses = self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares);
-        let sites = uses.flat_map(|used| self.use_sites(file, used, None));
-        sites.chain(self.fact_sites_in(file, Role::Reference)).map(|site| site.key.name).collect()
+    /// The keys that a file may use, but for those that a string merely equals.
+    pub fn used_keys(&self, file: FileId) -> Vec<Key> {
+        let module = &self.catalog.facts(file).python;
+        let uses = module.uses.iter().filter(|used| !used.declares);
+        let mut sites: Vec<Site> = uses.flat_map(|used| self.use_sites(file, used, None)).collect();
+        sites.extend(self.fact_sites_in(file, Role::Reference));
+        sites.extend(self.attribute_sites(file, None, |_| true));
+        sites.into_iter().map(|site| site.key).collect()
     }
 
     pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {

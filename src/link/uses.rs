@@ -69,7 +69,12 @@ impl Linker<'_> {
     }
 
     /// Each alternative may give a key. `again` gives the value with more effort.
-    pub(super) fn chosen(&self, at: Occasion, value: Value, again: impl Fn() -> Option<Value>) -> Chosen {
+    pub(super) fn chosen(
+        &self,
+        at: Occasion,
+        value: Value,
+        again: impl Fn() -> Option<Value>,
+    ) -> Chosen {
         let followed = |value: &Value| each_native(value, |leads| self.defined(at.file, leads));
         let (mut value, mut keys) = (value.clone(), followed(&value));
         if keys.is_empty()
@@ -84,10 +89,15 @@ impl Linker<'_> {
         }
 
         let is_open = |alternative: &Alternative| {
-            matches!(alternative, Alternative::Native { .. } | Alternative::Unknown | Alternative::None)
+            matches!(
+                alternative,
+                Alternative::Native { .. } | Alternative::Unknown | Alternative::None
+            )
         };
-        let rivals = if value.alternatives().iter().all(is_open) { Rivals::None } else { Rivals::Python };
-        let guess = |leads: &[Lead]| candidates(&self.guessed(at, leads, rivals), Presence::Guessed);
+        let rivals =
+            if value.alternatives().iter().all(is_open) { Rivals::None } else { Rivals::Python };
+        let guess =
+            |leads: &[Lead]| candidates(&self.guessed(at, leads, rivals), Presence::Guessed);
         let keys = each_native(&value, guess);
         if !keys.is_empty() {
             return Chosen { keys, route: "by name" };
@@ -101,7 +111,13 @@ impl Linker<'_> {
     }
 
     /// The sites that a name makes for the keys that were chosen. `presence` is its own.
-    pub(super) fn sites_for(&self, at: Occasion, chosen: Chosen, role: Role, presence: Presence) -> Vec<Site> {
+    pub(super) fn sites_for(
+        &self,
+        at: Occasion,
+        chosen: Chosen,
+        role: Role,
+        presence: Presence,
+    ) -> Vec<Site> {
         let Chosen { keys, route } = chosen;
         let site = |chosen: Candidate| {
             let path = || self.catalog.tree().path(at.file);
@@ -125,7 +141,8 @@ impl Linker<'_> {
         tracing::trace!(?value);
         // Whoever passes an object for its `size` or `append` passes no module.
         let name = &facts.names[used.name];
-        let again = || (!is_common_attribute(name)).then(|| self.with_callers.evaluate(file, used.node));
+        let again =
+            || (!is_common_attribute(name)).then(|| self.with_callers.evaluate(file, used.node));
         let role = if used.declares { Role::Declaration } else { Role::Reference };
         self.sites_for(at, self.chosen(at, value, again), role, used.presence)
     }

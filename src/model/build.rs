@@ -91,6 +91,8 @@ fn fits_name(pattern: &str, name: &str) -> bool {
     let inner = name.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));
     let after = |text: &'_ str, piece: &str| text.find(piece).map(|at| at + piece.len());
     inner.is_some_and(|mut inner| {
-        middle.split('*').all(|piece| after(inner, piece).map(|end| inner = &inner[end..]).is_some())
+        middle
+            .split('*')
+            .all(|piece| after(inner, piece).map(|end| inner = &inner[end..]).is_some())
     })
 }

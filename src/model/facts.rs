@@ -1,8 +1,8 @@
 //! Everything that one file says.
 
 use super::{
-    BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage, Names,
-    Operand, Qualified, Tag, Term, python, tablegen,
+    BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage,
+    Names, Operand, Qualified, Tag, Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};

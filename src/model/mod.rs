@@ -28,8 +28,8 @@ pub use build::{BuildTarget, SourcePattern};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor};
 pub use fact::{
-    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place, Presence,
-    Spelling, Use,
+    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place,
+    Presence, Spelling, Use,
 };
 pub use facts::{Constant, Facts, OpenName};
 pub use failure::{Code, Failure};

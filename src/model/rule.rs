@@ -142,9 +142,9 @@ pub struct Rule {
     pub strip: Strings,
     /// For an export: the namespace that stands for the keys with no prefix.
     pub bare: Option<String>,
-    /// A project's settings have it.
+    /// The `path:line` of a project's own rule.
     #[serde(skip)]
-    pub is_own: bool,
+    pub place: String,
 }
 
 fn custom() -> String {
@@ -164,6 +164,11 @@ impl Rule {
             Effect::Implementation => Some(Role::Implementation),
             Effect::Namespace | Effect::Export | Effect::Library | Effect::Import => None,
         }
+    }
+
+    /// Whether a project's settings have it.
+    pub fn is_own(&self) -> bool {
+        !self.place.is_empty()
     }
 
     /// The position of the argument `binds`, if the rule gives one.
@@ -191,7 +196,7 @@ impl Rule {
         self.call.iter().chain(self.assign.iter()).chain(self.compares.iter())
     }
 
-    /// Why the rule can never match, if so.
+    /// Why the rule is malformed, if it is.
     pub fn mistake(&self) -> Option<String> {
         if let Some(name) = self.names().find(|name| !is_name(name)) {
             return Some(format!(

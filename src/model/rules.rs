@@ -166,8 +166,8 @@ impl Rules {
     /// whatever native code exports: a C function, or a function of an extension.
     pub fn reaches_exports(&self, dialect: &str) -> bool {
         let mut rules = self.calls.iter().filter(|rule| rule.dialect == dialect);
-        rules.clone().any(|rule| rule.is_own)
-            && !rules.any(|rule| !rule.is_own && rule.role == Effect::Definition)
+        rules.clone().any(|rule| rule.is_own())
+            && !rules.any(|rule| !rule.is_own() && rule.role == Effect::Definition)
     }
 
     /// The table of a key that a rule makes. An operator in a namespace is the dispatcher's.

@@ -48,7 +48,7 @@ impl<'e> Query<'e> {
         }
 
         let project = indexes.project(&request.roots, &start_directory(request, file.as_ref())?)?;
-        warnings.extend(project.workspace.warnings.iter().cloned());
+        warnings.extend(project.warnings());
         // With a key, and for `list`, the file only says where the workspace is.
         let reads_file = request.key.is_none() && request.op != Op::List;
         if let Some(file) = &file

@@ -3,7 +3,11 @@
 use super::cache::{CacheAction, CacheReport, cache};
 use super::context::Query;
 use super::sweep::all_definitions;
+use super::usage::Usage;
 use crate::catalog::Catalog;
+use crate::index::Index;
+use crate::model::Key;
+use crate::workspace::{Census, census};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -16,9 +20,27 @@ pub struct Report {
     pub files: BTreeMap<&'static str, usize>,
     /// Definitions, by dialect.
     pub dialects: BTreeMap<String, usize>,
+    /// Those of them that have no known use, by dialect.
+    pub unused: BTreeMap<String, usize>,
+    #[serde(flatten)]
+    pub left_out: Census,
     pub snapshot: Option<CacheReport>,
     /// What was not read, and why.
     pub skipped: Vec<String>,
+}
+
+/// A warning for each of a project's rules that names what no file has.
+fn rules_without_calls(index: &Index) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for rule in index.rules().calls.iter().filter(|rule| rule.is_own()) {
+        if !rule.names().any(|name| index.has_word(rule.language, Key::last_name(name))) {
+            let (place, language) = (&rule.place, rule.language.name());
+            warnings.push(format!(
+                "{place}: the rule matches nothing: no {language} file has its call"
+            ));
+        }
+    }
+    warnings
 }
 
 pub fn doctor(mut query: Query) -> Report {
@@ -31,13 +53,16 @@ pub fn doctor(mut query: Query) -> Report {
     for file in index.tree().live() {
         *files.entry(index.tree().file(file).language.name()).or_default() += 1;
     }
-    let mut dialects = BTreeMap::new();
+    let (mut dialects, mut unused, usage) = (BTreeMap::new(), BTreeMap::new(), Usage::of(index));
     for site in all_definitions(index) {
+        *unused.entry(site.key.dialect.clone()).or_default() +=
+            usize::from(!usage.has(index, &site));
         *dialects.entry(site.key.dialect).or_default() += 1;
     }
+    let left_out = census(&project.workspace, index.tree());
+    let mut skipped = rules_without_calls(index);
 
     let roots = &project.workspace.roots;
-    let mut skipped = Vec::new();
     for root in roots.iter().filter(|root| root.shallow) {
         let path = &root.path;
         skipped.push(format!(
@@ -51,6 +76,8 @@ pub fn doctor(mut query: Query) -> Report {
         config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),
         files,
         dialects,
+        unused,
+        left_out,
         snapshot,
         skipped,
     }

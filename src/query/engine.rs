@@ -57,7 +57,9 @@ impl Engine {
             Op::Check => check::check(&mut query),
         };
         let warnings = query.finish();
-        Ok(Response { warnings, ..response? })
+        let mut response = response?;
+        response.warnings.extend(warnings);
+        Ok(response)
     }
 
     /// Starts to build the complete index that a request would use, or refreshes it. Tells whether

@@ -20,7 +20,9 @@ pub fn implementation(linker: &Linker, topic: &Topic) -> Vec<Site> {
         for target in linker.targets(registration) {
             match target {
                 // A lambda that a macro's body holds stands beside the name in that body.
-                Target::At { file, span, .. } if (file, span) == (registration.file, registration.span) => {
+                Target::At { file, span, .. }
+                    if (file, span) == (registration.file, registration.span) =>
+                {
                     bodies.push(Site { role: Role::Implementation, ..registration.clone() })
                 }
                 Target::At { file, span, .. } => {

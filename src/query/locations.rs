@@ -86,7 +86,8 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
         );
         // Among equals, only a fixed order matters.
         let call = site.expanded_at.first().map(|(file, span)| (tree.order(*file), *span));
-        let position = (tree.order(site.file), site.span, site.key.name.clone(), site.key.kind, call);
+        let position =
+            (tree.order(site.file), site.span, site.key.name.clone(), site.key.kind, call);
         (merit, position)
     });
     let mut positions = FxHashMap::default();

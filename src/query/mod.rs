@@ -38,6 +38,7 @@ mod slot;
 mod suggest;
 mod sweep;
 mod topic;
+mod usage;
 
 pub use cache::{CacheAction, CacheReport};
 pub use complete::Completion;

@@ -2,7 +2,7 @@
 
 use super::context::Query;
 use super::gate::may_be_on_key;
-use super::locations::{locations, place};
+use super::locations::{arrange, locations, place};
 use super::open::Open;
 use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
@@ -10,7 +10,7 @@ use super::topic::Topic;
 use super::{defines, definition, device, hover, implementation, local, mlir, references, suggest};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
+use crate::link::{Linker, LostRoute};
 use crate::model::{Callable, Code, Failure, FileId, Form, Site};
 use crate::source::{Language, Position, Source, Span, is_word_byte, limits, word_around};
 
@@ -86,7 +86,8 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
         if !response.is_empty() {
             return Ok(response);
         }
-        if unanswered.subject.is_none() {
+        let says_more = response.subject.is_some() || unanswered.warnings.is_empty();
+        if unanswered.subject.is_none() && says_more {
             unanswered = response;
         }
     }
@@ -149,7 +150,10 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     let linker = Linker::new(index);
     let mut sites = sites_at(index, &linker, file, id, offset);
     sites.retain(|site| request.wants(site.key.kind));
-    let Some(first) = sites.first().cloned() else { return Ok(Response::default()) };
+    let Some(first) = sites.first().cloned() else {
+        let lost = linker.lost_route(id, offset).map(|route| explain(index, route));
+        return Ok(Response { warnings: Vec::from_iter(lost), ..Response::default() });
+    };
     let topics = distinct_topics(sites);
     let mut keys: Vec<String> = topics.iter().map(|topic| topic.key.name.clone()).collect();
     keys.dedup();
@@ -163,6 +167,17 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         by_name: first.by_name,
     };
     Ok(Response { subject: Some(subject), ..answer(index, &linker, request, &topics) })
+}
+
+/// Says why a name has no answer, although native code exports one like it.
+fn explain(index: &Index, LostRoute { name, mut exports, end }: LostRoute) -> String {
+    arrange(index, &mut exports);
+    let others = match exports.len() - 1 {
+        0 => String::new(),
+        count => format!(" and {count} more"),
+    };
+    let first = place(index, &exports[0]);
+    format!("`{name}` is exported at {first}{others}, but its route here is lost at {end}")
 }
 
 fn sites_at(index: &Index, linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {

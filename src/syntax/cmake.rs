@@ -20,7 +20,8 @@ enum Lexeme {
 /// Passes over the rest of the line, or over `[[ … ]]`.
 fn comment(lexer: &mut Lexer<Lexeme>) {
     let rest = lexer.remainder();
-    let end = if rest.starts_with("[[") { rest.find("]]").map(|at| at + 2) } else { rest.find('\n') };
+    let end =
+        if rest.starts_with("[[") { rest.find("]]").map(|at| at + 2) } else { rest.find('\n') };
     lexer.bump(end.unwrap_or(rest.len()));
 }
 

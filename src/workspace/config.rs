@@ -116,7 +116,14 @@ impl Config {
             }
         }
         let line = |root: &Spanned<String>| source.line_of(root.span().start as u32);
-        let rule = written.rule.into_iter().map(|rule| Rule { is_own: true, ..rule.into_inner() }).collect();
+        let placed = |rule: Spanned<Rule>| {
+            let line = source.line_of(rule.span().start as u32);
+            Rule {
+                place: format!("{}:{line}", paths::join(root, CONFIG_FILE)),
+                ..rule.into_inner()
+            }
+        };
+        let rule = written.rule.into_iter().map(placed).collect();
         Ok(Config {
             path: None,
             hash: crate::model::name_hash(&source.text),

@@ -4,6 +4,7 @@
 //! [`Tree`]; [`Literals`] searches their text. Everything that differs between operating systems is
 //! in [`platform`]. Paths are absolute, free of symbolic links, UTF-8, and separated by `/`.
 
+mod census;
 mod config;
 mod ignores;
 pub mod paths;
@@ -15,6 +16,7 @@ mod search;
 mod tree;
 mod walk;
 
+pub use census::{Census, census};
 pub use config::{CONFIG_FILE, Config, GpuTarget};
 pub use ignores::outer_ignore_files;
 pub use read::{Unreadable, read_source};

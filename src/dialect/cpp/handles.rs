@@ -122,7 +122,10 @@ impl<'a> Handles<'_, 'a> {
         let words = || arguments.iter().map(|range| range.start);
         let variable = words().rev().find(is_module)?;
         let label = words().find(|other| *other != variable).map_or("", |other| code.text(other));
-        Some((variable, Value::new(Root::Block(label.trim_matches('"').to_owned()), Flavor::Module)))
+        Some((
+            variable,
+            Value::new(Root::Block(label.trim_matches('"').to_owned()), Flavor::Module),
+        ))
     }
 
     fn statement(&mut self, at: usize) {

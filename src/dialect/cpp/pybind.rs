@@ -5,9 +5,9 @@ use super::reader::Reader;
 use super::values::{Flavor, Follow, Value};
 use crate::model::{Binding, Definition, Detail, Fact, Handle, Kind, Lookup, Owner, Root, Table};
 use crate::source::is_macro_like;
-use crate::syntax::{Code, Token};
 use crate::syntax::cpp::Head;
 use crate::syntax::python::stated_signature;
+use crate::syntax::{Code, Token};
 use std::ops::Range;
 
 /// Words that define a member without spelling its name, as in `.def(py::init<int>())`.

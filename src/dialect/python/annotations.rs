@@ -56,7 +56,8 @@ impl<'a> Reader<'a> {
                 self.graph.either(members)
             }
             "list" | "List" | "set" | "Set" | "Sequence" | "Iterable" | "Iterator" => {
-                let items: Vec<NodeId> = arguments.iter().map(|item| self.annotation(item)).collect();
+                let items: Vec<NodeId> =
+                    arguments.iter().map(|item| self.annotation(item)).collect();
                 self.collection(Node::Bag, &items)
             }
             "Type" | "type" | "Annotated" | "Final" | "ClassVar" => {

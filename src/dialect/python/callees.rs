@@ -93,7 +93,8 @@ impl Reader<'_> {
                 matches!(self.graph.get(self.stated(function, number)), Node::Plain | Node::Bag(_))
             }
             other => {
-                self.graph.is_plain(base) || matches!(other, Node::Dict(_) | Node::Sequence(_) | Node::Bag(_))
+                self.graph.is_plain(base)
+                    || matches!(other, Node::Dict(_) | Node::Sequence(_) | Node::Bag(_))
             }
         };
         for rule in &self.rules.subscripts {

@@ -4,8 +4,7 @@ use super::reader::{Pending, Reader, span};
 use super::scopes::{ScopeId, ScopeKind};
 use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{
-    Argument, CallForm, Callable, CallableId, Form, Linkage, NameId, Position, Qualified,
-    Signature,
+    Argument, CallForm, Callable, CallableId, Form, Linkage, NameId, Position, Qualified, Signature,
 };
 use crate::source::Span;
 use crate::syntax::python::signature;

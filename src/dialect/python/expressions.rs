@@ -279,7 +279,9 @@ impl<'a> Reader<'a> {
     pub fn assign(&mut self, target: &'a Expr, value: NodeId) {
         match target {
             Expr::Name(name) => {
-                if matches!(self.scopes.kind(), ScopeKind::Class(_)) && self.flow.described.is_none() {
+                if matches!(self.scopes.kind(), ScopeKind::Class(_))
+                    && self.flow.described.is_none()
+                {
                     self.note_attribute(span(name));
                 }
                 let value = self.renamed(value, &name.id);
@@ -384,7 +386,9 @@ impl<'a> Reader<'a> {
         let method = if call.func.is_attribute_expr() { written_name(&call.func) } else { "" };
         let behaviour = match self.graph.get(callee) {
             // `directory.glob("*.cu")`
-            _ if matches!(method, "glob" | "rglob") && !matches!(self.graph.get(callee), Node::Standard(_)) => {
+            _ if matches!(method, "glob" | "rglob")
+                && !matches!(self.graph.get(callee), Node::Standard(_)) =>
+            {
                 return self.globbed(callee, method, &arguments);
             }
             Node::Standard(dotted) if self.graph.text_of(dotted) == "super" => {
@@ -412,12 +416,10 @@ impl<'a> Reader<'a> {
                 let pattern = arguments.first().map_or(NodeId::PLAIN, |given| given.value);
                 self.collection(Node::Bag, &[pattern])
             }
-            Behaviour::Evaluated => {
-                match self.named_attribute(call, &arguments) {
-                    Some(node) => node,
-                    None => self.push_call(callee, name, CallForm::Plain, arguments),
-                }
-            }
+            Behaviour::Evaluated => match self.named_attribute(call, &arguments) {
+                Some(node) => node,
+                None => self.push_call(callee, name, CallForm::Plain, arguments),
+            },
         }
     }
 

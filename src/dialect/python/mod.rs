@@ -19,4 +19,5 @@ mod standard;
 mod statements;
 mod strings;
 
+pub use standard::is_standard;
 pub use statements::read;

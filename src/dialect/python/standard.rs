@@ -24,6 +24,11 @@ pub fn is_builtin(name: &str) -> bool {
         | "__class__")
 }
 
+/// Whether a dotted name can only mean something of the standard library, as `os.getenv` does.
+pub fn is_standard(dotted: &str) -> bool {
+    dotted.contains('.') && is_standard_module(dotted)
+}
+
 /// What the reader makes of a call of something standard.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Behaviour {

@@ -407,7 +407,11 @@ impl<'a> Reader<'a> {
             let mut named = graph.alternatives(used.node);
             named.retain(|node| graph.may_be_native(*node));
             for node in named {
-                uses.push(Use { node, name: graph.module.last_name(node).unwrap_or(used.name), ..used });
+                uses.push(Use {
+                    node,
+                    name: graph.module.last_name(node).unwrap_or(used.name),
+                    ..used
+                });
             }
         }
         uses.sort_by_key(|used| used.span);

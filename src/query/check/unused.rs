@@ -4,20 +4,18 @@ use super::fault::Fault;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
 use crate::model::{Key, Kind, Site};
-use crate::query::sweep::for_each_file;
-use rustc_hash::FxHashSet;
+use crate::query::usage::Usage;
 
 fn is_checked(key: &Key) -> bool {
     key.table().holds_facts() && matches!(key.kind, Kind::Function | Kind::Operator | Kind::Config)
 }
 
 pub fn unused(index: &Index, definitions: &[Site]) -> Vec<Fault> {
-    let used = for_each_file(index, &index.files(), |linker, file| linker.used_keys(file));
-    let used: FxHashSet<String> = used.into_iter().collect();
+    let usage = Usage::of(index);
     let mut faults = Vec::new();
     for site in definitions {
         let key = &site.key;
-        if is_checked(key) && !used.contains(&key.name) {
+        if is_checked(key) && !usage.has(index, site) {
             let message = format!("nothing in the workspace uses the {} {}", key.kind, key.name);
             let finding = Finding::new(Severity::Warning, "unused-key", message);
             faults.push(Fault { site: site.clone(), finding });

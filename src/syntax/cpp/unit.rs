@@ -35,7 +35,8 @@ impl Step<'_> {
     /// or quoted has its text elsewhere, and so is not found.
     fn span_in_body(&self, token: &Token) -> Option<Span> {
         let Define { body, name, .. } = &*self.define;
-        let number = body.binary_search_by_key(&token.text.as_ptr(), |own| own.text.as_ptr()).ok()?;
+        let number =
+            body.binary_search_by_key(&token.text.as_ptr(), |own| own.text.as_ptr()).ok()?;
         let Span { start, end } = body[number].inner_span();
         Some(Span { start: start - name.span.start, end: end - name.span.start })
     }
