@@ -96,7 +96,10 @@ pub fn step(request: &Request, response: &mut Response) -> String {
     let count = response.results.len();
     let subject = match &response.subject {
         Some(subject) if count > 0 => subject,
-        _ => return nothing_found(request, response),
+        _ => {
+            let cause = response.warnings.first().map(|warning| format!(" ({warning})"));
+            return nothing_found(request, response) + &cause.unwrap_or_default();
+        }
     };
     let current =
         response.results.iter().position(|result| is_under_cursor(result, subject, response));

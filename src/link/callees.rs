@@ -87,12 +87,11 @@ impl<'a> Linker<'a> {
             let others: Vec<Located>;
             (declarations, others) =
                 declarations.into_iter().partition(|d| self.sees(from, d.file));
-            let sees = |body: &Located, all: &[Located]| {
-                all.iter().any(|declaration| self.sees(body.file, declaration.file))
+            let belongs = |body: &Located, all: &[Located]| {
+                all.iter().any(|declaration| self.implements(body.file, declaration.file))
             };
-            // A body that includes only another header's declaration belongs to that one.
-            if bodies.len() > 1 && bodies.iter().any(|body| sees(body, &declarations)) {
-                bodies.retain(|body| sees(body, &declarations) || !sees(body, &others));
+            if bodies.len() > 1 && bodies.iter().any(|body| belongs(body, &declarations)) {
+                bodies.retain(|body| belongs(body, &declarations) || !belongs(body, &others));
             }
         }
         let declarations = self.nearest(from, declarations, |found| found.file);
@@ -111,6 +110,13 @@ impl<'a> Linker<'a> {
         }
         tracing::debug!(name = name.written, ?sort, ?lookup, bodies = bodies.len(), "callee");
         [bodies, declarations].concat()
+    }
+
+    /// Whether a file belongs to a header: it is named like it, as `a.cu` is like `a.h`, or
+    /// includes it.
+    fn implements(&self, file: FileId, header: FileId) -> bool {
+        let stem = |file: FileId| self.catalog.tree().file(file).name.split('.').next();
+        stem(file) == stem(header) || self.sees(file, header)
     }
 
     /// What answers a name best by the rules of scope, in whichever files.

@@ -76,3 +76,23 @@ fn a_table_belongs_to_the_module_that_lists_it() {
     );
     assert_eq!(project.keys(), ["top.spin"]);
 }
+
+#[test]
+fn of_two_bodies_the_one_that_belongs_to_the_included_header_is_meant() {
+    check_implementation(
+        r#"
+        //- include/sum.h
+        void reduce(int n);
+        //- include/sum_wide.h
+        void reduce(int n);
+        //- src/sum.cu
+        void reduce(int n) {}
+        //   ^
+        //- src/sum_wide.cu
+        void reduce(int n) {}
+        //- bind/sum.cc
+        #include "sum.h"
+        PYBIND11_MODULE(sum, m) { m.def("red$0uce", &reduce); }
+        "#,
+    );
+}

@@ -151,3 +151,56 @@ fn finds_a_constructor_that_a_headers_macro_binds() {
     let found = project.ask(json!({"op": "definition", "key": "kiln.Pot.__init__"}));
     assert_eq!(project.places(&found), ["a.cc:1:28"]);
 }
+
+const BINDINGS: &str = r#"
+//- bindings.h
+#define IMAGE_BINDINGS \
+  m.def("crop", &crop); \
+  m.def("blur", [](int n) { return n; });
+//- a.cc
+#include "bindings.h"
+PYBIND11_MODULE(image, m) { IMAGE_BINDINGS; }
+//- b.cc
+#include "bindings.h"
+PYBIND11_MODULE(image, m) { IMAGE_BINDINGS; }
+//- use.py
+import image
+image.blur(1)
+"#;
+
+#[test]
+fn a_name_that_a_define_spells_is_reported_there_with_its_calls() {
+    let project = Project::new(BINDINGS);
+    let at = |op: &str, file: &str, line: u32, column: u32| {
+        project.ask(serde_json::json!({"op": op, "file": file, "line": line, "column": column}))
+    };
+    let response = at("definition", "use.py", 2, 8);
+    assert_eq!(project.places(&response), ["bindings.h:3:10"]);
+    let calls = serde_json::json!({"ok": true, "results": response["results"][0]["expanded_at"]});
+    assert_eq!(project.places(&calls), ["a.cc:2:29", "b.cc:2:29"]);
+    assert_eq!(project.places(&at("implementation", "use.py", 2, 8)), ["bindings.h:3:10"]);
+    let references = at("references", "bindings.h", 3, 11);
+    assert_eq!(project.places(&references), ["bindings.h:3:10", "use.py:2:7"]);
+
+    let symbols = |file: &str| project.ask(serde_json::json!({"op": "symbols", "file": file}));
+    assert_eq!(project.places(&symbols("bindings.h")), ["bindings.h:2:10", "bindings.h:3:10"]);
+    assert_eq!(project.places(&symbols("a.cc")), ["a.cc:2:29"; 2]);
+}
+
+#[test]
+fn a_macro_may_define_or_wrap_a_c_function() {
+    let project = Project::new(
+        r#"
+        //- api.h
+        #define API extern "C"
+        #define ENTRY(name, parameters) API int name parameters
+        #define DEPRECATED(prototype, hint) prototype __attribute__((deprecated(hint)))
+        DEPRECATED(API int tank_drain(int litres), "use tank_fill");
+        //- tank.cc
+        #include "api.h"
+        ENTRY(tank_fill, (int litres)) { return litres; }
+        int tank_drain(int litres) { return litres; }
+        "#,
+    );
+    assert_eq!(project.keys(), ["tank_drain", "tank_fill"]);
+}

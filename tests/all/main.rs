@@ -3,13 +3,16 @@
 
 mod agreement;
 mod bindings;
+mod builds;
 mod callees;
 mod check;
 mod cli;
 mod config;
 mod docs;
 mod encodings;
+mod flow;
 mod gpu;
+mod guesses;
 mod helix;
 mod hostile;
 mod layers;
