@@ -32,7 +32,9 @@ fn of_alternative<'a>(ev: &impl Evaluate<'a>, base: &Alternative, name: &str) ->
         // Whatever asks `None` for an attribute has made sure that it is something else.
         Alternative::None => Value::default(),
         Alternative::Unknown => Value::native(vec![leads::guess(name, Ground::Unknown)]),
-        Alternative::Exports => Value::native(vec![leads::guess(name, Ground::Exports)]),
+        Alternative::Exports(dialect) => {
+            Value::native(vec![leads::guess(name, Ground::Exports(dialect.clone()))])
+        }
         Alternative::Fields(fields) => match find(fields, None, &[name.to_owned()]) {
             Some(field) => ev.force(field).renamed(),
             None => Value::unknown(),

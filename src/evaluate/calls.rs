@@ -7,7 +7,7 @@ use super::matching::{find, name_argument, namespaces, rules_of};
 use super::members::imported;
 use super::state::{Evaluate, Question};
 use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Lazy, Value};
-use crate::model::{Effect, FileId, Kind};
+use crate::model::{Effect, FileId, Kind, Rule};
 
 /// The frame for a call of a function.
 pub fn frame<'a>(ev: &impl Evaluate<'a>, closure: &Closure, arguments: &[Given]) -> FrameId {
@@ -25,6 +25,14 @@ pub fn initialiser<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Clos
     })
 }
 
+/// What a rule with the role `library` returns.
+pub fn library(rule: &Rule) -> Alternative {
+    match rule.kind {
+        Kind::Method => Alternative::Exports(rule.dialect.as_str().into()),
+        _ => Alternative::Library,
+    }
+}
+
 /// `from` is the file that makes the call.
 pub fn result<'a>(
     ev: &impl Evaluate<'a>,
@@ -34,9 +42,8 @@ pub fn result<'a>(
 ) -> Value {
     for rule in rules_of(ev.state(), callee) {
         match rule.role {
-            Effect::Library if rule.kind == Kind::Method => return Alternative::Exports.into(),
             Effect::Import => return import(ev, from, name_argument(ev, rule, arguments)),
-            Effect::Library => return Alternative::Library.into(),
+            Effect::Library => return library(rule).into(),
             Effect::Namespace => return namespaces(ev, rule, arguments),
             // A class that takes a key is still a class.
             _ if matches!(callee, Alternative::Class(_)) => {}

@@ -11,9 +11,7 @@ use super::{attributes, callers, calls, collections, effects, members, pieces, s
 use super::{stand_ins, targets, users};
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
-use crate::model::{
-    BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Kind, Names, Needle,
-};
+use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -235,21 +233,18 @@ impl<'a> Evaluator<'a> {
     }
 
     fn instance(&self, class: &Alternative) -> Value {
-        let is_library = || {
-            rules_of(&self.state, class)
-                .iter()
-                .any(|rule| rule.role == Effect::Library && rule.kind == Kind::Function)
-        };
-        match class {
+        let rules = rules_of(&self.state, class).into_iter();
+        let libraries = rules.filter(|rule| rule.role == Effect::Library).map(calls::library);
+        let own = match class {
             Alternative::Class(class) => Alternative::Instance(*class, None).into(),
-            _ if is_library() => Alternative::Library.into(),
             Alternative::Spelled(_, own) => self.value(*own).map(|class| self.instance(class)),
             Alternative::Native { leads, .. } => {
                 Value::native(leads::beyond(leads, Path::CALL)).renamed()
             }
             Alternative::Plain | Alternative::Standard(_) => Value::plain(),
             _ => Value::unknown(),
-        }
+        };
+        Value::join(libraries.map(Value::from).chain([own]))
     }
 
     /// What `with manager as x` binds.

@@ -3,6 +3,7 @@
 use super::expression::Expression;
 use crate::model::{Key, Presence, Rules, Table};
 use crate::workspace::DirId;
+use std::rc::Rc;
 
 /// Steps in the longest path that can still be a key.
 const PATH_PARTS: usize = 12;
@@ -24,12 +25,12 @@ pub struct Guess {
 }
 
 /// Why a name may be native.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ground {
     /// Only that no Python code is known to define it.
     Unknown,
-    /// It is asked of a library of registered methods.
-    Exports,
+    /// It is asked of an object that has some of this dialect's methods.
+    Exports(Rc<str>),
     /// A stand-in has it as its name, or its decorator is given it.
     StandIn,
 }
@@ -176,7 +177,8 @@ pub(super) fn ruled(rules: &Rules, dotted: &str, name: &str) -> Vec<Lead> {
             }
             None if rule.matches(dotted) => {
                 if let Some(module) = &rule.extension {
-                    leads.push(Lead::Path(Path::below("", &format!("{module}.{name}"), None)));
+                    let inner = Path::below(module, name, None).dotted;
+                    leads.push(Lead::Path(Path::below("", &inner, None)));
                     if rule.prefix.is_empty() {
                         continue;
                     }

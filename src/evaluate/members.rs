@@ -60,8 +60,7 @@ pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value 
         let outside = Lead::Path(Path::below(&module.dotted, name, state.modules.home(module)));
         // What Python code makes of `torch.ops` is of no interest; the rule says what it holds.
         let dotted = format!("{}.{name}", module.dotted);
-        if state.rules.modules.iter().any(|rule| rule.separator.is_some() && rule.matches(&dotted))
-        {
+        if state.rules.modules.iter().any(|rule| rule.holds_namespaces() && rule.matches(&dotted)) {
             return Value::native(vec![outside]);
         }
         match look_up(ev, module, name) {

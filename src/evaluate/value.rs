@@ -44,8 +44,8 @@ pub enum Alternative {
     Spelled(Rc<str>, Expression),
     /// A ctypes or cffi library.
     Library,
-    /// A library whose attributes are the methods in a registry, as TVM loads one.
-    Exports,
+    /// An object whose attributes are methods of this dialect, such as a module that TVM loads.
+    Exports(Rc<str>),
     /// What a rule with the role `namespace` returns.
     Namespace(Namespace),
     /// A method of such an object.
@@ -237,7 +237,7 @@ impl Alternative {
             self,
             Alternative::Native { .. }
                 | Alternative::Library
-                | Alternative::Exports
+                | Alternative::Exports(_)
                 | Alternative::Namespace(_)
                 | Alternative::Module(_)
         )

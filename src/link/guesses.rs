@@ -61,6 +61,18 @@ fn is_of_loaded_module(site: &Site) -> bool {
     site.key.table().is_registry() && site.key.container.module.is_some()
 }
 
+/// Whether an export is a method or a field of an extension's class.
+fn is_of_class(site: &Site) -> bool {
+    site.key.table() == Table::Extension && matches!(site.key.kind, Kind::Method | Kind::Field)
+}
+
+/// The definitions of a member, if only one class has one of its name.
+fn only_member(exports: &[&Site]) -> Vec<Site> {
+    let members = those(exports, is_of_class);
+    let is_one = members.iter().all(|site| site.key.name == members[0].key.name);
+    if is_one { owned(members) } else { Vec::new() }
+}
+
 /// The sites that pass a test.
 fn those<'s>(sites: &[&'s Site], is_wanted: impl Fn(&Site) -> bool) -> Vec<&'s Site> {
     sites.iter().copied().filter(|site| is_wanted(site)).collect()
@@ -77,9 +89,9 @@ impl Linker<'_> {
             leads.iter().find_map(|lead| if let Lead::Path(p) = lead { Some(p) } else { None });
         for lead in leads {
             let Lead::Guess(guess) = lead else { continue };
-            let found = match guess.ground {
+            let found = match &guess.ground {
                 Ground::StandIn => self.replacing_stand_in(&guess.name, leads),
-                Ground::Exports => self.in_loaded_module(guess),
+                Ground::Exports(dialect) => self.of_dialect(at, guess, dialect),
                 Ground::Unknown => self.on_unknown(at, guess, route, rivals),
             };
             if !found.is_empty() {
@@ -123,10 +135,17 @@ impl Linker<'_> {
         found
     }
 
-    fn in_loaded_module(&self, guess: &Guess) -> Vec<Site> {
+    /// The methods and fields of a name in one dialect, and of those the best supported.
+    fn of_dialect(&self, at: Occasion, guess: &Guess, dialect: &str) -> Vec<Site> {
         let exports = self.exports(&guess.name);
-        let all: Vec<&Site> = exports.iter().filter(|site| is_of_loaded_module(site)).collect();
+        let is_meant = |site: &&Site| {
+            site.key.dialect == dialect && (is_of_loaded_module(site) || is_of_class(site))
+        };
+        let mut all: Vec<&Site> = exports.iter().filter(is_meant).collect();
         let listed = self.listed_in_sources(guess, &all);
+        keep_best(&mut all, |site| {
+            is_named_after(at.receiver.unwrap_or(""), owner_name(&site.key))
+        });
         owned(if listed.is_empty() { all } else { listed })
     }
 
@@ -216,7 +235,7 @@ impl Linker<'_> {
         let found = if !alike.is_empty() {
             owned(alike)
         } else if !is_distinctive(name) {
-            Vec::new()
+            only_member(&exports)
         } else if exports.is_empty() && at.wanted.is_none_or(|table| table == Table::Library) {
             self.c_definitions(name)
         } else {
@@ -239,10 +258,7 @@ impl Linker<'_> {
     /// The members of what a native function returned, where that function is itself known only by
     /// its name. Its stated type says which class is meant.
     fn on_native_result(&self, guess: &Guess, exports: &[&Site]) -> Vec<Site> {
-        let members = those(exports, |site| {
-            site.key.table() == Table::Extension
-                && matches!(site.key.kind, Kind::Method | Kind::Field)
-        });
+        let members = those(exports, is_of_class);
         let Some(receiver) = guess.receiver.filter(|_| !members.is_empty()) else {
             return Vec::new();
         };

@@ -54,8 +54,8 @@ pub enum Effect {
     Namespace,
     /// Makes the keys under a prefix attributes of a Python module.
     Export,
-    /// Returns a shared library whose attributes are C functions or, with the kind `method`, the
-    /// keys of that kind.
+    /// Returns a shared library whose attributes are C functions or, with the kind `method`, an
+    /// object whose attributes are the dialect's methods.
     Library,
     /// Returns the Python module that the argument names.
     Import,
@@ -246,7 +246,8 @@ pub struct ModuleRule {
     pub separator: Option<String>,
     /// Only operators that their table puts in this Python module; `*` is the module's own name.
     pub group: Option<String>,
-    /// An extension module or class whose attributes this one has as well.
+    /// An extension module or class whose attributes this one has as well. If it is empty, the
+    /// attributes are such modules.
     pub extension: Option<String>,
     /// The module has other attributes too.
     #[serde(default)]
@@ -254,6 +255,11 @@ pub struct ModuleRule {
 }
 
 impl ModuleRule {
+    /// Whether its attributes are namespaces or modules, which Python code makes on demand.
+    pub fn holds_namespaces(&self) -> bool {
+        self.separator.is_some() || self.extension.as_deref() == Some("")
+    }
+
     pub fn matches(&self, dotted: &str) -> bool {
         self.path.iter().any(|path| ends_with_names(dotted, path))
     }

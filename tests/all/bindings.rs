@@ -11,7 +11,7 @@ void init_fast(nb::module_& parent) {
   m.def("rope", &mx::rope, "Rotates.");
   m.attr("turn") = m.attr("rope");
   nb::class_<Base>(m, "Base").def("size", &Base::size);
-  nb::class_<Array, Base>(m, "array").def(nb::init<int>()).def_prop_ro("ndim", &Array::ndim).def("append", f);
+  nb::class_<Array, Base>(m, "array").def(nb::init<int>()).def_prop_ro("ndim", &Array::ndim).def("append", f).def("shards", f);
   nb::enum_<Mode>(m, "Mode").value("quick", Mode::quick).export_values();
 }
 //- python/lib/__init__.py
@@ -33,6 +33,7 @@ fn keys_are_paths_from_the_extension_module() {
         ".array.__init__",
         ".array.append",
         ".array.ndim",
+        ".array.shards",
         ".quick",
         ".rope",
         ".turn",
@@ -61,16 +62,17 @@ fn reaches_attributes_through_imports_assignments_and_loaders() {
 
 #[test]
 fn an_unknown_receiver_matches_by_name_only_where_nothing_speaks_against_it() {
-    assert_eq!(definition("def f(x): x.nd$0im")["results"][0]["by_name"], true);
+    assert_eq!(definition("def f(x): x.sh$0ards")["results"][0]["by_name"], true);
     assert_eq!(
-        definition("from .core import fast\nfast.rope().nd$0im")["results"][0]["by_name"],
+        definition("from .core import fast\nfast.rope().sh$0ards")["results"][0]["by_name"],
         true
     );
     for python in [
-        "class A:\n  def ndim(self): pass\ndef f(x): x.nd$0im",
+        "class A:\n  def shards(self): pass\ndef f(x): x.sh$0ards",
         "def f(x): x.app$0end(1)",
-        "import numpy\nnumpy.zeros(1).nd$0im",
-        "x = []\nx.nd$0im",
+        "def f(x): x.nd$0im",
+        "import numpy\nnumpy.zeros(1).sh$0ards",
+        "x = []\nx.sh$0ards",
     ] {
         assert_eq!(definition(python)["subject"], json!(null), "{python}");
     }

@@ -1,4 +1,5 @@
 use crate::support::*;
+use serde_json::json;
 
 #[test]
 fn include_and_exclude_choose_files() {

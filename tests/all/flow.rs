@@ -85,7 +85,8 @@ fn references_follow_a_stand_in_and_its_re_export_but_no_variable() {
 
 #[test]
 fn a_string_is_followed_into_getattr() {
-    let helper = "import torch\ndef op(space, name):\n    return getattr(getattr(torch.ops, space), name)\n";
+    let helper =
+        "import torch\ndef op(space, name):\n    return getattr(getattr(torch.ops, space), name)\n";
     assert_certain(&format!("{helper}op('kiln', 'ba$0ke')"), "kiln::bake");
     assert_certain(&format!("{helper}fire = op('kiln', 'bake')\nfi$0re(1)"), "kiln::bake");
 }

@@ -122,7 +122,8 @@ fn a_string_matches_a_whole_key_or_a_constant() {
     assert_eq!(guesses("OPTIONS = {'npu.no$0_fuse': 1}"), ["npu.no_fuse options.cc"]);
     assert_eq!(guesses("SPLIT = ['oven::ba$0ke.out']"), ["oven::bake options.cc"]);
     assert_eq!(guesses("assert 'pinned$0_buffer' in text"), ["pinned_buffer options.cc"]);
-    for python in ["'lo$0cal' in x", "x = 'ba$0ke'", "x = f'{y}pinned$0_buffer'", "'npu.no$0_fuse'"] {
+    for python in ["'lo$0cal' in x", "x = 'ba$0ke'", "x = f'{y}pinned$0_buffer'", "'npu.no$0_fuse'"]
+    {
         assert_eq!(guesses(python), [""; 0], "{python}");
     }
 

@@ -149,7 +149,7 @@ fn finds_a_constructor_that_a_headers_macro_binds() {
          //- a.cc\nPYBIND11_MODULE(kiln, m) { POT; }",
     );
     let found = project.ask(json!({"op": "definition", "key": "kiln.Pot.__init__"}));
-    assert_eq!(project.places(&found), ["a.cc:1:28"]);
+    assert_eq!(project.places(&found), ["a.h:1:47"]);
 }
 
 const BINDINGS: &str = r#"
@@ -172,17 +172,17 @@ image.blur(1)
 fn a_name_that_a_define_spells_is_reported_there_with_its_calls() {
     let project = Project::new(BINDINGS);
     let at = |op: &str, file: &str, line: u32, column: u32| {
-        project.ask(serde_json::json!({"op": op, "file": file, "line": line, "column": column}))
+        project.ask(json!({"op": op, "file": file, "line": line, "column": column}))
     };
     let response = at("definition", "use.py", 2, 8);
     assert_eq!(project.places(&response), ["bindings.h:3:10"]);
-    let calls = serde_json::json!({"ok": true, "results": response["results"][0]["expanded_at"]});
+    let calls = json!({"ok": true, "results": response["results"][0]["expanded_at"]});
     assert_eq!(project.places(&calls), ["a.cc:2:29", "b.cc:2:29"]);
     assert_eq!(project.places(&at("implementation", "use.py", 2, 8)), ["bindings.h:3:10"]);
     let references = at("references", "bindings.h", 3, 11);
     assert_eq!(project.places(&references), ["bindings.h:3:10", "use.py:2:7"]);
 
-    let symbols = |file: &str| project.ask(serde_json::json!({"op": "symbols", "file": file}));
+    let symbols = |file: &str| project.ask(json!({"op": "symbols", "file": file}));
     assert_eq!(project.places(&symbols("bindings.h")), ["bindings.h:2:10", "bindings.h:3:10"]);
     assert_eq!(project.places(&symbols("a.cc")), ["a.cc:2:29"; 2]);
 }

@@ -133,3 +133,22 @@ fn python_adds_to_a_native_operator_only_where_it_is_asked_for() {
     assert_eq!(places("references")[..2], ["more.py:2:29", "ops.cc:1:33"]);
     assert_eq!(project.places(&project.at_cursor("definition")), ["more.py:2:29"]);
 }
+
+#[test]
+fn a_script_class_has_methods_and_no_operators() {
+    let native = r#"
+//- ops.cpp
+static auto tray = torch::class_<Tray>("kiln", "Tray").def_pickle(f, g).def("count", &Tray::count);
+TORCH_LIBRARY(kiln, m) { m.class_<Pot>("Pot").def(torch::init<int64_t>()).def("spin", &Pot::spin); }
+"#;
+    let keys = ["Pot", "Pot.__init__", "Pot.spin", "Tray", "Tray.count"];
+    assert_eq!(Project::new(native).keys(), keys.map(|key| format!("kiln.{key}")));
+    for (python, key) in [
+        ("torch.classes.kiln.Tr$0ay()", "kiln.Tray"),
+        ("torch.classes.kiln.Tray().cou$0nt()", "kiln.Tray.count"),
+        ("def f(x: torch.ScriptObject): x.sp$0in()", "kiln.Pot.spin"),
+    ] {
+        let project = Project::new(&format!("{native}//- use.py\nimport torch\n{python}"));
+        assert_eq!(field(&project.at_cursor("definition"), "key"), [key], "{python}");
+    }
+}

@@ -206,7 +206,8 @@ impl<'a> Handles<'_, 'a> {
             }
             let is_definition = self.library.is_some() && pybind::defines(code.text(method.name));
             match value.flavor {
-                Flavor::Operators => torch::method(self.reader, &value, method),
+                Flavor::Operators => value = torch::method(self.reader, value, method)?,
+                Flavor::ScriptClass => value = Library::Torch.method(self, value, method)?,
                 Flavor::Unsure
                     if !is_definition && !pybind::is_conversion(code.text(method.name)) =>
                 {

@@ -1,4 +1,4 @@
-//! pybind11 and nanobind, whose forms are nearly the same.
+//! pybind11 and nanobind, whose forms are nearly the same, and PyTorch's classes, which copy them.
 
 use super::arguments::Method;
 use super::reader::Reader;
@@ -18,6 +18,7 @@ pub enum Library {
     #[default]
     Pybind11,
     Nanobind,
+    Torch,
 }
 
 fn member_kind(method: &str) -> Option<Kind> {
@@ -55,7 +56,7 @@ pub fn defines(method: &str) -> bool {
 
 /// Whether a method gives its receiver back.
 pub fn is_conversion(method: &str) -> bool {
-    matches!(method, "cast" | "ptr" | "get" | "release" | "def_buffer" | "finalize")
+    matches!(method, "cast" | "ptr" | "get" | "release" | "def_buffer" | "def_pickle" | "finalize")
 }
 
 /// What a parameter is whose type has this word.
@@ -128,6 +129,7 @@ impl Library {
         match self {
             Library::Pybind11 => "pybind11",
             Library::Nanobind => "nanobind",
+            Library::Torch => crate::dialect::torch::DIALECT,
         }
     }
 
@@ -150,23 +152,25 @@ impl Library {
             _ if rules.conventions.handle_wrappers.iter().any(|name| name == word) => {
                 pass.argument(argument(0)?)
             }
-            _ if declares_class(word) => self.class(pass, last, argument(0)?, argument(1)?),
+            _ if declares_class(word) => {
+                let (scope, name) = (argument(0)?, argument(1)?);
+                code.word(scope.start)?;
+                let owner = pass.owner(scope);
+                self.class(pass.reader(), last, &owner, name)
+            }
             _ => None,
         }
     }
 
     /// `py::class_<T, Base>(scope, "Name")` and its kin.
-    fn class<'a>(
+    pub fn class(
         self,
-        pass: &mut impl Follow<'a>,
+        reader: &mut Reader,
         word: usize,
-        scope: Range<usize>,
+        owner: &Handle,
         name: Range<usize>,
     ) -> Option<Value> {
-        let code = pass.reader().code;
-        code.word(scope.start)?;
-        let owner = pass.owner(scope);
-        let reader = pass.reader();
+        let code = reader.code;
         let types = code.split(word + 2..code.after_angles(word + 1) - 1);
         let named = types.iter().filter_map(|range| code.path_end(range.start));
         let mut classes: Vec<_> = named.map(|last| reader.qualified(last)).collect();
@@ -175,10 +179,11 @@ impl Library {
         let bound = classes.first().map(|class| Binding::Named(class.clone(), Lookup::Nearby));
         let definition =
             Definition { bindings: Vec::from_iter(bound), classes, ..Definition::default() };
-        let fact = reader.attribute(&owner, name, Kind::Type, self.dialect(), definition)?;
+        let fact = reader.attribute(owner, name, Kind::Type, self.dialect(), definition)?;
         let handle = owner.class(&fact.name);
         reader.add(fact);
-        Some(Value { handle, flavor: Flavor::Class })
+        let flavor = if self == Library::Torch { Flavor::ScriptClass } else { Flavor::Class };
+        Some(Value { handle, flavor })
     }
 
     /// Reads a call on a handle, and gives the handle that it returns.

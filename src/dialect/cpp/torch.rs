@@ -1,11 +1,11 @@
-//! `torch::Library`: operators that C++ defines and implements.
+//! `torch::Library`: operators that C++ defines and implements, and the classes beside them.
 
 use super::arguments::Method;
-use super::pybind::left_to_build;
+use super::pybind::{Library, left_to_build};
 use super::reader::Reader;
 use super::values::{Flavor, Value};
 use crate::dialect::torch::operator;
-use crate::model::{Role, Root, Spelling};
+use crate::model::{Handle, Role, Root, Spelling};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -23,7 +23,7 @@ pub fn is_trigger(word: &str) -> bool {
 
 /// Whether a word shows that its file may have a library.
 pub fn is_telling(word: &str) -> bool {
-    matches!(word, "Library" | "RegisterOperators") || is_entry_point(word)
+    matches!(word, "Library" | "RegisterOperators" | "class_") || is_entry_point(word)
 }
 
 /// What a parameter is whose type has this word.
@@ -58,6 +58,12 @@ pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<Value>
             let namespace = reader.code.text(open + 1).to_owned();
             Some(Value::new(Root::Named(namespace), Flavor::Operators))
         }
+        // `torch::class_<T>("namespace", "Name")`
+        "class_" => {
+            let [namespace, name, ..] = &reader.code.arguments(open)[..] else { return None };
+            let owner = Handle::of(Root::Named(reader.code.string(namespace.clone())?));
+            Library::Torch.class(reader, last, &owner, name.clone())
+        }
         // `RegisterOperators("ns::op", f)` is its own first call.
         "RegisterOperators" => {
             let library = Value::new(Root::Unknown, Flavor::Operators);
@@ -68,12 +74,18 @@ pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<Value>
     }
 }
 
-pub fn method(reader: &mut Reader, library: &Value, method: Method) {
+/// Reads a call on a library, and gives what it returns.
+pub fn method(reader: &mut Reader, library: Value, method: Method) -> Option<Value> {
     match reader.code.text(method.name) {
-        "def" | "op" => register(reader, library, Role::Definition, method.open),
-        "impl" | "impl_UNBOXED" => register(reader, library, Role::Implementation, method.open),
+        "class_" => {
+            let name = reader.code.arguments(method.open).into_iter().next()?;
+            return Library::Torch.class(reader, method.name, &library.handle, name);
+        }
+        "def" | "op" => register(reader, &library, Role::Definition, method.open),
+        "impl" | "impl_UNBOXED" => register(reader, &library, Role::Implementation, method.open),
         _ => {}
     }
+    Some(library)
 }
 
 /// The function in `torch::dispatch(kCPU, f)`, or the argument itself.

@@ -8,6 +8,8 @@ use std::ops::Range;
 pub enum Flavor {
     Module,
     Class,
+    /// A class that PyTorch's own `class_` binds.
+    ScriptClass,
     /// A library of the dispatcher.
     Operators,
     /// Some Python object, which may be a module.

@@ -1,23 +1,15 @@
 //! Callees and subscripts that a rule matches as they are written.
 
-use super::reader::{Reader, span};
+use super::reader::{Reader, span, written_name};
+use super::scopes::Bound;
 use crate::model::python::{Node, NodeId};
-use crate::model::{Detail, Effect, Fact, Owner, Place, Presence, Use};
+use crate::model::{Detail, Effect, Fact, Owner, Place, Presence, Rule, Use};
 use crate::source::Language;
 use ruff_python_ast::{Expr, ExprSubscript};
 use std::sync::Arc;
 
 /// Names of a dotted path that are compared with a rule.
 const PATH_PARTS: usize = 8;
-
-/// The last name of `f` or `a.f`, and nothing for another expression.
-pub fn written_name(expression: &Expr) -> &str {
-    match expression {
-        Expr::Name(name) => &name.id,
-        Expr::Attribute(attribute) => &attribute.attr,
-        _ => "",
-    }
-}
 
 /// How a subscript is used.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,8 +57,18 @@ impl Reader<'_> {
             return None;
         }
         let mut paths = vec![name.to_owned(), self.dotted(value)];
-        if !self.has_local_receiver(callee) {
-            paths.push(self.written(callee).to_owned());
+        let written = self.written(callee);
+        let is_spelled_so = match self.receiver_of(callee) {
+            Some(variable) if !variable.is_alias => false,
+            // `library = Library(…)` is not `torch.library`, but a project's rule may mean its own
+            // object by the global's name.
+            Some(global) if matches!(self.graph.get(global.node), Node::Call(_)) => {
+                self.rules.for_callee(written).any(Rule::is_own)
+            }
+            _ => true,
+        };
+        if is_spelled_so {
+            paths.push(written.to_owned());
         }
         let fits = |path: &&String| {
             self.rules.for_callee(path).any(|rule| !is_standard || rule.role == Effect::Library)
@@ -77,10 +79,10 @@ impl Reader<'_> {
         Some(self.graph.node(Node::Spelled { path, value }))
     }
 
-    /// Whether a method's receiver is a variable, so that its name says nothing.
-    fn has_local_receiver(&mut self, callee: &Expr) -> bool {
-        let receiver = callee.as_attribute_expr().and_then(|method| method.value.as_name_expr());
-        receiver.is_some_and(|name| !self.look_up(&name.id).is_alias)
+    /// What the `a` of a callee `a.f` is bound to.
+    fn receiver_of(&mut self, callee: &Expr) -> Option<Bound> {
+        let receiver = callee.as_attribute_expr()?.value.as_name_expr()?;
+        Some(self.look_up(&receiver.id))
     }
 
     /// `module["name"]` may ask a module for a function, but looks like a dictionary's look-up.

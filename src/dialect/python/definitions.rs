@@ -66,11 +66,6 @@ impl<'a> Reader<'a> {
         node
     }
 
-    pub fn instance(&mut self, class: CallableId) -> NodeId {
-        let class = self.graph.node(Node::Defined(class));
-        self.graph.node(Node::Instance(class))
-    }
-
     fn has_decorator(&self, function: &ast::StmtFunctionDef, endings: &[&str]) -> bool {
         let mut written = function.decorator_list.iter().map(|decorator| self.written(decorator));
         written.any(|text| endings.iter().any(|ending| text.ends_with(ending)))

@@ -1,12 +1,11 @@
 //! Expressions to nodes.
 
-use super::callees::{Usage, written_name};
+use super::callees::Usage;
 use super::reader::{Reader, span};
 use super::scopes::ScopeKind;
-use super::standard::{Behaviour, behaviour, gives_item};
 use super::strings::Style;
-use crate::model::python::{Body, Function, ListId, Node, NodeId, Parameter, Receiver};
-use crate::model::{Argument, CallForm, Callable, CallableId, Form, Linkage, Position, Presence};
+use crate::model::python::{Body, Function, Node, NodeId, Parameter, Receiver};
+use crate::model::{Argument, Callable, CallableId, Form, Linkage, Position, Presence};
 use crate::source::Span;
 use crate::syntax::python::signature;
 use ruff_python_ast::visitor::{self, Visitor};
@@ -90,27 +89,6 @@ impl<'a> Reader<'a> {
                 NodeId::UNKNOWN
             }
         }
-    }
-
-    /// Notes an attribute, with the name of what it is asked of.
-    pub fn note_member(&mut self, node: NodeId, name: Span, receiver: &Expr) {
-        if self.graph.module.last_name(node).is_none() {
-            return;
-        }
-        let receiver = written_name(receiver.as_call_expr().map_or(receiver, |call| &call.func));
-        let receiver = (!receiver.is_empty()).then(|| self.graph.name(receiver));
-        if let Some(used) = self.note(node, name) {
-            used.receiver = receiver;
-        }
-    }
-
-    /// Most literals are shapes and numbers, and need no node. An empty one is filled elsewhere.
-    pub fn collection(&mut self, make: fn(ListId) -> Node, items: &[NodeId]) -> NodeId {
-        if items.iter().all(|item| matches!(*item, NodeId::PLAIN | NodeId::UNKNOWN | NodeId::NONE))
-        {
-            return NodeId::PLAIN;
-        }
-        self.graph.list(make, items)
     }
 
     fn f_string(&mut self, text: &'a ast::ExprFString) -> NodeId {
@@ -382,90 +360,6 @@ impl<'a> Reader<'a> {
         }
         let (callee, name) = self.callee(&call.func);
         let arguments = self.arguments(&call.arguments);
-        self.note_patched(call, &arguments);
-        let method = if call.func.is_attribute_expr() { written_name(&call.func) } else { "" };
-        let behaviour = match self.graph.get(callee) {
-            // `directory.glob("*.cu")`
-            _ if matches!(method, "glob" | "rglob")
-                && !matches!(self.graph.get(callee), Node::Standard(_)) =>
-            {
-                return self.globbed(callee, method, &arguments);
-            }
-            Node::Standard(dotted) if self.graph.text_of(dotted) == "super" => {
-                let class = self.scopes.class();
-                return class.map_or(NodeId::UNKNOWN, |class| self.graph.node(Node::Super(class)));
-            }
-            Node::Standard(dotted) => behaviour(self.graph.text_of(dotted)),
-            _ if self.graph.is_plain(callee) && gives_item(method) => Behaviour::Opaque,
-            _ if self.graph.is_plain(callee) => Behaviour::Plain,
-            _ => return self.push_call(callee, name, CallForm::Plain, arguments),
-        };
-        match behaviour {
-            Behaviour::Plain => NodeId::PLAIN,
-            Behaviour::Opaque => NodeId::UNKNOWN,
-            Behaviour::Forwards(number) => arguments.get(number).map_or(NodeId::PLAIN, |a| a.value),
-            Behaviour::Converts => match arguments.first() {
-                Some(given) if self.is_kept_by_conversion(given.value) => given.value,
-                _ => NodeId::PLAIN,
-            },
-            Behaviour::JoinsPath => {
-                let parts: Vec<NodeId> = arguments.iter().map(|given| given.value).collect();
-                self.path(&parts).unwrap_or(NodeId::PLAIN)
-            }
-            Behaviour::Globs => {
-                let pattern = arguments.first().map_or(NodeId::PLAIN, |given| given.value);
-                self.collection(Node::Bag, &[pattern])
-            }
-            Behaviour::Evaluated => match self.named_attribute(call, &arguments) {
-                Some(node) => node,
-                None => self.push_call(callee, name, CallForm::Plain, arguments),
-            },
-        }
-    }
-
-    /// Whether `str`, `list` and their kin leave a value as it is, as far as strings go. An item of a
-    /// literal counts, as in `[str(path) for path in ["a.cu"]]`.
-    fn is_kept_by_conversion(&self, node: NodeId) -> bool {
-        let is_literal = |node: NodeId| match self.graph.get(node) {
-            Node::Dict(_) => true,
-            Node::Element(items) => self.graph.is_literal(items),
-            _ => self.graph.is_literal(node),
-        };
-        self.graph.alternatives(node).into_iter().any(is_literal)
-    }
-
-    /// The files that the method `glob` or `rglob` of a path gives.
-    fn globbed(&mut self, callee: NodeId, method: &str, arguments: &[Argument<NodeId>]) -> NodeId {
-        let (Node::Attribute(directory, _), [pattern]) = (self.graph.get(callee), arguments) else {
-            return NodeId::UNKNOWN;
-        };
-        let mut parts = vec![directory, pattern.value];
-        if method == "rglob" {
-            parts.insert(1, self.constant("**"));
-        }
-        let path = self.path(&parts).unwrap_or(NodeId::UNKNOWN);
-        self.collection(Node::Bag, &[path])
-    }
-
-    /// `getattr(base, "name")` and its kin are attributes like any other.
-    fn named_attribute(
-        &mut self,
-        call: &ast::ExprCall,
-        arguments: &[Argument<NodeId>],
-    ) -> Option<NodeId> {
-        let builtin = written_name(&call.func);
-        if !matches!(builtin, "getattr" | "hasattr" | "setattr") {
-            return None;
-        }
-        let node = self.attribute_in_string(call, arguments)?;
-        match builtin {
-            "setattr" => self.graph.module.assigned.push(node),
-            "getattr" if arguments.len() == 2 => {}
-            _ => {
-                self.probes += 1;
-                self.probed.insert(node);
-            }
-        }
-        Some(if builtin == "getattr" { node } else { NodeId::PLAIN })
+        self.result(call, callee, name, arguments)
     }
 }

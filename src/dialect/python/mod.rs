@@ -7,6 +7,7 @@
 mod annotations;
 mod bound_names;
 mod callees;
+mod calls;
 mod conditions;
 mod definitions;
 mod expressions;

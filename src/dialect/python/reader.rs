@@ -3,15 +3,24 @@
 use super::graph::Graph;
 use super::scopes::{Bound, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed};
-use crate::model::python::{Body, Class, Context, Function, Node, NodeId, Use};
+use crate::model::python::{Body, Class, Context, Function, ListId, Node, NodeId, Use};
 use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
 use crate::source::{Span, spelling};
-use ruff_python_ast::StmtFunctionDef;
+use ruff_python_ast::{Expr, StmtFunctionDef};
 use ruff_text_size::Ranged;
 use rustc_hash::FxHashSet;
 
 pub fn span(ranged: &impl Ranged) -> Span {
     Span { start: ranged.start().into(), end: ranged.end().into() }
+}
+
+/// The last name of `f` or `a.f`, and nothing for another expression.
+pub fn written_name(expression: &Expr) -> &str {
+    match expression {
+        Expr::Name(name) => &name.id,
+        Expr::Attribute(attribute) => &attribute.attr,
+        _ => "",
+    }
 }
 
 /// What surrounds the statement being read.
@@ -111,6 +120,20 @@ impl<'a> Reader<'a> {
         self.graph.node(Node::Attribute(base, name))
     }
 
+    pub fn instance(&mut self, class: CallableId) -> NodeId {
+        let class = self.graph.node(Node::Defined(class));
+        self.graph.node(Node::Instance(class))
+    }
+
+    /// Most literals are shapes and numbers, and need no node. An empty one is filled elsewhere.
+    pub fn collection(&mut self, make: fn(ListId) -> Node, items: &[NodeId]) -> NodeId {
+        if items.iter().all(|item| matches!(*item, NodeId::PLAIN | NodeId::UNKNOWN | NodeId::NONE))
+        {
+            return NodeId::PLAIN;
+        }
+        self.graph.list(make, items)
+    }
+
     /// What a parameter holds when no call says.
     pub fn stated(&self, function: CallableId, number: u16) -> NodeId {
         let function = self.graph.module.function(function);
@@ -130,6 +153,18 @@ impl<'a> Reader<'a> {
         let used = Use { node, name, span, presence, declares: false, receiver: None };
         self.graph.module.uses.push(used);
         self.graph.module.uses.last_mut()
+    }
+
+    /// Notes an attribute, with the name of what it is asked of.
+    pub fn note_member(&mut self, node: NodeId, name: Span, receiver: &Expr) {
+        if self.graph.module.last_name(node).is_none() {
+            return;
+        }
+        let receiver = written_name(receiver.as_call_expr().map_or(receiver, |call| &call.func));
+        let receiver = (!receiver.is_empty()).then(|| self.graph.name(receiver));
+        if let Some(used) = self.note(node, name) {
+            used.receiver = receiver;
+        }
     }
 
     /// Notes that a class gives the attribute at `span` a value.
