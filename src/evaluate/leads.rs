@@ -27,8 +27,10 @@ pub struct Guess {
 /// Why a name may be native.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ground {
-    /// Only that no Python code is known to define it.
+    /// It is asked of an object that is not known.
     Unknown,
+    /// It is asked of a Python module that is not seen to bind it.
+    Unbound,
     /// It is asked of an object that has some of this dialect's methods.
     Exports(Rc<str>),
     /// A stand-in has it as its name, or its decorator is given it.

@@ -42,7 +42,7 @@ pub fn global<'a>(ev: &impl Evaluate<'a>, file: FileId, name: &str) -> Value {
 /// A name that no rule accounts for may have been put into its module by code that is not followed.
 fn or_guess(mut leads: Vec<Lead>, name: &str) -> Value {
     if leads.iter().all(|lead| matches!(lead, Lead::Path(_))) {
-        leads.push(leads::guess(name, Ground::Unknown));
+        leads.push(leads::guess(name, Ground::Unbound));
     }
     Value::native(leads)
 }

@@ -180,7 +180,10 @@ impl<'a> Modules<'a> {
         while !rest.is_empty() {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
             let Some(inner) = self.submodule(&module, name) else {
-                return Imported::Outside(Path::below(&module.dotted, rest, self.home(&module)));
+                // A directory that merely has the name is no sign that the package is the tree's.
+                let is_own = level > 0 || module.file.is_some();
+                let home = if is_own { self.home(&module) } else { None };
+                return Imported::Outside(Path::below(&module.dotted, rest, home));
             };
             (module, rest) = (inner, after);
         }

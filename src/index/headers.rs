@@ -38,10 +38,18 @@ impl Index {
 
     /// Opens every C++ file once. That fills the table of macros too.
     pub(super) fn survey(&self) -> &[Surveyed] {
+        self.survey_with(|_, _| ())
+    }
+
+    /// As [`Index::survey`]. If this is what opens the files, `also` sees each text.
+    pub(super) fn survey_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Surveyed] {
         self.survey.get_or_init(|| {
             let callees = identifier_callees(self.project.rules());
             let is_cpp = |file| self.language(file) == Language::Cpp;
-            let see = |file, text: &str| Some(Seen::new(file, text, &callees));
+            let see = |file, text: &str| {
+                also(file, text);
+                Some(Seen::new(file, text, &callees))
+            };
             let (mut all, mut headers, mut includers) = (Vec::new(), Vec::new(), Vec::new());
             for Seen { file, sketch, defines, includes } in self.each_text("survey", is_cpp, see) {
                 if !includes.is_empty() {

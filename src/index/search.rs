@@ -10,6 +10,8 @@ use super::vocabulary::Vocabulary;
 use crate::dialect::cpp::implying_words;
 use crate::model::{FileId, Needle, Tag};
 use crate::source::{Language, Naming, spelling};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Files that one thread asks in a row. Most are ruled out by a few probes.
 const FILES_PER_SHARE: usize = 16;
@@ -82,10 +84,28 @@ impl Index {
         found
     }
 
+    /// As [`Index::spelling`]. The survey is needed in any case, so the first search goes with it.
+    fn spelling_in_cpp(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
+        let (spelled, found) = (Spelled::new(needles), Mutex::new(vec![Vec::new(); needles.len()]));
+        let has_searched = AtomicBool::new(false);
+        self.survey_with(|file, text| {
+            has_searched.store(true, Ordering::Relaxed);
+            for number in spelled.answered_by(text) {
+                locked(&found)[number].push(file);
+            }
+        });
+        if has_searched.into_inner() {
+            std::mem::take(&mut locked(&found))
+        } else {
+            self.spelling(language, needles)
+        }
+    }
+
     fn search_preprocessed(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         let words: Vec<Vec<Needle>> = needles.iter().map(|needle| words_in_code(needle)).collect();
         let all: Vec<&Needle> = words.iter().flatten().collect();
-        let spelled = if all.is_empty() { Vec::new() } else { self.spelling(language, &all) };
+        let spelled =
+            if all.is_empty() { Vec::new() } else { self.spelling_in_cpp(language, &all) };
         let mut spelled = spelled.into_iter();
         let mut found: Vec<Vec<FileId>> = Vec::new();
         for (needle, words) in needles.iter().zip(&words) {

@@ -12,7 +12,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
             spelling::may_lead_string(text, at)
                 || spelling::follows_keyword(text, at, &["def", "class"])
         }
-        Tag::Method => spelling::follows_keyword(text, at, &["def"]),
+        Tag::Definition => spelling::follows_keyword(text, at, &["def", "class"]),
         Tag::Attribute => spelling::is_given_value(text, at),
         _ => true,
     }

@@ -5,16 +5,13 @@
 //! receiver that is spelled like the owner.
 
 use super::common::is_common_attribute;
-use super::linker::{Linker, Namesakes};
+use super::linker::Linker;
 use super::paths::{candidates, keep_best};
 use crate::evaluate::{Expression, Ground, Guess, Lead, Origins, Path};
-use crate::model::{FileId, Home, Key, Kind, Linkage, Presence, Site, Table, Tag};
+use crate::model::{FileId, Home, Key, Kind, Presence, Site, Table, Tag};
 use crate::source::Span;
 use crate::source::spelling::is_distinctive;
 use std::rc::Rc;
-
-/// Files that are read at a time, in a search that may end with the first.
-const FILES_AT_ONCE: usize = 4;
 
 /// What is known of the place where a name is used.
 #[derive(Clone, Copy)]
@@ -31,8 +28,9 @@ pub(super) struct Occasion<'o> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rivals {
     None,
-    /// On another way through the code, the receiver is a Python object that has the name.
-    Python,
+    /// On another way through the code, the receiver is a Python object or a package outside the
+    /// workspace, which has the name.
+    Known,
 }
 
 /// The class, module or namespace that has an export: `Oven` for `kiln.Oven.heat`.
@@ -92,7 +90,7 @@ impl Linker<'_> {
             let found = match &guess.ground {
                 Ground::StandIn => self.replacing_stand_in(&guess.name, leads),
                 Ground::Exports(dialect) => self.of_dialect(at, guess, dialect),
-                Ground::Unknown => self.on_unknown(at, guess, route, rivals),
+                Ground::Unknown | Ground::Unbound => self.on_unknown(at, guess, route, rivals),
             };
             if !found.is_empty() {
                 return found;
@@ -105,8 +103,14 @@ impl Linker<'_> {
         self.definitions(&Key::new(name, Kind::Function, Table::Library, "c")).to_vec()
     }
 
+    /// Announces the search for a C function too, so that one pass serves both.
+    fn expect_exports(&self, name: &str) {
+        self.catalog.expect(&[Tag::Fact.of(name), Tag::Callable.of(name)]);
+    }
+
     /// The functions of a name that any module or library has.
     pub(super) fn free_exports(&self, name: &str) -> Vec<Site> {
+        self.expect_exports(name);
         let exports = self.exports(name);
         let exports: Vec<&Site> = exports.iter().collect();
         let mut found = owned(those(&exports, |site| {
@@ -191,10 +195,13 @@ impl Linker<'_> {
         if name.starts_with("__") || (is_foreign && route.is_some_and(Path::is_plain)) {
             return Vec::new();
         }
+        if is_distinctive(name) && at.wanted.is_none() {
+            self.expect_exports(name);
+        }
         let exports = self.exports(name);
         let mut exports: Vec<&Site> = exports.iter().collect();
         let listed = self.listed_in_sources(guess, &exports);
-        if !listed.is_empty() || is_foreign || rivals == Rivals::Python {
+        if !listed.is_empty() || is_foreign || rivals == Rivals::Known {
             return owned(listed);
         }
 
@@ -216,7 +223,7 @@ impl Linker<'_> {
         if !of_class.is_empty() {
             return owned(of_class);
         }
-        let made = self.on_native_result(guess, &exports);
+        let made = self.on_native_result(at, guess, &exports);
         if !made.is_empty() || is_common_attribute(name) {
             return made;
         }
@@ -241,10 +248,15 @@ impl Linker<'_> {
         } else {
             owned(exports)
         };
-        if !found.is_empty() && self.has_python_namesake(at, name) {
-            return Vec::new();
-        }
-        found
+        // A module may get its own package's function in a way that is not followed, and an
+        // operator is mostly called through a Python function of its name.
+        let may_be_global =
+            |site: &Site| guess.ground == Ground::Unbound || site.key.kind == Kind::Operator;
+        let is_python = || {
+            self.is_python_member(name, at.file, at.span)
+                || (found.iter().any(may_be_global) && self.is_python_global(name))
+        };
+        if found.is_empty() || is_python() { Vec::new() } else { found }
     }
 
     /// Whether the start of a path is a key, so that the rest is asked of something native.
@@ -257,53 +269,21 @@ impl Linker<'_> {
 
     /// The members of what a native function returned, where that function is itself known only by
     /// its name. Its stated type says which class is meant.
-    fn on_native_result(&self, guess: &Guess, exports: &[&Site]) -> Vec<Site> {
+    fn on_native_result(&self, at: Occasion, guess: &Guess, exports: &[&Site]) -> Vec<Site> {
         let members = those(exports, is_of_class);
         let Some(receiver) = guess.receiver.filter(|_| !members.is_empty()) else {
             return Vec::new();
         };
         let mut found = Vec::new();
-        for maker in self.evaluator.makers(receiver).into_iter().filter(|own| is_distinctive(own)) {
+        for maker in self.evaluator.makers(receiver) {
+            let is_python =
+                || self.is_python_member(maker, at.file, at.span) || self.is_python_global(maker);
+            if !is_distinctive(maker) || self.exports(maker).is_empty() || is_python() {
+                continue;
+            }
             for function in candidates(self.exports(maker).iter(), Presence::Guessed) {
                 for member in self.member_of_result(function, &guess.name) {
                     found.extend(owned(those(&members, |site| site.key.same(&member.key))));
-                }
-            }
-        }
-        found
-    }
-
-    /// Whether a Python class has a member of this name. A method that only hands the call on does
-    /// not count for the use inside it: `def heat(self): self._handle.heat()`.
-    fn has_python_namesake(&self, at: Occasion, name: &str) -> bool {
-        match self.namesakes.get(name, || self.find_namesakes(name)) {
-            Namesakes::None => false,
-            Namesakes::Method(file, extent) => file != at.file || !extent.covers(at.span),
-            Namesakes::Others => true,
-        }
-    }
-
-    fn find_namesakes(&self, name: &str) -> Namesakes {
-        let needles = [Tag::Method.of(name), Tag::Attribute.of(name)];
-        self.catalog.expect(&needles);
-        let mut files: Vec<FileId> =
-            needles.iter().flat_map(|n| self.catalog.may_mention(n)).collect();
-        files.sort_unstable();
-        files.dedup();
-        let mut found = Namesakes::None;
-        for some in files.chunks(FILES_AT_ONCE) {
-            self.catalog.read_all(some);
-            for &file in some {
-                let facts = self.catalog.facts(file);
-                if facts.python.attributes.iter().any(|own| &facts.names[*own] == name) {
-                    return Namesakes::Others;
-                }
-                let methods = facts.callables.iter().filter(|own| own.linkage == Linkage::Member);
-                for method in methods.filter(|own| own.has_body() && own.name() == name) {
-                    if found != Namesakes::None {
-                        return Namesakes::Others;
-                    }
-                    found = Namesakes::Method(file, method.extent);
                 }
             }
         }

@@ -19,6 +19,7 @@ mod guesses;
 mod linker;
 mod lost;
 mod mentions;
+mod namesakes;
 mod operations;
 mod owners;
 mod paths;

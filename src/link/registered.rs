@@ -162,6 +162,15 @@ impl Linker<'_> {
         sides: Sides,
         is_wanted: impl Fn(Role) -> bool,
     ) -> Vec<Site> {
+        // Python only looks some kinds up, and then need not be searched for their definitions.
+        let gives_one = |rule: &Rule| {
+            rule.language == Language::Python
+                && rule.kind == key.kind
+                && rule.site_role().is_some_and(&is_wanted)
+        };
+        let has_python =
+            self.catalog.rules().calls.iter().any(gives_one) || is_wanted(Role::Reference);
+        let sides = if has_python { sides } else { Sides::Native };
         let mut facts = self.facts_for(Wanted { sides, ..key.into() });
         facts.retain(|(_, fact)| match key.table() {
             _ if !is_wanted(fact.role()) => false,

@@ -88,14 +88,18 @@ impl Linker<'_> {
             return Chosen { keys, route: "defined" };
         }
 
-        let is_open = |alternative: &Alternative| {
-            matches!(
-                alternative,
-                Alternative::Native { .. } | Alternative::Unknown | Alternative::None
-            )
+        let is_imported = |lead: &Lead| match lead {
+            Lead::Path(path) => path.package.is_none() && path.is_plain(),
+            Lead::Key(_) | Lead::Guess(_) => false,
+        };
+        let is_open = |alternative: &Alternative| match alternative {
+            Alternative::Native { leads, .. } => {
+                value.alternatives().len() == 1 || !leads.iter().any(is_imported)
+            }
+            other => matches!(other, Alternative::Unknown | Alternative::None),
         };
         let rivals =
-            if value.alternatives().iter().all(is_open) { Rivals::None } else { Rivals::Python };
+            if value.alternatives().iter().all(is_open) { Rivals::None } else { Rivals::Known };
         let guess =
             |leads: &[Lead]| candidates(&self.guessed(at, leads, rivals), Presence::Guessed);
         let keys = each_native(&value, guess);

@@ -1,8 +1,8 @@
 //! Everything that one file says.
 
 use super::{
-    BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Linkage,
-    Names, Operand, Qualified, Tag, Term, python, tablegen,
+    BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Names,
+    Operand, Qualified, Tag, Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -138,8 +138,8 @@ impl Facts {
             visit(Tag::Text, self.callable(id).name());
         }
         for callable in &self.callables {
-            if callable.linkage == Linkage::Member && callable.has_body() {
-                visit(Tag::Method, callable.name());
+            if callable.form != Form::Lambda && callable.has_body() && callable.span.width() > 0 {
+                visit(Tag::Definition, callable.name());
             }
         }
         for &name in &module.attributes {

@@ -27,8 +27,8 @@ pub enum Tag {
     /// A word that Python may make a key from: one in the head of a string, or the name of a
     /// definition that is decorated or passed on.
     Text,
-    /// A method that Python code defines.
-    Method,
+    /// A function, method or class that Python code defines.
+    Definition,
     /// Another attribute that a Python class gives a value.
     Attribute,
     /// Any target of a build file; the name is empty.
@@ -71,7 +71,7 @@ impl Tag {
             Tag::Fact | Tag::Alias | Tag::Callable | Tag::Class | Tag::Symbol | Tag::List => {
                 Family::Native
             }
-            Tag::Use | Tag::Text | Tag::Method | Tag::Attribute => Family::Python,
+            Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Target => Family::Build,
             Tag::Record => Family::Records,
             Tag::Operation => Family::Ir,

@@ -68,6 +68,8 @@ fn python_or_another_package_explains_a_name_better() {
         "class A:\n  def __init__(self): self.preheat_to = 1\ndef f(x): x.preheat$0_to",
         "import other\nother.make().preheat$0_to(1)",
         "import numpy\nnumpy.blur$0_rows(1)",
+        "try: import other\nexcept ImportError: other = lost()\nother.tank$0_fill(1)",
+        "import lazy\nlazy.blur$0_rows(1)\n//- lazy.py\n//- real.py\ndef blur_rows(): pass",
         "import pytest\n@pytest.fixture\ndef blur$0_rows(): pass",
         "def same(f): return f\n@same\ndef blur$0_rows(): pass",
     ] {
