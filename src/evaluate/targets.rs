@@ -2,13 +2,14 @@
 //! project's own function that takes the same.
 
 use super::matching::{arguments, find};
-use super::seeds::{Depth, each_source};
+use super::seeds::{Depth, applied, each_source};
 use super::state::Evaluate;
 use super::text::{Piece, Text};
 use super::value::{Alternative, Expression, Lazy, Value};
 use crate::model::python::{Node, NodeId};
 use crate::model::{BuildTarget, CallId, FileId, SourcePattern};
 use crate::source::is_word_byte;
+use rustc_hash::FxHashSet;
 
 /// Lists in lists that are looked into.
 const NESTING: usize = 4;
@@ -78,6 +79,10 @@ fn of_call<'a>(ev: &impl Evaluate<'a>, file: FileId, call: CallId) -> Option<Vec
 }
 
 pub fn in_file<'a>(ev: &impl Evaluate<'a>, file: FileId) -> Vec<BuildTarget> {
-    let calls = ev.state().module(file).calls.ids();
+    let module = ev.state().module(file);
+    // `@for_each("path", ["a.cu"])` builds nothing.
+    let decorators: FxHashSet<CallId> =
+        module.calls.ids().filter_map(|call| applied(module, call)).collect();
+    let calls = module.calls.ids().filter(|call| !decorators.contains(call));
     calls.filter_map(|call| of_call(ev, file, call)).flatten().collect()
 }

@@ -34,6 +34,12 @@ target_sources(a PRIVATE ${FILES})\nset_target_properties(a PROPERTIES OUTPUT_NA
 }
 
 #[test]
+fn a_decorator_that_lists_sources_names_no_module() {
+    let test = "//- test.py\n@each('path', ['csrc/norm/bind.cpp'])\ndef test(path): pass";
+    assert_eq!(Project::new(&format!("{SOURCES}{test}")).keys(), ["*.forward", "*.forward"]);
+}
+
+#[test]
 fn a_use_of_a_named_module_is_certain_and_has_one_answer() {
     let setup = "//- setup.py\nfiles = ['csrc/scan/bind.cpp']\nExtension('scan', files)
 files = ['csrc/norm/bind.cpp']\nExtension('norm', files)\n";
