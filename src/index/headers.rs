@@ -60,10 +60,11 @@ impl Index {
                         includes,
                     });
                 }
+                let pastes = defines.iter().flat_map(|define| define.pastes.clone()).collect();
                 if self.is_header(file) {
                     headers.push((file, defines));
                 }
-                all.push(Surveyed { file, sketch, lists: Vec::new() });
+                all.push(Surveyed { file, sketch, lists: Vec::new(), pastes });
             }
             let macros = self.macros.get_or_init(|| MacroTable::new(headers));
             let lists = map_all(&includers, |includer| self.lists_of(includer, macros));
@@ -76,7 +77,7 @@ impl Index {
 
     /// The included files that the expander may read in place.
     fn lists_of(&self, includer: &Includer, macros: &MacroTable) -> Vec<(FileId, Sketch)> {
-        let callees = macros.leading_to_triggers(&includer.defines, self.project.rules());
+        let callees = macros.expanded_among(&includer.defines, self.project.rules());
         if callees.is_empty() {
             return Vec::new();
         }

@@ -8,7 +8,7 @@ use crate::dialect::cpp::is_trigger;
 use crate::model::{FileId, Rules};
 use crate::source::{is_macro_like, words};
 use crate::syntax::Token;
-use crate::syntax::cpp::{self, Marks, spellings};
+use crate::syntax::cpp::{self, Marks, Paste, Template, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::OnceLock;
 
@@ -20,6 +20,7 @@ pub struct Scanned {
     pub text: Box<str>,
     /// The words that it adds to its arguments.
     pub words: Box<[Probe]>,
+    pub pastes: Vec<Paste>,
 }
 
 impl Scanned {
@@ -38,7 +39,12 @@ impl Scanned {
         }
         added.sort_unstable();
         added.dedup();
-        Scanned { name: line[0].text.into(), text: cpp::render(line).into(), words: added.into() }
+        Scanned {
+            name: line[0].text.into(),
+            text: cpp::render(line).into(),
+            words: added.into(),
+            pastes: Template::new(line).map(|template| template.pastes()).unwrap_or_default(),
+        }
     }
 }
 
@@ -101,6 +107,8 @@ impl ByWord {
 pub struct MacroTable {
     macros: Vec<Macro>,
     by_name: FxHashMap<Box<str>, usize>,
+    /// The numbers of the macros that join the names of functions.
+    joiners: Vec<usize>,
     by_body: OnceLock<ByWord>,
     by_spelling: OnceLock<ByWord>,
 }
@@ -116,9 +124,14 @@ impl MacroTable {
                 if number == table.macros.len() {
                     table.macros.push(Macro::default());
                 }
+                if !scanned.pastes.is_empty() {
+                    table.joiners.push(number);
+                }
                 table.macros[number].definitions.push((file, scanned));
             }
         }
+        table.joiners.sort_unstable();
+        table.joiners.dedup();
         table
     }
 
@@ -144,21 +157,50 @@ impl MacroTable {
         Some(*found.marks.get_or_init(|| cpp::reach(found.name(), texts, own)))
     }
 
-    /// The names of those of a file's own macros that lead to a trigger.
-    pub fn leading_to_triggers<'d>(&self, own: &'d [Scanned], rules: &Rules) -> FxHashSet<&'d str> {
-        let mut by_name = FxHashMap::<&str, Vec<&str>>::default();
+    /// The names of those of a file's own macros whose calls may be expanded.
+    pub fn expanded_among<'d>(&self, own: &'d [Scanned], rules: &Rules) -> FxHashSet<&'d str> {
+        let mut texts = FxHashMap::<&str, Vec<&str>>::default();
         for define in own {
-            by_name.entry(&define.name).or_default().push(&define.text);
+            texts.entry(&define.name).or_default().push(&define.text);
         }
-        let texts = |name: &str| by_name.get(name).into_iter().flatten().copied();
-        let marks = |word: &str, next: &str| {
-            if is_trigger(rules, word, next) {
-                return Marks::TRIGGER;
-            }
-            self.marks(word, rules).unwrap_or_default()
+        // A header's own macros are in the table too, and need not be followed twice.
+        let is_only_own = |word: &str| {
+            let Some(own) = texts.get(word) else { return false };
+            let definers = self.definers(word);
+            definers.len() <= own.len() && definers.iter().all(|(_, one)| own.contains(&&*one.text))
         };
-        let leads_on = |name: &&'d str| cpp::reach(name, texts, marks).has(Marks::TRIGGER);
-        by_name.keys().copied().filter(leads_on).collect()
+        let (mut users, mut pending) = (FxHashMap::<&str, Vec<&str>>::default(), Vec::new());
+        for define in own {
+            let marks = cpp::marks_in(&define.text, |word, next| {
+                if is_trigger(rules, word, next) {
+                    return Marks::TRIGGER;
+                }
+                if texts.contains_key(word) {
+                    users.entry(word).or_default().push(&define.name);
+                }
+                let foreign = if is_only_own(word) { None } else { self.marks(word, rules) };
+                foreign.unwrap_or(Marks::of_qualifier(word, next))
+            });
+            if marks.has(Marks::EXPANDED) {
+                pending.push(&*define.name);
+            }
+        }
+        let mut found = FxHashSet::default();
+        while let Some(name) = pending.pop() {
+            if found.insert(name) {
+                pending.extend(users.remove(name).unwrap_or_default());
+            }
+        }
+        found
+    }
+
+    /// The macros that may put the name of a function together.
+    pub fn joining(&self, name: &str) -> impl Iterator<Item = &str> {
+        let joins = move |found: &&Macro| {
+            let mut pastes = found.definitions.iter().flat_map(|(_, scanned)| &scanned.pastes);
+            pastes.any(|paste| paste.may_make(name))
+        };
+        self.joiners.iter().map(|number| &self.macros[*number]).filter(joins).map(Macro::name)
     }
 
     /// The words by which a file can reach a macro that has one of `words` in its body. Nothing, if

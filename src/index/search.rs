@@ -3,13 +3,15 @@
 //! What is chosen here only decides which files are read. It may be too much, but never too little.
 
 use super::pass::map_all;
+use super::sketch::Probe;
 use super::spelled::{Spelled, spells};
 use super::store::{Index, locked};
-use super::survey::{Pieces, Surveyed};
+use super::survey::{MOST_HOLDERS, Pieces, Surveyed};
 use super::vocabulary::Vocabulary;
 use crate::dialect::cpp::implying_words;
 use crate::model::{FileId, Needle, Tag};
 use crate::source::{Language, Naming, spelling};
+use crate::syntax::cpp::spellings;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -112,7 +114,7 @@ impl Index {
             let mut files: Vec<FileId> = spelled.by_ref().take(words.len()).flatten().collect();
             if let Some(beside) = &needle.beside {
                 let named = Tag::Symbol.of(beside);
-                let made = self.making(&named, self.survey());
+                let made = self.making(&Tag::Made.of(beside), self.survey());
                 files.retain(|file| made.contains(file) || spells(&named, &self.text(*file).text));
             }
             // A file that can make `ns::add` can make `add`, which is often asked for with it.
@@ -130,32 +132,68 @@ impl Index {
 
     /// Those of some C++ files whose strings and macros could make a needle's name.
     pub(super) fn making(&self, needle: &Needle, files: &[Surveyed]) -> Vec<FileId> {
-        if needle.tag == Tag::List {
-            let is_named = |(list, _): &(FileId, _)| self.tree.file(*list).name == needle.name;
-            let includers = files.iter().filter(|one| one.lists.iter().any(is_named));
-            return includers.map(|one| one.file).collect();
+        let all = || Vec::from_iter(files);
+        match needle.tag {
+            Tag::List => {
+                let is_named = |(list, _): &(FileId, _)| self.tree.file(*list).name == needle.name;
+                let includers = files.iter().filter(|one| one.lists.iter().any(is_named));
+                includers.map(|one| one.file).collect()
+            }
+            Tag::Callable => Vec::new(),
+            Tag::Made => self.making_function(&needle.name, files),
+            Tag::Fact => {
+                let names = [needle.name.as_str()]
+                    .into_iter()
+                    .chain(implying_words(&needle.name).map(|word| word as &str));
+                names.flat_map(|name| self.covering(name, &all())).collect()
+            }
+            _ => self.covering(&needle.name, &all()),
         }
-        // A callable counts only where its name is spelled.
-        if needle.tag == Tag::Callable {
-            return Vec::new();
+    }
+
+    /// The files whose macros could give a function this name. Many names are asked for, and few
+    /// are made, so a name is taken apart only for the files that reach a macro which joins such.
+    fn making_function(&self, name: &str, files: &[Surveyed]) -> Vec<FileId> {
+        let macros = self.macro_table();
+        let reaching = |words: Vec<Probe>| {
+            let holders = macros.holders(words.clone(), MOST_HOLDERS)?;
+            Some(holders.into_iter().map(Probe::of).chain(words).collect::<Vec<Probe>>())
+        };
+        let has_any = |one: &Surveyed, words: &Option<Vec<Probe>>| {
+            words.as_ref().is_none_or(|words| words.iter().any(|word| one.may_read(*word)))
+        };
+        let joiners = reaching(macros.joining(name).flat_map(spellings).map(Probe::of).collect());
+        let whole = Probe::of(name);
+        let holders = reaching(vec![whole]);
+        let (mut joining, mut holding) = (Vec::new(), Vec::new());
+        for one in files {
+            if has_any(one, &joiners) || one.pastes.iter().any(|paste| paste.may_make(name)) {
+                joining.push(one);
+            } else if has_any(one, &holders) {
+                holding.push(one);
+            }
         }
-        let mut found = self.covering(&needle.name, files);
-        if needle.tag == Tag::Fact {
-            found.extend(implying_words(&needle.name).flat_map(|word| self.covering(word, files)));
-        }
+        let has_whole = |one: &&Surveyed| {
+            (!one.lists.is_empty() || self.vocabulary(one.file).has(whole)).then_some(one.file)
+        };
+        let mut found = self.covering(name, &joining);
+        found.extend(map_all(&holding, has_whole).into_iter().flatten());
         found
     }
 
-    fn covering(&self, name: &str, files: &[Surveyed]) -> Vec<FileId> {
+    fn covering(&self, name: &str, files: &[&Surveyed]) -> Vec<FileId> {
+        if files.is_empty() {
+            return Vec::new();
+        }
         let pieces = Pieces::new(name, self.macro_table());
-        let can_make = |one: &&Surveyed| {
+        let can_make = |one: &&&Surveyed| {
             let is_in_vocabulary = || {
                 let vocabulary = self.vocabulary(one.file);
                 pieces.is_covered(|piece| vocabulary.has(piece.probe))
             };
             one.may_make(&pieces) && (!one.lists.is_empty() || is_in_vocabulary())
         };
-        let shares: Vec<&[Surveyed]> = files.chunks(FILES_PER_SHARE).collect();
+        let shares: Vec<&[&Surveyed]> = files.chunks(FILES_PER_SHARE).collect();
         map_all(&shares, |share| {
             share.iter().filter(can_make).map(|one| one.file).collect::<Vec<_>>()
         })
@@ -172,7 +210,7 @@ impl Index {
 /// The words by which C++ code can answer a needle without any string or macro.
 pub(super) fn words_in_code(needle: &Needle) -> Vec<Needle> {
     match needle.tag {
-        Tag::List => Vec::new(),
+        Tag::List | Tag::Made => Vec::new(),
         Tag::Fact => implying_words(&needle.name).map(|word| Tag::Symbol.of(word)).collect(),
         _ => vec![needle.clone()],
     }

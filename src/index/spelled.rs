@@ -1,6 +1,8 @@
 //! Finding the files that spell a name.
 
+use super::sketch::word_end;
 use crate::model::{Needle, Tag};
+use crate::source::declarations::may_declare;
 use crate::source::{contains_word, find_word, is_word_at, spelling, word_around, words};
 use crate::workspace::Literals;
 use rustc_hash::FxHashMap;
@@ -14,6 +16,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
         }
         Tag::Definition => spelling::follows_keyword(text, at, &["def", "class"]),
         Tag::Attribute => spelling::is_given_value(text, at),
+        Tag::Callable => may_declare(text, at, word_end(text, at)),
         _ => true,
     }
 }

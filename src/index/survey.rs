@@ -9,9 +9,10 @@ use super::sketch::{Probe, Sketch};
 use super::sources::each_source;
 use crate::model::FileId;
 use crate::source::{spelling, words};
+use crate::syntax::cpp::Paste;
 
 /// A piece that more macros than this can supply is taken to be in every file.
-const MOST_HOLDERS: usize = 256;
+pub const MOST_HOLDERS: usize = 256;
 /// A longer word is not taken apart, and rules out no file.
 const LONGEST_WORD: usize = 256;
 
@@ -40,11 +41,13 @@ pub struct Surveyed {
     pub sketch: Sketch,
     /// The included files that call one of its macros, each with a sketch of all its words.
     pub lists: Vec<(FileId, Sketch)>,
+    /// The names of functions that its own macros may put together.
+    pub pastes: Vec<Paste>,
 }
 
 impl Surveyed {
     #[inline]
-    fn may_read(&self, word: Probe) -> bool {
+    pub fn may_read(&self, word: Probe) -> bool {
         self.sketch.may_hold(word) || self.lists.iter().any(|(_, list)| list.may_hold(word))
     }
 

@@ -94,7 +94,7 @@ impl<'a> Collector<'a> {
         defines: &'a [Scanned],
     ) -> Self {
         let own = defines.iter().map(|define| &*define.name).collect();
-        let own_starts = headers.leading_to_triggers(defines, rules);
+        let own_starts = headers.expanded_among(defines, rules);
         Collector { text, rules, headers, own, own_starts, fuel: text.len() * EFFORT }
     }
 
@@ -134,7 +134,8 @@ impl<'a> Collector<'a> {
             return Some(Start::Trigger);
         }
         let marks = self.headers.marks(word, self.rules).unwrap_or_default();
-        (marks.has(Marks::TRIGGER) || is_trigger_before("(")).then_some(Start::Macro)
+        let is_expanded = marks.has(Marks::EXPANDED);
+        (is_expanded || is_trigger_before("(")).then_some(Start::Macro)
     }
 
     /// The length of the stretch that `rest` starts with. Nothing, if it cannot be told.

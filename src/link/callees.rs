@@ -3,7 +3,9 @@
 //! Registrations, launches, device calls and calls of C functions all ask here.
 
 use super::linker::Linker;
-use crate::model::{Callable, FileId, Form, Linkage, Lookup, Needle, Processor, Qualified, Tag};
+use crate::model::{
+    Callable, FileId, Form, Linkage, Lookup, Needle, Processor, Qualified, Tag, Writing,
+};
 use crate::source::Language;
 
 /// A callable, and its file.
@@ -62,10 +64,12 @@ impl<'a> Linker<'a> {
 
     /// The C++ callables that answer a needle.
     pub(super) fn callables(&self, needle: Needle) -> Vec<Located<'a>> {
-        let mut files = self.catalog.mentioning(std::slice::from_ref(&needle));
+        let made = Needle { tag: Tag::Made, ..needle.clone() };
+        let mut files = self.catalog.mentioning(&[needle.clone(), made]);
         files.retain(|file| self.language(*file) == Language::Cpp);
         let mut all: Vec<Located> =
             files.into_iter().flat_map(|file| self.callables_in(file, &needle.name)).collect();
+        all.retain(|found| found.callable.writing != Writing::Obscure);
         if let Some(outer) = &needle.beside {
             all.retain(|found| found.callable.path.parts().any(|part| part == outer));
         }

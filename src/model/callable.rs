@@ -24,6 +24,18 @@ pub struct Callable {
     pub processor: Processor,
     /// The callable in whose body it stands.
     pub outer: Option<CallableId>,
+    pub writing: Writing,
+}
+
+/// How a file has a callable's name, which decides how a search finds it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub enum Writing {
+    #[default]
+    Plain,
+    /// It is an argument of a macro that was expanded, or the macro put it together.
+    Made,
+    /// Nothing around it looks like a declaration, so only its own file knows of it.
+    Obscure,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]

@@ -2,7 +2,7 @@
 
 use super::{
     BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Names,
-    Operand, Qualified, Tag, Term, python, tablegen,
+    Operand, Qualified, Tag, Term, Writing, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -95,7 +95,11 @@ impl Facts {
             }
         }
         for callable in self.callables.iter().filter(|callable| callable.form != Form::Lambda) {
-            visit(Tag::Callable, callable.name());
+            match callable.writing {
+                Writing::Plain => visit(Tag::Callable, callable.name()),
+                Writing::Made => visit(Tag::Made, callable.name()),
+                Writing::Obscure => {}
+            }
         }
         for constant in &self.constants {
             visit(Tag::Fact, &constant.value);

@@ -26,7 +26,7 @@ mod vocabulary;
 
 pub use build::{BuildTarget, SourcePattern};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
-pub use callable::{Callable, CallableId, Form, Linkage, Processor};
+pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};
 pub use fact::{
     Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place,
     Presence, Spelling, Use,

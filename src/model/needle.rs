@@ -14,8 +14,10 @@ pub enum Tag {
     Fact,
     /// A constant or class that stands for a fact's name.
     Alias,
-    /// A native function or class.
+    /// A native function or class that its file plainly declares.
     Callable,
+    /// One that comes out of a macro's expansion.
+    Made,
     /// A native class that has a key.
     Class,
     /// What native code calls or hands a module to, or a string constant.
@@ -68,9 +70,8 @@ impl Tag {
     /// The files that can answer it.
     pub fn family(self) -> Family {
         match self {
-            Tag::Fact | Tag::Alias | Tag::Callable | Tag::Class | Tag::Symbol | Tag::List => {
-                Family::Native
-            }
+            Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
+            Tag::Callable | Tag::Made => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Target => Family::Build,
             Tag::Record => Family::Records,

@@ -4,6 +4,7 @@
 //! text with a [`Span`] of byte offsets; a span becomes a [`Position`] in some [`ColumnUnit`] once,
 //! at the edge. [`limits`] bounds what any reader takes on.
 
+pub mod declarations;
 mod decode;
 mod language;
 pub mod limits;

@@ -2,7 +2,8 @@
 
 use super::reader::Reader;
 use super::torch;
-use crate::model::{Callable, CallableId, Form, Linkage, Processor, Qualified, Signature};
+use crate::model::{Callable, CallableId, Form, Linkage, Processor, Qualified, Signature, Writing};
+use crate::source::declarations::may_declare;
 use crate::source::is_macro_like;
 use crate::syntax::cpp::{Head, Lambda, Marks, Scope, ScopeKind, Unit};
 use std::ops::Range;
@@ -89,6 +90,18 @@ fn linkage(reader: &Reader, head: &Head) -> Linkage {
     if is_c && !is_never_exported { Linkage::C } else { Linkage::External }
 }
 
+fn writing(reader: &Reader, name: usize) -> Writing {
+    let span = reader.code.tokens[name].span;
+    let is_plain = || may_declare(reader.text.as_bytes(), span.start as usize, span.end as usize);
+    if reader.unit.is_spelled(name) && is_plain() {
+        Writing::Plain
+    } else if reader.unit.is_traceable(name) {
+        Writing::Made
+    } else {
+        Writing::Obscure
+    }
+}
+
 fn function(reader: &Reader, head: &Head) -> Callable {
     let (code, unit) = (reader.code, reader.unit);
     Callable {
@@ -101,6 +114,7 @@ fn function(reader: &Reader, head: &Head) -> Callable {
         linkage: linkage(reader, head),
         processor: processor(unit, head),
         outer: None,
+        writing: writing(reader, head.name),
     }
 }
 
@@ -130,6 +144,7 @@ fn class(reader: &Reader, scope: &Scope) -> Option<Callable> {
         body: Some(extent),
         signature: Signature::without_parameters(code.render(scope.tokens.start..name + 1)),
         form: Form::Class,
+        writing: writing(reader, name),
         ..Callable::default()
     })
 }

@@ -47,8 +47,16 @@ fn read_variant(
     let locals = Locals::new(&unit.code, &outline);
     let facts =
         Facts { is_volatile: unit.is_volatile, refusal: unit.refusal.clone(), ..Facts::default() };
-    let mut reader =
-        Reader { path, rules, unit: &unit, code: &unit.code, outline: &outline, locals, facts };
+    let mut reader = Reader {
+        path,
+        text,
+        rules,
+        unit: &unit,
+        code: &unit.code,
+        outline: &outline,
+        locals,
+        facts,
+    };
     // Only the names of the later readings are kept.
     if variant == 0 {
         let bodies = callables::read(&mut reader);

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub struct Reader<'a> {
     pub path: &'a str,
+    pub text: &'a str,
     pub rules: &'a Rules,
     pub unit: &'a Unit<'a>,
     pub code: &'a Code<'a>,

@@ -2,6 +2,7 @@
 //! rule out.
 
 use super::lexer::lex;
+use super::{Paste, Template};
 use crate::source::{Span, limits};
 use crate::syntax::{Token, TokenKind};
 use std::rc::Rc;
@@ -14,6 +15,8 @@ pub struct Define<'a> {
     pub parameters: Option<Vec<&'a str>>,
     pub variadic: bool,
     pub body: Vec<Token<'a>>,
+    /// The names of functions that it may put together.
+    pub pastes: Vec<Paste>,
     /// From the name to the end of the body.
     pub span: Span,
     /// The `#if` branches around it, from the outermost.
@@ -47,7 +50,9 @@ impl<'a> Define<'a> {
             (parameters, body) = (Some(names), &body[close + 1..]);
         }
         let span = name.span.join(line.last()?.span);
-        Some(Define { name: *name, parameters, variadic, body: body.to_vec(), span, branches })
+        let pastes = Template::new(line).map(|template| template.pastes()).unwrap_or_default();
+        let body = body.to_vec();
+        Some(Define { name: *name, parameters, variadic, body, pastes, span, branches })
     }
 }
 

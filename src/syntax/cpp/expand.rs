@@ -137,10 +137,10 @@ impl<'a> Expander<'a, '_> {
             return self.definition(name.text).is_some_and(|called| called.define.is_expression());
         }
         // `DEFINE_ENTRY(blur, (int n))` may expand to `extern "C" int blur(int n)`.
-        let may_export = marks.has(Marks::EXTERN_C) && peek(pending) == "(";
+        let may_define = marks.has(Marks::EXTERN_C.with(Marks::CODE)) && peek(pending) == "(";
         is_forced
             || marks.has(Marks::TRIGGER)
-            || may_export
+            || may_define
             || self.is_given_a_prototype(pending)
             || self.is_given_a_trigger(pending)
     }
@@ -233,7 +233,7 @@ impl<'a> Expander<'a, '_> {
         pending.extend(code.map(|token| Token { source, ..token }));
     }
 
-    /// Whether a whole argument of the call ahead leads to a trigger, as in `FOR_EACH(REGISTER)`.
+    /// Whether a whole argument of the call ahead leads to a name, as in `FOR_EACH(REGISTER)`.
     fn is_given_a_trigger(&mut self, pending: &Pending<'a>) -> bool {
         let ahead = pending.iter().rev().take(64);
         let mut ahead = ahead.take_while(|token| !matches!(token.text, ")" | "{" | ";")).peekable();
@@ -245,7 +245,7 @@ impl<'a> Expander<'a, '_> {
             if is_whole {
                 let is_trigger =
                     is_macro_like(token.text) && (self.options.is_trigger)(token.text, "(");
-                if is_trigger || self.known.leads_to_trigger(token.text) {
+                if is_trigger || self.known.leads_to_names(token.text) {
                     return true;
                 }
             }

@@ -110,8 +110,8 @@ impl<'a, 'o> Known<'a, 'o> {
         marks
     }
 
-    pub fn leads_to_trigger(&mut self, name: &'a str) -> bool {
-        self.marks(name).is_some_and(|marks| marks.has(Marks::TRIGGER))
+    pub fn leads_to_names(&mut self, name: &'a str) -> bool {
+        self.marks(name).is_some_and(|marks| marks.has(Marks::TRIGGER.with(Marks::CODE)))
     }
 
     fn own_marks(&mut self, name: &'a str) -> Marks {

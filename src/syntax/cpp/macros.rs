@@ -4,6 +4,7 @@
 //! know. So the caller gives [`Marks`] to the words that it cares for, and a macro has the marks of
 //! all words that its expansion can reach.
 
+use super::Template;
 use super::lexer::lex;
 use crate::source::limits;
 use crate::syntax::{Token, TokenKind};
@@ -11,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 /// A set of flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Marks(pub u8);
+pub struct Marks(pub u16);
 
 impl Marks {
     pub const NONE: Marks = Marks(0);
@@ -24,6 +25,10 @@ impl Marks {
     pub const EXPORT: Marks = Marks(32);
     pub const STATIC: Marks = Marks(64);
     pub const SHARED: Marks = Marks(128);
+    /// It defines a function, or puts the name of one together.
+    pub const CODE: Marks = Marks(256);
+    /// A call of a macro that has one of these may be expanded.
+    pub const EXPANDED: Marks = Marks(Marks::TRIGGER.0 | Marks::EXTERN_C.0 | Marks::CODE.0);
 
     pub fn has(self, other: Marks) -> bool {
         self.0 & other.0 != 0
@@ -122,13 +127,27 @@ pub fn reach<'t, I: Iterator<Item = &'t str>>(
     let (mut found, mut seen, mut pending) =
         (Marks::NONE, FxHashSet::from_iter([name]), vec![(name, 0)]);
     while let Some((name, depth)) = pending.pop() {
-        for (word, next) in texts(name).flat_map(|text| words(text).skip(1)) {
-            let own = marks(word, next);
-            found = found.with(own);
-            if !own.has(Marks::TRIGGER) && depth <= limits::MACRO_DEPTH && seen.insert(word) {
-                pending.push((word, depth + 1));
-            }
+        for text in texts(name) {
+            found = found.with(marks_in(text, |word, next| {
+                let own = marks(word, next);
+                let is_open = !own.has(Marks::TRIGGER) && depth <= limits::MACRO_DEPTH;
+                if is_open && texts(word).next().is_some() && seen.insert(word) {
+                    pending.push((word, depth + 1));
+                }
+                own
+            }));
         }
+    }
+    found
+}
+
+/// The marks of one definition, where `marks` gives those of a word before the next token.
+pub fn marks_in<'t>(text: &'t str, mut marks: impl FnMut(&'t str, &str) -> Marks) -> Marks {
+    let line: Vec<Token> = lex(text).map(|(token, _)| token).collect();
+    let writes_code = Template::new(&line).is_some_and(|template| template.writes_code());
+    let mut found = if writes_code { Marks::CODE } else { Marks::NONE };
+    for (at, word) in line.iter().enumerate().skip(1).filter(|(_, token)| token.is_word()) {
+        found = found.with(marks(word.text, line.get(at + 1).map_or("", |next| next.text)));
     }
     found
 }

@@ -16,6 +16,7 @@ mod scan;
 mod signature;
 mod substitute;
 mod unit;
+mod written;
 
 pub use around::Around;
 pub use directive::{Define, definitions};
@@ -23,8 +24,9 @@ pub use expand::{Appetite, Options, open_after, preprocess};
 pub use lexer::{is_keyword, lex};
 pub use locals::{Lambda, Locals};
 pub use macros::{
-    HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, reach, spellings, words,
+    HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, marks_in, reach, spellings, words,
 };
 pub use outline::{Head, Outline, Scope, ScopeKind};
 pub use scan::{Scanned, line_at, render, scan_from_first_define, scan_includes};
 pub use unit::Unit;
+pub use written::{Paste, Template};

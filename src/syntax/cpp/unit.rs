@@ -96,6 +96,21 @@ impl<'a> Unit<'a> {
         self.code.tokens.get(at).is_some_and(|token| token.exact && token.source == 0)
     }
 
+    /// Whether a macro's body spells the token whole.
+    pub fn is_from_body(&self, at: usize) -> bool {
+        let token = &self.code.tokens[at];
+        self.maker(token).is_some_and(|step| step.span_in_body(token).is_some())
+    }
+
+    /// Whether a word came through a macro that was meant to be expanded, and is whole in its
+    /// source or was joined in a way that one of the macros shows.
+    pub fn is_traceable(&self, at: usize) -> bool {
+        let token = &self.code.tokens[at];
+        let steps = || std::iter::successors(self.step(token.step), |step| self.step(step.parent));
+        let joins = |step: &Step| step.define.pastes.iter().any(|own| own.may_make(token.text));
+        token.step != 0 && (token.exact || self.is_from_body(at) || steps().any(joins))
+    }
+
     /// The place of the name that `range` spells: its text if the file has it whole, else the
     /// outermost macro call.
     pub fn place(&self, range: Range<usize>) -> Place {
