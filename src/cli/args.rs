@@ -11,6 +11,7 @@ Examples:
   ffinav def python/tvm/ir/base.py:68:23     where the name under that cursor is registered
   ffinav refs --key ir.Span                  every use of a key, in every language
   ffinav impl python/tvm/ir/base.py:68       the C++ function behind the first key on that line
+  ffinav trace layers/norm.py:41             the kernels that this call runs; --up goes back
   ffinav list 'relax.op.*' | jq -r '.results[].key'
   ffinav check python/                       uses of keys that nothing registers
 
@@ -65,6 +66,7 @@ impl Arguments {
     pub(super) fn is_stepping(&self) -> bool {
         match &self.command {
             Command::Def(target) | Command::Refs(target) | Command::Impl(target) => target.next,
+            Command::Trace { target, .. } => target.next,
             _ => false,
         }
     }
@@ -90,6 +92,20 @@ pub enum Command {
     Impl(Target),
     /// Describe a name, in Markdown
     Hover(Target),
+    /// Follow a call down to the GPU kernels, or a kernel up to its uses in Python
+    Trace {
+        #[command(flatten)]
+        target: Target,
+        /// Show the callers instead
+        #[arg(long)]
+        up: bool,
+        /// Also show the paths that reach no kernel or, going up, no use in Python
+        #[arg(long)]
+        all: bool,
+        /// Show at most this many levels below the start
+        #[arg(long, value_name = "N")]
+        depth: Option<u32>,
+    },
     /// List the definitions in the workspace
     List {
         /// A glob on the key or, without wildcards, a substring
@@ -159,6 +175,10 @@ pub enum HelixStep {
     Refs,
     Impl,
     Hover,
+    /// Print the name of a file that shows the trace from the cursor
+    Trace,
+    /// The same, going up
+    Callers,
     /// Print the last jump's status line
     Status,
     /// Print the name of a file that lists the last jump's results

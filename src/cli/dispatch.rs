@@ -7,7 +7,7 @@ use super::{helix, log, reports, target, text};
 use crate::lsp::{self, Ending};
 use crate::model::Failure;
 use crate::protocol;
-use crate::query::{Engine, Op, Request, Response};
+use crate::query::{Direction, Engine, Op, Request, Response, Scope};
 use crate::source::printable;
 use anyhow::Result;
 use clap::CommandFactory;
@@ -48,6 +48,11 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
         Command::Refs(target) => ask(target::navigate(Op::References, target, base)?),
         Command::Impl(target) => ask(target::navigate(Op::Implementation, target, base)?),
         Command::Hover(target) => ask(target::navigate(Op::Hover, target, base)?),
+        Command::Trace { target, up, all, depth } => {
+            let direction = if *up { Direction::Up } else { Direction::Down };
+            let trace = Scope { direction, all: *all, depth: *depth };
+            ask(target::navigate(Op::Trace, target, Request { trace, ..base })?)
+        }
         Command::List { pattern, kind } => {
             ask(Request { op: Op::List, pattern: pattern.clone(), kind: *kind, ..base })
         }

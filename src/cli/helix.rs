@@ -6,12 +6,12 @@
 
 use super::args::HelixStep;
 use super::lines::{self, Paths};
-use super::target;
+use super::{target, tree};
 use crate::document::markdown::code;
 use crate::model::Failure;
-use crate::query::{Engine, Op, Request, Response};
+use crate::query::{Direction, Engine, Op, Request, Response, Scope};
 use crate::source::{ColumnUnit, keep_columns, printable};
-use crate::workspace::platform;
+use crate::workspace::{paths, platform};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;
@@ -82,18 +82,22 @@ pub fn run(
         HelixStep::Refs => Op::References,
         HelixStep::Impl => Op::Implementation,
         HelixStep::Hover => Op::Hover,
+        HelixStep::Trace | HelixStep::Callers => Op::Trace,
     };
+    let direction = if let HelixStep::Callers = step { Direction::Up } else { Direction::Down };
     let input = target::read_input()?;
     let request = Request {
         op,
         unit: ColumnUnit::Grapheme,
         explains: false,
+        trace: Scope { direction, ..Scope::default() },
         text: files.take("text").map(|bytes| keep_columns(&bytes)),
         ..base
     };
     let answer = ask(engine, request, String::from_utf8_lossy(&input).trim_end_matches('\n'));
     match op {
         Op::Hover => show_hover(answer, output),
+        Op::Trace => show_trace(answer, &files, output),
         _ => jump(answer, &files, output),
     }
 }
@@ -115,6 +119,34 @@ fn show_hover(answer: Result<Answered, Failure>, output: &mut impl Write) -> Res
     // Helix wraps the output in a code fence; closing that first lets the rest show as Markdown.
     writeln!(output, "```\n{markdown}\n```")?;
     Ok(())
+}
+
+/// Leaves the tree in a file, and prints that file's name. Helix shows an open file as it was, so
+/// each trace has a name of its own.
+fn show_trace(
+    answer: Result<Answered, Failure>,
+    files: &Files,
+    output: &mut impl Write,
+) -> Result<()> {
+    let status = match answer {
+        Ok(Answered { request, response }) if response.is_empty() => {
+            lines::nothing_found(&request, &response)
+        }
+        Ok(Answered { response, .. }) => {
+            let mut text = Vec::new();
+            tree::write(&response.results, &paths::resolve(".")?, &mut text)?;
+            if let Some(earlier) = files.take("latest-trace") {
+                files.take(&String::from_utf8_lossy(&earlier));
+            }
+            let name = format!("{}.trace", std::process::id());
+            files.put(&name, &text)?;
+            files.put("latest-trace", name.as_bytes())?;
+            writeln!(output, "{}", files.path(&name).display())?;
+            response.warnings.into_iter().next().unwrap_or_default()
+        }
+        Err(failure) => failure.message,
+    };
+    files.put("status", printable(&status).as_bytes())
 }
 
 /// Prints the place to open, and leaves all results and the status line for later steps.

@@ -77,6 +77,7 @@ pub fn nothing_found(request: &Request, response: &Response) -> String {
     }
     match request.op {
         Op::List | Op::Symbols => "no definitions found".to_owned(),
+        Op::Trace => "no key or function under the cursor".to_owned(),
         _ => "no key under the cursor".to_owned(),
     }
 }

@@ -13,6 +13,7 @@ mod reports;
 mod status;
 mod target;
 mod text;
+mod tree;
 
 pub use args::Arguments;
 pub use dispatch::run;

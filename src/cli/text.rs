@@ -1,6 +1,7 @@
 //! Results for a person: excerpts with the name underlined, as rustc prints them.
 
 use super::lines::nothing_found;
+use super::tree;
 use crate::document::Severity;
 use crate::query::{Location, Op, Request, Response};
 use crate::source::{Span, printable};
@@ -22,7 +23,9 @@ pub fn write(
 ) -> io::Result<()> {
     let results = &response.results;
     let here = paths::resolve(".").unwrap_or_default();
-    if matches!(request.op, Op::List | Op::Symbols) && context.is_none() {
+    if request.op == Op::Trace && context.is_none() {
+        tree::write(results, &here, output)?;
+    } else if matches!(request.op, Op::List | Op::Symbols) && context.is_none() {
         write_table(results, &here, output)?;
     } else {
         write_excerpts(results, context.unwrap_or(default_context(results)), &here, output)?;

@@ -8,7 +8,7 @@ use super::state::{Evaluate, Parameters, Question, State};
 use super::text::{Text, Written};
 use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Value};
 use super::{attributes, callers, calls, collections, effects, members, pieces, seeds};
-use super::{stand_ins, targets, users};
+use super::{entered, stand_ins, targets, users};
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
 use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
@@ -35,6 +35,19 @@ impl<'a> Evaluator<'a> {
     /// All that a file's calls do.
     pub fn outcomes_in(&self, file: FileId) -> Vec<Outcome> {
         self.outcomes_where(file, |_, call| seeds::has(self.state.facts(file), call, |_| true))
+    }
+
+    /// All that some of a file's calls do.
+    pub fn outcomes_among(&self, file: FileId, calls: &[CallId]) -> Vec<Outcome> {
+        let facts = self.state.facts(file);
+        self.outcomes_where(file, |_, call| {
+            calls.binary_search(&call).is_ok() && seeds::has(facts, call, |_| true)
+        })
+    }
+
+    /// The Python functions that a call runs.
+    pub fn entered_by(&self, file: FileId, call: CallId) -> Vec<Definition> {
+        entered::by_call(self, file, call)
     }
 
     /// The facts of a file's calls that may be reported at `offset`.

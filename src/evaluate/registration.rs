@@ -12,8 +12,8 @@ use super::value::{Alternative, Definition, Expression, Given, Namespace, Value}
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
-    Argument, Binding, Binds, CallForm, CallId, Detail, Effect, Fact, FileId, Flag, Handle, Key,
-    NameForm, OpenName, Owner, Place, Presence, Role, Root, Rule, Spelling,
+    Argument, Backend, Binding, Binds, CallForm, CallId, Detail, Effect, Fact, FileId, Flag,
+    Handle, Key, NameForm, OpenName, Owner, Place, Presence, Role, Root, Rule, Spelling,
 };
 use crate::source::{Span, limits, spelling};
 use std::ops::Range;
@@ -201,6 +201,21 @@ impl<'a> Registration<'_, 'a> {
         bindings
     }
 
+    /// The dispatch keys that the call may be given, as in `CPU, CUDA`.
+    fn backend(&self, ev: &impl Evaluate<'a>) -> Option<String> {
+        let Flag { keyword, position } = match self.rule.backend.as_ref()? {
+            Backend::Fixed(name) => return Some(name.clone()),
+            Backend::Argument(flag) => flag,
+        };
+        let given = self.argument(ev, Some(*position), std::slice::from_ref(keyword))?;
+        let each = given.map(|given| match given {
+            Alternative::Sequence(_) => element(ev, given),
+            other => other.clone().into(),
+        });
+        let names: Vec<String> = each.texts().filter_map(Text::whole).collect();
+        Some(names.join(", ")).filter(|joined| !joined.is_empty())
+    }
+
     /// Adds to a fact what the call's circumstances say.
     fn finished(&self, ev: &impl Evaluate<'a>, mut fact: Fact) -> Outcome {
         let (state, rule) = (ev.state(), self.rule);
@@ -219,8 +234,9 @@ impl<'a> Registration<'_, 'a> {
                     Presence::Required if is_lenient => Presence::Tolerated,
                     presence => presence,
                 };
+                used.backend = self.backend(ev);
             }
-            Detail::Implementation(_) => {}
+            Detail::Implementation(kernel) => kernel.backend = self.backend(ev),
         }
         fact.dialect = state.dialect(self.file, &rule.dialect).to_owned();
         Outcome::Fact(Arc::new(fact))

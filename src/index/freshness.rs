@@ -187,6 +187,7 @@ impl Index {
         let is_cpp = |file: &FileId| self.tree.file(*file).language == Language::Cpp;
         if changed.iter().any(is_cpp) {
             self.survey.take();
+            self.declared.take();
         }
         let headers: Vec<FileId> = changed
             .iter()

@@ -13,6 +13,7 @@ mod audit;
 mod build;
 mod catalog;
 mod codec;
+mod declared;
 mod entry;
 mod freshness;
 mod headers;

@@ -2,6 +2,7 @@
 //!
 //! What is chosen here only decides which files are read. It may be too much, but never too little.
 
+use super::declared::{Declared, names_in};
 use super::pass::map_all;
 use super::sketch::Probe;
 use super::spelled::{Spelled, spells};
@@ -64,6 +65,30 @@ impl Index {
         }
     }
 
+    /// Prepares a partial index for many questions about functions.
+    pub fn expect_many_functions(&self) {
+        if self.is_complete() {
+            return;
+        }
+        self.declared.get_or_init(|| {
+            let all = Mutex::new(Vec::new());
+            let keep = |file: FileId, text: &str| {
+                let names = names_in(file, text);
+                locked(&all).extend(names);
+            };
+            if self.survey.get().is_none() {
+                self.survey_with(keep);
+            } else {
+                let is_cpp = |file| self.language(file) == Language::Cpp;
+                self.each_text("declarations", is_cpp, |file, text| {
+                    keep(file, text);
+                    None::<()>
+                });
+            }
+            Declared::new(std::mem::take(&mut *locked(&all)))
+        });
+    }
+
     /// Whether any file of a language has a word.
     pub fn has_word(&self, language: Language, word: &str) -> bool {
         self.spelling(language, &[&Tag::Symbol.of(word)]).iter().any(|files| !files.is_empty())
@@ -104,7 +129,15 @@ impl Index {
     }
 
     fn search_preprocessed(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
-        let words: Vec<Vec<Needle>> = needles.iter().map(|needle| words_in_code(needle)).collect();
+        let declared = |needle: &Needle| {
+            let table = self.declared.get().filter(|_| needle.tag == Tag::Callable)?;
+            Some(table.files(spelling::last_word(&needle.name)?))
+        };
+        let to_search = |needle: &&Needle| match declared(needle) {
+            Some(_) => Vec::new(),
+            None => words_in_code(needle),
+        };
+        let words: Vec<Vec<Needle>> = needles.iter().map(to_search).collect();
         let all: Vec<&Needle> = words.iter().flatten().collect();
         let spelled =
             if all.is_empty() { Vec::new() } else { self.spelling_in_cpp(language, &all) };
@@ -112,13 +145,14 @@ impl Index {
         let mut found: Vec<Vec<FileId>> = Vec::new();
         for (needle, words) in needles.iter().zip(&words) {
             let mut files: Vec<FileId> = spelled.by_ref().take(words.len()).flatten().collect();
+            files.extend(declared(needle).unwrap_or_default());
             if let Some(beside) = &needle.beside {
                 let named = Tag::Symbol.of(beside);
                 let made = self.making(&Tag::Made.of(beside), self.survey());
                 files.retain(|file| made.contains(file) || spells(&named, &self.text(*file).text));
             }
             // A file that can make `ns::add` can make `add`, which is often asked for with it.
-            let last = spelling::last_word(&needle.name).map(|word| needle.tag.of(word));
+            let last = spelling::last_word(&needle.name).map(|word| Tag::Fact.of(word));
             match needles[..found.len()].iter().position(|other| Some(*other) == last.as_ref()) {
                 Some(earlier) if needle.tag == Tag::Fact => files.extend(&found[earlier]),
                 _ => files.extend(self.making(needle, self.survey())),

@@ -1,5 +1,6 @@
 //! What an index holds, and the text of its files.
 
+use super::declared::Declared;
 use super::entry::{Entry, Seen};
 use super::macros::MacroTable;
 use super::postings::Postings;
@@ -24,6 +25,7 @@ pub struct Index {
     pub(super) buffers: FxHashMap<FileId, Arc<Source>>,
     pub(super) macros: OnceLock<MacroTable>,
     pub(super) survey: OnceLock<Vec<Surveyed>>,
+    pub(super) declared: OnceLock<Declared>,
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
     pub(super) postings: Option<Postings>,
@@ -64,6 +66,7 @@ impl Index {
             buffers: FxHashMap::default(),
             macros: OnceLock::new(),
             survey: OnceLock::new(),
+            declared: OnceLock::new(),
             admitted: Default::default(),
             postings: None,
             native: OnceLock::new(),

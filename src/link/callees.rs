@@ -15,6 +15,20 @@ pub struct Located<'a> {
     pub callable: &'a Callable,
 }
 
+impl PartialEq for Located<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.callable, other.callable)
+    }
+}
+
+impl Eq for Located<'_> {}
+
+impl std::hash::Hash for Located<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.callable, state);
+    }
+}
+
 /// What the place of a name allows it to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sort {
@@ -46,7 +60,10 @@ fn has_body(found: &Located) -> bool {
     found.callable.has_body()
 }
 
-fn best<'a>(name: &Qualified, all: impl IntoIterator<Item = Located<'a>>) -> Vec<Located<'a>> {
+pub(super) fn best<'a>(
+    name: &Qualified,
+    all: impl IntoIterator<Item = Located<'a>>,
+) -> Vec<Located<'a>> {
     name.best(all, |found| &found.callable.path)
 }
 
@@ -59,7 +76,8 @@ impl<'a> Linker<'a> {
     pub(super) fn callables_in(&self, file: FileId, name: &str) -> Vec<Located<'a>> {
         let callables = &self.catalog.facts(file).callables;
         let named = self.callable_names.find(file, callables, Callable::name, name);
-        named.into_iter().map(|callable| Located { file, callable }).collect()
+        let written = named.into_iter().filter(|callable| callable.writing != Writing::Copy);
+        written.map(|callable| Located { file, callable }).collect()
     }
 
     /// The C++ callables that answer a needle.
@@ -69,7 +87,7 @@ impl<'a> Linker<'a> {
         files.retain(|file| self.language(*file) == Language::Cpp);
         let mut all: Vec<Located> =
             files.into_iter().flat_map(|file| self.callables_in(file, &needle.name)).collect();
-        all.retain(|found| found.callable.writing != Writing::Obscure);
+        all.retain(|found| found.callable.is_findable());
         if let Some(outer) = &needle.beside {
             all.retain(|found| found.callable.path.parts().any(|part| part == outer));
         }
@@ -118,7 +136,7 @@ impl<'a> Linker<'a> {
 
     /// Whether a file belongs to a header: it is named like it, as `a.cu` is like `a.h`, or
     /// includes it.
-    fn implements(&self, file: FileId, header: FileId) -> bool {
+    pub(super) fn implements(&self, file: FileId, header: FileId) -> bool {
         let stem = |file: FileId| self.catalog.tree().file(file).name.split('.').next();
         stem(file) == stem(header) || self.sees(file, header)
     }
@@ -151,7 +169,7 @@ impl<'a> Linker<'a> {
             |found: &Located| lookup != Lookup::Included || self.sees(from, found.file);
         let mut found = best(name, all.iter().copied().filter(is_visible));
         if found.is_empty() && sort == Sort::Kernel {
-            found = self.in_one_header(best(name, all.iter().copied()));
+            found = self.undeclared_kernels(from, best(name, all.iter().copied()));
         }
         if found.is_empty() && lookup == Lookup::Nearby && name.qualifier().is_some() {
             let unqualified = reachable(self.callables(Tag::Callable.of(name.name())));
@@ -165,11 +183,18 @@ impl<'a> Linker<'a> {
     }
 
     /// Whether anything but its name's path allows `name` to mean `found`.
-    fn may_mean(&self, from: FileId, name: &Qualified, lookup: Lookup, found: &Located) -> bool {
+    pub(super) fn may_mean(
+        &self,
+        from: FileId,
+        name: &Qualified,
+        lookup: Lookup,
+        found: &Located,
+    ) -> bool {
         let Callable { path, linkage, .. } = found.callable;
         let is_hidden = *linkage == Linkage::Internal
             && !self.is_header(found.file)
-            && !self.sees(from, found.file);
+            && !self.sees(from, found.file)
+            && !self.is_in_includer(from, found);
         if is_hidden {
             return false;
         }
@@ -179,9 +204,19 @@ impl<'a> Linker<'a> {
             || (lookup != Lookup::Scope && (!is_member || name.qualifier().is_some()))
     }
 
-    /// Without a prototype, a kernel can only be in a header that the build adds to the file.
-    fn in_one_header(&self, mut all: Vec<Located<'a>>) -> Vec<Located<'a>> {
+    /// Whether `from` is a header, and the file that has `found` includes it.
+    fn is_in_includer(&self, from: FileId, found: &Located) -> bool {
+        self.is_header(from) && self.sees(found.file, from)
+    }
+
+    /// Without a prototype, a kernel can only be in a file that includes the header which names it,
+    /// or in a header that the build adds to the file.
+    fn undeclared_kernels(&self, from: FileId, mut all: Vec<Located<'a>>) -> Vec<Located<'a>> {
         all.retain(has_body);
+        if all.iter().any(|found| self.is_in_includer(from, found)) {
+            all.retain(|found| self.is_in_includer(from, found));
+            return all;
+        }
         let is_one =
             all.iter().all(|found| found.file == all[0].file && self.is_header(found.file));
         if is_one { all } else { Vec::new() }

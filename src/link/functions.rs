@@ -3,9 +3,10 @@
 use super::callees::{Located, Sort};
 use super::linker::Linker;
 use crate::model::{
-    Call, CallForm, Callable, FileId, Form, Key, Kind, Linkage, Lookup, Operand, Processor,
-    Qualified, Role, Site, Table, Tag,
+    Call, CallForm, Callable, Facts, FileId, Form, Key, Kind, Linkage, Lookup, Operand, Processor,
+    Qualified, Role, Site, Table, Tag, Writing,
 };
+use crate::source::spelling::is_distinctive;
 
 fn key_of(name: &str, processor: Processor) -> Key {
     match processor {
@@ -14,6 +15,26 @@ fn key_of(name: &str, processor: Processor) -> Key {
         Processor::Device | Processor::HostAndDevice => {
             Key::new(name, Kind::DeviceFunction, Table::Device, "gpu")
         }
+    }
+}
+
+/// Whether a call is a use of a key of this kind that has the callee's name.
+fn may_mean(facts: &Facts, call: &Call<Operand>, kind: Kind) -> bool {
+    match call.form {
+        _ if call.is_copy => false,
+        CallForm::Plain => kind != Kind::Kernel,
+        CallForm::Launch => kind == Kind::Kernel,
+        CallForm::InString => kind != Kind::DeviceFunction,
+        // Many a variable is named like some header's device function, such as `sum`.
+        CallForm::Mention | CallForm::HandedToLauncher if kind == Kind::DeviceFunction => {
+            let word = facts.callee_word(call);
+            facts
+                .callables
+                .iter()
+                .any(|own| own.processor != Processor::Host && Some(own.name()) == word)
+        }
+        CallForm::Mention | CallForm::HandedToLauncher => kind == Kind::Kernel,
+        CallForm::Base | CallForm::Decorator => false,
     }
 }
 
@@ -55,22 +76,42 @@ impl<'a> Linker<'a> {
         let is_key = found.callable.processor != Processor::Host
             || found.callable.linkage == Linkage::C
             || (found.may_be_c() && !self.c_function(found.callable.name()).is_empty());
-        is_key.then(|| found.site())
+        (is_key && found.callable.writing != Writing::Copy).then(|| found.site())
     }
 
     /// The device code that a launch, call or declaration means.
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(site.file);
         let declared = || {
-            let own = facts.callables.iter().find(|callable| callable.span == site.span)?;
+            let is_here = |own: &&Callable| own.span == site.span && own.name() == site.key.name;
+            let own = facts.callables.iter().find(is_here)?;
             Some(Qualified::new(&own.path.written, &own.path.scope))
         };
+        let is_named = |callee: &Qualified| callee.name() == site.key.name;
         let mut calls = facts.calls.all().iter().filter(|call| call.span == site.span);
-        let Some(name) = calls.find_map(|call| facts.callee(call)).or_else(declared) else {
+        let call = calls.find_map(|call| Some((call.form, facts.callee(call).filter(is_named)?)));
+        let Some((form, name)) = call.or_else(|| Some((CallForm::Plain, declared()?))) else {
             return Vec::new();
         };
         let sort = if site.key.kind == Kind::Kernel { Sort::Kernel } else { Sort::DeviceFunction };
-        self.resolve_callee(site.file, &name, sort, Lookup::Included)
+        self.device_callees(site.file, &name, form, sort)
+    }
+
+    fn device_callees(
+        &self,
+        file: FileId,
+        name: &Qualified,
+        form: CallForm,
+        sort: Sort,
+    ) -> Vec<Located<'a>> {
+        // The module that a string is looked up in is built apart.
+        let lookup = if form == CallForm::InString { Lookup::Nearby } else { Lookup::Included };
+        let mut found = self.resolve_callee(file, name, sort, lookup);
+        // A variable may happen to have a short name that some header gives to a kernel.
+        if form == CallForm::Mention && !is_distinctive(name.name()) {
+            found.retain(|kernel| self.sees(file, kernel.file));
+        }
+        found
     }
 
     /// The site of a call, if what it calls is a key.
@@ -79,15 +120,20 @@ impl<'a> Linker<'a> {
         let name = facts.callee(call)?;
         let site =
             |processor| Site::new(key_of(name.name(), processor), Role::Reference, file, call.span);
-        let reaches = |sort| !self.resolve_callee(file, &name, sort, Lookup::Included).is_empty();
-        if call.form == CallForm::Launch {
-            return reaches(Sort::Kernel).then(|| site(Processor::Kernel));
+        let reaches = |sort| !self.device_callees(file, &name, call.form, sort).is_empty();
+        if may_mean(facts, call, Kind::Kernel) && reaches(Sort::Kernel) {
+            return Some(site(Processor::Kernel));
         }
         let has_device_code = facts.callables.iter().any(|own| own.processor != Processor::Host);
-        if has_device_code && reaches(Sort::DeviceFunction) {
+        if has_device_code
+            && may_mean(facts, call, Kind::DeviceFunction)
+            && reaches(Sort::DeviceFunction)
+        {
             return Some(site(Processor::Device));
         }
-        let is_c = !self.c_function(name.name()).is_empty() && self.means_c_function(file, &name);
+        let is_c = may_mean(facts, call, Kind::Function)
+            && !self.c_function(name.name()).is_empty()
+            && self.means_c_function(file, &name);
         is_c.then(|| site(Processor::Host))
     }
 
@@ -108,7 +154,7 @@ impl<'a> Linker<'a> {
             for call in facts.calls.all() {
                 let Operand::Name { written, .. } = call.callee else { continue };
                 if Qualified::name_in(&facts.names[written]) != key.name
-                    || (call.form == CallForm::Launch) != (key.kind == Kind::Kernel)
+                    || !may_mean(facts, call, key.kind)
                 {
                     continue;
                 }

@@ -3,7 +3,7 @@
 use crate::catalog::{Catalog, Memo};
 use crate::evaluate::{Evaluator, Expression, Origins, Parameters};
 use crate::model::{BuildTarget, Fact, Facts, FileId, Home, Key, Kind, Needle, Qualified, Role};
-use crate::model::{Site, Slot, Table};
+use crate::model::{CallId, Callable, CallableId, Site, Slot, Table};
 use crate::source::{Language, Span};
 use crate::workspace::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,8 +28,14 @@ pub struct Linker<'a> {
     pub(super) targets: Memo<FileId, Rc<[BuildTarget]>>,
     pub(super) target_names: Memo<FileId, Rc<[String]>>,
     pub(super) operations: OnceCell<Vec<Declared>>,
+    /// The files that list operators.
+    pub(super) tables: OnceCell<Vec<FileId>>,
     pub(super) callable_names: Positions<'a>,
     pub(super) fact_names: Positions<'a>,
+    /// The callables of a name in a file and the headers that it includes.
+    pub(super) visible: Memo<(FileId, &'a str), Rc<[(FileId, &'a Callable)]>>,
+    /// Each of a file's callables' own calls and lambdas.
+    pub(super) contents: Memo<FileId, Rc<[Contents]>>,
     included: Memo<FileId, Rc<FxHashSet<FileId>>>,
 }
 
@@ -60,6 +66,13 @@ pub(super) enum Namesakes {
     /// One method, with its extent.
     Method(FileId, Span),
     Others,
+}
+
+/// What stands directly in a callable.
+#[derive(Clone, Default)]
+pub(super) struct Contents {
+    pub calls: Vec<CallId>,
+    pub lambdas: Vec<CallableId>,
 }
 
 /// The TableGen record of an operation.
@@ -122,8 +135,11 @@ impl<'a> Linker<'a> {
             targets: Memo::default(),
             target_names: Memo::default(),
             operations: OnceCell::new(),
+            tables: OnceCell::new(),
             callable_names: Positions::default(),
             fact_names: Positions::default(),
+            visible: Memo::default(),
+            contents: Memo::default(),
             included: Memo::default(),
         }
     }

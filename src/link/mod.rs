@@ -7,7 +7,7 @@
 //! finds a key's facts. `callees` says which function a name means, and `functions` which of those
 //! are keys. `definitions` joins these. A Python value gets its key from `paths` and `results` or,
 //! where its route is lost, from `guesses`. On those rest `uses` and `strings`, and on all of them
-//! `references` and `subject`.
+//! `references` and `subject`. `graph` joins it all into the calls that `trace` follows.
 
 mod bindings;
 mod builds;
@@ -15,6 +15,7 @@ mod callees;
 mod common;
 mod definitions;
 mod functions;
+mod graph;
 mod guesses;
 mod linker;
 mod lost;
@@ -31,8 +32,9 @@ mod strings;
 mod subject;
 mod uses;
 
-pub use bindings::Target;
+pub use bindings::{Bound, Target};
 pub use callees::{Located, Sort};
+pub use graph::{Direction, Joint, Node, Scope, Step, Tree, Via};
 pub use linker::{Declared, Linker};
 pub use lost::LostRoute;
 pub use strings::may_equal_key;

@@ -2,8 +2,8 @@
 
 use super::linker::{Holder, Linker};
 use crate::model::{
-    Container, Fact, FileId, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role, Root,
-    Site, Slot, Table, Tag,
+    Container, Fact, FileId, Form, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role,
+    Root, Site, Slot, Table, Tag,
 };
 use crate::source::limits;
 use rustc_hash::FxHashSet;
@@ -244,7 +244,10 @@ impl<'a> Linker<'a> {
         // A caller that has a symbol of the name itself means that one.
         let has_own = |other: FileId| {
             let mut callables = self.catalog.facts(other).callables.iter();
-            other != file && callables.any(|own| own.has_body() && own.name() == symbol.name())
+            other != file
+                && callables.any(|own| {
+                    own.has_body() && own.form != Form::Slot && own.name() == symbol.name()
+                })
         };
         files.retain(|other| self.language(*other) == self.language(file) && !has_own(*other));
         let mut links = Vec::new();

@@ -2,7 +2,7 @@
 
 use super::linker::{Found, Linker, Sides};
 use crate::evaluate::Evaluator;
-use crate::model::{Fact, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag};
+use crate::model::{Fact, FileId, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag};
 use crate::source::{Language, spelling};
 use std::rc::Rc;
 
@@ -111,6 +111,24 @@ impl Linker<'_> {
             });
             self.sites_of_all(&facts).into()
         })
+    }
+
+    /// The operators of a name that a table such as `native_functions.yaml` lists.
+    pub(super) fn listed_operators(&self, name: &str) -> Vec<Site> {
+        let tree = self.catalog.tree();
+        let is_table = |file: &FileId| tree.file(*file).language == Language::Yaml;
+        let tables = self.tables.get_or_init(|| tree.live().filter(is_table).collect());
+        let mut found = Vec::new();
+        for &file in tables {
+            let facts = self.fact_names.find(
+                file,
+                &self.catalog.facts(file).facts,
+                |fact| &fact.name,
+                name,
+            );
+            found.extend(facts.into_iter().map(|fact| (file, fact.clone())));
+        }
+        self.sites_of_all(&found)
     }
 
     /// The sites of the constants that hold a string.

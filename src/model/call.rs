@@ -18,6 +18,8 @@ pub struct Call<V> {
     /// The last name of the callee.
     pub span: Span,
     pub form: CallForm,
+    /// It came out of a macro whose `#define` spells the callee, and is recorded there too.
+    pub is_copy: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
@@ -26,8 +28,14 @@ pub enum CallForm {
     Plain,
     /// `f<<<1, 32>>>(x)`, or a call of a function that launches `f`.
     Launch,
-    /// `pointer = f;` calls nothing yet, but shows who may.
-    Address,
+    /// `pointer = f;` or `g(f)` calls nothing yet, but shows who may.
+    Mention,
+    /// `launch(f, x)`: a mention in the call of something that is named for launching.
+    HandedToLauncher,
+    /// `cuModuleGetFunction(&function, module, "f")`.
+    InString,
+    /// `class Caller : Callee`.
+    Base,
     /// `@f`, whose one argument is the definition below it.
     Decorator,
 }
@@ -44,7 +52,7 @@ pub struct Argument<V> {
 pub enum Position {
     Next,
     Keyword(NameId),
-    /// `*items`.
+    /// `*items`; in C++, a pack or what may be a macro.
     Spread,
     /// `**options`.
     SpreadKeywords,
@@ -60,10 +68,18 @@ pub enum Operand {
     },
     /// A variable or parameter of the function.
     Local(NameId),
-    /// The `f` of `x.f` or `x->f`.
-    Member(NameId),
+    /// The `f` of `x.f` or `x->f`, with the class of `x` as it is written, if the file shows it.
+    Member {
+        name: NameId,
+        class: Option<NameId>,
+    },
     Lambda(CallableId),
     Other,
+}
+
+impl Operand {
+    /// The member that the call of an object means.
+    pub const CALL_OPERATOR: &str = "operator()";
 }
 
 /// A file's calls. All arguments share one list, since a large tree has millions.

@@ -34,8 +34,10 @@ pub enum Writing {
     Plain,
     /// It is an argument of a macro that was expanded, or the macro put it together.
     Made,
-    /// Nothing around it looks like a declaration, so only its own file knows of it.
+    /// No search would find it, so only its own file knows of it.
     Obscure,
+    /// It came out of a macro whose `#define` spells it, and is recorded there too.
+    Copy,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
@@ -44,6 +46,12 @@ pub enum Form {
     Function,
     Lambda,
     Class,
+    /// A `#define` whose body names something. Its calls count as those of its users.
+    Macro,
+    /// A variable outside functions that may hold some: `Entry table[] = {{"blur", blur}};`.
+    Table,
+    /// A function that is filed under another name: `REGISTER_DISPATCH(blur_stub, &blur_cuda)`.
+    Slot,
 }
 
 /// Who can call a function.
@@ -72,6 +80,20 @@ pub enum Processor {
 impl Callable {
     pub fn name(&self) -> &str {
         self.path.name()
+    }
+
+    /// Whether other files can know of it.
+    pub fn is_findable(&self) -> bool {
+        matches!(self.writing, Writing::Plain | Writing::Made)
+    }
+
+    /// The namespaces and classes whose names its body sees.
+    pub fn inner_scope(&self) -> String {
+        let mut parts: Vec<&str> = self.path.parts().collect();
+        if self.form != Form::Lambda && self.form != Form::Class {
+            parts.pop();
+        }
+        parts.join("::")
     }
 
     pub fn has_body(&self) -> bool {

@@ -45,12 +45,16 @@ pub struct Definition {
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Use {
     pub presence: Presence,
+    /// What it adds to an operator that is no kernel, such as `fake`.
+    pub backend: Option<String>,
 }
 
 /// A kernel of an operator that is defined elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Implementation {
     pub bindings: Vec<Binding>,
+    /// The dispatch key, such as `CUDA`.
+    pub backend: Option<String>,
 }
 
 impl Detail {
@@ -60,9 +64,11 @@ impl Detail {
             Role::Definition => {
                 Detail::Definition(Definition { bindings, ..Definition::default() })
             }
-            Role::Implementation => Detail::Implementation(Implementation { bindings }),
+            Role::Implementation => {
+                Detail::Implementation(Implementation { bindings, backend: None })
+            }
             Role::Reference | Role::Declaration => {
-                Detail::Use(Use { presence: Presence::Required })
+                Detail::Use(Use { presence: Presence::Required, backend: None })
             }
         }
     }
@@ -96,8 +102,17 @@ impl Fact {
     pub fn bindings(&self) -> &[Binding] {
         match &self.detail {
             Detail::Definition(Definition { bindings, .. })
-            | Detail::Implementation(Implementation { bindings }) => bindings,
+            | Detail::Implementation(Implementation { bindings, .. }) => bindings,
             Detail::Use(_) => &[],
+        }
+    }
+
+    /// The dispatch key that it gives a kernel for.
+    pub fn backend(&self) -> Option<&str> {
+        match &self.detail {
+            Detail::Implementation(Implementation { backend, .. })
+            | Detail::Use(Use { backend, .. }) => backend.as_deref(),
+            Detail::Definition(_) => None,
         }
     }
 
@@ -212,10 +227,33 @@ pub enum Binding {
     At { file: Option<FileId>, span: Span, signature: Signature },
     /// A function, member or class that has to be looked up.
     Named(Qualified, Lookup),
+    /// The function that a table of operators names for some dispatch keys, as in `CPU, CUDA: add`.
+    Listed { name: Qualified, backend: String },
     /// Whatever another attribute of the same owner binds.
     Sibling(String),
     /// Whatever this overload of another operator binds.
     Operator { key: String, overload: String },
+}
+
+impl Binding {
+    /// The function that has to be looked up, and where.
+    pub fn function(&self) -> Option<(&Qualified, Lookup)> {
+        match self {
+            Binding::Named(name, lookup) => Some((name, *lookup)),
+            Binding::Listed { name, .. } => Some((name, Lookup::Scope)),
+            Binding::At { .. } | Binding::Sibling(_) | Binding::Operator { .. } => None,
+        }
+    }
+
+    /// The last name of the function or the key that it leads to.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Binding::Named(name, _) | Binding::Listed { name, .. } => Some(name.name()),
+            Binding::Sibling(name) => Some(name),
+            Binding::Operator { key, .. } => Some(Qualified::name_in(key)),
+            Binding::At { .. } => None,
+        }
+    }
 }
 
 /// Where the function that a name means may be.

@@ -1,8 +1,8 @@
 //! Everything that one file says.
 
 use super::{
-    BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link, Names,
-    Operand, Qualified, Tag, Term, Writing, python, tablegen,
+    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link,
+    Names, Operand, Qualified, Tag, Term, Writing, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -16,6 +16,8 @@ pub struct Facts {
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,
     pub constants: Vec<Constant>,
+    /// In the order of their ends, so the innermost comes first.
+    pub labels: Vec<Label>,
     pub open_names: Vec<OpenName>,
     /// The strings that `calls` and `python` refer to.
     pub names: Names,
@@ -45,6 +47,13 @@ pub struct Constant {
     pub extent: Span,
 }
 
+/// What a stretch of code is for: the condition of an `#if` branch, or a slot's backend.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
 /// A registration whose key is completed at run time, as in `register("codegen." + name)`.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct OpenName {
@@ -59,6 +68,24 @@ impl Facts {
 
     pub fn callable(&self, id: CallableId) -> &Callable {
         &self.callables[id.0 as usize]
+    }
+
+    /// The number of one of this file's callables.
+    pub fn id_of(&self, callable: &Callable) -> CallableId {
+        CallableId(self.callables.element_offset(callable).expect("it is of this file") as u32)
+    }
+
+    /// The word by which a native call is found: its callee's last name or, where an object is
+    /// called, that of its class.
+    pub fn callee_word(&self, call: &Call<Operand>) -> Option<&str> {
+        let written = match call.callee {
+            Operand::Member { name, class } if self.names[name] == *Operand::CALL_OPERATOR => {
+                class?
+            }
+            Operand::Name { written: name, .. } | Operand::Member { name, .. } => name,
+            Operand::Local(_) | Operand::Lambda(_) | Operand::Other => return None,
+        };
+        Some(Qualified::name_in(&self.names[written]))
     }
 
     /// The name that a native call looks up, unless it calls a member or a local variable.
@@ -87,6 +114,11 @@ impl Facts {
     fn each_native_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         for fact in &self.facts {
             visit(fact.tag(), &fact.name);
+            // An operator's default kernel, such as `add_out`, is not spelled.
+            let bound = fact.bindings().iter().filter_map(Binding::name);
+            bound
+                .filter(|name| name.strip_suffix("_out") != Some(&fact.name))
+                .for_each(|name| visit(Tag::Symbol, name));
             if let Some(class) = fact.class() {
                 visit(Tag::Class, class.name());
             }
@@ -98,7 +130,7 @@ impl Facts {
             match callable.writing {
                 Writing::Plain => visit(Tag::Callable, callable.name()),
                 Writing::Made => visit(Tag::Made, callable.name()),
-                Writing::Obscure => {}
+                Writing::Obscure | Writing::Copy => {}
             }
         }
         for constant in &self.constants {
@@ -107,10 +139,14 @@ impl Facts {
         }
         let mut is_seen = vec![false; self.names.count()];
         for call in self.calls.all() {
-            if let Operand::Name { written, .. } = call.callee
-                && !std::mem::replace(&mut is_seen[written.0 as usize], true)
-            {
-                visit(Tag::Symbol, Qualified::name_in(&self.names[written]));
+            let is_new = match call.callee {
+                Operand::Name { written: name, .. } | Operand::Member { name, class: None } => {
+                    !std::mem::replace(&mut is_seen[name.0 as usize], true)
+                }
+                _ => true,
+            };
+            if is_new && let Some(word) = self.callee_word(call) {
+                visit(Tag::Symbol, word);
             }
         }
         for link in &self.links {

@@ -31,15 +31,15 @@ pub use fact::{
     Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place,
     Presence, Spelling, Use,
 };
-pub use facts::{Constant, Facts, OpenName};
+pub use facts::{Constant, Facts, Label, OpenName};
 pub use failure::{Code, Failure};
 pub use handle::{Handle, Link, Root, Slot};
 pub use key::{Container, FileId, Key, Table};
 pub use names::{Interner, NameId, Names};
 pub use needle::{Needle, Tag, Term, name_hash};
 pub use qualified::{Affinity, Qualified};
-pub use rule::{Binds, Effect, ModuleRule, NameForm, Rule, Strings};
-pub use rules::{Conventions, Flag, RuleSet, Rules};
+pub use rule::{Backend, Binds, Effect, Flag, ModuleRule, NameForm, Rule, Strings};
+pub use rules::{Conventions, RuleSet, Rules};
 pub use signature::{Parameter, Passing, Signature};
 pub use site::{Home, Origin, Site};
 pub use vocabulary::{Kind, Role};

@@ -14,13 +14,13 @@ pub enum Tag {
     Fact,
     /// A constant or class that stands for a fact's name.
     Alias,
-    /// A native function or class that its file plainly declares.
+    /// A native function, class, macro or table that its file plainly declares.
     Callable,
     /// One that comes out of a macro's expansion.
     Made,
     /// A native class that has a key.
     Class,
-    /// What native code calls or hands a module to, or a string constant.
+    /// What native code calls, mentions, binds or hands a module to, or a string constant.
     Symbol,
     /// The name of a file that is included as a list of names.
     List,

@@ -69,6 +69,22 @@ pub enum Binds {
     Keyword(String),
 }
 
+/// Where a rule's dispatch key is.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a name, or a keyword and a position")]
+pub enum Backend {
+    Fixed(String),
+    Argument(Flag),
+}
+
+/// An optional Python argument.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flag {
+    pub keyword: String,
+    pub position: usize,
+}
+
 /// How an argument spells the name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -117,6 +133,8 @@ pub struct Rule {
     #[serde(default)]
     pub prefix: String,
     pub binds: Option<Binds>,
+    /// For an operator's kernel: the argument that holds the dispatch key, or the key itself.
+    pub backend: Option<Backend>,
     /// Chained methods whose first argument is the bound function.
     #[serde(default)]
     pub body: Strings,

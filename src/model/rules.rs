@@ -1,6 +1,6 @@
 //! All rules in force, and the customs of the built-in dialects that are no calls.
 
-use super::{Effect, Key, Kind, ModuleRule, Rule, Strings, Table};
+use super::{Effect, Flag, Key, Kind, ModuleRule, Rule, Strings, Table};
 use crate::source::Language;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -26,14 +26,6 @@ pub struct Subscript {
     pub receivers: Strings,
 }
 
-/// An optional Python argument.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Flag {
-    pub keyword: String,
-    pub position: usize,
-}
-
 /// Names that are customs, and no part of any language. `rules.toml` explains each.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -50,6 +42,9 @@ pub struct Conventions {
     pub expects_errors: Strings,
     pub foreign_packages: Strings,
     pub separate_programs: Strings,
+    pub entered: FxHashMap<String, String>,
+    pub wrapping_backends: Strings,
+    pub operator_scopes: FxHashMap<String, String>,
     pub table_owners: FxHashMap<String, String>,
 }
 
@@ -160,6 +155,12 @@ impl Rules {
     pub fn is_foreign(&self, dotted: &str) -> bool {
         let first = dotted.split(['.', '(', '[']).next().unwrap_or(dotted);
         self.conventions.foreign_packages.iter().any(|package| package == first)
+    }
+
+    /// Whether a dispatch key's kernels only prepare the call of another.
+    pub fn is_wrapping(&self, backend: &str) -> bool {
+        let parts = &self.conventions.wrapping_backends;
+        backend.split(", ").all(|key| parts.iter().any(|part| key.contains(part.as_str())))
     }
 
     /// Whether a dialect keeps no registry of its own, so that a project's rule with it may name

@@ -50,6 +50,14 @@ impl Signature {
         Some(names.filter(|name| !name.is_empty()).map(str::to_owned).collect())
     }
 
+    /// Whether a call may give this many arguments by position.
+    pub fn takes(&self, count: usize) -> bool {
+        let all = self.parameters();
+        let is_pack = |own: &Parameter| own.passing == Passing::OtherPositions;
+        let needed = all.iter().filter(|own| own.default.width() == 0 && !is_pack(own)).count();
+        count >= needed && (count <= all.len() || all.iter().any(is_pack))
+    }
+
     /// The text on one line.
     pub fn line(&self) -> String {
         self.text.split_whitespace().collect::<Vec<_>>().join(" ")

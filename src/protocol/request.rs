@@ -1,7 +1,7 @@
 //! A request's JSON. Unknown fields are ignored, so that a newer client can talk to this version.
 
 use crate::model::{Code, Failure, Kind};
-use crate::query::{Op, Request};
+use crate::query::{Direction, Op, Request, Scope};
 use crate::source::{ColumnUnit, keep_columns};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -76,6 +76,9 @@ struct Written {
     buffers: Option<Buffers>,
     roots: Option<Vec<String>>,
     unused: Option<bool>,
+    direction: Option<Direction>,
+    all: Option<bool>,
+    depth: Option<u32>,
 }
 
 /// serde would also fill a struct from an array, as in `["list"]`.
@@ -111,11 +114,13 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         "references" => Op::References,
         "implementation" => Op::Implementation,
         "hover" => Op::Hover,
+        "trace" => Op::Trace,
         "list" => Op::List,
         "symbols" => Op::Symbols,
         "check" => Op::Check,
         other => {
-            let known = "definition, references, implementation, hover, list, symbols and check";
+            let known =
+                "definition, references, implementation, hover, trace, list, symbols and check";
             return Err(Failure::new(
                 Code::UnknownOp,
                 format!("unknown op {other:?}; there are {known}"),
@@ -140,6 +145,11 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
         roots,
         unused: written.unused.unwrap_or(false),
+        trace: Scope {
+            direction: written.direction.unwrap_or_default(),
+            all: written.all.unwrap_or(false),
+            depth: written.depth,
+        },
         ..Request::default()
     })
 }

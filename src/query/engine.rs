@@ -49,7 +49,7 @@ impl Engine {
         tracing::info!(op = ?request.op, request.key, request.file, request.line, "request");
         let mut query = Query::new(&mut self.indexes, request)?;
         let response = match request.op {
-            Op::Definition | Op::References | Op::Implementation | Op::Hover => {
+            Op::Definition | Op::References | Op::Implementation | Op::Hover | Op::Trace => {
                 navigate::navigate(&mut query)
             }
             Op::List => list::list(&mut query),

@@ -5,6 +5,7 @@
 
 use super::context::Query;
 use super::open::Open;
+use super::request::Op;
 use crate::evaluate::Evaluator;
 use crate::link::may_equal_key;
 use crate::model::Facts;
@@ -19,7 +20,9 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     let (Some(language), text) = (file.language, &file.source.text) else { return false };
     if language.naming() == Naming::Preprocessed {
         return match Around::at(text, &Bump::new(), offset) {
-            Ok(Some(around)) => may_be_name(&around, &file.path),
+            Ok(Some(around)) => {
+                may_be_name(&around, &file.path) || may_be_code(&around, query.request.op)
+            }
             Ok(None) => false,
             // The index will say why the file is refused.
             Err(_) => true,
@@ -29,9 +32,16 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     if query.has_complete_index() {
         return true;
     }
+    let op = query.request.op;
     let project = query.project.clone();
     let read = || crate::dialect::read(&file.path, language, text, project.rules(), &NoHeaders);
-    is_on_something(query.facts.get_or_insert_with(read), offset)
+    let facts = query.facts.get_or_insert_with(read);
+    is_on_something(facts, offset) || (op == Op::Trace && is_on_function(facts, offset))
+}
+
+fn is_on_function(facts: &Facts, offset: u32) -> bool {
+    facts.callables.iter().any(|callable| callable.span.contains(offset))
+        || facts.python.calls.all().iter().any(|call| call.span.contains(offset))
 }
 
 fn is_on_something(facts: &Facts, offset: u32) -> bool {
@@ -66,5 +76,18 @@ fn may_be_name(around: &Around, path: &str) -> bool {
     let is_called = matches!(next, "(" | "<" | "<<<") && !around.is_variable;
     // A constant may hold a key, and a kernel may be handed to a function that launches it.
     let is_constant = !around.is_in_function && matches!(next, "=" | "[" | "{");
-    is_name && !is_member && (is_called || is_constant || matches!(next, "," | ")" | ";" | ">"))
+    is_name
+        && !is_member
+        && (is_called || is_constant || matches!(next, "," | ")" | ";" | ">" | ":" | "}"))
+}
+
+/// Whether the token may be a method, a class or a lambda, for the operations that take those.
+fn may_be_code(around: &Around, op: Op) -> bool {
+    let is_name = around.token.is_word() && !around.is_variable;
+    let is_called = is_name && matches!(around.next, "(" | "<");
+    match op {
+        Op::Trace => is_called || around.token.text == "[",
+        Op::References => is_name && !around.is_in_function,
+        _ => false,
+    }
 }

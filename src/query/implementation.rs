@@ -1,10 +1,12 @@
 //! `impl`: the code that a registration binds.
 
 use super::topic::Topic;
-use crate::link::{Linker, Target};
+use crate::catalog::Catalog;
+use crate::index::Index;
+use crate::link::{Bound, Linker, Target};
 use crate::model::{Role, Site};
 
-pub fn implementation(linker: &Linker, topic: &Topic) -> Vec<Site> {
+pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
     let registrations =
         [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
@@ -13,17 +15,23 @@ pub fn implementation(linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut bodies = Vec::new();
     let mut declarations = Vec::new();
     for registration in &registrations {
-        let site = |role, file, span| Site {
-            overload: registration.overload.clone(),
-            ..Site::new(topic.key.clone(), role, file, span)
-        };
-        for target in linker.targets(registration) {
+        for Bound { target, backend } in linker.bound(registration) {
+            let is_wrapping = backend.is_some_and(|backend| index.rules().is_wrapping(&backend));
+            let site = |role, file, span| Site {
+                overload: registration.overload.clone(),
+                is_wrapping,
+                ..Site::new(topic.key.clone(), role, file, span)
+            };
             match target {
                 // A lambda that a macro's body holds stands beside the name in that body.
                 Target::At { file, span, .. }
                     if (file, span) == (registration.file, registration.span) =>
                 {
-                    bodies.push(Site { role: Role::Implementation, ..registration.clone() })
+                    bodies.push(Site {
+                        role: Role::Implementation,
+                        is_wrapping,
+                        ..registration.clone()
+                    })
                 }
                 Target::At { file, span, .. } => {
                     bodies.push(site(Role::Implementation, file, span))

@@ -46,6 +46,7 @@ fn location(
         expanded_from: Vec::new(),
         expanded_at: Vec::new(),
         finding: None,
+        step: None,
         source,
         span,
         enclosing: None,
@@ -75,7 +76,8 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
     let workspace = &index.project.workspace;
     sites.sort_by_cached_key(|site| {
         let directory = tree.directory_of(site.file);
-        let is_secondary = site.definition().is_some_and(|own| own.is_secondary);
+        let is_secondary =
+            site.is_wrapping || site.definition().is_some_and(|own| own.is_secondary);
         // The smaller is the better, so `false` goes before `true`.
         let merit = (
             site.role,
@@ -119,28 +121,28 @@ fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> 
     Some(Frame { at: point(index, request, file, offset), name: step.name.clone() })
 }
 
-fn point(index: &Index, request: &Request, file: FileId, offset: u32) -> Point {
+pub fn point(index: &Index, request: &Request, file: FileId, offset: u32) -> Point {
     let position = index.source(file).position(offset, request.unit);
     Point { path: index.tree().path(file), line: position.line, column: position.column }
 }
 
-/// The name of the innermost function around a site, or else of the class.
-fn enclosing(index: &Index, site: &Site) -> Option<String> {
+/// The innermost function around a site, or else the class.
+pub fn enclosing<'i>(index: &'i Index, site: &Site) -> Option<&'i Callable> {
     if index.tree().file(site.file).language == Language::Mlir {
         return None;
     }
     let is_around = |callable: &&Callable| {
-        callable.form != Form::Lambda
+        matches!(callable.form, Form::Function | Form::Class)
             && callable.extent.contains(site.span.start)
             && callable.span != site.span
     };
     let around = index.facts(site.file).callables.iter().filter(is_around);
-    let innermost = around.min_by_key(|outer| (outer.form == Form::Class, outer.extent.width()))?;
-    Some(innermost.path.written.clone())
+    around.min_by_key(|outer| (outer.form == Form::Class, outer.extent.width()))
 }
 
 pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
     let enclosing = if request.explains { enclosing(index, &site) } else { None };
+    let enclosing = enclosing.map(|callable| callable.path.written.clone());
     let mut expanded_from = Vec::new();
     if let Some(Origin { reader, fact }) = &site.origin {
         let frames =

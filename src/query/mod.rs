@@ -5,7 +5,7 @@
 //!
 //! 1. `engine` hands each request to its operation.
 //! 2. Each operation has a file. `navigate` finds the `Topic` that `definition`, `references`,
-//!    `implementation` and `hover` answer for. `device` and `mlir` bring in what a document knows.
+//!    `implementation`, `hover` and `trace` answer for. `device` and `mlir` bring in what a document knows.
 //! 3. `context` makes the `Query` that an operation works with: the request, its files, and an
 //!    index on demand.
 //! 4. `indexes` keeps a `Slot` for each workspace between requests, and the slot keeps its index
@@ -31,6 +31,7 @@ mod locations;
 mod mlir;
 mod navigate;
 mod open;
+mod profiled;
 mod references;
 mod request;
 mod response;
@@ -38,12 +39,14 @@ mod slot;
 mod suggest;
 mod sweep;
 mod topic;
+mod trace;
 mod usage;
 
+pub use crate::link::{Direction, Scope, Via};
 pub use cache::{CacheAction, CacheReport};
 pub use complete::Completion;
 pub use doctor::Report;
 pub use engine::Engine;
 pub use request::{Op, Request};
-pub use response::{Frame, Location, Range, Response, Subject};
+pub use response::{Frame, Location, Range, Response, Step, Subject};
 pub use slot::CacheMode;

@@ -1,23 +1,27 @@
-//! Finding the subject of `def`, `refs`, `impl` and `hover`, and handing it to the operation.
+//! Finding the subject of `def`, `refs`, `impl`, `hover` and `trace`, and handing it to the operation.
 
 use super::context::Query;
 use super::gate::may_be_on_key;
 use super::locations::{arrange, locations, place};
 use super::open::Open;
+use super::profiled;
 use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
+use super::trace::{self, Certainty};
 use super::{defines, definition, device, hover, implementation, local, mlir, references, suggest};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Linker, LostRoute};
-use crate::model::{Callable, Code, Failure, FileId, Form, Site};
+use crate::link::{Linker, Located, LostRoute, Node};
+use crate::model::{Callable, Code, Failure, FileId, Form, Processor, Site, Table};
 use crate::source::{Language, Position, Source, Span, is_word_byte, limits, word_around};
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
     let mut response = if let Some(key) = &request.key {
-        if key.is_empty() || key.len() > limits::KEY_BYTES {
+        // A kernel's template arguments may be far longer than any key.
+        let length = profiled::name(key).map_or(key.len(), |name| name.written.len());
+        if key.is_empty() || length > limits::KEY_BYTES {
             return Err(bad_request(format!("a key has 1 to {} bytes", limits::KEY_BYTES)));
         }
         by_key(query.index(), request, key)
@@ -41,11 +45,26 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
 
 fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let linker = Linker::new(index);
-    if request.op == Op::References {
-        linker.expect_references(text);
+    match request.op {
+        Op::References => linker.expect_references(text),
+        Op::Trace => index.expect_many_functions(),
+        _ => {}
     }
-    let keys = linker.keys_spelled(text).into_iter().filter(|key| request.wants(key.kind));
-    let topics: Vec<Topic> = keys.map(|key| Topic { key, site: None }).collect();
+    let keys = if text.len() > limits::KEY_BYTES { Vec::new() } else { linker.keys_spelled(text) };
+    let mut topics: Vec<Topic> = keys.into_iter().map(|key| Topic { key, site: None }).collect();
+    if topics.is_empty()
+        && let Some(name) = profiled::name(text)
+    {
+        let mut functions = linker.functions_named(&name);
+        let is_kernel = |found: &Located| found.callable.processor == Processor::Kernel;
+        if request.op == Op::Trace && !functions.is_empty() && !functions.iter().any(is_kernel) {
+            return about_code(index, &linker, request, functions, None);
+        }
+        functions.retain(is_kernel);
+        let sites = functions.iter().map(Located::site);
+        topics.extend(sites.map(|site| Topic { key: site.key.clone(), site: Some(site) }));
+    }
+    topics.retain(|topic| request.wants(topic.key.kind));
     let first = topics.first().map(|topic| &topic.key);
     let subject = Subject {
         kind: first.map(|key| key.kind).or(request.kind),
@@ -59,11 +78,20 @@ fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -
     if request.op == Op::Hover {
         return Response { hover: hover::hover(index, linker, topics), ..Response::default() };
     }
+    if request.op == Op::Trace {
+        let start = if topics.iter().any(Topic::is_guess) {
+            Certainty::Guessed
+        } else {
+            Certainty::Certain
+        };
+        let starts = trace::starts(linker, topics, request.trace.direction);
+        return trace::trace(index, linker, request, starts, start);
+    }
     let mut sites = Vec::new();
     for topic in topics {
         let found = match request.op {
             Op::References => references::references(index, linker, topic),
-            Op::Implementation => implementation::implementation(linker, topic),
+            Op::Implementation => implementation::implementation(index, linker, topic),
             _ => definition::definition(index, linker, topic),
         };
         for mut site in found {
@@ -75,6 +103,41 @@ fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -
         }
     }
     Response { results: locations(index, request, sites), ..Response::default() }
+}
+
+/// The answer for functions that are no keys: their trace, or the references of what binds them.
+fn about_code<'a>(
+    index: &Index,
+    linker: &Linker<'a>,
+    request: &Request,
+    code: Vec<Located<'a>>,
+    range: Option<Range>,
+) -> Response {
+    let Some(key) = code.first().map(|first| trace::key_of(index, *first)) else {
+        return Response::default();
+    };
+    let response = if request.op == Op::Trace {
+        trace::trace(
+            index,
+            linker,
+            request,
+            code.into_iter().map(Node::Code).collect(),
+            Certainty::Certain,
+        )
+    } else {
+        let registrations = code.into_iter().flat_map(|code| linker.registrations_of(code));
+        answer(index, linker, request, &distinct_topics(registrations.collect()))
+    };
+    if response.is_empty() {
+        return response;
+    }
+    let subject = Subject {
+        kind: Some(key.kind),
+        dialect: Some(key.dialect),
+        range,
+        ..Subject::named(&key.name)
+    };
+    Response { subject: Some(subject), ..response }
 }
 
 /// The first answer at any offset that the request may mean. Failing that, the first subject.
@@ -137,6 +200,7 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         return mlir::at(query, file, offset);
     }
     if file.language == Some(Language::Cpp)
+        && request.op != Op::Trace
         && let Some(found) = device::local_at(query, file, offset)
     {
         return Ok(local::answer(request, file, found));
@@ -145,15 +209,34 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         return Ok(Response::default());
     }
     let Some((index, id)) = query.indexed(file) else { return Ok(Response::default()) };
+    if request.op == Op::Trace {
+        index.expect_many_functions();
+    }
     index.read_all(&[id]);
 
     let linker = Linker::new(index);
     let mut sites = sites_at(index, &linker, file, id, offset);
     sites.retain(|site| request.wants(site.key.kind));
+    let is_native_use = request.op == Op::References && file.language == Some(Language::Cpp);
     let Some(first) = sites.first().cloned() else {
+        if request.op == Op::Trace || is_native_use {
+            let word = word_around(file.source.text.as_bytes(), offset as usize);
+            let range = Range::new(&file.source, word, request.unit);
+            let response =
+                about_code(index, &linker, request, linker.code_at(id, offset), Some(range));
+            if !response.is_empty() {
+                return Ok(response);
+            }
+        }
         let lost = linker.lost_route(id, offset).map(|route| explain(index, route));
         return Ok(Response { warnings: Vec::from_iter(lost), ..Response::default() });
     };
+    // A C function may be bound as well.
+    if is_native_use && first.key.table() == Table::Library {
+        sites.extend(
+            linker.code_at(id, offset).into_iter().flat_map(|code| linker.registrations_of(code)),
+        );
+    }
     let topics = distinct_topics(sites);
     let mut keys: Vec<String> = topics.iter().map(|topic| topic.key.name.clone()).collect();
     keys.dedup();

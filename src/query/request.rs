@@ -1,5 +1,6 @@
 //! What a front asks.
 
+use crate::link::Scope;
 use crate::model::{Code, Failure, Kind};
 use crate::source::ColumnUnit;
 
@@ -10,6 +11,7 @@ pub enum Op {
     References,
     Implementation,
     Hover,
+    Trace,
     List,
     Symbols,
     Check,
@@ -36,6 +38,7 @@ pub struct Request {
     pub directory: Option<String>,
     /// `check` also reports keys that nothing uses.
     pub unused: bool,
+    pub trace: Scope,
     /// The cursor stands between characters, so it also touches the name before it.
     pub is_between: bool,
     /// The answer is for a person: name enclosing functions, and suggest keys when nothing is

@@ -1,6 +1,7 @@
 //! What a front gets. The serialised names are those of the protocol.
 
 use crate::document::{Finding, Hover, Severity};
+use crate::link::Via;
 use crate::model::{Kind, Role};
 use crate::source::{ColumnUnit, Source, Span};
 use serde::Serialize;
@@ -93,6 +94,32 @@ pub struct Frame {
     pub name: String,
 }
 
+/// A result's place in the tree of a trace.
+#[derive(Clone, Serialize)]
+pub struct Step {
+    pub depth: u32,
+    pub parent: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<Via>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub call: Option<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeated: bool,
+    /// For a use in Python, the function that it is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub within: Option<Within>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Within {
+    pub name: String,
+    /// Where that name stands.
+    #[serde(flatten)]
+    pub range: Range,
+}
+
 #[derive(Clone, Serialize)]
 pub struct Location {
     pub path: String,
@@ -115,6 +142,8 @@ pub struct Location {
     pub expanded_at: Vec<Point>,
     #[serde(flatten)]
     pub finding: Option<Finding>,
+    #[serde(flatten)]
+    pub step: Option<Step>,
     #[serde(skip)]
     pub source: Arc<Source>,
     #[serde(skip)]

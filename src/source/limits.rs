@@ -26,6 +26,10 @@ pub const MACRO_VARIANTS: usize = 8;
 pub const LINK_DEPTH: usize = 64;
 /// Values that one Python expression may have. The native ones are kept.
 pub const ALTERNATIVES: usize = 64;
+/// C++ functions whose calls one trace follows.
+pub const TRACE_FUNCTIONS: usize = 2000;
+/// As many of the nodes that take a search: Python functions, keys, and all on the way up.
+pub const TRACE_SEARCHES: usize = 200;
 
 /// The reason given for a file that opens more than [`NESTING`] brackets.
 pub fn too_deep() -> String {

@@ -280,8 +280,13 @@ impl<'a> Code<'a> {
     /// The first token of the name `a::b<T>::c` whose last word is at `last`.
     pub fn path_start(&self, last: usize) -> usize {
         let mut start = last;
-        while self.before(start, 1) == "::" && last - start < limits::NESTING {
-            let outer = self.before_angles(start.wrapping_sub(2));
+        while last - start < limits::NESTING {
+            // `a<T>::template b<U>`
+            let colons = start.wrapping_sub(1 + usize::from(self.before(start, 1) == "template"));
+            if !self.is(colons, "::") {
+                break;
+            }
+            let outer = self.before_angles(colons.wrapping_sub(1));
             if self
                 .word(outer)
                 .is_none_or(|word| matches!(word, "return" | "void" | "const" | "else"))
@@ -313,6 +318,7 @@ impl<'a> Code<'a> {
         while at < last {
             path.extend([self.text(at), "::"]);
             at = self.after_angles(at + 1) + 1;
+            at += usize::from(self.is(at, "template"));
         }
         path + self.text(last)
     }

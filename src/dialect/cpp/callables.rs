@@ -1,11 +1,14 @@
 //! Functions, lambdas and classes.
 
 use super::reader::Reader;
+use super::tables::{self, Holder};
 use super::torch;
-use crate::model::{Callable, CallableId, Form, Linkage, Processor, Qualified, Signature, Writing};
+use crate::model::{
+    Callable, CallableId, Form, Label, Linkage, Processor, Qualified, Signature, Writing,
+};
 use crate::source::declarations::may_declare;
-use crate::source::is_macro_like;
-use crate::syntax::cpp::{Head, Lambda, Marks, Scope, ScopeKind, Unit};
+use crate::source::{Span, is_macro_like};
+use crate::syntax::cpp::{Define, Head, Lambda, Marks, Scope, ScopeKind, Unit};
 use std::ops::Range;
 
 /// The tokens that belong to a callable.
@@ -27,8 +30,16 @@ pub fn processor(unit: &Unit, head: &Head) -> Processor {
     }
 }
 
-/// Records the file's callables, and gives their bodies in the order of the text.
-pub fn read(reader: &mut Reader) -> Vec<Body> {
+/// What the calls in a unit belong to.
+pub struct Callers {
+    /// In the order of the text.
+    pub bodies: Vec<Body>,
+    /// Each class, with the last word of each of its bases.
+    pub bases: Vec<(CallableId, usize)>,
+}
+
+/// Records the unit's callables.
+pub fn read(reader: &mut Reader) -> Callers {
     let mut all: Vec<(Range<usize>, Callable)> = Vec::new();
     for head in reader.outline.heads.iter().filter(|head| is_function(reader, head)) {
         all.push((head.start..head.end, function(reader, head)));
@@ -36,6 +47,14 @@ pub fn read(reader: &mut Reader) -> Vec<Body> {
     for lambda in &reader.locals.lambdas {
         if reader.code.tokens[lambda.start].source == 0 {
             all.push((lambda.start..reader.code.next(lambda.body), self::lambda(reader, lambda)));
+        }
+    }
+    for found in tables::read(reader) {
+        if reader.has_name(found.name) {
+            let callable = holder(reader, &found);
+            let label = found.label.map(|text| Label { span: callable.extent, text });
+            reader.facts.labels.splice(..0, label);
+            all.push((found.tokens, callable));
         }
     }
     all.sort_by_key(|(tokens, _)| tokens.start);
@@ -46,14 +65,43 @@ pub fn read(reader: &mut Reader) -> Vec<Body> {
         }
         callable.outer = open.last().map(|&outer| bodies[outer].callable);
         open.push(bodies.len());
-        bodies.push(Body { callable: CallableId(bodies.len() as u32), tokens });
-        reader.facts.callables.push(callable);
+        bodies.push(Body { callable: reader.add_callable(callable), tokens });
     }
+    let mut bases = Vec::new();
     for scope in &reader.outline.scopes {
-        reader.facts.callables.extend(class(reader, scope));
+        if let Some(class) = class(reader, scope) {
+            let id = reader.add_callable(class);
+            bases.extend(scope.bases.iter().map(|base| (id, *base)));
+        }
     }
-    reader.facts.callables.shrink_to_fit();
-    bodies
+    Callers { bodies, bases }
+}
+
+/// The callable that stands for a macro's body.
+pub fn of_define(reader: &Reader, define: &Define) -> Callable {
+    Callable {
+        path: Qualified::new(define.name.text, ""),
+        span: define.name.span,
+        extent: define.span,
+        body: Some(define.span),
+        form: Form::Macro,
+        linkage: Linkage::Internal,
+        writing: if is_plain(reader, define.name.span) { Writing::Plain } else { Writing::Obscure },
+        ..Callable::default()
+    }
+}
+
+fn holder(reader: &Reader, holder: &Holder) -> Callable {
+    let extent = reader.unit.extent(holder.tokens.clone());
+    Callable {
+        path: reader.qualified(holder.name),
+        span: reader.unit.span(holder.name),
+        extent,
+        body: Some(extent),
+        form: holder.form,
+        writing: writing(reader, holder.name),
+        ..Callable::default()
+    }
 }
 
 /// `TEST(Suite, Name) {` is a macro's call, and no function.
@@ -63,7 +111,7 @@ fn is_function(reader: &Reader, head: &Head) -> bool {
         && code.path_start(head.name) == head.start
         && !code.has(head.start..head.name, "::");
     let is_shape_function = head.naming_macro(code).is_some_and(torch::names_shape_function);
-    reader.unit.is_spelled(head.name) && !is_macro_call && !is_shape_function
+    reader.has_name(head.name) && !is_macro_call && !is_shape_function
 }
 
 fn linkage(reader: &Reader, head: &Head) -> Linkage {
@@ -90,12 +138,17 @@ fn linkage(reader: &Reader, head: &Head) -> Linkage {
     if is_c && !is_never_exported { Linkage::C } else { Linkage::External }
 }
 
+fn is_plain(reader: &Reader, name: Span) -> bool {
+    may_declare(reader.text.as_bytes(), name.start as usize, name.end as usize)
+}
+
 fn writing(reader: &Reader, name: usize) -> Writing {
-    let span = reader.code.tokens[name].span;
-    let is_plain = || may_declare(reader.text.as_bytes(), span.start as usize, span.end as usize);
-    if reader.unit.is_spelled(name) && is_plain() {
+    let unit = reader.unit;
+    if unit.is_spelled(name) && is_plain(reader, unit.span(name)) {
         Writing::Plain
-    } else if reader.unit.is_traceable(name) {
+    } else if unit.is_from_body(name) {
+        Writing::Copy
+    } else if unit.is_traceable(name) {
         Writing::Made
     } else {
         Writing::Obscure

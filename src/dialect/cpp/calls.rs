@@ -1,145 +1,258 @@
-//! Calls and launches, with their arguments.
+//! Calls and launches with their arguments, and the other mentions of functions.
 
-use super::callables::Body;
+use super::arguments::callable;
+use super::callables::{Body, Callers};
 use super::launch_at;
+use super::mentions::{is_mention, name_in_string};
 use super::reader::Reader;
 use crate::model::{
-    Argument, Call, CallForm, CallableId, Calls, Form, Interner, Linkage, NameId, Operand,
+    Argument, Call, CallForm, CallableId, Calls, Facts, Form, Interner, Linkage, NameId, Operand,
     Position, Processor,
 };
-use crate::syntax::Code;
-use crate::syntax::cpp::{Define, is_keyword};
+use crate::source::{is_macro_like, is_word_byte};
+use crate::syntax::cpp::{Types, is_keyword};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
+
+/// The calls of a file so far.
+#[derive(Default)]
+pub struct Recorded {
+    pub names: Interner,
+    pub calls: Calls<Operand>,
+    /// The names of the file's free device functions.
+    on_device: FxHashSet<String>,
+}
+
+impl Recorded {
+    pub fn note_device_functions(&mut self, facts: &Facts) {
+        let callables = facts.callables.iter().filter(|callable| {
+            matches!(callable.processor, Processor::Device | Processor::HostAndDevice)
+                && callable.linkage != Linkage::Member
+        });
+        self.on_device.extend(callables.map(|callable| callable.name().to_owned()));
+    }
+}
 
 struct Recorder<'r, 'a> {
     reader: &'r Reader<'a>,
     bodies: &'r [Body],
-    names: Interner,
-    calls: Calls<Operand>,
+    types: Types<'a>,
+    recorded: &'r mut Recorded,
     /// The scope that was last asked for, and the tokens for which it holds.
     scope: Option<(Range<usize>, NameId)>,
+    /// The innermost function, lambda, table or macro around the token that is being read.
+    caller: Option<CallableId>,
+    /// The end of the latest macro call.
+    in_macro_until: usize,
+    /// The names that a launch was recorded for, and those that something like one is given.
+    launched: FxHashSet<usize>,
+    handed_to_launcher: FxHashSet<usize>,
 }
 
-pub fn read(reader: &mut Reader, bodies: &[Body]) {
+/// `around` is the macro whose body the reader holds, if it holds one.
+pub fn read(reader: &Reader, callers: &Callers, around: Option<CallableId>, into: &mut Recorded) {
     let mut recorder = Recorder {
         reader,
-        bodies,
-        names: Interner::default(),
-        calls: Calls::default(),
+        bodies: &callers.bodies,
+        types: Types::new(reader.code, reader.outline),
+        recorded: into,
         scope: None,
+        caller: None,
+        in_macro_until: 0,
+        launched: FxHashSet::default(),
+        handed_to_launcher: FxHashSet::default(),
     };
-    recorder.read_code();
-    for define in &recorder.reader.unit.defines {
-        recorder.read_define(define);
+    recorder.read_code(around);
+    for &(class, base) in &callers.bases {
+        recorder.caller = Some(class);
+        recorder.push(base, CallForm::Base, Vec::new());
     }
-    let Recorder { names, mut calls, .. } = recorder;
-    calls.shrink_to_fit();
-    reader.facts.calls = calls;
-    reader.facts.names = names.finish();
 }
 
 impl Recorder<'_, '_> {
-    fn read_code(&mut self) {
+    fn read_code(&mut self, around: Option<CallableId>) {
         let (code, outline) = (self.reader.code, self.reader.outline);
-        let on_device = self.device_functions();
         let (mut heads, mut bodies) =
             (outline.heads.iter().peekable(), self.bodies.iter().peekable());
         let (mut open, mut at) = (Vec::<&Body>::new(), 0);
         while at < code.end() {
-            // A function's head calls nothing.
-            if let Some(head) = heads.next_if(|head| head.start <= at) {
-                at = at.max(head.body.unwrap_or(head.end));
-                continue;
-            }
-            open.extend(std::iter::from_fn(|| bodies.next_if(|body| body.tokens.start <= at)));
             while open.last().is_some_and(|body| body.tokens.end <= at) {
                 open.pop();
             }
-            let caller = open.last().map(|body| body.callable);
-            match code.text(at + 1) {
-                "(" | "<" => self.call(at, caller),
-                // `pointer = function;`
-                ";" if matches!(code.before(at, 1), "=" | "&")
-                    && on_device.contains(code.text(at)) =>
-                {
-                    self.push(at, CallForm::Address, caller, Vec::new());
-                }
-                _ => {}
+            let started = std::iter::from_fn(|| bodies.next_if(|body| body.tokens.start <= at));
+            open.extend(started.filter(|body| body.tokens.end > at));
+            // A function's head calls nothing. A slot without a `;` is taken into the next one.
+            if open.last().is_none_or(|body| self.form(body) != Form::Slot)
+                && let Some(head) = heads.next_if(|head| head.start <= at)
+            {
+                at = at.max(head.body.unwrap_or(head.end));
+                continue;
             }
+            self.caller = open.last().map(|body| body.callable).or(around);
             if code.is(at, "<<<") || code.is(at + 1, "(") {
-                self.launch(at, caller);
+                self.launch(at);
+            }
+            let is_holder = |body: &&Body| body.tokens.start == at;
+            if code.word(at).is_some() && !open.last().is_some_and(is_holder) {
+                self.call(at);
+                self.mention(at, open.first().copied());
             }
             at += 1;
         }
     }
 
-    /// The names of the file's free device functions.
-    fn device_functions(&self) -> FxHashSet<String> {
-        let callables = self.reader.facts.callables.iter().filter(|callable| {
-            matches!(callable.processor, Processor::Device | Processor::HostAndDevice)
-                && callable.linkage != Linkage::Member
-        });
-        callables.map(|callable| callable.name().to_owned()).collect()
+    fn form(&self, body: &Body) -> Form {
+        self.reader.facts.callable(body.callable).form
     }
 
-    fn call(&mut self, at: usize, caller: Option<CallableId>) {
-        let code = self.reader.code;
-        let Some(word) = code.word(at) else { return };
+    fn call(&mut self, at: usize) {
+        let (code, word) = (self.reader.code, self.reader.code.text(at));
         let open = code.after_angles(at + 1);
+        if !matches!(code.text(open), "(" | "{") || is_keyword(word) {
+            return;
+        }
         // `Type variable(1)` declares a variable.
         let follows_type = code.word(at.wrapping_sub(1)).is_some_and(|before| {
             !matches!(before, "return" | "else" | "do" | "template" | "throw")
+                && !is_macro_like(word)
         });
-        if code.is(open, "(") && !follows_type && !is_keyword(word) {
-            self.push(at, CallForm::Plain, caller, code.arguments(open));
+        if follows_type {
+            return;
+        }
+        // `Runner<8>{}(x)`
+        if code.is(code.next(open), "(") && !is_macro_like(word) {
+            self.call_object(at, code.partner(open), code.next(open));
+        }
+        if !code.is(open, "(") {
+            return;
+        }
+        if self.reader.local(at).is_some() && self.call_object(at, at, open) {
+            return;
+        }
+        if is_macro_like(word) {
+            self.in_macro_until = self.in_macro_until.max(code.next(open));
+        }
+        let arguments = code.arguments(open);
+        if word.contains("aunch") || word.contains("LAUNCH") {
+            let named = arguments.iter().filter_map(|range| callable(code, range.clone()));
+            self.handed_to_launcher.extend(named);
+        }
+        self.push(at, CallForm::Plain, arguments);
+        if let Some(string) = name_in_string(code, at) {
+            self.call_by_string(string);
         }
     }
 
-    fn launch(&mut self, at: usize, caller: Option<CallableId>) {
+    /// Records the call of the object that ends at `end`, if its class is known.
+    fn call_object(&mut self, name: usize, end: usize, open: usize) -> bool {
+        let Reader { code, locals, .. } = self.reader;
+        let Some(class) = self.types.class_of(code, locals, end) else { return false };
+        let class = Some(self.recorded.names.intern(&class));
+        let callee =
+            Operand::Member { name: self.recorded.names.intern(Operand::CALL_OPERATOR), class };
+        self.push_operand(name, callee, CallForm::Plain, code.arguments(open));
+        true
+    }
+
+    fn call_by_string(&mut self, string: usize) {
+        let token = &self.reader.code.tokens[string];
+        let name = token.value();
+        if self.reader.unit.is_spelled(string) && !name.is_empty() && name.bytes().all(is_word_byte)
+        {
+            let names = &mut self.recorded.names;
+            let callee = Operand::Name { written: names.intern(&name), scope: names.intern("") };
+            let (caller, span, form) = (self.caller, token.inner_span(), CallForm::InString);
+            self.recorded.calls.push(Call { caller, callee, span, form, is_copy: false }, []);
+        }
+    }
+
+    fn launch(&mut self, at: usize) {
         if let Some(launch) = launch_at(self.reader.code, at)
             && let Some(kernel) = launch.kernel
         {
-            self.push(kernel, CallForm::Launch, caller, launch.arguments);
+            self.launched.insert(kernel);
+            self.push(kernel, CallForm::Launch, launch.arguments);
         }
     }
 
-    /// Records a call of the name that ends at `last`, unless a macro made that name.
-    fn push(
-        &mut self,
-        last: usize,
-        form: CallForm,
-        caller: Option<CallableId>,
-        arguments: Vec<Range<usize>>,
-    ) {
-        let unit = self.reader.unit;
-        if !unit.is_spelled(last) {
+    /// `function` is the outermost callable around the name.
+    fn mention(&mut self, at: usize, function: Option<&Body>) {
+        let Reader { code, outline, facts, .. } = self.reader;
+        if !is_mention(code, at) || self.launched.contains(&at) {
             return;
         }
-        let call = Call { caller, callee: self.name(last), span: unit.span(last), form };
-        let argument = |range: Range<usize>| Argument {
-            span: unit.extent(range.clone()),
-            value: self.operand(range),
-            position: Position::Next,
+        // Device code names many constants, and takes the address of little but its own functions.
+        let processor = function.map(|body| facts.callable(body.callable).processor);
+        let is_on_device = processor.is_some_and(|processor| processor != Processor::Host);
+        if is_on_device && !self.recorded.on_device.contains(code.text(at)) {
+            return;
+        }
+        let is_in_code = self.caller.is_some()
+            || at < self.in_macro_until
+            || outline.head_at(at).is_some()
+            || matches!(code.before(code.path_start(at), 1), "=" | "&");
+        if is_in_code && self.reader.local(at).is_none() && !self.types.is_alias(code, at) {
+            let is_handed = self.handed_to_launcher.contains(&at);
+            let form = if is_handed { CallForm::HandedToLauncher } else { CallForm::Mention };
+            self.push(at, form, Vec::new());
+        }
+    }
+
+    /// Records a call of the name that ends at `last`.
+    fn push(&mut self, last: usize, form: CallForm, arguments: Vec<Range<usize>>) {
+        let callee = self.name(last);
+        self.push_operand(last, callee, form, arguments);
+    }
+
+    fn push_operand(
+        &mut self,
+        last: usize,
+        callee: Operand,
+        form: CallForm,
+        arguments: Vec<Range<usize>>,
+    ) {
+        let Reader { unit, code, .. } = self.reader;
+        if !self.reader.has_name(last) || (self.caller.is_none() && !unit.is_spelled(last)) {
+            return;
+        }
+        let (span, is_copy) = (unit.span(last), unit.is_from_body(last));
+        let call = Call { caller: self.caller, callee, span, form, is_copy };
+        let argument = |range: Range<usize>| {
+            let last = code.before_angles(range.end.wrapping_sub(1));
+            let is_macro =
+                is_macro_like(code.text(range.start)) && code.next(range.start + 1) >= range.end;
+            let may_be_several = is_macro || code.is(last, "...");
+            Argument {
+                span: unit.extent(range.clone()),
+                value: self.operand(range),
+                position: if may_be_several { Position::Spread } else { Position::Next },
+            }
         };
         let arguments: Vec<_> = arguments.into_iter().map(argument).collect();
-        self.calls.push(call, arguments);
+        self.recorded.calls.push(call, arguments);
     }
 
     fn name(&mut self, last: usize) -> Operand {
-        let (code, word) = (self.reader.code, self.reader.code.text(last));
-        let start = code.path_start(last);
-        let before = code.before(start, 1 + usize::from(code.before(start, 1) == "template"));
-        if matches!(before, "." | "->") {
-            return Operand::Member(self.names.intern(word));
+        let Reader { code, locals, .. } = self.reader;
+        let (word, start) = (code.text(last), code.path_start(last));
+        let dot = start.wrapping_sub(1 + usize::from(code.before(start, 1) == "template"));
+        let names = &mut self.recorded.names;
+        if matches!(code.text(dot), "." | "->") && code.before(dot, 1) != "this" {
+            let class = self.types.class_of(code, locals, dot.wrapping_sub(1));
+            let class = class.map(|class| names.intern(&class));
+            return Operand::Member { name: names.intern(word), class };
         }
         if self.reader.local(last).is_some() {
-            return Operand::Local(self.names.intern(word));
+            return Operand::Local(names.intern(word));
         }
         let written = if start == last {
-            self.names.intern(word)
+            names.intern(word)
         } else {
-            self.names.intern(&code.path(last))
+            match self.types.path(code, last) {
+                Some(path) if self.reader.has_name(start) => names.intern(&path),
+                // `Policy::run(x)`, where a template or a macro is given the class.
+                _ => return Operand::Member { name: names.intern(word), class: None },
+            }
         };
         Operand::Name { written, scope: self.scope(last) }
     }
@@ -151,7 +264,7 @@ impl Recorder<'_, '_> {
             return *scope;
         }
         let outline = self.reader.outline;
-        let scope = self.names.intern(&outline.path_at(self.reader.code, at));
+        let scope = self.recorded.names.intern(&outline.path_at(self.reader.code, at));
         self.scope = outline.head_at(at).map(|head| (head.start..head.end, scope));
         scope
     }
@@ -161,10 +274,8 @@ impl Recorder<'_, '_> {
         let code = self.reader.code;
         if code.is(range.start, "[") {
             let found = self.bodies.binary_search_by_key(&range.start, |body| body.tokens.start);
-            return match found.map(|number| self.bodies[number].callable) {
-                Ok(id) if self.reader.facts.callable(id).form == Form::Lambda => {
-                    Operand::Lambda(id)
-                }
+            return match found.map(|number| &self.bodies[number]) {
+                Ok(body) if self.form(body) == Form::Lambda => Operand::Lambda(body.callable),
                 _ => Operand::Other,
             };
         }
@@ -175,25 +286,6 @@ impl Recorder<'_, '_> {
                 self.name(last)
             }
             _ => Operand::Other,
-        }
-    }
-
-    /// A launch in a macro's body is reported where it is spelled.
-    fn read_define(&mut self, define: &Define) {
-        let may_launch = |text: &str| text == "<<<" || text.contains("Launch");
-        if !define.body.iter().any(|token| may_launch(token.text)) {
-            return;
-        }
-        let body = Code::new(define.body.clone()).unwrap_or_default();
-        for kernel in (0..body.end()).filter_map(|at| launch_at(&body, at)?.kernel) {
-            let is_parameter = define.parameters.iter().flatten().any(|name| body.is(kernel, name));
-            if is_parameter || body.before(kernel, 1) == "##" {
-                continue;
-            }
-            let written = self.names.intern(&body.path(kernel));
-            let callee = Operand::Name { written, scope: self.names.intern("") };
-            let span = body.tokens[kernel].span;
-            self.calls.push(Call { caller: None, callee, span, form: CallForm::Launch }, []);
         }
     }
 }

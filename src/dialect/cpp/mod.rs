@@ -1,6 +1,6 @@
 //! Facts from C++ tokens.
 //!
-//! A `Reader` holds one preprocessed file. `callables`, `calls` and `constants` record the code
+//! A `Reader` holds one preprocessed file. `callables`, `tables`, `calls` and `constants` record the code
 //! itself, and `registry` applies the rules. `handles` follows modules and libraries through the
 //! file, and hands each call on one to `pybind`, `torch` or `cpython`.
 
@@ -11,10 +11,12 @@ mod constants;
 mod cpython;
 mod handles;
 mod launch;
+mod mentions;
 mod pybind;
 mod read;
 mod reader;
 mod registry;
+mod tables;
 mod torch;
 mod triggers;
 mod values;

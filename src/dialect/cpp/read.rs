@@ -1,9 +1,11 @@
 //! Reading a file once for each definition of its macros.
 
+use super::calls::Recorded;
 use super::reader::Reader;
 use super::{callables, calls, constants, handles, is_trigger, registry};
 use crate::model::{Fact, Facts, Rules, name_hash};
 use crate::source::is_macro_like;
+use crate::syntax::Token;
 use crate::syntax::cpp::{self, Appetite, Headers, Locals, Options, Outline, Scanned};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,13 +61,46 @@ fn read_variant(
     };
     // Only the names of the later readings are kept.
     if variant == 0 {
-        let bodies = callables::read(&mut reader);
-        calls::read(&mut reader, &bodies);
+        read_code(&mut reader);
     }
     constants::read(&mut reader);
     registry::read(&mut reader);
     handles::read(&mut reader);
     Ok(Variant { facts: reader.facts, count: unit.variants })
+}
+
+/// Records the callables and the calls: those of the file's code, and those in its macros.
+fn read_code(reader: &mut Reader) {
+    let (unit, mut recorded) = (reader.unit, Recorded::default());
+    reader.facts.labels.clone_from(&unit.labels);
+    let callers = callables::read(reader);
+    recorded.note_device_functions(&reader.facts);
+    calls::read(reader, &callers, None, &mut recorded);
+    for define in &unit.defines {
+        let is_name = |token: &Token| token.is_word() && !cpp::is_keyword(token.text);
+        if !define.body.iter().any(is_name) {
+            continue;
+        }
+        let Some(unit) = unit.of_define(define) else { continue };
+        let outline = Outline::new(&unit.code);
+        let (locals, facts) =
+            (Locals::new(&unit.code, &outline), std::mem::take(&mut reader.facts));
+        let Reader { path, text, rules, .. } = *reader;
+        let (unit, code, outline) = (&unit, &unit.code, &outline);
+        let mut inner = Reader { path, text, rules, unit, code, outline, locals, facts };
+        let own = inner.add_callable(callables::of_define(&inner, define));
+        let (callers, count) = (callables::read(&mut inner), recorded.calls.all().len());
+        calls::read(&inner, &callers, Some(own), &mut recorded);
+        reader.facts = inner.facts;
+        let is_last = own.0 as usize + 1 == reader.facts.callables.len();
+        if is_last && recorded.calls.all().len() == count {
+            reader.facts.callables.pop();
+        }
+    }
+    reader.facts.callables.shrink_to_fit();
+    recorded.calls.shrink_to_fit();
+    reader.facts.calls = recorded.calls;
+    reader.facts.names = recorded.names.finish();
 }
 
 /// A hash for each `#define` of a header, as scanned and as lexed: an edit around a definition may

@@ -1,7 +1,9 @@
 //! One preprocessed file, and the facts that were found in it so far.
 
 use super::arguments;
-use crate::model::{Binding, Detail, Fact, Facts, Kind, Lookup, Owner, Qualified, Rules};
+use crate::model::{
+    Binding, Callable, CallableId, Detail, Fact, Facts, Kind, Lookup, Owner, Qualified, Rules,
+};
 use crate::source::limits;
 use crate::syntax::Code;
 use crate::syntax::cpp::{Lambda, Locals, Outline, Unit};
@@ -28,6 +30,18 @@ impl Reader<'_> {
     /// The name that ends at `last`, as it would be looked up there.
     pub fn qualified(&self, last: usize) -> Qualified {
         Qualified::new(self.code.path(last), self.outline.path_at(self.code, last))
+    }
+
+    /// Whether the word at `at` is the name that the compiler sees, and has a place in this file.
+    /// A macro's parameter is not, and an entry of an included list has none.
+    pub fn has_name(&self, at: usize) -> bool {
+        let token = &self.code.tokens[at];
+        (token.exact || token.step != 0) && self.unit.is_in_file(at)
+    }
+
+    pub fn add_callable(&mut self, callable: Callable) -> CallableId {
+        self.facts.callables.push(callable);
+        CallableId(self.facts.callables.len() as u32 - 1)
     }
 
     /// The token that declares the local variable at `at`.

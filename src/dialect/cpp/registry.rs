@@ -174,7 +174,7 @@ impl Reader<'_> {
     fn name(&mut self, rule: &Rule, argument: Range<usize>) -> Option<Fact> {
         let (code, range) = (self.code, self.bare(argument));
         let detail = match rule.site_role()? {
-            Role::Reference => Detail::Use(Use { presence: rule.presence() }),
+            Role::Reference => Detail::Use(Use { presence: rule.presence(), backend: None }),
             Role::Definition => Detail::Definition(Definition::default()),
             role => Detail::of(role, Vec::new()),
         };

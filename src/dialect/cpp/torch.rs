@@ -5,7 +5,7 @@ use super::pybind::{Library, left_to_build};
 use super::reader::Reader;
 use super::values::{Flavor, Value};
 use crate::dialect::torch::operator;
-use crate::model::{Handle, Role, Root, Spelling};
+use crate::model::{Detail, Handle, Role, Root, Spelling};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -16,9 +16,26 @@ fn is_entry_point(word: &str) -> bool {
 
 #[rustfmt::skip]
 pub fn is_trigger(word: &str) -> bool {
-    matches!(word,
+    is_stub_registration(word) || matches!(word,
         "impl" | "RegisterOperators" | "TORCH_LIBRARY" | "TORCH_LIBRARY_FRAGMENT"
         | "TORCH_LIBRARY_IMPL" | "TORCH_SELECTIVE_NAME" | "TORCH_SELECTIVE_SCHEMA" | "TORCH_FN")
+}
+
+/// `REGISTER_DISPATCH(add_stub, &add_kernel)` and its kin for each processor.
+pub fn is_stub_registration(word: &str) -> bool {
+    word.ends_with("_DISPATCH") && word.trim_start_matches("ALSO_").starts_with("REGISTER_")
+}
+
+/// The processor that such a registration in a file is for.
+pub fn stub_backend<'w>(word: &'w str, path: &str) -> &'w str {
+    let stated = word.trim_start_matches("ALSO_").trim_start_matches("REGISTER_");
+    match (stated.strip_suffix("_DISPATCH"), path.rsplit('.').next()) {
+        (Some(processor), _) if !processor.contains("AVX512") => processor,
+        (_, Some("cu" | "cuh")) => "CUDA",
+        (_, Some("hip")) => "HIP",
+        (_, Some("mm")) => "MPS",
+        _ => "CPU",
+    }
 }
 
 /// Whether a word shows that its file may have a library.
@@ -113,9 +130,34 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
         place.spelling = Spelling::Literal;
     }
     let bound = arguments[1..].last().and_then(|last| reader.binding(kernel(code, last.clone())));
-    if let Some(fact) =
-        operator(&schema, role, place, library.handle.clone(), Vec::from_iter(bound))
-    {
-        reader.add(fact);
+    let handle = library.handle.clone();
+    let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {
+        return;
+    };
+    if let Detail::Implementation(kernel) = &mut fact.detail {
+        kernel.backend = backend(reader, open);
     }
+    reader.add(fact);
+}
+
+/// The dispatch key of the `impl(…)` that opens at `open`: in `impl("f", kCUDA, f)`, in
+/// `impl("f", dispatch(DispatchKey::CUDA, f))`, or in the `TORCH_LIBRARY_IMPL` around it.
+fn backend(reader: &Reader, open: usize) -> Option<String> {
+    let code = reader.code;
+    let arguments = code.arguments(open);
+    let key = match &arguments[..] {
+        [_, key, _] => key.clone(),
+        [_, last] if kernel(code, last.clone()) != *last => {
+            code.arguments(code.path_end(last.start)? + 1).into_iter().next()?
+        }
+        _ => {
+            let head = reader.outline.head_at(open)?;
+            let is_library = is_entry_point(code.text(head.name));
+            let [_, key, _] = &code.arguments(head.open)[..] else { return None };
+            is_library.then(|| key.clone())?
+        }
+    };
+    let name = code.word(key.end - 1)?;
+    let is_prefixed = |rest: &&str| rest.starts_with(char::is_uppercase);
+    Some(name.strip_prefix('k').filter(is_prefixed).unwrap_or(name).to_owned())
 }

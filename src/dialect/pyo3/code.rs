@@ -82,7 +82,7 @@ pub fn read(code: &Code, scope: &str) -> Facts {
             continue;
         }
         let callee = if code.before(at, 1) == "." {
-            Operand::Member(names.intern(word))
+            Operand::Member { name: names.intern(word), class: None }
         } else {
             Operand::Name { written: names.intern(&code.path(at)), scope: scope_id }
         };
@@ -91,7 +91,13 @@ pub fn read(code: &Code, scope: &str) -> Facts {
             span: extent(code, range),
             position: Position::Next,
         };
-        let call = Call { caller, callee, span: code.tokens[at].span, form: CallForm::Plain };
+        let call = Call {
+            caller,
+            callee,
+            span: code.tokens[at].span,
+            form: CallForm::Plain,
+            is_copy: false,
+        };
         facts.calls.push(call, code.arguments(parenthesis).into_iter().map(argument));
     }
     facts.names = names.finish();

@@ -210,7 +210,11 @@ impl<'a> Reader<'a> {
             is_guarded: flow.is_guarded,
             is_unconditional: caller.is_none() && !flow.is_guarded && !flow.is_conditional,
         });
-        let id = self.graph.module.calls.push(Call { caller, callee, span, form }, arguments);
+        let id = self
+            .graph
+            .module
+            .calls
+            .push(Call { caller, callee, span, form, is_copy: false }, arguments);
         self.graph.fresh(Node::Call(id))
     }
 

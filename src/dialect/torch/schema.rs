@@ -48,7 +48,7 @@ pub fn operator(
     }
     let mut detail = Detail::of(role, bindings);
     if let Detail::Definition(definition) = &mut detail {
-        definition.signature = signature(schema.trim());
+        definition.signature = signature(&tidy(schema));
         // Each overload is a definition of its own.
         definition.overrides = true;
     }
@@ -62,6 +62,18 @@ pub fn operator(
         place,
         detail,
     })
+}
+
+/// A schema on one line, however its source breaks and indents it.
+fn tidy(schema: &str) -> String {
+    let line = schema.replace(',', ", ").split_whitespace().collect::<Vec<_>>().join(" ");
+    // A list of defaults is written `[0,0]`, and a string is data.
+    let line = if schema.contains(['"', '\'']) || schema.contains("=[") {
+        schema.split_whitespace().collect::<Vec<_>>().join(" ")
+    } else {
+        line
+    };
+    line.replace("( ", "(").replace(" )", ")").replace(" ,", ",")
 }
 
 /// A schema's tokens are those of C++.

@@ -7,7 +7,7 @@
 //! ```
 
 use super::operator;
-use crate::model::{Binding, Detail, Fact, Facts, Handle, Lookup, Place, Qualified, Role, Root};
+use crate::model::{Binding, Detail, Fact, Facts, Handle, Place, Qualified, Role, Root};
 use crate::source::Span;
 use saphyr_parser::{Event, Parser};
 use std::sync::Arc;
@@ -23,11 +23,11 @@ struct Entry {
     variants: Option<String>,
     module: Option<String>,
     delegate: Option<String>,
-    kernels: Vec<String>,
+    kernels: Vec<Binding>,
 }
 
-fn kernel(name: &str) -> Binding {
-    Binding::Named(Qualified::new(name, KERNEL_SCOPE), Lookup::Scope)
+fn kernel(name: &str, backend: &str) -> Binding {
+    Binding::Listed { name: Qualified::new(name, KERNEL_SCOPE), backend: backend.to_owned() }
 }
 
 impl Entry {
@@ -38,7 +38,7 @@ impl Entry {
     }
 
     fn bindings(&self) -> Vec<Binding> {
-        let mut bindings: Vec<Binding> = self.kernels.iter().map(|name| kernel(name)).collect();
+        let mut bindings = self.kernels.clone();
         if let Some(delegate) = &self.delegate {
             let (name, overload) = delegate.split_once('.').unwrap_or((delegate, ""));
             let key = format!("{NAMESPACE}::{name}");
@@ -46,7 +46,8 @@ impl Entry {
         } else if bindings.is_empty() {
             // Without `dispatch`, the kernel has the operator's own name.
             let name = self.schema.split(['(', '.']).next().unwrap_or("").trim();
-            bindings.push(kernel(&[name, if self.writes_out() { "_out" } else { "" }].concat()));
+            let name = [name, if self.writes_out() { "_out" } else { "" }].concat();
+            bindings.push(kernel(&name, "CompositeImplicitAutograd"));
         }
         bindings
     }
@@ -126,7 +127,14 @@ pub fn read_table(text: &str) -> Facts {
                 (ENTRY, Some("variants")) => entry.variants = Some(value.into_owned()),
                 (ENTRY, Some("python_module")) => entry.module = Some(value.into_owned()),
                 (ENTRY, Some("structured_delegate")) => entry.delegate = Some(value.into_owned()),
-                (NESTED, Some(_)) if field == "dispatch" => entry.kernels.push(value.into_owned()),
+                (NESTED, Some(keys)) if field == "dispatch" => {
+                    entry.kernels.push(kernel(&value, keys))
+                }
+                // `Generic: add (Half, Float)`: the kernels are generated around `ufunc::add`.
+                (NESTED, Some("Generic")) if field == "ufunc_inner_loop" => {
+                    let name = value.split([' ', '(']).next().unwrap_or_default();
+                    entry.kernels.push(kernel(&format!("ufunc::{name}"), "CPU, CUDA"));
+                }
                 _ => {}
             },
             _ => {}

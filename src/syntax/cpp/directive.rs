@@ -2,7 +2,8 @@
 //! rule out.
 
 use super::lexer::lex;
-use super::{Paste, Template};
+use super::{Paste, Template, render};
+use crate::model::Label;
 use crate::source::{Span, limits};
 use crate::syntax::{Token, TokenKind};
 use std::rc::Rc;
@@ -72,11 +73,15 @@ pub(super) struct Lines<'a> {
     pub directives: Vec<Directive<'a>>,
     /// The offset from which each branch number holds.
     pub branches: Vec<(u32, u32)>,
+    pub labels: Vec<Label>,
     open: Vec<Conditional>,
 }
 
 struct Conditional {
     branch: u32,
+    /// Where the branch starts, and its condition; none for a header's guard.
+    offset: u32,
+    condition: Option<String>,
     /// The branch's first token.
     start: usize,
     is_live: bool,
@@ -121,6 +126,12 @@ impl<'a> Lines<'a> {
             _ if !self.is_live() => None,
             "define" => {
                 let branches = self.open.iter().map(|conditional| conditional.branch).collect();
+                // `#ifndef BLUR_H`, then `#define BLUR_H`
+                if let (Some(guard), Some(name)) = (self.open.last_mut(), rest.first())
+                    && guard.condition == Some(format!("!defined({})", name.text))
+                {
+                    guard.condition = None;
+                }
                 Define::new(rest, branches).map(|define| Directive::Define(Rc::new(define)))
             }
             "undef" => rest.first().map(|name| Directive::Undefine(name.text)),
@@ -149,10 +160,25 @@ impl<'a> Lines<'a> {
     }
 
     fn branch(&mut self, name: &Token, condition: &[Token]) {
+        let stated = render(condition);
+        let mut label = match name.text {
+            "ifdef" | "elifdef" => Some(format!("defined({stated})")),
+            "ifndef" | "elifndef" => Some(format!("!defined({stated})")),
+            _ => Some(stated),
+        };
         let (is_decided, is_uneven) = if name.text.starts_with("if") {
             (!self.is_live(), false)
         } else {
             let Some(ended) = self.open.pop() else { return };
+            if name.text == "else" {
+                label = ended.condition.as_deref().map(negated);
+            }
+            if let Some(text) = ended.condition
+                && self.tokens.len() > ended.start
+            {
+                let span = Span { start: ended.offset, end: name.span.start };
+                self.labels.push(Label { span, text });
+            }
             // Two branches may each open the same function; the second brace must not count.
             let unmatched = if name.text != "endif" || ended.is_uneven {
                 self.unmatched(ended.start)
@@ -177,6 +203,8 @@ impl<'a> Lines<'a> {
                 || (words.starts_with(&["0", "&&"]) && !words.contains(&"||"));
             self.open.push(Conditional {
                 branch: self.branches.len() as u32 + 1,
+                offset: name.span.start,
+                condition: label,
                 start: self.tokens.len(),
                 is_live: !is_decided && !never,
                 is_decided: is_decided || matches!(words[..], ["1" | "true"]),
@@ -198,6 +226,14 @@ impl<'a> Lines<'a> {
         }
         [stray, open].concat()
     }
+}
+
+/// The condition of the `#else` that follows a branch.
+fn negated(condition: &str) -> String {
+    if condition.contains(' ') {
+        return format!("!({condition})");
+    }
+    condition.strip_prefix('!').map_or_else(|| format!("!{condition}"), str::to_owned)
 }
 
 /// The live `#define`s of a file, in order.

@@ -9,6 +9,7 @@ use super::{Define, Headers, Marks, Unit, is_findable_paste};
 use crate::source::{Span, contains_word, is_macro_like, limits};
 use crate::syntax::{Code, Token, TokenKind};
 use bumpalo::Bump;
+use std::rc::Rc;
 
 /// The latest `#define`s that an included list may call.
 const RECENT_DEFINES: usize = 16;
@@ -56,7 +57,7 @@ pub fn preprocess<'a>(
     arena: &'a Bump,
     options: &Options,
 ) -> Result<Unit<'a>, String> {
-    let Lines { mut tokens, directives, branches, .. } = Lines::read(text)?;
+    let Lines { mut tokens, directives, branches, labels, .. } = Lines::read(text)?;
     let mut expander = Expander {
         arena,
         options,
@@ -66,7 +67,7 @@ pub fn preprocess<'a>(
         depth: 0,
         is_in_name: false,
         produced: 0,
-        unit: Unit { branches, ..Unit::default() },
+        unit: Unit { branches, labels, ..Unit::default() },
     };
     tokens.reverse();
     let code = Code::new(expander.run(tokens, options.appetite))?;
@@ -118,7 +119,7 @@ impl<'a> Expander<'a, '_> {
                     }
                 }
                 if marks != Marks::NONE {
-                    self.unit.qualifiers.insert(token.text, marks);
+                    Rc::make_mut(&mut self.unit.qualifiers).insert(token.text, marks);
                 }
             }
             output.push(token);

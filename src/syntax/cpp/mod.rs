@@ -15,6 +15,7 @@ mod outline;
 mod scan;
 mod signature;
 mod substitute;
+mod types;
 mod unit;
 mod written;
 
@@ -28,5 +29,6 @@ pub use macros::{
 };
 pub use outline::{Head, Outline, Scope, ScopeKind};
 pub use scan::{Scanned, line_at, render, scan_from_first_define, scan_includes};
+pub use types::Types;
 pub use unit::Unit;
 pub use written::{Paste, Template};

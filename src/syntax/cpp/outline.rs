@@ -138,6 +138,19 @@ impl Outline {
             .filter(|head| at < head.end)
     }
 
+    /// The tokens that stand directly in a namespace or a class, and in no function's head.
+    pub fn outside_functions(&self, code: &Code) -> Vec<usize> {
+        let mut tokens: Vec<usize> = code.level(0..code.end()).collect();
+        for scope in &self.scopes[1..] {
+            let open = code.level(scope.tokens.clone()).last().unwrap_or(scope.tokens.start);
+            tokens.extend(code.level(code.inside(open)));
+        }
+        tokens.sort_unstable();
+        // A macro's call with no `;` after it is taken into the head that follows.
+        tokens.retain(|at| self.head_at(*at).is_none_or(|head| *at < head.name));
+        tokens
+    }
+
     /// The namespaces and classes whose names are visible at a token.
     pub fn path_at(&self, code: &Code, at: usize) -> String {
         let qualifier = self

@@ -1,9 +1,9 @@
 //! A preprocessed file, and the way from its tokens back to its text.
 
-use super::{Define, Marks};
-use crate::model::{Expansion, InDefine, Place, Spelling};
-use crate::source::Span;
-use crate::syntax::{Code, Token};
+use super::{Define, Marks, Outline};
+use crate::model::{Expansion, InDefine, Label, Place, Spelling};
+use crate::source::{Span, is_macro_like};
+use crate::syntax::{Code, Token, TokenKind};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -47,6 +47,8 @@ pub struct Unit<'a> {
     pub code: Code<'a>,
     pub includes: Vec<&'a str>,
     pub defines: Vec<Rc<Define<'a>>>,
+    /// The conditions of the `#if` branches.
+    pub labels: Vec<Label>,
     /// The most definitions that any expanded macro has.
     pub variants: usize,
     /// The tokens depend on headers in a way that the file's own words do not show.
@@ -56,12 +58,52 @@ pub struct Unit<'a> {
     pub(super) steps: Vec<Step<'a>>,
     pub(super) sources: Vec<String>,
     pub(super) branches: Vec<(u32, u32)>,
-    pub(super) qualifiers: FxHashMap<&'a str, Marks>,
+    pub(super) qualifiers: Rc<FxHashMap<&'a str, Marks>>,
 }
 
 impl<'a> Unit<'a> {
     pub(super) fn step(&self, number: u32) -> Option<&Step<'a>> {
         self.steps.get((number as usize).checked_sub(1)?)
+    }
+
+    /// The body of one of the file's macros, as code of its own. What depends on an argument is
+    /// not [spelled](Unit::is_spelled). Unless it defines functions, it is put in a block.
+    pub fn of_define(&self, define: &Define<'a>) -> Option<Unit<'a>> {
+        let mut tokens: Vec<Token> = Vec::with_capacity(define.body.len() + 2);
+        let mut body = define.body.iter();
+        while let Some(token) = body.next() {
+            if token.text == "##"
+                && let Some(left) = tokens.last_mut().filter(|left| left.is_word())
+            {
+                left.exact = false;
+                body.next();
+                continue;
+            }
+            let is_parameter = define.parameters.iter().flatten().any(|name| *name == token.text);
+            tokens.push(Token { exact: !is_parameter, ..*token });
+        }
+        let brace = |text| Token::new(TokenKind::Punctuation, text, define.name.span, true);
+        let block = [&[brace("{")], &tokens[..], &[brace("}")]].concat();
+        let qualifiers = self.qualifiers.clone();
+        let mut unit = Unit { code: Code::new(tokens).ok()?, qualifiers, ..Unit::default() };
+        if !unit.has_functions() {
+            unit.code = Code::new(block).ok()?;
+        }
+        Some(unit)
+    }
+
+    /// Whether a macro's body is made of declarations. In statements, `dim3 grid(n);` looks like one.
+    fn has_functions(&self) -> bool {
+        let code = &self.code;
+        Outline::new(code).heads.iter().any(|head| {
+            let is_typed =
+                code.path_start(head.name) > head.start && !is_macro_like(code.text(head.name));
+            let is_declared = || {
+                code.is(head.start, "template")
+                    || self.qualifiers(head.start..head.name).has(Marks::KERNEL)
+            };
+            is_typed && (head.body.is_some() || is_declared())
+        })
     }
 
     /// The macro call that made a token, unless a file spells it.
@@ -96,19 +138,24 @@ impl<'a> Unit<'a> {
         self.code.tokens.get(at).is_some_and(|token| token.exact && token.source == 0)
     }
 
+    /// Whether [`Unit::span`] gives a place in the file itself.
+    pub fn is_in_file(&self, at: usize) -> bool {
+        let token = &self.code.tokens[at];
+        self.maker(token).map_or(token.source, |step| step.source) == 0
+    }
+
     /// Whether a macro's body spells the token whole.
     pub fn is_from_body(&self, at: usize) -> bool {
         let token = &self.code.tokens[at];
         self.maker(token).is_some_and(|step| step.span_in_body(token).is_some())
     }
 
-    /// Whether a word came through a macro that was meant to be expanded, and is whole in its
-    /// source or was joined in a way that one of the macros shows.
+    /// Whether a word is a macro's argument, or was joined in a way that one of the macros shows.
     pub fn is_traceable(&self, at: usize) -> bool {
         let token = &self.code.tokens[at];
         let steps = || std::iter::successors(self.step(token.step), |step| self.step(step.parent));
         let joins = |step: &Step| step.define.pastes.iter().any(|own| own.may_make(token.text));
-        token.step != 0 && (token.exact || self.is_from_body(at) || steps().any(joins))
+        token.step != 0 && (token.exact || steps().any(joins))
     }
 
     /// The place of the name that `range` spells: its text if the file has it whole, else the

@@ -1,0 +1,76 @@
+//! The edges out of any node.
+
+use super::node::{Edge, Joint, Node, Via, distinct};
+use crate::link::bindings::{Bound, Target};
+use crate::link::callees::Located;
+use crate::link::linker::Linker;
+use crate::model::{Form, Site, Table};
+use crate::source::Language;
+
+impl<'a> Linker<'a> {
+    pub(super) fn edges_down(&self, node: &Node<'a>) -> Vec<Edge<'a>> {
+        distinct(match node {
+            Node::Code(code) => match self.language(code.file) {
+                Language::Cpp => self.native_edges(*code, None),
+                Language::Python => self.python_edges(*code),
+                _ => Vec::new(),
+            },
+            Node::Key(site) => self.key_edges(site),
+            Node::Use(_) => Vec::new(),
+        })
+    }
+
+    fn key_edges(&self, site: &Site) -> Vec<Edge<'a>> {
+        let mut registrations = vec![site.clone()];
+        if site.key.table() == Table::Dispatcher {
+            registrations = self.overloads(&site.key, site.overload.as_ref());
+            registrations.extend(self.kernel_registrations(&site.key, site.overload.as_ref()));
+        }
+        self.expect_targets(&registrations);
+        let mut edges: Vec<Edge> =
+            registrations.iter().flat_map(|own| self.bound_by(own)).collect();
+        let rules = self.catalog.rules();
+        edges.sort_by_key(|edge| {
+            edge.joint.label.as_ref().is_some_and(|keys| rules.is_wrapping(keys))
+        });
+        edges
+    }
+
+    /// The edges from one registration to its code. A prototype counts only if there is no body.
+    pub(super) fn bound_by(&self, registration: &Site) -> Vec<Edge<'a>> {
+        let via = if registration.key.table() == Table::Dispatcher {
+            Via::Dispatch
+        } else {
+            Via::Binding
+        };
+        let mut edges = Vec::new();
+        for Bound { target, backend } in self.bound(registration) {
+            let found: Vec<Located> = match target {
+                Target::Named(code) => vec![code],
+                Target::At { file, span, .. } => {
+                    let callables = self.catalog.facts(file).callables.iter();
+                    let here = callables.filter(|own| own.span == span && own.form != Form::Table);
+                    here.map(|callable| Located { file, callable }).collect()
+                }
+            };
+            // The lambdas of one macro call share its place.
+            let by_name = registration.by_name || found.len() > 1;
+            for code in found {
+                let labels = &self.catalog.facts(registration.file).labels;
+                let condition = labels.iter().find(|label| label.span.covers(registration.span));
+                let label = backend.clone().or(condition.map(|label| label.text.clone()));
+                edges.push(Edge {
+                    to: Node::Code(code),
+                    joint: Joint { label, by_name, ..Joint::at(via, registration) },
+                });
+            }
+        }
+        let name_with_body = |edge: &Edge<'a>| match edge.to {
+            Node::Code(code) if code.callable.has_body() => Some(code.callable.name()),
+            _ => None,
+        };
+        let defined: Vec<&str> = edges.iter().filter_map(name_with_body).collect();
+        edges.retain(|edge| matches!(edge.to, Node::Code(code) if code.callable.has_body() || !defined.contains(&code.callable.name())));
+        edges
+    }
+}

@@ -1,0 +1,73 @@
+//! The edges out of a Python function: its crossings, and its calls of other Python functions.
+
+use super::node::{Edge, Joint, Node, Via};
+use crate::evaluate::{Definition, Outcome};
+use crate::link::callees::Located;
+use crate::link::linker::{Found, Linker};
+use crate::link::uses::ruled;
+use crate::model::{CallForm, CallId, FileId, Role, Site};
+
+impl<'a> Linker<'a> {
+    /// The Python functions that a call runs.
+    pub(super) fn entered_by(&self, file: FileId, call: CallId) -> Vec<Located<'a>> {
+        let functions = self.evaluator.entered_by(file, call).into_iter();
+        let located = |own: Definition| Located {
+            file: own.file,
+            callable: self.catalog.facts(own.file).callable(own.id),
+        };
+        functions.map(located).collect()
+    }
+
+    pub(super) fn python_edges(&self, function: Located<'a>) -> Vec<Edge<'a>> {
+        let (file, facts) = (function.file, self.catalog.facts(function.file));
+        let module = &facts.python;
+        let Some(body) = module.function(facts.id_of(function.callable)) else { return Vec::new() };
+        let is_inside = |span| function.callable.body.is_some_and(|body| body.covers(span));
+        let calls = body.calls.clone().map(CallId);
+        let calls: Vec<CallId> =
+            calls.filter(|id| module.calls[*id].form == CallForm::Plain).collect();
+
+        let mut crossings: Vec<Site> = Vec::new();
+        for used in module
+            .uses
+            .iter()
+            .filter(|used| is_inside(used.span) || used.span == function.callable.span)
+        {
+            // Most names that are not called are data, and each would cost a search.
+            let is_called = calls.iter().any(|id| module.calls[*id].span == used.span);
+            if is_called
+                || used.declares
+                || ruled(&self.evaluator.evaluate(file, used.node)).next().is_some()
+            {
+                crossings.extend(self.use_sites(file, used, None));
+            }
+        }
+        let evaluated = Outcome::facts(self.evaluator.outcomes_among(file, &calls));
+        let all = facts.facts.iter().cloned().chain(evaluated);
+        let looked_up: Vec<Found> = all
+            .filter(|fact| {
+                fact.role() == Role::Reference
+                    && fact.backend().is_none()
+                    && is_inside(fact.place.span)
+            })
+            .map(|fact| (file, fact))
+            .collect();
+        crossings
+            .extend(self.sites_of_all(&looked_up).into_iter().flat_map(|site| self.settled(site)));
+
+        let mut edges: Vec<Edge> = crossings.iter().flat_map(|site| self.edges_to(site)).collect();
+        for id in calls {
+            let span = module.calls[id].span;
+            // A stand-in is not run.
+            if !crossings.iter().any(|site| site.span == span) {
+                let edge = |callee| Edge {
+                    to: Node::Code(callee),
+                    joint: Joint::new(Via::Call, file, span),
+                };
+                edges.extend(self.entered_by(file, id).into_iter().map(edge));
+            }
+        }
+        edges.sort_by_key(|edge| edge.joint.span);
+        edges
+    }
+}

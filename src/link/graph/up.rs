@@ -1,0 +1,204 @@
+//! The edges into a node. Words only say who may be a caller; its own edges decide.
+
+use super::methods::owner_of;
+use super::node::{Edge, Joint, Node, Via, distinct};
+use crate::evaluate::callee_name;
+use crate::link::callees::Located;
+use crate::link::linker::Linker;
+use crate::model::{FileId, Form, Key, Kind, Operand, Role, Site, Table, Tag};
+use crate::source::Language;
+use rustc_hash::FxHashSet;
+
+impl<'a> Linker<'a> {
+    /// Each edge leads to a caller.
+    pub(super) fn edges_up(&self, node: &Node<'a>) -> Vec<Edge<'a>> {
+        distinct(match node {
+            Node::Code(code) if self.language(code.file) == Language::Python => {
+                self.python_callers(*code)
+            }
+            Node::Code(code) => {
+                let mut edges = self.binders(*code);
+                if self.language(code.file) == Language::Cpp {
+                    edges.extend(self.native_callers(&self.words_for(*code), |to| {
+                        to.identity() == node.identity()
+                    }));
+                    let c_function =
+                        self.function_site(*code).filter(|site| site.key.table() == Table::Library);
+                    edges.extend(c_function.iter().flat_map(|site| self.users(site, node)));
+                }
+                edges
+            }
+            Node::Key(site) => {
+                let mut edges = self.users(site, node);
+                let name = Key::last_name(&site.key.name);
+                if !self.listed_operators(name).is_empty() {
+                    let is_meant =
+                        |to: &Node| matches!(to, Node::Key(other) if other.key.same(&site.key));
+                    edges.extend(self.native_callers(&[name, &format!("{name}_out")], is_meant));
+                }
+                edges
+            }
+            Node::Use(_) => Vec::new(),
+        })
+    }
+
+    /// Announces the searches that the callers of some nodes need.
+    pub(super) fn expect_callers(&self, nodes: &[Node<'a>]) {
+        let mut needles = Vec::new();
+        for node in nodes {
+            if let Node::Code(code) = node {
+                needles.extend(self.words_for(*code).into_iter().map(|word| Tag::Symbol.of(word)));
+            }
+        }
+        self.catalog.expect(&needles);
+    }
+
+    /// The words by which a function is called.
+    fn words_for(&self, function: Located<'a>) -> Vec<&'a str> {
+        let name = function.callable.name();
+        if name == Operand::CALL_OPERATOR {
+            return Vec::from_iter(owner_of(&function));
+        }
+        let entries = self.catalog.rules().conventions.entered.iter();
+        let mut words: Vec<&str> =
+            entries.filter(|(_, own)| *own == name).map(|(entry, _)| entry.as_str()).collect();
+        words.sort_unstable();
+        words.extend((!name.is_empty()).then_some(name));
+        words
+    }
+
+    /// The C++ functions that have one of `words`, themselves or through macros and tables, and an
+    /// edge to what `is_meant`.
+    fn native_callers(
+        &self,
+        words: &[&str],
+        is_meant: impl Fn(&Node<'a>) -> bool,
+    ) -> Vec<Edge<'a>> {
+        let (mut known, mut new): (FxHashSet<&str>, Vec<&str>) =
+            (words.iter().copied().collect(), words.to_vec());
+        let (mut callers, mut seen) = (Vec::new(), FxHashSet::default());
+        while !new.is_empty() {
+            let level = std::mem::take(&mut new);
+            let needles: Vec<_> = level.iter().map(|word| Tag::Symbol.of(word)).collect();
+            for file in self.catalog.mentioning(&needles) {
+                for code in self.holders_of(file, &level) {
+                    let is_part =
+                        matches!(code.callable.form, Form::Macro | Form::Table | Form::Slot);
+                    if is_part && known.insert(code.callable.name()) {
+                        new.push(code.callable.name());
+                    } else if !is_part && code.callable.form != Form::Class && seen.insert(code) {
+                        callers.push(code);
+                    }
+                }
+            }
+        }
+        let mut edges = Vec::new();
+        for caller in callers {
+            let down = self.native_edges(caller, Some(&known)).into_iter();
+            edges.extend(
+                down.filter(|edge| is_meant(&edge.to))
+                    .map(|edge| Edge { to: Node::Code(caller), ..edge }),
+            );
+        }
+        edges
+    }
+
+    /// The callables of a C++ file whose calls have one of these words.
+    fn holders_of(&self, file: FileId, words: &[&str]) -> Vec<Located<'a>> {
+        let facts = self.catalog.facts(file);
+        if self.language(file) != Language::Cpp {
+            return Vec::new();
+        }
+        let calls = facts.calls.all().iter();
+        let named =
+            calls.filter(|call| facts.callee_word(call).is_some_and(|word| words.contains(&word)));
+        named
+            .filter_map(|call| self.owner(Located { file, callable: facts.callable(call.caller?) }))
+            .collect()
+    }
+
+    /// The edges to the registrations that bind some code. An operator is one node.
+    fn binders(&self, code: Located<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        for registration in self.registrations_of(code) {
+            let is_meant = |edge: &Edge| matches!(edge.to, Node::Code(bound) if bound == code);
+            for Edge { joint, .. } in self.bound_by(&registration).into_iter().filter(is_meant) {
+                let mut whole = registration.clone();
+                if whole.key.table() == Table::Dispatcher {
+                    (whole.role, whole.overload) = (Role::Reference, None);
+                }
+                edges.extend(
+                    self.nodes_of(&whole).into_iter().map(|to| Edge { to, joint: joint.clone() }),
+                );
+            }
+        }
+        edges
+    }
+
+    /// The uses of a key that lead to `node`: those in Python, and the functions around those in C++.
+    fn users(&self, definition: &Site, node: &Node<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        let mut sites = self.references(&definition.key, None);
+        sites.sort_by_key(|site| (site.by_name, self.catalog.tree().order(site.file), site.span));
+        for site in sites {
+            let is_python = self.language(site.file) == Language::Python;
+            // A stand-in is how Python calls the key. A stub only describes it, and a fake adds to it.
+            let is_stand_in = is_python
+                && site.role == Role::Declaration
+                && !Language::is_stub(&self.catalog.tree().file(site.file).name);
+            let is_use = site.role == Role::Reference
+                && site.fact().map_or(is_python, |fact| fact.backend().is_none());
+            let leads_here = || {
+                site.key.table() == Table::Dispatcher
+                    || self.nodes_of(&site).iter().any(|own| own.identity() == node.identity())
+            };
+            if !(is_use || is_stand_in) || !leads_here() {
+                continue;
+            }
+            let joint = Joint::at(
+                if site.key.table() == Table::Library { Via::Binding } else { Via::Call },
+                &site,
+            );
+            if is_python {
+                edges.push(Edge {
+                    to: Node::Use(Box::new(Site { role: Role::Reference, ..site })),
+                    joint,
+                });
+            } else if let Some(owner) = self.owner_at(site.file, site.span) {
+                edges.push(Edge { to: Node::Code(owner), joint });
+            }
+        }
+        edges
+    }
+
+    /// The calls of a Python function that spell its name.
+    fn python_callers(&self, function: Located<'a>) -> Vec<Edge<'a>> {
+        let words = self.words_for(function);
+        let needles: Vec<_> = words.iter().map(|word| Tag::Use.of(word)).collect();
+        let mut files = self.catalog.mentioning(&needles);
+        files.retain(|file| *file != function.file);
+        let mut edges = Vec::new();
+        for file in [function.file].into_iter().chain(files) {
+            let facts = self.catalog.facts(file);
+            for id in facts.python.calls.ids() {
+                let call = &facts.python.calls[id];
+                let is_named =
+                    callee_name(facts, call.callee).is_some_and(|name| words.contains(&name));
+                if is_named && self.entered_by(file, id).contains(&function) {
+                    let key = Key::new(
+                        function.callable.name(),
+                        Kind::Function,
+                        Table::Library,
+                        "python",
+                    );
+                    let site = Site::new(key, Role::Reference, file, call.span);
+                    edges.push(Edge {
+                        joint: Joint::at(Via::Call, &site),
+                        to: Node::Use(Box::new(site)),
+                    });
+                }
+            }
+        }
+        edges
+    }
+}

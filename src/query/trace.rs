@@ -1,0 +1,117 @@
+//! `trace`: the tree of calls below or above a function or a key.
+
+use super::defines::move_into_define;
+use super::locations::{enclosing, in_order, point};
+use super::request::Request;
+use super::response::{Point, Range, Response, Step, Within};
+use super::topic::Topic;
+use crate::index::Index;
+use crate::link::{Direction, Joint, Linker, Located, Node, Via};
+use crate::model::{FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table};
+use crate::source::{Language, Span};
+
+/// Where a trace of some keys starts.
+pub fn starts<'a>(linker: &Linker<'a>, topics: &[Topic], direction: Direction) -> Vec<Node<'a>> {
+    let mut nodes = Vec::new();
+    for topic in topics {
+        let mut sites = Vec::from_iter(topic.site.clone());
+        if sites.is_empty() {
+            sites = topic.definitions(linker);
+        }
+        // All overloads of an operator are one node.
+        let is_whole = topic.site.is_none() || direction == Direction::Up;
+        if topic.key.table() == Table::Dispatcher && is_whole {
+            sites = vec![Site::new(topic.key.clone(), Role::Reference, FileId(0), Span::default())];
+        }
+        nodes.extend(sites.iter().flat_map(|site| linker.nodes_of(site)));
+    }
+    nodes
+}
+
+/// The key under which a function is shown, though nothing registers it.
+pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
+    let language = index.language(file);
+    let name = match (callable.form, language) {
+        (Form::Lambda, _) => "(lambda)".to_owned(),
+        (_, Language::Python) => callable.path.parts().collect::<Vec<_>>().join("."),
+        _ => callable.path.full(),
+    };
+    let (kind, dialect) = match callable.processor {
+        Processor::Kernel => (Kind::Kernel, "gpu"),
+        Processor::Device | Processor::HostAndDevice => (Kind::DeviceFunction, "gpu"),
+        Processor::Host if callable.form == Form::Class => (Kind::Type, language.name()),
+        Processor::Host if callable.linkage == Linkage::Member => (Kind::Method, language.name()),
+        Processor::Host => (Kind::Function, language.name()),
+    };
+    Key::new(name, kind, Table::Library, dialect)
+}
+
+fn site_of(index: &Index, node: Node, via: Option<Via>) -> Site {
+    let mut site = match node {
+        Node::Key(site) | Node::Use(site) => *site,
+        Node::Code(code) => {
+            let role = match via {
+                _ if !code.callable.has_body() => Role::Declaration,
+                Some(Via::Binding | Via::Dispatch) => Role::Implementation,
+                _ => Role::Definition,
+            };
+            Site::new(key_of(index, code), role, code.file, code.callable.span)
+        }
+    };
+    move_into_define(index, &mut site);
+    site
+}
+
+fn point_of(index: &Index, request: &Request, joint: &Joint, key: &Key) -> Point {
+    let site = Site::new(key.clone(), Role::Reference, joint.file, joint.span);
+    let mut site = Site { origin: joint.origin.clone(), ..site };
+    move_into_define(index, &mut site);
+    point(index, request, site.file, site.span.start)
+}
+
+fn within(index: &Index, request: &Request, site: &Site) -> Option<Within> {
+    let callable = enclosing(index, site)?;
+    let range = Range::new(&index.source(site.file), callable.span, request.unit);
+    Some(Within { name: key_of(index, Located { file: site.file, callable }).name, range })
+}
+
+/// How the cursor was matched to where a trace starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Certainty {
+    Certain,
+    Guessed,
+}
+
+pub fn trace<'a>(
+    index: &Index,
+    linker: &Linker<'a>,
+    request: &Request,
+    starts: Vec<Node<'a>>,
+    start: Certainty,
+) -> Response {
+    let tree = linker.trace(starts, request.trace);
+    let (mut sites, mut steps) = (Vec::new(), Vec::new());
+    for step in tree.steps {
+        let (parent, joint) = step.parent.unzip();
+        let via = joint.as_ref().map(|joint| joint.via);
+        let is_use = matches!(step.node, Node::Use(_));
+        let mut site =
+            site_of(index, step.node, via.filter(|_| request.trace.direction == Direction::Down));
+        site.by_name = joint.as_ref().map_or(start == Certainty::Guessed, |joint| joint.by_name);
+        steps.push(Step {
+            depth: step.depth,
+            parent,
+            via,
+            call: joint.as_ref().map(|joint| point_of(index, request, joint, &site.key)),
+            label: joint.and_then(|joint| joint.label),
+            repeated: step.is_repeated,
+            within: if is_use { within(index, request, &site) } else { None },
+        });
+        sites.push(site);
+    }
+    let mut results = in_order(index, request, sites);
+    for (result, step) in results.iter_mut().zip(steps) {
+        result.step = Some(step);
+    }
+    Response { results, warnings: tree.cuts, ..Response::default() }
+}
