@@ -34,6 +34,24 @@ impl<'a> Linker<'a> {
         kernels
     }
 
+    /// The places that name a backend of an operator, or give it a fake. The definitions that it
+    /// delegates to are among them.
+    pub fn backend_registrations(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
+        let mut sites = self.fact_sites(key, Sides::Both, |role| role != Role::Definition);
+        sites.extend(self.settling_on(key));
+        sites.retain(|site| overload.is_none() || overload == site.overload.as_ref());
+        for definition in self.overloads(key, overload) {
+            for binding in definition.fact().into_iter().flat_map(|fact| fact.bindings()) {
+                if let Binding::Operator { key: name, overload } = binding {
+                    sites.extend(
+                        self.overloads(&Key { name: name.clone(), ..key.clone() }, Some(overload)),
+                    );
+                }
+            }
+        }
+        sites
+    }
+
     /// Announces the functions that these registrations bind.
     pub fn expect_targets(&self, sites: &[Site]) {
         let mut needles = Vec::new();

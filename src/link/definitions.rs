@@ -58,7 +58,11 @@ impl Linker<'_> {
             let sites = match table {
                 Table::Library => self.c_function(&key.name),
                 Table::Constant => self.constants_holding(&key.name),
-                Table::Device => self.device_code(&key.name),
+                Table::Device => {
+                    let mut sites = self.device_code(&key.name);
+                    sites.retain(|site| site.key.kind == key.kind);
+                    sites
+                }
                 Table::Mlir => self.operation_records(&key.name),
                 _ => self.fact_sites(&general, sides, |role| role == Role::Definition),
             };

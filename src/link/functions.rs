@@ -23,7 +23,7 @@ fn may_mean(facts: &Facts, call: &Call<Operand>, kind: Kind) -> bool {
     match call.form {
         _ if call.is_copy => false,
         CallForm::Plain => kind != Kind::Kernel,
-        CallForm::Launch => kind == Kind::Kernel,
+        CallForm::Launch | CallForm::InTemplate => kind == Kind::Kernel,
         CallForm::InString => kind != Kind::DeviceFunction,
         // Many a variable is named like some header's device function, such as `sum`.
         CallForm::Mention | CallForm::HandedToLauncher if kind == Kind::DeviceFunction => {
@@ -35,6 +35,13 @@ fn may_mean(facts: &Facts, call: &Call<Operand>, kind: Kind) -> bool {
         }
         CallForm::Mention | CallForm::HandedToLauncher => kind == Kind::Kernel,
         CallForm::Base | CallForm::Decorator => false,
+    }
+}
+
+fn use_site(key: Key, file: FileId, call: &Call<Operand>) -> Site {
+    Site {
+        by_name: call.form == CallForm::InTemplate,
+        ..Site::new(key, Role::Reference, file, call.span)
     }
 }
 
@@ -105,7 +112,8 @@ impl<'a> Linker<'a> {
         sort: Sort,
     ) -> Vec<Located<'a>> {
         // The module that a string is looked up in is built apart.
-        let lookup = if form == CallForm::InString { Lookup::Nearby } else { Lookup::Included };
+        let is_string = matches!(form, CallForm::InString | CallForm::InTemplate);
+        let lookup = if is_string { Lookup::Nearby } else { Lookup::Included };
         let mut found = self.resolve_callee(file, name, sort, lookup);
         // A variable may happen to have a short name that some header gives to a kernel.
         if form == CallForm::Mention && !is_distinctive(name.name()) {
@@ -118,8 +126,7 @@ impl<'a> Linker<'a> {
     pub(super) fn call_site(&self, file: FileId, call: &Call<Operand>) -> Option<Site> {
         let facts = self.catalog.facts(file);
         let name = facts.callee(call)?;
-        let site =
-            |processor| Site::new(key_of(name.name(), processor), Role::Reference, file, call.span);
+        let site = |processor| use_site(key_of(name.name(), processor), file, call);
         let reaches = |sort| !self.device_callees(file, &name, call.form, sort).is_empty();
         if may_mean(facts, call, Kind::Kernel) && reaches(Sort::Kernel) {
             return Some(site(Processor::Kernel));
@@ -160,7 +167,7 @@ impl<'a> Linker<'a> {
                 }
                 let is_c = || facts.callee(call).is_some_and(|c| self.means_c_function(file, &c));
                 if key.table() == Table::Device || is_c() {
-                    sites.push(Site::new(key.clone(), Role::Reference, file, call.span));
+                    sites.push(use_site(key.clone(), file, call));
                 }
             }
         }

@@ -34,6 +34,8 @@ pub enum CallForm {
     HandedToLauncher,
     /// `cuModuleGetFunction(&function, module, "f")`.
     InString,
+    /// `"blur<{}>"`: a kernel's name in text that is compiled at run time, perhaps.
+    InTemplate,
     /// `class Caller : Callee`.
     Base,
     /// `@f`, whose one argument is the definition below it.

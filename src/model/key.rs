@@ -102,8 +102,8 @@ impl Key {
     /// Whether a key of the other's name would be this one. A registry keeps each kind apart, so
     /// `nn.relu` may be both a function and an operator.
     pub fn is_beside(&self, other: &Key) -> bool {
-        self.container.may_be(other.container)
-            && (self.kind == other.kind || !self.table().is_registry())
+        let keeps_kinds_apart = self.table().is_registry() || self.table() == Table::Device;
+        self.container.may_be(other.container) && (self.kind == other.kind || !keeps_kinds_apart)
     }
 
     /// Whether both name one thing.

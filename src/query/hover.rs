@@ -8,7 +8,7 @@ use crate::document::{Detail, Hover};
 use crate::index::Index;
 use crate::link::{Linker, Located, Target};
 use crate::model::python::Body;
-use crate::model::{FileId, Role, Signature, Site, Table};
+use crate::model::{Binding, FileId, Role, Signature, Site, Table};
 use crate::source::Language;
 use crate::syntax::comment_above;
 
@@ -133,9 +133,55 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     if let Some(doc) = &bound.doc {
         hover = hover.text("doc", Some(doc)).say(comment(doc));
     }
+    if key.table() == Table::Dispatcher {
+        hover = with_backends(index, linker, topic, &definitions, hover);
+    }
     locations::arrange(index, &mut definitions);
     definitions.sort_by_key(is_python);
     hover.say(places(index, &definitions))
+}
+
+/// Adds an operator's kernels by their dispatch keys, and its fake.
+fn with_backends(
+    index: &Index,
+    linker: &Linker,
+    topic: &Topic,
+    definitions: &[Site],
+    hover: Hover,
+) -> Hover {
+    let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
+    let mut kernels: Vec<(&str, &Site)> = Vec::new();
+    let mut registrations = linker.backend_registrations(&topic.key, overload);
+    locations::arrange(index, &mut registrations);
+    for site in definitions.iter().chain(&registrations) {
+        let Some(fact) = site.fact() else { continue };
+        let listed = fact.bindings().iter().filter_map(|binding| match binding {
+            Binding::Listed { backend, .. } => Some(backend.as_str()),
+            _ => None,
+        });
+        for backend in listed.chain(fact.backend()).flat_map(|keys| keys.split(", ")) {
+            if !kernels.iter().any(|(known, _)| *known == backend) {
+                kernels.push((backend, site));
+            }
+        }
+    }
+    kernels.sort_by_key(|(backend, _)| index.rules().is_wrapping(backend));
+    let (fakes, backends): (Vec<(&str, &Site)>, Vec<_>) =
+        kernels.into_iter().partition(|(_, site)| site.role == Role::Reference);
+    let names: Vec<String> = backends.iter().map(|(backend, _)| (*backend).to_owned()).collect();
+    let mut lines = Vec::new();
+    if !names.is_empty() {
+        lines.push(format!(
+            "Backends: {}",
+            names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", ")
+        ));
+    }
+    let fake = fakes.first().map(|(_, site)| locations::place(index, site));
+    lines.extend(fake.iter().map(|place| format!("Fake at {}", code(place))));
+    hover
+        .fact("backends", (!names.is_empty()).then_some(Detail::List(names)))
+        .text("fake", fake)
+        .say(lines.join("\n\n"))
 }
 
 /// The paragraph that says where a key is defined.

@@ -38,8 +38,8 @@ pub struct Callers {
     pub bases: Vec<(CallableId, usize)>,
 }
 
-/// Records the unit's callables.
-pub fn read(reader: &mut Reader) -> Callers {
+/// Records the unit's callables. `around` is the macro whose body the unit is, if it is one.
+pub fn read(reader: &mut Reader, around: Option<CallableId>) -> Callers {
     let mut all: Vec<(Range<usize>, Callable)> = Vec::new();
     for head in reader.outline.heads.iter().filter(|head| is_function(reader, head)) {
         all.push((head.start..head.end, function(reader, head)));
@@ -63,7 +63,7 @@ pub fn read(reader: &mut Reader) -> Callers {
         while open.last().is_some_and(|&outer| bodies[outer].tokens.end <= tokens.start) {
             open.pop();
         }
-        callable.outer = open.last().map(|&outer| bodies[outer].callable);
+        callable.outer = open.last().map(|&outer| bodies[outer].callable).or(around);
         open.push(bodies.len());
         bodies.push(Body { callable: reader.add_callable(callable), tokens });
     }

@@ -3,15 +3,17 @@
 use super::arguments::callable;
 use super::callables::{Body, Callers};
 use super::launch_at;
-use super::mentions::{is_mention, name_in_string};
+use super::mentions::{is_mention, name_in_string, templates_in_string};
 use super::reader::Reader;
 use crate::model::{
     Argument, Call, CallForm, CallableId, Calls, Facts, Form, Interner, Linkage, NameId, Operand,
-    Position, Processor,
+    Position, Processor, Qualified,
 };
-use crate::source::{is_macro_like, is_word_byte};
+use crate::source::spelling::is_name;
+use crate::source::{Span, is_macro_like};
+use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Types, is_keyword};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 /// The calls of a file so far.
@@ -21,6 +23,8 @@ pub struct Recorded {
     pub calls: Calls<Operand>,
     /// The names of the file's free device functions.
     on_device: FxHashSet<String>,
+    /// Its aliases of namespaces, which hold in its macros too.
+    namespaces: FxHashMap<String, String>,
 }
 
 impl Recorded {
@@ -63,6 +67,9 @@ pub fn read(reader: &Reader, callers: &Callers, around: Option<CallableId>, into
         handed_to_launcher: FxHashSet::default(),
     };
     recorder.read_code(around);
+    if around.is_none() {
+        recorder.recorded.namespaces = recorder.types.namespaces(reader.code).collect();
+    }
     for &(class, base) in &callers.bases {
         recorder.caller = Some(class);
         recorder.push(base, CallForm::Base, Vec::new());
@@ -91,6 +98,11 @@ impl Recorder<'_, '_> {
             self.caller = open.last().map(|body| body.callable).or(around);
             if code.is(at, "<<<") || code.is(at + 1, "(") {
                 self.launch(at);
+            }
+            if code.is_kind(at, TokenKind::Text) && self.caller.is_some() {
+                for bytes in templates_in_string(code.text(at)) {
+                    self.push_in_string(at, bytes, CallForm::InTemplate);
+                }
             }
             let is_holder = |body: &&Body| body.tokens.start == at;
             if code.word(at).is_some() && !open.last().is_some_and(is_holder) {
@@ -139,7 +151,7 @@ impl Recorder<'_, '_> {
         }
         self.push(at, CallForm::Plain, arguments);
         if let Some(string) = name_in_string(code, at) {
-            self.call_by_string(string);
+            self.push_in_string(string, 1..code.text(string).len() - 1, CallForm::InString);
         }
     }
 
@@ -154,15 +166,18 @@ impl Recorder<'_, '_> {
         true
     }
 
-    fn call_by_string(&mut self, string: usize) {
+    /// Records the name that some bytes of a string literal hold.
+    fn push_in_string(&mut self, string: usize, bytes: Range<usize>, form: CallForm) {
         let token = &self.reader.code.tokens[string];
-        let name = token.value();
-        if self.reader.unit.is_spelled(string) && !name.is_empty() && name.bytes().all(is_word_byte)
-        {
+        let Some(name) = token.text.get(bytes.clone()).filter(|name| is_name(name)) else { return };
+        if self.reader.unit.is_spelled(string) && !name.contains('.') {
             let names = &mut self.recorded.names;
-            let callee = Operand::Name { written: names.intern(&name), scope: names.intern("") };
-            let (caller, span, form) = (self.caller, token.inner_span(), CallForm::InString);
-            self.recorded.calls.push(Call { caller, callee, span, form, is_copy: false }, []);
+            let callee = Operand::Name { written: names.intern(name), scope: names.intern("") };
+            let end = token.span.start as usize + bytes.end;
+            let span = Span::new(end - Qualified::name_in(name).len(), end);
+            self.recorded
+                .calls
+                .push(Call { caller: self.caller, callee, span, form, is_copy: false }, []);
         }
     }
 
@@ -249,7 +264,13 @@ impl Recorder<'_, '_> {
             names.intern(word)
         } else {
             match self.types.path(code, last) {
-                Some(path) if self.reader.has_name(start) => names.intern(&path),
+                Some(path) if self.reader.has_name(start) => {
+                    let first = code.text(start);
+                    match self.recorded.namespaces.get(first) {
+                        Some(target) => names.intern(&path.replacen(first, target, 1)),
+                        None => names.intern(&path),
+                    }
+                }
                 // `Policy::run(x)`, where a template or a macro is given the class.
                 _ => return Operand::Member { name: names.intern(word), class: None },
             }

@@ -1,8 +1,10 @@
 //! Names that are not called, and may yet be those of functions.
 
-use crate::source::is_macro_like;
+use crate::source::spelling::{is_distinctive, is_name};
+use crate::source::{is_macro_like, is_word_byte};
 use crate::syntax::Code;
 use crate::syntax::cpp::is_keyword;
+use std::ops::Range;
 
 /// Whether the name that ends at `last` stands as a value: `auto k = f<8>;`, `g(&f, x)`,
 /// `{"f", f}`, `big ? f : g` or `table[n]`. A macro may also stand as a statement.
@@ -32,6 +34,20 @@ pub fn is_mention(code: &Code, last: usize) -> bool {
         "=" | "(" | "," | "{" | "?" | ":" | ")" | "&" | "*" | "return" | "else" => true,
         _ => false,
     }
+}
+
+/// The names in a string that have template arguments, as bytes of its token: `a::blur` in
+/// `"a::blur<{}>"`, and `blur_rows` in `"auto f = &blur_rows<8>;"`.
+pub fn templates_in_string(token: &str) -> impl Iterator<Item = Range<usize>> {
+    token.match_indices('<').filter_map(|(end, _)| {
+        let is_in_name = |byte: &u8| is_word_byte(*byte) || *byte == b':';
+        let start = end - token[..end].bytes().rev().take_while(is_in_name).count();
+        let name = &token[start..end];
+        let is_telling =
+            (name.contains("::") && !name.starts_with("std::")) || is_distinctive(name);
+        let is_alone = token[..start].ends_with(['"', '&']);
+        (is_alone && is_name(name) && is_telling).then_some(start..end)
+    })
 }
 
 /// The string in a call that finds a function by its name.

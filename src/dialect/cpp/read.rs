@@ -73,7 +73,7 @@ fn read_variant(
 fn read_code(reader: &mut Reader) {
     let (unit, mut recorded) = (reader.unit, Recorded::default());
     reader.facts.labels.clone_from(&unit.labels);
-    let callers = callables::read(reader);
+    let callers = callables::read(reader, None);
     recorded.note_device_functions(&reader.facts);
     calls::read(reader, &callers, None, &mut recorded);
     for define in &unit.defines {
@@ -89,7 +89,7 @@ fn read_code(reader: &mut Reader) {
         let (unit, code, outline) = (&unit, &unit.code, &outline);
         let mut inner = Reader { path, text, rules, unit, code, outline, locals, facts };
         let own = inner.add_callable(callables::of_define(&inner, define));
-        let (callers, count) = (callables::read(&mut inner), recorded.calls.all().len());
+        let (callers, count) = (callables::read(&mut inner, Some(own)), recorded.calls.all().len());
         calls::read(&inner, &callers, Some(own), &mut recorded);
         reader.facts = inner.facts;
         let is_last = own.0 as usize + 1 == reader.facts.callables.len();

@@ -39,6 +39,7 @@ pub(super) struct Meaning<'a> {
 fn admits(form: CallForm, callable: &Callable) -> bool {
     let is_kernel = callable.processor == Processor::Kernel;
     match (form, callable.form) {
+        (CallForm::InTemplate, _) => is_kernel,
         (_, Form::Table) => form != CallForm::InString,
         (CallForm::Launch, Form::Function) => is_kernel,
         (CallForm::Plain, Form::Function) => !is_kernel,
@@ -140,8 +141,7 @@ impl<'a> Linker<'a> {
         }
         if !is_distinctive(word)
             && !is_macro_like(word)
-            && form != CallForm::Launch
-            && form != CallForm::InString
+            && !matches!(form, CallForm::Launch | CallForm::InString | CallForm::InTemplate)
         {
             return meaning;
         }
