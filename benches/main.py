@@ -7,10 +7,12 @@ from pathlib import Path
 
 import queries
 import readers
+import traces
 import verify
 
 PARTS = {
     "queries": queries.table,
+    "traces": traces.table,
     "copies": queries.copies,
     "mlir": readers.mlir,
     "readers": readers.scaling,
@@ -21,6 +23,6 @@ PARTS = {
 
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["FFINAV_CACHE_DIR"] = f"{scratch}/cache"
-    for part in sys.argv[2:] or list(PARTS)[:4]:
+    for part in sys.argv[2:] or list(PARTS)[:5]:
         PARTS[part](Path(sys.argv[1]), Path(scratch))
         print(flush=True)

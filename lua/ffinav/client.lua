@@ -14,6 +14,10 @@ M.PROTOCOL = 1
 ---@field role string
 ---@field text string
 ---@field by_name? boolean
+---@field depth? integer
+---@field label? string
+---@field repeated? boolean
+---@field within? { name: string }
 ---@field severity? string
 ---@field code? string
 ---@field message? string

@@ -4,6 +4,8 @@ local M = {}
 ---@class ffinav.CallOptions
 ---@field key? string A key instead of the cursor.
 ---@field pattern? string For `list`: a glob or a substring.
+---@field all? boolean For `trace` and `callers`: also the paths that lead nowhere.
+---@field depth? integer For `trace` and `callers`: the levels to show.
 ---@field fallback? boolean|fun() What to do when ffinav has no certain answer.
 ---@field on_list? fun(list: ffinav.List) Takes the results in place of the default handling.
 ---@field loclist? boolean Use the location list for several results.
@@ -31,6 +33,16 @@ end
 ---@param options? ffinav.CallOptions
 function M.hover(options)
   require("ffinav.navigate").run("hover", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.trace(options)
+  require("ffinav.navigate").run("trace", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.callers(options)
+  require("ffinav.navigate").run("callers", options or {})
 end
 
 ---@param options? ffinav.CallOptions

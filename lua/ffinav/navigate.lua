@@ -31,6 +31,8 @@ local function present(op, options, response)
       message = ("%s: no %s found"):format(response.subject.key, op)
     elseif op == "list" or op == "symbols" then
       message = "no keys found"
+    elseif show.is_tree(op) then
+      message = "no key or function under the cursor"
     end
     local skipped = response.warnings[1] and (" (%s)"):format(response.warnings[1]) or ""
     vim.notify("ffinav: " .. message .. skipped, vim.log.levels.INFO)
@@ -43,7 +45,10 @@ function M.run(op, options)
   local start = whereabouts()
   start.is_typing = false
   local request = vim.tbl_extend("error", client.context(start.buffer), {
-    op = op,
+    op = op == "callers" and "trace" or op,
+    direction = op == "callers" and "up" or nil,
+    all = options.all,
+    depth = options.depth,
     key = options.key,
     pattern = options.pattern,
     line = start.cursor[1],
@@ -64,9 +69,10 @@ function M.run(op, options)
         local notify = options.fallback and vim.notify_once or vim.notify
         notify("ffinav: " .. reason, options.fallback and vim.log.levels.WARN or vim.log.levels.ERROR)
       end
+      local is_guess = response and response.subject and response.subject.by_name
       if options.fallback and not (response and response.subject) then
         fallback.run(op, options)
-      elseif response and response.subject and response.subject.by_name and not options.key then
+      elseif response and is_guess and not options.key and not show.is_tree(op) then
         fallback.prefer_server(op, unless_moved, options, function()
           present(op, options, response)
         end)

@@ -40,6 +40,52 @@ local function summary(result, shows_key)
 end
 
 ---@param op string
+---@return boolean
+function M.is_tree(op)
+  return op == "trace" or op == "callers"
+end
+
+--- A line of a trace. The quickfix list drops leading spaces, so bars do the indenting.
+---@param result ffinav.Result
+---@return string
+local function step(result)
+  local remarks = {}
+  if result.kind == "kernel" then
+    table.insert(remarks, "kernel")
+  end
+  if result.label then
+    table.insert(remarks, result.label)
+  end
+  if result.by_name then
+    table.insert(remarks, "by name")
+  end
+  if result.repeated then
+    table.insert(remarks, "see above")
+  end
+  local text = result.within and result.within.name or result.key
+  if #remarks > 0 then
+    text = ("%s [%s]"):format(text, table.concat(remarks, ", "))
+  end
+  return ("│ "):rep(result.depth) .. vim.fn.strtrans(text)
+end
+
+--- The lines of a trace in the quickfix window. The place goes last, so that the tree lines up.
+---@param window { id: integer, quickfix: integer, winid: integer, start_idx: integer, end_idx: integer }
+---@return string[]
+local function tree_lines(window)
+  local what = { id = window.id, items = true }
+  local list = window.quickfix == 1 and vim.fn.getqflist(what) or vim.fn.getloclist(window.winid, what)
+  local width = 0
+  for _, item in ipairs(list.items) do
+    width = math.max(width, math.min(vim.fn.strdisplaywidth(item.text), 72))
+  end
+  return vim.tbl_map(function(item)
+    local path = vim.fn.strtrans(vim.fn.fnamemodify(vim.fn.bufname(item.bufnr), ":~:."))
+    return ("%s%s  %s:%d"):format(item.text, (" "):rep(width - vim.fn.strdisplaywidth(item.text)), path, item.lnum)
+  end, vim.list_slice(list.items, window.start_idx, window.end_idx))
+end
+
+---@param op string
 ---@param response ffinav.Response
 ---@return ffinav.List
 local function as_list(op, response)
@@ -50,12 +96,17 @@ local function as_list(op, response)
       col = result.column,
       end_lnum = result.end_line,
       end_col = result.end_column,
-      text = summary(result, not response.subject),
+      text = M.is_tree(op) and step(result) or summary(result, not response.subject),
       user_data = result,
     }
   end, response.results)
   local title = vim.fn.strtrans("ffinav " .. op .. (response.subject and " " .. response.subject.key or ""))
-  return { title = title, items = items, context = { op = op, subject = response.subject } }
+  return {
+    title = title,
+    items = items,
+    context = { op = op, subject = response.subject },
+    quickfixtextfunc = M.is_tree(op) and tree_lines or nil,
+  }
 end
 
 ---@param list ffinav.List
@@ -93,6 +144,9 @@ function M.results(op, response, options)
   else
     vim.fn.setqflist({}, " ", list)
     vim.cmd("botright copen")
+  end
+  if M.is_tree(op) and response.warnings[1] then
+    vim.notify("ffinav: " .. response.warnings[1], vim.log.levels.WARN)
   end
 end
 

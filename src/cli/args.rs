@@ -183,6 +183,8 @@ pub enum HelixStep {
     Status,
     /// Print the name of a file that lists the last jump's results
     List,
+    /// Print the place that the cursor's line of a list or a trace stands for
+    Open,
 }
 
 #[derive(Args)]

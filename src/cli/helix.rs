@@ -78,6 +78,7 @@ pub fn run(
             }
             return Ok(());
         }
+        HelixStep::Open => return open(base, &files, output),
         HelixStep::Def => Op::Definition,
         HelixStep::Refs => Op::References,
         HelixStep::Impl => Op::Implementation,
@@ -85,7 +86,6 @@ pub fn run(
         HelixStep::Trace | HelixStep::Callers => Op::Trace,
     };
     let direction = if let HelixStep::Callers = step { Direction::Up } else { Direction::Down };
-    let input = target::read_input()?;
     let request = Request {
         op,
         unit: ColumnUnit::Grapheme,
@@ -94,12 +94,35 @@ pub fn run(
         text: files.take("text").map(|bytes| keep_columns(&bytes)),
         ..base
     };
-    let answer = ask(engine, request, String::from_utf8_lossy(&input).trim_end_matches('\n'));
+    let answer = ask(engine, request, &read_cursor()?);
     match op {
         Op::Hover => show_hover(answer, output),
         Op::Trace => show_trace(answer, &files, output),
         _ => jump(answer, &files, output),
     }
+}
+
+fn read_cursor() -> Result<String> {
+    Ok(String::from_utf8_lossy(&target::read_input()?).trim_end_matches('\n').to_owned())
+}
+
+/// Prints the place of a line of the list, or of a trace, whose places are in a file beside it.
+fn open(base: Request, files: &Files, output: &mut impl Write) -> Result<()> {
+    let cursor = target::aim(base, &read_cursor()?).unwrap_or_default();
+    let own = format!("/helix-{}.", files.editor);
+    let buffer = format!("/{}", cursor.file.unwrap_or_default());
+    let places = match buffer.rsplit_once(&own) {
+        Some((_, "list")) => files.path("list"),
+        Some((_, name)) if name.ends_with(".trace") => files.path(&format!("{name}.places")),
+        _ => return files.put("status", b"this buffer is no list or trace"),
+    };
+    let places = std::fs::read_to_string(places).unwrap_or_default();
+    let number = cursor.line.unwrap_or(1).saturating_sub(1);
+    let Some(place) = places.lines().nth(number as usize) else {
+        return files.put("status", b"this line has no place, or a newer trace has replaced it");
+    };
+    writeln!(output, "{place}")?;
+    files.put("status", b"")
 }
 
 fn ask(engine: &mut Engine, request: Request, cursor: &str) -> Result<Answered, Failure> {
@@ -136,10 +159,15 @@ fn show_trace(
             let mut text = Vec::new();
             tree::write(&response.results, &paths::resolve(".")?, &mut text)?;
             if let Some(earlier) = files.take("latest-trace") {
-                files.take(&String::from_utf8_lossy(&earlier));
+                let earlier = String::from_utf8_lossy(&earlier);
+                files.take(&earlier);
+                files.take(&format!("{earlier}.places"));
             }
             let name = format!("{}.trace", std::process::id());
             files.put(&name, &text)?;
+            let mut places = Vec::new();
+            lines::write_locations(&response.results, Paths::Escaped, &mut places)?;
+            files.put(&format!("{name}.places"), &places)?;
             files.put("latest-trace", name.as_bytes())?;
             writeln!(output, "{}", files.path(&name).display())?;
             response.warnings.into_iter().next().unwrap_or_default()

@@ -51,9 +51,14 @@ impl Index {
 
     fn answers(&self, file: FileId, needles: &[&Needle]) -> bool {
         let mut is_found = false;
-        self.facts_of(file).each_needle(self.language(file), &mut |tag, name| {
+        let mut visit = |tag, name: &str| {
             is_found |= needles.iter().any(|needle| needle.tag == tag && needle.name == name);
-        });
+        };
+        if needles.iter().all(|needle| needle.tag.is_code()) {
+            self.facts_of(file).each_code_needle(&mut visit);
+        } else {
+            self.facts_of(file).each_needle(self.language(file), &mut visit);
+        }
         is_found
     }
 }

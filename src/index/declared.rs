@@ -4,30 +4,44 @@
 //! keeps every name costs less than a few that each look for some.
 
 use super::sketch::{Probe, each_word};
-use crate::model::FileId;
+use crate::model::{FileId, Tag};
 use crate::source::declarations::may_declare;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Name {
+    word: Probe,
+    is_macro: bool,
+    file: FileId,
+}
+
 /// Sorted.
-pub struct Declared(Vec<(Probe, FileId)>);
+pub struct Declared(Vec<Name>);
 
 impl Declared {
-    pub fn new(mut names: Vec<(Probe, FileId)>) -> Declared {
+    pub fn new(mut names: Vec<Name>) -> Declared {
         names.sort_unstable();
         Declared(names)
     }
 
-    pub fn files(&self, word: &str) -> Vec<FileId> {
-        let probe = Probe::of(word);
-        let from = &self.0[self.0.partition_point(|(other, _)| *other < probe)..];
-        from.iter().take_while(|(other, _)| *other == probe).map(|(_, file)| *file).collect()
+    /// The files that may declare a word; nothing for a tag that the table does not keep.
+    pub fn files(&self, tag: Tag, word: &str) -> Option<Vec<FileId>> {
+        if !matches!(tag, Tag::Callable | Tag::Macro) {
+            return None;
+        }
+        let wanted = (Probe::of(word), tag == Tag::Macro);
+        let from = &self.0[self.0.partition_point(|name| (name.word, name.is_macro) < wanted)..];
+        let equal = from.iter().take_while(|name| (name.word, name.is_macro) == wanted);
+        Some(equal.map(|name| name.file).collect())
     }
 }
 
-pub fn names_in(file: FileId, text: &str) -> Vec<(Probe, FileId)> {
+pub fn names_in(file: FileId, text: &str) -> Vec<Name> {
     let (bytes, mut names) = (text.as_bytes(), Vec::new());
+    let mut follows_define = false;
     each_word(bytes, |start, end| {
-        if may_declare(bytes, start, end) {
-            names.push((Probe::at(bytes, start, end), file));
+        let is_macro = std::mem::replace(&mut follows_define, &bytes[start..end] == b"define");
+        if is_macro || may_declare(bytes, start, end) {
+            names.push(Name { word: Probe::at(bytes, start, end), is_macro, file });
         }
     });
     names.sort_unstable();

@@ -1,6 +1,7 @@
 //! Keeping an index true while files, directories and buffers change.
 
 use super::entry::{Entry, Seen, Version};
+use super::macros::MacroTable;
 use super::reading::text_hash;
 use super::sketch::Probe;
 use super::store::{Index, Purpose, locked};
@@ -188,6 +189,7 @@ impl Index {
         if changed.iter().any(is_cpp) {
             self.survey.take();
             self.declared.take();
+            self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
         }
         let headers: Vec<FileId> = changed
             .iter()

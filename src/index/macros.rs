@@ -71,13 +71,15 @@ impl Directives {
 
 /// All definitions of one name.
 #[derive(Default)]
-struct Macro {
+pub struct Macro {
     definitions: Vec<(FileId, Scanned)>,
     marks: OnceLock<Marks>,
+    /// The files of the survey that may reach it.
+    pub users: OnceLock<Vec<FileId>>,
 }
 
 impl Macro {
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.definitions[0].1.name
     }
 
@@ -133,6 +135,13 @@ impl MacroTable {
         table.joiners.sort_unstable();
         table.joiners.dedup();
         table
+    }
+
+    /// To be called when the survey is out of date.
+    pub fn forget_users(&mut self) {
+        for number in &self.joiners {
+            self.macros[*number].users.take();
+        }
     }
 
     fn named(&self, name: &str) -> Option<&Macro> {
@@ -195,12 +204,12 @@ impl MacroTable {
     }
 
     /// The macros that may put the name of a function together.
-    pub fn joining(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub fn joining(&self, name: &str) -> impl Iterator<Item = &Macro> {
         let joins = move |found: &&Macro| {
             let mut pastes = found.definitions.iter().flat_map(|(_, scanned)| &scanned.pastes);
             pastes.any(|paste| paste.may_make(name))
         };
-        self.joiners.iter().map(|number| &self.macros[*number]).filter(joins).map(Macro::name)
+        self.joiners.iter().map(|number| &self.macros[*number]).filter(joins)
     }
 
     /// The words by which a file can reach a macro that has one of `words` in its body. Nothing, if

@@ -13,6 +13,7 @@ use crate::dialect::cpp::implying_words;
 use crate::model::{FileId, Needle, Tag};
 use crate::source::{Language, Naming, spelling};
 use crate::syntax::cpp::spellings;
+use rustc_hash::FxHashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -29,9 +30,12 @@ impl Index {
         }
         new.sort_unstable_by_key(|needle| (needle.name.len(), *needle));
         new.dedup();
+        if new.is_empty() {
+            return;
+        }
         let mut found = vec![Vec::new(); new.len()];
         for language in Language::all() {
-            let is_asked = |number: &usize| new[*number].tag.family() == language.family();
+            let is_asked = |number: &usize| new[*number].tag.is_in(language);
             let numbers: Vec<usize> = (0..new.len()).filter(is_asked).collect();
             if numbers.is_empty() || !self.tree.files.iter().any(|file| file.language == language) {
                 continue;
@@ -130,8 +134,8 @@ impl Index {
 
     fn search_preprocessed(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         let declared = |needle: &Needle| {
-            let table = self.declared.get().filter(|_| needle.tag == Tag::Callable)?;
-            Some(table.files(spelling::last_word(&needle.name)?))
+            let table = self.declared.get()?;
+            table.files(needle.tag, spelling::last_word(&needle.name)?)
         };
         let to_search = |needle: &&Needle| match declared(needle) {
             Some(_) => Vec::new(),
@@ -173,7 +177,7 @@ impl Index {
                 let includers = files.iter().filter(|one| one.lists.iter().any(is_named));
                 includers.map(|one| one.file).collect()
             }
-            Tag::Callable => Vec::new(),
+            Tag::Callable | Tag::Macro => Vec::new(),
             Tag::Made => self.making_function(&needle.name, files),
             Tag::Fact => {
                 let names = [needle.name.as_str()]
@@ -196,12 +200,23 @@ impl Index {
         let has_any = |one: &Surveyed, words: &Option<Vec<Probe>>| {
             words.as_ref().is_none_or(|words| words.iter().any(|word| one.may_read(*word)))
         };
-        let joiners = reaching(macros.joining(name).flat_map(spellings).map(Probe::of).collect());
+        let mut joiners: FxHashSet<FileId> = FxHashSet::default();
+        for joiner in macros.joining(name) {
+            let users = joiner.users.get_or_init(|| {
+                let words = reaching(spellings(joiner.name()).map(Probe::of).collect());
+                self.survey()
+                    .iter()
+                    .filter(|one| has_any(one, &words))
+                    .map(|one| one.file)
+                    .collect()
+            });
+            joiners.extend(users);
+        }
         let whole = Probe::of(name);
         let holders = reaching(vec![whole]);
         let (mut joining, mut holding) = (Vec::new(), Vec::new());
         for one in files {
-            if has_any(one, &joiners) || one.pastes.iter().any(|paste| paste.may_make(name)) {
+            if joiners.contains(&one.file) || one.pastes.iter().any(|paste| paste.may_make(name)) {
                 joining.push(one);
             } else if has_any(one, &holders) {
                 holding.push(one);

@@ -80,18 +80,26 @@ impl<'a> Linker<'a> {
         written.map(|callable| Located { file, callable }).collect()
     }
 
-    /// The C++ callables that answer a needle.
+    /// The C++ functions, classes and tables that a needle names, whether or not a macro makes them.
     pub(super) fn callables(&self, needle: Needle) -> Vec<Located<'a>> {
-        let made = Needle { tag: Tag::Made, ..needle.clone() };
-        let mut files = self.catalog.mentioning(&[needle.clone(), made]);
-        files.retain(|file| self.language(*file) == Language::Cpp);
-        let mut all: Vec<Located> =
-            files.into_iter().flat_map(|file| self.callables_in(file, &needle.name)).collect();
-        all.retain(|found| found.callable.is_findable());
-        if let Some(outer) = &needle.beside {
-            all.retain(|found| found.callable.path.parts().any(|part| part == outer));
-        }
-        all
+        let made = self.answering(Needle { tag: Tag::Made, ..needle.clone() });
+        [self.answering(needle), made].concat()
+    }
+
+    /// The C++ callables that answer just this needle.
+    pub(super) fn answering(&self, needle: Needle) -> Vec<Located<'a>> {
+        let all = self.answering.get(&needle, || {
+            let mut files = self.catalog.mentioning(std::slice::from_ref(&needle));
+            files.retain(|file| self.language(*file) == Language::Cpp);
+            let mut all: Vec<Located> =
+                files.into_iter().flat_map(|file| self.callables_in(file, &needle.name)).collect();
+            all.retain(|found| found.callable.tag() == Some(needle.tag));
+            if let Some(outer) = &needle.beside {
+                all.retain(|found| found.callable.path.parts().any(|part| part == outer));
+            }
+            all.into_iter().map(|found| (found.file, found.callable)).collect()
+        });
+        all.iter().map(|&(file, callable)| Located { file, callable }).collect()
     }
 
     /// The bodies, and then the declarations, of what `name` means in `from`.

@@ -28,12 +28,15 @@ pub struct Linker<'a> {
     pub(super) targets: Memo<FileId, Rc<[BuildTarget]>>,
     pub(super) target_names: Memo<FileId, Rc<[String]>>,
     pub(super) operations: OnceCell<Vec<Declared>>,
+    /// The names of the functions that implement an operator with others.
+    pub(super) composites: OnceCell<FxHashSet<&'a str>>,
     /// The files that list operators.
     pub(super) tables: OnceCell<Vec<FileId>>,
     pub(super) callable_names: Positions<'a>,
     pub(super) fact_names: Positions<'a>,
     /// The callables of a name in a file and the headers that it includes.
     pub(super) visible: Memo<(FileId, &'a str), Rc<[(FileId, &'a Callable)]>>,
+    pub(super) answering: Memo<Needle, Rc<[(FileId, &'a Callable)]>>,
     /// Each of a file's callables' own calls and lambdas.
     pub(super) contents: Memo<FileId, Rc<[Contents]>>,
     included: Memo<FileId, Rc<FxHashSet<FileId>>>,
@@ -135,10 +138,12 @@ impl<'a> Linker<'a> {
             targets: Memo::default(),
             target_names: Memo::default(),
             operations: OnceCell::new(),
+            composites: OnceCell::new(),
             tables: OnceCell::new(),
             callable_names: Positions::default(),
             fact_names: Positions::default(),
             visible: Memo::default(),
+            answering: Memo::default(),
             contents: Memo::default(),
             included: Memo::default(),
         }

@@ -9,6 +9,7 @@
 //! where its route is lost, from `guesses`. On those rest `uses` and `strings`, and on all of them
 //! `references` and `subject`. `graph` joins it all into the calls that `trace` follows.
 
+mod binders;
 mod bindings;
 mod builds;
 mod callees;

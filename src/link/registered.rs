@@ -113,13 +113,21 @@ impl Linker<'_> {
         })
     }
 
-    /// The operators of a name that a table such as `native_functions.yaml` lists.
-    pub(super) fn listed_operators(&self, name: &str) -> Vec<Site> {
+    /// The files that list operators, such as `native_functions.yaml`.
+    pub(super) fn tables(&self) -> &[FileId] {
         let tree = self.catalog.tree();
         let is_table = |file: &FileId| tree.file(*file).language == Language::Yaml;
-        let tables = self.tables.get_or_init(|| tree.live().filter(is_table).collect());
+        self.tables.get_or_init(|| {
+            let mut files: Vec<FileId> = tree.live().filter(is_table).collect();
+            files.sort_unstable_by_key(|file| tree.order(*file));
+            files
+        })
+    }
+
+    /// The operators of a name that those files list.
+    pub(super) fn listed_operators(&self, name: &str) -> Vec<Site> {
         let mut found = Vec::new();
-        for &file in tables {
+        for &file in self.tables() {
             let facts = self.fact_names.find(
                 file,
                 &self.catalog.facts(file).facts,

@@ -55,6 +55,7 @@ pub fn announce(encoding: Encoding) -> lsp::InitializeResult {
             references_provider: Some(true.into()),
             implementation_provider: Some(true.into()),
             hover_provider: Some(true.into()),
+            call_hierarchy_provider: Some(true.into()),
             document_symbol_provider: Some(true.into()),
             workspace_symbol_provider: Some(true.into()),
             completion_provider: Some(completion),

@@ -131,6 +131,20 @@ pub struct Cursor {
     pub context: Option<ReferenceContext>,
 }
 
+/// For the incoming and the outgoing calls of a call hierarchy.
+#[derive(Default, Deserialize)]
+pub struct Calls {
+    pub item: Option<Item>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Item {
+    pub name: String,
+    pub uri: Uri,
+    pub selection_range: Range,
+}
+
 #[derive(Default, Deserialize)]
 pub struct SymbolQuery {
     pub query: String,

@@ -5,7 +5,7 @@ use super::diagnostics::Diagnostics;
 use super::requests::{self, Answer};
 use super::session::Session;
 use super::transport::{self, Incoming};
-use super::{convert, params};
+use super::{convert, hierarchy, params};
 use crate::model::Code;
 use crate::query::{Engine, Op};
 use gen_lsp_types::{InitializeResult, LspNotificationMethod, LspRequestMethod};
@@ -165,6 +165,15 @@ fn answer(session: &mut Session, id: RequestId, method: &str, params: Value) -> 
         }
         Method::TextDocumentCompletion => {
             reply(id, requests::completions(session, params::read(params)))
+        }
+        Method::TextDocumentPrepareCallHierarchy => {
+            reply(id, hierarchy::prepare(session, params::read(params)))
+        }
+        Method::CallHierarchyIncomingCalls => {
+            reply(id, hierarchy::incoming(session, params::read(params)))
+        }
+        Method::CallHierarchyOutgoingCalls => {
+            reply(id, hierarchy::outgoing(session, params::read(params)))
         }
         Method::WorkspaceSymbol => {
             reply(id, requests::workspace_symbols(session, params::read(params)))

@@ -1,6 +1,6 @@
 //! Functions, lambdas and classes: the code that keys are bound to.
 
-use super::{Qualified, Signature};
+use super::{Qualified, Signature, Tag};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
@@ -82,9 +82,14 @@ impl Callable {
         self.path.name()
     }
 
-    /// Whether other files can know of it.
-    pub fn is_findable(&self) -> bool {
-        matches!(self.writing, Writing::Plain | Writing::Made)
+    /// The tag under which other files find it, if they can.
+    pub fn tag(&self) -> Option<Tag> {
+        match (self.form, self.writing) {
+            (Form::Lambda, _) | (_, Writing::Obscure | Writing::Copy) => None,
+            (Form::Macro, _) => Some(Tag::Macro),
+            (_, Writing::Plain) => Some(Tag::Callable),
+            (_, Writing::Made) => Some(Tag::Made),
+        }
     }
 
     /// The namespaces and classes whose names its body sees.

@@ -2,7 +2,7 @@
 
 use super::{
     Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link,
-    Names, Operand, Qualified, Tag, Term, Writing, python, tablegen,
+    Names, Operand, Qualified, Tag, Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -111,6 +111,15 @@ impl Facts {
         }
     }
 
+    /// The part of [`Facts::each_needle`] that gives the names of native callables.
+    pub fn each_code_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
+        for callable in &self.callables {
+            if let Some(tag) = callable.tag() {
+                visit(tag, callable.name());
+            }
+        }
+    }
+
     fn each_native_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         for fact in &self.facts {
             visit(fact.tag(), &fact.name);
@@ -126,13 +135,7 @@ impl Facts {
                 visit(Tag::List, path.rsplit('/').next().unwrap_or(path));
             }
         }
-        for callable in self.callables.iter().filter(|callable| callable.form != Form::Lambda) {
-            match callable.writing {
-                Writing::Plain => visit(Tag::Callable, callable.name()),
-                Writing::Made => visit(Tag::Made, callable.name()),
-                Writing::Obscure | Writing::Copy => {}
-            }
-        }
+        self.each_code_needle(visit);
         for constant in &self.constants {
             visit(Tag::Fact, &constant.value);
             visit(Tag::Symbol, constant.path.name());

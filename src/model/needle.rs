@@ -4,7 +4,7 @@
 //! up the needle's [`Term`]. One that has not first searches for the files that could hold the
 //! name, reads those, and then compares the same term.
 
-use crate::source::Family;
+use crate::source::{Family, Language};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// What a name is to the file that holds it.
@@ -14,10 +14,12 @@ pub enum Tag {
     Fact,
     /// A constant or class that stands for a fact's name.
     Alias,
-    /// A native function, class, macro or table that its file plainly declares.
+    /// A native function, class or table that its file plainly declares.
     Callable,
     /// One that comes out of a macro's expansion.
     Made,
+    /// A macro whose body names something.
+    Macro,
     /// A native class that has a key.
     Class,
     /// What native code calls, mentions, binds or hands a module to, or a string constant.
@@ -67,11 +69,21 @@ impl Tag {
         Term(xxh3_64_with_seed(name.as_bytes(), self as u64) as u32)
     }
 
+    /// Whether it is for the name of a native callable.
+    pub fn is_code(self) -> bool {
+        matches!(self, Tag::Callable | Tag::Made | Tag::Macro)
+    }
+
+    /// Whether a file of this language can answer it. A table of operators has no code.
+    pub fn is_in(self, language: Language) -> bool {
+        self.family() == language.family() && !(self.is_code() && language == Language::Yaml)
+    }
+
     /// The files that can answer it.
     pub fn family(self) -> Family {
         match self {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
-            Tag::Callable | Tag::Made => Family::Native,
+            Tag::Callable | Tag::Made | Tag::Macro => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Target => Family::Build,
             Tag::Record => Family::Records,

@@ -160,7 +160,11 @@ impl Rules {
     /// Whether a dispatch key's kernels only prepare the call of another.
     pub fn is_wrapping(&self, backend: &str) -> bool {
         let parts = &self.conventions.wrapping_backends;
-        backend.split(", ").all(|key| parts.iter().any(|part| key.contains(part.as_str())))
+        // `AutogradCUDA` starts with a word, and `Metal` does not.
+        let starts = |key: &str, word: &String| {
+            key.strip_prefix(word).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+        };
+        backend.split(", ").all(|key| parts.iter().any(|word| starts(key, word)))
     }
 
     /// Whether a dialect keeps no registry of its own, so that a project's rule with it may name

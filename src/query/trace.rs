@@ -5,9 +5,10 @@ use super::locations::{enclosing, in_order, point};
 use super::request::Request;
 use super::response::{Point, Range, Response, Step, Within};
 use super::topic::Topic;
+use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Direction, Joint, Linker, Located, Node, Via};
-use crate::model::{FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table};
+use crate::model::{Callable, FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table};
 use crate::source::{Language, Span};
 
 /// Where a trace of some keys starts.
@@ -33,7 +34,21 @@ pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
     let language = index.language(file);
     let name = match (callable.form, language) {
         (Form::Lambda, _) => "(lambda)".to_owned(),
-        (_, Language::Python) => callable.path.parts().collect::<Vec<_>>().join("."),
+        (_, Language::Python) => {
+            let facts = index.facts(file);
+            let is_around = |other: &&Callable| {
+                other.form == Form::Class && other.extent.covers(callable.extent)
+            };
+            let mut class = None;
+            if callable.linkage == Linkage::Member && callable.form == Form::Function {
+                class = facts
+                    .callables
+                    .iter()
+                    .filter(is_around)
+                    .min_by_key(|class| class.extent.width());
+            }
+            class.into_iter().chain([callable]).map(Callable::name).collect::<Vec<_>>().join(".")
+        }
         _ => callable.path.full(),
     };
     let (kind, dialect) = match callable.processor {

@@ -10,7 +10,6 @@ use super::is_word_byte;
 const LONGEST_LIST: usize = 4096;
 
 /// What stands before a name and its qualifiers.
-#[derive(PartialEq)]
 enum Before<'t> {
     /// The end of a type, or something that may hide one.
     Type,
@@ -18,8 +17,6 @@ enum Before<'t> {
     Nothing,
     /// An opening parenthesis, after this word.
     Parenthesis(&'t [u8]),
-    /// The word `define`.
-    Define,
     Other,
 }
 
@@ -38,7 +35,8 @@ fn code_before(mut text: &[u8]) -> Option<&[u8]> {
         let start = memchr::memrchr(b'\n', code).map_or(0, |at| at + 1);
         let line = code[start..].trim_ascii_start();
         if !line.starts_with(b"//") {
-            let is_plain = !line.starts_with(b"#") && !line.windows(2).any(|two| two == b"//");
+            let is_plain = !line.starts_with(b"#")
+                && !memchr::memchr_iter(b'/', line).any(|at| line[at..].starts_with(b"//"));
             return is_plain.then_some(code);
         }
         text = &code[..start];
@@ -60,8 +58,9 @@ fn before(mut text: &[u8]) -> Before<'_> {
             [.., b'>' | b'*' | b'&' | b')' | b']' | b'"' | b'/' | b'\\' | b'~'] => Before::Type,
             [callee @ .., b'('] => Before::Parenthesis(last_word(callee.trim_ascii_end())),
             _ => match last_word(code) {
-                b"" | b"return" | b"else" | b"new" | b"throw" | b"case" => Before::Other,
-                b"define" => Before::Define,
+                b"" | b"return" | b"else" | b"new" | b"throw" | b"case" | b"define" => {
+                    Before::Other
+                }
                 _ => Before::Type,
             },
         };
@@ -82,21 +81,40 @@ fn leads_to_body(text: &[u8]) -> bool {
 }
 
 /// Whether the word from `start` to `end` may be the name in the declaration of a function, a
-/// class, a macro or a table.
+/// class or a table.
+#[inline]
 pub fn may_declare(text: &[u8], start: usize, end: usize) -> bool {
+    // Every word of a tree may be asked, and most are ruled out by the bytes beside them.
+    let previous = text.get(start.wrapping_sub(1));
+    let is_ruled_out = match text[end..] {
+        _ if end - start == "operator".len() && text[start] == b'o' => false,
+        _ if matches!(previous, Some(b'.' | b'<' | b'[' | b'!')) => true,
+        [b';' | b'.' | b'>' | b']' | b'-' | b'*' | b'&' | b'+', ..] => true,
+        [b',' | b')', ..] => previous == Some(&b' ') && text[..start].ends_with(b", "),
+        [b' ', next, ..] => is_word_byte(next) && next != b'f',
+        _ => false,
+    };
+    !is_ruled_out && is_in_declaration(text, start, end)
+}
+
+fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
     let after = text[end..].trim_ascii_start();
-    let before = before(&text[..start]);
-    if before == Before::Define || &text[start..end] == b"operator" {
+    if &text[start..end] == b"operator" {
         return true;
     }
-    match (before, after) {
-        // `void run(`, `struct Box<int>`, `class Box {`, `Entry table[] = {`
-        (Before::Type, [b'(' | b'<' | b'{' | b'[' | b'/' | b'\\' | b'#', ..]) => true,
-        // `class Box : Base`
-        (Before::Type, [b':', next, ..]) => *next != b':',
-        // `Table table = {`
-        (Before::Type, [b'=', value @ ..]) => value.trim_ascii_start().starts_with(b"{"),
-        (Before::Type, _) => after.starts_with(b"final"),
+    let is_first_argument = || matches!(text[..start].trim_ascii_end(), [.., b'(']);
+    match after {
+        [b':', b':', ..] => return false,
+        [b'(' | b'<' | b'{' | b'[' | b'/' | b'\\' | b'#' | b':', ..] => {}
+        [b'=', value @ ..] if value.trim_ascii_start().starts_with(b"{") => {}
+        [b',' | b')', ..] if is_first_argument() => {}
+        _ if after.starts_with(b"final") => {}
+        _ => return false,
+    }
+    match (before(&text[..start]), after) {
+        (Before::Type, [b',' | b')', ..]) => false,
+        // `void run(`, `struct Box<int>`, `class Box : Base`, `Entry table[] = {`
+        (Before::Type, _) => true,
         // A constructor.
         (Before::Nothing, [b'(', ..]) => leads_to_body(after),
         // `FUNCTION(name)(int n)`

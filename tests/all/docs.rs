@@ -33,6 +33,26 @@ fn every_recipe_prints_what_the_page_shows() {
 }
 
 #[test]
+fn every_console_example_prints_what_the_page_shows() {
+    let project = Project::new("");
+    project.shell(&format!(
+        "rm .ffinav.toml; mkdir fixtures; cp -R '{CHECKOUT}/fixtures/shapes' fixtures"
+    ));
+    let pages = [
+        (include_str!("../../README.md"), "."),
+        (include_str!("../../docs/trace.md"), "fixtures/shapes"),
+    ];
+    for (page, directory) in pages {
+        assert!(!blocks(page, "console").is_empty());
+        for block in blocks(page, "console") {
+            let (command, expected) = block[2..].split_once('\n').unwrap();
+            let output = project.shell(&format!("cd {directory}; {command} --format text"));
+            assert_eq!(output.stdout.trim_end(), expected.trim_end(), "{command}");
+        }
+    }
+}
+
+#[test]
 fn ten_lines_add_a_framework() {
     let page =
         include_str!("../../docs/configuration.md").split_once("## Adding a framework").unwrap().1;

@@ -37,6 +37,17 @@ fn jumps_steps_lists_and_returns() {
 }
 
 #[test]
+fn traces_and_opens_a_line_of_the_tree() {
+    let project = Project::shapes();
+    let editor = helix(&project, "python/shapes/raster.py:5:22", "");
+    editor.press(&[" io"]).expect(&["this buffer is no list or trace"]);
+    editor.press(&[" it"]).expect(&["└─ fill_tiles", "src/raster.cu:4"]);
+    editor.press(&["4j", " io"]).expect(&["NOR", "src/raster.cu", " 4:17 "]);
+    editor.press(&[" ic"]).expect(&["└─ draw", "raster.py:5"]);
+    editor.press(&["4j", " io"]).expect(&["NOR", "raster.py", " 5:22 "]);
+}
+
+#[test]
 fn sees_unsaved_text_and_keeps_names_as_text() {
     let project = Project::new("");
     let name = "it's \"$(touch pwned)\" `touch pwned` }.py";

@@ -223,7 +223,7 @@ fn a_part_of_the_wrong_form_does_not_spoil_its_message() {
         }),
     );
     assert_eq!(capabilities["positionEncoding"], "utf-8");
-    assert_eq!(client.ask("workspace/symbol", Value::Null).as_array().unwrap().len(), 5);
+    assert_eq!(client.ask("workspace/symbol", Value::Null).as_array().unwrap().len(), 8);
 
     let path = "src/raw é [1].cc";
     let document = json!({"uri": format!("{}/{path}", client.root), "version": null});
@@ -254,4 +254,31 @@ fn references_leave_out_definitions_on_request() {
         });
         assert_eq!(client.ask("textDocument/references", params).as_array().unwrap().len(), count);
     }
+}
+
+#[test]
+fn walks_the_call_hierarchy_in_both_directions() {
+    let project = Project::shapes();
+    let (mut client, capabilities) = Client::start(&project, json!({}));
+    assert_eq!(capabilities["callHierarchyProvider"], true);
+    let mut walk = |path: &str, line: u32, character: u32, method: &str, side: &str| {
+        let mut item = client.at("prepareCallHierarchy", path, line, character)[0].take();
+        let mut names = Vec::new();
+        while !item.is_null() {
+            let mut calls = client.ask(&format!("callHierarchy/{method}"), json!({"item": item}));
+            let line = &calls[0]["fromRanges"][0]["start"]["line"];
+            names.push(format!("{} {line}", item["name"].as_str().unwrap()));
+            item = calls.get_mut(0).map(|call| call[side].take()).unwrap_or_default();
+        }
+        names.join(", ")
+    };
+    assert_eq!(
+        walk("python/shapes/raster.py", 3, 5, "outgoingCalls", "to"),
+        "draw 4, shapes::fill_circle 6, fill_circle_cuda 14, launch_fill 7, fill_pixels null"
+    );
+    assert_eq!(
+        walk("src/raster.cu", 3, 17, "incomingCalls", "from"),
+        "fill_tiles 9, launch_fill 14, fill_circle_cuda 6, shapes::fill_circle 4, draw null"
+    );
+    assert_eq!(client.at("prepareCallHierarchy", CIRCLE, 1, 0), Value::Null);
 }

@@ -27,5 +27,6 @@ mod python;
 mod snapshot;
 mod support;
 mod torch;
+mod trace;
 mod tvm;
 mod workspace;

@@ -40,6 +40,7 @@ scenarios!(
     jumps_and_returns,
     sees_unsaved_buffers_and_odd_names,
     lists_picks_and_hovers,
+    traces_down_and_up,
     falls_back_to_vim_and_to_a_server,
     asks_the_server_before_a_guess,
     drops_a_late_answer,

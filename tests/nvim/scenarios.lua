@@ -103,6 +103,25 @@ function scenarios.lists_picks_and_hovers()
   end)
 end
 
+function scenarios.traces_down_and_up()
+  local function lists(line, pattern)
+    await(function()
+      return vim.bo.buftype == "quickfix" and vim.fn.getline(line):find(pattern)
+    end)
+  end
+  press(":edit python/shapes/raster.py<CR>5G0ff:Ffinav trace<CR>")
+  lists(5, "^│ │ │ fill_tiles %[kernel%] +src/raster.cu:4$")
+  press("5G<CR>")
+  lands("raster.cu:4:17")
+  press("<Plug>(ffinav-callers)")
+  lists(5, "^│ │ │ │ draw ")
+  press("5G<CR>")
+  lands("raster.py:5:22")
+  require("ffinav").trace({ key = "shapes::fill_circle", depth = 1 })
+  says("the trace is cut at depth 1")
+  holds(#vim.fn.getqflist() == 3)
+end
+
 function scenarios.falls_back_to_vim_and_to_a_server()
   press("12G$bgd")
   await(function()
@@ -158,7 +177,7 @@ function scenarios.reports_health()
   press(":checkhealth ffinav<CR>")
   await(function()
     local report = table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), "\n")
-    return report:find("protocol 1") and report:find("root: .*/project") and report:find("dialects: tvm")
+    return report:find("protocol 1") and report:find("root: .*/project") and report:find("dialects: .*tvm")
   end)
 end
 

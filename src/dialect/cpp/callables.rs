@@ -7,6 +7,7 @@ use crate::model::{
     Callable, CallableId, Form, Label, Linkage, Processor, Qualified, Signature, Writing,
 };
 use crate::source::declarations::may_declare;
+use crate::source::spelling::follows_keyword;
 use crate::source::{Span, is_macro_like};
 use crate::syntax::cpp::{Define, Head, Lambda, Marks, Scope, ScopeKind, Unit};
 use std::ops::Range;
@@ -86,7 +87,15 @@ pub fn of_define(reader: &Reader, define: &Define) -> Callable {
         body: Some(define.span),
         form: Form::Macro,
         linkage: Linkage::Internal,
-        writing: if is_plain(reader, define.name.span) { Writing::Plain } else { Writing::Obscure },
+        writing: if follows_keyword(
+            reader.text.as_bytes(),
+            define.name.span.start as usize,
+            &["define"],
+        ) {
+            Writing::Plain
+        } else {
+            Writing::Obscure
+        },
         ..Callable::default()
     }
 }

@@ -67,9 +67,7 @@ pub fn read(reader: &Reader, callers: &Callers, around: Option<CallableId>, into
         handed_to_launcher: FxHashSet::default(),
     };
     recorder.read_code(around);
-    if around.is_none() {
-        recorder.recorded.namespaces = recorder.types.namespaces(reader.code).collect();
-    }
+    recorder.recorded.namespaces.extend(recorder.types.namespaces(reader.code));
     for &(class, base) in &callers.bases {
         recorder.caller = Some(class);
         recorder.push(base, CallForm::Base, Vec::new());

@@ -2,11 +2,12 @@
 
 use super::calls::Recorded;
 use super::reader::Reader;
-use super::{callables, calls, constants, handles, is_trigger, registry};
+use super::{callables, calls, constants, handles, is_trigger, registry, tables};
 use crate::model::{Fact, Facts, Rules, name_hash};
+use crate::source::declarations::registers;
 use crate::source::is_macro_like;
 use crate::syntax::Token;
-use crate::syntax::cpp::{self, Appetite, Headers, Locals, Options, Outline, Scanned};
+use crate::syntax::cpp::{self, Appetite, Headers, Locals, Options, Outline, Scanned, Unit};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -81,26 +82,40 @@ fn read_code(reader: &mut Reader) {
         if !define.body.iter().any(is_name) {
             continue;
         }
-        let Some(unit) = unit.of_define(define) else { continue };
-        let outline = Outline::new(&unit.code);
-        let (locals, facts) =
-            (Locals::new(&unit.code, &outline), std::mem::take(&mut reader.facts));
-        let Reader { path, text, rules, .. } = *reader;
-        let (unit, code, outline) = (&unit, &unit.code, &outline);
-        let mut inner = Reader { path, text, rules, unit, code, outline, locals, facts };
-        let own = inner.add_callable(callables::of_define(&inner, define));
-        let (callers, count) = (callables::read(&mut inner, Some(own)), recorded.calls.all().len());
-        calls::read(&inner, &callers, Some(own), &mut recorded);
-        reader.facts = inner.facts;
-        let is_last = own.0 as usize + 1 == reader.facts.callables.len();
-        if is_last && recorded.calls.all().len() == count {
-            reader.facts.callables.pop();
-        }
+        let Some(body) = unit.of_define(define) else { continue };
+        within(reader, &body, |inner| {
+            let own = inner.add_callable(callables::of_define(inner, define));
+            let (callers, count) = (callables::read(inner, Some(own)), recorded.calls.all().len());
+            calls::read(inner, &callers, Some(own), &mut recorded);
+            let is_last = own.0 as usize + 1 == inner.facts.callables.len();
+            if is_last && recorded.calls.all().len() == count {
+                inner.facts.callables.pop();
+            }
+        });
+    }
+    // What fills a slot shows in the macro's call, and is lost in its expansion.
+    for call in unit.expanded_calls(reader.text, |name| registers(name.as_bytes())) {
+        within(reader, &call, |inner| {
+            if !tables::read(inner).is_empty() {
+                let callers = callables::read(inner, None);
+                calls::read(inner, &callers, None, &mut recorded);
+            }
+        });
     }
     reader.facts.callables.shrink_to_fit();
     recorded.calls.shrink_to_fit();
     reader.facts.calls = recorded.calls;
     reader.facts.names = recorded.names.finish();
+}
+
+/// Reads a piece of a file as code of its own, into the file's facts.
+fn within(reader: &mut Reader, unit: &Unit, read: impl FnOnce(&mut Reader)) {
+    let (code, outline) = (&unit.code, &Outline::new(&unit.code));
+    let (locals, facts) = (Locals::new(code, outline), std::mem::take(&mut reader.facts));
+    let Reader { path, text, rules, .. } = *reader;
+    let mut inner = Reader { path, text, rules, unit, code, outline, locals, facts };
+    read(&mut inner);
+    reader.facts = inner.facts;
 }
 
 /// A hash for each `#define` of a header, as scanned and as lexed: an edit around a definition may

@@ -3,7 +3,7 @@
 use super::visible::is_same_function;
 use crate::link::callees::{Located, best};
 use crate::link::linker::{Contents, Linker};
-use crate::model::{CallForm, FileId, Form, Operand, Qualified, Tag};
+use crate::model::{CallForm, Callable, FileId, Form, Operand, Qualified, Signature, Tag};
 use crate::source::contains_word;
 use crate::source::spelling::is_distinctive;
 use std::rc::Rc;
@@ -17,6 +17,13 @@ pub(super) fn owner_of<'a>(function: &Located<'a>) -> Option<&'a str> {
     parts.iter().rev().nth(1).copied()
 }
 
+/// Whether a method takes nothing and gives something, as `size()` does. Many classes have such a
+/// one, so it is followed only where its class is certain.
+pub(super) fn is_getter(method: &Callable) -> bool {
+    let Signature { text, returns, .. } = &method.signature;
+    method.signature.parameters().is_empty() && !returns.of(text).ends_with("void")
+}
+
 impl<'a> Linker<'a> {
     /// The classes that a name means in a file: one, or a template with its specialisations.
     pub(super) fn classes(&self, from: FileId, name: &'a str, scope: &str) -> Vec<Located<'a>> {
@@ -27,7 +34,7 @@ impl<'a> Linker<'a> {
             return found;
         }
         // A header may declare a class ahead, as in `class Runner;`, and include nothing.
-        let all = self.callables(Tag::Callable.of(last)).into_iter().filter(is_class);
+        let all = self.answering(Tag::Callable.of(last)).into_iter().filter(is_class);
         self.closest(from, best(&path, all.filter(|class| self.is_header(class.file))))
     }
 
@@ -77,15 +84,17 @@ impl<'a> Linker<'a> {
 
     /// The bodies that derived classes give to those of some heads that are virtual.
     pub(super) fn overriders(&self, heads: &[Located<'a>]) -> Vec<Located<'a>> {
-        let is_virtual =
-            |head: &&Located| contains_word(head.callable.signature.text.as_bytes(), "virtual");
+        let is_virtual = |head: &&Located| {
+            contains_word(head.callable.signature.text.as_bytes(), "virtual")
+                && !is_getter(head.callable)
+        };
         let mut found = Vec::new();
         for head in heads.iter().filter(is_virtual) {
             let is_base = |class: Located| {
                 class.file == head.file && class.callable.extent.covers(head.callable.span)
             };
             let count = |method: &Located| method.callable.signature.parameters().len();
-            for method in self.callables(Tag::Callable.of(head.callable.name())) {
+            for method in self.answering(Tag::Callable.of(head.callable.name())) {
                 let is_other = method.callable.has_body()
                     && count(&method) == count(head)
                     && !is_same_function(head.callable, method.callable)

@@ -4,7 +4,7 @@
 //! arguments fit. Only where they declare nothing is the rest of the workspace asked, and what it
 //! has is only likely.
 
-use super::methods::owner_of;
+use super::methods::{is_getter, owner_of};
 use super::visible::is_same_function;
 use crate::link::callees::{Located, best};
 use crate::link::linker::Linker;
@@ -146,12 +146,16 @@ impl<'a> Linker<'a> {
             return meaning;
         }
 
-        let all = self.callables(Tag::Callable.of(word));
-        let of_form = |form| all.iter().copied().filter(move |found| found.callable.form == form);
-        if is_macro_like(word) && form == CallForm::Plain {
-            let in_headers = of_form(Form::Macro).filter(|found| self.is_header(found.file));
-            meaning.likely = self.closest(from, in_headers.collect());
+        if is_macro_like(word) {
+            let mut all = self.answering(Tag::Macro.of(word));
+            all.retain(|found| self.is_header(found.file));
+            return Meaning { likely: self.closest(from, all), ..meaning };
         }
+        // What is only mentioned is mostly a constant, or a field.
+        let needle = Tag::Callable.of(word);
+        let all =
+            if form == CallForm::Mention { self.answering(needle) } else { self.with_body(needle) };
+        let of_form = |form| all.iter().copied().filter(move |found| found.callable.form == form);
         // No header declares a stub as a function.
         meaning.certain.extend(of_form(Form::Slot).filter(|_| form == CallForm::Plain));
         let mut others = choose(of_form(Form::Function).collect());
@@ -258,7 +262,11 @@ impl<'a> Linker<'a> {
             _ if class.is_none() => self.callables_in(from, name),
             _ => Vec::new(),
         };
-        heads.retain(|head| head.callable.linkage == Linkage::Member && *head != at.user);
+        heads.retain(|head| {
+            head.callable.linkage == Linkage::Member
+                && *head != at.user
+                && !is_getter(head.callable)
+        });
         let Meaning { mut certain, likely, .. } =
             self.of_heads(&fitting(self.catalog.facts(at.file), at.call, heads));
         certain.extend(likely);

@@ -120,6 +120,7 @@ impl<'a> Linker<'a> {
                     }
                 }
                 if !meaning.is_declared
+                    && self.is_composite(function)
                     && let Some(site) = self.operator_called(file, id)
                 {
                     let joint = Joint::new(Via::Call, file, call.span);
@@ -164,8 +165,24 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// Whether a function is an operator's kernel that is made of other operators. A backend's own
+    /// kernel calls those too, but only to allocate and to copy.
+    fn is_composite(&self, function: Located) -> bool {
+        let names = self.composites.get_or_init(|| {
+            let facts = self.tables().iter().flat_map(|file| &self.catalog.facts(*file).facts);
+            let name = |binding: &'a Binding| match binding {
+                Binding::Listed { name, backend } if backend.contains("Composite") => {
+                    Some(name.name())
+                }
+                _ => None,
+            };
+            facts.flat_map(|fact| fact.bindings()).filter_map(name).collect()
+        });
+        names.contains(function.callable.name())
+    }
+
     /// The operator behind a generated function: `aten::mm` for `at::mm(a, b)`.
-    pub(super) fn operator_called(&self, file: FileId, id: CallId) -> Option<Site> {
+    fn operator_called(&self, file: FileId, id: CallId) -> Option<Site> {
         let facts = self.catalog.facts(file);
         let call = &facts.calls[id];
         let name = facts.callee(call).filter(|_| call.form == CallForm::Plain)?;
@@ -174,7 +191,6 @@ impl<'a> Linker<'a> {
         // `at::mm_out` is the overload `out` of `mm`.
         let word = word.strip_suffix("_out").unwrap_or(word);
         let key = Key::new(format!("{namespace}::{word}"), Kind::Operator, Table::Dispatcher, "");
-        // Only a table of operators has such functions made. It is quick to ask, and most trees have none.
         let listed = self.listed_operators(word).into_iter().find(|site| site.key.same(&key))?;
         Some(Site::new(listed.key, Role::Reference, file, call.span))
     }

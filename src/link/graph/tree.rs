@@ -1,8 +1,10 @@
 //! Walking the graph, and laying out what matters of it as a tree.
 
+use super::methods::is_getter;
 use super::node::{Identity, Joint, Node};
+use crate::link::callees::Located;
 use crate::link::linker::Linker;
-use crate::model::Processor;
+use crate::model::{Linkage, Processor, Table};
 use crate::source::{Language, limits};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -119,7 +121,7 @@ impl<'a> Linker<'a> {
             let level = walked.nodes[walked.edges.len()..].to_vec();
             let is_followed = |node: &Node| match node {
                 Node::Code(code) if scope.direction == Direction::Down && !scope.all => {
-                    matches!(code.callable.processor, Processor::Host | Processor::HostAndDevice)
+                    self.may_launch(*code)
                 }
                 Node::Use(_) => false,
                 _ => true,
@@ -162,10 +164,25 @@ impl<'a> Linker<'a> {
         is_cut.then(|| cut_at(deepest))
     }
 
+    /// Whether a function may be on the way to a kernel. Device code is not, and nor is an accessor
+    /// in a header, through which a trace would spread into all of a framework's core.
+    fn may_launch(&self, Located { file, callable }: Located) -> bool {
+        let is_accessor = callable.linkage == Linkage::Member
+            && is_getter(callable)
+            && self.is_header(file)
+            && !self.catalog.facts(file).has_launches();
+        matches!(callable.processor, Processor::Host | Processor::HostAndDevice) && !is_accessor
+    }
+
     fn expect_edges(&self, nodes: &[Node<'a>], direction: Direction) {
         if direction == Direction::Up {
             return self.expect_callers(nodes);
         }
+        let keys = nodes.iter().filter_map(|node| match node {
+            Node::Key(site) if site.key.table() == Table::Dispatcher => Some(&site.key),
+            _ => None,
+        });
+        self.catalog.expect(&keys.flat_map(|key| self.needles_for(key.into())).collect::<Vec<_>>());
         self.expect_calls(nodes.iter().filter_map(|node| match node {
             Node::Code(code) if self.language(code.file) == Language::Cpp => {
                 Some((code.file, *code))

@@ -14,18 +14,24 @@ pub(super) fn is_same_function(one: &Callable, other: &Callable) -> bool {
         && one.signature.parameters().len() == other.signature.parameters().len()
 }
 
+fn needles(name: &str) -> [Needle; 2] {
+    [Tag::Callable.of(name), Tag::Macro.of(name)]
+}
+
 impl<'a> Linker<'a> {
     /// The headers of `from` that may declare a name. No other file need be read for most names.
     fn declaring_headers(&self, from: FileId, name: &str) -> Vec<FileId> {
-        let mut files = self.catalog.may_mention(&Tag::Callable.of(name));
+        let mut files: Vec<FileId> =
+            needles(name).iter().flat_map(|needle| self.catalog.may_mention(needle)).collect();
         files.retain(|file| *file != from && self.sees(from, *file));
         files.sort_unstable_by_key(|file| self.catalog.tree().order(*file));
+        files.dedup();
         files
     }
 
     /// Reads, in parallel, what [`Linker::visible`] will need for some names, each in a file.
     pub(super) fn expect_visible(&self, names: &[(FileId, &'a str)]) {
-        let needles: Vec<Needle> = names.iter().map(|(_, name)| Tag::Callable.of(name)).collect();
+        let needles: Vec<Needle> = names.iter().flat_map(|(_, name)| needles(name)).collect();
         self.catalog.expect(&needles);
         let new = names.iter().filter(|name| self.visible.known(*name).is_none());
         let mut files: Vec<FileId> =
@@ -48,6 +54,20 @@ impl<'a> Linker<'a> {
             all.into_iter().map(|found| (found.file, found.callable)).collect()
         });
         all.iter().map(|&(file, callable)| Located { file, callable }).collect()
+    }
+
+    /// The callables that a needle names. Those that macros make take longer to find, and are left
+    /// out where a function's body is written out.
+    pub(super) fn with_body(&self, needle: Needle) -> Vec<Located<'a>> {
+        let plain = self.answering(needle.clone());
+        let is_body =
+            |found: &Located| found.callable.form == Form::Function && found.callable.has_body();
+        let is_member = |found: &Located| found.callable.linkage == Linkage::Member;
+        if plain.iter().any(|found| is_body(found) || is_member(found)) {
+            plain
+        } else {
+            self.callables(needle)
+        }
     }
 
     /// Those of `all` whose directories share the longest path with that of `from`. Backends lie side
@@ -73,7 +93,7 @@ impl<'a> Linker<'a> {
             if is_defined && !(is_template && self.is_header(head.file)) {
                 continue;
             }
-            let mut others = self.callables(needle_beside_class(head.callable));
+            let mut others = self.with_body(needle_beside_class(head.callable));
             others.retain(|other| {
                 let Callable { form, linkage, signature, .. } = other.callable;
                 let is_specialised = || signature.text.replace(' ', "").starts_with("template<>");

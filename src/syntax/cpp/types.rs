@@ -98,6 +98,7 @@ impl<'a> Types<'a> {
     pub fn class_of(&self, code: &Code, locals: &Locals, end: usize) -> Option<String> {
         let class = match code.text(end) {
             ")" | "}" => code.before_angles(code.partner(end).checked_sub(1)?),
+            "" => return None,
             word => match locals.declaration(code, end) {
                 Some(declaration) => declared_class(code, declaration)?,
                 None => {

@@ -1,6 +1,6 @@
 //! A preprocessed file, and the way from its tokens back to its text.
 
-use super::{Define, Marks, Outline};
+use super::{Define, Marks, Outline, lex};
 use crate::model::{Expansion, InDefine, Label, Place, Spelling};
 use crate::source::{Span, is_macro_like};
 use crate::syntax::{Code, Token, TokenKind};
@@ -90,6 +90,21 @@ impl<'a> Unit<'a> {
             unit.code = Code::new(block).ok()?;
         }
         Some(unit)
+    }
+
+    /// The calls in `text` that were expanded and whose macros are wanted, each as it is written.
+    pub fn expanded_calls(&self, text: &'a str, is_wanted: impl Fn(&str) -> bool) -> Vec<Unit<'a>> {
+        let as_written = |step: &Step| {
+            let moved = |(token, _): (Token<'a>, bool)| {
+                let (start, end) =
+                    (token.span.start + step.extent.start, token.span.end + step.extent.start);
+                Token { span: Span { start, end }, ..token }
+            };
+            let code = Code::new(lex(step.extent.of(text)).map(moved).collect()).ok()?;
+            Some(Unit { code, ..Unit::default() })
+        };
+        let outermost = self.steps.iter().filter(|step| step.parent == 0 && step.source == 0);
+        outermost.filter(|step| is_wanted(step.define.name.text)).filter_map(as_written).collect()
     }
 
     /// Whether a macro's body is made of declarations. In statements, `dim3 grid(n);` looks like one.
