@@ -3,9 +3,10 @@
 //! A trace asks for hundreds of functions, each known only once its caller is read. One pass that
 //! keeps every name costs less than a few that each look for some.
 
-use super::sketch::{Probe, each_word};
+use super::sketch::{Probe, each_word, word_end};
 use crate::model::{FileId, Tag};
-use crate::source::declarations::may_declare;
+use crate::source::is_word_byte;
+use crate::source::declarations::{is_promising, may_declare};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {
@@ -36,14 +37,27 @@ impl Declared {
 }
 
 pub fn names_in(file: FileId, text: &str) -> Vec<Name> {
-    let (bytes, mut names) = (text.as_bytes(), Vec::new());
-    let mut follows_define = false;
+    let bytes = text.as_bytes();
+    // Each word is written down, and kept only by moving on. That spares a branch.
+    let (mut words, mut count) = (vec![(0, 0); 1024], 0);
     each_word(bytes, |start, end| {
-        let is_macro = std::mem::replace(&mut follows_define, &bytes[start..end] == b"define");
-        if is_macro || may_declare(bytes, start, end) {
-            names.push(Name { word: Probe::at(bytes, start, end), is_macro, file });
+        if count == words.len() {
+            words.resize(count * 2, (0, 0));
         }
+        words[count] = (start as u32, end as u32);
+        count += usize::from(is_promising(bytes, start, end));
     });
+    let mut names = Vec::new();
+    for &(start, end) in &words[..count] {
+        let (start, end) = (start as usize, end as usize);
+        if &bytes[start..end] == b"define" {
+            let gap = bytes[end..].iter().take_while(|byte| !is_word_byte(**byte)).count();
+            let word = Probe::of_bytes(&bytes[end + gap..word_end(bytes, end + gap)]);
+            names.push(Name { word, is_macro: true, file });
+        } else if may_declare(bytes, start, end) {
+            names.push(Name { word: Probe::at(bytes, start, end), is_macro: false, file });
+        }
+    }
     names.sort_unstable();
     names.dedup();
     names

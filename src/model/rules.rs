@@ -43,6 +43,7 @@ pub struct Conventions {
     pub foreign_packages: Strings,
     pub separate_programs: Strings,
     pub entered: FxHashMap<String, String>,
+    pub runtime_prefixes: Strings,
     pub wrapping_backends: Strings,
     pub operator_scopes: FxHashMap<String, String>,
     pub table_owners: FxHashMap<String, String>,
@@ -155,6 +156,12 @@ impl Rules {
     pub fn is_foreign(&self, dotted: &str) -> bool {
         let first = dotted.split(['.', '(', '[']).next().unwrap_or(dotted);
         self.conventions.foreign_packages.iter().any(|package| package == first)
+    }
+
+    /// Whether a function is named as those of a GPU runtime are: `hipMalloc`, but not `hip_copy`.
+    pub fn is_runtime_function(&self, name: &str) -> bool {
+        let mut rests = self.conventions.runtime_prefixes.iter().filter_map(|word| name.strip_prefix(word));
+        rests.any(|rest| rest.starts_with(char::is_uppercase))
     }
 
     /// Whether a dispatch key's kernels only prepare the call of another.

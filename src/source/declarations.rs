@@ -34,6 +34,14 @@ fn code_before(mut text: &[u8]) -> Option<&[u8]> {
         }
         let start = memchr::memrchr(b'\n', code).map_or(0, |at| at + 1);
         let line = code[start..].trim_ascii_start();
+        // In a macro's body, a line ends with a backslash.
+        if !line.starts_with(b"#")
+            && let [spliced @ .., b'\\'] = code
+            && !line.contains(&b'/')
+        {
+            text = spliced;
+            continue;
+        }
         if !line.starts_with(b"//") {
             let is_plain = !line.starts_with(b"#")
                 && !memchr::memchr_iter(b'/', line).any(|at| line[at..].starts_with(b"//"));
@@ -80,21 +88,59 @@ fn leads_to_body(text: &[u8]) -> bool {
     true
 }
 
+/// What a byte says of the word that it follows.
+mod next {
+    /// As the `(` of `run(`.
+    pub const OPENS: u8 = 1;
+    /// As the `,` of `REGISTER(run, …)`.
+    pub const ENDS_ARGUMENT: u8 = 2;
+    pub const SPACE: u8 = 4;
+    /// The same bit as [`SPACE`], for the byte after a space: all that starts no word, and the `f`
+    /// of `final`.
+    pub const AFTER_SPACE: u8 = SPACE << 4;
+    /// The same bit as [`ENDS_ARGUMENT`], for the byte before the word.
+    pub const STARTS_ARGUMENT: u8 = ENDS_ARGUMENT << 4;
+
+    pub const TABLE: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            table[byte] = match byte as u8 {
+                b'(' => OPENS | AFTER_SPACE | STARTS_ARGUMENT,
+                b'\n' | b'\r' | b'\t' | b'\x0c' => OPENS | AFTER_SPACE | STARTS_ARGUMENT,
+                b'<' | b'{' | b'[' | b'/' | b'\\' | b'#' | b':' | b'=' => OPENS | AFTER_SPACE,
+                b',' | b')' => ENDS_ARGUMENT | AFTER_SPACE,
+                b' ' => SPACE | AFTER_SPACE | STARTS_ARGUMENT,
+                b'f' => AFTER_SPACE,
+                _ => 0,
+            };
+            byte += 1;
+        }
+        table
+    };
+}
+
+/// The first half of [`may_declare`], which looks only at the bytes beside a word and lets `define`
+/// pass too. Every word of a tree may be asked, in no order that a processor could predict, so
+/// this has no branches.
+#[inline(always)]
+pub fn is_promising(text: &[u8], start: usize, end: usize) -> bool {
+    let byte = |at: usize| text.get(at).copied().unwrap_or(0);
+    let class = |at: usize| next::TABLE[usize::from(byte(at))];
+    let (previous, before) = (byte(start.wrapping_sub(1)), start.wrapping_sub(2));
+    let is_later_argument = (previous == b' ') & (byte(before) == b',');
+    let argument = class(start.wrapping_sub(1)) & next::STARTS_ARGUMENT;
+    let allowed = (argument * u8::from(!is_later_argument)) | (class(end + 1) & next::AFTER_SPACE);
+    let is_followed = class(end) & (next::OPENS | allowed >> 4) != 0;
+    let is_in_expression = matches!(previous, b'.' | b'<' | b'[' | b'!');
+    let is_like = |word: &str| (end - start == word.len()) & (byte(start) == word.as_bytes()[0]);
+    (is_followed & !is_in_expression) | is_like("operator") | is_like("define")
+}
+
 /// Whether the word from `start` to `end` may be the name in the declaration of a function, a
 /// class or a table.
 #[inline]
 pub fn may_declare(text: &[u8], start: usize, end: usize) -> bool {
-    // Every word of a tree may be asked, and most are ruled out by the bytes beside them.
-    let previous = text.get(start.wrapping_sub(1));
-    let is_ruled_out = match text[end..] {
-        _ if end - start == "operator".len() && text[start] == b'o' => false,
-        _ if matches!(previous, Some(b'.' | b'<' | b'[' | b'!')) => true,
-        [b';' | b'.' | b'>' | b']' | b'-' | b'*' | b'&' | b'+', ..] => true,
-        [b',' | b')', ..] => previous == Some(&b' ') && text[..start].ends_with(b", "),
-        [b' ', next, ..] => is_word_byte(next) && next != b'f',
-        _ => false,
-    };
-    !is_ruled_out && is_in_declaration(text, start, end)
+    is_promising(text, start, end) && is_in_declaration(text, start, end)
 }
 
 fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
@@ -105,6 +151,7 @@ fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
     let is_first_argument = || matches!(text[..start].trim_ascii_end(), [.., b'(']);
     match after {
         [b':', b':', ..] => return false,
+        _ if matches!(&text[start..end], b"if" | b"for" | b"while" | b"sizeof") => return false,
         [b'(' | b'<' | b'{' | b'[' | b'/' | b'\\' | b'#' | b':', ..] => {}
         [b'=', value @ ..] if value.trim_ascii_start().starts_with(b"{") => {}
         [b',' | b')', ..] if is_first_argument() => {}

@@ -124,6 +124,7 @@ impl<'a> Linker<'a> {
         if meaning.is_declared
             || !meaning.certain.is_empty()
             || name.parts().any(|part| part == "std")
+            || (form == CallForm::Plain && self.catalog.rules().is_runtime_function(word))
         {
             return meaning;
         }

@@ -48,7 +48,8 @@ impl Head {
         };
         let space =
             if symbol.starts_with(|c: char| c.is_alphabetic() || c == '_') { " " } else { "" };
-        [&code.path(self.name), space, &symbol].concat()
+        // The type in `operator std::string` is no scope.
+        [&code.path(self.name), space, &symbol.replace("::", " ")].concat()
     }
 
     /// The macro in `MACRO(name)(parameters)`.
@@ -284,7 +285,9 @@ impl Declaration {
             }
             "template" => return Some(code.after_angles(at + 1)),
             "operator" if self.function.is_none() => {
-                let open = (at + 2..at + 10).find(|&open| code.is(open, "("))?;
+                // `using Base::operator=;` has no parameters.
+                let mut head = (at + 2..at + 10).take_while(|&next| !code.is(next, ";"));
+                let open = head.find(|&open| code.is(open, "("))?;
                 self.function = Some((at, open));
                 return Some(open);
             }
