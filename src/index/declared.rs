@@ -5,8 +5,8 @@
 
 use super::sketch::{Probe, each_word, word_end};
 use crate::model::{FileId, Tag};
-use crate::source::is_word_byte;
 use crate::source::declarations::{is_promising, may_declare};
+use crate::source::is_word_byte;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {

@@ -35,8 +35,8 @@ pub struct Linker<'a> {
     pub(super) callable_names: Positions<'a>,
     pub(super) fact_names: Positions<'a>,
     /// The callables of a name in a file and the headers that it includes.
-    pub(super) visible: Memo<(FileId, &'a str), Rc<[(FileId, &'a Callable)]>>,
-    pub(super) answering: Memo<Needle, Rc<[(FileId, &'a Callable)]>>,
+    pub(super) visible: Memo<(FileId, &'a str), Callables<'a>>,
+    pub(super) answering: Memo<Needle, Callables<'a>>,
     /// Each of a file's callables' own calls and lambdas.
     pub(super) contents: Memo<FileId, Rc<[Contents]>>,
     included: Memo<FileId, Rc<FxHashSet<FileId>>>,
@@ -48,6 +48,9 @@ pub(super) enum Sides {
     Native,
     Both,
 }
+
+/// Callables, each with its file.
+type Callables<'a> = Rc<[(FileId, &'a Callable)]>;
 
 /// A fact, and the file whose reading gave it.
 pub(super) type Found = (FileId, Arc<Fact>);

@@ -160,7 +160,8 @@ impl Rules {
 
     /// Whether a function is named as those of a GPU runtime are: `hipMalloc`, but not `hip_copy`.
     pub fn is_runtime_function(&self, name: &str) -> bool {
-        let mut rests = self.conventions.runtime_prefixes.iter().filter_map(|word| name.strip_prefix(word));
+        let mut rests =
+            self.conventions.runtime_prefixes.iter().filter_map(|word| name.strip_prefix(word));
         rests.any(|rest| rest.starts_with(char::is_uppercase))
     }
 
