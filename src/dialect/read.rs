@@ -5,7 +5,7 @@ use super::{cpp, pyo3, python, torch};
 use crate::model::{Facts, RuleSet, Rules};
 use crate::source::Language;
 use crate::syntax::cpp::Headers;
-use crate::syntax::{mlir, tablegen};
+use crate::syntax::{mlir, tablegen, tempita};
 use rustc_hash::FxHashSet;
 
 /// The built-in rules, after a project's own.
@@ -29,6 +29,12 @@ pub fn read(
     let facts = match language {
         Language::Cpp => cpp::read(path, text, rules, headers),
         Language::Python => python::read(path, text, rules),
+        Language::Cython => python::read_cython(path, text, rules),
+        Language::CythonTemplate => tempita::expand(text).and_then(|made| {
+ let mut facts = python::read_cython(path, &made.text, rules)?;
+ facts.move_spans(|span| made.origin(span));
+ Ok(facts)
+}),
         Language::Rust => pyo3::read(path, text),
         Language::Yaml => Ok(torch::read_table(text)),
         Language::TableGen => {

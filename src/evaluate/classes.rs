@@ -5,9 +5,9 @@ use super::outcome::Outcome;
 use super::state::{Ancestor, Evaluate, Question};
 use super::text::Text;
 use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Lazy, Value};
-use crate::model::python::{NodeId, Receiver, find_sorted};
-use crate::model::{CallableId, FileId, Key, Kind, Owner, Presence, Role};
-use crate::source::limits;
+use crate::model::python::{Node, NodeId, Receiver, find_sorted};
+use crate::model::{Callable, CallableId, FileId, Form, Key, Kind, Owner, Presence, Role};
+use crate::source::{Language, limits};
 use std::rc::Rc;
 
 /// What an attribute is asked of.
@@ -27,7 +27,7 @@ fn ancestors<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Rc<[Ancestor]> {
         let bases = state.module(class.file).class(class.id).map_or(&[][..], |body| &body.bases);
         let mut lists: Vec<Vec<Ancestor>> = Vec::new();
         for base in bases {
-            for alternative in ev.value(Expression::new(class.file, *base)).alternatives() {
+            for alternative in ev.value(Expression::new(class.file, *base)).contents().alternatives() {
                 match alternative {
                     Alternative::Class(base) => lists.push(ancestors(ev, *base).to_vec()),
                     Alternative::Native { .. } | Alternative::Unknown => {
@@ -38,10 +38,27 @@ fn ancestors<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Rc<[Ancestor]> {
             }
         }
         lists.push(lists.iter().filter_map(|list| list.first().cloned()).collect());
-        merged(Ancestor::Class(class), lists).into()
+        let mut order = merged(Ancestor::Class(class), lists);
+        order.splice(1..1, declaration(ev, class).map(Ancestor::Class));
+        order.into()
     };
     let once = || state.once(Question::Ancestors(class), linearise).unwrap_or_default();
     state.step(&state.ancestors, class, once).unwrap_or_default()
+}
+
+/// The class in a `.pxd` file that has the fields of a `cdef class`.
+fn declaration<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Definition> {
+    let state = ev.state();
+    let tree = state.catalog.tree();
+    if !tree.file(class.file).language.is_cython() {
+        return None;
+    }
+    let parts = state.cython.parts(*state.cython.mains(class.file).first()?);
+    let is_header = |file: &FileId| *file != class.file && Language::is_cython_header(&tree.file(*file).name);
+    let file = parts.iter().copied().find(is_header)?;
+    let is_same = |own: &Callable| own.form == Form::Class && own.name() == state.callable(class).name();
+    let number = state.facts(file).callables.iter().position(is_same)?;
+    Some(Definition { file, id: CallableId(number as u32) })
 }
 
 /// Takes, again and again, the first head that is in no list's tail. Python refuses bases that
@@ -75,12 +92,19 @@ pub fn member<'a>(
             Ancestor::Other(_) => None,
         })
     };
+    // A field of a `cdef class` is what its declaration says, whoever stores into it.
+    let is_compiled = |owner: &Definition| {
+        let facts = state.facts(owner.file);
+        let mut members = facts.python.class(owner.id).into_iter().flat_map(|body| find_sorted(&body.members, &facts.names, name));
+        members.any(|node| matches!(facts.python.node(node), Node::Compiled { .. }))
+    };
+    let has_declaration = classes().any(|owner| is_compiled(&owner));
     for owner in classes() {
         let facts = state.facts(owner.file);
         let Some(body) = facts.python.class(owner.id) else { continue };
         let defined = find_sorted(&body.members, &facts.names, name).next();
         let stored: Vec<NodeId> = find_sorted(&body.stores, &facts.names, name).collect();
-        if defined.is_none() && stored.is_empty() {
+        if defined.is_none() && (stored.is_empty() || has_declaration) {
             continue;
         }
         let value = || {

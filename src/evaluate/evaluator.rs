@@ -8,7 +8,7 @@ use super::state::{Evaluate, Parameters, Question, State};
 use super::text::{Text, Written};
 use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Value};
 use super::{attributes, callers, calls, collections, effects, members, pieces, seeds};
-use super::{entered, stand_ins, targets, users};
+use super::{compiled, entered, stand_ins, targets, users};
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
 use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
@@ -78,6 +78,17 @@ impl<'a> Evaluator<'a> {
 
     pub fn makers(&self, object: Expression) -> Vec<&'a str> {
         origins::makers(self, object)
+    }
+
+    /// The Cython modules that a file is, or is a part of, each with its main file.
+    pub fn compiled_into(&self, file: FileId) -> Vec<(FileId, Rc<str>)> {
+        let (modules, mains) = (&self.state.modules, self.state.cython.mains(file));
+        mains.iter().map(|main| (*main, modules.of(*main).dotted)).collect()
+    }
+
+    /// The files of a Cython module, from its main one on.
+    pub fn parts(&self, main: FileId) -> Rc<[FileId]> {
+        self.state.cython.parts(main)
     }
 
     /// The modules whose sources a file lists.
@@ -159,6 +170,7 @@ impl<'a> Evaluator<'a> {
         let facts = state.facts(file);
         let module = &facts.python;
         let value = |node: NodeId| self.value(at.with(node));
+        let contents = |node: NodeId| value(node).contents();
         let lazy = |list: ListId| {
             module.list(list).iter().map(|node| Lazy::Later(at.with(*node))).collect()
         };
@@ -178,7 +190,7 @@ impl<'a> Evaluator<'a> {
                 Alternative::Text(Text::known(&state.modules.of(file).dotted, None)).into()
             }
             Node::Concat(list) => {
-                let operands: Vec<Value> = module.list(list).iter().map(|n| value(*n)).collect();
+                let operands: Vec<Value> = module.list(list).iter().map(|n| contents(*n)).collect();
                 collections::sum(&operands)
             }
             Node::Sequence(list) => Alternative::Sequence(lazy(list)).into(),
@@ -206,24 +218,25 @@ impl<'a> Evaluator<'a> {
             Node::Attribute(base, name) => {
                 self.attribute(&value(base), &facts.names[name]).asked_of(Some(at.with(base)))
             }
-            Node::Subscript(items, index) => value(items)
+            Node::Subscript(items, index) => contents(items)
                 .map(|items| collections::subscript(self, items, || value(index)))
                 .renamed(),
             Node::Item(items, number) => {
-                value(items).map(|items| collections::item(self, items, number as usize)).renamed()
+                contents(items).map(|items| collections::item(self, items, number as usize)).renamed()
             }
             Node::Element(items) => {
-                value(items).map(|items| collections::element(self, items)).renamed()
+                contents(items).map(|items| collections::element(self, items)).renamed()
             }
-            Node::Entered(manager) => value(manager).map(|manager| self.entered(file, manager)),
+            Node::Entered(manager) => contents(manager).map(|manager| self.entered(file, manager)),
             Node::Call(call) => {
                 self.call(file, &value(module.calls[call].callee), &arguments(self, at, call))
             }
             Node::Parameter(function, number) => self.parameter(at, function, number.into()),
-            Node::Instance(class) => value(class).map(|class| self.instance(class)),
+            Node::Instance(class) => contents(class).map(|class| self.instance(class)),
             Node::Super(id) => Alternative::Super(Definition { file, id }).into(),
             Node::Renamed(inner) => value(inner).renamed(),
             Node::Defined(id) => self.defined(at, id),
+            Node::Compiled { fact, value } => compiled::value(self, at.with(value), &facts.facts[fact as usize]),
             Node::Decorated { .. } if let Some(id) = module.stand_in(at.node) => {
                 stand_ins::value(self, at, id)
             }
@@ -407,11 +420,11 @@ impl<'a> Evaluate<'a> for Evaluator<'a> {
     }
 
     fn attribute(&self, base: &Value, name: &str) -> Value {
-        attributes::attribute(self, base, name)
+        attributes::attribute(self, &base.contents(), name)
     }
 
     fn call(&self, from: FileId, callee: &Value, arguments: &[Given]) -> Value {
-        callee.map(|callee| calls::result(self, from, callee, arguments))
+        callee.contents().map(|callee| calls::result(self, from, callee, arguments))
     }
 
     fn outcomes(&self, file: FileId, call: CallId) -> Rc<[Outcome]> {

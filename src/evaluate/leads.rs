@@ -58,11 +58,13 @@ pub struct Candidate {
     pub overload: Option<String>,
     /// The Python module that the operator must be in.
     pub group: Option<String>,
+    /// The key only names a value that Cython code defines, and other alternatives are that value.
+    pub is_label: bool,
 }
 
 impl Candidate {
     pub fn new(key: Key, presence: Presence) -> Candidate {
-        Candidate { key, presence, overload: None, group: None }
+        Candidate { key, presence, overload: None, group: None, is_label: false }
     }
 }
 

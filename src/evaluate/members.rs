@@ -32,10 +32,15 @@ pub fn global<'a>(ev: &impl Evaluate<'a>, file: FileId, name: &str) -> Value {
     let state = ev.state();
     // The call that fills a module is no key of it, wherever it came from.
     let fills = state.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Export);
-    match look_up(ev, &state.modules.of(file), name) {
+    let in_module = |main: FileId| match look_up(ev, &state.modules.of(main), name) {
         Member::Defined(value) => value,
         Member::Undefined(_) if fills => Value::unknown(),
         Member::Undefined(leads) => or_guess(leads, name),
+    };
+    if state.catalog.tree().file(file).language.is_cython() {
+        Value::join(state.cython.mains(file).iter().copied().map(in_module))
+    } else {
+        in_module(file)
     }
 }
 
@@ -68,6 +73,9 @@ pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value 
             Member::Undefined(mut leads) => {
                 // A package may hold an extension of that name.
                 if module.directory.is_some() {
+                    if let Some(compiled) = state.modules.built_elsewhere(name) {
+                        return Alternative::Module(compiled).into();
+                    }
                     leads.push(outside);
                 }
                 let lazy = lazy_member(ev, module, name);
@@ -107,11 +115,18 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
         if let Some(inner) = state.modules.submodule(&current, name) {
             return Member::Defined(Alternative::Module(inner).into());
         }
+        let others = current.file.map(|main| state.cython.parts(main)).unwrap_or_default();
+        for &part in others.iter().skip(1).rev().filter(|part| seen.insert(**part)) {
+            pending.push(Module { file: Some(part), directory: None, ..current.clone() });
+        }
         for source in star_sources(ev, &current).iter().flat_map(Value::alternatives) {
             match source {
                 Alternative::Module(source @ Module { file: Some(file), .. }) => {
                     let facts = state.facts(*file);
-                    if facts.python.offers(&facts.names, name) && seen.insert(*file) {
+                    // `from a cimport *` takes private names too.
+                    let is_cython = |file: FileId| state.catalog.tree().file(file).language.is_cython();
+                    let takes_all = is_cython(*file) && current.file.is_some_and(is_cython);
+                    if (takes_all || facts.python.offers(&facts.names, name)) && seen.insert(*file) {
                         pending.push(source.clone());
                     }
                 }

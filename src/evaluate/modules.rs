@@ -1,10 +1,12 @@
 //! Finding a Python module from its dotted name, with no `sys.path`.
 
 use super::leads::Path;
+use super::parts;
 use crate::catalog::Memo;
 use crate::model::FileId;
 use crate::source::Language;
 use crate::workspace::{DirId, Tree, paths};
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::rc::Rc;
 
@@ -31,6 +33,7 @@ pub struct Modules<'a> {
     packages: Memo<String, Rc<[Module]>>,
     top_levels: Memo<(FileId, String), Option<Module>>,
     namespaces: Memo<DirId, bool>,
+    cython_files: OnceCell<Vec<FileId>>,
 }
 
 /// Whether a directory of this name is, by custom, on `sys.path`.
@@ -50,6 +53,7 @@ impl<'a> Modules<'a> {
             packages: Memo::default(),
             top_levels: Memo::default(),
             namespaces: Memo::default(),
+            cython_files: OnceCell::new(),
         }
     }
 
@@ -98,9 +102,37 @@ impl<'a> Modules<'a> {
                     && paths::parent(path) == own.path
                     && self.initialiser(path).is_some()
             };
-            files.any(|file| file.is_live() && file.name.ends_with(".py"))
+            files.any(|file| file.is_live() && (file.name.ends_with(".py") || file.language.is_cython()))
                 || self.tree.directories.iter().any(|inner| is_inner_package(&inner.path))
         })
+    }
+
+    /// The file of a module, from its path without an extension.
+    fn source(&self, stem: &str) -> Option<FileId> {
+        let compiled = |extension: &&str| parts::find(self.tree, &[stem, extension].concat());
+        let python = self.tree.find(&[stem, ".py"].concat());
+        if python.is_some() || self.cython_files().is_empty() {
+            return python;
+        }
+        [".pyx", ".pxd"].iter().find_map(compiled)
+    }
+
+    fn cython_files(&self) -> &[FileId] {
+        let is_cython = |file: &FileId| self.tree.file(*file).language.is_cython();
+        self.cython_files.get_or_init(|| self.tree.live().filter(is_cython).collect())
+    }
+
+    /// The Cython module of a name whose source is in no package, so that the build may put it
+    /// into any. It counts if it is the only one.
+    pub fn built_elsewhere(&self, name: &str) -> Option<Module> {
+        let is_meant = |file: &&FileId| {
+            let own = &self.tree.file(**file).name;
+            own.strip_prefix(name).is_some_and(|rest| rest.starts_with(".pyx"))
+                && self.initialiser(&self.tree.directory_of(**file).path).is_none()
+        };
+        let mut found = self.cython_files().iter().filter(is_meant);
+        let first = found.next()?;
+        found.next().is_none().then(|| self.of(*first))
     }
 
     /// The module `name` in a directory. A directory of stubs is none: it describes an extension.
@@ -110,7 +142,7 @@ impl<'a> Modules<'a> {
         if package.as_ref().is_some_and(|package| package.file.is_some()) {
             return package;
         }
-        if let Some(file) = self.tree.find(&format!("{inner}.py")) {
+        if let Some(file) = self.source(&inner) {
             return Some(self.of(file));
         }
         package.filter(|package| package.directory.is_some_and(|id| self.is_namespace(id)))
@@ -164,7 +196,7 @@ impl<'a> Modules<'a> {
         let (mut module, mut rest) = match level.checked_sub(1) {
             None => {
                 let (top, below) = path.split_once('.').unwrap_or((path, ""));
-                match self.top_level(from, top) {
+                match self.top_level(from, top).or_else(|| self.built_elsewhere(top)) {
                     Some(module) => (module, below),
                     None => return Imported::Outside(Path::below("", path, None)),
                 }
@@ -179,7 +211,7 @@ impl<'a> Modules<'a> {
         };
         while !rest.is_empty() {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
-            let Some(inner) = self.submodule(&module, name) else {
+            let Some(inner) = self.submodule(&module, name).or_else(|| self.built_elsewhere(name)) else {
                 // A directory that merely has the name is no sign that the package is the tree's.
                 let is_own = level > 0 || module.file.is_some();
                 let home = if is_own { self.home(&module) } else { None };
@@ -209,9 +241,12 @@ impl<'a> Modules<'a> {
     pub fn described(&self, stub: FileId) -> Imported {
         let (directory, name) =
             (self.tree.directory_of(stub).path.as_str(), stem(&self.tree.file(stub).name));
-        if let Some(file) = self.tree.find(&paths::join(directory, &format!("{name}.py"))) {
+        if let Some(file) = self.source(&paths::join(directory, name)) {
             return Imported::Module(self.of(file));
         }
+ if let Some(module) = self.built_elsewhere(name) {
+ return Imported::Module(module);
+}
         let stubs: Vec<&str> =
             paths::ancestors(directory).take_while(|path| self.is_stub_package(path)).collect();
         let mut parts: Vec<&str> = stubs.iter().rev().map(|path| paths::file_name(path)).collect();

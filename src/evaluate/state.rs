@@ -3,6 +3,7 @@
 use super::frames::Frames;
 use super::modules::{Module, Modules};
 use super::outcome::{Export, Outcome};
+use super::parts::Parts;
 use super::value::{Definition, Expression, FrameId, Given, Lazy, Value};
 use crate::catalog::{Catalog, Memo};
 use crate::model::python::{self, NodeId};
@@ -84,6 +85,7 @@ pub struct State<'a> {
     pub rules: &'a Rules,
     pub parameters: Parameters,
     pub modules: Modules<'a>,
+    pub cython: Parts<'a>,
     pub frames: Frames,
     pub values: Memo<Expression, Value>,
     pub members: Memo<(Module, Box<str>), Value>,
@@ -111,6 +113,7 @@ impl<'a> State<'a> {
             rules: catalog.rules(),
             parameters,
             modules: Modules::new(catalog.tree()),
+            cython: Parts::new(catalog),
             frames: Frames::default(),
             values: Memo::default(),
             members: Memo::default(),

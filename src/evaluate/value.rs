@@ -168,6 +168,14 @@ impl Value {
         })
     }
 
+    /// The value without its labels, for whatever looks into it or calls it.
+    pub fn contents(&self) -> Value {
+        if !self.0.iter().any(Alternative::is_label) {
+            return self.clone();
+        }
+        Value(self.0.iter().filter(|own| !own.is_label()).cloned().collect())
+    }
+
     /// The same value, with the guesses that have no receiver yet given this one.
     pub fn asked_of(&self, receiver: Option<Expression>) -> Value {
         // Without its frame, a receiver is one however many calls lead to it.
@@ -232,6 +240,10 @@ impl Value {
 }
 
 impl Alternative {
+    fn is_label(&self) -> bool {
+        matches!(self, Alternative::Native { leads, .. } if matches!(&leads[..], [Lead::Key(own)] if own.is_label))
+    }
+
     pub fn may_lead_out(&self) -> bool {
         matches!(
             self,

@@ -53,10 +53,7 @@ impl Index {
     pub fn read_native_files(&self) -> Vec<FileId> {
         let mut files = self.files();
         files.retain(|file| {
-            matches!(
-                self.language(*file).family(),
-                Family::Native | Family::Records | Family::Build
-            )
+            [Family::Native, Family::Records, Family::Build].into_iter().any(|family| self.language(*file).is_in(family))
         });
         if !self.is_complete() {
             self.scanned_macros();

@@ -35,7 +35,7 @@ impl Index {
     /// Notes the files that have no facts to look up, but might have answered.
     fn warn_of_refused(&self, needle: &Needle, refused: &[FileId]) {
         for &file in refused {
-            if self.language(file).family() == needle.tag.family() {
+            if needle.tag.is_in(self.language(file)) {
                 let source = self.source(file);
                 if source.text.is_empty() || spells(needle, &source.text) {
                     self.read_files(&[file]);

@@ -79,6 +79,11 @@ impl<'a> Linker<'a> {
             }
             let (name, overload) = match binding {
                 Binding::Named(..) | Binding::Listed { .. } => continue,
+                Binding::External { name, header } => {
+                    let found = self.external(*reader, name, header.as_ref());
+                    all.extend(found.into_iter().map(Target::Named).map(bound));
+                    continue;
+                }
                 Binding::At { file, span, signature } => {
                     let (file, signature) = (file.unwrap_or(site.file), signature.clone());
                     all.push(bound(Target::At { file, span: *span, signature }));

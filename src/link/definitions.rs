@@ -3,7 +3,7 @@
 use super::callees::Located;
 use super::linker::{Linker, Sides};
 use super::registered::Wanted;
-use crate::model::{Home, Key, Kind, Owner, Role, Site, Table, Tag};
+use crate::model::{Container, Home, Key, Kind, Owner, Role, Site, Table, Tag};
 use crate::source::{Language, is_word_byte};
 use std::rc::Rc;
 
@@ -52,8 +52,9 @@ impl Linker<'_> {
     fn definitions_on(&self, sides: Sides, key: &Key) -> Rc<[Site]> {
         // One search serves all keys that differ only in what the table does not tell apart.
         let table = key.table();
-        let kind = if table == Table::Extension { Kind::Function } else { key.kind };
-        let general = Key::new(&key.name, kind, table, "");
+        let kind = if table.has_modules() { Kind::Function } else { key.kind };
+        let module = key.container.module.filter(|main| self.language(*main).is_cython());
+        let general = Key::new(&key.name, kind, Container { table, module }, "");
         let all = self.definitions.get(&(general.clone(), sides), || {
             let sites = match table {
                 Table::Library => self.c_function(&key.name),
@@ -132,7 +133,7 @@ impl Linker<'_> {
         facts.retain(|(_, fact)| !matches!(fact.owner, Owner::Class(_)));
         let all = self.sites_of_all(&facts).into_iter().filter(|site| site.key.name == name);
         let (mut sites, looked_up): (Vec<Site>, Vec<Site>) =
-            all.partition(|site| site.role == Role::Definition);
+            all.partition(|site| site.definition().is_some());
         if name.starts_with(Key::OPEN) {
             sites.extend(self.named_by_builds(name));
         }

@@ -15,6 +15,7 @@ mod builds;
 mod callees;
 mod common;
 mod definitions;
+mod externals;
 mod functions;
 mod graph;
 mod guesses;
@@ -32,6 +33,7 @@ mod settled;
 mod strings;
 mod subject;
 mod uses;
+mod visible;
 
 pub use bindings::{Bound, Target};
 pub use callees::{Located, Sort};

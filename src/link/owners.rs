@@ -99,7 +99,7 @@ impl<'a> Linker<'a> {
                     let is_method = holder.is_class && fact.kind == Kind::Function;
                     let kind = if is_method { Kind::Method } else { fact.kind };
                     // A namespace of operators is one, however many files add to it.
-                    let module = if fact.table == Table::Extension { holder.module } else { None };
+                    let module = if fact.table.has_modules() { holder.module } else { None };
                     let container = Container { table: fact.table, module };
                     (Key::new(name, kind, container, &fact.dialect), holder.home)
                 };
@@ -153,6 +153,10 @@ impl<'a> Linker<'a> {
             Root::Built { suffix } => self.built(file, suffix),
             Root::Block(label) => vec![Holder::open(file, label)],
             Root::Unknown => vec![Holder::open(file, "")],
+            Root::Compiled => {
+                let modules = self.evaluator.compiled_into(file).into_iter();
+                modules.map(|(main, dotted)| Holder::named(&dotted, Some(main))).collect()
+            }
             Root::Symbol { .. } => Vec::new(),
         }
     }

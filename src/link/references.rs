@@ -20,7 +20,7 @@ impl Linker<'_> {
     pub fn references(&self, key: &Key, from: Option<&Site>) -> Vec<Site> {
         let attributes = self.attribute_names(key);
         let mut needles = mentions::needles_for(&attributes);
-        if key.table().holds_facts() {
+        if key.table().holds_facts() && !key.table().has_modules() {
             needles.extend(self.needles_for(key.into()));
         }
         self.catalog.expect(&needles);
@@ -31,7 +31,7 @@ impl Linker<'_> {
             Table::Mlir => return sites,
             Table::Constant => return [sites, self.strings_equal_to(key)].concat(),
             Table::Library => sites.extend(self.callers(key)),
-            Table::Registry(_) | Table::Dispatcher | Table::Extension => {
+            Table::Registry(_) | Table::Dispatcher | Table::Extension | Table::Cython => {
                 let mut uses = self.fact_sites(key, Sides::Both, |role| role != Role::Definition);
                 uses.extend(self.class_references(key, &sites));
                 if sites.is_empty() {
@@ -70,7 +70,7 @@ impl Linker<'_> {
                     || modules().next().is_some()
                     || rules.calls.iter().any(|r| r.role == Effect::Export && r.kind == key.kind)
             }
-            Table::Extension | Table::Library => true,
+            Table::Extension | Table::Cython | Table::Library => true,
             Table::Constant | Table::Device | Table::Mlir => false,
         };
         if !is_attribute {

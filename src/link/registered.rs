@@ -38,7 +38,7 @@ impl<'k> From<&'k Key> for Wanted<'k> {
 impl Wanted<'_> {
     /// Whether a rule can give the key.
     fn may_follow(self, rule: &Rule) -> bool {
-        self.like.is_none_or(|key| key.table() != Table::Extension && key.kind == rule.kind)
+        self.like.is_none_or(|key| !key.table().has_modules() && key.kind == rule.kind)
     }
 
     /// Whether the key may be a name under an owner that no rule states.
@@ -107,7 +107,7 @@ impl Linker<'_> {
             let mut facts = self.native_facts(&[name]);
             facts.retain(|(_, fact)| {
                 let is_member = matches!(fact.kind, Kind::Method | Kind::Field);
-                fact.role() == Role::Definition && (is_member || !fact.table.is_registry())
+                fact.role() == Role::Definition && fact.table != Table::Cython && (is_member || !fact.table.is_registry())
             });
             self.sites_of_all(&facts).into()
         })
@@ -181,6 +181,18 @@ impl Linker<'_> {
         found
     }
 
+    /// The definitions of a key in one Cython module, whose files are known without a search.
+    pub(super) fn compiled_sites(&self, key: &Key, main: FileId) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for &file in self.evaluator.parts(main).iter() {
+            let facts = &self.catalog.facts(file).facts;
+            let named = self.fact_names.find(file, facts, |fact| &fact.name, Key::last_name(&key.name));
+            sites.extend(named.into_iter().flat_map(|fact| self.sites(file, fact)));
+        }
+        sites.retain(|site| site.key.same(key));
+        sites
+    }
+
     /// The sites that facts give to a key, in the roles that `is_wanted`.
     pub(super) fn fact_sites(
         &self,
@@ -188,6 +200,9 @@ impl Linker<'_> {
         sides: Sides,
         is_wanted: impl Fn(Role) -> bool,
     ) -> Vec<Site> {
+        if let Some(main) = key.container.module.filter(|main| self.language(*main).is_cython()) {
+            return if is_wanted(Role::Definition) { self.compiled_sites(key, main) } else { Vec::new() };
+        }
         // Python only looks some kinds up, and then need not be searched for their definitions.
         let gives_one = |rule: &Rule| {
             rule.language == Language::Python
@@ -200,8 +215,8 @@ impl Linker<'_> {
         let mut facts = self.facts_for(Wanted { sides, ..key.into() });
         facts.retain(|(_, fact)| match key.table() {
             _ if !is_wanted(fact.role()) => false,
-            Table::Extension => fact.table == Table::Extension,
-            _ => fact.table != Table::Extension && fact.kind == key.kind,
+            table if table.has_modules() => fact.table == table,
+            _ => !fact.table.has_modules() && fact.kind == key.kind,
         });
         let mut sites = self.sites_of_all(&facts);
         sites.retain(|site| site.key.same(key));

@@ -58,7 +58,7 @@ impl Linker<'_> {
             self.catalog.expect(&needles);
             sites.extend(bodies.into_iter().filter_map(|found| self.function_site(found)));
         }
-        if self.language(file).family() == Family::Records {
+        if self.language(file).is_in(Family::Records) {
             let own = self.operations().iter().filter(|declared| declared.file == file);
             sites.extend(own.map(Declared::site));
         }

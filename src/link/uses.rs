@@ -48,7 +48,10 @@ fn is_lost(value: &Value) -> bool {
 
 /// Whether a guess can find a key.
 pub(super) fn can_be_guessed(key: &Key) -> bool {
-    !key.table().is_registry() || matches!(key.kind, Kind::Method | Kind::Field)
+    match key.table() {
+        Table::Registry(_) => matches!(key.kind, Kind::Method | Kind::Field),
+        table => table != Table::Cython,
+    }
 }
 
 /// The keys that a value is, and how that was found.
@@ -65,7 +68,9 @@ impl Linker<'_> {
             Lead::Path(path) if !path.is_plain() => self.through_results(file, path),
             _ => self.inexact(file, lead),
         });
-        exact.chain(inexact).find(|found| !found.is_empty()).unwrap_or_default()
+        let mut found = exact.chain(inexact).find(|found| !found.is_empty()).unwrap_or_default();
+        found.retain(|own| own.key.table() != Table::Cython || self.language(file).is_cython());
+        found
     }
 
     /// Each alternative may give a key. `again` gives the value with more effort.

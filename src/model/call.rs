@@ -133,6 +133,11 @@ impl<V> Calls<V> {
         &self.arguments[start as usize..self.ends[number] as usize]
     }
 
+    pub fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let callees = self.calls.iter_mut().map(|call| &mut call.span);
+        callees.chain(self.arguments.iter_mut().map(|argument| &mut argument.span))
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.calls.shrink_to_fit();
         self.ends.shrink_to_fit();

@@ -38,6 +38,8 @@ pub struct Definition {
     pub group: Option<String>,
     /// Only adds attributes to a key that is described elsewhere.
     pub is_secondary: bool,
+    /// Only announces what is defined elsewhere, as a `.pxd` file does.
+    pub is_declaration: bool,
     /// May replace an earlier definition, so a second one is no collision.
     pub overrides: bool,
 }
@@ -229,6 +231,9 @@ pub enum Binding {
     Named(Qualified, Lookup),
     /// The function that a table of operators names for some dispatch keys, as in `CPU, CUDA: add`.
     Listed { name: Qualified, backend: String },
+    /// What a header declares under this name, as `cdef extern from "a.h"` says. Without a header,
+    /// any of the module's may.
+    External { name: Qualified, header: Option<String> },
     /// Whatever another attribute of the same owner binds.
     Sibling(String),
     /// Whatever this overload of another operator binds.
@@ -241,14 +246,14 @@ impl Binding {
         match self {
             Binding::Named(name, lookup) => Some((name, *lookup)),
             Binding::Listed { name, .. } => Some((name, Lookup::Scope)),
-            Binding::At { .. } | Binding::Sibling(_) | Binding::Operator { .. } => None,
+            _ => None,
         }
     }
 
     /// The last name of the function or the key that it leads to.
     pub fn name(&self) -> Option<&str> {
         match self {
-            Binding::Named(name, _) | Binding::Listed { name, .. } => Some(name.name()),
+            Binding::Named(name, _) | Binding::Listed { name, .. } | Binding::External { name, .. } => Some(name.name()),
             Binding::Sibling(name) => Some(name),
             Binding::Operator { key, .. } => Some(Qualified::name_in(key)),
             Binding::At { .. } => None,

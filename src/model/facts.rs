@@ -2,7 +2,7 @@
 
 use super::{
     Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link,
-    Names, Operand, Qualified, Tag, Term, python, tablegen,
+    Detail, Place, Names, Operand, Qualified, Tag, Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -94,20 +94,49 @@ impl Facts {
         Some(Qualified::new(&self.names[written], &self.names[scope]))
     }
 
+    /// Moves every place in a file that was read as Python, after it was rewritten as that.
+    pub fn move_spans(&mut self, origin: impl Fn(Span) -> Span) {
+        let shift = |span: &mut Span| *span = origin(*span);
+        for fact in self.facts.iter_mut().map(Arc::make_mut) {
+            let Place { span, extent, pieces, .. } = &mut fact.place;
+            [span, extent].into_iter().chain(pieces).for_each(shift);
+            if let Detail::Definition(definition) = &mut fact.detail {
+                for binding in &mut definition.bindings {
+                    if let Binding::At { span, .. } = binding {
+                        shift(span);
+                    }
+                }
+            }
+        }
+        for Callable { span, extent, body, .. } in &mut self.callables {
+            [span, extent].into_iter().chain(body).for_each(shift);
+        }
+        self.python.spans_mut().for_each(shift);
+        self.python.uses.retain(|used| used.span.width() > 0);
+        self.python.uses.sort_by_key(|used| used.span);
+    }
+
     pub fn has_launches(&self) -> bool {
         self.calls.all().iter().any(|call| call.form == CallForm::Launch)
     }
 
     /// Gives `visit` the tag and the name of every needle that this file answers, some repeatedly.
     pub fn each_needle(&self, language: Language, visit: &mut impl FnMut(Tag, &str)) {
-        match language.family() {
-            Family::Native => self.each_native_needle(visit),
-            Family::Python => self.each_python_needle(visit),
-            Family::Ir => self.operations.iter().for_each(|name| visit(Tag::Operation, name)),
-            Family::Build if self.targets.is_empty() => {}
-            Family::Build => visit(Tag::Target, ""),
-            Family::Records if self.records.is_empty() => {}
-            Family::Records => visit(Tag::Record, ""),
+        let visit = &mut |tag: Tag, name: &str| {
+            if tag.is_in(language) {
+                visit(tag, name);
+            }
+        };
+        for family in language.families() {
+            match family {
+                Family::Native => self.each_native_needle(visit),
+                Family::Python => self.each_python_needle(visit),
+                Family::Ir => self.operations.iter().for_each(|name| visit(Tag::Operation, name)),
+                Family::Build if self.targets.is_empty() => {}
+                Family::Build => visit(Tag::Target, ""),
+                Family::Records if self.records.is_empty() => {}
+                Family::Records => visit(Tag::Record, ""),
+            }
         }
     }
 
@@ -187,6 +216,9 @@ impl Facts {
         }
         for &name in &module.attributes {
             visit(Tag::Attribute, &self.names[name]);
+        }
+        for path in &module.includes {
+            visit(Tag::Included, path.rsplit('/').next().unwrap_or(path));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Handles: the modules and classes that native code adds names to, and how they are passed on.
 
-use super::Qualified;
+use super::{Kind, Qualified};
 use bincode::{Decode, Encode};
 
 /// A module, class or operator library that native code adds names to.
@@ -26,6 +26,11 @@ impl Handle {
         Handle { root: root(parts[start].to_owned()), path, is_class: false }
     }
 
+    /// The kind of a member: a class's function is a method.
+    pub fn kind_of(&self, kind: Kind) -> Kind {
+        if self.is_class && kind == Kind::Function { Kind::Method } else { kind }
+    }
+
     pub fn child(&self, name: &str) -> Handle {
         let mut child = Handle { is_class: false, ..self.clone() };
         child.path.push(name.to_owned());
@@ -44,6 +49,8 @@ pub enum Root {
     Declared(String),
     /// A module or namespace of this name, wherever it is declared.
     Named(String),
+    /// The Cython module that the file is, or is a part of.
+    Compiled,
     /// Whatever a [`Link`] gives to this slot of a symbol.
     Symbol { symbol: Qualified, slot: Slot },
     /// A module or namespace that has the name of the build's target, and then this suffix.

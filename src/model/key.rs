@@ -17,6 +17,8 @@ pub enum Table {
     Dispatcher,
     /// The attributes of Python extension modules.
     Extension,
+    /// What only Cython code can reach in a module, such as a `cdef` function.
+    Cython,
     /// The symbols of shared libraries.
     Library,
     /// Strings that C++ keeps in named constants, and that no registry has.
@@ -35,7 +37,12 @@ impl Table {
 
     /// Whether its keys are given by facts, and are not the names of functions or records.
     pub fn holds_facts(self) -> bool {
-        matches!(self, Table::Registry(_) | Table::Dispatcher | Table::Extension)
+        matches!(self, Table::Registry(_) | Table::Dispatcher) || self.has_modules()
+    }
+
+    /// Whether each of its keys is in one module.
+    pub fn has_modules(self) -> bool {
+        matches!(self, Table::Extension | Table::Cython)
     }
 
     /// What stands between a name and its owner.

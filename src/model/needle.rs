@@ -35,6 +35,8 @@ pub enum Tag {
     Definition,
     /// Another attribute that a Python class gives a value.
     Attribute,
+    /// The name of a file that Cython includes.
+    Included,
     /// Any target of a build file; the name is empty.
     Target,
     /// Any TableGen record; the name is empty.
@@ -74,9 +76,16 @@ impl Tag {
         matches!(self, Tag::Callable | Tag::Made | Tag::Macro)
     }
 
-    /// Whether a file of this language can answer it. A table of operators has no code.
+    /// Whether a file of this language can answer it.
     pub fn is_in(self, language: Language) -> bool {
-        self.family() == language.family() && !(self.is_code() && language == Language::Yaml)
+        match self {
+            Tag::Included => language.is_cython(),
+            // What Cython defines is native, and no Python namesake.
+            Tag::Definition | Tag::Attribute => language == Language::Python,
+            // A table of operators has no code, and that of Cython is found by evaluation.
+            _ if self.is_code() && (language == Language::Yaml || language.is_cython()) => false,
+            _ => language.is_in(self.family()),
+        }
     }
 
     /// The files that can answer it.
@@ -85,6 +94,7 @@ impl Tag {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
+Tag::Included => Family::Python,
             Tag::Target => Family::Build,
             Tag::Record => Family::Records,
             Tag::Operation => Family::Ir,

@@ -101,6 +101,11 @@ pub enum Node {
     Renamed(NodeId),
     /// A function, lambda or class of this file.
     Defined(CallableId),
+    /// What a Cython module or class defines, with the number of its fact.
+    Compiled {
+        fact: u32,
+        value: NodeId,
+    },
     /// A definition, and what its decorators make of it.
     Decorated {
         original: NodeId,
@@ -239,6 +244,9 @@ pub struct Module {
     pub all: Option<Vec<NameId>>,
     /// Attributes that the file assigns to imported objects.
     pub assigned: Vec<NodeId>,
+    /// In Cython, the files of `include "…"` and those of `cdef extern from "…"`.
+    pub includes: Vec<String>,
+    pub headers: Vec<String>,
 }
 
 /// What a name is bound to, in bindings that are sorted by name.
@@ -332,9 +340,19 @@ impl Module {
             | Node::Item(inner, _)
             | Node::Element(inner)
             | Node::Renamed(inner)
+            | Node::Compiled { value: inner, .. }
             | Node::Decorated { original: inner, .. } => visit(inner),
             _ => {}
         }
+    }
+
+    pub fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
+        let docs = self.bodies.iter_mut().map(|body| match body {
+            Body::Function(Function { doc, .. }) | Body::Class(Class { doc, .. }) => doc,
+        });
+        let texts = self.texts.iter_mut().map(|text| &mut text.span);
+        let uses = self.uses.iter_mut().map(|used| &mut used.span);
+        docs.chain(texts).chain(uses).chain(self.calls.spans_mut())
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -64,12 +64,14 @@ impl Site {
 
     /// The site that a fact of `reader` makes in `file`.
     pub fn of_fact(key: Key, file: FileId, reader: FileId, fact: &Arc<Fact>) -> Site {
+        let is_declaration = fact.definition().is_some_and(|own| own.is_declaration);
+        let role = if is_declaration { Role::Declaration } else { fact.role() };
         Site {
             by_name: fact.presence() == Presence::Guessed,
             presence: fact.presence(),
             overload: fact.overload.clone(),
             origin: Some(Origin { reader, fact: fact.clone() }),
-            ..Site::new(key, fact.role(), file, fact.place.span)
+            ..Site::new(key, role, file, fact.place.span)
         }
     }
 

@@ -1,13 +1,21 @@
 //! `def`: where a key is registered or defined.
 
+use super::external::counterparts;
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{Kind, Role, Site};
+use crate::model::{Kind, Role, Site, Table};
 
 pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = topic.definitions(linker);
+    // Cython only repeats what a header declares. Python, though, sees what Cython makes of that.
+    if topic.key.table() == Table::Cython {
+        let in_c: Vec<Site> = sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+        if !in_c.is_empty() {
+            sites = in_c;
+        }
+    }
     prefer(&mut sites, |site| site.role == Role::Definition);
 
     // An object is defined on both sides of the border. From one, go to the other; from a use of

@@ -9,7 +9,7 @@ use crate::index::Index;
 use crate::link::{Linker, Located, Target};
 use crate::model::python::Body;
 use crate::model::{Binding, FileId, Role, Signature, Site, Table};
-use crate::source::Language;
+use crate::source::{Family, Language};
 use crate::syntax::comment_above;
 
 /// Places, or keys of one macro call, that are shown.
@@ -57,7 +57,7 @@ fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
     let text = &index.source(file).text;
     match index.language(file) {
         Language::Cpp => comment_above(text, offset),
-        Language::Python => {
+        language if language.is_in(Family::Python) => {
             let facts = index.facts(file);
             let number = facts.callables.iter().position(|own| own.span.start == offset)?;
             let doc = match &facts.python.bodies[number] {

@@ -1,5 +1,6 @@
 //! `impl`: the code that a registration binds.
 
+use super::external::counterparts;
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
@@ -50,6 +51,10 @@ pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site
     }
     if !declarations.is_empty() {
         return declarations;
+    }
+    let constants: Vec<Site> = registrations.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+    if !constants.is_empty() {
+        return constants;
     }
     // Where the bound code cannot be found, the registration is the nearest that is certain.
     registrations

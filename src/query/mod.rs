@@ -21,6 +21,7 @@ mod definition;
 mod device;
 mod doctor;
 mod engine;
+mod external;
 mod gate;
 mod hover;
 mod implementation;

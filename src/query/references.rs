@@ -1,5 +1,6 @@
 //! `refs`: every site of a key.
 
+use super::external::counterparts;
 use super::mlir;
 use super::topic::Topic;
 use crate::index::Index;
@@ -10,6 +11,10 @@ pub fn references(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = linker.references(&topic.key, topic.site.as_ref());
     if topic.key.table() == Table::Mlir {
         sites.extend(mlir::uses(index, linker, &topic.key));
+    }
+    if topic.key.table() == Table::Cython {
+        let in_c: Vec<Site> = sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+        sites.extend(in_c);
     }
     // A use of a missing key is its own reference.
     if let Some(site) = &topic.site

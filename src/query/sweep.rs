@@ -3,7 +3,7 @@
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{FileId, Site};
+use crate::model::{FileId, Role, Site, Table};
 use rayon::prelude::*;
 
 /// More than one share for each thread, so that a slow share does not leave the others idle.
@@ -29,6 +29,8 @@ pub fn all_definitions(index: &Index) -> Vec<Site> {
     let native = index.read_native_files();
     let mut sites = for_each_file(index, &native, |linker, file| linker.definitions_in(file));
     sites.extend(Linker::new(index).evaluated_definitions());
+    // What only Cython can reach crosses no border.
+    sites.retain(|site| site.key.table() != Table::Cython && site.role == Role::Definition);
     sites.sort_by_key(|site| index.tree().order(site.file));
     sites
 }

@@ -9,7 +9,7 @@ use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Direction, Joint, Linker, Located, Node, Via};
 use crate::model::{Callable, FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table};
-use crate::source::{Language, Span};
+use crate::source::{Family, Span};
 
 /// Where a trace of some keys starts.
 pub fn starts<'a>(linker: &Linker<'a>, topics: &[Topic], direction: Direction) -> Vec<Node<'a>> {
@@ -34,7 +34,7 @@ pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
     let language = index.language(file);
     let name = match (callable.form, language) {
         (Form::Lambda, _) => "(lambda)".to_owned(),
-        (_, Language::Python) => {
+        _ if language.is_in(Family::Python) => {
             let facts = index.facts(file);
             let is_around = |other: &&Callable| {
                 other.form == Form::Class && other.extent.covers(callable.extent)

@@ -12,6 +12,9 @@ pub enum Language {
     /// C, C++, Objective-C++, CUDA and HIP.
     Cpp,
     Python,
+    Cython,
+    /// Cython with Tempita's loops and holes.
+    CythonTemplate,
     Rust,
     /// A table of operators; no other YAML is read.
     Yaml,
@@ -58,7 +61,7 @@ struct Descriptor {
     /// Endings of file names that their extension alone does not give away.
     endings: &'static [&'static str],
     size_limit: usize,
-    family: Family,
+    families: &'static [Family],
     naming: Naming,
 }
 
@@ -66,14 +69,14 @@ const HEADERS: [&str; 11] =
     ["h", "hh", "hpp", "hxx", "h++", "cuh", "inc", "inl", "ipp", "tcc", "def"];
 
 /// In the order of [`Language`].
-const DESCRIPTORS: [Descriptor; 8] = [
+const DESCRIPTORS: [Descriptor; 10] = [
     Descriptor {
         language: Language::Cpp,
         name: "cpp",
         extensions: &["c", "cc", "cpp", "cxx", "c++", "cu", "hip", "mm"],
         endings: &[],
         size_limit: limits::FILE_BYTES,
-        family: Family::Native,
+        families: &[Family::Native],
         naming: Naming::Preprocessed,
     },
     Descriptor {
@@ -82,8 +85,26 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &["py", "pyi"],
         endings: &[".pyi.in"],
         size_limit: limits::FILE_BYTES,
-        family: Family::Python,
+        families: &[Family::Python],
         naming: Naming::Spelled,
+    },
+    Descriptor {
+        language: Language::Cython,
+        name: "cython",
+        extensions: &["pyx", "pxd", "pxi"],
+        endings: &[],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Native, Family::Python],
+        naming: Naming::Spelled,
+    },
+    Descriptor {
+        language: Language::CythonTemplate,
+        name: "cython",
+        extensions: &[],
+        endings: &[".pyx.in", ".pxd.in", ".pxi.in", ".pyx.tp", ".pxd.tp", ".pxi.tp"],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Native, Family::Python],
+        naming: Naming::Computed(&[]),
     },
     Descriptor {
         language: Language::Rust,
@@ -91,7 +112,7 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &["rs"],
         endings: &[],
         size_limit: limits::FILE_BYTES,
-        family: Family::Native,
+        families: &[Family::Native],
         naming: Naming::Computed(&["pyo3", "#[py", "PyModule"]),
     },
     Descriptor {
@@ -100,7 +121,7 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &[],
         endings: &["native_functions.yaml"],
         size_limit: limits::FILE_BYTES,
-        family: Family::Native,
+        families: &[Family::Native],
         naming: Naming::Spelled,
     },
     Descriptor {
@@ -109,7 +130,7 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &["mlir"],
         endings: &[],
         size_limit: limits::MLIR_FILE_BYTES,
-        family: Family::Ir,
+        families: &[Family::Ir],
         naming: Naming::Spelled,
     },
     Descriptor {
@@ -118,7 +139,7 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &["td"],
         endings: &[],
         size_limit: limits::FILE_BYTES,
-        family: Family::Records,
+        families: &[Family::Records],
         naming: Naming::Computed(&[]),
     },
     Descriptor {
@@ -127,7 +148,7 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &["cmake"],
         endings: &["CMakeLists.txt"],
         size_limit: limits::FILE_BYTES,
-        family: Family::Build,
+        families: &[Family::Build],
         naming: Naming::Computed(&[]),
     },
     Descriptor {
@@ -136,7 +157,7 @@ const DESCRIPTORS: [Descriptor; 8] = [
         extensions: &[],
         endings: &["pyproject.toml"],
         size_limit: limits::FILE_BYTES,
-        family: Family::Build,
+        families: &[Family::Build],
         naming: Naming::Computed(&["maturin"]),
     },
 ];
@@ -187,6 +208,11 @@ impl Language {
         has_ending(path, ".pyi") || has_ending(path, ".pyi.in")
     }
 
+    /// Whether a Cython file only declares what another defines.
+    pub fn is_cython_header(path: &str) -> bool {
+        [".pxd", ".pxd.in", ".pxd.tp"].iter().any(|ending| has_ending(path, ending))
+    }
+
     fn descriptor(self) -> &'static Descriptor {
         &DESCRIPTORS[self as usize]
     }
@@ -199,8 +225,16 @@ impl Language {
         self.descriptor().size_limit
     }
 
-    pub fn family(self) -> Family {
-        self.descriptor().family
+    pub fn families(self) -> &'static [Family] {
+        self.descriptor().families
+    }
+
+    pub fn is_in(self, family: Family) -> bool {
+        self.families().contains(&family)
+    }
+
+    pub fn is_cython(self) -> bool {
+        matches!(self, Language::Cython | Language::CythonTemplate)
     }
 
     pub fn naming(self) -> Naming {

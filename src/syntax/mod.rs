@@ -3,10 +3,14 @@
 
 pub mod cmake;
 pub mod cpp;
+pub mod cython;
 pub mod mlir;
 pub mod python;
+mod rewritten;
 pub mod rust;
 pub mod tablegen;
+pub mod tempita;
 mod token;
 
+pub use rewritten::Rewritten;
 pub use token::{Code, Rendered, Token, TokenKind, comment_above};

@@ -4,9 +4,10 @@ use super::reader::{Pending, Reader, span};
 use super::scopes::{ScopeId, ScopeKind};
 use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{
-    Argument, CallForm, Callable, CallableId, Form, Linkage, NameId, Position, Qualified, Signature,
+    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Qualified, Signature,
 };
 use crate::source::Span;
+use crate::syntax::cython::Sort;
 use crate::syntax::python::signature;
 use ruff_python_ast::{self as ast, Decorator, Stmt, TypeParam};
 
@@ -164,13 +165,14 @@ impl<'a> Reader<'a> {
         let only_describes =
             self.flow.described.is_some() || (self.flow.is_type_checking && is_ellipsis);
         let name = span(&definition.name);
+        let is_prototype = self.declared(name).is_some_and(|own| own.sort == Sort::Prototype);
         let head = name.join(stated.map_or(span(&*definition.parameters), span));
         let (text, start) = (["def ", head.of(self.text)].concat(), i64::from(head.start) - 4);
         let callable = Callable {
             path: Qualified::new(definition.name.as_str(), ""),
             span: name,
             extent: span(definition),
-            body: if only_describes { None } else { whole(&definition.body) },
+            body: if only_describes || is_prototype { None } else { whole(&definition.body) },
             signature: signature(text, start, Some(&definition.parameters), stated),
             linkage: if is_member { Linkage::Member } else { Linkage::External },
             ..Callable::default()
@@ -185,7 +187,9 @@ impl<'a> Reader<'a> {
         // `@size.setter` leaves the name to the property.
         if !self.has_decorator(definition, &[".setter", ".deleter"]) {
             let node = self.decorate(id, decorators);
-            self.scopes.bind(&definition.name, node);
+            let kind = if receiver == Receiver::Property { Kind::Field } else { Kind::Function };
+            let bound = self.definition(id, kind, node);
+            self.scopes.bind(&definition.name, bound);
             if let Some(stand_in) = self.note(node, name) {
                 stand_in.declares = true;
             }
@@ -221,19 +225,27 @@ impl<'a> Reader<'a> {
         };
         let body = Class { bases, doc: doc(&class.body), ..Class::default() };
         let id = self.push_callable(callable, Body::Class(body));
+        self.open_compiled_class(id, name);
         self.scopes.enter(ScopeKind::Class(id), self.scopes.current);
         OpenClass { id, decorators, outer, described }
     }
 
     pub fn close_class(&mut self, open: OpenClass, name: &'a str) {
-        let members = self.bindings();
+        let (members, bindings) = (self.bindings(), self.scopes.bindings(&mut self.graph));
         self.class_mut(open.id).into_iter().for_each(|class| class.members.clone_from(&members));
         self.scopes.leave();
         self.scopes.current = open.outer;
         self.flow.described = open.described;
         if open.described.is_none() {
             let node = self.decorate(open.id, open.decorators);
+            let node = self.definition(open.id, Kind::Type, node);
             self.scopes.bind(name, node);
+        }
+        let declared = self.declared(self.facts.callable(open.id).span);
+        if declared.is_some_and(|own| own.sort == Sort::Enumeration) {
+            for (name, node) in bindings {
+                self.scopes.bind(name, node);
+            }
         }
     }
 

@@ -1,7 +1,8 @@
 //! Expressions to nodes.
 
 use super::callees::Usage;
-use super::reader::{Reader, span};
+use crate::syntax::cython::CAST;
+use super::reader::{Reader, written_name, span};
 use super::scopes::ScopeKind;
 use super::strings::Style;
 use crate::model::python::{Body, Function, Node, NodeId, Parameter, Receiver};
@@ -39,6 +40,10 @@ impl<'a> Reader<'a> {
                 let node = self.attribute(base, &attribute.attr);
                 self.note_member(node, span(&attribute.attr), &attribute.value);
                 node
+            }
+            Expr::Call(call) if let (CAST, [stated, operand]) = (written_name(&call.func), &call.arguments.args[..]) => {
+                self.value(operand);
+                self.annotation(stated)
             }
             Expr::Call(call) => self.call(call),
             Expr::NoneLiteral(_) => NodeId::NONE,
@@ -263,6 +268,7 @@ impl<'a> Reader<'a> {
                     self.note_attribute(span(name));
                 }
                 let value = self.renamed(value, &name.id);
+                let value = self.assigned(span(name), value);
                 self.scopes.bind(&name.id, value);
             }
             Expr::Attribute(attribute) => self.store(attribute, value),
@@ -287,7 +293,8 @@ impl<'a> Reader<'a> {
         self.note_member(node, span(&target.attr), &target.value);
         if let Some(class) = self.class_of_receiver(base) {
             self.note_attribute(span(&target.attr));
-            let store = (self.graph.name(&target.attr), self.renamed(value, &target.attr));
+            let value = self.renamed(value, &target.attr);
+let store = (self.graph.name(&target.attr), self.stored(class, span(&target.attr), value));
             self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
         } else if matches!(self.graph.get(base), Node::Attribute(..) | Node::Import { .. }) {
             self.graph.module.assigned.push(node);

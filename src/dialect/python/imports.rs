@@ -1,5 +1,6 @@
 //! `import`, `from … import` and `__all__`.
 
+use super::cython;
 use super::reader::{Reader, span};
 use super::standard::is_standard_module;
 use crate::model::python::{Node, NodeId};
@@ -11,6 +12,9 @@ impl<'a> Reader<'a> {
         if level == 0 && is_standard_module(path) {
             return self.standard(path);
         }
+        if level == 0 && self.compiled.is_some() && cython::is_standard_module(path) {
+ return NodeId::PLAIN;
+}
         let path = self.graph.name(path);
         self.graph.node(Node::Import { level: level.min(255) as u8, path })
     }

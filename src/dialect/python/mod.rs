@@ -3,12 +3,16 @@
 //! `statements` binds names and joins branches, `definitions` reads functions and classes, and
 //! `expressions` turns values into the nodes of a `Graph`. A function's body is read after the
 //! scope around it, as it would run. No rule is applied here; the evaluator does that.
+//!
+//! Cython is rewritten as Python first, and `compiled` makes a fact of each name that it defines.
 
 mod annotations;
 mod bound_names;
 mod callees;
 mod calls;
 mod conditions;
+mod compiled;
+mod cython;
 mod definitions;
 mod expressions;
 mod graph;
@@ -21,4 +25,4 @@ mod statements;
 mod strings;
 
 pub use standard::is_standard;
-pub use statements::read;
+pub use statements::{read, read_cython};

@@ -1,5 +1,6 @@
 //! The state of the walk, and the steps that all parts of it take.
 
+use super::cython::{self, Compiled};
 use super::graph::Graph;
 use super::scopes::{Bound, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed};
@@ -69,6 +70,8 @@ pub struct Reader<'a> {
     pub probes: usize,
     /// The attributes that `hasattr` asked for.
     pub probed: FxHashSet<NodeId>,
+    /// Only a Cython file has it.
+    pub compiled: Option<Compiled<'a>>,
 }
 
 impl<'a> Reader<'a> {
@@ -83,6 +86,7 @@ impl<'a> Reader<'a> {
         let node = match name {
             "__name__" => self.graph.node(Node::ModuleName),
             _ if is_builtin(name) => self.standard(name),
+            _ if self.compiled.is_some() && cython::is_builtin(name) => NodeId::PLAIN,
             _ => {
                 let name = self.graph.name(name);
                 return Bound { node: self.graph.node(Node::Global(name)), is_alias: true };

@@ -1,17 +1,33 @@
 //! Statements: assignments, and the branches and loops between them.
 
 use super::bound_names::{bound_by, bound_in, captured, shared_in};
+use super::cython::Compiled;
 use super::graph::Graph;
 use super::reader::{Flow, Pending, Reader, span};
 use super::scopes::{Branch, ScopeId, ScopeKind, Scopes};
 use crate::model::python::{Body, Node, NodeId, Use};
 use crate::model::{Facts, Presence, Rules};
 use crate::source::Language;
+use crate::syntax::cython::{Lowered, lower};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, ExceptHandler, Expr, Operator, Stmt};
 use rustc_hash::FxHashSet;
 
 pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
+    read_with(path, text, rules, None)
+}
+
+pub fn read_cython(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
+    let lowered = lower(text)?;
+    let mut facts = read_with(path, &lowered.python.text, rules, Some(&lowered))?;
+    facts.move_spans(|span| lowered.python.origin(span));
+    // A search knows only the `def` and `class` that Python has.
+    facts.python.handed_on.clear();
+    (facts.python.includes, facts.python.headers) = (lowered.includes, lowered.headers);
+    Ok(facts)
+}
+
+fn read_with(path: &str, text: &str, rules: &Rules, lowered: Option<&Lowered>) -> Result<Facts, String> {
     let parsed = crate::syntax::python::parse(text)?;
     let body = &parsed.syntax().body;
     let mut reader = Reader {
@@ -26,6 +42,7 @@ pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
         returned: Vec::new(),
         probes: 0,
         probed: FxHashSet::default(),
+        compiled: lowered.map(Compiled::new),
     };
     if Language::is_stub(path) {
         reader.flow.described = Some(reader.graph.node(Node::Described));
@@ -234,7 +251,10 @@ impl<'a> Reader<'a> {
     fn annotated(&mut self, assign: &'a ast::StmtAnnAssign) {
         let stated = self.annotation(&assign.annotation);
         let is_in_function = matches!(self.scopes.kind(), ScopeKind::Function(_));
+        let (name, head) = (span(&*assign.target), span(&*assign.annotation));
+        let is_declared = self.declare_variable(name, name.join(head), stated);
         match (&assign.value, &*assign.target) {
+            (None, _) if is_declared => {}
             (None, Expr::Name(name)) if !is_in_function => {
                 self.declare(&name.id, span(name));
                 if let ScopeKind::Class(class) = self.scopes.kind() {

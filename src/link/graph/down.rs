@@ -12,7 +12,7 @@ impl<'a> Linker<'a> {
         distinct(match node {
             Node::Code(code) => match self.language(code.file) {
                 Language::Cpp => self.native_edges(*code, None),
-                Language::Python => self.python_edges(*code),
+                Language::Python | Language::Cython | Language::CythonTemplate => self.python_edges(*code),
                 _ => Vec::new(),
             },
             Node::Key(site) => self.key_edges(site),

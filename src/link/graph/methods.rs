@@ -1,6 +1,6 @@
 //! The methods of a class, with those that it inherits and those that override them.
 
-use super::visible::is_same_function;
+use crate::link::visible::is_same_function;
 use crate::link::callees::{Located, best};
 use crate::link::linker::{Contents, Linker};
 use crate::model::{CallForm, Callable, FileId, Form, Operand, Qualified, Signature, Tag};

@@ -15,7 +15,6 @@ mod python;
 mod starts;
 mod tree;
 mod up;
-mod visible;
 
 pub use node::{Joint, Node, Via};
 pub use tree::{Direction, Scope, Step, Tree};

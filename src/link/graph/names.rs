@@ -5,7 +5,7 @@
 //! has is only likely.
 
 use super::methods::{is_getter, owner_of};
-use super::visible::is_same_function;
+use crate::link::visible::is_same_function;
 use crate::link::callees::{Located, best};
 use crate::link::linker::Linker;
 use crate::model::{

@@ -252,6 +252,17 @@ impl<'a> Linker<'a> {
                 Vec::from_iter(own.map(|own| key(Site { overload: site.overload.clone(), ..own })))
             }
             Table::Constant | Table::Mlir => Vec::new(),
+            // A function in Cython is its own registration.
+            _ if site.key.container.module.is_some_and(|main| self.language(main).is_cython()) => {
+                let node = |site: Site| {
+                    let mut named = self.callables_in(site.file, Key::last_name(&site.key.name)).into_iter();
+                    let own = named.find(|own| own.callable.span == site.span && own.callable.has_body());
+                    own.map_or_else(|| key(site), Node::Code)
+                };
+                let mut definitions = self.definitions_from(site);
+                definitions.retain(|own| own.role == Role::Definition);
+                definitions.into_iter().map(node).collect()
+            }
             _ if is_registration => vec![key(site.clone())],
             _ => self.definitions_from(site).into_iter().map(key).collect(),
         }

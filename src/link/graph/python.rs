@@ -5,7 +5,7 @@ use crate::evaluate::{Definition, Outcome};
 use crate::link::callees::Located;
 use crate::link::linker::{Found, Linker};
 use crate::link::uses::ruled;
-use crate::model::{CallForm, CallId, FileId, Role, Site};
+use crate::model::{CallForm, CallId, FileId, Kind, Role, Site};
 
 impl<'a> Linker<'a> {
     /// The Python functions that a call runs.
@@ -55,6 +55,7 @@ impl<'a> Linker<'a> {
         crossings
             .extend(self.sites_of_all(&looked_up).into_iter().flat_map(|site| self.settled(site)));
 
+        crossings.retain(|site| site.key.kind != Kind::Type);
         let mut edges: Vec<Edge> = crossings.iter().flat_map(|site| self.edges_to(site)).collect();
         for id in calls {
             let span = module.calls[id].span;

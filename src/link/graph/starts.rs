@@ -4,7 +4,7 @@ use super::names::Occurrence;
 use crate::link::callees::{Located, Sort, best};
 use crate::link::linker::Linker;
 use crate::model::{FileId, Form, Lookup, Qualified, Tag};
-use crate::source::Language;
+use crate::source::{Family, Language};
 
 impl<'a> Linker<'a> {
     /// The function or class whose name is under a cursor, or the bodies of what is called there.
@@ -16,7 +16,7 @@ impl<'a> Linker<'a> {
         let named = facts.callables.iter().filter(|own| own.span.contains(offset));
         let mut found: Vec<Located> =
             named.map(|callable| Located { file, callable }).filter(is_code).collect();
-        if self.language(file) == Language::Python {
+        if self.language(file).is_in(Family::Python) {
             let calls =
                 facts.python.calls.ids().filter(|id| facts.python.calls[*id].span.contains(offset));
             found.extend(calls.flat_map(|id| self.entered_by(file, id)));

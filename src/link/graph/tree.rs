@@ -5,7 +5,7 @@ use super::node::{Identity, Joint, Node};
 use crate::link::callees::Located;
 use crate::link::linker::Linker;
 use crate::model::{Linkage, Processor, Table};
-use crate::source::{Language, limits};
+use crate::source::{Family, Language, limits};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -104,8 +104,10 @@ impl<'a> Linker<'a> {
         layout.tree
     }
 
-    fn is_python(&self, node: &Node) -> bool {
-        matches!(node, Node::Code(code) if self.language(code.file) == Language::Python)
+    /// The language of a function that is evaluated, which is Python or Cython.
+    fn evaluated_as(&self, node: &Node) -> Option<Language> {
+        let Node::Code(code) = node else { return None };
+        Some(self.language(code.file)).filter(|language| language.is_in(Family::Python))
     }
 
     /// Follows nodes level by level, so that a limit cuts off only the furthest. Says so if one does.
@@ -129,7 +131,7 @@ impl<'a> Linker<'a> {
             let mut followed = Vec::new();
             for node in level.iter().filter(|node| is_followed(node)) {
                 // These take searches of their own.
-                let is_dear = self.is_python(node)
+                let is_dear = self.evaluated_as(node).is_some()
                     || matches!(node, Node::Key(_))
                     || scope.direction == Direction::Up;
                 cost += if is_dear { limits::TRACE_FUNCTIONS / limits::TRACE_SEARCHES } else { 1 };
@@ -205,9 +207,10 @@ impl<'a> Linker<'a> {
             Direction::Down => {
                 // Where Python crosses the border is of interest even with no kernel behind it.
                 let mut crossed: Vec<usize> = (0..roots).collect();
-                for from in numbers.clone().filter(|number| self.is_python(&nodes[*number])) {
+                for from in numbers.clone() {
+                    let Some(language) = self.evaluated_as(&nodes[from]) else { continue };
                     let targets = walked.edges_of(from).iter().map(|(to, _)| *to);
-                    crossed.extend(targets.filter(|to| !self.is_python(&nodes[*to])));
+                    crossed.extend(targets.filter(|to| self.evaluated_as(&nodes[*to]) != Some(language)));
                 }
                 let keys = crossed.iter().filter(|number| matches!(nodes[**number], Node::Key(_)));
                 let bound: Vec<usize> =

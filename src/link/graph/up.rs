@@ -6,7 +6,7 @@ use crate::evaluate::callee_name;
 use crate::link::callees::Located;
 use crate::link::linker::Linker;
 use crate::model::{FileId, Form, Key, Kind, Operand, Role, Site, Table, Tag};
-use crate::source::Language;
+use crate::source::{Family, Language};
 use rustc_hash::FxHashSet;
 
 impl<'a> Linker<'a> {
@@ -15,6 +15,12 @@ impl<'a> Linker<'a> {
         distinct(match node {
             Node::Code(code) if self.language(code.file) == Language::Python => {
                 self.python_callers(*code)
+            }
+            Node::Code(code) if self.language(code.file).is_cython() => {
+                let facts = self.catalog.facts(code.file).facts.iter();
+                let own = facts.filter(|fact| fact.place.span == code.callable.span);
+                let sites: Vec<Site> = own.flat_map(|fact| self.sites(code.file, fact)).collect();
+                sites.iter().flat_map(|site| self.users(site, node)).collect()
             }
             Node::Code(code) => {
                 let mut edges = self.binders(*code);
@@ -147,7 +153,7 @@ impl<'a> Linker<'a> {
                 && site.role == Role::Declaration
                 && !Language::is_stub(&self.catalog.tree().file(site.file).name);
             let is_use = site.role == Role::Reference
-                && site.fact().map_or(is_python, |fact| fact.backend().is_none());
+                && site.fact().map_or(self.language(site.file).is_in(Family::Python), |fact| fact.backend().is_none());
             let leads_here = || {
                 site.key.table() == Table::Dispatcher
                     || self.nodes_of(&site).iter().any(|own| own.identity() == node.identity())

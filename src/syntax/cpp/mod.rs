@@ -11,6 +11,7 @@ mod known;
 mod lexer;
 mod locals;
 mod macros;
+mod names;
 mod outline;
 mod scan;
 mod signature;
@@ -27,6 +28,7 @@ pub use locals::{Lambda, Locals};
 pub use macros::{
     HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, marks_in, reach, spellings, words,
 };
+pub use names::declarations;
 pub use outline::{Head, Outline, Scope, ScopeKind};
 pub use scan::{Scanned, line_at, render, scan_from_first_define, scan_includes};
 pub use types::Types;

@@ -1,7 +1,7 @@
 //! The declarations that a function can see, and the bodies that belong to them.
 
-use crate::link::callees::Located;
-use crate::link::linker::Linker;
+use super::callees::Located;
+use super::linker::Linker;
 use crate::model::{Callable, FileId, Form, Linkage, Needle, Tag, Writing};
 use crate::workspace::paths;
 

@@ -1,0 +1,32 @@
+//! The names that Cython defines. Each is a key, and holds a value as a name in Python does.
+
+use super::leads::{Candidate, Lead};
+use super::members;
+use super::state::{Evaluate, Question};
+use super::value::{Expression, Value};
+use crate::model::{Container, Fact, Key, Kind, Owner, Presence};
+
+/// `held` is what the name is bound to.
+pub fn value<'a>(ev: &impl Evaluate<'a>, held: Expression, fact: &Fact) -> Value {
+    let (state, Owner::Handle(owner)) = (ev.state(), &fact.owner) else { return Value::unknown() };
+    let (mut values, mut labels) = (Vec::new(), Vec::new());
+    for &main in state.cython.mains(held.file).iter() {
+        let module = state.modules.of(main);
+        let path = [&*module.dotted].into_iter().chain(owner.path.iter().map(String::as_str));
+        let name = path.chain([fact.name.as_str()]).collect::<Vec<_>>().join(".");
+        let container = Container { table: fact.table, module: Some(main) };
+        let key = Key::new(name, owner.kind_of(fact.kind), container, &fact.dialect);
+        let candidate = Candidate { is_label: true, ..Candidate::new(key, Presence::Possible) };
+        labels.push(Value::native(vec![Lead::Key(candidate)]));
+
+        // A `.pxd` file declares a class, and the `.pyx` has its methods.
+        if fact.kind == Kind::Type && fact.definition().is_some_and(|own| own.is_declaration) {
+            let defined = state.once(Question::Cell(held), || members::member(ev, &module, &fact.name));
+            values.extend(defined.filter(|value| value.definitions().next().is_some()));
+        }
+    }
+    if values.is_empty() {
+        values.push(ev.value(held));
+    }
+    Value::join(values.iter().map(Value::contents).chain(labels))
+}
