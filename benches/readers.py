@@ -17,6 +17,7 @@ PIECES: dict[str, Callable[[int], str]] = {
     "a.cc": lambda n: f'#define R{n}(x) TVM_REGISTER_GLOBAL("k{n}." #x)\nint f{n}(int a) {{ return g(a); }}\nR{n}(f{n});\n',
     "a.cu": lambda n: f"__global__ void k{n}() {{ __shared__ int t[4]; }}\nvoid f{n}() {{ k{n}<<<1, 64>>>(); }}\n",
     "a.py": lambda n: f"@register_func\ndef f{n}(a):\n    return api.g{n}(a)\n",
+    "a.pyx": lambda n: f"cdef class C{n}:\n    cdef public int a\n    cpdef int f(self, int b):\n        return <int>g{n}(&b)\n",
     "a.rs": lambda n: f"#[pyfunction]\nfn f{n}(a: u8) -> u8 {{ a }}\n",
     "native_functions.yaml": lambda n: f"- func: f{n}(Tensor a) -> Tensor\n  dispatch:\n    CPU: f{n}\n",
     "a.td": lambda n: f'def D{n} {{ let name = "d{n}"; }}\ndef F{n} : Op<D{n}, "f">;\n',

@@ -3,5 +3,18 @@
 ---@type vim.lsp.Config
 return {
   cmd = { require("ffinav.binary").find() or "ffinav", "lsp" },
-  filetypes = { "python", "c", "cpp", "cuda", "hip", "objcpp", "rust", "yaml", "mlir", "tablegen" },
+  filetypes = {
+    "python",
+    "pyrex",
+    "cython",
+    "c",
+    "cpp",
+    "cuda",
+    "hip",
+    "objcpp",
+    "rust",
+    "yaml",
+    "mlir",
+    "tablegen",
+  },
 }

@@ -7,9 +7,9 @@
 mod build;
 pub mod cpp;
 mod idle;
-mod pyo3;
 mod python;
 mod read;
+mod rust;
 pub mod torch;
 
 pub use idle::idle_rules;

@@ -1,7 +1,7 @@
 //! The reader of each language.
 
 use super::build::{cmake, maturin};
-use super::{cpp, pyo3, python, torch};
+use super::{cpp, python, rust, torch};
 use crate::model::{Facts, RuleSet, Rules};
 use crate::source::Language;
 use crate::syntax::cpp::Headers;
@@ -31,11 +31,11 @@ pub fn read(
         Language::Python => python::read(path, text, rules),
         Language::Cython => python::read_cython(path, text, rules),
         Language::CythonTemplate => tempita::expand(text).and_then(|made| {
- let mut facts = python::read_cython(path, &made.text, rules)?;
- facts.move_spans(|span| made.origin(span));
- Ok(facts)
-}),
-        Language::Rust => pyo3::read(path, text),
+            let mut facts = python::read_cython(path, &made.text, rules)?;
+            facts.move_spans(|span| made.origin(span));
+            Ok(facts)
+        }),
+        Language::Rust => rust::read(path, text, rules),
         Language::Yaml => Ok(torch::read_table(text)),
         Language::TableGen => {
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })

@@ -33,7 +33,14 @@ fn of_alternative<'a>(ev: &impl Evaluate<'a>, base: &Alternative, name: &str) ->
         Alternative::None => Value::default(),
         Alternative::Unknown => Value::native(vec![leads::guess(name, Ground::Unknown)]),
         Alternative::Exports(dialect) => {
-            Value::native(vec![leads::guess(name, Ground::Exports(dialect.clone()))])
+            let rules = ev.state().rules;
+            let operator =
+                Key::new(name, Kind::Operator, rules.registry(dialect, Kind::Operator), dialect);
+            Value::native(vec![if rules.is_respelled(&operator) {
+                Lead::Key(Candidate::new(operator, Presence::Possible))
+            } else {
+                leads::guess(name, Ground::Exports(dialect.clone()))
+            }])
         }
         Alternative::Fields(fields) => match find(fields, None, &[name.to_owned()]) {
             Some(field) => ev.force(field).renamed(),

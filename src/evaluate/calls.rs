@@ -28,7 +28,7 @@ pub fn initialiser<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Clos
 /// What a rule with the role `library` returns.
 pub fn library(rule: &Rule) -> Alternative {
     match rule.kind {
-        Kind::Method => Alternative::Exports(rule.dialect.as_str().into()),
+        Kind::Method | Kind::Operator => Alternative::Exports(rule.dialect.as_str().into()),
         _ => Alternative::Library,
     }
 }

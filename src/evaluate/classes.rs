@@ -27,7 +27,9 @@ fn ancestors<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Rc<[Ancestor]> {
         let bases = state.module(class.file).class(class.id).map_or(&[][..], |body| &body.bases);
         let mut lists: Vec<Vec<Ancestor>> = Vec::new();
         for base in bases {
-            for alternative in ev.value(Expression::new(class.file, *base)).contents().alternatives() {
+            for alternative in
+                ev.value(Expression::new(class.file, *base)).contents().alternatives()
+            {
                 match alternative {
                     Alternative::Class(base) => lists.push(ancestors(ev, *base).to_vec()),
                     Alternative::Native { .. } | Alternative::Unknown => {
@@ -54,9 +56,11 @@ fn declaration<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Definiti
         return None;
     }
     let parts = state.cython.parts(*state.cython.mains(class.file).first()?);
-    let is_header = |file: &FileId| *file != class.file && Language::is_cython_header(&tree.file(*file).name);
+    let is_header =
+        |file: &FileId| *file != class.file && Language::is_cython_header(&tree.file(*file).name);
     let file = parts.iter().copied().find(is_header)?;
-    let is_same = |own: &Callable| own.form == Form::Class && own.name() == state.callable(class).name();
+    let is_same =
+        |own: &Callable| own.form == Form::Class && own.name() == state.callable(class).name();
     let number = state.facts(file).callables.iter().position(is_same)?;
     Some(Definition { file, id: CallableId(number as u32) })
 }
@@ -95,7 +99,11 @@ pub fn member<'a>(
     // A field of a `cdef class` is what its declaration says, whoever stores into it.
     let is_compiled = |owner: &Definition| {
         let facts = state.facts(owner.file);
-        let mut members = facts.python.class(owner.id).into_iter().flat_map(|body| find_sorted(&body.members, &facts.names, name));
+        let mut members = facts
+            .python
+            .class(owner.id)
+            .into_iter()
+            .flat_map(|body| find_sorted(&body.members, &facts.names, name));
         members.any(|node| matches!(facts.python.node(node), Node::Compiled { .. }))
     };
     let has_declaration = classes().any(|owner| is_compiled(&owner));

@@ -88,6 +88,10 @@ pub fn subscript<'a>(
     items: &Alternative,
     index: impl Fn() -> Value,
 ) -> Value {
+    if *items == Alternative::Library {
+        let symbol = |name: String| ev.attribute(&items.clone().into(), &name);
+        return Value::join(index().texts().filter_map(Text::whole).map(symbol));
+    }
     let Alternative::Dict(items) = items else { return element(ev, items) };
     let known = |value: &Value| {
         let whole = |other: &Alternative| {

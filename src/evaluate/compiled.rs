@@ -21,7 +21,8 @@ pub fn value<'a>(ev: &impl Evaluate<'a>, held: Expression, fact: &Fact) -> Value
 
         // A `.pxd` file declares a class, and the `.pyx` has its methods.
         if fact.kind == Kind::Type && fact.definition().is_some_and(|own| own.is_declaration) {
-            let defined = state.once(Question::Cell(held), || members::member(ev, &module, &fact.name));
+            let defined =
+                state.once(Question::Cell(held), || members::member(ev, &module, &fact.name));
             values.extend(defined.filter(|value| value.definitions().next().is_some()));
         }
     }

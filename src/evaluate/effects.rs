@@ -87,8 +87,13 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
         if let Alternative::Standard(builtin) = callee {
             return self.attribute(builtin, arguments);
         }
-        // The first rule that finds a name in the arguments is the one that is meant.
+        // The first rule that finds a name in the arguments is the one that is meant. Libraries
+        // share names such as `get_function`, so one that is not sure of its key lets others try.
+        let mut is_found = false;
         for rule in rules_of(ev.state(), callee) {
+            if is_found && rule.presence().is_certain() {
+                continue;
+            }
             let registration = Registration {
                 rule,
                 arguments,
@@ -99,8 +104,10 @@ impl<'a, E: Evaluate<'a>> Walk<'_, E> {
                 origin: self.origin,
             };
             let outcomes = registration.apply(ev);
-            if !outcomes.is_empty() {
-                return self.outcomes.extend(outcomes);
+            is_found |= !outcomes.is_empty();
+            self.outcomes.extend(outcomes);
+            if is_found && rule.presence().is_certain() {
+                return;
             }
         }
     }

@@ -218,12 +218,14 @@ impl<'a> Evaluator<'a> {
             Node::Attribute(base, name) => {
                 self.attribute(&value(base), &facts.names[name]).asked_of(Some(at.with(base)))
             }
-            Node::Subscript(items, index) => contents(items)
-                .map(|items| collections::subscript(self, items, || value(index)))
+            Node::Subscript(items, index) => contents(items).map(|items| {
+                let item = collections::subscript(self, items, || value(index));
+                // The string in `library["name"]` is the symbol's own name.
+                if *items == Alternative::Library { item } else { item.renamed() }
+            }),
+            Node::Item(items, number) => contents(items)
+                .map(|items| collections::item(self, items, number as usize))
                 .renamed(),
-            Node::Item(items, number) => {
-                contents(items).map(|items| collections::item(self, items, number as usize)).renamed()
-            }
             Node::Element(items) => {
                 contents(items).map(|items| collections::element(self, items)).renamed()
             }
@@ -236,7 +238,9 @@ impl<'a> Evaluator<'a> {
             Node::Super(id) => Alternative::Super(Definition { file, id }).into(),
             Node::Renamed(inner) => value(inner).renamed(),
             Node::Defined(id) => self.defined(at, id),
-            Node::Compiled { fact, value } => compiled::value(self, at.with(value), &facts.facts[fact as usize]),
+            Node::Compiled { fact, value } => {
+                compiled::value(self, at.with(value), &facts.facts[fact as usize])
+            }
             Node::Decorated { .. } if let Some(id) = module.stand_in(at.node) => {
                 stand_ins::value(self, at, id)
             }

@@ -187,10 +187,7 @@ pub(super) fn ruled(rules: &Rules, dotted: &str, name: &str) -> Vec<Lead> {
                         continue;
                     }
                 }
-                let group = match rule.group.as_deref() {
-                    Some("*") => Some(last.trim_start_matches('_').to_owned()),
-                    other => other.map(str::to_owned),
-                };
+                let group = rule.group_in(last);
                 let key = candidate(format!("{}{name}", rule.prefix), presence);
                 leads.push(Lead::Key(Candidate { group, ..key }));
             }

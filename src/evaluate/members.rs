@@ -124,9 +124,11 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
                 Alternative::Module(source @ Module { file: Some(file), .. }) => {
                     let facts = state.facts(*file);
                     // `from a cimport *` takes private names too.
-                    let is_cython = |file: FileId| state.catalog.tree().file(file).language.is_cython();
+                    let is_cython =
+                        |file: FileId| state.catalog.tree().file(file).language.is_cython();
                     let takes_all = is_cython(*file) && current.file.is_some_and(is_cython);
-                    if (takes_all || facts.python.offers(&facts.names, name)) && seen.insert(*file) {
+                    if (takes_all || facts.python.offers(&facts.names, name)) && seen.insert(*file)
+                    {
                         pending.push(source.clone());
                     }
                 }

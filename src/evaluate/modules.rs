@@ -102,8 +102,9 @@ impl<'a> Modules<'a> {
                     && paths::parent(path) == own.path
                     && self.initialiser(path).is_some()
             };
-            files.any(|file| file.is_live() && (file.name.ends_with(".py") || file.language.is_cython()))
-                || self.tree.directories.iter().any(|inner| is_inner_package(&inner.path))
+            files.any(|file| {
+                file.is_live() && (file.name.ends_with(".py") || file.language.is_cython())
+            }) || self.tree.directories.iter().any(|inner| is_inner_package(&inner.path))
         })
     }
 
@@ -211,7 +212,8 @@ impl<'a> Modules<'a> {
         };
         while !rest.is_empty() {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
-            let Some(inner) = self.submodule(&module, name).or_else(|| self.built_elsewhere(name)) else {
+            let Some(inner) = self.submodule(&module, name).or_else(|| self.built_elsewhere(name))
+            else {
                 // A directory that merely has the name is no sign that the package is the tree's.
                 let is_own = level > 0 || module.file.is_some();
                 let home = if is_own { self.home(&module) } else { None };
@@ -244,9 +246,9 @@ impl<'a> Modules<'a> {
         if let Some(file) = self.source(&paths::join(directory, name)) {
             return Imported::Module(self.of(file));
         }
- if let Some(module) = self.built_elsewhere(name) {
- return Imported::Module(module);
-}
+        if let Some(module) = self.built_elsewhere(name) {
+            return Imported::Module(module);
+        }
         let stubs: Vec<&str> =
             paths::ancestors(directory).take_while(|path| self.is_stub_package(path)).collect();
         let mut parts: Vec<&str> = stubs.iter().rev().map(|path| paths::file_name(path)).collect();

@@ -13,7 +13,8 @@ use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
     Argument, Backend, Binding, Binds, CallForm, CallId, Detail, Effect, Fact, FileId, Flag,
-    Handle, Key, NameForm, OpenName, Owner, Place, Presence, Role, Root, Rule, Spelling,
+    Handle, Key, Kind, NameForm, OpenName, Owner, Place, Presence, Qualified, Role, Root, Rule,
+    Spelling,
 };
 use crate::source::{Span, limits, spelling};
 use std::ops::Range;
@@ -223,9 +224,9 @@ impl<'a> Registration<'_, 'a> {
             // A registration in a function or a branch may never run, or run after the other is
             // removed.
             Detail::Definition(definition) => {
-                definition.overrides |=
-                    !state.module(self.file).context(self.origin).is_unconditional
-                        || self.is_set(ev, &state.rules.conventions.overrides);
+                definition.overrides |= rule.repeats
+                    || !state.module(self.file).context(self.origin).is_unconditional
+                    || self.is_set(ev, &state.rules.conventions.overrides);
             }
             Detail::Use(used) => {
                 let is_lenient = self.is_guarded
@@ -250,7 +251,13 @@ impl<'a> Registration<'_, 'a> {
 
     fn key(&self, ev: &impl Evaluate<'a>, role: Role, name: &Name) -> Option<Outcome> {
         let (state, rule) = (ev.state(), self.rule);
-        let Some(text) = name.text.whole() else { return self.open(role, &name.text.start()) };
+        let start = name.text.start();
+        let whole = match start.split_once('<') {
+            // `f"blur<{kind}>"`
+            Some((template, _)) if rule.kind == Kind::Kernel => Some(template.to_owned()),
+            _ => name.text.whole(),
+        };
+        let Some(text) = whole else { return self.open(role, &start) };
         if text.len() > limits::KEY_BYTES || text.contains('\n') {
             return None;
         }
@@ -261,7 +268,11 @@ impl<'a> Registration<'_, 'a> {
         let bindings = self.bindings(ev, role, name, &mut place);
         let fact = Fact {
             table: state.rules.table_of(&text, state.dialect(self.file, &rule.dialect), rule.kind),
-            name: text,
+            name: if rule.kind == Kind::Kernel {
+                Qualified::name_in(&text).to_owned()
+            } else {
+                text
+            },
             owner: Owner::Prefix(rule.prefix.clone()),
             kind: rule.kind,
             dialect: String::new(),

@@ -53,7 +53,9 @@ impl Index {
     pub fn read_native_files(&self) -> Vec<FileId> {
         let mut files = self.files();
         files.retain(|file| {
-            [Family::Native, Family::Records, Family::Build].into_iter().any(|family| self.language(*file).is_in(family))
+            [Family::Native, Family::Records, Family::Build]
+                .into_iter()
+                .any(|family| self.language(*file).is_in(family))
         });
         if !self.is_complete() {
             self.scanned_macros();

@@ -16,6 +16,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
         }
         Tag::Definition => spelling::follows_keyword(text, at, &["def", "class"]),
         Tag::Attribute => spelling::is_given_value(text, at),
+        Tag::Kernel => spelling::may_name_kernel(text, at),
         Tag::Macro => spelling::follows_keyword(text, at, &["define"]),
         Tag::Callable => may_declare(text, at, word_end(text, at)),
         _ => true,

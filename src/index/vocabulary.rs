@@ -8,7 +8,7 @@
 use super::macros::{Directives, MacroTable, Scanned};
 use super::sketch::{Probe, each_probe, each_word};
 use super::sources::each_string_head;
-use crate::dialect::cpp::is_trigger;
+use crate::dialect::cpp::{is_trigger, quotes_macro};
 use crate::model::Rules;
 use crate::source::is_macro_like;
 use crate::syntax::cpp::{Marks, lex, open_after, spellings};
@@ -117,8 +117,9 @@ impl<'a> Collector<'a> {
     #[inline]
     fn start(&self, word: &str, end: usize) -> Option<Start> {
         // What follows a comment or a splice is not looked for, so it may be anything.
-        let is_trigger_before = |next| is_trigger(self.rules, word, next);
-        let triggers = match self.text.as_bytes()[end..].trim_ascii_start().first() {
+        let is_trigger_before = |next| is_trigger(self.rules, word, next) || quotes_macro(word);
+        let next = self.text.as_bytes()[end..].trim_ascii_start().first();
+        let triggers = match next {
             Some(b'(' | b'<') => is_trigger_before("("),
             Some(b'=') => is_trigger_before("="),
             Some(b'/' | b'\\') => is_trigger_before("(") || is_trigger_before("="),
@@ -130,7 +131,11 @@ impl<'a> Collector<'a> {
         if word.ends_with(|last: char| last.is_ascii_lowercase()) || !is_macro_like(word) {
             return triggers.then_some(Start::Trigger);
         }
-        if triggers || is_trigger_before("") {
+        // `table[PLATFORM "name"]`
+        let before = self.text.as_bytes()[..end - word.len()].trim_ascii_end();
+        let may_start_key = matches!(before, [.., b'[' | b'/' | b'\\'])
+            && matches!(next, Some(b'"' | b'/' | b'\\'));
+        if triggers || is_trigger_before("") || may_start_key {
             return Some(Start::Trigger);
         }
         let marks = self.headers.marks(word, self.rules).unwrap_or_default();

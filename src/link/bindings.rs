@@ -2,7 +2,7 @@
 
 use super::callees::{Located, Sort, needle_for};
 use super::linker::{Linker, Sides};
-use crate::model::{Binding, FileId, Key, Kind, Origin, Role, Signature, Site, Table};
+use crate::model::{Binding, FileId, Key, Kind, Linkage, Origin, Role, Signature, Site, Table};
 use crate::source::Span;
 
 /// Keys through which one binding is followed, as from an alias to a delegate to its kernel.
@@ -26,10 +26,11 @@ pub struct Bound<'a> {
 impl<'a> Linker<'a> {
     /// The places that give an operator, or one of its overloads, a kernel.
     pub fn kernel_registrations(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
-        if key.table() != Table::Dispatcher {
+        if key.kind != Kind::Operator {
             return Vec::new();
         }
-        let mut kernels = self.fact_sites(key, Sides::Both, |role| role == Role::Implementation);
+        let sides = if key.table() == Table::Dispatcher { Sides::Both } else { Sides::Native };
+        let mut kernels = self.fact_sites(key, sides, |role| role == Role::Implementation);
         kernels.retain(|kernel| overload.is_none() || overload == kernel.overload.as_ref());
         kernels
     }
@@ -74,7 +75,12 @@ impl<'a> Linker<'a> {
             let bound = |target| Bound { target, backend: backend.map(str::to_owned) };
             if let Some((name, lookup)) = binding.function() {
                 let sort = if site.key.kind == Kind::Type { Sort::Class } else { Sort::Function };
-                let found = self.resolve_callee(*reader, name, sort, lookup);
+                let mut found = self.resolve_callee(*reader, name, sort, lookup);
+                // A kernel of an operator may be a class.
+                if site.role == Role::Implementation && site.key.table().is_registry() {
+                    found.retain(|own| own.callable.linkage != Linkage::Member);
+                    found.extend(self.resolve_callee(*reader, name, Sort::Class, lookup));
+                }
                 all.extend(found.into_iter().map(Target::Named).map(bound));
             }
             let (name, overload) = match binding {

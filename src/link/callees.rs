@@ -89,11 +89,14 @@ impl<'a> Linker<'a> {
     /// The C++ callables that answer just this needle.
     pub(super) fn answering(&self, needle: Needle) -> Vec<Located<'a>> {
         let all = self.answering.get(&needle, || {
-            let mut files = self.catalog.mentioning(std::slice::from_ref(&needle));
-            files.retain(|file| self.language(*file) == Language::Cpp);
+            let files = self.catalog.mentioning(std::slice::from_ref(&needle));
             let mut all: Vec<Located> =
                 files.into_iter().flat_map(|file| self.callables_in(file, &needle.name)).collect();
-            all.retain(|found| found.callable.tag() == Some(needle.tag));
+            // Of Rust, other languages see only what has C linkage.
+            let is_seen = |found: &Located| {
+                self.language(found.file) == Language::Cpp || found.callable.linkage == Linkage::C
+            };
+            all.retain(|found| found.callable.tag() == Some(needle.tag) && is_seen(found));
             if let Some(outer) = &needle.beside {
                 all.retain(|found| found.callable.path.parts().any(|part| part == outer));
             }

@@ -4,16 +4,17 @@ use super::callees::Located;
 use super::linker::{Linker, Sides};
 use super::registered::Wanted;
 use crate::model::{Container, Home, Key, Kind, Owner, Role, Site, Table, Tag};
-use crate::source::{Language, is_word_byte};
+use crate::source::{Family, Language, is_word_byte};
 use std::rc::Rc;
 
 impl Linker<'_> {
     /// The definitions of a key; for a C function or device code, its declarations too.
     ///
     /// The dispatcher takes each schema once. Where native code defines an operator, Python can
-    /// only stand in for it or add an overload, so it is left out and need not be searched.
+    /// only stand in for it or add an overload, so it is left out and need not be searched. The
+    /// same goes for a kernel in a Python string that has the name of one in a source file.
     pub fn definitions(&self, key: &Key) -> Rc<[Site]> {
-        if key.table() == Table::Dispatcher {
+        if matches!(key.table(), Table::Dispatcher | Table::Device) {
             self.first_definitions(key)
         } else {
             self.every_definition(key)
@@ -23,7 +24,7 @@ impl Linker<'_> {
     /// The native definitions or, if there are none, Python's.
     pub(super) fn first_definitions(&self, key: &Key) -> Rc<[Site]> {
         let native = self.definitions_on(Sides::Native, key);
-        if native.is_empty() && key.table().holds_facts() {
+        if native.is_empty() && (key.table().holds_facts() || key.table() == Table::Device) {
             self.every_definition(key)
         } else {
             native
@@ -57,10 +58,10 @@ impl Linker<'_> {
         let general = Key::new(&key.name, kind, Container { table, module }, "");
         let all = self.definitions.get(&(general.clone(), sides), || {
             let sites = match table {
-                Table::Library => self.c_function(&key.name),
+                Table::Library => self.c_symbol(&key.name),
                 Table::Constant => self.constants_holding(&key.name),
                 Table::Device => {
-                    let mut sites = self.device_code(&key.name);
+                    let mut sites = self.device_code(&key.name, sides);
                     sites.retain(|site| site.key.kind == key.kind);
                     sites
                 }
@@ -79,7 +80,14 @@ impl Linker<'_> {
     /// The definitions that one site leads to, which its place or overload may narrow.
     pub fn definitions_from(&self, site: &Site) -> Vec<Site> {
         if site.key.table() == Table::Device {
-            return self.device_targets(site).iter().map(Located::site).collect();
+            // Python does not show which source a module was compiled from, unless it has it itself.
+            let is_guess = |found: &Located| {
+                self.language(site.file).is_in(Family::Python) && found.file != site.file
+            };
+            let targets = self.device_targets(site).into_iter();
+            return targets
+                .map(|found| Site { by_name: is_guess(&found), ..found.site() })
+                .collect();
         }
         if site.role == Role::Definition && self.language(site.file) == Language::Python {
             return self.every_definition(&site.key).to_vec();
@@ -139,7 +147,7 @@ impl Linker<'_> {
         }
         if is_word {
             sites.extend(self.c_function(name));
-            sites.extend(self.device_code(name));
+            sites.extend(self.device_code(name, sides));
         }
         if sites.is_empty() && name.contains('.') {
             sites = self.operation_records(name);

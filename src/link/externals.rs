@@ -24,16 +24,28 @@ impl<'a> Linker<'a> {
 
     /// The declarations and bodies that those headers have for a name, in any `#if` branch, and the
     /// bodies of those declarations elsewhere.
-    pub(super) fn external(&self, from: FileId, name: &Qualified, header: Option<&String>) -> Vec<Located<'a>> {
+    pub(super) fn external(
+        &self,
+        from: FileId,
+        name: &Qualified,
+        header: Option<&String>,
+    ) -> Vec<Located<'a>> {
         let headers = self.external_headers(from, header);
         if headers.is_empty() {
             // A header that is not in the workspace belongs to a library that is not either.
-            let mut all = if header.is_some() { Vec::new() } else { self.callables(Tag::Callable.of(name.name())) };
+            let mut all = if header.is_some() {
+                Vec::new()
+            } else {
+                self.callables(Tag::Callable.of(name.name()))
+            };
             all.retain(|found| found.callable.linkage == Linkage::C);
             return all;
         }
         let visible = |tags: &[Tag]| {
-            let mut files: Vec<FileId> = tags.iter().flat_map(|tag| self.catalog.may_mention(&tag.of(name.name()))).collect();
+            let mut files: Vec<FileId> = tags
+                .iter()
+                .flat_map(|tag| self.catalog.may_mention(&tag.of(name.name())))
+                .collect();
             files.retain(|file| headers.iter().any(|header| self.sees(*header, *file)));
             files.sort_unstable_by_key(|file| self.catalog.tree().order(*file));
             files.dedup();
@@ -51,12 +63,15 @@ impl<'a> Linker<'a> {
         if heads.is_empty() {
             heads = visible(&[Tag::Made]);
         }
-        let (mut found, prototypes): (Vec<Located>, Vec<Located>) = heads.into_iter().partition(|head| head.callable.has_body());
-        for body in self.bodies_of(&prototypes) {
-            if !found.contains(&body) {
-                found.push(body);
-            }
+        let (mut found, prototypes): (Vec<Located>, Vec<Located>) =
+            heads.into_iter().partition(|head| head.callable.has_body());
+        let mut elsewhere = self.bodies_of(&prototypes);
+        elsewhere.retain(|body| !found.contains(body));
+        // A body in the `#else` of its own prototype only stands in where the real one is not built.
+        if !elsewhere.is_empty() {
+            found.retain(|body| !prototypes.iter().any(|head| head.file == body.file));
         }
+        found.extend(elsewhere);
         [found, prototypes].concat()
     }
 }

@@ -1,12 +1,13 @@
 //! Keys that are native functions: the C ABI, kernels and device functions.
 
 use super::callees::{Located, Sort};
-use super::linker::Linker;
+use super::linker::{Linker, Sides};
 use crate::model::{
     Call, CallForm, Callable, Facts, FileId, Form, Key, Kind, Linkage, Lookup, Operand, Processor,
-    Qualified, Role, Site, Table, Tag, Writing,
+    Qualified, Role, Site, Table, Tag, Variable, Writing,
 };
-use crate::source::spelling::is_distinctive;
+use crate::source::spelling::{KERNEL_MARK, is_distinctive};
+use crate::source::{Family, Language};
 
 fn key_of(name: &str, processor: Processor) -> Key {
     match processor {
@@ -45,6 +46,11 @@ fn use_site(key: Key, file: FileId, call: &Call<Operand>) -> Site {
     }
 }
 
+pub(super) fn variable_site(file: FileId, variable: &Variable) -> Site {
+    let key = Key::new(&variable.name, Kind::Constant, Table::Library, "c");
+    Site::new(key, Role::Definition, file, variable.span)
+}
+
 impl Located<'_> {
     pub fn site(&self) -> Site {
         let role = if self.callable.has_body() { Role::Definition } else { Role::Declaration };
@@ -72,9 +78,55 @@ impl<'a> Linker<'a> {
         all.iter().map(Located::site).collect()
     }
 
-    pub(super) fn device_code(&self, name: &str) -> Vec<Site> {
+    /// The sites of a C function or, if there is none, of a variable.
+    pub(super) fn c_symbol(&self, name: &str) -> Vec<Site> {
+        self.catalog.expect(&[Tag::Callable.of(name), Tag::Symbol.of(name)]);
+        let mut sites = self.c_function(name);
+        if sites.is_empty() {
+            for (file, facts) in self.search(Tag::Symbol.of(name)) {
+                let named = facts.variables.iter().filter(|variable| variable.name == name);
+                sites.extend(named.map(|variable| variable_site(file, variable)));
+            }
+        }
+        sites
+    }
+
+    /// The kernels in Python strings that have a name. All answer to the word that marks them.
+    pub(super) fn kernels_in_strings(&self, name: &str) -> Vec<Located<'a>> {
+        let mut found = Vec::new();
+        for (file, facts) in self.search(Tag::Kernel.of(name)) {
+            let is_meant = |own: &&Callable| {
+                own.processor == Processor::Kernel && (own.name() == name || name == KERNEL_MARK)
+            };
+            found.extend(
+                facts.callables.iter().filter(is_meant).map(|callable| Located { file, callable }),
+            );
+        }
+        found
+    }
+
+    /// The kernels that Python may mean by a name: those in the file's own strings, or else the
+    /// nearest.
+    fn kernels_for_python(&self, file: FileId, name: &str) -> Vec<Located<'a>> {
+        let is_kernel = |found: &Located| {
+            found.callable.processor == Processor::Kernel && found.callable.has_body()
+        };
+        let mut found = self.callables_in(file, name);
+        found.retain(is_kernel);
+        if found.is_empty() {
+            found =
+                [self.callables(Tag::Callable.of(name)), self.kernels_in_strings(name)].concat();
+            found.retain(is_kernel);
+        }
+        self.closest(file, found)
+    }
+
+    pub(super) fn device_code(&self, name: &str, sides: Sides) -> Vec<Site> {
         let mut all = self.callables(Tag::Callable.of(name));
         all.retain(|found| found.callable.processor != Processor::Host);
+        if sides == Sides::Both {
+            all.extend(self.kernels_in_strings(name));
+        }
         all.iter().map(Located::site).collect()
     }
 
@@ -82,12 +134,17 @@ impl<'a> Linker<'a> {
     pub(super) fn function_site(&self, found: Located) -> Option<Site> {
         let is_key = found.callable.processor != Processor::Host
             || found.callable.linkage == Linkage::C
-            || (found.may_be_c() && !self.c_function(found.callable.name()).is_empty());
+            || (found.may_be_c()
+                && self.language(found.file) == Language::Cpp
+                && !self.c_function(found.callable.name()).is_empty());
         (is_key && found.callable.writing != Writing::Copy).then(|| found.site())
     }
 
     /// The device code that a launch, call or declaration means.
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
+        if self.language(site.file).is_in(Family::Python) {
+            return self.kernels_for_python(site.file, &site.key.name);
+        }
         let facts = self.catalog.facts(site.file);
         let declared = || {
             let is_here = |own: &&Callable| own.span == site.span && own.name() == site.key.name;

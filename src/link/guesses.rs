@@ -100,7 +100,7 @@ impl Linker<'_> {
     }
 
     fn c_definitions(&self, name: &str) -> Vec<Site> {
-        self.definitions(&Key::new(name, Kind::Function, Table::Library, "c")).to_vec()
+        self.c_function(name)
     }
 
     /// Announces the search for a C function too, so that one pass serves both.

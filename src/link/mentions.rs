@@ -68,10 +68,19 @@ impl<'a> Linker<'a> {
         sites
     }
 
+    /// The strings that are the end of a key's name, as in `f"{platform}blur_rows"`.
+    pub(super) fn strings_ending(&self, key: &Key, ending: &str) -> Vec<Site> {
+        let files = self.search(Tag::Text.of(spelling::last_word(ending).unwrap_or(ending)));
+        let all = files.flat_map(|(file, _)| {
+            self.string_sites(file, Some(key.table()), |_, text| text == ending)
+        });
+        all.filter(|site| site.key.same(key)).collect()
+    }
+
     /// The sites of a use that have `key`.
     fn sites_with(&self, file: FileId, used: &Use, key: &Key) -> Vec<Site> {
         // Only a rule leads to a registered function, so no other use of its name needs a search.
-        if !can_be_guessed(key) {
+        if !can_be_guessed(key) && !self.catalog.rules().is_respelled(key) {
             let is_key = |lead: &Lead| matches!(lead, Lead::Key(own) if own.key.same(key));
             let evaluators = [&self.evaluator, &self.with_callers].into_iter();
             let mut values = evaluators.map(|evaluator| evaluator.evaluate(file, used.node));

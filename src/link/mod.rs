@@ -17,6 +17,7 @@ mod common;
 mod definitions;
 mod externals;
 mod functions;
+mod generated;
 mod graph;
 mod guesses;
 mod linker;
@@ -32,6 +33,7 @@ mod results;
 mod settled;
 mod strings;
 mod subject;
+mod tensors;
 mod uses;
 mod visible;
 

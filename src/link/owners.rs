@@ -5,7 +5,7 @@ use crate::model::{
     Container, Fact, FileId, Form, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role,
     Root, Site, Slot, Table, Tag,
 };
-use crate::source::limits;
+use crate::source::{Language, limits};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -241,14 +241,18 @@ impl<'a> Linker<'a> {
 
     fn links_to(&self, receiver: &Receiver) -> Vec<(FileId, &'a Link)> {
         let &Receiver { file, symbol, slot, .. } = receiver;
-        let mut files = match slot {
-            Slot::Table => vec![file],
-            _ => self.catalog.mentioning(&[Tag::Symbol.of(symbol.name())]),
+        let is_private =
+            slot == Slot::Table || Language::is_own_crate(&self.catalog.tree().path(file));
+        let mut files = if is_private {
+            vec![file]
+        } else {
+            self.catalog.mentioning(&[Tag::Symbol.of(symbol.name())])
         };
         // A caller that has a symbol of the name itself means that one.
         let has_own = |other: FileId| {
             let mut callables = self.catalog.facts(other).callables.iter();
             other != file
+                && slot != Slot::Type
                 && callables.any(|own| {
                     own.has_body() && own.form != Form::Slot && own.name() == symbol.name()
                 })
@@ -259,6 +263,17 @@ impl<'a> Linker<'a> {
             let all = self.catalog.facts(other).links.iter();
             let named = all.filter(|link| link.slot == slot && link.symbol.name() == symbol.name());
             links.extend(named.map(|link| (other, link)));
+        }
+        // Here the links are the types' declarations, and the symbol is a use of one.
+        if slot == Slot::Type {
+            links.retain(|(other, _)| {
+                *other == file || !Language::is_own_crate(&self.catalog.tree().path(*other))
+            });
+            return self.nearest(
+                file,
+                symbol.best(links, |(_, link)| &link.symbol),
+                |(other, _)| *other,
+            );
         }
         // A single caller may name the namespace by an alias.
         if links.len() > 1 {

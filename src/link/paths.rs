@@ -65,6 +65,12 @@ impl Linker<'_> {
             // The packages around an extension may be made by the build.
             let ends = own.match_indices('.').map(|(dot, _)| &own[dot + 1..]);
             names.extend(ends.filter(|end| end.contains('.')));
+            // An extension may have the name of its package, which then shows all of it.
+            if let Some(package) = path.dotted[..path.start].strip_suffix('.')
+                && own.contains('.')
+            {
+                names.push(&path.dotted[package.len() - Key::last_name(package).len()..]);
+            }
         }
         names.into_iter().map(|name| Candidate::new(attribute(name), presence(path))).collect()
     }
@@ -73,8 +79,8 @@ impl Linker<'_> {
     /// at all if nothing defines it.
     fn confirmed(&self, file: FileId, lead: &Lead, candidate: &Candidate) -> Vec<Candidate> {
         let fits = |site: &&Site| {
-            let group = || site.definition()?.group.as_ref();
-            candidate.group.is_none() || candidate.group.as_ref() == group()
+            let is_in = |group| site.definition().is_some_and(|own| own.groups.contains(group));
+            candidate.group.as_ref().is_none_or(is_in)
         };
         let definitions = match &candidate.overload {
             Some(overload) => self.overloads(&candidate.key, Some(overload)).into(),
@@ -127,7 +133,13 @@ impl Linker<'_> {
                 let open = Candidate { key, presence: Presence::Possible, ..own.clone() };
                 self.confirmed(file, lead, &open)
             }
-            Lead::Path(path) if path.is_plain() => self.inexact_path(file, path),
+            Lead::Key(own) if self.catalog.rules().is_respelled(&own.key) => {
+                self.respelled(&own.key)
+            }
+            Lead::Path(path) if path.is_plain() => {
+                let found = self.inexact_path(file, path);
+                if found.is_empty() { self.in_generated_library(path) } else { found }
+            }
             _ => Vec::new(),
         }
     }
@@ -147,6 +159,14 @@ impl Linker<'_> {
         let outer = Path { dotted: [&path.dotted[..path.start], outer].concat(), ..path.clone() };
         let mut owners =
             if outer.own().contains('.') { self.plain(file, &outer) } else { Vec::new() };
+        // An enumerator is an instance of its class.
+        for owner in owners.iter_mut().filter(|owner| owner.key.kind == Kind::Constant) {
+            let class = owner.key.name.rsplit_once('.').map_or("", |(class, _)| class);
+            let class = Key { name: class.to_owned(), kind: Kind::Type, ..owner.key.clone() };
+            if self.definitions(&class).iter().any(|site| site.key.kind == Kind::Type) {
+                owner.key = class;
+            }
+        }
         owners.retain(|owner| matches!(owner.key.kind, Kind::Type | Kind::Module));
         if owners.is_empty() {
             return self.in_open_module(path, &exports);

@@ -4,6 +4,7 @@ use super::linker::{Linker, Sides};
 use super::mentions;
 use super::registered::Wanted;
 use crate::model::{Effect, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag};
+use crate::source::spelling::snake_case;
 use rustc_hash::FxHashSet;
 
 /// Where the strings start that a site is spelled in.
@@ -18,7 +19,12 @@ impl Linker<'_> {
     /// All sites of a key but the uses of an MLIR operation, which only a document can place.
     /// `from` narrows device code, whose names repeat, to what that site means.
     pub fn references(&self, key: &Key, from: Option<&Site>) -> Vec<Site> {
-        let attributes = self.attribute_names(key);
+        let mut attributes = self.attribute_names(key);
+        let snake = snake_case(&key.name);
+        let respellings = [format!("_{snake}"), snake];
+        if self.catalog.rules().is_respelled(key) {
+            attributes.extend(respellings.iter().map(String::as_str));
+        }
         let mut needles = mentions::needles_for(&attributes);
         if key.table().holds_facts() && !key.table().has_modules() {
             needles.extend(self.needles_for(key.into()));
@@ -44,6 +50,11 @@ impl Linker<'_> {
         let mut in_python = self.mentions_of(key, &attributes);
         if key.table().is_registry() || key.table() == Table::Dispatcher {
             in_python.extend(self.strings_equal_to(key));
+            let endings = sites.iter().filter_map(|site| site.definition()?.sign.as_deref());
+            for ending in endings.filter(|sign| key.name.ends_with(sign)).collect::<FxHashSet<_>>()
+            {
+                in_python.extend(self.strings_ending(key, ending));
+            }
         }
         // A string that a rule has explained needs no guess.
         let ruled: FxHashSet<(FileId, u32)> = sites.iter().flat_map(starts).collect();
@@ -107,6 +118,13 @@ impl Linker<'_> {
             None => sites.iter().map(|site| (site.file, site.span)).collect(),
         };
         sites.extend(self.callers(key));
+        if key.kind == Kind::Kernel {
+            sites.extend(from.iter().flat_map(|site| self.definitions_from(site)));
+            for mut site in self.fact_sites(key, Sides::Both, |role| role == Role::Reference) {
+                site.by_name |= !meant.iter().any(|(file, _)| *file == site.file);
+                sites.push(site);
+            }
+        }
         sites.retain(|site| places(site).iter().any(|place| meant.contains(place)));
         sites
     }

@@ -54,7 +54,7 @@ impl Linker<'_> {
     fn native_names<'k>(&self, wanted: Wanted<'k>) -> Vec<&'k str> {
         let rules = self.catalog.rules().calls.iter();
         let fitting =
-            rules.filter(|rule| rule.language == Language::Cpp && wanted.may_follow(rule));
+            rules.filter(|rule| rule.language != Language::Python && wanted.may_follow(rule));
         let mut names: Vec<&str> =
             fitting.filter_map(|rule| wanted.name.strip_prefix(&rule.prefix)).collect();
         if wanted.may_be_member() {
@@ -107,7 +107,9 @@ impl Linker<'_> {
             let mut facts = self.native_facts(&[name]);
             facts.retain(|(_, fact)| {
                 let is_member = matches!(fact.kind, Kind::Method | Kind::Field);
-                fact.role() == Role::Definition && fact.table != Table::Cython && (is_member || !fact.table.is_registry())
+                fact.role() == Role::Definition
+                    && fact.table != Table::Cython
+                    && (is_member || !fact.table.is_registry())
             });
             self.sites_of_all(&facts).into()
         })
@@ -186,7 +188,8 @@ impl Linker<'_> {
         let mut sites = Vec::new();
         for &file in self.evaluator.parts(main).iter() {
             let facts = &self.catalog.facts(file).facts;
-            let named = self.fact_names.find(file, facts, |fact| &fact.name, Key::last_name(&key.name));
+            let named =
+                self.fact_names.find(file, facts, |fact| &fact.name, Key::last_name(&key.name));
             sites.extend(named.into_iter().flat_map(|fact| self.sites(file, fact)));
         }
         sites.retain(|site| site.key.same(key));
@@ -201,7 +204,11 @@ impl Linker<'_> {
         is_wanted: impl Fn(Role) -> bool,
     ) -> Vec<Site> {
         if let Some(main) = key.container.module.filter(|main| self.language(*main).is_cython()) {
-            return if is_wanted(Role::Definition) { self.compiled_sites(key, main) } else { Vec::new() };
+            return if is_wanted(Role::Definition) {
+                self.compiled_sites(key, main)
+            } else {
+                Vec::new()
+            };
         }
         // Python only looks some kinds up, and then need not be searched for their definitions.
         let gives_one = |rule: &Rule| {

@@ -63,6 +63,9 @@ fn stated_type(facts: &Facts, entry: &Use, name: &str) -> Option<NodeId> {
 impl Linker<'_> {
     /// The keys of a path that has a call or an item before its last name.
     pub(super) fn through_results(&self, file: FileId, path: &Path) -> Vec<Candidate> {
+        if let Some(method) = self.tensor_method(path) {
+            return vec![method];
+        }
         let is_foreign = self.catalog.rules().is_foreign(path.own());
         if is_foreign || !path.ends_in_name() || self.exports(Key::last_name(path.own())).is_empty()
         {

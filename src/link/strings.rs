@@ -1,14 +1,15 @@
 //! Strings that name something native, though no rule says so.
 //!
 //! In this order: a string that reaches `getattr`, a word that a stand-in's decorator is given, a
-//! string that equals a whole qualified key, and one that equals a C++ string constant.
+//! string that equals a whole key, one that equals a C++ string constant, and the end of a name whose
+//! start differs between platforms.
 
 use super::guesses::Occasion;
 use super::linker::{Linker, Sides};
 use super::registered::Wanted;
 use crate::evaluate::words_given;
 use crate::model::python::Text;
-use crate::model::{Constant, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag};
+use crate::model::{Constant, Fact, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag};
 use crate::source::{Span, spelling};
 use rustc_hash::FxHashSet;
 
@@ -24,7 +25,17 @@ fn is_telling(text: &str) -> bool {
 
 /// Whether a string can be on a key by what it is, wherever it stands.
 pub fn may_equal_key(text: &Text, value: &str) -> bool {
-    text.is_whole && text.is_spelled && is_telling(value)
+    text.is_spelled && is_telling(value)
+}
+
+fn guessed_sites(file: FileId, span: Span, keys: Vec<Key>, overload: Option<String>) -> Vec<Site> {
+    let site = |key| Site {
+        by_name: true,
+        presence: Presence::Guessed,
+        overload: overload.clone(),
+        ..Site::new(key, Role::Reference, file, span)
+    };
+    keys.into_iter().map(site).collect()
 }
 
 impl Linker<'_> {
@@ -59,18 +70,33 @@ impl Linker<'_> {
 
     /// The sites of a string that equals a key, or else a constant.
     fn equal_sites(&self, file: FileId, span: Span, text: &str) -> Vec<Site> {
-        let (mut keys, overload) =
-            if is_qualified(text) { self.keys_equal_to(text) } else { Default::default() };
+        let (mut keys, overload) = if is_qualified(text) {
+            self.keys_equal_to(text)
+        } else {
+            (self.functions_where(text, |fact| fact.name == text), None)
+        };
         if keys.is_empty() {
             keys.extend(self.constants_holding(text).into_iter().take(1).map(|site| site.key));
         }
-        let site = |key| Site {
-            by_name: true,
-            presence: Presence::Guessed,
-            overload: overload.clone(),
-            ..Site::new(key, Role::Reference, file, span)
-        };
-        keys.into_iter().map(site).collect()
+        guessed_sites(file, span, keys, overload)
+    }
+
+    /// The functions that native code registers, among the facts that are found by a word.
+    fn functions_where(&self, word: &str, is_meant: impl Fn(&Fact) -> bool) -> Vec<Key> {
+        let mut keys: Vec<Key> = Vec::new();
+        for (file, facts) in self.search(Tag::Fact.of(word)) {
+            let is_function = |fact: &Fact| {
+                fact.kind == Kind::Function
+                    && fact.table.is_registry()
+                    && fact.role() == Role::Definition
+            };
+            for fact in facts.facts.iter().filter(|fact| is_function(fact) && is_meant(fact)) {
+                keys.extend(self.sites(file, fact).into_iter().map(|site| site.key));
+            }
+        }
+        keys.sort();
+        keys.dedup();
+        keys
     }
 
     /// The sites of those strings that name attributes or stand-ins.
@@ -123,8 +149,21 @@ impl Linker<'_> {
         let spans: FxHashSet<Span> = texts.iter().map(|(text, _)| text.span).collect();
         let mut sites = self.attribute_sites(file, wanted, |span| spans.contains(&span));
         for (text, value) in texts {
-            if may_equal_key(text, value) && !sites.iter().any(|site| site.span == text.span) {
+            if !may_equal_key(text, value) || sites.iter().any(|site| site.span == text.span) {
+                continue;
+            }
+            if text.is_whole {
                 sites.extend(self.equal_sites(file, text.span, value));
+            } else {
+                let ends_so = |fact: &Fact| {
+                    fact.definition().is_some_and(|own| own.sign.as_deref() == Some(value))
+                };
+                sites.extend(guessed_sites(
+                    file,
+                    text.span,
+                    self.functions_where(value, ends_so),
+                    None,
+                ));
             }
         }
         sites

@@ -1,10 +1,14 @@
 //! The sites in one file, and the ones under a cursor.
 
 use super::callees::Located;
+use super::functions::variable_site;
 use super::linker::{Declared, Found, Linker};
 use super::uses::{named_leads, ruled};
 use crate::evaluate::{Lead, Named, Outcome};
-use crate::model::{Fact, FileId, Key, Needle, OpenName, Role, Site, Tag};
+use crate::model::{
+    Callable, Fact, FileId, Key, Linkage, Needle, OpenName, Processor, Role, Site, Tag,
+};
+use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
 use std::sync::Arc;
 
@@ -43,16 +47,28 @@ impl Linker<'_> {
         self.sites_of_all(&facts).into_iter().flat_map(|site| self.settled(site)).collect()
     }
 
+    /// Whether a file may have C functions or kernels.
+    fn has_functions_as_keys(&self, file: FileId) -> bool {
+        let is_key =
+            |own: &Callable| own.linkage == Linkage::C || own.processor == Processor::Kernel;
+        let facts = self.catalog.facts(file);
+        self.language(file) == Language::Cpp
+            || facts.callables.iter().any(is_key)
+            || !facts.variables.is_empty()
+    }
+
     /// The definitions that reading a file gives.
     pub fn definitions_in(&self, file: FileId) -> Vec<Site> {
         let mut sites = self.fact_sites_in(file, Role::Definition);
-        if self.language(file) == Language::Cpp {
+        if self.has_functions_as_keys(file) {
             let callables = self.catalog.facts(file).callables.iter();
             let bodies: Vec<Located> = callables
                 .filter(|callable| callable.has_body())
                 .map(|callable| Located { file, callable })
                 .collect();
-            let global = bodies.iter().filter(|found| found.may_be_c());
+            let global = bodies
+                .iter()
+                .filter(|found| found.may_be_c() && self.language(file) == Language::Cpp);
             let needles: Vec<Needle> =
                 global.map(|f| Tag::Callable.of(f.callable.name())).collect();
             self.catalog.expect(&needles);
@@ -69,7 +85,8 @@ impl Linker<'_> {
     pub fn evaluated_definitions(&self) -> Vec<Site> {
         let mut facts = self.evaluator.all_definitions();
         facts.retain(|(_, fact)| fact.role() == Role::Definition);
-        self.sites_of_all(&facts)
+        let kernels = self.kernels_in_strings(KERNEL_MARK).into_iter().map(|kernel| kernel.site());
+        self.sites_of_all(&facts).into_iter().chain(kernels).collect()
     }
 
     /// The sites under a cursor.
@@ -99,7 +116,7 @@ impl Linker<'_> {
         if facts.records.iter().any(|record| record.span.contains(offset)) {
             sites.extend(self.definitions_in(file).into_iter().filter(|s| s.span.contains(offset)));
         }
-        if self.language(file) == Language::Cpp {
+        if self.has_functions_as_keys(file) {
             let declared = facts.callables.iter().filter(|callable| callable.span.contains(offset));
             sites.extend(
                 declared.filter_map(|callable| self.function_site(Located { file, callable })),
@@ -108,6 +125,11 @@ impl Linker<'_> {
             if sites.is_empty() {
                 sites.extend(calls.find_map(|call| self.call_site(file, call)));
             }
+            let variables =
+                facts.variables.iter().filter(|own| own.span.contains(offset) && sites.is_empty());
+            sites.extend(
+                variables.map(|variable| variable_site(file, variable)).collect::<Vec<_>>(),
+            );
         }
         sites
     }

@@ -34,8 +34,11 @@ pub struct Definition {
     pub doc: Option<String>,
     /// The class that a type's definition stands for, then its bases.
     pub classes: Vec<Qualified>,
-    /// The Python module that shows a native operator; empty for the top one.
-    pub group: Option<String>,
+    /// The Python modules and classes that show a native operator; the top module's name is empty.
+    pub groups: Vec<String>,
+    /// A further word by which the fact is searched for, since Python may not have its whole name:
+    /// the `blur` of `PLATFORM "blur"`, or the rule's call where Python spells the name otherwise.
+    pub sign: Option<String>,
     /// Only adds attributes to a key that is described elsewhere.
     pub is_secondary: bool,
     /// Only announces what is defined elsewhere, as a `.pxd` file does.
@@ -253,7 +256,9 @@ impl Binding {
     /// The last name of the function or the key that it leads to.
     pub fn name(&self) -> Option<&str> {
         match self {
-            Binding::Named(name, _) | Binding::Listed { name, .. } | Binding::External { name, .. } => Some(name.name()),
+            Binding::Named(name, _)
+            | Binding::Listed { name, .. }
+            | Binding::External { name, .. } => Some(name.name()),
             Binding::Sibling(name) => Some(name),
             Binding::Operator { key, .. } => Some(Qualified::name_in(key)),
             Binding::At { .. } => None,

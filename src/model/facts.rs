@@ -1,8 +1,8 @@
 //! Everything that one file says.
 
 use super::{
-    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Fact, Form, Key, Kind, Link,
-    Detail, Place, Names, Operand, Qualified, Tag, Term, python, tablegen,
+    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Detail, Fact, Form, Key,
+    Kind, Link, Names, Operand, Place, Processor, Qualified, Tag, Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -16,6 +16,7 @@ pub struct Facts {
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,
     pub constants: Vec<Constant>,
+    pub variables: Vec<Variable>,
     /// In the order of their ends, so the innermost comes first.
     pub labels: Vec<Label>,
     pub open_names: Vec<OpenName>,
@@ -45,6 +46,13 @@ pub struct Constant {
     pub span: Span,
     /// From its name to the end of its value.
     pub extent: Span,
+}
+
+/// A variable that a shared library shows under its plain name.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
 }
 
 /// What a stretch of code is for: the condition of an `#if` branch, or a slot's backend.
@@ -157,6 +165,9 @@ impl Facts {
             bound
                 .filter(|name| name.strip_suffix("_out") != Some(&fact.name))
                 .for_each(|name| visit(Tag::Symbol, name));
+            if let Some(sign) = fact.definition().and_then(|own| own.sign.as_ref()) {
+                visit(Tag::Fact, sign);
+            }
             if let Some(class) = fact.class() {
                 visit(Tag::Class, class.name());
             }
@@ -168,6 +179,9 @@ impl Facts {
         for constant in &self.constants {
             visit(Tag::Fact, &constant.value);
             visit(Tag::Symbol, constant.path.name());
+        }
+        for variable in &self.variables {
+            visit(Tag::Symbol, &variable.name);
         }
         let mut is_seen = vec![false; self.names.count()];
         for call in self.calls.all() {
@@ -195,9 +209,9 @@ impl Facts {
             }
         }
         // The library's own source calls its functions without an import.
-        for node in &module.nodes {
-            if let python::Node::Spelled { path, .. } = node {
-                visit(Tag::Use, Key::last_name(&self.names[*path]));
+        for call in module.calls.all() {
+            if let python::Node::Spelled { path, .. } = module.node(call.callee) {
+                visit(Tag::Use, Key::last_name(&self.names[path]));
             }
         }
         is_seen.fill(false);
@@ -210,7 +224,13 @@ impl Facts {
             visit(Tag::Text, self.callable(id).name());
         }
         for callable in &self.callables {
-            if callable.form != Form::Lambda && callable.has_body() && callable.span.width() > 0 {
+            if callable.processor == Processor::Kernel {
+                visit(Tag::Kernel, callable.name());
+                visit(Tag::Kernel, spelling::KERNEL_MARK);
+            } else if callable.form != Form::Lambda
+                && callable.has_body()
+                && callable.span.width() > 0
+            {
                 visit(Tag::Definition, callable.name());
             }
         }

@@ -35,6 +35,8 @@ pub enum Tag {
     Definition,
     /// Another attribute that a Python class gives a value.
     Attribute,
+    /// A kernel whose source is in a Python string, or the word that marks all of them.
+    Kernel,
     /// The name of a file that Cython includes.
     Included,
     /// Any target of a build file; the name is empty.
@@ -94,7 +96,7 @@ impl Tag {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
-Tag::Included => Family::Python,
+            Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,
             Tag::Record => Family::Records,
             Tag::Operation => Family::Ir,

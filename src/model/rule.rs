@@ -59,6 +59,8 @@ pub enum Effect {
     Library,
     /// Returns the Python module that the argument names.
     Import,
+    /// Defines the C++ function that the argument names, as a macro of a library may.
+    Function,
 }
 
 /// The argument that holds the bound function.
@@ -128,12 +130,15 @@ pub struct Rule {
     /// Python keywords that may pass the argument instead.
     #[serde(default)]
     pub keyword: Strings,
+    /// A C++ call in the argument, whose own first argument is the name.
+    pub inside: Option<String>,
     #[serde(default)]
     pub name: NameForm,
     #[serde(default)]
     pub prefix: String,
     pub binds: Option<Binds>,
-    /// For an operator's kernel: the argument that holds the dispatch key, or the key itself.
+    /// For an operator's kernel: the argument that holds the dispatch key, or the key itself. In C++
+    /// it is the method in the name's argument that takes the key.
     pub backend: Option<Backend>,
     /// Chained methods whose first argument is the bound function.
     #[serde(default)]
@@ -144,6 +149,12 @@ pub struct Rule {
     /// The name is a member of the class that the builder is instantiated with.
     #[serde(default)]
     pub member: bool,
+    /// A name may be registered several times, as for each version or platform.
+    #[serde(default)]
+    pub repeats: bool,
+    /// Python has the name in snake case.
+    #[serde(default)]
+    pub snake_case: bool,
     /// A look-up gives null for a missing key, so a caller that tests the result tolerates that.
     #[serde(default)]
     pub nullable: bool,
@@ -180,7 +191,11 @@ impl Rule {
             Effect::Definition => Some(Role::Definition),
             Effect::Reference => Some(Role::Reference),
             Effect::Implementation => Some(Role::Implementation),
-            Effect::Namespace | Effect::Export | Effect::Library | Effect::Import => None,
+            Effect::Namespace
+            | Effect::Export
+            | Effect::Library
+            | Effect::Import
+            | Effect::Function => None,
         }
     }
 
@@ -221,19 +236,22 @@ impl Rule {
                 "`{name}` is not a name; write it without parentheses or wildcards"
             ));
         }
-        let needs_python = self.site_role().is_none()
+        let needs_python = (self.site_role().is_none() && self.role != Effect::Function)
             || self.within.is_some()
             || matches!(self.name, NameForm::DictKeys | NameForm::Schema);
         let needs_cpp = !self.assign.is_empty()
+            || self.inside.is_some()
+            || self.role == Effect::Function
             || !self.compares.is_empty()
             || matches!(self.name, NameForm::Class | NameForm::Identifier);
         let mistake = match self.language {
             _ if self.names().next().is_none() => "a rule needs `call` or `assign`",
+            _ if self.snake_case && self.call.is_empty() => "`snake_case` needs `call`",
             Language::Cpp if needs_python => {
                 "exports, libraries, namespaces, `schema` and `dict_keys` need `language = \"python\"`"
             }
             Language::Python if needs_cpp => {
-                "`assign`, `compares`, `class` and `identifier` need `language = \"cpp\"`"
+                "`assign`, `compares`, `inside`, `function`, `class` and `identifier` need `language = \"cpp\"`"
             }
             Language::Cpp | Language::Python => return None,
             _ => "a rule's `language` is \"cpp\" or \"python\"",
@@ -279,6 +297,17 @@ impl ModuleRule {
     }
 
     pub fn matches(&self, dotted: &str) -> bool {
-        self.path.iter().any(|path| ends_with_names(dotted, path))
+        let last = &dotted[dotted.rfind('.').map_or(0, |dot| dot + 1)..];
+        self.path.iter().any(|path| match path.split_once('*') {
+            // `gen_*_ops`
+            Some((start, end)) => last.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            None => ends_with_names(dotted, path),
+        })
+    }
+
+    /// The group that an operator must be in, to be an attribute of the module of this last name.
+    pub fn group_in(&self, module: &str) -> Option<String> {
+        let group = self.group.as_deref()?;
+        Some(if group == "*" { module.trim_start_matches('_') } else { group }.to_owned())
     }
 }

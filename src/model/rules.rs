@@ -46,7 +46,18 @@ pub struct Conventions {
     pub runtime_prefixes: Strings,
     pub wrapping_backends: Strings,
     pub operator_scopes: FxHashMap<String, String>,
+    pub kernel_methods: Strings,
+    pub symbol_readers: Strings,
+    pub generated_library: GeneratedLibrary,
     pub table_owners: FxHashMap<String, String>,
+}
+
+/// How a module is built that holds a C library, and which attribute that library is.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GeneratedLibrary {
+    pub builder: String,
+    pub attribute: String,
 }
 
 /// The rules of one file.
@@ -183,11 +194,20 @@ impl Rules {
             && !rules.any(|rule| !rule.is_own() && rule.role == Effect::Definition)
     }
 
+    /// Whether Python spells the keys of this one's dialect and kind in snake case.
+    pub fn is_respelled(&self, key: &Key) -> bool {
+        self.calls
+            .iter()
+            .any(|rule| rule.snake_case && rule.kind == key.kind && rule.dialect == key.dialect)
+    }
+
     /// The table of a key that a rule makes. An operator in a namespace is the dispatcher's.
     pub fn table_of(&self, name: &str, dialect: &str, kind: Kind) -> Table {
         let has_namespace = name.contains(Table::Dispatcher.separator());
         if kind == Kind::Operator && has_namespace {
             Table::Dispatcher
+        } else if kind == Kind::Kernel {
+            Table::Device
         } else {
             self.registry(dialect, kind)
         }

@@ -2,7 +2,7 @@
 
 use super::context::Query;
 use super::locations::place;
-use super::sweep::{all_definitions, for_each_file};
+use super::sweep::{all_definitions, for_each_file, is_listed};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
@@ -21,7 +21,7 @@ pub fn audit(query: &mut Query) -> Vec<String> {
     let missed = |linker: &Linker, file: FileId| {
         let mut lines = Vec::new();
         for site in linker.definitions_in(file) {
-            if !listed.contains(&identity(&site)) {
+            if is_listed(&site) && !listed.contains(&identity(&site)) {
                 lines.push(line(index, &site, "`list` lacks"));
             }
             if !linker

@@ -3,7 +3,7 @@
 //! Their facts are those of the files that call the macro, and the linker knows them there. A reader
 //! wants the line that has the name, so results are moved to it, and a cursor on it is on the key.
 
-use crate::dialect::cpp::implied_name;
+use crate::dialect::cpp::implied_names;
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{FileId, Key, Site};
@@ -33,7 +33,7 @@ fn place_in_define(index: &Index, site: &Site) -> Option<(FileId, Span)> {
 fn names_of(token: &Token) -> Vec<String> {
     if token.kind != TokenKind::Text {
         let word = token.text;
-        return [word].into_iter().chain(implied_name(word)).map(str::to_owned).collect();
+        return [word].into_iter().chain(implied_names(word)).map(str::to_owned).collect();
     }
     let value = token.value();
     let head = spelling::head(&value);

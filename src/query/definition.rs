@@ -11,7 +11,8 @@ pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
     let mut sites = topic.definitions(linker);
     // Cython only repeats what a header declares. Python, though, sees what Cython makes of that.
     if topic.key.table() == Table::Cython {
-        let in_c: Vec<Site> = sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+        let in_c: Vec<Site> =
+            sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
         if !in_c.is_empty() {
             sites = in_c;
         }

@@ -23,17 +23,30 @@ pub fn counterparts(index: &Index, linker: &Linker, site: &Site) -> Vec<Site> {
 }
 
 /// An index keeps no macros, enumerators, fields or type names, so the headers are read for them.
-fn constants(index: &Index, linker: &Linker, site: &Site, name: &Qualified, header: Option<&String>) -> Vec<Site> {
+fn constants(
+    index: &Index,
+    linker: &Linker,
+    site: &Site,
+    name: &Qualified,
+    header: Option<&String>,
+) -> Vec<Site> {
     let headers = linker.external_headers(site.file, header);
     let mut found = Vec::new();
     for file in headers.into_iter().flat_map(|header| index.included(header)) {
         let (source, arena) = (index.source(file), Bump::new());
-        let options = Options { headers: &NoHeaders, is_trigger: &|_, _| false, variant: 0, appetite: Appetite::Triggers };
+        let options = Options {
+            headers: &NoHeaders,
+            is_trigger: &|_, _| false,
+            variant: 0,
+            appetite: Appetite::Triggers,
+        };
         if contains_word(source.text.as_bytes(), name.name())
             && let Ok(unit) = cpp::preprocess(&source.text, &arena, &options)
         {
             let spans = cpp::declarations(&unit, name.qualifier(), name.name()).into_iter();
-            found.extend(spans.map(|span| Site::new(site.key.clone(), Role::Definition, file, span)));
+            found.extend(
+                spans.map(|span| Site::new(site.key.clone(), Role::Definition, file, span)),
+            );
         }
     }
     found

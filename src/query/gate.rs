@@ -8,8 +8,8 @@ use super::open::Open;
 use super::request::Op;
 use crate::evaluate::Evaluator;
 use crate::link::may_equal_key;
-use crate::model::Facts;
 use crate::model::python::Text;
+use crate::model::{Callable, Facts, Linkage, Processor};
 use crate::source::{Language, Naming, Span};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Around, NoHeaders, is_keyword};
@@ -51,10 +51,13 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
         let Span { start, end } = text.span;
         start <= offset + 1 && offset <= end && may_equal_key(text, &facts.names[text.value])
     };
+    let is_key = |own: &Callable| own.linkage == Linkage::C || own.processor == Processor::Kernel;
     facts.refusal.is_some()
         || facts.python.texts.iter().any(is_on_name)
         || places.any(|place| place.piece_at(offset).is_some() || place.extent.contains(offset))
         || facts.python.uses.iter().any(|used| used.span.contains(offset))
+        || facts.callables.iter().any(|own| is_key(own) && own.span.contains(offset))
+        || facts.variables.iter().any(|variable| variable.span.contains(offset))
         || facts.records.iter().any(|record| record.span.contains(offset))
         || Evaluator::may_have_facts_at(facts, offset)
 }

@@ -8,20 +8,30 @@ use crate::document::{Detail, Hover};
 use crate::index::Index;
 use crate::link::{Linker, Located, Target};
 use crate::model::python::Body;
-use crate::model::{Binding, FileId, Role, Signature, Site, Table};
+use crate::model::{Binding, FileId, Kind, Role, Signature, Site, Table};
 use crate::source::{Family, Language};
 use crate::syntax::comment_above;
 
 /// Places, or keys of one macro call, that are shown.
 const SHOWN: usize = 8;
+/// Definitions whose signatures are shown.
+const OVERLOADS: usize = 32;
 
 pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> {
     let describe = |topic: &Topic| {
-        if topic.key.table() == Table::Device {
-            device::hover(index, linker, topic)
-        } else {
-            Some(key_hover(index, linker, topic))
+        if topic.key.table() != Table::Device {
+            return Some(key_hover(index, linker, topic));
         }
+        // A kernel in a Python string is not read as GPU code.
+        let is_in_python = |site: &Site| index.language(site.file).is_in(Family::Python);
+        let in_string = || {
+            topic
+                .definitions(linker)
+                .iter()
+                .any(is_in_python)
+                .then(|| key_hover(index, linker, topic))
+        };
+        device::hover(index, linker, topic).or_else(in_string)
     };
     topics
         .iter()
@@ -30,21 +40,30 @@ pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> 
         .reduce(|first, other| first.say("---").say(other.markdown))
 }
 
-/// What is known of the bound code.
+/// A signature, and the language that it is written in.
+struct Head {
+    signature: Signature,
+    language: Language,
+}
+
+/// What is known of a key and of the code that it binds.
 #[derive(Default)]
 struct Bound {
-    signature: Option<(Signature, Language)>,
+    /// One for each overload: what its registration states, or else the head of its code.
+    overloads: Vec<Head>,
+    /// The head of the code behind the first one, where that is stated.
+    native: Option<Head>,
     doc: Option<String>,
 }
 
 impl Bound {
-    /// Fills in what is not known yet, so the first to tell is believed.
-    fn learn_signature(&mut self, signature: &Signature, language: Language) {
-        if self.signature.is_none() && !signature.text.is_empty() {
-            self.signature = Some((signature.clone(), language));
+    fn add_overload(&mut self, head: Head) {
+        if !self.overloads.iter().any(|known| known.signature.line() == head.signature.line()) {
+            self.overloads.push(head);
         }
     }
 
+    /// The first to tell is believed.
     fn learn_doc(&mut self, doc: Option<String>) {
         if self.doc.is_none() {
             self.doc = doc;
@@ -73,39 +92,81 @@ fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
 fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
     let mut bound = Bound::default();
     for site in definitions {
-        if let Some(definition) = site.definition() {
-            // What a registration states is written for Python's users.
-            if let Some(signature) = &definition.signature {
-                bound.learn_signature(signature, Language::Python);
-            }
-            bound.learn_doc(definition.doc.clone());
-        }
+        let stated = site.definition().and_then(|own| own.signature.clone());
+        bound.learn_doc(site.definition().and_then(|own| own.doc.clone()));
         // A schema describes the operator, and a kernel only one backend.
-        if bound.signature.is_some() && site.key.table() == Table::Dispatcher {
-            break;
+        let is_schema = stated.is_some() && site.key.table() == Table::Dispatcher;
+        let code = if is_schema { None } else { code_head(index, linker, site, &mut bound) };
+        // In a registry or a library, further definitions replace or repeat the first.
+        let has_overloads = site.key.table().has_modules() || site.key.table() == Table::Dispatcher;
+        if !has_overloads && !bound.overloads.is_empty() {
+            continue;
         }
-        let mut body_comment = None;
-        for target in linker.targets(site) {
-            match target {
-                Target::At { file, span, signature } => {
-                    bound.learn_signature(&signature, index.language(file));
-                    bound.learn_doc(doc_at(index, file, span.start));
+        match (stated, code) {
+            (Some(signature), code) => {
+                if bound.overloads.is_empty() {
+                    bound.native = code;
                 }
-                Target::Named(Located { file, callable }) => {
-                    bound.learn_signature(&callable.signature, index.language(file));
-                    // A declaration's comment is the one written for callers.
-                    let doc = doc_at(index, file, callable.extent.start);
-                    if callable.has_body() {
-                        body_comment = body_comment.or(doc);
-                    } else {
-                        bound.learn_doc(doc);
-                    }
-                }
+                bound.add_overload(Head { signature, language: Language::Python });
             }
+            (None, Some(code)) if bound.overloads.is_empty() || is_called(site) => {
+                bound.add_overload(code)
+            }
+            (None, _) => {}
         }
-        bound.learn_doc(body_comment.or_else(|| doc_at(index, site.file, site.span.start)));
     }
     bound
+}
+
+/// Whether a site defines a function, and neither announces one nor is a property's setter.
+fn is_called(site: &Site) -> bool {
+    site.role == Role::Definition && matches!(site.key.kind, Kind::Function | Kind::Method)
+}
+
+/// The head of the code that a site binds. Its comment goes into `bound`.
+fn code_head(index: &Index, linker: &Linker, site: &Site, bound: &mut Bound) -> Option<Head> {
+    let (mut heads, mut body_comment) = (Vec::new(), None);
+    for target in linker.targets(site) {
+        match target {
+            Target::At { file, span, signature } => {
+                heads.push(Head { signature, language: index.language(file) });
+                bound.learn_doc(doc_at(index, file, span.start));
+            }
+            Target::Named(Located { file, callable }) => {
+                heads.push(Head {
+                    signature: callable.signature.clone(),
+                    language: index.language(file),
+                });
+                // A declaration's comment is the one written for callers.
+                let doc = doc_at(index, file, callable.extent.start);
+                if callable.has_body() {
+                    body_comment = body_comment.or(doc);
+                } else {
+                    bound.learn_doc(doc);
+                }
+            }
+        }
+    }
+    bound.learn_doc(body_comment.or_else(|| doc_at(index, site.file, site.span.start)));
+    heads.into_iter().find(|head| !head.signature.text.is_empty())
+}
+
+fn with_signatures(bound: &Bound, mut hover: Hover) -> Hover {
+    let Some(first) = bound.overloads.first() else { return hover };
+    let texts: Vec<String> = bound.overloads.iter().map(|own| own.signature.text.clone()).collect();
+    hover = hover
+        .text("signature", Some(&first.signature.text))
+        .fact("parameters", first.signature.parameter_names().map(Detail::List))
+        .fact("overloads", (texts.len() > 1).then_some(Detail::List(texts)))
+        .text("native_signature", bound.native.as_ref().map(|head| &head.signature.text));
+    for run in bound.overloads.chunk_by(|a, b| a.language == b.language) {
+        let texts: Vec<&str> = run.iter().map(|head| head.signature.text.as_str()).collect();
+        hover = hover.say(fence(run[0].language.name(), &texts.join("\n")));
+    }
+    if let Some(Head { signature, language }) = &bound.native {
+        hover = hover.say(fence(language.name(), &signature.text));
+    }
+    hover
 }
 
 fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
@@ -115,7 +176,7 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     // An object's two sides each know something; the native one is asked first.
     let is_python = |site: &Site| index.language(site.file) == Language::Python;
     definitions.sort_by_key(is_python);
-    let mut bound = bound(index, linker, &definitions[..definitions.len().min(SHOWN)]);
+    let mut bound = bound(index, linker, &definitions[..definitions.len().min(OVERLOADS)]);
     if key.table() == Table::Mlir {
         let record = linker.operations().iter().find(|declared| declared.name == key.name);
         bound.doc = record.and_then(|declared| declared.summary.clone());
@@ -124,12 +185,7 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     let caveat = if topic.is_guess() { ", matched by name only" } else { "" };
     let title = format!("{} {} ({}){caveat}", key.kind, code(&key.name), code(&key.dialect));
     let mut hover = Hover::new(key.kind).text("key", Some(&key.name)).say(title);
-    if let Some((signature, language)) = &bound.signature {
-        hover = hover
-            .text("signature", Some(&signature.text))
-            .fact("parameters", signature.parameter_names().map(Detail::List))
-            .say(fence(language.name(), &signature.text));
-    }
+    hover = with_signatures(&bound, hover);
     if let Some(doc) = &bound.doc {
         hover = hover.text("doc", Some(doc)).say(comment(doc));
     }

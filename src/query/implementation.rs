@@ -52,7 +52,8 @@ pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site
     if !declarations.is_empty() {
         return declarations;
     }
-    let constants: Vec<Site> = registrations.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+    let constants: Vec<Site> =
+        registrations.iter().flat_map(|site| counterparts(index, linker, site)).collect();
     if !constants.is_empty() {
         return constants;
     }

@@ -13,7 +13,8 @@ pub fn references(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
         sites.extend(mlir::uses(index, linker, &topic.key));
     }
     if topic.key.table() == Table::Cython {
-        let in_c: Vec<Site> = sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+        let in_c: Vec<Site> =
+            sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
         sites.extend(in_c);
     }
     // A use of a missing key is its own reference.

@@ -25,12 +25,16 @@ pub fn for_each_file<T: Send>(
     files.par_chunks(share).flat_map_iter(run).collect()
 }
 
+/// Whether a site defines something that crosses a border, as a `cdef` function does not.
+pub fn is_listed(site: &Site) -> bool {
+    site.key.table() != Table::Cython && site.role == Role::Definition
+}
+
 pub fn all_definitions(index: &Index) -> Vec<Site> {
     let native = index.read_native_files();
     let mut sites = for_each_file(index, &native, |linker, file| linker.definitions_in(file));
     sites.extend(Linker::new(index).evaluated_definitions());
-    // What only Cython can reach crosses no border.
-    sites.retain(|site| site.key.table() != Table::Cython && site.role == Role::Definition);
+    sites.retain(is_listed);
     sites.sort_by_key(|site| index.tree().order(site.file));
     sites
 }

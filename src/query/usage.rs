@@ -35,7 +35,7 @@ impl<'i> Usage<'i> {
         let facts = index.facts(file);
         for text in &facts.python.texts {
             let value = &facts.names[text.value];
-            if may_equal_key(text, value) {
+            if text.is_whole && may_equal_key(text, value) {
                 self.strings.insert(value);
             }
         }

@@ -68,6 +68,13 @@ struct Descriptor {
 const HEADERS: [&str; 11] =
     ["h", "hh", "hpp", "hxx", "h++", "cuh", "inc", "inl", "ipp", "tcc", "def"];
 
+/// What PyO3, a C symbol or one of the rules for Rust cannot be written without.
+#[rustfmt::skip]
+const RUST_MARKS: [&str; 10] = [
+    "pyo3", "#[py", "PyModule", "create_exception", "no_mangle", "export_name",
+    "tvm_ffi", "_global", "type_key", "get_function",
+];
+
 /// In the order of [`Language`].
 const DESCRIPTORS: [Descriptor; 10] = [
     Descriptor {
@@ -113,7 +120,7 @@ const DESCRIPTORS: [Descriptor; 10] = [
         endings: &[],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Native],
-        naming: Naming::Computed(&["pyo3", "#[py", "PyModule"]),
+        naming: Naming::Computed(&RUST_MARKS),
     },
     Descriptor {
         language: Language::Yaml,
@@ -201,6 +208,14 @@ impl Language {
     /// Whether a compiler is given a file of this name, as it is given no header.
     pub fn is_compiled(path: &str) -> bool {
         has_extension(path, Language::Cpp.descriptor().extensions)
+    }
+
+    /// Whether Cargo builds a Rust file as a crate of its own, as it does `tests/shapes.rs`.
+    pub fn is_own_crate(path: &str) -> bool {
+        let directory = path.rsplit('/').nth(1).unwrap_or_default();
+        let is_in_library = path.rsplit('/').nth(2) == Some("src");
+        let is_target = matches!(directory, "tests" | "examples" | "benches") && !is_in_library;
+        has_extension(path, &["rs"]) && (is_target || (directory == "bin" && is_in_library))
     }
 
     /// Whether a Python file only describes a module.

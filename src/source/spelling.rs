@@ -111,3 +111,31 @@ pub fn is_covered(length: usize, mut has: impl FnMut(usize, usize) -> bool) -> b
     }
     false
 }
+
+/// A name as TensorFlow's generator gives it to Python: `conv2d_backprop` for `Conv2DBackprop`, and
+/// `addons_blur` for `Addons>Blur`.
+pub fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    for (at, letter) in name.char_indices() {
+        let (before, after) = (&name[..at], &name[at + letter.len_utf8()..]);
+        let starts_word = letter.is_uppercase()
+            && before.ends_with(char::is_alphanumeric)
+            && (before.ends_with(char::is_lowercase) || after.starts_with(char::is_lowercase));
+        if starts_word {
+            snake.push('_');
+        }
+        snake.push(if letter == '>' { '_' } else { letter.to_ascii_lowercase() });
+    }
+    snake
+}
+
+/// What marks a kernel in source text that a Python string holds.
+pub const KERNEL_MARK: &str = "__global__";
+/// Bytes from that mark to the kernel's name.
+pub const KERNEL_HEAD: usize = 256;
+
+/// Whether the word at `at` is that mark, or stands soon after it.
+pub fn may_name_kernel(text: &[u8], at: usize) -> bool {
+    let near = &text[at.saturating_sub(KERNEL_HEAD)..text.len().min(at + KERNEL_MARK.len())];
+    memchr::memmem::find(near, KERNEL_MARK.as_bytes()).is_some()
+}

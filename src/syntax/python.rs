@@ -100,3 +100,51 @@ pub fn stated_signature(text: &str) -> Signature {
         _ => Signature::without_parameters(text.to_owned()),
     }
 }
+
+/// A parameter that native code describes in words of its own.
+pub struct Stated {
+    /// As in Python: `n`, `*rest`, `**options`, or one of the marks `*` and `/`.
+    pub name: String,
+    pub stated_type: Option<String>,
+    pub default: Option<String>,
+}
+
+impl Stated {
+    /// The signature `def name(…)`. Its types and defaults need not be Python.
+    pub fn signature(name: &str, parameters: &[Stated]) -> Signature {
+        let (mut text, mut all) = (format!("def {name}("), Vec::<Parameter>::new());
+        let mut passing = Passing::PositionOrKeyword;
+        for (number, stated) in parameters.iter().enumerate() {
+            let mut add = |before: &str, part: Option<&str>| {
+                let Some(part) = part else { return Span::default() };
+                text.extend([before, part]);
+                Span::new(text.len() - part.len(), text.len())
+            };
+            let bare = stated.name.trim_start_matches('*');
+            let stars = &stated.name[..stated.name.len() - bare.len()];
+            add(if number == 0 { "" } else { ", " }, Some(stars));
+            let parameter = Parameter {
+                name: add("", Some(bare)),
+                stated_type: add(": ", stated.stated_type.as_deref()),
+                default: add(
+                    if stated.stated_type.is_some() { " = " } else { "=" },
+                    stated.default.as_deref(),
+                ),
+                passing: match stars {
+                    "" => passing,
+                    "*" => Passing::OtherPositions,
+                    _ => Passing::OtherKeywords,
+                },
+            };
+            match bare {
+                "" => {}
+                "/" => all.iter_mut().for_each(|earlier| earlier.passing = Passing::Position),
+                _ => all.push(parameter),
+            }
+            if !stars.is_empty() {
+                passing = Passing::Keyword;
+            }
+        }
+        Signature { text: text + ")", parameters: Some(all.into()), returns: Span::default() }
+    }
+}

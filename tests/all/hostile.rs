@@ -62,6 +62,7 @@ fn deep_nesting_in_each_language() {
     for (path, start) in [
         ("a.cc", ""),
         ("a.py", "x = "),
+        ("a.pyx", "cdef int x = "),
         ("a.rs", "#[pyclass] "),
         ("a.td", "def A : B<"),
         ("a.mlir", "t.x "),
@@ -100,6 +101,19 @@ fn a_file_that_starts_in_mid_declaration() {
     for text in [":]class {", "::T __global__ void f() {"] {
         assert_eq!(survives(&with_file("a.cu", text)), "[]");
     }
+}
+
+#[test]
+fn cython_and_its_templates() {
+    let loops =
+        format!("{}x = 1\n{}", "{{for a in range(99)}}\n".repeat(9), "{{endfor}}\n".repeat(9));
+    assert!(survives(&with_file("a.pxi.in", loops)).contains("limit"));
+    assert!(survives(&with_file("a.pxi.in", "{{if a}}".repeat(100_000))).contains("limit"));
+    survives(&with_file("a.pxi.in", format!("{{{{py:\na = 'x'\n{}}}}}", "a = a + a\n".repeat(99))));
+    survives(&with_file("a.pyx", format!("x = {}y", "<int>".repeat(100_000))));
+    survives(&with_file("a.pyx", format!("cdef int {}x", "*".repeat(100_000))));
+    let circle = "//- a.pyx\ninclude \"b.pxi\"\nfrom a cimport *\nx.y\n//- b.pxi\ninclude \"b.pxi\"\ndef f(): g()";
+    assert_eq!(survives(&Project::new(circle)), "[]");
 }
 
 #[test]

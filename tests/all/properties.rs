@@ -31,7 +31,9 @@ const MLIR_LINES: &str = "%a = t.x\n|%b, %c:2 = t.x %a\n|\"t.g\"(%b, %c#1) {k = 
     func.func @f(%b: i1) {\n|}\n|^b(%c: i1):\n|cf.br ^b\n|t.call @f\n|t.r { %a = t.x }\n";
 const PYTHON: &str = "(|)|[|]|{|}|,|:|.|=|+|'|\"|f'|é|\n|\n  | |@|x|a.b|def f|class A|import a|from . import |*|lambda |if |else|try:|except |for x in |return |self|\
     register_func|register_object(|_init_api(|'k'|__all__|getattr(|torch.library.define(";
-const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[pymodule]|#[pymethods]|#[pyfunction]|#[getter|#[pymodule_export]|fn |struct |impl |mod |use |const |m|m: PyModule|m.add|\"k\"|create_exception!";
+const CYTHON: &str = "(|)|[|]|<|>|,|:|*|&|.|=|?|'|\"|é|\\|#|\n|\n  |\n    | |x|int |cdef |cpdef |def f|class A|enum |struct |cppclass |ctypedef |fused |extern from \"a\"|\
+    namespace |public |property |include |cimport |from |except |nogil|not None|DEF |IF |new |for |{{|}}|{{for x in [1, 'a']}}|{{endfor}}|{{if x}}|{{else}}|{{endif}}|{{py:|{{x}}";
+const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[pymodule]|#[pymethods]|#[pyfunction]|#[getter|#[pymodule_export]|fn |struct |impl |mod |use |const |m|m: PyModule|m.add|\"k\"|create_exception!|enum |#[no_mangle]|static |let |PyModule::new(|intern!|#[pyo3(signature|eq|type_key|Function::register_global(";
 const TABLEGEN: &str =
     "(|)|[{|}]|{|}|<|>|,|;|:|=|#|.|!|\"|é| |def A|class B|let |multiclass |x|\"k\"|!strconcat";
 const YAML: &str = "- |func: |f(|.|::|)|\n|  |dispatch:|é|\"|'|[|{|&a |*a|: ";
@@ -80,9 +82,9 @@ proptest! {
     #![proptest_config(config(1500))]
 
     #[test]
-    fn no_reader_panics(cpp in soup(CPP), python in soup(PYTHON), rust in soup(RUST), tablegen in soup(TABLEGEN), yaml in soup(YAML)) {
+    fn no_reader_panics(cpp in soup(CPP), python in soup(PYTHON), cython in soup(CYTHON), rust in soup(RUST), tablegen in soup(TABLEGEN), yaml in soup(YAML)) {
         static RULES: std::sync::LazyLock<ffinav::model::Rules> = std::sync::LazyLock::new(|| ffinav::dialect::rules([]));
-        for (path, text) in [("a.cc", &cpp), ("a.py", &python), ("a.rs", &rust), ("a.td", &tablegen), ("native_functions.yaml", &yaml)] {
+        for (path, text) in [("a.cc", &cpp), ("a.py", &python), ("a.pyx", &cython), ("a.pxi.in", &cython), ("a.rs", &rust), ("a.td", &tablegen), ("native_functions.yaml", &yaml)] {
             let facts = ffinav::dialect::read(path, Language::of(path).unwrap(), text, &RULES, &NoHeaders);
             prop_assert!(facts.facts.iter().all(|fact| fact.place.span.end as usize <= text.len()));
         }

@@ -141,7 +141,15 @@ fn a_script_class_has_methods_and_no_operators() {
 static auto tray = torch::class_<Tray>("kiln", "Tray").def_pickle(f, g).def("count", &Tray::count);
 TORCH_LIBRARY(kiln, m) { m.class_<Pot>("Pot").def(torch::init<int64_t>()).def("spin", &Pot::spin); }
 "#;
-    let keys = ["Pot", "Pot.__init__", "Pot.spin", "Tray", "Tray.count"];
+    let keys = [
+        "Pot",
+        "Pot.__init__",
+        "Pot.spin",
+        "Tray",
+        "Tray.__getstate__",
+        "Tray.__setstate__",
+        "Tray.count",
+    ];
     assert_eq!(Project::new(native).keys(), keys.map(|key| format!("kiln.{key}")));
     for (python, key) in [
         ("torch.classes.kiln.Tr$0ay()", "kiln.Tray"),
@@ -151,4 +159,44 @@ TORCH_LIBRARY(kiln, m) { m.class_<Pot>("Pot").def(torch::init<int64_t>()).def("s
         let project = Project::new(&format!("{native}//- use.py\nimport torch\n{python}"));
         assert_eq!(field(&project.at_cursor("definition"), "key"), [key], "{python}");
     }
+}
+
+#[test]
+fn a_custom_op_stands_for_its_name_in_later_calls() {
+    let project = Project::new(
+        r#"
+        //- ops.py
+        import torch
+        @torch.library.custom_op("kiln::fi$0re", mutates_args=())
+        def fire(x): return x
+        @fire.register_kernel("cuda")
+        def on_gpu(x): return x
+        @fire.register_fake
+        def shape(x): return x
+        torch.library.register_kernel(fire, "xpu", on_gpu)
+        "#,
+    );
+    let facts = &project.at_cursor("hover")["hover"]["facts"];
+    assert_eq!(facts["backends"], serde_json::json!(["cuda", "xpu"]));
+    assert!(facts["fake"].is_string(), "{facts}");
+}
+
+#[test]
+fn a_tensors_methods_are_operators() {
+    let table = "//- native_functions.yaml
+- func: zeros(int[] size) -> Tensor
+- func: spin_(Tensor(a!) self) -> Tensor(a!)
+  variants: method
+- func: weigh(Tensor self) -> int
+  variants: function, method";
+    check_lines(
+        "definition",
+        table,
+        &[
+            ("import torch\ntorch.zeros(3).spin_().wei$0gh()", "func: weigh"),
+            ("import torch\ndef f(x: torch.Tensor): x.sp$0in_()", "func: spin_"),
+            ("import torch\ntorch.zeros(3).weigh().sp$0in_()", ""),
+            ("import torch\ntorch.sp$0in_(x)", ""),
+        ],
+    );
 }

@@ -108,7 +108,15 @@ fn holder(reader: &Reader, holder: &Holder) -> Callable {
         extent,
         body: Some(extent),
         form: holder.form,
-        writing: writing(reader, holder.name),
+        // A search finds such a function among the words that a rule's call is given.
+        writing: match writing(reader, holder.name) {
+            Writing::Obscure
+                if holder.form == Form::Function && reader.code.tokens[holder.name].exact =>
+            {
+                Writing::Made
+            }
+            writing => writing,
+        },
         ..Callable::default()
     }
 }

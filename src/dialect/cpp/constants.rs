@@ -1,10 +1,14 @@
-//! Named strings, which may stand for a key.
+//! Named strings, which may stand for a key, and the variables of a C library.
 
 use super::reader::{Reader, is_key};
-use crate::model::Constant;
+use crate::model::{Constant, Variable};
 use crate::source::Language;
+use crate::syntax::cpp::ScopeKind;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
+
+/// Tokens before a variable's name that are looked at.
+const LONGEST_TYPE: usize = 16;
 
 /// Records the string constants outside functions.
 pub fn read(reader: &mut Reader) {
@@ -14,6 +18,40 @@ pub fn read(reader: &mut Reader) {
         outside = head.end;
     }
     read_between(reader, outside..reader.code.end());
+}
+
+/// Records the variables that have C linkage, as `int heat = 9;` has in a C file.
+pub fn read_variables(reader: &mut Reader) {
+    let (code, outline) = (reader.code, reader.outline);
+    let is_c_file = reader.path.ends_with(".c");
+    // Where the declaration starts that is being read.
+    let mut start = 0;
+    for at in outline.outside_functions(code) {
+        if matches!(code.before(at, 1), ";" | "{" | "}") {
+            start = at;
+        }
+        let has_type = matches!(code.before(at, 1), "*") || code.word(at.wrapping_sub(1)).is_some();
+        let Some(word) =
+            code.word(at).filter(|_| has_type && matches!(code.text(at + 1), "=" | ";" | "["))
+        else {
+            continue;
+        };
+        let (scope, head) = (outline.scope_at(at), start.max(at.saturating_sub(LONGEST_TYPE))..at);
+        let is_c = is_c_file || scope.is_extern_c || code.has(head.clone(), "\"C\"");
+        if !is_c || scope.kind != ScopeKind::Namespace || !reader.unit.is_spelled(at) {
+            continue;
+        }
+        let is_declared_only = code.has(head.clone(), "extern") && !code.is(at + 1, "=");
+        let is_other =
+            ["static", "typedef", "using", "="].iter().any(|word| code.has(head.clone(), word))
+                || matches!(code.before(at, 1), "struct" | "union" | "enum" | "class");
+        if !is_declared_only && !is_other {
+            reader
+                .facts
+                .variables
+                .push(Variable { name: word.to_owned(), span: reader.unit.span(at) });
+        }
+    }
 }
 
 fn read_between(reader: &mut Reader, range: Range<usize>) {

@@ -14,6 +14,7 @@ use crate::syntax::Code;
 use crate::syntax::cpp::{Head, is_keyword};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 /// A variable, told from others of its name by the token that declares it.
 #[derive(PartialEq, Eq, Hash)]
@@ -28,6 +29,10 @@ struct Handles<'r, 'a> {
     /// The binding library that the file uses.
     library: Option<Library>,
     variables: FxHashMap<Variable<'a>, Value>,
+    /// The file's names for `class_` and its kin, each with the token of what it stands for.
+    aliases: FxHashMap<&'a str, usize>,
+    /// The types and modules that the file describes to CPython.
+    described: Rc<cpython::Described<'a>>,
     /// What each expression that was read gave, by its first token. None is read twice.
     known: FxHashMap<usize, Option<Value>>,
 }
@@ -44,6 +49,8 @@ pub fn read(reader: &mut Reader) {
         code,
         library,
         variables: FxHashMap::default(),
+        aliases: FxHashMap::default(),
+        described: Rc::new(cpython::Described::of(code)),
         known: FxHashMap::default(),
     };
     let mut heads = outline.heads.iter().filter(|head| head.body.is_some()).peekable();
@@ -97,7 +104,8 @@ impl<'a> Handles<'_, 'a> {
             let Some(name) = Head::parameter_name(code, range.clone()) else { continue };
             let flavor_of = |at: usize| {
                 let word = code.text(at);
-                torch::flavor(word).or(pybind::flavor(word)).or(cpython::flavor(word))
+                let alias = self.aliases.contains_key(word).then_some(Flavor::Class);
+                torch::flavor(word).or(pybind::flavor(word)).or(cpython::flavor(word)).or(alias)
             };
             let flavor = (range.start..name).find_map(flavor_of).unwrap_or(Flavor::Unsure);
             let root = Root::Symbol { symbol: symbol.clone(), slot: Slot::Parameter(number as u8) };
@@ -128,8 +136,42 @@ impl<'a> Handles<'_, 'a> {
         ))
     }
 
+    /// Notes `using Bound = py::class_<Pot>;` or `typedef py::class_<Pot> Bound;`.
+    fn alias(&mut self, keyword: usize) {
+        let code = self.code;
+        let is_using = code.is(keyword, "using") && code.is(keyword + 2, "=");
+        let Some(target) = code.path_end(if is_using { keyword + 3 } else { keyword + 1 }) else {
+            return;
+        };
+        let name = if is_using { keyword + 1 } else { code.after_angles(target + 1) };
+        if pybind::declares_class(code.text(target))
+            && let Some(name) = code.word(name)
+        {
+            self.aliases.insert(name, target);
+        }
+    }
+
+    /// The class of `Bound<Pot>(m, "Pot")`: through an alias that the file has, or through anything
+    /// else that is given a module and a name, and then has members defined.
+    fn class_by_another_name(&mut self, last: usize, open: usize) -> Option<Value> {
+        let (code, library) = (self.code, self.library?);
+        let is_template = code.is(last + 1, "<");
+        if let Some(&target) = self.aliases.get(code.text(last)) {
+            return library.class_in(self, if is_template { last } else { target }, open);
+        }
+        let method = chain(code, code.next(open)).next()?;
+        let scope = code.arguments(open).into_iter().next()?;
+        let is_like_class = is_template
+            && pybind::defines(code.text(method.name))
+            && self.argument(scope)?.flavor == Flavor::Module;
+        if is_like_class { library.class_in(self, last, open) } else { None }
+    }
+
     fn statement(&mut self, at: usize) {
         let code = self.code;
+        if matches!(code.text(at), "using" | "typedef") {
+            return self.alias(at);
+        }
         if let Some(value) = self.expression(at)
             && code.before(at, 1) == "="
             && code.word(at.wrapping_sub(2)).is_some()
@@ -138,7 +180,7 @@ impl<'a> Handles<'_, 'a> {
         }
         let Some(last) = code.path_end(at) else { return };
         let open = code.after_angles(last + 1);
-        cpython::statement(self, last, open);
+        cpython::statement(self, &self.described.clone(), last, open);
         let is_head = self.reader.outline.head_at(last).is_some_and(|head| head.name == last);
         let is_function = !is_keyword(code.text(last)) && !is_macro_like(code.text(last));
         if code.is(open, "(") && is_function && !is_head && !self.known.contains_key(&at) {
@@ -190,8 +232,9 @@ impl<'a> Handles<'_, 'a> {
         let library = self.library.unwrap_or_default();
         let value = library
             .construct(self, last, open)
-            .or_else(|| cpython::construct(self, last, open))
-            .or_else(|| torch::construct(self.reader, last, open))?;
+            .or_else(|| cpython::construct(self, &self.described.clone(), last, open))
+            .or_else(|| torch::construct(self.reader, last, open))
+            .or_else(|| self.class_by_another_name(last, open))?;
         if declares {
             self.bind(after, value.clone());
         }

@@ -7,11 +7,14 @@
 mod arguments;
 mod callables;
 mod calls;
+mod capsules;
 mod constants;
 mod cpython;
 mod handles;
+mod implied;
 mod launch;
 mod mentions;
+mod parameters;
 mod pybind;
 mod read;
 mod reader;
@@ -22,6 +25,7 @@ mod triggers;
 mod values;
 
 pub use callables::processor;
+pub use implied::{implied_names, implying_words};
 pub use launch::{LaunchCall, launch_at};
 pub use read::{fingerprints, read};
-pub use triggers::{identifier_callees, implied_name, implying_words, is_trigger};
+pub use triggers::{identifier_callees, is_trigger, quotes_macro};

@@ -3,15 +3,15 @@
 use super::arguments::Method;
 use super::reader::Reader;
 use super::values::{Flavor, Follow, Value};
-use crate::model::{Binding, Definition, Detail, Fact, Handle, Kind, Lookup, Owner, Root, Table};
+use super::{implied, parameters};
+use crate::model::{Binding, Definition, Fact, Handle, Kind, Lookup, Owner, Qualified, Root};
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
-use crate::syntax::python::stated_signature;
-use crate::syntax::{Code, Token};
+use crate::syntax::{Code, Token, TokenKind};
 use std::ops::Range;
 
-/// Words that define a member without spelling its name, as in `.def(py::init<int>())`.
-pub const IMPLIED_NAMES: [(&str, &str); 1] = [("init", "__init__")];
+/// Facts before `export_values` among which the values of its enumeration are looked for.
+const LATEST_FACTS: usize = 4096;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Library {
@@ -25,17 +25,17 @@ fn member_kind(method: &str) -> Option<Kind> {
     let is_field = |rest: &str| ["prop", "read", "ro", "rw"].iter().any(|s| rest.starts_with(s));
     match method {
         "def" | "def_static" => Some(Kind::Function),
-        "value" => Some(Kind::Constant),
+        "value" | "str_value" => Some(Kind::Constant),
         // `def_property_readonly`, `def_readwrite_static`, `def_prop_ro`, `def_rw`
         _ => method.strip_prefix("def_").is_some_and(is_field).then_some(Kind::Field),
     }
 }
 
 #[rustfmt::skip]
-fn declares_class(word: &str) -> bool {
+pub fn declares_class(word: &str) -> bool {
     word.ends_with("class_") || matches!(word,
         "classh" | "enum_" | "native_enum" | "exception" | "register_exception"
-        | "register_local_exception" | "bind_vector" | "bind_map")
+        | "register_local_exception" | "bind_vector" | "bind_map" | "new_warning_type")
 }
 
 fn is_entry_point(word: &str) -> bool {
@@ -46,7 +46,7 @@ pub fn is_trigger(word: &str) -> bool {
     member_kind(word).is_some()
         || declares_class(word)
         || is_entry_point(word)
-        || matches!(word, "attr" | "def_submodule")
+        || matches!(word, "attr" | "def_submodule" | "add_object" | "setattr")
 }
 
 /// Whether a method adds a name, whatever its receiver's type is.
@@ -56,7 +56,10 @@ pub fn defines(method: &str) -> bool {
 
 /// Whether a method gives its receiver back.
 pub fn is_conversion(method: &str) -> bool {
-    matches!(method, "cast" | "ptr" | "get" | "release" | "def_buffer" | "def_pickle" | "finalize")
+    matches!(
+        method,
+        "cast" | "ptr" | "get" | "release" | "def_buffer" | "def_cast" | "finalize" | "freeze"
+    )
 }
 
 /// What a parameter is whose type has this word.
@@ -147,19 +150,52 @@ impl Library {
             "import" | "import_" => {
                 Some(Value::module(Handle::dotted(&code.string(argument(0)?)?, Root::Named)))
             }
+            // `py::module m("name")`, as entry points once made their module.
+            "module" | "module_" | "create_extension_module"
+                if let Some(name) = code.string(argument(0)?) =>
+            {
+                Some(Value::module(Handle::dotted(&name, Root::Declared)))
+            }
+            // `py::setattr(m, "name", value)`
+            "setattr" => {
+                let owner = pass
+                    .argument(argument(0)?)
+                    .filter(|own| matches!(own.flavor, Flavor::Module | Flavor::Class))?;
+                self.assignment(pass, &owner.handle, argument(1)?, argument(2)?.start);
+                Some(owner)
+            }
             "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow"
             | "reinterpret_steal" | "static_cast" => pass.argument(argument(0)?),
             _ if rules.conventions.handle_wrappers.iter().any(|name| name == word) => {
                 pass.argument(argument(0)?)
             }
-            _ if declares_class(word) => {
-                let (scope, name) = (argument(0)?, argument(1)?);
-                code.word(scope.start)?;
-                let owner = pass.owner(scope);
-                self.class(pass.reader(), last, &owner, name)
-            }
+            _ if declares_class(word) => self.class_in(pass, last, open),
             _ => None,
         }
+    }
+
+    /// The class of a call that takes its scope, its name and perhaps its bases. `word` is the
+    /// token that has the C++ classes as its template arguments.
+    pub fn class_in<'a>(
+        self,
+        pass: &mut impl Follow<'a>,
+        word: usize,
+        open: usize,
+    ) -> Option<Value> {
+        let code = pass.reader().code;
+        let [scope, name, others @ ..] = &code.arguments(open)[..] else { return None };
+        code.word(scope.start)?;
+        let (owner, mut bases) = (pass.owner(scope.clone()), Vec::new());
+        for other in others {
+            // `py::base<Pet>()`, or the variable that holds the class of `Pet`.
+            match code.path_end(other.start).filter(|last| code.is(*last, "base")) {
+                Some(last) if code.is(last + 1, "<") => {
+                    bases.extend(code.path_end(last + 2).map(|base| pass.reader().qualified(base)))
+                }
+                _ => bases.extend(pass.argument(other.clone()).and_then(|base| base.class)),
+            }
+        }
+        self.class(pass.reader(), word, &owner, name.clone(), bases)
     }
 
     /// `py::class_<T, Base>(scope, "Name")` and its kin.
@@ -169,6 +205,7 @@ impl Library {
         word: usize,
         owner: &Handle,
         name: Range<usize>,
+        bases: Vec<Qualified>,
     ) -> Option<Value> {
         let code = reader.code;
         let types = code.split(word + 2..code.after_angles(word + 1) - 1);
@@ -176,14 +213,25 @@ impl Library {
         let mut classes: Vec<_> = named.map(|last| reader.qualified(last)).collect();
         // A holder, such as `std::shared_ptr<T>`, is no base.
         classes.retain(|class| !class.name().ends_with("_ptr"));
-        let bound = classes.first().map(|class| Binding::Named(class.clone(), Lookup::Nearby));
+        let class = classes.first().cloned();
+        classes.extend(bases.into_iter().filter(|_| class.is_some()));
+        let bound = class.clone().map(|class| Binding::Named(class, Lookup::Nearby));
+        // Its docstring follows its name.
+        let after =
+            code.level(name.end..code.end()).take_while(|at| !matches!(code.text(*at), ")" | "}"));
+        let mut texts = after
+            .filter(|at| code.is_kind(*at, TokenKind::Text))
+            .map(|at| code.tokens[at].value())
+            .peekable();
+        let doc = texts.peek().is_some().then(|| texts.collect());
         let definition =
-            Definition { bindings: Vec::from_iter(bound), classes, ..Definition::default() };
+            Definition { bindings: Vec::from_iter(bound), classes, doc, ..Definition::default() };
         let fact = reader.attribute(owner, name, Kind::Type, self.dialect(), definition)?;
         let handle = owner.class(&fact.name);
         reader.add(fact);
+        self.implied(reader, &handle, word, Definition::default());
         let flavor = if self == Library::Torch { Flavor::ScriptClass } else { Flavor::Class };
-        Some(Value { handle, flavor })
+        Some(Value { handle, flavor, class })
     }
 
     /// Reads a call on a handle, and gives the handle that it returns.
@@ -198,8 +246,17 @@ impl Library {
         match code.text(method.name) {
             name if is_conversion(name) => {}
             "export_values" => export_values(pass.reader(), &value.handle),
+            "def_pickle" => {
+                self.implied(pass.reader(), &value.handle, method.name, Definition::default())
+            }
+            "add_object" => {
+                let given = code.arguments(method.open).get(1)?.start;
+                self.assignment(pass, &value.handle, first()?, given);
+            }
             "def_submodule" => {
-                let (reader, plain) = (pass.reader(), Definition::default());
+                let doc =
+                    code.arguments(method.open).get(1).and_then(|doc| code.string(doc.clone()));
+                let (reader, plain) = (pass.reader(), Definition { doc, ..Definition::default() });
                 let fact = reader.attribute(
                     &value.handle,
                     first()?,
@@ -220,7 +277,7 @@ impl Library {
             }
             "attr" => {
                 let handle = value.handle.child(&code.string(first()?)?);
-                return Some(Value { handle, ..value });
+                return Some(Value { handle, class: None, ..value });
             }
             name => self.member(pass.reader(), &value.handle, member_kind(name)?, method.open),
         }
@@ -252,43 +309,57 @@ impl Library {
         {
             definition.bindings.push(Binding::Sibling(other));
         }
-        let reader = pass.reader();
-        if let Some(fact) =
-            reader.attribute(owner, name, Kind::Constant, self.dialect(), definition)
-        {
+        let (reader, mut kind) = (pass.reader(), Kind::Constant);
+        // `m.attr("turn") = py::cpp_function(&turn)`
+        if let Some(maker) = code.path_end(source).filter(|last| code.is(*last, "cpp_function")) {
+            definition.bindings.extend(reader.binding(source..code.next(maker + 1)));
+            kind = Kind::Function;
+        }
+        if let Some(fact) = reader.attribute(owner, name, kind, self.dialect(), definition) {
             reader.add(fact);
         }
     }
 
-    /// `.def("name", &function, "doc", nb::sig("def name(…)"))` and its kin.
+    /// Adds the members that the word at `at` implies.
+    fn implied(self, reader: &mut Reader, owner: &Handle, at: usize, definition: Definition) {
+        for name in implied::members(reader.code.text(at)) {
+            reader.add_implied(owner, name, at, self.dialect(), definition.clone());
+        }
+    }
+
+    /// `.def("name", &function, "doc", py::arg("n"))`, `.def(py::init<int>())` and their kin.
     fn member(self, reader: &mut Reader, owner: &Handle, kind: Kind, open: usize) {
         let code = reader.code;
         let arguments = code.arguments(open);
         let Some(first) = arguments.first() else { return };
-        let bound = arguments.get(1).and_then(|range| reader.binding(range.clone()));
-        let mut called = arguments.iter().filter_map(|range| code.path_end(range.start));
-        let stated = called.find(|&last| code.is(last, "sig"));
-        let definition = Definition {
-            bindings: if kind == Kind::Constant { Vec::new() } else { Vec::from_iter(bound) },
-            doc: arguments.iter().skip(2).find_map(|range| code.string(range.clone())),
-            signature: stated
-                .and_then(|last| code.string(code.inside(last + 1)))
-                .map(|text| stated_signature(&text)),
-            ..Definition::default()
-        };
-        let maker = code.path_end(first.start).filter(|&last| code.before(last, 1) == "::");
-        let implied =
-            IMPLIED_NAMES.iter().find(|(word, _)| maker.is_some_and(|at| code.is(at, word)));
-        let fact = match maker.zip(implied) {
-            Some((last, (_, name))) => {
-                let (name, detail) = ((*name).to_owned(), Detail::Definition(definition));
-                let fact = reader.fact(name, Kind::Method, self.dialect(), last..last + 1, detail);
-                Some(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact })
+        let definition =
+            |name: &str, function: Option<&Range<usize>>, reader: &Reader| Definition {
+                bindings: Vec::from_iter(function.and_then(|range| reader.binding(range.clone()))),
+                doc: arguments.iter().skip(1).find_map(|range| code.string(range.clone())),
+                signature: parameters::signature(code, name, &arguments),
+                ..Definition::default()
+            };
+        let is_maker = |last: &usize| code.is(code.after_angles(last + 1), "(");
+        let maker = code.path_end(first.start).filter(is_maker);
+        if let Some(maker) = maker
+            && let Some(name) = implied::members(code.text(maker)).first()
+        {
+            // `py::init(&make)` and `nb::new_([] {…})` are given a factory.
+            let factory = code.arguments(code.after_angles(maker + 1)).into_iter().next();
+            let definition = definition(name, factory.as_ref(), reader);
+            self.implied(reader, owner, maker, definition);
+        } else if let Some((name, at)) = implied::operator(code, first.clone()) {
+            let definition = definition(name, None, reader);
+            reader.add_implied(owner, name, at, self.dialect(), definition);
+        } else {
+            let name = code.string(reader.bare(first.clone())).unwrap_or_default();
+            let function = arguments.get(1).filter(|_| kind != Kind::Constant);
+            let definition = definition(&name, function, reader);
+            if let Some(fact) =
+                reader.attribute(owner, first.clone(), kind, self.dialect(), definition)
+            {
+                reader.add(fact);
             }
-            None => reader.attribute(owner, first.clone(), kind, self.dialect(), definition),
-        };
-        if let Some(fact) = fact {
-            reader.add(fact);
         }
     }
 }
@@ -298,7 +369,8 @@ fn export_values(reader: &mut Reader, class: &Handle) {
     let mut module = Handle { is_class: false, ..class.clone() };
     module.path.pop();
     let owner = Owner::Handle(class.clone());
-    let members = reader.facts.facts.iter().rev().take_while(|fact| fact.owner == owner);
+    let members =
+        reader.facts.facts.iter().rev().take(LATEST_FACTS).filter(|fact| fact.owner == owner);
     let exported: Vec<Fact> = members
         .filter(|fact| fact.kind == Kind::Constant)
         .map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) })

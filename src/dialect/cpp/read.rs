@@ -2,7 +2,7 @@
 
 use super::calls::Recorded;
 use super::reader::Reader;
-use super::{callables, calls, constants, handles, is_trigger, registry, tables};
+use super::{callables, calls, capsules, constants, handles, is_trigger, registry, tables};
 use crate::model::{Fact, Facts, Rules, name_hash};
 use crate::source::declarations::registers;
 use crate::source::is_macro_like;
@@ -66,6 +66,7 @@ fn read_variant(
     }
     constants::read(&mut reader);
     registry::read(&mut reader);
+    capsules::read(&mut reader);
     handles::read(&mut reader);
     Ok(Variant { facts: reader.facts, count: unit.variants })
 }
@@ -74,6 +75,7 @@ fn read_variant(
 fn read_code(reader: &mut Reader) {
     let (unit, mut recorded) = (reader.unit, Recorded::default());
     reader.facts.labels.clone_from(&unit.labels);
+    constants::read_variables(reader);
     let callers = callables::read(reader, None);
     recorded.note_device_functions(&reader.facts);
     calls::read(reader, &callers, None, &mut recorded);

@@ -4,8 +4,8 @@ use super::arguments::{Method, chain};
 use super::constants;
 use super::reader::Reader;
 use crate::model::{
-    Binding, Definition, Detail, Fact, Kind, NameForm, OpenName, Owner, Presence, Qualified, Role,
-    Rule, Signature, Spelling, Use,
+    Backend, Binding, Definition, Detail, Fact, Kind, NameForm, OpenName, Owner, Presence,
+    Qualified, Role, Rule, Signature, Spelling, Use,
 };
 use crate::source::{Language, is_macro_like};
 use crate::syntax::TokenKind;
@@ -105,7 +105,17 @@ impl Reader<'_> {
         let code = self.code;
         let arguments = code.arguments(open);
         let Some(argument) = arguments.get(rule.argument) else { return };
-        let Some(mut fact) = self.name(rule, argument.clone()) else { return };
+        // The first argument of a call in the argument: `"Blur"` in `Name("Blur").Device(CPU)`.
+        let given_to = |callee: &str| {
+            let at = code
+                .level(argument.clone())
+                .find(|at| code.is(*at, callee) && code.is(at + 1, "("))?;
+            code.arguments(at + 1).into_iter().next()
+        };
+        let Some(name) = rule.inside.as_deref().map_or(Some(argument.clone()), given_to) else {
+            return;
+        };
+        let Some(mut fact) = self.name(rule, name) else { return };
         match &mut fact.detail {
             Detail::Definition(definition) => {
                 definition.bindings.extend(self.bound(rule, open, &arguments));
@@ -117,10 +127,15 @@ impl Reader<'_> {
                     is_additive && !chain(code, code.next(open)).any(describes);
                 // As in `Register("name", /*override=*/true)`.
                 let says_so = arguments.iter().any(|range| code.is(range.start, "true"));
-                definition.overrides = is_additive || says_so;
+                definition.overrides = is_additive || says_so || rule.repeats;
+                definition.sign = rule.snake_case.then(|| rule.call[0].clone());
             }
             Detail::Implementation(kernel) => {
                 kernel.bindings.extend(self.bound(rule, open, &arguments));
+                if let Some(Backend::Fixed(method)) = &rule.backend {
+                    kernel.backend = given_to(method)
+                        .map(|device| code.text(device.end - 1).trim_matches('"').to_owned());
+                }
             }
             Detail::Use(used) if rule.nullable && self.is_tested(open) => {
                 used.presence = Presence::Tolerated;

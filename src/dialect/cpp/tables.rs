@@ -1,12 +1,13 @@
-//! What holds functions outside any function: tables, and the slots of a dispatcher.
+//! What holds functions outside any function: tables, the slots of a dispatcher, and the calls of
+//! a library's macros that define one.
 
 use super::arguments::callable;
 use super::reader::Reader;
 use super::torch;
-use crate::model::Form;
+use crate::model::{Effect, Form};
 use crate::source::declarations::registers;
-use crate::source::is_macro_like;
 use crate::source::spelling::is_distinctive;
+use crate::source::{Language, is_macro_like};
 use crate::syntax::Code;
 use crate::syntax::cpp::is_keyword;
 use std::ops::Range;
@@ -27,7 +28,23 @@ pub fn read(reader: &Reader) -> Vec<Holder> {
     let code = reader.code;
     let outside = reader.outline.outside_functions(code).into_iter();
     let words = outside.filter(|at| code.word(*at).is_some());
-    words.filter_map(|at| slot(reader, at).or_else(|| table(code, at))).collect()
+    words
+        .filter_map(|at| slot(reader, at).or_else(|| made(reader, at)).or_else(|| table(code, at)))
+        .collect()
+}
+
+/// `DEFINE_HANDLER(BlurRows, BlurRowsImpl, …)`, where a rule says that this defines a function.
+fn made(reader: &Reader, at: usize) -> Option<Holder> {
+    let code = reader.code;
+    let mut rules = reader.rules.named(Language::Cpp, code.text(at));
+    let rule = rules.find(|rule| rule.role == Effect::Function && code.is(at + 1, "("))?;
+    let name = code.arguments(at + 1).get(rule.argument).filter(|name| name.len() == 1)?.start;
+    code.word(name).map(|_| Holder {
+        form: Form::Function,
+        name,
+        tokens: name..code.next(at + 1),
+        label: None,
+    })
 }
 
 /// `Entry table[] = {…};`, `Table table{…};`, `Function chosen = &f;` or `auto run = [] {…};`

@@ -5,7 +5,7 @@ use super::pybind::{Library, left_to_build};
 use super::reader::Reader;
 use super::values::{Flavor, Value};
 use crate::dialect::torch::operator;
-use crate::model::{Detail, Handle, Role, Root, Spelling};
+use crate::model::{Binding, Detail, Handle, Role, Root, Spelling};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -75,11 +75,16 @@ pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<Value>
             let namespace = reader.code.text(open + 1).to_owned();
             Some(Value::new(Root::Named(namespace), Flavor::Operators))
         }
+        // `Library library(Library::FRAGMENT, "namespace", …)`
+        "Library" => {
+            let namespace = reader.code.string(reader.code.arguments(open).get(1)?.clone())?;
+            Some(Value::new(Root::Named(namespace), Flavor::Operators))
+        }
         // `torch::class_<T>("namespace", "Name")`
         "class_" => {
             let [namespace, name, ..] = &reader.code.arguments(open)[..] else { return None };
             let owner = Handle::of(Root::Named(reader.code.string(namespace.clone())?));
-            Library::Torch.class(reader, last, &owner, name.clone())
+            Library::Torch.class(reader, last, &owner, name.clone(), Vec::new())
         }
         // `RegisterOperators("ns::op", f)` is its own first call.
         "RegisterOperators" => {
@@ -96,7 +101,7 @@ pub fn method(reader: &mut Reader, library: Value, method: Method) -> Option<Val
     match reader.code.text(method.name) {
         "class_" => {
             let name = reader.code.arguments(method.open).into_iter().next()?;
-            return Library::Torch.class(reader, method.name, &library.handle, name);
+            return Library::Torch.class(reader, method.name, &library.handle, name, Vec::new());
         }
         "def" | "op" => register(reader, &library, Role::Definition, method.open),
         "impl" | "impl_UNBOXED" => register(reader, &library, Role::Implementation, method.open),
@@ -129,7 +134,11 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     {
         place.spelling = Spelling::Literal;
     }
-    let bound = arguments[1..].last().and_then(|last| reader.binding(kernel(code, last.clone())));
+    // `impl("f", kCPU, f)` has its function last, and `def("f", f, tags)` second.
+    let function = if role == Role::Definition { arguments.get(1) } else { arguments[1..].last() };
+    let bound = function.and_then(|function| reader.binding(kernel(code, function.clone())));
+    let is_tag = |binding: &Binding| matches!(binding, Binding::Named(name, _) if name.qualifier() == Some("Tag"));
+    let bound = bound.filter(|binding| !is_tag(binding));
     let handle = library.handle.clone();
     let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {
         return;

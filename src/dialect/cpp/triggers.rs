@@ -19,21 +19,15 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
     }
 }
 
+/// Whether a call takes a macro's name for a key, so that its arguments count and are not expanded.
+pub fn quotes_macro(word: &str) -> bool {
+    matches!(word, "PyModule_AddIntMacro" | "PyModule_AddStringMacro")
+}
+
 /// The triggers that take a bare word for a name, as `REGISTER_OP(relu)` does, and yet are not
 /// spelled as macros.
 pub fn identifier_callees(rules: &Rules) -> Vec<&str> {
     let ruled = rules.calls.iter().filter(|rule| rule.name == NameForm::Identifier);
     let names = ruled.flat_map(|rule| rule.names()).map(|name| Key::last_name(name));
     names.filter(|name| !is_macro_like(name)).collect()
-}
-
-/// The words that give a fact this name without spelling it, as `py::init` gives `__init__`.
-pub fn implying_words(name: &str) -> impl Iterator<Item = &'static str> {
-    let implied = pybind::IMPLIED_NAMES.iter().filter(move |(_, implied)| *implied == name);
-    implied.map(|(word, _)| *word)
-}
-
-/// The name that a word gives a fact without spelling it.
-pub fn implied_name(word: &str) -> Option<&'static str> {
-    pybind::IMPLIED_NAMES.iter().find(|(own, _)| *own == word).map(|(_, implied)| *implied)
 }

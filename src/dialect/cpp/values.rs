@@ -1,7 +1,9 @@
 //! What an expression that is a handle stands for.
 
 use super::reader::Reader;
-use crate::model::{Definition, Detail, Fact, Handle, Key, Kind, Link, Owner, Root, Slot, Table};
+use crate::model::{
+    Definition, Detail, Fact, Handle, Key, Kind, Link, Owner, Qualified, Root, Slot, Table,
+};
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,15 +24,17 @@ pub enum Flavor {
 pub struct Value {
     pub handle: Handle,
     pub flavor: Flavor,
+    /// The C++ class that a class's handle binds.
+    pub class: Option<Qualified>,
 }
 
 impl Value {
     pub fn new(root: Root, flavor: Flavor) -> Value {
-        Value { handle: Handle::of(root), flavor }
+        Value { handle: Handle::of(root), flavor, class: None }
     }
 
     pub fn module(handle: Handle) -> Value {
-        Value { handle, flavor: Flavor::Module }
+        Value { handle, flavor: Flavor::Module, class: None }
     }
 }
 
@@ -61,6 +65,25 @@ impl Reader<'_> {
         let text = self.code.string(name.clone()).filter(|text| Key::last_name(text) == text)?;
         let fact = self.fact(text, kind, dialect, name, Detail::Definition(definition));
         Some(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact })
+    }
+
+    /// Adds a method that the word at `at` defines without spelling its name.
+    pub(super) fn add_implied(
+        &mut self,
+        owner: &Handle,
+        name: &str,
+        at: usize,
+        dialect: &str,
+        definition: Definition,
+    ) {
+        let fact = self.fact(
+            name.to_owned(),
+            Kind::Method,
+            dialect,
+            at..at + 1,
+            Detail::Definition(definition),
+        );
+        self.add(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact });
     }
 
     /// Notes that the symbol whose name ends at `last` is given a handle.

@@ -1,9 +1,8 @@
 //! Annotations: a value of the type that one names.
 
 use super::reader::Reader;
-use crate::model::Effect;
 use crate::model::python::{Node, NodeId};
-use crate::source::{Language, is_word_byte};
+use crate::source::is_word_byte;
 use ruff_python_ast::{Expr, ExprSubscript, Operator};
 
 impl<'a> Reader<'a> {
@@ -69,20 +68,6 @@ impl<'a> Reader<'a> {
                 let class = self.value(&generic.value);
                 self.instance_of(class, name)
             }
-        }
-    }
-
-    fn instance_of(&mut self, mut class: NodeId, name: &str) -> NodeId {
-        // `lib: ctypes.CDLL`
-        if self.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Library) {
-            let name = self.graph.name(name);
-            class = self.graph.node(Node::Spelled { path: name, value: class });
-        }
-        match self.graph.get(class) {
-            _ if matches!(name, "Any" | "object") => NodeId::UNKNOWN,
-            _ if self.graph.is_plain(class) => NodeId::PLAIN,
-            Node::Unknown | Node::None | Node::Nothing | Node::Call(_) => NodeId::UNKNOWN,
-            _ => self.graph.node(Node::Instance(class)),
         }
     }
 }

@@ -20,7 +20,7 @@ pub enum Usage {
 
 impl Reader<'_> {
     /// The dotted path by which a value was imported, as far as this file shows it.
-    fn dotted(&self, mut node: NodeId) -> String {
+    pub fn dotted(&self, mut node: NodeId) -> String {
         let mut parts = Vec::new();
         while parts.len() < PATH_PARTS {
             match self.graph.get(node) {
@@ -77,6 +77,21 @@ impl Reader<'_> {
         let path = paths.iter().filter(fits).max_by_key(|path| path.len())?;
         let path = self.graph.name(path);
         Some(self.graph.node(Node::Spelled { path, value }))
+    }
+
+    /// A value of a class, whose last name is `name`.
+    pub fn instance_of(&mut self, mut class: NodeId, name: &str) -> NodeId {
+        // `lib: ctypes.CDLL`
+        if self.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Library) {
+            let name = self.graph.name(name);
+            class = self.graph.node(Node::Spelled { path: name, value: class });
+        }
+        match self.graph.get(class) {
+            _ if matches!(name, "Any" | "object") => NodeId::UNKNOWN,
+            _ if self.graph.is_plain(class) => NodeId::PLAIN,
+            Node::Unknown | Node::None | Node::Nothing | Node::Call(_) => NodeId::UNKNOWN,
+            _ => self.graph.node(Node::Instance(class)),
+        }
     }
 
     /// What the `a` of a callee `a.f` is bound to.

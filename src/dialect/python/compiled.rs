@@ -1,8 +1,8 @@
 //! What Cython adds to Python: each name of a module or a class is a key, and a variable keeps its
 //! type.
 
-use super::reader::Reader;
 use super::cython::Variable;
+use super::reader::Reader;
 use super::scopes::ScopeKind;
 use crate::model::python::{Node, NodeId};
 use crate::model::{
@@ -53,9 +53,23 @@ impl<'a> Reader<'a> {
         self.define_in(owner, reach, span, kind, signature)
     }
 
-    fn define_in(&mut self, owner: Handle, reach: Reach, span: Span, kind: Kind, signature: Signature) -> Option<u32> {
+    fn define_in(
+        &mut self,
+        owner: Handle,
+        reach: Reach,
+        span: Span,
+        kind: Kind,
+        signature: Signature,
+    ) -> Option<u32> {
         let (name, declared) = (span.of(self.text), self.declared(span));
-        if name.is_empty() || owner.path.iter().map(String::as_str).chain([name]).any(|part| part.contains(tempita::UNKNOWN)) {
+        if name.is_empty()
+            || owner
+                .path
+                .iter()
+                .map(String::as_str)
+                .chain([name])
+                .any(|part| part.contains(tempita::UNKNOWN))
+        {
             return None;
         }
         let external = declared.and_then(|own| own.external.as_ref());
@@ -108,9 +122,11 @@ impl<'a> Reader<'a> {
     /// Declares a variable, if the name at `span` is that of a `cdef`. `head` is it with its type.
     pub fn declare_variable(&mut self, span: Span, head: Span, stated: NodeId) -> bool {
         let Some(declared) = self.declared(span) else { return false };
-        let is_field = matches!(self.scopes.kind(), ScopeKind::Class(_)) && declared.sort == Sort::Variable;
+        let is_field =
+            matches!(self.scopes.kind(), ScopeKind::Class(_)) && declared.sort == Sort::Variable;
         let kind = if is_field { Kind::Field } else { Kind::Constant };
-        let fact = self.define(span, kind, Signature::without_parameters(head.of(self.text).to_owned()));
+        let fact =
+            self.define(span, kind, Signature::without_parameters(head.of(self.text).to_owned()));
         let (name, node) = (span.of(self.text), self.with_fact(fact, stated));
         self.scopes.bind(name, node);
         if let Some(compiled) = &mut self.compiled {
@@ -122,9 +138,15 @@ impl<'a> Reader<'a> {
     /// What a variable holds once the name at `span` is assigned `value`.
     pub fn assigned(&mut self, span: Span, value: NodeId) -> NodeId {
         let Some(compiled) = &self.compiled else { return value };
-        let Some(&Variable { stated, fact }) = compiled.variables.get(&(self.scopes.current, span.of(self.text))) else {
+        let Some(&Variable { stated, fact }) =
+            compiled.variables.get(&(self.scopes.current, span.of(self.text)))
+        else {
             let is_type = self.declared(span).is_some_and(|own| own.sort == Sort::Type);
-            let fact = self.define(span, if is_type { Kind::Type } else { Kind::Constant }, Signature::default());
+            let fact = self.define(
+                span,
+                if is_type { Kind::Type } else { Kind::Constant },
+                Signature::default(),
+            );
             return self.with_fact(fact, value);
         };
         let says_more = stated != NodeId::UNKNOWN && !self.graph.is_literal(value);

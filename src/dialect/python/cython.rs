@@ -39,6 +39,8 @@ pub fn is_builtin(name: &str) -> bool {
 
 /// The packages that come with Cython.
 pub fn is_standard_module(dotted: &str) -> bool {
-    matches!(dotted.split('.').next(), Some("cython" | "libc" | "libcpp" | "cpython" | "posix" | "openmp"))
+    matches!(
+        dotted.split('.').next(),
+        Some("cython" | "libc" | "libcpp" | "cpython" | "posix" | "openmp")
+    )
 }
-

@@ -1,10 +1,12 @@
 //! The heads of functions and classes, and the stubs that only describe them.
 
+use super::handles;
 use super::reader::{Pending, Reader, span};
 use super::scopes::{ScopeId, ScopeKind};
 use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{
-    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Qualified, Signature,
+    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Qualified,
+    Signature,
 };
 use crate::source::Span;
 use crate::syntax::cython::Sort;
@@ -83,6 +85,13 @@ impl<'a> Reader<'a> {
         for (callee, span) in decorators.into_iter().rev() {
             if self.graph.is_plain(callee) {
                 continue;
+            }
+            // `@fire.register_fake` is `@register_fake("kiln::fire")`.
+            let mut names = Vec::new();
+            let mut callee =
+                handles::with_name(&mut self.graph, self.rules, callee, span, &mut names);
+            if !names.is_empty() {
+                callee = self.push_call(callee, span, CallForm::Plain, names);
             }
             let argument = Argument { value: node, span: name, position: Position::Next };
             let result = self.push_call(callee, span, CallForm::Decorator, vec![argument]);

@@ -1,13 +1,15 @@
 //! Expressions to nodes.
 
 use super::callees::Usage;
-use crate::syntax::cython::CAST;
-use super::reader::{Reader, written_name, span};
+use super::reader::{Reader, span, written_name};
 use super::scopes::ScopeKind;
+use super::standard::loads_library;
 use super::strings::Style;
 use crate::model::python::{Body, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{Argument, Callable, CallableId, Form, Linkage, Position, Presence};
 use crate::source::Span;
+use crate::source::spelling::is_distinctive;
+use crate::syntax::cython::CAST;
 use crate::syntax::python::signature;
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, BoolOp, Expr, ExprContext, Operator};
@@ -41,17 +43,28 @@ impl<'a> Reader<'a> {
                 self.note_member(node, span(&attribute.attr), &attribute.value);
                 node
             }
-            Expr::Call(call) if let (CAST, [stated, operand]) = (written_name(&call.func), &call.arguments.args[..]) => {
+            Expr::Call(call)
+                if let (CAST, [stated, operand]) =
+                    (written_name(&call.func), &call.arguments.args[..]) =>
+            {
                 self.value(operand);
-                self.annotation(stated)
+                let class = self.value(stated);
+                self.instance_of(class, written_name(stated))
             }
             Expr::Call(call) => self.call(call),
             Expr::NoneLiteral(_) => NodeId::NONE,
             Expr::BooleanLiteral(literal) if literal.value => NodeId::TRUE,
             Expr::BooleanLiteral(_) => NodeId::FALSE,
-            Expr::NumberLiteral(_) | Expr::BytesLiteral(_) => NodeId::PLAIN,
-            Expr::StringLiteral(literal) => self.string(literal),
-            Expr::FString(text) => self.f_string(text),
+            Expr::NumberLiteral(_) => NodeId::PLAIN,
+            Expr::BytesLiteral(literal) => self.bytes(literal),
+            Expr::StringLiteral(literal) => {
+                self.note_kernels(span(literal));
+                self.string(literal)
+            }
+            Expr::FString(text) => {
+                self.note_kernels(span(text));
+                self.f_string(text)
+            }
             Expr::BinOp(operation) => self.operation(operation),
             Expr::BoolOp(operation) => self.boolean(operation),
             Expr::If(choice) => self.conditional(choice),
@@ -170,6 +183,17 @@ impl<'a> Reader<'a> {
     pub fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: Usage) -> NodeId {
         let (base, index) = (self.value(&subscript.value), self.value(&subscript.slice));
         self.guess_subscript(subscript, base, usage);
+        if let Expr::StringLiteral(name) = &*subscript.slice
+            && (usage == Usage::Called || is_distinctive(name.value.to_str()))
+        {
+            self.note_symbol(base, index);
+        }
+        if let Node::Standard(_) = self.graph.get(base)
+            && subscript.slice.is_string_literal_expr()
+            && loads_library(&self.dotted(base), "")
+        {
+            return self.attribute(base, "");
+        }
         if base == NodeId::UNKNOWN || self.graph.is_plain(base) || subscript.slice.is_slice_expr() {
             return NodeId::UNKNOWN;
         }
@@ -294,7 +318,8 @@ impl<'a> Reader<'a> {
         if let Some(class) = self.class_of_receiver(base) {
             self.note_attribute(span(&target.attr));
             let value = self.renamed(value, &target.attr);
-let store = (self.graph.name(&target.attr), self.stored(class, span(&target.attr), value));
+            let store =
+                (self.graph.name(&target.attr), self.stored(class, span(&target.attr), value));
             self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
         } else if matches!(self.graph.get(base), Node::Attribute(..) | Node::Import { .. }) {
             self.graph.module.assigned.push(node);
@@ -360,6 +385,7 @@ let store = (self.graph.name(&target.attr), self.stored(class, span(&target.attr
             && let Expr::StringLiteral(template) = &*method.value
             && method.attr.as_str() == "format"
         {
+            self.note_kernels(span(template));
             let template = self.string(template);
             let arguments = self.arguments(&call.arguments);
             let values: Vec<NodeId> = arguments.iter().map(|argument| argument.value).collect();
@@ -367,6 +393,9 @@ let store = (self.graph.name(&target.attr), self.stored(class, span(&target.attr
         }
         let (callee, name) = self.callee(&call.func);
         let arguments = self.arguments(&call.arguments);
-        self.result(call, callee, name, arguments)
+        let symbol = self.symbol_in_call(call, &arguments);
+        let result = self.result(call, callee, name, arguments);
+        // What a prototype makes of a symbol is that symbol, and a prototype is plain.
+        symbol.filter(|_| result == NodeId::PLAIN).unwrap_or(result)
     }
 }

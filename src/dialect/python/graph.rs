@@ -139,7 +139,9 @@ impl Graph {
     /// another name for a native function.
     pub fn may_be_native(&self, id: NodeId) -> bool {
         match self.get(id) {
-            Node::Attribute(..) | Node::Global(_) | Node::Renamed(_) | Node::Compiled { .. } => true,
+            Node::Attribute(..) | Node::Global(_) | Node::Renamed(_) | Node::Compiled { .. } => {
+                true
+            }
             Node::Call(_) | Node::Item(..) | Node::Subscript(..) | Node::Element(_) => true,
             _ => self.module.stand_in(id).is_some(),
         }

@@ -13,8 +13,8 @@ impl<'a> Reader<'a> {
             return self.standard(path);
         }
         if level == 0 && self.compiled.is_some() && cython::is_standard_module(path) {
- return NodeId::PLAIN;
-}
+            return NodeId::PLAIN;
+        }
         let path = self.graph.name(path);
         self.graph.node(Node::Import { level: level.min(255) as u8, path })
     }

@@ -2,8 +2,9 @@
 
 use super::cython::{self, Compiled};
 use super::graph::Graph;
+use super::handles;
 use super::scopes::{Bound, ScopeId, Scopes};
-use super::standard::{is_builtin, is_followed};
+use super::standard::{is_builtin, is_followed, loads_library};
 use crate::model::python::{Body, Class, Context, Function, ListId, Node, NodeId, Use};
 use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
 use crate::source::{Span, spelling};
@@ -106,6 +107,11 @@ impl<'a> Reader<'a> {
 
     pub fn attribute(&mut self, base: NodeId, name: &str) -> NodeId {
         let base = match self.graph.get(base) {
+            Node::Standard(loader) if loads_library(self.graph.text_of(loader), name) => {
+                let path = self.graph.name("CDLL");
+                let class = self.graph.node(Node::Spelled { path, value: NodeId::PLAIN });
+                return self.graph.node(Node::Instance(class));
+            }
             Node::Standard(module) => {
                 let dotted = [self.graph.text_of(module), ".", name].concat();
                 let dotted = self.graph.name(&dotted);
@@ -199,8 +205,12 @@ impl<'a> Reader<'a> {
         callee: NodeId,
         span: Span,
         form: CallForm,
-        arguments: Vec<Argument<NodeId>>,
+        mut arguments: Vec<Argument<NodeId>>,
     ) -> NodeId {
+        let mut callee = callee;
+        if form == CallForm::Plain {
+            callee = handles::with_name(&mut self.graph, self.rules, callee, span, &mut arguments);
+        }
         for argument in &arguments {
             if let Node::Defined(id) = self.graph.get(argument.value)
                 && !self.facts.callable(id).name().is_empty()

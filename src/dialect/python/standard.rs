@@ -101,3 +101,9 @@ pub fn is_standard_module(dotted: &str) -> bool {
         | "traceback" | "types" | "typing" | "typing_extensions" | "unittest" | "urllib" | "uuid"
         | "warnings" | "weakref" | "xml" | "zipfile" | "zlib" | "zoneinfo")
 }
+
+/// Whether an attribute loads the library of its name, as `ctypes.cdll.kiln` does.
+pub fn loads_library(object: &str, name: &str) -> bool {
+    matches!(object, "ctypes.cdll" | "ctypes.pydll" | "ctypes.windll" | "ctypes.oledll")
+        && name != "LoadLibrary"
+}

@@ -27,7 +27,12 @@ pub fn read_cython(path: &str, text: &str, rules: &Rules) -> Result<Facts, Strin
     Ok(facts)
 }
 
-fn read_with(path: &str, text: &str, rules: &Rules, lowered: Option<&Lowered>) -> Result<Facts, String> {
+fn read_with(
+    path: &str,
+    text: &str,
+    rules: &Rules,
+    lowered: Option<&Lowered>,
+) -> Result<Facts, String> {
     let parsed = crate::syntax::python::parse(text)?;
     let body = &parsed.syntax().body;
     let mut reader = Reader {
@@ -358,7 +363,17 @@ impl<'a> Reader<'a> {
     fn attempt(&mut self, attempt: &'a ast::StmtTry) {
         let (outer, mark) = (self.flow, self.scopes.mark());
         self.flow.is_guarded |= !attempt.handlers.is_empty();
+        let earlier_stars = self.graph.module.stars.len();
         self.block(&attempt.body);
+        // `try: from a import *` may bring what the handlers fall back to.
+        if let Some(&source) = self.graph.module.stars[earlier_stars..].last() {
+            for ExceptHandler::ExceptHandler(handler) in &attempt.handlers {
+                for name in bound_in(&handler.body) {
+                    let imported = self.attribute(source, name);
+                    self.scopes.bind_import(name, imported);
+                }
+            }
+        }
         self.flow = outer;
         let finished = self.scopes.undo(mark, NodeId::UNKNOWN);
         let mut branches = Vec::new();

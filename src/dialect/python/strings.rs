@@ -3,7 +3,7 @@
 use super::reader::{Reader, span};
 use crate::model::python::{Node, NodeId, Text};
 use crate::source::{Span, find_word, is_word_at, spelling, words};
-use ruff_python_ast::{ExprStringLiteral, StringLiteral};
+use ruff_python_ast::{ExprBytesLiteral, ExprStringLiteral, StringLiteral};
 
 /// A longer string is source code or data. The longest schema that we know of has 1,500 bytes.
 const MOST_BYTES: usize = 4096;
@@ -72,6 +72,14 @@ impl Reader<'_> {
         }
         let parts: Vec<NodeId> = literal.value.iter().map(|part| self.part(part)).collect();
         self.graph.list(Node::Concat, &parts)
+    }
+
+    /// `b"name"`, as a C API takes a name. Any other bytes are data.
+    pub fn bytes(&mut self, literal: &ExprBytesLiteral) -> NodeId {
+        let Some(only) = literal.as_single_part_bytestring() else { return NodeId::PLAIN };
+        let place = span(&only.content_range());
+        let written = place.of(self.text);
+        if spelling::is_name(written) { self.text(written, place) } else { NodeId::PLAIN }
     }
 
     /// A template with `values` in its placeholders, in order. A placeholder with a name, a number

@@ -6,7 +6,7 @@
 //!     CPU: add_out_cpu
 //! ```
 
-use super::operator;
+use super::{TENSOR, operator};
 use crate::model::{Binding, Detail, Fact, Facts, Handle, Place, Qualified, Role, Root};
 use crate::source::Span;
 use saphyr_parser::{Event, Parser};
@@ -57,11 +57,14 @@ impl Entry {
         let place = Place::at(self.span);
         let mut fact = operator(&self.schema, Role::Definition, place, library, self.bindings())?;
         fact.place.extent = fact.place.span;
-        let is_function = self.variants.is_none_or(|variants| variants.contains("function"));
-        if let Detail::Definition(definition) = &mut fact.detail
-            && is_function
-        {
-            definition.group = Some(self.module.unwrap_or_default());
+        let variants = self.variants.as_deref().unwrap_or("function");
+        if let Detail::Definition(definition) = &mut fact.detail {
+            if variants.contains("function") {
+                definition.groups.push(self.module.unwrap_or_default());
+            }
+            if variants.contains("method") {
+                definition.groups.push(TENSOR.to_owned());
+            }
         }
         Some(fact)
     }

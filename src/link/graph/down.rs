@@ -4,7 +4,7 @@ use super::node::{Edge, Joint, Node, Via, distinct};
 use crate::link::bindings::{Bound, Target};
 use crate::link::callees::Located;
 use crate::link::linker::Linker;
-use crate::model::{Form, Site, Table};
+use crate::model::{Form, Kind, Site, Table};
 use crate::source::Language;
 
 impl<'a> Linker<'a> {
@@ -12,7 +12,9 @@ impl<'a> Linker<'a> {
         distinct(match node {
             Node::Code(code) => match self.language(code.file) {
                 Language::Cpp => self.native_edges(*code, None),
-                Language::Python | Language::Cython | Language::CythonTemplate => self.python_edges(*code),
+                Language::Python | Language::Cython | Language::CythonTemplate => {
+                    self.python_edges(*code)
+                }
                 _ => Vec::new(),
             },
             Node::Key(site) => self.key_edges(site),
@@ -25,6 +27,8 @@ impl<'a> Linker<'a> {
         if site.key.table() == Table::Dispatcher {
             registrations = self.overloads(&site.key, site.overload.as_ref());
             registrations.extend(self.kernel_registrations(&site.key, site.overload.as_ref()));
+        } else {
+            registrations.extend(self.kernel_registrations(&site.key, None));
         }
         self.expect_targets(&registrations);
         let mut edges: Vec<Edge> =
@@ -38,14 +42,19 @@ impl<'a> Linker<'a> {
 
     /// The edges from one registration to its code. A prototype counts only if there is no body.
     pub(super) fn bound_by(&self, registration: &Site) -> Vec<Edge<'a>> {
-        let via = if registration.key.table() == Table::Dispatcher {
-            Via::Dispatch
-        } else {
-            Via::Binding
-        };
+        let via =
+            if registration.key.kind == Kind::Operator { Via::Dispatch } else { Via::Binding };
         let mut edges = Vec::new();
         for Bound { target, backend } in self.bound(registration) {
             let found: Vec<Located> = match target {
+                Target::Named(class)
+                    if class.callable.form == Form::Class && via == Via::Dispatch =>
+                {
+                    let names = self.catalog.rules().conventions.kernel_methods.iter();
+                    self.bodies_of(
+                        &names.flat_map(|name| self.methods(vec![class], name)).collect::<Vec<_>>(),
+                    )
+                }
                 Target::Named(code) => vec![code],
                 Target::At { file, span, .. } => {
                     let callables = self.catalog.facts(file).callables.iter();

@@ -1,8 +1,8 @@
 //! The methods of a class, with those that it inherits and those that override them.
 
-use crate::link::visible::is_same_function;
 use crate::link::callees::{Located, best};
 use crate::link::linker::{Contents, Linker};
+use crate::link::visible::is_same_function;
 use crate::model::{CallForm, Callable, FileId, Form, Operand, Qualified, Signature, Tag};
 use crate::source::contains_word;
 use crate::source::spelling::is_distinctive;

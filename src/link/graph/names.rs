@@ -5,9 +5,9 @@
 //! has is only likely.
 
 use super::methods::{is_getter, owner_of};
-use crate::link::visible::is_same_function;
 use crate::link::callees::{Located, best};
 use crate::link::linker::Linker;
+use crate::link::visible::is_same_function;
 use crate::model::{
     CallForm, CallId, Callable, Facts, FileId, Form, Linkage, Lookup, Operand, Position, Processor,
     Qualified, Tag,

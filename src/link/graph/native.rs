@@ -255,8 +255,10 @@ impl<'a> Linker<'a> {
             // A function in Cython is its own registration.
             _ if site.key.container.module.is_some_and(|main| self.language(main).is_cython()) => {
                 let node = |site: Site| {
-                    let mut named = self.callables_in(site.file, Key::last_name(&site.key.name)).into_iter();
-                    let own = named.find(|own| own.callable.span == site.span && own.callable.has_body());
+                    let mut named =
+                        self.callables_in(site.file, Key::last_name(&site.key.name)).into_iter();
+                    let own =
+                        named.find(|own| own.callable.span == site.span && own.callable.has_body());
                     own.map_or_else(|| key(site), Node::Code)
                 };
                 let mut definitions = self.definitions_from(site);
@@ -270,10 +272,12 @@ impl<'a> Linker<'a> {
 
     /// The edges that the use of a key makes, if the key can be called.
     pub(super) fn edges_to(&self, site: &Site) -> Vec<Edge<'a>> {
-        if !matches!(site.key.kind, Kind::Function | Kind::Method | Kind::Operator) {
+        if !matches!(site.key.kind, Kind::Function | Kind::Method | Kind::Operator | Kind::Kernel) {
             return Vec::new();
         }
-        let via = if site.key.table() == Table::Library { Via::Binding } else { Via::Call };
-        self.nodes_of(site).into_iter().map(|to| Edge { to, joint: Joint::at(via, site) }).collect()
+        self.nodes_of(site)
+            .into_iter()
+            .map(|to| Edge { joint: Joint::to_key(site, &to), to })
+            .collect()
     }
 }

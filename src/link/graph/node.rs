@@ -1,7 +1,7 @@
 //! Nodes and edges.
 
 use crate::link::callees::Located;
-use crate::model::{FileId, Origin, Processor, Site};
+use crate::model::{FileId, Origin, Processor, Site, Table};
 use crate::source::Span;
 use serde::Serialize;
 
@@ -77,6 +77,17 @@ pub struct Joint {
 impl Joint {
     pub(super) fn new(via: Via, file: FileId, span: Span) -> Joint {
         Joint { via, file, span, origin: None, label: None, by_name: false }
+    }
+
+    /// The joint between a use of a key and the node that it leads to.
+    pub(super) fn to_key(site: &Site, to: &Node) -> Joint {
+        match site.key.table() {
+            Table::Library => Joint::at(Via::Binding, site),
+            Table::Device => {
+                Joint { by_name: to.file() != site.file, ..Joint::at(Via::Pointer, site) }
+            }
+            _ => Joint::at(Via::Call, site),
+        }
     }
 
     pub(super) fn at(via: Via, site: &Site) -> Joint {

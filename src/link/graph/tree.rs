@@ -210,7 +210,9 @@ impl<'a> Linker<'a> {
                 for from in numbers.clone() {
                     let Some(language) = self.evaluated_as(&nodes[from]) else { continue };
                     let targets = walked.edges_of(from).iter().map(|(to, _)| *to);
-                    crossed.extend(targets.filter(|to| self.evaluated_as(&nodes[*to]) != Some(language)));
+                    crossed.extend(
+                        targets.filter(|to| self.evaluated_as(&nodes[*to]) != Some(language)),
+                    );
                 }
                 let keys = crossed.iter().filter(|number| matches!(nodes[**number], Node::Key(_)));
                 let bound: Vec<usize> =

@@ -4,7 +4,7 @@ use super::methods::owner_of;
 use super::node::{Edge, Joint, Node, Via, distinct};
 use crate::evaluate::callee_name;
 use crate::link::callees::Located;
-use crate::link::linker::Linker;
+use crate::link::linker::{Linker, Sides};
 use crate::model::{FileId, Form, Key, Kind, Operand, Role, Site, Table, Tag};
 use crate::source::{Family, Language};
 use rustc_hash::FxHashSet;
@@ -13,6 +13,9 @@ impl<'a> Linker<'a> {
     /// Each edge leads to a caller.
     pub(super) fn edges_up(&self, node: &Node<'a>) -> Vec<Edge<'a>> {
         distinct(match node {
+            Node::Code(code) if node.is_kernel() && self.language(code.file) != Language::Cpp => {
+                self.users(&code.site(), node)
+            }
             Node::Code(code) if self.language(code.file) == Language::Python => {
                 self.python_callers(*code)
             }
@@ -28,8 +31,9 @@ impl<'a> Linker<'a> {
                     edges.extend(self.native_callers(&self.words_for(*code), |to| {
                         to.identity() == node.identity()
                     }));
-                    let c_function =
-                        self.function_site(*code).filter(|site| site.key.table() == Table::Library);
+                    let c_function = self
+                        .function_site(*code)
+                        .filter(|site| site.key.kind != Kind::DeviceFunction);
                     edges.extend(c_function.iter().flat_map(|site| self.users(site, node)));
                 }
                 edges
@@ -126,7 +130,21 @@ impl<'a> Linker<'a> {
     /// The edges to the registrations that bind some code. An operator is one node.
     fn binders(&self, code: Located<'a>) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
-        for registration in self.registrations_of(code) {
+        let mut registrations = self.registrations_of(code);
+        if self
+            .catalog
+            .rules()
+            .conventions
+            .kernel_methods
+            .iter()
+            .any(|name| name == code.callable.name())
+            && let Some(class) = owner_of(&code)
+        {
+            let classes = self.classes(code.file, class, &code.callable.inner_scope());
+            registrations
+                .extend(classes.into_iter().flat_map(|class| self.registrations_of(class)));
+        }
+        for registration in registrations {
             let is_meant = |edge: &Edge| matches!(edge.to, Node::Code(bound) if bound == code);
             for Edge { joint, .. } in self.bound_by(&registration).into_iter().filter(is_meant) {
                 let mut whole = registration.clone();
@@ -144,7 +162,11 @@ impl<'a> Linker<'a> {
     /// The uses of a key that lead to `node`: those in Python, and the functions around those in C++.
     fn users(&self, definition: &Site, node: &Node<'a>) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
-        let mut sites = self.references(&definition.key, None);
+        let mut sites = if definition.key.kind == Kind::Kernel {
+            self.fact_sites(&definition.key, Sides::Both, |role| role == Role::Reference)
+        } else {
+            self.references(&definition.key, None)
+        };
         sites.sort_by_key(|site| (site.by_name, self.catalog.tree().order(site.file), site.span));
         for site in sites {
             let is_python = self.language(site.file) == Language::Python;
@@ -153,7 +175,9 @@ impl<'a> Linker<'a> {
                 && site.role == Role::Declaration
                 && !Language::is_stub(&self.catalog.tree().file(site.file).name);
             let is_use = site.role == Role::Reference
-                && site.fact().map_or(self.language(site.file).is_in(Family::Python), |fact| fact.backend().is_none());
+                && site.fact().map_or(self.language(site.file).is_in(Family::Python), |fact| {
+                    fact.backend().is_none()
+                });
             let leads_here = || {
                 site.key.table() == Table::Dispatcher
                     || self.nodes_of(&site).iter().any(|own| own.identity() == node.identity())
@@ -161,10 +185,7 @@ impl<'a> Linker<'a> {
             if !(is_use || is_stand_in) || !leads_here() {
                 continue;
             }
-            let joint = Joint::at(
-                if site.key.table() == Table::Library { Via::Binding } else { Via::Call },
-                &site,
-            );
+            let joint = Joint::to_key(&site, node);
             if is_python {
                 edges.push(Edge {
                     to: Node::Use(Box::new(Site { role: Role::Reference, ..site })),

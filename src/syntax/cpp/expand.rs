@@ -108,7 +108,12 @@ impl<'a> Expander<'a, '_> {
             } else if !token.frozen
                 && let Some(marks) = self.marks(token.text)
             {
-                let is_forced = appetite == Appetite::Everything || in_trigger.is_some();
+                // `table[PLATFORM "name"]`
+                let starts_key = output.last().is_some_and(|last: &Token| last.text == "[")
+                    && peek(&pending).starts_with('"')
+                    && is_macro_like(token.text);
+                let is_forced =
+                    appetite == Appetite::Everything || in_trigger.is_some() || starts_key;
                 token.frozen = self.active.contains(&token.text);
                 if !token.frozen && self.is_wanted(&token, marks, is_forced, &pending) {
                     let outer = std::mem::replace(&mut self.is_in_name, is_forced);

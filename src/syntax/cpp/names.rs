@@ -10,8 +10,10 @@ fn is_enumerator(code: &Code, at: usize) -> bool {
     while open > 0 && !matches!(code.text(open), "{" | ";") {
         open = code.partner(open - 1).min(open - 1);
     }
-    let head = (0..open).rev().take(8).take_while(|before| !matches!(code.text(*before), ";" | "}"));
-    matches!(code.before(at, 1), "{" | ",") && head.into_iter().any(|before| code.is(before, "enum"))
+    let head =
+        (0..open).rev().take(8).take_while(|before| !matches!(code.text(*before), ";" | "}"));
+    matches!(code.before(at, 1), "{" | ",")
+        && head.into_iter().any(|before| code.is(before, "enum"))
 }
 
 /// Whether it is the name in `int count;`, `typedef struct {…} Box;`, `using Box = …;` or
@@ -20,7 +22,8 @@ fn is_declarator(code: &Code, at: usize) -> bool {
     if code.before(at, 2) == "(" && code.before(at, 1) == "*" {
         return code.is(at + 1, ")");
     }
-    let follows_type = code.word(at.wrapping_sub(1)).is_some() || matches!(code.before(at, 1), "*" | "&" | ">" | "}" | ",");
+    let follows_type = code.word(at.wrapping_sub(1)).is_some()
+        || matches!(code.before(at, 1), "*" | "&" | ">" | "}" | ",");
     follows_type && matches!(code.text(at + 1), ";" | "=" | "[" | "," | "{" | ":")
 }
 
@@ -34,10 +37,17 @@ pub fn declarations(unit: &Unit, owner: Option<&str>, name: &str) -> Vec<Span> {
         let scope = outline.scope_at(at);
         let is_owned = match owner {
             // `typedef struct {…} Box;`
-            Some(owner) => scope.path.ends_with(owner) || code.is(scope.tokens.end, owner) || is_enumerator(code, at),
+            Some(owner) => {
+                scope.path.ends_with(owner)
+                    || code.is(scope.tokens.end, owner)
+                    || is_enumerator(code, at)
+            }
             None => scope.kind == ScopeKind::Namespace,
         };
-        if is_owned && outline.head_at(at).is_none() && (is_enumerator(code, at) || is_declarator(code, at)) {
+        if is_owned
+            && outline.head_at(at).is_none()
+            && (is_enumerator(code, at) || is_declarator(code, at))
+        {
             found.push(unit.span(at));
         }
     }

@@ -33,7 +33,9 @@ impl Declarator {
         for at in code.level(range.clone()) {
             match code.text(at) {
                 // A pointer to a function: `int (*compare)(int, int)`.
-                "(" if matches!(code.text(at + 1), "*" | "**") && matches!(code.text(code.next(at)), "(" | "[") => {
+                "(" if matches!(code.text(at + 1), "*" | "**")
+                    && matches!(code.text(code.next(at)), "(" | "[") =>
+                {
                     name = Some(code.inside(at).find(|inner| code.word(*inner).is_some())?);
                     break;
                 }
@@ -83,7 +85,9 @@ impl Writer<'_, '_> {
         if code.is(range.start, "...") {
             return self.replace(range.start, "*arguments");
         }
-        let Some(Declarator { stated_type, name, value, .. }) = Declarator::read(code, range.clone()) else {
+        let Some(Declarator { stated_type, name, value, .. }) =
+            Declarator::read(code, range.clone())
+        else {
             return self.insert("_");
         };
         // A prototype need not name its parameters: `(const char*, a.Box)`.
@@ -94,8 +98,13 @@ impl Writer<'_, '_> {
         }
         self.copy(name..name + 1);
         if code.is(name + 1, ":") {
-            let ends = |at: &usize| code.is(*at, "=") || (matches!(code.text(*at), "not" | "or") && code.is(at + 1, "None"));
-            self.expression(name + 1..code.level(name + 1..range.end).find(ends).unwrap_or(range.end));
+            let ends = |at: &usize| {
+                code.is(*at, "=")
+                    || (matches!(code.text(*at), "not" | "or") && code.is(at + 1, "None"))
+            };
+            self.expression(
+                name + 1..code.level(name + 1..range.end).find(ends).unwrap_or(range.end),
+            );
         } else {
             self.annotation(stated_type, ": ");
         }

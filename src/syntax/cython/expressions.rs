@@ -86,10 +86,15 @@ impl Writer<'_, '_> {
     /// Tells whether the tokens have one.
     pub fn annotation(&mut self, tokens: Range<usize>, before: &str) -> bool {
         let code = self.code;
-        let is_name = |at: &usize| code.word(*at).is_some_and(|word| !matches!(word, "const" | "volatile" | "restrict"));
+        let is_name = |at: &usize| {
+            code.word(*at).is_some_and(|word| !matches!(word, "const" | "volatile" | "restrict"))
+        };
         let Some(last) = code.level(tokens.clone()).filter(is_name).last() else { return false };
         let mut start = last;
-        while start >= tokens.start + 2 && code.before(start, 1) == "." && code.word(start - 2).is_some() {
+        while start >= tokens.start + 2
+            && code.before(start, 1) == "."
+            && code.word(start - 2).is_some()
+        {
             start -= 2;
         }
         self.insert(before);
@@ -100,7 +105,11 @@ impl Writer<'_, '_> {
             TokenKind::Punctuation => matches!(code.text(at), ":" | "," | "."),
             _ => !self.follows_operand(at),
         };
-        if last + 1 < tokens.end && code.is(last + 1, "[") && !inside.is_empty() && inside.clone().all(is_python) {
+        if last + 1 < tokens.end
+            && code.is(last + 1, "[")
+            && !inside.is_empty()
+            && inside.clone().all(is_python)
+        {
             self.copy(last + 1..inside.end);
             self.insert("]");
         }
@@ -115,7 +124,8 @@ impl Writer<'_, '_> {
         let mut at = tokens.start;
         while at < tokens.end {
             if at > tokens.start {
-                let gap = Span { start: code.tokens[at - 1].span.end, end: code.tokens[at].span.start };
+                let gap =
+                    Span { start: code.tokens[at - 1].span.end, end: code.tokens[at].span.start };
                 self.made.copy(self.source, gap);
             }
             match self.end_of_cast(at) {
@@ -142,10 +152,13 @@ impl Writer<'_, '_> {
         let is_prefix = || !self.follows_operand(at);
         match (token.kind, token.text) {
             (TokenKind::Punctuation, "&") if is_prefix() => {}
-            (TokenKind::Word, "new") if is_prefix() && code.word(at + 1).is_some_and(|next| !is_operator(next)) => {}
+            (TokenKind::Word, "new")
+                if is_prefix() && code.word(at + 1).is_some_and(|next| !is_operator(next)) => {}
             (TokenKind::Word, "cimport") => self.replace(at, "import"),
             // `sizeof(unsigned int*)`
-            (TokenKind::Word, "sizeof") if code.is(at + 1, "(") && code.is(code.partner(at + 1), ")") => {
+            (TokenKind::Word, "sizeof")
+                if code.is(at + 1, "(") && code.is(code.partner(at + 1), ")") =>
+            {
                 self.copy(at..at + 2);
                 self.annotation(code.inside(at + 1), "");
                 self.insert(")");
@@ -153,7 +166,9 @@ impl Writer<'_, '_> {
             }
             // `c'a'` and `1UL`
             (TokenKind::Text, text) if text.starts_with(['c', 'C']) => self.replace(at, "0"),
-            (TokenKind::Number, text) if text.ends_with(['u', 'U', 'l', 'L']) => self.replace(at, "0"),
+            (TokenKind::Number, text) if text.ends_with(['u', 'U', 'l', 'L']) => {
+                self.replace(at, "0")
+            }
             _ => self.copy(at..at + 1),
         }
         at + 1

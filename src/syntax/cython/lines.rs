@@ -59,11 +59,17 @@ pub struct Line<'a> {
 
 /// Whether a word can only start a statement, and so ends one whose brackets are still open.
 fn starts_statement(word: &str) -> bool {
-    matches!(word, "def" | "cdef" | "cpdef" | "ctypedef" | "class" | "return" | "cimport" | "import")
+    matches!(
+        word,
+        "def" | "cdef" | "cpdef" | "ctypedef" | "class" | "return" | "cimport" | "import"
+    )
 }
 
 /// Gives `visit` each line that has tokens.
-pub fn each_line<'a>(text: &'a str, mut visit: impl FnMut(Line<'a>) -> Result<(), String>) -> Result<(), String> {
+pub fn each_line<'a>(
+    text: &'a str,
+    mut visit: impl FnMut(Line<'a>) -> Result<(), String>,
+) -> Result<(), String> {
     let new_line = || Line { tokens: Vec::with_capacity(16), indent: 0, unclosed: Vec::new() };
     let (mut line, mut line_start, mut is_first) = (new_line(), 0, true);
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
@@ -79,7 +85,10 @@ pub fn each_line<'a>(text: &'a str, mut visit: impl FnMut(Line<'a>) -> Result<()
             Ok(Lexeme::Comment) | Err(()) => continue,
         };
         let word = &text[range.clone()];
-        if is_first && !line.tokens.is_empty() && (line.unclosed.is_empty() || starts_statement(word)) {
+        if is_first
+            && !line.tokens.is_empty()
+            && (line.unclosed.is_empty() || starts_statement(word))
+        {
             visit(std::mem::replace(&mut line, new_line()))?;
         }
         if line.tokens.is_empty() {

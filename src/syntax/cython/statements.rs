@@ -31,7 +31,8 @@ struct Block {
 }
 
 impl Block {
-    const CODE: Block = Block { contents: Contents::Statements, reach: Reach::Cython, external: None };
+    const CODE: Block =
+        Block { contents: Contents::Statements, reach: Reach::Cython, external: None };
 }
 
 /// One line that is being rewritten.
@@ -191,7 +192,9 @@ impl Statement<'_, '_> {
                         self.out.insert(" = object");
                     }
                 }
-                Some(function @ Declarator { open: Some(open), .. }) => self.c_function(function, open),
+                Some(function @ Declarator { open: Some(open), .. }) => {
+                    self.c_function(function, open)
+                }
                 Some(_) => self.variables(at..code.end()),
                 None if self.colon(at).is_some() => self.out.insert("if True:"),
                 None => {}
@@ -205,10 +208,18 @@ impl Statement<'_, '_> {
         self.inner = Block { contents: Contents::Declarations, ..self.block.clone() };
         if code.is(at, "extern") {
             let header = code.is_kind(at + 2, TokenKind::Text).then(|| unquoted(code.text(at + 2)));
-            let name = if code.is(at + 3, "namespace") { unquoted(code.text(at + 4)) } else { String::new() };
+            let name = if code.is(at + 3, "namespace") {
+                unquoted(code.text(at + 4))
+            } else {
+                String::new()
+            };
             self.inner.external = Some(External { name, header });
         }
-        self.out.insert(if code.before(code.end(), 1) == ":" { "if True:" } else { "if True: pass" });
+        self.out.insert(if code.before(code.end(), 1) == ":" {
+            "if True:"
+        } else {
+            "if True: pass"
+        });
     }
 
     /// `class Box(Base):`, `cppclass Box "c_box"[T]:` or `enum: a, b`, from that keyword on.
@@ -233,7 +244,8 @@ impl Statement<'_, '_> {
         self.inner = Block { contents: Contents::Declarations, ..self.block.clone() };
         if code.word(name).is_some() {
             self.out.replace(0, "class ");
-            let quoted = code.is_kind(name + 1, TokenKind::Text).then(|| unquoted(code.text(name + 1)));
+            let quoted =
+                code.is_kind(name + 1, TokenKind::Text).then(|| unquoted(code.text(name + 1)));
             let sort = match code.text(keyword) {
                 "class" => Sort::Extension,
                 "enum" if !is_scoped => Sort::Enumeration,
@@ -270,7 +282,9 @@ impl Statement<'_, '_> {
     fn enumerators(&mut self, start: usize) {
         let code = self.out.code;
         for range in split(code, start..code.end()) {
-            let Some(Declarator { name, quoted, value, .. }) = Declarator::read(code, range) else { continue };
+            let Some(Declarator { name, quoted, value, .. }) = Declarator::read(code, range) else {
+                continue;
+            };
             self.declare(name, quoted, Sort::Enumerator);
             self.out.insert(": int = ");
             match value {
@@ -287,7 +301,11 @@ impl Statement<'_, '_> {
         let end = code.level(range.clone()).find(|at| code.is(*at, ";")).unwrap_or(range.end);
         let mut first_type = None;
         for part in split(code, range.start..end) {
-            let Some(Declarator { stated_type, name, quoted, value, .. }) = Declarator::read(code, part) else { continue };
+            let Some(Declarator { stated_type, name, quoted, value, .. }) =
+                Declarator::read(code, part)
+            else {
+                continue;
+            };
             self.declare(name, quoted, Sort::Variable);
             if !self.out.annotation(first_type.get_or_insert(stated_type).clone(), ": ") {
                 self.out.insert(": object");
@@ -323,7 +341,8 @@ impl Statement<'_, '_> {
         match self.block.contents {
             Contents::Accessors(property) => {
                 let decorator = if code.is(name, "__get__") { "property" } else { "_.setter" };
-                self.out.made.replace(property, &format!("@{decorator}\n{}def ", self.indent));
+                self.out.made.replace(property, "@");
+                self.out.made.insert(&format!("{decorator}\n{}def ", self.indent));
                 self.out.made.copy(self.out.source, property);
             }
             _ => self.out.copy(0..name + 1),

@@ -62,7 +62,9 @@ impl Datum {
         match self {
             Datum::Text(text) => return 1 + text.len() / 16,
             Datum::List(items) => items.iter().for_each(add),
-            Datum::Dict(pairs) => pairs.iter().flat_map(|(key, item)| [key, item]).for_each(&mut add),
+            Datum::Dict(pairs) => {
+                pairs.iter().flat_map(|(key, item)| [key, item]).for_each(&mut add)
+            }
             _ => {}
         }
         sum
@@ -80,12 +82,36 @@ impl Datum {
         }
     }
 
+    /// `self[start:end]`
+    pub fn slice(&self, start: &Datum, end: &Datum) -> Option<Datum> {
+        let range = |length: usize| {
+            let place = |bound: &Datum, default: usize| match *bound {
+                Datum::None => Some(default),
+                Datum::Number(number @ 0..) => Some(length.min(number as usize)),
+                Datum::Number(number) => {
+                    Some(length.saturating_sub(number.unsigned_abs() as usize))
+                }
+                _ => None,
+            };
+            Some(place(start, 0)?..place(end, length)?)
+        };
+        match self {
+            Datum::Text(text) => text.get(range(text.len())?).map(Datum::text),
+            Datum::List(items) => Some(Datum::list(items.get(range(items.len())?)?.to_vec())),
+            _ => None,
+        }
+    }
+
     /// `self + other`
     pub fn plus(&self, other: &Datum) -> Option<Datum> {
         match (self, other) {
-            (Datum::Number(left), Datum::Number(right)) => left.checked_add(*right).map(Datum::Number),
+            (Datum::Number(left), Datum::Number(right)) => {
+                left.checked_add(*right).map(Datum::Number)
+            }
             (Datum::Text(left), Datum::Text(right)) => Some(Datum::text(&format!("{left}{right}"))),
-            (Datum::List(left), Datum::List(right)) => Some(Datum::list(left.iter().chain(right.iter()).cloned())),
+            (Datum::List(left), Datum::List(right)) => {
+                Some(Datum::list(left.iter().chain(right.iter()).cloned()))
+            }
             _ => None,
         }
     }
@@ -113,14 +139,22 @@ impl Datum {
                 let words = text.split_inclusive(|c: char| !c.is_alphabetic());
                 Datum::text(&words.map(capitalised).collect::<String>())
             }
-            (Datum::Text(text), "startswith", [Datum::Text(start)]) => Datum::Bool(text.starts_with(&**start)),
-            (Datum::Text(text), "endswith", [Datum::Text(end)]) => Datum::Bool(text.ends_with(&**end)),
-            (Datum::Text(text), "split", []) => Datum::list(text.split_whitespace().map(Datum::text)),
-            (Datum::Dict(_), "keys", []) => Datum::list(self.items()),
-            (Datum::Dict(pairs), "values", []) => Datum::list(pairs.iter().map(|(_, item)| item.clone())),
-            (Datum::Dict(pairs), "items", []) => {
-                Datum::list(pairs.iter().map(|(key, item)| Datum::list([key.clone(), item.clone()])))
+            (Datum::Text(text), "startswith", [Datum::Text(start)]) => {
+                Datum::Bool(text.starts_with(&**start))
             }
+            (Datum::Text(text), "endswith", [Datum::Text(end)]) => {
+                Datum::Bool(text.ends_with(&**end))
+            }
+            (Datum::Text(text), "split", []) => {
+                Datum::list(text.split_whitespace().map(Datum::text))
+            }
+            (Datum::Dict(_), "keys", []) => Datum::list(self.items()),
+            (Datum::Dict(pairs), "values", []) => {
+                Datum::list(pairs.iter().map(|(_, item)| item.clone()))
+            }
+            (Datum::Dict(pairs), "items", []) => Datum::list(
+                pairs.iter().map(|(key, item)| Datum::list([key.clone(), item.clone()])),
+            ),
             _ => return None,
         })
     }

@@ -55,10 +55,10 @@ impl Parser {
         match self.parts.last_mut() {
             Some(Part::Loop(_, body)) => *body = inner,
             Some(Part::Choice(branches)) => {
-if let Some(last) = branches.last_mut() {
- last.body = inner;
-}
-}
+                if let Some(last) = branches.last_mut() {
+                    last.body = inner;
+                }
+            }
             _ => {}
         }
     }
@@ -66,16 +66,20 @@ if let Some(last) = branches.last_mut() {
     /// Reads what stands between `{{` and `}}`.
     fn directive(&mut self, inside: &str, span: Span) -> Result<(), String> {
         let inside = inside.trim();
-        let (word, rest) = inside.split_at(inside.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(inside.len()));
+        let (word, rest) =
+            inside.split_at(inside.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(inside.len()));
         let is_word = rest.is_empty() || rest.starts_with([' ', '\t', '\n', '\r', ':', '(']);
         let head = rest.trim_end_matches(':');
         match if is_word { word } else { "" } {
-            "py" | "default" => self.parts.push(Part::Code(statements(rest.trim_start_matches(':').trim_start())?)),
+            "py" | "default" => {
+                self.parts.push(Part::Code(statements(rest.trim_start_matches(':').trim_start())?))
+            }
             "for" => {
                 let head = head.replace(['\n', '\r'], " ");
                 self.begin(Part::Loop(statements(&format!("for{head}: pass"))?, Vec::new()))?;
             }
-            "if" => self.begin(Part::Choice(vec![Branch { test: expression(head)?, body: Vec::new() }]))?,
+            "if" => self
+                .begin(Part::Choice(vec![Branch { test: expression(head)?, body: Vec::new() }]))?,
             "elif" | "else" => {
                 self.end();
                 if let Some(Part::Choice(branches)) = self.parts.last_mut() {
@@ -123,7 +127,8 @@ impl<'a> Filler<'a> {
             match part {
                 Part::Text(span) => self.made.copy(self.text, *span),
                 Part::Hole(span, value) => {
-                    let shown = value.as_ref().and_then(|value| self.interpreter.value(value).shown());
+                    let shown =
+                        value.as_ref().and_then(|value| self.interpreter.value(value).shown());
                     self.made.replace(*span, shown.as_deref().unwrap_or(UNKNOWN));
                 }
                 Part::Code(code) => self.interpreter.run(code),
@@ -135,7 +140,9 @@ impl<'a> Filler<'a> {
                     }
                 }
                 Part::Choice(branches) => {
-                    if let Some(taken) = branches.iter().find(|own| self.interpreter.may_hold(own.test.as_ref())) {
+                    if let Some(taken) =
+                        branches.iter().find(|own| self.interpreter.may_hold(own.test.as_ref()))
+                    {
                         self.fill(&taken.body)?;
                     }
                 }
@@ -150,7 +157,8 @@ pub const UNKNOWN: &str = "__unknown__";
 
 pub fn expand(text: &str) -> Result<Rewritten, String> {
     let parts = parse(text)?;
-    let mut filler = Filler { text, interpreter: Interpreter::default(), made: Rewritten::default() };
+    let mut filler =
+        Filler { text, interpreter: Interpreter::default(), made: Rewritten::default() };
     filler.fill(&parts)?;
     Ok(filler.made)
 }

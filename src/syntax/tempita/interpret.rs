@@ -1,12 +1,11 @@
 //! The Python in a template: literals, loops, conditions and plain functions.
 
 use super::datum::Datum;
+use crate::source::limits::TEMPLATE_STEPS;
 use ruff_python_ast::{self as ast, BoolOp, CmpOp, Expr, Operator, Stmt, UnaryOp};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-/// Steps that one template may take, with each item or 16 bytes of a value as one.
-const FUEL: usize = 2_000_000;
 /// Calls that may be under way at once.
 const CALLS: usize = 16;
 
@@ -31,7 +30,7 @@ impl<'a> Interpreter<'a> {
     /// Counts steps, and tells whether they may be taken.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.spent += steps;
-        self.spent <= FUEL
+        self.spent <= TEMPLATE_STEPS
     }
 
     pub fn run(&mut self, body: &'a [Stmt]) {
@@ -59,13 +58,15 @@ impl<'a> Interpreter<'a> {
                 Stmt::If(choice) => {
                     let others = choice.elif_else_clauses.iter();
                     let others = others.map(|clause| (clause.test.as_ref(), &clause.body));
-                    let mut branches = [(Some(&*choice.test), &choice.body)].into_iter().chain(others);
+                    let mut branches =
+                        [(Some(&*choice.test), &choice.body)].into_iter().chain(others);
                     if let Some((_, body)) = branches.find(|(test, _)| self.may_hold(*test)) {
                         self.run(body);
                     }
                 }
                 Stmt::Return(ast::StmtReturn { value, .. }) => {
-                    self.frame.returned = Some(value.as_ref().map_or(Datum::None, |value| self.value(value)));
+                    self.frame.returned =
+                        Some(value.as_ref().map_or(Datum::None, |value| self.value(value)));
                 }
                 Stmt::Expr(statement) => _ = self.value(&statement.value),
                 _ => {}
@@ -93,7 +94,7 @@ impl<'a> Interpreter<'a> {
     pub fn value(&mut self, expression: &'a Expr) -> Datum {
         let value = if self.spend(1) { self.compute(expression) } else { None };
         match value {
-            Some(value) if self.spend(value.weight(FUEL)) => value,
+            Some(value) if self.spend(value.weight(TEMPLATE_STEPS)) => value,
             _ => Datum::Unknown,
         }
     }
@@ -117,7 +118,9 @@ impl<'a> Interpreter<'a> {
             | Expr::List(ast::ExprList { elts, .. })
             | Expr::Set(ast::ExprSet { elts, .. }) => Some(Datum::list(self.values(elts))),
             Expr::Dict(dictionary) => {
-                let pair = |item: &'a ast::DictItem| Some((self.value(item.key.as_ref()?), self.value(&item.value)));
+                let pair = |item: &'a ast::DictItem| {
+                    Some((self.value(item.key.as_ref()?), self.value(&item.value)))
+                };
                 dictionary.items.iter().map(pair).collect::<Option<_>>().map(Datum::Dict)
             }
             Expr::ListComp(ast::ExprListComp { elt, generators, .. })
@@ -126,8 +129,19 @@ impl<'a> Interpreter<'a> {
                 self.generate(generators, elt, &mut items);
                 Some(Datum::list(items))
             }
-            Expr::Subscript(subscript) => self.value(&subscript.value).item(&self.value(&subscript.slice)),
-            Expr::BinOp(sum) if sum.op == Operator::Add => self.value(&sum.left).plus(&self.value(&sum.right)),
+            Expr::Subscript(subscript) if let Expr::Slice(slice) = &*subscript.slice => {
+                let mut bound = |bound: &'a Option<Box<Expr>>| {
+                    bound.as_ref().map_or(Datum::None, |own| self.value(own))
+                };
+                let (start, end) = (bound(&slice.lower), bound(&slice.upper));
+                self.value(&subscript.value).slice(&start, &end).filter(|_| slice.step.is_none())
+            }
+            Expr::Subscript(subscript) => {
+                self.value(&subscript.value).item(&self.value(&subscript.slice))
+            }
+            Expr::BinOp(sum) if sum.op == Operator::Add => {
+                self.value(&sum.left).plus(&self.value(&sum.right))
+            }
             Expr::UnaryOp(operation) => match (operation.op, self.value(&operation.operand)) {
                 (UnaryOp::Not, operand) => Some(Datum::Bool(!operand.truth()?)),
                 (UnaryOp::USub, Datum::Number(number)) => number.checked_neg().map(Datum::Number),
@@ -144,7 +158,8 @@ impl<'a> Interpreter<'a> {
                 Some(value)
             }
             Expr::If(choice) => {
-                let chosen = if self.may_hold(Some(&choice.test)) { &choice.body } else { &choice.orelse };
+                let chosen =
+                    if self.may_hold(Some(&choice.test)) { &choice.body } else { &choice.orelse };
                 Some(self.value(chosen))
             }
             Expr::Compare(comparison) => self.compare(comparison).map(Datum::Bool),
@@ -171,8 +186,15 @@ impl<'a> Interpreter<'a> {
         Some(Datum::text(&whole))
     }
 
-    fn generate(&mut self, generators: &'a [ast::Comprehension], item: &'a Expr, into: &mut Vec<Datum>) {
-        let Some((first, rest)) = generators.split_first() else { return into.push(self.value(item)) };
+    fn generate(
+        &mut self,
+        generators: &'a [ast::Comprehension],
+        item: &'a Expr,
+        into: &mut Vec<Datum>,
+    ) {
+        let Some((first, rest)) = generators.split_first() else {
+            return into.push(self.value(item));
+        };
         for value in self.value(&first.iter).items() {
             self.bind(&first.target, value);
             if first.ifs.iter().all(|test| self.may_hold(Some(test))) {
@@ -185,13 +207,20 @@ impl<'a> Interpreter<'a> {
         let mut left = self.value(&comparison.left);
         for (operator, right) in comparison.ops.iter().zip(&comparison.comparators) {
             let right = self.value(right);
+            let order = || match (&left, &right) {
+                (Datum::Number(left), Datum::Number(right)) => Some(left.cmp(right)),
+                _ => None,
+            };
             let holds = match operator {
                 _ if left == Datum::Unknown || right == Datum::Unknown => return None,
                 CmpOp::Eq | CmpOp::Is => left == right,
                 CmpOp::NotEq | CmpOp::IsNot => left != right,
                 CmpOp::In => right.contains(&left)?,
                 CmpOp::NotIn => !right.contains(&left)?,
-                _ => return None,
+                CmpOp::Lt => order()?.is_lt(),
+                CmpOp::LtE => order()?.is_le(),
+                CmpOp::Gt => order()?.is_gt(),
+                CmpOp::GtE => order()?.is_ge(),
             };
             if !holds {
                 return Some(false);
@@ -219,7 +248,9 @@ impl<'a> Interpreter<'a> {
         }
         let mut frame = Frame::default();
         let parameters = function.parameters.iter().map(|parameter| parameter.name().as_str());
-        frame.variables.extend(parameters.zip(arguments.into_iter().chain(std::iter::repeat(Datum::Unknown))));
+        frame
+            .variables
+            .extend(parameters.zip(arguments.into_iter().chain(std::iter::repeat(Datum::Unknown))));
         self.outer.push(std::mem::replace(&mut self.frame, frame));
         self.run(&function.body);
         let Frame { yielded, returned, .. } = std::mem::replace(&mut self.frame, self.outer.pop()?);
@@ -235,12 +266,14 @@ fn builtin(name: &str, arguments: &[Datum]) -> Option<Datum> {
         ("range", [Datum::Number(start @ 0..), Datum::Number(end @ ..1000)]) => {
             Some(Datum::list((*start..*end).map(Datum::Number)))
         }
-        ("enumerate", [items]) => {
-            Some(Datum::list((0..).zip(items.items()).map(|(number, item)| Datum::list([Datum::Number(number), item]))))
-        }
-        ("zip", [left, right]) => {
-            Some(Datum::list(left.items().into_iter().zip(right.items()).map(|(a, b)| Datum::list([a, b]))))
-        }
+        ("enumerate", [items]) => Some(Datum::list(
+            (0..)
+                .zip(items.items())
+                .map(|(number, item)| Datum::list([Datum::Number(number), item])),
+        )),
+        ("zip", [left, right]) => Some(Datum::list(
+            left.items().into_iter().zip(right.items()).map(|(a, b)| Datum::list([a, b])),
+        )),
         _ => None,
     }
 }

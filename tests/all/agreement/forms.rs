@@ -249,6 +249,18 @@ pub const FUNCTIONS: &[Form] = &[
 ];
 
 pub const PYTHON: &[Form] = &[
+    // Cython, with a part in another file.
+    Form {
+        python: "from . import fast
+                 fast . $a ( 1 )
+                 fast . $b ( 2 )",
+        files: &[
+            ("pkg/fast.pyx", "include \"part.pxi\"\ncpdef int $a ( int x ) : return x"),
+            ("pkg/part.pxi", "def $b ( x ) : pass"),
+        ],
+        keys: &["pkg.fast.$a", "pkg.fast.$b"],
+        ..REGISTRY
+    },
     Form {
         cpp: "auto found = Registry :: Get ( $key ) ;",
         files: &[(

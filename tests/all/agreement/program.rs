@@ -65,7 +65,7 @@ fn python_string(chance: &mut Chance, text: &str) -> String {
 }
 
 fn write_file(chance: &mut Chance, names: &Names, path: &str, template: &str) -> String {
-    let is_python = path.ends_with(".py");
+    let is_python = path.starts_with("pkg/");
     let spell = if is_python { python_string } else { cpp_string };
     let mut text = names.fill(template);
     for (mark, value) in [("$key", names.fill("$p.$a")), ("$name", names.fill("$a"))] {

@@ -284,3 +284,24 @@ pub fn check_implementation(fixture: &str) -> Value {
 pub fn hover(fixture: &str) -> Value {
     Project::new(fixture).at_cursor("hover")["hover"].take()
 }
+
+/// Requires each cursor in some Python, beside the files of `native`, to lead to the line that holds
+/// the text beside it. With an empty text, it must lead nowhere.
+#[track_caller]
+pub fn check_lines(op: &str, native: &str, cases: &[(&str, &str)]) {
+    for (python, line) in cases {
+        let response = Project::new(&format!("{native}\n//- use.py\n{python}")).at_cursor(op);
+        let found = field(&response, "text");
+        let is_right = match &found[..] {
+            [] => line.is_empty(),
+            [only] => !line.is_empty() && only.contains(line),
+            _ => false,
+        };
+        assert!(is_right, "{python}\nleads to {found:?}, and not to {line:?}");
+    }
+}
+
+/// The facts of a key's hover.
+pub fn facts_of(project: &Project, key: &str) -> Value {
+    project.ask(json!({"op": "hover", "key": key}))["hover"]["facts"].take()
+}

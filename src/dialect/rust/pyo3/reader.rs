@@ -4,6 +4,7 @@ use crate::model::{
     Binding, Definition, Detail, Fact, Facts, Handle, Key, Kind, Link, Owner, Place, Qualified,
     Root, Slot, Spelling, Table,
 };
+use crate::syntax::python::Stated;
 use crate::syntax::rust::{self, Item};
 use crate::syntax::{Code, TokenKind, comment_above};
 use std::ops::Range;
@@ -12,8 +13,8 @@ use std::sync::Arc;
 pub struct Reader<'a> {
     pub text: &'a str,
     pub code: &'a Code<'a>,
-    /// The Rust module that the file is.
-    pub scope: &'a str,
+    /// The Rust module that the file is, then the modules and functions that are being read.
+    pub scope: String,
     pub facts: Facts,
 }
 
@@ -30,6 +31,8 @@ pub struct Export<'e> {
     pub owner: Handle,
     /// For a class, itself and its base.
     pub classes: Vec<Qualified>,
+    /// For a function, those that Python passes.
+    pub parameters: Option<Vec<Stated>>,
 }
 
 impl<'a> Reader<'a> {
@@ -59,14 +62,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn symbol(&self, name: &str, slot: Slot) -> Handle {
-        Handle::of(Root::Symbol { symbol: Qualified::new(name, self.scope), slot })
+        Handle::of(Root::Symbol { symbol: Qualified::new(name, &self.scope), slot })
     }
 
     pub fn link(&mut self, mut written: &str, slot: Slot, handle: Handle) {
         for start in ["crate::", "super::", "self::"] {
             written = written.trim_start_matches(start);
         }
-        self.facts.links.push(Link { symbol: Qualified::new(written, self.scope), slot, handle });
+        self.facts.links.push(Link { symbol: Qualified::new(written, &self.scope), slot, handle });
     }
 
     /// The export of an item under the name that follows its keyword, as in `fn name`.
@@ -81,7 +84,16 @@ impl<'a> Reader<'a> {
         'a: 'e,
     {
         let at = item.keyword + 1;
-        Export { item, at, attribute, name: self.code.text(at), kind, owner, classes: Vec::new() }
+        Export {
+            item,
+            at,
+            attribute,
+            name: self.code.text(at),
+            kind,
+            owner,
+            classes: Vec::new(),
+            parameters: None,
+        }
     }
 
     /// Defines an item, and gives its Python name.
@@ -103,6 +115,7 @@ impl<'a> Reader<'a> {
             bindings: vec![Binding::At { file: None, span: token.span, signature }],
             doc: comment_above(self.text, top.span.start),
             classes: export.classes,
+            signature: export.parameters.map(|all| Stated::signature(&name, &all)),
             ..Definition::default()
         };
         self.add(name.clone(), export.kind, export.owner, place, definition);
@@ -110,15 +123,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Defines the name that the token at `at` spells, as a string or a word.
-    pub fn define_token(&mut self, at: usize, kind: Kind, owner: Handle) {
+    pub fn define_token(&mut self, at: usize, kind: Kind, owner: Handle, binding: Option<Binding>) {
         let Some(token) = self.code.tokens.get(at) else { return };
         let name =
             if token.kind == TokenKind::Text { token.value() } else { token.text.to_owned() };
         let place = Place { pieces: vec![token.span], ..Place::at(token.inner_span()) };
-        self.add(name, kind, owner, place, Definition::default());
+        let definition = Definition { bindings: Vec::from_iter(binding), ..Definition::default() };
+        self.add(name, kind, owner, place, definition);
     }
 
-    fn add(
+    pub fn add(
         &mut self,
         name: String,
         kind: Kind,

@@ -1,0 +1,240 @@
+//! Modules and types, and the calls that add to them.
+
+use super::described::{Described, Description};
+use super::members::{self, DIALECT, table};
+use crate::dialect::cpp::reader::Reader;
+use crate::dialect::cpp::values::{Flavor, Follow, Value};
+use crate::model::{
+    Binding, Definition, Detail, Fact, Handle, Key, Kind, Owner, Qualified, Root, Signature, Slot,
+    Table,
+};
+use crate::source::is_macro_like;
+use crate::syntax::Code;
+use std::ops::Range;
+
+/// The module that a `PyModuleDef` describes. Python imports it by the name of its entry point,
+/// whatever the description says.
+fn module(code: &Code, described: &Described, own: &Description) -> Option<Handle> {
+    let stated = own.name(code).and_then(|name| code.string(name));
+    let is_only = described.all.values().filter(|other| other.is_module).count() == 1;
+    match (&described.entry_points[..], stated) {
+        ([entry], stated)
+            if is_only && stated.as_deref().is_none_or(|name| Key::last_name(name) != *entry) =>
+        {
+            Some(Handle::of(Root::Declared((*entry).to_owned())))
+        }
+        (_, stated) => Some(Handle::dotted(&stated?, Root::Declared)),
+    }
+}
+
+/// The module or type that the call of the name at `last` gives.
+pub fn construct<'a>(
+    pass: &mut impl Follow<'a>,
+    described: &Described,
+    last: usize,
+    open: usize,
+) -> Option<Value> {
+    let code = pass.reader().code;
+    let description = || described.named_in(code, code.inside(open));
+    match code.text(last) {
+        "PyImport_ImportModule" | "PyImport_AddModule" => {
+            Some(Value::module(Handle::dotted(&code.string(code.inside(open))?, Root::Named)))
+        }
+        // `PyModule_Create(&definition)`
+        "PyModule_Create" | "PyModule_Create2" | "PyModuleDef_Init" => pass
+            .argument(code.inside(open))
+            .or_else(|| Some(Value::module(module(code, described, description()?)?))),
+        "PyModule_GetDict" => {
+            pass.argument(code.inside(open)).map(|module| Value::module(module.handle))
+        }
+        word if word.starts_with("PyType_From") => {
+            let variable = description()?.variable;
+            let class = Some(Qualified::new(code.text(variable), ""));
+            Some(Value { handle: table(pass.reader(), variable), flavor: Flavor::Class, class })
+        }
+        _ => None,
+    }
+}
+
+/// Reads what starts with the name that ends at `last`; `next` is the token after it.
+pub fn statement<'a>(pass: &mut impl Follow<'a>, described: &Described, last: usize, next: usize) {
+    let (code, rules) = (pass.reader().code, pass.reader().rules);
+    let is_adder = |name: &str| rules.conventions.table_adders.iter().any(|adder| adder == name);
+    match code.text(last) {
+        "PyMethodDef" | "PyGetSetDef" | "PyMemberDef" => {
+            members::methods(pass.reader(), described, last)
+        }
+        "PyType_Slot" | "PyModuleDef_Slot" => members::slots(pass.reader(), last),
+        "return" => returned_table(pass.reader(), described, last),
+        name if name == "PyModule_AddFunctions" || is_adder(name) => added_table(pass, next),
+        "PyModule_AddType" => added_type(pass, described, next),
+        "PyModule_AddIntMacro" | "PyModule_AddStringMacro" => added_macro(pass, next),
+        // These serve any object, and only a module's attribute is a key.
+        "PyObject_SetAttrString" | "PyDict_SetItemString" => {
+            let first = code.arguments(next).into_iter().next();
+            if first
+                .and_then(|first| pass.argument(first))
+                .is_some_and(|own| own.flavor == Flavor::Module)
+            {
+                added_object(pass, described, next);
+            }
+        }
+        name if name.starts_with("PyModule_Add") => added_object(pass, described, next),
+        name if let Some(own) = described.all.get(name)
+            && own.variable == last =>
+        {
+            owner_of_tables(pass.reader(), described, own)
+        }
+        _ => {}
+    }
+}
+
+/// A module or a type owns what its fields hold, under the name that it states.
+fn owner_of_tables(reader: &mut Reader, described: &Described, own: &Description) {
+    let code = reader.code;
+    let stated = own.name(code).and_then(|name| code.string(name));
+    let handle = match stated.as_deref().map(|name| name.rsplit_once('.').ok_or(name)) {
+        _ if own.is_module => module(code, described, own),
+        Some(Ok((module, class))) => Some(Handle::dotted(module, Root::Named).class(class)),
+        Some(Err(name)) => Some(Handle::dotted(name, Root::Named)),
+        None => None,
+    };
+    if let Some(handle) = handle {
+        reader.link(own.variable, Slot::Table, handle);
+    }
+    let owner = table(reader, own.variable);
+    for (name, value) in &own.fields {
+        // By position, a base looks like a table.
+        if described.named_in(code, value.clone()).is_none() {
+            members::slot(reader, &owner, *name, value.clone());
+        }
+    }
+}
+
+/// `PyMethodDef* functions() { return methods; }`, or the slots that `PyModExport_name` returns.
+fn returned_table(reader: &mut Reader, described: &Described, keyword: usize) {
+    let (code, variable) = (reader.code, keyword + 1);
+    if code.word(variable).is_none() || !matches!(code.text(variable + 1), ";" | ".") {
+        return;
+    }
+    let Some(head) = reader.outline.head_at(keyword) else { return };
+    if code.has(head.start..head.name, "PyMethodDef") {
+        let symbol = Qualified::new(code.path(head.name), &reader.outline.scopes[head.scope].path);
+        reader.link(variable, Slot::Table, Handle::of(Root::Symbol { symbol, slot: Slot::Result }));
+    } else if let Some(name) = code.text(head.name).strip_prefix("PyModExport_")
+        && described.entry_points.contains(&name)
+    {
+        reader.link(variable, Slot::Table, Handle::of(Root::Declared(name.to_owned())));
+    }
+}
+
+/// `PyModule_AddFunctions(module, methods)`. The first argument may be a table that grows.
+fn added_table<'a>(pass: &mut impl Follow<'a>, open: usize) {
+    let code = pass.reader().code;
+    let [target, added, ..] = &code.arguments(open)[..] else { return };
+    let Some(added) = code.path_end(added.start) else { return };
+    let owner = match pass.argument(target.clone()) {
+        Some(Value { handle, flavor: Flavor::Module | Flavor::Object, .. }) => handle,
+        _ => table(pass.reader(), target.start),
+    };
+    let slot = if code.is(added + 1, "(") { Slot::Result } else { Slot::Table };
+    pass.reader().link(added, slot, owner);
+}
+
+/// The type that a value is: a `PyTypeObject`, or what was made from a `PyType_Spec`.
+fn type_in<'d, 'a>(
+    pass: &mut impl Follow<'a>,
+    described: &'d Described,
+    value: Range<usize>,
+) -> Option<&'d Description> {
+    let code = pass.reader().code;
+    let own = described.named_in(code, value.clone()).or_else(|| {
+        // The variable may follow a cast.
+        let made = value.clone().find_map(|at| pass.argument(at..value.end)?.class)?;
+        described.all.get(made.name())
+    });
+    own.filter(|own| !own.is_module)
+}
+
+/// The definition of a type, which from now on has its members in `class` too.
+fn type_definition(
+    reader: &mut Reader,
+    described: &Described,
+    own: &Description,
+    class: Handle,
+) -> Definition {
+    let code = reader.code;
+    reader.link(own.variable, Slot::Table, class);
+    let base = own.named(code, &["tp_base"]).and_then(|base| described.named_in(code, base));
+    let classes =
+        [Some(own), base].into_iter().flatten().map(|own| reader.qualified(own.variable)).collect();
+    let place = Binding::At {
+        file: None,
+        span: reader.unit.span(own.variable),
+        signature: Signature::default(),
+    };
+    let doc = own.named(code, &["tp_doc"]).and_then(|doc| described.doc(code, doc));
+    Definition { bindings: vec![place], classes, ..members::documented(doc) }
+}
+
+/// `PyModule_AddObject(module, "Name", (PyObject*)&NameType)` and its kin.
+fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize) {
+    let code = pass.reader().code;
+    let [module, name, rest @ ..] = &code.arguments(open)[..] else { return };
+    let (owner, value) = (pass.owner(module.clone()), rest.first().cloned().unwrap_or_default());
+    let names_type =
+        |at: usize| code.text(at).ends_with("Type") || code.text(at).ends_with("Class");
+    let (kind, definition) =
+        match (type_in(pass, described, value.clone()), code.string(name.clone())) {
+            (Some(own), Some(name)) => {
+                (Kind::Type, type_definition(pass.reader(), described, own, owner.class(&name)))
+            }
+            _ if value.into_iter().any(names_type) => (Kind::Type, Definition::default()),
+            _ => (Kind::Constant, Definition::default()),
+        };
+    members::add(pass.reader(), &owner, name.clone(), kind, definition);
+}
+
+/// `PyModule_AddType(module, &NameType)`, which takes the end of the name that the type states.
+fn added_type<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize) {
+    let code = pass.reader().code;
+    let [module, value] = &code.arguments(open)[..] else { return };
+    let Some(own) = type_in(pass, described, value.clone()) else { return };
+    let Some((tokens, stated)) =
+        own.name(code).and_then(|name| Some((name.clone(), code.string(name)?)))
+    else {
+        return;
+    };
+    let (owner, name) = (pass.owner(module.clone()), Key::last_name(&stated));
+    let definition = type_definition(pass.reader(), described, own, owner.class(name));
+    add_named(pass.reader(), owner, name, tokens, Kind::Type, definition);
+}
+
+/// `PyModule_AddIntMacro(module, LIMIT)`.
+fn added_macro<'a>(pass: &mut impl Follow<'a>, open: usize) {
+    let code = pass.reader().code;
+    let [module, value] = &code.arguments(open)[..] else { return };
+    let (owner, reader) = (pass.owner(module.clone()), pass.reader());
+    if let Some(name) = code.word(value.start).filter(|name| is_macro_like(name)) {
+        add_named(
+            reader,
+            owner,
+            name,
+            value.start..value.start + 1,
+            Kind::Constant,
+            Definition::default(),
+        );
+    }
+}
+
+fn add_named(
+    reader: &mut Reader,
+    owner: Handle,
+    name: &str,
+    tokens: Range<usize>,
+    kind: Kind,
+    definition: Definition,
+) {
+    let fact = reader.fact(name.to_owned(), kind, DIALECT, tokens, Detail::Definition(definition));
+    reader.add(Fact { owner: Owner::Handle(owner), table: Table::Extension, ..fact });
+}

@@ -1,0 +1,94 @@
+//! The members that a binding defines without spelling their names.
+
+use crate::syntax::Code;
+use std::ops::Range;
+
+const STATE: &[&str] = &["__getstate__", "__setstate__"];
+
+/// Python's names for each C++ operator: with the class on its left, on its right, and in place.
+#[rustfmt::skip]
+const BINARY: [(&str, [&str; 3]); 16] = [
+    ("+", ["__add__", "__radd__", "__iadd__"]), ("-", ["__sub__", "__rsub__", "__isub__"]),
+    ("*", ["__mul__", "__rmul__", "__imul__"]), ("/", ["__truediv__", "__rtruediv__", "__itruediv__"]),
+    ("%", ["__mod__", "__rmod__", "__imod__"]), ("&", ["__and__", "__rand__", "__iand__"]),
+    ("|", ["__or__", "__ror__", "__ior__"]), ("^", ["__xor__", "__rxor__", "__ixor__"]),
+    ("<<", ["__lshift__", "__rlshift__", "__ilshift__"]), (">>", ["__rshift__", "__rrshift__", "__irshift__"]),
+    ("==", ["__eq__", "__eq__", ""]), ("!=", ["__ne__", "__ne__", ""]),
+    ("<", ["__lt__", "__gt__", ""]), ("<=", ["__le__", "__ge__", ""]),
+    (">", ["__gt__", "__lt__", ""]), (">=", ["__ge__", "__le__", ""]),
+];
+
+#[rustfmt::skip]
+const UNARY: [(&str, &str); 8] = [
+    ("-", "__neg__"), ("+", "__pos__"), ("~", "__invert__"), ("!", "__bool__"),
+    ("abs", "__abs__"), ("hash", "__hash__"), ("int_", "__int__"), ("float_", "__float__"),
+];
+
+/// The word for the class in an operator's binding: `py::self + py::self`.
+pub const SELF: &str = "self";
+
+/// The words of pybind11, nanobind and PyTorch, and CPython's slots, with the members of each.
+#[rustfmt::skip]
+const WORDS: &[(&str, &[&str])] = &[
+    ("init", &["__init__"]), ("init_alias", &["__init__"]), ("init_implicit", &["__init__"]),
+    ("new_", &["__new__"]), ("pickle", STATE), ("def_pickle", STATE),
+    ("bind_vector", &["append", "clear", "count", "extend", "insert", "pop", "remove"]),
+    ("bind_map", &["items", "keys", "values"]),
+    ("tp_init", &["__init__"]), ("Py_tp_init", &["__init__"]),
+    ("tp_new", &["__new__"]), ("Py_tp_new", &["__new__"]),
+    ("tp_call", &["__call__"]), ("Py_tp_call", &["__call__"]),
+    ("tp_iter", &["__iter__"]), ("Py_tp_iter", &["__iter__"]),
+    ("tp_iternext", &["__next__"]), ("Py_tp_iternext", &["__next__"]),
+    ("tp_repr", &["__repr__"]), ("Py_tp_repr", &["__repr__"]),
+    ("tp_str", &["__str__"]), ("Py_tp_str", &["__str__"]),
+    ("tp_hash", &["__hash__"]), ("Py_tp_hash", &["__hash__"]),
+];
+
+fn operators() -> impl Iterator<Item = &'static str> {
+    let binary = BINARY.iter().flat_map(|(_, names)| names).copied();
+    binary.chain(UNARY.map(|(_, name)| name)).filter(|name| !name.is_empty())
+}
+
+/// The members that a word defines, whatever stands around it.
+pub fn members(word: &str) -> &'static [&'static str] {
+    WORDS.iter().find(|(own, _)| *own == word).map_or(&[], |(_, names)| names)
+}
+
+/// The names that a word may give a fact.
+pub fn implied_names(word: &str) -> Vec<&'static str> {
+    if word == SELF { operators().collect() } else { members(word).to_vec() }
+}
+
+/// The words that give a fact this name, as `py::init` gives `__init__`.
+pub fn implying_words(name: &str) -> impl Iterator<Item = &'static str> {
+    let words = WORDS.iter().filter(move |(_, names)| names.contains(&name)).map(|(word, _)| *word);
+    words.chain((name.starts_with("__") && operators().any(|own| own == name)).then_some(SELF))
+}
+
+/// The method for `py::self + float()`, `float() * py::self`, `-py::self` or `abs(py::self)`, and
+/// the token of its `self`.
+pub fn operator(code: &Code, range: Range<usize>) -> Option<(&'static str, usize)> {
+    let own = range.clone().find(|at| code.is(*at, SELF))?;
+    let start = code.path_start(own);
+    let is_symbol = |at: &usize| code.text(*at).chars().all(|c| "+-*/%&|^<>=!~".contains(c));
+    let symbol = |tokens: Range<usize>| tokens.map(|at| code.text(at)).collect::<String>();
+    let binary =
+        |symbol: &str| BINARY.iter().find(|(own, _)| *own == symbol).map(|(_, names)| names);
+    let unary = |symbol: &str| UNARY.iter().find(|(own, _)| *own == symbol).map(|(_, name)| *name);
+    let name = if start == range.start {
+        let end = (own + 1..range.end).find(|at| !is_symbol(at))?;
+        let symbol = symbol(own + 1..end);
+        match binary(&symbol) {
+            Some(names) => names[0],
+            None => binary(symbol.strip_suffix('=')?)?[2],
+        }
+    } else if code.before(start, 1) == "(" {
+        unary(code.before(start, 2))?
+    } else if start == range.start + 1 {
+        unary(code.text(range.start))?
+    } else {
+        let operand = (range.start..start).rev().find(|at| !is_symbol(at))?;
+        binary(&symbol(operand + 1..start))?[1]
+    };
+    Some((name, own))
+}

@@ -1,0 +1,57 @@
+//! The parameters that Python passes to a Rust function.
+
+use super::reader::Reader;
+use crate::syntax::Code;
+use crate::syntax::python::Stated;
+use crate::syntax::rust::Item;
+use std::ops::Range;
+
+/// An entry of `signature = (a, /, b = true, *rest, c: "int" = 1, **options)`.
+fn entry(code: &Code, range: Range<usize>) -> Stated {
+    let find = |text: &str| code.level(range.clone()).find(|at| code.is(*at, text));
+    let default = find("=").map(|equals| match code.render(equals + 1..range.end).as_str() {
+        "true" => "True".to_owned(),
+        "false" => "False".to_owned(),
+        other => other.to_owned(),
+    });
+    let name = range.start..find(":").or(find("=")).unwrap_or(range.end);
+    Stated {
+        name: code.slice(name).iter().map(|token| token.text).collect(),
+        stated_type: find(":").and_then(|colon| code.string(colon + 1..colon + 2)),
+        default,
+    }
+}
+
+impl Reader<'_> {
+    /// Those of `signature = (…)`, or else the function's own. The first `receivers` of those are
+    /// the instance, class or module, and PyO3 also fills in each `Python<'_>`.
+    pub(super) fn parameters(
+        &self,
+        item: &Item,
+        attribute: &'static str,
+        receivers: usize,
+    ) -> Option<Vec<Stated>> {
+        let code = self.code;
+        if let Some(option) = self.option(item, attribute, "signature") {
+            return Some(
+                code.arguments(option + 2).into_iter().map(|range| entry(code, range)).collect(),
+            );
+        }
+        // Older versions give defaults in `#[args(b = "1")]` or in `#[pyfunction(b = "1")]`.
+        let own = code.arguments(code.after_angles(item.keyword + 2));
+        let mut parameters = Vec::new();
+        for range in own.into_iter().skip(receivers) {
+            let colon = code.level(range.clone()).find(|at| code.is(*at, ":"))?;
+            let name = code.before(colon, 1);
+            if self.has(item, "args")
+                || (name != "name" && self.option(item, attribute, name).is_some())
+            {
+                return None;
+            }
+            if !code.path_end(colon + 1).is_some_and(|last| code.is(last, "Python")) {
+                parameters.push(Stated { name: name.to_owned(), stated_type: None, default: None });
+            }
+        }
+        Some(parameters)
+    }
+}

@@ -1,0 +1,16 @@
+//! Reading one Rust file.
+
+use super::{code, pyo3, registry, symbols};
+use crate::model::{Facts, Rules};
+use crate::syntax::rust;
+
+pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
+    let code = rust::read(text)?;
+    // The module `shapes` is in `shapes.rs` or in `shapes/mod.rs`.
+    let scope = path.trim_end_matches(".rs").trim_end_matches("/mod").rsplit('/').next();
+    let scope = scope.unwrap_or("");
+    let mut facts = code::read(&code, scope);
+    symbols::read(&code, &mut facts);
+    registry::read(&code, scope, rules, &mut facts);
+    Ok(pyo3::read(text, &code, scope, facts))
+}
