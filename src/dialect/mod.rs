@@ -13,4 +13,5 @@ mod rust;
 pub mod torch;
 
 pub use idle::idle_rules;
+pub use python::ctype_made_by;
 pub use read::{read, rules};

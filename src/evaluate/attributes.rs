@@ -59,15 +59,23 @@ fn of_alternative<'a>(ev: &impl Evaluate<'a>, base: &Alternative, name: &str) ->
         Alternative::Namespace(namespace) => {
             Alternative::Method(namespace.clone(), name.into()).into()
         }
-        Alternative::Library if !name.starts_with("__") && name != "_handle" => {
+        Alternative::Library(library) if !is_own_attribute(name) => {
             let key = Key::new(name, Kind::Function, Table::Library, "c");
-            Value::native(vec![Lead::Key(Candidate::new(key, Presence::Required))])
+            let library = Some(library.clone());
+            let candidate = Candidate { library, ..Candidate::new(key, Presence::Required) };
+            Value::native(vec![Lead::Key(candidate)])
         }
         Alternative::Native { leads, .. } => {
             Value::native(leads::members(ev.state().rules, leads, name))
         }
         _ => Value::plain(),
     }
+}
+
+/// Whether the object of a library has an attribute itself, as ctypes documents it.
+fn is_own_attribute(name: &str) -> bool {
+    name.starts_with("__")
+        || matches!(name, "_handle" | "_name" | "_FuncPtr" | "_func_flags_" | "_func_restype_")
 }
 
 /// A function's or class's `__name__`.

@@ -3,10 +3,12 @@
 use super::collections::subscript;
 use super::frames::Frame;
 use super::leads::{self, Path};
+use super::libraries;
 use super::matching::{find, name_argument, namespaces, rules_of};
 use super::members::imported;
 use super::state::{Evaluate, Question};
 use super::value::{Alternative, Closure, Definition, Expression, FrameId, Given, Lazy, Value};
+use crate::dialect::ctype_made_by;
 use crate::model::{Effect, FileId, Kind, Rule};
 
 /// The frame for a call of a function.
@@ -26,10 +28,10 @@ pub fn initialiser<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Clos
 }
 
 /// What a rule with the role `library` returns.
-pub fn library(rule: &Rule) -> Alternative {
+pub fn library<'a>(ev: &impl Evaluate<'a>, rule: &Rule, arguments: &[Given]) -> Value {
     match rule.kind {
-        Kind::Method | Kind::Operator => Alternative::Exports(rule.dialect.as_str().into()),
-        _ => Alternative::Library,
+        Kind::Method | Kind::Operator => Alternative::Exports(rule.dialect.as_str().into()).into(),
+        _ => libraries::loaded(ev, rule, arguments),
     }
 }
 
@@ -43,7 +45,7 @@ pub fn result<'a>(
     for rule in rules_of(ev.state(), callee) {
         match rule.role {
             Effect::Import => return import(ev, from, name_argument(ev, rule, arguments)),
-            Effect::Library => return library(rule).into(),
+            Effect::Library => return library(ev, rule, arguments),
             Effect::Namespace => return namespaces(ev, rule, arguments),
             // A class that takes a key is still a class.
             _ if matches!(callee, Alternative::Class(_)) => {}
@@ -128,6 +130,7 @@ fn standard<'a>(ev: &impl Evaluate<'a>, from: FileId, name: &str, arguments: &[G
                 _ => Value::unknown(),
             })
         }
+        _ if let Some(made) = ctype_made_by(name) => Alternative::Standard(made.into()).into(),
         _ => Value::plain(),
     }
 }

@@ -88,7 +88,7 @@ pub fn subscript<'a>(
     items: &Alternative,
     index: impl Fn() -> Value,
 ) -> Value {
-    if *items == Alternative::Library {
+    if let Alternative::Library(_) = items {
         let symbol = |name: String| ev.attribute(&items.clone().into(), &name);
         return Value::join(index().texts().filter_map(Text::whole).map(symbol));
     }

@@ -1,5 +1,6 @@
 //! The value of each kind of node, and what the linker may ask.
 
+use super::invocations::{self, Invocation};
 use super::leads::{self, Path};
 use super::matching::{arguments, rules_of};
 use super::origins::{self, Origins};
@@ -7,10 +8,10 @@ use super::outcome::{Named, Outcome};
 use super::state::{Evaluate, Parameters, Question, State};
 use super::text::{Text, Written};
 use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Value};
+use super::{aliases, compiled, entered, stand_ins, targets, users};
 use super::{attributes, callers, calls, collections, effects, members, pieces, seeds};
-use super::{compiled, entered, stand_ins, targets, users};
 use crate::catalog::Catalog;
-use crate::model::python::{Body, ListId, Module, Node, NodeId, Test};
+use crate::model::python::{Body, ListId, Module, Node, NodeId, Test, Use};
 use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -65,6 +66,32 @@ impl<'a> Evaluator<'a> {
             _ => None,
         };
         self.outcomes_where(file, |_, call| has_one(call)).into_iter().filter_map(named).collect()
+    }
+
+    /// What a call passes to the functions that are wanted.
+    pub fn invocations(
+        &self,
+        file: FileId,
+        call: CallId,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Vec<Invocation> {
+        invocations::of_call(self, file, call, is_wanted)
+    }
+
+    /// Whether a name is one that Python code gave to what it means.
+    pub fn is_alias(&self, file: FileId, used: &Use) -> bool {
+        aliases::is_alias(self, file, used)
+    }
+
+    /// What a file's module has under a name, unless that is an alias.
+    pub fn unaliased_global(&self, file: FileId, name: &str) -> Option<Value> {
+        let is_alias = aliases::is_assigned_in(self, &self.state.modules.of(file), name, 0);
+        (!is_alias).then(|| members::global(self, file, name))
+    }
+
+    /// The value of an item of a list or a tuple.
+    pub fn item(&self, item: &Lazy) -> Value {
+        self.force(item)
     }
 
     /// Any item of a list.
@@ -153,7 +180,7 @@ impl<'a> Evaluator<'a> {
                     );
                     let position = *positions.entry(identity).or_insert(all.len());
                     if let Some(Outcome::Fact(earlier)) = all.get_mut(position) {
-                        if earlier.bindings().len() < fact.bindings().len() {
+                        if fact.code_count() > earlier.code_count() {
                             *earlier = fact.clone();
                         }
                         continue;
@@ -221,7 +248,7 @@ impl<'a> Evaluator<'a> {
             Node::Subscript(items, index) => contents(items).map(|items| {
                 let item = collections::subscript(self, items, || value(index));
                 // The string in `library["name"]` is the symbol's own name.
-                if *items == Alternative::Library { item } else { item.renamed() }
+                if let Alternative::Library(_) = items { item } else { item.renamed() }
             }),
             Node::Item(items, number) => contents(items)
                 .map(|items| collections::item(self, items, number as usize))
@@ -264,7 +291,9 @@ impl<'a> Evaluator<'a> {
 
     fn instance(&self, class: &Alternative) -> Value {
         let rules = rules_of(&self.state, class).into_iter();
-        let libraries = rules.filter(|rule| rule.role == Effect::Library).map(calls::library);
+        let libraries = rules
+            .filter(|rule| rule.role == Effect::Library)
+            .map(|rule| calls::library(self, rule, &[]));
         let own = match class {
             Alternative::Class(class) => Alternative::Instance(*class, None).into(),
             Alternative::Spelled(_, own) => self.value(*own).map(|class| self.instance(class)),
@@ -274,7 +303,7 @@ impl<'a> Evaluator<'a> {
             Alternative::Plain | Alternative::Standard(_) => Value::plain(),
             _ => Value::unknown(),
         };
-        Value::join(libraries.map(Value::from).chain([own]))
+        Value::join(libraries.chain([own]))
     }
 
     /// What `with manager as x` binds.

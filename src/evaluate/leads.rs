@@ -60,11 +60,22 @@ pub struct Candidate {
     pub group: Option<String>,
     /// The key only names a value that Cython code defines, and other alternatives are that value.
     pub is_label: bool,
+    /// For a C symbol, what it is asked of.
+    pub library: Option<Library>,
+}
+
+/// A shared library that Python loads.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Library {
+    /// Without `lib` and an extension, if that is known.
+    pub name: Option<Rc<str>>,
+    /// Python has its declarations, as with cffi, and does not state types for each function.
+    pub is_declared: bool,
 }
 
 impl Candidate {
     pub fn new(key: Key, presence: Presence) -> Candidate {
-        Candidate { key, presence, overload: None, group: None, is_label: false }
+        Candidate { key, presence, overload: None, group: None, is_label: false, library: None }
     }
 }
 

@@ -13,8 +13,8 @@ use rustc_hash::FxHashSet;
 
 /// What a module has under a name.
 enum Member {
-    /// Python code defines it.
-    Defined(Value),
+    /// Python code defines it, in this module.
+    Defined(Value, Module),
     /// The keys that may fill it.
     Undefined(Vec<Lead>),
 }
@@ -33,7 +33,7 @@ pub fn global<'a>(ev: &impl Evaluate<'a>, file: FileId, name: &str) -> Value {
     // The call that fills a module is no key of it, wherever it came from.
     let fills = state.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Export);
     let in_module = |main: FileId| match look_up(ev, &state.modules.of(main), name) {
-        Member::Defined(value) => value,
+        Member::Defined(value, _) => value,
         Member::Undefined(_) if fills => Value::unknown(),
         Member::Undefined(leads) => or_guess(leads, name),
     };
@@ -69,7 +69,7 @@ pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value 
             return Value::native(vec![outside]);
         }
         match look_up(ev, module, name) {
-            Member::Defined(value) => value,
+            Member::Defined(value, _) => value,
             Member::Undefined(mut leads) => {
                 // A package may hold an extension of that name.
                 if module.directory.is_some() {
@@ -95,12 +95,21 @@ pub fn binding<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Vec<E
     if let Some(node) = find_sorted(&facts.python.globals, &facts.names, name).next() {
         return vec![Expression::new(file, node)];
     }
-    let Member::Defined(value) = look_up(ev, module, name) else { return Vec::new() };
+    let Member::Defined(value, _) = look_up(ev, module, name) else { return Vec::new() };
     let node_of = |Definition { file, id }| {
         let number = ev.state().module(file).nodes.iter().position(|n| *n == Node::Defined(id))?;
         Some(Expression::new(file, NodeId(number as u32)))
     };
     value.definitions().filter_map(node_of).collect()
+}
+
+/// The expression that binds a module's name, in it or in one that it takes names from with a star.
+pub fn binder<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Option<Expression> {
+    let Member::Defined(_, Module { file: Some(file), .. }) = look_up(ev, module, name) else {
+        return None;
+    };
+    let facts = ev.state().facts(file);
+    Some(Expression::new(file, find_sorted(&facts.python.globals, &facts.names, name).next()?))
 }
 
 /// Looks through a module and those that it takes names from with a star, the latest first.
@@ -110,10 +119,10 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
     let (mut searched, mut from_extensions) = (Vec::new(), Vec::new());
     while let Some(current) = pending.pop() {
         if let Some(value) = bound(ev, &current, name) {
-            return Member::Defined(value);
+            return Member::Defined(value, current);
         }
         if let Some(inner) = state.modules.submodule(&current, name) {
-            return Member::Defined(Alternative::Module(inner).into());
+            return Member::Defined(Alternative::Module(inner).into(), current);
         }
         let others = current.file.map(|main| state.cython.parts(main)).unwrap_or_default();
         for &part in others.iter().skip(1).rev().filter(|part| seen.insert(**part)) {

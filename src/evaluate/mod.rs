@@ -8,6 +8,7 @@
 //! Evaluation is recursive by nature. The files below `evaluator` recurse through the `Evaluate`
 //! trait, so none of them needs to know another that is above it.
 
+mod aliases;
 mod attributes;
 mod callers;
 mod calls;
@@ -20,7 +21,9 @@ mod evaluator;
 mod exports;
 mod expression;
 mod frames;
+mod invocations;
 mod leads;
+mod libraries;
 mod matching;
 mod members;
 mod modules;
@@ -40,9 +43,10 @@ mod value;
 
 pub use callers::name_of as callee_name;
 pub use evaluator::Evaluator;
-pub use leads::{Candidate, Ground, Guess, Lead, Path};
+pub use invocations::Invocation;
+pub use leads::{Candidate, Ground, Guess, Lead, Library, Path};
 pub use origins::Origins;
 pub use outcome::{Named, Outcome};
 pub use stand_ins::words_given;
 pub use state::Parameters;
-pub use value::{Alternative, Definition, Expression, Value};
+pub use value::{Alternative, Definition, Expression, Lazy, Value};

@@ -12,9 +12,9 @@ use super::value::{Alternative, Definition, Expression, Given, Namespace, Value}
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
-    Argument, Backend, Binding, Binds, CallForm, CallId, Detail, Effect, Fact, FileId, Flag,
-    Handle, Key, Kind, NameForm, OpenName, Owner, Place, Presence, Qualified, Role, Root, Rule,
-    Spelling,
+    Argument, Backend, Binding, Binds, CallForm, CallId, Calling, Detail, Effect, Fact, FileId,
+    Flag, Handle, Key, Kind, NameForm, Object, OpenName, Owner, Place, Presence, Qualified, Role,
+    Root, Rule, Spelling, Table,
 };
 use crate::source::{Span, limits, spelling};
 use std::ops::Range;
@@ -202,6 +202,17 @@ impl<'a> Registration<'_, 'a> {
         bindings
     }
 
+    /// The one function that a look-up adds to its key, as `register_fake` does. It is left out if
+    /// it was given arguments already.
+    fn added(&self, ev: &impl Evaluate<'a>) -> Option<Binding> {
+        let value =
+            self.bound_argument(ev).filter(|own| !own.is_false()).or(self.subject.cloned())?;
+        let [Alternative::Function(closure)] = value.alternatives() else { return None };
+        let callable = ev.state().callable(closure.function);
+        let (file, signature) = (Some(closure.function.file), callable.signature.clone());
+        closure.bound.is_empty().then_some(Binding::At { file, span: callable.span, signature })
+    }
+
     /// The dispatch keys that the call may be given, as in `CPU, CUDA`.
     fn backend(&self, ev: &impl Evaluate<'a>) -> Option<String> {
         let Flag { keyword, position } = match self.rule.backend.as_ref()? {
@@ -224,6 +235,11 @@ impl<'a> Registration<'_, 'a> {
             // A registration in a function or a branch may never run, or run after the other is
             // removed.
             Detail::Definition(definition) => {
+                // `custom_op` derives the schema from its function.
+                let is_derived = definition.signature.is_none() && !definition.bindings.is_empty();
+                if rule.name == NameForm::Schema && is_derived {
+                    definition.calling = Calling::Python(Object::None);
+                }
                 definition.overrides |= rule.repeats
                     || !state.module(self.file).context(self.origin).is_unconditional
                     || self.is_set(ev, &state.rules.conventions.overrides);
@@ -236,6 +252,9 @@ impl<'a> Registration<'_, 'a> {
                     presence => presence,
                 };
                 used.backend = self.backend(ev);
+                if used.backend.is_some() {
+                    used.added = self.added(ev).map(Box::new);
+                }
             }
             Detail::Implementation(kernel) => kernel.backend = self.backend(ev),
         }
@@ -244,9 +263,21 @@ impl<'a> Registration<'_, 'a> {
     }
 
     fn open(&self, role: Role, start: &str) -> Option<Outcome> {
-        let prefix = [&self.rule.prefix, start].concat();
+        let (prefix, kind) = ([&self.rule.prefix, start].concat(), self.rule.kind);
         (role == Role::Definition && !start.is_empty())
-            .then_some(Outcome::Open(OpenName { prefix, kind: self.rule.kind }))
+            .then_some(Outcome::Open(OpenName::Registered { prefix, kind }))
+    }
+
+    /// The outcome for an operator of which only the start is known, as `blur_` or `kiln::blur_`.
+    fn open_operator(&self, role: Role, root: Root, start: &str) -> Option<Outcome> {
+        let (root, prefix) = match start.split_once("::") {
+            Some((Key::OPEN, rest)) => (Root::Unknown, rest),
+            Some((namespace, rest)) => (Root::Named(namespace.to_owned()), rest),
+            None => (root, start),
+        };
+        let (owner, prefix) = (Handle::of(root), spelling::head(prefix).to_owned());
+        let open = OpenName::Member { owner, table: Table::Dispatcher, prefix };
+        (role == Role::Definition).then_some(Outcome::Open(open))
     }
 
     fn key(&self, ev: &impl Evaluate<'a>, role: Role, name: &Name) -> Option<Outcome> {
@@ -305,11 +336,13 @@ impl<'a> Registration<'_, 'a> {
             || schema.contains('(')
             || (ends_in_hole && schema.ends_with(|c: char| c.is_alphanumeric()));
         if !is_named {
-            return self.open(role, &schema);
+            return self.open_operator(role, root, &schema);
         }
         let head = spelling::head(&schema);
         let word = head.rsplit(':').next()?.split('.').next()?;
-        let mut place = self.place(ev, &text, &schema, word)?;
+        let Some(mut place) = self.place(ev, &text, &schema, word) else {
+            return self.open_operator(role, root, head);
+        };
         let bindings = self.bindings(ev, role, name, &mut place);
         Some(self.finished(ev, torch::operator(&schema, role, place, Handle::of(root), bindings)?))
     }

@@ -1,7 +1,7 @@
 //! Values, and the one way in which two of them are joined.
 
 pub use super::expression::{Expression, FrameId};
-use super::leads::{Guess, Lead};
+use super::leads::{Guess, Lead, Library};
 use super::modules::Module;
 use super::text::Text;
 use crate::model::{CallableId, FileId};
@@ -43,7 +43,7 @@ pub enum Alternative {
     /// A callee that a rule matches as it is written, and the expression for its own value.
     Spelled(Rc<str>, Expression),
     /// A ctypes or cffi library.
-    Library,
+    Library(Library),
     /// An object whose attributes are methods of this dialect, such as a module that TVM loads.
     Exports(Rc<str>),
     /// What a rule with the role `namespace` returns.
@@ -248,7 +248,7 @@ impl Alternative {
         matches!(
             self,
             Alternative::Native { .. }
-                | Alternative::Library
+                | Alternative::Library(_)
                 | Alternative::Exports(_)
                 | Alternative::Namespace(_)
                 | Alternative::Module(_)

@@ -161,6 +161,11 @@ impl<'a> Linker<'a> {
         catalog.mentioning(&[needle]).into_iter().map(move |file| (file, catalog.facts(file)))
     }
 
+    /// What a node of a Python file may be.
+    pub fn evaluator(&self) -> &Evaluator<'a> {
+        &self.evaluator
+    }
+
     pub(super) fn language(&self, file: FileId) -> Language {
         self.catalog.tree().file(file).language
     }
@@ -189,7 +194,7 @@ impl<'a> Linker<'a> {
     }
 
     /// Whether `from` is `other` or includes it.
-    pub(super) fn sees(&self, from: FileId, other: FileId) -> bool {
+    pub fn sees(&self, from: FileId, other: FileId) -> bool {
         let all = || Rc::new(self.catalog.included(from).into_iter().collect());
         from == other || self.included.get(&from, all).contains(&other)
     }

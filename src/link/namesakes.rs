@@ -36,7 +36,7 @@ impl<'a> Linker<'a> {
 
     /// Whether a Python class has a member of this name. A method that only hands the call on does
     /// not count for the use inside it: `def heat(self): self._handle.heat()`.
-    pub(super) fn is_python_member(&self, name: &str, file: FileId, used_at: Span) -> bool {
+    pub fn is_python_member(&self, name: &str, file: FileId, used_at: Span) -> bool {
         match self.namesakes.get(name, || self.members_named(name)) {
             Namesakes::None => false,
             Namesakes::Method(own, extent) => own != file || !extent.covers(used_at),

@@ -175,7 +175,7 @@ impl<'a> Linker<'a> {
         targets.iter().map(named).collect()
     }
 
-    fn holders(&self, file: FileId, handle: &Handle) -> Vec<Holder> {
+    pub(super) fn holders(&self, file: FileId, handle: &Handle) -> Vec<Holder> {
         let roots: Rc<[Holder]> = match &handle.root {
             Root::Symbol { symbol, slot } => {
                 let follow = || self.given(file, symbol, *slot).into();

@@ -80,12 +80,24 @@ impl Linker<'_> {
                 return found;
             }
         }
+        self.reached(file, path).into_iter().filter_map(Reached::named).collect()
+    }
+
+    fn reached(&self, file: FileId, path: &Path) -> Vec<Reached> {
+        let (head, steps) = path.dotted.split_at(path.dotted.find(['(', '[']).unwrap_or(0));
         let start = self.plain(file, &Path { dotted: head.to_owned(), ..path.clone() });
         let mut reached: Vec<Reached> = start.into_iter().map(Reached::Named).collect();
         for step in steps.replace('(', ".(").replace('[', ".[").split('.').skip(1) {
             reached = reached.into_iter().flat_map(|from| self.step(from, step)).collect();
         }
-        reached.into_iter().filter_map(Reached::named).collect()
+        reached
+    }
+
+    /// The classes of the object that a path ends in. Nothing, if it may be anything else.
+    pub(super) fn classes_at(&self, file: FileId, path: &Path) -> Option<Vec<Candidate>> {
+        let class =
+            |reached| if let Reached::Instance(class) = reached { Some(class) } else { None };
+        self.reached(file, path).into_iter().map(class).collect()
     }
 
     fn step(&self, from: Reached, step: &str) -> Vec<Reached> {

@@ -3,24 +3,12 @@
 use super::callees::Located;
 use super::functions::variable_site;
 use super::linker::{Declared, Found, Linker};
-use super::uses::{named_leads, ruled};
-use crate::evaluate::{Lead, Named, Outcome};
-use crate::model::{
-    Callable, Fact, FileId, Key, Linkage, Needle, OpenName, Processor, Role, Site, Tag,
-};
+use super::uses::named_leads;
+use crate::evaluate::Outcome;
+use crate::model::{Callable, Fact, FileId, Key, Linkage, Needle, Processor, Role, Site, Tag};
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
 use std::sync::Arc;
-
-/// What a file shows of keys that come to be only at run time.
-#[derive(Default)]
-pub struct RunTimeKeys {
-    /// The keys whose attribute Python code assigns.
-    pub assigned: Vec<String>,
-    /// The attributes that `setattr` gives to an object which is not known.
-    pub attributes: Vec<String>,
-    pub open: Vec<OpenName>,
-}
 
 /// The facts that a cursor means: those whose name it is on, else those of the call around it.
 fn under(mut facts: Vec<Found>, offset: u32) -> Vec<Found> {
@@ -180,27 +168,5 @@ impl Linker<'_> {
         sites.extend(self.fact_sites_in(file, Role::Reference));
         sites.extend(self.attribute_sites(file, None, |_| true));
         sites.into_iter().map(|site| site.key).collect()
-    }
-
-    pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
-        let facts = self.catalog.facts(file);
-        let mut keys = RunTimeKeys { open: facts.open_names.clone(), ..RunTimeKeys::default() };
-        let nodes = facts.python.assigned.iter();
-        let mut values: Vec<_> = nodes.map(|node| self.evaluator.evaluate(file, *node)).collect();
-        for outcome in self.evaluator.outcomes_in(file) {
-            match outcome {
-                Outcome::Open(name) => keys.open.push(name),
-                Outcome::Attribute(Named { name, value, is_assigned: true, .. }) => {
-                    if value.leads().any(|lead| matches!(lead, Lead::Guess(_))) {
-                        keys.attributes.push(name);
-                    }
-                    values.push(value);
-                }
-                Outcome::Fact(_) | Outcome::Attribute(_) => {}
-            }
-        }
-        let candidates = values.iter().flat_map(ruled);
-        keys.assigned.extend(candidates.map(|candidate| candidate.key.name.clone()));
-        keys
     }
 }

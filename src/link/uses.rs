@@ -4,7 +4,7 @@ use super::common::is_common_attribute;
 use super::guesses::{Occasion, Rivals};
 use super::linker::Linker;
 use super::paths::candidates;
-use crate::evaluate::{Alternative, Candidate, Lead, Value};
+use crate::evaluate::{Alternative, Candidate, Lead, Library, Value};
 use crate::model::python::Use;
 use crate::model::{FileId, Key, Kind, Presence, Role, Site, Table};
 
@@ -73,6 +73,18 @@ impl Linker<'_> {
         found
     }
 
+    /// The keys that a value's routes end in.
+    pub(super) fn followed(&self, file: FileId, value: &Value) -> Vec<Candidate> {
+        each_native(value, |leads| self.defined(file, leads))
+    }
+
+    /// The keys that a value's guesses find with more support than their name.
+    pub(super) fn supported(&self, at: Occasion, value: &Value) -> Vec<Candidate> {
+        each_native(value, |leads| {
+            candidates(&self.guessed_with_support(at, leads), Presence::Guessed)
+        })
+    }
+
     /// Each alternative may give a key. `again` gives the value with more effort.
     pub(super) fn chosen(
         &self,
@@ -80,7 +92,7 @@ impl Linker<'_> {
         value: Value,
         again: impl Fn() -> Option<Value>,
     ) -> Chosen {
-        let followed = |value: &Value| each_native(value, |leads| self.defined(at.file, leads));
+        let followed = |value: &Value| self.followed(at.file, value);
         let (mut value, mut keys) = (value.clone(), followed(&value));
         if keys.is_empty()
             && is_lost(&value)
@@ -133,7 +145,13 @@ impl Linker<'_> {
             let (key, offset) = (&chosen.key.name, at.span.start);
             tracing::debug!(key, route, file = path(), offset, "use");
             let is_required = chosen.presence == Presence::Required;
-            let presence = if is_required { presence } else { chosen.presence };
+            let mut presence = if is_required { presence } else { chosen.presence };
+            // A library of unknown name may be the runtime itself, and the function a shim of it.
+            if chosen.library.as_ref().is_some_and(|library| library.name.is_none())
+                && self.catalog.rules().is_runtime_function(key)
+            {
+                presence = Presence::Guessed;
+            }
             let by_name = presence == Presence::Guessed;
             let site = Site::new(chosen.key, role, at.file, at.span);
             Site { by_name, presence, overload: chosen.overload, ..site }
@@ -142,7 +160,7 @@ impl Linker<'_> {
     }
 
     /// The sites of a use. With `wanted`, those of keys in other tables may be left out.
-    pub(super) fn use_sites(&self, file: FileId, used: &Use, wanted: Option<Table>) -> Vec<Site> {
+    pub fn use_sites(&self, file: FileId, used: &Use, wanted: Option<Table>) -> Vec<Site> {
         let facts = self.catalog.facts(file);
         let receiver = used.receiver.map(|name| &facts.names[name]);
         let at = Occasion { file, span: used.span, receiver, wanted };
@@ -156,13 +174,15 @@ impl Linker<'_> {
         self.sites_for(at, self.chosen(at, value, again), role, used.presence)
     }
 
-    /// The uses in a file that need a key to exist. Those that are only possible cannot be broken.
-    pub fn required_uses(&self, file: FileId) -> Vec<Site> {
+    /// The uses in a file that need a key to exist, each with the library that it asks. Those that
+    /// are only possible cannot be broken.
+    pub fn required_uses(&self, file: FileId) -> Vec<(Site, Option<Library>)> {
         let mut sites = Vec::new();
         for used in self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares) {
             let value = self.evaluator.evaluate(file, used.node);
-            if ruled(&value).any(|candidate| candidate.presence == Presence::Required) {
-                sites.extend(self.use_sites(file, used, None));
+            if let Some(required) = ruled(&value).find(|own| own.presence == Presence::Required) {
+                let found = self.use_sites(file, used, None).into_iter();
+                sites.extend(found.map(|site| (site, required.library.clone())));
             }
         }
         sites

@@ -80,6 +80,16 @@ impl<'a> Linker<'a> {
         all
     }
 
+    /// Whether any function in the workspace may be the body of a prototype.
+    pub fn has_body(&self, prototype: Located) -> bool {
+        let count = |code: &Located| code.callable.signature.parameters().len();
+        let may_be_it = |code: &Located<'a>| {
+            code.callable.has_body()
+                && (count(code) == count(&prototype) || self.head(*code).is_none())
+        };
+        self.callables(needle_beside_class(prototype.callable)).iter().any(may_be_it)
+    }
+
     /// The bodies of some heads: their own, those in other files for a prototype, and a template's
     /// specialisations.
     pub(super) fn bodies_of(&self, heads: &[Located<'a>]) -> Vec<Located<'a>> {

@@ -1,6 +1,6 @@
 //! A name that a file defines, uses or implements, before any other file is consulted.
 
-use super::{FileId, Handle, Kind, Qualified, Role, Signature, Table, Tag};
+use super::{Calling, FileId, Handle, Kind, Qualified, Role, Signature, Table, Tag};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
@@ -31,6 +31,7 @@ pub struct Definition {
     pub bindings: Vec<Binding>,
     /// What the registration itself states, such as an operator's schema.
     pub signature: Option<Signature>,
+    pub calling: Calling,
     pub doc: Option<String>,
     /// The class that a type's definition stands for, then its bases.
     pub classes: Vec<Qualified>,
@@ -41,6 +42,8 @@ pub struct Definition {
     pub sign: Option<String>,
     /// Only adds attributes to a key that is described elsewhere.
     pub is_secondary: bool,
+    /// A class that has members which no fact shows, as an exception has.
+    pub is_open: bool,
     /// Only announces what is defined elsewhere, as a `.pxd` file does.
     pub is_declaration: bool,
     /// May replace an earlier definition, so a second one is no collision.
@@ -52,12 +55,21 @@ pub struct Use {
     pub presence: Presence,
     /// What it adds to an operator that is no kernel, such as `fake`.
     pub backend: Option<String>,
+    /// The function that it adds.
+    pub added: Option<Box<Binding>>,
+}
+
+impl Use {
+    pub fn new(presence: Presence) -> Use {
+        Use { presence, backend: None, added: None }
+    }
 }
 
 /// A kernel of an operator that is defined elsewhere.
 #[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
 pub struct Implementation {
     pub bindings: Vec<Binding>,
+    pub calling: Calling,
     /// The dispatch key, such as `CUDA`.
     pub backend: Option<String>,
 }
@@ -70,11 +82,9 @@ impl Detail {
                 Detail::Definition(Definition { bindings, ..Definition::default() })
             }
             Role::Implementation => {
-                Detail::Implementation(Implementation { bindings, backend: None })
+                Detail::Implementation(Implementation { bindings, ..Implementation::default() })
             }
-            Role::Reference | Role::Declaration => {
-                Detail::Use(Use { presence: Presence::Required, backend: None })
-            }
+            Role::Reference | Role::Declaration => Detail::Use(Use::new(Presence::Required)),
         }
     }
 }
@@ -112,6 +122,24 @@ impl Fact {
         }
     }
 
+    /// How many functions it binds or adds.
+    pub fn code_count(&self) -> usize {
+        self.bindings().len() + usize::from(self.added().is_some())
+    }
+
+    /// The function that a use adds to an operator, such as its fake.
+    pub fn added(&self) -> Option<&Binding> {
+        if let Detail::Use(used) = &self.detail { used.added.as_deref() } else { None }
+    }
+
+    pub fn calling(&self) -> &Calling {
+        match &self.detail {
+            Detail::Definition(Definition { calling, .. })
+            | Detail::Implementation(Implementation { calling, .. }) => calling,
+            Detail::Use(_) => &Calling::Unknown,
+        }
+    }
+
     /// The dispatch key that it gives a kernel for.
     pub fn backend(&self) -> Option<&str> {
         match &self.detail {
@@ -135,6 +163,9 @@ pub struct Place {
     pub spelling: Spelling,
     /// Further places where a cursor means this fact: a macro argument, a decorated class's name.
     pub pieces: Vec<Span>,
+    /// Where the registration states the name apart from `span`, so that a new name goes there
+    /// too: in `nb::sig("def name()")` or `#[pyo3(name = "name")]`.
+    pub echo: Option<Span>,
     /// A macro call around the name. A cursor in it means this fact, unless it is on another's.
     pub extent: Span,
     /// The included file that the spans point into, if not the file that was read.

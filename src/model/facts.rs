@@ -1,8 +1,9 @@
 //! Everything that one file says.
 
 use super::{
-    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Detail, Fact, Form, Key,
-    Kind, Link, Names, Operand, Place, Processor, Qualified, Tag, Term, python, tablegen,
+    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Detail, Fact, Form, Handle,
+    Key, Kind, Link, Names, Operand, Place, Processor, Qualified, Table, Tag, Term, python,
+    tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -64,9 +65,11 @@ pub struct Label {
 
 /// A registration whose key is completed at run time, as in `register("codegen." + name)`.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct OpenName {
-    pub prefix: String,
-    pub kind: Kind,
+pub enum OpenName {
+    /// In a registry, a key of this kind that starts so.
+    Registered { prefix: String, kind: Kind },
+    /// A name that starts so, in a module, a class or a namespace of operators.
+    Member { owner: Handle, table: Table, prefix: String },
 }
 
 impl Facts {
@@ -122,6 +125,39 @@ impl Facts {
         self.python.spans_mut().for_each(shift);
         self.python.uses.retain(|used| used.span.width() > 0);
         self.python.uses.sort_by_key(|used| used.span);
+    }
+
+    /// Whether an `#if` branch starts or ends inside a span, so that its tokens are not all
+    /// compiled together.
+    pub fn has_branch_in(&self, span: Span) -> bool {
+        let is_inside = |offset: u32| span.start < offset && offset < span.end;
+        self.labels.iter().any(|label| is_inside(label.span.start) || is_inside(label.span.end))
+    }
+
+    /// Whether no build has both places: they are in two branches of one `#if`, or under
+    /// `#ifdef A` and `#ifndef A`.
+    pub fn exclude_each_other(&self, one: u32, other: u32) -> bool {
+        let (early, late) = (one.min(other), one.max(other));
+        let around = |inside: u32, outside: u32| {
+            let all = self.labels.iter();
+            all.filter(move |label| label.span.contains(inside) && !label.span.contains(outside))
+        };
+        for first in around(early, late) {
+            // A branch ends where the next one of its `#if` starts.
+            let next = |before: &&Label| {
+                self.labels.iter().find(|label| label.span.start == before.span.end)
+            };
+            let is_opposite = |second: &Label| {
+                first.text.strip_prefix('!') == Some(&second.text)
+                    || second.text.strip_prefix('!') == Some(&first.text)
+            };
+            if std::iter::successors(Some(first), next).any(|label| label.span.contains(late))
+                || around(late, early).any(is_opposite)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     pub fn has_launches(&self) -> bool {

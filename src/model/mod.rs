@@ -8,6 +8,7 @@
 mod build;
 mod call;
 mod callable;
+mod calling;
 mod fact;
 mod facts;
 mod failure;
@@ -27,6 +28,7 @@ mod vocabulary;
 pub use build::{BuildTarget, SourcePattern};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};
+pub use calling::{Calling, Misfit, Object, Passed};
 pub use fact::{
     Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place,
     Presence, Spelling, Use,

@@ -149,6 +149,8 @@ pub struct Use {
     pub presence: Presence,
     /// An entry of a stub, or the name of a stand-in.
     pub declares: bool,
+    /// It is a variable, and no attribute or entry of an import.
+    pub is_bare: bool,
     /// The last name before the dot: `oven` in `self.oven.heat` and in `oven().heat`.
     pub receiver: Option<NameId>,
 }
@@ -162,6 +164,36 @@ pub struct Context {
     pub is_guarded: bool,
     /// It is made once, when the module is imported.
     pub is_unconditional: bool,
+    /// It is a statement of its own, so nothing looks at its result.
+    pub is_discarded: bool,
+}
+
+/// `function.argtypes = value` or `function.restype = value`, as ctypes has them.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub struct Setting {
+    pub function: NodeId,
+    pub part: Part,
+    pub value: NodeId,
+    /// The attribute's name.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
+pub enum Part {
+    /// With their number, if they are written as a list.
+    Arguments(Option<u32>),
+    Result,
+}
+
+/// A name that is bound to an attribute which has the same name: `area = api.area`. The names that
+/// follow have the attribute's node, but are the file's own.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub struct Alias {
+    pub node: NodeId,
+    /// The function whose variable it is.
+    pub function: Option<CallableId>,
+    /// Where the name is bound.
+    pub span: Span,
 }
 
 /// What Python adds to a callable.
@@ -242,8 +274,16 @@ pub struct Module {
     pub stars: Vec<NodeId>,
     /// `__all__`, where it is a plain list.
     pub all: Option<Vec<NameId>>,
-    /// Attributes that the file assigns to imported objects.
+    /// The strings in `__all__`, inside their quotes.
+    pub listed: Vec<Span>,
+    /// Attributes that the file assigns to objects other than `self`.
     pub assigned: Vec<NodeId>,
+    pub settings: Vec<Setting>,
+    pub aliases: Vec<Alias>,
+    /// Code that is meant to fail, as in `with pytest.raises(TypeError):`.
+    pub failing: Vec<Span>,
+    /// Code may give the module names that its text does not show, as through `globals()`.
+    pub is_open: bool,
     /// In Cython, the files of `include "…"` and those of `cdef extern from "…"`.
     pub includes: Vec<String>,
     pub headers: Vec<String>,
@@ -352,7 +392,10 @@ impl Module {
         });
         let texts = self.texts.iter_mut().map(|text| &mut text.span);
         let uses = self.uses.iter_mut().map(|used| &mut used.span);
-        docs.chain(texts).chain(uses).chain(self.calls.spans_mut())
+        let settings = self.settings.iter_mut().map(|setting| &mut setting.span);
+        let aliases = self.aliases.iter_mut().map(|alias| &mut alias.span);
+        let others = settings.chain(aliases).chain(&mut self.listed).chain(&mut self.failing);
+        docs.chain(texts).chain(uses).chain(others).chain(self.calls.spans_mut())
     }
 
     pub fn shrink_to_fit(&mut self) {

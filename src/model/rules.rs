@@ -1,6 +1,6 @@
 //! All rules in force, and the customs of the built-in dialects that are no calls.
 
-use super::{Effect, Flag, Key, Kind, ModuleRule, Rule, Strings, Table};
+use super::{Effect, Flag, Key, Kind, ModuleRule, Object, Rule, Strings, Table};
 use crate::source::Language;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -49,6 +49,10 @@ pub struct Conventions {
     pub kernel_methods: Strings,
     pub symbol_readers: Strings,
     pub generated_library: GeneratedLibrary,
+    pub typed: FxHashMap<String, Object>,
+    pub function_wrappers: Strings,
+    pub appliers: Strings,
+    pub system_libraries: Strings,
     pub table_owners: FxHashMap<String, String>,
 }
 

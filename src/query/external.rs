@@ -1,12 +1,11 @@
 //! From a declaration in a `cdef extern` block to C or C++.
 
+use super::headers::look_into;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Linker, Target};
 use crate::model::{Binding, Qualified, Role, Site};
-use crate::source::contains_word;
-use crate::syntax::cpp::{self, Appetite, NoHeaders, Options};
-use bumpalo::Bump;
+use crate::syntax::cpp;
 
 /// The bodies and declarations of what a site declares; nothing if it is no external declaration.
 pub fn counterparts(index: &Index, linker: &Linker, site: &Site) -> Vec<Site> {
@@ -33,21 +32,12 @@ fn constants(
     let headers = linker.external_headers(site.file, header);
     let mut found = Vec::new();
     for file in headers.into_iter().flat_map(|header| index.included(header)) {
-        let (source, arena) = (index.source(file), Bump::new());
-        let options = Options {
-            headers: &NoHeaders,
-            is_trigger: &|_, _| false,
-            variant: 0,
-            appetite: Appetite::Triggers,
-        };
-        if contains_word(source.text.as_bytes(), name.name())
-            && let Ok(unit) = cpp::preprocess(&source.text, &arena, &options)
-        {
-            let spans = cpp::declarations(&unit, name.qualifier(), name.name()).into_iter();
-            found.extend(
-                spans.map(|span| Site::new(site.key.clone(), Role::Definition, file, span)),
-            );
-        }
+        let spans = look_into(index, file, name.name(), |unit| {
+            cpp::declarations(unit, name.qualifier(), name.name())
+        });
+        found.extend(
+            spans.into_iter().map(|span| Site::new(site.key.clone(), Role::Definition, file, span)),
+        );
     }
     found
 }

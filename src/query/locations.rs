@@ -46,6 +46,7 @@ fn location(
         expanded_from: Vec::new(),
         expanded_at: Vec::new(),
         finding: None,
+        related: Vec::new(),
         step: None,
         source,
         span,

@@ -23,6 +23,7 @@ mod doctor;
 mod engine;
 mod external;
 mod gate;
+mod headers;
 mod hover;
 mod implementation;
 mod indexes;

@@ -85,6 +85,14 @@ pub struct Point {
     pub column: u32,
 }
 
+/// The other side of a finding.
+#[derive(Clone, Serialize)]
+pub struct Related {
+    #[serde(flatten)]
+    pub at: Point,
+    pub message: String,
+}
+
 /// One macro on the way to a key's text.
 #[derive(Clone, Serialize)]
 pub struct Frame {
@@ -142,6 +150,8 @@ pub struct Location {
     pub expanded_at: Vec<Point>,
     #[serde(flatten)]
     pub finding: Option<Finding>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Related>,
     #[serde(flatten)]
     pub step: Option<Step>,
     #[serde(skip)]

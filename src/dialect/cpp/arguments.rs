@@ -40,14 +40,23 @@ pub fn bare(code: &Code, mut range: Range<usize>, wrappers: &[String]) -> Range<
     }
 }
 
-/// The last word of the function that an expression stands for, or the `[` of its lambda. Casts,
-/// `&` and wrappers such as `overload_cast<int>(&f)` are looked through.
-pub fn callable(code: &Code, mut range: Range<usize>) -> Option<usize> {
+/// The function that an expression stands for.
+pub struct Function {
+    /// Its last word, or the `[` of its lambda.
+    pub at: usize,
+    /// The last words of the calls around it, such as the `overload_cast` of
+    /// `overload_cast<int>(&f)`.
+    pub wrappers: Vec<usize>,
+}
+
+/// Looks through casts, `&` and wrappers for a function.
+pub fn function(code: &Code, mut range: Range<usize>) -> Option<Function> {
+    let mut wrappers = Vec::new();
     for _ in 0..limits::NESTING {
         let at = range.start;
         range = match code.text(at) {
             _ if range.is_empty() => return None,
-            "[" => return Some(at),
+            "[" => return Some(Function { at, wrappers }),
             "&" | "+" | "*" => at + 1..range.end,
             "(" if code.next(at) == range.end => code.inside(at),
             // A cast, as in `(void*)f`.
@@ -57,8 +66,9 @@ pub fn callable(code: &Code, mut range: Range<usize>) -> Option<usize> {
                 let open = code.after_angles(last + 1);
                 if open >= range.end || !code.is(open, "(") {
                     let is_name = !is_keyword(code.text(last)) && !code.is(last, "NULL");
-                    return is_name.then_some(last);
+                    return is_name.then_some(Function { at: last, wrappers });
                 }
+                wrappers.push(last);
                 match code.arguments(open).into_iter().next() {
                     Some(first) => first,
                     // As in `makeFromBoxedFunction<&f>()`.
@@ -69,4 +79,9 @@ pub fn callable(code: &Code, mut range: Range<usize>) -> Option<usize> {
         };
     }
     None
+}
+
+/// The last word of the function that an expression stands for, or the `[` of its lambda.
+pub fn callable(code: &Code, range: Range<usize>) -> Option<usize> {
+    Some(function(code, range)?.at)
 }

@@ -8,7 +8,7 @@ use super::pybind::{self, Library};
 use super::reader::Reader;
 use super::values::{Flavor, Follow, Value};
 use super::{cpython, torch};
-use crate::model::{Qualified, Root, Slot};
+use crate::model::{Qualified, Root, Slot, Table};
 use crate::source::{is_macro_like, limits};
 use crate::syntax::Code;
 use crate::syntax::cpp::{Head, is_keyword};
@@ -182,19 +182,25 @@ impl<'a> Handles<'_, 'a> {
         let open = code.after_angles(last + 1);
         cpython::statement(self, &self.described.clone(), last, open);
         let is_head = self.reader.outline.head_at(last).is_some_and(|head| head.name == last);
-        let is_function = !is_keyword(code.text(last)) && !is_macro_like(code.text(last));
-        if code.is(open, "(") && is_function && !is_head && !self.known.contains_key(&at) {
+        let is_call = code.is(open, "(") && !is_keyword(code.text(last)) && !is_head;
+        if is_call && !self.known.contains_key(&at) {
             self.hand_on(last, open);
         }
     }
 
-    /// `init_ops(m)`
+    /// `init_ops(m)`. A macro that is left unexpanded may add anything.
     fn hand_on(&mut self, function: usize, open: usize) {
         for (number, argument) in self.code.arguments(open).into_iter().enumerate() {
-            if let Some(value) = self.argument(argument)
-                && value.flavor != Flavor::Unsure
-            {
+            let Some(value) = self.argument(argument).filter(|own| own.flavor != Flavor::Unsure)
+            else {
+                continue;
+            };
+            if !is_macro_like(self.code.text(function)) {
                 self.reader.link(function, Slot::Parameter(number as u8), value.handle);
+            } else if value.flavor == Flavor::Operators {
+                self.reader.note_open(&value.handle, Table::Dispatcher, 0..0);
+            } else if value.flavor != Flavor::Object {
+                self.reader.note_open(&value.handle, Table::Extension, 0..0);
             }
         }
     }

@@ -13,6 +13,7 @@ mod cpython;
 mod handles;
 mod implied;
 mod launch;
+mod members;
 mod mentions;
 mod parameters;
 mod pybind;

@@ -1,6 +1,7 @@
 //! The signature that Python sees, from the annotations of a binding.
 
 use crate::model::Signature;
+use crate::source::Span;
 use crate::syntax::python::{Stated, stated_signature};
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -42,23 +43,78 @@ fn annotation(code: &Code, range: Range<usize>, number: usize) -> Option<Stated>
     Some(Stated { name, stated_type: None, default: value })
 }
 
-/// The signature in the arguments of `.def(name, function, …)`, if they state one.
-pub fn signature(code: &Code, name: &str, arguments: &[Range<usize>]) -> Option<Signature> {
-    let mut called = arguments.iter().filter_map(|range| code.path_end(range.start));
-    if let Some(last) = called.find(|&last| code.is(last, "sig")) {
-        return Some(stated_signature(&code.string(code.inside(last + 1))?));
+/// What the arguments of `.def(name, function, …)` say after the function.
+#[derive(Default)]
+pub struct Extras {
+    /// From `py::arg` and its kin.
+    pub named: Option<Signature>,
+    /// From `nb::sig`, with the place of the function's name in it.
+    pub stated: Option<Signature>,
+    pub stated_name: Option<Span>,
+    /// Some argument is not understood, and may name parameters: a pack, a macro or a variable.
+    pub has_others: bool,
+}
+
+/// Whether an argument says nothing of parameters: a docstring, or one of the library's policies.
+fn is_neutral(code: &Code, range: Range<usize>) -> bool {
+    let is_policy = |word: &str| {
+        matches!(
+            word,
+            "call_guard" | "keep_alive" | "is_operator" | "prepend" | "lock_self" | "DOC"
+        ) || word.ends_with("_policy")
+            || word.to_lowercase().contains("doc")
+    };
+    code.is_kind(range.start, TokenKind::Text)
+        || code.level(range).filter_map(|at| code.word(at)).any(is_policy)
+}
+
+/// The `name` in `"def name(…)"`, where the file itself spells that string.
+fn name_in_signature(code: &Code, at: usize, name: &str) -> Option<Span> {
+    let token = code.tokens.get(at).filter(|token| token.exact && token.source == 0)?;
+    let start =
+        token.span.start as usize + token.text.find(&format!("def {name}("))? + "def ".len();
+    Some(Span::new(start, start + name.len()))
+}
+
+impl Extras {
+    pub fn read(code: &Code, name: &str, arguments: &[Range<usize>]) -> Extras {
+        let (mut extras, mut parameters) = (Extras::default(), Vec::new());
+        for range in arguments {
+            if let Some(last) = code.path_end(range.start).filter(|last| code.is(*last, "sig")) {
+                extras.stated =
+                    code.string(code.inside(last + 1)).map(|own| stated_signature(&own));
+                extras.stated_name = name_in_signature(code, last + 2, name);
+                continue;
+            }
+            // PyTorch's classes take them as a list: `{torch::arg("n") = 1}`.
+            let is_list = code.is(range.start, "{");
+            for range in if is_list { code.arguments(range.start) } else { vec![range.clone()] } {
+                match annotation(code, range.clone(), parameters.len()) {
+                    Some(parameter) => parameters.push(parameter),
+                    None => extras.has_others |= !is_neutral(code, range),
+                }
+            }
+        }
+        if !parameters.is_empty() {
+            extras.named = Some(Stated::signature(name, &parameters));
+        }
+        extras
+    }
+}
+
+/// The signature of `py::init<int, float>()`, whose word is at `maker`; none if it has a pack.
+pub fn of_constructor(code: &Code, maker: usize, name: &str) -> Option<Signature> {
+    let end = code.after_angles(maker + 1);
+    if !code.is(maker + 1, "<") || code.has(maker..end, "...") {
+        return None;
     }
     let mut parameters = Vec::new();
-    for range in arguments.iter().skip(1) {
-        // PyTorch's classes take them as a list: `{torch::arg("n") = 1}`.
-        let ranges = if code.is(range.start, "{") {
-            code.arguments(range.start)
-        } else {
-            vec![range.clone()]
-        };
-        for range in ranges {
-            parameters.extend(annotation(code, range, parameters.len()));
-        }
+    for range in code.split(maker + 2..end - 1) {
+        let (name, stated_type) = (format!("arg{}", parameters.len()), Some(code.render(range)));
+        parameters.push(Stated { name, stated_type, default: None });
     }
-    (!parameters.is_empty()).then(|| Stated::signature(name, &parameters))
+    if !parameters.is_empty() {
+        parameters.push(Stated { name: "/".to_owned(), stated_type: None, default: None });
+    }
+    Some(Stated::signature(name, &parameters))
 }

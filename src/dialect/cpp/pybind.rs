@@ -1,10 +1,12 @@
 //! pybind11 and nanobind, whose forms are nearly the same, and PyTorch's classes, which copy them.
 
-use super::arguments::Method;
+use super::arguments::{Method, chain};
+use super::members;
 use super::reader::Reader;
 use super::values::{Flavor, Follow, Value};
-use super::{implied, parameters};
-use crate::model::{Binding, Definition, Fact, Handle, Kind, Lookup, Owner, Qualified, Root};
+use crate::model::{
+    Binding, Definition, Fact, Handle, Kind, Lookup, Owner, Qualified, Root, Table,
+};
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, Token, TokenKind};
@@ -224,12 +226,15 @@ impl Library {
             .map(|at| code.tokens[at].value())
             .peekable();
         let doc = texts.peek().is_some().then(|| texts.collect());
-        let definition =
-            Definition { bindings: Vec::from_iter(bound), classes, doc, ..Definition::default() };
+        let has_others = |at: usize| matches!(code.text(at), "dynamic_attr" | "metaclass");
+        let is_plain = code.text(word).contains("class") || code.text(word).contains("enum");
+        let is_open = !is_plain || code.inside(code.after_angles(word + 1)).any(has_others);
+        let bindings = Vec::from_iter(bound);
+        let definition = Definition { bindings, classes, doc, is_open, ..Definition::default() };
         let fact = reader.attribute(owner, name, Kind::Type, self.dialect(), definition)?;
         let handle = owner.class(&fact.name);
         reader.add(fact);
-        self.implied(reader, &handle, word, Definition::default());
+        members::implied(reader, &handle, word, self.dialect(), Definition::default());
         let flavor = if self == Library::Torch { Flavor::ScriptClass } else { Flavor::Class };
         Some(Value { handle, flavor, class })
     }
@@ -247,7 +252,8 @@ impl Library {
             name if is_conversion(name) => {}
             "export_values" => export_values(pass.reader(), &value.handle),
             "def_pickle" => {
-                self.implied(pass.reader(), &value.handle, method.name, Definition::default())
+                let (dialect, plain) = (self.dialect(), Definition::default());
+                members::implied(pass.reader(), &value.handle, method.name, dialect, plain);
             }
             "add_object" => {
                 let given = code.arguments(method.open).get(1)?.start;
@@ -279,7 +285,18 @@ impl Library {
                 let handle = value.handle.child(&code.string(first()?)?);
                 return Some(Value { handle, class: None, ..value });
             }
-            name => self.member(pass.reader(), &value.handle, member_kind(name)?, method.open),
+            name if let Some(kind) = member_kind(name) => {
+                members::read(pass.reader(), &value.handle, kind, method, self.dialect());
+            }
+            // A method of a project's own kind of class may add names, and so may those after it.
+            _ => {
+                let goes_on =
+                    chain(code, code.next(method.open)).any(|own| defines(code.text(own.name)));
+                if goes_on || defines(code.text(method.name)) {
+                    pass.reader().note_open(&value.handle, Table::Extension, 0..0);
+                }
+                return None;
+            }
         }
         // `py::handle(object).cast<py::module>()`
         let is_cast = code.is(method.name, "cast") && value.flavor != Flavor::Class;
@@ -317,49 +334,6 @@ impl Library {
         }
         if let Some(fact) = reader.attribute(owner, name, kind, self.dialect(), definition) {
             reader.add(fact);
-        }
-    }
-
-    /// Adds the members that the word at `at` implies.
-    fn implied(self, reader: &mut Reader, owner: &Handle, at: usize, definition: Definition) {
-        for name in implied::members(reader.code.text(at)) {
-            reader.add_implied(owner, name, at, self.dialect(), definition.clone());
-        }
-    }
-
-    /// `.def("name", &function, "doc", py::arg("n"))`, `.def(py::init<int>())` and their kin.
-    fn member(self, reader: &mut Reader, owner: &Handle, kind: Kind, open: usize) {
-        let code = reader.code;
-        let arguments = code.arguments(open);
-        let Some(first) = arguments.first() else { return };
-        let definition =
-            |name: &str, function: Option<&Range<usize>>, reader: &Reader| Definition {
-                bindings: Vec::from_iter(function.and_then(|range| reader.binding(range.clone()))),
-                doc: arguments.iter().skip(1).find_map(|range| code.string(range.clone())),
-                signature: parameters::signature(code, name, &arguments),
-                ..Definition::default()
-            };
-        let is_maker = |last: &usize| code.is(code.after_angles(last + 1), "(");
-        let maker = code.path_end(first.start).filter(is_maker);
-        if let Some(maker) = maker
-            && let Some(name) = implied::members(code.text(maker)).first()
-        {
-            // `py::init(&make)` and `nb::new_([] {…})` are given a factory.
-            let factory = code.arguments(code.after_angles(maker + 1)).into_iter().next();
-            let definition = definition(name, factory.as_ref(), reader);
-            self.implied(reader, owner, maker, definition);
-        } else if let Some((name, at)) = implied::operator(code, first.clone()) {
-            let definition = definition(name, None, reader);
-            reader.add_implied(owner, name, at, self.dialect(), definition);
-        } else {
-            let name = code.string(reader.bare(first.clone())).unwrap_or_default();
-            let function = arguments.get(1).filter(|_| kind != Kind::Constant);
-            let definition = definition(&name, function, reader);
-            if let Some(fact) =
-                reader.attribute(owner, first.clone(), kind, self.dialect(), definition)
-            {
-                reader.add(fact);
-            }
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::arguments;
 use crate::model::{
-    Binding, Callable, CallableId, Detail, Fact, Facts, Kind, Lookup, Owner, Qualified, Rules,
+    Binding, Callable, CallableId, Calling, Detail, Fact, Facts, Kind, Lookup, Object, Owner,
+    Qualified, Rules,
 };
 use crate::source::limits;
 use crate::syntax::Code;
@@ -83,6 +84,22 @@ impl Reader<'_> {
         if is_key(&fact.name) {
             self.facts.facts.push(Arc::new(fact));
         }
+    }
+
+    /// How an argument's function is called by a library that derives that from its type. A wrapper
+    /// that is not known may change the parameters, and a variable may hold any function.
+    pub fn typed(&self, argument: Range<usize>, object: Object) -> Calling {
+        let Some(function) = arguments::function(self.code, argument) else {
+            return Calling::Unknown;
+        };
+        let known = &self.rules.conventions.function_wrappers;
+        let is_known = |wrapper: &usize| known.iter().any(|name| self.code.is(*wrapper, name));
+        let is_variable =
+            self.code.word(function.at).is_some() && self.local(function.at).is_some();
+        if is_variable || !function.wrappers.iter().all(is_known) {
+            return Calling::Unknown;
+        }
+        Calling::Typed { object, named: None }
     }
 
     /// The code that an argument binds: a function by its name, or a lambda.

@@ -4,7 +4,7 @@ use super::arguments::{Method, chain};
 use super::constants;
 use super::reader::Reader;
 use crate::model::{
-    Backend, Binding, Definition, Detail, Fact, Kind, NameForm, OpenName, Owner, Presence,
+    Backend, Binding, Calling, Definition, Detail, Fact, Kind, NameForm, OpenName, Owner, Presence,
     Qualified, Role, Rule, Signature, Spelling, Use,
 };
 use crate::source::{Language, is_macro_like};
@@ -15,6 +15,12 @@ use std::ops::Range;
 
 /// How far a statement's surroundings are searched, so that reading stays linear.
 const NEARBY: usize = 2000;
+
+/// The function of a registration, and the name of the call that is given it.
+struct Bound {
+    function: Range<usize>,
+    by: usize,
+}
 
 pub fn read(reader: &mut Reader) {
     let (code, rules) = (reader.code, reader.rules);
@@ -118,7 +124,10 @@ impl Reader<'_> {
         let Some(mut fact) = self.name(rule, name) else { return };
         match &mut fact.detail {
             Detail::Definition(definition) => {
-                definition.bindings.extend(self.bound(rule, open, &arguments));
+                if let Some(bound) = self.bound(rule, open, &arguments) {
+                    definition.bindings.extend(self.binding(bound.function.clone()));
+                    definition.calling = self.calling(rule, bound);
+                }
                 let describes =
                     |method: Method| rule.describes.iter().any(|m| code.is(method.name, m));
                 // A key that may be described in one place may be added to in others.
@@ -131,7 +140,8 @@ impl Reader<'_> {
                 definition.sign = rule.snake_case.then(|| rule.call[0].clone());
             }
             Detail::Implementation(kernel) => {
-                kernel.bindings.extend(self.bound(rule, open, &arguments));
+                let bound = self.bound(rule, open, &arguments);
+                kernel.bindings.extend(bound.and_then(|bound| self.binding(bound.function)));
                 if let Some(Backend::Fixed(method)) = &rule.backend {
                     kernel.backend = given_to(method)
                         .map(|device| code.text(device.end - 1).trim_matches('"').to_owned());
@@ -156,13 +166,23 @@ impl Reader<'_> {
     }
 
     /// The code in a chained `.set_body(f)`, or else in the argument that the rule names.
-    fn bound(&self, rule: &Rule, open: usize, arguments: &[Range<usize>]) -> Option<Binding> {
+    fn bound(&self, rule: &Rule, open: usize, arguments: &[Range<usize>]) -> Option<Bound> {
         let code = self.code;
         let is_body = |method: &Method| rule.body.iter().any(|body| code.is(method.name, body));
         let reach = if rule.body.is_empty() { 0 } else { NEARBY };
         match chain(code, code.next(open)).take(reach).find(is_body) {
-            Some(method) => self.binding(code.inside(method.open)),
-            None => self.binding(arguments.get(rule.bound_position()?)?.clone()),
+            Some(method) => Some(Bound { function: code.inside(method.open), by: method.name }),
+            None => {
+                let function = arguments.get(rule.bound_position()?)?.clone();
+                Some(Bound { function, by: code.before_angles(open - 1) })
+            }
+        }
+    }
+
+    fn calling(&self, rule: &Rule, bound: Bound) -> Calling {
+        match self.rules.conventions.typed.get(self.code.text(bound.by)) {
+            Some(object) if !rule.is_own() => self.typed(bound.function, *object),
+            _ => Calling::Unknown,
         }
     }
 
@@ -189,7 +209,7 @@ impl Reader<'_> {
     fn name(&mut self, rule: &Rule, argument: Range<usize>) -> Option<Fact> {
         let (code, range) = (self.code, self.bare(argument));
         let detail = match rule.site_role()? {
-            Role::Reference => Detail::Use(Use { presence: rule.presence(), backend: None }),
+            Role::Reference => Detail::Use(Use::new(rule.presence())),
             Role::Definition => Detail::Definition(Definition::default()),
             role => Detail::of(role, Vec::new()),
         };
@@ -254,7 +274,7 @@ impl Reader<'_> {
             }
             let prefix = code.tokens[at].value();
             if prefix.len() > 2 && !prefix.contains(' ') {
-                self.facts.open_names.push(OpenName { prefix, kind: rule.kind });
+                self.facts.open_names.push(OpenName::Registered { prefix, kind: rule.kind });
             }
         }
     }

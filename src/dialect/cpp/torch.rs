@@ -5,7 +5,7 @@ use super::pybind::{Library, left_to_build};
 use super::reader::Reader;
 use super::values::{Flavor, Value};
 use crate::dialect::torch::operator;
-use crate::model::{Binding, Detail, Handle, Role, Root, Spelling};
+use crate::model::{Binding, Detail, Handle, Object, Role, Root, Spelling, Table};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -126,7 +126,12 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     if let Some(schema) = range.clone().find(is_schema) {
         range = code.inside(schema + 1);
     }
-    let Some(schema) = code.string(range.clone()) else { return };
+    let note_open = |reader: &mut Reader| {
+        if role == Role::Definition {
+            reader.note_open(&library.handle, Table::Dispatcher, range.clone());
+        }
+    };
+    let Some(schema) = code.string(range.clone()) else { return note_open(reader) };
     let mut place = reader.unit.place(range.clone());
     // A long schema is split over several literals, and the first one holds the name.
     if place.span.start == code.tokens[range.start].inner_span().start
@@ -141,10 +146,20 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     let bound = bound.filter(|binding| !is_tag(binding));
     let handle = library.handle.clone();
     let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {
-        return;
+        // A template, as in `"blur_{{ kind }}(Tensor x)"`.
+        return note_open(reader);
     };
-    if let Detail::Implementation(kernel) = &mut fact.detail {
-        kernel.backend = backend(reader, open);
+    let typed = function.map(|own| reader.typed(own.clone(), Object::None)).unwrap_or_default();
+    match &mut fact.detail {
+        Detail::Implementation(kernel) => {
+            kernel.backend = backend(reader, open);
+            kernel.calling = typed;
+        }
+        // Without a schema, `def("f", f)` takes it from the function.
+        Detail::Definition(own) if !schema.contains('(') || !own.bindings.is_empty() => {
+            own.calling = typed;
+        }
+        _ => {}
     }
     reader.add(fact);
 }

@@ -2,8 +2,10 @@
 
 use super::reader::Reader;
 use crate::model::{
-    Definition, Detail, Fact, Handle, Key, Kind, Link, Owner, Qualified, Root, Slot, Table,
+    Definition, Detail, Fact, Handle, Key, Kind, Link, OpenName, Owner, Qualified, Root, Slot,
+    Table,
 };
+use crate::syntax::TokenKind;
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,9 +53,10 @@ pub trait Follow<'a> {
 }
 
 impl Reader<'_> {
-    /// The fact for an attribute whose name is the string in `name`.
+    /// The fact for an attribute whose name is the string in `name`. If that is no string, the owner
+    /// is noted as open.
     pub(super) fn attribute(
-        &self,
+        &mut self,
         owner: &Handle,
         name: Range<usize>,
         kind: Kind,
@@ -61,10 +64,41 @@ impl Reader<'_> {
         definition: Definition,
     ) -> Option<Fact> {
         let name = self.bare(name);
+        if self.code.string(name.clone()).is_none() {
+            self.note_open(owner, Table::Extension, name.clone());
+        }
         // No attribute access can spell a name with a dot or a colon.
         let text = self.code.string(name.clone()).filter(|text| Key::last_name(text) == text)?;
         let fact = self.fact(text, kind, dialect, name, Detail::Definition(definition));
         Some(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact })
+    }
+
+    /// Notes that an owner gets a name which is not known. `name` is the expression for it, if any.
+    pub(super) fn note_open(&mut self, owner: &Handle, table: Table, name: Range<usize>) {
+        let prefix = if name.is_empty() { String::new() } else { self.start_of(name.start) };
+        self.facts.open_names.push(OpenName::Member { owner: owner.clone(), table, prefix });
+    }
+
+    /// How a computed string starts: `Vector` for `("Vector" + size).c_str()`, and for a local
+    /// variable that is declared with such a value. In `"blur_{}"`, a placeholder ends the start.
+    fn start_of(&self, expression: usize) -> String {
+        let code = self.code;
+        let first_operand = |from: usize| {
+            let is_before_it = |at: &usize| {
+                matches!(code.text(*at), "(" | "{" | "=" | "std" | "::" | "string" | "format")
+            };
+            (from..code.end()).find(|at| !is_before_it(at)).unwrap_or(from)
+        };
+        let mut first = first_operand(expression);
+        if code.word(first).is_some()
+            && let Some(declaration) = self.local(first)
+        {
+            first = first_operand(declaration + 1);
+        }
+        if !code.is_kind(first, TokenKind::Text) {
+            return String::new();
+        }
+        code.tokens[first].value().split(['{', '%', '$', '@']).next().unwrap_or("").to_owned()
     }
 
     /// Adds a method that the word at `at` defines without spelling its name.

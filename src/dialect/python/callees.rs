@@ -132,7 +132,7 @@ impl Reader<'_> {
                 dialect: dialect.to_owned(),
                 overload: None,
                 place: Place { pieces: vec![span(literal)], ..place },
-                detail: Detail::Use(Use { presence: Presence::Guessed, backend: None }),
+                detail: Detail::Use(Use::new(Presence::Guessed)),
             }));
         }
     }

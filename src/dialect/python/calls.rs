@@ -1,5 +1,6 @@
 //! The node for a call. What the standard library does is settled here, as far as that can be.
 
+use super::ctypes;
 use super::reader::{Reader, written_name};
 use super::standard::{Behaviour, behaviour, gives_item};
 use crate::model::python::{Node, NodeId};
@@ -28,6 +29,13 @@ impl Reader<'_> {
             Node::Standard(dotted) if self.graph.text_of(dotted) == "super" => {
                 let class = self.scopes.class();
                 return class.map_or(NodeId::UNKNOWN, |class| self.graph.node(Node::Super(class)));
+            }
+            Node::Standard(dotted)
+                if let Some(made) = ctypes::made_by(self.graph.text_of(dotted)) =>
+            {
+                let made = made.to_owned();
+                let made = self.graph.name(&made);
+                return self.graph.node(Node::Standard(made));
             }
             Node::Standard(dotted) => behaviour(self.graph.text_of(dotted)),
             _ if self.graph.is_plain(callee) && gives_item(method) => Behaviour::Opaque,

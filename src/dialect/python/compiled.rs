@@ -4,10 +4,10 @@
 use super::cython::Variable;
 use super::reader::Reader;
 use super::scopes::ScopeKind;
-use crate::model::python::{Node, NodeId};
+use crate::model::python::{Node, NodeId, Receiver};
 use crate::model::{
-    Binding, CallableId, Definition, Detail, Fact, Handle, Kind, Owner, Place, Qualified, Root,
-    Signature, Table,
+    Binding, CallableId, Calling, Definition, Detail, Fact, Handle, Kind, Object, Owner, Place,
+    Qualified, Root, Signature, Table,
 };
 use crate::source::{Language, Span};
 use crate::syntax::cython::{Declared, Reach, Sort};
@@ -116,6 +116,16 @@ impl<'a> Reader<'a> {
         }
         let callable = self.facts.callable(id);
         let fact = self.define(callable.span, kind, callable.signature.clone());
+        // A decorator may give the function other parameters.
+        if let Some(number) = fact
+            && let Some(function) = self.graph.module.function(id)
+            && self.graph.get(value) == Node::Defined(id)
+            && let Detail::Definition(own) =
+                &mut Arc::make_mut(&mut self.facts.facts[number as usize]).detail
+        {
+            let is_static = function.receiver == Receiver::None;
+            own.calling = Calling::Python(if is_static { Object::None } else { Object::Receiver });
+        }
         self.with_fact(fact, value)
     }
 

@@ -5,8 +5,8 @@ use super::reader::{Pending, Reader, span};
 use super::scopes::{ScopeId, ScopeKind};
 use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{
-    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Qualified,
-    Signature,
+    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Presence,
+    Qualified, Signature,
 };
 use crate::source::Span;
 use crate::syntax::cython::Sort;
@@ -206,12 +206,27 @@ impl<'a> Reader<'a> {
         self.pending.push(Pending { definition, callable: id, outer: around_body });
     }
 
+    /// Whether a class in a stub only helps to state types, so that no module need have it.
+    fn is_for_checkers(&self, class: &ast::StmtClassDef) -> bool {
+        let head = Span {
+            start: span(class).start,
+            end: class.body.first().map_or(0, |own| span(own).start),
+        };
+        let marks = ["Protocol", "TypedDict", "NamedTuple", "type_check_only"];
+        marks.iter().any(|mark| head.of(self.text).contains(mark))
+    }
+
     /// Reads a class's head, and enters its scope.
     pub fn open_class(&mut self, class: &'a ast::StmtClassDef) -> OpenClass {
         let (decorators, outer) = (self.decorators(&class.decorator_list), self.scopes.current);
         let (name, described) = (span(&class.name), self.flow.described);
         if described.is_some() {
+            let known = self.graph.module.uses.len();
             self.flow.described = Some(self.declare(&class.name, name));
+            if self.is_for_checkers(class) {
+                let entries = self.graph.module.uses[known..].iter_mut();
+                entries.for_each(|entry| entry.presence = Presence::Possible);
+            }
         }
         self.type_parameters(class.type_params.as_deref());
         let mut bases = Vec::new();

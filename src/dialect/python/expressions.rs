@@ -32,8 +32,11 @@ impl<'a> Reader<'a> {
                 let bound = self.look_up(&name.id);
                 // A global that holds what a call returned is mostly data, unless it is called.
                 let is_result = matches!(self.graph.get(bound.node), Node::Call(_));
-                if bound.is_alias && !is_result {
-                    self.note(bound.node, span(name));
+                if bound.is_alias
+                    && !is_result
+                    && let Some(used) = self.note(bound.node, span(name))
+                {
+                    used.is_bare = true;
                 }
                 bound.node
             }
@@ -291,11 +294,12 @@ impl<'a> Reader<'a> {
                 {
                     self.note_attribute(span(name));
                 }
+                self.note_alias(value, span(name));
                 let value = self.renamed(value, &name.id);
                 let value = self.assigned(span(name), value);
                 self.scopes.bind(&name.id, value);
             }
-            Expr::Attribute(attribute) => self.store(attribute, value),
+            Expr::Attribute(attribute) => _ = self.store(attribute, value),
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
                 // After `*rest`, positions count from the end.
                 let mut is_counted = value != NodeId::UNKNOWN && !self.graph.is_plain(value);
@@ -310,8 +314,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `self.name = value` or `module.name = value`
-    fn store(&mut self, target: &'a ast::ExprAttribute, value: NodeId) {
+    /// Reads `self.name = value` or `module.name = value`, and gives the node before the dot.
+    pub fn store(&mut self, target: &'a ast::ExprAttribute, value: NodeId) -> NodeId {
         let base = self.value(&target.value);
         let node = self.attribute(base, &target.attr);
         self.note_member(node, span(&target.attr), &target.value);
@@ -321,9 +325,10 @@ impl<'a> Reader<'a> {
             let store =
                 (self.graph.name(&target.attr), self.stored(class, span(&target.attr), value));
             self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
-        } else if matches!(self.graph.get(base), Node::Attribute(..) | Node::Import { .. }) {
+        } else if !self.graph.is_plain(node) {
             self.graph.module.assigned.push(node);
         }
+        base
     }
 
     /// The class whose method has this node as its `self` or `cls`.
@@ -372,10 +377,11 @@ impl<'a> Reader<'a> {
     /// A name that is called is a use of whatever it was given, also if it is a local variable.
     fn called_name(&mut self, name: &ast::ExprName) -> NodeId {
         let bound = self.look_up(&name.id);
-        if let Some(used) = self.note(bound.node, span(name))
-            && !bound.is_alias
-        {
-            used.presence = Presence::Possible;
+        if let Some(used) = self.note(bound.node, span(name)) {
+            used.is_bare = true;
+            if !bound.is_alias {
+                used.presence = Presence::Possible;
+            }
         }
         bound.node
     }
@@ -392,10 +398,14 @@ impl<'a> Reader<'a> {
             return self.filled(template, Style::Braces, &values);
         }
         let (callee, name) = self.callee(&call.func);
+        // `assertRaises(TypeError, lambda: f())`
+        if call.arguments.len() > 1 && self.expects_error(name.of(self.text)) {
+            self.graph.module.failing.push(span(&call.arguments));
+        }
         let arguments = self.arguments(&call.arguments);
         let symbol = self.symbol_in_call(call, &arguments);
         let result = self.result(call, callee, name, arguments);
         // What a prototype makes of a symbol is that symbol, and a prototype is plain.
-        symbol.filter(|_| result == NodeId::PLAIN).unwrap_or(result)
+        symbol.filter(|_| self.graph.is_plain(result)).unwrap_or(result)
     }
 }

@@ -42,7 +42,12 @@ impl<'a> Reader<'a> {
             if alias.name.as_str() != "*" {
                 let node = self.attribute(module, &alias.name);
                 self.note(node, span(&alias.name));
+                if let Some(other) = &alias.asname {
+                    self.note_alias(node, span(other));
+                }
                 self.scopes.bind_import(alias.asname.as_ref().unwrap_or(&alias.name), node);
+            } else if import.module.as_deref() == Some("ctypes") {
+                self.has_all_of_ctypes = true;
             } else if !self.graph.is_plain(module) {
                 self.graph.module.stars.push(module);
             }
@@ -56,6 +61,9 @@ impl<'a> Reader<'a> {
             Expr::Tuple(tuple) => &tuple.elts[..],
             single => std::slice::from_ref(single),
         };
+        let strings =
+            items.iter().filter_map(|item| item.as_string_literal_expr()?.as_single_part_string());
+        self.graph.module.listed.extend(strings.map(|string| span(&string.content_range())));
         let name =
             |item: &Expr| Some(self.graph.name(item.as_string_literal_expr()?.value.to_str()));
         let names: Option<Vec<_>> = items.iter().map(name).collect();

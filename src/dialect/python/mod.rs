@@ -12,6 +12,7 @@ mod callees;
 mod calls;
 mod compiled;
 mod conditions;
+mod ctypes;
 mod cython;
 mod definitions;
 mod expressions;
@@ -27,5 +28,6 @@ mod statements;
 mod strings;
 mod symbols;
 
+pub use ctypes::made_by as ctype_made_by;
 pub use standard::is_standard;
 pub use statements::{read, read_cython};

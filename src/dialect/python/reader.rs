@@ -1,11 +1,12 @@
 //! The state of the walk, and the steps that all parts of it take.
 
+use super::ctypes;
 use super::cython::{self, Compiled};
 use super::graph::Graph;
 use super::handles;
 use super::scopes::{Bound, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed, loads_library};
-use crate::model::python::{Body, Class, Context, Function, ListId, Node, NodeId, Use};
+use crate::model::python::{Alias, Body, Class, Context, Function, ListId, Node, NodeId, Use};
 use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
 use crate::source::{Span, spelling};
 use ruff_python_ast::{Expr, StmtFunctionDef};
@@ -71,6 +72,8 @@ pub struct Reader<'a> {
     pub probes: usize,
     /// The attributes that `hasattr` asked for.
     pub probed: FxHashSet<NodeId>,
+    /// The file has `from ctypes import *`.
+    pub has_all_of_ctypes: bool,
     /// Only a Cython file has it.
     pub compiled: Option<Compiled<'a>>,
 }
@@ -86,7 +89,15 @@ impl<'a> Reader<'a> {
         }
         let node = match name {
             "__name__" => self.graph.node(Node::ModuleName),
+            "globals" => {
+                self.graph.module.is_open = true;
+                NodeId::PLAIN
+            }
             _ if is_builtin(name) => self.standard(name),
+            _ if self.has_all_of_ctypes && ctypes::is_name(name) => {
+                let dotted = self.graph.name(&format!("ctypes.{name}"));
+                self.graph.node(Node::Standard(dotted))
+            }
             _ if self.compiled.is_some() && cython::is_builtin(name) => NodeId::PLAIN,
             _ => {
                 let name = self.graph.name(name);
@@ -160,7 +171,8 @@ impl<'a> Reader<'a> {
         let presence = if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };
         let name = self.graph.module.last_name(node);
         let name = name.unwrap_or_else(|| self.graph.name(span.of(self.text)));
-        let used = Use { node, name, span, presence, declares: false, receiver: None };
+        let used =
+            Use { node, name, span, presence, declares: false, is_bare: false, receiver: None };
         self.graph.module.uses.push(used);
         self.graph.module.uses.last_mut()
     }
@@ -199,6 +211,22 @@ impl<'a> Reader<'a> {
         value
     }
 
+    /// Notes that the name at `span` is bound to a value, if that has the same name.
+    pub fn note_alias(&mut self, value: NodeId, span: Span) {
+        for node in self.graph.alternatives(value) {
+            let own = self.graph.module.last_name(node).map(|name| self.graph.text_of(name));
+            if own == Some(span.of(self.text)) {
+                let function = self.scopes.function();
+                self.graph.module.aliases.push(Alias { node, function, span });
+            }
+        }
+    }
+
+    /// Whether some text names a call that expects an error, as `pytest.raises(TypeError)` does.
+    pub fn expects_error(&self, written: &str) -> bool {
+        self.rules.conventions.expects_errors.iter().any(|word| written.contains(word.as_str()))
+    }
+
     /// Records a call, and gives the node of its result.
     pub fn push_call(
         &mut self,
@@ -223,6 +251,7 @@ impl<'a> Reader<'a> {
             condition: flow.condition,
             is_guarded: flow.is_guarded,
             is_unconditional: caller.is_none() && !flow.is_guarded && !flow.is_conditional,
+            is_discarded: false,
         });
         let id = self
             .graph

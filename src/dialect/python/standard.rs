@@ -57,7 +57,8 @@ pub fn behaviour(dotted: &str) -> Behaviour {
         }
         "os.path.join" | "pathlib.Path" => Behaviour::JoinsPath,
         "glob.glob" | "glob.iglob" => Behaviour::Globs,
-        "staticmethod" | "functools.cache" | "copy.copy" | "copy.deepcopy" | "importlib.reload" => {
+        "staticmethod" | "functools.cache" | "copy.copy" | "copy.deepcopy" | "importlib.reload"
+        | "ctypes.util.find_library" => {
             Behaviour::Forwards(0)
         }
         "typing.cast" => Behaviour::Forwards(1),
@@ -83,6 +84,7 @@ pub fn gives_item(method: &str) -> bool {
 pub fn is_followed(name: &str) -> bool {
     matches!(name, "functools" | "importlib" | "ctypes" | "typing" | "copy" | "pickle" | "super")
         || matches!(name, "os" | "os.path" | "glob" | "pathlib" | "types" | "importlib.util")
+        || name == "ctypes.util"
         || behaviour(name) != Behaviour::Plain
 }
 

@@ -47,6 +47,7 @@ fn read_with(
         returned: Vec::new(),
         probes: 0,
         probed: FxHashSet::default(),
+        has_all_of_ctypes: false,
         compiled: lowered.map(Compiled::new),
     };
     if Language::is_stub(path) {
@@ -201,7 +202,12 @@ impl<'a> Reader<'a> {
                 return self.grow(&list.id, items);
             }
         }
-        self.value(expression);
+        let value = self.value(expression);
+        if let Node::Call(call) = self.graph.get(value)
+            && expression.is_call_expr()
+        {
+            self.graph.module.contexts[call.0 as usize].is_discarded = true;
+        }
     }
 
     /// Whether a variable of the current scope holds a list that the file made.
@@ -234,6 +240,10 @@ impl<'a> Reader<'a> {
                 if expression.is_ellipsis_literal_expr() && self.flow.described.is_some() =>
             {
                 self.declare(&name.id, span(name));
+            }
+            Expr::Attribute(attribute) => {
+                let owner = self.store(attribute, value);
+                self.note_setting(target, owner, expression, value);
             }
             _ => self.assign(target, value),
         }
@@ -363,6 +373,13 @@ impl<'a> Reader<'a> {
     fn attempt(&mut self, attempt: &'a ast::StmtTry) {
         let (outer, mark) = (self.flow, self.scopes.mark());
         self.flow.is_guarded |= !attempt.handlers.is_empty();
+        // Whoever catches a `TypeError` tries one signature, and then another.
+        let catches_misfit = |ExceptHandler::ExceptHandler(handler): &ExceptHandler| {
+            handler.type_.as_deref().is_some_and(|class| self.written(class).contains("TypeError"))
+        };
+        if attempt.handlers.iter().any(catches_misfit) {
+            self.graph.module.failing.extend(attempt.body.iter().map(span));
+        }
         let earlier_stars = self.graph.module.stars.len();
         self.block(&attempt.body);
         // `try: from a import *` may bring what the handlers fall back to.
@@ -412,14 +429,16 @@ impl<'a> Reader<'a> {
         let mut expects_error = false;
         for item in &with.items {
             // `with pytest.raises(AttributeError):`
-            let (written, words) = (self.written(item), &self.rules.conventions.expects_errors);
-            expects_error |= words.iter().any(|word| written.contains(word.as_str()));
+            expects_error |= self.expects_error(self.written(item));
             let manager = self.value(&item.context_expr);
             if let Some(target) = &item.optional_vars {
                 let is_known = manager != NodeId::UNKNOWN && !self.graph.is_plain(manager);
                 let entered = is_known.then(|| self.graph.node(Node::Entered(manager)));
                 self.assign(target, entered.unwrap_or(NodeId::UNKNOWN));
             }
+        }
+        if expects_error {
+            self.graph.module.failing.push(span(with));
         }
         self.flow.is_guarded |= expects_error;
         self.block(&with.body);

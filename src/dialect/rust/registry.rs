@@ -43,7 +43,7 @@ fn fact(
     let bound = rule.bound_position().and_then(|position| arguments.get(position));
     let binding = bound.and_then(|range| binding(code, scope, range.clone()));
     let detail = match rule.site_role()? {
-        Role::Reference => Detail::Use(Use { presence: rule.presence(), backend: None }),
+        Role::Reference => Detail::Use(Use::new(rule.presence())),
         role => Detail::of(role, Vec::from_iter(binding)),
     };
     spelling::is_name(&name).then(|| Fact {

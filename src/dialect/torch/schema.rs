@@ -1,8 +1,8 @@
 //! Schemas: `ns::op.overload(Tensor x, *, int n=1) -> Tensor`.
 
 use crate::model::{
-    Binding, Detail, Fact, Handle, Kind, Owner, Parameter, Passing, Place, Role, Signature,
-    Spelling, Table,
+    Binding, Calling, Detail, Fact, Handle, Kind, Owner, Parameter, Passing, Place, Role,
+    Signature, Spelling, Table,
 };
 use crate::source::{Span, is_word_byte, limits};
 use crate::syntax::Code;
@@ -49,6 +49,10 @@ pub fn operator(
     let mut detail = Detail::of(role, bindings);
     if let Detail::Definition(definition) = &mut detail {
         definition.signature = signature(&tidy(schema));
+        // Python may know only the start of a schema.
+        if definition.signature.is_some() && schema.contains("->") {
+            definition.calling = Calling::Stated;
+        }
         // Each overload is a definition of its own.
         definition.overrides = true;
     }

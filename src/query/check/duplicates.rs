@@ -2,7 +2,6 @@
 
 use super::fault::Fault;
 use crate::catalog::Catalog;
-use crate::document::{Finding, Severity};
 use crate::index::Index;
 use crate::model::{Kind, Site};
 use crate::query::locations::place;
@@ -68,7 +67,11 @@ fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
     let key = &site.key;
     let message =
         format!("the {} {} is also registered at {}", key.kind, key.name, place(index, other));
-    Fault { site: site.clone(), finding: Finding::new(Severity::Error, "duplicate-key", message) }
+    Fault::error(site.clone(), "duplicate-key", message).noting(
+        other.file,
+        other.span,
+        "the other registration",
+    )
 }
 
 pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<Fault> {

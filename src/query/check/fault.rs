@@ -1,10 +1,49 @@
 //! What a check on keys gives.
 
-use crate::document::Finding;
-use crate::model::Site;
+use crate::document::{Finding, Severity};
+use crate::model::{FileId, Site};
+use crate::source::Span;
 
 /// A finding, and the site that it is about.
 pub struct Fault {
     pub site: Site,
     pub finding: Finding,
+    pub related: Vec<Note>,
+}
+
+/// A place on the other side of the border.
+pub struct Note {
+    pub file: FileId,
+    pub span: Span,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(site: Site, finding: Finding) -> Fault {
+        Fault { site, finding, related: Vec::new() }
+    }
+
+    pub fn error(site: Site, code: &'static str, message: String) -> Fault {
+        Fault::new(site, Finding::new(Severity::Error, code, message))
+    }
+
+    /// An error at a side that disagrees with the other about parameters or types.
+    pub fn mismatch(site: Site, message: String) -> Fault {
+        Fault::error(site, "signature-mismatch", message)
+    }
+
+    pub fn into_warning(mut self) -> Fault {
+        self.finding.severity = Severity::Warning;
+        self
+    }
+
+    pub fn noting(mut self, file: FileId, span: Span, message: impl Into<String>) -> Fault {
+        self.related.push(Note { file, span, message: message.into() });
+        self
+    }
+}
+
+/// As in `1 parameter` or `2 parameters`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,13 +1,31 @@
-//! `check`: broken links between languages, and faults inside GPU and MLIR files.
+//! `check`: disagreements between languages, and faults inside GPU and MLIR files.
 //!
-//! `run` chooses the files and gathers the findings. Each check on keys has a file, and gives a
-//! `Fault` for each site that it objects to. `silence` drops what the user does not want to hear.
+//! `run` chooses the files and gathers the findings, and `border` runs the checks on keys. Each of
+//! those has a file, and gives a `Fault` for each site that it objects to:
+//!
+//! - A name is missing: `unresolved`, `members` and `stand_ins`. They ask `known` whether all of
+//!   the name's container is in the workspace.
+//! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
+//! - `duplicates` and `unused`.
+//!
+//! `silence` drops what the user does not want to hear.
 
+mod bindings;
+mod border;
+mod calls;
+mod ctypes;
 mod duplicates;
 mod fault;
+mod known;
+mod members;
+mod operators;
 mod run;
 mod silence;
+mod stand_ins;
+mod structures;
+mod stubs;
 mod unresolved;
 mod unused;
+mod widths;
 
 pub use run::check;

@@ -1,21 +1,19 @@
 //! Choosing the files to check, and gathering their findings.
 
-use super::duplicates::duplicates;
-use super::fault::Fault;
+use super::border;
+use super::fault::{Fault, Note};
 use super::silence::is_silenced;
-use super::unresolved::unresolved;
-use super::unused::unused;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
-use crate::query::locations::{location_in, site_location};
+use crate::query::locations::{location_in, point, site_location};
 use crate::query::open::{Open, open};
 use crate::query::request::Request;
-use crate::query::response::{Location, Response};
-use crate::query::sweep::{all_definitions, for_each_file};
-use crate::query::{device, mlir};
+use crate::query::response::{Location, Related, Response};
+use crate::query::sweep::for_each_file;
+use crate::query::{defines, device, mlir};
 use crate::source::Language;
 use crate::workspace::paths;
 use rayon::prelude::*;
@@ -141,20 +139,25 @@ fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> 
 
 /// The findings in `files` that take the rest of the workspace to see.
 fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
-    let definitions = all_definitions(index);
-    let mut faults = unresolved(index, files, &definitions);
-    faults.extend(duplicates(index, &definitions));
-    if request.unused {
-        faults.extend(unused(index, &definitions));
-    }
+    let mut faults = border::faults(index, request, files);
     faults.extend(for_each_file(index, files, |linker, file| kernel_faults(index, linker, file)));
 
     let chosen: FxHashSet<&FileId> = files.iter().collect();
     let mut results = Vec::new();
-    for Fault { site, finding } in faults {
-        if chosen.contains(&site.file) {
-            let location = site_location(index, request, site);
-            results.push(Location { finding: Some(finding), ..location });
+    for Fault { mut site, finding, related } in faults {
+        defines::move_into_define(index, &mut site);
+        let is_called_in_chosen = site.expanded_at.iter().any(|(file, _)| chosen.contains(file));
+        if chosen.contains(&site.file) || is_called_in_chosen {
+            let place = |Note { file, span, message }| Related {
+                at: point(index, request, file, span.start),
+                message,
+            };
+            let related = related.into_iter().map(place).collect();
+            results.push(Location {
+                finding: Some(finding),
+                related,
+                ..site_location(index, request, site)
+            });
         }
     }
     results
@@ -165,7 +168,7 @@ fn kernel_faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
     for found in device::findings(index, linker, file) {
         let key = Key::new(found.kernel, Kind::Kernel, Table::Device, "gpu");
         let site = Site::new(key, Role::Reference, file, found.span);
-        faults.push(Fault { site, finding: found.finding });
+        faults.push(Fault::new(site, found.finding));
     }
     faults
 }

@@ -1,18 +1,15 @@
-//! `unresolved-key`: a use whose key nothing defines.
+//! `unresolved-key` and `orphan-implementation`: a registered key, an operator or a C function that
+//! is used, declared or implemented, and that nothing defines.
 
 use super::fault::Fault;
+use super::known::{Definitions, Openings, Suggester, owner_of};
 use crate::catalog::Catalog;
-use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::link::{Linker, RunTimeKeys};
-use crate::model::{FileId, Key, Kind, OpenName, Presence, Role, Site, Table};
-use crate::query::suggest::nearest;
-use crate::query::sweep::for_each_file;
+use crate::link::Linker;
+use crate::model::{FileId, Key, Kind, Presence, Role, Site, Table};
+use crate::source::Language;
 use crate::source::spelling::is_seam;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// Missing keys that get suggestions. Each is compared with every definition.
-const MOST_SUGGESTED: usize = 500;
 
 /// The part of a key that says which library provides it.
 #[derive(PartialEq, Eq, Hash)]
@@ -20,7 +17,7 @@ struct Family<'k> {
     table: Table,
     /// Only operators are told apart by their dialect.
     dialect: Option<&'k str>,
-    /// `shape.` for `shape.Area`.
+    /// `shape` for `shape.Area`.
     prefix: &'k str,
 }
 
@@ -28,7 +25,7 @@ impl Family<'_> {
     fn of(key: &Key) -> Family<'_> {
         let prefix = match key.table() {
             Table::Library => first_word(&key.name),
-            _ => &key.name[..key.name.len() - Key::last_name(&key.name).len()],
+            _ => owner_of(&key.name),
         };
         let dialect = (key.kind == Kind::Operator).then_some(key.dialect.as_str());
         Family { table: key.table(), dialect, prefix }
@@ -49,92 +46,117 @@ fn first_word(name: &str) -> &str {
 }
 
 /// Whether a definition shows that its family's library is in the workspace. A project may override
-/// one function of a library that it only uses, and a test may make up its own.
+/// one function of a library that it only uses, or add an attribute to its operator, and a test
+/// may make up its own.
 fn founds_family(index: &Index, site: &Site) -> bool {
-    let is_override =
-        site.key.kind == Kind::Function && site.definition().is_some_and(|own| own.overrides);
-    !is_override && !index.project.workspace.is_test(index.tree().directory_of(site.file))
+    let adds_to_other = site
+        .definition()
+        .is_some_and(|own| own.is_secondary || (site.key.kind == Kind::Function && own.overrides));
+    let is_shim =
+        site.key.table() == Table::Library && index.rules().is_runtime_function(&site.key.name);
+    !adds_to_other
+        && !is_shim
+        && !index.project.workspace.is_test(index.tree().directory_of(site.file))
 }
 
-/// Whether some file makes a key at run time.
-fn is_made_at_run_time(key: &Key, all: &[RunTimeKeys]) -> bool {
-    let is_open = |open: &OpenName| open.kind == key.kind && key.name.starts_with(&open.prefix);
-    let is_last_name = |name: &String| {
-        key.name.strip_suffix(name.as_str()).is_some_and(|prefix| prefix.ends_with(['.', '_']))
+/// Whether a library's name is one that the workspace has: that of a build's target, of a source
+/// file, or the first word of the function that is asked for.
+fn is_built_here(index: &Index, library: &str, key: &Key) -> bool {
+    let has_name = |file: FileId| match index.language(file) {
+        Language::Cpp => index.tree().file(file).name.split('.').next() == Some(library),
+        _ => index.facts(file).targets.iter().any(|target| target.name == library),
     };
-    all.iter().any(|keys| {
-        keys.assigned.contains(&key.name)
-            || keys.open.iter().any(is_open)
-            || keys.attributes.iter().any(is_last_name)
-    })
+    first_word(&key.name).eq_ignore_ascii_case(library) || index.files().into_iter().any(has_name)
 }
 
-/// A file's uses of keys that have no definition.
-fn missing_in(linker: &Linker, file: FileId) -> Vec<Site> {
-    let mut uses = linker.fact_sites_in(file, Role::Reference);
-    uses.extend(linker.required_uses(file));
-    uses.retain(|site| site.presence.is_certain() && !linker.is_defined(&site.key));
-    // A file that probes for a key once may use it freely afterwards.
-    let probed: FxHashSet<String> = uses
-        .iter()
-        .filter(|site| site.presence == Presence::Tolerated)
-        .map(|site| site.key.name.clone())
-        .collect();
-    for site in &mut uses {
-        if probed.contains(&site.key.name) {
-            site.presence = Presence::Tolerated;
+/// The uses of C functions in a file that have no definition, and should have one. A library that
+/// is not known by its name is another project's if most of what the file asks of it is missing.
+fn missing_symbols(
+    index: &Index,
+    linker: &Linker,
+    file: FileId,
+    uses: &mut Vec<Site>,
+) -> Vec<Site> {
+    let (mut missing, mut defined) = (Vec::new(), FxHashSet::default());
+    let calls = &index.facts(file).python.calls;
+    for (site, library) in linker.required_uses(file) {
+        let Some(library) = library else {
+            uses.push(site);
+            continue;
+        };
+        if linker.is_defined(&site.key) {
+            defined.insert(site.key.name);
+        // What cffi has and nobody calls may be a constant.
+        } else if !library.is_declared || calls.all().iter().any(|call| call.span == site.span) {
+            missing.push((site, library.name));
         }
     }
+
+    let names: FxHashSet<&str> = missing.iter().map(|(site, _)| site.key.name.as_str()).collect();
+    let (count, mut own) = (names.len(), Vec::new());
+    for (site, library) in missing {
+        let is_own = match library {
+            Some(name) => count <= defined.len() || is_built_here(index, &name, &site.key),
+            None => count <= defined.len().max(1),
+        };
+        if is_own {
+            own.push(site);
+        }
+    }
+    own
+}
+
+/// The sites in a file whose keys have no definition.
+pub fn missing_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Site> {
+    let mut uses = linker.fact_sites_in(file, Role::Reference);
+    let symbols = missing_symbols(index, linker, file, &mut uses);
+    let kernels = linker.fact_sites_in(file, Role::Implementation).into_iter();
+    uses.extend(kernels.filter(|site| site.key.table() == Table::Dispatcher).chain(symbols));
+    uses.retain(|site| site.presence.is_certain() && !linker.is_defined(&site.key));
+    tolerate_probed(&mut uses);
     uses
 }
 
-/// The defined keys of the same sort that are spelled most like a missing one.
-fn suggest(missing: &Key, definitions: &[Site]) -> Vec<String> {
-    let keys = definitions.iter().map(|site| &site.key);
-    let alike = keys.filter(|key| key.table() == missing.table() && key.kind == missing.kind);
-    nearest(&missing.name, alike.map(|key| key.name.as_str()))
+/// A file that probes for a key once may use it freely afterwards.
+pub fn tolerate_probed<'s>(sites: impl IntoIterator<Item = &'s mut Site>) {
+    let mut sites: Vec<&mut Site> = sites.into_iter().collect();
+    let tolerated = sites.iter().filter(|site| site.presence == Presence::Tolerated);
+    let probed: FxHashSet<String> = tolerated.map(|site| site.key.name.clone()).collect();
+    for site in sites.iter_mut().filter(|site| probed.contains(&site.key.name)) {
+        site.presence = Presence::Tolerated;
+    }
 }
 
-fn finding(site: &Site, suggestions: Vec<String>) -> Finding {
-    let key = &site.key;
-    let mut message = format!("nothing in the workspace defines the {} {}", key.kind, key.name);
-    if !suggestions.is_empty() {
-        message.push_str(&format!("; did you mean {}?", suggestions.join(" or ")));
+pub fn unresolved(
+    index: &Index,
+    missing: Vec<Site>,
+    definitions: &Definitions,
+    openings: &Openings,
+) -> Vec<Fault> {
+    let mut families: FxHashMap<Family, &Site> = FxHashMap::default();
+    let mut generated = FxHashSet::default();
+    for site in definitions.all.iter().filter(|site| founds_family(index, site)) {
+        families.entry(Family::of(&site.key)).or_insert(site);
+        // A code generator that reads a table of operators adds more of them.
+        if index.language(site.file) == Language::Yaml {
+            generated.insert(Family::of(&site.key));
+        }
     }
-    // PyTorch's interpreter and code generator add operators that no file declares.
-    let is_sure = site.presence == Presence::Required && key.table() != Table::Dispatcher;
-    let severity = if is_sure { Severity::Error } else { Severity::Warning };
-    Finding { suggestions, ..Finding::new(severity, "unresolved-key", message) }
-}
 
-pub fn unresolved(index: &Index, files: &[FileId], definitions: &[Site]) -> Vec<Fault> {
-    let missing = for_each_file(index, files, missing_in);
-    if missing.is_empty() {
-        return Vec::new();
-    }
-    let mut run_time_keys =
-        for_each_file(index, &index.files(), |linker, file| vec![linker.run_time_keys(file)]);
-    run_time_keys.retain(|keys| keys.assigned.len() + keys.attributes.len() + keys.open.len() > 0);
-    let families: FxHashSet<Family> = definitions
-        .iter()
-        .filter(|site| founds_family(index, site))
-        .map(|site| Family::of(&site.key))
-        .collect();
-
-    let mut suggested: FxHashMap<Key, Vec<String>> = FxHashMap::default();
-    let mut faults = Vec::new();
+    let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
     for site in missing {
-        let key = &site.key;
-        let is_from_elsewhere =
-            site.presence == Presence::Required && !families.contains(&Family::of(key));
-        if is_from_elsewhere || is_made_at_run_time(key, &run_time_keys) {
+        let (key, family) = (&site.key, Family::of(&site.key));
+        let Some(&first) = families.get(&family) else { continue };
+        if generated.contains(&family) || openings.may_register(key) || openings.assigns(key) {
             continue;
         }
-        if !suggested.contains_key(key) && suggested.len() < MOST_SUGGESTED {
-            suggested.insert(key.clone(), suggest(key, definitions));
-        }
-        let finding = finding(&site, suggested.get(key).cloned().unwrap_or_default());
-        faults.push(Fault { site, finding });
+        let code = match site.role {
+            Role::Implementation => "orphan-implementation",
+            Role::Declaration => "stale-stub",
+            Role::Definition | Role::Reference => "unresolved-key",
+        };
+        let message = format!("nothing in the workspace defines the {} {}", key.kind, key.name);
+        faults.push(suggester.fault(site, code, message, first));
     }
     faults
 }

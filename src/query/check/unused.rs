@@ -18,7 +18,7 @@ pub fn unused(index: &Index, definitions: &[Site]) -> Vec<Fault> {
         if is_checked(key) && !usage.has(index, site) {
             let message = format!("nothing in the workspace uses the {} {}", key.kind, key.name);
             let finding = Finding::new(Severity::Warning, "unused-key", message);
-            faults.push(Fault { site: site.clone(), finding });
+            faults.push(Fault::new(site.clone(), finding));
         }
     }
     faults

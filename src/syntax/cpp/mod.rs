@@ -8,6 +8,7 @@ mod around;
 mod directive;
 mod expand;
 mod known;
+pub mod layout;
 mod lexer;
 mod locals;
 mod macros;

@@ -4,7 +4,7 @@ use super::described::{Described, Initialiser, field, literal};
 use crate::dialect::cpp::arguments::callable;
 use crate::dialect::cpp::implied;
 use crate::dialect::cpp::reader::Reader;
-use crate::model::{Definition, Handle, Kind, Qualified, Root, Slot};
+use crate::model::{Definition, Handle, Kind, Qualified, Root, Slot, Table};
 use crate::syntax::python::stated_signature;
 use std::ops::Range;
 
@@ -51,6 +51,12 @@ pub fn documented(doc: Option<String>) -> Definition {
 pub fn methods(reader: &mut Reader, described: &Described, at: usize) {
     let code = reader.code;
     let Some((entries, owner)) = entries(reader, at) else { return };
+    // A macro that is not known stands for entries, as Argument Clinic's `FIRE_METHODDEF` does.
+    let is_macro = |token: usize| code.word(token).is_some();
+    if Initialiser::at(code, at).is_some_and(|own| code.level(code.inside(own.open)).any(is_macro))
+    {
+        reader.note_open(&owner, Table::Extension, 0..0);
+    }
     for entry in entries {
         let field = |name: &str, position: usize| field(code, entry, name, position);
         let (kind, name, function, doc) = match code.text(at) {

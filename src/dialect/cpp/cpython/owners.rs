@@ -174,7 +174,8 @@ fn type_definition(
         signature: Signature::default(),
     };
     let doc = own.named(code, &["tp_doc"]).and_then(|doc| described.doc(code, doc));
-    Definition { bindings: vec![place], classes, ..members::documented(doc) }
+    // Its slots may give it any attribute.
+    Definition { bindings: vec![place], classes, is_open: true, ..members::documented(doc) }
 }
 
 /// `PyModule_AddObject(module, "Name", (PyObject*)&NameType)` and its kin.

@@ -1,7 +1,7 @@
 //! The items of a file, and of the modules in it.
 
 use super::reader::{Export, Reader};
-use crate::model::{Facts, Handle, Kind, Slot};
+use crate::model::{Facts, Handle, Kind, Root, Slot};
 use crate::syntax::Code;
 use crate::syntax::rust::{self, Item};
 use std::ops::Range;
@@ -10,6 +10,12 @@ use std::ops::Range;
 pub fn read<'a>(text: &'a str, code: &'a Code<'a>, scope: &str, facts: Facts) -> Facts {
     let mut reader = Reader { text, code, scope: scope.to_owned(), facts };
     reader.items(0..code.end(), Around::Rust);
+    // What a macro's body binds is not read, and may belong to any class.
+    for at in (0..code.end()).filter(|at| code.is(*at, "macro_rules")) {
+        if code.has(code.inside(at + 3), "pymethods") {
+            reader.note_open(Handle::of(Root::Unknown));
+        }
+    }
     reader.facts
 }
 

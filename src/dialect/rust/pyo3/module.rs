@@ -109,6 +109,9 @@ impl<'a> Reader<'a> {
             ("add_class", _) => (method + 3, Slot::Item),
             (_, Some(wrapper)) if code.is(wrapper, "wrap_pymodule") => (wrapper + 3, Slot::Module),
             (_, Some(wrapper)) => (wrapper + 3, Slot::Item),
+            (name, _) if name == "dict" || name.starts_with("add_f") => {
+                return self.note_open(module);
+            }
             _ => return,
         };
         if let Some(last) = code.path_end(item) {
@@ -128,7 +131,7 @@ impl<'a> Reader<'a> {
         let is_interned = code.path_end(name.start).is_some_and(|last| code.is(last, "intern"));
         let text = if is_interned { name.end - 2 } else { name.start };
         if !code.is_kind(text, TokenKind::Text) {
-            return;
+            return self.note_open(module);
         }
         // `py.get_type::<Crack>()` or `Crack::type_object(py)`, under the type's own name.
         let name = code.tokens[text].value();

@@ -48,10 +48,20 @@ impl Reader<'_> {
             {
                 return None;
             }
+            // A parameter under `#[cfg(…)]` is there only in some builds.
+            if code.has(range.start..colon, "cfg") {
+                return None;
+            }
             if !code.path_end(colon + 1).is_some_and(|last| code.is(last, "Python")) {
-                parameters.push(Stated { name: name.to_owned(), stated_type: None, default: None });
+                let is_option =
+                    code.path_end(colon + 1).is_some_and(|last| code.is(last, "Option"));
+                let default = is_option.then(|| "None".to_owned());
+                parameters.push(Stated { name: name.to_owned(), stated_type: None, default });
             }
         }
+        // Before version 0.24, the last parameters may be left out if they are options.
+        let required = parameters.iter().rposition(|own| own.default.is_none()).unwrap_or(0);
+        parameters[..required].iter_mut().for_each(|own| own.default = None);
         Some(parameters)
     }
 }

@@ -1,8 +1,8 @@
 //! One Rust file: its items' attributes, and the facts that were found so far.
 
 use crate::model::{
-    Binding, Definition, Detail, Fact, Facts, Handle, Key, Kind, Link, Owner, Place, Qualified,
-    Root, Slot, Spelling, Table,
+    Binding, Calling, Definition, Detail, Fact, Facts, Handle, Key, Kind, Link, OpenName, Owner,
+    Place, Qualified, Root, Slot, Spelling, Table,
 };
 use crate::syntax::python::Stated;
 use crate::syntax::rust::{self, Item};
@@ -72,6 +72,12 @@ impl<'a> Reader<'a> {
         self.facts.links.push(Link { symbol: Qualified::new(written, &self.scope), slot, handle });
     }
 
+    /// Notes that a module or a class may get names that are not known.
+    pub fn note_open(&mut self, owner: Handle) {
+        let (table, prefix) = (Table::Extension, String::new());
+        self.facts.open_names.push(OpenName::Member { owner, table, prefix });
+    }
+
     /// The export of an item under the name that follows its keyword, as in `fn name`.
     pub fn export<'e>(
         &self,
@@ -107,6 +113,7 @@ impl<'a> Reader<'a> {
         };
         let mut place = Place::at(token.span);
         place.pieces.extend(renamed.and_then(|at| code.tokens.get(at)).map(|text| text.span));
+        place.echo = renamed.and_then(|at| code.tokens.get(at)).map(|text| text.inner_span());
         if name != token.text {
             place.spelling = Spelling::Alias;
         }
@@ -115,6 +122,8 @@ impl<'a> Reader<'a> {
             bindings: vec![Binding::At { file: None, span: token.span, signature }],
             doc: comment_above(self.text, top.span.start),
             classes: export.classes,
+            is_open: self.option(item, "pyclass", "dict").is_some(),
+            calling: if export.parameters.is_some() { Calling::Stated } else { Calling::Unknown },
             signature: export.parameters.map(|all| Stated::signature(&name, &all)),
             ..Definition::default()
         };

@@ -1,0 +1,124 @@
+//! The functions, fields and constants that pybind11 and its kin add to a module or a class.
+
+use super::arguments::Method;
+use super::implied;
+use super::parameters::{Extras, of_constructor};
+use super::reader::Reader;
+use crate::model::{Calling, Definition, Handle, Kind, Object};
+use std::ops::Range;
+
+/// Adds the members that the word at `at` implies.
+pub fn implied(
+    reader: &mut Reader,
+    owner: &Handle,
+    at: usize,
+    dialect: &str,
+    definition: Definition,
+) {
+    for name in implied::members(reader.code.text(at)) {
+        reader.add_implied(owner, name, at, dialect, definition.clone());
+    }
+}
+
+/// Whether an `#if` chooses among a call's arguments, so that they are never all there.
+fn has_branches(reader: &Reader, open: usize) -> bool {
+    let call = reader.unit.extent(open..reader.code.next(open));
+    // The labels are in the order of their ends.
+    let labels = &reader.unit.labels;
+    let first = labels.partition_point(|label| label.span.end <= call.start);
+    labels.get(first).is_some_and(|label| label.span.end < call.end)
+}
+
+/// What a call such as `.def(name, function, extras…)` binds.
+struct Member<'m> {
+    function: Option<&'m Range<usize>>,
+    /// How the function gets its object. A field is not called, and so has none.
+    object: Option<Object>,
+    extras: Extras,
+}
+
+impl Member<'_> {
+    fn definition(self, reader: &Reader, method: Method) -> Definition {
+        let code = reader.code;
+        let Extras { named, stated, has_others, .. } = self.extras;
+        let mut calling = Calling::Unknown;
+        if let Some((function, object)) = self.function.zip(self.object)
+            && !has_others
+            && !has_branches(reader, method.open)
+            && reader.typed(function.clone(), object) != Calling::Unknown
+        {
+            calling = Calling::Typed { object, named: named.clone().map(Box::new) };
+        }
+        Definition {
+            bindings: Vec::from_iter(self.function.and_then(|own| reader.binding(own.clone()))),
+            doc: code.arguments(method.open).into_iter().skip(1).find_map(|own| code.string(own)),
+            signature: stated.or(named),
+            calling,
+            ..Definition::default()
+        }
+    }
+}
+
+/// `.def("name", &function, "doc", py::arg("n"))`, `.def(py::init<int>())` and their kin.
+pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dialect: &str) {
+    let code = reader.code;
+    let arguments = code.arguments(method.open);
+    let Some((first, rest)) = arguments.split_first() else { return };
+
+    let is_maker = |last: &usize| code.is(code.after_angles(last + 1), "(");
+    if let Some(maker) = code.path_end(first.start).filter(is_maker)
+        && !implied::members(code.text(maker)).is_empty()
+    {
+        let definition = made(reader, maker, method, rest);
+        return implied(reader, owner, maker, dialect, definition);
+    }
+    if let Some((name, at)) = implied::operator(code, first.clone()) {
+        let member =
+            Member { function: None, object: None, extras: Extras::read(code, name, rest) };
+        let definition = member.definition(reader, method);
+        return reader.add_implied(owner, name, at, dialect, definition);
+    }
+
+    let name = code.string(reader.bare(first.clone())).unwrap_or_default();
+    let extras = Extras::read(code, &name, rest.get(1..).unwrap_or(&[]));
+    let echo = extras.stated_name;
+    let object = match code.text(method.name) {
+        "def" => Some(Object::Receiver),
+        "def_static" => Some(Object::None),
+        _ => None,
+    };
+    let function = if kind == Kind::Constant { None } else { rest.first() };
+    let definition = Member { function, object, extras }.definition(reader, method);
+    if let Some(mut fact) = reader.attribute(owner, first.clone(), kind, dialect, definition) {
+        fact.place.echo = echo;
+        reader.add(fact);
+    }
+}
+
+/// The definition of `py::init<int>()`, or of `py::init(&make)` and `nb::new_([] {…})`, which are
+/// given a factory. `maker` is that word, and `rest` are the arguments after its call.
+fn made(reader: &Reader, maker: usize, method: Method, rest: &[Range<usize>]) -> Definition {
+    let code = reader.code;
+    let name = implied::members(code.text(maker))[0];
+    let factory = code.arguments(code.after_angles(maker + 1)).into_iter().next();
+    let extras = Extras::read(code, name, rest);
+    let is_constructor = matches!(name, "__init__" | "__new__");
+
+    let mut parameters = None;
+    if is_constructor
+        && factory.is_none()
+        && !extras.has_others
+        && !has_branches(reader, method.open)
+    {
+        parameters = extras.named.clone().or_else(|| of_constructor(code, maker, name));
+    }
+    let object = is_constructor.then_some(Object::None);
+    let mut definition =
+        Member { function: factory.as_ref(), object, extras }.definition(reader, method);
+    if parameters.is_some()
+        && (definition.signature.is_none() || definition.signature == parameters)
+    {
+        (definition.signature, definition.calling) = (parameters, Calling::Stated);
+    }
+    definition
+}

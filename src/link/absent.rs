@@ -1,0 +1,178 @@
+//! Names that Python asks of an extension module or a native class, and that no fact gives it.
+
+use super::linker::Linker;
+use crate::evaluate::{Alternative, Candidate, Lead, Path};
+use crate::model::python::{Node, NodeId, Use, find_sorted};
+use crate::model::{FileId, Key, Kind, Presence, Role, Site, Table, Tag};
+use crate::source::{Language, limits};
+
+/// What a name is asked of.
+#[derive(Clone)]
+pub enum Asked {
+    /// A module that an entry point declares. It has no key, and may not exist.
+    Module(String),
+    /// A submodule or a class, and then the bases of that class.
+    Keys(Vec<Key>),
+    /// A Cython module, with its dotted name. All of its names are known.
+    Cython(String),
+}
+
+impl Asked {
+    pub fn name(&self) -> &str {
+        match self {
+            Asked::Module(name) | Asked::Cython(name) => name,
+            Asked::Keys(keys) => &keys[0].name,
+        }
+    }
+}
+
+pub struct Absent {
+    pub site: Site,
+    /// All that the receiver may be.
+    pub owners: Vec<Asked>,
+}
+
+/// Whether every object, class or enumerator has an attribute without a binding for it.
+fn is_given_to_all(name: &str) -> bool {
+    name.starts_with("__")
+        || name.ends_with('_') && name.starts_with('_')
+        || matches!(name, "name" | "value" | "mro")
+}
+
+impl Linker<'_> {
+    /// A use whose receiver is surely native, and which has no key. `is_owner` tells whether a
+    /// module or class of some last name is in the workspace.
+    pub fn absent(
+        &self,
+        file: FileId,
+        used: &Use,
+        is_owner: impl Fn(&str) -> bool,
+    ) -> Option<Absent> {
+        let facts = self.catalog.facts(file);
+        let Node::Attribute(base, name) = facts.python.node(used.node) else { return None };
+        let name = &facts.names[name];
+        if used.is_bare || !used.presence.is_certain() || is_given_to_all(name) {
+            return None;
+        }
+
+        let mut owners = Vec::new();
+        for receiver in self.evaluator.evaluate(file, base).alternatives() {
+            match receiver {
+                Alternative::None => {}
+                Alternative::Module(module) if self.lacks_in_cython(file, module.file?, name) => {
+                    owners.push(Asked::Cython(module.dotted.to_string()));
+                }
+                Alternative::Native { leads, .. } => {
+                    let mut paths = leads.iter().filter_map(|lead| match lead {
+                        Lead::Path(path) => Some(path),
+                        _ => None,
+                    });
+                    let path = paths
+                        .next()
+                        .filter(|path| path.own().split(['.', '(', '[']).any(&is_owner))?;
+                    owners.extend(self.asked_at(file, path)?);
+                }
+                _ => return None,
+            }
+        }
+        let key = format!("{}.{name}", owners.first()?.name());
+        let is_ruled = || {
+            self.evaluator
+                .evaluate(file, used.node)
+                .leads()
+                .any(|lead| matches!(lead, Lead::Key(own) if own.key.table() != Table::Cython))
+        };
+        if is_ruled() || !self.followed(file, &self.evaluator.evaluate(file, used.node)).is_empty()
+        {
+            return None;
+        }
+
+        let role = if used.declares { Role::Declaration } else { Role::Reference };
+        let key = Key::new(key, Kind::Function, Table::Extension, "");
+        Some(Absent {
+            site: Site { presence: used.presence, ..Site::new(key, role, file, used.span) },
+            owners,
+        })
+    }
+
+    fn asked_at(&self, file: FileId, path: &Path) -> Option<Vec<Asked>> {
+        if path.is_guess || self.catalog.rules().is_foreign(path.own()) {
+            return None;
+        }
+        let found = if path.is_plain() {
+            self.exact(file, &Lead::Path(path.clone()))
+        } else {
+            self.classes_at(file, path)?
+        };
+        if found.is_empty() {
+            // `pkg._C` is the module `_C`, and so is `kiln._C` for a workspace that builds that.
+            let is_own = path.is_plain() && !path.own().contains('.');
+            return is_own.then(|| vec![Asked::Module(path.own().to_owned())]);
+        }
+        found.iter().map(|owner| self.with_bases(owner).map(Asked::Keys)).collect()
+    }
+
+    /// A submodule, or a class and its bases. Nothing, if one of them has members that are not known.
+    fn with_bases(&self, owner: &Candidate) -> Option<Vec<Key>> {
+        if owner.presence == Presence::Guessed
+            || !matches!(owner.key.kind, Kind::Type | Kind::Module)
+        {
+            return None;
+        }
+        let mut all = vec![owner.key.clone()];
+        for number in 0..limits::LINK_DEPTH {
+            let Some(class) = all.get(number).cloned() else { return Some(all) };
+            let forwarder = Key { name: format!("{}.__getattr__", class.name), ..class.clone() };
+            if self.is_defined(&forwarder) {
+                return None;
+            }
+            for site in self.definitions(&class).iter() {
+                let definition = site.definition().filter(|own| !own.is_open)?;
+                if site.key.kind == Kind::Type && definition.classes.is_empty() {
+                    return None;
+                }
+                for base in definition.classes.iter().skip(1) {
+                    let keys = self.class_keys(site.file, base, |table| table == Table::Extension);
+                    // A class of the workspace with no key is a trampoline, and no base in Python.
+                    let is_local = || !self.callables(Tag::Callable.of(base.name())).is_empty();
+                    if keys.is_empty() && !is_local() {
+                        return None;
+                    }
+                    all.extend(keys);
+                }
+            }
+        }
+        None
+    }
+
+    /// Whether `main` is a Cython module whose names are all known, and has none that code in
+    /// `from` can reach under this one.
+    fn lacks_in_cython(&self, from: FileId, main: FileId, name: &str) -> bool {
+        let tree = self.catalog.tree();
+        if !tree.file(main).name.ends_with(".pyx") || self.language(from).is_cython() {
+            return false;
+        }
+        let parts = self.evaluator.parts(main);
+        let includes = parts.iter().map(|part| self.catalog.facts(*part).python.includes.len());
+        let included =
+            parts.iter().filter(|part| !Language::is_cython_header(&tree.file(**part).name));
+        if includes.sum::<usize>() >= included.count() {
+            return false;
+        }
+        parts.iter().all(|part| {
+            let facts = self.catalog.facts(*part);
+            let module = &facts.python;
+            let is_shown = |node: NodeId| match module.node(node) {
+                Node::Compiled { fact, .. } => facts.facts[fact as usize].table == Table::Extension,
+                _ => true,
+            };
+            let has = |name| find_sorted(&module.globals, &facts.names, name).any(is_shown);
+            let is_plain = tree.file(*part).language == Language::Cython && facts.refusal.is_none();
+            is_plain
+                && module.stars.is_empty()
+                && !module.is_open
+                && !has("__getattr__")
+                && !has(name)
+        })
+    }
+}

@@ -1,0 +1,259 @@
+//! What Python has to pass to a key.
+
+use super::bindings::Target;
+use super::callees::Located;
+use super::linker::Linker;
+use crate::model::{
+    Binding, Callable, Calling, FileId, Form, Key, Kind, Linkage, Object, Owner, Parameter,
+    Passing, Qualified, Root, Signature, Site, Table,
+};
+use crate::source::{Language, Span, is_macro_like, words};
+use crate::syntax::python::Stated;
+
+/// One way to call a key.
+#[derive(Clone)]
+pub struct Interface {
+    /// As Python sees it, without the object of a method.
+    pub signature: Signature,
+    /// Where those parameters are stated.
+    pub file: FileId,
+    pub span: Span,
+}
+
+/// A C or C++ function's head, whose parameters are all known.
+#[derive(Clone, Copy)]
+pub struct Head<'a> {
+    pub code: Located<'a>,
+    /// It is a member function that has an object.
+    pub has_this: bool,
+}
+
+/// Whether a parameter has a macro that may stand for several, as `int n EXTRA_PARAMETERS` has.
+fn has_macro(signature: &Signature, parameter: &Parameter) -> bool {
+    let (name, stated) =
+        (parameter.name.of(&signature.text), parameter.stated_type.of(&signature.text));
+    let is_long_macro = |word: &str| is_macro_like(word) && word.contains('_') && word.len() >= 8;
+    let is_alone = name.is_empty() && words(stated).next().is_some_and(is_macro_like);
+    is_alone || words(stated).chain([name]).any(is_long_macro) || stated.contains("{{")
+}
+
+/// How a C++ parameter of this type is filled: `py::args` takes all further positions.
+fn passing_of(stated: &str) -> Passing {
+    match words(stated).rfind(|word| *word != "const") {
+        Some("args") => Passing::OtherPositions,
+        Some("kwargs") => Passing::OtherKeywords,
+        _ => Passing::Position,
+    }
+}
+
+impl<'a> Head<'a> {
+    pub fn signature(&self) -> &'a Signature {
+        &self.code.callable.signature
+    }
+
+    /// The name and the type of each parameter that Python fills, with the object first if the
+    /// caller passes that.
+    pub fn passed(&self, object: Object) -> Vec<Stated> {
+        let (signature, mut all) = (self.signature(), Vec::new());
+        if object == Object::Argument && self.has_this {
+            all.push(Stated { name: "self".to_owned(), stated_type: None, default: None });
+        }
+        let own_object = usize::from(object == Object::Receiver && !self.has_this);
+        for parameter in signature.parameters().iter().skip(own_object) {
+            let stated = parameter.stated_type.of(&signature.text);
+            let stars = match (parameter.passing, passing_of(stated)) {
+                (Passing::OtherPositions, _) | (_, Passing::OtherPositions) => "*",
+                (_, Passing::OtherKeywords) => "**",
+                _ => "",
+            };
+            let name = match parameter.name.of(&signature.text) {
+                "" => format!("{stars}arg{}", all.len()),
+                name => format!("{stars}{name}"),
+            };
+            all.push(Stated { name, stated_type: Some(stated.to_owned()), default: None });
+        }
+        all
+    }
+
+    /// The interface of a function that takes its parameters by position, or under the names that
+    /// a binding gives them. Nothing, if those names do not go with the parameters.
+    fn interface(
+        &self,
+        name: &str,
+        object: Object,
+        named: Option<&Signature>,
+    ) -> Option<Signature> {
+        let mut all = self.passed(object);
+        let plain = all.iter().take_while(|own| !own.name.starts_with('*')).count();
+        match named {
+            None if plain > 0 => {
+                all.insert(
+                    plain,
+                    Stated { name: "/".to_owned(), stated_type: None, default: None },
+                );
+                Some(Stated::signature(name, &all))
+            }
+            None => Some(Stated::signature(name, &all)),
+            Some(named) if plain == all.len() => {
+                (named.parameters().len() == plain).then(|| named.clone())
+            }
+            // The binding may or may not name `py::args` and `py::kwargs`.
+            Some(named) => {
+                let mut own = named.parameters().iter();
+                let names_all = own.len() == all.len();
+                for stated in &mut all {
+                    let is_pack = stated.name.starts_with('*');
+                    if is_pack && !names_all {
+                        continue;
+                    }
+                    let parameter = own.next()?;
+                    if !is_pack {
+                        stated.name = parameter.name.of(&named.text).to_owned();
+                        let default = parameter.default.of(&named.text);
+                        stated.default = (!default.is_empty()).then(|| default.to_owned());
+                    }
+                }
+                Some(Stated::signature(name, &all))
+            }
+        }
+    }
+}
+
+impl<'a> Linker<'a> {
+    /// A function's head, unless a macro or an `#if` stands among its parameters.
+    pub fn head(&self, code: Located<'a>) -> Option<Head<'a>> {
+        let Callable { signature, extent, body, form, linkage, .. } = code.callable;
+        let end = body.map_or(extent.end, |body| body.start);
+        let is_uncertain = !matches!(form, Form::Function | Form::Lambda)
+            || self
+                .catalog
+                .facts(code.file)
+                .has_branch_in(Span { start: code.callable.span.start, end })
+            || signature.parameters().iter().any(|own| has_macro(signature, own));
+        let is_static = words(signature.returns.of(&signature.text)).any(|word| word == "static");
+        let has_this = *linkage == Linkage::Member && !is_static;
+        (!is_uncertain).then_some(Head { code, has_this })
+    }
+
+    /// The heads that a registration may bind, as its file sees them: one for each overload.
+    /// Nothing, if one of them is not known for certain.
+    pub fn heads(&self, site: &Site) -> Option<Vec<Head<'a>>> {
+        let origin = site.origin.as_ref()?;
+        let mut found = Vec::new();
+        for target in self.targets(site) {
+            match target {
+                Target::Named(code) if self.sees(origin.reader, code.file) => found.push(code),
+                Target::Named(_) => {}
+                // The lambdas of one macro call share a place.
+                Target::At { file, span, signature } => {
+                    let is_it = |own: &&Callable| own.span == span && own.signature == signature;
+                    let callable = self.catalog.facts(file).callables.iter().find(is_it)?;
+                    found.push(Located { file, callable });
+                }
+            }
+        }
+
+        // Only in its class does a member say whether it is static.
+        if found.iter().any(|code| code.callable.linkage == Linkage::Member) {
+            found.retain(|code| code.callable.linkage == Linkage::Member);
+        } else if found.iter().any(|code| code.callable.path.qualifier().is_some()) {
+            found.retain(|code| code.callable.path.qualifier().is_none());
+        }
+        let is_meant = |code: &Located| match origin.fact.bindings() {
+            [Binding::Named(name, _)] => is_surely(name, &code.callable.path),
+            _ => true,
+        };
+        if found.is_empty() || !found.iter().all(is_meant) {
+            return None;
+        }
+        found.into_iter().map(|code| self.head(code)).collect()
+    }
+
+    /// The ways to call what a definition registers. Nothing, if that cannot be told.
+    pub fn interfaces(&self, site: &Site) -> Option<Vec<Interface>> {
+        let (file, span) = (site.file, site.span);
+        let here = |signature: Signature| {
+            signature.parameters.as_ref()?;
+            Some(vec![Interface { signature, file, span }])
+        };
+        let Some(fact) = site.fact() else { return self.c_interface(site) };
+        let definition = fact.definition()?;
+        // A schema says more than the function beside it.
+        if site.key.table() == Table::Dispatcher
+            && definition.signature.as_ref().is_some_and(|own| own.returns.width() > 0)
+        {
+            return here(definition.signature.clone()?);
+        }
+
+        match &definition.calling {
+            Calling::Unknown => None,
+            Calling::Stated => here(definition.signature.clone()?),
+            Calling::Python(object) => {
+                let [Binding::At { signature, .. }] = fact.bindings() else { return None };
+                here(if *object == Object::Receiver {
+                    signature.without_receiver()
+                } else {
+                    signature.clone()
+                })
+            }
+            Calling::Typed { object, named } => {
+                let object = self.object_of(site, *object)?;
+                let interface = |head: Head| {
+                    let signature = head.interface(&fact.name, object, named.as_deref())?;
+                    let (file, span) = match named {
+                        Some(_) => (site.file, site.span),
+                        None => (head.code.file, head.code.callable.span),
+                    };
+                    Some(Interface { signature, file, span })
+                };
+                self.heads(site)?.into_iter().map(interface).collect()
+            }
+        }
+    }
+
+    /// How a registration's function gets its object. `.def` on a module gives it none. Nothing, if
+    /// it is not known whether the owner is a class.
+    pub fn object_of(&self, site: &Site, stated: Object) -> Option<Object> {
+        match stated {
+            Object::Receiver if site.key.kind == Kind::Method => Some(Object::Receiver),
+            Object::Receiver
+                if site.key.name.starts_with(Key::OPEN) && !self.is_of_module(site) =>
+            {
+                None
+            }
+            Object::Receiver => Some(Object::None),
+            other => Some(other),
+        }
+    }
+
+    /// Whether a name is added directly to what an entry point declares.
+    fn is_of_module(&self, site: &Site) -> bool {
+        site.fact().is_some_and(|fact| matches!(&fact.owner, Owner::Handle(own) if matches!(own.root, Root::Built { .. })))
+    }
+
+    /// The head of a C function that a site declares or defines.
+    pub fn c_head(&self, site: &Site) -> Option<Head<'a>> {
+        let mut all = self.callables_in(site.file, &site.key.name).into_iter();
+        let code = all.find(|own| own.callable.span == site.span)?;
+        // In C, `f()` says nothing of its parameters.
+        let is_c = self.catalog.tree().file(site.file).name.ends_with(".c");
+        let is_unstated = is_c && code.callable.signature.text.ends_with("()");
+        self.head(code).filter(|_| !is_unstated && self.language(site.file) == Language::Cpp)
+    }
+
+    fn c_interface(&self, site: &Site) -> Option<Vec<Interface>> {
+        let signature = self.c_head(site)?.interface(&site.key.name, Object::None, None)?;
+        Some(vec![Interface { signature, file: site.file, span: site.span }])
+    }
+}
+
+/// Whether a function is in the class that a name has before its `::`, if that is a class. One in
+/// another class is a namesake, and the real one may be outside the workspace.
+fn is_surely(name: &Qualified, declared: &Qualified) -> bool {
+    match name.qualifier() {
+        Some(class) if class.starts_with(char::is_uppercase) => {
+            declared.parts().any(|own| own == class)
+        }
+        _ => true,
+    }
+}

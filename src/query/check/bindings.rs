@@ -1,0 +1,150 @@
+//! `signature-mismatch` inside C++: a binding's names against its function, and a bound prototype
+//! against its definition.
+
+use super::fault::{Fault, counted};
+use crate::link::{Head, Linker, Located, Target};
+use crate::model::{Calling, FileId, Object, Passing, Role, Signature, Site};
+use crate::syntax::python::Stated;
+
+/// Whether Python's name for a parameter is C++'s, as `key` is `key_`.
+fn is_same_name(python: &str, native: &str) -> bool {
+    python.trim_matches('_').eq_ignore_ascii_case(native.trim_matches('_'))
+}
+
+/// How the names of a binding differ from the parameters of its function.
+fn difference(named: &Signature, own: &[Stated]) -> Option<String> {
+    let names: Vec<&str> = named.parameters().iter().map(|own| own.name.of(&named.text)).collect();
+    let plain = own.iter().filter(|own| !own.name.starts_with('*')).count();
+    if names.len() != plain && names.len() != own.len() {
+        return Some(format!(
+            "names {}, and its function has {plain}",
+            counted(names.len(), "parameter")
+        ));
+    }
+    if names.len() != own.len() {
+        return None;
+    }
+    // A name that stands at another parameter's place gives that one its value.
+    for (number, name) in names.iter().enumerate() {
+        let is_meant = |other: &Stated| is_same_name(name, &other.name);
+        if !is_meant(&own[number])
+            && let Some(meant) = own.iter().position(is_meant)
+            && !is_same_name(names[meant], &own[meant].name)
+            && own[meant].stated_type != own[number].stated_type
+        {
+            let (place, other) = (number + 1, meant + 1);
+            return Some(format!(
+                "names `{name}` as parameter {place}, and its function has it as parameter {other}"
+            ));
+        }
+    }
+    None
+}
+
+/// How `nb::sig` differs from the parameters that Python can really pass.
+fn stated_difference(stated: &Signature, real: &Signature) -> Option<String> {
+    let is_pack =
+        |own: &Signature| own.has(Passing::OtherPositions) || own.has(Passing::OtherKeywords);
+    if stated.parameters.is_none() || is_pack(stated) || is_pack(real) {
+        return None;
+    }
+    let (own, theirs) = (stated.parameters(), real.parameters());
+    if own.len() != theirs.len() {
+        return Some(format!(
+            "states {} in its signature, and takes {}",
+            counted(own.len(), "parameter"),
+            theirs.len()
+        ));
+    }
+    own.iter().zip(theirs).find_map(|(own, theirs)| {
+        let (name, other) = (own.name.of(&stated.text), theirs.name.of(&real.text));
+        let differs = own.takes_keyword() && theirs.takes_keyword() && name != other;
+        differs.then(|| {
+            format!("states the keyword `{name}` in its signature, where it takes `{other}`")
+        })
+    })
+}
+
+fn names_fault(linker: &Linker, site: &Site) -> Option<Fault> {
+    let definition = site.definition()?;
+    let Calling::Typed { object, named } = &definition.calling else { return None };
+    let signature = definition.signature.as_ref().filter(|_| site.key.table().has_modules())?;
+    let (object, heads) = (linker.object_of(site, *object)?, linker.heads(site)?);
+    let fault = |difference: &String, Head { code, .. }: &Head| {
+        let message = format!("the binding of {} {difference}", site.key.name);
+        Fault::mismatch(site.clone(), message).noting(
+            code.file,
+            code.callable.span,
+            code.callable.signature.line(),
+        )
+    };
+
+    if let Some(named) = named {
+        let all: Option<Vec<String>> =
+            heads.iter().map(|head| difference(named, &head.passed(object))).collect();
+        if let Some([first, ..]) = all.as_deref() {
+            return Some(fault(first, &heads[0]));
+        }
+    }
+    if named.as_deref() == Some(signature) {
+        return None;
+    }
+    let stated =
+        if object == Object::Receiver { signature.without_receiver() } else { signature.clone() };
+    let interfaces = linker.interfaces(site)?;
+    let all: Option<Vec<String>> =
+        interfaces.iter().map(|own| stated_difference(&stated, &own.signature)).collect();
+    Some(fault(all?.first()?, &heads[0]))
+}
+
+/// A prototype that no body matches links, in a shared library, and fails when that is loaded.
+fn prototype_fault(linker: &Linker, site: &Site) -> Option<Fault> {
+    if !matches!(site.fact()?.calling(), Calling::Typed { .. }) {
+        return None;
+    }
+    let prototypes = linker.heads(site)?;
+    let first = prototypes.first()?.code;
+    let is_template = |code: &Located| code.callable.signature.text.starts_with("template");
+    if prototypes.iter().any(|head| head.code.callable.has_body() || is_template(&head.code)) {
+        return None;
+    }
+    let mut bodies = Vec::new();
+    for target in linker.targets(site) {
+        if let Target::Named(code) = target
+            && code.callable.has_body()
+        {
+            bodies.push(linker.head(code)?);
+        }
+    }
+    let count = |head: &Head| head.signature().parameters().len();
+    let body = bodies.first()?;
+    if prototypes.iter().any(|head| linker.has_body(head.code)) {
+        return None;
+    }
+
+    let (own, name) = (counted(count(&prototypes[0]), "parameter"), first.callable.name());
+    let message = format!(
+        "the prototype of `{name}`, which {} binds, has {own}, and its definition {}",
+        site.key.name,
+        count(body)
+    );
+    let at = Site::new(site.key.clone(), Role::Declaration, first.file, first.callable.span);
+    let fault = Fault::mismatch(at, message).noting(
+        body.code.file,
+        body.code.callable.span,
+        body.signature().line(),
+    );
+    Some(fault.noting(site.file, site.span, "it is bound here"))
+}
+
+/// The faults of what a C++ file binds. They may stand in other files.
+pub fn bindings_in(linker: &Linker, file: FileId) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for role in [Role::Definition, Role::Implementation] {
+        for site in linker.fact_sites_in(file, role) {
+            faults.extend(names_fault(linker, &site));
+            faults.extend(prototype_fault(linker, &site));
+        }
+    }
+    faults
+}

@@ -1,0 +1,175 @@
+//! `signature-mismatch`: the types that ctypes passes to a C function, and takes from it.
+
+use super::fault::{Fault, counted};
+use super::widths::{Width, Widths, of_ctype};
+use crate::catalog::Catalog;
+use crate::evaluate::{Alternative, Candidate, Lead, Value};
+use crate::index::Index;
+use crate::link::{Crossing, Head, Linker};
+use crate::model::python::{Part, Setting};
+use crate::model::{FileId, Key, Passing, Position, Role, Site};
+use crate::query::sweep::for_each_file;
+use crate::source::Span;
+
+/// A C function that ctypes reaches.
+struct Function<'a> {
+    key: Key,
+    /// Its prototypes and bodies. Python may follow any one.
+    heads: Vec<Head<'a>>,
+}
+
+/// What is checked for one file.
+struct Checker<'c, 'a> {
+    index: &'c Index,
+    linker: &'c Linker<'a>,
+    widths: Widths<'c>,
+    file: FileId,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub sure: Vec<Fault>,
+    /// These stand unless some file gives the function a `restype`.
+    pub unless_typed: Vec<Fault>,
+}
+
+impl<'a> Checker<'_, 'a> {
+    fn function(&self, keys: &[Candidate]) -> Option<Function<'a>> {
+        let [Candidate { key, library: Some(library), .. }] = keys else { return None };
+        let sites = self.linker.definitions(key);
+        let heads: Vec<Head> =
+            sites.iter().map(|site| self.linker.c_head(site)).collect::<Option<_>>()?;
+        (!library.is_declared && !heads.is_empty()).then(|| Function { key: key.clone(), heads })
+    }
+
+    /// The fault at `span`, if each head of a function disagrees with it.
+    fn fault(
+        &self,
+        function: &Function,
+        span: Span,
+        disagreement: impl Fn(&Head) -> Option<String>,
+    ) -> Option<Fault> {
+        let all: Vec<String> = function.heads.iter().map(disagreement).collect::<Option<_>>()?;
+        let site = Site::new(function.key.clone(), Role::Reference, self.file, span);
+        let code = function.heads[0].code;
+        let fault = Fault::mismatch(site, format!("{} {}", function.key.name, all[0]));
+        Some(fault.noting(code.file, code.callable.span, code.callable.signature.line()))
+    }
+
+    /// How the parameter of a number differs from a type or value of ctypes.
+    fn parameter(&self, head: &Head, number: usize, given: &Value) -> Option<String> {
+        let (signature, given) = (head.signature(), of_ctype(given)?);
+        let parameter = signature.parameters().get(number)?;
+        // `float values[]` is a pointer.
+        let is_array = signature.text.get(parameter.name.end as usize..)?.starts_with('[');
+        let own = self.widths.of(head.code.file, parameter.stated_type.of(&signature.text))?;
+        let own = if is_array { Width::Pointer } else { own };
+        let name = match parameter.name.of(&signature.text) {
+            "" => format!("parameter {}", number + 1),
+            name => format!("`{name}`"),
+        };
+        (!given.is_passed_as(own)).then(|| format!("takes {name} as {own}, and is given {given}"))
+    }
+
+    fn result(&self, head: &Head) -> Option<Width> {
+        self.widths.of(head.code.file, head.signature().returns.of(&head.signature().text))
+    }
+
+    fn setting(&self, setting: &Setting) -> Option<Fault> {
+        let function =
+            self.function(&self.linker.sure_keys(self.file, setting.function, setting.span))?;
+        let evaluator = self.linker.evaluator();
+        let value = evaluator.evaluate(self.file, setting.value);
+        self.fault(&function, setting.span, |head| {
+            let (signature, Part::Arguments(count)) = (head.signature(), setting.part) else {
+                let (own, stated) = (self.result(head)?, of_ctype(&value)?);
+                return (!stated.is_stored_as(own))
+                    .then(|| format!("returns {own}, and `restype` is {stated}"));
+            };
+            let (count, own) = (count? as usize, signature.positions());
+            if count < own || (count > own && !signature.has(Passing::OtherPositions)) {
+                return Some(format!(
+                    "has {}, and `argtypes` lists {count}",
+                    counted(own, "parameter")
+                ));
+            }
+            let [Alternative::Sequence(types)] = value.alternatives() else { return None };
+            types
+                .iter()
+                .enumerate()
+                .find_map(|(number, own)| self.parameter(head, number, &evaluator.item(own)))
+        })
+    }
+
+    fn call(&self, crossing: &Crossing, found: &mut Found) {
+        let (Some(function), Some(call)) = (self.function(&crossing.keys), crossing.call) else {
+            return;
+        };
+        let module = &self.index.facts(self.file).python;
+        let arguments =
+            module.calls.arguments(call).iter().take_while(|own| own.position == Position::Next);
+        for (number, argument) in arguments.enumerate() {
+            let given = self.linker.evaluator().evaluate(self.file, argument.value);
+            let fault =
+                self.fault(&function, argument.span, |head| self.parameter(head, number, &given));
+            found.sure.extend(fault);
+        }
+
+        // Without a `restype`, ctypes takes the result for an `int`.
+        if !module.context(call).is_discarded {
+            let is_cut =
+                |own: &Width| matches!(own, Width::Pointer | Width::Real(_) | Width::Integer(8));
+            let cut = |head: &Head| {
+                let own = self.result(head).filter(is_cut)?;
+                Some(format!("returns {own}, but has no `restype`, so ctypes reads an `int`"))
+            };
+            // A wide integer is often small enough.
+            let is_integer = self.result(&function.heads[0]) == Some(Width::Integer(8));
+            let fault = self.fault(&function, crossing.span, cut);
+            found.unless_typed.extend(if is_integer {
+                fault.map(Fault::into_warning)
+            } else {
+                fault
+            });
+        }
+    }
+}
+
+pub fn ctypes_in(index: &Index, linker: &Linker, file: FileId, crossings: &[Crossing]) -> Found {
+    let checker = Checker { index, linker, widths: Widths::new(index), file };
+    let mut found = Found::default();
+    found
+        .sure
+        .extend(index.facts(file).python.settings.iter().filter_map(|own| checker.setting(own)));
+    crossings.iter().for_each(|crossing| checker.call(crossing, &mut found));
+    found
+}
+
+/// The C functions that a file gives a `restype`; an empty name for one that is not known.
+fn typed_in(index: &Index, linker: &Linker, file: FileId) -> Vec<String> {
+    let mut names = Vec::new();
+    for setting in index.facts(file).python.settings.iter().filter(|own| own.part == Part::Result) {
+        for function in linker.evaluator().evaluate(file, setting.function).alternatives() {
+            match function {
+                Alternative::Native { leads, .. } => {
+                    names.extend(leads.first().map(Lead::name).map(str::to_owned))
+                }
+                Alternative::Plain | Alternative::None => {}
+                _ => names.push(String::new()),
+            }
+        }
+    }
+    names
+}
+
+/// Those faults whose function gets no `restype` anywhere.
+pub fn without_result_type(index: &Index, mut faults: Vec<Fault>) -> Vec<Fault> {
+    if !faults.is_empty() {
+        let typed =
+            for_each_file(index, &index.files(), |linker, file| typed_in(index, linker, file));
+        faults.retain(|fault| {
+            !typed.iter().any(|name| name.is_empty() || *name == fault.site.key.name)
+        });
+    }
+    faults
+}

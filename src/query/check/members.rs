@@ -1,0 +1,107 @@
+//! `unresolved-key` and `stale-stub`: a name that an extension module or a native class lacks.
+
+use super::fault::Fault;
+use super::known::{Definitions, Openings, Suggester, owner_of};
+use super::unresolved::tolerate_probed;
+use crate::catalog::Catalog;
+use crate::index::Index;
+use crate::link::{Absent, Asked, Linker};
+use crate::model::{FileId, Key, Kind, Role, Site, Table};
+use crate::source::Language;
+
+pub fn absent_in(
+    index: &Index,
+    linker: &Linker,
+    definitions: &Definitions,
+    file: FileId,
+) -> Vec<Absent> {
+    let is_stub = Language::is_stub(&index.tree().file(file).name);
+    let (facts, mut all) = (index.facts(file), Vec::new());
+    for used in &facts.python.uses {
+        // A private name in a stub may be a helper of its own.
+        if used.declares && (!is_stub || facts.names[used.name].starts_with('_')) {
+            continue;
+        }
+        // An annotation in a stub names what another entry declares.
+        if used.declares || !is_stub {
+            all.extend(linker.absent(file, used, |name| definitions.has_word(name)));
+        }
+    }
+    tolerate_probed(all.iter_mut().map(|absent| &mut absent.site));
+    all
+}
+
+struct Judge<'j> {
+    linker: Linker<'j>,
+    definitions: &'j Definitions,
+    openings: &'j Openings,
+}
+
+impl<'j> Judge<'j> {
+    /// A definition in an owner, if that is in the workspace and surely lacks the name at `site`.
+    fn witness(&self, owner: &Asked, site: &Site) -> Option<&'j Site> {
+        let name = Key::last_name(&site.key.name);
+        let may_have = |owner: &str| {
+            let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
+            self.openings.may_register(&key) || self.definitions.has_stray(&key)
+        };
+        let is_open = match owner {
+            Asked::Cython(_) => false,
+            Asked::Module(module) => may_have(module),
+            Asked::Keys(keys) => {
+                keys.iter().any(|key| may_have(&key.name))
+                    || (keys[0].kind == Kind::Type
+                        && site.role == Role::Reference
+                        && self.may_be_derived(name, site))
+            }
+        };
+        if is_open || self.openings.stores(name) {
+            return None;
+        }
+        let own = self
+            .definitions
+            .named(Key::last_name(owner.name()))
+            .find(|own| own.key.name == owner.name());
+        let member = self.definitions.members(owner.name(), Table::Extension).next();
+        if let Asked::Keys(_) = owner { own.or(member) } else { member }
+    }
+
+    /// An object may be of a derived class, native or Python's, that has the name.
+    fn may_be_derived(&self, name: &str, site: &Site) -> bool {
+        let is_in_derived = |member: &Site| {
+            let class = owner_of(&member.key.name);
+            let mut classes = self.definitions.named(Key::last_name(class));
+            classes.any(|own| {
+                own.key.name == class && own.definition().is_some_and(|own| own.classes.len() > 1)
+            })
+        };
+        self.definitions.named(name).any(is_in_derived)
+            || self.linker.is_python_member(name, site.file, site.span)
+    }
+}
+
+pub fn members(
+    index: &Index,
+    absent: Vec<Absent>,
+    definitions: &Definitions,
+    openings: &Openings,
+) -> Vec<Fault> {
+    let judge = Judge { linker: Linker::new(index), definitions, openings };
+    let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
+    for Absent { mut site, owners } in absent {
+        let witnesses: Option<Vec<&Site>> =
+            owners.iter().map(|owner| judge.witness(owner, &site)).collect();
+        let Some(&[witness, ..]) = witnesses.as_deref() else { continue };
+        let is_class = matches!(&owners[0], Asked::Keys(keys) if keys[0].kind == Kind::Type);
+        site.key.dialect.clone_from(&witness.key.dialect);
+        if is_class {
+            site.key.kind = Kind::Method;
+        }
+        let (sort, name) =
+            (if is_class { "class" } else { "module" }, Key::last_name(&site.key.name));
+        let message = format!("the native {sort} {} has no attribute `{name}`", owners[0].name());
+        let code = if site.role == Role::Declaration { "stale-stub" } else { "unresolved-key" };
+        faults.push(suggester.fault(site, code, message, witness));
+    }
+    faults
+}

@@ -1,0 +1,119 @@
+//! `stale-stub`: a stand-in that native code has no function for.
+//!
+//! Nothing states that a decorator binds. The evidence is that it does so for most of the
+//! functions that it is given.
+
+use super::fault::Fault;
+use super::known::{Definitions, Openings};
+use crate::catalog::Catalog;
+use crate::evaluate::{Ground, Lead, callee_name};
+use crate::index::Index;
+use crate::link::Linker;
+use crate::model::python::Node;
+use crate::model::{FileId, Key, Kind, Role, Site, Table};
+use crate::query::suggest::nearest;
+use crate::query::sweep::for_each_file;
+use rustc_hash::FxHashMap;
+
+/// A decorator binds if this many of its stand-ins have a native function for each that has none.
+const BOUND_FOR_EACH_MISSING: usize = 2;
+
+pub struct StandIn {
+    /// The last name of the innermost decorator.
+    decorator: String,
+    /// Its key is the native function, or else has only the likeliest name.
+    site: Site,
+    is_bound: bool,
+}
+
+impl StandIn {
+    pub fn is_bound(&self) -> bool {
+        self.is_bound
+    }
+}
+
+pub fn stand_ins_in(index: &Index, linker: &Linker, file: FileId) -> Vec<StandIn> {
+    let (facts, mut all) = (index.facts(file), Vec::new());
+    let module = &facts.python;
+    for used in
+        module.uses.iter().filter(|used| used.declares && module.stand_in(used.node).is_some())
+    {
+        let value = linker.evaluator().evaluate(file, used.node);
+        let is_open =
+            |lead: &Lead| matches!(lead, Lead::Guess(own) if own.ground == Ground::StandIn);
+        let Some(call) = module.decorators(used.node).last().filter(|_| value.leads().any(is_open))
+        else {
+            continue;
+        };
+        let decorator = match module.node(module.calls[call].callee) {
+            Node::Call(maker) => module.calls[maker].callee,
+            _ => module.calls[call].callee,
+        };
+        let Some(decorator) = callee_name(facts, decorator).map(str::to_owned) else { continue };
+        let bound = linker.use_sites(file, used, None).into_iter().next();
+        let is_bound = bound.is_some();
+        let key = Key::new(&facts.names[used.name], Kind::Function, Table::Extension, "python");
+        let site = bound.unwrap_or_else(|| Site::new(key, Role::Declaration, file, used.span));
+        all.push(StandIn { decorator, site, is_bound });
+    }
+    all
+}
+
+#[derive(Default)]
+struct Tally {
+    bound: Vec<Site>,
+    missing: usize,
+}
+
+pub fn stand_ins(
+    index: &Index,
+    missing: Vec<StandIn>,
+    definitions: &Definitions,
+    openings: &Openings,
+) -> Vec<Fault> {
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let mut tallies = FxHashMap::<String, Tally>::default();
+    for own in
+        for_each_file(index, &index.files(), |linker, file| stand_ins_in(index, linker, file))
+    {
+        let tally = tallies.entry(own.decorator).or_default();
+        if own.is_bound {
+            tally.bound.push(own.site);
+        } else {
+            tally.missing += 1;
+        }
+    }
+
+    let mut faults = Vec::new();
+    for StandIn { decorator, site, .. } in missing {
+        let Some(tally) = tallies.get(&decorator) else { continue };
+        if tally.bound.len() < tally.missing * BOUND_FOR_EACH_MISSING
+            || openings.may_register(&site.key)
+        {
+            continue;
+        }
+        let name = &site.key.name;
+        let exports =
+            definitions.all.iter().filter(|own| own.key.table() == tally.bound[0].key.table());
+        let suggestions = nearest(name, exports.map(|own| Key::last_name(&own.key.name)));
+        let mut message =
+            format!("`{decorator}` binds native functions, but none is exported for `{name}`");
+        let other = suggestions.first().and_then(|name| definitions.named(name).next());
+        if let Some(first) = suggestions.first() {
+            message.push_str(&format!("; did you mean {first}?"));
+        }
+        let mut fault = Fault::error(site, "stale-stub", message);
+        fault.finding.suggestions = suggestions;
+        faults.push(match other {
+            Some(other) => {
+                fault.noting(other.file, other.span, format!("{} is defined here", other.key.name))
+            }
+            None => {
+                fault.noting(tally.bound[0].file, tally.bound[0].span, "it binds this function")
+            }
+        });
+    }
+    faults
+}

@@ -1,0 +1,116 @@
+//! `signature-mismatch`: a `ctypes.Structure` that differs from the C struct of its name.
+
+use super::fault::{Fault, counted};
+use super::widths::{Width, Widths, of_ctype};
+use crate::catalog::Catalog;
+use crate::evaluate::Alternative;
+use crate::index::Index;
+use crate::link::Linker;
+use crate::model::python::{Node, find_sorted};
+use crate::model::{CallableId, FileId, Key, Kind, Role, Site, Table};
+use crate::query::headers::look_into;
+use crate::source::{Language, Span, contains_word};
+use crate::syntax::cpp::layout::{self, Field};
+use rayon::prelude::*;
+
+pub struct Structure {
+    name: String,
+    file: FileId,
+    span: Span,
+    fields: Vec<(String, Option<Width>)>,
+}
+
+/// The entries of `_fields_ = [("width", c_int), …]`, if all are known and none is a bit field.
+fn fields(linker: &Linker, list: &Alternative) -> Option<Vec<(String, Option<Width>)>> {
+    let Alternative::Sequence(entries) = list else { return None };
+    let evaluator = linker.evaluator();
+    let field = |entry| {
+        let entry = evaluator.item(entry);
+        let [Alternative::Sequence(pair)] = entry.alternatives() else { return None };
+        let [name, stated] = &pair[..] else { return None };
+        Some((evaluator.item(name).texts().next()?.whole()?, of_ctype(&evaluator.item(stated))))
+    };
+    entries.iter().map(field).collect()
+}
+
+pub fn structures_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Structure> {
+    let (facts, mut all) = (index.facts(file), Vec::new());
+    let module = &facts.python;
+    for id in (0..module.bodies.len() as u32).map(CallableId) {
+        let Some(class) = module.class(id) else { continue };
+        let is_structure = matches!(class.bases[..], [base] if matches!(module.node(base), Node::Standard(name) if &facts.names[name] == "ctypes.Structure"));
+        if is_structure
+            && let Some(list) = find_sorted(&class.members, &facts.names, "_fields_").next()
+            && let [list] = linker.evaluator().evaluate(file, list).alternatives()
+            && let Some(fields) = fields(linker, list)
+        {
+            let own = facts.callable(id);
+            all.push(Structure { name: own.name().to_owned(), file, span: own.span, fields });
+        }
+    }
+    all
+}
+
+impl Structure {
+    /// Whether a struct of the same name is meant: the two share half of their fields' names.
+    fn mirrors(&self, native: &[Field]) -> bool {
+        let shared =
+            native.iter().filter(|own| self.fields.iter().any(|(name, _)| *name == own.name));
+        2 * shared.count() >= native.len().max(self.fields.len())
+    }
+
+    fn difference(&self, widths: &Widths, header: FileId, native: &[Field]) -> Option<String> {
+        if self.fields.len() != native.len() {
+            return Some(format!(
+                "has {}, and its C struct {}",
+                counted(self.fields.len(), "field"),
+                native.len()
+            ));
+        }
+        self.fields.iter().zip(native).find_map(|((name, width), theirs)| {
+            // Only the order matters, so Python may call a field what it likes.
+            if *name != theirs.name && native.iter().any(|other| other.name == *name) {
+                return Some(format!("has `{name}` where its C struct has `{}`", theirs.name));
+            }
+            let (own, other) = ((*width)?, widths.of(header, theirs.stated_type.as_ref()?)?);
+            (!own.is_stored_as(other))
+                .then(|| format!("has `{name}` as {own}, and its C struct as {other}"))
+        })
+    }
+
+    fn fault(&self, index: &Index, widths: &Widths, headers: &[FileId]) -> Option<Fault> {
+        let mut first = None;
+        for &header in headers {
+            for record in
+                look_into(index, header, &self.name, |unit| layout::records(unit, &self.name))
+            {
+                let native = record.fields?;
+                if self.mirrors(&native) {
+                    let difference = self.difference(widths, header, &native)?;
+                    first.get_or_insert((header, record.name, difference));
+                }
+            }
+        }
+        let (header, span, difference) = first?;
+        let key = Key::new(&self.name, Kind::Type, Table::Library, "c");
+        let site = Site::new(key, Role::Declaration, self.file, self.span);
+        let fault = Fault::mismatch(site, format!("the structure {} {difference}", self.name));
+        Some(fault.noting(header, span, "the C struct is defined here"))
+    }
+}
+
+pub fn structures(index: &Index, all: Vec<Structure>) -> Vec<Fault> {
+    if all.is_empty() {
+        return Vec::new();
+    }
+    // No index has the name of `typedef struct {…} name;`, so the files are searched.
+    let has_one = |file: &FileId| {
+        index.language(*file) == Language::Cpp && {
+            let source = index.text(*file);
+            all.iter().any(|own| contains_word(source.text.as_bytes(), &own.name))
+        }
+    };
+    let headers: Vec<FileId> = index.files().into_par_iter().filter(has_one).collect();
+    let widths = Widths::new(index);
+    all.iter().filter_map(|own| own.fault(index, &widths, &headers)).collect()
+}

@@ -1,0 +1,187 @@
+//! `signature-mismatch`: a stub's or a stand-in's parameters that are not the native ones.
+
+use super::calls::{builds, called};
+use super::fault::{Fault, counted};
+use crate::catalog::Catalog;
+use crate::evaluate::Candidate;
+use crate::index::Index;
+use crate::link::{Interface, Linker};
+use crate::model::python::{Node, Receiver, Use};
+use crate::model::{
+    Callable, CallableId, FileId, Key, Kind, Parameter, Passing, Role, Signature, Site,
+};
+use crate::source::{Language, Span};
+use rustc_hash::FxHashMap;
+
+/// A function that only describes a native one.
+struct Entry<'e> {
+    callable: &'e Callable,
+    /// Without `self`.
+    signature: Signature,
+    /// Its decorator may fill in its defaults, and leave out the native side's.
+    is_stand_in: bool,
+    /// Another entry may have the parameters that this one lacks.
+    is_overload: bool,
+}
+
+/// How an entry differs from an interface.
+struct Difference {
+    /// The entry's parameter, if one is at fault.
+    parameter: Option<Parameter>,
+    message: String,
+    /// Every call that the entry allows works all the same.
+    is_harmless: bool,
+}
+
+impl Entry<'_> {
+    /// The number of the native parameter that gets the entry's parameter of this number.
+    fn receiver(&self, number: usize, native: &Signature) -> Result<Option<usize>, String> {
+        let own = &self.signature.parameters()[number];
+        let name = own.name.of(&self.signature.text);
+        let is_named = own.takes_keyword() && !name.starts_with("__");
+        if own.is_positional() && number < native.positions() {
+            // A stub has to name a parameter, even if the native side does not.
+            let theirs = &native.parameters()[number];
+            let other = theirs.name.of(&native.text);
+            if is_named && theirs.takes_keyword() && other != name {
+                return Err(format!("the native side calls the parameter `{name}` `{other}`"));
+            }
+            return Ok(Some(number));
+        }
+        match own.passing {
+            Passing::OtherPositions | Passing::OtherKeywords => Ok(None),
+            _ if own.is_positional() && native.has(Passing::OtherPositions) => Ok(None),
+            // A stub may make a parameter a keyword that the native side also takes by position.
+            Passing::Keyword if let Some(theirs) = native.keyword(name) => Ok(Some(theirs)),
+            Passing::Keyword if native.has(Passing::OtherKeywords) => Ok(None),
+            _ if native.keyword(name).is_some() && is_named => {
+                Err(format!("the native side takes `{name}` only as a keyword"))
+            }
+            _ => Err(format!("the native side has no parameter `{name}`")),
+        }
+    }
+
+    fn difference(&self, native: &Signature) -> Option<Difference> {
+        let (own, mut filled) = (self.signature.parameters(), Vec::new());
+        let at = |parameter: &Parameter, message| {
+            Some(Difference { parameter: Some(*parameter), message, is_harmless: false })
+        };
+        for (number, parameter) in own.iter().enumerate() {
+            let receiver = match self.receiver(number, native) {
+                Ok(receiver) => receiver,
+                Err(message) => return at(parameter, message),
+            };
+            let is_required =
+                receiver.is_some_and(|theirs| native.parameters()[theirs].is_required());
+            if is_required && !parameter.is_required() && !self.is_stand_in {
+                let name = parameter.name.of(&self.signature.text);
+                return at(parameter, format!("the native side has no default for `{name}`"));
+            }
+            filled.extend(receiver);
+        }
+
+        if self.signature.has(Passing::OtherPositions) || self.signature.has(Passing::OtherKeywords)
+        {
+            return None;
+        }
+        let mut lacking: Vec<&Parameter> = Vec::new();
+        for (number, theirs) in native.parameters().iter().enumerate() {
+            if !filled.contains(&number) && (theirs.is_positional() || theirs.takes_keyword()) {
+                lacking.push(theirs);
+            }
+        }
+        let first = lacking.iter().find(|own| own.is_required()).or(lacking.first())?;
+        let (name, count) =
+            (first.name.of(&native.text), counted(native.parameters().len(), "parameter"));
+        let message = format!("the native side has {count}, and `{name}` is missing here");
+        Some(Difference { parameter: None, message, is_harmless: !first.is_required() })
+    }
+
+    /// Where the file has a parameter's name. The signature's text starts with `def `.
+    fn place(&self, parameter: Option<Parameter>) -> Span {
+        let Some(Parameter { name, .. }) = parameter else { return self.callable.span };
+        let start = (self.callable.span.start + name.start).saturating_sub("def ".len() as u32);
+        Span { start, end: start + name.width() }
+    }
+}
+
+/// The keys of an entry. A stub's `__init__` stands for its class, whichever way that is made.
+fn keys_of(index: &Index, linker: &Linker, file: FileId, used: &Use) -> Vec<Candidate> {
+    let facts = index.facts(file);
+    let name = &facts.names[used.name];
+    if let Node::Attribute(class, _) = facts.python.node(used.node)
+        && matches!(name, "__init__" | "__new__")
+    {
+        let mut classes = linker.sure_keys(file, class, used.span);
+        classes.retain(|class| class.key.kind == Kind::Type);
+        return classes;
+    }
+    // Python calls the other special methods itself, and names no parameter.
+    if name.starts_with("__") && name != "__call__" {
+        return Vec::new();
+    }
+    let is_stand_in = facts.python.stand_in(used.node).is_some();
+    let mut sites = linker.use_sites(file, used, None);
+    sites.retain(|site| (is_stand_in || !site.by_name) && site.key.kind != Kind::Type);
+    sites.into_iter().map(|site| Candidate::new(site.key, site.presence)).collect()
+}
+
+/// The fault of an entry that fits none of the interfaces.
+fn fault(file: FileId, key: Key, entry: &Entry, interfaces: &[Interface]) -> Option<Fault> {
+    let mut differences = Vec::new();
+    for interface in interfaces {
+        differences.push((interface, entry.difference(&interface.signature)?));
+    }
+    let count = entry.signature.parameters().len();
+    let distance = |(interface, difference): &(&Interface, Difference)| {
+        (!difference.is_harmless, interface.signature.parameters().len().abs_diff(count))
+    };
+    let (interface, difference) = differences.into_iter().min_by_key(distance)?;
+    if difference.is_harmless && (entry.is_stand_in || entry.is_overload) {
+        return None;
+    }
+    let message = format!("{}: {}", key.name, difference.message);
+    let site = Site::new(key, Role::Declaration, file, entry.place(difference.parameter));
+    let fault = Fault::mismatch(site, message).noting(
+        interface.file,
+        interface.span,
+        interface.signature.line(),
+    );
+    Some(if difference.is_harmless { fault.into_warning() } else { fault })
+}
+
+pub fn stubs(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
+    let facts = index.facts(file);
+    let entries: Vec<&Use> = facts.python.uses.iter().filter(|used| used.declares).collect();
+    if entries.is_empty() || index.language(file) != Language::Python {
+        return Vec::new();
+    }
+    let ids = (0..).map(CallableId).zip(&facts.callables);
+    let by_name: FxHashMap<Span, CallableId> = ids.map(|(id, own)| (own.span, id)).collect();
+    let mut overloads = FxHashMap::<_, usize>::default();
+    entries.iter().for_each(|used| *overloads.entry(used.node).or_default() += 1);
+
+    let mut faults = Vec::new();
+    for used in entries {
+        let Some(&id) = by_name.get(&used.span) else { continue };
+        let (callable, Some(function)) = (facts.callable(id), facts.python.function(id)) else {
+            continue;
+        };
+        let signature = match function.receiver {
+            Receiver::None => callable.signature.clone(),
+            Receiver::Instance | Receiver::Class => callable.signature.without_receiver(),
+            Receiver::Property => continue,
+        };
+        let is_overload = overloads[&used.node] > 1;
+        let entry = Entry { callable, signature, is_stand_in: callable.has_body(), is_overload };
+
+        // A stand-in may be bound to any one of the keys that its name suggests.
+        let keys = keys_of(index, linker, file, used);
+        let all = keys.iter().map(|key| builds(index, linker, &called(linker, key)));
+        let Some(all) = all.collect::<Option<Vec<_>>>() else { continue };
+        if let Some(first) = keys.first() {
+            faults.extend(fault(file, first.key.clone(), &entry, &all.concat().concat()));
+        }
+    }
+    faults
+}
