@@ -61,8 +61,11 @@ fn of_alternative<'a>(ev: &impl Evaluate<'a>, base: &Alternative, name: &str) ->
         }
         Alternative::Library(library) if !is_own_attribute(name) => {
             let key = Key::new(name, Kind::Function, Table::Library, "c");
-            let library = Some(library.clone());
-            let candidate = Candidate { library, ..Candidate::new(key, Presence::Required) };
+            // A library of unknown name may be a GPU's runtime, and the workspace's function a shim.
+            let may_be_shim = library.name.is_none() && ev.state().rules.is_runtime_function(name);
+            let presence = if may_be_shim { Presence::Guessed } else { Presence::Required };
+            let candidate =
+                Candidate { library: Some(library.clone()), ..Candidate::new(key, presence) };
             Value::native(vec![Lead::Key(candidate)])
         }
         Alternative::Native { leads, .. } => {

@@ -126,7 +126,10 @@ fn standard<'a>(ev: &impl Evaluate<'a>, from: FileId, name: &str, arguments: &[G
                     Alternative::Function(Closure { bound, ..closure.clone() }).into()
                 }
                 // With keywords alone, the positions of the other arguments stay as they are.
-                other if find(arguments, Some(1), &[]).is_none() => other.clone().into(),
+                // What the function is given in the end is not known, though.
+                other if find(arguments, Some(1), &[]).is_none() => {
+                    Value::join([Value::from(other.clone()).renamed(), Value::unknown()])
+                }
                 _ => Value::unknown(),
             })
         }

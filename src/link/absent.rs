@@ -10,7 +10,11 @@ use crate::source::{Language, limits};
 #[derive(Clone)]
 pub enum Asked {
     /// A module that an entry point declares. It has no key, and may not exist.
-    Module(String),
+    Module {
+        name: String,
+        /// The whole path, if it starts in a package that is not known to be the workspace's.
+        imported: Option<String>,
+    },
     /// A submodule or a class, and then the bases of that class.
     Keys(Vec<Key>),
     /// A Cython module, with its dotted name. All of its names are known.
@@ -20,7 +24,7 @@ pub enum Asked {
 impl Asked {
     pub fn name(&self) -> &str {
         match self {
-            Asked::Module(name) | Asked::Cython(name) => name,
+            Asked::Module { name, .. } | Asked::Cython(name) => name,
             Asked::Keys(keys) => &keys[0].name,
         }
     }
@@ -105,9 +109,9 @@ impl Linker<'_> {
             self.classes_at(file, path)?
         };
         if found.is_empty() {
-            // `pkg._C` is the module `_C`, and so is `kiln._C` for a workspace that builds that.
-            let is_own = path.is_plain() && !path.own().contains('.');
-            return is_own.then(|| vec![Asked::Module(path.own().to_owned())]);
+            let name = Key::last_name(path.own()).to_owned();
+            let imported = path.own().contains('.').then(|| path.dotted.clone());
+            return path.is_plain().then(|| vec![Asked::Module { name, imported }]);
         }
         found.iter().map(|owner| self.with_bases(owner).map(Asked::Keys)).collect()
     }

@@ -182,6 +182,14 @@ impl<'a> Linker<'a> {
         if found.is_empty() && sort == Sort::Kernel {
             found = self.undeclared_kernels(from, best(name, all.iter().copied()));
         }
+        // The `rt` of `rt::gpu::count` may be an alias of a namespace.
+        if found.is_empty()
+            && lookup == Lookup::Nearby
+            && let Some((_, inner)) =
+                name.written.split_once("::").filter(|(_, inner)| inner.contains("::"))
+        {
+            found = best(&Qualified::new(inner, &name.scope), all.iter().copied());
+        }
         if found.is_empty() && lookup == Lookup::Nearby && name.qualifier().is_some() {
             let unqualified = reachable(self.callables(Tag::Callable.of(name.name())));
             found = self.without_qualifier(from, name, unqualified);

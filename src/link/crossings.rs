@@ -1,17 +1,20 @@
 //! The calls in Python that surely reach native code, with their arguments.
 
-use super::guesses::Occasion;
 use super::linker::Linker;
+use super::uses::named_leads;
 use crate::evaluate::{Alternative, Candidate, Invocation, Lead, Value};
 use crate::model::python::{Node, NodeId};
-use crate::model::{CallId, FileId, Passed, Presence};
+use crate::model::{CallId, FileId, Key, Passed, Presence, Table};
 use crate::source::Span;
+use crate::source::spelling::is_distinctive;
 
 pub struct Crossing {
     /// The callee's last name.
     pub span: Span,
     /// The keys that it may be. Each is taken on some way through the code, unless they are guessed.
     pub keys: Vec<Candidate>,
+    /// On some way through the code it is something that is not known.
+    pub has_others: bool,
     pub passed: Passed,
     /// A method may be asked of its class, so that the first argument is the object.
     pub may_pass_object: bool,
@@ -30,10 +33,21 @@ impl Linker<'_> {
             for Invocation { callee, span, passed, call } in
                 self.evaluator.invocations(file, call, may_cross)
             {
-                let keys = self.sure_keys(file, callee, span);
-                if !keys.is_empty() {
+                let keys = self.sure_keys(file, callee);
+                if keys.is_empty() {
+                    continue;
+                }
+                // Under a name of its own or a common one, the callee may be quite another function.
+                let value = self.evaluator.evaluate(file, callee);
+                let has_others =
+                    self.has_others(file, &value) && keys[0].presence != Presence::Guessed;
+                let is_telling = || {
+                    named_leads(&value).next().is_some()
+                        && is_distinctive(Key::last_name(&keys[0].key.name))
+                };
+                if !has_others || is_telling() {
                     let may_pass_object = !self.is_asked_of_object(file, callee);
-                    all.push(Crossing { span, keys, passed, may_pass_object, call });
+                    all.push(Crossing { span, keys, has_others, passed, may_pass_object, call });
                 }
             }
         }
@@ -41,26 +55,28 @@ impl Linker<'_> {
     }
 
     /// The keys of a node that are followed, or guessed with support.
-    pub fn sure_keys(&self, file: FileId, node: NodeId, span: Span) -> Vec<Candidate> {
+    pub fn sure_keys(&self, file: FileId, node: NodeId) -> Vec<Candidate> {
         let value = self.evaluator.evaluate(file, node);
-        if self.is_stand_in(&value) {
+        // Python code beside the native function is a fallback or a stand-in. The call may be for
+        // that, or go through a decorator that adds arguments.
+        if value.definitions().any(|own| !self.language(own.file).is_cython()) {
             return Vec::new();
         }
-        let at = Occasion { file, span, receiver: None, wanted: None };
         let mut keys = self.followed(file, &value);
-        keys.retain(|own| own.presence != Presence::Guessed);
+        // That a module which nothing names is the one that a package lacks is likely, and no more.
+        let is_unnamed =
+            |key: &Key| key.table() == Table::Extension && key.name.starts_with(Key::OPEN);
+        keys.retain(|own| own.presence != Presence::Guessed && !is_unnamed(&own.key));
         if keys.is_empty() {
-            keys = self.supported(at, &value);
+            keys = self.supported(&value);
         }
         keys
     }
 
-    /// A stand-in's decorator may add arguments and take some away.
-    fn is_stand_in(&self, value: &Value) -> bool {
-        value.definitions().any(|own| {
-            let function = self.catalog.facts(own.file).python.function(own.id);
-            function.is_some_and(|function| function.is_empty)
-                && !self.language(own.file).is_cython()
+    fn has_others(&self, file: FileId, value: &Value) -> bool {
+        value.alternatives().iter().any(|own| match own {
+            Alternative::Native { .. } => self.followed(file, &own.clone().into()).is_empty(),
+            other => *other == Alternative::Unknown,
         })
     }
 

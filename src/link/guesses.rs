@@ -99,17 +99,13 @@ impl Linker<'_> {
         Vec::new()
     }
 
-    /// The definitions that a guess finds among the sources which are listed for its receiver. If
-    /// the receiver is known to be a loaded module, a distinctive name is support too.
-    pub(super) fn guessed_with_support(&self, at: Occasion, leads: &[Lead]) -> Vec<Site> {
+    /// The definitions that a guess finds among the sources which are listed for its receiver.
+    pub(super) fn guessed_with_support(&self, leads: &[Lead]) -> Vec<Site> {
         let Some(Lead::Guess(guess)) = leads.iter().find(|lead| matches!(lead, Lead::Guess(_)))
         else {
             return Vec::new();
         };
         match &guess.ground {
-            Ground::Exports(dialect) if is_distinctive(&guess.name) => {
-                self.of_dialect(at, guess, dialect)
-            }
             Ground::Exports(_) | Ground::Unknown if !is_common_attribute(&guess.name) => {
                 let exports = self.exports(&guess.name);
                 owned(self.listed_in_sources(guess, &exports.iter().collect::<Vec<_>>()))

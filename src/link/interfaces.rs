@@ -56,7 +56,7 @@ impl<'a> Head<'a> {
     pub fn passed(&self, object: Object) -> Vec<Stated> {
         let (signature, mut all) = (self.signature(), Vec::new());
         if object == Object::Argument && self.has_this {
-            all.push(Stated { name: "self".to_owned(), stated_type: None, default: None });
+            all.push(Stated::mark("self"));
         }
         let own_object = usize::from(object == Object::Receiver && !self.has_this);
         for parameter in signature.parameters().iter().skip(own_object) {
@@ -87,10 +87,7 @@ impl<'a> Head<'a> {
         let plain = all.iter().take_while(|own| !own.name.starts_with('*')).count();
         match named {
             None if plain > 0 => {
-                all.insert(
-                    plain,
-                    Stated { name: "/".to_owned(), stated_type: None, default: None },
-                );
+                all.insert(plain, Stated::mark("/"));
                 Some(Stated::signature(name, &all))
             }
             None => Some(Stated::signature(name, &all)),
@@ -163,7 +160,9 @@ impl<'a> Linker<'a> {
             [Binding::Named(name, _)] => is_surely(name, &code.callable.path),
             _ => true,
         };
-        if found.is_empty() || !found.iter().all(is_meant) {
+        // A template's pack has as many parameters as the registration gives it.
+        let has_pack = |code: &Located| code.callable.signature.has(Passing::OtherPositions);
+        if found.is_empty() || !found.iter().all(is_meant) || found.iter().any(has_pack) {
             return None;
         }
         found.into_iter().map(|code| self.head(code)).collect()

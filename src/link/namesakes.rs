@@ -28,7 +28,7 @@ impl<'a> Linker<'a> {
     }
 
     /// Whether some Python module has a function or a class of this name.
-    pub(super) fn is_python_global(&self, name: &str) -> bool {
+    pub fn is_python_global(&self, name: &str) -> bool {
         let is_global = |own: &Callable| own.linkage != Linkage::Member && own.outer.is_none();
         let mut files = self.lazily(&[Tag::Definition.of(name)]);
         files.any(|(_, facts)| definitions(facts, name).any(is_global))

@@ -16,7 +16,6 @@ pub struct OpenKeys {
     pub owner: Option<String>,
     /// How the rest of the key starts.
     pub prefix: String,
-    pub file: FileId,
 }
 
 #[derive(Default)]
@@ -28,6 +27,9 @@ pub struct RunTimeKeys {
     /// The attributes that `setattr` gives to an object which is not known.
     pub attributes: Vec<String>,
     pub open: Vec<OpenKeys>,
+    /// The namespaces that get operators from outside the workspace's plain code: from a template,
+    /// or from another package's extension, as `_C` does after `import plugin._C`.
+    pub shared: Vec<String>,
 }
 
 impl Linker<'_> {
@@ -43,7 +45,6 @@ impl Linker<'_> {
             kind: None,
             owner: (!name.starts_with(Key::OPEN)).then_some(name),
             prefix: prefix.to_owned(),
-            file,
         };
         let mut holders = self.holders(file, owner);
         // A module that has no name is still no other module.
@@ -54,19 +55,17 @@ impl Linker<'_> {
         holders.into_iter().map(|holder| open(holder.dotted)).collect()
     }
 
-    fn open_keys(&self, file: FileId, name: &OpenName) -> Vec<OpenKeys> {
+    fn add_open(&self, file: FileId, name: &OpenName, keys: &mut RunTimeKeys) {
         match name {
             OpenName::Registered { prefix, kind } => {
-                vec![OpenKeys {
-                    table: None,
-                    kind: Some(*kind),
-                    owner: None,
-                    prefix: prefix.clone(),
-                    file,
-                }]
+                let prefix = prefix.clone();
+                keys.open.push(OpenKeys { table: None, kind: Some(*kind), owner: None, prefix });
             }
             OpenName::Member { owner, table, prefix } => {
-                self.open_members(file, owner, *table, prefix)
+                keys.open.extend(self.open_members(file, owner, *table, prefix));
+            }
+            OpenName::Generated(owner) => {
+                keys.shared.extend(self.holders(file, owner).into_iter().map(|own| own.dotted));
             }
         }
     }
@@ -101,16 +100,36 @@ impl Linker<'_> {
             for lead in self.evaluator.evaluate(file, object.value).leads() {
                 for candidate in self.possible(lead) {
                     let (table, owner) = (Some(Table::Extension), Some(candidate.key.name));
-                    all.push(OpenKeys { table, kind: None, owner, prefix: String::new(), file });
+                    all.push(OpenKeys { table, kind: None, owner, prefix: String::new() });
                 }
             }
         }
         all
     }
 
+    fn foreign_extensions(&self, file: FileId) -> Vec<String> {
+        let (module, mut names) = (&self.catalog.facts(file).python, Vec::new());
+        for used in &module.uses {
+            let Node::Attribute(base, _) = module.node(used.node) else { continue };
+            if !matches!(module.node(base), Node::Import { level: 0, .. }) {
+                continue;
+            }
+            for lead in self.evaluator.evaluate(file, used.node).leads() {
+                if let Lead::Path(path) = lead
+                    && path.start == 0
+                    && lead.name().starts_with('_')
+                    && !self.catalog.rules().is_foreign(path.own())
+                {
+                    names.push(lead.name().to_owned());
+                }
+            }
+        }
+        names
+    }
+
     pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
         let (facts, mut keys) = (self.catalog.facts(file), RunTimeKeys::default());
-        keys.open.extend(facts.open_names.iter().flat_map(|name| self.open_keys(file, name)));
+        facts.open_names.iter().for_each(|name| self.add_open(file, name, &mut keys));
         for link in facts.links.iter().filter(|link| self.leads_outside(link)) {
             let is_named = |own: &OpenKeys| own.owner.is_some();
             for table in [Table::Extension, Table::Dispatcher] {
@@ -121,6 +140,8 @@ impl Linker<'_> {
         }
         keys.open.extend(self.opened_by_setattr(file));
 
+        keys.shared.extend(self.foreign_extensions(file));
+
         let mut values = Vec::new();
         for &node in &facts.python.assigned {
             keys.stored
@@ -129,7 +150,7 @@ impl Linker<'_> {
         }
         for outcome in self.evaluator.outcomes_in(file) {
             match outcome {
-                Outcome::Open(name) => keys.open.extend(self.open_keys(file, &name)),
+                Outcome::Open(name) => self.add_open(file, &name, &mut keys),
                 Outcome::Attribute(Named { name, value, is_assigned: true, .. }) => {
                     if value.leads().any(|lead| matches!(lead, Lead::Guess(_))) {
                         keys.attributes.push(name.clone());

@@ -79,10 +79,8 @@ impl Linker<'_> {
     }
 
     /// The keys that a value's guesses find with more support than their name.
-    pub(super) fn supported(&self, at: Occasion, value: &Value) -> Vec<Candidate> {
-        each_native(value, |leads| {
-            candidates(&self.guessed_with_support(at, leads), Presence::Guessed)
-        })
+    pub(super) fn supported(&self, value: &Value) -> Vec<Candidate> {
+        each_native(value, |leads| candidates(&self.guessed_with_support(leads), Presence::Guessed))
     }
 
     /// Each alternative may give a key. `again` gives the value with more effort.
@@ -145,13 +143,7 @@ impl Linker<'_> {
             let (key, offset) = (&chosen.key.name, at.span.start);
             tracing::debug!(key, route, file = path(), offset, "use");
             let is_required = chosen.presence == Presence::Required;
-            let mut presence = if is_required { presence } else { chosen.presence };
-            // A library of unknown name may be the runtime itself, and the function a shim of it.
-            if chosen.library.as_ref().is_some_and(|library| library.name.is_none())
-                && self.catalog.rules().is_runtime_function(key)
-            {
-                presence = Presence::Guessed;
-            }
+            let presence = if is_required { presence } else { chosen.presence };
             let by_name = presence == Presence::Guessed;
             let site = Site::new(chosen.key, role, at.file, at.span);
             Site { by_name, presence, overload: chosen.overload, ..site }
@@ -178,7 +170,10 @@ impl Linker<'_> {
     /// are only possible cannot be broken.
     pub fn required_uses(&self, file: FileId) -> Vec<(Site, Option<Library>)> {
         let mut sites = Vec::new();
-        for used in self.catalog.facts(file).python.uses.iter().filter(|used| !used.declares) {
+        let facts = self.catalog.facts(file);
+        // An annotated variable may be given its value elsewhere. A function's head is an entry.
+        let is_function = |used: &Use| facts.callables.iter().any(|own| own.span == used.span);
+        for used in facts.python.uses.iter().filter(|used| !used.declares || is_function(used)) {
             let value = self.evaluator.evaluate(file, used.node);
             if let Some(required) = ruled(&value).find(|own| own.presence == Presence::Required) {
                 let found = self.use_sites(file, used, None).into_iter();

@@ -70,6 +70,8 @@ pub enum OpenName {
     Registered { prefix: String, kind: Kind },
     /// A name that starts so, in a module, a class or a namespace of operators.
     Member { owner: Handle, table: Table, prefix: String },
+    /// An operator whose schema starts with a template's hole: `"{{ name }}(Tensor x) -> Tensor"`.
+    Generated(Handle),
 }
 
 impl Facts {

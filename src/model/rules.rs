@@ -51,6 +51,7 @@ pub struct Conventions {
     pub generated_library: GeneratedLibrary,
     pub typed: FxHashMap<String, Object>,
     pub function_wrappers: Strings,
+    pub fake_guards: Strings,
     pub appliers: Strings,
     pub system_libraries: Strings,
     pub table_owners: FxHashMap<String, String>,

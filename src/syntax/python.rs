@@ -110,6 +110,11 @@ pub struct Stated {
 }
 
 impl Stated {
+    /// A parameter of which only the name is known, or one of the marks.
+    pub fn mark(name: &str) -> Stated {
+        Stated { name: name.to_owned(), stated_type: None, default: None }
+    }
+
     /// The signature `def name(…)`. Its types and defaults need not be Python.
     pub fn signature(name: &str, parameters: &[Stated]) -> Signature {
         let (mut text, mut all) = (format!("def {name}("), Vec::<Parameter>::new());

@@ -19,7 +19,7 @@ fn default(code: &Code, value: Range<usize>) -> String {
 }
 
 /// `py::arg("n") = 1`, `"n"_a.noconvert()`, `py::arg_v("n", 1)`, `py::kw_only()` or `py::pos_only()`
-fn annotation(code: &Code, range: Range<usize>, number: usize) -> Option<Stated> {
+fn annotation(code: &Code, range: Range<usize>) -> Option<Stated> {
     let equals = code.level(range.clone()).find(|at| code.is(*at, "="));
     let mut value = equals.map(|equals| default(code, equals + 1..range.end));
     let name = if code.is_kind(range.start, TokenKind::Text) && code.is(range.start + 1, "_a") {
@@ -32,10 +32,7 @@ fn annotation(code: &Code, range: Range<usize>, number: usize) -> Option<Stated>
             "pos_only" => "/".to_owned(),
             "arg" | "arg_v" => {
                 value = value.or(given.get(1).map(|own| default(code, own.clone())));
-                given
-                    .first()
-                    .and_then(|name| code.string(name.clone()))
-                    .unwrap_or(format!("arg{number}"))
+                given.first().and_then(|name| code.string(name.clone())).unwrap_or_default()
             }
             _ => return None,
         }
@@ -76,6 +73,22 @@ fn name_in_signature(code: &Code, at: usize, name: &str) -> Option<Span> {
     Some(Span::new(start, start + name.len()))
 }
 
+/// The signature of some annotations. One without a name, such as `py::arg()`, takes no keyword.
+fn named(function: &str, mut parameters: Vec<Stated>) -> Signature {
+    let last_unnamed = parameters.iter().rposition(|own| own.name.is_empty());
+    for (number, parameter) in parameters.iter_mut().enumerate() {
+        if parameter.name.is_empty() {
+            parameter.name = format!("arg{number}");
+        }
+    }
+    if let Some(last) = last_unnamed
+        && !parameters.iter().any(|own| own.name == "/")
+    {
+        parameters.insert(last + 1, Stated::mark("/"));
+    }
+    Stated::signature(function, &parameters)
+}
+
 impl Extras {
     pub fn read(code: &Code, name: &str, arguments: &[Range<usize>]) -> Extras {
         let (mut extras, mut parameters) = (Extras::default(), Vec::new());
@@ -89,14 +102,14 @@ impl Extras {
             // PyTorch's classes take them as a list: `{torch::arg("n") = 1}`.
             let is_list = code.is(range.start, "{");
             for range in if is_list { code.arguments(range.start) } else { vec![range.clone()] } {
-                match annotation(code, range.clone(), parameters.len()) {
+                match annotation(code, range.clone()) {
                     Some(parameter) => parameters.push(parameter),
                     None => extras.has_others |= !is_neutral(code, range),
                 }
             }
         }
         if !parameters.is_empty() {
-            extras.named = Some(Stated::signature(name, &parameters));
+            extras.named = Some(named(name, parameters));
         }
         extras
     }
@@ -114,7 +127,7 @@ pub fn of_constructor(code: &Code, maker: usize, name: &str) -> Option<Signature
         parameters.push(Stated { name, stated_type, default: None });
     }
     if !parameters.is_empty() {
-        parameters.push(Stated { name: "/".to_owned(), stated_type: None, default: None });
+        parameters.push(Stated::mark("/"));
     }
     Some(Stated::signature(name, &parameters))
 }

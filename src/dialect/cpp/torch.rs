@@ -5,7 +5,7 @@ use super::pybind::{Library, left_to_build};
 use super::reader::Reader;
 use super::values::{Flavor, Value};
 use crate::dialect::torch::operator;
-use crate::model::{Binding, Detail, Handle, Object, Role, Root, Spelling, Table};
+use crate::model::{Binding, Detail, Handle, Object, OpenName, Role, Root, Spelling, Table};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -147,6 +147,9 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     let handle = library.handle.clone();
     let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {
         // A template, as in `"blur_{{ kind }}(Tensor x)"`.
+        if role == Role::Definition && schema.starts_with(['{', '$', '@']) {
+            return reader.facts.open_names.push(OpenName::Generated(library.handle.clone()));
+        }
         return note_open(reader);
     };
     let typed = function.map(|own| reader.typed(own.clone(), Object::None)).unwrap_or_default();

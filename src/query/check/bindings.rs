@@ -27,11 +27,13 @@ fn difference(named: &Signature, own: &[Stated]) -> Option<String> {
     // A name that stands at another parameter's place gives that one its value.
     for (number, name) in names.iter().enumerate() {
         let is_meant = |other: &Stated| is_same_name(name, &other.name);
-        if !is_meant(&own[number])
-            && let Some(meant) = own.iter().position(is_meant)
-            && !is_same_name(names[meant], &own[meant].name)
-            && own[meant].stated_type != own[number].stated_type
-        {
+        let Some(meant) = own.iter().position(is_meant).filter(|_| !is_meant(&own[number])) else {
+            continue;
+        };
+        // One short name, or one of equal types, may have been given anew.
+        let is_swapped = is_same_name(names[meant], &own[number].name);
+        let is_telling = name.len() > 2 && own[meant].stated_type != own[number].stated_type;
+        if is_swapped || (is_telling && !is_same_name(names[meant], &own[meant].name)) {
             let (place, other) = (number + 1, meant + 1);
             return Some(format!(
                 "names `{name}` as parameter {place}, and its function has it as parameter {other}"

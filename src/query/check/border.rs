@@ -90,7 +90,7 @@ pub fn faults(index: &Index, request: &Request, files: &[FileId]) -> Vec<Fault> 
 
     if missing.len() + absent.len() + stand_ins.len() > 0 {
         let openings = Openings::of(index);
-        faults.extend(unresolved::unresolved(index, missing, &definitions, &openings));
+        faults.extend(unresolved::unresolved(index, &missing, &definitions, &openings));
         faults.extend(members::members(index, absent, &definitions, &openings));
         faults.extend(stand_ins::stand_ins(index, stand_ins, &definitions, &openings));
     }

@@ -19,6 +19,10 @@ pub type Build = Vec<Interface>;
 /// The definitions that a call of a key runs: for a class, its constructors.
 pub fn called(linker: &Linker, candidate: &Candidate) -> Vec<Site> {
     let key = &candidate.key;
+    // What a field holds is called, and not its getter. `__new__` is given its class.
+    if key.kind == Kind::Field || Key::last_name(&key.name) == "__new__" {
+        return Vec::new();
+    }
     if key.kind != Kind::Type {
         let mut sites = linker.definitions(key).to_vec();
         sites.retain(|site| candidate.overload.is_none() || candidate.overload == site.overload);
@@ -53,9 +57,15 @@ fn are_rivals(index: &Index, one: &Site, other: &Site) -> bool {
         index.language(site.file) != Language::Python
             && !index.project.workspace.is_test(index.tree().directory_of(site.file))
     };
+    // A schema with no parameter only keeps the name for a build that lacks the operator.
+    let is_placeholder = |site: &Site| {
+        site.definition()
+            .and_then(|own| own.signature.as_ref())
+            .is_some_and(|own| own.text.ends_with("() -> ()"))
+    };
     let (own, theirs) = (one.key.container.module, other.key.container.module);
     let is_apart = match one.key.table() {
-        Table::Dispatcher => one.overload == other.overload,
+        Table::Dispatcher => one.overload == other.overload && !is_placeholder(one),
         Table::Extension => own.is_some() && theirs.is_some() && own != theirs,
         _ => false,
     };
@@ -125,6 +135,12 @@ fn reached<'c>(
     definitions: &Definitions,
     crossing: &'c Crossing,
 ) -> Option<Call<'c>> {
+    // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
+    let first = Key::last_name(&crossing.keys[0].key.name);
+    let is_any_meant = crossing
+        .keys
+        .iter()
+        .any(|own| own.presence == Presence::Guessed || Key::last_name(&own.key.name) != first);
     let mut all = Vec::new();
     for candidate in &crossing.keys {
         let sites = called(linker, candidate);
@@ -132,12 +148,11 @@ fn reached<'c>(
             .then(|| builds(index, linker, &sites));
         match found.flatten() {
             Some(found) => all.extend(found.into_iter().map(|build| (&candidate.key, build))),
-            None if candidate.presence == Presence::Guessed => return None,
+            None if is_any_meant => return None,
             None => {}
         }
     }
-    // Of guesses, any one may be meant.
-    if crossing.keys[0].presence == Presence::Guessed {
+    if is_any_meant {
         all = vec![(&crossing.keys[0].key, all.into_iter().flat_map(|(_, build)| build).collect())];
     }
     Some(Call { crossing, builds: all })
@@ -221,7 +236,8 @@ pub fn calls(
             continue;
         };
         // A file that has a call for each build chooses between them.
-        let fits_another = call.builds.iter().any(|(key, build)| call.fits(key, build));
+        let fits_another = call.crossing.has_others
+            || call.builds.iter().any(|(key, build)| call.fits(key, build));
         let serves_it = |other: &Call| {
             other.builds.iter().any(|(own, _)| own.name == key.name) && other.fits(key, build)
         };

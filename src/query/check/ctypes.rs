@@ -76,8 +76,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn setting(&self, setting: &Setting) -> Option<Fault> {
-        let function =
-            self.function(&self.linker.sure_keys(self.file, setting.function, setting.span))?;
+        let function = self.function(&self.linker.sure_keys(self.file, setting.function))?;
         let evaluator = self.linker.evaluator();
         let value = evaluator.evaluate(self.file, setting.value);
         self.fault(&function, setting.span, |head| {

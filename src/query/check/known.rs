@@ -1,10 +1,11 @@
 //! What the whole workspace defines, and where it may define more than its text shows.
 
 use super::fault::Fault;
+use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::link::{OpenKeys, RunTimeKeys};
-use crate::model::{Key, Presence, Site, Table};
+use crate::link::{Linker, OpenKeys, RunTimeKeys};
+use crate::model::{FileId, Key, Presence, Site, Table};
 use crate::query::suggest::nearest;
 use crate::query::sweep::{all_definitions, for_each_file};
 use rustc_hash::FxHashMap;
@@ -68,9 +69,14 @@ pub struct Openings(Vec<RunTimeKeys>);
 
 impl Openings {
     pub fn of(index: &Index) -> Openings {
-        Openings(for_each_file(index, &index.files(), |linker, file| {
-            vec![linker.run_time_keys(file)]
-        }))
+        let in_file = |linker: &Linker, file: FileId| {
+            let keys = linker.run_time_keys(file);
+            for OpenKeys { owner, prefix, .. } in &keys.open {
+                tracing::debug!(file = index.tree().path(file), owner, prefix, "open");
+            }
+            vec![keys]
+        };
+        Openings(for_each_file(index, &index.files(), in_file))
     }
 
     /// Whether a registration whose name is computed could make a key.
@@ -84,11 +90,18 @@ impl Openings {
                     && name.starts_with(&open.prefix)
             }
         };
-        let found = self.0.iter().flat_map(|keys| &keys.open).find(|open| may_make(open));
-        if let Some(open) = found {
-            tracing::debug!(key = key.name, file = ?open.file, prefix = open.prefix, "may be made at run time");
-        }
-        found.is_some()
+        self.0.iter().flat_map(|keys| &keys.open).any(may_make)
+    }
+
+    /// Whether a namespace has operators from elsewhere too. An extension `_C` may add them to `_C`
+    /// and to `_C_cache`.
+    pub fn is_shared(&self, namespace: &str) -> bool {
+        let is_named_so = |module: &String| {
+            namespace
+                .strip_prefix(module.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+        };
+        self.0.iter().flat_map(|keys| &keys.shared).any(is_named_so)
     }
 
     /// Whether Python code puts a key into its module.
@@ -119,7 +132,7 @@ impl Suggester<'_> {
     }
 
     /// The defined keys of the same sort that are spelled most like a missing one.
-    fn suggestions(&mut self, missing: &Key) -> Vec<String> {
+    pub fn suggestions(&mut self, missing: &Key) -> Vec<String> {
         if !self.known.contains_key(missing) && self.known.len() < MOST_SUGGESTED {
             let keys = self.definitions.all.iter().map(|site| &site.key);
             let is_alike = |key: &&Key| {

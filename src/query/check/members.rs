@@ -6,7 +6,7 @@ use super::unresolved::tolerate_probed;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Absent, Asked, Linker};
-use crate::model::{FileId, Key, Kind, Role, Site, Table};
+use crate::model::{FileId, Home, Key, Kind, Role, Site, Table};
 use crate::source::Language;
 
 pub fn absent_in(
@@ -32,6 +32,7 @@ pub fn absent_in(
 }
 
 struct Judge<'j> {
+    index: &'j Index,
     linker: Linker<'j>,
     definitions: &'j Definitions,
     openings: &'j Openings,
@@ -47,7 +48,10 @@ impl<'j> Judge<'j> {
         };
         let is_open = match owner {
             Asked::Cython(_) => false,
-            Asked::Module(module) => may_have(module),
+            Asked::Module { name, imported } => {
+                may_have(name)
+                    || imported.as_ref().is_some_and(|path| !self.is_built_as(name, path))
+            }
             Asked::Keys(keys) => {
                 keys.iter().any(|key| may_have(&key.name))
                     || (keys[0].kind == Kind::Type
@@ -64,6 +68,17 @@ impl<'j> Judge<'j> {
             .find(|own| own.key.name == owner.name());
         let member = self.definitions.members(owner.name(), Table::Extension).next();
         if let Asked::Keys(_) = owner { own.or(member) } else { member }
+    }
+
+    /// Whether a module is imported by a path such as `kiln._C`: a build file says so, or its
+    /// sources are in a directory `kiln`.
+    fn is_built_as(&self, module: &str, path: &str) -> bool {
+        let package = Key::last_name(owner_of(path));
+        self.definitions.members(module, Table::Extension).any(|site| {
+            let directory = &self.index.tree().directory_of(site.file).path;
+            site.home == Home::Built(path.to_owned())
+                || directory.split('/').any(|name| name == package)
+        })
     }
 
     /// An object may be of a derived class, native or Python's, that has the name.
@@ -86,7 +101,7 @@ pub fn members(
     definitions: &Definitions,
     openings: &Openings,
 ) -> Vec<Fault> {
-    let judge = Judge { linker: Linker::new(index), definitions, openings };
+    let judge = Judge { index, linker: Linker::new(index), definitions, openings };
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
     for Absent { mut site, owners } in absent {
         let witnesses: Option<Vec<&Site>> =

@@ -1,6 +1,7 @@
 //! An operator's schema against its C++ kernels and its fake.
 
 use super::fault::{Fault, counted};
+use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Head, Linker};
 use crate::model::{
@@ -126,7 +127,12 @@ fn fake_faults(index: &Index, linker: &Linker, site: &Site) -> Vec<Fault> {
         index.language(own.file) == Language::Cpp
             && own.fact().and_then(|fact| fact.backend()) == Some("Meta")
     };
-    if let Some(meta) = kernels.iter().find(is_meta) {
+    let names = &index.facts(site.file).names;
+    let is_guarded =
+        || index.rules().conventions.fake_guards.iter().any(|name| names.find(name).is_some());
+    if let Some(meta) = kernels.iter().find(is_meta)
+        && !is_guarded()
+    {
         let message = format!("{} has a Meta kernel, so it takes no fake", site.key.name);
         let fault = Fault::error(site.clone(), "duplicate-key", message);
         faults.push(fault.noting(meta.file, meta.span, "the Meta kernel is registered here"));

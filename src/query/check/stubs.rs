@@ -8,7 +8,8 @@ use crate::index::Index;
 use crate::link::{Interface, Linker};
 use crate::model::python::{Node, Receiver, Use};
 use crate::model::{
-    Callable, CallableId, FileId, Key, Kind, Parameter, Passing, Role, Signature, Site,
+    Callable, CallableId, Calling, Fact, FileId, Key, Kind, Object, Parameter, Passing, Presence,
+    Role, Signature, Site, Table,
 };
 use crate::source::{Language, Span};
 use rustc_hash::FxHashMap;
@@ -20,6 +21,8 @@ struct Entry<'e> {
     signature: Signature,
     /// Its decorator may fill in its defaults, and leave out the native side's.
     is_stand_in: bool,
+    /// The way from it to the native function is known, and no guess.
+    is_followed: bool,
     /// Another entry may have the parameters that this one lacks.
     is_overload: bool,
 }
@@ -112,7 +115,7 @@ fn keys_of(index: &Index, linker: &Linker, file: FileId, used: &Use) -> Vec<Cand
     if let Node::Attribute(class, _) = facts.python.node(used.node)
         && matches!(name, "__init__" | "__new__")
     {
-        let mut classes = linker.sure_keys(file, class, used.span);
+        let mut classes = linker.sure_keys(file, class);
         classes.retain(|class| class.key.kind == Kind::Type);
         return classes;
     }
@@ -122,7 +125,12 @@ fn keys_of(index: &Index, linker: &Linker, file: FileId, used: &Use) -> Vec<Cand
     }
     let is_stand_in = facts.python.stand_in(used.node).is_some();
     let mut sites = linker.use_sites(file, used, None);
-    sites.retain(|site| (is_stand_in || !site.by_name) && site.key.kind != Kind::Type);
+    // `torch.add` has a parser of its own, which knows other names than the schema.
+    let is_function = |site: &Site| {
+        matches!(site.key.kind, Kind::Function | Kind::Method)
+            || (is_stand_in && site.key.kind == Kind::Operator)
+    };
+    sites.retain(|site| (is_stand_in || !site.by_name) && is_function(site));
     sites.into_iter().map(|site| Candidate::new(site.key, site.presence)).collect()
 }
 
@@ -137,6 +145,14 @@ fn fault(file: FileId, key: Key, entry: &Entry, interfaces: &[Interface]) -> Opt
         (!difference.is_harmless, interface.signature.parameters().len().abs_diff(count))
     };
     let (interface, difference) = differences.into_iter().min_by_key(distance)?;
+    // A decorator that converts the arguments for C may also add some, such as a stream.
+    if entry.is_stand_in
+        && key.table() == Table::Library
+        && difference.parameter.is_none()
+        && !entry.is_followed
+    {
+        return None;
+    }
     if difference.is_harmless && (entry.is_stand_in || entry.is_overload) {
         return None;
     }
@@ -173,12 +189,31 @@ pub fn stubs(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
             Receiver::Property => continue,
         };
         let is_overload = overloads[&used.node] > 1;
-        let entry = Entry { callable, signature, is_stand_in: callable.has_body(), is_overload };
 
         // A stand-in may be bound to any one of the keys that its name suggests.
         let keys = keys_of(index, linker, file, used);
+        let is_followed = keys.iter().all(|own| own.presence != Presence::Guessed);
+        let entry = Entry {
+            callable,
+            signature,
+            is_stand_in: callable.has_body(),
+            is_followed,
+            is_overload,
+        };
         let all = keys.iter().map(|key| builds(index, linker, &called(linker, key)));
         let Some(all) = all.collect::<Option<Vec<_>>>() else { continue };
+        // A method that the native side does not make static may still be called on its class.
+        let is_on_class =
+            |own: &Candidate| own.key.kind == Kind::Method && function.receiver == Receiver::None;
+        let takes_object = |site: &Site| {
+            matches!(
+                site.fact().map(Fact::calling),
+                Some(Calling::Typed { object: Object::Receiver, .. })
+            )
+        };
+        if keys.iter().any(|own| is_on_class(own) && called(linker, own).iter().any(takes_object)) {
+            continue;
+        }
         if let Some(first) = keys.first() {
             faults.extend(fault(file, first.key.clone(), &entry, &all.concat().concat()));
         }

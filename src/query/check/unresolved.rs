@@ -127,27 +127,90 @@ pub fn tolerate_probed<'s>(sites: impl IntoIterator<Item = &'s mut Site>) {
     }
 }
 
+/// Decides whether a missing key's library is in the workspace, and all of it.
+struct Judge<'j> {
+    index: &'j Index,
+    linker: Linker<'j>,
+    openings: &'j Openings,
+    families: FxHashMap<Family<'j>, Vec<&'j Site>>,
+    missing: &'j [Site],
+}
+
+/// Whether all of a project's keys under a prefix start with a word of its own, which a missing one
+/// lacks. Then the prefix is another library's: `target.build` for `target.build.kiln_cpu`.
+fn is_outside_own_word(members: &[&Site], missing: &Key) -> bool {
+    const FEWEST_MEMBERS: usize = 3;
+    let word = |key: &Key| first_word(Key::last_name(&key.name)).to_owned();
+    let sharing = |own: &String| members.iter().filter(|site| word(&site.key) == *own).count();
+    let most = members.iter().take(FEWEST_MEMBERS).map(|site| word(&site.key)).max_by_key(sharing);
+    most.is_some_and(|own| {
+        own != word(missing) && sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3)
+    })
+}
+
+impl Judge<'_> {
+    /// Whether another library has a key's prefix too, or a generator adds keys to it.
+    fn is_from_elsewhere(&self, site: &Site, members: &[&Site]) -> bool {
+        let key = &site.key;
+        if key.table() == Table::Dispatcher {
+            let family = Family::of(key);
+            let others = self.missing.iter().filter(|own| Family::of(&own.key) == family);
+            let missing: FxHashSet<&str> = others.map(|own| own.key.name.as_str()).collect();
+            let is_listed = |own: &&Site| self.index.language(own.file) == Language::Yaml;
+            return missing.len() > members.len() || members.iter().any(is_listed);
+        }
+        // A name with no prefix that is only probed for is a hook, for a user to fill. One that a
+        // Python function has may be registered from a table.
+        let is_bare = key.table().is_registry() && owner_of(&key.name).is_empty();
+        let is_string = site.origin.is_some();
+        (is_bare && site.presence == Presence::Tolerated)
+            || (is_bare && is_string && self.linker.is_python_global(&key.name))
+            || (is_string && key.table().is_registry() && is_outside_own_word(members, key))
+    }
+
+    /// Whether an operator seems to have been the workspace's own: a kernel for it is left, or one
+    /// that is spelled much like it has no use.
+    fn was_renamed(&self, key: &Key, suggestions: &[String]) -> bool {
+        let is_unused = |name: &String| {
+            let sites = self.linker.references(&Key { name: name.clone(), ..key.clone() }, None);
+            owner_of(name) == owner_of(&key.name)
+                && sites.iter().all(|site| site.role != Role::Reference)
+        };
+        self.missing.iter().any(|own| own.role == Role::Implementation && own.key.same(key))
+            || suggestions.iter().any(is_unused)
+    }
+}
+
 pub fn unresolved(
     index: &Index,
-    missing: Vec<Site>,
+    missing: &[Site],
     definitions: &Definitions,
     openings: &Openings,
 ) -> Vec<Fault> {
-    let mut families: FxHashMap<Family, &Site> = FxHashMap::default();
-    let mut generated = FxHashSet::default();
+    let mut families = FxHashMap::<Family, Vec<&Site>>::default();
     for site in definitions.all.iter().filter(|site| founds_family(index, site)) {
-        families.entry(Family::of(&site.key)).or_insert(site);
-        // A code generator that reads a table of operators adds more of them.
-        if index.language(site.file) == Language::Yaml {
-            generated.insert(Family::of(&site.key));
-        }
+        families.entry(Family::of(&site.key)).or_default().push(site);
     }
+    let judge = Judge { index, linker: Linker::new(index), openings, families, missing };
 
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
+    let mut verdicts = FxHashMap::default();
     for site in missing {
-        let (key, family) = (&site.key, Family::of(&site.key));
-        let Some(&first) = families.get(&family) else { continue };
-        if generated.contains(&family) || openings.may_register(key) || openings.assigns(key) {
+        let key = &site.key;
+        let Some(members) = judge.families.get(&Family::of(key)) else { continue };
+        let is_fault =
+            *verdicts.entry((key, site.presence, site.origin.is_some())).or_insert_with(|| {
+                if judge.is_from_elsewhere(site, members)
+                    || openings.may_register(key)
+                    || openings.assigns(key)
+                {
+                    return false;
+                }
+                let is_shared = key.table() == Table::Dispatcher
+                    && judge.openings.is_shared(owner_of(&key.name));
+                !is_shared || judge.was_renamed(key, &suggester.suggestions(key))
+            });
+        if !is_fault {
             continue;
         }
         let code = match site.role {
@@ -156,7 +219,8 @@ pub fn unresolved(
             Role::Definition | Role::Reference => "unresolved-key",
         };
         let message = format!("nothing in the workspace defines the {} {}", key.kind, key.name);
-        faults.push(suggester.fault(site, code, message, first));
+        let neighbour = members.iter().find(|own| own.key.kind == key.kind).unwrap_or(&members[0]);
+        faults.push(suggester.fault(site.clone(), code, message, neighbour));
     }
     faults
 }
