@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import edits
 import queries
 import readers
 import traces
@@ -19,6 +20,8 @@ PARTS = {
     "agreement": verify.agreement,
     "cursors": verify.cursors,
     "audit": verify.audit,
+    "breakages": edits.breakages,
+    "renames": edits.renames,
 }
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -13,8 +13,13 @@ local actions = {
   callers = "list the callers of the function under the cursor, up to Python",
   list = "pick a key of the workspace",
   symbols = "list the keys that this file defines",
+  rename = "give the key under the cursor another name, in every language",
   check = "show this file's broken links as diagnostics",
 }
+
+--- The option that an action's argument is, unless that is `key`.
+---@type table<string, string>
+local arguments = { list = "pattern", rename = "new_name" }
 
 for name, description in pairs(actions) do
   vim.keymap.set("n", "<Plug>(ffinav-" .. name .. ")", function()
@@ -46,7 +51,7 @@ vim.api.nvim_create_user_command("Ffinav", function(command)
   elseif argument == "" then
     require("ffinav")[name]()
   else
-    require("ffinav")[name]({ [name == "list" and "pattern" or "key"] = argument })
+    require("ffinav")[name]({ [arguments[name] or "key"] = argument })
   end
 end, {
   nargs = "+",

@@ -21,10 +21,13 @@ M.PROTOCOL = 1
 ---@field severity? string
 ---@field code? string
 ---@field message? string
+---@field new_text? string
+---@field reason? string
 
 ---@class ffinav.Response
 ---@field subject? { key: string, kind: string?, by_name: boolean? }
 ---@field results ffinav.Result[]
+---@field skipped? ffinav.Result[]
 ---@field hover? { markdown: string }
 ---@field warnings string[]
 

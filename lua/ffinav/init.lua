@@ -4,6 +4,7 @@ local M = {}
 ---@class ffinav.CallOptions
 ---@field key? string A key instead of the cursor.
 ---@field pattern? string For `list`: a glob or a substring.
+---@field new_name? string For `rename`: the key's last name from now on. Without it, the user is asked.
 ---@field all? boolean For `trace` and `callers`: also the paths that lead nowhere.
 ---@field depth? integer For `trace` and `callers`: the levels to show.
 ---@field fallback? boolean|fun() What to do when ffinav has no certain answer.
@@ -53,6 +54,11 @@ end
 ---@param options? ffinav.CallOptions
 function M.symbols(options)
   require("ffinav.navigate").run("symbols", options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.rename(options)
+  require("ffinav.rename").run(options or {})
 end
 
 function M.check()

@@ -13,7 +13,8 @@ Examples:
   ffinav impl python/tvm/ir/base.py:68       the C++ function behind the first key on that line
   ffinav trace layers/norm.py:41             the kernels that this call runs; --up goes back
   ffinav list 'relax.op.*' | jq -r '.results[].key'
-  ffinav check python/                       uses of keys that nothing registers
+  ffinav check python/                       where Python and native code disagree
+  ffinav rename --key ir.Span Range --format diff | git apply
 
 Exit status: 0 found, 1 nothing found, 2 error. `check` gives 1 for a finding that is an error.";
 
@@ -52,6 +53,18 @@ impl Arguments {
         }
     }
 
+    /// Why the format does not go with the command, if it does not.
+    pub(super) fn misplaced_format(&self) -> Option<&'static str> {
+        match (self.format?, &self.command) {
+            (Format::Github, Command::Check { .. }) | (Format::Diff, Command::Rename { .. }) => {
+                None
+            }
+            (Format::Github, _) => Some("--format github is only for check"),
+            (Format::Diff, _) => Some("--format diff is only for rename"),
+            _ => None,
+        }
+    }
+
     pub(super) fn cache_mode(&self) -> CacheMode {
         if self.no_cache {
             CacheMode::Never
@@ -80,6 +93,10 @@ pub enum Format {
     Vimgrep,
     /// path:line:column
     Location,
+    /// For check: annotations for GitHub Actions
+    Github,
+    /// For rename: a patch that `git apply` takes
+    Diff,
 }
 
 #[derive(Subcommand)]
@@ -132,6 +149,21 @@ pub enum Command {
         /// Read the unsaved text of the one PATH from standard input
         #[arg(long)]
         stdin: bool,
+    },
+    /// Print a patch that gives a key another name in every language; nothing is written
+    #[command(allow_missing_positional = true)]
+    Rename {
+        /// FILE:LINE:COLUMN, or FILE:LINE for the first key on the line
+        #[arg(required_unless_present = "key", conflicts_with = "key")]
+        target: Option<String>,
+        /// The key's last name from now on: Range for ir.Range
+        new: String,
+        /// A key instead of a cursor
+        #[arg(long, allow_hyphen_values = true)]
+        key: Option<String>,
+        /// Only a key of this kind, where several have one name
+        #[arg(long, hide_possible_values = true)]
+        kind: Option<Kind>,
     },
     /// Answer JSON requests from standard input, one line each
     Query,

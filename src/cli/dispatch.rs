@@ -1,11 +1,11 @@
 //! Running one command.
 
-use super::args::{Arguments, Command, Format};
+use super::args::{Arguments, Command, Format, Target};
 use super::lines::{self, Paths};
 use super::status::{Status, complain};
-use super::{helix, log, reports, target, text};
+use super::{github, helix, log, patch, reports, target, text};
 use crate::lsp::{self, Ending};
-use crate::model::Failure;
+use crate::model::{Code, Failure};
 use crate::protocol;
 use crate::query::{Direction, Engine, Op, Request, Response, Scope};
 use crate::source::printable;
@@ -36,6 +36,9 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 
 fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write) -> Result<Status> {
     let format = arguments.format();
+    if let Some(mistake) = arguments.misplaced_format() {
+        return Err(Failure::new(Code::BadRequest, mistake).into());
+    }
     let base = Request {
         roots: arguments.roots.clone(),
         unit: arguments.column_unit,
@@ -67,6 +70,20 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
             } else {
                 ask(Request { paths: paths.clone(), ..request })
             }
+        }
+        Command::Rename { target, new, key, kind } => {
+            let target = Target {
+                target: target.clone(),
+                key: key.clone(),
+                kind: *kind,
+                stdin: false,
+                next: false,
+            };
+            ask(target::navigate(
+                Op::Rename,
+                &target,
+                Request { new_name: Some(new.clone()), ..base },
+            )?)
         }
         Command::Query => {
             protocol::serve(engine, &base, io::stdin().lock(), output)?;
@@ -130,6 +147,7 @@ fn answer(
         for warning in &response.warnings {
             complain(&format!("ffinav: warning: {warning}"));
         }
+        response.skipped.iter().for_each(|site| complain(&lines::skipped(site)));
     }
     print(arguments, request, &response, output)?;
     Ok(if is_success { Status::Success } else { Status::Nothing })
@@ -140,16 +158,26 @@ fn print(
     request: &Request,
     response: &Response,
     output: &mut impl Write,
-) -> io::Result<()> {
+) -> Result<()> {
     match (arguments.format(), &response.hover) {
-        (Format::Json, _) => protocol::write_response(output, None, request.op, response),
-        (_, Some(hover)) => writeln!(output, "{}", hover.markdown),
-        (Format::Text, None) => text::write(request, response, arguments.context, output),
-        (Format::Vimgrep, None) => lines::write_vimgrep(&response.results, output),
+        (Format::Json, _) => protocol::write_response(output, None, request.op, response)?,
+        (_, Some(hover)) => writeln!(output, "{}", hover.markdown)?,
+        (Format::Diff, None) if response.is_empty() => {
+            complain(&lines::nothing_found(request, response))
+        }
+        (Format::Text | Format::Diff, None) if request.op == Op::Rename && !response.is_empty() => {
+            patch::write(response, output)?;
+        }
+        (Format::Text | Format::Diff, None) => {
+            text::write(request, response, arguments.context, output)?
+        }
+        (Format::Github, None) => github::write(&response.results, output)?,
+        (Format::Vimgrep, None) => lines::write_vimgrep(&response.results, output)?,
         (Format::Location, None) => {
             let paths =
                 if arguments.is_stepping() { Paths::of_one_result() } else { Paths::Escaped };
-            lines::write_locations(&response.results, paths, output)
+            lines::write_locations(&response.results, paths, output)?;
         }
     }
+    Ok(())
 }

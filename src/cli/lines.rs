@@ -59,6 +59,12 @@ pub fn write_vimgrep(results: &[Location], output: &mut impl Write) -> io::Resul
     Ok(())
 }
 
+/// As in `skipped /src/a.py:3:9: it matches by name only`.
+pub fn skipped(site: &Location) -> String {
+    let (path, range) = (&site.path, site.range);
+    format!("ffinav: skipped {path}:{}:{}: {}", range.line, range.column, site.reason.unwrap_or(""))
+}
+
 /// Says what was looked for in vain.
 pub fn nothing_found(request: &Request, response: &Response) -> String {
     if let Some(Subject { key, kind, .. }) = &response.subject {

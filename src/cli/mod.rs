@@ -1,14 +1,17 @@
 //! The command line.
 //!
 //! [`run`] dispatches on the [`Arguments`]. Most commands become a request (`target`), whose
-//! response is printed as JSON, as `text` for a person, or as `lines` for an editor. The outcome is
+//! response is printed as JSON, as `text` for a person, as `lines` for an editor, or as a `patch`.
+//! The outcome is
 //! a [`Status`].
 
 mod args;
 mod dispatch;
+mod github;
 mod helix;
 mod lines;
 mod log;
+mod patch;
 mod reports;
 mod status;
 mod target;

@@ -3,7 +3,7 @@
 use super::lines::nothing_found;
 use super::tree;
 use crate::document::Severity;
-use crate::query::{Location, Op, Request, Response};
+use crate::query::{Location, Op, Related, Request, Response};
 use crate::source::{Span, printable};
 use crate::workspace::paths;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
@@ -77,6 +77,14 @@ fn write_excerpts(
     };
     for result in results {
         writeln!(output, "{}", render(&renderer, result, context, here))?;
+        for Related { at, message } in &result.related {
+            writeln!(
+                output,
+                "    {}: {}",
+                place(here, &at.path, at.line, at.column),
+                printable(message)
+            )?;
+        }
         for call in &result.expanded_at {
             writeln!(
                 output,

@@ -64,6 +64,11 @@ impl Linker<'_> {
             match receiver {
                 Alternative::None => {}
                 Alternative::Module(module) if self.lacks_in_cython(file, module.file?, name) => {
+                    // A module that is in no package is taken for any of its name, which is a guess.
+                    let is_top = matches!(facts.python.node(base), Node::Import { path, .. } if facts.names[path] == *module.dotted);
+                    if !module.dotted.contains('.') && !is_top {
+                        return None;
+                    }
                     owners.push(Asked::Cython(module.dotted.to_string()));
                 }
                 Alternative::Native { leads, .. } => {

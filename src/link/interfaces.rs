@@ -4,8 +4,8 @@ use super::bindings::Target;
 use super::callees::Located;
 use super::linker::Linker;
 use crate::model::{
-    Binding, Callable, Calling, FileId, Form, Key, Kind, Linkage, Object, Owner, Parameter,
-    Passing, Qualified, Root, Signature, Site, Table,
+    Binding, Callable, Calling, Form, Key, Kind, Linkage, Object, Owner, Parameter, Passing,
+    Qualified, Role, Root, Signature, Site, Table,
 };
 use crate::source::{Language, Span, is_macro_like, words};
 use crate::syntax::python::Stated;
@@ -16,8 +16,7 @@ pub struct Interface {
     /// As Python sees it, without the object of a method.
     pub signature: Signature,
     /// Where those parameters are stated.
-    pub file: FileId,
-    pub span: Span,
+    pub site: Site,
 }
 
 /// A C or C++ function's head, whose parameters are all known.
@@ -170,10 +169,9 @@ impl<'a> Linker<'a> {
 
     /// The ways to call what a definition registers. Nothing, if that cannot be told.
     pub fn interfaces(&self, site: &Site) -> Option<Vec<Interface>> {
-        let (file, span) = (site.file, site.span);
         let here = |signature: Signature| {
             signature.parameters.as_ref()?;
-            Some(vec![Interface { signature, file, span }])
+            Some(vec![Interface { signature, site: site.clone() }])
         };
         let Some(fact) = site.fact() else { return self.c_interface(site) };
         let definition = fact.definition()?;
@@ -199,11 +197,12 @@ impl<'a> Linker<'a> {
                 let object = self.object_of(site, *object)?;
                 let interface = |head: Head| {
                     let signature = head.interface(&fact.name, object, named.as_deref())?;
-                    let (file, span) = match named {
-                        Some(_) => (site.file, site.span),
-                        None => (head.code.file, head.code.callable.span),
+                    let Located { file, callable } = head.code;
+                    let site = match named {
+                        Some(_) => site.clone(),
+                        None => Site::new(site.key.clone(), Role::Declaration, file, callable.span),
                     };
-                    Some(Interface { signature, file, span })
+                    Some(Interface { signature, site })
                 };
                 self.heads(site)?.into_iter().map(interface).collect()
             }
@@ -242,7 +241,7 @@ impl<'a> Linker<'a> {
 
     fn c_interface(&self, site: &Site) -> Option<Vec<Interface>> {
         let signature = self.c_head(site)?.interface(&site.key.name, Object::None, None)?;
-        Some(vec![Interface { signature, file: site.file, span: site.span }])
+        Some(vec![Interface { signature, site: site.clone() }])
     }
 }
 

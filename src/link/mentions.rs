@@ -4,7 +4,7 @@
 use super::linker::Linker;
 use super::uses::can_be_guessed;
 use crate::evaluate::{Lead, words_given};
-use crate::model::python::Use;
+use crate::model::python::{Text, Use};
 use crate::model::{FileId, Key, Needle, Site, Table, Tag};
 use crate::source::{Language, Span, spelling};
 
@@ -50,6 +50,29 @@ impl<'a> Linker<'a> {
             }
         }
         sites
+    }
+
+    /// The entries of `__all__` that are a name, where the module has a wanted key under it.
+    pub fn listed_in_all(
+        &self,
+        name: &str,
+        is_wanted: impl Fn(&Key) -> bool,
+    ) -> Vec<(FileId, Span)> {
+        let mut found = Vec::new();
+        for (file, facts) in self.search(Tag::Text.of(name)) {
+            let module = &facts.python;
+            let is_entry = |text: &&Text| {
+                facts.names[text.value] == *name && module.listed.contains(&text.span)
+            };
+            let entries: Vec<&Text> = module.texts.iter().filter(is_entry).collect();
+            if !entries.is_empty()
+                && let Some(value) = self.evaluator.unaliased_global(file, name)
+                && self.followed(file, &value).iter().any(|own| is_wanted(&own.key))
+            {
+                found.extend(entries.iter().map(|text| (file, text.span)));
+            }
+        }
+        found
     }
 
     /// The strings that equal a key, with or without an operator's overload.

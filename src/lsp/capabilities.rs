@@ -36,6 +36,15 @@ pub fn announce(encoding: Encoding) -> lsp::InitializeResult {
         trigger_characters: Some(vec![".".to_owned(), "\"".to_owned()]),
         ..Default::default()
     };
+    let signature_help = lsp::SignatureHelpOptions {
+        trigger_characters: Some(vec!["(".to_owned(), ",".to_owned()]),
+        ..Default::default()
+    };
+    let rename = lsp::RenameOptions { prepare_provider: Some(true), ..Default::default() };
+    let quick_fixes = lsp::CodeActionOptions {
+        code_action_kinds: Some(vec![lsp::CodeActionKind::QuickFix]),
+        ..Default::default()
+    };
     let workspace = lsp::WorkspaceOptions {
         workspace_folders: Some(lsp::WorkspaceFoldersServerCapabilities {
             supported: Some(true),
@@ -58,6 +67,9 @@ pub fn announce(encoding: Encoding) -> lsp::InitializeResult {
             call_hierarchy_provider: Some(true.into()),
             document_symbol_provider: Some(true.into()),
             workspace_symbol_provider: Some(true.into()),
+            signature_help_provider: Some(signature_help),
+            rename_provider: Some(rename.into()),
+            code_action_provider: Some(quick_fixes.into()),
             completion_provider: Some(completion),
             workspace: Some(workspace),
             ..Default::default()

@@ -7,7 +7,7 @@ use super::session::Session;
 use super::{convert, transport};
 use crate::document::Severity;
 use crate::model::Failure;
-use crate::query::{Location, Op};
+use crate::query::{Location, Op, Related};
 use crate::source::Language;
 use gen_lsp_types::{self as lsp, Uri};
 use std::collections::BTreeMap;
@@ -63,7 +63,8 @@ impl Diagnostics {
         let Some(path) = self.waiting.pop() else { return Ok(()) };
         match session.engine.answer(&session.about_file(Op::Check, &path)) {
             Ok(response) => {
-                let diagnostics = response.results.iter().filter_map(diagnostic).collect();
+                let diagnostics =
+                    response.results.iter().filter_map(|own| diagnostic(session, own)).collect();
                 self.publish(session.documents.uri(&path), diagnostics)
             }
             Err(failure) => self.report(&failure),
@@ -113,11 +114,19 @@ fn has_disk_changed(session: &mut Session, open: &[String]) -> bool {
     }
 }
 
-fn diagnostic(result: &Location) -> Option<lsp::Diagnostic> {
+pub fn diagnostic(session: &Session, result: &Location) -> Option<lsp::Diagnostic> {
     let finding = result.finding.as_ref()?;
     let severity = match finding.severity {
         Severity::Error => lsp::DiagnosticSeverity::Error,
         Severity::Warning => lsp::DiagnosticSeverity::Warning,
+    };
+    let note = |Related { at, message }: &Related| {
+        let start = lsp::Position { line: at.line - 1, character: at.column - 1 };
+        let location = lsp::Location {
+            uri: session.documents.uri(&at.path),
+            range: lsp::Range { start, end: start },
+        };
+        lsp::DiagnosticRelatedInformation { location, message: message.clone() }
     };
     Some(lsp::Diagnostic {
         range: convert::range(result.range),
@@ -127,7 +136,7 @@ fn diagnostic(result: &Location) -> Option<lsp::Diagnostic> {
         source: Some("ffinav".to_owned()),
         message: lsp::Message::String(finding.message.clone()),
         tags: None,
-        related_information: None,
+        related_information: Some(result.related.iter().map(note).collect()),
         data: None,
     })
 }

@@ -63,7 +63,7 @@ fn neighbours(
     let cursor = params::Cursor {
         text_document: Some(TextDocumentIdentifier { uri: asked.uri }),
         position: Some(asked.selection_range.start),
-        context: None,
+        ..Default::default()
     };
     let results = trace(session, &cursor, Scope { direction, all: true, depth: Some(1) })?;
     // One macro call may register several keys at one place, and then the name tells them apart.

@@ -9,6 +9,7 @@ mod capabilities;
 mod convert;
 mod diagnostics;
 mod documents;
+mod edits;
 mod hierarchy;
 mod params;
 mod requests;

@@ -129,6 +129,11 @@ pub struct Cursor {
     pub position: Option<Position>,
     #[serde(deserialize_with = "lenient")]
     pub context: Option<ReferenceContext>,
+    /// For a code action, in place of the position.
+    #[serde(deserialize_with = "lenient")]
+    pub range: Option<Range>,
+    #[serde(deserialize_with = "lenient")]
+    pub new_name: Option<String>,
 }
 
 /// For the incoming and the outgoing calls of a call hierarchy.

@@ -3,8 +3,9 @@
 
 use super::session::Session;
 use super::{convert, params};
-use crate::model::{Failure, Role};
-use crate::query::{Completion, Location, Op, Subject};
+use crate::model::{Failure, Parameter, Role};
+use crate::query::{Completion, Help, Location, Op, Subject};
+use crate::source::Span;
 use gen_lsp_types as lsp;
 
 /// Workspace symbols in one answer; the editor asks again as the user types on.
@@ -100,6 +101,45 @@ pub fn workspace_symbols(
     found.sort_by_cached_key(|result| !result.key.to_lowercase().contains(&query));
     found.truncate(MOST_SYMBOLS);
     Ok(Some(found.iter().map(|result| symbol(session, result)).collect()))
+}
+
+fn signature_information(help: &Help) -> lsp::SignatureInformation {
+    let text = &help.signature.text;
+    // A parameter's label is counted in UTF-16, whatever the positions count.
+    let units = |offset: u32| {
+        text.get(..offset as usize).map_or(0, |own| own.encode_utf16().count() as u32)
+    };
+    let parameter = |own: &Parameter| {
+        let parts =
+            [own.name, own.stated_type, own.default].into_iter().filter(|part| part.width() > 0);
+        let span = parts.reduce(Span::join).unwrap_or_default();
+        let label = lsp::ParameterInformationLabel::Tuple((units(span.start), units(span.end)));
+        lsp::ParameterInformation { label, documentation: None }
+    };
+    // A number past the last parameter marks none.
+    let active = help.active.unwrap_or(help.signature.parameters().len());
+    lsp::SignatureInformation {
+        label: text.replace(['\n', '\r'], " "),
+        documentation: help.doc.clone().map(Into::into),
+        parameters: Some(help.signature.parameters().iter().map(parameter).collect()),
+        active_parameter: Some((active as u32).into()),
+    }
+}
+
+pub fn signature_help(session: &mut Session, cursor: params::Cursor) -> Answer<lsp::SignatureHelp> {
+    let mut all = session.engine.signatures(&session.at_cursor(Op::Hover, &cursor)?)?;
+    all.retain(|help| session.by_name || !help.by_name);
+    if all.is_empty() {
+        return Ok(None);
+    }
+    let active = all.iter().position(|help| help.active.is_some()).unwrap_or(0);
+    let signatures: Vec<_> = all.iter().map(signature_information).collect();
+    let active_parameter = signatures[active].active_parameter.clone();
+    Ok(Some(lsp::SignatureHelp {
+        signatures,
+        active_signature: Some(active as u32),
+        active_parameter,
+    }))
 }
 
 fn completion_item(found: Completion) -> lsp::CompletionItem {

@@ -5,7 +5,7 @@ use super::diagnostics::Diagnostics;
 use super::requests::{self, Answer};
 use super::session::Session;
 use super::transport::{self, Incoming};
-use super::{convert, hierarchy, params};
+use super::{convert, edits, hierarchy, params};
 use crate::model::Code;
 use crate::query::{Engine, Op};
 use gen_lsp_types::{InitializeResult, LspNotificationMethod, LspRequestMethod};
@@ -165,6 +165,16 @@ fn answer(session: &mut Session, id: RequestId, method: &str, params: Value) -> 
         }
         Method::TextDocumentCompletion => {
             reply(id, requests::completions(session, params::read(params)))
+        }
+        Method::TextDocumentSignatureHelp => {
+            reply(id, requests::signature_help(session, params::read(params)))
+        }
+        Method::TextDocumentPrepareRename => {
+            reply(id, edits::prepare_rename(session, params::read(params)))
+        }
+        Method::TextDocumentRename => reply(id, edits::rename(session, params::read(params))),
+        Method::TextDocumentCodeAction => {
+            reply(id, edits::quick_fixes(session, params::read(params)))
         }
         Method::TextDocumentPrepareCallHierarchy => {
             reply(id, hierarchy::prepare(session, params::read(params)))

@@ -14,6 +14,7 @@ pub enum Code {
     BadConfig,
     LimitExceeded,
     CacheError,
+    CannotRename,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -70,6 +70,7 @@ struct Written {
     column_unit: Option<ColumnUnit>,
     key: Option<String>,
     kind: Option<Kind>,
+    new_name: Option<String>,
     pattern: Option<String>,
     paths: Option<Vec<String>>,
     text: Option<LenientText>,
@@ -118,9 +119,9 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         "list" => Op::List,
         "symbols" => Op::Symbols,
         "check" => Op::Check,
+        "rename" => Op::Rename,
         other => {
-            let known =
-                "definition, references, implementation, hover, trace, list, symbols and check";
+            let known = "definition, references, implementation, hover, trace, list, symbols, check and rename";
             return Err(Failure::new(
                 Code::UnknownOp,
                 format!("unknown op {other:?}; there are {known}"),
@@ -139,6 +140,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         unit: written.column_unit.unwrap_or(defaults.unit),
         key: written.key,
         kind: written.kind,
+        new_name: written.new_name,
         pattern: written.pattern,
         paths: written.paths.unwrap_or_default(),
         text: written.text.map(|text| text.0),

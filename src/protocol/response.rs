@@ -61,6 +61,8 @@ pub fn write_response(
         results: &'a [Location],
         #[serde(skip_serializing_if = "Option::is_none")]
         hover: Option<&'a Option<Hover>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        skipped: Option<&'a [Location]>,
         warnings: &'a [String],
     }
     let body = Body {
@@ -68,6 +70,7 @@ pub fn write_response(
         results: &response.results,
         // A hover's response has the field even if it is null, and no other response has it.
         hover: if op == Op::Hover { Some(&response.hover) } else { None },
+        skipped: if op == Op::Rename { Some(&response.skipped) } else { None },
         warnings: &response.warnings,
     };
     write_line(output, Envelope { version: VERSION, id, ok: true, body })

@@ -7,6 +7,7 @@ use super::doctor::{self, Report};
 use super::indexes::Indexes;
 use super::request::{Op, Request};
 use super::response::Response;
+use super::signatures::{self, Help};
 use super::slot::{Build, CacheMode};
 use super::{audit, check, list, navigate};
 use crate::model::Failure;
@@ -49,15 +50,19 @@ impl Engine {
         tracing::info!(op = ?request.op, request.key, request.file, request.line, "request");
         let mut query = Query::new(&mut self.indexes, request)?;
         let response = match request.op {
-            Op::Definition | Op::References | Op::Implementation | Op::Hover | Op::Trace => {
-                navigate::navigate(&mut query)
-            }
+            Op::Definition
+            | Op::References
+            | Op::Implementation
+            | Op::Hover
+            | Op::Trace
+            | Op::Rename => navigate::navigate(&mut query),
             Op::List => list::list(&mut query),
             Op::Symbols => list::symbols(&mut query),
             Op::Check => check::check(&mut query),
         };
+        let root = query.project.workspace.roots[0].path.clone();
         let warnings = query.finish();
-        let mut response = response?;
+        let mut response = Response { root, ..response? };
         response.warnings.extend(warnings);
         Ok(response)
     }
@@ -73,6 +78,10 @@ impl Engine {
 
     pub fn complete(&mut self, request: &Request) -> Result<Vec<Completion>, Failure> {
         complete::complete(&mut Query::new(&mut self.indexes, request)?)
+    }
+
+    pub fn signatures(&mut self, request: &Request) -> Result<Vec<Help>, Failure> {
+        Ok(signatures::signatures(&mut Query::new(&mut self.indexes, request)?))
     }
 
     pub fn cache(

@@ -46,6 +46,8 @@ fn location(
         expanded_from: Vec::new(),
         expanded_at: Vec::new(),
         finding: None,
+        new_text: None,
+        reason: None,
         related: Vec::new(),
         step: None,
         source,

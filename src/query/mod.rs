@@ -5,7 +5,8 @@
 //!
 //! 1. `engine` hands each request to its operation.
 //! 2. Each operation has a file. `navigate` finds the `Topic` that `definition`, `references`,
-//!    `implementation`, `hover` and `trace` answer for. `device` and `mlir` bring in what a document knows.
+//!    `implementation`, `hover`, `trace` and `rename` answer for.
+//!    `device` and `mlir` bring in what a document knows.
 //! 3. `context` makes the `Query` that an operation works with: the request, its files, and an
 //!    index on demand.
 //! 4. `indexes` keeps a `Slot` for each workspace between requests, and the slot keeps its index
@@ -33,10 +34,13 @@ mod locations;
 mod mlir;
 mod navigate;
 mod open;
+mod overloads;
 mod profiled;
 mod references;
+mod rename;
 mod request;
 mod response;
+mod signatures;
 mod slot;
 mod suggest;
 mod sweep;
@@ -50,5 +54,6 @@ pub use complete::Completion;
 pub use doctor::Report;
 pub use engine::Engine;
 pub use request::{Op, Request};
-pub use response::{Frame, Location, Range, Response, Step, Subject};
+pub use response::{Frame, Location, Range, Related, Response, Step, Subject};
+pub use signatures::Help;
 pub use slot::CacheMode;

@@ -1,4 +1,5 @@
-//! Finding the subject of `def`, `refs`, `impl`, `hover` and `trace`, and handing it to the operation.
+//! Finding the subject of `def`, `refs`, `impl`, `hover`, `trace` and `rename`, and handing it to the
+//! operation.
 
 use super::context::Query;
 use super::gate::may_be_on_key;
@@ -9,7 +10,9 @@ use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
 use super::trace::{self, Certainty};
-use super::{defines, definition, device, hover, implementation, local, mlir, references, suggest};
+use super::{
+    defines, definition, device, hover, implementation, local, mlir, references, rename, suggest,
+};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Linker, Located, LostRoute, Node};
@@ -18,6 +21,9 @@ use crate::source::{Language, Position, Source, Span, is_word_byte, limits, word
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
+    if request.op == Op::Rename {
+        rename::check_name(request)?;
+    }
     let mut response = if let Some(key) = &request.key {
         // A kernel's template arguments may be far longer than any key.
         let length = profiled::name(key).map_or(key.len(), |name| name.written.len());
@@ -31,6 +37,9 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
         return Err(bad_request("this op needs `key`, or `file` and `line`"));
     };
 
+    if let Some(reason) = response.refusal {
+        return Err(Failure::new(Code::CannotRename, reason));
+    }
     if request.explains
         && response.is_empty()
         && let Some(subject) = &response.subject
@@ -46,7 +55,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
 fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let linker = Linker::new(index);
     match request.op {
-        Op::References => linker.expect_references(text),
+        Op::References | Op::Rename => linker.expect_references(text),
         Op::Trace => index.expect_many_functions(),
         _ => {}
     }
@@ -77,6 +86,9 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
 fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
     if request.op == Op::Hover {
         return Response { hover: hover::hover(index, linker, topics), ..Response::default() };
+    }
+    if request.op == Op::Rename {
+        return rename::rename(index, linker, request, topics);
     }
     if request.op == Op::Trace {
         let start = if topics.iter().any(Topic::is_guess) {
@@ -197,10 +209,13 @@ fn is_end_of_word(source: &Source, offset: u32) -> bool {
 fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> {
     let request = query.request;
     if file.language == Some(Language::Mlir) {
+        if request.op == Op::Rename {
+            return Ok(Response::default());
+        }
         return mlir::at(query, file, offset);
     }
     if file.language == Some(Language::Cpp)
-        && request.op != Op::Trace
+        && !matches!(request.op, Op::Trace | Op::Rename)
         && let Some(found) = device::local_at(query, file, offset)
     {
         return Ok(local::answer(request, file, found));

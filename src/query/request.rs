@@ -15,6 +15,7 @@ pub enum Op {
     List,
     Symbols,
     Check,
+    Rename,
 }
 
 #[derive(Clone, Default)]
@@ -27,6 +28,8 @@ pub struct Request {
     pub unit: ColumnUnit,
     pub key: Option<String>,
     pub kind: Option<Kind>,
+    /// For `rename`: the key's last name from now on.
+    pub new_name: Option<String>,
     pub pattern: Option<String>,
     pub paths: Vec<String>,
     /// The unsaved contents of `file`.

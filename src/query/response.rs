@@ -12,16 +12,21 @@ pub struct Response {
     pub subject: Option<Subject>,
     pub results: Vec<Location>,
     pub hover: Option<Hover>,
+    /// The sites that `rename` leaves to a person, and why it changes nothing, if it does not.
+    pub skipped: Vec<Location>,
+    pub refusal: Option<String>,
     pub warnings: Vec<String>,
     /// Keys close to one that has no definition.
     pub suggestions: Vec<String>,
+    /// The workspace's first root.
+    pub root: String,
     /// The cursor's path and offset.
     pub cursor: Option<(String, u32)>,
 }
 
 impl Response {
     pub fn is_empty(&self) -> bool {
-        self.results.is_empty() && self.hover.is_none()
+        self.results.is_empty() && self.hover.is_none() && self.refusal.is_none()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -152,6 +157,11 @@ pub struct Location {
     pub finding: Option<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Related>,
+    /// For `rename`: what replaces the range, or why nothing does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub new_text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'static str>,
     #[serde(flatten)]
     pub step: Option<Step>,
     #[serde(skip)]

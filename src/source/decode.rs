@@ -1,6 +1,7 @@
 //! Bytes to text.
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use super::Span;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
 
 pub fn is_utf16(bytes: &[u8]) -> bool {
@@ -33,6 +34,32 @@ pub fn decode(bytes: Vec<u8>) -> String {
         }
         changed => changed.into_owned(),
     }
+}
+
+/// The bytes of a file after some edits of its decoded `text`, which are in order. Nothing, if the
+/// bytes are not that text in the encoding that [`decode_slice`] takes them to have.
+pub fn splice(bytes: &[u8], text: &str, edits: &[(Span, &str)]) -> Option<Vec<u8>> {
+    let plain = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((plain, 0));
+    let has_cr_alone = !encoding.decode_with_bom_removal(bytes).0.contains('\n');
+    let encoded = |text: &str| {
+        let text = if has_cr_alone { text.replace('\n', "\r") } else { text.to_owned() };
+        let mut bytes = bytes[..mark].to_vec();
+        if encoding == UTF_16LE {
+            bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));
+        } else if encoding == UTF_16BE {
+            bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+        } else {
+            bytes.extend(encoding.encode(&text).0.iter());
+        }
+        bytes
+    };
+
+    let mut edited = text.to_owned();
+    for (span, new) in edits.iter().rev() {
+        edited.replace_range(span.start as usize..span.end as usize, new);
+    }
+    (encoded(text) == bytes).then(|| encoded(&edited))
 }
 
 /// Decodes an editor's buffer. The editor counted each stray byte as one column, so each becomes

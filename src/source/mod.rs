@@ -13,7 +13,7 @@ mod span;
 pub mod spelling;
 mod words;
 
-pub use decode::{decode, decode_slice, is_binary, is_utf16, keep_columns};
+pub use decode::{decode, decode_slice, is_binary, is_utf16, keep_columns, splice};
 pub use language::{Family, Language, Naming};
 pub use lines::{ColumnUnit, Position, Source};
 pub use span::Span;

@@ -58,6 +58,51 @@ fn check_limits(text: &str) -> Result<(), String> {
     }
 }
 
+pub fn is_keyword(word: &str) -> bool {
+    lexer::lex(word, Mode::Module).next_token().is_non_soft_keyword()
+}
+
+/// The call that a cursor stands in, which may be half typed.
+pub struct OpenCall {
+    /// Where the callee's last name ends.
+    pub name_end: u32,
+    /// The arguments before the cursor's, and the keyword of that one.
+    pub arguments: usize,
+    pub keyword: Option<String>,
+}
+
+/// The innermost call that is still open at `offset`.
+pub fn open_call(text: &str, offset: u32) -> Option<OpenCall> {
+    let before = text.get(..offset as usize)?;
+    let parsed = parse(before).ok()?;
+    // One for each open bracket; nothing for one that is no call's.
+    let mut open: Vec<Option<OpenCall>> = Vec::new();
+    let mut previous = None::<(TokenKind, TextRange)>;
+    for token in parsed.tokens().iter().filter(|token| !token.kind().is_trivia()) {
+        let follows_name = previous.filter(|(kind, _)| *kind == TokenKind::Name);
+        match (token.kind(), open.last_mut()) {
+            (TokenKind::Lpar, _) if let Some((_, name)) = follows_name => {
+                open.push(Some(OpenCall {
+                    name_end: name.end().into(),
+                    arguments: 0,
+                    keyword: None,
+                }));
+            }
+            (TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace, _) => open.push(None),
+            (TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace, _) => _ = open.pop(),
+            (TokenKind::Comma, Some(Some(call))) => {
+                (call.arguments, call.keyword) = (call.arguments + 1, None)
+            }
+            (TokenKind::Equal, Some(Some(call))) => {
+                call.keyword = follows_name.map(|(_, name)| before[name].to_owned())
+            }
+            _ => {}
+        }
+        previous = Some((token.kind(), token.range()));
+    }
+    open.into_iter().flatten().next_back()
+}
+
 /// The signature of a function or lambda. `text` is what is shown, and starts at the offset
 /// `start` of the text that the nodes were parsed from.
 pub fn signature(

@@ -72,13 +72,9 @@ fn names_fault(linker: &Linker, site: &Site) -> Option<Fault> {
     let Calling::Typed { object, named } = &definition.calling else { return None };
     let signature = definition.signature.as_ref().filter(|_| site.key.table().has_modules())?;
     let (object, heads) = (linker.object_of(site, *object)?, linker.heads(site)?);
-    let fault = |difference: &String, Head { code, .. }: &Head| {
+    let fault = |difference: &String, &Head { code, .. }: &Head| {
         let message = format!("the binding of {} {difference}", site.key.name);
-        Fault::mismatch(site.clone(), message).noting(
-            code.file,
-            code.callable.span,
-            code.callable.signature.line(),
-        )
+        Fault::mismatch(site.clone(), message).noting_code(code)
     };
 
     if let Some(named) = named {
@@ -131,12 +127,8 @@ fn prototype_fault(linker: &Linker, site: &Site) -> Option<Fault> {
         count(body)
     );
     let at = Site::new(site.key.clone(), Role::Declaration, first.file, first.callable.span);
-    let fault = Fault::mismatch(at, message).noting(
-        body.code.file,
-        body.code.callable.span,
-        body.signature().line(),
-    );
-    Some(fault.noting(site.file, site.span, "it is bound here"))
+    let fault = Fault::mismatch(at, message).noting_code(body.code);
+    Some(fault.noting(site, "it is bound here"))
 }
 
 /// The faults of what a C++ file binds. They may stand in other files.

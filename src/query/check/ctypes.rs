@@ -53,7 +53,7 @@ impl<'a> Checker<'_, 'a> {
         let site = Site::new(function.key.clone(), Role::Reference, self.file, span);
         let code = function.heads[0].code;
         let fault = Fault::mismatch(site, format!("{} {}", function.key.name, all[0]));
-        Some(fault.noting(code.file, code.callable.span, code.callable.signature.line()))
+        Some(fault.noting_code(code))
     }
 
     /// How the parameter of a number differs from a type or value of ctypes.

@@ -67,11 +67,7 @@ fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
     let key = &site.key;
     let message =
         format!("the {} {} is also registered at {}", key.kind, key.name, place(index, other));
-    Fault::error(site.clone(), "duplicate-key", message).noting(
-        other.file,
-        other.span,
-        "the other registration",
-    )
+    Fault::error(site.clone(), "duplicate-key", message).noting(other, "the other registration")
 }
 
 pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<Fault> {

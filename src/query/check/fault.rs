@@ -1,7 +1,8 @@
 //! What a check on keys gives.
 
 use crate::document::{Finding, Severity};
-use crate::model::{FileId, Site};
+use crate::link::Located;
+use crate::model::{FileId, Role, Site};
 use crate::source::Span;
 
 /// A finding, and the site that it is about.
@@ -13,8 +14,7 @@ pub struct Fault {
 
 /// A place on the other side of the border.
 pub struct Note {
-    pub file: FileId,
-    pub span: Span,
+    pub site: Site,
     pub message: String,
 }
 
@@ -37,9 +37,20 @@ impl Fault {
         self
     }
 
-    pub fn noting(mut self, file: FileId, span: Span, message: impl Into<String>) -> Fault {
-        self.related.push(Note { file, span, message: message.into() });
+    pub fn noting(mut self, site: &Site, message: impl Into<String>) -> Fault {
+        self.related.push(Note { site: site.clone(), message: message.into() });
         self
+    }
+
+    /// Notes a place that has no site.
+    pub fn noting_at(self, file: FileId, span: Span, message: impl Into<String>) -> Fault {
+        let site = Site::new(self.site.key.clone(), Role::Declaration, file, span);
+        self.noting(&site, message)
+    }
+
+    /// Notes a function's head.
+    pub fn noting_code(self, code: Located) -> Fault {
+        self.noting_at(code.file, code.callable.span, code.callable.signature.line())
     }
 }
 

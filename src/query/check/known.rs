@@ -163,10 +163,6 @@ impl Suggester<'_> {
         let is_sure = site.presence == Presence::Required;
         let severity = if is_sure { Severity::Error } else { Severity::Warning };
         let finding = Finding { suggestions, ..Finding::new(severity, code, message) };
-        Fault::new(site, finding).noting(
-            other.file,
-            other.span,
-            format!("{} is defined here", other.key.name),
-        )
+        Fault::new(site, finding).noting(other, format!("{} is defined here", other.key.name))
     }
 }

@@ -99,9 +99,8 @@ fn kernel_fault(linker: &Linker, site: &Site) -> Option<Fault> {
     let (Head { code, .. }, definition, schema, difference) = first?;
     let message = format!("the kernel of {} {difference}", site.key.name);
     let at = Site::new(site.key.clone(), Role::Implementation, code.file, code.callable.span);
-    let fault =
-        Fault::mismatch(at, message).noting(definition.file, definition.span, schema.line());
-    Some(fault.noting(site.file, site.span, "it is registered here"))
+    let fault = Fault::mismatch(at, message).noting(definition, schema.line());
+    Some(fault.noting(site, "it is registered here"))
 }
 
 /// How a fake fails to take what the dispatcher passes: each argument by position, but for those
@@ -135,7 +134,7 @@ fn fake_faults(index: &Index, linker: &Linker, site: &Site) -> Vec<Fault> {
     {
         let message = format!("{} has a Meta kernel, so it takes no fake", site.key.name);
         let fault = Fault::error(site.clone(), "duplicate-key", message);
-        faults.push(fault.noting(meta.file, meta.span, "the Meta kernel is registered here"));
+        faults.push(fault.noting(meta, "the Meta kernel is registered here"));
     }
 
     let Some(Binding::At { file, span, signature }) = site.fact().and_then(|fact| fact.added())
@@ -149,7 +148,7 @@ fn fake_faults(index: &Index, linker: &Linker, site: &Site) -> Vec<Fault> {
         let at = Site::new(site.key.clone(), Role::Reference, file.unwrap_or(site.file), *span);
         let (definition, schema) = &schemas[0];
         let fault = Fault::mismatch(at, format!("the fake of {} {first}", site.key.name));
-        faults.push(fault.noting(definition.file, definition.span, schema.line()));
+        faults.push(fault.noting(definition, schema.line()));
     }
     faults
 }
@@ -163,7 +162,7 @@ fn overload_fault(index: &Index, linker: &Linker, site: &Site) -> Option<Fault> 
     let overload = site.overload.as_deref().filter(|own| !own.is_empty()).unwrap_or("default");
     let message = format!("no schema declares the overload `{overload}` of {}", site.key.name);
     let fault = Fault::error(site.clone(), "orphan-implementation", message);
-    Some(fault.noting(first.file, first.span, "another overload is defined here"))
+    Some(fault.noting(first, "another overload is defined here"))
 }
 
 /// The faults of what a C++ file registers for operators. They may stand in other files.

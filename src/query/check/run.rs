@@ -144,13 +144,11 @@ fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Lo
 
     let chosen: FxHashSet<&FileId> = files.iter().collect();
     let mut results = Vec::new();
-    for Fault { mut site, finding, related } in faults {
-        defines::move_into_define(index, &mut site);
-        let is_called_in_chosen = site.expanded_at.iter().any(|(file, _)| chosen.contains(file));
-        if chosen.contains(&site.file) || is_called_in_chosen {
-            let place = |Note { file, span, message }| Related {
-                at: point(index, request, file, span.start),
-                message,
+    for Fault { site, finding, related } in faults {
+        if chosen.contains(&site.file) {
+            let place = |Note { mut site, message }| {
+                defines::move_into_define(index, &mut site);
+                Related { at: point(index, request, site.file, site.span.start), message }
             };
             let related = related.into_iter().map(place).collect();
             results.push(Location {

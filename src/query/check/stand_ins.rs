@@ -107,12 +107,8 @@ pub fn stand_ins(
         let mut fault = Fault::error(site, "stale-stub", message);
         fault.finding.suggestions = suggestions;
         faults.push(match other {
-            Some(other) => {
-                fault.noting(other.file, other.span, format!("{} is defined here", other.key.name))
-            }
-            None => {
-                fault.noting(tally.bound[0].file, tally.bound[0].span, "it binds this function")
-            }
+            Some(other) => fault.noting(other, format!("{} is defined here", other.key.name)),
+            None => fault.noting(&tally.bound[0], "it binds this function"),
         });
     }
     faults

@@ -95,7 +95,7 @@ impl Structure {
         let key = Key::new(&self.name, Kind::Type, Table::Library, "c");
         let site = Site::new(key, Role::Declaration, self.file, self.span);
         let fault = Fault::mismatch(site, format!("the structure {} {difference}", self.name));
-        Some(fault.noting(header, span, "the C struct is defined here"))
+        Some(fault.noting_at(header, span, "the C struct is defined here"))
     }
 }
 

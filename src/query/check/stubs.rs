@@ -1,9 +1,8 @@
 //! `signature-mismatch`: a stub's or a stand-in's parameters that are not the native ones.
 
-use super::calls::{builds, called};
 use super::fault::{Fault, counted};
 use crate::catalog::Catalog;
-use crate::evaluate::Candidate;
+use crate::evaluate::{Candidate, words_given};
 use crate::index::Index;
 use crate::link::{Interface, Linker};
 use crate::model::python::{Node, Receiver, Use};
@@ -11,6 +10,8 @@ use crate::model::{
     Callable, CallableId, Calling, Fact, FileId, Key, Kind, Object, Parameter, Passing, Presence,
     Role, Signature, Site, Table,
 };
+use crate::query::overloads::{builds, called};
+use crate::source::spelling::is_distinctive;
 use crate::source::{Language, Span};
 use rustc_hash::FxHashMap;
 
@@ -130,7 +131,10 @@ fn keys_of(index: &Index, linker: &Linker, file: FileId, used: &Use) -> Vec<Cand
         matches!(site.key.kind, Kind::Function | Kind::Method)
             || (is_stand_in && site.key.kind == Kind::Operator)
     };
-    sites.retain(|site| (is_stand_in || !site.by_name) && is_function(site));
+    // Any decorator may be given an empty function, so a guess needs a telling name or a word.
+    let is_telling =
+        is_stand_in && (is_distinctive(name) || !words_given(facts, used.node).is_empty());
+    sites.retain(|site| (is_telling || !site.by_name) && is_function(site));
     sites.into_iter().map(|site| Candidate::new(site.key, site.presence)).collect()
 }
 
@@ -158,11 +162,7 @@ fn fault(file: FileId, key: Key, entry: &Entry, interfaces: &[Interface]) -> Opt
     }
     let message = format!("{}: {}", key.name, difference.message);
     let site = Site::new(key, Role::Declaration, file, entry.place(difference.parameter));
-    let fault = Fault::mismatch(site, message).noting(
-        interface.file,
-        interface.span,
-        interface.signature.line(),
-    );
+    let fault = Fault::mismatch(site, message).noting(&interface.site, interface.signature.line());
     Some(if difference.is_harmless { fault.into_warning() } else { fault })
 }
 

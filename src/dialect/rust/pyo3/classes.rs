@@ -8,6 +8,8 @@ use heck::{
     ToUpperCamelCase,
 };
 
+use std::sync::Arc;
+
 /// The options of `#[pyclass]` that give a class methods.
 const IMPLIED: [(&str, &[&str]); 5] = [
     ("eq", &["__eq__", "__ne__"]),
@@ -168,6 +170,14 @@ impl<'a> Reader<'a> {
                 }
             }
             self.define(export);
+            // `#[getter(host)]` states the name itself.
+            let mut stated =
+                ACCESSORS.iter().filter_map(|(own, _)| self.attributes(&item, own).pop());
+            if let Some(given) = stated.find(|given| !given.is_empty())
+                && let Some(fact) = self.facts.facts.last_mut()
+            {
+                Arc::make_mut(fact).place.echo = Some(code.tokens[given.start].inner_span());
+            }
         }
     }
 

@@ -1,0 +1,13 @@
+- id: ffinav
+  name: ffinav check
+  description: Report where Python and native code disagree
+  entry: ffinav check --format text
+  language: rust
+  # A change on one side breaks files on the other, which the commit does not touch.
+  pass_filenames: false
+- id: ffinav-system
+  name: ffinav check
+  description: The same, with the ffinav that is on PATH
+  entry: ffinav check --format text
+  language: system
+  pass_filenames: false

@@ -1,0 +1,69 @@
+//! The edits of `rename` as a patch.
+//!
+//! It is made from the files' bytes, so it keeps their encodings and line ends. It has no
+//! `diff --git` line, and so `git apply` takes its paths from the working directory.
+
+use super::status::complain;
+use crate::model::{Code, Failure};
+use crate::query::{Location, Response};
+use crate::source::{Span, printable, splice};
+use crate::workspace::paths;
+use anyhow::Result;
+use std::io::{self, IsTerminal, Write};
+
+/// A path as git reads it: in quotes with octal escapes, unless it is plain.
+fn quoted(path: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\');
+    if path.bytes().all(is_plain) {
+        return path.to_owned();
+    }
+    let escaped = |byte: u8| match byte {
+        _ if is_plain(byte) || byte == b' ' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", path.bytes().map(escaped).collect::<String>())
+}
+
+/// The patch of one file, whose edits are in order.
+fn of_file(relative: &str, results: &[Location]) -> Result<Vec<u8>, Failure> {
+    let path = &results[0].path;
+    let unreadable = |cause: String| Failure::new(Code::UnreadableFile, format!("{path} {cause}"));
+    let old =
+        std::fs::read(path).map_err(|error| unreadable(format!("cannot be read: {error}")))?;
+    let edits: Vec<(Span, &str)> =
+        results.iter().map(|own| (own.span, own.new_text.as_deref().unwrap_or(""))).collect();
+    let new = splice(&old, &results[0].source.text, &edits).ok_or_else(|| {
+        unreadable("has changed, or has bytes that its encoding does not allow".to_owned())
+    })?;
+
+    let mut patch = format!(
+        "--- {}\n+++ {}\n",
+        quoted(&format!("a/{relative}")),
+        quoted(&format!("b/{relative}"))
+    )
+    .into_bytes();
+    // The first two lines name no file.
+    let hunks = diffy::create_patch_bytes(&old, &new).to_bytes();
+    patch.extend(hunks.split_inclusive(|byte| *byte == b'\n').skip(2).flatten());
+    Ok(patch)
+}
+
+pub fn write(response: &Response, output: &mut impl Write) -> Result<()> {
+    let mut patch = Vec::new();
+    for results in response.results.chunk_by(|a, b| a.path == b.path) {
+        match paths::below(&response.root, &results[0].path) {
+            Some(relative) => patch.extend(of_file(relative, results)?),
+            None => complain(&format!(
+                "ffinav: skipped {}: it is outside the first root",
+                results[0].path
+            )),
+        }
+    }
+    if !io::stdout().is_terminal() {
+        return Ok(output.write_all(&patch)?);
+    }
+    for line in String::from_utf8_lossy(&patch).lines() {
+        writeln!(output, "{}", printable(line))?;
+    }
+    Ok(())
+}

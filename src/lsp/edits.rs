@@ -1,0 +1,111 @@
+//! The requests that change text: `rename`, and the quick fix for "did you mean".
+
+use super::requests::Answer;
+use super::session::Session;
+use super::{convert, diagnostics, params, transport};
+use crate::model::Key;
+use crate::query::{Location, Op, Request};
+use crate::source::printable;
+use crate::workspace::paths;
+use gen_lsp_types as lsp;
+use std::collections::HashMap;
+
+/// Skipped sites that a message names.
+const MOST_NAMED: usize = 10;
+
+fn workspace_edit(changes: HashMap<lsp::Uri, Vec<lsp::TextEdit>>) -> lsp::WorkspaceEdit {
+    lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() }
+}
+
+/// Off a key, the editor turns to its other servers. They also know device code and MLIR better.
+pub fn prepare_rename(
+    session: &mut Session,
+    cursor: params::Cursor,
+) -> Answer<lsp::PrepareRenamePlaceholder> {
+    let response = session.engine.answer(&session.at_cursor(Op::Definition, &cursor)?)?;
+    let Some(subject) = response.subject.filter(|own| !own.by_name && !response.results.is_empty())
+    else {
+        return Ok(None);
+    };
+    if matches!(subject.dialect.as_deref(), Some("gpu" | "mlir" | "string")) {
+        return Ok(None);
+    }
+    let placeholder = Key::last_name(&subject.key).to_owned();
+    Ok(subject
+        .range
+        .map(|range| lsp::PrepareRenamePlaceholder { range: convert::range(range), placeholder }))
+}
+
+fn skipped_message(skipped: &[Location], root: &str) -> String {
+    let mut message = format!("ffinav: the rename skipped {}", skipped.len());
+    for site in skipped.iter().take(MOST_NAMED) {
+        let path = printable(paths::below(root, &site.path).unwrap_or(&site.path));
+        message.push_str(&format!("\n{path}:{}: {}", site.range.line, site.reason.unwrap_or("")));
+    }
+    if skipped.len() > MOST_NAMED {
+        message.push_str("\n`ffinav rename` lists them all");
+    }
+    message
+}
+
+pub fn rename(session: &mut Session, cursor: params::Cursor) -> Answer<lsp::WorkspaceEdit> {
+    let request =
+        Request { new_name: cursor.new_name.clone(), ..session.at_cursor(Op::Rename, &cursor)? };
+    let response = session.engine.answer(&request)?;
+    if response.is_empty() {
+        return Ok(None);
+    }
+    let mut changes = HashMap::<_, Vec<_>>::new();
+    for result in &response.results {
+        let edit = lsp::TextEdit {
+            range: convert::range(result.range),
+            new_text: result.new_text.clone().unwrap_or_default(),
+        };
+        changes.entry(session.documents.uri(&result.path)).or_default().push(edit);
+    }
+    if !response.skipped.is_empty() {
+        let message = skipped_message(&response.skipped, &response.root);
+        // If the editor is gone, sending the response says so.
+        let _ = transport::notify::<lsp::ShowMessageNotification>(lsp::ShowMessageParams {
+            kind: lsp::MessageType::Warning,
+            message,
+        });
+    }
+    Ok(Some(workspace_edit(changes)))
+}
+
+/// The text that makes a finding's site mean a suggested key. An attribute can only change its last
+/// name, and a string all of it.
+fn replacement(result: &Location, suggestion: &str) -> Option<String> {
+    let written = result.span.of(&result.source.text);
+    let unwritten = result.key.strip_suffix(written).filter(|_| !written.is_empty())?;
+    let new = suggestion.strip_prefix(unwritten)?;
+    let is_attribute = !written.contains(['.', ':']) && !unwritten.is_empty();
+    (!is_attribute || Key::last_name(new) == new).then(|| new.to_owned())
+}
+
+pub fn quick_fixes(session: &mut Session, cursor: params::Cursor) -> Answer<Vec<lsp::CodeAction>> {
+    let Some(range) = cursor.range else { return Ok(None) };
+    let lines = convert::position(range.start).line..=convert::position(range.end).line;
+    let response = session.engine.answer(&session.at_cursor(Op::Check, &cursor)?)?;
+    let mut actions = Vec::new();
+    for result in response.results.iter().filter(|result| lines.contains(&result.range.line)) {
+        let suggestions = result.finding.iter().flat_map(|finding| &finding.suggestions);
+        for (number, new_text) in suggestions.filter_map(|own| replacement(result, own)).enumerate()
+        {
+            let title = format!("Change to `{new_text}`");
+            let edit = lsp::TextEdit { range: convert::range(result.range), new_text };
+            actions.push(lsp::CodeAction {
+                title,
+                kind: Some(lsp::CodeActionKind::QuickFix),
+                diagnostics: Some(Vec::from_iter(diagnostics::diagnostic(session, result))),
+                is_preferred: Some(number == 0),
+                edit: Some(workspace_edit(
+                    [(session.documents.uri(&result.path), vec![edit])].into(),
+                )),
+                ..Default::default()
+            });
+        }
+    }
+    Ok(if actions.is_empty() { None } else { Some(actions) })
+}

@@ -1,0 +1,88 @@
+//! The overloads that a call of a key may run, in each build.
+
+use crate::catalog::Catalog;
+use crate::evaluate::Candidate;
+use crate::index::Index;
+use crate::link::{Interface, Linker};
+use crate::model::{Key, Kind, Role, Site, Table};
+use crate::source::Language;
+
+/// Definitions of one key that are compared with each other.
+const MOST_DEFINITIONS: usize = 64;
+
+/// The overloads that one build has under a name. A call must fit one of them.
+pub type Build = Vec<Interface>;
+
+/// The definitions that a call of a key runs: for a class, its constructors.
+pub fn called(linker: &Linker, candidate: &Candidate) -> Vec<Site> {
+    let key = &candidate.key;
+    // What a field holds is called, and not its getter. `__new__` is given its class.
+    if key.kind == Kind::Field || Key::last_name(&key.name) == "__new__" {
+        return Vec::new();
+    }
+    if key.kind != Kind::Type {
+        let mut sites = linker.definitions(key).to_vec();
+        sites.retain(|site| candidate.overload.is_none() || candidate.overload == site.overload);
+        // A `.pxd` file only announces a function. A C prototype counts.
+        sites.retain(|site| site.role == Role::Definition || key.table() == Table::Library);
+        return sites;
+    }
+    let is_open = |site: &Site| site.definition().is_none_or(|own| own.is_open);
+    if key.table() != Table::Extension || linker.definitions(key).iter().any(is_open) {
+        return Vec::new();
+    }
+    let member = |name: &str| Key { name: format!("{}.{name}", key.name), ..key.clone() };
+    let mut sites = [member("__init__"), member("__new__")]
+        .map(|own| linker.definitions(&own).to_vec())
+        .concat();
+    sites.retain(|site| site.role == Role::Definition);
+    sites
+}
+
+/// Whether two definitions of a key are never in one build, and so are no overloads.
+fn are_rivals(index: &Index, one: &Site, other: &Site) -> bool {
+    if one.file == other.file && one.span == other.span {
+        return false;
+    }
+    if one.file == other.file
+        && index.facts(one.file).exclude_each_other(one.span.start, other.span.start)
+    {
+        return one.overload == other.overload;
+    }
+    // Tests and Python code make up keys of one name again and again.
+    let is_built = |site: &Site| {
+        index.language(site.file) != Language::Python
+            && !index.project.workspace.is_test(index.tree().directory_of(site.file))
+    };
+    // A schema with no parameter only keeps the name for a build that lacks the operator.
+    let is_placeholder = |site: &Site| {
+        site.definition()
+            .and_then(|own| own.signature.as_ref())
+            .is_some_and(|own| own.text.ends_with("() -> ()"))
+    };
+    let (own, theirs) = (one.key.container.module, other.key.container.module);
+    let is_apart = match one.key.table() {
+        Table::Dispatcher => one.overload == other.overload && !is_placeholder(one),
+        Table::Extension => own.is_some() && theirs.is_some() && own != theirs,
+        _ => false,
+    };
+    is_apart && is_built(one) && is_built(other)
+}
+
+/// What each build takes under the name of some definitions. Nothing, if that is not known of all.
+pub fn builds(index: &Index, linker: &Linker, sites: &[Site]) -> Option<Vec<Build>> {
+    if sites.is_empty() || sites.len() > MOST_DEFINITIONS {
+        return None;
+    }
+    let interfaces: Vec<Build> =
+        sites.iter().map(|site| linker.interfaces(site)).collect::<Option<_>>()?;
+    let beside = |site: &Site| -> Vec<usize> {
+        (0..sites.len()).filter(|other| !are_rivals(index, site, &sites[*other])).collect()
+    };
+    let mut groups: Vec<Vec<usize>> = sites.iter().map(beside).collect();
+    groups.sort_unstable();
+    groups.dedup();
+    let build =
+        |group: Vec<usize>| group.into_iter().flat_map(|own| interfaces[own].clone()).collect();
+    Some(groups.into_iter().map(build).collect())
+}

@@ -1,0 +1,241 @@
+//! What a new name does to one site.
+
+use crate::catalog::Catalog;
+use crate::evaluate::words_given;
+use crate::index::Index;
+use crate::link::Linker;
+use crate::model::python::Node;
+use crate::model::{Binding, Fact, FileId, Owner, Role, Site, Spelling, Table, Tag};
+use crate::query::defines;
+use crate::query::topic::Topic;
+use crate::source::{Language, Span, find_word};
+
+const BY_NAME: &str = "it matches by name only";
+const COMPOSED: &str = "its name is composed";
+const SHARED: &str = "its text names another key too";
+const NAMES_CODE: &str = "its text is also the name of the code that it binds";
+const IN_VARIABLE: &str = "its name comes from a variable that was not found";
+const ALIAS: &str = "it is an alias, which keeps the old name";
+const MENTION: &str = "it has the function's name, and may mean a namesake";
+
+pub struct Edit {
+    pub file: FileId,
+    pub span: Span,
+    pub text: String,
+}
+
+pub enum Verdict {
+    Change(Vec<Edit>),
+    /// It does not spell the name, and goes on to mean the key.
+    Leave,
+    Skip(&'static str),
+}
+
+pub struct Editor<'e, 'a> {
+    pub index: &'e Index,
+    pub linker: &'e Linker<'a>,
+    pub topics: &'e [Topic],
+    pub old: &'e str,
+    pub new: &'e str,
+}
+
+impl Editor<'_, '_> {
+    fn text(&self, file: FileId, span: Span) -> String {
+        span.of(&self.index.source(file).text).to_owned()
+    }
+
+    /// The edit of a text that is the old name, or ends in it as `shape.Area` does.
+    fn at_end(&self, file: FileId, span: Span) -> Option<Edit> {
+        let text = self.text(file, span);
+        let before = text
+            .strip_suffix(self.old)
+            .filter(|own| own.is_empty() || own.ends_with(['.', ':']))?;
+        let span = Span { start: span.start + before.len() as u32, end: span.end };
+        Some(Edit { file, span, text: self.new.to_owned() })
+    }
+
+    fn is_renamed(&self, site: &Site) -> bool {
+        self.topics.iter().any(|topic| topic.key.same(&site.key))
+    }
+
+    /// Whether the text at a site gives some other key its name too.
+    fn is_shared(&self, site: &Site) -> bool {
+        let mut all = self.linker.at(site.file, site.span.start);
+        if !site.expanded_at.is_empty() {
+            all = defines::at(self.index, self.linker, site.file, site.span.start);
+        }
+        all.iter().any(|other| !other.by_name && !self.is_renamed(other))
+    }
+
+    pub fn verdict(&self, site: &Site) -> Verdict {
+        if site.by_name {
+            return Verdict::Skip(BY_NAME);
+        }
+        let verdict = match site.fact() {
+            Some(fact) => self.of_fact(site, fact),
+            None => self.of_name(site),
+        };
+        match verdict {
+            Verdict::Change(_) if self.is_shared(site) => Verdict::Skip(SHARED),
+            other => other,
+        }
+    }
+
+    fn in_place(&self, site: &Site) -> Verdict {
+        match self.at_end(site.file, site.span) {
+            Some(edit) => Verdict::Change(vec![edit]),
+            None => Verdict::Skip(COMPOSED),
+        }
+    }
+
+    /// A name in Python, or a C function's.
+    fn of_name(&self, site: &Site) -> Verdict {
+        let facts = self.index.facts(site.file);
+        let module = &facts.python;
+        let is_string = module.texts.iter().any(|text| text.span == site.span);
+        let Some(used) = module.uses.iter().find(|used| used.span == site.span) else {
+            return self.in_place(site);
+        };
+        let is_spelled = self.text(site.file, site.span) == self.old;
+        let is_stand_in = module.stand_in(used.node).is_some();
+        // A stand-in whose decorator is not given the native name stands for it by its own.
+        if is_stand_in
+            && used.declares
+            && is_spelled
+            && !words_given(facts, used.node).iter().any(|(word, _)| *word == self.old)
+        {
+            return Verdict::Skip(NAMES_CODE);
+        }
+        // The string in `library["area"]` is the native name, though its value is an item.
+        let is_item = is_string && matches!(module.node(used.node), Node::Subscript(..));
+        if is_stand_in || (!is_item && self.linker.evaluator().is_alias(site.file, used)) {
+            return if is_spelled { Verdict::Skip(ALIAS) } else { Verdict::Leave };
+        }
+        // After `from api import Area as size`, the use of `size` has the node of `Area`.
+        if !is_spelled && facts.names[used.name] == *self.old {
+            return Verdict::Leave;
+        }
+        self.in_place(site)
+    }
+
+    fn of_fact(&self, site: &Site, fact: &Fact) -> Verdict {
+        // The macro's body has the whole name.
+        if !site.expanded_at.is_empty() {
+            return self.in_place(site);
+        }
+        let echo = fact.place.echo.and_then(|span| self.at_end(site.file, span));
+        let is_own_name =
+            |binding: &Binding| matches!(binding, Binding::At { span, .. } if *span == site.span);
+        if self.index.language(site.file) == Language::Rust
+            && fact.bindings().iter().any(is_own_name)
+        {
+            return Verdict::Change(vec![echo.unwrap_or_else(|| self.rust_attribute(site))]);
+        }
+        match fact.place.spelling {
+            Spelling::Piece => Verdict::Skip(COMPOSED),
+            Spelling::Alias if matches!(fact.owner, Owner::Class(_)) => Verdict::Leave,
+            Spelling::Alias => self.of_constant(site),
+            Spelling::Literal if self.names_code(site, fact) => Verdict::Skip(NAMES_CODE),
+            Spelling::Literal => match self.at_end(site.file, site.span) {
+                Some(edit) => Verdict::Change([edit].into_iter().chain(echo).collect()),
+                None => Verdict::Skip(COMPOSED),
+            },
+        }
+    }
+
+    /// Whether a registration takes its name from code that is to keep its own, as
+    /// `@register_func` does from its function. What Cython defines is the key itself.
+    fn names_code(&self, site: &Site, fact: &Fact) -> bool {
+        let (language, source) = (self.index.language(site.file), self.index.source(site.file));
+        let is_quoted = |piece: &Span| piece.of(&source.text).contains(['"', '\'']);
+        let texts = &self.index.facts(site.file).python.texts;
+        if fact.place.pieces.iter().any(is_quoted)
+            || texts.iter().any(|own| own.span.covers(site.span))
+        {
+            return false;
+        }
+        match fact.bindings() {
+            [Binding::External { .. }] => true,
+            _ if language.is_cython() => false,
+            // `EXPORT(blur, blur)` names the two apart, and `EXPORT(blur)` does not.
+            [Binding::Named(code, _)] if language == Language::Cpp => {
+                let call = fact.place.extent.of(&source.text).as_bytes();
+                code.name() == self.old && find_word(call, self.old).count() < 2
+            }
+            // `create_exception!(kiln, Crack, …)` names a type of Rust.
+            _ if language == Language::Rust => !fact.table.is_registry(),
+            _ => language == Language::Python,
+        }
+    }
+
+    /// `#[pyo3(name = "…")]` before the item at a site, which keeps its name in Rust.
+    fn rust_attribute(&self, site: &Site) -> Edit {
+        let source = self.index.source(site.file);
+        let line = source.line_span(source.line_of(site.span.start)).unwrap_or_default();
+        let before = Span { start: line.start, end: site.span.start }.of(&source.text);
+        let attribute = format!("#[pyo3(name = \"{}\")]", self.new);
+
+        // The item starts after any attribute or field on its line, as in `#[getter] pub fn size`.
+        let others = before.rfind([']', '{', ',']).map(|end| end + 1);
+        let rest = &before[others.unwrap_or(0)..];
+        let start = site.span.start - rest.trim_start().len() as u32;
+        let text = if others.is_some() {
+            format!("{attribute} ")
+        } else {
+            let ending =
+                if source.text[line.end as usize..].starts_with('\r') { "\r\n" } else { "\n" };
+            format!("{attribute}{ending}{}", &rest[..rest.len() - rest.trim_start().len()])
+        };
+        Edit { file: site.file, span: Span { start, end: start }, text }
+    }
+
+    /// A site that names a constant, as `Get(kAreaKey)` does. The constant's string is changed.
+    fn of_constant(&self, site: &Site) -> Verdict {
+        let (name, mut edits) = (self.text(site.file, site.span), Vec::new());
+        for file in self.index.mentioning(&[Tag::Symbol.of(&name)]) {
+            let named =
+                self.index.facts(file).constants.iter().filter(|own| own.path.name() == name);
+            for constant in named.filter(|own| site.key.name.ends_with(&own.value)) {
+                // Its extent ends with the closing quote.
+                let end = constant.extent.end.saturating_sub(1);
+                let start = end.saturating_sub(constant.value.len() as u32);
+                edits.extend(self.at_end(file, Span { start, end }));
+            }
+        }
+        // Python's is in the same file, and is known if no other string there equals the key.
+        let facts = self.index.facts(site.file);
+        let mut equal =
+            facts.python.texts.iter().filter(|own| facts.names[own.value] == *site.key.name);
+        if let (Some(only), None) = (equal.next(), equal.next()) {
+            edits.extend(self.at_end(site.file, only.span));
+        }
+        if edits.is_empty() { Verdict::Skip(IN_VARIABLE) } else { Verdict::Change(edits) }
+    }
+
+    /// The places that are no sites, and have to do with the name all the same: the entries of
+    /// `__all__`, and where native code takes a C function's address.
+    pub fn beyond(&self, sites: &[Site]) -> Vec<(Site, Verdict)> {
+        let (key, mut all) = (&self.topics[0].key, Vec::new());
+        let site = |file, span| Site::new(key.clone(), Role::Reference, file, span);
+        for (file, span) in self
+            .linker
+            .listed_in_all(self.old, |own| self.topics.iter().any(|topic| topic.key.same(own)))
+        {
+            all.push((site(file, span), self.in_place(&site(file, span))));
+        }
+        if key.table() != Table::Library {
+            return all;
+        }
+        for file in self.index.mentioning(&[Tag::Symbol.of(self.old)]) {
+            let facts = self.index.facts(file);
+            for call in
+                facts.calls.all().iter().filter(|call| facts.callee_word(call) == Some(self.old))
+            {
+                if !sites.iter().any(|own| (own.file, own.span) == (file, call.span)) {
+                    all.push((site(file, call.span), Verdict::Skip(MENTION)));
+                }
+            }
+        }
+        all
+    }
+}
