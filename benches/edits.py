@@ -16,6 +16,8 @@ from measure import print_table
 
 TREES = ["vllm", "fbgemm", "mlx", "pydantic-core", "xgboost", "tvm-0.26"]
 BREAKAGES, RENAMES = 200, 100
+# Too long for the old name to be suggested.
+SUFFIX = "_was_planted_here"
 SEED = int(os.environ.get("SEED", "1"))
 
 Result = dict[str, Any]
@@ -82,6 +84,12 @@ def rest(result: Result) -> str:
     return text[end:]
 
 
+def rust_renaming(site: Result, text: str) -> Insertion:
+    """Rust's own uses of an item need its name, so only Python's is changed."""
+    line = text.rindex("\n", 0, place(site)[1]) + 1
+    return Insertion(site["path"], line, f'#[pyo3(name = "{last_name(site["key"])}{SUFFIX}")] ')
+
+
 def renaming(key: str, sites: list[Result]) -> list[Insertion]:
     """A suffix for the name at each native definition and prototype; nothing if one is composed."""
     insertions = []
@@ -90,7 +98,10 @@ def renaming(key: str, sites: list[Result]) -> list[Insertion]:
             text, end = place(site, "end_")
             if not text[:end].endswith(last_name(key)):
                 return []
-            insertions.append(Insertion(site["path"], end, "_was_planted_here"))
+            if site["language"] == "rust":
+                insertions.append(rust_renaming(site, text))
+            else:
+                insertions.append(Insertion(site["path"], end, SUFFIX))
     return insertions
 
 
@@ -153,18 +164,21 @@ def errors(findings: list[Result]) -> Counter[tuple[str, str]]:
 
 def breakages(trees: Path, _: Path) -> None:
     """All of a tree's breakages are planted at once, each in another key."""
+    wanted = 0
     rows: list[list[object]] = [["breakages that become errors", "renamed", "parameter added"]]
     total: Counter[bool] = Counter()
     for number, name in enumerate(TREES):
         server, planted, insertions = Server(trees / name), {}, set()
         before = errors(server.results("check"))
+        # A tree with too few keys leaves its share to the next.
+        wanted += share(BREAKAGES, number)
         for key, kind, sites in used_keys(server, trees / name):
             sort = "added" if len(planted) % 2 else "renamed"
             edits = widening(server, key, kind, sites) if sort == "added" else renaming(key, sites)
             if edits and insertions.isdisjoint(edits):
                 planted[key] = sort
                 insertions.update(edits)
-            if len(planted) == share(BREAKAGES, number):
+            if total.total() + len(planted) == wanted:
                 break
         new = {key for _, key in errors(server.results("check", buffers=buffers(insertions))) - before}
         server.close()

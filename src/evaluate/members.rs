@@ -151,9 +151,13 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
     }
     let mut filled: Vec<Lead> =
         searched.iter().flat_map(|source| exports::filled(ev, source, name)).collect();
-    // The name may as well come from somewhere that was not followed.
-    let has_stars = module.file.is_some_and(|file| !state.module(file).stars.is_empty());
-    if has_stars || filled.len() > 1 || name.starts_with("__") {
+    // Behind a star, the name may as well come from somewhere that was not followed. It cannot if
+    // the module has no code, and only hands on one other that has no star.
+    let stars = |own: &Module| own.file.map_or(0, |file| state.module(file).stars.len());
+    let has_code = module.file.is_some_and(|file| !state.module(file).calls.all().is_empty());
+    let only_hands_on = matches!(&searched[..], [_, source] if stars(module) == 1 && stars(source) == 0)
+        && !has_code;
+    if (stars(module) > 0 && !only_hands_on) || filled.len() > 1 || name.starts_with("__") {
         filled = leads::softened(&filled);
     }
     Member::Undefined([filled, from_extensions].concat())

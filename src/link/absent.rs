@@ -36,11 +36,20 @@ pub struct Absent {
     pub owners: Vec<Asked>,
 }
 
-/// Whether every object, class or enumerator has an attribute without a binding for it.
+/// Whether a base is one of Python's exceptions, as PyO3 names them: `PyValueError`.
+fn is_exception(base: &str) -> bool {
+    base.starts_with("Py") && (base.ends_with("Error") || base.ends_with("Exception"))
+}
+
+/// Whether every object, class, enumerator or exception has an attribute without a binding for it.
 fn is_given_to_all(name: &str) -> bool {
     name.starts_with("__")
         || name.ends_with('_') && name.starts_with('_')
         || matches!(name, "name" | "value" | "mro")
+        || matches!(
+            name,
+            "args" | "add_note" | "with_traceback" | "errno" | "strerror" | "filename" | "msg"
+        )
 }
 
 impl Linker<'_> {
@@ -72,14 +81,13 @@ impl Linker<'_> {
                     owners.push(Asked::Cython(module.dotted.to_string()));
                 }
                 Alternative::Native { leads, .. } => {
-                    let mut paths = leads.iter().filter_map(|lead| match lead {
-                        Lead::Path(path) => Some(path),
+                    let asked = |lead: &Lead| match lead {
+                        Lead::Path(path) if path.own().split(['.', '(', '[']).any(&is_owner) => {
+                            self.asked_at(file, path)
+                        }
                         _ => None,
-                    });
-                    let path = paths
-                        .next()
-                        .filter(|path| path.own().split(['.', '(', '[']).any(&is_owner))?;
-                    owners.extend(self.asked_at(file, path)?);
+                    };
+                    owners.extend(leads.iter().find_map(asked)?);
                 }
                 _ => return None,
             }
@@ -131,10 +139,6 @@ impl Linker<'_> {
         let mut all = vec![owner.key.clone()];
         for number in 0..limits::LINK_DEPTH {
             let Some(class) = all.get(number).cloned() else { return Some(all) };
-            let forwarder = Key { name: format!("{}.__getattr__", class.name), ..class.clone() };
-            if self.is_defined(&forwarder) {
-                return None;
-            }
             for site in self.definitions(&class).iter() {
                 let definition = site.definition().filter(|own| !own.is_open)?;
                 if site.key.kind == Kind::Type && definition.classes.is_empty() {
@@ -144,7 +148,7 @@ impl Linker<'_> {
                     let keys = self.class_keys(site.file, base, |table| table == Table::Extension);
                     // A class of the workspace with no key is a trampoline, and no base in Python.
                     let is_local = || !self.callables(Tag::Callable.of(base.name())).is_empty();
-                    if keys.is_empty() && !is_local() {
+                    if keys.is_empty() && !is_exception(base.name()) && !is_local() {
                         return None;
                     }
                     all.extend(keys);

@@ -183,6 +183,16 @@ impl<'a> Linker<'a> {
         }
 
         match &definition.calling {
+            // One call of a helper gives an operator its kernel, and a schema that is made from that.
+            Calling::Unknown if site.key.table() == Table::Dispatcher => {
+                let kernels = self.kernel_registrations(&site.key, None);
+                let kernel =
+                    kernels.iter().find(|own| (own.file, own.span) == (site.file, site.span))?;
+                let [Binding::At { signature, .. }] = kernel.fact()?.bindings() else {
+                    return None;
+                };
+                here(signature.clone())
+            }
             Calling::Unknown => None,
             Calling::Stated => here(definition.signature.clone()?),
             Calling::Python(object) => {

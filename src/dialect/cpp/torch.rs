@@ -116,6 +116,19 @@ fn kernel(code: &Code, argument: Range<usize>) -> Range<usize> {
     wrapper.and_then(|last| code.arguments(last + 1).pop()).unwrap_or(argument)
 }
 
+/// Notes a schema whose name is computed, or is left to a template as in `"blur_{{ kind }}(…)"`.
+fn note_unknown(reader: &mut Reader, library: &Value, role: Role, schema: Range<usize>) {
+    if role != Role::Definition {
+        return;
+    }
+    let start = reader.code.string(schema.start..schema.start + 1).unwrap_or_default();
+    if start.starts_with(['{', '$', '@']) {
+        reader.facts.open_names.push(OpenName::Generated(library.handle.clone()));
+    } else {
+        reader.note_open(&library.handle, Table::Dispatcher, schema);
+    }
+}
+
 fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     let code = reader.code;
     let arguments = code.arguments(open);
@@ -126,12 +139,10 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     if let Some(schema) = range.clone().find(is_schema) {
         range = code.inside(schema + 1);
     }
-    let note_open = |reader: &mut Reader| {
-        if role == Role::Definition {
-            reader.note_open(&library.handle, Table::Dispatcher, range.clone());
-        }
+    let Some(schema) = code.string(range.clone()) else {
+        return note_unknown(reader, library, role, range);
     };
-    let Some(schema) = code.string(range.clone()) else { return note_open(reader) };
+
     let mut place = reader.unit.place(range.clone());
     // A long schema is split over several literals, and the first one holds the name.
     if place.span.start == code.tokens[range.start].inner_span().start
@@ -146,11 +157,7 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     let bound = bound.filter(|binding| !is_tag(binding));
     let handle = library.handle.clone();
     let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {
-        // A template, as in `"blur_{{ kind }}(Tensor x)"`.
-        if role == Role::Definition && schema.starts_with(['{', '$', '@']) {
-            return reader.facts.open_names.push(OpenName::Generated(library.handle.clone()));
-        }
-        return note_open(reader);
+        return note_unknown(reader, library, role, range);
     };
     let typed = function.map(|own| reader.typed(own.clone(), Object::None)).unwrap_or_default();
     match &mut fact.detail {

@@ -2,7 +2,7 @@
 //! against its definition.
 
 use super::fault::{Fault, counted};
-use crate::link::{Head, Linker, Located, Target};
+use crate::link::{Head, Linker, Target};
 use crate::model::{Calling, FileId, Object, Passing, Role, Signature, Site};
 use crate::syntax::python::Stated;
 
@@ -100,10 +100,10 @@ fn prototype_fault(linker: &Linker, site: &Site) -> Option<Fault> {
     if !matches!(site.fact()?.calling(), Calling::Typed { .. }) {
         return None;
     }
-    let prototypes = linker.heads(site)?;
+    let mut prototypes = linker.heads(site)?;
+    prototypes.retain(|head| !head.code.callable.has_body());
     let first = prototypes.first()?.code;
-    let is_template = |code: &Located| code.callable.signature.text.starts_with("template");
-    if prototypes.iter().any(|head| head.code.callable.has_body() || is_template(&head.code)) {
+    if prototypes.iter().any(|head| head.signature().text.starts_with("template")) {
         return None;
     }
     let mut bodies = Vec::new();

@@ -102,9 +102,6 @@ pub fn faults(index: &Index, request: &Request, files: &[FileId]) -> Vec<Fault> 
         faults.extend(unused::unused(index, &definitions.all));
     }
 
-    // A test may make a wrong call on purpose.
-    faults.retain(|Fault { site, .. }| {
-        !index.facts(site.file).python.failing.iter().any(|code| code.covers(site.span))
-    });
+    faults.retain(|fault| !unresolved::is_meant_to_fail(index, &fault.site));
     faults
 }

@@ -2,7 +2,7 @@
 
 use super::fault::Fault;
 use super::known::{Definitions, Openings, Suggester, owner_of};
-use super::unresolved::tolerate_probed;
+use super::unresolved::{is_meant_to_fail, tolerate_probed};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Absent, Asked, Linker};
@@ -27,6 +27,7 @@ pub fn absent_in(
             all.extend(linker.absent(file, used, |name| definitions.has_word(name)));
         }
     }
+    all.retain(|absent| !is_meant_to_fail(index, &absent.site));
     tolerate_probed(all.iter_mut().map(|absent| &mut absent.site));
     all
 }
@@ -44,7 +45,10 @@ impl<'j> Judge<'j> {
         let name = Key::last_name(&site.key.name);
         let may_have = |owner: &str| {
             let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
-            self.openings.may_register(&key) || self.definitions.has_stray(&key)
+            let forwards = |own: &Site| owner_of(&own.key.name) == owner;
+            self.openings.may_register(&key)
+                || self.definitions.has_stray(&key)
+                || self.definitions.named("__getattr__").any(forwards)
         };
         let is_open = match owner {
             Asked::Cython(_) => false,

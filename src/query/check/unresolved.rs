@@ -6,7 +6,7 @@ use super::known::{Definitions, Openings, Suggester, owner_of};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{FileId, Key, Kind, Presence, Role, Site, Table};
+use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table};
 use crate::source::Language;
 use crate::source::spelling::is_seam;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -113,8 +113,14 @@ pub fn missing_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Site> {
     let kernels = linker.fact_sites_in(file, Role::Implementation).into_iter();
     uses.extend(kernels.filter(|site| site.key.table() == Table::Dispatcher).chain(symbols));
     uses.retain(|site| site.presence.is_certain() && !linker.is_defined(&site.key));
+    uses.retain(|site| !is_meant_to_fail(index, site));
     tolerate_probed(&mut uses);
     uses
+}
+
+/// A test may make a wrong call on purpose.
+pub fn is_meant_to_fail(index: &Index, site: &Site) -> bool {
+    index.facts(site.file).python.failing.iter().any(|code| code.covers(site.span))
 }
 
 /// A file that probes for a key once may use it freely afterwards.
@@ -168,15 +174,17 @@ impl Judge<'_> {
             || (is_string && key.table().is_registry() && is_outside_own_word(members, key))
     }
 
-    /// Whether an operator seems to have been the workspace's own: a kernel for it is left, or one
-    /// that is spelled much like it has no use.
-    fn was_renamed(&self, key: &Key, suggestions: &[String]) -> bool {
+    /// Whether an operator seems to have been the workspace's own: a kernel for it is left, another
+    /// binds a function of its name, or one that is spelled much like it has no use.
+    fn was_renamed(&self, key: &Key, members: &[&Site], suggestions: &[String]) -> bool {
         let is_unused = |name: &String| {
             let sites = self.linker.references(&Key { name: name.clone(), ..key.clone() }, None);
             owner_of(name) == owner_of(&key.name)
                 && sites.iter().all(|site| site.role != Role::Reference)
         };
+        let mut bindings = members.iter().filter_map(|own| own.fact()).flat_map(Fact::bindings);
         self.missing.iter().any(|own| own.role == Role::Implementation && own.key.same(key))
+            || bindings.any(|own| own.name() == Some(Key::last_name(&key.name)))
             || suggestions.iter().any(is_unused)
     }
 }
@@ -208,7 +216,7 @@ pub fn unresolved(
                 }
                 let is_shared = key.table() == Table::Dispatcher
                     && judge.openings.is_shared(owner_of(&key.name));
-                !is_shared || judge.was_renamed(key, &suggester.suggestions(key))
+                !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key))
             });
         if !is_fault {
             continue;
