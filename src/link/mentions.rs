@@ -75,6 +75,25 @@ impl<'a> Linker<'a> {
         found
     }
 
+    /// The entries for a key in generated `TYPE_CHECKING` blocks, which are not among its uses.
+    pub fn generated_entries(&self, key: &Key) -> Vec<Site> {
+        let (name, mut sites) = (Key::last_name(&key.name), Vec::new());
+        for (file, facts) in self.search(Tag::Use.of(name)) {
+            for used in facts.python.uses.iter().filter(|used| facts.names[used.name] == *name) {
+                if self.is_generated_entry(file, used) {
+                    sites.extend(self.sites_with(file, used, key));
+                }
+            }
+        }
+        sites
+    }
+
+    fn is_generated_entry(&self, file: FileId, used: &Use) -> bool {
+        used.declares
+            && !Language::is_stub(&self.catalog.tree().file(file).name)
+            && self.catalog.facts(file).python.stand_in(used.node).is_none()
+    }
+
     /// The strings that equal a key, with or without an operator's overload.
     pub(super) fn strings_equal_to(&self, key: &Key) -> Vec<Site> {
         let Some(word) = spelling::last_word(&key.name) else { return Vec::new() };
@@ -119,12 +138,11 @@ impl<'a> Linker<'a> {
     /// The uses in a file that have a name and mean `key`, each with its sites.
     fn uses_of(&self, file: FileId, name: &str, key: &Key) -> Vec<(&'a Use, Vec<Site>)> {
         let facts = self.catalog.facts(file);
-        let is_stub = Language::is_stub(&self.catalog.tree().file(file).name);
         let (module, name) = (&facts.python, facts.names.find(name));
         let mut found = Vec::new();
         for used in module.uses.iter().filter(|used| Some(used.name) == name) {
             // A generated `TYPE_CHECKING` block leads to its keys, but would clutter their list.
-            if !used.declares || is_stub || module.stand_in(used.node).is_some() {
+            if !self.is_generated_entry(file, used) {
                 found.push((used, self.sites_with(file, used, key)));
             }
         }

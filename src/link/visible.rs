@@ -5,12 +5,17 @@ use super::linker::Linker;
 use crate::model::{Callable, FileId, Form, Linkage, Needle, Tag, Writing};
 use crate::workspace::paths;
 
-/// Whether two heads are those of one function. A `using namespace`, or a macro that opens a
-/// namespace, may hide the start of either path.
-pub(super) fn is_same_function(one: &Callable, other: &Callable) -> bool {
+/// Whether two heads are in one scope. A `using namespace`, or a macro that opens a namespace, may
+/// hide the start of either path.
+fn is_same_path(one: &Callable, other: &Callable) -> bool {
     let (own, theirs): (Vec<&str>, Vec<&str>) =
         (one.path.parts().collect(), other.path.parts().collect());
-    (own.ends_with(&theirs) || theirs.ends_with(&own))
+    own.ends_with(&theirs) || theirs.ends_with(&own)
+}
+
+/// Whether two heads are those of one function.
+pub(super) fn is_same_function(one: &Callable, other: &Callable) -> bool {
+    is_same_path(one, other)
         && one.signature.parameters().len() == other.signature.parameters().len()
 }
 
@@ -85,6 +90,7 @@ impl<'a> Linker<'a> {
         let count = |code: &Located| code.callable.signature.parameters().len();
         let may_be_it = |code: &Located<'a>| {
             code.callable.has_body()
+                && is_same_path(prototype.callable, code.callable)
                 && (count(code) == count(&prototype) || self.head(*code).is_none())
         };
         self.callables(needle_beside_class(prototype.callable)).iter().any(may_be_it)

@@ -41,12 +41,14 @@ fn every_console_example_prints_what_the_page_shows() {
     let pages = [
         (include_str!("../../README.md"), "."),
         (include_str!("../../docs/trace.md"), "fixtures/shapes"),
+        (include_str!("../../docs/rename.md"), "fixtures/shapes"),
     ];
     for (page, directory) in pages {
         assert!(!blocks(page, "console").is_empty());
         for block in blocks(page, "console") {
             let (command, expected) = block[2..].split_once('\n').unwrap();
-            let output = project.shell(&format!("cd {directory}; {command} --format text"));
+            let format = if command.contains("--format") { "" } else { "--format text" };
+            let output = project.shell(&format!("cd {directory}; {command} {format}"));
             assert_eq!(output.stdout.trim_end(), expected.trim_end(), "{command}");
         }
     }
@@ -62,4 +64,23 @@ fn ten_lines_add_a_framework() {
     }
     assert!(project.read(".ffinav.toml").lines().count() <= 10);
     assert_eq!(project.places(&project.run(&["def", "a.py:2"]).json()), ["a.cc:1:14"]);
+}
+
+#[test]
+fn every_example_of_a_finding_gives_its_code() {
+    let (page, mut count) = (include_str!("../../docs/check.md"), 0);
+    for row in page.lines() {
+        let cells: Vec<&str> = row.split(" | ").map(|cell| cell.trim_matches(['|', ' ', '`'])).collect();
+        let [code, file, example, _] = cells[..] else { continue };
+        if file.contains('.') {
+            let project = Project::new("");
+            project.write("native.cc", blocks(page, "cpp")[0]);
+            project.write(file, example);
+            let mut codes = field(&project.run(&["check"]).json(), "code");
+            codes.dedup();
+            assert_eq!(codes, [code], "{example}");
+            count += 1;
+        }
+    }
+    assert!(count >= 10);
 }

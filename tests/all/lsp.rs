@@ -282,3 +282,71 @@ fn walks_the_call_hierarchy_in_both_directions() {
     );
     assert_eq!(client.at("prepareCallHierarchy", CIRCLE, 1, 0), Value::Null);
 }
+
+#[test]
+fn renames_a_key_and_tells_what_it_skipped() {
+    let project = Project::shapes();
+    project.write("late.py", "get_global_func('shapes.Ar' + f'ea')");
+    let (mut client, _) = Client::start(&project, json!({}));
+    assert_eq!(client.at("prepareRename", CIRCLE, 8, 24)["placeholder"], "Area");
+    assert_eq!(client.at("prepareRename", CIRCLE, 8, 9), Value::Null);
+
+    let uri = format!("{}/{CIRCLE}", client.root);
+    let request = |name: &str| {
+        let params = json!({"textDocument": {"uri": uri}, "position": {"line": 8, "character": 24}, "newName": name});
+        json!({"jsonrpc": "2.0", "id": 2, "method": "textDocument/rename", "params": params})
+            .to_string()
+    };
+    client.write(&[request("Size")]);
+    let told = client.wait(|message| message["method"] == "window/showMessage");
+    assert!(
+        told["params"]["message"].as_str().unwrap().contains("late.py:1: its name is composed")
+    );
+    let changes = client.wait(|message| message["id"] == 2)["result"]["changes"].take();
+    let range = json!({"start": {"line": 8, "character": 24}, "end": {"line": 8, "character": 28}});
+    assert_eq!(changes[&uri], json!([{"range": range, "newText": "Size"}]));
+    assert_eq!(changes[format!("{}/src/circle.cc", client.root)][0]["newText"], "Size");
+
+    client.write(&[request("CircleDiameter")]);
+    let refusal = client.wait(|message| message["id"] == 2);
+    assert!(refusal["error"]["message"].as_str().unwrap().contains("is taken"), "{refusal}");
+}
+
+#[test]
+fn helps_with_a_call_that_is_being_typed() {
+    let project = Project::new(
+        "//- a.cc\nPYBIND11_MODULE(kiln, m) { m.def(\"fire\", [](int a, int b) {}, \"degrees\"_a, \"hours\"_a = 1); }",
+    );
+    let (mut client, _) = Client::start(&project, json!({}));
+    for (typed, active) in [("", 0), ("max(1, 2), ", 1), ("hours=", 1)] {
+        let line = format!("kiln.fire({typed}");
+        client.open("a.py", &format!("import kiln\n{line}"));
+        let help = client.at("signatureHelp", "a.py", 1, line.len() as u32);
+        let signature = &help["signatures"][0];
+        assert!(signature["label"].as_str().unwrap().contains("degrees"), "{help}");
+        assert_eq!(signature["activeParameter"], active, "{help}");
+    }
+    client.open("a.py", "print(");
+    assert_eq!(client.at("signatureHelp", "a.py", 0, 6), Value::Null);
+}
+
+#[test]
+fn offers_the_nearest_key_as_a_quick_fix() {
+    let project = Project::shapes();
+    let (mut client, _) = Client::start(&project, json!({}));
+    client.open(
+        "python/shapes/a.py",
+        "from . import _ffi_api\n_ffi_api.Aera()\nget_global_func('shapes.Aera')",
+    );
+    let published = client.wait(|message| message["params"]["diagnostics"].is_array());
+    let other = &published["params"]["diagnostics"][0]["relatedInformation"][0]["location"];
+    assert_eq!(other["uri"], format!("{}/src/circle.cc", client.root));
+
+    let uri = format!("{}/python/shapes/a.py", client.root);
+    for (line, new_text) in [(1, "Area"), (2, "shapes.Area")] {
+        let at = json!({"line": line, "character": 0});
+        let params = json!({"textDocument": {"uri": uri}, "range": {"start": at, "end": at}, "context": {"diagnostics": []}});
+        let actions = client.ask("textDocument/codeAction", params);
+        assert_eq!(actions[0]["edit"]["changes"][&uri][0]["newText"], new_text, "{actions}");
+    }
+}

@@ -125,3 +125,22 @@ fn check_reports_each_fault_and_nothing_else() {
         );
     }
 }
+
+#[test]
+fn later_regions_share_the_values_that_a_header_binds() {
+    let fixture = "
+        //- a.mlir
+        func.func @f(%zero: i32) {
+          %0 = loop.while(%i = %zero) : i32
+        //                ^
+           cond {
+            loop.return %i : i32
+          } do {
+            loop.return %$0i : i32
+          } else {
+            %i = loop.next : i32
+          }
+        }";
+    check_definition(fixture);
+    assert_eq!(field(&Project::new(fixture).run(&["check"]).json(), "code"), [""; 0]);
+}

@@ -46,6 +46,7 @@ scenarios!(
     drops_a_late_answer,
     names_what_is_wrong,
     checks_on_save,
+    renames_in_buffers,
     reports_health,
     serves_beside_another_server
 );

@@ -101,6 +101,7 @@ fn plan(
     let editor = Editor { index, linker, topics, old: Key::last_name(&topics[0].key.name), new };
     let mut sites: Vec<Site> =
         topics.iter().flat_map(|topic| references(index, linker, topic)).collect();
+    sites.extend(topics.iter().flat_map(|topic| linker.generated_entries(&topic.key)));
     arrange(index, &mut sites);
 
     let mut verdicts: Vec<(Site, Verdict)> =

@@ -18,6 +18,14 @@ struct Binder {
     is_typed: bool,
 }
 
+/// The entities that an operation's text binds for a region.
+#[derive(Default)]
+pub struct Arguments {
+    pub own: Vec<u32>,
+    /// Those of the regions before, which this one may share.
+    pub earlier: Vec<u32>,
+}
+
 pub struct Header<'a> {
     pub operation: u32,
     pub name: &'a str,
@@ -30,6 +38,8 @@ pub struct Header<'a> {
     /// The entities of its results.
     results: Range<u32>,
     binders: Vec<Binder>,
+    /// The entities that it has bound for its regions so far.
+    bound: Vec<u32>,
     /// Other mentions that nothing visible defines.
     undefined: Vec<u32>,
     /// The offset of the parenthesis in `(%i, %j) = …`.
@@ -55,6 +65,7 @@ impl<'a> Header<'a> {
             is_at_start: results.is_empty() && !is_generic,
             results,
             binders: Vec::new(),
+            bound: Vec::new(),
             undefined: Vec::new(),
             binding_list: None,
             symbol: None,
@@ -211,9 +222,14 @@ impl<'a> Header<'a> {
     }
 
     /// Gives the arguments that the header has for the region that starts with `block`.
-    pub fn enter_region(&mut self, names: &mut Names, block: u32) -> Vec<u32> {
+    pub fn enter_region(&mut self, names: &mut Names, block: u32) -> Arguments {
         self.has_region = true;
-        self.bind_all(names, block)
+        let own = self.bind_all(names, block);
+        let earlier = self.bound.clone();
+        if !guess::is_well_known(self.name) {
+            self.bound.extend(&own);
+        }
+        Arguments { own, earlier }
     }
 
     /// Binds the values that both the header and the region use and nothing defines. This reads

@@ -67,6 +67,8 @@ struct Binding {
     entity: u32,
     /// Of the region that defines it.
     depth: u32,
+    /// The region may or may not have it, and so may define the name itself.
+    is_lent: bool,
 }
 
 /// A name that a region defines.
@@ -137,16 +139,28 @@ impl<'a> Names<'a> {
         (binding.depth >= from).then_some(binding.entity)
     }
 
+    /// Gives a name to an entity from here on, and returns what it meant before.
+    fn bind(&mut self, name: &'a str, binding: Binding) -> Option<Binding> {
+        let shadowed = self.visible.insert(name, binding);
+        self.regions[binding.depth as usize].defined.push(Definition { name, shadowed });
+        shadowed
+    }
+
+    /// Makes an argument of an earlier region visible in this one too, as `%i` is in
+    /// `a.while(%i = %zero) cond {…} do {…}`.
+    pub fn lend(&mut self, entity: u32) {
+        let name = self.ir.entities[entity as usize].span.of(self.text);
+        self.bind(name, Binding { entity, depth: self.depth(), is_lent: true });
+    }
+
     /// Makes an entity visible from here on.
     pub fn define(&mut self, entity: u32) {
         let span = self.ir.entities[entity as usize].span;
-        let name = span.of(self.text);
-        let depth = self.depth();
-        let shadowed = self.visible.insert(name, Binding { entity, depth });
-        let region = &mut self.regions[depth as usize];
-        region.defined.push(Definition { name, shadowed });
+        let (name, depth) = (span.of(self.text), self.depth());
+        let shadowed = self.bind(name, Binding { entity, depth, is_lent: false });
 
-        let Some(shadowed) = shadowed else { return };
+        let Some(shadowed) = shadowed.filter(|own| !own.is_lent) else { return };
+        let region = &self.regions[depth as usize];
         let sort = Sort::of(name);
         let taken_from = if sort == Sort::Value { region.taken_from } else { depth };
         if shadowed.depth >= taken_from {

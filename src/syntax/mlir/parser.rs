@@ -1,7 +1,7 @@
 //! Where operations, regions and blocks begin and end.
 
 use super::guess::{self, Expectation, ResultGroup};
-use super::header::Header;
+use super::header::{Arguments, Header};
 use super::ir::{Block, Ir, Meaning, NONE, Operation};
 use super::lexer::{Behind, Lexeme, Token, Tokens};
 use super::names::{Names, Reach};
@@ -371,7 +371,7 @@ impl<'a> Parser<'a> {
         let entry = self.names.ir.blocks.len() as u32;
         let (reach, arguments) = match &mut self.frames[innermost].current {
             Some(header) => (header.reach(), header.enter_region(&mut self.names, entry)),
-            None => (Reach::Unknown, Vec::new()),
+            None => (Reach::Unknown, Arguments::default()),
         };
         self.open_frame(brace.span, operation, reach);
 
@@ -379,9 +379,8 @@ impl<'a> Parser<'a> {
         let mut ahead = self.tokens.clone();
         let has_own_arguments = ahead.take().kind == Lexeme::Label && ahead.peek_byte() == b'(';
         if !has_own_arguments {
-            for entity in arguments {
-                self.names.define(entity);
-            }
+            arguments.earlier.into_iter().for_each(|entity| self.names.lend(entity));
+            arguments.own.into_iter().for_each(|entity| self.names.define(entity));
         }
     }
 

@@ -305,3 +305,28 @@ pub fn check_lines(op: &str, native: &str, cases: &[(&str, &str)]) {
 pub fn facts_of(project: &Project, key: &str) -> Value {
     project.ask(json!({"op": "hover", "key": key}))["hover"]["facts"].take()
 }
+
+/// Requires `check` to find just the named thing in each piece of text, which follows `base` in one
+/// fixture. A finding is named by a part of `SEVERITY CODE: MESSAGE`; an empty name stands for none.
+#[track_caller]
+pub fn check_findings(base: &str, cases: &[(&str, &str)]) {
+    let mut wrong = Vec::new();
+    for (text, expected) in cases {
+        let response = Project::new(&format!("{base}\n{text}")).run(&["check"]).json();
+        assert_fits_schema(&response);
+        let describe = |finding: &Value| {
+            let part = |name: &str| finding[name].as_str().unwrap().to_owned();
+            format!("{} {}: {}", part("severity"), part("code"), part("message"))
+        };
+        let found: Vec<String> = results(&response).iter().map(describe).collect();
+        let is_right = match &found[..] {
+            [] => expected.is_empty(),
+            [only] => !expected.is_empty() && only.contains(expected),
+            _ => false,
+        };
+        if !is_right {
+            wrong.push(format!("{text}\ngives {found:?}, and not {expected:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}

@@ -1,0 +1,178 @@
+//! `rename`. In a fixture, `@old` marks where the name `old` is to become `anew`.
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+const APPLY: &str = "--format diff | git apply --whitespace=nowarn";
+
+/// Applies the patch, and requires the marked names to have changed, and nothing else.
+#[track_caller]
+fn check_rename(key: &str, fixture: &str) -> Value {
+    let old = key.rsplit(['.', ':']).next().unwrap();
+    let mark = format!("@{old}");
+    let (project, expected) =
+        (Project::new(&fixture.replace(&mark, old)), Project::new(&fixture.replace(&mark, "anew")));
+    let response = project.ask(json!({"op": "rename", "key": key, "new_name": "anew"}));
+    let other = expected.root.display();
+    let output =
+        project.shell(&format!("ffinav rename --key {key} anew {APPLY}; diff -r . {other}"));
+    assert_eq!((output.status, output.stdout.as_str()), (0, ""), "{}", output.stderr);
+    response
+}
+
+fn reasons(response: &Value) -> Vec<&str> {
+    response["skipped"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|own| own["reason"].as_str().unwrap())
+        .collect()
+}
+
+#[test]
+fn changes_each_language_and_leaves_aliases_namesakes_and_bound_code() {
+    let response = check_rename(
+        "kiln.fire_pot",
+        r#"
+        //- bind.cc
+        void fire_pot(int degrees) {}
+        NB_MODULE(kiln, m) { m.def("@fire_pot", &fire_pot, nb::sig("def @fire_pot(degrees, /)")); }
+        NB_MODULE(forge, m) { m.def("fire_pot", &fire_pot); }
+        //- kiln.pyi
+        def @fire_pot(degrees: int, /) -> None: ...
+        //- use.py
+        import forge, kiln
+        from kiln import @fire_pot, @fire_pot as burn
+        __all__ = ["@fire_pot"]
+        kiln.@fire_pot(1), @fire_pot(2), burn(3), forge.fire_pot(4), getattr(kiln, "@fire_pot")
+        "#,
+    );
+    assert_eq!(reasons(&response), [""; 0]);
+}
+
+#[test]
+fn changes_schemas_kernels_and_fakes() {
+    check_rename(
+        "kiln::fire",
+        r#"
+        //- ops.cc
+        TORCH_LIBRARY(kiln, m) { m.def("@fire(Tensor x) -> Tensor"); m.def("@fire.out(Tensor x) -> ()"); }
+        TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.impl("@fire", &fire); m.impl("@fire.out", &fire_out); }
+        //- use.py
+        import torch
+        @torch.library.register_fake("kiln::@fire")
+        def fire(x): return torch.ops.kiln.@fire.default(x)
+        "#,
+    );
+}
+
+#[test]
+fn changes_strings_constants_and_generated_declarations() {
+    check_rename(
+        "shape.Area",
+        r#"
+        //- area.cc
+        constexpr const char* kKey = "shape.@Area";
+        TVM_REGISTER_GLOBAL("shape.@Area").set_body_typed(Area);
+        void f() { Registry::Get(kKey); }
+        //- api.py
+        from typing import TYPE_CHECKING
+        _init_api("shape", __name__)
+        if TYPE_CHECKING:
+            def @Area(radius): ...
+        __all__ = ["@Area"]
+        //- use.py
+        import api
+        api.@Area(1), get_global_func("shape.@Area")
+        "#,
+    );
+}
+
+#[test]
+fn gives_a_rust_function_an_attribute() {
+    let project = Project::new(
+        r#"
+        //- src/lib.rs
+        #[pyfunction]
+        pub fn glaze() {}
+        #[pymodule]
+        fn pots(m: &Bound<'_, PyModule>) -> PyResult<()> { m.add_function(wrap_pyfunction!(glaze, m)?) }
+        //- use.py
+        import pots
+        pots.glaze()
+        "#,
+    );
+    for (target, new) in [("use.py:2:6", "coat"), ("--key pots.coat", "dip")] {
+        assert_eq!(project.shell(&format!("ffinav rename {target} {new} {APPLY}")).status, 0);
+        let start = format!("#[pyfunction]\n#[pyo3(name = \"{new}\")]\npub fn glaze() {{}}\n");
+        assert!(project.read("src/lib.rs").starts_with(&start), "{}", project.read("src/lib.rs"));
+        assert!(project.read("use.py").contains(&format!("pots.{new}()")));
+    }
+}
+
+#[test]
+fn lists_what_needs_a_person() {
+    let response = check_rename(
+        "kiln.fire_pot",
+        r#"
+        //- bind.cc
+        PYBIND11_MODULE(kiln, m) { m.def("@fire_pot", &run); }
+        //- use.py
+        import kiln
+        def f(unknown): unknown.fire_pot()
+        getattr(kiln, "fire_" + "pot")
+        "#,
+    );
+    assert_eq!(reasons(&response), ["it matches by name only", "its name is composed"]);
+}
+
+#[test]
+fn refuses_with_the_cause() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        #define BOTH(name) TVM_REGISTER_GLOBAL("ir." #name); TVM_REGISTER_GLOBAL("old." #name)
+        #define MAKE(name) TVM_REGISTER_GLOBAL("ir.Make" #name)
+        BOTH(Twin);
+        MAKE(Ring);
+        TVM_REGISTER_GLOBAL("ir.Area");
+        "#,
+    );
+    for (key, new, cause) in [
+        ("ir.Area", "Twin", "ir.Twin is taken, at a.cc:3"),
+        ("ir.Area", "ir.Size", "only the key's last name"),
+        ("ir.Area", "lambda", "a keyword of Python"),
+        ("ir.Area", "a\"b", "ASCII letters"),
+        ("ir.Twin", "Pair", "names another key too"),
+        ("ir.MakeRing", "Forge", "composed"),
+    ] {
+        let response = project.ask(json!({"op": "rename", "key": key, "new_name": new}));
+        assert_eq!(response["error"]["code"], "cannot_rename", "{response}");
+        assert!(response["error"]["message"].as_str().unwrap().contains(cause), "{response}");
+        assert_eq!(project.run(&["rename", "--key", key, new]).status, 2);
+    }
+}
+
+#[test]
+fn a_patch_keeps_encodings_line_ends_and_odd_paths() {
+    let files = |name: &str| {
+        let python = format!("# é\r\nget_global_func('ir.{name}')");
+        let wide = format!("\u{feff}/* é */ TVM_REGISTER_GLOBAL(\"ir.{name}\");\r\n");
+        let latin = format!("# coding: latin-1\n'é', get_global_func('ir.{name}')\n");
+        [
+            ("no end \"é\".py", python.clone().into_bytes()),
+            ("marked.py", format!("\u{feff}{python}\r\n").into_bytes()),
+            ("latin.py", latin.chars().map(|c| c as u8).collect()),
+            ("wide.cc", wide.encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        ]
+    };
+    let project = Project::new("");
+    for (path, bytes) in files("Area") {
+        project.write(path, bytes);
+    }
+    let output = project.shell(&format!("git init -q; ffinav rename --key ir.Area Size {APPLY}"));
+    assert_eq!((output.status, output.stderr.as_str()), (0, ""));
+    for (path, bytes) in files("Size") {
+        assert_eq!(std::fs::read(project.root.join(path)).unwrap(), bytes, "{path}");
+    }
+}
