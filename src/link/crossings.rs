@@ -23,10 +23,12 @@ pub struct Crossing {
 }
 
 impl Linker<'_> {
-    /// The crossings of a file to keys whose last names are wanted.
+    /// The crossings of a file to C functions, and to other keys whose last names are wanted.
     pub fn crossings(&self, file: FileId, is_wanted: impl Fn(&str) -> bool) -> Vec<Crossing> {
+        let is_to_c = |lead: &Lead| matches!(lead, Lead::Key(own) if own.library.is_some());
         let may_cross = |node: NodeId| {
-            self.evaluator.evaluate(file, node).leads().any(|lead| is_wanted(lead.name()))
+            let value = self.evaluator.evaluate(file, node);
+            value.leads().any(|lead| is_to_c(lead) || is_wanted(lead.name()))
         };
         let mut all = Vec::new();
         for call in self.catalog.facts(file).python.calls.ids() {

@@ -3,6 +3,7 @@
 use super::bindings::Target;
 use super::callees::Located;
 use super::linker::Linker;
+use super::visible::{is_same_path, needle_beside_class};
 use crate::model::{
     Binding, Callable, Calling, Form, Key, Kind, Linkage, Object, Owner, Parameter, Passing,
     Qualified, Role, Root, Signature, Site, Table,
@@ -129,6 +130,17 @@ impl<'a> Linker<'a> {
         let is_static = words(signature.returns.of(&signature.text)).any(|word| word == "static");
         let has_this = *linkage == Linkage::Member && !is_static;
         (!is_uncertain).then_some(Head { code, has_this })
+    }
+
+    /// Whether any function in the workspace may be the body of a prototype.
+    pub fn has_body(&self, prototype: Located) -> bool {
+        let count = |code: &Located| code.callable.signature.parameters().len();
+        let may_be_it = |code: &Located<'a>| {
+            code.callable.has_body()
+                && is_same_path(prototype.callable, code.callable)
+                && (count(code) == count(&prototype) || self.head(*code).is_none())
+        };
+        self.callables(needle_beside_class(prototype.callable)).iter().any(may_be_it)
     }
 
     /// The heads that a registration may bind, as its file sees them: one for each overload.

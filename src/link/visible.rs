@@ -7,7 +7,7 @@ use crate::workspace::paths;
 
 /// Whether two heads are in one scope. A `using namespace`, or a macro that opens a namespace, may
 /// hide the start of either path.
-fn is_same_path(one: &Callable, other: &Callable) -> bool {
+pub(super) fn is_same_path(one: &Callable, other: &Callable) -> bool {
     let (own, theirs): (Vec<&str>, Vec<&str>) =
         (one.path.parts().collect(), other.path.parts().collect());
     own.ends_with(&theirs) || theirs.ends_with(&own)
@@ -85,17 +85,6 @@ impl<'a> Linker<'a> {
         all
     }
 
-    /// Whether any function in the workspace may be the body of a prototype.
-    pub fn has_body(&self, prototype: Located) -> bool {
-        let count = |code: &Located| code.callable.signature.parameters().len();
-        let may_be_it = |code: &Located<'a>| {
-            code.callable.has_body()
-                && is_same_path(prototype.callable, code.callable)
-                && (count(code) == count(&prototype) || self.head(*code).is_none())
-        };
-        self.callables(needle_beside_class(prototype.callable)).iter().any(may_be_it)
-    }
-
     /// The bodies of some heads: their own, those in other files for a prototype, and a template's
     /// specialisations.
     pub(super) fn bodies_of(&self, heads: &[Located<'a>]) -> Vec<Located<'a>> {
@@ -133,7 +122,7 @@ impl<'a> Linker<'a> {
 }
 
 /// A method's name is common, and the files that have its class too are few.
-fn needle_beside_class(function: &Callable) -> Needle {
+pub(super) fn needle_beside_class(function: &Callable) -> Needle {
     let scope = function.inner_scope();
     let class = (function.linkage == Linkage::Member).then(|| scope.rsplit("::").next()).flatten();
     Needle { beside: class.map(str::to_owned), ..Tag::Callable.of(function.name()) }

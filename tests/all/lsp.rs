@@ -286,7 +286,7 @@ fn walks_the_call_hierarchy_in_both_directions() {
 #[test]
 fn renames_a_key_and_tells_what_it_skipped() {
     let project = Project::shapes();
-    project.write("late.py", "get_global_func('shapes.Ar' + f'ea')");
+    project.write("late.py", "wanted = ['shapes.Area']");
     let (mut client, _) = Client::start(&project, json!({}));
     assert_eq!(client.at("prepareRename", CIRCLE, 8, 24)["placeholder"], "Area");
     assert_eq!(client.at("prepareRename", CIRCLE, 8, 9), Value::Null);
@@ -300,7 +300,7 @@ fn renames_a_key_and_tells_what_it_skipped() {
     client.write(&[request("Size")]);
     let told = client.wait(|message| message["method"] == "window/showMessage");
     assert!(
-        told["params"]["message"].as_str().unwrap().contains("late.py:1: its name is composed")
+        told["params"]["message"].as_str().unwrap().contains("late.py:1: it matches by name")
     );
     let changes = client.wait(|message| message["id"] == 2)["result"]["changes"].take();
     let range = json!({"start": {"line": 8, "character": 24}, "end": {"line": 8, "character": 28}});

@@ -156,6 +156,16 @@ get_global_func("ir.Sub")"#,
 }
 
 #[test]
+fn a_prefix_is_another_librarys_if_the_keys_in_it_have_the_name_of_a_package() {
+    let base = r#"
+//- a.cc
+TVM_REGISTER_GLOBAL("build.kiln_cpu"); TVM_REGISTER_GLOBAL("build.kiln_gpu"); TVM_REGISTER_GLOBAL("build.kiln_c");
+//- a.py
+get_global_func("build.llvm")"#;
+    check_findings(base, &[("//- kiln/__init__.py", ""), ("", "error unresolved-key")]);
+}
+
+#[test]
 fn a_library_is_told_by_what_is_loaded() {
     let base = r#"
 //- shim.cc

@@ -113,14 +113,13 @@ fn gives_a_rust_function_an_attribute() {
 #[test]
 fn lists_what_needs_a_person() {
     let response = check_rename(
-        "kiln.fire_pot",
+        "ir.MakeRing",
         r#"
-        //- bind.cc
-        PYBIND11_MODULE(kiln, m) { m.def("@fire_pot", &run); }
+        //- a.cc
+        TVM_REGISTER_GLOBAL("ir.@MakeRing");
         //- use.py
-        import kiln
-        def f(unknown): unknown.fire_pot()
-        getattr(kiln, "fire_" + "pot")
+        wanted = ["ir.MakeRing"]
+        get_global_func("ir.Make" + "Ring")
         "#,
     );
     assert_eq!(reasons(&response), ["it matches by name only", "its name is composed"]);
@@ -143,7 +142,7 @@ fn refuses_with_the_cause() {
         ("ir.Area", "ir.Size", "only the key's last name"),
         ("ir.Area", "lambda", "a keyword of Python"),
         ("ir.Area", "a\"b", "ASCII letters"),
-        ("ir.Twin", "Pair", "names another key too"),
+        ("ir.Twin", "Pair", "cannot be renamed at a.cc:3"),
         ("ir.MakeRing", "Forge", "composed"),
     ] {
         let response = project.ask(json!({"op": "rename", "key": key, "new_name": new}));

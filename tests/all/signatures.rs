@@ -163,14 +163,16 @@ fn a_binding_must_fit_its_function() {
                 &defined("void fire(int degrees) {}"),
                 "error signature-mismatch: the prototype of `fire`",
             ),
-            // A function of another namespace or class is not the body.
+            // A function of another namespace is not the body.
             (
-                &defined(
-                    "void fire(int degrees) {}\nnamespace gas { void fire(int a, float b) {} }",
-                ),
-                "the prototype of `fire`",
+                r#"namespace oil { void cool(int a, int b); }
+NB_MODULE(kiln, m) { m.def("cool", &oil::cool); }
+//- cool.cc
+namespace oil { void cool(int a) {} }
+namespace gas { void cool(int a, int b) {} }"#,
+                "the prototype of `cool`",
             ),
-            (&defined("void fire(int degrees) {}\nvoid fire(int degrees, float hours) {}"), ""),
+(&defined("void fire(int degrees) {}\nvoid fire(int degrees, float hours) {}"), ""),
         ],
     );
 }

@@ -174,7 +174,7 @@ function scenarios.checks_on_save()
 end
 
 function scenarios.renames_in_buffers()
-  vim.fn.writefile({ "get_global_func('shapes.Ar' + f'ea')" }, "late.py")
+  vim.fn.writefile({ "wanted = ['shapes.Area']" }, "late.py")
   press("9G0fA:Ffinav rename CircleDiameter<CR>")
   says("is taken")
   vim.ui.input = function(options, enter)
@@ -186,7 +186,7 @@ function scenarios.renames_in_buffers()
   holds(vim.fn.getline(9):find("_ffi_api.Size", 1, true))
   holds(vim.fn.getbufline("src/circle.cc", 11)[1]:find('"shapes.Size").set_body_typed(Area)', 1, true))
   holds(vim.fn.readfile("src/circle.cc")[11]:find("shapes.Area", 1, true))
-  holds(vim.fn.getqflist()[1].text == "its name is composed")
+  holds(vim.fn.getqflist()[1].text == "it matches by name only")
   press("gd")
   lands("circle.cc:11:22")
 end

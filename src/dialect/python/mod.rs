@@ -13,6 +13,7 @@ mod calls;
 mod compiled;
 mod conditions;
 mod ctypes;
+mod settings;
 mod cython;
 mod definitions;
 mod expressions;

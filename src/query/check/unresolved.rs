@@ -142,16 +142,22 @@ struct Judge<'j> {
     missing: &'j [Site],
 }
 
-/// Whether all of a project's keys under a prefix start with a word of its own, which a missing one
-/// lacks. Then the prefix is another library's: `target.build` for `target.build.kiln_cpu`.
-fn is_outside_own_word(members: &[&Site], missing: &Key) -> bool {
+/// Whether most keys under a prefix start with the name of one of the workspace's packages, and a
+/// missing one does not. Then the prefix is another library's: `target.build` for
+/// `target.build.kiln_cpu`.
+fn is_outside_own_word(index: &Index, members: &[&Site], missing: &Key) -> bool {
     const FEWEST_MEMBERS: usize = 3;
     let word = |key: &Key| first_word(Key::last_name(&key.name)).to_owned();
     let sharing = |own: &String| members.iter().filter(|site| word(&site.key) == *own).count();
-    let most = members.iter().take(FEWEST_MEMBERS).map(|site| word(&site.key)).max_by_key(sharing);
-    most.is_some_and(|own| {
-        own != word(missing) && sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3)
-    })
+    let words = members.iter().take(FEWEST_MEMBERS).map(|site| word(&site.key));
+    let Some(own) = words.max_by_key(sharing) else { return false };
+    let is_package = |file: FileId| {
+        let directory = index.tree().directory_of(file).path.rsplit('/').next().unwrap_or("");
+        index.tree().file(file).name == "__init__.py" && directory.eq_ignore_ascii_case(&own)
+    };
+    own != word(missing)
+        && sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3)
+        && index.files().into_iter().any(is_package)
 }
 
 impl Judge<'_> {
@@ -171,7 +177,7 @@ impl Judge<'_> {
         let is_string = site.origin.is_some();
         (is_bare && site.presence == Presence::Tolerated)
             || (is_bare && is_string && self.linker.is_python_global(&key.name))
-            || (is_string && key.table().is_registry() && is_outside_own_word(members, key))
+            || (is_string && key.table().is_registry() && is_outside_own_word(self.index, members, key))
     }
 
     /// Whether an operator seems to have been the workspace's own: a kernel for it is left, another

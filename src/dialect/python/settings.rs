@@ -1,0 +1,29 @@
+//! What a file says about a C function that ctypes calls.
+
+use super::reader::{Reader, span};
+use crate::model::python::{NodeId, Part, Setting};
+use ruff_python_ast::{Expr, ExprList, ExprTuple};
+
+impl Reader<'_> {
+    /// Notes `function.argtypes = […]` or `function.restype = …`. `function` is that one's node.
+    pub fn note_setting(&mut self, target: &Expr, function: NodeId, written: &Expr, value: NodeId) {
+        let Expr::Attribute(target) = target else { return };
+        let part = match (target.attr.as_str(), written) {
+            ("restype", _) => Part::Result,
+            (
+                "argtypes",
+                Expr::List(ExprList { elts, .. }) | Expr::Tuple(ExprTuple { elts, .. }),
+            ) if !elts.iter().any(Expr::is_starred_expr) => {
+                Part::Arguments(Some(elts.len() as u32))
+            }
+            ("argtypes", _) => Part::Arguments(None),
+            _ => return,
+        };
+        self.graph.module.settings.push(Setting {
+            function,
+            part,
+            value,
+            span: span(&target.attr),
+        });
+    }
+}
