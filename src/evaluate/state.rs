@@ -48,7 +48,7 @@ pub enum Question {
     Ancestors(Definition),
     /// What a function returns. A recursive call adds nothing that the other returns do not give.
     Result(Definition),
-    Summary(Definition, usize),
+    Hops(Carrier),
     Outcomes(FileId, CallId),
     Exports(FileId),
     /// What the calls in a function's own file give to one of its parameters.
@@ -72,12 +72,35 @@ pub enum Ancestor {
     Other(Value),
 }
 
+/// One parameter of a function, by its number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Carrier {
+    pub function: Definition,
+    pub parameter: usize,
+}
+
+/// What a route ends in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum End {
+    Other,
+    Definition,
+}
+
+/// A call that is given a parameter of the function around it.
+pub struct Hop {
+    pub call: CallId,
+    /// What the callee is, if it is a sink.
+    pub end: Option<End>,
+    /// Where the parameter goes, if the callee is a Python function.
+    pub next: Vec<Carrier>,
+}
+
 /// The calls that take one parameter of a function towards a rule.
 #[derive(Clone, Default)]
 pub struct Routes {
     pub calls: Rc<[CallId]>,
-    /// Some of them end in a definition.
-    pub defines: bool,
+    /// A definition, if any of them ends in one.
+    pub end: Option<End>,
 }
 
 pub struct State<'a> {
@@ -90,7 +113,8 @@ pub struct State<'a> {
     pub values: Memo<Expression, Value>,
     pub members: Memo<(Module, Box<str>), Value>,
     pub ancestors: Memo<Definition, Rc<[Ancestor]>>,
-    pub summaries: Memo<(Definition, usize), Routes>,
+    pub hops: Memo<Carrier, Rc<[Hop]>>,
+    pub summaries: Memo<Carrier, Routes>,
     pub outcomes: Memo<(FileId, CallId), Rc<[Outcome]>>,
     pub exports: Memo<FileId, Rc<[Export]>>,
     /// The files that spell a call which fills a module.
@@ -118,6 +142,7 @@ impl<'a> State<'a> {
             values: Memo::default(),
             members: Memo::default(),
             ancestors: Memo::default(),
+            hops: Memo::default(),
             summaries: Memo::default(),
             outcomes: Memo::default(),
             exports: Memo::default(),
@@ -159,6 +184,11 @@ impl<'a> State<'a> {
         let answered = answer();
         self.open.borrow_mut().remove(&question);
         Some(answered)
+    }
+
+    /// Whether the step under way has met no limit so far, and no question that is still open.
+    pub fn is_whole(&self) -> bool {
+        self.lowest_cut.get() > self.open.borrow().len()
     }
 
     /// Takes one step, or gives nothing if a limit forbids it.

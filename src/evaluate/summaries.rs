@@ -6,10 +6,12 @@ use super::calls::initialiser;
 use super::frames::receivers;
 use super::matching::{numbered_arguments, rules_of};
 use super::seeds;
-use super::state::{Evaluate, Question, Routes};
+use super::state::{Carrier, End, Evaluate, Hop, Question, Routes};
 use super::value::{Alternative, Closure, Definition, Expression, Given};
 use crate::model::python::NodeId;
 use crate::model::{CallId, Effect};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// The Python function that calling a value runs.
 pub fn entry<'a>(ev: &impl Evaluate<'a>, callee: &Alternative) -> Option<Closure> {
@@ -74,59 +76,103 @@ pub fn carrying<'a>(
     carrying.map(|(number, _)| number).collect()
 }
 
-/// The calls in a function, and in the functions in it, that take a parameter towards a rule.
-pub fn routes<'a>(ev: &impl Evaluate<'a>, function: Definition, parameter: usize) -> Routes {
-    let state = ev.state();
-    let module = state.module(function.file);
+/// Adds to a hop where a call takes some of its arguments.
+fn follow<'a>(
+    ev: &impl Evaluate<'a>,
+    at: Expression,
+    call: CallId,
+    carrying: &[usize],
+    hop: &mut Hop,
+) {
+    for callee in ev.value(at.with(ev.state().module(at.file).calls[call].callee)).alternatives() {
+        if is_sink(ev, callee) {
+            let rules = rules_of(ev.state(), callee);
+            let defines = rules.iter().any(|rule| rule.role == Effect::Definition);
+            hop.end = hop.end.max(Some(if defines { End::Definition } else { End::Other }));
+        } else if let Some(closure) = entry(ev, callee) {
+            for parameter in carried(ev, &closure, &numbered_arguments(ev, at, call), carrying) {
+                hop.next.push(Carrier { function: closure.function, parameter });
+            }
+        }
+    }
+}
+
+/// The calls in a function, and in the functions in it, that are given one of its parameters.
+fn hops<'a>(ev: &impl Evaluate<'a>, carrier: Carrier) -> Rc<[Hop]> {
+    let (state, Carrier { function, parameter }) = (ev.state(), carrier);
+    let (module, at) =
+        (state.module(function.file), Expression::new(function.file, NodeId::UNKNOWN));
     let find = || {
-        let (mut calls, mut defines) = (Vec::new(), false);
+        let mut hops = Vec::new();
         for call in module.function(function.id).map_or(0..0, |body| body.calls.clone()).map(CallId)
         {
             let carrying = carrying(ev, function, &[parameter], call);
             if carrying.is_empty() {
                 continue;
             }
-            let at = Expression::new(function.file, NodeId::UNKNOWN);
-            let applied = seeds::applied(module, call).and_then(|maker| end_of(ev, at, maker, &[]));
-            if let Some(end) = end_of(ev, at, call, &carrying).max(applied) {
-                calls.push(call);
-                defines |= end == End::Definition;
+            let mut hop = Hop { call, end: None, next: Vec::new() };
+            if let Some(maker) = seeds::applied(module, call) {
+                follow(ev, at, maker, &[], &mut hop);
             }
+            follow(ev, at, call, &carrying, &mut hop);
+            hops.push(hop);
         }
-        Routes { calls: calls.into(), defines }
+        hops.into()
     };
-    let once = || state.once(Question::Summary(function, parameter), find).unwrap_or_default();
-    state.step(&state.summaries, (function, parameter), once).unwrap_or_default()
+    let once = || state.once(Question::Hops(carrier), find).unwrap_or_default();
+    state.step(&state.hops, carrier, once).unwrap_or_default()
 }
 
-/// What a route ends in.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum End {
-    Other,
-    Definition,
-}
-
-/// Where a call takes some of its arguments, if to a sink at all.
-fn end_of<'a>(
-    ev: &impl Evaluate<'a>,
-    at: Expression,
-    call: CallId,
-    carrying: &[usize],
-) -> Option<End> {
-    let end = |defines: bool| if defines { End::Definition } else { End::Other };
-    let mut ends = Vec::new();
-    for callee in ev.value(at.with(ev.state().module(at.file).calls[call].callee)).alternatives() {
-        if is_sink(ev, callee) {
-            let rules = rules_of(ev.state(), callee);
-            ends.push(end(rules.iter().any(|rule| rule.role == Effect::Definition)));
-        } else if let Some(closure) = entry(ev, callee) {
-            for parameter in carried(ev, &closure, &numbered_arguments(ev, at, call), carrying) {
-                let inner = routes(ev, closure.function, parameter);
-                if !inner.calls.is_empty() {
-                    ends.push(end(inner.defines));
-                }
-            }
+/// The routes of `start`, and of each parameter that it leads to and that had none yet.
+///
+/// They are solved together because functions call each other in circles. One at a time, each
+/// would be partial while another is open, and so be computed anew for every way round.
+fn solve<'a>(ev: &impl Evaluate<'a>, start: Carrier) -> Vec<(Carrier, Routes)> {
+    let (mut ends, mut unsolved) = (FxHashMap::default(), Vec::new());
+    let mut waiting = vec![start];
+    while let Some(carrier) = waiting.pop() {
+        if ends.contains_key(&carrier) {
+            continue;
+        }
+        let known = ev.state().summaries.known(&carrier);
+        ends.insert(carrier, known.as_ref().and_then(|own| own.end));
+        if known.is_none() {
+            let hops = hops(ev, carrier);
+            waiting.extend(hops.iter().rev().flat_map(|hop| &hop.next));
+            unsolved.push((carrier, hops));
         }
     }
-    ends.into_iter().max()
+
+    let end_of = |hop: &Hop, ends: &FxHashMap<Carrier, Option<End>>| {
+        hop.next.iter().filter_map(|next| ends[next]).chain(hop.end).max()
+    };
+    let mut has_changed = true;
+    while has_changed {
+        has_changed = false;
+        for (carrier, hops) in unsolved.iter().rev() {
+            let end = hops.iter().filter_map(|hop| end_of(hop, &ends)).max();
+            has_changed |= ends.insert(*carrier, end) != Some(end);
+        }
+    }
+
+    let mut all = Vec::new();
+    for (carrier, hops) in unsolved {
+        let calls = hops.iter().filter(|hop| end_of(hop, &ends).is_some()).map(|hop| hop.call);
+        all.push((carrier, Routes { calls: calls.collect(), end: ends[&carrier] }));
+    }
+    all
+}
+
+/// The calls in a function, and in the functions in it, that take a parameter towards a rule.
+pub fn routes<'a>(ev: &impl Evaluate<'a>, function: Definition, parameter: usize) -> Routes {
+    let (state, start) = (ev.state(), Carrier { function, parameter });
+    let find = || {
+        let mut solved = solve(ev, start).into_iter();
+        let own = solved.next().map(|(_, routes)| routes);
+        if state.is_whole() {
+            solved.for_each(|(carrier, routes)| state.summaries.remember(carrier, routes));
+        }
+        own.unwrap_or_default()
+    };
+    state.step(&state.summaries, start, find).unwrap_or_default()
 }

@@ -6,7 +6,7 @@
 
 use super::matching::rules_of;
 use super::seeds::{Depth, each_source};
-use super::state::Evaluate;
+use super::state::{End, Evaluate};
 use super::summaries::{entry, routes};
 use super::value::{Alternative, Closure, Definition, Expression};
 use crate::model::python::{Node, NodeId};
@@ -166,6 +166,7 @@ impl<'a, E: Evaluate<'a>> Finder<'_, 'a, E> {
         }
         let Some(Closure { function, .. }) = entry(self.ev, callee) else { return false };
         let parameters = state.callable(function).signature.parameters().len();
-        (0..parameters).any(|parameter| routes(self.ev, function, parameter).defines)
+        (0..parameters)
+            .any(|parameter| routes(self.ev, function, parameter).end == Some(End::Definition))
     }
 }

@@ -9,6 +9,7 @@ use crate::evaluate::{Alternative, Candidate, Lead, Path, Value};
 use crate::model::python::{NodeId, Use, find_sorted};
 use crate::model::{CallableId, Facts, FileId, Key, Kind, Qualified, Signature, Table, Tag};
 use crate::source::{Language, is_word_byte};
+use crate::workspace::paths;
 
 /// What a path has come to.
 enum Reached {
@@ -190,6 +191,15 @@ impl Linker<'_> {
         classes(stated).map(Reached::Instance).chain(classes(&items).map(Reached::List)).collect()
     }
 
+    /// Whether a key is defined below the same `src` directory as a file.
+    fn is_in_crate_of(&self, file: FileId, key: &Key) -> bool {
+        let top = |file: FileId| {
+            let directory = &self.catalog.tree().directory_of(file).path;
+            paths::ancestors(directory).find(|path| paths::file_name(path) == "src")
+        };
+        self.definitions(key).iter().any(|site| top(site.file) == top(file))
+    }
+
     fn stated_natively(&self, key: &Key) -> Vec<Reached> {
         let mut found = Vec::new();
         for site in self.definitions(key).iter() {
@@ -201,7 +211,7 @@ impl Linker<'_> {
                     }
                 };
                 let Some(Returned { class, is_list }) = Returned::of(signature) else { continue };
-                let classes = match (class, key.name.rsplit_once('.')) {
+                let mut classes = match (class, key.name.rsplit_once('.')) {
                     ("Self", Some((owner, _))) => {
                         vec![Key { name: owner.to_owned(), kind: Kind::Type, ..key.clone() }]
                     }
@@ -210,6 +220,10 @@ impl Linker<'_> {
                         self.class_keys(file, &Qualified::new(class, scope), is_extension)
                     }
                 };
+                // Another crate's class may only share the name with a type that this one imports.
+                if self.language(file) == Language::Rust {
+                    classes.retain(|class| self.is_in_crate_of(file, class));
+                }
                 let reach = if is_list { Reached::List } else { Reached::Instance };
                 found.extend(
                     classes.into_iter().map(|key| reach(Candidate::new(key, site.presence))),

@@ -70,7 +70,8 @@ fn ten_lines_add_a_framework() {
 fn every_example_of_a_finding_gives_its_code() {
     let (page, mut count) = (include_str!("../../docs/check.md"), 0);
     for row in page.lines() {
-        let cells: Vec<&str> = row.split(" | ").map(|cell| cell.trim_matches(['|', ' ', '`'])).collect();
+        let cells: Vec<&str> =
+            row.split(" | ").map(|cell| cell.trim_matches(['|', ' ', '`'])).collect();
         let [code, file, example, _] = cells[..] else { continue };
         if file.contains('.') {
             let project = Project::new("");

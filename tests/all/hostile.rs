@@ -175,3 +175,11 @@ fn what_the_search_passes_over() {
 fn wrappers(count: usize) -> String {
     (1..count).map(|n| format!("def f{n}(n): f{}(n)\n", n - 1)).collect()
 }
+
+#[test]
+fn functions_that_all_call_each_other_hide_no_registration() {
+    let calls: String = (0..14).map(|n| format!("f{n}(name); ")).collect();
+    let circle: String = (0..14).map(|n| format!("def f{n}(name): {calls}\n")).collect();
+    let rest = "def add(name): register_func(name, len)\ndef both(name): f0(name); add(name)\nboth('a.Found')";
+    assert_eq!(with_file("a.py", circle + rest).keys(), ["a.Found"]);
+}

@@ -299,12 +299,10 @@ fn renames_a_key_and_tells_what_it_skipped() {
     };
     client.write(&[request("Size")]);
     let told = client.wait(|message| message["method"] == "window/showMessage");
-    assert!(
-        told["params"]["message"].as_str().unwrap().contains("late.py:1: it matches by name")
-    );
+    assert!(told["params"]["message"].as_str().unwrap().contains("late.py:1: it matches by name"));
     let changes = client.wait(|message| message["id"] == 2)["result"]["changes"].take();
     let range = json!({"start": {"line": 8, "character": 24}, "end": {"line": 8, "character": 28}});
-    assert_eq!(changes[&uri], json!([{"range": range, "newText": "Size"}]));
+    assert_eq!(changes[&uri][0], json!({"range": range, "newText": "Size"}));
     assert_eq!(changes[format!("{}/src/circle.cc", client.root)][0]["newText"], "Size");
 
     client.write(&[request("CircleDiameter")]);

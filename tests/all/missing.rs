@@ -32,6 +32,7 @@ fn reports_what_a_module_or_class_lacks() {
             ("_C.Loose().anything", ""),
             ("_C.extra = 1\n_C.extra", ""),
             ("if hasattr(_C, 'quench'): _C.fire_all()", "warning unresolved-key"),
+            ("def f(self):\n  if hasattr(self, 'pot'): _C.quench()", "error unresolved-key"),
             ("with pytest.raises(AttributeError): _C.quench()", ""),
             (
                 "_C.quench()\n//- kiln/csrc/more.cc\nvoid add(py::module m) { m.def(\"quench\", &quench); }",
@@ -47,6 +48,7 @@ fn a_module_with_a_computed_name_or_of_another_package_is_not_known_whole() {
         "",
         &[
             (&format!("{KILN}\n//- use.py\nfrom furnace import _C\n_C.quench()"), ""),
+            (&format!("{KILN}\n//- use.py\nfrom furnace.csrc import _C\n_C.quench()"), ""),
             (
                 r#"//- bind.cc
 PYBIND11_MODULE(kiln, m) { m.def("fire", &fire); for (auto& own : all) m.def(own.name, own.run); }

@@ -172,7 +172,7 @@ namespace oil { void cool(int a) {} }
 namespace gas { void cool(int a, int b) {} }"#,
                 "the prototype of `cool`",
             ),
-(&defined("void fire(int degrees) {}\nvoid fire(int degrees, float hours) {}"), ""),
+            (&defined("void fire(int degrees) {}\nvoid fire(int degrees, float hours) {}"), ""),
         ],
     );
 }
@@ -212,4 +212,31 @@ fn a_finding_has_its_other_side_in_every_format() {
     assert!(annotated.stdout.contains("%0Abind.cc:5: "), "{}", annotated.stdout);
     assert_eq!((annotated.status, annotated.stdout.lines().count()), (1, 1));
     assert_eq!(project.run(&["list", "--format", "github"]).status, 2);
+}
+
+#[test]
+fn a_result_is_no_object_of_another_crates_class() {
+    let function = r#"
+#[pyfunction]
+fn make() -> Pot {}
+#[pymodule]
+fn wheel(m: &Bound<'_, PyModule>) -> PyResult<()> { m.add_function(wrap_pyfunction!(make, m)?) }"#;
+    let base = r#"
+//- use.py
+import wheel
+wheel.make().glaze()
+//- pots/src/lib.rs
+#[pyclass]
+struct Pot;
+#[pymethods]
+impl Pot { fn glaze(&self, coats: u8) {} }
+#[pymodule]
+fn pots(m: &Bound<'_, PyModule>) -> PyResult<()> { m.add_class::<Pot>() }"#;
+    check_findings(
+        base,
+        &[
+            (&format!("//- pots/src/wheel.rs{function}"), "error argument-count"),
+            (&format!("//- wheel/src/lib.rs{function}"), ""),
+        ],
+    );
 }

@@ -104,7 +104,10 @@ impl Reader<'_> {
             "setattr" => self.graph.module.assigned.push(node),
             "getattr" if arguments.len() == 2 => {}
             _ => {
-                self.probes += 1;
+                // `hasattr(self, "handle")` says nothing of what a library has.
+                let is_own =
+                    call.arguments.args.first().is_some_and(|own| written_name(own) == "self");
+                self.probes += usize::from(!is_own);
                 self.probed.insert(node);
             }
         }

@@ -22,4 +22,3 @@ pub fn made_by(callee: &str) -> Option<&str> {
     }
     (name.starts_with("c_") && !name.contains('.')).then_some(callee)
 }
-

@@ -74,10 +74,10 @@ impl<'j> Judge<'j> {
         if let Asked::Keys(_) = owner { own.or(member) } else { member }
     }
 
-    /// Whether a module is imported by a path such as `kiln._C`: a build file says so, or its
+    /// Whether a module is imported by a path such as `kiln.lib._C`: a build file says so, or its
     /// sources are in a directory `kiln`.
     fn is_built_as(&self, module: &str, path: &str) -> bool {
-        let package = Key::last_name(owner_of(path));
+        let package = path.split('.').next().unwrap_or(path);
         self.definitions.members(module, Table::Extension).any(|site| {
             let directory = &self.index.tree().directory_of(site.file).path;
             site.home == Home::Built(path.to_owned())

@@ -177,7 +177,9 @@ impl Judge<'_> {
         let is_string = site.origin.is_some();
         (is_bare && site.presence == Presence::Tolerated)
             || (is_bare && is_string && self.linker.is_python_global(&key.name))
-            || (is_string && key.table().is_registry() && is_outside_own_word(self.index, members, key))
+            || (is_string
+                && key.table().is_registry()
+                && is_outside_own_word(self.index, members, key))
     }
 
     /// Whether an operator seems to have been the workspace's own: a kernel for it is left, another
