@@ -1,7 +1,17 @@
-"""A second language server. It puts every definition on the first line of the file that is asked about."""
+"""A second language server. It puts every definition on the first line of the file that is asked about.
+
+With `--announce` it also marks that line with an error once it has the file, so that a test can wait for it.
+"""
 
 import json
 import sys
+
+
+def send(**fields):
+    body = json.dumps({"jsonrpc": "2.0", **fields})
+    sys.stdout.write(f"Content-Length: {len(body)}\r\n\r\n{body}")
+    sys.stdout.flush()
+
 
 for header in sys.stdin.buffer:
     if header.lower().startswith(b"content-length"):
@@ -15,6 +25,7 @@ for header in sys.stdin.buffer:
             "textDocument/hover": {"contents": {"kind": "plaintext", "value": "from the second server"}},
         }
         if "id" in message:
-            body = json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": results.get(message.get("method"))})
-            sys.stdout.write(f"Content-Length: {len(body)}\r\n\r\n{body}")
-            sys.stdout.flush()
+            send(id=message["id"], result=results.get(message.get("method")))
+        elif message["method"] == "textDocument/didOpen" and "--announce" in sys.argv:
+            error = {"range": {"start": start, "end": start}, "severity": 1, "message": "opened"}
+            send(method="textDocument/publishDiagnostics", params={"uri": uri, "diagnostics": [error]})

@@ -66,7 +66,7 @@ fn sees_unsaved_text_and_keeps_names_as_text() {
 fn serves_beside_another_server() {
     let project = Project::shapes();
     let second = format!(
-        "[language-server.jedi]\ncommand = 'python3'\nargs = ['{CHECKOUT}/tests/server.py']\n"
+        "[language-server.jedi]\ncommand = 'python3'\nargs = ['{CHECKOUT}/tests/server.py', '--announce']\n"
     );
     project.write(
         "python/shapes/circle.py",
@@ -77,7 +77,8 @@ fn serves_beside_another_server() {
         "python/shapes/circle.py:9:25",
         &(second + include_str!("../../helix/languages.toml")),
     );
-    editor.expect(&["NOR", "● 1"]);
+    // One error from each server: both are ready.
+    editor.expect(&["NOR", "● 2"]);
     editor.press(&["gd"]).expect(&["src/circle.cc:11"]).expect(&["circle.py:1"]).press(&["Escape"]);
     editor.press(&["gi"]).expect(&["NOR", "circle.cc", " 7:8 "]);
 }
