@@ -134,7 +134,7 @@ pub fn signature_help(session: &mut Session, cursor: params::Cursor) -> Answer<l
     }
     let active = all.iter().position(|help| help.active.is_some()).unwrap_or(0);
     let signatures: Vec<_> = all.iter().map(signature_information).collect();
-    let active_parameter = signatures[active].active_parameter.clone();
+    let active_parameter = signatures[active].active_parameter;
     Ok(Some(lsp::SignatureHelp {
         signatures,
         active_signature: Some(active as u32),

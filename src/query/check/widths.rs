@@ -92,10 +92,13 @@ impl Widths<'_> {
             return Some(Width::Pointer);
         }
         let is_part = |word: &&str| {
-            !matches!(
+            let is_qualifier = matches!(
                 *word,
                 "const" | "volatile" | "extern" | "C" | "static" | "inline" | "std" | "enum"
-            ) && !(is_macro_like(word) && words(stated).next_back() != Some(word))
+            );
+            // `API` in `API int`, but not `DWORD` alone.
+            let is_attribute = is_macro_like(word) && words(stated).next_back() != Some(word);
+            !is_qualifier && !is_attribute
         };
         let mut parts: Vec<&str> = words(stated).filter(is_part).collect();
         if parts.len() > 1 {
