@@ -112,6 +112,21 @@ pub fn binder<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Option
     Some(Expression::new(file, find_sorted(&facts.python.globals, &facts.names, name).next()?))
 }
 
+/// Whether a module's stars may give it names from somewhere that was not followed. `searched` is
+/// the module and those that its stars led to.
+fn may_have_unseen_names<'a>(ev: &impl Evaluate<'a>, module: &Module, searched: &[Module]) -> bool {
+    let state = ev.state();
+    let stars = |own: &Module| own.file.map_or(0, |file| state.module(file).stars.len());
+    match (stars(module), searched) {
+        (0, _) => false,
+        // With no code beside `from .api import *`, the module only hands on what `api` has.
+        (1, [_, source]) if stars(source) == 0 => {
+            module.file.is_some_and(|file| !state.module(file).calls.all().is_empty())
+        }
+        _ => true,
+    }
+}
+
 /// Looks through a module and those that it takes names from with a star, the latest first.
 fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
     let state = ev.state();
@@ -151,13 +166,7 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
     }
     let mut filled: Vec<Lead> =
         searched.iter().flat_map(|source| exports::filled(ev, source, name)).collect();
-    // Behind a star, the name may as well come from somewhere that was not followed. It cannot if
-    // the module has no code, and only hands on one other that has no star.
-    let stars = |own: &Module| own.file.map_or(0, |file| state.module(file).stars.len());
-    let has_code = module.file.is_some_and(|file| !state.module(file).calls.all().is_empty());
-    let only_hands_on = matches!(&searched[..], [_, source] if stars(module) == 1 && stars(source) == 0)
-        && !has_code;
-    if (stars(module) > 0 && !only_hands_on) || filled.len() > 1 || name.starts_with("__") {
+    if may_have_unseen_names(ev, module, &searched) || filled.len() > 1 || name.starts_with("__") {
         filled = leads::softened(&filled);
     }
     Member::Undefined([filled, from_extensions].concat())

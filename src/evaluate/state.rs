@@ -213,12 +213,11 @@ impl<'a> State<'a> {
             return None;
         }
         self.fuel.set(self.fuel.get() - 1);
-        let (open_before, cut_before) =
-            (self.open.borrow().len(), self.lowest_cut.replace(usize::MAX));
+        let cut_before = self.lowest_cut.replace(usize::MAX);
         self.depth.set(depth + 1);
         let value = compute();
         self.depth.set(depth);
-        if self.lowest_cut.get() > open_before || (depth == 0 && open_before == 0) {
+        if self.is_whole() || (depth == 0 && self.open.borrow().is_empty()) {
             memo.remember(key, value.clone());
         }
         self.lowest_cut.set(self.lowest_cut.get().min(cut_before));

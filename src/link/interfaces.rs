@@ -3,7 +3,7 @@
 use super::bindings::Target;
 use super::callees::Located;
 use super::linker::Linker;
-use super::visible::{is_same_path, needle_beside_class};
+use super::visible::{is_same_function, is_same_path, needle_beside_class};
 use crate::model::{
     Binding, Callable, Calling, Form, Key, Kind, Linkage, Object, Owner, Parameter, Passing,
     Qualified, Role, Root, Signature, Site, Table,
@@ -134,11 +134,13 @@ impl<'a> Linker<'a> {
 
     /// Whether any function in the workspace may be the body of a prototype.
     pub fn has_body(&self, prototype: Located) -> bool {
-        let count = |code: &Located| code.callable.signature.parameters().len();
         let may_be_it = |code: &Located<'a>| {
-            code.callable.has_body()
-                && is_same_path(prototype.callable, code.callable)
-                && (count(code) == count(&prototype) || self.head(*code).is_none())
+            if !code.callable.has_body() {
+                return false;
+            }
+            // Parameters that are not known for certain may be the prototype's.
+            is_same_function(prototype.callable, code.callable)
+                || (is_same_path(prototype.callable, code.callable) && self.head(*code).is_none())
         };
         self.callables(needle_beside_class(prototype.callable)).iter().any(may_be_it)
     }

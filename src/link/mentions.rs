@@ -5,7 +5,7 @@ use super::linker::Linker;
 use super::uses::can_be_guessed;
 use crate::evaluate::{Lead, words_given};
 use crate::model::python::{Text, Use};
-use crate::model::{FileId, Key, Needle, Site, Table, Tag};
+use crate::model::{Facts, FileId, Key, Needle, Site, Table, Tag};
 use crate::source::{Language, Span, spelling};
 
 /// Names that are followed for one key.
@@ -14,6 +14,11 @@ const MOST_NAMES: usize = 32;
 /// What [`Linker::mentions_of`] searches for first.
 pub(super) fn needles_for(names: &[&str]) -> Vec<Needle> {
     names.iter().flat_map(|name| [Tag::Use.of(name), Tag::Text.of(name)]).collect()
+}
+
+fn uses_named<'f>(facts: &'f Facts, name: &str) -> impl Iterator<Item = &'f Use> + use<'f> {
+    let name = facts.names.find(name);
+    facts.python.uses.iter().filter(move |used| Some(used.name) == name)
 }
 
 impl<'a> Linker<'a> {
@@ -79,7 +84,7 @@ impl<'a> Linker<'a> {
     pub fn generated_entries(&self, key: &Key) -> Vec<Site> {
         let (name, mut sites) = (Key::last_name(&key.name), Vec::new());
         for (file, facts) in self.search(Tag::Use.of(name)) {
-            for used in facts.python.uses.iter().filter(|used| facts.names[used.name] == *name) {
+            for used in uses_named(facts, name) {
                 if self.is_generated_entry(file, used) {
                     sites.extend(self.sites_with(file, used, key));
                 }
@@ -137,10 +142,8 @@ impl<'a> Linker<'a> {
 
     /// The uses in a file that have a name and mean `key`, each with its sites.
     fn uses_of(&self, file: FileId, name: &str, key: &Key) -> Vec<(&'a Use, Vec<Site>)> {
-        let facts = self.catalog.facts(file);
-        let (module, name) = (&facts.python, facts.names.find(name));
         let mut found = Vec::new();
-        for used in module.uses.iter().filter(|used| Some(used.name) == name) {
+        for used in uses_named(self.catalog.facts(file), name) {
             // A generated `TYPE_CHECKING` block leads to its keys, but would clutter their list.
             if !self.is_generated_entry(file, used) {
                 found.push((used, self.sites_with(file, used, key)));

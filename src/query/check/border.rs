@@ -4,7 +4,7 @@
 //! that it reaches, and the suspects. Whether a suspect is a fault takes all files to see, so that
 //! is asked only if there is one.
 
-use super::fault::Fault;
+use super::fault::{Fault, is_meant_to_fail};
 use super::known::{Definitions, Openings};
 use super::stand_ins::StandIn;
 use super::structures::Structure;
@@ -102,6 +102,6 @@ pub fn faults(index: &Index, request: &Request, files: &[FileId]) -> Vec<Fault> 
         faults.extend(unused::unused(index, &definitions.all));
     }
 
-    faults.retain(|fault| !unresolved::is_meant_to_fail(index, &fault.site));
+    faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
     faults
 }

@@ -1,6 +1,8 @@
 //! What a check on keys gives.
 
+use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
+use crate::index::Index;
 use crate::link::Located;
 use crate::model::{FileId, Role, Site};
 use crate::source::Span;
@@ -52,6 +54,11 @@ impl Fault {
     pub fn noting_code(self, code: Located) -> Fault {
         self.noting_at(code.file, code.callable.span, code.callable.signature.line())
     }
+}
+
+/// A test may make a wrong call on purpose.
+pub fn is_meant_to_fail(index: &Index, site: &Site) -> bool {
+    index.facts(site.file).python.failing.iter().any(|code| code.covers(site.span))
 }
 
 /// As in `1 parameter` or `2 parameters`.

@@ -1,8 +1,8 @@
 //! `unresolved-key` and `stale-stub`: a name that an extension module or a native class lacks.
 
-use super::fault::Fault;
+use super::fault::{Fault, is_meant_to_fail};
 use super::known::{Definitions, Openings, Suggester, owner_of};
-use super::unresolved::{is_meant_to_fail, tolerate_probed};
+use super::unresolved::tolerate_probed;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Absent, Asked, Linker};

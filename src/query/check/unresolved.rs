@@ -1,7 +1,7 @@
 //! `unresolved-key` and `orphan-implementation`: a registered key, an operator or a C function that
 //! is used, declared or implemented, and that nothing defines.
 
-use super::fault::Fault;
+use super::fault::{Fault, is_meant_to_fail};
 use super::known::{Definitions, Openings, Suggester, owner_of};
 use crate::catalog::Catalog;
 use crate::index::Index;
@@ -9,6 +9,7 @@ use crate::link::Linker;
 use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table};
 use crate::source::Language;
 use crate::source::spelling::is_seam;
+use crate::workspace::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The part of a key that says which library provides it.
@@ -118,11 +119,6 @@ pub fn missing_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Site> {
     uses
 }
 
-/// A test may make a wrong call on purpose.
-pub fn is_meant_to_fail(index: &Index, site: &Site) -> bool {
-    index.facts(site.file).python.failing.iter().any(|code| code.covers(site.span))
-}
-
 /// A file that probes for a key once may use it freely afterwards.
 pub fn tolerate_probed<'s>(sites: impl IntoIterator<Item = &'s mut Site>) {
     let mut sites: Vec<&mut Site> = sites.into_iter().collect();
@@ -152,7 +148,7 @@ fn is_outside_own_word(index: &Index, members: &[&Site], missing: &Key) -> bool 
     let words = members.iter().take(FEWEST_MEMBERS).map(|site| word(&site.key));
     let Some(own) = words.max_by_key(sharing) else { return false };
     let is_package = |file: FileId| {
-        let directory = index.tree().directory_of(file).path.rsplit('/').next().unwrap_or("");
+        let directory = paths::file_name(&index.tree().directory_of(file).path);
         index.tree().file(file).name == "__init__.py" && directory.eq_ignore_ascii_case(&own)
     };
     own != word(missing)
