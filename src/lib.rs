@@ -19,6 +19,8 @@ pub mod evaluate;
 
 pub mod catalog;
 
+pub mod records;
+
 pub mod dialect;
 
 pub mod syntax;

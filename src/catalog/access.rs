@@ -1,12 +1,17 @@
 //! The seam between what facts mean and how they are found.
 
 use crate::model::{Facts, FileId, Needle, Rules};
+use crate::records::Declarations;
 use crate::workspace::Tree;
 
 pub trait Catalog: Sync {
     fn tree(&self) -> &Tree;
     fn rules(&self) -> &Rules;
     fn facts(&self, file: FileId) -> &Facts;
+
+    /// What all TableGen files declare. A class may compute any name, so no search can choose among
+    /// them.
+    fn declarations(&self) -> &Declarations;
 
     /// The files whose facts answer one of the needles, in the order of their paths.
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId>;

@@ -38,15 +38,20 @@ pub fn fence(language: &str, text: &str) -> String {
 }
 
 /// A doc comment. It is Doxygen or reStructuredText as often as Markdown, so it is shown as
-/// written, less the indent that its lines share.
+/// written.
 pub fn comment(text: &str) -> String {
+    fence("text", &unindented(text))
+}
+
+/// A text without the indent that its lines share.
+pub fn unindented(text: &str) -> String {
     // The first line of a docstring follows the quotes, and has no indent to go by.
     let later_lines = text.lines().skip(1).filter(|line| !line.trim().is_empty());
     let width = later_lines.map(|line| line.len() - line.trim_start_matches(' ').len()).min();
     let indent = " ".repeat(width.unwrap_or(0));
     let lines: Vec<&str> =
         text.lines().map(|line| line.strip_prefix(&indent).unwrap_or(line)).collect();
-    fence("text", lines.join("\n").trim())
+    lines.join("\n").trim().to_owned()
 }
 
 pub fn list(items: impl IntoIterator<Item = String>) -> String {

@@ -5,13 +5,22 @@ use super::spelled::spells;
 use super::store::{Index, locked};
 use crate::catalog::Catalog;
 use crate::model::{Facts, FileId, Needle, Rules};
+use crate::records::{Declarations, Library};
 use crate::source::{Family, Language};
 use crate::workspace::Tree;
 
 impl Index {
+    /// Every TableGen file.
+    pub fn library(&self) -> Library<'_> {
+        let is_wanted = |file: &FileId| self.language(*file) == Language::TableGen;
+        let mut files: Vec<FileId> = self.tree.live().filter(is_wanted).collect();
+        files.sort_unstable_by_key(|file| self.tree.order(*file));
+        self.read_files(&files);
+        Library::new(&self.tree, files.into_iter().map(|file| (file, &self.facts_of(file).records)))
+    }
+
     fn postings_for(&self, needle: &Needle) -> Option<&Postings> {
-        let is_native =
-            matches!(needle.tag.family(), Family::Native | Family::Records | Family::Build);
+        let is_native = matches!(needle.tag.family(), Family::Native | Family::Build);
         if self.postings.is_none() && is_native {
             self.native.get()
         } else {
@@ -74,6 +83,10 @@ impl Catalog for Index {
 
     fn facts(&self, file: FileId) -> &Facts {
         self.facts_of(file)
+    }
+
+    fn declarations(&self) -> &Declarations {
+        self.records.get_or_init(|| self.library().declarations())
     }
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {

@@ -191,6 +191,9 @@ impl Index {
             self.declared.take();
             self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
         }
+        if changed.iter().any(|file| self.language(*file) == Language::TableGen) {
+            self.records.take();
+        }
         let headers: Vec<FileId> = changed
             .iter()
             .copied()

@@ -46,7 +46,7 @@ pub(super) fn map_all<T: Sync, U: Send>(
 impl Index {
     /// Gives `visit` the text of each wanted file, and collects what it returns. `purpose` is for
     /// the log.
-    pub(super) fn each_text<T: Send>(
+    pub fn each_text<T: Send>(
         &self,
         purpose: &str,
         is_wanted: impl Fn(FileId) -> bool + Sync,

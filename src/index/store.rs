@@ -7,6 +7,7 @@ use super::postings::Postings;
 use super::project::Project;
 use super::survey::Surveyed;
 use crate::model::{FileId, Needle};
+use crate::records::Declarations;
 use crate::source::{Language, Source};
 use crate::workspace::{Tree, Unreadable, read_source};
 use rustc_hash::FxHashMap;
@@ -26,6 +27,7 @@ pub struct Index {
     pub(super) macros: OnceLock<MacroTable>,
     pub(super) survey: OnceLock<Vec<Surveyed>>,
     pub(super) declared: OnceLock<Declared>,
+    pub(super) records: OnceLock<Declarations>,
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
     pub(super) postings: Option<Postings>,
@@ -67,6 +69,7 @@ impl Index {
             macros: OnceLock::new(),
             survey: OnceLock::new(),
             declared: OnceLock::new(),
+            records: OnceLock::new(),
             admitted: Default::default(),
             postings: None,
             native: OnceLock::new(),

@@ -65,7 +65,7 @@ impl Linker<'_> {
                     sites.retain(|site| site.key.kind == key.kind);
                     sites
                 }
-                Table::Mlir => self.operation_records(&key.name),
+                Table::Mlir => self.mlir_definitions(&general, sides),
                 _ => self.fact_sites(&general, sides, |role| role == Role::Definition),
             };
             tracing::debug!(key = key.name, ?table, %kind, found = sites.len(), "definitions");
@@ -149,8 +149,8 @@ impl Linker<'_> {
             sites.extend(self.c_function(name));
             sites.extend(self.device_code(name, sides));
         }
-        if sites.is_empty() && name.contains('.') {
-            sites = self.operation_records(name);
+        if sites.is_empty() {
+            sites = self.records_spelled(name);
         }
         if sites.is_empty() {
             sites.extend(looked_up.into_iter().filter(|site| !site.by_name));

@@ -2,8 +2,8 @@
 
 use crate::catalog::{Catalog, Memo};
 use crate::evaluate::{Evaluator, Expression, Origins, Parameters};
-use crate::model::{BuildTarget, Fact, Facts, FileId, Home, Key, Kind, Needle, Qualified, Role};
-use crate::model::{CallId, Callable, CallableId, Site, Slot, Table};
+use crate::model::{BuildTarget, Fact, Facts, FileId, Home, Key, Needle, Qualified};
+use crate::model::{CallId, Callable, CallableId, Site, Slot};
 use crate::source::{Language, Span};
 use crate::workspace::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,7 +27,7 @@ pub struct Linker<'a> {
     /// What each build file builds, and the names of the targets that each source file is in.
     pub(super) targets: Memo<FileId, Rc<[BuildTarget]>>,
     pub(super) target_names: Memo<FileId, Rc<[String]>>,
-    pub(super) operations: OnceCell<Vec<Declared>>,
+
     /// The names of the functions that implement an operator with others.
     pub(super) composites: OnceCell<FxHashSet<&'a str>>,
     /// The files that list operators.
@@ -81,22 +81,6 @@ pub(super) struct Contents {
     pub lambdas: Vec<CallableId>,
 }
 
-/// The TableGen record of an operation.
-#[derive(Clone)]
-pub struct Declared {
-    pub name: String,
-    pub summary: Option<String>,
-    pub file: FileId,
-    pub span: Span,
-}
-
-impl Declared {
-    pub fn site(&self) -> Site {
-        let key = Key::new(&self.name, Kind::Operation, Table::Mlir, "mlir");
-        Site::new(key, Role::Definition, self.file, self.span)
-    }
-}
-
 /// The positions of each file's items, by name.
 #[derive(Default)]
 pub(super) struct Positions<'a>(Memo<FileId, Rc<FxHashMap<&'a str, Vec<usize>>>>);
@@ -140,7 +124,7 @@ impl<'a> Linker<'a> {
             origins: Memo::default(),
             targets: Memo::default(),
             target_names: Memo::default(),
-            operations: OnceCell::new(),
+
             composites: OnceCell::new(),
             tables: OnceCell::new(),
             callable_names: Positions::default(),
@@ -176,7 +160,7 @@ impl<'a> Linker<'a> {
 
     /// Those of `items` whose files share the longest path with `from`. It decides between equal
     /// names in separate programs.
-    pub(super) fn nearest<T>(
+    pub fn nearest<T>(
         &self,
         from: FileId,
         mut items: Vec<T>,

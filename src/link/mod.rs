@@ -5,7 +5,7 @@
 //!
 //! From the bottom up: `builds` names modules, `owners` gives a fact its keys, and `registered`
 //! finds a key's facts. `callees` says which function a name means, and `functions` which of those
-//! are keys. `definitions` joins these. A Python value gets its key from `paths` and `results` or,
+//! are keys. `records` has MLIR's. `definitions` joins these. A Python value gets its key from `paths` and `results` or,
 //! where its route is lost, from `guesses`. On those rest `uses` and `strings`, and on all of them
 //! `references` and `subject`. For `check`, `interfaces` says what a key takes, `crossings` what it
 //! is given, `absent` which names an owner lacks, and `open` which it may get all the same.
@@ -30,9 +30,10 @@ mod lost;
 mod mentions;
 mod namesakes;
 mod open;
-mod operations;
+
 mod owners;
 mod paths;
+mod records;
 mod references;
 mod registered;
 mod results;
@@ -49,7 +50,7 @@ pub use callees::{Located, Sort};
 pub use crossings::Crossing;
 pub use graph::{Direction, Joint, Node, Scope, Step, Tree, Via};
 pub use interfaces::{Head, Interface};
-pub use linker::{Declared, Linker};
+pub use linker::Linker;
 pub use lost::LostRoute;
 pub use open::{OpenKeys, RunTimeKeys};
 pub use strings::may_equal_key;

@@ -137,7 +137,10 @@ impl Linker<'_> {
                 self.respelled(&own.key)
             }
             Lead::Path(path) if path.is_plain() => {
-                let found = self.inexact_path(file, path);
+                let mut found = self.in_generated_dialect(path);
+                if found.is_empty() {
+                    found = self.inexact_path(file, path);
+                }
                 if found.is_empty() { self.in_generated_library(path) } else { found }
             }
             _ => Vec::new(),

@@ -16,10 +16,12 @@ fn starts(site: &Site) -> impl Iterator<Item = (FileId, u32)> {
 }
 
 impl Linker<'_> {
-    /// All sites of a key but the uses of an MLIR operation, which only a document can place.
+    /// All sites of a key but those uses of MLIR's which only a document can place.
     /// `from` narrows device code, whose names repeat, to what that site means.
     pub fn references(&self, key: &Key, from: Option<&Site>) -> Vec<Site> {
         let mut attributes = self.attribute_names(key);
+        let generated = self.python_names_of(key);
+        attributes.extend(generated.iter().map(String::as_str));
         let snake = snake_case(&key.name);
         let respellings = [format!("_{snake}"), snake];
         if self.catalog.rules().is_respelled(key) {
@@ -34,7 +36,7 @@ impl Linker<'_> {
         let mut sites = self.every_definition(key).to_vec();
         match key.table() {
             Table::Device => return self.device_references(key, sites, from),
-            Table::Mlir => return sites,
+            Table::Mlir => {}
             Table::Constant => return [sites, self.strings_equal_to(key)].concat(),
             Table::Library => sites.extend(self.callers(key)),
             Table::Registry(_) | Table::Dispatcher | Table::Extension | Table::Cython => {

@@ -2,10 +2,11 @@
 
 use super::callees::Located;
 use super::functions::variable_site;
-use super::linker::{Declared, Found, Linker};
+use super::linker::{Found, Linker};
 use super::uses::named_leads;
 use crate::evaluate::Outcome;
 use crate::model::{Callable, Fact, FileId, Key, Linkage, Needle, Processor, Role, Site, Tag};
+use crate::records::Declared;
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
 use std::sync::Arc;
@@ -63,8 +64,7 @@ impl Linker<'_> {
             sites.extend(bodies.into_iter().filter_map(|found| self.function_site(found)));
         }
         if self.language(file).is_in(Family::Records) {
-            let own = self.operations().iter().filter(|declared| declared.file == file);
-            sites.extend(own.map(Declared::site));
+            sites.extend(self.catalog.declarations().in_file(file).map(Declared::site));
         }
         sites
     }
@@ -100,9 +100,6 @@ impl Linker<'_> {
         }
         for constant in facts.constants.iter().filter(|own| own.extent.contains(offset)) {
             sites.extend(self.constant_sites(file, constant));
-        }
-        if facts.records.iter().any(|record| record.span.contains(offset)) {
-            sites.extend(self.definitions_in(file).into_iter().filter(|s| s.span.contains(offset)));
         }
         if self.has_functions_as_keys(file) {
             let declared = facts.callables.iter().filter(|callable| callable.span.contains(offset));

@@ -46,8 +46,10 @@ pub fn range(range: Range) -> lsp::Range {
 
 pub fn symbol_kind(kind: Kind) -> SymbolKind {
     match kind {
-        Kind::Module => SymbolKind::Module,
-        Kind::Type => SymbolKind::Class,
+        Kind::Module | Kind::Dialect => SymbolKind::Module,
+        Kind::Type | Kind::Attribute | Kind::Pass => SymbolKind::Class,
+        Kind::Enum => SymbolKind::Enum,
+        Kind::Interface => SymbolKind::Interface,
         Kind::Method => SymbolKind::Method,
         Kind::Field => SymbolKind::Field,
         Kind::Config => SymbolKind::Property,

@@ -24,7 +24,7 @@ pub struct Facts {
     /// The strings that `calls` and `python` refer to.
     pub names: Names,
     pub python: python::Module,
-    pub records: Vec<tablegen::Record>,
+    pub records: tablegen::Module,
     /// What a build file builds. The targets in Python are found by evaluating it.
     pub targets: Vec<BuildTarget>,
     /// The distinct names of the operations in an `.mlir` file.
@@ -180,8 +180,8 @@ impl Facts {
                 Family::Ir => self.operations.iter().for_each(|name| visit(Tag::Operation, name)),
                 Family::Build if self.targets.is_empty() => {}
                 Family::Build => visit(Tag::Target, ""),
-                Family::Records if self.records.is_empty() => {}
-                Family::Records => visit(Tag::Record, ""),
+                // They are all read together.
+                Family::Records => {}
             }
         }
     }

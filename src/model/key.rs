@@ -25,6 +25,7 @@ pub enum Table {
     Constant,
     /// Kernels and device functions.
     Device,
+    /// MLIR's operations, types, attributes and passes, and the TableGen records behind them.
     Mlir,
 }
 
@@ -87,6 +88,8 @@ pub struct Key {
 impl Key {
     /// Stands for a module or namespace whose name only the build knows.
     pub const OPEN: &str = "*";
+    /// The dialect of every key in [`Table::Mlir`].
+    pub const MLIR: &str = "mlir";
 
     pub fn new(
         name: impl Into<String>,
@@ -109,7 +112,8 @@ impl Key {
     /// Whether a key of the other's name would be this one. A registry keeps each kind apart, so
     /// `nn.relu` may be both a function and an operator.
     pub fn is_beside(&self, other: &Key) -> bool {
-        let keeps_kinds_apart = self.table().is_registry() || self.table() == Table::Device;
+        let keeps_kinds_apart =
+            matches!(self.table(), Table::Registry(_) | Table::Device | Table::Mlir);
         self.container.may_be(other.container) && (self.kind == other.kind || !keeps_kinds_apart)
     }
 

@@ -41,8 +41,7 @@ pub enum Tag {
     Included,
     /// Any target of a build file; the name is empty.
     Target,
-    /// Any TableGen record; the name is empty.
-    Record,
+
     /// An MLIR operation.
     Operation,
 }
@@ -98,7 +97,7 @@ impl Tag {
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,
-            Tag::Record => Family::Records,
+
             Tag::Operation => Family::Ir,
         }
     }

@@ -117,6 +117,9 @@ pub struct Rule {
     /// C++ functions that compare their first parameter with names, as in `name == "run"`.
     #[serde(default)]
     pub compares: Strings,
+    /// C++ methods that do nothing but return the name, for the class that they are in.
+    #[serde(default)]
+    pub returns: Strings,
     /// The C++ builder, or the Python call with the role `namespace`, that `call` is a method of.
     pub on: Option<String>,
     /// The Python argument that holds the result of a call with the role `namespace`.
@@ -226,7 +229,7 @@ impl Rule {
 
     /// Every name that the rule looks for.
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        self.call.iter().chain(self.assign.iter()).chain(self.compares.iter())
+        self.call.iter().chain(self.assign.iter()).chain(self.compares.iter()).chain(&*self.returns)
     }
 
     /// Why the rule is malformed, if it is.
@@ -243,6 +246,7 @@ impl Rule {
             || self.inside.is_some()
             || self.role == Effect::Function
             || !self.compares.is_empty()
+            || !self.returns.is_empty()
             || matches!(self.name, NameForm::Class | NameForm::Identifier);
         let mistake = match self.language {
             _ if self.names().next().is_none() => "a rule needs `call` or `assign`",
@@ -251,7 +255,7 @@ impl Rule {
                 "exports, libraries, namespaces, `schema` and `dict_keys` need `language = \"python\"`"
             }
             Language::Python if needs_cpp => {
-                "`assign`, `compares`, `inside`, `function`, `class` and `identifier` need `language = \"cpp\"`"
+                "`assign`, `compares`, `returns`, `inside`, `function`, `class` and `identifier` need `language = \"cpp\"`"
             }
             Language::Cpp | Language::Python => return None,
             _ => "a rule's `language` is \"cpp\" or \"python\"",

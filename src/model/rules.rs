@@ -213,6 +213,8 @@ impl Rules {
             Table::Dispatcher
         } else if kind == Kind::Kernel {
             Table::Device
+        } else if kind == Kind::Pass {
+            Table::Mlir
         } else {
             self.registry(dialect, kind)
         }

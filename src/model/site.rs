@@ -13,8 +13,8 @@ pub struct Site {
     pub span: Span,
     /// Matched by its bare name, with no evidence for the receiver.
     pub by_name: bool,
-    /// It is a kernel that only wraps another, such as a batching rule.
-    pub is_wrapping: bool,
+    /// It ranks after its like: a kernel that only wraps another, or a pattern beside a method.
+    pub is_secondary: bool,
     pub presence: Presence,
     /// The one overload of an operator that the site means; empty for the default one.
     pub overload: Option<String>,
@@ -53,7 +53,7 @@ impl Site {
             file,
             span,
             by_name: false,
-            is_wrapping: false,
+            is_secondary: false,
             presence: Presence::Required,
             overload: None,
             origin: None,

@@ -41,6 +41,12 @@ pub enum Kind {
     Block,
     Symbol,
     Alias,
+    Attribute,
+    Enum,
+    Interface,
+    Dialect,
+    Pass,
+    Record,
 }
 
 impl std::fmt::Display for Kind {

@@ -18,6 +18,11 @@ use bumpalo::Bump;
 /// False only if no other file can give the cursor a meaning.
 pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     let (Some(language), text) = (file.language, &file.source.text) else { return false };
+    match language {
+        Language::Mlir => return false,
+        Language::TableGen => return true,
+        _ => {}
+    }
     if language.naming() == Naming::Preprocessed {
         return match Around::at(text, &Bump::new(), offset) {
             Ok(Some(around)) => {
@@ -58,7 +63,6 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
         || facts.python.uses.iter().any(|used| used.span.contains(offset))
         || facts.callables.iter().any(|own| is_key(own) && own.span.contains(offset))
         || facts.variables.iter().any(|variable| variable.span.contains(offset))
-        || facts.records.iter().any(|record| record.span.contains(offset))
         || Evaluator::may_have_facts_at(facts, offset)
 }
 

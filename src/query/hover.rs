@@ -1,7 +1,7 @@
 //! `hover` on a key: its kind and place, and the signature and comment of what it binds.
 
 use super::topic::Topic;
-use super::{device, locations};
+use super::{device, locations, mlir};
 use crate::catalog::Catalog;
 use crate::document::markdown::{code, comment, fence, list};
 use crate::document::{Detail, Hover};
@@ -176,11 +176,7 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     // An object's two sides each know something; the native one is asked first.
     let is_python = |site: &Site| index.language(site.file) == Language::Python;
     definitions.sort_by_key(is_python);
-    let mut bound = bound(index, linker, &definitions[..definitions.len().min(OVERLOADS)]);
-    if key.table() == Table::Mlir {
-        let record = linker.operations().iter().find(|declared| declared.name == key.name);
-        bound.doc = record.and_then(|declared| declared.summary.clone());
-    }
+    let bound = bound(index, linker, &definitions[..definitions.len().min(OVERLOADS)]);
 
     let caveat = if topic.is_guess() { ", matched by name only" } else { "" };
     let title = format!("{} {} ({}){caveat}", key.kind, code(&key.name), code(&key.dialect));
@@ -188,6 +184,9 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     hover = with_signatures(&bound, hover);
     if let Some(doc) = &bound.doc {
         hover = hover.text("doc", Some(doc)).say(comment(doc));
+    }
+    if key.table() == Table::Mlir {
+        hover = mlir::with_record(index, key, hover);
     }
     if key.table() == Table::Dispatcher {
         hover = with_backends(index, linker, topic, &definitions, hover);

@@ -1,13 +1,20 @@
 //! `impl`: the code that a registration binds.
 
 use super::external::counterparts;
+use super::mlir;
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Bound, Linker, Target};
-use crate::model::{Role, Site};
+use crate::model::{Role, Site, Table};
 
 pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
+    if topic.key.table() == Table::Mlir {
+        let written = mlir::code(index, linker, &topic.key);
+        if !written.is_empty() {
+            return written;
+        }
+    }
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
     let registrations =
         [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
@@ -17,10 +24,10 @@ pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site
     let mut declarations = Vec::new();
     for registration in &registrations {
         for Bound { target, backend } in linker.bound(registration) {
-            let is_wrapping = backend.is_some_and(|backend| index.rules().is_wrapping(&backend));
+            let is_secondary = backend.is_some_and(|backend| index.rules().is_wrapping(&backend));
             let site = |role, file, span| Site {
                 overload: registration.overload.clone(),
-                is_wrapping,
+                is_secondary,
                 ..Site::new(topic.key.clone(), role, file, span)
             };
             match target {
@@ -30,7 +37,7 @@ pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site
                 {
                     bodies.push(Site {
                         role: Role::Implementation,
-                        is_wrapping,
+                        is_secondary,
                         ..registration.clone()
                     })
                 }

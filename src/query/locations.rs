@@ -80,7 +80,7 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
     sites.sort_by_cached_key(|site| {
         let directory = tree.directory_of(site.file);
         let is_secondary =
-            site.is_wrapping || site.definition().is_some_and(|own| own.is_secondary);
+            site.is_secondary || site.definition().is_some_and(|own| own.is_secondary);
         // The smaller is the better, so `false` goes before `true`.
         let merit = (
             site.role,

@@ -212,7 +212,9 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         if request.op == Op::Rename {
             return Ok(Response::default());
         }
-        return mlir::at(query, file, offset);
+        if let Some(response) = mlir::in_document(query, file, offset)? {
+            return Ok(response);
+        }
     }
     if file.language == Some(Language::Cpp)
         && !matches!(request.op, Op::Trace | Op::Rename)
@@ -220,17 +222,37 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     {
         return Ok(local::answer(request, file, found));
     }
-    if !may_be_on_key(query, file, offset) {
+    // What MLIR generates can be neither traced nor renamed, and a C++ tool may know better.
+    let wants_mlir =
+        !matches!(request.op, Op::Trace | Op::Rename) || file.language == Some(Language::TableGen);
+    let may_be_linked = may_be_on_key(query, file, offset);
+    if !(may_be_linked || (wants_mlir && mlir::may_be_on_name(file, offset))) {
         return Ok(Response::default());
     }
     let Some((index, id)) = query.indexed(file) else { return Ok(Response::default()) };
     if request.op == Op::Trace {
         index.expect_many_functions();
     }
-    index.read_all(&[id]);
 
     let linker = Linker::new(index);
-    let mut sites = sites_at(index, &linker, file, id, offset);
+    let mut sites = Vec::new();
+    if wants_mlir {
+        sites = mlir::generated_sites(index, &linker, id, offset);
+    }
+    if sites.is_empty() && may_be_linked {
+        index.read_all(&[id]);
+        sites = sites_at(index, &linker, file, id, offset);
+    }
+    if sites.is_empty() && wants_mlir {
+        sites = mlir::written_sites(&linker, file, id, offset);
+    }
+    if sites.is_empty() && file.language == Some(Language::TableGen) {
+        return Ok(mlir::in_records(index, request, id, offset));
+    }
+    if sites.is_empty() && !may_be_linked {
+        return Ok(Response::default());
+    }
+
     sites.retain(|site| request.wants(site.key.kind));
     let is_native_use = request.op == Op::References && file.language == Some(Language::Cpp);
     let Some(first) = sites.first().cloned() else {

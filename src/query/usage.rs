@@ -4,7 +4,7 @@ use super::sweep::for_each_file;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::may_equal_key;
-use crate::model::{FileId, Key, Operand, Qualified, Site, Table};
+use crate::model::{FileId, Key, Kind, Operand, Qualified, Site, Table};
 use crate::source::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -51,6 +51,8 @@ impl<'i> Usage<'i> {
     pub fn has(&self, index: &Index, site: &Site) -> bool {
         let key = &site.key;
         let is_named = match key.table() {
+            // Only an operation's uses are among the facts.
+            Table::Mlir if key.kind != Kind::Operation => true,
             Table::Library | Table::Device | Table::Mlir => self.names.contains(key.name.as_str()),
             // What Python registers has a string that equals it, which is no use.
             _ => {

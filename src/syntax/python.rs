@@ -198,3 +198,21 @@ impl Stated {
         Signature { text: text + ")", parameters: Some(all.into()), returns: Span::default() }
     }
 }
+
+/// What stands between the quotes of each string, and around the holes of each f-string.
+pub fn strings(text: &str) -> Vec<Span> {
+    let Ok(parsed) = parse(text) else { return Vec::new() };
+    let mut spans = Vec::new();
+    for token in parsed.tokens().iter() {
+        let (mut start, mut end) = (token.start().to_usize(), token.end().to_usize());
+        if token.kind() == TokenKind::String {
+            let literal = text[start..end].trim_start_matches(char::is_alphabetic);
+            start = end - literal.trim_start_matches(['"', '\'']).len();
+            end = start + text[start..end].trim_end_matches(['"', '\'']).len();
+        }
+        if matches!(token.kind(), TokenKind::String | TokenKind::FStringMiddle) {
+            spans.push(Span::new(start, end));
+        }
+    }
+    spans
+}

@@ -88,3 +88,8 @@ pub fn join_tidy(directory: &str, relative: &str) -> String {
         _ => join(&path, part),
     })
 }
+
+/// As `/src/include/tvm/ir` ends with `tvm/ir`, and not with `m/ir`.
+pub fn ends_with(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|rest| rest.ends_with('/'))
+}

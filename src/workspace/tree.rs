@@ -158,7 +158,7 @@ impl Tree {
         {
             return Some(beside);
         }
-        let namesakes = self.cpp_files_named(paths::file_name(written)).iter().copied();
+        let namesakes = self.includable_named(paths::file_name(written)).iter().copied();
         let candidates = namesakes.filter(|&id| {
             id != from
                 && self.file(id).is_live()
@@ -172,11 +172,11 @@ impl Tree {
     }
 
     /// With those that are gone.
-    fn cpp_files_named(&self, name: &str) -> &[FileId] {
+    fn includable_named(&self, name: &str) -> &[FileId] {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<String, Vec<FileId>>::default();
             for (file, id) in self.files.iter().zip(0..) {
-                if file.language == Language::Cpp {
+                if matches!(file.language, Language::Cpp | Language::TableGen) {
                     by_name.entry(file.name.clone()).or_default().push(FileId(id));
                 }
             }
@@ -191,5 +191,5 @@ fn ends_as_written(directory: &str, written: &str) -> bool {
     let Some((inner, _name)) = written.trim_start_matches(['.', '/']).rsplit_once('/') else {
         return true;
     };
-    directory.strip_suffix(inner).is_some_and(|rest| rest.ends_with('/'))
+    paths::ends_with(directory, inner)
 }

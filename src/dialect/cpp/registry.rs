@@ -35,7 +35,11 @@ pub fn read(reader: &mut Reader) {
         if rules.named(Language::Cpp, word).next().is_none() {
             continue;
         }
-        let open = code.after_angles(at + 1);
+        let mut open = code.after_angles(at + 1);
+        // An object that registers when it is made: `Registration<Options> blur("blur", …);`
+        if open > at + 1 && code.word(open).is_some() && code.is_kind(open + 2, TokenKind::Text) {
+            open += 1;
+        }
         let mut plain = rules.named(Language::Cpp, word).filter(|rule| rule.on.is_none());
         if code.is(open, "(") {
             let path = code.path(at);
@@ -61,6 +65,10 @@ pub fn read(reader: &mut Reader) {
         let compares = |rule: &&Rule| rule.compares.iter().any(|function| function == name);
         if let Some(rule) = rules.named(Language::Cpp, name).find(compares) {
             reader.comparisons(rule, head);
+        }
+        let returns = |rule: &&Rule| rule.returns.iter().any(|method| method == name);
+        if let Some(rule) = rules.named(Language::Cpp, name).find(returns) {
+            reader.returned(rule, head);
         }
     }
 }
@@ -105,6 +113,32 @@ impl Reader<'_> {
                 self.add(fact);
             }
         }
+    }
+
+    /// `StringRef getName() const { return "blur"; }`
+    fn returned(&mut self, rule: &Rule, head: &Head) {
+        let code = self.code;
+        let Some(body) = head.body.map(|open| code.inside(open)) else { return };
+        let is_plain = code.is(body.start, "return")
+            && code.is_kind(body.start + 1, TokenKind::Text)
+            && Head::parameters(code, head.open).is_empty();
+        if is_plain && let Some(mut fact) = self.name(rule, body.start + 1..body.end - 1) {
+            if let Detail::Definition(definition) = &mut fact.detail {
+                definition.bindings.extend(self.class_around(head.name));
+                definition.overrides = rule.repeats;
+            }
+            self.add(fact);
+        }
+    }
+
+    /// The class in whose body a token stands.
+    fn class_around(&self, at: usize) -> Option<Binding> {
+        let (code, scope) = (self.code, self.outline.scope_at(at));
+        let name = scope.name.filter(|_| scope.kind == ScopeKind::Class)?;
+        let brace = code.level(scope.tokens.clone()).find(|&open| code.is(open, "{"));
+        let head = code.render(name.saturating_sub(1)..brace.unwrap_or(name + 1));
+        let signature = Signature::without_parameters(head);
+        Some(Binding::At { file: None, span: self.unit.span(name), signature })
     }
 
     fn call(&mut self, rule: &Rule, open: usize, builder: Option<usize>) {
@@ -197,10 +231,7 @@ impl Reader<'_> {
             let outer = &self.outline.scopes[scope.parent].path;
             let qualified = |class: &usize| Qualified::new(code.path(*class), outer);
             definition.classes = [name].iter().chain(&scope.bases).map(qualified).collect();
-            let brace = code.level(scope.tokens.clone()).find(|&open| code.is(open, "{"));
-            let head = code.render(name.saturating_sub(1)..brace.unwrap_or(name + 1));
-            let (span, signature) = (self.unit.span(name), Signature::without_parameters(head));
-            definition.bindings = vec![Binding::At { file: None, span, signature }];
+            definition.bindings = Vec::from_iter(self.class_around(at));
         }
         self.add(fact);
     }

@@ -8,7 +8,7 @@ use crate::document::hover::Hover;
 use crate::document::local::Local;
 use crate::model::Kind;
 use crate::source::Span;
-use crate::syntax::mlir::{self, Focus, Meaning, split_value};
+use crate::syntax::mlir::{self, Focus, Meaning, Operation, split_value};
 use std::collections::BTreeMap;
 
 pub struct Document<'a> {
@@ -132,6 +132,22 @@ impl<'a> Document<'a> {
             by_operation.entry(operation).or_insert(("module".to_owned(), Kind::Module, span));
         }
         by_operation.into_values().collect()
+    }
+
+    /// The names that can only be those of operations, where no error is expected.
+    pub fn certain_operations(&self) -> impl Iterator<Item = (Span, &'a str)> {
+        let File { text, ir } = &self.file;
+        // With this flag, the generic form may belong to a dialect that the tool has not loaded.
+        let allows_any = text.contains("allow-unregistered-dialect");
+        let is_certain = move |operation: &&Operation| {
+            let (name, after) = (operation.name, &text[operation.name.end as usize..]);
+            // In `{ a.flag }` it may be an attribute.
+            let is_alone = operation.extent == name && after.trim_start().starts_with('}');
+            let part = ir.failing_parts.partition_point(|part| part.end <= name.start);
+            let is_meant_to_fail = ir.failing_parts.get(part).is_some_and(|own| own.covers(name));
+            !(is_alone || is_meant_to_fail || (allows_any && after.starts_with('"')))
+        };
+        ir.operations.iter().filter(is_certain).map(|own| (own.name, own.name.of(text)))
     }
 
     pub fn findings(&self) -> Vec<(Span, Finding)> {

@@ -9,6 +9,7 @@ use crate::link::Linker;
 use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
 use crate::query::locations::{location_in, point, site_location};
+use crate::query::mlir::Known;
 use crate::query::open::{Open, open};
 use crate::query::request::Request;
 use crate::query::response::{Location, Related, Response};
@@ -29,7 +30,7 @@ struct Selection {
     /// The request names nothing, and so means the whole workspace.
     is_whole: bool,
     directories: Vec<String>,
-    /// Named MLIR files. Each is checked alone, with no index.
+    /// Named MLIR files. They need only the TableGen files of an index.
     documents: Vec<Open>,
     /// The other named files.
     files: Vec<Open>,
@@ -87,18 +88,23 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
     let selection = Selection::of(query)?;
     let mut results = Vec::new();
-    for file in &selection.documents {
-        match mlir_findings(request, file) {
-            Ok(found) => results.extend(found),
-            Err(failure) => query.warnings.push(failure.message),
-        }
-    }
     if selection.needs_index() {
         let index = query.complete_index();
         let mut files = index.files();
         files.retain(|file| selection.includes(&index.tree().path(*file)));
         results.extend(linked_findings(index, request, &files));
         results.extend(indexed_mlir_findings(index, request, &files));
+    }
+    if !selection.documents.is_empty() {
+        let known = Known::new(query.index());
+        let found: Vec<_> =
+            selection.documents.iter().map(|file| mlir_findings(request, file, &known)).collect();
+        for one in found {
+            match one {
+                Ok(found) => results.extend(found),
+                Err(failure) => query.warnings.push(failure.message),
+            }
+        }
     }
     results.retain(|result| !is_silenced(&query.project.workspace, result));
     results.sort_by(|a, b| (&a.path, a.span, &a.key).cmp(&(&b.path, b.span, &b.key)));
@@ -111,9 +117,10 @@ fn is_same_finding(a: &Location, b: &Location) -> bool {
     a.path == b.path && a.span == b.span && a.key == b.key && code(a) == code(b)
 }
 
-fn mlir_findings(request: &Request, file: &Open) -> Result<Vec<Location>, Failure> {
+fn mlir_findings(request: &Request, file: &Open, known: &Known) -> Result<Vec<Location>, Failure> {
     let mut results = Vec::new();
-    for (span, finding) in mlir::read(file, None)?.findings() {
+    let document = mlir::read(file, None)?;
+    for (span, finding) in [document.findings(), known.findings(&document)].concat() {
         let text = span.of(&file.source.text);
         let name = &text[..text.floor_char_boundary(MLIR_KEY_BYTES)];
         let key = Key::new(name, Kind::Operation, Table::Mlir, "mlir");
@@ -125,10 +132,11 @@ fn mlir_findings(request: &Request, file: &Open) -> Result<Vec<Location>, Failur
 
 /// The findings in the MLIR files among `files`. One that cannot be read has none.
 fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
+    let known = Known::new(index);
     let findings = |&file: &FileId| {
         let path = index.tree().path(file);
         let file = Open { path, source: index.text(file), language: Some(Language::Mlir) };
-        mlir_findings(request, &file).unwrap_or_default()
+        mlir_findings(request, &file, &known).unwrap_or_default()
     };
     files
         .par_iter()

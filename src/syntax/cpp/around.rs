@@ -1,6 +1,6 @@
 //! What surrounds a cursor, as far as its own file shows.
 
-use super::{Appetite, Locals, NoHeaders, Options, Outline, preprocess};
+use super::{Locals, Outline, unexpanded};
 use crate::source::{Span, is_macro_like};
 use crate::syntax::{Code, Token, TokenKind};
 use bumpalo::Bump;
@@ -22,10 +22,7 @@ impl<'a> Around<'a> {
     /// Nothing in a comment, in dead code, or in a directive other than `#define`. The error names
     /// a limit that the file exceeds.
     pub fn at(text: &'a str, arena: &'a Bump, offset: u32) -> Result<Option<Around<'a>>, String> {
-        let is_trigger = &|_: &str, _: &str| false;
-        let options =
-            Options { headers: &NoHeaders, is_trigger, variant: 0, appetite: Appetite::Triggers };
-        let unit = preprocess(text, arena, &options)?;
+        let unit = unexpanded(text, arena)?;
         let is_macro = |name: &str| {
             is_macro_like(name) || unit.defines.iter().any(|define| define.name.text == name)
         };

@@ -5,7 +5,7 @@ use super::directive::{Directive, Lines};
 use super::known::{Known, Macro};
 use super::substitute::{Host, Substitution};
 use super::unit::Step;
-use super::{Define, Headers, Marks, Unit, is_findable_paste};
+use super::{Define, Headers, Marks, NoHeaders, Unit, is_findable_paste};
 use crate::source::{Span, contains_word, is_macro_like, limits};
 use crate::syntax::{Code, Token, TokenKind};
 use bumpalo::Bump;
@@ -389,4 +389,12 @@ impl<'a> Host<'a> for Expander<'a, '_> {
         self.unit.is_volatile |= is_macro_like(pasted);
         self.options.appetite != Appetite::Triggers || is_findable_paste(left, right)
     }
+}
+
+/// A file's own tokens, without dead code and with no other file's macros.
+pub fn unexpanded<'a>(text: &'a str, arena: &'a Bump) -> Result<Unit<'a>, String> {
+    let is_trigger = &|_: &str, _: &str| false;
+    let options =
+        Options { headers: &NoHeaders, is_trigger, variant: 0, appetite: Appetite::Triggers };
+    preprocess(text, arena, &options)
 }

@@ -19,11 +19,12 @@ mod signature;
 mod substitute;
 mod types;
 mod unit;
+mod usings;
 mod written;
 
 pub use around::Around;
 pub use directive::{Define, definitions};
-pub use expand::{Appetite, Options, open_after, preprocess};
+pub use expand::{Appetite, Options, open_after, preprocess, unexpanded};
 pub use lexer::{is_keyword, lex};
 pub use locals::{Lambda, Locals};
 pub use macros::{
@@ -34,4 +35,5 @@ pub use outline::{Head, Outline, Scope, ScopeKind};
 pub use scan::{Scanned, line_at, render, scan_from_first_define, scan_includes};
 pub use types::Types;
 pub use unit::Unit;
+pub use usings::{Lookup, Usings};
 pub use written::{Paste, Template};

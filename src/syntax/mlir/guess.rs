@@ -70,7 +70,30 @@ pub fn starts_block(mut ahead: Tokens) -> bool {
             }
         }
     }
-    ahead.peek_byte() == b':'
+    if ahead.peek_byte() != b':' {
+        return false;
+    }
+    // After a successor, the types of the operation may follow: `a.br ^bb1 : i32`.
+    ahead.take();
+    !starts_type(ahead.take())
+}
+
+fn starts_type(token: Token) -> bool {
+    let has_width = |start: &&str| {
+        token.text.strip_prefix(*start).is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
+    match token.kind {
+        Lexeme::Word => {
+            matches!(token.text, "index" | "tensor" | "memref" | "vector" | "complex" | "tuple")
+                || (!token.text.contains('.') && ["i", "si", "ui", "f", "bf"].iter().any(has_width))
+        }
+        _ => token.kind == Lexeme::Alias || token.text == "(",
+    }
+}
+
+/// Whether an operation is commonly written without its dialect.
+pub fn is_common_short_name(name: &str) -> bool {
+    matches!(name, "return" | "call" | "call_indirect" | "module")
 }
 
 /// What an operation's text so far says about a brace that follows.

@@ -92,7 +92,10 @@ impl<'a> Header<'a> {
                 names.resolve(mention);
             }
             // The generic form of a symbol's definition: `{sym_name = "main"}`.
-            (Lexeme::Text, _) if behind.second_last.text == "sym_name" && brackets.len() == 1 => {
+            (Lexeme::Text, _)
+                if behind.second_last.text.trim_matches('"') == "sym_name"
+                    && brackets.len() == 1 =>
+            {
                 let span = token.inner();
                 names.symbols.define(&mut names.ir, span, self.operation, Certainty::Certain);
             }

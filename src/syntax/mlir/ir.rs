@@ -15,6 +15,8 @@ pub struct Ir {
     /// In the order of the text.
     pub mentions: Vec<Mention>,
     pub problems: Vec<Problem>,
+    /// The parts of the file that have an `expected-error` comment, in order.
+    pub failing_parts: Vec<Span>,
 }
 
 pub struct Operation {

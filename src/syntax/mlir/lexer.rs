@@ -1,6 +1,6 @@
 //! Tokens, with as much look-ahead as a clone gives.
 
-use crate::source::Span;
+use crate::source::{Span, limits};
 use logos::{Lexer, Logos};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,14 +11,17 @@ pub enum Lexeme {
     #[token("//", line_comment)]
     #[token("{-#", metadata)]
     Comment,
-    #[regex(r"%[A-Za-z0-9_$.\-]+(#[0-9]+)?")]
+    /// A name that starts with a digit has only digits, so `%0to` is `%0` and `to`.
+    #[regex(r"%([0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)(#[0-9]+)?")]
     Value,
-    #[regex(r"\^[A-Za-z0-9_$.\-]+")]
+    #[regex(r"\^([0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)")]
     Label,
     #[regex(r#"@([A-Za-z0-9_$.\-]+|"([^"\\\n]|\\[^\n])*")"#)]
     Symbol,
-    #[regex(r"[#!][A-Za-z_][A-Za-z0-9_$.]*(-[A-Za-z0-9_$.]+)*")]
+    #[regex(r"[#!]([0-9]+|[A-Za-z_][A-Za-z0-9_$.]*(-[A-Za-z0-9_$.]+)*)")]
     Alias,
+    /// The `<…>` of `!pix.image<…>` or `#pix<…>`, in which only the brackets have to balance.
+    Body,
     #[regex(r"[A-Za-z_][A-Za-z0-9_$.]*")]
     Word,
     #[regex(r"[0-9][0-9A-Za-z_.]*")]
@@ -62,6 +65,36 @@ fn string_length(rest: &[u8]) -> usize {
         }
     }
     rest.len()
+}
+
+/// The length of the body that starts `text`, unless its brackets do not balance.
+fn body_length(text: &[u8]) -> Option<usize> {
+    let mut closers = [0; limits::NESTING];
+    let (mut at, mut depth) = (0, 0);
+    loop {
+        let byte = *text.get(at)?;
+        at += 1;
+        match byte {
+            b'<' | b'(' | b'[' | b'{' => {
+                *closers.get_mut(depth)? = match byte {
+                    b'<' => b'>',
+                    b'(' => b')',
+                    b'[' => b']',
+                    _ => b'}',
+                };
+                depth += 1;
+            }
+            b'>' | b')' | b']' | b'}' => {
+                depth = depth.checked_sub(1).filter(|inner| closers[*inner] == byte)?;
+                if depth == 0 {
+                    return Some(at);
+                }
+            }
+            b'-' if text.get(at) == Some(&b'>') => at += 1,
+            b'"' => at += string_length(&text[at..]),
+            _ => {}
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,6 +159,17 @@ pub struct Tokens<'a> {
     lexer: Lexer<'a, Lexeme>,
     /// Where the line starts, until its first token is taken.
     line_start: Option<usize>,
+    bodies: Bodies,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bodies {
+    /// Each is one token.
+    Whole,
+    /// The same, and one may start here.
+    Next,
+    /// They are tokens like any other text.
+    Flat,
 }
 
 impl<'a> Tokens<'a> {
@@ -134,11 +178,31 @@ impl<'a> Tokens<'a> {
         let from = text.floor_char_boundary(from as usize);
         lexer.bump(from);
         let starts_line = from == 0 || text[..from].ends_with('\n');
-        Tokens { lexer, line_start: starts_line.then_some(from) }
+        Tokens { lexer, line_start: starts_line.then_some(from), bodies: Bodies::Whole }
+    }
+
+    /// The tokens of one stretch of a text, also those within bodies.
+    pub fn flat(text: &'a str, stretch: Span) -> Tokens<'a> {
+        let until_end = &text[..text.floor_char_boundary(stretch.end as usize)];
+        Tokens { bodies: Bodies::Flat, ..Tokens::new(until_end, stretch.start) }
+    }
+
+    fn take_body(&mut self) -> Option<Token<'a>> {
+        self.bodies = Bodies::Whole;
+        let (start, rest) = (self.lexer.span().end, self.lexer.remainder());
+        let length = body_length(rest.as_bytes())?;
+        self.lexer.bump(length);
+        let span = Span::new(start, start + length);
+        Some(Token { kind: Lexeme::Body, text: &rest[..length], span, indent: None })
     }
 
     /// The next token or comment.
     pub fn take_any(&mut self) -> Token<'a> {
+        if self.bodies == Bodies::Next
+            && let Some(body) = self.take_body()
+        {
+            return body;
+        }
         loop {
             let kind = match self.lexer.next() {
                 Some(Ok(kind)) => kind,
@@ -150,6 +214,12 @@ impl<'a> Tokens<'a> {
             if kind == Lexeme::Newline {
                 self.line_start = Some(range.end);
                 continue;
+            }
+            if kind == Lexeme::Alias
+                && self.bodies == Bodies::Whole
+                && self.lexer.remainder().starts_with('<')
+            {
+                self.bodies = Bodies::Next;
             }
             let indent =
                 self.line_start.take().map(|start| range.start.saturating_sub(start) as u32);

@@ -7,6 +7,7 @@ use super::lexer::{Behind, Lexeme, Token, Tokens};
 use super::names::{Names, Reach};
 use super::skim::Focus;
 use super::starts::Candidate;
+use super::symbols::Lookup;
 use crate::source::{Span, limits};
 
 /// An open region. The file itself counts as one.
@@ -38,6 +39,7 @@ impl Frame<'_> {
 /// file of its own.
 #[derive(Default)]
 struct Part {
+    start: u32,
     /// The number of problems in the parts before.
     first_problem: usize,
     /// It has an `expected-error` comment, so its problems are meant.
@@ -68,7 +70,7 @@ pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
         results: Vec::new(),
         part: Part::default(),
     };
-    parser.start_part();
+    parser.start_part(0);
     loop {
         let token = parser.tokens.take_any();
         parser.indent = token.indent.unwrap_or(parser.indent);
@@ -82,7 +84,7 @@ pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
             return Err(limits::too_deep());
         }
     }
-    parser.end_part();
+    parser.end_part(text.len() as u32);
     parser.names.ir.problems.sort_by_key(|problem| problem.span);
     Ok(parser.names.ir)
 }
@@ -108,13 +110,14 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn start_part(&mut self) {
-        self.part = Part { first_problem: self.names.ir.problems.len(), expects_errors: false };
+    fn start_part(&mut self, start: u32) {
+        let first_problem = self.names.ir.problems.len();
+        self.part = Part { start, first_problem, expects_errors: false };
         self.behind = Behind::NOTHING;
         self.open_frame(Span::default(), NONE, Reach::Isolated);
     }
 
-    fn end_part(&mut self) {
+    fn end_part(&mut self, end: u32) {
         while !self.is_outermost() {
             self.abandon_frame();
         }
@@ -122,6 +125,7 @@ impl<'a> Parser<'a> {
         self.names.symbols.end_part(&mut self.names.ir);
         if self.part.expects_errors {
             self.names.ir.problems.truncate(self.part.first_problem);
+            self.names.ir.failing_parts.push(Span { start: self.part.start, end });
         }
     }
 
@@ -129,8 +133,8 @@ impl<'a> Parser<'a> {
         self.part.expects_errors |= comment.text.contains("expected-error");
         let is_divider = comment.text.trim_end() == "// -----";
         if is_divider && self.is_outermost() && self.frame().brackets.is_empty() {
-            self.end_part();
-            self.start_part();
+            self.end_part(comment.span.start);
+            self.start_part(comment.span.end);
         }
     }
 
@@ -187,7 +191,10 @@ impl<'a> Parser<'a> {
     /// Starts an operation, a block or an alias at `token`. Tells whether one starts there.
     fn try_start(&mut self, token: Token<'a>) -> bool {
         // Half of all tokens end here.
-        if matches!(token.kind, Lexeme::Punctuation | Lexeme::Number | Lexeme::Symbol) {
+        if matches!(
+            token.kind,
+            Lexeme::Punctuation | Lexeme::Number | Lexeme::Symbol | Lexeme::Body
+        ) {
             return false;
         }
         let frame = &self.frames[self.frames.len() - 1];
@@ -314,23 +321,49 @@ impl<'a> Parser<'a> {
                 index += 1;
             } else if token.kind == Lexeme::Alias {
                 self.use_alias(token, operation);
+            } else if token.kind == Lexeme::Body {
+                self.use_body(token, operation);
             }
         }
         self.tokens = ahead;
     }
 
     fn use_alias(&mut self, token: Token, operation: u32) {
-        // `!llvm.ptr` and `#gpu<…>` are spelled like aliases, but are a dialect's own.
+        if let Some(mention) = self.mention_alias(token, operation) {
+            self.names.resolve(mention);
+        }
+    }
+
+    /// `!llvm.ptr` and `#gpu<…>` are spelled like aliases, but are a dialect's own.
+    fn mention_alias(&mut self, token: Token, operation: u32) -> Option<u32> {
         let after = &self.names.text[token.span.end as usize..];
-        if token.text.contains('.') || after.starts_with('<') {
+        let is_alias = !token.text.contains('.') && !after.starts_with('<');
+        is_alias.then(|| self.names.ir.add_mention(token.span, operation))
+    }
+
+    /// A body may hold any text, so what looks like an alias or a symbol in it need not be one.
+    fn use_body(&mut self, body: Token, operation: u32) {
+        if !body.text.contains(['#', '!', '@']) {
             return;
         }
-        let mention = self.names.ir.add_mention(token.span, operation);
-        // A dialect's own attribute or type may hold any text, as in `#a.b<#text>`.
-        if self.behind.last.text == "<" && self.behind.second_last.kind == Lexeme::Alias {
-            self.names.doubt(mention);
+        let mut tokens = Tokens::flat(self.names.text, body.span);
+        let mut lookup = Lookup::Outwards;
+        loop {
+            let token = tokens.take();
+            match token.kind {
+                Lexeme::End => return,
+                Lexeme::Alias if let Some(mention) = self.mention_alias(token, operation) => {
+                    self.names.doubt(mention);
+                    self.names.resolve(mention);
+                }
+                Lexeme::Symbol => {
+                    let mention = self.names.ir.add_mention(token.span, operation);
+                    self.names.symbols.mention(mention, lookup);
+                }
+                _ => {}
+            }
+            lookup = if token.text == "::" { Lookup::Nested } else { Lookup::Outwards };
         }
-        self.names.resolve(mention);
     }
 
     fn check_string(&mut self, token: Token) {
@@ -363,6 +396,8 @@ impl<'a> Parser<'a> {
             frame.brackets.push(token);
         } else if token.kind == Lexeme::Alias {
             self.use_alias(token, operation);
+        } else if token.kind == Lexeme::Body {
+            self.use_body(token, operation);
         }
     }
 

@@ -10,7 +10,7 @@
 
 use super::ir::split_value;
 use super::lexer::{Lexeme, Token, Tokens};
-use crate::source::contains_word;
+use crate::source::{Span, contains_word};
 
 /// The name that a reading is for.
 pub struct Focus<'a> {
@@ -88,14 +88,20 @@ fn has_word(bytes: &[u8], word: &str) -> bool {
     // On a short line, this scan says no sooner than a search could be set up. The last byte goes
     // first, since names such as `%1041` and `%1042` differ at their ends.
     let is_word = |part: &[u8]| part.last() == word.as_bytes().last() && part == word.as_bytes();
-    bytes.windows(word.len()).any(is_word) && contains_word(bytes, word)
+    // A name of digits ends before a letter: `%0to` has `%0`.
+    let is_whole = || match word.as_bytes() {
+        [_, b'0'..=b'9', ..] => memchr::memmem::find_iter(bytes, word)
+            .any(|at| !bytes.get(at + word.len()).is_some_and(u8::is_ascii_digit)),
+        _ => contains_word(bytes, word),
+    };
+    bytes.windows(word.len()).any(is_word) && is_whole()
 }
 
 /// The token under a cursor, or the next one.
 fn token_at(text: &str, cursor: u32) -> Option<Token<'_>> {
     let before = text.as_bytes().get(..cursor as usize)?;
     let line = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-    let mut tokens = Tokens::new(text, line as u32);
+    let mut tokens = Tokens::flat(text, Span::new(line, text.len()));
     std::iter::repeat_with(|| tokens.take_any())
         .find(|token| token.span.end > cursor || token.kind == Lexeme::End)
 }
@@ -112,6 +118,8 @@ impl<'a> Focus<'a> {
         let token = token_at(text, cursor)?;
         let name = match token.kind {
             Lexeme::Word | Lexeme::Text if needs_uses || needs_operands => return None,
+            // The `//` may be in the body of an attribute, which the line alone does not show.
+            Lexeme::Comment if token.indent.is_none() => return None,
             Lexeme::Value | Lexeme::Alias => Some(split_value(token.text).0),
             _ => None,
         };

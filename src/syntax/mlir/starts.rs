@@ -62,7 +62,8 @@ impl<'a> Candidate<'_, 'a> {
         let name = guess::results(self.token, &mut rest, results)?;
         // `%r = call @f()` has no dialect. Nor has a loop's bound, as in `%i = max #map(%a)`.
         let is_bound = matches!(name.text, "min" | "max" | "affine_map");
-        let is_short_name = self.leads() && self.is_free && !is_bound;
+        let is_in_place = self.leads() || guess::is_common_short_name(name.text);
+        let is_short_name = is_in_place && self.is_free && !is_bound;
         (is_short_name || guess::is_plain_name(name, &rest)).then_some((name, rest))
     }
 
@@ -72,8 +73,11 @@ impl<'a> Candidate<'_, 'a> {
         if self.is_first {
             return true;
         }
+        // Operations may share a line.
         if self.token.indent.is_none() {
-            return false;
+            return self.is_free
+                && (guess::is_plain_name(self.token, self.ahead)
+                    || guess::is_common_short_name(self.token.text));
         }
         if guess::is_plain_name(self.token, self.ahead) {
             return self.admits_plain_name();
@@ -104,7 +108,8 @@ impl<'a> Candidate<'_, 'a> {
     /// the one before, such as `else {` or `outs(%a)`.
     fn is_short_name(&self) -> bool {
         match self.token.text {
-            "return" | "call" | "call_indirect" | "module" | "func" | "yield" => true,
+            name if guess::is_common_short_name(name) => true,
+            "func" | "yield" => true,
             "attributes" | "else" | "do" | "to" | "step" | "into" | "from" | "case" | "default"
             | "cond" | "init" | "loc" => false,
             _ => {
@@ -119,7 +124,7 @@ impl<'a> Candidate<'_, 'a> {
         let is_in_place = match self.token.indent {
             // Labels stand further left than operations, which shows even after an unfinished one.
             Some(own) => self.is_free || own < self.indent,
-            None => self.is_first,
+            None => self.is_first || self.is_free,
         };
         is_in_place && guess::starts_block(self.ahead.clone())
     }

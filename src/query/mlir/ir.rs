@@ -1,0 +1,105 @@
+//! A cursor on a value, a block, a symbol, an alias or an operation of an `.mlir` file.
+
+use super::code::{code, hand_written};
+use super::describe::with_record;
+use super::uses::{declared_first, uses};
+use crate::catalog::Catalog;
+use crate::document::mlir::{Document, SourceLocation};
+use crate::link::Linker;
+use crate::model::{Code, Failure, Key, Kind, Role, Site, Table};
+use crate::query::context::Query;
+use crate::query::local;
+use crate::query::locations::{location_in, locations};
+use crate::query::open::{Open, open};
+use crate::query::request::Op;
+use crate::query::response::{Location, Response};
+use crate::source::{ColumnUnit, Position, Span, word_around};
+use crate::syntax::mlir::Focus;
+use crate::workspace::paths;
+
+pub fn read<'f>(file: &'f Open, focus: Option<&Focus>) -> Result<Document<'f>, Failure> {
+    Document::read(&file.source.text, focus)
+        .map_err(|reason| Failure::new(Code::LimitExceeded, format!("{} {reason}", file.path)))
+}
+
+/// Nothing, if the cursor is on none of those.
+pub fn in_document(
+    query: &mut Query,
+    file: &Open,
+    offset: u32,
+) -> Result<Option<Response>, Failure> {
+    let request = query.request;
+    let needs_uses = request.op == Op::References;
+    let needs_operands = request.op == Op::Hover;
+    let focus = Focus::new(&file.source.text, offset, needs_uses, needs_operands);
+    let document = read(file, focus.as_ref())?;
+    if let Some(found) = document.local_at(offset) {
+        return Ok(Some(local::answer(request, file, found)));
+    }
+    Ok(document.operation_at(offset).map(|number| on_operation(query, file, &document, number)))
+}
+
+fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: u32) -> Response {
+    let request = query.request;
+    let found = document.operation_local(operation);
+    let written = Key::new(&found.name, Kind::Operation, Table::Mlir, Key::MLIR);
+    let mut response = local::answer(request, file, found);
+
+    // `def` on an operation leads to the source that it was compiled from, if it names any.
+    if request.op == Op::Definition {
+        let places = document.locations(operation).into_iter();
+        response
+            .results
+            .extend(places.filter_map(|own| source_location(query, file, &own, &written)));
+        if !response.results.is_empty() {
+            return response;
+        }
+    }
+
+    let index = query.index();
+    let key =
+        declared_first(index.declarations(), &document.full_names(operation)).unwrap_or(written);
+    let linker = Linker::new(index);
+    let definitions = || -> Vec<Site> {
+        let records = linker.definitions(&key);
+        if records.is_empty() { hand_written(index, &key) } else { records.to_vec() }
+    };
+    let sites = match request.op {
+        Op::Hover => {
+            response.hover = response.hover.map(|hover| with_record(index, &key, hover));
+            return response;
+        }
+        // The uses of its results stay first.
+        Op::References if linker.is_defined(&key) => {
+            [linker.references(&key, None), uses(index, &linker, &key)].concat()
+        }
+        Op::References => Vec::new(),
+        Op::Implementation => {
+            let written = code(index, &linker, &key);
+            if written.is_empty() { definitions() } else { written }
+        }
+        _ => definitions(),
+    };
+    response.results.extend(locations(index, request, sites));
+    response
+}
+
+/// The place that a `loc("kernel.py":3:5)` names, if its file exists and is long enough. A relative
+/// path is tried beside the MLIR file, then in each root.
+fn source_location(
+    query: &Query,
+    from: &Open,
+    place: &SourceLocation,
+    key: &Key,
+) -> Option<Location> {
+    let roots = query.project.workspace.roots.iter().map(|root| root.path.as_str());
+    let file = std::iter::once(paths::parent(&from.path)).chain(roots).find_map(|base| {
+        let path = paths::resolve_in(base, &place.path).ok()?;
+        let unsaved = query.overlay(&path).map(|overlay| overlay.source.text.as_str());
+        open(&path, unsaved).ok()
+    })?;
+    let position = Position { line: place.line, column: place.column };
+    let start = file.source.offset(position, ColumnUnit::Byte)?;
+    let span = Span { start, end: word_around(file.source.text.as_bytes(), start as usize).end };
+    Some(location_in(query.request, &file, span, key.clone(), Role::Definition))
+}

@@ -1,0 +1,21 @@
+//! MLIR: joins `.mlir` files, C++ and strings with the TableGen records behind them.
+//!
+//! `ir` and `records` answer for what has no key: a value in an `.mlir` file, a class in a `.td`
+//! file. `subject` finds the key under any other cursor. For a key, `uses` gives the references,
+//! `code` the implementation, and `describe` what hover says. `undefined` is for `check`.
+
+mod code;
+mod describe;
+mod ir;
+mod records;
+mod subject;
+mod undefined;
+mod uses;
+
+pub use code::code;
+pub use describe::with_record;
+pub use ir::{in_document, read};
+pub use records::in_records;
+pub use subject::{generated_sites, may_be_on_name, written_sites};
+pub use undefined::Known;
+pub use uses::uses;

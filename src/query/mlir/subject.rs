@@ -1,0 +1,73 @@
+//! The MLIR key under a cursor in C++, in TableGen, or in the text of any file.
+
+use super::records::name_at;
+use crate::catalog::Catalog;
+use crate::document::mlir::{Candidate, Generated, candidates, generated_at, uses_mlir};
+use crate::index::Index;
+use crate::link::Linker;
+use crate::model::{FileId, Key, Role, Site, Table};
+use crate::query::open::Open;
+use crate::source::{Language, Span, word_around};
+
+fn candidates_at(file: &Open, offset: u32) -> Vec<Candidate> {
+    let Some(language) = file.language else { return Vec::new() };
+    // A cursor on the dashes of a flag means the flag.
+    let dashes = file.source.text.bytes().skip(offset as usize).take_while(|byte| *byte == b'-');
+    let offset = offset + dashes.count() as u32;
+    candidates(language, &file.source.text, &[Span { start: offset, end: offset + 1 }])
+}
+
+/// Whether a cursor can be on such a key, judged from its own file.
+pub fn may_be_on_name(file: &Open, offset: u32) -> bool {
+    let text = &file.source.text;
+    let word = word_around(text.as_bytes(), offset as usize).of(text);
+    let may_be_generated = file.language == Some(Language::Cpp)
+        && word.contains(char::is_uppercase)
+        && (word.ends_with("Op") || word.starts_with("GEN_PASS_") || uses_mlir(text));
+    may_be_generated || !candidates_at(file, offset).is_empty()
+}
+
+/// The sites of some names in a C++ file. Where several programs have a name, the nearest is meant.
+pub fn sites_of_generated(linker: &Linker, file: FileId, names: &[Generated]) -> Vec<Site> {
+    let mut sites = Vec::new();
+    for same_word in names.chunk_by(|a, b| a.span == b.span) {
+        let nearest =
+            linker.nearest(file, same_word.iter().collect(), |own| own.declared.spot.file);
+        sites.extend(nearest.into_iter().map(|own| Site {
+            by_name: own.is_guess,
+            ..Site::new(own.declared.key(), Role::Reference, file, own.span)
+        }));
+    }
+    sites
+}
+
+/// The sites of a C++ name that a record generates, or of a record's own name.
+pub fn generated_sites(index: &Index, linker: &Linker, file: FileId, offset: u32) -> Vec<Site> {
+    match index.language(file) {
+        Language::Cpp => {
+            let names = generated_at(&index.source(file).text, offset, index.declarations());
+            sites_of_generated(linker, file, &names)
+        }
+        Language::TableGen => {
+            let Some(name) = name_at(index, file, offset) else { return Vec::new() };
+            let role = if name.is_definition() { Role::Definition } else { Role::Reference };
+            let mut declared: Vec<_> = index.declarations().at(name.meant).collect();
+            // One `defm` makes several records.
+            declared.retain(|own| name.is_definition() || own.record == name.text);
+            declared.iter().map(|own| Site::new(own.key(), role, file, name.spot.span)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The site of a name in a command, a string or IR, if something declares it.
+pub fn site_of_candidate(linker: &Linker, file: FileId, candidate: Candidate) -> Option<Site> {
+    let key = Key::new(candidate.name, candidate.kind, Table::Mlir, Key::MLIR);
+    let site = Site::new(key, Role::Reference, file, candidate.span);
+    linker.is_defined(&site.key).then_some(Site { by_name: candidate.is_guess, ..site })
+}
+
+pub fn written_sites(linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
+    let found = candidates_at(file, offset).into_iter();
+    found.filter_map(|candidate| site_of_candidate(linker, id, candidate)).collect()
+}

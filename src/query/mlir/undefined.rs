@@ -1,0 +1,69 @@
+//! `undefined-operation`: a name that a dialect of the workspace does not have.
+
+use super::code::hand_written_operations;
+use crate::catalog::Catalog;
+use crate::document::mlir::Document;
+use crate::document::{Finding, Severity};
+use crate::index::Index;
+use crate::model::{FileId, Kind};
+use crate::query::suggest;
+use crate::source::{Language, Span, contains_word};
+use std::sync::OnceLock;
+
+/// What a workspace's dialects have. C++ is searched only once a name is missing from TableGen.
+pub struct Known<'i> {
+    index: &'i Index,
+    hand_written: OnceLock<Vec<String>>,
+    /// The C++ classes of the dialects that take any operation.
+    tolerant: OnceLock<Vec<String>>,
+}
+
+impl<'i> Known<'i> {
+    pub fn new(index: &'i Index) -> Known<'i> {
+        index.declarations();
+        Known { index, hand_written: OnceLock::new(), tolerant: OnceLock::new() }
+    }
+
+    pub fn findings(&self, document: &Document) -> Vec<(Span, Finding)> {
+        let declarations = self.index.declarations();
+        let mut findings = Vec::new();
+        for (span, name) in document.certain_operations() {
+            let Some((dialect, _)) = name.split_once('.') else { continue };
+            let is_declared = || declarations.named(name).any(|own| own.kind == Kind::Operation);
+            if !declarations.is_closed(dialect) || is_declared() || self.is_in_cpp(dialect, name) {
+                continue;
+            }
+            let message = format!("the dialect {dialect} has no operation {name}");
+            let mut finding = Finding::new(Severity::Error, "undefined-operation", message);
+            let operations = declarations.all().iter().filter(|own| own.kind == Kind::Operation);
+            finding.suggestions = suggest::nearest(name, operations.map(|own| own.name.as_str()));
+            findings.push((span, finding));
+        }
+        findings
+    }
+
+    /// Whether C++ gives the dialect this operation, or lets it have any.
+    fn is_in_cpp(&self, dialect: &str, name: &str) -> bool {
+        let index = self.index;
+        let hand_written = self.hand_written.get_or_init(|| {
+            hand_written_operations(index).into_iter().map(|site| site.key.name).collect()
+        });
+        let tolerant = self.tolerant.get_or_init(|| tolerant_dialects(index));
+        hand_written.iter().any(|own| own == name) || tolerant.iter().any(|own| own == dialect)
+    }
+}
+
+/// The dialects whose classes are written in a file that calls `allowUnknownOperations()`.
+fn tolerant_dialects(index: &Index) -> Vec<String> {
+    let dialects = index.declarations().all().iter().filter(|own| own.kind == Kind::Dialect);
+    let dialects: Vec<_> = dialects.collect();
+    let read = |_: FileId, text: &str| {
+        if !contains_word(text.as_bytes(), "allowUnknownOperations") {
+            return None;
+        }
+        let is_here = |class: &str| text.contains(&format!("{class}::initialize"));
+        let written = dialects.iter().filter(|own| is_here(&own.cpp_names[0]));
+        Some(written.map(|own| own.name.clone()).collect::<Vec<String>>())
+    };
+    index.each_text("dialects", |file| index.language(file) == Language::Cpp, read).concat()
+}

@@ -1,0 +1,124 @@
+//! The operations, types, attributes, enums, interfaces, dialects and passes of a workspace, under
+//! each name that some language has for them.
+
+use super::library::Spot;
+use crate::model::{Container, FileId, Key, Kind, Role, Site, Table};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::OnceLock;
+
+/// A record that MLIR generates code from.
+#[derive(Debug)]
+pub struct Declared {
+    pub kind: Kind,
+    /// Its key: `pix.blur`, `!pix.image`, `#pix.mode`, a dialect's name or a pass's flag. What IR has
+    /// no name for goes by its C++ name.
+    pub name: String,
+    pub record: String,
+    pub spot: Spot,
+    /// The name of its dialect. Enums, interfaces and passes belong to none.
+    pub dialect: Option<String>,
+    /// As in `mlir::pix`. A pass's code goes into whichever namespace includes it.
+    pub namespace: Option<String>,
+    /// The C++ names that are generated for it, its class first.
+    pub cpp_names: Vec<String>,
+}
+
+impl Declared {
+    /// Separate programs in one workspace may have the same name, so a key has its record's file.
+    pub fn key(&self) -> Key {
+        let container = Container { table: Table::Mlir, module: Some(self.spot.file) };
+        Key::new(&self.name, self.kind, container, Key::MLIR)
+    }
+
+    pub fn site(&self) -> Site {
+        Site::new(self.key(), Role::Definition, self.spot.file, self.spot.span)
+    }
+
+    /// The name of the Python function that builds an operation: `load_tile` for `pix.load.tile`.
+    pub fn builder(&self) -> Option<String> {
+        let dialect = self.dialect.as_ref().filter(|_| self.kind == Kind::Operation)?;
+        let short = self.name.strip_prefix(dialect)?.strip_prefix('.')?;
+        Some(short.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+    }
+}
+
+/// The positions of the declarations that have each name.
+#[derive(Default)]
+struct Positions(FxHashMap<String, Vec<usize>>);
+
+impl Positions {
+    fn add(&mut self, name: &str, position: usize) {
+        self.0.entry(name.to_owned()).or_default().push(position);
+    }
+
+    fn of(&self, name: &str) -> &[usize] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+}
+
+#[derive(Default)]
+pub struct Declarations {
+    all: Vec<Declared>,
+    by_name: Positions,
+    by_cpp_name: Positions,
+    /// Only Python asks for it.
+    by_builder: OnceLock<Positions>,
+    /// The dialects of which TableGen shows every operation.
+    closed: FxHashSet<String>,
+}
+
+impl Declarations {
+    pub(super) fn new(all: Vec<Declared>, closed: FxHashSet<String>) -> Declarations {
+        let mut declarations = Declarations { closed, ..Declarations::default() };
+        for (position, declared) in all.iter().enumerate() {
+            declarations.by_name.add(&declared.name, position);
+            for name in &declared.cpp_names {
+                declarations.by_cpp_name.add(name, position);
+            }
+        }
+        Declarations { all, ..declarations }
+    }
+
+    pub fn all(&self) -> &[Declared] {
+        &self.all
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Declared> + use<'_> {
+        self.by_name.of(name).iter().map(|position| &self.all[*position])
+    }
+
+    pub fn of_key<'d>(&'d self, key: &Key) -> Vec<&'d Declared> {
+        self.named(&key.name).filter(|declared| declared.key().same(key)).collect()
+    }
+
+    /// `name` has no namespace.
+    pub fn with_cpp_name(&self, name: &str) -> impl Iterator<Item = &Declared> + use<'_> {
+        self.by_cpp_name.of(name).iter().map(|position| &self.all[*position])
+    }
+
+    /// `name` may end in an underscore that the operation's does not have.
+    pub fn with_builder(&self, name: &str) -> impl Iterator<Item = &Declared> + use<'_> {
+        let positions = self.by_builder.get_or_init(|| {
+            let mut positions = Positions::default();
+            for (position, declared) in self.all.iter().enumerate() {
+                if let Some(builder) = declared.builder() {
+                    positions.add(builder.trim_end_matches('_'), position);
+                }
+            }
+            positions
+        });
+        positions.of(name.trim_end_matches('_')).iter().map(|position| &self.all[*position])
+    }
+
+    pub fn in_file(&self, file: FileId) -> impl Iterator<Item = &Declared> {
+        self.all.iter().filter(move |declared| declared.spot.file == file)
+    }
+
+    pub fn at(&self, spot: Spot) -> impl Iterator<Item = &Declared> {
+        self.all.iter().filter(move |declared| declared.spot == spot)
+    }
+
+    pub fn is_closed(&self, dialect: &str) -> bool {
+        self.closed.contains(dialect)
+    }
+}

@@ -1,0 +1,162 @@
+//! What single answers need of the records: what a name means, a description, and patterns.
+
+use super::declare::BASES;
+use super::declared::Declared;
+use super::evaluator::{Evaluator, Global};
+use super::library::{Library, SourceId, Spot};
+use super::statements::{Records, Wanted};
+use super::value::{Origin, Record, Value};
+use crate::model::FileId;
+use crate::model::tablegen::Namespace;
+use bumpalo::Bump;
+
+/// What a record says of itself.
+#[derive(Default)]
+pub struct Details {
+    pub summary: Option<String>,
+    pub description: Option<String>,
+    /// Its `arguments`, `results`, `parameters`, `cases` and `options`, where it has any.
+    pub lists: Vec<(&'static str, Vec<Member>)>,
+}
+
+pub struct Member {
+    /// Empty, for a result without one.
+    pub name: String,
+    /// As in `Variadic<I32>`.
+    pub constraint: Option<String>,
+}
+
+impl Library<'_> {
+    /// For each file, where the class, the multiclass or the value is that it means by a name.
+    pub fn meanings(
+        &self,
+        files: &[FileId],
+        namespace: Namespace,
+        name: &str,
+    ) -> Vec<Option<Spot>> {
+        let find = |wanted: Wanted| -> Vec<Option<Spot>> {
+            let arena = Bump::new();
+            let records = Records::new(self, &arena, wanted);
+            let meant = |file| records.evaluator.meaning(self.source_of(file)?, namespace, name);
+            files.iter().copied().map(meant).collect()
+        };
+        let plain = find(Wanted::Deriving(&BASES));
+        let may_be_generated = namespace == Namespace::Values && plain.iter().all(Option::is_none);
+        if may_be_generated { find(Wanted::All) } else { plain }
+    }
+
+    pub fn details(&self, declared: &Declared) -> Details {
+        let arena = Bump::new();
+        let records = Records::new(self, &arena, Wanted::Deriving(&BASES));
+        let record = records.all.iter().find(|record| is_record_of(record, declared));
+        record.map(|record| records.evaluator.details(record)).unwrap_or_default()
+    }
+
+    /// The patterns that match an operation at their root: `def : Pat<(Pix_BlurOp $x), …>`.
+    pub fn patterns_of(&self, declared: &Declared) -> Vec<Spot> {
+        let arena = Bump::new();
+        let wanted = [&BASES[..], &["Pattern"]].concat();
+        let Records { evaluator, mut all, .. } =
+            Records::new(self, &arena, Wanted::Deriving(&wanted));
+        all.retain(|pattern| {
+            let root = || evaluator.field(pattern, "sourcePattern").dag()?[0].value.record();
+            evaluator.is_a(pattern, "Pattern")
+                && root().is_some_and(|own| is_record_of(own, declared))
+        });
+        all.into_iter().filter_map(|pattern| pattern.spot).collect()
+    }
+}
+
+fn is_record_of(record: &Record, declared: &Declared) -> bool {
+    record.spot == Some(declared.spot) && record.name == declared.record
+}
+
+impl<'a> Evaluator<'a> {
+    fn meaning(&self, from: SourceId, namespace: Namespace, name: &str) -> Option<Spot> {
+        let library = self.library;
+        let class = || {
+            let (class, scope) = self.classes.find(library, from, name)?;
+            library.spot(scope.source, class.name.span)
+        };
+        match namespace {
+            Namespace::Classes => class(),
+            // The last parents of a `defm` may be classes.
+            Namespace::Multiclasses => match self.multiclasses.find(library, from, name) {
+                Some((own, scope)) => library.spot(scope.source, own.name.span),
+                None => class(),
+            },
+            Namespace::Values => match self.globals.find(library, from, name)? {
+                Global::Record(record) => record.spot,
+                Global::Variable(_, spot) => spot,
+            },
+        }
+    }
+
+    fn details(&self, record: &'a Record<'a>) -> Details {
+        let text = |field| {
+            let text = self.text(record, field).filter(|text| !text.trim().is_empty());
+            text.map(|text| text.trim_end().to_owned())
+        };
+        // The attribute of an enum has that enum's cases.
+        let enumeration = self.field(record, "enum").record().unwrap_or(record);
+        let mut lists = vec![
+            ("arguments", self.dag_members(record, "arguments")),
+            ("results", self.dag_members(record, "results")),
+            ("parameters", self.dag_members(record, "parameters")),
+            ("cases", self.list_members(enumeration, "enumerants", "symbol")),
+            ("options", self.list_members(record, "options", "argument")),
+        ];
+        lists.retain(|(_, members)| !members.is_empty());
+        let summary = text("summary").map(|summary| summary.trim().to_owned());
+        Details { summary, description: text("description"), lists }
+    }
+
+    /// The `I32:$width` of `(ins I32:$width)`.
+    fn dag_members(&self, record: &'a Record<'a>, field: &str) -> Vec<Member> {
+        let items = self.field(record, field).dag().unwrap_or_default().iter().skip(1);
+        let member = |name: Option<&str>, value| Member {
+            name: name.unwrap_or_default().to_owned(),
+            constraint: self.constraint(value, 0),
+        };
+        items.map(|item| member(item.name, item.value)).collect()
+    }
+
+    /// The records in a list, each by the string in its field `name`. None, unless all are known.
+    fn list_members(&self, record: &'a Record<'a>, field: &str, name: &str) -> Vec<Member> {
+        let member = |item: &Value<'a>| {
+            let item = item.record()?;
+            let constraint = self.text(item, "type").map(str::to_owned);
+            Some(Member { name: self.text(item, name)?.to_owned(), constraint })
+        };
+        let items = self.field(record, field).list().unwrap_or_default();
+        items.iter().map(member).collect::<Option<_>>().unwrap_or_default()
+    }
+
+    /// A value in short. Of a class's arguments only the first is shown, since the others are
+    /// descriptions and defaults as a rule.
+    fn constraint(&self, value: Value<'a>, depth: usize) -> Option<String> {
+        const DEEPEST: usize = 4;
+        match value {
+            _ if depth > DEEPEST => None,
+            Value::Text(text) => Some(text.to_owned()),
+            Value::Integer(number) => Some(number.to_string()),
+            Value::List(items) => {
+                let items = items.iter().map(|item| self.constraint(*item, depth + 1));
+                Some(format!("[{}]", items.collect::<Option<Vec<String>>>()?.join(", ")))
+            }
+            Value::Record(&Record { origin: Origin::Instance(instance, scope), .. }) => {
+                let class = self.name(&scope, instance.class.id);
+                let first = instance.arguments.first().map(|first| self.value(&first.value, scope));
+                Some(match first.and_then(|first| self.constraint(first, depth + 1)) {
+                    // These only add a description or an effect.
+                    Some(inner) if matches!(class, "Arg" | "Res") => inner,
+                    Some(inner) if instance.arguments.len() == 1 => format!("{class}<{inner}>"),
+                    Some(inner) => format!("{class}<{inner}, …>"),
+                    None => class.to_owned(),
+                })
+            }
+            Value::Record(record) => Some(record.name.to_owned()),
+            Value::Unknown | Value::Unset | Value::Dag(_) => None,
+        }
+    }
+}
