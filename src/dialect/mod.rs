@@ -10,6 +10,7 @@ mod idle;
 mod python;
 mod read;
 mod rust;
+mod structured;
 pub mod torch;
 
 pub use idle::idle_rules;

@@ -1,7 +1,7 @@
 //! The reader of each language.
 
 use super::build::{cmake, maturin};
-use super::{cpp, python, rust, torch};
+use super::{cpp, python, rust, structured, torch};
 use crate::model::{Facts, RuleSet, Rules};
 use crate::source::Language;
 use crate::syntax::cpp::Headers;
@@ -40,7 +40,8 @@ pub fn read(
         Language::TableGen => {
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
         }
-        Language::Mlir => read_operations(text),
+        Language::Structured => Ok(Facts { records: structured::read(text), ..Facts::default() }),
+Language::Mlir => read_operations(text),
         Language::CMake => Ok(Facts { targets: cmake::targets(text), ..Facts::default() }),
         Language::Toml => {
             Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })

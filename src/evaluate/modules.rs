@@ -214,6 +214,9 @@ impl<'a> Modules<'a> {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
             let Some(inner) = self.submodule(&module, name).or_else(|| self.built_elsewhere(name))
             else {
+                if let Some(deep) = self.below_plain_directories(&module, rest) {
+                    return Imported::Module(deep);
+                }
                 // A directory that merely has the name is no sign that the package is the tree's.
                 let is_own = level > 0 || module.file.is_some();
                 let home = if is_own { self.home(&module) } else { None };
@@ -222,6 +225,15 @@ impl<'a> Modules<'a> {
             (module, rest) = (inner, after);
         }
         Imported::Module(module)
+    }
+
+    /// The module `a.b.c` below a package, where `a` has no Python code of its own. Such a directory
+    /// counts as a package only if the whole path leads to a module.
+    fn below_plain_directories(&self, package: &Module, path: &str) -> Option<Module> {
+        let (between, name) = path.rsplit_once('.')?;
+        let start = &self.tree.directory(package.directory?).path;
+        let module = self.module_in(&paths::join(start, &between.replace('.', "/")), name)?;
+        Some(Module { dotted: format!("{}.{path}", package.dotted).into(), ..module })
     }
 
     /// The directory that a module is, or is in.

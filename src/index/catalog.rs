@@ -10,9 +10,9 @@ use crate::source::{Family, Language};
 use crate::workspace::Tree;
 
 impl Index {
-    /// Every TableGen file.
+    /// Every file that has records.
     pub fn library(&self) -> Library<'_> {
-        let is_wanted = |file: &FileId| self.language(*file) == Language::TableGen;
+        let is_wanted = |file: &FileId| self.language(*file).is_in(Family::Records);
         let mut files: Vec<FileId> = self.tree.live().filter(is_wanted).collect();
         files.sort_unstable_by_key(|file| self.tree.order(*file));
         self.read_files(&files);

@@ -6,7 +6,7 @@ use super::reading::text_hash;
 use super::sketch::Probe;
 use super::store::{Index, Purpose, locked};
 use crate::model::{FileId, Needle, Tag, name_hash};
-use crate::source::{Language, Source};
+use crate::source::{Family, Language, Source};
 use crate::workspace::platform::{self, OpenDirectory, Stamp};
 use crate::workspace::{Directory, outer_ignore_files, paths, walk};
 use rayon::prelude::*;
@@ -191,7 +191,7 @@ impl Index {
             self.declared.take();
             self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
         }
-        if changed.iter().any(|file| self.language(*file) == Language::TableGen) {
+        if changed.iter().any(|file| self.language(*file).is_in(Family::Records)) {
             self.records.take();
         }
         let headers: Vec<FileId> = changed

@@ -10,7 +10,7 @@ use crate::evaluate::Evaluator;
 use crate::link::may_equal_key;
 use crate::model::python::Text;
 use crate::model::{Callable, Facts, Linkage, Processor};
-use crate::source::{Language, Naming, Span};
+use crate::source::{Family, Language, Naming, Span};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Around, NoHeaders, is_keyword};
 use bumpalo::Bump;
@@ -20,7 +20,7 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     let (Some(language), text) = (file.language, &file.source.text) else { return false };
     match language {
         Language::Mlir => return false,
-        Language::TableGen => return true,
+        _ if language.is_in(Family::Records) => return true,
         _ => {}
     }
     if language.naming() == Naming::Preprocessed {

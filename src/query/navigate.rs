@@ -17,7 +17,7 @@ use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Linker, Located, LostRoute, Node};
 use crate::model::{Callable, Code, Failure, FileId, Form, Processor, Site, Table};
-use crate::source::{Language, Position, Source, Span, is_word_byte, limits, word_around};
+use crate::source::{Family, Language, Position, Source, Span, is_word_byte, limits, word_around};
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
@@ -222,9 +222,9 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     {
         return Ok(local::answer(request, file, found));
     }
-    // What MLIR generates can be neither traced nor renamed, and a C++ tool may know better.
-    let wants_mlir =
-        !matches!(request.op, Op::Trace | Op::Rename) || file.language == Some(Language::TableGen);
+    let has_records = file.language.is_some_and(|language| language.is_in(Family::Records));
+// What MLIR generates can be neither traced nor renamed, and a C++ tool may know better.
+    let wants_mlir = !matches!(request.op, Op::Trace | Op::Rename) || has_records;
     let may_be_linked = may_be_on_key(query, file, offset);
     if !(may_be_linked || (wants_mlir && mlir::may_be_on_name(file, offset))) {
         return Ok(Response::default());
@@ -246,7 +246,7 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     if sites.is_empty() && wants_mlir {
         sites = mlir::written_sites(&linker, file, id, offset);
     }
-    if sites.is_empty() && file.language == Some(Language::TableGen) {
+    if sites.is_empty() && has_records {
         return Ok(mlir::in_records(index, request, id, offset));
     }
     if sites.is_empty() && !may_be_linked {

@@ -20,6 +20,8 @@ pub enum Language {
     Yaml,
     Mlir,
     TableGen,
+    /// The YAML from which MLIR's build generates the records of `linalg`'s named operations.
+    Structured,
     CMake,
     /// A `pyproject.toml`; no other TOML is read.
     Toml,
@@ -76,7 +78,7 @@ const RUST_MARKS: [&str; 10] = [
 ];
 
 /// In the order of [`Language`].
-const DESCRIPTORS: [Descriptor; 10] = [
+const DESCRIPTORS: [Descriptor; 11] = [
     Descriptor {
         language: Language::Cpp,
         name: "cpp",
@@ -145,6 +147,15 @@ const DESCRIPTORS: [Descriptor; 10] = [
         name: "tablegen",
         extensions: &["td"],
         endings: &[],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Records],
+        naming: Naming::Computed(&[]),
+    },
+    Descriptor {
+        language: Language::Structured,
+        name: "yaml",
+        extensions: &[],
+        endings: &["LinalgNamedStructuredOps.yaml"],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Records],
         naming: Naming::Computed(&[]),

@@ -7,7 +7,7 @@ use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{FileId, Key, Role, Site, Table};
 use crate::query::open::Open;
-use crate::source::{Language, Span, word_around};
+use crate::source::{Family, Language, Span, word_around};
 
 fn candidates_at(file: &Open, offset: u32) -> Vec<Candidate> {
     let Some(language) = file.language else { return Vec::new() };
@@ -48,7 +48,7 @@ pub fn generated_sites(index: &Index, linker: &Linker, file: FileId, offset: u32
             let names = generated_at(&index.source(file).text, offset, index.declarations());
             sites_of_generated(linker, file, &names)
         }
-        Language::TableGen => {
+        language if language.is_in(Family::Records) => {
             let Some(name) = name_at(index, file, offset) else { return Vec::new() };
             let role = if name.is_definition() { Role::Definition } else { Role::Reference };
             let mut declared: Vec<_> = index.declarations().at(name.meant).collect();
