@@ -41,7 +41,7 @@ pub fn read(
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
         }
         Language::Structured => Ok(Facts { records: structured::read(text), ..Facts::default() }),
-Language::Mlir => read_operations(text),
+        Language::Mlir => read_operations(text),
         Language::CMake => Ok(Facts { targets: cmake::targets(text), ..Facts::default() }),
         Language::Toml => {
             Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })

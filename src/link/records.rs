@@ -1,11 +1,12 @@
 //! MLIR's keys: their records, and the names that the generated Python modules have for them.
 
 use super::linker::{Linker, Sides};
-use crate::evaluate::{Candidate, Path};
+use crate::evaluate::{Candidate, Definition, Lead, Path, Value};
+use crate::model::python::Body;
 use crate::model::{Key, Kind, Presence, Qualified, Role, Site, Table};
 use crate::records::Declared;
 
-/// The names that a dialect's generated modules have for a record.
+/// The names that a dialect's modules have for a record.
 fn python_names(declared: &Declared) -> Vec<String> {
     let class = &declared.cpp_names[0];
     match (declared.kind, declared.builder()) {
@@ -13,7 +14,8 @@ fn python_names(declared: &Declared) -> Vec<String> {
         (_, Some(builder)) => {
             vec![class.clone(), format!("{class}Adaptor"), format!("{builder}_"), builder]
         }
-        (Kind::Enum, _) => vec![class.clone()],
+        // The classes of types and attributes are bound by hand, under the names that C++ has.
+        (Kind::Enum | Kind::Type | Kind::Attribute, _) => vec![class.clone()],
         _ => Vec::new(),
     }
 }
@@ -76,6 +78,26 @@ impl Linker<'_> {
             return Vec::new();
         }
         self.catalog.declarations().of_key(key).into_iter().take(1).flat_map(python_names).collect()
+    }
+
+    /// The records behind the classes that extend generated ones under the same name, as in
+    /// `class BlurOp(_pix_ops_gen.BlurOp)`.
+    pub(super) fn extended(&self, value: &Value) -> Vec<Candidate> {
+        let mut found = Vec::new();
+        for Definition { file, id } in value.definitions() {
+            let facts = self.catalog.facts(file);
+            let Body::Class(class) = &facts.python.bodies[id.0 as usize] else { continue };
+            for base in &class.bases {
+                for lead in self.evaluator.evaluate(file, *base).leads() {
+                    if let Lead::Path(path) = lead
+                        && Key::last_name(&path.dotted) == facts.callable(id).name()
+                    {
+                        found.extend(self.in_generated_dialect(path));
+                    }
+                }
+            }
+        }
+        found
     }
 
     /// The record behind a path such as `pkg._pix_ops_gen.BlurOp`.

@@ -99,6 +99,10 @@ impl Linker<'_> {
             keys = followed(&better);
             value = better;
         }
+        // Such a class is among an operation's uses, but Python's own tools go to its definition.
+        if keys.is_empty() && at.wanted == Some(Table::Mlir) {
+            keys = self.extended(&value);
+        }
         if !keys.is_empty() {
             return Chosen { keys, route: "defined" };
         }

@@ -17,9 +17,7 @@ impl std::ops::Index<NameId> for Names {
     type Output = str;
 
     fn index(&self, id: NameId) -> &str {
-        let number = id.0 as usize;
-        let start = if number == 0 { 0 } else { self.ends[number - 1] };
-        &self.text[start as usize..self.ends[number] as usize]
+        &self.text[self.range(id)]
     }
 }
 
@@ -28,9 +26,23 @@ impl Names {
         self.ends.len()
     }
 
+    /// Whether a number stands for `name`. Most differ in length, and their text is not looked at.
+    #[inline]
+    pub fn is(&self, id: NameId, name: &str) -> bool {
+        let range = self.range(id);
+        range.len() == name.len() && self.text.as_bytes()[range] == *name.as_bytes()
+    }
+
+    #[inline]
+    fn range(&self, id: NameId) -> std::ops::Range<usize> {
+        let number = id.0 as usize;
+        let start = if number == 0 { 0 } else { self.ends[number - 1] };
+        start as usize..self.ends[number] as usize
+    }
+
     /// The number of a name, by a scan. For one question that is quicker than building a table.
     pub fn find(&self, name: &str) -> Option<NameId> {
-        (0..self.ends.len() as u32).map(NameId).find(|id| &self[*id] == name)
+        (0..self.ends.len() as u32).map(NameId).find(|id| self.is(*id, name))
     }
 }
 
@@ -45,7 +57,7 @@ impl Interner {
     pub fn intern(&mut self, name: &str) -> NameId {
         let mut hash = FxBuildHasher.hash_one(name);
         while let Some(&known) = self.by_hash.get(&hash) {
-            if &self.names[known] == name {
+            if self.names.is(known, name) {
                 return known;
             }
             hash = hash.wrapping_add(1);

@@ -14,7 +14,7 @@ pub struct Module {
     /// The names that are looked up outside their own statement, in the order of the text.
     pub mentions: Vec<Mention>,
     /// Some of the text was not understood, so records may be missing.
- pub is_broken: bool,
+    pub is_broken: bool,
 }
 
 #[derive(Clone, Copy, Debug, Encode, Decode)]

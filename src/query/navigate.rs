@@ -223,7 +223,7 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         return Ok(local::answer(request, file, found));
     }
     let has_records = file.language.is_some_and(|language| language.is_in(Family::Records));
-// What MLIR generates can be neither traced nor renamed, and a C++ tool may know better.
+    // What MLIR generates can be neither traced nor renamed, and a C++ tool may know better.
     let wants_mlir = !matches!(request.op, Op::Trace | Op::Rename) || has_records;
     let may_be_linked = may_be_on_key(query, file, offset);
     if !(may_be_linked || (wants_mlir && mlir::may_be_on_name(file, offset))) {

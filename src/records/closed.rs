@@ -1,14 +1,22 @@
 //! The dialects of which every operation's record is known, so that a name which none has is wrong.
 
+use super::declare::BASES;
 use super::evaluator::Evaluator;
 use super::library::{Library, SourceId};
-use super::statements::Records;
+use super::statements::{Records, Wanted};
 use super::value::{Layer, Record};
 use crate::model::tablegen::{Expr, Name};
 use crate::workspace::paths;
+use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-pub fn closed_dialects(records: &Records) -> FxHashSet<String> {
+impl Library<'_> {
+    pub fn closed_dialects(&self) -> FxHashSet<String> {
+        closed_dialects(&Records::new(self, &Bump::new(), Wanted::Deriving(&BASES)))
+    }
+}
+
+fn closed_dialects(records: &Records) -> FxHashSet<String> {
     let evaluator = &records.evaluator;
     let library = evaluator.library;
     if evaluator.is_exhausted() {

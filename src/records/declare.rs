@@ -1,6 +1,5 @@
 //! Which records are MLIR's, and how `mlir-tblgen` names what it makes of each.
 
-use super::closed::closed_dialects;
 use super::declared::{Declarations, Declared};
 use super::evaluator::Evaluator;
 use super::library::Library;
@@ -31,9 +30,7 @@ impl Library<'_> {
         let arena = Bump::new();
         let records = Records::new(self, &arena, Wanted::Deriving(&BASES));
         let declared = records.all.iter().filter_map(|record| records.evaluator.declared(record));
-        let all: Vec<Declared> = declared.collect();
-        let closed = closed_dialects(&records);
-        Declarations::new(all, closed)
+        Declarations::new(declared.collect())
     }
 }
 

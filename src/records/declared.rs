@@ -3,7 +3,7 @@
 
 use super::library::Spot;
 use crate::model::{Container, FileId, Key, Kind, Role, Site, Table};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 /// A record that MLIR generates code from.
@@ -63,13 +63,11 @@ pub struct Declarations {
     by_cpp_name: Positions,
     /// Only Python asks for it.
     by_builder: OnceLock<Positions>,
-    /// The dialects of which TableGen shows every operation.
-    closed: FxHashSet<String>,
 }
 
 impl Declarations {
-    pub(super) fn new(all: Vec<Declared>, closed: FxHashSet<String>) -> Declarations {
-        let mut declarations = Declarations { closed, ..Declarations::default() };
+    pub(super) fn new(all: Vec<Declared>) -> Declarations {
+        let mut declarations = Declarations::default();
         for (position, declared) in all.iter().enumerate() {
             declarations.by_name.add(&declared.name, position);
             for name in &declared.cpp_names {
@@ -116,9 +114,5 @@ impl Declarations {
 
     pub fn at(&self, spot: Spot) -> impl Iterator<Item = &Declared> {
         self.all.iter().filter(move |declared| declared.spot == spot)
-    }
-
-    pub fn is_closed(&self, dialect: &str) -> bool {
-        self.closed.contains(dialect)
     }
 }

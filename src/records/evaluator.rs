@@ -220,7 +220,7 @@ impl<'a> Evaluator<'a> {
         for layer in self.layers(record).iter().rev() {
             if let Layer::Fields { fields, scope, .. } = layer {
                 let names = &self.library.source(scope.source).module.names;
-                if let Some(field) = fields.iter().rfind(|field| names[field.name] == *name) {
+                if let Some(field) = fields.iter().rfind(|field| names.is(field.name, name)) {
                     return Some(self.value(&field.value, *scope));
                 }
             }

@@ -139,12 +139,15 @@ impl<'a> Document<'a> {
         let File { text, ir } = &self.file;
         // With this flag, the generic form may belong to a dialect that the tool has not loaded.
         let allows_any = text.contains("allow-unregistered-dialect");
+        // `// RUN: not mlir-opt %s` expects the file to be refused.
+        let must_fail = text.contains("RUN: not ");
         let is_certain = move |operation: &&Operation| {
             let (name, after) = (operation.name, &text[operation.name.end as usize..]);
             // In `{ a.flag }` it may be an attribute.
             let is_alone = operation.extent == name && after.trim_start().starts_with('}');
             let part = ir.failing_parts.partition_point(|part| part.end <= name.start);
-            let is_meant_to_fail = ir.failing_parts.get(part).is_some_and(|own| own.covers(name));
+            let is_meant_to_fail =
+                must_fail || ir.failing_parts.get(part).is_some_and(|own| own.covers(name));
             !(is_alone || is_meant_to_fail || (allows_any && after.starts_with('"')))
         };
         ir.operations.iter().filter(is_certain).map(|own| (own.name, own.name.of(text)))

@@ -8,11 +8,13 @@ use crate::index::Index;
 use crate::model::{FileId, Kind};
 use crate::query::suggest;
 use crate::source::{Language, Span, contains_word};
+use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
-/// What a workspace's dialects have. C++ is searched only once a name is missing from TableGen.
+/// What a workspace's dialects have. Each part is found out only once a name is missing.
 pub struct Known<'i> {
     index: &'i Index,
+    closed: OnceLock<FxHashSet<String>>,
     hand_written: OnceLock<Vec<String>>,
     /// The C++ classes of the dialects that take any operation.
     tolerant: OnceLock<Vec<String>>,
@@ -21,7 +23,12 @@ pub struct Known<'i> {
 impl<'i> Known<'i> {
     pub fn new(index: &'i Index) -> Known<'i> {
         index.declarations();
-        Known { index, hand_written: OnceLock::new(), tolerant: OnceLock::new() }
+        Known {
+            index,
+            closed: OnceLock::new(),
+            hand_written: OnceLock::new(),
+            tolerant: OnceLock::new(),
+        }
     }
 
     pub fn findings(&self, document: &Document) -> Vec<(Span, Finding)> {
@@ -29,8 +36,8 @@ impl<'i> Known<'i> {
         let mut findings = Vec::new();
         for (span, name) in document.certain_operations() {
             let Some((dialect, _)) = name.split_once('.') else { continue };
-            let is_declared = || declarations.named(name).any(|own| own.kind == Kind::Operation);
-            if !declarations.is_closed(dialect) || is_declared() || self.is_in_cpp(dialect, name) {
+            let is_declared = declarations.named(name).any(|own| own.kind == Kind::Operation);
+            if is_declared || !self.is_closed(dialect) || self.is_in_cpp(dialect, name) {
                 continue;
             }
             let message = format!("the dialect {dialect} has no operation {name}");
@@ -40,6 +47,11 @@ impl<'i> Known<'i> {
             findings.push((span, finding));
         }
         findings
+    }
+
+    fn is_closed(&self, dialect: &str) -> bool {
+        let closed = || self.closed.get_or_init(|| self.index.library().closed_dialects());
+        self.index.declarations().named(dialect).next().is_some() && closed().contains(dialect)
     }
 
     /// Whether C++ gives the dialect this operation, or lets it have any.

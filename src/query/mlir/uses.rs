@@ -24,7 +24,8 @@ pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
 
     let cpp_names: Vec<&str> =
         records.iter().flat_map(|own| &own.cpp_names).map(String::as_str).collect();
-    let is_wanted = |file| matches!(index.language(file), Language::Cpp | Language::Python | Language::Mlir);
+    let is_wanted =
+        |file| matches!(index.language(file), Language::Cpp | Language::Python | Language::Mlir);
     let read = |file: FileId, text: &str| {
         let language = index.language(file);
         let has_name = language == Language::Cpp

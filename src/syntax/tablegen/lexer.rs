@@ -1,9 +1,9 @@
 //! Text to tokens, without the branches that the preprocessor drops.
 
 use crate::source::{Span, words};
-use rustc_hash::FxHashMap;
 use logos::{Lexer, Logos};
 use memchr::{memchr, memchr2, memmem};
+use rustc_hash::FxHashMap;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\n]+")]
@@ -74,8 +74,8 @@ pub struct Token<'a> {
 /// branches do.
 struct Conditions<'a> {
     /// The flags whose state is known.
-flags: FxHashMap<&'a str, bool>,
-/// For each open `#ifdef`, whether its present branch is taken, if that is known.
+    flags: FxHashMap<&'a str, bool>,
+    /// For each open `#ifdef`, whether its present branch is taken, if that is known.
     open: Vec<Option<bool>>,
     /// How many of those are not.
     dropping: usize,
@@ -85,7 +85,8 @@ impl<'a> Conditions<'a> {
     /// A test of TableGen itself makes variants with flags, as in `// RUN: … -DERROR1 %s`. Those
     /// flags are not set.
     fn new(text: &'a str) -> Conditions<'a> {
-        let passed = memmem::find_iter(text.as_bytes(), " -D").filter_map(|at| words(&text[at + 3..]).next());
+        let passed = memmem::find_iter(text.as_bytes(), " -D")
+            .filter_map(|at| words(&text[at + 3..]).next());
         let flags = passed.map(|flag| (flag, false)).collect();
         Conditions { flags, open: Vec::new(), dropping: 0 }
     }
@@ -114,7 +115,7 @@ impl<'a> Conditions<'a> {
             "ifndef" => self.enter(self.flags.get(name).map(|is_set| !is_set)),
             "else" => {
                 let was_taken = self.leave();
- self.enter(was_taken.map(|was_taken| !was_taken));
+                self.enter(was_taken.map(|was_taken| !was_taken));
             }
             "endif" => _ = self.leave(),
             "define" if self.dropping == 0 => _ = self.flags.insert(name, true),
@@ -127,10 +128,10 @@ impl<'a> Conditions<'a> {
 
 /// The tokens of a file. The last is [`Lexeme::End`].
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
-let mut lexer = Lexeme::lexer(text);
+    let mut lexer = Lexeme::lexer(text);
     let mut conditions = Conditions::new(text);
     let mut tokens = Vec::new();
-    
+
     while let Some(kind) = lexer.next() {
         let (kind, range) = (kind.unwrap_or(Lexeme::Invalid), lexer.span());
         let token = Token {
@@ -144,7 +145,7 @@ let mut lexer = Lexeme::lexer(text);
         {
             lexer.bump(length);
         } else if kind != Lexeme::Comment && conditions.dropping == 0 {
-tokens.push(token);
+            tokens.push(token);
         }
     }
     tokens.push(Token { kind: Lexeme::End, text: "", span: Span::new(text.len(), text.len()) });

@@ -19,7 +19,7 @@ pub fn read(text: &str) -> Result<Module, String> {
         return Err(limits::too_deep());
     }
     let Parser { names, includes, mentions, is_broken, .. } = parser;
-    
+
     Ok(Module { names: names.finish(), statements, includes, mentions, is_broken })
 }
 

@@ -25,7 +25,11 @@ fn integer(text: &str) -> Option<i64> {
 
 /// Adds the value of a string literal to `value`.
 fn unescape(literal: &str, value: &mut String) {
-    let mut characters = literal[1..literal.len() - 1].chars();
+    let inner = &literal[1..literal.len() - 1];
+    if !inner.contains('\\') {
+        return value.push_str(inner);
+    }
+    let mut characters = inner.chars();
     while let Some(character) = characters.next() {
         if character != '\\' {
             value.push(character);
