@@ -8,12 +8,14 @@ from pathlib import Path
 import edits
 import queries
 import readers
+import records
 import traces
 import verify
 
 PARTS = {
     "queries": queries.table,
     "traces": traces.table,
+    "records": records.table,
     "copies": queries.copies,
     "mlir": readers.mlir,
     "readers": readers.scaling,
@@ -26,6 +28,6 @@ PARTS = {
 
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["FFINAV_CACHE_DIR"] = f"{scratch}/cache"
-    for part in sys.argv[2:] or list(PARTS)[:5]:
+    for part in sys.argv[2:] or list(PARTS)[:6]:
         PARTS[part](Path(sys.argv[1]), Path(scratch))
         print(flush=True)

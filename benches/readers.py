@@ -20,7 +20,7 @@ PIECES: dict[str, Callable[[int], str]] = {
     "a.pyx": lambda n: f"cdef class C{n}:\n    cdef public int a\n    cpdef int f(self, int b):\n        return <int>g{n}(&b)\n",
     "a.rs": lambda n: f"#[pyfunction]\nfn f{n}(a: u8) -> u8 {{ a }}\n",
     "native_functions.yaml": lambda n: f"- func: f{n}(Tensor a) -> Tensor\n  dispatch:\n    CPU: f{n}\n",
-    "a.td": lambda n: f'def D{n} {{ let name = "d{n}"; }}\ndef F{n} : Op<D{n}, "f">;\n',
+    "a.td": lambda n: f'def D{n} : Dialect {{ let name = "d{n}"; }}\ndef F{n} : Op<D{n}, "f">;\n',
     "a.mlir": function,
 }
 

@@ -5,8 +5,7 @@ use super::{cpp, python, rust, structured, torch};
 use crate::model::{Facts, RuleSet, Rules};
 use crate::source::Language;
 use crate::syntax::cpp::Headers;
-use crate::syntax::{mlir, tablegen, tempita};
-use rustc_hash::FxHashSet;
+use crate::syntax::{tablegen, tempita};
 
 /// The built-in rules, after a project's own.
 pub fn rules(own: impl IntoIterator<Item = RuleSet>) -> Rules {
@@ -41,19 +40,12 @@ pub fn read(
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
         }
         Language::Structured => Ok(Facts { records: structured::read(text), ..Facts::default() }),
-        Language::Mlir => read_operations(text),
+        // It defines nothing for other files, and is read as a document when asked about.
+        Language::Mlir => Ok(Facts::default()),
         Language::CMake => Ok(Facts { targets: cmake::targets(text), ..Facts::default() }),
         Language::Toml => {
             Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })
         }
     };
     facts.unwrap_or_else(Facts::refused)
-}
-
-fn read_operations(text: &str) -> Result<Facts, String> {
-    let ir = mlir::read(text, None)?;
-    let mut seen = FxHashSet::default();
-    let names = ir.operations.iter().map(|operation| operation.name.of(text));
-    let operations = names.filter(|name| seen.insert(*name)).map(str::to_owned).collect();
-    Ok(Facts { operations, ..Facts::default() })
 }

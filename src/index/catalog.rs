@@ -6,7 +6,7 @@ use super::store::{Index, locked};
 use crate::catalog::Catalog;
 use crate::model::{Facts, FileId, Needle, Rules};
 use crate::records::{Declarations, Library};
-use crate::source::{Family, Language};
+use crate::source::{Family, Language, limits};
 use crate::workspace::Tree;
 
 impl Index {
@@ -86,7 +86,13 @@ impl Catalog for Index {
     }
 
     fn declarations(&self) -> &Declarations {
-        self.records.get_or_init(|| self.library().declarations())
+        let declarations = self.records.get_or_init(|| self.library().declarations());
+        if declarations.is_partial {
+            let limit = limits::RECORD_STEPS;
+            let warning = format!("the TableGen files take more than the limit of {limit} steps");
+            locked(&self.skipped).insert(warning);
+        }
+        declarations
     }
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {

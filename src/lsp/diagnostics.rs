@@ -105,7 +105,7 @@ impl Diagnostics {
     }
 }
 
-/// Refreshes the index, or starts to build it. MLIR files are checked without one.
+/// Refreshes the index, or starts to build it. MLIR files are checked without a complete one.
 fn has_disk_changed(session: &mut Session, open: &[String]) -> bool {
     session.engine.waited();
     match open.iter().find(|path| Language::of(path) != Some(Language::Mlir)) {

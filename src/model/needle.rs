@@ -41,9 +41,6 @@ pub enum Tag {
     Included,
     /// Any target of a build file; the name is empty.
     Target,
-
-    /// An MLIR operation.
-    Operation,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -97,8 +94,6 @@ impl Tag {
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,
-
-            Tag::Operation => Family::Ir,
         }
     }
 }

@@ -6,7 +6,7 @@
 //! 1. `engine` hands each request to its operation.
 //! 2. Each operation has a file. `navigate` finds the `Topic` that `definition`, `references`,
 //!    `implementation`, `hover`, `trace` and `rename` answer for.
-//!    `device` and `mlir` bring in what a document knows.
+//!    `device` and `mlir` bring in what a document or a record knows.
 //! 3. `context` makes the `Query` that an operation works with: the request, its files, and an
 //!    index on demand.
 //! 4. `indexes` keeps a `Slot` for each workspace between requests, and the slot keeps its index

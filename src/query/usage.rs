@@ -4,7 +4,7 @@ use super::sweep::for_each_file;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::may_equal_key;
-use crate::model::{FileId, Key, Kind, Operand, Qualified, Site, Table};
+use crate::model::{FileId, Key, Operand, Qualified, Site, Table};
 use crate::source::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +12,7 @@ pub struct Usage<'i> {
     keys: FxHashMap<String, Vec<Key>>,
     /// The strings in Python that may equal a key.
     strings: FxHashSet<&'i str>,
-    /// What native code calls or launches, and the operations in MLIR.
+    /// What native code calls or launches.
     names: FxHashSet<&'i str>,
 }
 
@@ -44,16 +44,15 @@ impl<'i> Usage<'i> {
                 self.names.insert(Qualified::name_in(&facts.names[written]));
             }
         }
-        self.names.extend(facts.operations.iter().map(String::as_str));
     }
 
     /// Whether the key of a definition is used.
     pub fn has(&self, index: &Index, site: &Site) -> bool {
         let key = &site.key;
         let is_named = match key.table() {
-            // Only an operation's uses are among the facts.
-            Table::Mlir if key.kind != Kind::Operation => true,
-            Table::Library | Table::Device | Table::Mlir => self.names.contains(key.name.as_str()),
+            // Its uses in C++ and in IR are no facts, so nothing says that it has none.
+            Table::Mlir => true,
+            Table::Library | Table::Device => self.names.contains(key.name.as_str()),
             // What Python registers has a string that equals it, which is no use.
             _ => {
                 index.language(site.file) != Language::Python

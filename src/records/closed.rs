@@ -19,7 +19,7 @@ impl Library<'_> {
 fn closed_dialects(records: &Records) -> FxHashSet<String> {
     let evaluator = &records.evaluator;
     let library = evaluator.library;
-    if evaluator.is_exhausted() {
+    if evaluator.budget.is_exhausted() {
         return FxHashSet::default();
     }
     // A file that may hide records casts doubt on all that it sees.

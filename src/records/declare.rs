@@ -30,7 +30,13 @@ impl Library<'_> {
         let arena = Bump::new();
         let records = Records::new(self, &arena, Wanted::Deriving(&BASES));
         let declared = records.all.iter().filter_map(|record| records.evaluator.declared(record));
-        Declarations::new(declared.collect())
+        let declared: Vec<Declared> = declared.collect();
+        tracing::debug!(
+            declared = declared.len(),
+            steps = records.evaluator.budget.steps(),
+            "evaluated"
+        );
+        Declarations::new(declared, records.evaluator.budget.is_exhausted())
     }
 }
 

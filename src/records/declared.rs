@@ -58,6 +58,8 @@ impl Positions {
 
 #[derive(Default)]
 pub struct Declarations {
+    /// The evaluation ran out of steps, so some are missing.
+    pub is_partial: bool,
     all: Vec<Declared>,
     by_name: Positions,
     by_cpp_name: Positions,
@@ -66,7 +68,7 @@ pub struct Declarations {
 }
 
 impl Declarations {
-    pub(super) fn new(all: Vec<Declared>) -> Declarations {
+    pub(super) fn new(all: Vec<Declared>, is_partial: bool) -> Declarations {
         let mut declarations = Declarations::default();
         for (position, declared) in all.iter().enumerate() {
             declarations.by_name.add(&declared.name, position);
@@ -74,7 +76,7 @@ impl Declarations {
                 declarations.by_cpp_name.add(name, position);
             }
         }
-        Declarations { all, ..declarations }
+        Declarations { all, is_partial, ..declarations }
     }
 
     pub fn all(&self) -> &[Declared] {

@@ -4,17 +4,15 @@
 //! and only at the end resolves the fields that name others. Here a record is the list of those
 //! layers. A field's value is that of the last layer to set it, evaluated for the whole record.
 
+use super::budget::Budget;
 use super::library::{Library, SourceId, Spot};
+use super::operators::{self, is_true, truth};
 use super::value::{Binding, Layer, Lazy, Named, Origin, Record, Scope, Value};
 use crate::model::NameId;
-use crate::model::tablegen::{Body, Class, Expr, Field, Instance, Multiclass};
-use crate::source::limits;
+use crate::model::tablegen::{Body, Class, Expr, Field, Instance, Multiclass, Operator};
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
-
-/// Steps for one question. Fields may refer to each other in a circle.
-const QUESTION_STEPS: usize = 20_000;
 
 /// The things of each name, in whichever file they are.
 pub struct Table<'a, T>(RefCell<FxHashMap<&'a str, Vec<(SourceId, T)>>>);
@@ -46,10 +44,7 @@ pub struct Evaluator<'a> {
     pub classes: Table<'a, &'a (&'a Class, Scope<'a>)>,
     pub multiclasses: Table<'a, &'a (&'a Multiclass, Scope<'a>)>,
     pub globals: Table<'a, Global<'a>>,
-    /// The steps that are left, for the present question and for all.
-    question: Cell<usize>,
-    total: Cell<usize>,
-    depth: Cell<usize>,
+    pub budget: Budget<'a>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -60,45 +55,12 @@ impl<'a> Evaluator<'a> {
             classes: Table::new(),
             multiclasses: Table::new(),
             globals: Table::new(),
-            question: Cell::new(0),
-            total: Cell::new(limits::RECORD_STEPS),
-            depth: Cell::new(0),
+            budget: Budget::new(arena),
         }
     }
 
     pub fn name(&self, scope: &Scope, name: NameId) -> &'a str {
         &self.library.source(scope.source).module.names[name]
-    }
-
-    /// Pays for work, and tells whether that was possible.
-    pub fn spend(&self, steps: usize) -> bool {
-        if self.depth.get() > 0 {
-            self.question.set(self.question.get().saturating_sub(steps));
-            if self.question.get() == 0 {
-                return false;
-            }
-        }
-        self.total.set(self.total.get().saturating_sub(steps));
-        !self.is_exhausted()
-    }
-
-    pub fn is_exhausted(&self) -> bool {
-        self.total.get() == 0
-    }
-
-    /// Takes one step deeper, unless the question has gone too deep or cost too much.
-    fn step<T>(&self, take: impl FnOnce() -> Option<T>) -> Option<T> {
-        let depth = self.depth.get();
-        if depth == 0 {
-            self.question.set(QUESTION_STEPS);
-        }
-        if depth > limits::NESTING || !self.spend(1) {
-            return None;
-        }
-        self.depth.set(depth + 1);
-        let result = take();
-        self.depth.set(depth);
-        result
     }
 
     pub fn bind(&self, scope: &mut Scope<'a>, name: &'a str, value: Lazy<'a>) -> &'a Binding<'a> {
@@ -169,10 +131,10 @@ impl<'a> Evaluator<'a> {
         outer: Scope<'a>,
     ) {
         let name = self.name(&outer, instance.class.id);
-        let added = self.step(|| {
+        let added = self.budget.step(|| {
             let &(class, scope) = self.classes.find(self.library, outer.source, name)?;
             let mut scope = Scope { this: Some(record), ..scope };
-            self.spend(class.parameters.len() + class.body.variables.len()).then_some(())?;
+            self.budget.spend(class.parameters.len() + class.body.variables.len()).then_some(())?;
             self.bind_parameters(&mut scope, &class.parameters, instance, outer);
             self.add_body(layers, Some(name), &class.body, scope);
             Some(())
@@ -238,7 +200,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn value(&self, expr: &'a Expr, scope: Scope<'a>) -> Value<'a> {
-        self.step(|| self.known_value(expr, scope)).unwrap_or(Value::Unknown)
+        self.budget.step(|| self.known_value(expr, scope)).unwrap_or(Value::Unknown)
     }
 
     fn known_value(&self, expr: &'a Expr, scope: Scope<'a>) -> Option<Value<'a>> {
@@ -252,10 +214,12 @@ impl<'a> Evaluator<'a> {
                 let found = self.local(name, scope).or_else(|| self.global(name, scope));
                 found.unwrap_or_else(|| Value::Record(self.new_record(name, Origin::Outside)))
             }
-            Expr::List(items) => self.list(items.iter().map(|item| self.value(item, scope)))?,
+            Expr::List(items) => {
+                self.budget.list(items.iter().map(|item| self.value(item, scope)))?
+            }
             Expr::Ranges(ranges) => {
                 let numbers = ranges.iter().flat_map(|&(a, b)| a.min(b)..=a.max(b));
-                self.list(numbers.map(Value::Integer))?
+                self.budget.list(numbers.map(Value::Integer))?
             }
             Expr::Dag(items) => {
                 Value::Dag(self.arena.alloc_slice_fill_iter(items.iter().map(|item| Named {
@@ -311,13 +275,13 @@ impl<'a> Evaluator<'a> {
         let first = self.value(&parts[0], scope);
         if first.list().is_some() {
             let lists: Vec<Value> = parts.iter().map(|part| self.value(part, scope)).collect();
-            return self.joined_lists(&lists);
+            return self.budget.joined_lists(&lists);
         }
-        let mut pieces = vec![self.as_text(first)?];
+        let mut pieces = vec![self.budget.as_text(first)?];
         for part in &parts[1..] {
             pieces.push(self.name_piece(part, scope)?);
         }
-        self.new_text(&pieces.concat())
+        self.budget.new_text(&pieces.concat())
     }
 
     /// The text of a record's name, or of what follows a `#`. There a word that is not local stands
@@ -326,45 +290,82 @@ impl<'a> Evaluator<'a> {
         match expr {
             Expr::Name(name) => {
                 let name = self.name(&scope, *name);
-                self.local(name, scope).map_or(Some(name), |value| self.as_text(value))
+                self.local(name, scope).map_or(Some(name), |value| self.budget.as_text(value))
             }
             Expr::Paste(parts) => {
                 let pieces = parts.iter().map(|part| self.name_piece(part, scope));
-                self.new_text(&pieces.collect::<Option<String>>()?)?.text()
+                self.budget.new_text(&pieces.collect::<Option<String>>()?)?.text()
             }
-            _ => self.as_text(self.value(expr, scope)),
+            _ => self.budget.as_text(self.value(expr, scope)),
         }
     }
 
-    pub fn as_text(&self, value: Value<'a>) -> Option<&'a str> {
-        match value {
-            Value::Text(text) => Some(text),
-            Value::Integer(number) => Some(self.arena.alloc_str(&number.to_string())),
-            // A name that the workspace lacks may as well be a variable.
-            Value::Record(Record { name, origin: Origin::Def(..), .. }) => Some(name),
-            _ => None,
+    fn operate(&self, operator: &'a Operator, scope: Scope<'a>) -> Option<Value<'a>> {
+        let name = self.name(&scope, operator.name);
+        let value = |expr| self.value(expr, scope);
+        // These do not evaluate all their arguments, or not only once.
+        match (name, &operator.arguments[..]) {
+            ("if", [condition, then, otherwise]) => {
+                Some(value(if is_true(value(condition))? { then } else { otherwise }))
+            }
+            ("cond", pairs) => {
+                for pair in pairs.chunks_exact(2) {
+                    if is_true(value(&pair[0]))? {
+                        return Some(value(&pair[1]));
+                    }
+                }
+                None
+            }
+            ("foreach", [variable, list, body]) => {
+                let items = value(list).list()?.iter();
+                self.budget
+                    .list(items.map(|item| self.value(body, self.with(scope, variable, *item))))
+            }
+            ("filter", [variable, list, test]) => {
+                let mut kept = Vec::new();
+                for &item in value(list).list()? {
+                    if is_true(self.value(test, self.with(scope, variable, item)))? {
+                        kept.push(item);
+                    }
+                }
+                self.budget.list(kept.into_iter())
+            }
+            ("foldl", [start, list, sum, variable, body]) => {
+                let add = |so_far, item: &Value<'a>| {
+                    self.value(body, self.with(self.with(scope, sum, so_far), variable, *item))
+                };
+                Some(value(list).list()?.iter().fold(value(start), add))
+            }
+            ("cast", [given]) => self.cast(self.name(&scope, operator.class?), value(given), scope),
+            ("isa", [given]) => {
+                let record = value(given).record()?;
+                let class = self.name(&scope, operator.class?);
+                let is_known = !matches!(record.origin, Origin::Outside);
+                is_known.then(|| truth(self.is_a(record, class)))
+            }
+            (_, arguments) => {
+                let values: Vec<Value> = arguments.iter().map(value).collect();
+                operators::apply(&self.budget, name, &values)
+            }
         }
     }
 
-    /// Pays for a string of this length before it is made.
-    pub fn affords_text(&self, bytes: usize) -> Option<()> {
-        const BYTES_PER_STEP: usize = 16;
-        self.spend(bytes / BYTES_PER_STEP).then_some(())
+    /// The scope of an operator's body, in which `variable` has a value.
+    fn with(&self, mut scope: Scope<'a>, variable: &Expr, value: Value<'a>) -> Scope<'a> {
+        if let Expr::Name(name) = variable {
+            let name = self.name(&scope, *name);
+            self.bind(&mut scope, name, Lazy::Known(value));
+        }
+        scope
     }
 
-    pub fn new_text(&self, text: &str) -> Option<Value<'a>> {
-        self.affords_text(text.len())?;
-        Some(Value::Text(self.arena.alloc_str(text)))
-    }
-
-    pub fn list(&self, items: impl Iterator<Item = Value<'a>>) -> Option<Value<'a>> {
-        let paid = items.map(|item| self.spend(1).then_some(item));
-        Some(Value::List(self.arena.alloc_slice_copy(&paid.collect::<Option<Vec<Value>>>()?)))
-    }
-
-    pub fn joined_lists(&self, lists: &[Value<'a>]) -> Option<Value<'a>> {
-        let lists: Option<Vec<&[Value]>> = lists.iter().map(|list| list.list()).collect();
-        self.list(lists?.into_iter().flatten().copied())
+    /// `!cast<string>(record)` is its name, and `!cast<Class>("name")` that record.
+    fn cast(&self, class: &str, value: Value<'a>, scope: Scope<'a>) -> Option<Value<'a>> {
+        match (class, value) {
+            ("string" | "code", _) => self.budget.as_text(value).map(Value::Text),
+            (_, Value::Text(name)) => self.global(name, scope),
+            _ => Some(value),
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 //! Most projects do not have MLIR's own `.td` files. For them, `prelude.td` says how MLIR's base
 //! classes pass names on.
 
+mod budget;
 mod closed;
 mod declare;
 mod declared;

@@ -62,7 +62,8 @@ impl<'a> Records<'a> {
         /// A record takes as much memory as this many values.
         const STEPS_PER_STATEMENT: usize = 20;
         let steps = STEPS_PER_STATEMENT * statements.len();
-        if self.depth > limits::NESTING || (self.waiting.is_none() && !self.evaluator.spend(steps))
+        if self.depth > limits::NESTING
+            || (self.waiting.is_none() && !self.evaluator.budget.spend(steps))
         {
             return None;
         }
@@ -142,7 +143,7 @@ impl<'a> Records<'a> {
         let own = evaluator.name_piece(written, scope)?;
         match scope.binding("NAME") {
             Some(start) if !written.has_name(&|name| evaluator.name(&scope, name) == "NAME") => {
-                evaluator.new_text(&[evaluator.force(start).text()?, own].concat())?.text()
+                evaluator.budget.new_text(&[evaluator.force(start).text()?, own].concat())?.text()
             }
             _ => Some(own),
         }
@@ -194,7 +195,7 @@ impl<'a> Records<'a> {
         let mut scope = Scope { defm: Some(defm), ..scope };
         evaluator.bind(&mut scope, "NAME", Lazy::Known(Value::Text(name)));
         evaluator.bind_parameters(&mut scope, &class.parameters, instance, outer);
-        if self.depth > limits::NESTING || !evaluator.spend(1 + class.parameters.len()) {
+        if self.depth > limits::NESTING || !evaluator.budget.spend(1 + class.parameters.len()) {
             return None;
         }
         self.depth += 1;

@@ -34,8 +34,7 @@ pub enum Family {
     Native,
     /// They are evaluated.
     Python,
-    /// They use operations.
-    Ir,
+
     /// They declare operations.
     Records,
     /// They name modules, and list their sources.
@@ -139,7 +138,7 @@ const DESCRIPTORS: [Descriptor; 11] = [
         extensions: &["mlir"],
         endings: &[],
         size_limit: limits::MLIR_FILE_BYTES,
-        families: &[Family::Ir],
+        families: &[],
         naming: Naming::Spelled,
     },
     Descriptor {

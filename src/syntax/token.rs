@@ -1,4 +1,4 @@
-//! Tokens with matched brackets: the shallow structure that C++, Rust and TableGen share.
+//! Tokens with matched brackets: the shallow structure that C++ and Rust share.
 
 use crate::source::{Span, limits};
 use std::ops::Range;

@@ -104,6 +104,29 @@ fn a_file_that_starts_in_mid_declaration() {
 }
 
 #[test]
+fn tablegen_that_never_ends() {
+    let dialect = "def D : Dialect { let name = \"d\"; }\n";
+    let loops = "foreach a = 1...99 in ".repeat(9) + "def : Op<D, \"x\">;";
+    assert!(
+        survives(&with_file("a.td", format!("{dialect}{loops}"))).contains("limit of 10000000")
+    );
+
+    let doubling: String =
+        (1..60).map(|n| format!("defvar v{n} = v{} # v{};\n", n - 1, n - 1)).collect();
+    for text in [
+        format!("defvar v0 = \"x\";\n{doubling}def A : Op<D, v59>;"),
+        "class R<int n> { string s = R<!add(n, 1)>.s; } def A : Op<D, R<0>.s>;".to_owned(),
+        "multiclass M { def O : Op<D, NAME>; defm A : M; defm B : M; } defm X : M;".to_owned(),
+        "include \"a.td\"\ndef A : Op<D, !interleave(!listsplat(\"x\", 9999999999), \"\")>;"
+            .to_owned(),
+        format!("def A : Op<D, \"a\"{}>;", " # \"a\"".repeat(100_000)),
+        "let a = 1 in ".repeat(100_000),
+    ] {
+        survives(&with_file("a.td", format!("{dialect}{text}")));
+    }
+}
+
+#[test]
 fn cython_and_its_templates() {
     let loops =
         format!("{}x = 1\n{}", "{{for a in range(99)}}\n".repeat(9), "{{endfor}}\n".repeat(9));

@@ -144,3 +144,17 @@ fn later_regions_share_the_values_that_a_header_binds() {
     check_definition(fixture);
     assert_eq!(field(&Project::new(fixture).run(&["check"]).json(), "code"), [""; 0]);
 }
+
+#[test]
+fn check_accepts_free_text_in_a_type_and_any_line_breaks() {
+    let function = "func.func @f ( %a : i1 ) -> i1 { %b , %c = t.two %a : i1 cf.br ^next ( %b : i1 ) \
+                    ^next ( %d : i1 ) : %e = arith.andi %d , %c : i1 return %e : i1 }";
+    let texts = [
+        "\"t.x\"() : () -> !t.raw<%free ^text #here @too>".to_owned(),
+        "\"t.x\"() {a = #t<don't // stop>} : () -> ()".to_owned(),
+        function.to_owned(),
+        function.replace(' ', "\n"),
+    ];
+    let cases: Vec<(&str, &str)> = texts.iter().map(|text| (text.as_str(), "")).collect();
+    check_findings("//- a.mlir", &cases);
+}

@@ -87,23 +87,23 @@ impl Selection {
 pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
     let selection = Selection::of(query)?;
-    let mut results = Vec::new();
+    let (mut results, mut documents) = (Vec::new(), Vec::new());
     if selection.needs_index() {
         let index = query.complete_index();
         let mut files = index.files();
         files.retain(|file| selection.includes(&index.tree().path(*file)));
         results.extend(linked_findings(index, request, &files));
-        results.extend(indexed_mlir_findings(index, request, &files));
+        documents.extend(indexed_mlir_findings(index, request, &files));
     }
     if !selection.documents.is_empty() {
         let known = Known::new(query.index());
-        let found: Vec<_> =
-            selection.documents.iter().map(|file| mlir_findings(request, file, &known)).collect();
-        for one in found {
-            match one {
-                Ok(found) => results.extend(found),
-                Err(failure) => query.warnings.push(failure.message),
-            }
+        let named = selection.documents.iter();
+        documents.extend(named.map(|file| mlir_findings(request, file, &known)));
+    }
+    for checked in documents {
+        match checked {
+            Ok(found) => results.extend(found),
+            Err(failure) => query.warnings.push(failure.message),
         }
     }
     results.retain(|result| !is_silenced(&query.project.workspace, result));
@@ -117,7 +117,10 @@ fn is_same_finding(a: &Location, b: &Location) -> bool {
     a.path == b.path && a.span == b.span && a.key == b.key && code(a) == code(b)
 }
 
-fn mlir_findings(request: &Request, file: &Open, known: &Known) -> Result<Vec<Location>, Failure> {
+/// The findings in an MLIR file, or why it cannot be read.
+type Checked = Result<Vec<Location>, Failure>;
+
+fn mlir_findings(request: &Request, file: &Open, known: &Known) -> Checked {
     let mut results = Vec::new();
     let document = mlir::read(file, None)?;
     for (span, finding) in [document.findings(), known.findings(&document)].concat() {
@@ -130,18 +133,18 @@ fn mlir_findings(request: &Request, file: &Open, known: &Known) -> Result<Vec<Lo
     Ok(results)
 }
 
-/// The findings in the MLIR files among `files`. One that cannot be read has none.
-fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
+/// Checks the MLIR files among `files`.
+fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Checked> {
     let known = Known::new(index);
     let findings = |&file: &FileId| {
         let path = index.tree().path(file);
         let file = Open { path, source: index.text(file), language: Some(Language::Mlir) };
-        mlir_findings(request, &file, &known).unwrap_or_default()
+        mlir_findings(request, &file, &known)
     };
     files
         .par_iter()
         .filter(|file| index.tree().file(**file).language == Language::Mlir)
-        .flat_map_iter(findings)
+        .map(findings)
         .collect()
 }
 

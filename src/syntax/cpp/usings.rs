@@ -68,7 +68,8 @@ impl<'c, 'a> Usings<'c, 'a> {
         let Some(name) = code.word(at + 1).or(code.is(at + 1, "::").then_some("")) else { return };
         let path_from = |start| code.path_end(start).map(|last| (last, code.path(last)));
         let is_in_function = self.outline.head_at(at).is_some();
-        let mut end = if is_in_function { block_end } else { code.end() };
+        // A `#define` may follow the last token.
+        let mut end = if is_in_function { block_end } else { code.end() + 1 };
         let effect = match (code.text(at), code.text(at + 2)) {
             ("using", _) if name == "namespace" => {
                 path_from(at + 2).map(|own| Effect::Opens(own.1))
