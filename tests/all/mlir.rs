@@ -154,7 +154,29 @@ fn check_accepts_free_text_in_a_type_and_any_line_breaks() {
         "\"t.x\"() {a = #t<don't // stop>} : () -> ()".to_owned(),
         function.to_owned(),
         function.replace(' ', "\n"),
+        "func.func private @g(\n%a:\ni1)\nfunc.func @f(\n%a:\ni1)\n{\nt.use\n%a\n}".to_owned(),
+        "t.pattern { %a = type : i1 %b = attribute : %a t.use %b }".to_owned(),
     ];
     let cases: Vec<(&str, &str)> = texts.iter().map(|text| (text.as_str(), "")).collect();
     check_findings("//- a.mlir", &cases);
+}
+
+#[test]
+fn a_symbols_parameters_may_have_keywords_and_no_body() {
+    resolves("t.unit @m(in %a: i1, in §%b: i1, out c: i1) {\n  t.use %$0b\n}");
+    resolves("t.test @m(width = §%w: i32) {\n  t.use %$0w\n}");
+    check_findings(
+        "//- a.mlir",
+        &[
+            ("t.unit.extern @m(in %a: i1, out c: i1)", ""),
+            ("t.unit @m(in %a: i1) {\n}", ""),
+            ("func.call @m(%a : i1)", "undefined-value"),
+        ],
+    );
+}
+
+#[test]
+fn closures_and_handlers_see_the_values_around_them() {
+    resolves("§%a = t.x\n%f = t.func {\n  t.use %$0a\n}");
+    resolves("§%a = t.x\nt.on @event(%b: i1) {\n  t.use %$0a\n}");
 }

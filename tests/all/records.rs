@@ -264,6 +264,7 @@ fn check_reports_an_operation_only_if_its_dialect_is_known_whole() {
             ("//- a.mlir\npix.blur\n\"pix.load.tile\"() : () -> ()\nelsewhere.x", ""),
             ("//- a.mlir\n%a = pix.blurr", "error undefined-operation: the dialect pix has no"),
             ("//- a.mlir\n\"vox.yield\"() : () -> ()", "undefined-operation"),
+            ("//- a.mlir\n%a = t.call\n\"pix.intrinsic\"() : () -> i1", ""),
             ("//- a.mlir\n// RUN: not pix-opt %s\n%a = pix.blurr", ""),
             ("//- a.mlir\n// expected-error@+1 {{x}}\n%a = pix.blurr", ""),
         ],

@@ -60,7 +60,8 @@ impl<'a> Header<'a> {
             name: name.text,
             indent,
             angles: 0,
-            is_function: !is_generic && guess::is_function(name.text),
+            // One with a result is a closure, which sees the values around it.
+            is_function: !is_generic && results.is_empty() && guess::is_function(name.text),
             is_generic,
             is_at_start: results.is_empty() && !is_generic,
             results,
@@ -155,7 +156,10 @@ impl<'a> Header<'a> {
         let parenthesis = brackets.last().filter(|bracket| bracket.text == "(");
         // In `(%a, %b : i32, i32)` the types belong to the list, and not to `%b`.
         let starts_item = matches!(behind.last.text, "(" | ",") && !behind.is_value_and_comma();
-        let is_typed = parenthesis.is_some() && next == ":" && starts_item;
+        // After a symbol, a parameter may have more before it: `@m(in %a: i1, width = %w: i32)`.
+        let is_labelled =
+            self.symbol.is_some() && (behind.last.kind == Lexeme::Word || behind.last.text == "=");
+        let is_typed = parenthesis.is_some() && next == ":" && (starts_item || is_labelled);
 
         // As in `%i = %a to %b`, and in `func.func @f(%a: i32)`.
         let surely_binds = next == "=" || (is_typed && self.is_function);
@@ -215,7 +219,9 @@ impl<'a> Header<'a> {
 
     /// How far the operation's regions see.
     pub fn reach(&self) -> Reach {
-        if self.is_function || guess::is_module(self.name) {
+        // Parameters alone do not show it: a handler, `on @event(%a: i32) {`, has them too.
+        let is_called_function = self.is_function && guess::is_function(self.name);
+        if is_called_function || guess::is_module(self.name) {
             Reach::Isolated
         } else if guess::is_well_known(self.name) {
             Reach::Open
@@ -262,6 +268,10 @@ impl<'a> Header<'a> {
             self.bind_all(names, NONE);
         }
         for binder in &self.binders {
+            // `a.declare @f(%a: i32)` cannot be told from a call.
+            if binder.is_typed && self.symbol.is_some() {
+                names.doubt(binder.mention);
+            }
             names.resolve(binder.mention);
         }
         if let Some(mention) = self.symbol

@@ -159,6 +159,8 @@ pub struct Tokens<'a> {
     lexer: Lexer<'a, Lexeme>,
     /// Where the line starts, until its first token is taken.
     line_start: Option<usize>,
+    /// Without it, no token is the first on its line.
+    has_layout: bool,
     bodies: Bodies,
 }
 
@@ -178,7 +180,13 @@ impl<'a> Tokens<'a> {
         let from = text.floor_char_boundary(from as usize);
         lexer.bump(from);
         let starts_line = from == 0 || text[..from].ends_with('\n');
-        Tokens { lexer, line_start: starts_line.then_some(from), bodies: Bodies::Whole }
+        let line_start = starts_line.then_some(from);
+        Tokens { lexer, line_start, has_layout: true, bodies: Bodies::Whole }
+    }
+
+    /// The tokens of a text as if it were one line.
+    pub fn without_layout(text: &'a str) -> Tokens<'a> {
+        Tokens { line_start: None, has_layout: false, ..Tokens::new(text, 0) }
     }
 
     /// The tokens of one stretch of a text, also those within bodies.
@@ -212,7 +220,7 @@ impl<'a> Tokens<'a> {
             };
             let range = self.lexer.span();
             if kind == Lexeme::Newline {
-                self.line_start = Some(range.end);
+                self.line_start = self.has_layout.then_some(range.end);
                 continue;
             }
             if kind == Lexeme::Alias

@@ -10,6 +10,8 @@ use super::starts::Candidate;
 use super::symbols::Lookup;
 use crate::source::{Span, limits};
 
+const UNBALANCED: &str = "unbalanced-bracket";
+
 /// An open region. The file itself counts as one.
 struct Frame<'a> {
     brace: Span,
@@ -60,9 +62,26 @@ struct Parser<'a> {
 
 /// Reads `text`, or names the limit that it exceeds. With a `focus`, only what it says of one name
 /// is complete.
+///
+/// Layout means nothing to MLIR, but it is the best evidence of what was meant, above all in a text
+/// that is being edited. If it leads to problems, it may have misled: the text is then read as one
+/// line, and that reading holds if its brackets balance and it has fewer.
 pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
+    let by_layout = read_tokens(text, Tokens::new(text, 0), focus)?;
+    if by_layout.problems.is_empty() || focus.is_some() {
+        return Ok(by_layout);
+    }
+    let is_better = |own: &Ir| {
+        own.problems.len() < by_layout.problems.len()
+            && own.problems.iter().all(|problem| problem.code != UNBALANCED)
+    };
+    let as_one_line = read_tokens(text, Tokens::without_layout(text), None);
+    Ok(as_one_line.ok().filter(is_better).unwrap_or(by_layout))
+}
+
+fn read_tokens<'a>(text: &'a str, tokens: Tokens<'a>, focus: Option<&Focus>) -> Result<Ir, String> {
     let mut parser = Parser {
-        tokens: Tokens::new(text, 0),
+        tokens,
         behind: Behind::NOTHING,
         indent: 0,
         frames: Vec::new(),
@@ -166,7 +185,7 @@ impl<'a> Parser<'a> {
 
     fn report_unclosed(&mut self, bracket: Span) {
         let message = format!("this `{}` is never closed", bracket.of(self.names.text));
-        self.names.ir.add_problem(bracket, "unbalanced-bracket", message);
+        self.names.ir.add_problem(bracket, UNBALANCED, message);
     }
 
     /// Passes over the whole operations that start with `token` and do not matter to `focus`. Tells
@@ -434,7 +453,7 @@ impl<'a> Parser<'a> {
             self.close_frame();
         } else {
             let message = format!("this `{}` closes nothing", closer.text);
-            self.names.ir.add_problem(closer.span, "unbalanced-bracket", message);
+            self.names.ir.add_problem(closer.span, UNBALANCED, message);
         }
     }
 }

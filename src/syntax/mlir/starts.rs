@@ -62,8 +62,7 @@ impl<'a> Candidate<'_, 'a> {
         let name = guess::results(self.token, &mut rest, results)?;
         // `%r = call @f()` has no dialect. Nor has a loop's bound, as in `%i = max #map(%a)`.
         let is_bound = matches!(name.text, "min" | "max" | "affine_map");
-        let is_in_place = self.leads() || guess::is_common_short_name(name.text);
-        let is_short_name = is_in_place && self.is_free && !is_bound;
+        let is_short_name = self.is_free && !is_bound;
         (is_short_name || guess::is_plain_name(name, &rest)).then_some((name, rest))
     }
 
