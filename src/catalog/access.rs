@@ -1,6 +1,6 @@
 //! The seam between what facts mean and how they are found.
 
-use crate::model::{Facts, FileId, Needle, Rules};
+use crate::model::{Facts, FileId, Kind, Needle, Rules};
 use crate::records::Declarations;
 use crate::workspace::Tree;
 
@@ -12,6 +12,9 @@ pub trait Catalog: Sync {
     /// What all TableGen files declare. A class may compute any name, so no search can choose among
     /// them.
     fn declarations(&self) -> &Declarations;
+
+    /// Those of one kind, and perhaps others.
+    fn declarations_of(&self, kind: Kind) -> &Declarations;
 
     /// The files whose facts answer one of the needles, in the order of their paths.
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId>;

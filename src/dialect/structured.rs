@@ -59,7 +59,12 @@ pub fn read(text: &str) -> Module {
             Event::MappingStart(..) => is_metadata = std::mem::take(&mut key) == "metadata",
             Event::MappingEnd if is_metadata => {
                 is_metadata = false;
-                module.statements.push(std::mem::take(&mut metadata).record(&mut names));
+                let metadata = std::mem::take(&mut metadata);
+                if metadata.name.is_empty() {
+                    module.is_broken = true;
+                } else {
+                    module.statements.push(metadata.record(&mut names));
+                }
             }
             Event::Scalar(value, ..) => match std::mem::take(&mut key).as_str() {
                 "name" if is_metadata => metadata.name = value.into_owned(),

@@ -4,7 +4,7 @@ use super::postings::Postings;
 use super::spelled::spells;
 use super::store::{Index, locked};
 use crate::catalog::Catalog;
-use crate::model::{Facts, FileId, Needle, Rules};
+use crate::model::{Facts, FileId, Kind, Needle, Rules};
 use crate::records::{Declarations, Library};
 use crate::source::{Family, Language, limits};
 use crate::workspace::Tree;
@@ -17,6 +17,15 @@ impl Index {
         files.sort_unstable_by_key(|file| self.tree.order(*file));
         self.read_files(&files);
         Library::new(&self.tree, files.into_iter().map(|file| (file, &self.facts_of(file).records)))
+    }
+
+    fn warn_if_partial<'d>(&self, declarations: &'d Declarations) -> &'d Declarations {
+        if declarations.is_partial {
+            let limit = limits::RECORD_STEPS;
+            let warning = format!("the TableGen files take more than the limit of {limit} steps");
+            locked(&self.skipped).insert(warning);
+        }
+        declarations
     }
 
     fn postings_for(&self, needle: &Needle) -> Option<&Postings> {
@@ -86,13 +95,15 @@ impl Catalog for Index {
     }
 
     fn declarations(&self) -> &Declarations {
-        let declarations = self.records.get_or_init(|| self.library().declarations());
-        if declarations.is_partial {
-            let limit = limits::RECORD_STEPS;
-            let warning = format!("the TableGen files take more than the limit of {limit} steps");
-            locked(&self.skipped).insert(warning);
+        self.warn_if_partial(self.records.get_or_init(|| self.library().declarations()))
+    }
+
+    fn declarations_of(&self, kind: Kind) -> &Declarations {
+        if kind == Kind::Pass && self.records.get().is_none() {
+            self.warn_if_partial(self.pass_records.get_or_init(|| self.library().passes()))
+        } else {
+            self.declarations()
         }
-        declarations
     }
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {

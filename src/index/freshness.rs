@@ -193,6 +193,7 @@ impl Index {
         }
         if changed.iter().any(|file| self.language(*file).is_in(Family::Records)) {
             self.records.take();
+            self.pass_records.take();
         }
         let headers: Vec<FileId> = changed
             .iter()

@@ -28,6 +28,8 @@ pub struct Index {
     pub(super) survey: OnceLock<Vec<Surveyed>>,
     pub(super) declared: OnceLock<Declared>,
     pub(super) records: OnceLock<Declarations>,
+    /// A part of `records`, for as long as nothing needs the rest.
+    pub(super) pass_records: OnceLock<Declarations>,
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
     pub(super) postings: Option<Postings>,
@@ -70,6 +72,7 @@ impl Index {
             survey: OnceLock::new(),
             declared: OnceLock::new(),
             records: OnceLock::new(),
+            pass_records: OnceLock::new(),
             admitted: Default::default(),
             postings: None,
             native: OnceLock::new(),

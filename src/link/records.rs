@@ -45,7 +45,7 @@ fn fit(stem: &str, declared: &Declared) -> Option<Presence> {
 impl Linker<'_> {
     /// The records of a key. A pass without one may be registered by hand.
     pub(super) fn mlir_definitions(&self, key: &Key, sides: Sides) -> Vec<Site> {
-        let records = self.catalog.declarations().of_key(key);
+        let records = self.catalog.declarations_of(key.kind).of_key(key);
         if records.is_empty() && key.kind == Kind::Pass {
             return self.fact_sites(key, sides, |role| role == Role::Definition);
         }

@@ -24,12 +24,24 @@ struct Naming<'a> {
 
 impl Library<'_> {
     pub fn declarations(&self) -> Declarations {
+        self.deriving(&BASES)
+    }
+
+    /// The passes alone, which are few.
+    pub fn passes(&self) -> Declarations {
+        self.deriving(&["PassBase"])
+    }
+
+    fn deriving(&self, bases: &[&str]) -> Declarations {
         if self.is_empty() {
             return Declarations::default();
         }
         let arena = Bump::new();
-        let records = Records::new(self, &arena, Wanted::Deriving(&BASES));
-        let declared = records.all.iter().filter_map(|record| records.evaluator.declared(record));
+        let mut records = Records::new(self, &arena, Wanted::Deriving(bases));
+        let declared = records
+            .candidates(bases)
+            .into_iter()
+            .filter_map(|record| records.evaluator.declared(record));
         let declared: Vec<Declared> = declared.collect();
         tracing::debug!(
             declared = declared.len(),

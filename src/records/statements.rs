@@ -57,6 +57,19 @@ impl<'a> Records<'a> {
         records
     }
 
+    /// The records that may derive from one of the wanted classes. It is cheap: none is built.
+    pub fn candidates(&mut self, wanted: &[&str]) -> Vec<&'a Record<'a>> {
+        let mut candidates = self.all.clone();
+        candidates.retain(|record| match record.origin {
+            Origin::Def(def, scope) if scope.defm.is_none() => {
+                def.body.parents.iter().any(|parent| self.leads_to(parent, scope, wanted))
+            }
+            // A `defm` may add classes.
+            _ => true,
+        });
+        candidates
+    }
+
     /// Gives nothing if some statement could not be run.
     fn run_all(&mut self, statements: &'a [Statement], mut scope: Scope<'a>) -> Option<()> {
         /// A record takes as much memory as this many values.

@@ -20,7 +20,7 @@ pub const PYTHON_LINE_TOKENS: usize = 100_000;
 pub const MACRO_TOKENS: usize = 2_000_000;
 /// Steps that filling in one template may take, with each item or 16 bytes of a value as one.
 pub const TEMPLATE_STEPS: usize = 2_000_000;
-/// Steps that evaluating all TableGen files may take. MLIR's own take about 160,000.
+/// Steps that evaluating all TableGen files may take. MLIR's own take about 100,000.
 pub const RECORD_STEPS: usize = 10_000_000;
 /// Macro calls open at once.
 pub const MACRO_DEPTH: usize = 200;

@@ -24,6 +24,7 @@ fn summary(statements: &str) -> String {
 #[test]
 fn names_are_computed() {
     declares(r#"def A : P<"bl" "ur">;"#, &["pix.blur"]);
+    declares("def\u{a0}A : P<\"blur\">;", &["pix.blur"]);
     declares(r#"def A : P<"x" # 2 # ".y">;"#, &["pix.x2.y"]);
     declares(r#"def A : P<!strconcat("a", !tolower("B"), !cast<string>(3))>;"#, &["pix.ab3"]);
     declares(r#"def A : P<about = "text", short = "named">;"#, &["pix.named"]);

@@ -6,7 +6,7 @@ use memchr::{memchr, memchr2, memmem};
 use rustc_hash::FxHashMap;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\n]+")]
+#[logos(skip r"\s+")]
 pub enum Lexeme {
     #[token("//", line_comment)]
     #[token("/*", block_comment)]
