@@ -27,7 +27,6 @@ pub struct Facts {
     pub records: tablegen::Module,
     /// What a build file builds. The targets in Python are found by evaluating it.
     pub targets: Vec<BuildTarget>,
-
     /// A header's macros, each with the hash of its definition.
     pub defines: Vec<(String, u64)>,
     /// The reading depends on other files in a way that the file's own words do not show: it
@@ -176,7 +175,6 @@ impl Facts {
             match family {
                 Family::Native => self.each_native_needle(visit),
                 Family::Python => self.each_python_needle(visit),
-
                 Family::Build if self.targets.is_empty() => {}
                 Family::Build => visit(Tag::Target, ""),
                 // They are all read together.

@@ -6,6 +6,7 @@
 
 use super::evaluator::{Evaluator, Global};
 use super::library::{Library, SourceId};
+use super::operators::is_true;
 use super::value::{Defm, Lazy, Let, Origin, Record, Scope, Value};
 use crate::model::tablegen::{Def, Instance, Statement};
 use crate::source::limits;
@@ -58,6 +59,7 @@ impl<'a> Records<'a> {
     }
 
     /// The records that may derive from one of the wanted classes. It is cheap: none is built.
+    /// `wanted` must be what `new` was given, since `leads` holds the answers for that.
     pub fn candidates(&mut self, wanted: &[&str]) -> Vec<&'a Record<'a>> {
         let mut candidates = self.all.clone();
         candidates.retain(|record| match record.origin {
@@ -142,7 +144,7 @@ impl<'a> Records<'a> {
                 }
             }
             Statement::If { condition, then, otherwise } => {
-                let is_met = evaluator.value(condition, *scope).integer()? != 0;
+                let is_met = is_true(evaluator.value(condition, *scope))?;
                 self.run_all(if is_met { then } else { otherwise }, *scope)?;
             }
         }

@@ -34,7 +34,6 @@ pub enum Family {
     Native,
     /// They are evaluated.
     Python,
-
     /// They declare operations.
     Records,
     /// They name modules, and list their sources.
