@@ -17,4 +17,16 @@ return {
     "mlir",
     "tablegen",
   },
+  commands = {
+    -- Running a code lens lists the places that it counts.
+    ---@param command lsp.Command
+    ---@param context { client_id: integer }
+    ["ffinav.showReferences"] = function(command, context)
+      local client = assert(vim.lsp.get_client_by_id(context.client_id))
+      local locations = command.arguments[3] --[[@as lsp.Location[] ]]
+      local items = vim.lsp.util.locations_to_items(locations, client.offset_encoding)
+      vim.fn.setqflist({}, " ", { title = "ffinav: " .. command.title, items = items })
+      vim.cmd("botright cwindow")
+    end,
+  },
 }

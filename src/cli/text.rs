@@ -4,7 +4,7 @@ use super::lines::nothing_found;
 use super::tree;
 use crate::document::Severity;
 use crate::query::{Location, Op, Related, Request, Response};
-use crate::source::{Span, printable};
+use crate::source::{Span, counted, printable};
 use crate::workspace::paths;
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
 use std::io::{self, Write};
@@ -109,8 +109,7 @@ fn write_totals(results: &[Location], output: &mut impl Write) -> io::Result<()>
     let findings = results.iter().filter_map(|result| result.finding.as_ref());
     let errors = findings.filter(|finding| finding.severity == Severity::Error).count();
     let warnings = results.len() - errors;
-    let plural = |count: usize| if count == 1 { "" } else { "s" };
-    writeln!(output, "{errors} error{}, {warnings} warning{}", plural(errors), plural(warnings))
+    writeln!(output, "{}, {}", counted(errors, "error"), counted(warnings, "warning"))
 }
 
 /// Some lines around a result, made printable.

@@ -33,6 +33,7 @@ mod survey;
 mod vocabulary;
 
 pub use freshness::Overlay;
+pub use headers::FileHeaders;
 pub use pass::{STACK_BYTES, start_threads};
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};

@@ -144,13 +144,6 @@ impl Index {
         source
     }
 
-    /// Whether a file has `name` before `=` or a brace.
-    pub fn may_define_constant(&self, file: FileId, name: &str) -> bool {
-        let source = self.source(file);
-        memchr::memmem::find_iter(source.text.as_bytes(), name)
-            .any(|at| source.text[at + name.len()..].trim_start().starts_with(['=', '{']))
-    }
-
     pub(super) fn skip(&self, file: FileId, reason: &str) {
         locked(&self.skipped).insert(format!("{} {reason}", self.tree.path(file)));
     }

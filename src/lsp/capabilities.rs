@@ -1,5 +1,6 @@
 //! The answer to `initialize`.
 
+use super::session::Annotations;
 use crate::source::ColumnUnit;
 use gen_lsp_types::{self as lsp, PositionEncodingKind};
 
@@ -25,7 +26,7 @@ impl Encoding {
     }
 }
 
-pub fn announce(encoding: Encoding) -> lsp::InitializeResult {
+pub fn announce(encoding: Encoding, annotations: Annotations) -> lsp::InitializeResult {
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(lsp::TextDocumentSyncKind::Incremental),
@@ -71,6 +72,9 @@ pub fn announce(encoding: Encoding) -> lsp::InitializeResult {
             rename_provider: Some(rename.into()),
             code_action_provider: Some(quick_fixes.into()),
             completion_provider: Some(completion),
+            inlay_hint_provider: annotations.inlay_hints.then(|| true.into()),
+            document_highlight_provider: annotations.document_highlights.then(|| true.into()),
+            code_lens_provider: annotations.code_lens.then(lsp::CodeLensOptions::default),
             workspace: Some(workspace),
             ..Default::default()
         },

@@ -44,11 +44,16 @@ impl Diagnostics {
         }
     }
 
+    pub fn has_work(&self) -> bool {
+        self.is_due || !self.waiting.is_empty()
+    }
+
     /// Checks the next file that is due.
     pub fn step(&mut self, session: &mut Session) -> io::Result<()> {
         let open = session.documents.paths();
         if !self.is_enabled || open.is_empty() {
             self.is_due = false;
+            self.waiting.clear();
             return self.clear_closed(session);
         }
         if self.is_due || self.waiting.is_empty() {

@@ -1,16 +1,19 @@
 //! The Language Server Protocol: a thin front on the engine.
 //!
 //! One thread frames messages (`transport`), and the `server` takes them in order. It reads their
-//! `params`, keeps what the editor has told it in a `session`, and hands that to `requests` or
-//! `hierarchy` for an answer, or to `diagnostics` when the editor is quiet. Until the index of every
-//! file has been built in the background, requests are answered by searching.
+//! `params`, keeps what the editor has told it in a `session`, and hands that to `requests`,
+//! `hierarchy` or `annotations` for an answer, or to `lenses` and `diagnostics` when the editor is
+//! quiet. Until the index of every file has been built in the background, requests are answered by
+//! searching.
 
+mod annotations;
 mod capabilities;
 mod convert;
 mod diagnostics;
 mod documents;
 mod edits;
 mod hierarchy;
+mod lenses;
 mod params;
 mod requests;
 mod server;

@@ -56,6 +56,12 @@ pub struct Options {
     pub by_name: bool,
     #[serde(deserialize_with = "lenient")]
     pub diagnostics: Option<bool>,
+    #[serde(deserialize_with = "lenient")]
+    pub inlay_hints: Option<bool>,
+    #[serde(deserialize_with = "lenient")]
+    pub document_highlights: Option<bool>,
+    #[serde(deserialize_with = "lenient")]
+    pub code_lens: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -129,7 +135,7 @@ pub struct Cursor {
     pub position: Option<Position>,
     #[serde(deserialize_with = "lenient")]
     pub context: Option<ReferenceContext>,
-    /// For a code action, in place of the position.
+    /// For a code action or inlay hints, in place of the position.
     #[serde(deserialize_with = "lenient")]
     pub range: Option<Range>,
     #[serde(deserialize_with = "lenient")]

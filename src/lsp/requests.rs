@@ -18,7 +18,7 @@ fn is_shown(session: &Session, subject: &Subject) -> bool {
     session.by_name || !subject.by_name
 }
 
-fn location(session: &Session, result: &Location) -> lsp::Location {
+pub fn location(session: &Session, result: &Location) -> lsp::Location {
     lsp::Location { uri: session.documents.uri(&result.path), range: convert::range(result.range) }
 }
 

@@ -2,10 +2,11 @@
 
 use super::capabilities::{self, Encoding};
 use super::diagnostics::Diagnostics;
+use super::lenses::{Finished, Lenses};
 use super::requests::{self, Answer};
-use super::session::Session;
+use super::session::{Annotations, Session};
 use super::transport::{self, Incoming};
-use super::{convert, edits, hierarchy, params};
+use super::{annotations, convert, edits, hierarchy, params};
 use crate::model::Code;
 use crate::query::{Engine, Op};
 use gen_lsp_types::{InitializeResult, LspNotificationMethod, LspRequestMethod};
@@ -15,6 +16,7 @@ use serde_json::Value;
 use std::collections::VecDeque;
 use std::io;
 use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
 /// How the client left.
 pub enum Ending {
@@ -33,6 +35,7 @@ struct Server {
     phase: Phase,
     session: Session,
     diagnostics: Diagnostics,
+    lenses: Lenses,
 }
 
 /// Serves until the client says `exit` or goes away.
@@ -41,6 +44,7 @@ pub fn serve(engine: Engine, roots: Vec<String>) -> io::Result<Ending> {
         phase: Phase::Starting,
         session: Session::new(engine.in_background(), roots),
         diagnostics: Diagnostics::default(),
+        lenses: Lenses::default(),
     };
     // Freeing an index would only delay the exit.
     let server = Box::leak(Box::new(server));
@@ -58,9 +62,10 @@ impl Server {
         let mut queue = VecDeque::new();
         loop {
             if queue.is_empty() {
-                match messages.recv_timeout(self.diagnostics.pause()) {
+                let pause = self.lens_pause().unwrap_or(self.diagnostics.pause());
+                match messages.recv_timeout(pause) {
                     Ok(message) => queue.push_back(message),
-                    Err(RecvTimeoutError::Timeout) => self.diagnostics.step(&mut self.session)?,
+                    Err(RecvTimeoutError::Timeout) => self.use_quiet_time()?,
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 }
             }
@@ -75,15 +80,15 @@ impl Server {
             match queue.pop_front() {
                 Some(Incoming::Notification { method, params }) => match method.as_str().into() {
                     LspNotificationMethod::Exit => return Ok(()),
+                    LspNotificationMethod::CancelRequest => self.cancel(&params)?,
                     method => self.notification(method, params),
                 },
                 Some(Incoming::Request { id, method, params }) => {
-                    let response = if queue.iter().any(|later| cancels(later, &id)) {
-                        refuse(id, ErrorCode::RequestCanceled, "cancelled")
+                    if queue.iter().any(|later| cancels(later, &id)) {
+                        respond_cancelled(id)?;
                     } else {
-                        self.request(id, &method, params)
-                    };
-                    transport::respond(response)?;
+                        self.request(id, &method, params)?;
+                    }
                 }
                 Some(Incoming::Malformed(cause)) => transport::reject(cause)?,
                 None => {}
@@ -91,8 +96,31 @@ impl Server {
         }
     }
 
-    fn request(&mut self, id: RequestId, method: &str, params: Value) -> Response {
-        match (&self.phase, LspRequestMethod::from(method)) {
+    /// The pause before lenses are counted, if it is their turn. Findings go first.
+    fn lens_pause(&self) -> Option<Duration> {
+        if self.diagnostics.has_work() { None } else { self.lenses.pause() }
+    }
+
+    fn use_quiet_time(&mut self) -> io::Result<()> {
+        if self.lens_pause().is_none() {
+            return self.diagnostics.step(&mut self.session);
+        }
+        match self.lenses.step(&mut self.session) {
+            Some(Finished { id, answer }) => transport::respond(reply(id, answer)),
+            None => Ok(()),
+        }
+    }
+
+    /// Only a request for lenses can still be open when its cancellation is taken from the queue.
+    fn cancel(&mut self, params: &Value) -> io::Result<()> {
+        match params::Cancel::deserialize(params) {
+            Ok(cancel) if self.lenses.cancel(&cancel.id) => respond_cancelled(cancel.id),
+            _ => Ok(()),
+        }
+    }
+
+    fn request(&mut self, id: RequestId, method: &str, params: Value) -> io::Result<()> {
+        let response = match (&self.phase, LspRequestMethod::from(method)) {
             (Phase::Starting, LspRequestMethod::Initialize) => {
                 Response::new_ok(id, self.initialize(params::read(params)))
             }
@@ -105,10 +133,21 @@ impl Server {
             (Phase::Running, LspRequestMethod::Shutdown) => {
                 self.phase = Phase::ShutDown;
                 self.diagnostics.is_enabled = false;
+                self.lenses.cancel_all().into_iter().try_for_each(respond_cancelled)?;
+                Response::new_ok(id, ())
+            }
+            (Phase::Running, LspRequestMethod::TextDocumentCodeLens) => {
+                if self.session.annotations.code_lens {
+                    return self
+                        .lenses
+                        .ask(id, params::read(params))
+                        .map_or(Ok(()), respond_cancelled);
+                }
                 Response::new_ok(id, ())
             }
             (Phase::Running, _) => answer(&mut self.session, id, method, params),
-        }
+        };
+        transport::respond(response)
     }
 
     fn initialize(&mut self, params: params::Initialize) -> InitializeResult {
@@ -120,9 +159,15 @@ impl Server {
         self.phase = Phase::Running;
         self.session.unit = encoding.unit;
         self.session.folders = folders;
-        self.session.by_name = params.initialization_options.by_name;
-        self.diagnostics.is_enabled = params.initialization_options.diagnostics.unwrap_or(true);
-        capabilities::announce(encoding)
+        let options = params.initialization_options;
+        self.session.by_name = options.by_name;
+        self.session.annotations = Annotations {
+            inlay_hints: options.inlay_hints.unwrap_or(true),
+            document_highlights: options.document_highlights.unwrap_or(true),
+            code_lens: options.code_lens.unwrap_or(true),
+        };
+        self.diagnostics.is_enabled = options.diagnostics.unwrap_or(true);
+        capabilities::announce(encoding, self.session.annotations)
     }
 
     fn notification(&mut self, method: LspNotificationMethod, params: Value) {
@@ -144,6 +189,7 @@ impl Server {
             _ => return,
         }
         self.diagnostics.is_due = true;
+        self.lenses.start_again();
     }
 }
 
@@ -185,6 +231,12 @@ fn answer(session: &mut Session, id: RequestId, method: &str, params: Value) -> 
         Method::CallHierarchyOutgoingCalls => {
             reply(id, hierarchy::outgoing(session, params::read(params)))
         }
+        Method::TextDocumentInlayHint => {
+            reply(id, annotations::inlay_hints(session, params::read(params)))
+        }
+        Method::TextDocumentDocumentHighlight => {
+            reply(id, annotations::highlights(session, params::read(params)))
+        }
         Method::WorkspaceSymbol => {
             reply(id, requests::workspace_symbols(session, params::read(params)))
         }
@@ -205,6 +257,10 @@ fn reply(id: RequestId, answer: Answer<impl Serialize>) -> Response {
 
 fn refuse(id: RequestId, code: ErrorCode, message: impl Into<String>) -> Response {
     Response::new_err(id, code as i32, message.into())
+}
+
+fn respond_cancelled(id: RequestId) -> io::Result<()> {
+    transport::respond(refuse(id, ErrorCode::RequestCanceled, "cancelled"))
 }
 
 /// As `{"method": "$/cancelRequest", "params": {"id": 4}}` cancels request 4.

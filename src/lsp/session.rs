@@ -8,12 +8,21 @@ use crate::source::ColumnUnit;
 use crate::workspace::{find_root, paths};
 use std::path::Path;
 
+/// Which of the things that an editor shows unasked the user wants.
+#[derive(Clone, Copy, Default)]
+pub struct Annotations {
+    pub inlay_hints: bool,
+    pub document_highlights: bool,
+    pub code_lens: bool,
+}
+
 pub struct Session {
     pub engine: Engine,
     pub documents: Documents,
     pub unit: ColumnUnit,
     /// Results that match only by name are given too.
     pub by_name: bool,
+    pub annotations: Annotations,
     /// The editor's workspace folders.
     pub folders: Vec<String>,
     /// The roots from the command line, which hold for every file.
@@ -27,6 +36,7 @@ impl Session {
             documents: Documents::default(),
             unit: ColumnUnit::Utf16,
             by_name: false,
+            annotations: Annotations::default(),
             folders: Vec::new(),
             roots,
         }

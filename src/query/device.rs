@@ -3,95 +3,110 @@
 use super::context::Query;
 use super::locations;
 use super::open::Open;
-use super::request::Op;
+use super::request::{Op, Request};
+use super::response::{Response, Subject};
 use super::topic::Topic;
 use crate::catalog::Catalog;
-use crate::document::gpu::{Document, Routine, reference};
-use crate::document::{Finding, Hover, Local};
-use crate::index::Index;
-use crate::link::{Linker, Located, Sort};
-use crate::model::{FileId, Key, Kind, Lookup, Processor, Qualified, Role};
-use crate::source::{Span, contains_word, is_macro_like};
+use crate::document::gpu::{Document, Includes, NoIncludes, Routine, Text, reference};
+use crate::document::{Hover, Local};
+use crate::index::{FileHeaders, Index};
+use crate::link::{Linker, Located};
+use crate::model::{FileId, Kind, Role, Table};
+use crate::source::{Source, Span, contains_word, is_macro_like, word_around};
 use crate::syntax::cpp::{Around, NoHeaders, words};
+use crate::workspace::GpuTarget;
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
-use std::cell::RefCell;
+use std::cell::OnceCell;
+use std::sync::Arc;
 
-/// Headers through which one constant is followed.
-const HEADER_DEPTH: usize = 3;
 const LAUNCHES_SHOWN: usize = 8;
 
-/// Reads a C++ file with the macros and constants of the headers that it includes.
+/// A C++ file of the index, with the macros of the headers that it includes.
+struct Indexed<'i> {
+    source: Arc<Source>,
+    headers: FileHeaders<'i>,
+}
+
+impl<'i> Indexed<'i> {
+    fn new(index: &'i Index, file: FileId) -> Indexed<'i> {
+        Indexed { source: index.source(file), headers: index.headers(file).strict() }
+    }
+
+    fn text(&self) -> Text<'_> {
+        Text { text: &self.source.text, headers: &self.headers }
+    }
+}
+
+/// The files that one includes.
+struct Included<'i> {
+    index: &'i Index,
+    by: FileId,
+    files: OnceCell<Vec<Indexed<'i>>>,
+}
+
+impl Includes for Included<'_> {
+    fn texts(&self) -> Vec<Text<'_>> {
+        let files = self.files.get_or_init(|| {
+            let others = self.index.included(self.by).into_iter().filter(|file| *file != self.by);
+            others.map(|file| Indexed::new(self.index, file)).collect()
+        });
+        files.iter().map(Indexed::text).collect()
+    }
+}
+
+/// Reads a C++ file with the macros, constants and types of the headers that it includes.
 pub fn with_document<T>(
     index: &Index,
     file: FileId,
     read: impl FnOnce(&Document) -> Option<T>,
 ) -> Option<T> {
-    with_document_at_depth(index, file, 0, read)
-}
-
-/// `depth` counts the headers that a constant has been followed through to get to `file`.
-fn with_document_at_depth<T>(
-    index: &Index,
-    file: FileId,
-    depth: usize,
-    read: impl FnOnce(&Document) -> Option<T>,
-) -> Option<T> {
-    let known = RefCell::new(FxHashMap::default());
-    let constants = |written: &str| {
-        *known
-            .borrow_mut()
-            .entry(written.to_owned())
-            .or_insert_with(|| header_constant(index, file, depth, written))
-    };
-    let source = index.source(file);
+    let own = Indexed::new(index, file);
+    let included = Included { index, by: file, files: OnceCell::new() };
     let arena = Bump::new();
-    read(&Document::read(&source.text, &arena, &index.headers(file).strict(), &constants).ok()?)
+    read(&Document::read(own.text(), &included, &arena).ok()?)
 }
 
-/// The value that all headers which declare a constant agree on.
-fn header_constant(index: &Index, file: FileId, depth: usize, written: &str) -> Option<i64> {
-    if depth >= HEADER_DEPTH {
-        return None;
-    }
-    // A `None` stands for a declaration whose value is not known.
-    let mut values: Vec<Option<i64>> = Vec::new();
-    for header in index.included(file) {
-        if header != file && index.may_define_constant(header, Key::last_name(written)) {
-            let read = |document: &Document| document.constant(written);
-            values.extend(with_document_at_depth(index, header, depth + 1, read));
-        }
-    }
-    let first = *values.first()?;
-    if values.iter().all(|value| *value == first) { first } else { None }
+/// Most C++ has no device code, and these two searches spare it the reading.
+pub fn may_have_shared(text: &str) -> bool {
+    text.contains("__shared__") || text.contains("SHARED")
+}
+
+pub fn may_have_launch(text: &str) -> bool {
+    text.contains("<<<") || text.contains("Launch")
 }
 
 /// The builtin, launch or shared variable under a cursor.
 pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
     let text = &file.source.text;
     let is_hover = query.request.op == Op::Hover;
-    // Most C++ has no device code, and these searches spare it the reading. Launches and builtins
-    // have only a hover.
-    let has_shared = text.contains("__shared__") || text.contains("SHARED");
-    let has_launch = is_hover && (text.contains("<<<") || text.contains("Launch"));
+    let target = query.project.workspace.config().gpu.clone();
+    let target = target.as_ref();
+    // Such a name means nothing else, so it counts in a comment and in `#if __has_builtin(…)` too.
+    let word = word_around(text.as_bytes(), offset as usize);
+    if is_hover && word.contains(offset) && word.of(text).starts_with(reference::AMDGCN_PREFIX) {
+        return described(word.of(text), word, target);
+    }
+
+    // Launches and builtins have only a hover.
+    let has_shared = may_have_shared(text);
+    let has_launch = is_hover && may_have_launch(text);
     if !is_hover && !has_shared {
         return None;
     }
     let arena = Bump::new();
     let around = Around::at(text, &arena, offset).ok()??;
 
-    let target = query.project.workspace.config().gpu.clone();
     let find = |document: &Document| {
         if has_launch && let Some(launch) = document.launch_under(offset) {
-            let hover = launch.hover(target.as_ref());
+            let hover = launch.hover(&file.source, target);
             return Some(hover_only(Kind::Kernel, launch.kernel.name(), around.token.span, hover));
         }
-        document.shared_at(offset)
+        document.shared_at(offset, target)
     };
     // The file alone tells whether the cursor is on one; only then are its headers worth a walk.
     let mut found = None;
     if (has_shared || has_launch)
-        && let Ok(alone) = Document::read(text, &arena, &NoHeaders, &|_| None)
+        && let Ok(alone) = Document::read(Text { text, headers: &NoHeaders }, &NoIncludes, &arena)
     {
         found = find(&alone);
     }
@@ -105,7 +120,7 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
         return with_document(index, id, find).or(found);
     }
     if found.is_none() && is_hover {
-        return builtin(text, &around);
+        return builtin(text, &around, target);
     }
     found
 }
@@ -117,15 +132,19 @@ fn has_shared_macro(text: &str) -> bool {
 }
 
 /// The builtin under a cursor. On the `x` of `threadIdx.x`, that is `threadIdx`.
-fn builtin(text: &str, around: &Around) -> Option<Local> {
+fn builtin(text: &str, around: &Around, target: Option<&GpuTarget>) -> Option<Local> {
     let is_axis = around.before[0] == "." && matches!(around.token.text, "x" | "y" | "z");
     let is_member = matches!(around.before[0], "." | "->");
     if !is_axis && (is_member || is_own_variable(text, around)) {
         return None;
     }
     let name = if is_axis { around.before[1] } else { around.token.text };
-    let (kind, hover) = reference::describe(name)?;
-    Some(hover_only(kind, name, around.token.span, hover))
+    described(name, around.token.span, target)
+}
+
+fn described(name: &str, span: Span, target: Option<&GpuTarget>) -> Option<Local> {
+    let (kind, hover) = reference::describe(name, target)?;
+    Some(hover_only(kind, name, span, hover))
 }
 
 /// Whether the cursor is on a variable that merely has a builtin's name, as after
@@ -149,7 +168,27 @@ fn hover_only(kind: Kind, name: &str, span: Span, hover: Hover) -> Local {
     }
 }
 
-fn routine(index: &Index, found: Located) -> Option<Routine> {
+/// The reference's description of `hover --key hipMalloc`. As under a cursor, it goes before a
+/// project's C or device function of that name. A key that is bound or registered stays itself.
+pub fn hover_by_key(
+    request: &Request,
+    name: &str,
+    topics: &[Topic],
+    target: Option<&GpuTarget>,
+) -> Option<Response> {
+    let is_native = |topic: &Topic| matches!(topic.key.table(), Table::Library | Table::Device);
+    if request.op != Op::Hover || !topics.iter().all(is_native) {
+        return None;
+    }
+    let (kind, hover) =
+        reference::describe(name, target).filter(|(kind, _)| request.wants(*kind))?;
+    let subject =
+        Subject { kind: Some(kind), dialect: Some("gpu".to_owned()), ..Subject::named(name) };
+    Some(Response { subject: Some(subject), hover: Some(hover), ..Response::default() })
+}
+
+/// A kernel or a device function, as its own file has it.
+pub fn routine(index: &Index, found: Located) -> Option<Routine> {
     with_document(index, found.file, |document| document.routine_at(found.callable.span))
 }
 
@@ -171,64 +210,4 @@ pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
         places.extend(launches.iter().map(|launch| locations::place(index, launch)));
     }
     Some(routine(index, found)?.hover(&index.source(found.file), &places))
-}
-
-/// A fault in a kernel, or in a launch of it.
-pub struct KernelFinding {
-    pub kernel: String,
-    pub span: Span,
-    pub finding: Finding,
-}
-
-/// The faults in a file's kernels and launches.
-pub fn findings(index: &Index, linker: &Linker, file: FileId) -> Vec<KernelFinding> {
-    let facts = index.facts(file);
-    let has_kernel = facts.callables.iter().any(|function| function.processor == Processor::Kernel);
-    if !has_kernel && !facts.has_launches() {
-        return Vec::new();
-    }
-    let target = index.project.workspace.config().gpu.as_ref();
-    let check = |document: &Document| {
-        let mut findings = Vec::new();
-        for kernel in document.kernels() {
-            if let Some(finding) = kernel.finding(target) {
-                findings.push(KernelFinding { kernel: kernel.name, span: kernel.span, finding });
-            }
-        }
-        for launch in document.launches() {
-            if !launch.depends_on_kernel() {
-                continue;
-            }
-            let kernels = launched(index, linker, file, document, &launch.kernel);
-            for finding in launch.findings(&kernels.unwrap_or_default()) {
-                let kernel = launch.kernel.name().to_owned();
-                findings.push(KernelFinding { kernel, span: launch.span, finding });
-            }
-        }
-        Some(findings)
-    };
-    with_document(index, file, check).unwrap_or_default()
-}
-
-/// The kernels that a launch in `file` may start. Nothing, unless all of them can be read.
-fn launched(
-    index: &Index,
-    linker: &Linker,
-    file: FileId,
-    document: &Document,
-    name: &Qualified,
-) -> Option<Vec<Routine>> {
-    let mut kernels = Vec::new();
-    for found in linker.resolve_callee(file, name, Sort::Kernel, Lookup::Included) {
-        if !found.callable.has_body() {
-            continue;
-        }
-        let kernel = if found.file == file {
-            document.routine_at(found.callable.span)
-        } else {
-            routine(index, found)
-        };
-        kernels.push(kernel?);
-    }
-    Some(kernels)
 }

@@ -4,13 +4,16 @@ use super::cache::{self, CacheAction, CacheReport};
 use super::complete::{self, Completion};
 use super::context::Query;
 use super::doctor::{self, Report};
+use super::hints::{self, Hint};
 use super::indexes::Indexes;
+use super::lenses::{self, Lens, Progress};
 use super::request::{Op, Request};
-use super::response::Response;
+use super::response::{Location, Response};
 use super::signatures::{self, Help};
 use super::slot::{Build, CacheMode};
-use super::{audit, check, list, navigate};
+use super::{audit, check, highlights, list, navigate};
 use crate::model::Failure;
+use std::time::Instant;
 
 /// Answers requests, and keeps what it has read for the next one.
 #[derive(Default)]
@@ -82,6 +85,31 @@ impl Engine {
 
     pub fn signatures(&mut self, request: &Request) -> Result<Vec<Help>, Failure> {
         Ok(signatures::signatures(&mut Query::new(&mut self.indexes, request)?))
+    }
+
+    pub fn hints(&mut self, request: &Request) -> Result<Vec<Hint>, Failure> {
+        Ok(hints::hints(&mut Query::new(&mut self.indexes, request)?))
+    }
+
+    pub fn highlights(&mut self, request: &Request) -> Result<Vec<Location>, Failure> {
+        highlights::highlights(&mut Query::new(&mut self.indexes, request)?)
+    }
+
+    /// Starts to build the complete index that a request would use, and tells whether it is ready.
+    pub fn prepare(&mut self, request: &Request) -> Result<bool, Failure> {
+        if !self.is_building() {
+            Query::new(&mut self.indexes, request)?.index();
+        }
+        Ok(!self.is_building())
+    }
+
+    pub fn lenses(
+        &mut self,
+        request: &Request,
+        counted: &mut Vec<Lens>,
+        until: Instant,
+    ) -> Result<Progress, Failure> {
+        Ok(lenses::count(&mut Query::new(&mut self.indexes, request)?, counted, until))
     }
 
     pub fn cache(

@@ -8,8 +8,9 @@ use super::response::{Location, Response};
 use super::sweep::all_definitions;
 use super::{defines, device, mlir};
 use crate::catalog::Catalog;
+use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{Failure, Key, Kind, Role, Site, Table};
+use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
 use crate::source::Language;
 use globset::{Glob, GlobMatcher};
 
@@ -71,12 +72,9 @@ fn mlir_symbols(request: &Request, file: &Open) -> Result<Vec<Location>, Failure
     Ok(results)
 }
 
-/// The keys that a file defines, and its shared variables.
-fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
-    let request = query.request;
-    let Some((index, id)) = query.indexed(file) else { return Vec::new() };
+/// The sites in a file that define or declare keys.
+pub fn defined_in(index: &Index, linker: &Linker, file: &Open, id: FileId) -> Vec<Site> {
     index.read_all(&[id]);
-    let linker = Linker::new(index);
     let mut sites = linker.definitions_in(id);
     if Language::is_header(&file.path) {
         sites.extend(linker.list_entries(id));
@@ -91,11 +89,18 @@ fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
         defines::move_into_define(index, site);
     }
     if Language::is_header(&file.path) {
-        let in_macros = defines::all(index, &linker, id).into_iter();
+        let in_macros = defines::all(index, linker, id).into_iter();
         sites.extend(in_macros.filter(|site| site.role == Role::Definition));
     }
     rank(index, &mut sites);
-    let mut results = in_order(index, request, sites);
+    sites
+}
+
+/// The keys that a file defines, and its shared variables.
+fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
+    let request = query.request;
+    let Some((index, id)) = query.indexed(file) else { return Vec::new() };
+    let mut results = in_order(index, request, defined_in(index, &Linker::new(index), file, id));
 
     if file.language == Some(Language::Cpp) {
         let variables = device::with_document(index, id, |document| Some(document.shared()));

@@ -18,6 +18,7 @@ use crate::index::Index;
 use crate::link::{Linker, Located, LostRoute, Node};
 use crate::model::{Callable, Code, Failure, FileId, Form, Processor, Site, Table};
 use crate::source::{Family, Language, Position, Source, Span, is_word_byte, limits, word_around};
+use crate::workspace::GpuTarget;
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
@@ -30,7 +31,8 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
         if key.is_empty() || length > limits::KEY_BYTES {
             return Err(bad_request(format!("a key has 1 to {} bytes", limits::KEY_BYTES)));
         }
-        by_key(query.index(), request, key)
+        let target = query.project.workspace.config().gpu.clone();
+        by_key(query.index(), request, key, target.as_ref())
     } else if let (Some(file), Some(line)) = (query.file.clone(), request.line) {
         on_line(query, &file, line)?
     } else {
@@ -52,7 +54,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     Ok(response)
 }
 
-fn by_key(index: &Index, request: &Request, text: &str) -> Response {
+fn by_key(index: &Index, request: &Request, text: &str, target: Option<&GpuTarget>) -> Response {
     let linker = Linker::new(index);
     match request.op {
         Op::References | Op::Rename => linker.expect_references(text),
@@ -74,6 +76,9 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
         topics.extend(sites.map(|site| Topic { key: site.key.clone(), site: Some(site) }));
     }
     topics.retain(|topic| request.wants(topic.key.kind));
+    if let Some(response) = device::hover_by_key(request, text, &topics, target) {
+        return response;
+    }
     let first = topics.first().map(|topic| &topic.key);
     let subject = Subject {
         kind: first.map(|key| key.kind).or(request.kind),
@@ -169,7 +174,7 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
     Ok(unanswered)
 }
 
-fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>, Failure> {
+pub fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>, Failure> {
     let source = &file.source;
     if line == 0 || request.column == Some(0) {
         return Err(Failure::new(Code::BadPosition, "lines and columns count from 1"));

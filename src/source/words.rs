@@ -1,6 +1,7 @@
 //! Identifiers and control characters in raw text.
 
 use super::Span;
+use std::fmt::Display;
 
 #[inline]
 pub fn is_word_byte(byte: u8) -> bool {
@@ -68,4 +69,13 @@ pub fn printable(line: &str) -> std::borrow::Cow<'_, str> {
     line.chars()
         .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
+}
+
+/// As in `1 parameter`, `2 parameters` or `2 launches`.
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    if count == N::from(1) {
+        return format!("1 {noun}");
+    }
+    let ending = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{count} {noun}{ending}")
 }

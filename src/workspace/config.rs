@@ -2,6 +2,7 @@
 
 use super::paths;
 use super::read::read_source;
+use super::target::GpuTarget;
 use crate::model::{Code, Failure, ModuleRule, Rule, RuleSet};
 use crate::source::{Source, limits};
 use globset::{Glob, GlobSet, GlobSetBuilder};
@@ -39,31 +40,6 @@ struct WrittenGpu {
     target: Option<Spanned<String>>,
 }
 
-/// The GPU that device code is written for.
-#[derive(Clone, Debug)]
-pub struct GpuTarget {
-    pub name: String,
-    pub lanes: u64,
-    /// Static shared memory that a block may declare.
-    pub shared_bytes: u64,
-}
-
-impl GpuTarget {
-    /// As in `gfx90a`, `sm_80` or `nvidia`.
-    fn named(name: &str) -> Option<GpuTarget> {
-        let (lanes, kib) = match name.strip_prefix("gfx") {
-            Some("950") => (64, 160),
-            Some(model) if model.starts_with(['8', '9']) => (64, 64),
-            Some(model) if ["10", "11", "12"].iter().any(|family| model.starts_with(family)) => {
-                (32, 64)
-            }
-            None if name == "nvidia" || name.starts_with("sm_") => (32, 48),
-            _ => return None,
-        };
-        Some(GpuTarget { name: name.to_owned(), lanes, shared_bytes: kib * 1024 })
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Config {
     /// The file, if there is one.
@@ -78,6 +54,8 @@ pub struct Config {
     pub ignore_paths: Option<Gitignore>,
     pub ignore_codes: Vec<String>,
     pub gpu: Option<GpuTarget>,
+    /// What is passed over, each with its line.
+    pub warnings: Vec<(u32, String)>,
 }
 
 impl Config {
@@ -115,7 +93,7 @@ impl Config {
                 return Err(mistake(rule, cause));
             }
         }
-        let line = |root: &Spanned<String>| source.line_of(root.span().start as u32);
+        let line = |text: &Spanned<String>| source.line_of(text.span().start as u32);
         let placed = |rule: Spanned<Rule>| {
             let line = source.line_of(rule.span().start as u32);
             Rule {
@@ -124,6 +102,16 @@ impl Config {
             }
         };
         let rule = written.rule.into_iter().map(placed).collect();
+
+        let mut gpu = None;
+        let mut warnings = Vec::new();
+        if let Some(name) = &written.gpu.target {
+            gpu = GpuTarget::named(name.get_ref());
+            // It may be newer than this ffinav.
+            if gpu.is_none() {
+                warnings.push((line(name), unknown_target(name.get_ref())));
+            }
+        }
         Ok(Config {
             path: None,
             hash: crate::model::name_hash(&source.text),
@@ -134,7 +122,8 @@ impl Config {
             ignore_keys: key_patterns(&written.check.ignore_keys)?,
             ignore_paths: path_patterns(root, &written.check.ignore_paths)?,
             ignore_codes: written.check.ignore_codes,
-            gpu: written.gpu.target.as_ref().map(gpu_target).transpose()?,
+            gpu,
+            warnings,
         })
     }
 }
@@ -149,9 +138,8 @@ fn mistake<T>(value: &Spanned<T>, cause: impl ToString) -> Mistake {
     Mistake { offset: value.span().start, cause: cause.to_string() }
 }
 
-fn gpu_target(name: &Spanned<String>) -> Result<GpuTarget, Mistake> {
-    let cause = "unknown GPU target; write gfx8 to gfx12 (as in gfx90a), sm_80 or nvidia";
-    GpuTarget::named(name.get_ref()).ok_or_else(|| mistake(name, cause))
+fn unknown_target(name: &str) -> String {
+    format!("unknown GPU target {name:?}, so none is assumed; write one such as gfx942 or sm_90a")
 }
 
 fn key_patterns(patterns: &[Spanned<String>]) -> Result<GlobSet, Mistake> {

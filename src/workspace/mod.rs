@@ -13,15 +13,17 @@ mod read;
 mod root;
 mod roots;
 mod search;
+mod target;
 mod tree;
 mod walk;
 
 pub use census::{Census, census};
-pub use config::{CONFIG_FILE, Config, GpuTarget};
+pub use config::{CONFIG_FILE, Config};
 pub use ignores::outer_ignore_files;
 pub use read::{Unreadable, read_source};
 pub use root::find_root;
 pub use roots::{Root, Workspace};
 pub use search::Literals;
+pub use target::GpuTarget;
 pub use tree::{DirId, Directory, File, Tree};
 pub use walk::{Listed, Listing, walk};

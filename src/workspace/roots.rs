@@ -63,6 +63,10 @@ impl Workspace {
             return Ok(());
         }
         let base = root.path.clone();
+        let file = paths::join(&base, CONFIG_FILE);
+        for (line, warning) in &root.config.warnings {
+            self.warnings.push(format!("{file}:{line}: {warning}"));
+        }
         let further = root.config.roots.clone();
         self.roots.push(root);
         for (line, written) in further {
@@ -71,7 +75,6 @@ impl Workspace {
                 self.add(Root::deep(path)?)?;
             } else {
                 // A team's file may name a checkout that only some of its members have.
-                let file = paths::join(&base, CONFIG_FILE);
                 self.warnings.push(format!("{file}:{line}: the root {written} is not a directory"));
             }
         }

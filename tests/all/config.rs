@@ -19,7 +19,6 @@ fn a_mistake_is_reported_with_file_line_and_cause() {
         ("\nroots = [", "unclosed array"),
         ("\n[[rule]]\nlanguage = 'cpp'", "needs `call`"),
         ("\nversion = 2", "version 1"),
-        ("\ngpu.target = 'z80'", "unknown GPU target"),
     ] {
         let project = Project::new("");
         project.write(".ffinav.toml", text);

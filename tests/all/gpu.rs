@@ -135,7 +135,7 @@ fn the_reference_is_complete() {
     assert_eq!(hover("//- a.cu\nCHECK(cuda$0Malloc(&p, 1));")["facts"]["twin"], "hipMalloc");
     let described: Vec<_> = reference::names()
         .into_iter()
-        .map(|name| (name, reference::describe(name).expect(name).1))
+        .map(|name| (name.clone(), reference::describe(&name, None).expect(&name).1))
         .collect();
     assert!(
         described
@@ -150,13 +150,48 @@ fn the_reference_is_complete() {
 }
 
 #[test]
+fn an_amdgcn_builtin_has_its_signature_and_targets() {
+    let name = "__builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8";
+    for (target, verdict) in
+        [("gfx942:xnack-", "gfx942 has it"), ("gfx1100", "gfx1100 does not have it")]
+    {
+        let found = hover(&format!(
+            "//- .ffinav.toml\ngpu.target = '{target}'\n//- a.hip\n#if __has_builtin($0{name})\n#endif"
+        ));
+        let signature = format!(
+            "float<4> {name}(long, long, float<4>, constant int, constant int, constant int)"
+        );
+        assert_eq!(
+            found["facts"],
+            json!({"kind": "builtin", "name": name, "signature": signature, "targets": ["gfx942", "gfx950"]})
+        );
+        let markdown = found["markdown"].as_str().unwrap();
+        assert!(markdown.contains(verdict) && markdown.contains("M×N×K"), "{markdown}");
+    }
+    assert_eq!(hover("//- a.hip\nint n = $0__builtin_amdgcn_nothing();"), Value::Null);
+}
+
+#[test]
+fn a_key_is_described_as_the_name_under_a_cursor_is() {
+    let project = Project::new(
+        "//- a.hip\nextern \"C\" int hipMalloc(void** p, size_t n) {}\nvoid f() { $0hipMalloc(&p, 1); }\n\
+         //- b.cc\nTVM_REGISTER_GLOBAL(\"warpSize\").set_body(f);",
+    );
+    let by_key = |key: &str| project.ask(json!({"op": "hover", "key": key}))["hover"].take();
+    assert_eq!(by_key("hipMalloc"), project.at_cursor("hover")["hover"]);
+    assert_eq!(by_key("hipMalloc")["facts"]["twin"], "cudaMalloc");
+    assert_eq!(by_key("__builtin_amdgcn_s_barrier")["facts"]["kind"], "builtin");
+    assert_eq!(by_key("warpSize")["facts"]["kind"], "function");
+}
+
+#[test]
 fn check_reports_launches_that_cannot_work() {
     let project = Project::new(
         r#"
         //- k.cuh
         __global__ void __launch_bounds__(128) bounded() {}
         __global__ void dynamic() { extern __shared__ int t[]; t[0] = 1; }
-        __global__ void large() { __shared__ float t[13000]; }
+        __global__ void large() { __shared__ float t[13000]; use(t); }
         //- main.cu
         #include "k.cuh"
         void f(int n) {

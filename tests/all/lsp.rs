@@ -348,3 +348,98 @@ fn offers_the_nearest_key_as_a_quick_fix() {
         assert_eq!(actions[0]["edit"]["changes"][&uri][0]["newText"], new_text, "{actions}");
     }
 }
+
+const DEVICE: &str = "//- a.cu\n__global__ void k() {\n/* é */ __shared__ float t[8];\nt[0] = t[1];\n}\n\
+    void f(int n) { k<<<1, dim3(8, 4)>>>(); k<<<1, n>>>(); prepare(k); }";
+
+/// The label, title or kind of each item of an answer, after its line and character.
+fn placed(answer: &Value, place: &str, text: &str) -> Vec<String> {
+    let describe = |item: &Value| {
+        let position = item.pointer(place).unwrap();
+        format!("{}:{} {}", position["line"], position["character"], item.pointer(text).unwrap())
+    };
+    answer.as_array().unwrap().iter().map(describe).collect()
+}
+
+#[test]
+fn hints_at_sizes_and_highlights_local_names() {
+    let project = Project::new(&format!("{DEVICE}\n//- a.mlir\n%a = t.x\nt.y %a"));
+    let (mut client, _) = Client::start(&project, json!({}));
+    let hints = client.at("inlayHint", "a.cu", 0, 0);
+    assert_eq!(placed(&hints, "/position", "/label"), ["1:29 \"32 bytes\"", "4:33 \"32 threads\""]);
+    let range = json!({"start": {"line": 0, "character": 0}, "end": {"line": 2, "character": 0}});
+    let document = json!({"uri": format!("{}/a.cu", client.root)});
+    let first =
+        client.ask("textDocument/inlayHint", json!({"textDocument": document, "range": range}));
+    assert_eq!(first, json!([hints[0]]));
+
+    let mut highlights = |path, line, character| {
+        placed(&client.at("documentHighlight", path, line, character), "/range/start", "/kind")
+    };
+    assert_eq!(highlights("a.cu", 2, 0), ["1:25 3", "2:0 2", "2:7 2"]);
+    assert_eq!(highlights("a.mlir", 1, 5), ["0:0 3", "1:4 2"]);
+    assert_eq!(client.at("documentHighlight", "a.cu", 0, 16), Value::Null);
+}
+
+#[test]
+fn a_lens_counts_python_uses_or_launches() {
+    let project = Project::new(&format!(
+        "{DEVICE}\n//- b.cc\nPYBIND11_MODULE(_b, m) {{\nm.def(\"area\", f);\nm.def(\"idle\", f); m.def(\"once\", f);\n}}\n\
+         //- b.py\nimport _b\n_b.area(_b.area(_b.once()))"
+    ));
+    let (mut client, _) = Client::start(&project, json!({}));
+    let kernel = client.at("codeLens", "a.cu", 0, 0);
+    assert_eq!(
+        placed(&kernel, "/range/start", "/command/title"),
+        ["0:16 \"2 launches, 1 other mention\""]
+    );
+    let bound = client.at("codeLens", "b.cc", 0, 0);
+    assert_eq!(
+        placed(&bound, "/range/start", "/command/title"),
+        [
+            "1:7 \"2 Python uses\"",
+            "2:7 \"_b.idle: 0 Python uses\"",
+            "2:25 \"_b.once: 1 Python use\""
+        ]
+    );
+    assert_eq!(bound[0]["command"]["arguments"][2][1]["uri"], format!("{}/b.py", client.root));
+}
+
+#[test]
+fn a_request_for_lenses_gives_way_to_a_newer_one() {
+    let project = Project::new(DEVICE);
+    let (mut client, _) = Client::start(&project, json!({}));
+    let params = json!({"textDocument": {"uri": format!("{}/a.cu", client.root)}});
+    let request = |id: u32| {
+        json!({"jsonrpc": "2.0", "id": id, "method": "textDocument/codeLens", "params": params})
+            .to_string()
+    };
+    client.write(&[request(2), request(3)]);
+    // Each is answered, and the first is cancelled unless it was done before the second was read.
+    let first = client.wait(|message| message["id"] == 2);
+    let second = client.wait(|message| message["id"] == 3);
+    assert!(first["error"]["code"] == -32800 || first["result"] == second["result"], "{first}");
+    assert_eq!(second["result"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn each_annotation_can_be_turned_off() {
+    let project = Project::new(DEVICE);
+    let all = [
+        ("inlayHints", "inlayHint"),
+        ("documentHighlights", "documentHighlight"),
+        ("codeLens", "codeLens"),
+    ];
+    for (off, _) in all {
+        let (mut client, capabilities) =
+            Client::start(&project, json!({"initializationOptions": {off: false}}));
+        for (option, method) in all {
+            assert_eq!(
+                capabilities[format!("{method}Provider")].is_null(),
+                option == off,
+                "{method}"
+            );
+            assert_eq!(client.at(method, "a.cu", 2, 0).is_null(), option == off, "{method}");
+        }
+    }
+}

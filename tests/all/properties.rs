@@ -25,6 +25,7 @@ fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
 
 const CPP: &str = "(|)|{|}|[|]|<|>|<<<|>>>|,|;|:|::|=|*|&|.|\"|'|\\|é|\n| |R\"|/*|//|#|##|...|\n#define AA|\n#define BB(x,...)|\n#if 0|\n#if x|\n#else|\n#endif|AA|BB|x |1|\"k\"|\
     class |enum |namespace |template |operator|const int |dim3 |sizeof|extern \"C\"|__shared__ |__global__ |void f(){|k<<<1,|k<<<1,2>>>();|__shared__ int s[2];|__global__ void g(){|hipLaunchKernel(|__VA_OPT__|\
+    struct S{|typedef |using |S |__shared__ S t;|__attribute__((|aligned(|alignas(|std::array<|k<<<1,x>>>();|x=1;|cudaLaunchConfig_t c{|cudaLaunchKernelEx(&c,k);|__block_size__(|HIP_DYNAMIC_SHARED(|\
     TVM_REGISTER_GLOBAL(|Registry::Get(|_type_key|GlobalDef()|.def(|py::class_|PYBIND11_MODULE(a,m){|TORCH_LIBRARY(a,m){|m|PyMethodDef |PyModuleDef |.attr(";
 const MLIR: &str = "(|)|{|}|[|]|<|>|,|:|::|=|->|\"|\\|é|\n| |%a|%a#1|%b:2 = |^b|^b:|@s|#l|!t|t.op |\"t.g\"(|func.func @f|module |loc(|\"f\":1:2|\n// -----\n|sym_name| in |{-#|return";
 const MLIR_LINES: &str = "%a = t.x\n|%b, %c:2 = t.x %a\n|\"t.g\"(%b, %c#1) {k = \"}\"} : () -> ()\n|t.use %a,\n  %b\n|scf.for %a = %b to %c {\n|\
@@ -89,7 +90,7 @@ proptest! {
             prop_assert!(facts.facts.iter().all(|fact| fact.place.span.end as usize <= text.len()));
         }
         let arena = bumpalo::Bump::new();
-        let document = gpu::Document::read(&cpp, &arena, &NoHeaders, &|_| None).unwrap();
+        let document = gpu::Document::read(gpu::Text { text: &cpp, headers: &NoHeaders }, &gpu::NoIncludes, &arena).unwrap();
         for launch in document.launches() {
             prop_assert_eq!(launch.span.of(&cpp), launch.kernel.name());
             prop_assert_eq!(document.launch_under(launch.span.start).map(|found| found.span), Some(launch.span));
@@ -101,7 +102,7 @@ proptest! {
             prop_assert!(spells_or_expands_to(&cpp, shared.span, &shared.name), "{}", shared.name);
             prop_assert!(!shared.is_dynamic || shared.bytes.is_none());
         }
-        (0..cpp.len() as u32).step_by(3).for_each(|offset| drop((document.shared_at(offset), document.launch_under(offset))));
+        (0..cpp.len() as u32).step_by(3).for_each(|offset| drop((document.shared_at(offset, None), document.launch_under(offset))));
     }
 
     #[test]

@@ -199,14 +199,32 @@ function scenarios.reports_health()
   end)
 end
 
-function scenarios.serves_beside_another_server()
-  attach(second_server, 1)
+local function start_ffinav_server()
   if vim.lsp.enable then
     vim.lsp.enable("ffinav")
     vim.cmd.edit()
   else
     vim.lsp.start(vim.tbl_extend("force", dofile(vim.env.CHECKOUT .. "/lsp/ffinav.lua"), { name = "ffinav" }))
   end
+end
+
+function scenarios.a_lens_lists_the_python_uses()
+  vim.cmd.edit("src/circle.cc")
+  start_ffinav_server()
+  attach(second_server, 2)
+  local client = vim.lsp.get_clients({ name = "ffinav" })[1]
+  local params = { textDocument = vim.lsp.util.make_text_document_params() }
+  local command = vim.lsp.buf_request_sync(0, "textDocument/codeLens", params, 20000)[client.id].result[1].command
+  client.commands[command.command](command, { client_id = client.id })
+  await(function()
+    local first = vim.fn.getqflist()[1]
+    return first and vim.fn.bufname(first.bufnr):find("%.py$") and first.text:find("Area")
+  end)
+end
+
+function scenarios.serves_beside_another_server()
+  attach(second_server, 1)
+  start_ffinav_server()
   attach(second_server, 2)
   press("9G0fA:lua vim.lsp.buf.implementation()<CR>")
   lands("circle.cc:7:8")

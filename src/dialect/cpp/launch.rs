@@ -17,6 +17,8 @@ pub struct LaunchCall {
     pub block: Option<Range<usize>>,
     pub shared_bytes: Option<Range<usize>>,
     pub stream: Option<Range<usize>>,
+    /// The pointer to a structure that holds those four in their place.
+    pub configuration: Option<Range<usize>>,
     /// The kernel's own, where they are written out.
     pub arguments: Vec<Range<usize>>,
 }
@@ -37,6 +39,7 @@ impl LaunchCall {
             block: setting(1),
             shared_bytes: setting(2),
             stream: setting(3),
+            configuration: None,
             arguments,
         }
     }
@@ -49,7 +52,11 @@ pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
         return with_chevrons(code, at);
     }
     let function = text.strip_prefix("hip").or(text.strip_prefix("cuda"))?;
-    if code.is(at + 1, "(") { by_function(code, at, function) } else { None }
+    match function {
+        _ if !code.is(at + 1, "(") => None,
+        "LaunchKernelEx" | "LaunchKernelExC" => with_structure(code, at),
+        _ => by_function(code, at, function),
+    }
 }
 
 /// `kernel<T><<<grid, block, bytes, stream>>>(arguments)`
@@ -66,6 +73,16 @@ fn with_chevrons(code: &Code, at: usize) -> Option<LaunchCall> {
     let (start, end) = (kernel.filter(|&name| code.word(name).is_some()).unwrap_or(at), closer + 3);
     let arguments = if code.is(end, "(") { code.arguments(end) } else { Vec::new() };
     Some(LaunchCall::new(code, kernel, start..end, &code.split(at + 1..closer), arguments))
+}
+
+/// `cudaLaunchKernelEx(&configuration, kernel, arguments…)`, or `…ExC` with those in an array.
+fn with_structure(code: &Code, at: usize) -> Option<LaunchCall> {
+    let given = code.arguments(at + 1);
+    let [configuration, kernel, rest @ ..] = &given[..] else { return None };
+    let arguments = if code.text(at).ends_with('C') { Vec::new() } else { rest.to_vec() };
+    let kernel = callable(code, kernel.clone());
+    let call = LaunchCall::new(code, kernel, at..code.next(at + 1), &[], arguments);
+    Some(LaunchCall { configuration: Some(configuration.clone()), ..call })
 }
 
 fn by_function(code: &Code, at: usize, function: &str) -> Option<LaunchCall> {

@@ -63,6 +63,6 @@ pub fn apply(operator: &str, a: i64, b: i64) -> Option<i64> {
     in_range(value)
 }
 
-fn in_range(value: i64) -> Option<i64> {
+pub fn in_range(value: i64) -> Option<i64> {
     (0..=i64::from(i32::MAX)).contains(&value).then_some(value)
 }

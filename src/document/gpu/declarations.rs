@@ -1,18 +1,21 @@
-//! Which declaration a variable's name means.
+//! The forms of a declaration.
 
-use super::file::{File, REACH};
-use crate::model::{Affinity, Qualified};
+use super::file::File;
+use super::specifiers::{after_attributes, is_attribute_word, is_class_key, is_qualifier};
 use crate::syntax::Code;
-use crate::syntax::cpp::is_keyword;
+use crate::syntax::cpp::{is_access, is_keyword};
 use std::ops::Range;
 
 /// Tokens that the specifiers of a declaration may have.
 const SPECIFIER_TOKENS: usize = 100;
+/// Tokens and groups that may stand between `struct` and its `{`.
+const CLASS_HEAD_TOKENS: usize = 30;
 /// Tokens that may stand before a declarator in its list.
 const LIST_TOKENS: usize = 400;
 /// Tokens and groups that may follow a declarator's name.
 const DECLARATOR_TOKENS: usize = 1000;
 
+#[derive(Clone)]
 pub struct Declaration {
     pub name: usize,
     /// The qualifiers and the type, which several declarators may share. An enumerator has its
@@ -22,7 +25,7 @@ pub struct Declaration {
 
 impl Declaration {
     pub fn has(&self, code: &Code, specifier: &str) -> bool {
-        code.has(self.specifiers.clone(), specifier)
+        code.level(self.specifiers.clone()).any(|at| code.is(at, specifier))
     }
 
     pub fn is_const(&self, code: &Code) -> bool {
@@ -31,6 +34,50 @@ impl Declaration {
 
     pub fn is_enumerator(&self, code: &Code) -> bool {
         code.is(self.specifiers.start, "{")
+    }
+
+    /// Whether it is a function's or a template's.
+    pub fn is_parameter(&self, code: &Code) -> bool {
+        matches!(code.before(self.specifiers.start, 1), "(" | "," | "<")
+            && !self.is_enumerator(code)
+    }
+
+    pub fn is_alias(&self, code: &Code) -> bool {
+        if self.has(code, "namespace") {
+            return code.is(self.name + 1, "=");
+        }
+        self.has(code, "using") || self.has(code, "typedef")
+    }
+
+    /// As in `using shapes::Point;`.
+    pub fn is_import(&self, code: &Code) -> bool {
+        code.before(self.name, 1) == "::"
+    }
+
+    /// The `struct`, `class`, `union` or `enum` that the name is that of.
+    pub fn class_key(&self, code: &Code) -> Option<usize> {
+        let key = code.level(self.specifiers.clone()).find(|&at| is_class_key(code.text(at)))?;
+        // As in `enum class`.
+        let last_key = if is_class_key(code.text(key + 1)) { key + 1 } else { key };
+        (after_attributes(code, last_key + 1) == self.name).then_some(key)
+    }
+
+    /// As in `struct Point;`.
+    pub fn is_forward(&self, code: &Code) -> bool {
+        self.class_key(code).is_some() && code.is(self.name + 1, ";")
+    }
+
+    /// The `*`, `&` or `&&` of the declarator, as in `float* const p`.
+    pub fn indirection<'a>(&self, code: &Code<'a>) -> Option<&'a str> {
+        let before = (0..self.name).rev().map(|at| code.text(at)).find(|text| !is_qualifier(text));
+        before.filter(|text| matches!(*text, "*" | "&" | "&&"))
+    }
+
+    /// The tokens of each extent of `tile[32][33]`.
+    pub fn extents(&self, code: &Code) -> Vec<Range<usize>> {
+        let after_name = code.level(after_attributes(code, self.name + 1)..code.end());
+        let is_extent = |at: &usize| code.is(*at, "[") && !code.is(at + 1, "[");
+        after_name.take_while(is_extent).map(|open| code.inside(open)).collect()
     }
 
     /// The `,` or `;` that ends the declarator.
@@ -43,18 +90,17 @@ impl Declaration {
         code.split(self.name..statement_end).first().map_or(statement_end, |first| first.end)
     }
 
-    /// The `4` of `n = 4`, `n = {4}`, `n(4)` or `n{4}`. A parameter has only a default, which its
-    /// caller may replace.
+    /// The `4` of `n = 4` or `n(4)`, and the `{4}` of `n{4}`. A parameter has only a default, which
+    /// its caller may replace.
     pub fn initialiser(&self, code: &Code) -> Option<Range<usize>> {
-        let is_parameter = matches!(code.before(self.specifiers.start, 1), "(" | "," | "<");
-        if is_parameter && !self.is_enumerator(code) {
+        if self.is_parameter(code) {
             return None;
         }
         let next = self.name + 1;
         match code.text(next) {
-            "=" if code.is(next + 1, "{") => Some(code.inside(next + 1)),
             "=" => Some(next + 1..self.end(code)),
-            "(" | "{" => Some(code.inside(next)),
+            "(" => Some(code.inside(next)),
+            "{" => Some(next..code.next(next)),
             _ => None,
         }
     }
@@ -63,9 +109,15 @@ impl Declaration {
 /// The declaration of the word at `at`, if it is being declared there.
 pub fn made_at(file: &File, at: usize) -> Option<Declaration> {
     let code = file.code();
-    let may_follow_declarator =
-        matches!(code.text(at + 1), "=" | ";" | "," | "(" | "{" | "[" | ")" | ":" | ">" | "}");
-    if is_keyword(code.word(at)?) || !may_follow_declarator {
+    if let Some(binding) = bound_at(file, at) {
+        return Some(binding);
+    }
+    let may_follow_declarator = matches!(
+        code.text(after_attributes(code, at + 1)),
+        "=" | ";" | "," | "(" | "{" | "[" | ")" | ":" | ">" | "}" | "final"
+    );
+    let word = code.word(at)?;
+    if is_keyword(word) || is_attribute_word(word) || word == "final" || !may_follow_declarator {
         return None;
     }
     // In `float *p`, the star belongs to the declarator, and the specifiers end before it.
@@ -75,22 +127,45 @@ pub fn made_at(file: &File, at: usize) -> Option<Declaration> {
     }
     match code.before(end, 1) {
         "," | "{" => return made_in_list(file, at, end),
-        "::" => return None,
+        "::" => return imported_at(code, at),
         _ => {}
     }
     let specifiers = specifiers_start(code, end)..end;
-    if specifiers.is_empty() || is_product(file, &specifiers, at) {
+    // In `f(const Point)` and `: public Base {`, the word is itself the type.
+    let is_no_type = |at: usize| is_qualifier(code.text(at)) || is_access(code.text(at));
+    if specifiers.clone().all(is_no_type) || is_product(file, &specifiers, at) {
         return None;
     }
     Some(Declaration { name: at, specifiers })
 }
 
+/// The declaration of `a` or `b` in `auto& [a, b] = pair;`.
+fn bound_at(file: &File, name: usize) -> Option<Declaration> {
+    let code = file.code();
+    if !matches!(code.before(name, 1), "[" | ",") || code.word(name).is_none() {
+        return None;
+    }
+    let open = file.bracket_around(name).filter(|&open| code.is(open, "["))?;
+    let keyword = (open.saturating_sub(3)..open).find(|&at| code.is(at, "auto"))?;
+    let is_named_between =
+        (keyword + 1..open).any(|at| code.word(at).is_some_and(|word| !is_qualifier(word)));
+    (!is_named_between).then_some(Declaration { name, specifiers: keyword..keyword + 1 })
+}
+
+/// The declaration in `using shapes::Point;`, given `Point`.
+fn imported_at(code: &Code, name: usize) -> Option<Declaration> {
+    let start = code.path_start(name);
+    let is_import = code.before(start, 1) == "using" && code.is(name + 1, ";");
+    is_import.then(|| Declaration { name, specifiers: start - 1..start })
+}
+
 /// The first token of the words, attributes and template arguments that end before `end`.
 fn specifiers_start(code: &Code, end: usize) -> usize {
     let mut start = end;
-    while start > 0 && end - start < SPECIFIER_TOKENS {
-        let last = start - 1;
+    for _ in 0..SPECIFIER_TOKENS {
+        let Some(last) = start.checked_sub(1) else { break };
         start = match code.text(last) {
+            "}" if let Some(key) = class_key_before(code, code.partner(last)) => key,
             "*" | "&" | "&&" | "::" => last,
             ">" if let Some(open) = template_arguments_start(code, last) => open,
             ")" if closes_specifier(code, last) => code.partner(last),
@@ -111,7 +186,23 @@ fn template_arguments_start(code: &Code, close: usize) -> Option<usize> {
 /// As for the `)` of `alignas(16)`.
 fn closes_specifier(code: &Code, close: usize) -> bool {
     let word = code.before(code.partner(close), 1);
-    matches!(word, "alignas" | "__align__" | "__attribute__" | "decltype")
+    is_attribute_word(word) || word == "decltype"
+}
+
+/// The `struct` of `struct alignas(8) Point {`, given the `{`.
+fn class_key_before(code: &Code, open: usize) -> Option<usize> {
+    let mut at = open;
+    for _ in 0..CLASS_HEAD_TOKENS {
+        at = at.checked_sub(1)?;
+        match code.text(at) {
+            word if is_class_key(word) => return Some(at),
+            ")" if closes_specifier(code, at) => at = code.partner(at),
+            ":" | "::" => {}
+            _ if code.word(at).is_some() => {}
+            _ => break,
+        }
+    }
+    None
 }
 
 /// Whether `a * b` multiplies, as in `f(a * b)`. It declares `b` where it starts a statement or a
@@ -142,6 +233,11 @@ fn made_in_list(file: &File, name: usize, end: usize) -> Option<Declaration> {
         "(" | "[" => return None,
         _ => {}
     }
+    // Nor do those of `std::array<float, N> row;`.
+    if code.level(start..end).any(|at| code.word(at).is_some() && code.after_angles(at + 1) > name)
+    {
+        return None;
+    }
     let is_first_declarator = |at: usize| {
         let follows_type = at > start && code.before(at, 1) != ",";
         follows_type
@@ -164,73 +260,4 @@ fn list_start(code: &Code, end: usize) -> usize {
         }
     }
     start
-}
-
-/// The declarations that the name at `at` may mean. There are several where `#if` branches differ.
-pub fn meant_at(file: &File, at: usize) -> Vec<Declaration> {
-    let code = file.code();
-    let before = code.before(at, 1);
-    if matches!(before, "." | "->") {
-        return Vec::new();
-    }
-    if before != "::"
-        && let Some(head) = file.outline.head_at(at)
-    {
-        let found = local(file, at, head.start);
-        if !found.is_empty() {
-            return found;
-        }
-    }
-    outer(file, &Qualified::new(code.path(at), file.outline.path_at(code, at)))
-}
-
-/// Goes back from the name at `at` to its function's `start`, and gives the declarations in the
-/// innermost block that has any, the last first.
-fn local(file: &File, at: usize, start: usize) -> Vec<Declaration> {
-    let code = file.code();
-    let mut found = Vec::new();
-    // The parentheses before a block that was just left hold its parameters or its loop's variable.
-    let mut has_left_block = false;
-    let mut next = at + 1;
-    while next > start && at + 1 - next < REACH {
-        next -= 1;
-        match code.text(next) {
-            "{" if !found.is_empty() => break,
-            "{" => has_left_block = true,
-            ";" => has_left_block = false,
-            ")" if has_left_block => has_left_block = false,
-            // What any other closed bracket declares is out of scope, except for enumerators.
-            "}" | ")" if !closes_enum(code, next) => next = code.partner(next).min(next),
-            word if word == code.text(at) => found.extend(made_at(file, next)),
-            _ => {}
-        }
-    }
-    found
-}
-
-/// As for the `}` of `enum Name { … }`.
-fn closes_enum(code: &Code, close: usize) -> bool {
-    let open = code.partner(close);
-    code.has(open.saturating_sub(3)..open, "enum")
-}
-
-/// Declarations outside functions, which are constants, or parameters of a class template.
-pub fn outer(file: &File, name: &Qualified) -> Vec<Declaration> {
-    // A qualified name may come through a `using`, which is not followed. A bare one must be in
-    // scope.
-    let is_meant = |affinity: Affinity| match affinity {
-        Affinity::InScope { .. } => true,
-        Affinity::Ending { .. } => name.qualifier().is_some(),
-        Affinity::Shortened | Affinity::Scattered { .. } => false,
-    };
-    let mut visible = Vec::new();
-    for &at in file.outside_functions(name.name()) {
-        let Some(declaration) = made_at(file, at) else { continue };
-        let path = Qualified::new(name.name(), &file.outline.scope_at(at).path);
-        if name.affinity(&path).is_some_and(is_meant) {
-            visible.push((path, declaration));
-        }
-    }
-    let best = name.best(visible, |(path, _)| path);
-    best.into_iter().map(|(_, declaration)| declaration).collect()
 }

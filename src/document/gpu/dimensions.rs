@@ -1,95 +1,106 @@
-//! The ways to write a `dim3`, the size of a grid or a block.
+//! The value of a `dim3`, the size of a grid or a block.
 
-use super::declarations::{self, Declaration};
-use super::file::{File, REACH};
-use crate::dialect::cpp::launch_at;
+use super::declarations::Declaration;
+use super::file::File;
+use super::history::History;
+use super::numbers::{Numbers, agreed};
+use super::program::Found;
 use crate::syntax::Code;
 use std::ops::Range;
 
-/// Along `x`, `y` and `z`.
+pub const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// Along each of the axes.
 pub type Extents = [i64; 3];
 
-pub enum Form {
-    /// `dim3(…)`, `{…}` or `(…)`, with the tokens inside.
-    Bracketed(Range<usize>),
-    /// The name of a `dim3` variable, with the declarations that it may mean.
-    Variable(Vec<Declaration>),
-    /// `16, 16` or `n`. The extents that are left out are 1.
-    Numbers(Vec<Range<usize>>),
-}
-
-/// How the expression that fills `tokens` gives its extents.
-pub fn form(file: &File, tokens: Range<usize>) -> Form {
-    let code = file.code();
-    let open = if code.is(tokens.start, "dim3") { tokens.start + 1 } else { tokens.start };
-    if matches!(code.text(open), "(" | "{") && code.next(open) == tokens.end {
-        return Form::Bracketed(code.inside(open));
-    }
-    let numbers = code.split(tokens.clone());
-    if numbers.len() > 1 {
-        return Form::Numbers(numbers);
-    }
-    if let Some(last) = code.path_end(tokens.start)
-        && last + 1 == tokens.end
-    {
-        let found = declarations::meant_at(file, last);
-        if found.iter().any(|declaration| is_dim3(code, declaration)) {
-            return Form::Variable(found);
-        }
-    }
-    Form::Numbers(vec![tokens])
+/// The extents, if `along` knows each axis.
+pub fn each_axis(along: impl Fn(usize) -> Option<i64>) -> Option<Extents> {
+    Some([along(0)?, along(1)?, along(2)?])
 }
 
 /// As in `dim3 block(16, 16);` or `auto block = dim3(16, 16);`.
 fn is_dim3(code: &Code, declaration: &Declaration) -> bool {
-    declaration.has(code, "dim3") || code.is(declaration.name + 2, "dim3")
+    declaration.has(code, "dim3")
+        || (declaration.has(code, "auto") && code.is(declaration.name + 2, "dim3"))
 }
 
-/// A `dim3` variable's initialiser, if the variable keeps that value.
-pub fn lasting_initialiser(file: &File, declaration: &Declaration) -> Option<Range<usize>> {
-    let initialiser = declaration.initialiser(file.code())?;
-    if may_be_modified(file, declaration) { None } else { Some(initialiser) }
+/// Works out extents, as a part of one evaluation.
+pub struct Dimensions<'n, 'p, 'a> {
+    numbers: &'n mut dyn Numbers<'p, 'a>,
 }
 
-/// Whether a variable is assigned, or handed to a function that could take it by reference.
-fn may_be_modified(file: &File, declaration: &Declaration) -> bool {
-    let code = file.code();
-    if declaration.is_const(code) {
-        return false;
+impl<'n, 'p, 'a> Dimensions<'n, 'p, 'a> {
+    pub fn with(numbers: &'n mut dyn Numbers<'p, 'a>) -> Self {
+        Dimensions { numbers }
     }
-    let name = declaration.name;
-    let end = file.outline.head_at(name).map_or(code.end(), |head| head.end);
-    if end - name > REACH {
-        return true;
-    }
-    // A launch's configuration takes its sizes by value.
-    let launches: Vec<Range<usize>> =
-        (name..end).filter_map(|at| launch_at(code, at)).map(|launch| launch.tokens).collect();
-    let is_in_launch = |at: usize| {
-        let started = &launches[..launches.partition_point(|launch| launch.start <= at)];
-        started.last().is_some_and(|launch| launch.contains(&at))
-    };
 
-    for at in name + 1..end {
-        let is_use = code.is(at, code.text(name)) && declarations::made_at(file, at).is_none();
-        if !is_use {
-            continue;
+    /// One extent of what fills `tokens`: a `dim3`, or the numbers that one is made of.
+    pub fn extent(&mut self, file: &'p File<'a>, tokens: Range<usize>, axis: usize) -> Option<i64> {
+        self.numbers.step()?;
+        let code = file.code();
+        let start = tokens.start;
+        if !file.is_one_branch(tokens.clone()) {
+            return None;
         }
-        let is_whole = !code.is(at + 1, ".");
-        let after = code.text(if is_whole { at + 1 } else { at + 3 });
-        let is_written = is_assignment(after) || matches!(code.before(at, 1), "++" | "--" | "&");
-        if is_written || (is_whole && !is_in_launch(at)) {
-            return true;
+        // `16, 16`. The extents that are left out are 1.
+        let numbers = code.split(tokens.clone());
+        if numbers.len() != 1 {
+            return numbers
+                .get(axis)
+                .map_or(Some(1), |number| self.numbers.number(file, number.clone()));
         }
-    }
-    false
-}
+        if file.unit.is_ambiguous(start) {
+            return None;
+        }
 
-/// As for `=`, `+=` and `++`.
-fn is_assignment(operator: &str) -> bool {
-    match operator {
-        "==" | "!=" | "<=" | ">=" => false,
-        "++" | "--" => true,
-        _ => operator.ends_with('='),
+        let open = if code.is(start, "dim3") { start + 1 } else { start };
+        if matches!(code.text(open), "(" | "{") && code.next(open) == tokens.end {
+            // Parentheses alone make no `dim3`: the comma operator makes `(32, 64)` 64.
+            let is_bare = code.is(start, "(");
+            let inner = if is_bare { code.arguments(open).pop()? } else { code.inside(open) };
+            return self.extent(file, inner, axis);
+        }
+        if let Some(last) = code.path_end(start)
+            && last + 1 == tokens.end
+            && let Some(extent) = self.extent_of_variable(file, last, axis)
+        {
+            return Some(extent);
+        }
+        let number = self.numbers.number(file, tokens)?;
+        Some(if axis == 0 { number } else { 1 })
+    }
+
+    /// One extent that the `dim3` variable whose name ends at `last` has there.
+    pub fn extent_of_variable(
+        &mut self,
+        file: &'p File<'a>,
+        last: usize,
+        axis: usize,
+    ) -> Option<i64> {
+        let found = self.numbers.program().meant_at(file, last)?;
+        agreed(found.iter().map(|Found { file, declaration }| {
+            if !is_dim3(file.code(), declaration) {
+                return None;
+            }
+            let history = self.numbers.history(file, declaration, last)?;
+            self.extent_after(file, &history, None, axis)
+        }))
+    }
+
+    /// One extent that a history leaves in its variable, or in a `field` of that.
+    pub fn extent_after(
+        &mut self,
+        file: &'p File<'a>,
+        history: &History,
+        field: Option<&str>,
+        axis: usize,
+    ) -> Option<i64> {
+        let fields: Vec<&str> = field.into_iter().chain([AXES[axis]]).collect();
+        let setting = history.setting(&fields)?;
+        match setting.fields_left {
+            0 => self.numbers.number(file, setting.value),
+            1 => self.extent(file, setting.value, axis),
+            _ => None,
+        }
     }
 }

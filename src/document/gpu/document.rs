@@ -1,65 +1,80 @@
 //! What can be asked about one file's device code.
 
-use super::declarations;
-use super::evaluate::Evaluator;
-use super::file::{Constants, File};
 use super::launches::{self, Launch};
+use super::program::{Includes, Program, Text};
 use super::routines::{self, Routine};
 use super::shared::{self, Shared};
 use crate::document::local::Local;
-use crate::model::Qualified;
-use crate::source::Span;
-use crate::syntax::cpp::Headers;
+use crate::source::{Span, counted};
+use crate::workspace::GpuTarget;
 use bumpalo::Bump;
 
 pub struct Document<'a> {
-    file: File<'a>,
+    program: Program<'a>,
+}
+
+/// A number that is worth showing in the text, after `offset`.
+pub struct Hint {
+    pub offset: u32,
+    pub label: String,
 }
 
 impl<'a> Document<'a> {
     pub fn read(
-        text: &'a str,
+        text: Text<'a>,
+        includes: &'a dyn Includes,
         arena: &'a Bump,
-        headers: &dyn Headers,
-        constants: Constants<'a>,
     ) -> Result<Document<'a>, String> {
-        Ok(Document { file: File::read(text, arena, headers, constants)? })
-    }
-
-    /// If this file declares the name outside its functions: its value, where that is certain.
-    pub fn constant(&self, written: &str) -> Option<Option<i64>> {
-        let found = declarations::outer(&self.file, &Qualified::new(written, ""));
-        if found.is_empty() {
-            return None;
-        }
-        Some(Evaluator::new(&self.file).constant(&found))
+        Ok(Document { program: Program::read(text, includes, arena)? })
     }
 
     pub fn launches(&self) -> Vec<Launch> {
-        launches::all(&self.file)
+        launches::all(&self.program)
     }
 
-    /// The launch whose kernel's name, chevrons or launching macro are under a cursor.
+    /// The launch whose kernel, chevrons, launching macro or configuration are under a cursor.
     pub fn launch_under(&self, offset: u32) -> Option<Launch> {
-        launches::under(&self.file, offset)
+        launches::under(&self.program, offset)
+    }
+
+    /// Whether a constant condition may keep a launch from ever happening.
+    pub fn may_rule_out(&self, launch: &Launch) -> bool {
+        launches::may_be_ruled_out(&self.program, launch)
     }
 
     /// The function whose name is at `span`.
     pub fn routine_at(&self, span: Span) -> Option<Routine> {
-        routines::named_at(&self.file, span)
+        routines::named_at(&self.program, span)
     }
 
     /// The kernels that have a body.
     pub fn kernels(&self) -> Vec<Routine> {
-        routines::kernels(&self.file)
+        routines::kernels(&self.program)
     }
 
     pub fn shared(&self) -> Vec<Shared> {
-        shared::declared_in(&self.file, 0..self.file.code().end())
+        shared::declared_in(&self.program, 0..self.program.own.code().end())
     }
 
     /// The shared variable that is declared or used under a cursor.
-    pub fn shared_at(&self, offset: u32) -> Option<Local> {
-        shared::under(&self.file, offset)
+    pub fn shared_at(&self, offset: u32, target: Option<&GpuTarget>) -> Option<Local> {
+        shared::under(&self.program, offset, target)
+    }
+
+    /// The bytes of each shared variable and the threads of each launch, where they are known.
+    pub fn hints(&self) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        for shared in self.shared() {
+            if let Some(bytes) = shared.bytes {
+                hints.push(Hint { offset: shared.end, label: counted(bytes, "byte") });
+            }
+        }
+        for launch in self.launches() {
+            if let Some(threads) = launch.threads() {
+                hints.push(Hint { offset: launch.block_end, label: counted(threads, "thread") });
+            }
+        }
+        hints.sort_by_key(|hint| hint.offset);
+        hints
     }
 }

@@ -1,25 +1,38 @@
-//! Questions about HIP and CUDA code in one file.
+//! Questions about the HIP and CUDA code in one file.
 //!
 //! A [`Document`] finds [`Launch`]es, [`Shared`] variables and [`Routine`]s, and evaluates their
 //! sizes as far as the text fixes them. [`reference`] describes what the toolchain provides.
 //!
-//! All of them rest on a `File`, the preprocessed tokens. `declarations` tells what a name there
-//! means, and `evaluate` gives the value of a constant expression, a `sizeof` or a `dim3`.
+//! All of them rest on a `Program`: the `File` of preprocessed tokens, and those of its headers.
+//! `declarations`, `scopes`, `specifiers`, `members`, `changes` and `history` read the forms in one
+//! file. The `Evaluator` gives them values: numbers in `evaluate`, types in `layout`, and a `dim3`
+//! in `dimensions`.
 
 mod arithmetic;
+mod banks;
+mod changes;
 mod declarations;
 mod dimensions;
 mod document;
 mod evaluate;
 mod file;
+mod history;
 mod launches;
+mod layout;
+mod members;
+mod mentions;
+mod numbers;
+mod program;
 pub mod reference;
 mod routines;
+mod scopes;
+mod settings;
 mod shared;
+mod specifiers;
 mod types;
 
-pub use document::Document;
-pub use file::Constants;
+pub use document::{Document, Hint};
 pub use launches::Launch;
+pub use program::{Includes, NoIncludes, Text};
 pub use routines::Routine;
 pub use shared::Shared;

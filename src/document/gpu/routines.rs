@@ -1,14 +1,18 @@
 //! Kernels and device functions.
 
+use super::dimensions::{Extents, each_axis};
 use super::evaluate::Evaluator;
 use super::file::File;
-use super::shared::{self, Shared};
-use super::types;
+use super::mentions::Mentions;
+use super::numbers::{Numbers, agreed};
+use super::program::Program;
+use super::shared;
+use super::specifiers::type_start;
 use crate::dialect::cpp::processor;
 use crate::document::finding::{Finding, Severity};
 use crate::document::hover::{Detail, Hover};
 use crate::document::markdown::{code, codes, comment, fence, list};
-use crate::model::{Kind, Processor};
+use crate::model::{Kind, Processor, Qualified};
 use crate::source::{Source, Span};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, comment_above};
@@ -18,39 +22,83 @@ use std::ops::Range;
 /// The least static shared memory that any target allows a block.
 const PORTABLE_SHARED_BYTES: u64 = 48 << 10;
 
+const BLOCK_SIZE: &str = "__block_size__";
+
 pub struct Routine {
     pub name: String,
     pub span: Span,
     pub processor: Processor,
     /// What its launch bounds allow a block.
     pub most_threads: Option<u64>,
-    pub shared: Vec<Shared>,
+    /// Its static shared memory, as far as every build has it.
+    static_bytes: u64,
+    /// It stands in an `#if` branch, and so may be meant for another target.
+    is_conditional: bool,
+    /// The name and size of each shared variable.
+    shared: Vec<(String, String)>,
     /// Its dynamic shared memory is used whatever its arguments are.
     pub needs_dynamic_memory: bool,
     extent: Span,
     head: String,
     template: Option<String>,
     bounds: Option<String>,
+    block_size: Option<String>,
     returns: String,
     inlining: Option<String>,
     parameters: Vec<String>,
     doc: Option<String>,
 }
 
+/// What `__block_size__((256, 1, 1), (2, 1, 1))` says.
+pub struct FixedBlock {
+    pub extents: Option<Extents>,
+    pub has_cluster: bool,
+}
+
 /// The function whose name is at `span`.
-pub fn named_at(file: &File, span: Span) -> Option<Routine> {
+pub fn named_at(program: &Program, span: Span) -> Option<Routine> {
+    let file = &program.own;
     let heads = &file.outline.heads;
     let ends_before = |head: &Head| file.unit.extent(head.start..head.end).end <= span.start;
     let later = &heads[heads.partition_point(ends_before)..];
     let head = later.iter().find(|head| file.unit.span(head.name) == span)?;
-    Some(Routine::read(file, head))
+    Some(Routine::read(program, head))
 }
 
 /// The kernels that have a body.
-pub fn kernels(file: &File) -> Vec<Routine> {
+pub fn kernels(program: &Program) -> Vec<Routine> {
+    let file = &program.own;
     let defined = file.outline.heads.iter().filter(|head| head.body.is_some());
     let kernels = defined.filter(|head| processor(&file.unit, head) == Processor::Kernel);
-    kernels.map(|head| Routine::read(file, head)).collect()
+    kernels.map(|head| Routine::read(program, head)).collect()
+}
+
+/// The block that the declarations of a kernel fix, if any does.
+pub fn fixed_block(program: &Program, kernel: &Qualified) -> Option<FixedBlock> {
+    let mut blocks = Vec::new();
+    let mut has_cluster = false;
+    for file in program.files_with(BLOCK_SIZE) {
+        let code = file.code();
+        for &attribute in file.spelling(BLOCK_SIZE, 0..code.end()) {
+            let Some(head) = file.outline.head_at(attribute) else { continue };
+            if !code.is(head.name, kernel.name()) {
+                continue;
+            }
+            let declared = Qualified::new(head.name(code), &file.outline.scopes[head.scope].path);
+            if kernel.reaches(&declared) {
+                let tuples = code.arguments(attribute + 1);
+                let numbers = code.inside(tuples.first()?.start);
+                blocks.push(each_axis(|axis| {
+                    Evaluator::new(program).dimensions().extent(file, numbers.clone(), axis)
+                }));
+                has_cluster |= tuples.len() > 1;
+            }
+        }
+    }
+    if blocks.is_empty() {
+        return None;
+    }
+    Some(FixedBlock { extents: agreed(blocks.into_iter()), has_cluster })
 }
 
 /// The first token before a function's body that is one of `words`.
@@ -65,10 +113,15 @@ fn template(code: &Code, head: &Head) -> Option<Range<usize>> {
     Some(keyword..code.after_angles(keyword + 1))
 }
 
-/// The `256` of the `__launch_bounds__(256, 2)` at `bounds`.
-fn most_threads(file: &File, bounds: usize) -> Option<u64> {
+/// The `256` of the `__launch_bounds__(256, 2)` at `bounds`, if every build has it. 0 is no bound.
+fn most_threads(program: &Program, head: &Head, bounds: usize) -> Option<u64> {
+    let file = &program.own;
+    if !file.is_same_branch(head.name, bounds) || file.unit.is_ambiguous(bounds) {
+        return None;
+    }
     let first = file.code().arguments(bounds + 1).into_iter().next()?;
-    Some(Evaluator::new(file).number(first)? as u64)
+    let threads = Evaluator::new(program).number(file, first)?;
+    (threads > 0).then_some(threads as u64)
 }
 
 /// The return type as written, without the qualifiers before it. A constructor's is empty.
@@ -76,46 +129,48 @@ fn return_type<'a>(file: &File<'a>, head: &Head) -> &'a str {
     let code = file.code();
     let start = template(code, head).map_or(head.start, |template| template.end);
     let end = code.path_start(head.name);
-    let Some(&first) = types::words(file, start..end).first() else { return "" };
-    // The `std::` of `std::size_t` is worth showing.
-    let first = if code.before(first, 1) == "::" { first.saturating_sub(2) } else { first };
-    file.written(first..end)
-}
-
-/// Whether a function indexes a variable of its own, as in `buffer[i]`, however it is compiled.
-fn always_indexes(code: &Code, head: &Head, variable: &Shared) -> bool {
-    let Some(body) = head.body else { return false };
-    let is_indexed = |at: usize| code.is(at, &variable.name) && code.is(at + 1, "[");
-    // In a template, an inner block may be compiled out.
-    if template(code, head).is_some() {
-        return code.level(code.inside(body)).any(|at| at > variable.token && is_indexed(at));
-    }
-    (variable.token + 1..head.end).any(is_indexed)
+    file.written(type_start(file, start..end)..end)
 }
 
 impl Routine {
-    fn read(file: &File, head: &Head) -> Routine {
+    fn read(program: &Program, head: &Head) -> Routine {
+        let file = &program.own;
         let code = file.code();
+        let attribute = |at: usize| file.written(at..code.next(at + 1)).to_owned();
         let extent = file.unit.extent(head.start..head.end);
         let bounds = find_in_head(code, head, &["__launch_bounds__"]);
         let inlining =
             find_in_head(code, head, &["__forceinline__", "__noinline__", "inline", "constexpr"]);
         let parameters = Head::parameter_names(code, head.open).into_iter().flatten();
-        let shared = shared::declared_in(file, head.start..head.end);
-        let needs_dynamic_memory = shared.iter().any(|variable| {
-            variable.is_dynamic && variable.is_certain && always_indexes(code, head, variable)
-        });
+
+        let mut shared = Vec::new();
+        let mut static_bytes: u64 = 0;
+        let mut needs_dynamic_memory = false;
+        for variable in shared::declared_in(program, head.start..head.end) {
+            let mentions = Mentions::of(file, &variable.declaration);
+            needs_dynamic_memory |= variable.is_dynamic && mentions.always_index_it();
+            if let Some(bytes) = variable.bytes
+                && mentions.keep_it()
+            {
+                static_bytes = static_bytes.saturating_add(bytes);
+            }
+            shared.push((variable.name.clone(), variable.size(&mentions)));
+        }
+
         Routine {
             name: head.name(code).rsplit("::").next().unwrap_or("").to_owned(),
             span: file.unit.span(head.name),
             processor: processor(&file.unit, head),
-            most_threads: bounds.and_then(|at| most_threads(file, at)),
+            most_threads: bounds.and_then(|at| most_threads(program, head, at)),
+            static_bytes,
+            is_conditional: file.is_conditional(head.name),
             shared,
             needs_dynamic_memory,
             extent,
             head: file.written(head.start..code.next(head.open)).to_owned(),
             template: template(code, head).map(|tokens| file.written(tokens).to_owned()),
-            bounds: bounds.map(|at| file.written(at..code.next(at + 1)).to_owned()),
+            bounds: bounds.map(attribute),
+            block_size: find_in_head(code, head, &[BLOCK_SIZE]).map(attribute),
             returns: return_type(file, head).to_owned(),
             inlining: inlining.map(|at| code.text(at).to_owned()),
             parameters: parameters.map(|at| code.text(at).to_owned()).collect(),
@@ -162,6 +217,9 @@ impl Routine {
             }
             items.push(item);
         }
+        if let Some(block_size) = &self.block_size {
+            items.push(format!("Block: {}", code(block_size)));
+        }
         if self.processor != Processor::Kernel {
             if !self.returns.is_empty() {
                 items.push(format!("Returns {}", code(&self.returns)));
@@ -174,26 +232,24 @@ impl Routine {
         if !self.parameters.is_empty() {
             items.push(format!("Parameters: {}", codes(&self.parameters)));
         }
-        for shared in &self.shared {
-            items.push(format!("Shared memory {}: {}", code(&shared.name), shared.size()));
+        for (name, size) in &self.shared {
+            items.push(format!("Shared memory {}: {size}", code(name)));
         }
         items
     }
 
     /// Whether the kernel declares more static shared memory than a block may have.
     pub fn finding(&self, target: Option<&GpuTarget>) -> Option<Finding> {
-        let certain =
-            self.shared.iter().filter(|shared| shared.is_certain).filter_map(|shared| shared.bytes);
-        let bytes = certain.fold(0, u64::saturating_add);
+        let bytes = self.static_bytes;
         let declares = format!("{} declares {bytes} bytes of static shared memory", self.name);
         let (severity, message) = match target {
-            Some(target) if bytes > target.shared_bytes => (
-                Severity::Error,
-                format!("{declares}; {} allows {}", target.name, target.shared_bytes),
+            Some(target) if bytes > target.shared_bytes? => (
+                if self.is_conditional { Severity::Warning } else { Severity::Error },
+                format!("{declares}; {} allows {}", target.processor, target.shared_bytes?),
             ),
             None if bytes > PORTABLE_SHARED_BYTES => (
                 Severity::Warning,
-                format!("{declares}; NVIDIA allows 48 KiB, and most AMD parts 64 KiB"),
+                format!("{declares}; most NVIDIA targets allow 48 KiB, and most of AMD's 64 KiB"),
             ),
             _ => return None,
         };

@@ -1,9 +1,10 @@
 //! `signature-mismatch` inside C++: a binding's names against its function, and a bound prototype
 //! against its definition.
 
-use super::fault::{Fault, counted};
+use super::fault::Fault;
 use crate::link::{Head, Linker, Target};
 use crate::model::{Calling, FileId, Object, Passing, Role, Signature, Site};
+use crate::source::counted;
 use crate::syntax::python::Stated;
 
 /// Whether Python's name for a parameter is C++'s, as `key` is `key_`.

@@ -1,6 +1,6 @@
 //! `argument-count` and `unknown-keyword`: a call that the native side would refuse.
 
-use super::fault::{Fault, counted};
+use super::fault::Fault;
 use super::known::Definitions;
 use crate::evaluate::Candidate;
 use crate::index::Index;
@@ -8,7 +8,7 @@ use crate::link::{Crossing, Interface, Linker};
 use crate::model::{FileId, Key, Kind, Misfit, Passed, Presence, Role, Site, Table};
 use crate::query::overloads::{Build, builds, called};
 use crate::query::suggest::nearest;
-use crate::source::Language;
+use crate::source::{Language, counted};
 
 /// A crossing, with what it may reach.
 struct Call<'c> {

@@ -1,6 +1,6 @@
 //! `signature-mismatch`: the types that ctypes passes to a C function, and takes from it.
 
-use super::fault::{Fault, counted};
+use super::fault::Fault;
 use super::widths::{Width, Widths, of_ctype};
 use crate::catalog::Catalog;
 use crate::evaluate::{Alternative, Candidate, Lead, Value};
@@ -9,7 +9,7 @@ use crate::link::{Crossing, Head, Linker};
 use crate::model::python::{Part, Setting};
 use crate::model::{FileId, Key, Passing, Position, Role, Site};
 use crate::query::sweep::for_each_file;
-use crate::source::Span;
+use crate::source::{Span, counted};
 
 /// A C function that ctypes reaches.
 struct Function<'a> {

@@ -60,8 +60,3 @@ impl Fault {
 pub fn is_meant_to_fail(index: &Index, site: &Site) -> bool {
     index.facts(site.file).python.failing.iter().any(|code| code.covers(site.span))
 }
-
-/// As in `1 parameter` or `2 parameters`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

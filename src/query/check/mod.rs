@@ -8,7 +8,7 @@
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
 //! - `duplicates` and `unused`.
 //!
-//! `silence` drops what the user does not want to hear.
+//! `kernels` checks device code, and `silence` drops what the user does not want to hear.
 
 mod bindings;
 mod border;
@@ -16,6 +16,7 @@ mod calls;
 mod ctypes;
 mod duplicates;
 mod fault;
+mod kernels;
 mod known;
 mod members;
 mod operators;

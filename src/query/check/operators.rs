@@ -1,13 +1,13 @@
 //! An operator's schema against its C++ kernels and its fake.
 
-use super::fault::{Fault, counted};
+use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Head, Linker};
 use crate::model::{
     Binding, Calling, FileId, Misfit, Parameter, Passed, Passing, Role, Signature, Site, Table,
 };
-use crate::source::{Language, words};
+use crate::source::{Language, counted, words};
 
 /// What a type is made of, as far as a schema and C++ must agree on it.
 #[derive(Clone, Copy, PartialEq)]

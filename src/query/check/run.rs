@@ -1,12 +1,11 @@
 //! Choosing the files to check, and gathering their findings.
 
-use super::border;
 use super::fault::{Fault, Note};
 use super::silence::is_silenced;
+use super::{border, kernels};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
-use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
+use crate::model::{Failure, FileId, Key, Kind, Role, Table};
 use crate::query::context::Query;
 use crate::query::locations::{location_in, point, site_location};
 use crate::query::mlir::Known;
@@ -14,7 +13,7 @@ use crate::query::open::{Open, open};
 use crate::query::request::Request;
 use crate::query::response::{Location, Related, Response};
 use crate::query::sweep::for_each_file;
-use crate::query::{defines, device, mlir};
+use crate::query::{defines, mlir};
 use crate::source::Language;
 use crate::workspace::paths;
 use rayon::prelude::*;
@@ -151,7 +150,7 @@ fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> 
 /// The findings in `files` that take the rest of the workspace to see.
 fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
     let mut faults = border::faults(index, request, files);
-    faults.extend(for_each_file(index, files, |linker, file| kernel_faults(index, linker, file)));
+    faults.extend(for_each_file(index, files, |linker, file| kernels::faults(index, linker, file)));
 
     let chosen: FxHashSet<&FileId> = files.iter().collect();
     let mut results = Vec::new();
@@ -170,14 +169,4 @@ fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Lo
         }
     }
     results
-}
-
-fn kernel_faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for found in device::findings(index, linker, file) {
-        let key = Key::new(found.kernel, Kind::Kernel, Table::Device, "gpu");
-        let site = Site::new(key, Role::Reference, file, found.span);
-        faults.push(Fault::new(site, found.finding));
-    }
-    faults
 }

@@ -1,6 +1,6 @@
 //! `signature-mismatch`: a `ctypes.Structure` that differs from the C struct of its name.
 
-use super::fault::{Fault, counted};
+use super::fault::Fault;
 use super::widths::{Width, Widths, of_ctype};
 use crate::catalog::Catalog;
 use crate::evaluate::Alternative;
@@ -9,7 +9,7 @@ use crate::link::Linker;
 use crate::model::python::{Node, find_sorted};
 use crate::model::{CallableId, FileId, Key, Kind, Role, Site, Table};
 use crate::query::headers::look_into;
-use crate::source::{Language, Span, contains_word};
+use crate::source::{Language, Span, contains_word, counted};
 use crate::syntax::cpp::layout::{self, Field};
 use rayon::prelude::*;
 

@@ -1,6 +1,6 @@
 //! `signature-mismatch`: a stub's or a stand-in's parameters that are not the native ones.
 
-use super::fault::{Fault, counted};
+use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::evaluate::{Candidate, words_given};
 use crate::index::Index;
@@ -11,8 +11,8 @@ use crate::model::{
     Role, Signature, Site, Table,
 };
 use crate::query::overloads::{builds, called};
-use crate::source::spelling::is_distinctive;
 use crate::source::{Language, Span};
+use crate::source::{counted, spelling::is_distinctive};
 use rustc_hash::FxHashMap;
 
 /// A function that only describes a native one.

@@ -11,7 +11,7 @@ use crate::query::context::Query;
 use crate::query::local;
 use crate::query::locations::{location_in, locations};
 use crate::query::open::{Open, open};
-use crate::query::request::Op;
+use crate::query::request::{Op, Request};
 use crate::query::response::{Location, Response};
 use crate::source::{ColumnUnit, Position, Span, word_around};
 use crate::syntax::mlir::Focus;
@@ -22,6 +22,17 @@ pub fn read<'f>(file: &'f Open, focus: Option<&Focus>) -> Result<Document<'f>, F
         .map_err(|reason| Failure::new(Code::LimitExceeded, format!("{} {reason}", file.path)))
 }
 
+/// Reads as much as a request at an offset needs.
+pub fn read_for<'f>(
+    request: &Request,
+    file: &'f Open,
+    offset: u32,
+) -> Result<Document<'f>, Failure> {
+    let needs_uses = request.op == Op::References;
+    let needs_operands = request.op == Op::Hover;
+    read(file, Focus::new(&file.source.text, offset, needs_uses, needs_operands).as_ref())
+}
+
 /// Nothing, if the cursor is on none of those.
 pub fn in_document(
     query: &mut Query,
@@ -29,10 +40,7 @@ pub fn in_document(
     offset: u32,
 ) -> Result<Option<Response>, Failure> {
     let request = query.request;
-    let needs_uses = request.op == Op::References;
-    let needs_operands = request.op == Op::Hover;
-    let focus = Focus::new(&file.source.text, offset, needs_uses, needs_operands);
-    let document = read(file, focus.as_ref())?;
+    let document = read_for(request, file, offset)?;
     if let Some(found) = document.local_at(offset) {
         return Ok(Some(local::answer(request, file, found)));
     }

@@ -25,12 +25,9 @@ pub struct Define<'a> {
 }
 
 impl<'a> Define<'a> {
+    /// Whether it stands for a part of a statement, such as a number, a type or an attribute.
     pub(super) fn is_expression(&self) -> bool {
-        !self.variadic
-            && !self.body.iter().any(|token| {
-                matches!(token.text, ";" | "{" | "}")
-                    || token.text.starts_with("__") && token.text.ends_with("__")
-            })
+        !self.variadic && !self.body.iter().any(|token| matches!(token.text, ";" | "{" | "}"))
     }
 
     /// Reads the tokens after `#define`.

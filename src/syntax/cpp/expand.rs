@@ -28,7 +28,8 @@ pub struct Options<'o> {
 pub enum Appetite {
     /// Those that lead to a trigger, and all in a trigger's arguments.
     Triggers,
-    /// Those whose body is an expression or a type, as the sizes of things are.
+    /// Those that the sizes of things rest on: expressions, types, attributes, and the declarations
+    /// of shared variables.
     Expressions,
     Everything,
 }
@@ -140,7 +141,7 @@ impl<'a> Expander<'a, '_> {
         pending: &Pending<'a>,
     ) -> bool {
         if self.options.appetite == Appetite::Expressions {
-            return self.definition(name.text).is_some_and(|called| called.define.is_expression());
+            return self.bears_on_sizes(name.text, marks);
         }
         // `DEFINE_ENTRY(blur, (int n))` may expand to `extern "C" int blur(int n)`.
         let may_define = marks.has(Marks::EXTERN_C.with(Marks::CODE)) && peek(pending) == "(";
@@ -149,6 +150,20 @@ impl<'a> Expander<'a, '_> {
             || may_define
             || self.is_given_a_prototype(pending)
             || self.is_given_a_trigger(pending)
+    }
+
+    fn bears_on_sizes(&mut self, name: &'a str, marks: Marks) -> bool {
+        // `#define KERNEL __global__` stays, since its marks hold what any `#if` branch says.
+        let is_qualifier = marks.has(Marks::ON_DEVICE);
+        let is_wanted = |variant: &Macro| {
+            let Define { parameters, body, .. } = &*variant.define;
+            // `#define TILE(type, name) __shared__ type name[64];`
+            let declares_shared = marks.has(Marks::SHARED)
+                && parameters.is_some()
+                && !body.iter().any(|token| token.text == "{");
+            declares_shared || (!is_qualifier && variant.define.is_expression())
+        };
+        self.known.variants(name, &self.unit.includes).iter().all(is_wanted)
     }
 
     /// Whether the call ahead starts with an export macro: `DEPRECATED(API int f(void), "use g")`.
@@ -266,11 +281,19 @@ impl<'a> Expander<'a, '_> {
         variants.get(self.options.variant).or(variants.last()).cloned()
     }
 
-    /// Whether another `#if` branch gives the macro another body.
-    fn is_ambiguous(&mut self, called: &Define<'a>) -> bool {
+    /// Whether another `#if` branch gives the macro another body, or none, at a call. Only sizes
+    /// depend on that.
+    fn is_ambiguous(&mut self, called: &Macro<'a>, call: Span) -> bool {
+        if self.options.appetite != Appetite::Expressions {
+            return false;
+        }
+        let Macro { define: called, header, .. } = called;
         let texts = |define: &Define<'a>| define.body.iter().map(|t| t.text).collect::<Vec<_>>();
         let variants = self.known.variants(called.name.text, &self.unit.includes);
-        variants.len() > 1 && variants.iter().any(|other| texts(&other.define) != texts(called))
+        if variants.len() == 1 {
+            return header.is_none() && self.unit.is_skippable(called.span.start, call.start);
+        }
+        variants.iter().any(|other| texts(&other.define) != texts(called))
     }
 
     /// Replaces the call that starts with `name`, unless it is no call or a limit forbids it.
@@ -296,7 +319,7 @@ impl<'a> Expander<'a, '_> {
             None if last.exact => (name.span, name.span.join(last.span), name.source),
             None => (name.span, name.span, name.source),
         };
-        let is_ambiguous = self.is_ambiguous(&called.define);
+        let is_ambiguous = self.is_ambiguous(&called, call);
         self.unit.steps.push(Step {
             define: called.define.clone(),
             header: called.header,

@@ -95,6 +95,10 @@ pub fn lex(text: &str) -> impl Iterator<Item = (Token<'_>, bool)> {
     })
 }
 
+pub fn is_access(word: &str) -> bool {
+    matches!(word, "public" | "protected" | "private")
+}
+
 /// Whether `word` is reserved, and so names no function, class or variable.
 #[rustfmt::skip]
 pub fn is_keyword(word: &str) -> bool {

@@ -27,6 +27,9 @@ impl Marks {
     pub const SHARED: Marks = Marks(128);
     /// It defines a function, or puts the name of one together.
     pub const CODE: Marks = Marks(256);
+    /// The qualifiers of HIP and CUDA.
+    pub const ON_DEVICE: Marks =
+        Marks(Marks::KERNEL.0 | Marks::DEVICE.0 | Marks::HOST.0 | Marks::SHARED.0);
     /// A call of a macro that has one of these may be expanded.
     pub const EXPANDED: Marks = Marks(Marks::TRIGGER.0 | Marks::EXTERN_C.0 | Marks::CODE.0);
 

@@ -25,7 +25,7 @@ mod written;
 pub use around::Around;
 pub use directive::{Define, definitions};
 pub use expand::{Appetite, Options, open_after, preprocess, unexpanded};
-pub use lexer::{is_keyword, lex};
+pub use lexer::{is_access, is_keyword, lex};
 pub use locals::{Lambda, Locals};
 pub use macros::{
     HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, marks_in, reach, spellings, words,

@@ -1,6 +1,6 @@
 //! Namespaces, classes and function heads. Function bodies are not entered.
 
-use super::is_keyword;
+use super::{is_access, is_keyword};
 use crate::source::is_macro_like;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -190,7 +190,7 @@ impl Outline {
                         Declaration { start: at, keyword: Some(at), ..Declaration::default() };
                     false
                 }
-                ":" if matches!(code.before(at, 1), "public" | "private" | "protected") => true,
+                ":" if is_access(code.before(at, 1)) => true,
                 _ => {
                     next = current.take(code, at).unwrap_or(next);
                     false

@@ -148,6 +148,14 @@ impl<'a> Unit<'a> {
         std::iter::successors(step, |step| self.step(step.parent)).any(|step| step.is_ambiguous)
     }
 
+    /// Where the calls of such macros start, in order. One that expands to nothing leaves no token.
+    pub fn ambiguous_calls(&self) -> Vec<u32> {
+        let ambiguous = self.steps.iter().filter(|step| step.is_ambiguous);
+        let mut starts: Vec<u32> = ambiguous.map(|step| step.call.start).collect();
+        starts.sort_unstable();
+        starts
+    }
+
     /// Whether the file itself spells the token.
     pub fn is_spelled(&self, at: usize) -> bool {
         self.code.tokens.get(at).is_some_and(|token| token.exact && token.source == 0)
@@ -240,7 +248,13 @@ impl<'a> Unit<'a> {
         chain
     }
 
-    fn branch_at(&self, offset: u32) -> u32 {
+    /// Whether an `#if` branch holds the offset `inner`, but not `other`. A header's guard is none.
+    pub fn is_skippable(&self, inner: u32, other: u32) -> bool {
+        self.labels.iter().any(|label| label.span.contains(inner) && !label.span.contains(other))
+    }
+
+    /// The number of the innermost `#if` branch around an offset; 0 outside any.
+    pub fn branch_at(&self, offset: u32) -> u32 {
         let earlier = self.branches.partition_point(|(from, _)| *from <= offset);
         earlier.checked_sub(1).map_or(0, |last| self.branches[last].1)
     }

@@ -6,6 +6,7 @@
 
 use super::ir::{Ir, Meaning, NONE, split_value};
 use super::symbols::Symbols;
+use crate::source::counted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a region sees.
@@ -197,8 +198,7 @@ impl<'a> Names<'a> {
             _ => 1,
         };
         if number >= count {
-            let plural = if count == 1 { "" } else { "s" };
-            let message = format!("{name} has only {count} result{plural}");
+            let message = format!("{name} has only {}", counted(count, "result"));
             self.ir.add_problem(span, "result-out-of-range", message);
         }
     }

@@ -1,8 +1,8 @@
-//! What the HIP and CUDA toolchains provide, from `api.toml` and `builtins.toml`.
+//! The functions of the HIP and CUDA runtimes.
 
 use crate::document::hover::Hover;
 use crate::document::markdown::{code, codes, fence, list};
-use crate::model::{Kind, Strings};
+use crate::model::Kind;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use std::sync::LazyLock;
@@ -41,27 +41,8 @@ struct Function {
     related: Vec<String>,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Builtins {
-    builtin: Vec<Builtin>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Builtin {
-    names: Strings,
-    means: String,
-    vendors: String,
-    example: String,
-    advice: String,
-}
-
 static API: LazyLock<Api> = LazyLock::new(|| {
     toml::from_str(include_str!("api.toml")).expect("the reference is well formed")
-});
-static BUILTINS: LazyLock<Builtins> = LazyLock::new(|| {
-    toml::from_str(include_str!("builtins.toml")).expect("the reference is well formed")
 });
 
 /// One library of the toolchains.
@@ -80,10 +61,6 @@ const LIBRARIES: [Library; 5] = [
     Library { prefix: "nvrtc", success: "NVRTC_SUCCESS" },
 ];
 
-/// What the names of builtins start with.
-const BUILTIN_PREFIXES: [&str; 9] =
-    ["__", "atomic", "unsafeAtomic", "hip", "HIP_", "thread", "block", "grid", "warp"];
-
 /// Which of a function's twins is asked about.
 #[derive(Clone, Copy, PartialEq)]
 enum Toolchain {
@@ -91,26 +68,15 @@ enum Toolchain {
     Cuda,
 }
 
-/// The description of a runtime function, qualifier, intrinsic or built-in variable.
-pub fn describe(name: &str) -> Option<(Kind, Hover)> {
-    // Most names have none of the prefixes, and then no table is parsed.
-    if let Some(library) = Library::of(name)
-        && let Some(function) = API.function.iter().find(|function| function.is_named(name))
-    {
-        return Some((Kind::Api, function.hover(name, library)));
-    }
-    if !BUILTIN_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
-        return None;
-    }
-    let builtin = BUILTINS.builtin.iter().find(|builtin| builtin.is_named(name))?;
-    Some((Kind::Builtin, builtin.hover(name)))
+pub fn describe(name: &str) -> Option<Hover> {
+    // Most names are in no library, and then the table is not parsed.
+    let library = Library::of(name)?;
+    let function = API.function.iter().find(|function| function.is_named(name))?;
+    Some(function.hover(name, library))
 }
 
-/// Every name that has a description.
-pub fn names() -> Vec<&'static str> {
-    let functions = API.function.iter().flat_map(Function::names);
-    let builtins = BUILTINS.builtin.iter().flat_map(|builtin| builtin.names.iter());
-    functions.chain(builtins.map(String::as_str)).collect()
+pub fn names() -> impl Iterator<Item = &'static str> {
+    API.function.iter().flat_map(Function::names)
 }
 
 /// The last identifier before any default value or parameter list: `size` in `size_t size = 0`.
@@ -121,7 +87,12 @@ fn declared_name(declaration: &str) -> &str {
 
 fn parameter_names(signature: &str) -> Vec<&str> {
     let inside = signature.split_once('(').map_or("", |(_, rest)| rest.trim_end_matches(')'));
-    inside.split(',').map(declared_name).filter(|name| !matches!(*name, "" | "void")).collect()
+    let names = inside.split(',').map(|parameter| match parameter.split_once("(*") {
+        // As in `void (*kernel)(int)`.
+        Some((_, pointer)) => pointer.split(')').next().unwrap_or(pointer),
+        None => declared_name(parameter),
+    });
+    names.filter(|name| !matches!(*name, "" | "void")).collect()
 }
 
 /// The name of a HIP function's twin in CUDA.
@@ -170,7 +141,8 @@ impl Function {
 
     /// Each parameter of one of the function's signatures, with its meaning.
     fn parameter_items(&self, signature: &str) -> Vec<String> {
-        // The twins take the same things in the same order, under names of their own.
+        // The twins mostly take the same things in the same order, under names of their own.
+        // Where they do not, the function says what each name means.
         let hip_names = parameter_names(&self.hip);
         let mut items = Vec::new();
         for (number, name) in parameter_names(signature).into_iter().enumerate() {
@@ -210,22 +182,5 @@ impl Function {
             format!("Related: {}", codes(related)),
             format!("[Vendor's documentation]({documentation})"),
         ]
-    }
-}
-
-impl Builtin {
-    fn is_named(&self, name: &str) -> bool {
-        self.names.iter().any(|known| known == name)
-    }
-
-    fn hover(&self, name: &str) -> Hover {
-        Hover::new(Kind::Builtin)
-            .text("name", Some(name))
-            .say(format!("{}: {}", code(name), self.means))
-            .say(fence("cpp", &self.example))
-            .say(list([
-                format!("AMD and NVIDIA: {}", self.vendors),
-                format!("Performance: {}", self.advice),
-            ]))
     }
 }
