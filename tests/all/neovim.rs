@@ -28,12 +28,23 @@ fn scenario(name: &str) {
 }
 
 macro_rules! scenarios {
-    ($($name:ident),*) => {$(
+    ($($name:ident),*) => {
+        $(
+            #[test]
+            fn $name() {
+                scenario(stringify!($name));
+            }
+        )*
+
         #[test]
-        fn $name() {
-            scenario(stringify!($name));
+        fn every_scenario_runs() {
+            let written: Vec<&str> = include_str!("../nvim/scenarios.lua")
+                .lines()
+                .filter_map(|line| line.strip_prefix("function scenarios.")?.strip_suffix("()"))
+                .collect();
+            assert_eq!(written, [$(stringify!($name)),*]);
         }
-    )*};
+    };
 }
 
 scenarios!(
@@ -48,6 +59,7 @@ scenarios!(
     checks_on_save,
     renames_in_buffers,
     reports_health,
+    a_lens_lists_the_python_uses,
     serves_beside_another_server
 );
 
