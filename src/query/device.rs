@@ -171,15 +171,16 @@ fn hover_only(kind: Kind, name: &str, span: Span, hover: Hover) -> Local {
 /// The reference's description of `hover --key hipMalloc`. As under a cursor, it goes before a
 /// project's C or device function of that name. A key that is bound or registered stays itself.
 pub fn hover_by_key(
+    index: &Index,
     request: &Request,
     name: &str,
     topics: &[Topic],
-    target: Option<&GpuTarget>,
 ) -> Option<Response> {
     let is_native = |topic: &Topic| matches!(topic.key.table(), Table::Library | Table::Device);
     if request.op != Op::Hover || !topics.iter().all(is_native) {
         return None;
     }
+    let target = index.project.workspace.config().gpu.as_ref();
     let (kind, hover) =
         reference::describe(name, target).filter(|(kind, _)| request.wants(*kind))?;
     let subject =

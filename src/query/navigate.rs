@@ -18,7 +18,6 @@ use crate::index::Index;
 use crate::link::{Linker, Located, LostRoute, Node};
 use crate::model::{Callable, Code, Failure, FileId, Form, Processor, Site, Table};
 use crate::source::{Family, Language, Position, Source, Span, is_word_byte, limits, word_around};
-use crate::workspace::GpuTarget;
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
@@ -31,8 +30,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
         if key.is_empty() || length > limits::KEY_BYTES {
             return Err(bad_request(format!("a key has 1 to {} bytes", limits::KEY_BYTES)));
         }
-        let target = query.project.workspace.config().gpu.clone();
-        by_key(query.index(), request, key, target.as_ref())
+        by_key(query.index(), request, key)
     } else if let (Some(file), Some(line)) = (query.file.clone(), request.line) {
         on_line(query, &file, line)?
     } else {
@@ -54,7 +52,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     Ok(response)
 }
 
-fn by_key(index: &Index, request: &Request, text: &str, target: Option<&GpuTarget>) -> Response {
+fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let linker = Linker::new(index);
     match request.op {
         Op::References | Op::Rename => linker.expect_references(text),
@@ -76,7 +74,7 @@ fn by_key(index: &Index, request: &Request, text: &str, target: Option<&GpuTarge
         topics.extend(sites.map(|site| Topic { key: site.key.clone(), site: Some(site) }));
     }
     topics.retain(|topic| request.wants(topic.key.kind));
-    if let Some(response) = device::hover_by_key(request, text, &topics, target) {
+    if let Some(response) = device::hover_by_key(index, request, text, &topics) {
         return response;
     }
     let first = topics.first().map(|topic| &topic.key);

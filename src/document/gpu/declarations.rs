@@ -1,7 +1,9 @@
 //! The forms of a declaration.
 
 use super::file::File;
-use super::specifiers::{after_attributes, is_attribute_word, is_class_key, is_qualifier};
+use super::specifiers::{
+    after_attributes, after_keywords, is_attribute_word, is_class_key, is_qualifier,
+};
 use crate::syntax::Code;
 use crate::syntax::cpp::{is_access, is_keyword};
 use std::ops::Range;
@@ -57,9 +59,7 @@ impl Declaration {
     /// The `struct`, `class`, `union` or `enum` that the name is that of.
     pub fn class_key(&self, code: &Code) -> Option<usize> {
         let key = code.level(self.specifiers.clone()).find(|&at| is_class_key(code.text(at)))?;
-        // As in `enum class`.
-        let last_key = if is_class_key(code.text(key + 1)) { key + 1 } else { key };
-        (after_attributes(code, last_key + 1) == self.name).then_some(key)
+        (after_attributes(code, after_keywords(code, key)) == self.name).then_some(key)
     }
 
     /// As in `struct Point;`.

@@ -57,6 +57,11 @@ pub fn is_class_key(word: &str) -> bool {
     matches!(word, "struct" | "class" | "union" | "enum")
 }
 
+/// The token after the `struct` at `key`, or after both words of `enum class`.
+pub fn after_keywords(code: &Code, key: usize) -> usize {
+    if is_class_key(code.text(key + 1)) { key + 2 } else { key + 1 }
+}
+
 /// Whether a word may stand between a `*` and a name.
 pub fn is_qualifier(word: &str) -> bool {
     matches!(word, "const" | "volatile" | "__restrict__" | "__restrict")
@@ -192,9 +197,8 @@ impl<'a> Base<'a> {
 
     /// As in `struct Point`, `struct alignas(8) Point { … }` or `enum class Axis : char { … }`.
     pub fn after_class_key(code: &Code<'a>, key: usize) -> Option<(Base<'a>, usize)> {
-        let last_key = if is_class_key(code.text(key + 1)) { key + 1 } else { key };
         let mut attributes = Vec::new();
-        let mut at = take_attributes(code, last_key + 1, &mut attributes)?;
+        let mut at = take_attributes(code, after_keywords(code, key), &mut attributes)?;
         if let Some(last) = code.path_end(at) {
             at = if code.is(last + 1, "final") { last + 2 } else { last + 1 };
             if !matches!(code.text(at), ":" | "{") {

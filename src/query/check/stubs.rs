@@ -11,8 +11,8 @@ use crate::model::{
     Role, Signature, Site, Table,
 };
 use crate::query::overloads::{builds, called};
-use crate::source::{Language, Span};
-use crate::source::{counted, spelling::is_distinctive};
+use crate::source::spelling::is_distinctive;
+use crate::source::{Language, Span, counted};
 use rustc_hash::FxHashMap;
 
 /// A function that only describes a native one.
