@@ -1,5 +1,4 @@
-use clap::Parser;
-use ffinav::cli::{self, Arguments, Status};
+use ffinav::cli::{self, Status};
 use std::io;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = cli::parse();
     // A syntax tree can be as deep as a line is long, which would overflow the main thread's stack.
     let worker = std::thread::Builder::new()
         .stack_size(ffinav::index::STACK_BYTES)

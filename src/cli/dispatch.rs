@@ -1,29 +1,30 @@
 //! Running one command.
 
-use super::args::{Arguments, Command, Format, Target};
+use super::args::{Arguments, Command, Target};
 use super::lines::{self, Paths};
+use super::look::Look;
+use super::options::Format;
 use super::status::{Status, complain};
-use super::{github, helix, log, patch, reports, target, text};
+use super::{github, helix, help, log, manual, patch, reports, target, text};
 use crate::lsp::{self, Ending};
 use crate::model::{Code, Failure};
 use crate::protocol;
 use crate::query::{Direction, Engine, Op, Request, Response, Scope};
 use crate::source::printable;
 use anyhow::Result;
-use clap::CommandFactory;
 use std::io::{self, BufWriter, Write};
 
 pub fn run(arguments: Arguments) -> Result<Status> {
     log::start();
     // The engine lives as long as the process: freeing an index takes longer than many a query.
-    let engine = Box::leak(Box::new(Engine::new(arguments.cache_mode())));
+    let engine = Box::leak(Box::new(Engine::new(arguments.options.cache_mode())));
     let mut output = BufWriter::with_capacity(1 << 16, io::stdout());
     let status = match dispatch(&arguments, engine, &mut output) {
         Ok(status) => status,
         Err(error) => {
             // A failure is an answer, with a code in the protocol. Other errors go up to `main`.
             let failure: Failure = error.downcast()?;
-            if arguments.format() == Format::Json && !arguments.is_stepping() {
+            if arguments.options.format() == Format::Json && !arguments.is_stepping() {
                 protocol::write_failure(&mut output, None, &failure)?;
             }
             complain(&format!("ffinav: {failure}"));
@@ -35,14 +36,15 @@ pub fn run(arguments: Arguments) -> Result<Status> {
 }
 
 fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write) -> Result<Status> {
-    let format = arguments.format();
+    let format = arguments.options.format();
     if let Some(mistake) = arguments.misplaced_format() {
         return Err(Failure::new(Code::BadRequest, mistake).into());
     }
     let base = Request {
-        roots: arguments.roots.clone(),
-        unit: arguments.column_unit,
-        explains: format == Format::Text,
+        roots: arguments.options.roots.clone(),
+        unit: arguments.options.column_unit,
+        names_enclosing: format == Format::Text,
+        suggests: format == Format::Text,
         ..Request::default()
     };
     let mut ask = |request| answer(arguments, engine, &request, output);
@@ -56,9 +58,13 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
             let trace = Scope { direction, all: *all, depth: *depth };
             ask(target::navigate(Op::Trace, target, Request { trace, ..base })?)
         }
-        Command::List { pattern, kind } => {
-            ask(Request { op: Op::List, pattern: pattern.clone(), kind: *kind, ..base })
-        }
+        Command::List { pattern, case_sensitive, kind } => ask(Request {
+            op: Op::List,
+            pattern: pattern.clone(),
+            is_case_sensitive: *case_sensitive,
+            kind: *kind,
+            ..base
+        }),
         Command::Symbols { file, stdin } => {
             let text = if *stdin { Some(target::unsaved_text()?) } else { None };
             ask(Request { op: Op::Symbols, file: Some(file.clone()), text, ..base })
@@ -94,33 +100,35 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
             Ok(Status::Success)
         }
         Command::Doctor { path } => {
-            reports::doctor(engine, &Request { directory: path.clone(), ..base }, format, output)?;
+            reports::doctor(engine, &Request { start: path.clone(), ..base }, format, output)?;
             Ok(Status::Success)
         }
         Command::Audit { path } => {
-            let faults = engine.audit(&Request { directory: path.clone(), ..base })?;
+            let faults = engine.audit(&Request { start: path.clone(), ..base })?;
             for fault in &faults {
                 writeln!(output, "{}", printable(fault))?;
             }
             Ok(if faults.is_empty() { Status::Success } else { Status::Nothing })
         }
-        Command::Lsp { .. } => match lsp::serve(std::mem::take(engine), base.roots)? {
-            Ending::AfterShutdown => Ok(Status::Success),
-            // LSP asks for the status 1 here.
-            Ending::WithoutShutdown => Ok(Status::Nothing),
-        },
+        Command::Lsp { client_process, .. } => {
+            match lsp::serve(std::mem::take(engine), base.roots, *client_process)? {
+                Ending::AfterShutdown => Ok(Status::Success),
+                // LSP asks for the status 1 here.
+                Ending::WithoutShutdown => Ok(Status::Nothing),
+            }
+        }
         Command::Helix { editor, step } => {
             helix::run(engine, base, *editor, *step, output)?;
             Ok(Status::Success)
         }
         Command::Man => {
-            clap_mangen::Man::new(Arguments::command()).render(output)?;
+            output.write_all(manual::render().as_bytes())?;
             Ok(Status::Success)
         }
         Command::Completions { shell } => {
             // The generator panics if it cannot write, so it is not given the output itself.
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Arguments::command(), "ffinav", &mut script);
+            clap_complete::generate(*shell, &mut help::command(), "ffinav", &mut script);
             output.write_all(&script)?;
             Ok(Status::Success)
         }
@@ -143,7 +151,7 @@ fn answer(
         if !is_success {
             return Ok(Status::Nothing);
         }
-    } else if arguments.format() != Format::Json {
+    } else if arguments.options.format() != Format::Json {
         for warning in &response.warnings {
             complain(&format!("ffinav: warning: {warning}"));
         }
@@ -159,7 +167,7 @@ fn print(
     response: &Response,
     output: &mut impl Write,
 ) -> Result<()> {
-    match (arguments.format(), &response.hover) {
+    match (arguments.options.format(), &response.hover) {
         (Format::Json, _) => protocol::write_response(output, None, request.op, response)?,
         (_, Some(hover)) => writeln!(output, "{}", hover.markdown)?,
         (Format::Diff, None) if response.is_empty() => {
@@ -169,10 +177,12 @@ fn print(
             patch::write(response, output)?;
         }
         (Format::Text | Format::Diff, None) => {
-            text::write(request, response, arguments.context, output)?
+            let look =
+                if arguments.options.has_colour() { Look::coloured() } else { Look::plain() };
+            text::write(request, response, arguments.options.context, &look, output)?
         }
         (Format::Github, None) => github::write(&response.results, output)?,
-        (Format::Vimgrep, None) => lines::write_vimgrep(&response.results, output)?,
+        (Format::Vimgrep, None) => lines::write_vimgrep(request.op, &response.results, output)?,
         (Format::Location, None) => {
             let paths =
                 if arguments.is_stepping() { Paths::of_one_result() } else { Paths::Escaped };

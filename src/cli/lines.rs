@@ -36,27 +36,29 @@ pub fn write_locations(
     Ok(())
 }
 
-/// As in `/src/a.cc:11:22:the line`, or `/src/a.py:3:9:error[code]: message` for a finding.
-pub fn write_vimgrep(results: &[Location], output: &mut impl Write) -> io::Result<()> {
+/// As in `/src/a.cc:11:22:the line`.
+pub fn write_vimgrep(op: Op, results: &[Location], output: &mut impl Write) -> io::Result<()> {
     for result in results {
-        write!(
-            output,
-            "{}:{}:{}:",
-            printable(&result.path),
-            result.range.line,
-            result.range.column
-        )?;
-        let Some(finding) = &result.finding else {
-            writeln!(output, "{}", printable(&result.text))?;
-            continue;
-        };
+        let (path, range) = (printable(&result.path), result.range);
+        let text = vimgrep_text(op, result);
+        writeln!(output, "{path}:{}:{}:{}", range.line, range.column, printable(&text))?;
+    }
+    Ok(())
+}
+
+fn vimgrep_text(op: Op, result: &Location) -> String {
+    if let Some(finding) = &result.finding {
         let severity = match finding.severity {
             Severity::Error => "error",
             Severity::Warning => "warning",
         };
-        writeln!(output, "{severity}[{}]: {}", finding.code, printable(&finding.message))?;
+        return format!("{severity}[{}]: {}", finding.code, finding.message);
     }
-    Ok(())
+    // A macro's call, such as `REGISTER_MEASURE(Diameter)`, does not spell the key that it makes.
+    if op == Op::List {
+        return format!("{}: {}", result.key, result.text.trim_start());
+    }
+    result.text.clone()
 }
 
 /// As in `skipped /src/a.py:3:9: it matches by name only`.

@@ -1,16 +1,19 @@
 //! The command line.
 //!
-//! [`run`] dispatches on the [`Arguments`]. Most commands become a request (`target`), whose
-//! response is printed as JSON, as `text` for a person, as `lines` for an editor, or as a `patch`.
-//! The outcome is
-//! a [`Status`].
+//! [`parse`] reads the `args` and the shared `options`, and [`run`] dispatches on them. Most
+//! commands become a request (`target`), whose response is printed as JSON, as `text` for a person,
+//! as `lines` for an editor, or as a `patch`. The outcome is a [`Status`].
 
 mod args;
 mod dispatch;
 mod github;
 mod helix;
+mod help;
 mod lines;
 mod log;
+mod look;
+mod manual;
+mod options;
 mod patch;
 mod reports;
 mod status;
@@ -18,6 +21,6 @@ mod target;
 mod text;
 mod tree;
 
-pub use args::Arguments;
 pub use dispatch::run;
+pub use help::parse;
 pub use status::{Status, complain};

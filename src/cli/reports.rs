@@ -1,6 +1,6 @@
 //! Printing `doctor` and `cache`.
 
-use super::args::Format;
+use super::options::Format;
 use crate::index::SnapshotState;
 use crate::protocol::{VERSION, write_report};
 use crate::query::{CacheAction, CacheReport, Engine, Request};
@@ -75,9 +75,12 @@ pub fn doctor(
     });
     section("version", [version], output)?;
     section("roots", report.roots, output)?;
+    if !report.installed.is_empty() {
+        section("installed", report.installed, output)?;
+    }
     section("config", report.config, output)?;
     section("files", files, output)?;
-    section("dialects", dialects, output)?;
+    section("frameworks", dialects, output)?;
     section("snapshot", report.snapshot.iter().map(describe), output)?;
     section("skipped", left_out(&report.left_out).into_iter().chain(report.skipped), output)?;
     Ok(())
@@ -106,9 +109,9 @@ fn section(
 ) -> io::Result<()> {
     let mut items = items.into_iter();
     let first = items.next().unwrap_or_else(|| "none".to_owned());
-    writeln!(output, "{title:<10}{}", printable(&first))?;
+    writeln!(output, "{title:<12}{}", printable(&first))?;
     for item in items {
-        writeln!(output, "{:<10}{}", "", printable(&item))?;
+        writeln!(output, "{:<12}{}", "", printable(&item))?;
     }
     Ok(())
 }

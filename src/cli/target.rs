@@ -4,6 +4,7 @@ use super::args::Target;
 use crate::model::{Code, Failure};
 use crate::query::{Op, Request};
 use crate::source::{self, limits};
+use crate::workspace::paths;
 use anyhow::Result;
 use std::io::Read;
 use std::path::Path;
@@ -11,28 +12,56 @@ use std::path::Path;
 /// What Helix calls a buffer that has no file.
 const SCRATCH_BUFFER: &str = "[scratch]";
 
-/// Splits `a.py:12` into `a.py` and 12.
-fn split_number(text: &str) -> Option<(&str, u32)> {
-    let (rest, number) = text.rsplit_once(':')?;
-    Some((rest, number.parse().ok()?))
+/// One way to read a TARGET.
+struct Place<'t> {
+    file: &'t str,
+    line: u32,
+    column: Option<u32>,
+    /// Something follows the numbers, as in `a.py:12:5:area(2)`.
+    has_text: bool,
 }
 
-/// Puts `FILE:LINE:COLUMN` or `FILE:LINE` into a request. It splits from the right, so FILE may
-/// hold colons.
+/// The places that a target may mean, one for each `:NUMBER`. Both a file's name and the text
+/// after the numbers may hold colons.
+fn readings(target: &str) -> Vec<Place<'_>> {
+    let mut places = Vec::new();
+    for (colon, _) in target.match_indices(':') {
+        let mut fields = target[colon + 1..].split(':').peekable();
+        let Some(Ok(line)) = fields.next().map(str::parse) else { continue };
+        let column = fields.next_if_map(|field| field.parse().map_err(|_| field));
+        places.push(Place {
+            file: &target[..colon],
+            line,
+            column,
+            has_text: fields.next().is_some(),
+        });
+    }
+    places
+}
+
+/// Puts `FILE:LINE:COLUMN`, `FILE:LINE`, or either with `:TEXT` after it, into a request.
 pub fn aim(request: Request, target: &str) -> Result<Request, Failure> {
-    let Some((rest, last)) = split_number(target) else {
-        let message = format!("the target {target} is not FILE:LINE:COLUMN or FILE:LINE");
+    let places = readings(target);
+    // `a:1:2` is line 2 if there is a file named `a:1`. A file that is not saved yet is not found.
+    let place = places
+        .iter()
+        .rfind(|place| is_file(place.file))
+        .or_else(|| places.iter().find(|place| !place.has_text))
+        .or(places.first());
+    let Some(&Place { file, line, column, .. }) = place else {
+        let advice =
+            if is_file(target) { "add a line" } else { "if it is a key, put --key before it" };
+        let message = format!("the target {target} is not FILE:LINE:COLUMN or FILE:LINE; {advice}");
         return Err(Failure::new(Code::BadRequest, message));
-    };
-    let (file, line, column) = match split_number(rest) {
-        // `a:1:2` is line 2 if there is a file named `a:1`.
-        Some((file, line)) if !Path::new(rest).is_file() => (file, line, Some(last)),
-        _ => (rest, last, None),
     };
     if file == SCRATCH_BUFFER {
         return Err(Failure::new(Code::NoSuchFile, "this buffer has no file name; save it first"));
     }
     Ok(Request { file: Some(file.to_owned()), line: Some(line), column, ..request })
+}
+
+fn is_file(written: &str) -> bool {
+    paths::resolve(written).is_ok_and(|path| Path::new(&path).is_file())
 }
 
 /// Standard input, cut off just past the largest limit, so that the engine sees any excess.
@@ -54,7 +83,7 @@ pub fn navigate(op: Op, target: &Target, base: Request) -> Result<Request> {
         op,
         key: target.key.clone(),
         kind: target.kind,
-        explains: base.explains && !target.next,
+        suggests: base.suggests && !target.next,
         ..base
     };
     let Some(written) = &target.target else { return Ok(request) };

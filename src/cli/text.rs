@@ -1,12 +1,12 @@
 //! Results for a person: excerpts with the name underlined, as rustc prints them.
 
 use super::lines::nothing_found;
+use super::look::Look;
 use super::tree;
 use crate::document::Severity;
 use crate::query::{Location, Op, Related, Request, Response};
 use crate::source::{Span, counted, printable};
-use crate::workspace::paths;
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet, Title};
+use annotate_snippets::{AnnotationKind, Group, Level, Snippet, Title};
 use std::io::{self, Write};
 use std::ops::{Range, RangeInclusive};
 
@@ -19,16 +19,16 @@ pub fn write(
     request: &Request,
     response: &Response,
     context: Option<u32>,
+    look: &Look,
     output: &mut impl Write,
 ) -> io::Result<()> {
     let results = &response.results;
-    let here = paths::resolve(".").unwrap_or_default();
     if request.op == Op::Trace && context.is_none() {
-        tree::write(results, &here, output)?;
+        tree::write(results, look, output)?;
     } else if matches!(request.op, Op::List | Op::Symbols) && context.is_none() {
-        write_table(results, &here, output)?;
+        write_table(results, look, output)?;
     } else {
-        write_excerpts(results, context.unwrap_or(default_context(results)), &here, output)?;
+        write_excerpts(results, context.unwrap_or(default_context(results)), look, output)?;
     }
     if request.op == Op::Check {
         write_totals(results, output)?;
@@ -48,19 +48,15 @@ fn default_context(results: &[Location]) -> u32 {
     }
 }
 
-/// As in `src/a.cc:11:22`; the path is relative if it lies in the directory `here`.
-fn place(here: &str, path: &str, line: u32, column: u32) -> String {
-    format!("{}:{line}:{column}", printable(paths::below(here, path).unwrap_or(path)))
-}
-
-fn write_table(results: &[Location], here: &str, output: &mut impl Write) -> io::Result<()> {
+fn write_table(results: &[Location], look: &Look, output: &mut impl Write) -> io::Result<()> {
     let longest = results.iter().map(|result| result.key.len()).max().unwrap_or(0);
     let width = longest.min(KEY_COLUMN_WIDTH);
+    let (tint, link) = (look.label_style(), look.place_style());
     for result in results {
         let key = printable(&result.key);
         let kind = result.kind.to_string();
-        let place = place(here, &result.path, result.range.line, result.range.column);
-        writeln!(output, "{key:width$}  {kind:<9}  {place}")?;
+        let place = look.place(&result.path, result.range.line, result.range.column);
+        writeln!(output, "{key:width$}  {tint}{kind:<9}{tint:#}  {link}{place}{link:#}")?;
     }
     Ok(())
 }
@@ -68,34 +64,26 @@ fn write_table(results: &[Location], here: &str, output: &mut impl Write) -> io:
 fn write_excerpts(
     results: &[Location],
     context: u32,
-    here: &str,
+    look: &Look,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let renderer = match anstream::AutoStream::choice(&io::stdout()) {
-        anstream::ColorChoice::Never => Renderer::plain(),
-        _ => Renderer::styled(),
-    };
     for result in results {
-        writeln!(output, "{}", render(&renderer, result, context, here))?;
+        writeln!(output, "{}", render(result, context, look))?;
         for Related { at, message } in &result.related {
             writeln!(
                 output,
                 "    {}: {}",
-                place(here, &at.path, at.line, at.column),
+                look.place(&at.path, at.line, at.column),
                 printable(message)
             )?;
         }
         for call in &result.expanded_at {
-            writeln!(
-                output,
-                "    expanded at {}",
-                place(here, &call.path, call.line, call.column)
-            )?;
+            writeln!(output, "    expanded at {}", look.place(&call.path, call.line, call.column))?;
         }
         // A result in a macro's body shows that macro itself.
         if result.expanded_at.is_empty() {
             for frame in &result.expanded_from {
-                let place = place(here, &frame.at.path, frame.at.line, frame.at.column);
+                let place = look.place(&frame.at.path, frame.at.line, frame.at.column);
                 writeln!(output, "    expanded from {} at {place}", printable(&frame.name))?;
             }
         }
@@ -175,7 +163,7 @@ fn title(result: &Location) -> Title<'static> {
     Level::NOTE.with_name(result.role.to_string()).primary_title(printable(&title).into_owned())
 }
 
-fn render(renderer: &Renderer, result: &Location, context: u32, here: &str) -> String {
+fn render(result: &Location, context: u32, look: &Look) -> String {
     let lines = lines_around(result, context);
     let excerpt = Excerpt::new(result, lines.clone());
     let label = result.enclosing.as_ref().map(|function| format!("in {}", printable(function)));
@@ -183,9 +171,10 @@ fn render(renderer: &Renderer, result: &Location, context: u32, here: &str) -> S
         .line_start(*lines.start() as usize)
         .fold(false)
         .annotation(AnnotationKind::Primary.span(excerpt.name).label(label));
-    let rendered = renderer.render(&[Group::with_title(title(result)).element(snippet)]);
+    let rendered =
+        look.excerpt_renderer().render(&[Group::with_title(title(result)).element(snippet)]);
     // The place is written here, because the renderer would count its column in characters.
-    let place = place(here, &result.path, result.range.line, result.range.column);
+    let place = look.place(&result.path, result.range.line, result.range.column);
     let margin = " ".repeat(lines.end().to_string().len());
     let (title, body) = rendered.split_once('\n').unwrap_or((&rendered, ""));
     format!("{title}\n{margin}--> {place}\n{body}")

@@ -1,9 +1,9 @@
 //! A trace for a person: one line for each result, drawn as a tree.
 
+use super::look::Look;
 use crate::model::Kind;
 use crate::query::{Location, Step};
 use crate::source::printable;
-use crate::workspace::paths;
 use std::io::{self, Write};
 
 /// A longer name or label does not widen its column.
@@ -24,7 +24,7 @@ fn label(result: &Location, step: &Step) -> String {
     printable(&words.collect::<Vec<_>>().join(", ")).into_owned()
 }
 
-fn rows(results: &[Location], here: &str) -> Vec<Row> {
+fn rows(results: &[Location], look: &Look) -> Vec<Row> {
     let steps = || results.iter().filter_map(|result| Some((result, result.step.as_ref()?)));
     let mut last_child = vec![0; results.len()];
     for (number, (_, step)) in steps().enumerate() {
@@ -42,7 +42,7 @@ fn rows(results: &[Location], here: &str) -> Vec<Row> {
             Some(parent) => (&*indents[parent], "├─ ", "│  "),
         };
         let name = step.within.as_ref().map_or(&result.key, |within| &within.name);
-        let path = printable(paths::below(here, &result.path).unwrap_or(&result.path));
+        let path = look.path(&result.path);
         let by_name = if result.by_name { " (by name)" } else { "" };
         let repeated = if step.repeated { " (see above)" } else { "" };
         rows.push(Row {
@@ -56,9 +56,8 @@ fn rows(results: &[Location], here: &str) -> Vec<Row> {
     rows
 }
 
-/// Paths are relative if they lie in the directory `here`.
-pub fn write(results: &[Location], here: &str, output: &mut impl Write) -> io::Result<()> {
-    let rows = rows(results, here);
+pub fn write(results: &[Location], look: &Look, output: &mut impl Write) -> io::Result<()> {
+    let rows = rows(results, look);
     let width = |text: fn(&Row) -> &String, most: usize| {
         rows.iter()
             .map(|row| text(row).chars().count())
@@ -68,8 +67,12 @@ pub fn write(results: &[Location], here: &str, output: &mut impl Write) -> io::R
     };
     let (names, labels) =
         (width(|row| &row.name, NAME_WIDTH), width(|row| &row.label, LABEL_WIDTH));
+    let (tint, link) = (look.label_style(), look.place_style());
     for Row { name, label, place, remarks } in &rows {
-        writeln!(output, "{name:names$}  {label:labels$}  {place}{remarks}")?;
+        writeln!(
+            output,
+            "{name:names$}  {tint}{label:labels$}{tint:#}  {link}{place}{link:#}{remarks}"
+        )?;
     }
     Ok(())
 }

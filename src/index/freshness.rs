@@ -18,6 +18,7 @@ use std::sync::Arc;
 pub struct Overlay {
     pub path: String,
     pub source: Arc<Source>,
+    pub language: Option<Language>,
     /// The text came with the request, and not from the disk.
     pub is_unsaved: bool,
 }
@@ -143,11 +144,18 @@ impl Index {
     /// that the request read. The files of the request before return to what the disk has.
     pub fn overlay(&mut self, files: &[Overlay]) {
         let (mut buffers, mut named) = (FxHashMap::default(), FxHashSet::default());
-        for Overlay { path, source, is_unsaved } in files {
-            let Some(language) = Language::of(path) else { continue };
+        let mut changed = Vec::new();
+        for Overlay { path, source, language, is_unsaved } in files {
+            let Some(language) = *language else { continue };
             let directory = self.tree.add_directory(paths::parent(path));
             let file = self.tree.add_file(directory, paths::file_name(path).to_owned(), language);
             self.entries.resize_with(self.tree.files.len(), Entry::default);
+            // An editor may give a file without an extension another language.
+            if std::mem::replace(&mut self.tree.files[file.0 as usize].language, language)
+                != language
+            {
+                changed.push(file);
+            }
             let is_known = |version: &Version| {
                 !self.buffers.contains_key(&file) && version.hash == name_hash(&source.text)
             };
@@ -163,8 +171,7 @@ impl Index {
             earlier.get(*file).map(|source| &source.text)
                 != self.buffers.get(*file).map(|source| &source.text)
         };
-        let mut changed: Vec<FileId> =
-            earlier.keys().chain(self.buffers.keys()).filter(differs).copied().collect();
+        changed.extend(earlier.keys().chain(self.buffers.keys()).filter(differs));
         changed.sort_unstable();
         changed.dedup();
         for file in &changed {

@@ -7,16 +7,19 @@ use crate::model::Role;
 use crate::query::Op;
 use gen_lsp_types as lsp;
 
-pub fn inlay_hints(session: &mut Session, cursor: params::Cursor) -> Answer<Vec<lsp::InlayHint>> {
+pub fn inlay_hints(
+    session: &mut Session,
+    selection: params::Selection,
+) -> Answer<Vec<lsp::InlayHint>> {
     if !session.annotations.inlay_hints {
         return Ok(None);
     }
     let mut hints = Vec::new();
-    for hint in session.engine.hints(&session.at_cursor(Op::Hover, &cursor)?)? {
+    let request = session.about_document(Op::Hover, &selection.text_document.uri)?;
+    let lines = selection.range.start.line..=selection.range.end.line;
+    for hint in session.engine.hints(&request)? {
         let (line, character) = (hint.position.line - 1, hint.position.column - 1);
-        let is_wanted =
-            |range: params::Range| (range.start.line..=range.end.line).contains(&u64::from(line));
-        if cursor.range.is_none_or(is_wanted) {
+        if lines.contains(&u64::from(line)) {
             hints.push(lsp::InlayHint {
                 position: lsp::Position { line, character },
                 label: hint.label.into(),
@@ -40,7 +43,8 @@ pub fn highlights(
         return Ok(None);
     }
     let mut highlights = Vec::new();
-    for place in session.engine.highlights(&session.at_cursor(Op::References, &cursor)?)? {
+    let request = session.at_cursor(Op::References, &cursor)?;
+    for place in session.engine.highlights(&request)? {
         let kind = match place.role {
             Role::Definition => lsp::DocumentHighlightKind::Write,
             _ => lsp::DocumentHighlightKind::Read,

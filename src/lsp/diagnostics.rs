@@ -10,7 +10,7 @@ use crate::model::Failure;
 use crate::query::{Location, Op, Related};
 use crate::source::Language;
 use gen_lsp_types::{self as lsp, Uri};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::time::Duration;
 
@@ -24,8 +24,9 @@ pub struct Diagnostics {
     pub is_enabled: bool,
     /// Something changed since the last round started.
     pub is_due: bool,
-    /// The files that this round has still to check.
-    waiting: Vec<String>,
+    /// The documents that this round has still to check. Checking one counts as using it, so they
+    /// go in the order of their last use, and the round leaves that order as it was.
+    waiting: VecDeque<Uri>,
     /// By URI.
     published: BTreeMap<String, Vec<lsp::Diagnostic>>,
     /// The last failure that the user was told of.
@@ -50,27 +51,28 @@ impl Diagnostics {
 
     /// Checks the next file that is due.
     pub fn step(&mut self, session: &mut Session) -> io::Result<()> {
-        let open = session.documents.paths();
+        let open = session.documents.uris();
         if !self.is_enabled || open.is_empty() {
             self.is_due = false;
             self.waiting.clear();
             return self.clear_closed(session);
         }
         if self.is_due || self.waiting.is_empty() {
-            self.is_due |= has_disk_changed(session, &open);
+            self.is_due |= has_disk_changed(session);
             if !self.is_due || session.engine.is_building() {
                 return Ok(());
             }
             self.is_due = false;
-            self.waiting = open;
+            self.waiting = open.into();
             self.clear_closed(session)?;
         }
-        let Some(path) = self.waiting.pop() else { return Ok(()) };
-        match session.engine.answer(&session.about_file(Op::Check, &path)) {
+        let Some(uri) = self.waiting.pop_front() else { return Ok(()) };
+        let request = session.about_document(Op::Check, &uri);
+        match request.and_then(|request| session.engine.answer(&request)) {
             Ok(response) => {
                 let diagnostics =
                     response.results.iter().filter_map(|own| diagnostic(session, own)).collect();
-                self.publish(session.documents.uri(&path), diagnostics)
+                self.publish(uri, diagnostics)
             }
             Err(failure) => self.report(&failure),
         }
@@ -98,8 +100,7 @@ impl Diagnostics {
     }
 
     fn clear_closed(&mut self, session: &Session) -> io::Result<()> {
-        let documents = &session.documents;
-        let open: Vec<_> = documents.paths().iter().map(|path| documents.uri(path).0).collect();
+        let open: Vec<String> = session.documents.uris().into_iter().map(|uri| uri.0).collect();
         let closed: Vec<_> =
             self.published.keys().filter(|uri| !open.contains(uri)).cloned().collect();
         for uri in closed {
@@ -111,10 +112,11 @@ impl Diagnostics {
 }
 
 /// Refreshes the index, or starts to build it. MLIR files are checked without a complete one.
-fn has_disk_changed(session: &mut Session, open: &[String]) -> bool {
+fn has_disk_changed(session: &mut Session) -> bool {
     session.engine.waited();
-    match open.iter().find(|path| Language::of(path) != Some(Language::Mlir)) {
-        Some(path) => session.engine.warm(&session.about_file(Op::Check, path)),
+    let file = session.documents.files().find(|(_, language)| *language != Language::Mlir);
+    match file {
+        Some((path, _)) => session.engine.warm(&session.about_file(Op::Check, path)),
         None => false,
     }
 }

@@ -22,7 +22,8 @@ pub fn prepare_rename(
     session: &mut Session,
     cursor: params::Cursor,
 ) -> Answer<lsp::PrepareRenamePlaceholder> {
-    let response = session.engine.answer(&session.at_cursor(Op::Definition, &cursor)?)?;
+    let request = session.at_cursor(Op::Definition, &cursor)?;
+    let response = session.engine.answer(&request)?;
     let Some(subject) = response.subject.filter(|own| !own.by_name && !response.results.is_empty())
     else {
         return Ok(None);
@@ -48,9 +49,9 @@ fn skipped_message(skipped: &[Location], root: &str) -> String {
     message
 }
 
-pub fn rename(session: &mut Session, cursor: params::Cursor) -> Answer<lsp::WorkspaceEdit> {
+pub fn rename(session: &mut Session, asked: params::Rename) -> Answer<lsp::WorkspaceEdit> {
     let request =
-        Request { new_name: cursor.new_name.clone(), ..session.at_cursor(Op::Rename, &cursor)? };
+        Request { new_name: Some(asked.new_name), ..session.at_cursor(Op::Rename, &asked.cursor)? };
     let response = session.engine.answer(&request)?;
     if response.is_empty() {
         return Ok(None);
@@ -84,10 +85,14 @@ fn replacement(result: &Location, suggestion: &str) -> Option<String> {
     (!is_attribute || Key::last_name(new) == new).then(|| new.to_owned())
 }
 
-pub fn quick_fixes(session: &mut Session, cursor: params::Cursor) -> Answer<Vec<lsp::CodeAction>> {
-    let Some(range) = cursor.range else { return Ok(None) };
+pub fn quick_fixes(
+    session: &mut Session,
+    selection: params::Selection,
+) -> Answer<Vec<lsp::CodeAction>> {
+    let range = selection.range;
     let lines = convert::position(range.start).line..=convert::position(range.end).line;
-    let response = session.engine.answer(&session.at_cursor(Op::Check, &cursor)?)?;
+    let request = session.about_document(Op::Check, &selection.text_document.uri)?;
+    let response = session.engine.answer(&request)?;
     let mut actions = Vec::new();
     for result in response.results.iter().filter(|result| lines.contains(&result.range.line)) {
         let suggestions = result.finding.iter().flat_map(|finding| &finding.suggestions);

@@ -19,7 +19,7 @@ fn item(session: &Session, result: &Location) -> lsp::CallHierarchyItem {
     let step = result.step.as_ref();
     let (name, kind, range) = match step.and_then(|step| step.within.as_ref()) {
         Some(within) => (&within.name, lsp::SymbolKind::Function, within.range),
-        None => (&result.key, convert::symbol_kind(result.kind), result.range),
+        None => (&result.key, session.abilities.document_symbols.symbol(result.kind), result.range),
     };
     lsp::CallHierarchyItem {
         name: name.clone(),
@@ -59,11 +59,11 @@ fn neighbours(
     asked: params::Item,
     direction: Direction,
 ) -> Result<Vec<Neighbour>, Failure> {
-    let path = convert::path(&asked.uri);
+    let path = convert::path(&asked.uri).map(|path| path.real);
     let cursor = params::Cursor {
-        text_document: Some(TextDocumentIdentifier { uri: asked.uri }),
-        position: Some(asked.selection_range.start),
-        ..Default::default()
+        text_document: TextDocumentIdentifier { uri: asked.uri },
+        position: asked.selection_range.start,
+        context: None,
     };
     let results = trace(session, &cursor, Scope { direction, all: true, depth: Some(1) })?;
     // One macro call may register several keys at one place, and then the name tells them apart.
@@ -101,8 +101,7 @@ pub fn incoming(
     session: &mut Session,
     params: params::Calls,
 ) -> Answer<Vec<lsp::CallHierarchyIncomingCall>> {
-    let Some(asked) = params.item else { return Ok(None) };
-    let callers = neighbours(session, asked, Direction::Up)?.into_iter();
+    let callers = neighbours(session, params.item, Direction::Up)?.into_iter();
     Ok(Some(callers.map(|own| lsp::CallHierarchyIncomingCall::new(own.item, own.calls)).collect()))
 }
 
@@ -110,7 +109,6 @@ pub fn outgoing(
     session: &mut Session,
     params: params::Calls,
 ) -> Answer<Vec<lsp::CallHierarchyOutgoingCall>> {
-    let Some(asked) = params.item else { return Ok(None) };
-    let callees = neighbours(session, asked, Direction::Down)?.into_iter();
+    let callees = neighbours(session, params.item, Direction::Down)?.into_iter();
     Ok(Some(callees.map(|own| lsp::CallHierarchyOutgoingCall::new(own.item, own.calls)).collect()))
 }

@@ -32,7 +32,7 @@ pub struct Lenses {
 
 struct Waiting {
     id: RequestId,
-    document: params::Cursor,
+    document: params::Whole,
     counted: Vec<Lens>,
 }
 
@@ -44,7 +44,7 @@ pub struct Finished {
 
 impl Lenses {
     /// Takes a request. An earlier one for the same document is out of date, and is given back.
-    pub fn ask(&mut self, id: RequestId, document: params::Cursor) -> Option<RequestId> {
+    pub fn ask(&mut self, id: RequestId, document: params::Whole) -> Option<RequestId> {
         let is_same = |own: &Waiting| own.document.text_document == document.text_document;
         let earlier = self.waiting.iter().position(is_same);
         self.waiting.push_back(Waiting { id, document, counted: Vec::new() });
@@ -94,7 +94,7 @@ impl Lenses {
         session: &mut Session,
         own: &mut Waiting,
     ) -> Result<Progress, Failure> {
-        let request = session.at_cursor(Op::References, &own.document)?;
+        let request = session.about_document(Op::References, &own.document.text_document.uri)?;
         self.awaits_index = !session.engine.prepare(&request)?;
         if self.awaits_index {
             return Ok(Progress::Unfinished);

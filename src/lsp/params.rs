@@ -3,13 +3,21 @@
 //! The protocol's own types for whole messages refuse one that lacks any required field, even a
 //! field that this server never looks at, such as a document's `version` or a folder's `name`.
 //! Small clients leave those out, and Lua writes `[]` for an empty object. So these types hold only
-//! what is used, and a part that is absent or has the wrong form counts as not given.
+//! what is used. A request that lacks one of those parts is refused; an optional part that has the
+//! wrong form counts as not given.
 
+use crate::model::{Code, Failure};
 use gen_lsp_types::{PositionEncodingKind, ReferenceContext, TextDocumentIdentifier, Uri};
 use lsp_server::RequestId;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+
+/// `params` as a `T`, or what they lack.
+pub fn require<T: DeserializeOwned>(params: Value) -> Result<T, Failure> {
+    serde_json::from_value(params)
+        .map_err(|error| Failure::new(Code::BadRequest, format!("invalid parameters: {error}")))
+}
 
 /// `params` as a `T`, or the default if they have another form.
 pub fn read<T: DeserializeOwned + Default>(params: Value) -> T {
@@ -34,11 +42,61 @@ pub struct Initialize {
     pub workspace_folders: Vec<Folder>,
     #[serde(deserialize_with = "lenient")]
     pub root_uri: Option<Uri>,
+    #[serde(deserialize_with = "lenient")]
+    pub root_path: Option<String>,
+    #[serde(deserialize_with = "lenient")]
+    pub process_id: Option<u32>,
 }
 
 #[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Capabilities {
+    #[serde(deserialize_with = "lenient")]
     pub general: GeneralCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub text_document: DocumentCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub workspace: WorkspaceCapabilities,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DocumentCapabilities {
+    #[serde(deserialize_with = "lenient")]
+    pub hover: HoverCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub document_symbol: SymbolCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub completion: CompletionCapabilities,
+}
+
+#[derive(Default, Deserialize)]
+pub struct WorkspaceCapabilities {
+    pub symbol: SymbolCapabilities,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HoverCapabilities {
+    pub content_format: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SymbolCapabilities {
+    pub symbol_kind: KindSupport,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CompletionCapabilities {
+    pub completion_item_kind: KindSupport,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct KindSupport {
+    pub value_set: Option<Vec<u32>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -100,20 +158,23 @@ pub struct Range {
 }
 
 /// For `didOpen`, `didChange` and `didClose`.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct DocumentEvent {
-    pub text_document: Option<Document>,
+    pub text_document: Document,
     #[serde(default, deserialize_with = "lenient")]
     pub content_changes: Vec<Change>,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Document {
     pub uri: Uri,
-    /// Only `didOpen` has it.
+    /// Only `didOpen` has this and the language.
     #[serde(default, deserialize_with = "lenient")]
     pub text: String,
+    #[serde(default, deserialize_with = "lenient")]
+    pub language_id: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -126,26 +187,43 @@ pub struct Change {
     pub text: String,
 }
 
-/// For every request about a document, or about a place in one.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+/// For a request about a whole document.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Whole {
+    pub text_document: TextDocumentIdentifier,
+}
+
+/// For a request about a place in a document.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Cursor {
-    pub text_document: Option<TextDocumentIdentifier>,
-    #[serde(deserialize_with = "lenient")]
-    pub position: Option<Position>,
-    #[serde(deserialize_with = "lenient")]
+    pub text_document: TextDocumentIdentifier,
+    pub position: Position,
+    #[serde(default, deserialize_with = "lenient")]
     pub context: Option<ReferenceContext>,
-    /// For a code action or inlay hints, in place of the position.
-    #[serde(deserialize_with = "lenient")]
-    pub range: Option<Range>,
-    #[serde(deserialize_with = "lenient")]
-    pub new_name: Option<String>,
+}
+
+/// For code actions and inlay hints.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Selection {
+    pub text_document: TextDocumentIdentifier,
+    pub range: Range,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rename {
+    #[serde(flatten)]
+    pub cursor: Cursor,
+    pub new_name: String,
 }
 
 /// For the incoming and the outgoing calls of a call hierarchy.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Calls {
-    pub item: Option<Item>,
+    pub item: Item,
 }
 
 #[derive(Deserialize)]
@@ -156,7 +234,7 @@ pub struct Item {
     pub selection_range: Range,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct SymbolQuery {
     pub query: String,
 }

@@ -1,12 +1,14 @@
 //! One function for each request. `None` goes out as `null`, so that the editor turns to its other
 //! servers.
 
+use super::abilities::Kinds;
 use super::session::Session;
 use super::{convert, params};
 use crate::model::{Failure, Parameter, Role};
 use crate::query::{Completion, Help, Location, Op, Subject};
 use crate::source::Span;
 use gen_lsp_types as lsp;
+use rustc_hash::FxHashSet;
 
 /// Workspace symbols in one answer; the editor asks again as the user types on.
 const MOST_SYMBOLS: usize = 1000;
@@ -28,7 +30,8 @@ pub fn locations(
     op: Op,
     cursor: params::Cursor,
 ) -> Answer<Vec<lsp::Location>> {
-    let response = session.engine.answer(&session.at_cursor(op, &cursor)?)?;
+    let request = session.at_cursor(op, &cursor)?;
+    let response = session.engine.answer(&request)?;
     if !response.subject.is_some_and(|subject| is_shown(session, &subject)) {
         return Ok(None);
     }
@@ -49,23 +52,24 @@ pub fn locations(
 }
 
 pub fn hover(session: &mut Session, cursor: params::Cursor) -> Answer<lsp::Hover> {
-    let response = session.engine.answer(&session.at_cursor(Op::Hover, &cursor)?)?;
+    let request = session.at_cursor(Op::Hover, &cursor)?;
+    let response = session.engine.answer(&request)?;
     let (Some(subject), Some(hover)) = (response.subject, response.hover) else {
         return Ok(None);
     };
     if !is_shown(session, &subject) {
         return Ok(None);
     }
-    let content = lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value: hover.markdown };
+    let content = session.abilities.hover(hover.markdown);
     Ok(Some(lsp::Hover { contents: content.into(), range: subject.range.map(convert::range) }))
 }
 
 #[allow(deprecated, reason = "the struct cannot be written without its field `deprecated`")]
-fn symbol(session: &Session, result: &Location) -> lsp::SymbolInformation {
+fn symbol(session: &Session, kinds: &Kinds, result: &Location) -> lsp::SymbolInformation {
     lsp::SymbolInformation {
         base_symbol_information: lsp::BaseSymbolInformation {
             name: result.key.clone(),
-            kind: convert::symbol_kind(result.kind),
+            kind: kinds.symbol(result.kind),
             tags: None,
             container_name: Some(result.dialect.clone()),
         },
@@ -76,10 +80,12 @@ fn symbol(session: &Session, result: &Location) -> lsp::SymbolInformation {
 
 pub fn document_symbols(
     session: &mut Session,
-    cursor: params::Cursor,
+    whole: params::Whole,
 ) -> Answer<Vec<lsp::SymbolInformation>> {
-    let response = session.engine.answer(&session.at_cursor(Op::Symbols, &cursor)?)?;
-    Ok(Some(response.results.iter().map(|result| symbol(session, result)).collect()))
+    let request = session.about_document(Op::Symbols, &whole.text_document.uri)?;
+    let response = session.engine.answer(&request)?;
+    let kinds = &session.abilities.document_symbols;
+    Ok(Some(response.results.iter().map(|result| symbol(session, kinds, result)).collect()))
 }
 
 /// As `shapes.Area` holds `shar`. The letters are in lower case.
@@ -88,19 +94,35 @@ fn holds_in_order(key: &str, letters: &str) -> bool {
     letters.chars().all(|letter| rest.any(|other| other == letter))
 }
 
+/// The definitions in all workspaces, none twice. A workspace that fails is left out, unless it is
+/// the first.
+fn all_definitions(session: &mut Session) -> Result<Vec<Location>, Failure> {
+    let mut found = Vec::new();
+    for (number, request) in session.about_workspaces(Op::List).iter().enumerate() {
+        match session.engine.answer(request) {
+            Ok(response) => found.extend(response.results),
+            Err(failure) if number == 0 => return Err(failure),
+            Err(_) => {}
+        }
+    }
+    let mut seen = FxHashSet::default();
+    found.retain(|own| seen.insert((own.path.clone(), own.span, own.key.clone(), own.kind)));
+    Ok(found)
+}
+
 pub fn workspace_symbols(
     session: &mut Session,
     params: params::SymbolQuery,
 ) -> Answer<Vec<lsp::SymbolInformation>> {
-    let Some(request) = session.about_workspace(Op::List) else { return Ok(None) };
-    let mut found = session.engine.answer(&request)?.results;
+    let mut found = all_definitions(session)?;
     // The editor ranks them, so any key that may be meant is given. Those that hold the query in
     // one piece go first, where the limit does not cut them off.
     let query = params.query.to_lowercase();
     found.retain(|result| holds_in_order(&result.key, &query));
     found.sort_by_cached_key(|result| !result.key.to_lowercase().contains(&query));
     found.truncate(MOST_SYMBOLS);
-    Ok(Some(found.iter().map(|result| symbol(session, result)).collect()))
+    let kinds = &session.abilities.workspace_symbols;
+    Ok(Some(found.iter().map(|result| symbol(session, kinds, result)).collect()))
 }
 
 fn signature_information(help: &Help) -> lsp::SignatureInformation {
@@ -127,7 +149,8 @@ fn signature_information(help: &Help) -> lsp::SignatureInformation {
 }
 
 pub fn signature_help(session: &mut Session, cursor: params::Cursor) -> Answer<lsp::SignatureHelp> {
-    let mut all = session.engine.signatures(&session.at_cursor(Op::Hover, &cursor)?)?;
+    let request = session.at_cursor(Op::Hover, &cursor)?;
+    let mut all = session.engine.signatures(&request)?;
     all.retain(|help| session.by_name || !help.by_name);
     if all.is_empty() {
         return Ok(None);
@@ -142,11 +165,11 @@ pub fn signature_help(session: &mut Session, cursor: params::Cursor) -> Answer<l
     }))
 }
 
-fn completion_item(found: Completion) -> lsp::CompletionItem {
+fn completion_item(kinds: &Kinds, found: Completion) -> lsp::CompletionItem {
     let edit = lsp::TextEdit { range: convert::range(found.range), new_text: found.text.clone() };
     lsp::CompletionItem {
         label: found.text,
-        kind: Some(convert::completion_kind(found.kind)),
+        kind: kinds.completion(found.kind),
         detail: Some(found.key),
         text_edit: Some(edit.into()),
         ..Default::default()
@@ -157,9 +180,11 @@ pub fn completions(
     session: &mut Session,
     cursor: params::Cursor,
 ) -> Answer<Vec<lsp::CompletionItem>> {
-    let found = session.engine.complete(&session.at_cursor(Op::Definition, &cursor)?)?;
+    let request = session.at_cursor(Op::Definition, &cursor)?;
+    let found = session.engine.complete(&request)?;
     if found.is_empty() {
         return Ok(None);
     }
-    Ok(Some(found.into_iter().map(completion_item).collect()))
+    let kinds = &session.abilities.completions;
+    Ok(Some(found.into_iter().map(|own| completion_item(kinds, own)).collect()))
 }

@@ -1,17 +1,19 @@
 //! The loop that takes messages in order, and the protocol's life cycle.
 
+use super::abilities::Abilities;
 use super::capabilities::{self, Encoding};
+use super::convert::{self, FilePath};
 use super::diagnostics::Diagnostics;
 use super::lenses::{Finished, Lenses};
-use super::requests::{self, Answer};
+use super::params;
+use super::routes::{answer, refuse, reply};
 use super::session::{Annotations, Session};
 use super::transport::{self, Incoming};
-use super::{annotations, convert, edits, hierarchy, params};
-use crate::model::Code;
-use crate::query::{Engine, Op};
+use crate::query::Engine;
+use crate::workspace::platform;
 use gen_lsp_types::{InitializeResult, LspNotificationMethod, LspRequestMethod};
 use lsp_server::{ErrorCode, RequestId, Response};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 use std::collections::VecDeque;
 use std::io;
@@ -36,15 +38,18 @@ struct Server {
     session: Session,
     diagnostics: Diagnostics,
     lenses: Lenses,
+    /// The processes that the server must not outlive.
+    editors: Vec<u32>,
 }
 
 /// Serves until the client says `exit` or goes away.
-pub fn serve(engine: Engine, roots: Vec<String>) -> io::Result<Ending> {
+pub fn serve(engine: Engine, roots: Vec<String>, editor: Option<u32>) -> io::Result<Ending> {
     let server = Server {
         phase: Phase::Starting,
         session: Session::new(engine.in_background(), roots),
         diagnostics: Diagnostics::default(),
         lenses: Lenses::default(),
+        editors: Vec::from_iter(editor),
     };
     // Freeing an index would only delay the exit.
     let server = Box::leak(Box::new(server));
@@ -65,6 +70,7 @@ impl Server {
                 let pause = self.lens_pause().unwrap_or(self.diagnostics.pause());
                 match messages.recv_timeout(pause) {
                     Ok(message) => queue.push_back(message),
+                    Err(RecvTimeoutError::Timeout) if self.is_orphaned() => return Ok(()),
                     Err(RecvTimeoutError::Timeout) => self.use_quiet_time()?,
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 }
@@ -94,6 +100,11 @@ impl Server {
                 None => {}
             }
         }
+    }
+
+    /// A killed editor's end of the pipe may stay open in another of its children.
+    fn is_orphaned(&self) -> bool {
+        self.editors.iter().any(|editor| !platform::is_running(*editor))
     }
 
     /// The pause before lenses are counted, if it is their turn. Findings go first.
@@ -137,13 +148,13 @@ impl Server {
                 Response::new_ok(id, ())
             }
             (Phase::Running, LspRequestMethod::TextDocumentCodeLens) => {
-                if self.session.annotations.code_lens {
-                    return self
-                        .lenses
-                        .ask(id, params::read(params))
-                        .map_or(Ok(()), respond_cancelled);
+                match params::require(params) {
+                    Ok(document) if self.session.annotations.code_lens => {
+                        return self.lenses.ask(id, document).map_or(Ok(()), respond_cancelled);
+                    }
+                    Ok(_) => Response::new_ok(id, ()),
+                    Err(failure) => refuse(id, ErrorCode::InvalidParams, failure.message),
                 }
-                Response::new_ok(id, ())
             }
             (Phase::Running, _) => answer(&mut self.session, id, method, params),
         };
@@ -156,7 +167,12 @@ impl Server {
         if folders.is_empty() {
             folders.extend(params.root_uri.as_ref().and_then(convert::path));
         }
+        if folders.is_empty() {
+            folders.extend(params.root_path.as_deref().and_then(FilePath::new));
+        }
         self.phase = Phase::Running;
+        self.editors.extend(params.process_id);
+        self.session.abilities = Abilities::of(params.capabilities);
         self.session.unit = encoding.unit;
         self.session.folders = folders;
         let options = params.initialization_options;
@@ -177,11 +193,17 @@ impl Server {
         }
         let session = &mut self.session;
         match method {
-            Method::TextDocumentDidOpen => session.documents.open(params::read(params)),
-            Method::TextDocumentDidChange => {
-                session.documents.change(params::read(params), session.unit);
+            Method::TextDocumentDidOpen
+            | Method::TextDocumentDidChange
+            | Method::TextDocumentDidClose => {
+                // A notification has no answer that could say what it lacks.
+                let Ok(event) = params::require(params) else { return };
+                match method {
+                    Method::TextDocumentDidOpen => session.documents.open(event),
+                    Method::TextDocumentDidChange => session.documents.change(event, session.unit),
+                    _ => session.documents.close(event),
+                }
             }
-            Method::TextDocumentDidClose => session.documents.close(params::read(params)),
             Method::WorkspaceDidChangeWorkspaceFolders => {
                 session.change_folders(&params::read::<params::DidChangeFolders>(params).event);
             }
@@ -191,72 +213,6 @@ impl Server {
         self.diagnostics.is_due = true;
         self.lenses.start_again();
     }
-}
-
-fn answer(session: &mut Session, id: RequestId, method: &str, params: Value) -> Response {
-    use LspRequestMethod as Method;
-    match Method::from(method) {
-        Method::TextDocumentDefinition => {
-            reply(id, requests::locations(session, Op::Definition, params::read(params)))
-        }
-        Method::TextDocumentReferences => {
-            reply(id, requests::locations(session, Op::References, params::read(params)))
-        }
-        Method::TextDocumentImplementation => {
-            reply(id, requests::locations(session, Op::Implementation, params::read(params)))
-        }
-        Method::TextDocumentHover => reply(id, requests::hover(session, params::read(params))),
-        Method::TextDocumentDocumentSymbol => {
-            reply(id, requests::document_symbols(session, params::read(params)))
-        }
-        Method::TextDocumentCompletion => {
-            reply(id, requests::completions(session, params::read(params)))
-        }
-        Method::TextDocumentSignatureHelp => {
-            reply(id, requests::signature_help(session, params::read(params)))
-        }
-        Method::TextDocumentPrepareRename => {
-            reply(id, edits::prepare_rename(session, params::read(params)))
-        }
-        Method::TextDocumentRename => reply(id, edits::rename(session, params::read(params))),
-        Method::TextDocumentCodeAction => {
-            reply(id, edits::quick_fixes(session, params::read(params)))
-        }
-        Method::TextDocumentPrepareCallHierarchy => {
-            reply(id, hierarchy::prepare(session, params::read(params)))
-        }
-        Method::CallHierarchyIncomingCalls => {
-            reply(id, hierarchy::incoming(session, params::read(params)))
-        }
-        Method::CallHierarchyOutgoingCalls => {
-            reply(id, hierarchy::outgoing(session, params::read(params)))
-        }
-        Method::TextDocumentInlayHint => {
-            reply(id, annotations::inlay_hints(session, params::read(params)))
-        }
-        Method::TextDocumentDocumentHighlight => {
-            reply(id, annotations::highlights(session, params::read(params)))
-        }
-        Method::WorkspaceSymbol => {
-            reply(id, requests::workspace_symbols(session, params::read(params)))
-        }
-        _ => refuse(id, ErrorCode::MethodNotFound, format!("ffinav does not serve {method}")),
-    }
-}
-
-fn reply(id: RequestId, answer: Answer<impl Serialize>) -> Response {
-    match answer {
-        Ok(result) => Response::new_ok(id, result),
-        Err(failure) => match failure.code {
-            // An editor's idea of a file may be a moment ahead or behind.
-            Code::BadPosition | Code::NoSuchFile | Code::BadRequest => Response::new_ok(id, ()),
-            _ => refuse(id, ErrorCode::RequestFailed, failure.message),
-        },
-    }
-}
-
-fn refuse(id: RequestId, code: ErrorCode, message: impl Into<String>) -> Response {
-    Response::new_err(id, code as i32, message.into())
 }
 
 fn respond_cancelled(id: RequestId) -> io::Result<()> {

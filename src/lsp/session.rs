@@ -1,11 +1,14 @@
 //! What the editor has told the server, and the requests to the engine that follow from it.
 
+use super::abilities::Abilities;
+use super::convert::FilePath;
 use super::documents::Documents;
 use super::{convert, params};
 use crate::model::{Code, Failure};
 use crate::query::{Engine, Op, Request};
 use crate::source::ColumnUnit;
-use crate::workspace::{find_root, paths};
+use crate::workspace::{Reach, find_root};
+use gen_lsp_types::Uri;
 use std::path::Path;
 
 /// Which of the things that an editor shows unasked the user wants.
@@ -23,8 +26,9 @@ pub struct Session {
     /// Results that match only by name are given too.
     pub by_name: bool,
     pub annotations: Annotations,
+    pub abilities: Abilities,
     /// The editor's workspace folders.
-    pub folders: Vec<String>,
+    pub folders: Vec<FilePath>,
     /// The roots from the command line, which hold for every file.
     roots: Vec<String>,
 }
@@ -37,6 +41,7 @@ impl Session {
             unit: ColumnUnit::Utf16,
             by_name: false,
             annotations: Annotations::default(),
+            abilities: Abilities::default(),
             folders: Vec::new(),
             roots,
         }
@@ -50,59 +55,77 @@ impl Session {
 
     /// Several folders are one workspace, with the file's own project first. A single folder is
     /// where the editor was started, which says less than the file's own place does.
-    fn roots_for(&self, directory: &str) -> Vec<String> {
+    fn roots_for(&self, start: &str) -> Vec<String> {
         if !self.roots.is_empty() || self.folders.len() < 2 {
             return self.roots.clone();
         }
         let mut roots = Vec::new();
-        for start in std::iter::once(directory).chain(self.folders.iter().map(String::as_str)) {
-            let (root, is_too_wide) = find_root(start);
-            if !is_too_wide && Path::new(&root).is_dir() {
-                roots.push(root);
+        for start in std::iter::once(start).chain(self.folders.iter().map(|own| own.real.as_str()))
+        {
+            let root = find_root(start);
+            if root.reach == Reach::Everything && Path::new(&root.path).is_dir() {
+                roots.push(root.path);
             }
         }
         roots
     }
 
-    /// A request about the workspace of an open file, or else of a folder or a root.
-    pub fn about_workspace(&self, op: Op) -> Option<Request> {
-        let directory = match self.documents.paths().first() {
-            Some(path) => paths::parent(path).to_owned(),
-            None => self.folders.first().or(self.roots.first())?.clone(),
-        };
-        Some(Request {
-            op,
-            roots: self.roots_for(&directory),
-            directory: Some(directory),
-            buffers: self.documents.buffers(),
-            unit: self.unit,
-            ..Request::default()
-        })
-    }
-
-    pub fn about_file(&self, op: Op, path: &str) -> Request {
+    fn request(&self, op: Op, start: &str) -> Request {
         Request {
             op,
-            file: Some(path.to_owned()),
-            text: self.documents.text(path),
-            roots: self.roots_for(paths::parent(path)),
+            roots: self.roots_for(start),
             buffers: self.documents.buffers(),
             unit: self.unit,
-            is_between: true,
             ..Request::default()
         }
     }
 
-    pub fn at_cursor(&self, op: Op, cursor: &params::Cursor) -> Result<Request, Failure> {
-        let document = cursor.text_document.as_ref();
-        let Some(path) = document.and_then(|document| convert::path(&document.uri)) else {
+    /// One request for each workspace that the editor has to do with: those of its folders, and then
+    /// those of open files that lie elsewhere.
+    pub fn about_workspaces(&mut self, op: Op) -> Vec<Request> {
+        for folder in &self.folders {
+            self.documents.prefer(folder);
+        }
+        let folders = self.folders.iter().map(|folder| folder.real.as_str());
+        let files = self.documents.files().map(|(path, _)| path);
+        let starts = self.roots.iter().map(String::as_str).chain(folders).chain(files);
+
+        let mut requests: Vec<Request> = Vec::new();
+        let mut seen = Vec::new();
+        for start in starts {
+            let root = find_root(start);
+            // Roots from the command line hold for every file, and several folders are one
+            // workspace.
+            let is_covered = requests
+                .iter()
+                .any(|request| !self.roots.is_empty() || request.roots.contains(&root.path));
+            if !is_covered && !seen.contains(&root) {
+                requests.push(Request { start: Some(start.to_owned()), ..self.request(op, start) });
+                seen.push(root);
+            }
+        }
+        requests
+    }
+
+    pub fn about_file(&self, op: Op, path: &str) -> Request {
+        Request { file: Some(path.to_owned()), is_between: true, ..self.request(op, path) }
+    }
+
+    /// The request sees this URI's text of the file, and its answer is in this URI's spelling.
+    pub fn about_document(&mut self, op: Op, uri: &Uri) -> Result<Request, Failure> {
+        let Some(path) = convert::path(uri) else {
             return Err(Failure::new(Code::NoSuchFile, "the URI names no file"));
         };
-        let position = cursor.position.map(convert::position);
+        self.documents.prefer(&path);
+        Ok(self.about_file(op, &path.real))
+    }
+
+    pub fn at_cursor(&mut self, op: Op, cursor: &params::Cursor) -> Result<Request, Failure> {
+        let position = convert::position(cursor.position);
         Ok(Request {
-            line: position.map(|position| position.line),
-            column: position.map(|position| position.column),
-            ..self.about_file(op, &path)
+            line: Some(position.line),
+            column: Some(position.column),
+            ..self.about_document(op, &cursor.text_document.uri)?
         })
     }
 }

@@ -1,7 +1,7 @@
 //! A request's JSON. Unknown fields are ignored, so that a newer client can talk to this version.
 
 use crate::model::{Code, Failure, Kind};
-use crate::query::{Direction, Op, Request, Scope};
+use crate::query::{Buffer, Direction, Op, Request, Scope};
 use crate::source::{ColumnUnit, keep_columns};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -29,7 +29,7 @@ impl<'de> Deserialize<'de> for LenientText {
 }
 
 /// Unsaved files, as in `{"a.py": "text"}`.
-struct Buffers(Vec<(String, String)>);
+struct Buffers(Vec<Buffer>);
 
 impl<'de> Deserialize<'de> for Buffers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Buffers, D::Error> {
@@ -44,7 +44,7 @@ impl<'de> Deserialize<'de> for Buffers {
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Buffers, A::Error> {
                 let mut buffers = Vec::new();
                 while let Some((LenientText(path), LenientText(text))) = map.next_entry()? {
-                    buffers.push((path, text));
+                    buffers.push(Buffer { path, text, language: None });
                 }
                 Ok(Buffers(buffers))
             }
@@ -72,10 +72,13 @@ struct Written {
     kind: Option<Kind>,
     new_name: Option<String>,
     pattern: Option<String>,
+    case_sensitive: Option<bool>,
+    suggest: Option<bool>,
     paths: Option<Vec<String>>,
     text: Option<LenientText>,
     buffers: Option<Buffers>,
     roots: Option<Vec<String>>,
+    workspace_of: Option<String>,
     unused: Option<bool>,
     direction: Option<Direction>,
     all: Option<bool>,
@@ -142,10 +145,13 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         kind: written.kind,
         new_name: written.new_name,
         pattern: written.pattern,
+        is_case_sensitive: written.case_sensitive.unwrap_or(false),
+        suggests: written.suggest.unwrap_or(false),
         paths: written.paths.unwrap_or_default(),
         text: written.text.map(|text| text.0),
         buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
         roots,
+        start: written.workspace_of,
         unused: written.unused.unwrap_or(false),
         trace: Scope {
             direction: written.direction.unwrap_or_default(),

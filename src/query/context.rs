@@ -1,13 +1,12 @@
 //! What an operation works with: the request, its files, and an index on demand.
 
 use super::indexes::Indexes;
-use super::open::{Open, open};
-use super::request::{Op, Request};
+use super::open::{Open, open, open_buffer};
+use super::request::{Buffer, Op, Request};
 use super::slot::Need;
 use crate::index::{Index, Overlay, Project};
 use crate::model::{Facts, Failure, FileId};
 use crate::workspace::paths;
-use std::path::Path;
 use std::sync::Arc;
 
 /// One request on its way. The tree is not walked until an operation asks for the index.
@@ -28,26 +27,23 @@ pub struct Query<'e> {
 
 impl<'e> Query<'e> {
     pub fn new(indexes: &'e mut Indexes, request: &'e Request) -> Result<Query<'e>, Failure> {
-        let mut file = match &request.file {
-            Some(written) => Some(open(written, request.text.as_deref())?),
-            None => None,
-        };
         let mut overlays = Vec::new();
         let mut warnings = Vec::new();
-        for (path, text) in &request.buffers {
-            match open(path, Some(text)) {
+        let mut file = None;
+        let own = own_overlay(request)?;
+        for buffer in &request.buffers {
+            match open_buffer(buffer.clone()) {
                 Ok(buffer) => overlays.push(buffer.unsaved()),
                 Err(failure) => warnings.push(failure.message),
             }
         }
-        if let Some(file) = &mut file {
-            let own = own_overlay(request, file, &overlays);
-            file.source = own.source.clone();
+        if let Some(own) = own {
+            file = Some(Open::from(&own));
             overlays.retain(|overlay| overlay.path != own.path);
             overlays.push(own);
         }
 
-        let project = indexes.project(&request.roots, &start_directory(request, file.as_ref())?)?;
+        let project = indexes.project(&request.roots, &start(request, file.as_ref())?)?;
         warnings.extend(project.warnings());
         // With a key, and for `list`, the file only says where the workspace is.
         let reads_file = request.key.is_none() && request.op != Op::List;
@@ -127,22 +123,25 @@ impl<'e> Query<'e> {
 }
 
 /// The text that counts for the request's own file: `text`, else a buffer's, else the disk's.
-fn own_overlay(request: &Request, file: &Open, buffers: &[Overlay]) -> Overlay {
-    if request.text.is_some() {
-        return file.unsaved();
+fn own_overlay(request: &Request) -> Result<Option<Overlay>, Failure> {
+    let Some(written) = &request.file else { return Ok(None) };
+    if let Some(text) = &request.text {
+        let buffer = Buffer { path: written.clone(), text: text.clone(), language: None };
+        return Ok(Some(open_buffer(buffer)?.unsaved()));
     }
-    match buffers.iter().find(|buffer| buffer.path == file.path) {
-        Some(buffer) => buffer.clone(),
-        None => file.saved(),
-    }
+    let path = paths::resolve(written)?;
+    let is_own = |buffer: &&Buffer| paths::resolve(&buffer.path).is_ok_and(|other| other == path);
+    Ok(Some(match request.buffers.iter().find(is_own) {
+        Some(buffer) => open_buffer(buffer.clone())?.unsaved(),
+        None => open(written)?.saved(),
+    }))
 }
 
-/// The directory from which the workspace is looked for.
-fn start_directory(request: &Request, file: Option<&Open>) -> Result<String, Failure> {
+/// The file or directory from which the workspace is looked for.
+fn start(request: &Request, file: Option<&Open>) -> Result<String, Failure> {
     if let Some(file) = file {
-        return Ok(paths::parent(&file.path).to_owned());
+        return Ok(file.path.clone());
     }
-    let written = request.paths.first().or(request.directory.as_ref());
-    let path = paths::resolve(written.map_or(".", String::as_str))?;
-    if Path::new(&path).is_dir() { Ok(path) } else { Ok(paths::parent(&path).to_owned()) }
+    let written = request.paths.first().or(request.start.as_ref());
+    paths::resolve(written.map_or(".", String::as_str))
 }

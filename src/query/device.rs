@@ -8,7 +8,8 @@ use super::response::{Response, Subject};
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::document::gpu::{Document, Includes, NoIncludes, Routine, Text, reference};
-use crate::document::{Hover, Local};
+use crate::document::markdown::{code, codes};
+use crate::document::{Detail, Hover, Local};
 use crate::index::{FileHeaders, Index};
 use crate::link::{Linker, Located};
 use crate::model::{FileId, Kind, Role, Table};
@@ -20,6 +21,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 const LAUNCHES_SHOWN: usize = 8;
+const OVERLOADS_SHOWN: usize = 32;
 
 /// A C++ file of the index, with the macros of the headers that it includes.
 struct Indexed<'i> {
@@ -196,11 +198,20 @@ pub fn routine(index: &Index, found: Located) -> Option<Routine> {
 /// Describes a kernel or a device function.
 pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
     let site = topic.site.clone().or_else(|| linker.definitions(&topic.key).first().cloned())?;
-    // A body says more than a prototype. Among overloads, the one under the cursor is meant.
-    let found = *linker.device_targets(&site).iter().min_by_key(|found| {
-        let is_under_cursor = found.file == site.file && found.callable.span == site.span;
-        (!found.callable.has_body(), !is_under_cursor)
-    })?;
+    let mut targets = linker.device_targets(&site);
+    // On a function's own name, that overload is meant. A call may mean any.
+    let is_under_cursor =
+        |found: &Located| found.file == site.file && found.callable.span == site.span;
+    if topic.site.is_some()
+        && let Some(own) = targets.iter().copied().find(is_under_cursor)
+        && own.callable.has_body()
+    {
+        targets = vec![own];
+    }
+    // A body says more than a prototype.
+    if targets.iter().any(|found| found.callable.has_body()) {
+        targets.retain(|found| found.callable.has_body());
+    }
 
     let mut places = Vec::new();
     if topic.key.kind == Kind::Kernel {
@@ -210,5 +221,33 @@ pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
         launches.truncate(LAUNCHES_SHOWN);
         places.extend(launches.iter().map(|launch| locations::place(index, launch)));
     }
-    Some(routine(index, found)?.hover(&index.source(found.file), &places))
+    let first = *targets.first()?;
+    let mut hover = routine(index, first)?.hover(&index.source(first.file), &places);
+    if targets.len() > 1 {
+        hover = with_overloads(index, &targets, hover);
+        if !places.is_empty() {
+            hover = hover.say(format!("Launched at {}", codes(&places)));
+        }
+    }
+    Some(hover)
+}
+
+/// Lists all functions that a name may mean. The facts stay those of the `first`, which scripts
+/// read, but the text favours none.
+fn with_overloads(index: &Index, targets: &[Located], first: Hover) -> Hover {
+    let mut hover = Hover { markdown: String::new(), ..first };
+    let name = code(targets[0].callable.name());
+    hover = hover
+        .say(format!("{} overloads of {name}; ffinav does not choose among them", targets.len()));
+    let mut heads = Vec::new();
+    for found in targets.iter().take(OVERLOADS_SHOWN) {
+        let Some(routine) = routine(index, *found) else { continue };
+        let place = locations::place(index, &found.site());
+        hover = hover.say(routine.overload_text(&place));
+        heads.push(routine.head);
+    }
+    if targets.len() > OVERLOADS_SHOWN {
+        hover = hover.say(format!("and {} more", targets.len() - OVERLOADS_SHOWN));
+    }
+    hover.fact("overloads", Some(Detail::List(heads)))
 }

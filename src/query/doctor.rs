@@ -7,7 +7,7 @@ use super::usage::Usage;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::Key;
-use crate::workspace::{Census, census};
+use crate::workspace::{Census, Reach, Root, census};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -15,6 +15,8 @@ use std::collections::BTreeMap;
 pub struct Report {
     pub binary_version: &'static str,
     pub roots: Vec<String>,
+    /// If a root holds installed packages: the files and directories in it that are searched.
+    pub installed: Vec<String>,
     pub config: Vec<String>,
     /// Files, by language.
     pub files: BTreeMap<&'static str, usize>,
@@ -63,16 +65,21 @@ pub fn doctor(mut query: Query) -> Report {
     let mut skipped = rules_without_calls(index);
 
     let roots = &project.workspace.roots;
-    for root in roots.iter().filter(|root| root.shallow) {
-        let path = &root.path;
-        skipped.push(format!(
-            "the directories in {path} are not searched: it is no project; use --root"
-        ));
+    let mut installed = Vec::new();
+    for Root { path, reach, .. } in roots {
+        match reach {
+            Reach::Everything => {}
+            Reach::OwnFiles => skipped.push(format!(
+                "the directories in {path} are not searched: it is no project; use --root"
+            )),
+            Reach::Distribution(entries) => installed.extend(entries.iter().cloned()),
+        }
     }
     skipped.extend(query.finish());
     Report {
         binary_version: env!("CARGO_PKG_VERSION"),
         roots: roots.iter().map(|root| root.path.clone()).collect(),
+        installed,
         config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),
         files,
         dialects,

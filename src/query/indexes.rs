@@ -16,7 +16,7 @@ const KEPT: usize = 4;
 #[derive(PartialEq, Eq, Hash)]
 struct Origin {
     roots: Vec<String>,
-    directory: String,
+    start: String,
 }
 
 #[derive(Default)]
@@ -57,14 +57,14 @@ impl Indexes {
         if self.backlog >= MANY_REQUESTS { Need::EveryFile } else { need }
     }
 
-    /// The project of the given roots or, if there are none, of the root above `directory`. One
+    /// The project of the given roots or, if there are none, of the root around `start`. One
     /// workspace always gives the same `Arc`, by which its slot is found.
-    pub fn project(&mut self, roots: &[String], directory: &str) -> Result<Arc<Project>, Failure> {
-        let origin = Origin { roots: roots.to_vec(), directory: directory.to_owned() };
+    pub fn project(&mut self, roots: &[String], start: &str) -> Result<Arc<Project>, Failure> {
+        let origin = Origin { roots: roots.to_vec(), start: start.to_owned() };
         if let Some(known) = self.projects.get(&origin) {
             return Ok(known.clone());
         }
-        let workspace = Workspace::open(roots, directory)?;
+        let workspace = Workspace::open(roots, start)?;
         let is_same = |project: &Project| project.workspace.identity() == workspace.identity();
         // Facts that were read under other settings are of no use.
         let is_outdated = |project: &Project| {

@@ -12,35 +12,45 @@ use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
 use crate::source::Language;
-use globset::{Glob, GlobMatcher};
+use globset::{GlobBuilder, GlobMatcher};
 
 /// What `list` selects keys by.
 enum Pattern<'r> {
     /// As in `shape.*`.
     Glob(GlobMatcher),
     Substring(&'r str),
+    /// It is in lower case.
+    SubstringInAnyCase(&'r str),
 }
 
 impl Pattern<'_> {
-    fn new(written: &str) -> Result<Pattern<'_>, Failure> {
-        if !written.contains(['*', '?', '[', '{']) {
-            return Ok(Pattern::Substring(written));
+    fn of(request: &Request) -> Result<Pattern<'_>, Failure> {
+        let written = request.pattern.as_deref().unwrap_or("");
+        let minds_case = request.is_case_sensitive || written.contains(char::is_uppercase);
+        if written.contains(['*', '?', '[', '{']) {
+            let glob = GlobBuilder::new(written).case_insensitive(!minds_case).build();
+            let glob = glob.map_err(|error| bad_request(error.to_string()))?;
+            return Ok(Pattern::Glob(glob.compile_matcher()));
         }
-        let glob = Glob::new(written).map_err(|error| bad_request(error.to_string()))?;
-        Ok(Pattern::Glob(glob.compile_matcher()))
+        Ok(if minds_case {
+            Pattern::Substring(written)
+        } else {
+            Pattern::SubstringInAnyCase(written)
+        })
     }
 
     fn matches(&self, key: &Key) -> bool {
         match self {
             Pattern::Glob(glob) => glob.is_match(&key.name),
             Pattern::Substring(part) => key.name.contains(part),
+            Pattern::SubstringInAnyCase(part) => key.name.to_lowercase().contains(part),
         }
     }
 }
 
 pub fn list(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
-    let pattern = Pattern::new(request.pattern.as_deref().unwrap_or(""))?;
+    let pattern = Pattern::of(request)?;
     let index = query.index();
     let mut sites = all_definitions(index);
     sites.retain(|site| pattern.matches(&site.key) && request.wants(site.key.kind));

@@ -144,7 +144,7 @@ pub fn enclosing<'i>(index: &'i Index, site: &Site) -> Option<&'i Callable> {
 }
 
 pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
-    let enclosing = if request.explains { enclosing(index, &site) } else { None };
+    let enclosing = if request.names_enclosing { enclosing(index, &site) } else { None };
     let enclosing = enclosing.map(|callable| callable.path.written.clone());
     let mut expanded_from = Vec::new();
     if let Some(Origin { reader, fact }) = &site.origin {

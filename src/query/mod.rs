@@ -58,7 +58,7 @@ pub use doctor::Report;
 pub use engine::Engine;
 pub use hints::Hint;
 pub use lenses::{Lens, Progress};
-pub use request::{Op, Request};
+pub use request::{Buffer, Op, Request};
 pub use response::{Frame, Location, Range, Related, Response, Step, Subject};
 pub use signatures::Help;
 pub use slot::CacheMode;

@@ -40,7 +40,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     if let Some(reason) = response.refusal {
         return Err(Failure::new(Code::CannotRename, reason));
     }
-    if request.explains
+    if request.suggests
         && response.is_empty()
         && let Some(subject) = &response.subject
         && subject.dialect.as_deref() != Some("mlir")
@@ -88,7 +88,12 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
 
 fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
     if request.op == Op::Hover {
-        return Response { hover: hover::hover(index, linker, topics), ..Response::default() };
+        let definitions = topics.iter().flat_map(|topic| topic.definitions(linker));
+        return Response {
+            hover: hover::hover(index, linker, topics),
+            hover_languages: definitions.map(|site| index.language(site.file)).collect(),
+            ..Response::default()
+        };
     }
     if request.op == Op::Rename {
         return rename::rename(index, linker, request, topics);
@@ -162,6 +167,10 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
         let mut response = at(query, file, offset)?;
         response.cursor = Some((file.path.clone(), offset));
         if !response.is_empty() {
+            let stays = stays_in_language(&response, file);
+            if let Some(subject) = &mut response.subject {
+                subject.same_language = stays;
+            }
             return Ok(response);
         }
         let says_more = response.subject.is_some() || unanswered.warnings.is_empty();
@@ -170,6 +179,13 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
         }
     }
     Ok(unanswered)
+}
+
+/// Whether an answer crosses no border, so that a language server may know it better.
+fn stays_in_language(response: &Response, file: &Open) -> bool {
+    let Some(own) = file.language else { return false };
+    response.results.iter().all(|result| result.language == own.name())
+        && response.hover_languages.iter().all(|language| *language == own)
 }
 
 pub fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>, Failure> {
@@ -288,6 +304,7 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         dialect: Some(first.key.dialect),
         overload: first.overload.filter(|overload| !overload.is_empty()),
         by_name: first.by_name,
+        same_language: false,
     };
     Ok(Response { subject: Some(subject), ..answer(index, &linker, request, &topics) })
 }

@@ -1,8 +1,9 @@
 //! A file that a request names, with its text.
 
+use super::request::Buffer;
 use crate::index::Overlay;
 use crate::model::{Code, Failure};
-use crate::source::{Language, Source, limits};
+use crate::source::{Language, Source, limits, with_line_feeds};
 use crate::workspace::{paths, read_source};
 use std::sync::Arc;
 
@@ -16,7 +17,8 @@ pub struct Open {
 impl Open {
     /// The overlay for a file whose text was read from the disk.
     pub fn saved(&self) -> Overlay {
-        Overlay { path: self.path.clone(), source: self.source.clone(), is_unsaved: false }
+        let Open { path, source, language } = self.clone();
+        Overlay { path, source, language, is_unsaved: false }
     }
 
     /// The overlay for a file whose text came from elsewhere.
@@ -25,18 +27,34 @@ impl Open {
     }
 }
 
-/// Opens the file at a path as the user wrote it. Without an `unsaved` text, the disk is read.
-pub fn open(written: &str, unsaved: Option<&str>) -> Result<Open, Failure> {
+impl From<&Overlay> for Open {
+    fn from(overlay: &Overlay) -> Open {
+        let Overlay { path, source, language, .. } = overlay.clone();
+        Open { path, source, language }
+    }
+}
+
+fn size_limit(language: Option<Language>) -> usize {
+    language.map_or(limits::FILE_BYTES, Language::size_limit)
+}
+
+/// Reads the file at a path as the user wrote it.
+pub fn open(written: &str) -> Result<Open, Failure> {
     let path = paths::resolve(written)?;
     let language = Language::of(&path);
-    let limit = language.map_or(limits::FILE_BYTES, Language::size_limit);
-    let text = match unsaved {
-        Some(text) if text.len() > limit => {
-            let message = format!("{path} {}", limits::too_large(limit));
-            return Err(Failure::new(Code::LimitExceeded, message));
-        }
-        Some(text) => text.to_owned(),
-        None => read_source(&path, limit).map_err(|error| error.failure(written))?,
-    };
+    let text = read_source(&path, size_limit(language)).map_err(|error| error.failure(written))?;
+    Ok(Open { path, source: Arc::new(Source::new(text)), language })
+}
+
+/// Takes an editor's text for a file, which need not exist.
+pub fn open_buffer(buffer: Buffer) -> Result<Open, Failure> {
+    let path = paths::resolve(&buffer.path)?;
+    let language = Language::of(&path).or(buffer.language);
+    let limit = size_limit(language);
+    if buffer.text.len() > limit {
+        let message = format!("{path} {}", limits::too_large(limit));
+        return Err(Failure::new(Code::LimitExceeded, message));
+    }
+    let text = with_line_feeds(buffer.text.into()).into_owned();
     Ok(Open { path, source: Arc::new(Source::new(text)), language })
 }

@@ -2,7 +2,7 @@
 
 use crate::link::Scope;
 use crate::model::{Code, Failure, Kind};
-use crate::source::ColumnUnit;
+use crate::source::{ColumnUnit, Language};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Op {
@@ -18,6 +18,15 @@ pub enum Op {
     Rename,
 }
 
+/// A file's text, as an editor has it.
+#[derive(Clone)]
+pub struct Buffer {
+    pub path: String,
+    pub text: String,
+    /// What the editor takes it for. It counts where the file's name tells no language.
+    pub language: Option<Language>,
+}
+
 #[derive(Clone, Default)]
 pub struct Request {
     pub op: Op,
@@ -31,22 +40,26 @@ pub struct Request {
     /// For `rename`: the key's last name from now on.
     pub new_name: Option<String>,
     pub pattern: Option<String>,
+    /// Case matters even in a `pattern` that has no capital letter.
+    pub is_case_sensitive: bool,
     pub paths: Vec<String>,
     /// The unsaved contents of `file`.
     pub text: Option<String>,
-    /// Other unsaved files, by path.
-    pub buffers: Vec<(String, String)>,
+    /// Unsaved files. `file` may be among them.
+    pub buffers: Vec<Buffer>,
     pub roots: Vec<String>,
-    /// Where the workspace is looked for if there is no file; else the working directory.
-    pub directory: Option<String>,
+    /// The file or directory around which the workspace is looked for, if there is no `file`. Without
+    /// it, that is the working directory.
+    pub start: Option<String>,
     /// `check` also reports keys that nothing uses.
     pub unused: bool,
     pub trace: Scope,
     /// The cursor stands between characters, so it also touches the name before it.
     pub is_between: bool,
-    /// The answer is for a person: name enclosing functions, and suggest keys when nothing is
-    /// found.
-    pub explains: bool,
+    /// Each result names the function that it stands in.
+    pub names_enclosing: bool,
+    /// If nothing is found, the nearest keys are looked for. That reads every file.
+    pub suggests: bool,
 }
 
 impl Request {

@@ -3,7 +3,7 @@
 use crate::document::{Finding, Hover, Severity};
 use crate::link::Via;
 use crate::model::{Kind, Role};
-use crate::source::{ColumnUnit, Source, Span};
+use crate::source::{ColumnUnit, Language, Source, Span};
 use serde::Serialize;
 use std::sync::Arc;
 
@@ -12,6 +12,8 @@ pub struct Response {
     pub subject: Option<Subject>,
     pub results: Vec<Location>,
     pub hover: Option<Hover>,
+    /// The languages of the definitions that the hover describes, if they may be in other files.
+    pub hover_languages: Vec<Language>,
     /// The sites that `rename` leaves to a person, and why it changes nothing, if it does not.
     pub skipped: Vec<Location>,
     pub refusal: Option<String>,
@@ -64,6 +66,9 @@ pub struct Subject {
     pub overload: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_name: bool,
+    /// The whole answer is in the language of the cursor's file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub same_language: bool,
     #[serde(flatten)]
     pub range: Option<Range>,
 }
@@ -78,6 +83,7 @@ impl Subject {
             dialect: None,
             overload: None,
             by_name: false,
+            same_language: false,
             range: None,
         }
     }

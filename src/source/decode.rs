@@ -22,6 +22,11 @@ pub fn decode_slice(bytes: &[u8]) -> Cow<'_, str> {
             .decode_without_bom_handling_and_without_replacement(bytes)
             .unwrap_or_else(|| WINDOWS_1252.decode_without_bom_handling(bytes).0),
     };
+    with_line_feeds(text)
+}
+
+/// Turns the line ends of a text that has only carriage returns into line feeds.
+pub fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
     let ends_lines_with_cr = !text.contains('\n') && text.contains('\r');
     if ends_lines_with_cr { text.replace('\r', "\n").into() } else { text }
 }

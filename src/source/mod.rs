@@ -13,7 +13,9 @@ mod span;
 pub mod spelling;
 mod words;
 
-pub use decode::{decode, decode_slice, is_binary, is_utf16, keep_columns, splice};
+pub use decode::{
+    decode, decode_slice, is_binary, is_utf16, keep_columns, splice, with_line_feeds,
+};
 pub use language::{Family, Language, Naming};
 pub use lines::{ColumnUnit, Position, Source};
 pub use span::Span;

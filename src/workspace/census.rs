@@ -1,5 +1,6 @@
 //! Counting what the walk leaves out. Only `doctor` pays for this.
 
+use super::paths::EntryKind;
 use super::roots::Workspace;
 use super::tree::Tree;
 use crate::source::{Language, limits};
@@ -27,9 +28,14 @@ pub fn census(workspace: &Workspace, tree: &Tree) -> Census {
         let others: Vec<String> = workspace.roots.iter().map(|other| other.path.clone()).collect();
         let mut walk = WalkBuilder::new(&root.path);
         // Without its filters, this walker opens no file.
-        walk.standard_filters(false).max_depth(root.shallow.then_some(1));
+        walk.standard_filters(false);
+        let reach = root.reach.clone();
         walk.filter_entry(move |entry| {
-            entry.file_name() != ".git"
+            let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
+            let kind = if is_directory { EntryKind::Directory } else { EntryKind::File };
+            let name = entry.file_name().to_string_lossy();
+            name != ".git"
+                && (entry.depth() > 1 || reach.takes(&name, kind))
                 && !others.iter().any(|other| entry.path() == other.as_str())
         });
         for entry in walk.build().flatten().take(limits::WALK_ENTRIES) {

@@ -3,8 +3,9 @@
 //! The patterns are matched by the `ignore` crate. Its walker is not used, because it waits for
 //! ever on a FIFO named `.gitignore` and does not tell which files decided the walk.
 
+use super::paths::EntryKind;
 use super::read::read_source;
-use super::{paths, platform, root};
+use super::{installed, paths, platform, root};
 use crate::source::limits;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::Path;
@@ -62,12 +63,6 @@ impl IgnoreFile {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum EntryKind {
-    File,
-    Directory,
-}
-
 #[derive(Clone)]
 struct Layer {
     rank: Rank,
@@ -104,6 +99,20 @@ impl Ignores {
             .retain(|layer| !matches!(layer.rank, Rank::Gitignore | Rank::GitExclude));
     }
 
+    /// Drops all rules if one file of them hides every one of a root's `entries`, as the `*` in an
+    /// environment's `.gitignore` does. Whoever chose that root wants it read.
+    pub fn give_way_to_root(&mut self, entries: &[(String, EntryKind)]) {
+        let hides_all = |layer: &Layer| {
+            entries.iter().all(|(path, kind)| {
+                let is_directory = *kind == EntryKind::Directory;
+                layer.patterns.matched_path_or_any_parents(path, is_directory).is_ignore()
+            })
+        };
+        if self.layers.iter().any(hides_all) {
+            *self = Ignores::default();
+        }
+    }
+
     /// A name that starts with a dot is hidden too, unless a rule such as `!.github` shows it.
     pub fn hides(&self, path: &str, kind: EntryKind) -> bool {
         for layer in self.layers.iter().rev() {
@@ -118,6 +127,10 @@ impl Ignores {
 
 /// Each ignore file above `root` that would apply, whether or not it exists; outer ones come first.
 fn outer_files(root: &str) -> Vec<IgnoreFile> {
+    // A project's rules, such as `*.c` or `include/`, say nothing of the packages that it installs.
+    if installed::package_directory(root).is_some() {
+        return Vec::new();
+    }
     let home = paths::home();
     let repository = paths::ancestors(root)
         .take_while(|path| *path == root || !root::is_too_wide(path, home.as_deref()))

@@ -7,6 +7,7 @@
 mod census;
 mod config;
 mod ignores;
+mod installed;
 pub mod paths;
 pub mod platform;
 mod read;
@@ -21,7 +22,7 @@ pub use census::{Census, census};
 pub use config::{CONFIG_FILE, Config};
 pub use ignores::outer_ignore_files;
 pub use read::{Unreadable, read_source};
-pub use root::find_root;
+pub use root::{Reach, find_root};
 pub use roots::{Root, Workspace};
 pub use search::Literals;
 pub use target::GpuTarget;

@@ -4,6 +4,13 @@ use super::platform;
 use crate::model::{Code, Failure};
 use std::path::{Component, Path, PathBuf};
 
+/// What an entry of a directory is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EntryKind {
+    File,
+    Directory,
+}
+
 pub fn join(directory: &str, name: &str) -> String {
     let separator = if directory.ends_with('/') { "" } else { "/" };
     [directory, separator, name].concat()

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-pub use os::{OpenDirectory, create_private_directory, is_own, read_at, stamp};
+pub use os::{OpenDirectory, create_private_directory, is_own, is_running, read_at, stamp};
 
 /// What changes whenever a file does. Times are nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
@@ -65,6 +65,8 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
 mod os {
     use super::{File, Path, Stamp, io};
     use rustix::fs::{AtFlags, Mode, OFlags, Stat};
+    use rustix::io::Errno;
+    use rustix::process::Pid;
     use std::os::fd::OwnedFd;
     use std::os::unix::fs::DirBuilderExt;
 
@@ -120,6 +122,12 @@ mod os {
         rustix::fs::fstat(file).is_ok_and(|stat| stat.st_uid == rustix::process::geteuid().as_raw())
     }
 
+    /// A process of another user refuses the probe, but runs.
+    pub fn is_running(process: u32) -> bool {
+        let Some(id) = i32::try_from(process).ok().and_then(Pid::from_raw) else { return true };
+        rustix::process::test_kill_process(id) != Err(Errno::SRCH)
+    }
+
     pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
     }
@@ -167,6 +175,11 @@ mod os {
     }
 
     pub fn is_own(_: &File) -> bool {
+        true
+    }
+
+    /// It is not looked up here. An editor that ends still closes its server's input.
+    pub fn is_running(_: u32) -> bool {
         true
     }
 

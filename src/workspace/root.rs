@@ -1,9 +1,11 @@
-//! Finding the root from a directory inside it.
+//! Finding the root from a file or directory inside it.
 
 use super::config::CONFIG_FILE;
-use super::paths;
+use super::paths::EntryKind;
 use super::read::read_source;
+use super::{installed, paths};
 use crate::source::limits;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 const BUILD_FILES: [&str; 4] = ["CMakeLists.txt", "Cargo.toml", "pyproject.toml", "setup.py"];
@@ -18,19 +20,98 @@ pub(super) fn is_too_wide(directory: &str, home: Option<&str>) -> bool {
         || home.is_some_and(|home| paths::below(directory, home).is_some())
 }
 
-/// The root around `directory`, and whether it is too wide to search below its own files.
-pub fn find_root(directory: &str) -> (String, bool) {
-    let home = paths::home();
-    if let Some(configured) = paths::ancestors(directory).find(|path| holds(path, CONFIG_FILE)) {
-        return (configured.to_owned(), false);
+/// How much of a root is searched.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reach {
+    Everything,
+    /// Only the directory's own files. A stray file must not make us walk the home directory.
+    OwnFiles,
+    /// The root holds installed packages, and these files and directories in it are one
+    /// distribution.
+    Distribution(BTreeSet<String>),
+}
+
+impl Reach {
+    /// Whether the entry of this name at the top of the root is searched.
+    pub(super) fn takes(&self, name: &str, kind: EntryKind) -> bool {
+        match self {
+            Reach::Everything => true,
+            Reach::OwnFiles => kind == EntryKind::File,
+            Reach::Distribution(entries) => entries.contains(name),
+        }
     }
+
+    /// Tells two reaches apart. It goes into a snapshot's file name, so a change of the text would
+    /// lose the snapshots that users have.
+    pub(super) fn identity(&self) -> String {
+        match self {
+            Reach::Everything => "false".to_owned(),
+            Reach::OwnFiles => "true".to_owned(),
+            Reach::Distribution(entries) => format!("{entries:?}"),
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub struct FoundRoot {
+    pub path: String,
+    pub reach: Reach,
+}
+
+impl FoundRoot {
+    fn whole(path: &str) -> FoundRoot {
+        FoundRoot { path: path.to_owned(), reach: Reach::Everything }
+    }
+}
+
+/// The root around a file or a directory.
+pub fn find_root(start: &str) -> FoundRoot {
+    if let Some(installed) = installed_root(start) {
+        return installed;
+    }
+    let directory = if Path::new(start).is_dir() { start } else { paths::parent(start) };
+    if let Some(configured) = configured_root(directory) {
+        return FoundRoot::whole(configured);
+    }
+
+    let home = paths::home();
     let candidates: Vec<&str> = paths::ancestors(directory)
         .take_while(|path| !is_too_wide(path, home.as_deref()))
         .collect();
-    match repository(&candidates).or_else(|| unpacked_project(&candidates)) {
-        Some(root) => (root.to_owned(), false),
-        None => (directory.to_owned(), is_too_wide(directory, home.as_deref())),
+    let root = repository(&candidates)
+        .or_else(|| unpacked_project(&candidates))
+        .or_else(|| working_directory(&candidates))
+        .or(candidates.first().copied());
+    match root {
+        Some(root) => FoundRoot::whole(root),
+        None => FoundRoot { path: directory.to_owned(), reach: Reach::OwnFiles },
     }
+}
+
+/// The root of a path in an installed package. An environment often lies inside a project, but is
+/// no part of it, so only settings inside the package count.
+pub(super) fn installed_root(start: &str) -> Option<FoundRoot> {
+    let directory = installed::package_directory(start)?;
+    let relative = paths::below(directory, start)?;
+    if relative.is_empty() {
+        return Some(FoundRoot::whole(directory));
+    }
+    if let Some(configured) = configured_root(start)
+        && configured.len() > directory.len()
+    {
+        return Some(FoundRoot::whole(configured));
+    }
+    let entries = installed::installed_with(directory, relative);
+    Some(FoundRoot { path: directory.to_owned(), reach: Reach::Distribution(entries) })
+}
+
+fn configured_root(start: &str) -> Option<&str> {
+    paths::ancestors(start).find(|path| holds(path, CONFIG_FILE))
+}
+
+fn working_directory<'a>(candidates: &[&'a str]) -> Option<&'a str> {
+    let here = paths::resolve(".").ok()?;
+    candidates.iter().copied().find(|path| *path == here)
 }
 
 /// The innermost repository or, if that is a submodule, its superproject. Inner candidates come

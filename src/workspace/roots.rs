@@ -1,8 +1,9 @@
 //! The directories that are searched, each with its settings.
 
 use super::config::{CONFIG_FILE, Config};
+use super::installed::PACKAGE_DIRECTORIES;
 use super::paths;
-use super::root::find_root;
+use super::root::{FoundRoot, Reach, find_root, installed_root};
 use super::tree::Directory;
 use crate::model::{Code, Failure};
 use std::path::Path;
@@ -11,14 +12,26 @@ const TEST_DIRECTORIES: [&str; 2] = ["test", "tests"];
 const VENDOR_DIRECTORIES: [&str; 5] =
     ["3rdparty", "third_party", "thirdparty", "vendor", "external"];
 
+/// Where a build leaves copies of the source.
+const BUILD_DIRECTORIES: [&str; 1] = ["build"];
+
+/// How far a file is from the project's own source. Results rank in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remoteness {
+    Own,
+    /// In a submodule, or a directory such as `third_party`.
+    Vendored,
+    FurtherRoot,
+    /// Left by a build or an installer.
+    Copy,
+}
+
 /// A directory that is searched, with its own settings.
 #[derive(Debug)]
 pub struct Root {
     pub path: String,
     pub config: Config,
-    /// Only the directory's own files are read. A stray file must not make us walk the home
-    /// directory.
-    pub shallow: bool,
+    pub reach: Reach,
 }
 
 /// One or more roots. The first is the project's own.
@@ -29,19 +42,19 @@ pub struct Workspace {
 }
 
 impl Root {
-    fn deep(path: String) -> Result<Root, Failure> {
-        Ok(Root { config: Config::load(&path)?, path, shallow: false })
+    fn named(path: String) -> Result<Root, Failure> {
+        Root::of(FoundRoot { path, reach: Reach::Everything })
     }
 
-    fn around(directory: &str) -> Result<Root, Failure> {
-        let (path, shallow) = find_root(directory);
-        Ok(Root { config: Config::load(&path)?, path, shallow })
+    fn of(FoundRoot { path, reach }: FoundRoot) -> Result<Root, Failure> {
+        Ok(Root { config: Config::load(&path)?, path, reach })
     }
 }
 
 impl Workspace {
-    /// The workspace of the `given` roots or, without any, the one around `directory`.
-    pub fn open(given: &[String], directory: &str) -> Result<Workspace, Failure> {
+    /// The workspace of the `given` roots or, without any, the one around the file or directory
+    /// `start`. If that is installed, its distribution joins the given roots.
+    pub fn open(given: &[String], start: &str) -> Result<Workspace, Failure> {
         let mut workspace = Workspace { roots: Vec::new(), warnings: Vec::new() };
         for root in given {
             let path = paths::resolve(root)?;
@@ -49,10 +62,14 @@ impl Workspace {
                 let message = format!("the root {root} is not a directory");
                 return Err(Failure::new(Code::BadRoot, message));
             }
-            workspace.add(Root::deep(path)?)?;
+            workspace.add(Root::named(path)?)?;
         }
         if given.is_empty() {
-            workspace.add(Root::around(directory)?)?;
+            workspace.add(Root::of(find_root(start))?)?;
+        } else if let Some(installed) = installed_root(start)
+            && installed.path != start
+        {
+            workspace.add(Root::of(installed)?)?;
         }
         Ok(workspace)
     }
@@ -72,7 +89,7 @@ impl Workspace {
         for (line, written) in further {
             let path = paths::resolve_in(&base, &written)?;
             if Path::new(&path).is_dir() {
-                self.add(Root::deep(path)?)?;
+                self.add(Root::named(path)?)?;
             } else {
                 // A team's file may name a checkout that only some of its members have.
                 self.warnings.push(format!("{file}:{line}: the root {written} is not a directory"));
@@ -88,7 +105,10 @@ impl Workspace {
 
     /// Tells two workspaces apart.
     pub fn identity(&self) -> String {
-        self.roots.iter().map(|root| format!("{}\0{}\0", root.path, root.shallow)).collect()
+        self.roots
+            .iter()
+            .map(|root| format!("{}\0{}\0", root.path, root.reach.identity()))
+            .collect()
     }
 
     /// Changes whenever a setting does.
@@ -101,15 +121,21 @@ impl Workspace {
         inner.is_some_and(|inner| passes_through(inner, &TEST_DIRECTORIES))
     }
 
-    /// 0 for the project's own files; more for vendored code, submodules and further roots.
-    pub fn remoteness(&self, directory: &Directory) -> u8 {
-        match paths::below(&self.roots[0].path, &directory.path) {
-            None => 2,
-            Some(inner) if directory.in_submodule || passes_through(inner, &VENDOR_DIRECTORIES) => {
-                1
-            }
-            Some(_) => 0,
+    pub fn remoteness(&self, directory: &Directory) -> Remoteness {
+        let mut inner_paths =
+            self.roots.iter().filter_map(|root| paths::below(&root.path, &directory.path));
+        if passes_through(&directory.path, &PACKAGE_DIRECTORIES)
+            || inner_paths.any(|inner| passes_through(inner, &BUILD_DIRECTORIES))
+        {
+            return Remoteness::Copy;
         }
+        let Some(inner) = paths::below(&self.roots[0].path, &directory.path) else {
+            return Remoteness::FurtherRoot;
+        };
+        if directory.in_submodule || passes_through(inner, &VENDOR_DIRECTORIES) {
+            return Remoteness::Vendored;
+        }
+        Remoteness::Own
     }
 }
 

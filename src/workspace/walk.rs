@@ -1,9 +1,10 @@
 //! Listing the source files under the roots, in parallel.
 
 use super::config::Config;
-use super::ignores::{EntryKind, IGNORE_FILES, IgnoreFile, Ignores};
-use super::paths;
+use super::ignores::{IGNORE_FILES, IgnoreFile, Ignores};
+use super::paths::{self, EntryKind};
 use super::platform::{self, Stamp};
+use super::root::Reach;
 use super::roots::{Root, Workspace};
 use crate::source::{Language, limits};
 use std::fs::FileType;
@@ -83,6 +84,20 @@ impl Entries {
             self.files.push((name, language));
         }
     }
+
+    /// Keeps what a root takes from its own directory.
+    fn keep_within(&mut self, reach: &Reach) {
+        self.files.retain(|(name, _)| reach.takes(name, EntryKind::File));
+        self.directories.retain(|name| reach.takes(name, EntryKind::Directory));
+    }
+
+    /// The paths of the files and directories, without those whose names hide them.
+    fn visible(&self, directory: &str) -> Vec<(String, EntryKind)> {
+        let files = self.files.iter().map(|(name, _)| (name, EntryKind::File));
+        let directories = self.directories.iter().map(|name| (name, EntryKind::Directory));
+        let visible = files.chain(directories).filter(|(name, _)| !name.starts_with('.'));
+        visible.map(|(name, kind)| (paths::join(directory, name), kind)).collect()
+    }
 }
 
 /// What a directory hands on to those in it.
@@ -161,35 +176,52 @@ impl<'a> Walk<'a> {
         Ok(entries)
     }
 
+    fn enter_root(&self, entries: &mut Entries, inherited: &mut Inherited) {
+        entries.keep_within(&inherited.root.reach);
+        let visible = entries.visible(&inherited.root.path);
+        // The outer rules are judged first, so that the root keeps its own if those give way.
+        inherited.ignores.give_way_to_root(&visible);
+        for file in entries.ignore_files.drain(..) {
+            self.obey(file, &mut inherited.ignores);
+        }
+        inherited.ignores.give_way_to_root(&visible);
+    }
+
+    fn enter_directory(&self, path: &str, entries: &mut Entries, inherited: &mut Inherited) {
+        if entries.is_repository {
+            inherited.in_submodule = true;
+            inherited.ignores.leave_repository();
+            self.obey(IgnoreFile::exclude_of(path), &mut inherited.ignores);
+        }
+        for file in entries.ignore_files.drain(..) {
+            self.obey(file, &mut inherited.ignores);
+        }
+    }
+
     fn visit<'s>(&'s self, scope: &rayon::Scope<'s>, path: String, mut inherited: Inherited<'a>) {
         if self.entries.load(Ordering::Relaxed) > limits::WALK_ENTRIES {
             return;
         }
         let stamp = self.stamp(&path);
-        let entries = self.read_entries(&path).unwrap_or_else(|error| {
+        let mut entries = self.read_entries(&path).unwrap_or_else(|error| {
             if error.kind() != io::ErrorKind::NotFound {
                 self.warn(format!("{path} cannot be read: {error}"));
             }
             Entries::default()
         });
 
-        if entries.is_repository && path != inherited.root.path {
-            inherited.in_submodule = true;
-            inherited.ignores.leave_repository();
-            self.obey(IgnoreFile::exclude_of(&path), &mut inherited.ignores);
-        }
-        for file in entries.ignore_files {
-            self.obey(file, &mut inherited.ignores);
+        if path == inherited.root.path {
+            self.enter_root(&mut entries, &mut inherited);
+        } else {
+            self.enter_directory(&path, &mut entries, &mut inherited);
         }
 
-        if !inherited.root.shallow {
-            for name in &entries.directories {
-                let inner = paths::join(&path, name);
-                // A root inside another is walked once, with its own settings.
-                if inherited.wants(&inner, EntryKind::Directory) && !self.is_root(&inner) {
-                    let inherited = inherited.clone();
-                    scope.spawn(move |scope| self.visit(scope, inner, inherited));
-                }
+        for name in &entries.directories {
+            let inner = paths::join(&path, name);
+            // A root inside another is walked once, with its own settings.
+            if inherited.wants(&inner, EntryKind::Directory) && !self.is_root(&inner) {
+                let inherited = inherited.clone();
+                scope.spawn(move |scope| self.visit(scope, inner, inherited));
             }
         }
 

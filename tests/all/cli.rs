@@ -109,10 +109,9 @@ fn reads_unsaved_text_and_writes_nothing() {
 }
 
 #[test]
-fn has_help_completions_and_a_manual() {
+fn has_help_and_completions() {
     let project = Project::new("");
     assert!(project.run(&["--help"]).stdout.contains("Examples:"));
-    assert!(project.run(&["man"]).stdout.contains(".TH ffinav 1"));
     assert_eq!(project.shell("source <(ffinav completions bash) && complete -p ffinav").status, 0);
 }
 
@@ -134,4 +133,96 @@ fn the_log_shows_how_an_answer_came_about() {
     let mistaken = project.shell("FFINAV_LOG=ffinav=loud ffinav def a.py:2:1");
     assert_eq!(mistaken.stdout, quiet.stdout);
     assert!(mistaken.stderr.contains("FFINAV_LOG is ignored"), "{}", mistaken.stderr);
+}
+
+#[test]
+fn json_colour_and_long_names() {
+    let project = Project::shapes();
+    let print = |arguments: &[&str]| project.run(arguments).stdout;
+    for (long, short) in [("definition", "def"), ("references", "refs"), ("implementation", "impl")]
+    {
+        assert_eq!(print(&[long, AREA, "--format", "text", "--json"]), print(&[short, AREA]));
+    }
+    assert!(print(&["--json", "def", AREA, "--format", "location"]).ends_with(":11:22\n"));
+    for command in [&["def", AREA][..], &["list"], &["trace", "python/shapes/raster.py:5"]] {
+        let has_colour = |flags: &[&str]| print(&[command, flags].concat()).contains('\x1b');
+        assert!(has_colour(&["--color", "always"]));
+        assert!(!has_colour(&["--color=never", "--format=text"]));
+        assert!(!has_colour(&["--color=always", "--json"]));
+    }
+}
+
+#[test]
+fn list_minds_case_only_with_a_capital_and_shows_keys_in_vimgrep() {
+    let project = Project::shapes();
+    let keys =
+        |arguments: &[&str]| field(&project.run(&[&["list"], arguments].concat()).json(), "key");
+    for pattern in ["area", "*.area", "Area"] {
+        assert_eq!(keys(&[pattern]), ["shapes.Area"]);
+    }
+    for arguments in [&["AREA"][..], &["-s", "area"], &["--case-sensitive", "*.area"]] {
+        assert!(keys(arguments).is_empty());
+    }
+    let line = project.run(&["list", "diameter", "--format", "vimgrep"]).stdout;
+    assert!(
+        line.contains("circle.cc:16:1:shapes.CircleDiameter: REGISTER_MEASURE(Diameter"),
+        "{line}"
+    );
+}
+
+#[test]
+fn a_line_of_grep_is_a_target_and_a_key_gets_a_hint() {
+    let project = Project::shapes();
+    let expected = project.run(&["def", AREA]).stdout;
+    for text in [":", ":x = a[1:2:3]", ":7:8"] {
+        assert_eq!(project.run(&["def", &format!("{AREA}{text}")]).stdout, expected, "{text}");
+    }
+    assert_eq!(project.run(&["def", "python/shapes/circle.py:9:  return a[1:2]"]).stdout, expected);
+    project.write("a:1:b.py", "\nget_global_func('shapes.Area')");
+    assert_eq!(project.run(&["def", "a:1:b.py:2:20:text"]).status, 0);
+
+    assert!(project.run(&["def", "shapes.Area"]).stderr.contains("put --key before it"));
+    assert!(project.run(&["def", "src/circle.cc"]).stderr.contains("add a line"));
+}
+
+#[test]
+fn help_lists_the_options_that_apply_and_the_others_are_still_accepted() {
+    let project = Project::shapes();
+    let lists =
+        |command: &str, option: &str| project.run(&[command, "--help"]).stdout.contains(option);
+    assert!(lists("def", "--next") && lists("def", "--context") && lists("def", "FILE:LINE"));
+    assert!(lists("check", "github") && lists("lsp", "--root"));
+    for (command, option) in [
+        ("hover", "--next"),
+        ("def", "github"),
+        ("lsp", "--format"),
+        ("man", "--root"),
+        ("query", "--context"),
+        ("cache", "--column-unit"),
+    ] {
+        assert!(!lists(command, option), "{command} lists {option}");
+    }
+    assert_eq!(project.run(&["cache", "status", "-C", "2", "--no-cache"]).status, 0);
+    assert_eq!(project.run(&["--root", "nowhere", "cache", "status"]).status, 2);
+}
+
+#[test]
+fn the_manual_has_every_option_of_every_command() {
+    let project = Project::new("");
+    let manual = project.run(&["man"]).stdout.replace("\\-", "-");
+    assert!(manual.contains(".SH TARGET") && !manual.contains("(1)"));
+    let parts: Vec<&str> = manual.split("\n.SS\n").skip(1).collect();
+    assert!(parts.len() > 15);
+    for part in parts {
+        let words = part.strip_prefix("\\fBffinav ").unwrap().split([' ', '\\']);
+        let command: Vec<&str> = words
+            .take_while(|word| word.starts_with(char::is_lowercase) && *word != "fR")
+            .collect();
+        let help = project.run(&[&command[..], &["-h"]].concat()).stdout;
+        let own = part.split("\n.SH").next().unwrap();
+        for line in help.lines().filter(|line| line.trim_start().starts_with('-')) {
+            let option = line.split_whitespace().find(|word| word.starts_with("--")).unwrap();
+            assert!(option == "--help" || own.contains(option), "{command:?} lacks {option}");
+        }
+    }
 }

@@ -218,3 +218,23 @@ fn check_reports_launches_that_cannot_work() {
         assert_eq!(field(&project.run(&["check", "k.cuh"]).json(), "severity"), severities);
     }
 }
+
+#[test]
+fn a_call_of_an_overloaded_function_shows_every_overload() {
+    let source = |declared: &str, called: &str| {
+        format!(
+            "//- a.cu\n__device__ int clip(int x);\n/// Whole.\n__device__ int clip(int x) {{ return x; }}\n\
+             __device__ float {declared}(float x) {{ return x; }}\n__global__ void k() {{ {called}(1.f); }}"
+        )
+    };
+    let response = Project::new(&source("clip", "$0clip")).at_cursor("hover");
+    let heads = ["__device__ int clip(int x)", "__device__ float clip(float x)"];
+    assert_eq!(response["hover"]["facts"]["overloads"], serde_json::json!(heads));
+    assert_eq!(response["subject"]["same_language"], true);
+    let markdown = response["hover"]["markdown"].as_str().unwrap();
+    for part in [heads[0], "Whole.", heads[1], "`a.cu:4`"] {
+        assert!(markdown.contains(part), "{markdown}");
+    }
+    let own = hover(&source("$0clip", "clip"));
+    assert!(!own["markdown"].as_str().unwrap().contains("int x"), "{own}");
+}

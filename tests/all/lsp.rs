@@ -1,84 +1,6 @@
+use crate::support::client::Client;
 use crate::support::*;
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdout, Stdio};
-
-struct Client {
-    server: Child,
-    output: BufReader<ChildStdout>,
-    root: String,
-}
-
-impl Client {
-    fn start(project: &Project, params: Value) -> (Client, Value) {
-        let mut server = project
-            .command(BINARY)
-            .current_dir("/")
-            .arg("lsp")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut client = Client {
-            output: BufReader::new(server.stdout.take().unwrap()),
-            server,
-            root: format!("file://{}", project.root.display()),
-        };
-        let capabilities = client.ask("initialize", params)["capabilities"].take();
-        (client, capabilities)
-    }
-
-    fn write(&mut self, bodies: &[String]) {
-        let frames: String = bodies
-            .iter()
-            .map(|body| format!("Content-Length: {}\r\n\r\n{body}", body.len()))
-            .collect();
-        self.server.stdin.as_ref().unwrap().write_all(frames.as_bytes()).unwrap();
-    }
-
-    fn tell(&mut self, method: &str, params: Value) {
-        self.write(&[json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string()]);
-    }
-
-    fn wait(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
-        loop {
-            let mut header = String::new();
-            (0..2).for_each(|_| {
-                assert!(self.output.read_line(&mut header).unwrap() > 0, "the server ended")
-            });
-            let mut body = vec![0; header.trim()["Content-Length: ".len()..].parse().unwrap()];
-            self.output.read_exact(&mut body).unwrap();
-            if let Some(message) = serde_json::from_slice(&body).ok().filter(&wanted) {
-                return message;
-            }
-        }
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.write(&[
-            json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).to_string()
-        ]);
-        self.wait(|message| message["id"] == 1)["result"].take()
-    }
-
-    fn open(&mut self, path: &str, text: &str) {
-        self.tell(
-            "textDocument/didOpen",
-            json!({"textDocument": {"uri": format!("{}/{path}", self.root), "text": text}}),
-        );
-    }
-
-    fn at(&mut self, method: &str, path: &str, line: u32, character: u32) -> Value {
-        let params = json!({"textDocument": {"uri": format!("{}/{path}", self.root)}, "position": {"line": line, "character": character}});
-        self.ask(&format!("textDocument/{method}"), params)
-    }
-}
-
-impl Drop for Client {
-    fn drop(&mut self) {
-        let _ = self.server.kill().and_then(|()| self.server.wait());
-    }
-}
 
 const CIRCLE: &str = "python/shapes/circle.py";
 
@@ -223,7 +145,7 @@ fn a_part_of_the_wrong_form_does_not_spoil_its_message() {
         }),
     );
     assert_eq!(capabilities["positionEncoding"], "utf-8");
-    assert_eq!(client.ask("workspace/symbol", Value::Null).as_array().unwrap().len(), 8);
+    assert_eq!(client.ask("workspace/symbol", json!({"query": ""})).as_array().unwrap().len(), 8);
 
     let path = "src/raw é [1].cc";
     let document = json!({"uri": format!("{}/{path}", client.root), "version": null});

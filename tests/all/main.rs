@@ -8,6 +8,7 @@ mod callees;
 mod check;
 mod cli;
 mod config;
+mod conformance;
 mod cpython;
 mod ctypes;
 mod cython;

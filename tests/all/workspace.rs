@@ -68,3 +68,85 @@ fn several_roots_are_one_workspace_and_the_own_one_ranks_first() {
     assert_eq!(project.places(&project.ask(json!({"op": "definition", "key": "k"}))), expected);
     assert_eq!(project.run(&["list", "--root", "nowhere"]).json()["error"]["code"], "bad_root");
 }
+
+#[test]
+fn without_a_project_the_root_is_the_working_directory_that_holds_the_file() {
+    let project = Project::new(
+        "//- ../loose/python/a.py\nget_global_func('k')\n//- ../loose/src/a.cc\nTVM_REGISTER_GLOBAL(\"k\");",
+    );
+    let status_in = |directory: &str| {
+        project.shell(&format!("cd {directory}; ffinav def ~/loose/python/a.py:1:18")).status
+    };
+    assert_eq!(["~/loose", "~/loose/src", "~", "/"].map(status_in), [0, 1, 1, 1]);
+}
+
+const PACKAGES: &str = ".venv/lib/python3.12/site-packages";
+
+/// A project with an environment inside, in which two distributions register the key `k`.
+fn with_environment() -> Project {
+    let project = Project::new(&format!(
+        "//- .git/HEAD\n//- .gitignore\nlib/\n*.cc\n//- .venv/.gitignore\n*\n\
+         //- src/own.cpp\nTVM_REGISTER_GLOBAL(\"k\");\n\
+         //- {PACKAGES}/shapes/use.py\nget_global_func('$0k')\n\
+         //- {PACKAGES}/shapes_top.py\nget_global_func('k')\n\
+         //- {PACKAGES}/shapes_native/a.cc\nTVM_REGISTER_GLOBAL(\"k\");\n\
+         //- {PACKAGES}/other/a.cc\nTVM_REGISTER_GLOBAL(\"k\");\n\
+         //- {PACKAGES}/other-1.0.dist-info/RECORD\nother/a.cc,,"
+    ));
+    project.write(
+        format!("{PACKAGES}/acme_geometry-1.0.dist-info/RECORD"),
+        "../../../bin/tool,sha256=a,1\r\nshapes/use.py,sha256=a,1\r\nshapes_top.py,,\r\n\"shapes_native/a,b.cc\",,\r\n",
+    );
+    project
+}
+
+#[test]
+fn an_installed_file_has_its_distribution_as_its_workspace() {
+    let project = with_environment();
+    let installed = format!("{PACKAGES}/shapes_native/a.cc:1:22");
+    assert_eq!(project.places(&project.at_cursor("definition")), [installed.as_str()]);
+    let top = format!("{PACKAGES}/shapes_top.py:1");
+    assert_eq!(project.places(&project.run(&["def", &top]).json()), [installed.as_str()]);
+    assert_eq!(
+        project.places(&project.run(&["def", &top, "--root", "."]).json()),
+        ["src/own.cpp:1:22", &installed]
+    );
+    let report = project.run(&["doctor", &format!("{PACKAGES}/shapes")]).json();
+    assert_eq!(report["installed"], json!(["shapes", "shapes_native", "shapes_top.py"]));
+    assert_eq!(report["ignored"], 0);
+
+    // A system's packages have no record.
+    project.write("../dist-packages/solo/a.py", "get_global_func('k')");
+    project.write("../dist-packages/solo/src/a.cc", "TVM_REGISTER_GLOBAL(\"k\");");
+    project.write("../dist-packages/other/a.cc", "TVM_REGISTER_GLOBAL(\"k\");");
+    assert_eq!(results(&project.run(&["def", "../dist-packages/solo/a.py:1"]).json()).len(), 1);
+}
+
+#[test]
+fn a_named_root_is_read_though_an_ignore_file_hides_it() {
+    let project = with_environment();
+    let count = |root: &str| {
+        results(&project.ask(json!({"op": "definition", "key": "k", "roots": [root]}))).len()
+    };
+    assert_eq!([".", ".venv", ".venv/lib", PACKAGES].map(count), [1, 2, 2, 2]);
+
+    project.write(".gitignore", "out/*");
+    project.write("out/.gitignore", "stale.cc");
+    for file in ["out/a.cc", "out/stale.cc"] {
+        project.write(file, "TVM_REGISTER_GLOBAL(\"k\");");
+    }
+    assert_eq!(count("out"), 1);
+}
+
+#[test]
+fn copies_rank_after_the_source() {
+    let files = ["src/a.cc", "tests/a.cc", "vendor/a.cc", "build/a.cc", "env/site-packages/a/a.cc"];
+    let project = Project::new("");
+    for file in files {
+        project.write(file, "TVM_REGISTER_GLOBAL(\"k\");");
+    }
+    assert_eq!(
+        project.places(&project.ask(json!({"op": "definition", "key": "k"}))),
+        files.map(|file| format!("{file}:1:22"))
+    );
+}

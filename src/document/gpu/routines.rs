@@ -39,7 +39,7 @@ pub struct Routine {
     /// Its dynamic shared memory is used whatever its arguments are.
     pub needs_dynamic_memory: bool,
     extent: Span,
-    head: String,
+    pub head: String,
     template: Option<String>,
     bounds: Option<String>,
     block_size: Option<String>,
@@ -202,6 +202,15 @@ impl Routine {
             .say(fence("cpp", &self.head))
             .say(list(items))
             .say(self.doc.as_deref().map(comment).unwrap_or_default())
+    }
+
+    /// The part of a hover that stands for this function among several of its name.
+    pub fn overload_text(&self, place: &str) -> String {
+        let mut items = vec![format!("Defined at {}", code(place))];
+        items.extend(self.details());
+        let mut paragraphs = vec![fence("cpp", &self.head), list(items)];
+        paragraphs.extend(self.doc.as_deref().map(comment));
+        paragraphs.join("\n\n")
     }
 
     /// The items of a hover that the function's own text gives.

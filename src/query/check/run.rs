@@ -46,14 +46,13 @@ impl Selection {
         }
         for written in &request.paths {
             let path = paths::resolve(written)?;
-            let language = Language::of(&path);
             if Path::new(&path).is_dir() {
                 selection.directories.push(path);
             } else if let Some(overlay) = query.overlay(&path) {
-                selection.add(Open { path, source: overlay.source.clone(), language });
-            } else if language.is_some() || !Path::new(&path).exists() {
+                selection.add(Open::from(overlay));
+            } else if Language::of(&path).is_some() || !Path::new(&path).exists() {
                 // A file in another language is passed over, but opening a missing one fails.
-                let file = open(written, None)?;
+                let file = open(written)?;
                 query.overlays.push(file.saved());
                 selection.add(file);
             }

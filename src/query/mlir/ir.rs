@@ -103,8 +103,7 @@ fn source_location(
     let roots = query.project.workspace.roots.iter().map(|root| root.path.as_str());
     let file = std::iter::once(paths::parent(&from.path)).chain(roots).find_map(|base| {
         let path = paths::resolve_in(base, &place.path).ok()?;
-        let unsaved = query.overlay(&path).map(|overlay| overlay.source.text.as_str());
-        open(&path, unsaved).ok()
+        query.overlay(&path).map(Open::from).or_else(|| open(&path).ok())
     })?;
     let position = Position { line: place.line, column: place.column };
     let start = file.source.offset(position, ColumnUnit::Byte)?;

@@ -3,6 +3,7 @@
 //! `//- path` starts a file, `$0` is the cursor, and `^^^` in a comment marks an expected result on
 //! the line above.
 
+pub mod client;
 pub mod terminal;
 
 use serde_json::{Value, json};

@@ -1,0 +1,166 @@
+//! One function for each step. What it prints is what Helix opens or shows.
+
+use super::files::{Files, Shown, View};
+use crate::cli::args::HelixStep;
+use crate::cli::lines::{self, Paths};
+use crate::cli::look::Look;
+use crate::cli::{target, tree};
+use crate::document::markdown::code;
+use crate::model::Failure;
+use crate::query::{Direction, Engine, Location, Op, Request, Response, Scope};
+use crate::source::{ColumnUnit, keep_columns, printable};
+use anyhow::Result;
+use std::io::Write;
+
+struct Answered {
+    request: Request,
+    response: Response,
+}
+
+pub fn run(
+    engine: &mut Engine,
+    base: Request,
+    editor: u32,
+    step: HelixStep,
+    output: &mut impl Write,
+) -> Result<()> {
+    let files = Files::of(editor)?;
+    let op = match step {
+        HelixStep::Keep => return files.put("text", &target::read_input()?),
+        HelixStep::Status => {
+            output.write_all(&files.take("status").unwrap_or_default())?;
+            return Ok(());
+        }
+        HelixStep::Results => return show_results(&files, output),
+        HelixStep::List => {
+            if let Some(Shown { places, .. }) = files.latest(View::Results) {
+                writeln!(output, "{}", places.display())?;
+            }
+            return Ok(());
+        }
+        HelixStep::Open => return open(base, &files, output),
+        HelixStep::Def => Op::Definition,
+        HelixStep::Refs => Op::References,
+        HelixStep::Impl => Op::Implementation,
+        HelixStep::Hover => Op::Hover,
+        HelixStep::Trace | HelixStep::Callers => Op::Trace,
+    };
+    let direction = if let HelixStep::Callers = step { Direction::Up } else { Direction::Down };
+    let request = Request {
+        op,
+        unit: ColumnUnit::Grapheme,
+        suggests: false,
+        trace: Scope { direction, ..Scope::default() },
+        text: files.take("text").map(|bytes| keep_columns(&bytes)),
+        ..base
+    };
+    let answer = ask(engine, request, &read_cursor()?);
+    match op {
+        Op::Hover => show_hover(answer, output),
+        Op::Trace => show_trace(answer, &files, output),
+        _ => jump(answer, &files, output),
+    }
+}
+
+fn read_cursor() -> Result<String> {
+    Ok(String::from_utf8_lossy(&target::read_input()?).trim_end_matches('\n').to_owned())
+}
+
+fn leave_status(files: &Files, status: &str) -> Result<()> {
+    files.put("status", printable(status).as_bytes())
+}
+
+fn ask(engine: &mut Engine, request: Request, cursor: &str) -> Result<Answered, Failure> {
+    let request = target::aim(request, cursor)?;
+    let response = engine.answer(&request)?;
+    Ok(Answered { request, response })
+}
+
+/// Prints the place to open, and leaves all results and the status line for later steps.
+fn jump(answer: Result<Answered, Failure>, files: &Files, output: &mut impl Write) -> Result<()> {
+    files.remove_view(View::Results);
+    let Answered { request, mut response } = match answer {
+        Ok(answered) => answered,
+        Err(failure) => return leave_status(files, &failure.message),
+    };
+    if !response.results.is_empty() {
+        let look = Look::plain();
+        let list: String = response.results.iter().map(|own| list_line(own, &look)).collect();
+        files.put_view(View::Results, list.as_bytes(), &places(&response.results)?)?;
+    }
+    let status = lines::step(&request, &mut response);
+    lines::write_locations(&response.results, Paths::of_one_result(), output)?;
+    leave_status(files, &status)
+}
+
+/// As in `src/a.cc:11:22: the line`.
+fn list_line(result: &Location, look: &Look) -> String {
+    let place = look.place(&result.path, result.range.line, result.range.column);
+    let remark = if result.by_name { " (by name)" } else { "" };
+    format!("{place}: {}{remark}\n", printable(result.text.trim()))
+}
+
+fn places(results: &[Location]) -> Result<Vec<u8>> {
+    let mut places = Vec::new();
+    lines::write_locations(results, Paths::Escaped, &mut places)?;
+    Ok(places)
+}
+
+fn show_results(files: &Files, output: &mut impl Write) -> Result<()> {
+    let Some(Shown { text, .. }) = files.latest(View::Results) else {
+        return leave_status(files, "there is no list until a jump finds something");
+    };
+    writeln!(output, "{}", text.display())?;
+    leave_status(files, "")
+}
+
+/// Prints the place that the cursor's line of a view stands for.
+fn open(base: Request, files: &Files, output: &mut impl Write) -> Result<()> {
+    let cursor = target::aim(base, &read_cursor()?).unwrap_or_default();
+    let Some(Shown { places, .. }) = files.in_buffer(&cursor.file.unwrap_or_default()) else {
+        return leave_status(files, "this buffer is no list or trace");
+    };
+    let places = std::fs::read_to_string(places).unwrap_or_default();
+    let number = cursor.line.unwrap_or(1).saturating_sub(1);
+    let Some(place) = places.lines().nth(number as usize) else {
+        return leave_status(
+            files,
+            "this line has no place, or a newer list has replaced this one",
+        );
+    };
+    writeln!(output, "{place}")?;
+    leave_status(files, "")
+}
+
+fn show_hover(answer: Result<Answered, Failure>, output: &mut impl Write) -> Result<()> {
+    let markdown = match answer {
+        Ok(Answered { request, response }) => match response.hover {
+            Some(hover) => hover.markdown,
+            None => code(&lines::nothing_found(&request, &response)),
+        },
+        Err(failure) => code(&failure.message),
+    };
+    // Helix wraps the output in a code fence; closing that first lets the rest show as Markdown.
+    writeln!(output, "```\n{markdown}\n```")?;
+    Ok(())
+}
+
+/// Leaves the tree in a file, and prints that file's name.
+fn show_trace(
+    answer: Result<Answered, Failure>,
+    files: &Files,
+    output: &mut impl Write,
+) -> Result<()> {
+    let Answered { request, response } = match answer {
+        Ok(answered) => answered,
+        Err(failure) => return leave_status(files, &failure.message),
+    };
+    if response.is_empty() {
+        return leave_status(files, &lines::nothing_found(&request, &response));
+    }
+    let mut text = Vec::new();
+    tree::write(&response.results, &Look::plain(), &mut text)?;
+    let shown = files.put_view(View::Trace, &text, &places(&response.results)?)?;
+    writeln!(output, "{}", shown.text.display())?;
+    leave_status(files, response.warnings.first().map_or("", String::as_str))
+}

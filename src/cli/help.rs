@@ -1,0 +1,94 @@
+//! What `--help` and the manual page say beyond the arguments' own descriptions.
+
+use super::args::Arguments;
+use clap::{Arg, Command, CommandFactory, FromArgMatches};
+
+pub const DESCRIPTION: &str = "\
+A key is a name that joins two languages: C++ registers \"ir.Span\", and Python calls it as _ffi_api.Span. \
+ffinav finds a key's definition and uses by reading source text. It needs no build and no set-up.";
+
+/// The ways to say what a command is asked about.
+pub const TARGETS: [(&str, &str); 4] = [
+    ("FILE:LINE:COLUMN", "the name at that place; both numbers count from 1"),
+    ("FILE:LINE", "the first name on that line that has an answer"),
+    ("FILE:LINE:COLUMN:TEXT", "a line of --format vimgrep or of rg --vimgrep; TEXT is ignored"),
+    ("--key KEY", "a key by its name, such as ir.Span"),
+];
+
+pub const EXAMPLES: [(&str, &str); 7] = [
+    ("ffinav def python/tvm/ir/base.py:68:23", "where the name at that place is registered"),
+    ("ffinav refs --key ir.Span", "every use of a key, in every language"),
+    ("ffinav impl python/tvm/ir/base.py:68", "the C++ function behind the first key on that line"),
+    ("ffinav trace layers/norm.py:41", "the kernels that this call runs"),
+    ("ffinav list span", "the keys that hold span, in either case"),
+    ("ffinav check python/", "where Python and native code disagree"),
+    ("ffinav rename --key ir.Span Range", "a patch that makes it ir.Range"),
+];
+
+pub const EXIT_STATUS: &str = "0 if something was found, 1 if nothing was, and 2 for an error. check gives 1 if it finds an error.";
+
+/// The shared options that make a difference to a command, by their ids.
+fn shared_options_of(command: &str) -> &'static [&'static str] {
+    match command {
+        "def" | "refs" | "impl" | "trace" | "list" | "symbols" | "check" => {
+            &["roots", "format", "json", "color", "context", "column_unit", "cache", "no_cache"]
+        }
+        "hover" | "rename" => &["roots", "format", "json", "column_unit", "cache", "no_cache"],
+        "query" => &["roots", "column_unit", "cache", "no_cache"],
+        "doctor" => &["roots", "format", "json", "cache", "no_cache"],
+        "cache" => &["roots", "format", "json"],
+        "lsp" | "helix" => &["roots", "cache", "no_cache"],
+        _ => &[],
+    }
+}
+
+fn format_help(command: &str) -> String {
+    let (on_terminal, others) = match command {
+        "check" => ("text", ", vimgrep, location, or github for GitHub Actions"),
+        "rename" => ("diff", ", vimgrep or location"),
+        "hover" | "doctor" | "cache" => ("text", ""),
+        _ => ("text", ", vimgrep (path:line:column:text) or location (path:line:column)"),
+    };
+    format!("How to print: {on_terminal} (the default on a terminal), json (in a pipe){others}")
+}
+
+/// Gives a command its own copy of each shared option. One that does not apply is hidden, and still
+/// accepted, so that a script may pass the same options to every command.
+fn with_shared_options(mut command: Command, shared: &[Arg]) -> Command {
+    let name = command.get_name().to_owned();
+    for option in shared {
+        let id = option.get_id().as_str();
+        let mut own = option.clone().hide(!shared_options_of(&name).contains(&id));
+        if id == "format" {
+            own = own.help(format_help(&name)).hide_possible_values(true);
+        }
+        command = command.arg(own);
+    }
+    command
+}
+
+/// A title, and two columns below it.
+fn table(title: &str, rows: &[(&str, &str)]) -> String {
+    let width = rows.iter().map(|(first, _)| first.len()).max().unwrap_or(0);
+    let lines = rows.iter().map(|(first, second)| format!("\n  {first:width$}  {second}"));
+    format!("{title}:{}", lines.collect::<String>())
+}
+
+/// The whole command line, as it is parsed and described.
+pub fn command() -> Command {
+    let (targets, examples) = (table("TARGET", &TARGETS), table("Examples", &EXAMPLES));
+    let top = Arguments::command().after_help(format!(
+        "{DESCRIPTION}\n\n{targets}\n\n{examples}\n\nExit status: {EXIT_STATUS}"
+    ));
+    let shared: Vec<Arg> = top.get_arguments().filter(|own| own.is_global_set()).cloned().collect();
+    top.mut_subcommands(|command| {
+        let command = with_shared_options(command, &shared);
+        let has_target = command.get_arguments().any(|own| own.get_id() == "target");
+        if has_target { command.after_help(&targets) } else { command }
+    })
+}
+
+/// This process's arguments. It ends here if they are wrong, or ask for help.
+pub fn parse() -> Arguments {
+    Arguments::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
+}
