@@ -3,9 +3,15 @@
 use crate::support::terminal::Terminal;
 use crate::support::*;
 
+const LANGUAGES: &str = include_str!("../../helix/languages.toml");
+
 fn helix<'a>(project: &'a Project, file: &str, languages: &str) -> Terminal<'a> {
-    project.write("../.config/helix/config.toml", include_str!("../../helix/config.toml"));
     project.write("../.config/helix/languages.toml", languages);
+    with_bindings(project, file, include_str!("../../helix/config.toml"))
+}
+
+fn with_bindings<'a>(project: &'a Project, file: &str, bindings: &str) -> Terminal<'a> {
+    project.write("../.config/helix/config.toml", bindings);
     let terminal = Terminal::start(project, &["hx", file]);
     terminal.expect(&["NOR"]);
     terminal
@@ -23,17 +29,50 @@ fn jumps_steps_lists_and_returns() {
         .expect(&["circle.py", " 12:39 "])
         .expect(&["shapes.Area: 3 of 3"]);
     editor.press(&[" ir"]).expect(&["circle.cc", " 11:22 "]);
-    editor.press(&[" il"]).expect(&["circle.py:12:39"]).press(&["j", " io"]).expect(&[
-        "NOR",
-        "circle.py",
-        " 9:25 ",
-    ]);
+    editor
+        .press(&[" il"])
+        .expect(&["3  python/shapes/circle.py:12:39: return"])
+        .press(&["j", " io"])
+        .expect(&["NOR", "circle.py", " 9:25 "]);
     editor.press(&[" ii"]).expect(&["circle.cc", " 7:8 "]);
+    editor.press(&[" il"]).expect(&["1  src/circle.cc:7:8: double Area"]).press(&[" io"]);
+    editor.expect(&["NOR", "circle.cc", " 7:8 "]);
     editor.press(&["gg", " id"]).expect(&["no key under the cursor"]).expect(&[
         "NOR",
         "circle.cc",
         " 1:1 ",
     ]);
+    editor.press(&[" il"]).expect(&["there is no list"]);
+    editor.press(&[":new", "Enter", " id"]).expect(&["this buffer has no file name"]);
+    editor.expect(&["NOR", "[scratch]"]);
+}
+
+#[test]
+fn the_released_bindings_still_work() {
+    let project = Project::shapes();
+    let bindings = include_str!("../released/helix-0.1.0.toml");
+    let editor = with_bindings(&project, "python/shapes/circle.py:9:25", bindings);
+    editor.press(&[" ik"]).expect(&["The area of a circle."]);
+    editor.press(&["Escape", " ir"]).expect(&["shapes.Area: 3 of 3"]);
+    editor.press(&[" il"]).expect(&["circle.py:12:39"]);
+    editor.press(&["j", " io"]).expect(&["NOR", "circle.py", " 9:25 "]);
+    editor.press(&[" id"]).expect(&["NOR", "circle.cc", " 11:22 "]);
+    editor.press(&[" il"]).expect(&["1  /", "circle.cc:11:22"]).press(&[" io"]);
+    editor.expect(&["NOR", "circle.cc"]).press(&[" ii"]).expect(&["NOR", "circle.cc", " 7:8 "]);
+}
+
+#[test]
+fn pasting_the_languages_keeps_the_users_servers_and_highlights_hip() {
+    let project = Project::new("");
+    let own = "[language-server.mine]\ncommand = 'my-server'\n\
+               [[language]]\nname = 'python'\nlanguage-servers = ['mine']\n\
+               [[language]]\nname = 'cpp'\nlanguage-servers = ['mine']\n";
+    let editor = helix(&project, "a.hip", &format!("{own}{LANGUAGES}"));
+    editor.press(&[":echo is %{language}", "Enter"]).expect(&["is cpp"]);
+    for language in ["python", "cpp"] {
+        let health = project.shell(&format!("hx --health {language}")).stdout;
+        assert!(health.contains("my-server") && !health.contains("ffinav"), "{health}");
+    }
 }
 
 #[test]
@@ -75,10 +114,11 @@ fn serves_beside_another_server() {
     let editor = helix(
         &project,
         "python/shapes/circle.py:9:25",
-        &(second + include_str!("../../helix/languages.toml")),
+        &(second + &LANGUAGES.replace("\n# ", "\n")),
     );
     // One error from each server: both are ready.
     editor.expect(&["NOR", "● 2"]);
+    editor.press(&[" k"]).expect(&["[1/2] ffinav"]).press(&["Escape"]);
     editor.press(&["gd"]).expect(&["src/circle.cc:11"]).expect(&["circle.py:1"]).press(&["Escape"]);
     editor.press(&["gi"]).expect(&["NOR", "circle.cc", " 7:8 "]);
 }
