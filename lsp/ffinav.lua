@@ -1,22 +1,19 @@
+local filetypes = { "python", "pyrex", "c", "cpp", "cuda", "objcpp", "rust", "yaml", "mlir", "tablegen" }
+
+-- Neovim has neither of these file types, and `:checkhealth` warns of one that nothing defines.
+for filetype, example in pairs({ hip = "a.hip", cython = "a.pyx" }) do
+  local has_files = vim.list_contains(vim.fn.getcompletion(filetype, "filetype"), filetype)
+  if has_files or vim.filetype.match({ filename = example }) == filetype then
+    table.insert(filetypes, filetype)
+  end
+end
+
 -- For `vim.lsp.enable("ffinav")`. There are no root markers: the server finds each file's root itself,
 -- so one process serves all projects.
 ---@type vim.lsp.Config
 return {
   cmd = { require("ffinav.binary").find() or "ffinav", "lsp" },
-  filetypes = {
-    "python",
-    "pyrex",
-    "cython",
-    "c",
-    "cpp",
-    "cuda",
-    "hip",
-    "objcpp",
-    "rust",
-    "yaml",
-    "mlir",
-    "tablegen",
-  },
+  filetypes = filetypes,
   commands = {
     -- Running a code lens lists the places that it counts.
     ---@param command lsp.Command

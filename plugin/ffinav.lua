@@ -17,10 +17,6 @@ local actions = {
   check = "show this file's broken links as diagnostics",
 }
 
---- The option that an action's argument is, unless that is `key`.
----@type table<string, string>
-local arguments = { list = "pattern", rename = "new_name" }
-
 for name, description in pairs(actions) do
   vim.keymap.set("n", "<Plug>(ffinav-" .. name .. ")", function()
     require("ffinav")[name]()
@@ -30,42 +26,26 @@ end
 for _, name in ipairs({ "definition", "references", "implementation", "hover" }) do
   vim.keymap.set("n", "<Plug>(ffinav-" .. name .. "-or-fallback)", function()
     require("ffinav")[name]({ fallback = true })
-  end, { desc = "ffinav: " .. actions[name] .. ", or ask the language server" })
-end
-
----@param start string
----@return string[]
-local function actions_starting_with(start)
-  local names = vim.tbl_filter(function(name)
-    return vim.startswith(name, start)
-  end, vim.tbl_keys(actions))
-  table.sort(names)
-  return names
+  end, { desc = "ffinav: " .. actions[name] .. ", with the language server" })
 end
 
 vim.api.nvim_create_user_command("Ffinav", function(command)
-  local name, argument = command.args:match("^(%S+)%s*(.*)$")
-  if not actions[name] then
-    local known = table.concat(actions_starting_with(""), ", ")
-    vim.notify(("ffinav: no action is called %s; there are %s"):format(name, known), vim.log.levels.ERROR)
-  elseif argument == "" then
-    require("ffinav")[name]()
-  else
-    require("ffinav")[name]({ [arguments[name] or "key"] = argument })
-  end
+  require("ffinav.command").run(command)
 end, {
   nargs = "+",
+  range = true,
+  bang = true,
   desc = "Navigate across language borders",
-  complete = function(start, line)
-    return line:match("Ffinav%s+%S+%s") and {} or actions_starting_with(start)
+  complete = function(start, line, position)
+    return require("ffinav.command").complete(start, line, position)
   end,
 })
 
 vim.api.nvim_create_autocmd("BufWritePost", {
   group = vim.api.nvim_create_augroup("ffinav", {}),
-  desc = "ffinav: check the saved file, if check_on_save is set",
+  desc = "ffinav: bring the findings up to date",
   callback = function(event)
-    -- Nothing is loaded for a user who has set no option.
+    -- Nothing is loaded for a user who has neither set an option nor used the plugin.
     if package.loaded["ffinav.config"] or vim.g.ffinav then
       require("ffinav.check").after_save(event.buf)
     end

@@ -16,7 +16,7 @@ function M.find()
   if configured then
     return nil, ("the configured binary %s is not executable"):format(configured)
   end
-  return nil, ("the binary is not on PATH; run `cargo build --release` in %s"):format(plugin)
+  return nil, ("the binary is not on PATH; install it with pip, or run `cargo build --release` in %s"):format(plugin)
 end
 
 return M

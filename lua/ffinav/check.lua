@@ -1,55 +1,102 @@
---- `check`'s findings as diagnostics.
+--- Running `check`: for a buffer into diagnostics, and for paths or the workspace into a list.
 local client = require("ffinav.client")
+local diagnostics = require("ffinav.diagnostics")
+local show = require("ffinav.show")
 
 local M = {}
 
-M.namespace = vim.api.nvim_create_namespace("ffinav")
+M.namespace = diagnostics.namespace
 
----@param result ffinav.Result
----@return table
-local function diagnostic(result)
-  return {
-    lnum = result.line - 1,
-    col = result.column - 1,
-    end_lnum = result.end_line - 1,
-    end_col = result.end_column - 1,
-    severity = result.severity == "error" and vim.diagnostic.severity.ERROR or vim.diagnostic.severity.WARN,
-    message = result.message,
-    code = result.code,
-    source = "ffinav",
-  }
+---@param response ffinav.Response
+local function tell_count(response)
+  local count = ("%d finding%s"):format(#response.results, #response.results == 1 and "" or "s")
+  show.message(response.warnings[1] and ("%s (%s)"):format(count, response.warnings[1]) or count)
 end
 
 ---@param buffer integer
----@param is_quiet boolean Nobody asked, so say little.
-function M.run(buffer, is_quiet)
+---@param on_done fun(response: ffinav.Response?, reason: string?)
+local function check_buffer(buffer, on_done)
   local request, edits = client.context(buffer), vim.b[buffer].changedtick
-  if not request.file then
-    return is_quiet or vim.notify("ffinav: this buffer has no file", vim.log.levels.INFO)
-  end
   request.op = "check"
   client.send("check " .. buffer, request, function(response, reason)
     if not response then
-      (is_quiet and vim.notify_once or vim.notify)("ffinav: " .. reason, vim.log.levels.ERROR)
+      on_done(nil, reason)
     elseif vim.api.nvim_buf_is_loaded(buffer) and vim.b[buffer].changedtick == edits then
-      vim.diagnostic.set(M.namespace, buffer, vim.tbl_map(diagnostic, response.results))
-      if not is_quiet then
-        vim.notify(("ffinav: %d finding%s"):format(#response.results, #response.results == 1 and "" or "s"))
-      end
+      diagnostics.set(buffer, response.results)
+      on_done(response)
     end
   end)
 end
 
----@param buffer integer
-function M.after_save(buffer)
-  if require("ffinav.config").get().check_on_save then
-    -- The write is complete, and counted as an edit, only after its autocommands.
-    vim.schedule(function()
-      if vim.api.nvim_buf_is_loaded(buffer) then
-        M.run(buffer, true)
-      end
-    end)
+---@param options ffinav.CallOptions
+local function check_into_list(options)
+  local request = client.context(vim.api.nvim_get_current_buf())
+  -- With a `file`, that one would be checked too.
+  if request.text then
+    request.buffers = vim.tbl_extend("force", request.buffers or {}, { [request.file] = request.text })
   end
+  request.workspace_of, request.file, request.text = request.file, nil, nil
+  request.op, request.paths = "check", options.paths
+  show.message("checking…")
+  client.send("check", request, function(response, reason)
+    if not response then
+      return show.message(reason or "no answer", vim.log.levels.ERROR)
+    end
+    if #response.results > 0 then
+      show.results("check", response, options)
+    elseif vim.fn.getqflist({ title = 0 }).title == "ffinav check" then
+      vim.fn.setqflist({}, "r", { items = {} })
+    end
+    tell_count(response)
+  end)
+end
+
+---@param options ffinav.CallOptions
+function M.run(options)
+  local buffer = vim.api.nvim_get_current_buf()
+  if options.paths or options.workspace then
+    return check_into_list(options)
+  elseif not client.path_of(buffer) then
+    return show.message("this buffer has no file")
+  end
+  check_buffer(buffer, function(response, reason)
+    if response then
+      tell_count(response)
+    else
+      show.message(reason or "no answer", vim.log.levels.ERROR)
+    end
+  end)
+end
+
+--- Whether a write of `saved` calls for a new check of `buffer`. A finding may be mended in another file, so
+--- every buffer that had one is checked again.
+---@param buffer integer
+---@param saved integer
+---@return boolean
+local function is_due(buffer, saved)
+  if not vim.api.nvim_buf_is_loaded(buffer) or not client.path_of(buffer) or diagnostics.are_served(buffer) then
+    return false
+  end
+  if buffer == saved and require("ffinav.config").get().check_on_save then
+    return true
+  end
+  return diagnostics.had_any(buffer)
+end
+
+---@param saved integer
+function M.after_save(saved)
+  -- The write is complete, and counted as an edit, only after its autocommands.
+  vim.schedule(function()
+    for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+      if is_due(buffer, saved) then
+        check_buffer(buffer, function(_, reason)
+          if reason then
+            vim.notify_once("ffinav: " .. reason, vim.log.levels.ERROR)
+          end
+        end)
+      end
+    end
+  end)
 end
 
 return M

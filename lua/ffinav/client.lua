@@ -23,17 +23,39 @@ M.PROTOCOL = 1
 ---@field message? string
 ---@field new_text? string
 ---@field reason? string
+---@field server? string The language server that gave this place, if ffinav did not.
+
+---@class ffinav.Subject
+---@field key string
+---@field kind? string
+---@field by_name? boolean
+---@field same_language? boolean
 
 ---@class ffinav.Response
----@field subject? { key: string, kind: string?, by_name: boolean? }
+---@field subject? ffinav.Subject
 ---@field results ffinav.Result[]
 ---@field skipped? ffinav.Result[]
 ---@field hover? { markdown: string }
+---@field suggestions? string[]
 ---@field warnings string[]
 
---- The running process of each channel. A newer request on a channel cancels the older.
----@type table<string, vim.SystemObj>
-local running = {}
+--- A response, or why there is none.
+---@class ffinav.Outcome
+---@field response? ffinav.Response
+---@field reason? string
+
+--- A request on its way.
+---@class ffinav.Pending
+---@field package process? vim.SystemObj
+---@field package outcome? ffinav.Outcome
+---@field package listener? fun(outcome: ffinav.Outcome)
+---@field package is_cancelled? boolean
+local Pending = {}
+Pending.__index = Pending
+
+--- The latest request of each channel. A newer one cancels the older.
+---@type table<string, ffinav.Pending>
+local latest = {}
 
 ---@param buffer integer
 ---@return string
@@ -84,32 +106,83 @@ function M.decode(process)
   return response
 end
 
+--- Blocks until there is an outcome, for at most some milliseconds. Typed keys wait meanwhile.
+---@param patience integer
+---@return ffinav.Outcome?
+function Pending:wait(patience)
+  vim.wait(patience, function()
+    return self.outcome ~= nil
+  end, 5)
+  return self.outcome
+end
+
+--- Calls `listener` from the main loop once there is an outcome, unless the request is cancelled first.
+---@param listener fun(outcome: ffinav.Outcome)
+function Pending:on_done(listener)
+  self.listener = listener
+  if self.outcome then
+    vim.schedule(function()
+      self:deliver()
+    end)
+  end
+end
+
+---@package
+function Pending:deliver()
+  if self.listener and not self.is_cancelled then
+    self.listener(self.outcome)
+  end
+end
+
+---@package
+function Pending:cancel()
+  self.is_cancelled = true
+  if self.process and not self.outcome then
+    self.process:kill("sigterm")
+  end
+end
+
+--- A request whose outcome is known without asking.
+---@param outcome ffinav.Outcome
+---@return ffinav.Pending
+function M.settled(outcome)
+  return setmetatable({ outcome = outcome }, Pending)
+end
+
+---@param channel string
+---@param request table
+---@return ffinav.Pending
+function M.start(channel, request)
+  if latest[channel] then
+    latest[channel]:cancel()
+  end
+  local binary, reason = require("ffinav.binary").find()
+  if not binary then
+    return M.settled({ reason = reason })
+  end
+  local pending = setmetatable({}, Pending)
+  ---@param completed vim.SystemCompleted
+  local function on_exit(completed)
+    local response, cause = M.decode(completed)
+    pending.outcome = { response = response, reason = cause }
+    pending:deliver()
+  end
+  local input = { stdin = vim.json.encode(request) .. "\n" }
+  local started, process = pcall(vim.system, { binary, "query" }, input, vim.schedule_wrap(on_exit))
+  if not started then
+    return M.settled({ reason = ("cannot run %s: %s"):format(binary, tostring(process)) })
+  end
+  pending.process, latest[channel] = process, pending
+  return pending
+end
+
 ---@param channel string
 ---@param request table
 ---@param on_done fun(response: ffinav.Response?, reason: string?)
 function M.send(channel, request, on_done)
-  if running[channel] then
-    running[channel]:kill("sigterm")
-    running[channel] = nil
-  end
-  local binary, reason = require("ffinav.binary").find()
-  if not binary then
-    return on_done(nil, reason)
-  end
-  local started, process
-  ---@param completed vim.SystemCompleted
-  local function on_exit(completed)
-    if running[channel] == process then
-      running[channel] = nil
-      on_done(M.decode(completed))
-    end
-  end
-  local input = { stdin = vim.json.encode(request) .. "\n" }
-  started, process = pcall(vim.system, { binary, "query" }, input, vim.schedule_wrap(on_exit))
-  if not started then
-    return on_done(nil, ("cannot run %s: %s"):format(binary, tostring(process)))
-  end
-  running[channel] = process
+  M.start(channel, request):on_done(function(outcome)
+    on_done(outcome.response, outcome.reason)
+  end)
 end
 
 return M

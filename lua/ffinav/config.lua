@@ -6,6 +6,7 @@ local M = {}
 ---@field roots? string[] The workspace's directories.
 ---@field several? "select"|"quickfix"|"loclist" Where several definitions go.
 ---@field on_list? fun(list: ffinav.List)
+---@field picker? fun() Shows the quickfix list, in place of its window and of `vim.ui.select()`.
 ---@field check_on_save? boolean
 ---@field float? table Options for hover's window.
 
@@ -15,6 +16,7 @@ local types = {
   roots = "table",
   several = "string",
   on_list = "function",
+  picker = "function",
   check_on_save = "boolean",
   float = "table",
 }

@@ -1,15 +1,16 @@
---- What a key does when ffinav has no certain answer: the language server's action, else Vim's own.
+--- What a mapping does where ffinav knows nothing: the language server's action, else Vim's own.
+local servers = require("ffinav.servers")
+
 local M = {}
 
 ---@type table<string, string>
 local vim_keys = { definition = "gd", implementation = "gd", references = "[I", hover = "K" }
 
+--- Whether language servers have such a request.
 ---@param op string
----@return vim.lsp.Client[]
-local function servers(op)
-  return vim.tbl_filter(function(server)
-    return server.name ~= "ffinav"
-  end, vim.lsp.get_clients({ bufnr = 0, method = "textDocument/" .. op }))
+---@return boolean
+function M.is_standard(op)
+  return vim_keys[op] ~= nil
 end
 
 ---@param op string
@@ -27,40 +28,17 @@ end
 
 ---@param op string
 ---@param options ffinav.CallOptions
-function M.run(op, options)
+---@param count integer The count that was typed before the mapping, or 0.
+function M.run(op, options, count)
   if type(options.fallback) == "function" then
     options.fallback()
-  elseif vim_keys[op] and #servers(op) > 0 then
+  elseif vim_keys[op] and #servers.having(op) > 0 then
     use_server(op, options)
   elseif vim_keys[op] then
     -- Typed, and not run as a command, so that a failure is Vim's usual message and no Lua trace.
-    vim.api.nvim_feedkeys(vim_keys[op], "n", false)
+    -- They go before any keys that the user has typed since.
+    vim.api.nvim_feedkeys((count > 0 and count or "") .. vim_keys[op], "in", false)
   end
-end
-
---- Lets a language server answer in place of a result that only matches by name.
----@param op string
----@param unless_moved fun(action: fun())
----@param options ffinav.CallOptions
----@param otherwise fun() Runs if no server has an answer.
-function M.prefer_server(op, unless_moved, options, otherwise)
-  local asked = servers(op)
-  if #asked == 0 then
-    return otherwise()
-  end
-  local position = vim.lsp.util.make_position_params(0, asked[1].offset_encoding)
-  local parameters = vim.tbl_extend("force", position, { context = { includeDeclaration = true } })
-  vim.lsp.buf_request_all(0, "textDocument/" .. op, parameters, function(answers)
-    unless_moved(function()
-      for _, server in ipairs(asked) do
-        local result = answers[server.id] and answers[server.id].result
-        if type(result) == "table" and next(result) then
-          return use_server(op, options)
-        end
-      end
-      otherwise()
-    end)
-  end)
 end
 
 return M

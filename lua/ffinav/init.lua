@@ -3,11 +3,16 @@ local M = {}
 
 ---@class ffinav.CallOptions
 ---@field key? string A key instead of the cursor.
+---@field line? integer A line of the current buffer instead of the cursor, from 1.
+---@field column? integer A byte of that line, from 1. Without it, the line's first key is meant.
+---@field paths? string[] For `check`: files and directories, whose findings go into a list.
+---@field workspace? boolean For `check`: all files, whose findings go into a list.
+---@field mods? table Where a new window goes, as `smods` in `nvim_create_user_command()`.
 ---@field pattern? string For `list`: a glob or a substring.
 ---@field new_name? string For `rename`: the key's last name from now on. Without it, the user is asked.
 ---@field all? boolean For `trace` and `callers`: also the paths that lead nowhere.
 ---@field depth? integer For `trace` and `callers`: the levels to show.
----@field fallback? boolean|fun() What to do when ffinav has no certain answer.
+---@field fallback? boolean|fun() Ask the language servers too. A function runs where ffinav knows nothing.
 ---@field on_list? fun(list: ffinav.List) Takes the results in place of the default handling.
 ---@field loclist? boolean Use the location list for several results.
 
@@ -61,8 +66,9 @@ function M.rename(options)
   require("ffinav.rename").run(options or {})
 end
 
-function M.check()
-  require("ffinav.check").run(vim.api.nvim_get_current_buf(), false)
+---@param options? ffinav.CallOptions
+function M.check(options)
+  require("ffinav.check").run(options or {})
 end
 
 return M

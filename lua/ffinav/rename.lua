@@ -74,15 +74,6 @@ local function apply(response, counts)
   vim.notify(message, #skipped > 0 and vim.log.levels.WARN or vim.log.levels.INFO)
 end
 
---- A request about the cursor, or about a key.
----@param options ffinav.CallOptions
----@return table
-local function target(options)
-  local cursor = vim.api.nvim_win_get_cursor(0)
-  local place = { key = options.key, line = cursor[1], column = cursor[2] + 1 }
-  return vim.tbl_extend("error", client.context(vim.api.nvim_get_current_buf()), place)
-end
-
 --- Sends a request, and hands on a response that is about a key.
 ---@param request table
 ---@param on_key fun(response: ffinav.Response)
@@ -100,7 +91,7 @@ end
 
 ---@param options ffinav.CallOptions
 function M.run(options)
-  local request, counts = target(options), edit_counts()
+  local request, counts = require("ffinav.question").target(options), edit_counts()
   if not request.file and not request.key then
     return vim.notify("ffinav: this buffer has no file", vim.log.levels.INFO)
   end

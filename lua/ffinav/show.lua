@@ -1,10 +1,30 @@
 --- Showing answers: a jump, a picker, a list or a float. A path only ever goes to functions, never into a command.
+local config = require("ffinav.config")
+local lists = require("ffinav.lists")
+
 local M = {}
 
----@class ffinav.List: vim.fn.setqflist.what
----@field title string
----@field items table[] As for `setqflist()`, each with its result as `user_data`.
----@field context { op: string, subject: table? }
+--- Results that the user has been given.
+---@class ffinav.Shown
+---@field count integer
+---@field id? integer Their quickfix or location list, if they are in one.
+---@field window? integer The window of a location list.
+---@field is_visible? boolean That list's own window was opened.
+
+---@param text string
+---@param level? integer
+function M.message(text, level)
+  vim.notify("ffinav: " .. text, level or vim.log.levels.INFO)
+end
+
+--- The modifiers that place a new window, as in `:vertical` and `:tab`, if there are any.
+---@param mods? table
+---@return table?
+local function placement(mods)
+  if mods and (mods.vertical or mods.horizontal or (mods.split or "") ~= "" or (mods.tab or -1) >= 0) then
+    return { vertical = mods.vertical, horizontal = mods.horizontal, split = mods.split, tab = mods.tab }
+  end
+end
 
 --- Where a jump starts, for the tag stack.
 ---@param name string
@@ -15,103 +35,32 @@ end
 
 ---@param result ffinav.Result
 ---@param tag table
-local function jump(result, tag)
+---@param mods? table
+local function jump(result, tag, mods)
   local buffer = vim.fn.bufadd(result.path)
   vim.cmd("normal! m'")
   vim.bo[buffer].buflisted = true
-  local ok, reason = pcall(vim.api.nvim_win_set_buf, 0, buffer)
+  local ok, reason = pcall(function()
+    if mods then
+      vim.cmd.split({ mods = mods })
+    end
+    vim.api.nvim_win_set_buf(0, buffer)
+  end)
   if not ok then
-    return vim.notify("ffinav: " .. tostring(reason), vim.log.levels.ERROR)
+    return M.message(tostring(reason), vim.log.levels.ERROR)
   end
   vim.fn.settagstack(vim.fn.win_getid(), { items = { tag } }, "t")
   vim.api.nvim_win_set_cursor(0, { math.min(result.line, vim.api.nvim_buf_line_count(buffer)), result.column - 1 })
   vim.cmd("normal! zv")
   if result.by_name then
-    vim.notify(("ffinav: %s matches by name only"):format(result.key), vim.log.levels.INFO)
+    M.message(("%s matches by name only"):format(result.key))
   end
-end
-
----@param result ffinav.Result
----@param shows_key boolean
----@return string
-local function summary(result, shows_key)
-  local text = shows_key and ("%s (%s)"):format(result.key, result.kind) or vim.trim(result.text)
-  return vim.fn.strtrans((text:gsub("\t", " "))) .. (result.by_name and " [by name]" or "")
-end
-
----@param op string
----@return boolean
-function M.is_tree(op)
-  return op == "trace" or op == "callers"
-end
-
---- A line of a trace. The quickfix list drops leading spaces, so bars do the indenting.
----@param result ffinav.Result
----@return string
-local function step(result)
-  local remarks = {}
-  if result.kind == "kernel" then
-    table.insert(remarks, "kernel")
-  end
-  if result.label then
-    table.insert(remarks, result.label)
-  end
-  if result.by_name then
-    table.insert(remarks, "by name")
-  end
-  if result.repeated then
-    table.insert(remarks, "see above")
-  end
-  local text = result.within and result.within.name or result.key
-  if #remarks > 0 then
-    text = ("%s [%s]"):format(text, table.concat(remarks, ", "))
-  end
-  return ("│ "):rep(result.depth) .. vim.fn.strtrans(text)
-end
-
---- The lines of a trace in the quickfix window. The place goes last, so that the tree lines up.
----@param window { id: integer, quickfix: integer, winid: integer, start_idx: integer, end_idx: integer }
----@return string[]
-local function tree_lines(window)
-  local what = { id = window.id, items = true }
-  local list = window.quickfix == 1 and vim.fn.getqflist(what) or vim.fn.getloclist(window.winid, what)
-  local width = 0
-  for _, item in ipairs(list.items) do
-    width = math.max(width, math.min(vim.fn.strdisplaywidth(item.text), 72))
-  end
-  return vim.tbl_map(function(item)
-    local path = vim.fn.strtrans(vim.fn.fnamemodify(vim.fn.bufname(item.bufnr), ":~:."))
-    return ("%s%s  %s:%d"):format(item.text, (" "):rep(width - vim.fn.strdisplaywidth(item.text)), path, item.lnum)
-  end, vim.list_slice(list.items, window.start_idx, window.end_idx))
-end
-
----@param op string
----@param response ffinav.Response
----@return ffinav.List
-local function as_list(op, response)
-  local items = vim.tbl_map(function(result)
-    return {
-      filename = result.path,
-      lnum = result.line,
-      col = result.column,
-      end_lnum = result.end_line,
-      end_col = result.end_column,
-      text = M.is_tree(op) and step(result) or summary(result, not response.subject),
-      user_data = result,
-    }
-  end, response.results)
-  local title = vim.fn.strtrans("ffinav " .. op .. (response.subject and " " .. response.subject.key or ""))
-  return {
-    title = title,
-    items = items,
-    context = { op = op, subject = response.subject },
-    quickfixtextfunc = M.is_tree(op) and tree_lines or nil,
-  }
 end
 
 ---@param list ffinav.List
 ---@param tag table
-local function pick(list, tag)
+---@param mods? table
+local function pick(list, tag, mods)
   vim.ui.select(list.items, {
     prompt = list.title,
     kind = "ffinav",
@@ -120,39 +69,104 @@ local function pick(list, tag)
     end,
   }, function(item)
     if item then
-      jump(item.user_data, tag)
+      jump(item.user_data, tag, mods)
     end
   end)
+end
+
+---@param list ffinav.List
+---@return ffinav.Shown
+local function fill_quickfix(list)
+  vim.fn.setqflist({}, " ", list)
+  return { count = #list.items, id = vim.fn.getqflist({ id = 0 }).id }
+end
+
+---@param list ffinav.List
+---@param mods? table
+---@return ffinav.Shown
+local function open_quickfix(list, mods)
+  local shown = fill_quickfix(list)
+  shown.is_visible = true
+  vim.cmd.copen({ mods = mods or { split = "botright" } })
+  return shown
+end
+
+---@param list ffinav.List
+---@param mods? table
+---@return ffinav.Shown
+local function open_loclist(list, mods)
+  local window = vim.api.nvim_get_current_win()
+  vim.fn.setloclist(window, {}, " ", list)
+  vim.cmd.lopen({ mods = mods })
+  return { count = #list.items, id = vim.fn.getloclist(window, { id = 0 }).id, window = window, is_visible = true }
+end
+
+--- Whether lists go to the user's own function, which cannot be given more results afterwards.
+---@param options ffinav.CallOptions
+---@return boolean
+function M.is_taken_over(options)
+  return (options.on_list or config.get().on_list or config.get().picker) ~= nil
 end
 
 ---@param op string
 ---@param response ffinav.Response
 ---@param options ffinav.CallOptions
+---@return ffinav.Shown
 function M.results(op, response, options)
-  local config, list = require("ffinav.config").get(), as_list(op, response)
-  local on_list, tag = options.on_list or config.on_list, origin(response.results[1].key)
+  local settings, list, mods = config.get(), lists.of(op, response), placement(options.mods)
+  local on_list, tag = options.on_list or settings.on_list, origin(response.results[1].key)
   local is_jump = op == "definition" or op == "implementation"
+  local shown = { count = #list.items }
   if on_list then
     on_list(list)
   elseif is_jump and #list.items == 1 and not options.loclist then
-    jump(response.results[1], tag)
-  elseif not options.loclist and (op == "list" or (is_jump and config.several == "select")) then
-    pick(list, tag)
-  elseif options.loclist or config.several == "loclist" then
-    vim.fn.setloclist(0, {}, " ", list)
-    vim.cmd.lopen()
+    jump(response.results[1], tag, mods)
+  elseif settings.picker and not lists.is_tree(op) and not options.loclist then
+    shown = fill_quickfix(list)
+    settings.picker()
+  elseif (op == "list" or (is_jump and settings.several == "select")) and not options.loclist then
+    pick(list, tag, mods)
+  elseif options.loclist or settings.several == "loclist" then
+    shown = open_loclist(list, mods)
   else
-    vim.fn.setqflist({}, " ", list)
-    vim.cmd("botright copen")
+    shown = open_quickfix(list, mods)
   end
-  if M.is_tree(op) and response.warnings[1] then
-    vim.notify("ffinav: " .. response.warnings[1], vim.log.levels.WARN)
+  if lists.is_tree(op) and response.warnings[1] then
+    M.message(response.warnings[1], vim.log.levels.WARN)
+  end
+  return shown
+end
+
+--- Adds the results that have come since `shown`. They stand at the end of `response`.
+---@param shown ffinav.Shown
+---@param op string
+---@param response ffinav.Response
+function M.amend(shown, op, response)
+  local list = lists.of(op, response)
+  local addition = { id = shown.id, items = vim.list_slice(list.items, shown.count + 1) }
+  if #addition.items == 0 then
+    return
+  end
+  shown.count = #list.items
+  if not shown.id then
+    shown.id = fill_quickfix(list).id
+  elseif shown.window then
+    vim.fn.setloclist(shown.window, {}, "a", addition)
+  else
+    vim.fn.setqflist({}, "a", addition)
+  end
+  if not shown.is_visible then
+    M.message(("a language server found %d more; the quickfix list has them all"):format(#addition.items))
   end
 end
 
 ---@param markdown string
-function M.hover(markdown)
-  local options = vim.tbl_extend("force", { focus_id = "ffinav" }, require("ffinav.config").get().float or {})
+---@param behaviour { focus: boolean } Whether a hover that is open already is entered, or replaced.
+function M.hover(markdown, behaviour)
+  local options = vim.tbl_extend("force", { focus_id = "ffinav" }, config.get().float or {})
+  if not behaviour.focus then
+    options.focus = false
+  end
   local has_parser = pcall(vim.treesitter.get_string_parser, "", "markdown")
   vim.lsp.util.open_floating_preview(vim.split(markdown, "\n"), has_parser and "markdown" or "plaintext", options)
 end

@@ -1,13 +1,14 @@
 //! The plugin in real Neovim, the oldest release that it supports and the current one.
 
+use crate::support::terminal::Terminal;
 use crate::support::*;
 
-fn scenario(name: &str) {
+fn scenario(file: &str, name: &str) {
     for editor in ["nvim-0.10", "nvim"] {
         let project = Project::shapes();
         let (init, script) = (
             format!("{CHECKOUT}/tests/nvim/init.lua"),
-            format!("luafile {CHECKOUT}/tests/nvim/scenarios.lua"),
+            format!("luafile {CHECKOUT}/tests/nvim/{file}.lua"),
         );
         let mut command = project.command(editor);
         // A release build in the checkout would come before the binary on PATH.
@@ -28,39 +29,61 @@ fn scenario(name: &str) {
 }
 
 macro_rules! scenarios {
-    ($($name:ident),*) => {
-        $(
-            #[test]
-            fn $name() {
-                scenario(stringify!($name));
-            }
-        )*
+    ($file:ident: $($name:ident),*) => {
+        mod $file {
+            $(
+                #[test]
+                fn $name() {
+                    super::scenario(stringify!($file), stringify!($name));
+                }
+            )*
 
-        #[test]
-        fn every_scenario_runs() {
-            let written: Vec<&str> = include_str!("../nvim/scenarios.lua")
-                .lines()
-                .filter_map(|line| line.strip_prefix("function scenarios.")?.strip_suffix("()"))
-                .collect();
-            assert_eq!(written, [$(stringify!($name)),*]);
+            #[test]
+            fn every_scenario_runs() {
+                let written: Vec<&str> = include_str!(concat!("../nvim/", stringify!($file), ".lua"))
+                    .lines()
+                    .filter_map(|line| line.strip_prefix("function scenarios.")?.strip_suffix("()"))
+                    .collect();
+                assert_eq!(written, [$(stringify!($name)),*]);
+            }
         }
     };
 }
 
-scenarios!(
+scenarios!(commands:
     jumps_and_returns,
     sees_unsaved_buffers_and_odd_names,
     lists_picks_and_hovers,
     traces_down_and_up,
-    falls_back_to_vim_and_to_a_server,
-    asks_the_server_before_a_guess,
     drops_a_late_answer,
     names_what_is_wrong,
-    checks_on_save,
     renames_in_buffers,
     reports_health,
+    vims_own_keys_keep_their_order_and_count,
+    takes_modifiers_and_ranges,
+    suggests_and_completes_keys,
+    a_picker_gets_the_quickfix_list,
+    has_help_for_every_name,
+    the_build_hook_tells_of_a_failure
+);
+
+scenarios!(checks:
+    checks_on_save,
+    checks_paths_and_the_workspace_into_the_quickfix_list,
+    a_mended_finding_goes_away,
+    a_finding_shows_once_beside_the_server
+);
+
+scenarios!(servers:
+    falls_back_to_vim_and_to_a_server,
+    asks_the_server_before_a_guess,
     a_lens_lists_the_python_uses,
-    serves_beside_another_server
+    serves_beside_another_server,
+    merges_references_and_hover_with_ty,
+    clangd_picks_the_overload,
+    a_slow_server_is_not_waited_for,
+    the_server_answers_for_a_key_that_nothing_defines,
+    mappings_in_lsp_attach_work_and_health_names_a_hidden_one
 );
 
 #[test]
@@ -72,4 +95,32 @@ fn finds_the_binary_on_path_or_in_its_own_directory() {
         output.stdout,
         format!("{BINARY}\n{}/plug/target/release/ffinav\n", project.root.display())
     );
+}
+
+#[test]
+#[ignore = "needs clones of fzf-lua, telescope.nvim, plenary.nvim and snacks.nvim in $FFINAV_PICKERS"]
+fn each_documented_picker_previews_and_opens_a_result() {
+    let clones = std::env::var("FFINAV_PICKERS").expect("FFINAV_PICKERS names a directory");
+    let page = include_str!("../../docs/neovim.md");
+    let set_ups: Vec<&str> =
+        page.lines().filter(|line| line.contains("picker = function()")).collect();
+    assert_eq!(set_ups.len(), 3);
+    for set_up in set_ups {
+        let project = Project::shapes();
+        let init = format!(
+            "vim.opt.runtimepath:append(vim.fn.glob('{clones}/*', false, true))\n\
+             dofile('{CHECKOUT}/tests/nvim/init.lua')\n{set_up}\n\
+             require('ffinav').setup({{ binary = '{BINARY}' }})"
+        );
+        project.write("../init.lua", init);
+        let checkout = format!("CHECKOUT={CHECKOUT}");
+        let editor = Terminal::start(
+            &project,
+            &[&checkout, "nvim", "-u", "../init.lua", "python/shapes/circle.py"],
+        );
+        editor.expect(&["circle.py"]).press(&["9G0fAgrr"]);
+        // Only the preview shows the lines around a result.
+        editor.expect(&["circle.cc", "11"]).expect(&["double Diameter("]);
+        editor.press(&["Enter"]).expect(&["src/circle.cc", " 11,22 "]);
+    }
 }

@@ -1,0 +1,91 @@
+--- `:Ffinav`: from its words to a call of the Lua API, and their completion.
+local M = {}
+
+--- What follows each action.
+---@type table<string, "key"|"pattern"|"new_name"|"paths"|"nothing">
+local arguments = {
+  definition = "key",
+  references = "key",
+  implementation = "key",
+  hover = "key",
+  trace = "key",
+  callers = "key",
+  list = "pattern",
+  symbols = "nothing",
+  rename = "new_name",
+  check = "paths",
+}
+
+---@param start string
+---@return string[]
+local function actions_starting_with(start)
+  local names = vim.tbl_filter(function(name)
+    return vim.startswith(name, start)
+  end, vim.tbl_keys(arguments))
+  table.sort(names)
+  return names
+end
+
+--- The paths that some words name. `%`, `~` and wildcards work as in `:edit`.
+---@param words string[]
+---@return string[]
+local function paths_in(words)
+  local paths = {}
+  for _, word in ipairs(words) do
+    local found = vim.uv.fs_stat(word) and {} or vim.fn.expand(word, false, true) --[[@as string[] ]]
+    vim.list_extend(paths, #found > 0 and found or { word })
+  end
+  return paths
+end
+
+--- A range asks about the start of a selection, or else about the first key on its first line.
+---@param command vim.api.keyset.create_user_command.command_args
+---@return integer? line, integer? column
+local function place_of(command)
+  if command.range == 0 then
+    return nil, nil
+  end
+  local is_selection = vim.fn.line("'<") == command.line1 and vim.fn.line("'>") == command.line2
+  if command.range == 2 and is_selection and vim.fn.visualmode() ~= "V" then
+    return command.line1, vim.fn.col("'<")
+  end
+  return command.line1, nil
+end
+
+---@param command vim.api.keyset.create_user_command.command_args
+function M.run(command)
+  local name, rest = command.args:match("^(%S+)%s*(.-)%s*$")
+  local argument = arguments[name]
+  if not argument then
+    local known = table.concat(actions_starting_with(""), ", ")
+    return vim.notify(("ffinav: no action is called %s; there are %s"):format(name, known), vim.log.levels.ERROR)
+  end
+  ---@type ffinav.CallOptions
+  local options = { mods = command.smods, workspace = command.bang }
+  options.line, options.column = place_of(command)
+  if rest ~= "" and argument == "paths" then
+    options.paths = paths_in(vim.list_slice(command.fargs, 2))
+  elseif rest ~= "" and argument ~= "nothing" then
+    options[argument] = rest
+  end
+  require("ffinav")[name](options)
+end
+
+---@param start string The word that is being completed.
+---@param line string
+---@param position integer
+---@return string[]
+function M.complete(start, line, position)
+  -- As in `:vertical Ffinav! check src/`.
+  local action = line:sub(1, position):match("Ff%a*!?%s+(%S+)%s")
+  if not action then
+    return actions_starting_with(start)
+  elseif arguments[action] == "key" or arguments[action] == "pattern" then
+    return require("ffinav.keys").complete(start)
+  elseif arguments[action] == "paths" then
+    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(start, "file"))
+  end
+  return {}
+end
+
+return M

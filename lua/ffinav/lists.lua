@@ -1,0 +1,94 @@
+--- Results as a quickfix list.
+local M = {}
+
+---@class ffinav.List: vim.fn.setqflist.what
+---@field title string
+---@field items table[] As for `setqflist()`, each with its result as `user_data`.
+---@field context { op: string, subject: table? }
+
+---@type table<string, string>
+local ITEM_TYPES = { error = "E", warning = "W" }
+
+---@param result ffinav.Result
+---@param shows_key boolean
+---@return string
+local function summary(result, shows_key)
+  if result.message then
+    return vim.fn.strtrans(("%s [%s]"):format(result.message, result.code))
+  end
+  local text = shows_key and ("%s (%s)"):format(result.key, result.kind) or vim.trim(result.text)
+  return vim.fn.strtrans((text:gsub("\t", " "))) .. (result.by_name and " [by name]" or "")
+end
+
+---@param op string
+---@return boolean
+function M.is_tree(op)
+  return op == "trace" or op == "callers"
+end
+
+--- A line of a trace. The quickfix list drops leading spaces, so bars do the indenting.
+---@param result ffinav.Result
+---@return string
+local function step(result)
+  local remarks = {}
+  if result.kind == "kernel" then
+    table.insert(remarks, "kernel")
+  end
+  if result.label then
+    table.insert(remarks, result.label)
+  end
+  if result.by_name then
+    table.insert(remarks, "by name")
+  end
+  if result.repeated then
+    table.insert(remarks, "see above")
+  end
+  local text = result.within and result.within.name or result.key
+  if #remarks > 0 then
+    text = ("%s [%s]"):format(text, table.concat(remarks, ", "))
+  end
+  return ("│ "):rep(result.depth) .. vim.fn.strtrans(text)
+end
+
+--- The lines of a trace in the quickfix window. The place goes last, so that the tree lines up.
+---@param window { id: integer, quickfix: integer, winid: integer, start_idx: integer, end_idx: integer }
+---@return string[]
+local function tree_lines(window)
+  local what = { id = window.id, items = true }
+  local list = window.quickfix == 1 and vim.fn.getqflist(what) or vim.fn.getloclist(window.winid, what)
+  local width = 0
+  for _, item in ipairs(list.items) do
+    width = math.max(width, math.min(vim.fn.strdisplaywidth(item.text), 72))
+  end
+  return vim.tbl_map(function(item)
+    local path = vim.fn.strtrans(vim.fn.fnamemodify(vim.fn.bufname(item.bufnr), ":~:."))
+    return ("%s%s  %s:%d"):format(item.text, (" "):rep(width - vim.fn.strdisplaywidth(item.text)), path, item.lnum)
+  end, vim.list_slice(list.items, window.start_idx, window.end_idx))
+end
+
+---@param op string
+---@param response ffinav.Response
+---@return ffinav.List
+function M.of(op, response)
+  local items = vim.tbl_map(function(result)
+    return {
+      filename = result.path,
+      lnum = result.line,
+      col = result.column,
+      end_lnum = result.end_line,
+      end_col = result.end_column,
+      text = M.is_tree(op) and step(result) or summary(result, not response.subject),
+      type = ITEM_TYPES[result.severity],
+      user_data = result,
+    }
+  end, response.results)
+  local title = vim.fn.strtrans("ffinav " .. op .. (response.subject and " " .. response.subject.key or ""))
+  return {
+    title = title,
+    items = items,
+    context = { op = op, subject = response.subject },
+    quickfixtextfunc = M.is_tree(op) and tree_lines or nil,
+  }
+end
+
+return M
