@@ -4,7 +4,7 @@ use super::options::Format;
 use crate::index::SnapshotState;
 use crate::protocol::{VERSION, write_report};
 use crate::query::{CacheAction, CacheReport, Engine, Request};
-use crate::source::printable;
+use crate::source::{counted, printable};
 use crate::workspace::Census;
 use anyhow::Result;
 use std::io::{self, IsTerminal, Write};
@@ -71,7 +71,7 @@ pub fn doctor(
     let files = report.files.iter().map(|(language, count)| format!("{language}: {count}"));
     let dialects = report.dialects.iter().map(|(name, count)| {
         let unused = report.unused.get(name).copied().unwrap_or(0);
-        format!("{name}: {count} definitions, {unused} with no known use")
+        format!("{name}: {}, {unused} with no known use", counted(*count, "definition"))
     });
     section("version", [version], output)?;
     section("roots", report.roots, output)?;
