@@ -23,6 +23,7 @@ M.PROTOCOL = 1
 ---@field message? string
 ---@field new_text? string
 ---@field reason? string
+---@field is_extra? boolean A server that knows the language did not give this place.
 ---@field server? string The language server that gave this place, if ffinav did not.
 
 ---@class ffinav.Subject
@@ -37,6 +38,7 @@ M.PROTOCOL = 1
 ---@field skipped? ffinav.Result[]
 ---@field hover? { markdown: string }
 ---@field suggestions? string[]
+---@field awaited? string[] The language servers whose answers are still to come.
 ---@field warnings string[]
 
 --- A response, or why there is none.

@@ -16,6 +16,10 @@ local arguments = {
   check = "paths",
 }
 
+--- The names that the program's own commands have.
+---@type table<string, string>
+local short_names = { def = "definition", refs = "references", impl = "implementation" }
+
 ---@param start string
 ---@return string[]
 local function actions_starting_with(start)
@@ -55,6 +59,7 @@ end
 ---@param command vim.api.keyset.create_user_command.command_args
 function M.run(command)
   local name, rest = command.args:match("^(%S+)%s*(.-)%s*$")
+  name = short_names[name] or name
   local argument = arguments[name]
   if not argument then
     local known = table.concat(actions_starting_with(""), ", ")
@@ -80,9 +85,11 @@ function M.complete(start, line, position)
   local action = line:sub(1, position):match("Ff%a*!?%s+(%S+)%s")
   if not action then
     return actions_starting_with(start)
-  elseif arguments[action] == "key" or arguments[action] == "pattern" then
+  end
+  local argument = arguments[short_names[action] or action]
+  if argument == "key" or argument == "pattern" then
     return require("ffinav.keys").complete(start)
-  elseif arguments[action] == "paths" then
+  elseif argument == "paths" then
     return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(start, "file"))
   end
   return {}

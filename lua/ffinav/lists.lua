@@ -17,7 +17,8 @@ local function summary(result, shows_key)
     return vim.fn.strtrans(("%s [%s]"):format(result.message, result.code))
   end
   local text = shows_key and ("%s (%s)"):format(result.key, result.kind) or vim.trim(result.text)
-  return vim.fn.strtrans((text:gsub("\t", " "))) .. (result.by_name and " [by name]" or "")
+  local remark = (result.by_name and " [by name]") or (result.is_extra and " [ffinav only]") or ""
+  return vim.fn.strtrans((text:gsub("\t", " "))) .. remark
 end
 
 ---@param op string

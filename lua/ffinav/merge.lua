@@ -30,13 +30,11 @@ local function overlap(one, other)
   return one.column == other.column or (one.column < other.end_column and other.column < one.end_column)
 end
 
---- The results of `response`, and then those places of `answers` that it lacks.
----@param op string
----@param response ffinav.Response
----@param answers ffinav.ServerAnswer[]
----@return ffinav.Response
-function M.places(op, response, answers)
-  local results = {}
+--- `first`, and then the places of `second` that it lacks.
+---@param first ffinav.Result[]
+---@param second ffinav.Result[]
+---@return ffinav.Result[]
+local function union(first, second)
   ---@type table<string, ffinav.Result[]>
   local on_line = {}
   --- The results so far on a result's line. A server may name the file through a symbolic link.
@@ -48,24 +46,61 @@ function M.places(op, response, answers)
     return on_line[line]
   end
 
-  for _, result in ipairs(response.results) do
+  local results = vim.list_slice(first)
+  for _, result in ipairs(first) do
     table.insert(beside(result), result)
-    table.insert(results, result)
   end
-  for _, answer in ipairs(answers) do
-    for _, item in ipairs(answer.items) do
-      local result = as_result(item, answer.server, response.subject, op)
-      local neighbours = beside(result)
-      local is_repeat = vim.iter(neighbours):any(function(other)
-        return overlap(result, other)
-      end)
-      if not is_repeat then
-        table.insert(neighbours, result)
-        table.insert(results, result)
-      end
+  for _, result in ipairs(second) do
+    local neighbours = beside(result)
+    local is_repeat = vim.iter(neighbours):any(function(other)
+      return overlap(result, other)
+    end)
+    if not is_repeat then
+      table.insert(neighbours, result)
+      table.insert(results, result)
     end
   end
-  return vim.tbl_extend("force", response, { results = results })
+  return results
+end
+
+--- The results of `response`, and then the servers' other places.
+---@param op string
+---@param response ffinav.Response
+---@param answers ffinav.ServerAnswer[]
+---@return ffinav.Response
+function M.append(op, response, answers)
+  local theirs = {}
+  for _, answer in ipairs(answers) do
+    for _, item in ipairs(answer.items) do
+      table.insert(theirs, as_result(item, answer.server, response.subject, op))
+    end
+  end
+  return vim.tbl_extend("force", response, { results = union(response.results, theirs) })
+end
+
+--- The servers' places alone.
+---@param op string
+---@param response ffinav.Response
+---@param answers ffinav.ServerAnswer[]
+---@return ffinav.Response
+function M.theirs(op, response, answers)
+  return M.append(op, { subject = response.subject, results = {}, warnings = {} }, answers)
+end
+
+--- One list of all. Within one language the servers' places come first, and ffinav's others are marked: they
+--- may be in a file that no server has read, but also those of another overload.
+---@param op string
+---@param response ffinav.Response
+---@param answers ffinav.ServerAnswer[]
+---@return ffinav.Response
+function M.places(op, response, answers)
+  if #answers == 0 or not response.subject.same_language then
+    return M.append(op, response, answers)
+  end
+  local extras = vim.tbl_map(function(result)
+    return vim.tbl_extend("force", result, { is_extra = true })
+  end, response.results)
+  return vim.tbl_extend("force", response, { results = union(M.theirs(op, response, answers).results, extras) })
 end
 
 --- One hover of all. Across a border ffinav's part is on top, since a server often knows only `Unknown` there.

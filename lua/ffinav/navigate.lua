@@ -11,7 +11,7 @@ local M = {}
 -- All in milliseconds.
 --- Off a key, the binary mostly answers within this time, and then no server is asked twice.
 local HEAD_START = 30
---- How long later keys are held back, so that the `cw` of `gdcw` comes after Vim's own `gd`.
+--- Without a server, how long later keys are held back, so that the `cw` of `gdcw` comes after the jump.
 local HOLD = 500
 --- The wait for a server whose answer can be added later.
 local SHORT_WAIT = 500
@@ -40,7 +40,7 @@ end
 ---@param question ffinav.Question
 ---@param response ffinav.Response
 local function report_nothing(question, response)
-  local message = "no key under the cursor"
+  local message = question.options.line and "no key there" or "no key under the cursor"
   if response.subject then
     message = ("%s: no %s found"):format(response.subject.key, question.op)
     suggest(question, message)
@@ -65,26 +65,14 @@ local function present(question, response)
   end
 end
 
---- Waits for the servers, and goes on unless the user has.
----@param question ffinav.Question
----@param inquiry ffinav.Inquiry
----@param patience integer
----@param on_ready fun()
-local function await(question, inquiry, patience, on_ready)
-  inquiry:await(patience, function()
-    if questions.is_current(question) then
-      on_ready()
-    else
-      inquiry:cancel()
-    end
-  end)
-end
-
 ---@param question ffinav.Question
 ---@param response ffinav.Response
 ---@param inquiry ffinav.Inquiry
 local function merge_hover(question, response, inquiry)
-  await(question, inquiry, is_empty(response) and LONGEST_WAIT or SHORT_WAIT, function()
+  inquiry:await(is_empty(response) and LONGEST_WAIT or SHORT_WAIT, function()
+    if not questions.is_current(question) then
+      return inquiry:cancel()
+    end
     present(question, merge.hover(response, inquiry.answers))
     inquiry:follow(function()
       local merged = merge.hover(response, inquiry.answers).hover
@@ -100,11 +88,17 @@ end
 ---@param inquiry ffinav.Inquiry
 local function merge_references(question, response, inquiry)
   local patience = show.is_taken_over(question.options) and LONG_WAIT or SHORT_WAIT
-  await(question, inquiry, is_empty(response) and LONGEST_WAIT or patience, function()
-    local shown = present(question, merge.places(question.op, response, inquiry.answers))
+  inquiry:await(is_empty(response) and LONGEST_WAIT or patience, function()
+    if not questions.is_recent(question) then
+      return inquiry:cancel()
+    end
+    local merged = merge.places(question.op, response, inquiry.answers)
+    merged.awaited = inquiry:awaited()
+    local shown = present(question, merged)
     if shown then
       inquiry:follow(function()
-        show.amend(shown, question.op, merge.places(question.op, response, inquiry.answers))
+        merged = merge.append(question.op, merged, inquiry.answers)
+        show.amend(shown, question.op, merged)
       end)
     end
   end)
@@ -115,15 +109,16 @@ end
 ---@param response ffinav.Response
 local function prefer_servers(question, response)
   local inquiry = servers.ask(question.op)
-  await(question, inquiry, is_empty(response) and LONGEST_WAIT or LONG_WAIT, function()
+  inquiry:await(is_empty(response) and LONGEST_WAIT or LONG_WAIT, function()
     inquiry:cancel()
-    local bare = { subject = response.subject, results = {}, warnings = {} }
-    if #inquiry.answers == 0 then
+    if not questions.is_current(question) then
+      return
+    elseif #inquiry.answers == 0 then
       present(question, response)
     elseif question.op == "hover" then
-      present(question, merge.hover(bare, inquiry.answers))
+      present(question, merge.hover({ results = {}, warnings = {} }, inquiry.answers))
     else
-      present(question, merge.places(question.op, bare, inquiry.answers))
+      present(question, merge.theirs(question.op, response, inquiry.answers))
     end
   end)
 end
@@ -161,15 +156,17 @@ end
 ---@param outcome ffinav.Outcome
 ---@param inquiry? ffinav.Inquiry The servers' answers that are to be merged.
 local function conclude(question, outcome, inquiry)
-  local is_current, response = questions.is_current(question), outcome.response
-  if inquiry and (not is_current or falls_back(question, outcome)) then
+  local response = outcome.response
+  if inquiry and response and not falls_back(question, outcome) then
+    local merge_with = question.op == "hover" and merge_hover or merge_references
+    return merge_with(question, response, inquiry)
+  elseif inquiry then
     inquiry:cancel()
   end
-  if not is_current then
-    return
-  end
 
-  if falls_back(question, outcome) then
+  if not questions.is_current(question) then
+    return
+  elseif falls_back(question, outcome) then
     if outcome.reason then
       -- The mapping still works, so the cause is told only once.
       vim.notify_once("ffinav: " .. outcome.reason, vim.log.levels.WARN)
@@ -177,14 +174,29 @@ local function conclude(question, outcome, inquiry)
     fallback.run(question.op, question.options, question.count)
   elseif not response then
     show.message(outcome.reason, vim.log.levels.ERROR)
-  elseif inquiry and question.op == "hover" then
-    merge_hover(question, response, inquiry)
-  elseif inquiry then
-    merge_references(question, response, inquiry)
   elseif is_second_best(question, response) then
     prefer_servers(question, response)
   else
     present(question, response)
+  end
+end
+
+--- Holds typed keys back for a while, if Vim's own key may have to run before them.
+---@param question ffinav.Question
+---@param pending ffinav.Pending
+---@return ffinav.Outcome? outcome It is given only if it must take effect before those keys.
+local function hold_keys(question, pending)
+  local has_server = #servers.having(question.op) > 0
+  local outcome = pending:wait(has_server and HEAD_START or HOLD)
+  if not outcome and not has_server and vim.fn.getchar(1) ~= 0 then
+    outcome = pending:wait(LONG_WAIT)
+  end
+  if not outcome or falls_back(question, outcome) then
+    return outcome
+  end
+  -- Within one language, the answer stands in for that of Vim's key, and so is as prompt.
+  if not has_server and vim.tbl_get(outcome, "response", "subject", "same_language") then
+    return outcome
   end
 end
 
@@ -201,8 +213,8 @@ function M.run(op, options)
 
   local inquiry
   if options.fallback and concerns_servers(question) then
-    local outcome = pending:wait(#servers.having(op) == 0 and HOLD or HEAD_START)
-    if outcome and falls_back(question, outcome) then
+    local outcome = hold_keys(question, pending)
+    if outcome then
       return conclude(question, outcome)
     end
     if op == "references" or op == "hover" then

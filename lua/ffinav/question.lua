@@ -54,4 +54,11 @@ function M.is_current(question)
   return vim.deep_equal(question.start, whereabouts())
 end
 
+--- The same, but the cursor may have moved in its window. A list of references is still wanted then.
+---@param question ffinav.Question
+---@return boolean
+function M.is_recent(question)
+  return vim.deep_equal(question.start, vim.tbl_extend("force", whereabouts(), { cursor = question.start.cursor }))
+end
+
 return M

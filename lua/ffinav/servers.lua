@@ -105,6 +105,14 @@ function Inquiry:is_complete()
   return next(self.open) == nil
 end
 
+--- The names of the servers that have not responded yet.
+---@return string[]
+function Inquiry:awaited()
+  return vim.tbl_map(function(client)
+    return client.name
+  end, vim.tbl_keys(self.open))
+end
+
 function Inquiry:cancel()
   self.on_response = nil
   for client, id in pairs(self.open) do

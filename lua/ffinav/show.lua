@@ -7,9 +7,8 @@ local M = {}
 --- Results that the user has been given.
 ---@class ffinav.Shown
 ---@field count integer
----@field id? integer Their quickfix or location list, if they are in one.
+---@field id? integer Their quickfix or location list, if its window was opened.
 ---@field window? integer The window of a location list.
----@field is_visible? boolean That list's own window was opened.
 
 ---@param text string
 ---@param level? integer
@@ -75,20 +74,12 @@ local function pick(list, tag, mods)
 end
 
 ---@param list ffinav.List
----@return ffinav.Shown
-local function fill_quickfix(list)
-  vim.fn.setqflist({}, " ", list)
-  return { count = #list.items, id = vim.fn.getqflist({ id = 0 }).id }
-end
-
----@param list ffinav.List
 ---@param mods? table
 ---@return ffinav.Shown
 local function open_quickfix(list, mods)
-  local shown = fill_quickfix(list)
-  shown.is_visible = true
+  vim.fn.setqflist({}, " ", list)
   vim.cmd.copen({ mods = mods or { split = "botright" } })
-  return shown
+  return { count = #list.items, id = vim.fn.getqflist({ id = 0 }).id }
 end
 
 ---@param list ffinav.List
@@ -98,7 +89,20 @@ local function open_loclist(list, mods)
   local window = vim.api.nvim_get_current_win()
   vim.fn.setloclist(window, {}, " ", list)
   vim.cmd.lopen({ mods = mods })
-  return { count = #list.items, id = vim.fn.getloclist(window, { id = 0 }).id, window = window, is_visible = true }
+  return { count = #list.items, id = vim.fn.getloclist(window, { id = 0 }).id, window = window }
+end
+
+--- A picker cannot be added to, and covers any message. So a list that is not whole says so in its last line.
+---@param list ffinav.List
+---@param awaited string[]
+---@param picker fun()
+local function open_picker(list, awaited, picker)
+  for _, server in ipairs(awaited) do
+    local text = ("(%s is still searching; ask again for its answer)"):format(vim.fn.strtrans(server))
+    table.insert(list.items, { bufnr = vim.fn.bufnr(), lnum = vim.fn.line("."), col = vim.fn.col("."), text = text })
+  end
+  vim.fn.setqflist({}, " ", list)
+  picker()
 end
 
 --- Whether lists go to the user's own function, which cannot be given more results afterwards.
@@ -122,8 +126,7 @@ function M.results(op, response, options)
   elseif is_jump and #list.items == 1 and not options.loclist then
     jump(response.results[1], tag, mods)
   elseif settings.picker and not lists.is_tree(op) and not options.loclist then
-    shown = fill_quickfix(list)
-    settings.picker()
+    open_picker(list, response.awaited or {}, settings.picker)
   elseif (op == "list" or (is_jump and settings.several == "select")) and not options.loclist then
     pick(list, tag, mods)
   elseif options.loclist or settings.several == "loclist" then
@@ -149,14 +152,12 @@ function M.amend(shown, op, response)
   end
   shown.count = #list.items
   if not shown.id then
-    shown.id = fill_quickfix(list).id
+    vim.fn.setqflist({}, " ", list)
+    M.message(("a language server found %d more; the quickfix list has them all"):format(#addition.items))
   elseif shown.window then
     vim.fn.setloclist(shown.window, {}, "a", addition)
   else
     vim.fn.setqflist({}, "a", addition)
-  end
-  if not shown.is_visible then
-    M.message(("a language server found %d more; the quickfix list has them all"):format(#addition.items))
   end
 end
 

@@ -3,7 +3,7 @@
 use super::options::{Format, Options};
 use crate::model::Kind;
 use crate::query::CacheAction;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 /// Definition, references and hover across the borders between Python, C++, GPU kernels and MLIR
 #[derive(Parser)]
@@ -103,10 +103,10 @@ pub enum Command {
         /// A place in a file
         #[arg(required_unless_present = "key", conflicts_with = "key")]
         target: Option<String>,
-        /// The key's last name from now on: Range for ir.Range
+        /// What follows the key's last dot or :: from now on, as Extent in ir.Extent
         new: String,
         /// A key instead of a place
-        #[arg(long, allow_hyphen_values = true)]
+        #[arg(long, allow_hyphen_values = true, value_hint = ValueHint::Other)]
         key: Option<String>,
         /// Only a key of this kind, where several have one name
         #[arg(long, hide_possible_values = true)]
@@ -157,9 +157,13 @@ pub enum Command {
 pub enum HelixStep {
     /// Keep the buffer's text for the next step
     Keep,
+    /// Print the place of the next definition
     Def,
+    /// The same for references
     Refs,
+    /// The same for implementations
     Impl,
+    /// Print the hover
     Hover,
     /// Print the name of a file that shows the trace from the cursor
     Trace,
@@ -181,7 +185,7 @@ pub struct Target {
     #[arg(required_unless_present = "key", conflicts_with = "key")]
     pub target: Option<String>,
     /// A key instead of a place
-    #[arg(long, allow_hyphen_values = true)]
+    #[arg(long, allow_hyphen_values = true, value_hint = ValueHint::Other)]
     pub key: Option<String>,
     /// Only keys of this kind: function, type, method, field, constant, operator, config, kernel…
     #[arg(long, hide_possible_values = true)]

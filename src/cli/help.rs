@@ -11,7 +11,10 @@ ffinav finds a key's definition and uses by reading source text. It needs no bui
 pub const TARGETS: [(&str, &str); 4] = [
     ("FILE:LINE:COLUMN", "the name at that place; both numbers count from 1"),
     ("FILE:LINE", "the first name on that line that has an answer"),
-    ("FILE:LINE:COLUMN:TEXT", "a line of --format vimgrep or of rg --vimgrep; TEXT is ignored"),
+    (
+        "FILE:LINE:COLUMN:TEXT",
+        "a line of rg --vimgrep: the first name with an answer from COLUMN on",
+    ),
     ("--key KEY", "a key by its name, such as ir.Span"),
 ];
 
@@ -22,7 +25,7 @@ pub const EXAMPLES: [(&str, &str); 7] = [
     ("ffinav trace layers/norm.py:41", "the kernels that this call runs"),
     ("ffinav list span", "the keys that hold span, in either case"),
     ("ffinav check python/", "where Python and native code disagree"),
-    ("ffinav rename --key ir.Span Range", "a patch that makes it ir.Range"),
+    ("ffinav rename --key ir.Span Extent", "a patch that makes it ir.Extent"),
 ];
 
 pub const EXIT_STATUS: &str = "0 if something was found, 1 if nothing was, and 2 for an error. check gives 1 if it finds an error.";

@@ -83,6 +83,9 @@ pub fn nothing_found(request: &Request, response: &Response) -> String {
     if let Some(pattern) = &request.pattern {
         return format!("no key matches {pattern}");
     }
+    if let Some(kind) = request.kind {
+        return format!("no key of the kind {kind} found");
+    }
     match request.op {
         Op::List | Op::Symbols => "no definitions found".to_owned(),
         Op::Trace => "no key or function under the cursor".to_owned(),

@@ -4,7 +4,7 @@
 //! `diff --git` line, and so `git apply` takes its paths from the working directory.
 
 use super::status::complain;
-use crate::model::{Code, Failure};
+use crate::model::{Code, Failure, Role};
 use crate::query::{Location, Response};
 use crate::source::{Span, printable, splice};
 use crate::workspace::paths;
@@ -49,6 +49,19 @@ fn of_file(relative: &str, results: &[Location]) -> Result<Vec<u8>, Failure> {
 }
 
 pub fn write(response: &Response, output: &mut impl Write) -> Result<()> {
+    // Without its definition, the patch would break every use that it renames.
+    let is_outside = |result: &&Location| paths::below(&response.root, &result.path).is_none();
+    if let Some(definition) =
+        response.results.iter().filter(is_outside).find(|own| own.role == Role::Definition)
+    {
+        let message = format!(
+            "{} is defined in {}, and a patch cannot reach outside the first root; \
+             give one root that holds both, or rename in an editor",
+            definition.key, definition.path
+        );
+        return Err(Failure::new(Code::CannotRename, message).into());
+    }
+
     let mut patch = Vec::new();
     for results in response.results.chunk_by(|a, b| a.path == b.path) {
         match paths::below(&response.root, &results[0].path) {

@@ -48,7 +48,7 @@ pub fn aim(request: Request, target: &str) -> Result<Request, Failure> {
         .rfind(|place| is_file(place.file))
         .or_else(|| places.iter().find(|place| !place.has_text))
         .or(places.first());
-    let Some(&Place { file, line, column, .. }) = place else {
+    let Some(&Place { file, line, column, has_text }) = place else {
         let advice =
             if is_file(target) { "add a line" } else { "if it is a key, put --key before it" };
         let message = format!("the target {target} is not FILE:LINE:COLUMN or FILE:LINE; {advice}");
@@ -57,7 +57,13 @@ pub fn aim(request: Request, target: &str) -> Result<Request, Failure> {
     if file == SCRATCH_BUFFER {
         return Err(Failure::new(Code::NoSuchFile, "this buffer has no file name; save it first"));
     }
-    Ok(Request { file: Some(file.to_owned()), line: Some(line), column, ..request })
+    Ok(Request {
+        file: Some(file.to_owned()),
+        line: Some(line),
+        column,
+        looks_ahead: has_text,
+        ..request
+    })
 }
 
 fn is_file(written: &str) -> bool {

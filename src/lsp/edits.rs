@@ -89,6 +89,12 @@ pub fn quick_fixes(
     session: &mut Session,
     selection: params::Selection,
 ) -> Answer<Vec<lsp::CodeAction>> {
+    // An editor asks for kinds such as `source.organizeImports` at each save.
+    if let Some(kinds) = &selection.context.only
+        && !kinds.iter().any(|kind| matches!(kind.as_str(), "" | "quickfix"))
+    {
+        return Ok(None);
+    }
     let range = selection.range;
     let lines = convert::position(range.start).line..=convert::position(range.end).line;
     let request = session.about_document(Op::Check, &selection.text_document.uri)?;

@@ -210,6 +210,14 @@ pub struct Cursor {
 pub struct Selection {
     pub text_document: TextDocumentIdentifier,
     pub range: Range,
+    #[serde(default, deserialize_with = "lenient")]
+    pub context: ActionContext,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ActionContext {
+    /// The kinds of code action that are wanted, if not all are.
+    pub only: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]

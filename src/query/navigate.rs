@@ -202,6 +202,11 @@ pub fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u
         request.column.and_then(|column| source.offset(Position { line, column }, request.unit));
     let Some(offset) = cursor else { return Ok(names_on(line_span, &source.text)) };
 
+    if request.looks_ahead {
+        let mut offsets = vec![offset];
+        offsets.extend(names_on(line_span, &source.text).into_iter().filter(|name| *name > offset));
+        return Ok(offsets);
+    }
     // At a line's end there is no character to stand on, so any cursor there is between two.
     let is_between = request.is_between || offset == line_span.end;
     if is_between && is_end_of_word(source, offset) {

@@ -34,6 +34,9 @@ pub struct Request {
     pub line: Option<u32>,
     /// Without it, the first name on the line that has an answer.
     pub column: Option<u32>,
+    /// If `column` has no answer, the names after it are tried. A search for `api.Area` points at
+    /// `api`.
+    pub looks_ahead: bool,
     pub unit: ColumnUnit,
     pub key: Option<String>,
     pub kind: Option<Kind>,

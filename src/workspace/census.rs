@@ -9,8 +9,7 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// Extensions of files that may hold bindings or kernels, in languages that have no reader.
-const UNREAD: [&str; 11] =
-    ["pyx", "pxd", "pxi", "i", "metal", "cl", "sycl", "jinja", "j2", "ipynb", "f90"];
+const UNREAD: [&str; 8] = ["i", "metal", "cl", "sycl", "jinja", "j2", "ipynb", "f90"];
 
 #[derive(Default, Serialize)]
 pub struct Census {

@@ -12,18 +12,15 @@ const TEST_DIRECTORIES: [&str; 2] = ["test", "tests"];
 const VENDOR_DIRECTORIES: [&str; 5] =
     ["3rdparty", "third_party", "thirdparty", "vendor", "external"];
 
-/// Where a build leaves copies of the source.
-const BUILD_DIRECTORIES: [&str; 1] = ["build"];
-
-/// How far a file is from the project's own source. Results rank in this order.
+/// How far a file is from the project's own source. The nearer is the smaller, and the first field
+/// weighs most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Remoteness {
-    Own,
-    /// In a submodule, or a directory such as `third_party`.
-    Vendored,
-    FurtherRoot,
-    /// Left by a build or an installer.
-    Copy,
+pub struct Remoteness {
+    /// A build or an installer left it.
+    is_copy: bool,
+    is_in_further_root: bool,
+    /// It is in a submodule, or in a directory such as `third_party`.
+    is_vendored: bool,
 }
 
 /// A directory that is searched, with its own settings.
@@ -122,21 +119,25 @@ impl Workspace {
     }
 
     pub fn remoteness(&self, directory: &Directory) -> Remoteness {
-        let mut inner_paths =
-            self.roots.iter().filter_map(|root| paths::below(&root.path, &directory.path));
-        if passes_through(&directory.path, &PACKAGE_DIRECTORIES)
-            || inner_paths.any(|inner| passes_through(inner, &BUILD_DIRECTORIES))
-        {
-            return Remoteness::Copy;
+        let mut roots = self.roots.iter();
+        let inner = roots.find_map(|root| paths::below(&root.path, &directory.path)).unwrap_or("");
+        Remoteness {
+            is_copy: passes_through(&directory.path, &PACKAGE_DIRECTORIES) || is_in_build(inner),
+            is_in_further_root: paths::below(&self.roots[0].path, &directory.path).is_none(),
+            is_vendored: directory.in_submodule || passes_through(inner, &VENDOR_DIRECTORIES),
         }
-        let Some(inner) = paths::below(&self.roots[0].path, &directory.path) else {
-            return Remoteness::FurtherRoot;
-        };
-        if directory.in_submodule || passes_through(inner, &VENDOR_DIRECTORIES) {
-            return Remoteness::Vendored;
-        }
-        Remoteness::Own
     }
+}
+
+/// As `build/lib`, `python/_build` or `cmake-build-debug`, below a root. Deeper down, as in
+/// `python/pkg/build`, such a name is that of source.
+fn is_in_build(inner: &str) -> bool {
+    let is_build = |name: &str| {
+        matches!(name, "build" | "_build")
+            || name.starts_with("build-")
+            || name.starts_with("cmake-build-")
+    };
+    inner.split('/').take(2).take_while(|name| *name != "src").any(is_build)
 }
 
 /// As `a/tests/b` passes through `tests`.

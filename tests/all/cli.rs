@@ -3,6 +3,10 @@ use crate::support::*;
 
 const AREA: &str = "python/shapes/circle.py:9:25";
 
+fn print_text(project: &Project, arguments: &[&str]) -> String {
+    project.run(&[arguments, &["--format", "text"]].concat()).stdout
+}
+
 #[test]
 fn prints_four_formats() {
     let project = Project::shapes();
@@ -31,8 +35,7 @@ fn prints_four_formats() {
 #[test]
 fn text_explains() {
     let project = Project::shapes();
-    let text =
-        |arguments: &[&str]| project.run(&[arguments, &["--format", "text"]].concat()).stdout;
+    let text = |arguments: &[&str]| print_text(&project, arguments);
     assert!(text(&["refs", AREA]).contains("in ring_area"));
     assert!(
         text(&["def", "--key", "shapes.CirclePerimeter"])
@@ -178,10 +181,14 @@ fn a_line_of_grep_is_a_target_and_a_key_gets_a_hint() {
         assert_eq!(project.run(&["def", &format!("{AREA}{text}")]).stdout, expected, "{text}");
     }
     assert_eq!(project.run(&["def", "python/shapes/circle.py:9:  return a[1:2]"]).stdout, expected);
+    assert_eq!(project.run(&["def", "python/shapes/circle.py:9:16:text"]).stdout, expected);
     project.write("a:1:b.py", "\nget_global_func('shapes.Area')");
     assert_eq!(project.run(&["def", "a:1:b.py:2:20:text"]).status, 0);
 
     assert!(project.run(&["def", "shapes.Area"]).stderr.contains("put --key before it"));
+    assert!(
+        print_text(&project, &["def", AREA, "--kind", "type"]).contains("no key of the kind type")
+    );
     assert!(project.run(&["def", "src/circle.cc"]).stderr.contains("add a line"));
 }
 

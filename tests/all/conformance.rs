@@ -188,3 +188,17 @@ fn a_carriage_return_ends_a_line() {
         project.pipe(&["def", "--stdin", "a.py:2"], b"# a\rget_global_func('shapes.Area')\r");
     assert_eq!(output.status, 0);
 }
+
+#[test]
+fn a_quick_fix_is_given_only_if_its_kind_is_wanted() {
+    let project = Project::shapes();
+    let (mut client, _) = Client::start(&project, json!({}));
+    client.open("a.py", "get_global_func('shapes.Aera')");
+    let start = json!({"line": 0, "character": 0});
+    let document = json!({"uri": format!("{}/a.py", client.root)});
+    let has_action = |kind: &str| {
+        let params = json!({"textDocument": document, "range": {"start": start, "end": start}, "context": {"only": [kind]}});
+        client.ask("textDocument/codeAction", params).is_array()
+    };
+    assert_eq!(["quickfix", "source.organizeImports"].map(has_action), [true, false]);
+}

@@ -171,11 +171,13 @@ fn an_empty_answer_says_where_the_route_was_lost() {
 
 #[test]
 fn doctor_counts_what_has_no_use_and_what_is_not_read() {
-    let project = project("def f(x): x.blur_rows()\n//- a.pyx\n//- out/b.cc\n//- .gitignore\nout/");
+    let project = project(
+        "def f(x): x.blur_rows()\n//- a.pyx\n//- a.metal\n//- out/b.cc\n//- .gitignore\nout/",
+    );
     std::os::unix::fs::symlink(project.root.join("tank.c"), project.root.join("link.c")).unwrap();
     let report = project.run(&["doctor"]).json();
     assert_eq!((&report["dialects"]["tvm"], &report["unused"]["tvm"]), (&json!(4), &json!(3)));
-    assert_eq!(report["unread"], json!({"pyx": 1}));
+    assert_eq!(report["unread"], json!({"metal": 1}));
     assert_eq!((&report["ignored"], &report["symbolic_links"]), (&json!(1), &json!(1)));
     let text = project.run(&["doctor", "--format", "text"]).stdout;
     assert!(text.contains("tvm: 4 definitions, 3 with no known use"), "{text}");

@@ -35,14 +35,15 @@ fn jumps_steps_lists_and_returns() {
         .press(&["j", " io"])
         .expect(&["NOR", "circle.py", " 9:25 "]);
     editor.press(&[" ii"]).expect(&["circle.cc", " 7:8 "]);
-    editor.press(&[" il"]).expect(&["1  src/circle.cc:7:8: double Area"]).press(&[" io"]);
+    editor.press(&[" il"]).expect(&["1  src/circle.cc:7:8: double Area"]);
+    editor.press(&[" id"]).expect(&["no key under the cursor"]).press(&[" io"]);
     editor.expect(&["NOR", "circle.cc", " 7:8 "]);
     editor.press(&["gg", " id"]).expect(&["no key under the cursor"]).expect(&[
         "NOR",
         "circle.cc",
         " 1:1 ",
     ]);
-    editor.press(&[" il"]).expect(&["there is no list"]);
+    editor.press(&[" il"]).expect(&["the last jump found nothing"]);
     editor.press(&[":new", "Enter", " id"]).expect(&["this buffer has no file name"]);
     editor.expect(&["NOR", "[scratch]"]);
 }
@@ -79,6 +80,7 @@ fn pasting_the_languages_keeps_the_users_servers_and_highlights_hip() {
 fn traces_and_opens_a_line_of_the_tree() {
     let project = Project::shapes();
     let editor = helix(&project, "python/shapes/raster.py:5:22", "");
+    editor.press(&["v", " id"]).expect(&["NOR", "src/raster.cc"]).press(&["C-o"]);
     editor.press(&[" io"]).expect(&["this buffer is no list or trace"]);
     editor.press(&[" it"]).expect(&["└─ fill_tiles", "src/raster.cu:4"]);
     editor.press(&["4j", " io"]).expect(&["NOR", "src/raster.cu", " 4:17 "]);
@@ -105,7 +107,7 @@ fn sees_unsaved_text_and_keeps_names_as_text() {
 fn serves_beside_another_server() {
     let project = Project::shapes();
     let second = format!(
-        "[language-server.jedi]\ncommand = 'python3'\nargs = ['{CHECKOUT}/tests/server.py', '--announce']\n"
+        "[language-server.ty]\ncommand = 'python3'\nargs = ['{CHECKOUT}/tests/server.py', '--announce']\n"
     );
     project.write(
         "python/shapes/circle.py",

@@ -175,3 +175,17 @@ fn a_patch_keeps_encodings_line_ends_and_odd_paths() {
         assert_eq!(std::fs::read(project.root.join(path)).unwrap(), bytes, "{path}");
     }
 }
+
+#[test]
+fn a_patch_that_cannot_reach_the_definition_is_refused() {
+    let project = Project::new(
+        "//- a.py\nget_global_func('k.a')\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"k.a\");",
+    );
+    let output = project.shell("ffinav rename --key k.a b --root . --root ../far --format diff");
+    assert_eq!((output.status, output.stdout.as_str()), (2, ""));
+    assert!(output.stderr.contains("far/a.cc, and a patch cannot reach"), "{}", output.stderr);
+    assert_eq!(
+        project.shell("ffinav rename --key k.a b --root .. --format diff | grep -c '^+++'").stdout,
+        "2\n"
+    );
+}

@@ -184,7 +184,7 @@ fn a_stub_must_have_the_native_parameters() {
         &[
             ("def fire(degrees: int, hours: int = 1) -> None: ...", ""),
             ("def cool(any: int, name: int) -> None: ...", ""),
-            ("def fire(heat: int, hours: int = 1): ...", "calls the parameter `heat` `degrees`"),
+            ("def fire(heat: int, hours: int = 1): ...", "`heat` is called `degrees`"),
             ("def fire(degrees, hours=1, fast=False): ...", "has no parameter `fast`"),
             ("def fire(degrees=0, hours=1): ...", "has no default for `degrees`"),
             ("def fire(degrees): ...", "warning signature-mismatch"),

@@ -140,7 +140,15 @@ fn a_named_root_is_read_though_an_ignore_file_hides_it() {
 
 #[test]
 fn copies_rank_after_the_source() {
-    let files = ["src/a.cc", "tests/a.cc", "vendor/a.cc", "build/a.cc", "env/site-packages/a/a.cc"];
+    let files = [
+        "src/build/a.cc",
+        "tests/a.cc",
+        "vendor/a.cc",
+        "build/a.cc",
+        "cmake-build-debug/a.cc",
+        "env/site-packages/a/a.cc",
+        "python/build/lib/a.cc",
+    ];
     let project = Project::new("");
     for file in files {
         project.write(file, "TVM_REGISTER_GLOBAL(\"k\");");

@@ -134,6 +134,10 @@ function scenarios.vims_own_keys_keep_their_order_and_count()
   vim.bo.keywordprg = ":Keyword"
   press("11G0fo3K")
   says("looked up other in 3")
+
+  vim.fn.writefile({ "__device__ int twice(int x);", "__global__ void k() { twice(1); }" }, "a.cu")
+  press(":edit a.cu<CR>2G0ftgdcwhalf<Esc>")
+  holds(vim.fn.getline(1):find("half") and vim.fn.getline(2):find("twice"))
 end
 
 function scenarios.takes_modifiers_and_ranges()
@@ -158,7 +162,7 @@ function scenarios.suggests_and_completes_keys()
   press("Go_ffi_api.Aera<Esc>gd")
   says("shapes.Aera: no definition found; did you mean shapes.Area?")
   holds(vim.deep_equal(vim.fn.getcompletion("Ffinav definition shapes.A", "cmdline"), { "shapes.Area" }))
-  press(":vertical Ffinav definition perim<Tab><CR>")
+  press(":vertical Ffinav def perim<Tab><CR>")
   lands("circle.cc:15:1")
 end
 

@@ -6,6 +6,7 @@ local float_shows = support.float_shows
 local holds = support.holds
 local lands = support.lands
 local lists = support.lists
+local says = support.says
 local press = support.press
 local snippet = support.snippet
 local start_ffinav_server = support.start_ffinav_server
@@ -102,6 +103,9 @@ function scenarios.clangd_picks_the_overload()
   lands("clip.cu:2:18")
   press(":fclose!<CR><C-o>K")
   float_shows("float clip(float x)", "2 overloads")
+  press("grr")
+  lists({ "clip.cu:2", "clip.cu:3", "clip.cu:1" })
+  holds(vim.endswith(vim.fn.getqflist()[3].text, "[ffinav only]"))
 end
 
 function scenarios.a_slow_server_is_not_waited_for()
@@ -112,10 +116,18 @@ function scenarios.a_slow_server_is_not_waited_for()
   float_shows("double Area", "from the second server")
 
   vim.fn.delete("open")
-  press("grr")
+  press("grrj")
   lists({ "circle.cc:11", "circle.py:9", "circle.py:12" })
   vim.fn.writefile({}, "open")
   lists({ "circle.cc:11", "circle.py:9", "circle.py:12", "circle.py:1" })
+
+  vim.fn.delete("open")
+  require("ffinav").setup({ picker = function() end })
+  press(":cclose<CR>9G0fAgrr")
+  lists({ "circle.cc:11", "circle.py:9", "circle.py:12", "circle.py:9" })
+  holds(vim.fn.getqflist()[4].text:find("second is still searching", 1, true))
+  vim.fn.writefile({}, "open")
+  says("a language server found 1 more")
 end
 
 function scenarios.the_server_answers_for_a_key_that_nothing_defines()

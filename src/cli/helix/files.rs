@@ -29,6 +29,10 @@ impl View {
     fn pointer(self) -> String {
         format!("latest-{}", self.extension())
     }
+
+    fn outdated_mark(self) -> String {
+        format!("outdated-{}", self.extension())
+    }
 }
 
 /// The two files of a view.
@@ -75,6 +79,7 @@ impl Files {
     /// name of its own, as in `helix-412.977.trace`.
     pub fn put_view(&self, view: View, text: &[u8], places: &[u8]) -> Result<Shown> {
         self.remove_view(view);
+        self.take(&view.outdated_mark());
         let name = format!("{}.{}", std::process::id(), view.extension());
         self.put(&name, text)?;
         self.put(&places_of(&name), places)?;
@@ -82,7 +87,12 @@ impl Files {
         Ok(self.shown(&name))
     }
 
-    pub fn remove_view(&self, view: View) {
+    /// The latest view is no longer offered, but one that is open still leads to its places.
+    pub fn outdate_view(&self, view: View) -> Result<()> {
+        self.put(&view.outdated_mark(), b"")
+    }
+
+    fn remove_view(&self, view: View) {
         let Some(name) = self.take(&view.pointer()) else { return };
         let name = String::from_utf8_lossy(&name);
         self.take(&name);
@@ -90,6 +100,9 @@ impl Files {
     }
 
     pub fn latest(&self, view: View) -> Option<Shown> {
+        if self.path(&view.outdated_mark()).exists() {
+            return None;
+        }
         Some(self.shown(&std::fs::read_to_string(self.path(&view.pointer())).ok()?))
     }
 

@@ -78,7 +78,7 @@ fn ask(engine: &mut Engine, request: Request, cursor: &str) -> Result<Answered, 
 
 /// Prints the place to open, and leaves all results and the status line for later steps.
 fn jump(answer: Result<Answered, Failure>, files: &Files, output: &mut impl Write) -> Result<()> {
-    files.remove_view(View::Results);
+    files.outdate_view(View::Results)?;
     let Answered { request, mut response } = match answer {
         Ok(answered) => answered,
         Err(failure) => return leave_status(files, &failure.message),
@@ -108,7 +108,7 @@ fn places(results: &[Location]) -> Result<Vec<u8>> {
 
 fn show_results(files: &Files, output: &mut impl Write) -> Result<()> {
     let Some(Shown { text, .. }) = files.latest(View::Results) else {
-        return leave_status(files, "there is no list until a jump finds something");
+        return leave_status(files, "there is no list: the last jump found nothing");
     };
     writeln!(output, "{}", text.display())?;
     leave_status(files, "")

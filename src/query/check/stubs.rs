@@ -48,7 +48,9 @@ impl Entry<'_> {
             let theirs = &native.parameters()[number];
             let other = theirs.name.of(&native.text);
             if is_named && theirs.takes_keyword() && other != name {
-                return Err(format!("the native side calls the parameter `{name}` `{other}`"));
+                return Err(format!(
+                    "the parameter `{name}` is called `{other}` on the native side"
+                ));
             }
             return Ok(Some(number));
         }
