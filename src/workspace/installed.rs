@@ -50,8 +50,10 @@ fn records(directory: &str, package: &str) -> impl Iterator<Item = String> {
 
 /// As `shapes/circle.py` in the line `shapes/circle.py,sha256=…,512`. A path with a comma is quoted.
 fn listed_paths(record: &str) -> impl Iterator<Item = &str> {
-    let paths = record.lines().filter_map(|line| line.rsplitn(3, ',').nth(2));
-    paths.map(|path| path.trim_matches('"'))
+    record.lines().filter_map(|line| match line.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => line.split(',').next(),
+    })
 }
 
 /// Whether a record has the file `relative`, or a file in that directory.
