@@ -10,7 +10,7 @@ M.namespace = diagnostics.namespace
 ---@param response ffinav.Response
 local function tell_count(response)
   local count = ("%d finding%s"):format(#response.results, #response.results == 1 and "" or "s")
-  show.message(response.warnings[1] and ("%s (%s)"):format(count, response.warnings[1]) or count)
+  show.summary(count, response)
 end
 
 ---@param buffer integer

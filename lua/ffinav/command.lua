@@ -1,4 +1,6 @@
 --- `:Ffinav`: from its words to a call of the Lua API, and their completion.
+local show = require("ffinav.show")
+
 local M = {}
 
 --- What follows each action.
@@ -63,7 +65,7 @@ function M.run(command)
   local argument = arguments[name]
   if not argument then
     local known = table.concat(actions_starting_with(""), ", ")
-    return vim.notify(("ffinav: no action is called %s; there are %s"):format(name, known), vim.log.levels.ERROR)
+    return show.message(("no action is called %s; there are %s"):format(name, known), vim.log.levels.ERROR)
   end
   ---@type ffinav.CallOptions
   local options = { mods = command.smods, workspace = command.bang }

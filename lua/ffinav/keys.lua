@@ -32,13 +32,14 @@ end
 --- Listing reads every file, and completion plugins ask at each keystroke, so the last list is kept.
 ---@return string[]
 local function all()
-  local request = client.context(vim.api.nvim_get_current_buf())
-  local place = request.file or vim.fn.getcwd()
+  local buffer = vim.api.nvim_get_current_buf()
+  local place = client.path_of(buffer) or vim.fn.getcwd()
   if not known or known.place ~= place then
     known = { place = place, asked_at = -LIFETIME }
   end
   local own = known
   if vim.uv.now() - own.asked_at >= LIFETIME then
+    local request = client.context(buffer)
     request.op, own.asked_at = "list", vim.uv.now()
     client.send("keys", request, function(response)
       own.names = response and names_in(response) or {}

@@ -49,7 +49,7 @@ local function report_nothing(question, response)
   elseif question.request.op == "trace" then
     message = "no key or function under the cursor"
   end
-  show.message(response.warnings[1] and ("%s (%s)"):format(message, response.warnings[1]) or message)
+  show.summary(message, response)
 end
 
 ---@param question ffinav.Question

@@ -1,5 +1,6 @@
 --- Renaming a key: the edits go into buffers, and what was skipped into the quickfix list.
 local client = require("ffinav.client")
+local show = require("ffinav.show")
 
 local M = {}
 
@@ -55,7 +56,7 @@ end
 local function apply(response, counts)
   local buffers, reason = load(response.results, counts)
   if not buffers then
-    return vim.notify("ffinav: nothing was renamed: " .. reason, vim.log.levels.ERROR)
+    return show.message("nothing was renamed: " .. reason, vim.log.levels.ERROR)
   end
   -- From the last to the first, so that the places before an edit stay as they are.
   for number = #response.results, 1, -1 do
@@ -66,12 +67,12 @@ local function apply(response, counts)
   end
 
   local files, skipped = vim.tbl_count(buffers), response.skipped or {}
-  local message = ("ffinav: changed %d places in %d buffers; :wall saves them"):format(#response.results, files)
+  local message = ("changed %d places in %d buffers; :wall saves them"):format(#response.results, files)
   if #skipped > 0 then
     list_skipped(skipped)
     message = ("%s. Skipped %d, which the quickfix list has"):format(message, #skipped)
   end
-  vim.notify(message, #skipped > 0 and vim.log.levels.WARN or vim.log.levels.INFO)
+  show.message(message, #skipped > 0 and vim.log.levels.WARN or vim.log.levels.INFO)
 end
 
 --- Sends a request, and hands on a response that is about a key.
@@ -80,9 +81,9 @@ end
 local function ask(request, on_key)
   client.send("rename", request, function(response, reason)
     if not response then
-      vim.notify("ffinav: " .. reason, vim.log.levels.ERROR)
+      show.message(reason or "no answer", vim.log.levels.ERROR)
     elseif not response.subject or #response.results == 0 then
-      vim.notify("ffinav: no key to rename here", vim.log.levels.INFO)
+      show.message("no key to rename here")
     else
       on_key(response)
     end
@@ -93,7 +94,7 @@ end
 function M.run(options)
   local request, counts = require("ffinav.question").target(options), edit_counts()
   if not request.file and not request.key then
-    return vim.notify("ffinav: this buffer has no file", vim.log.levels.INFO)
+    return show.message("this buffer has no file")
   end
   ---@param new_name? string
   local function rename(new_name)

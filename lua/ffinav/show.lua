@@ -16,6 +16,13 @@ function M.message(text, level)
   vim.notify("ffinav: " .. text, level or vim.log.levels.INFO)
 end
 
+--- Says `text`, and with it the first of a response's warnings.
+---@param text string
+---@param response ffinav.Response
+function M.summary(text, response)
+  M.message(response.warnings[1] and ("%s (%s)"):format(text, response.warnings[1]) or text)
+end
+
 --- The modifiers that place a new window, as in `:vertical` and `:tab`, if there are any.
 ---@param mods? table
 ---@return table?

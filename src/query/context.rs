@@ -29,15 +29,18 @@ impl<'e> Query<'e> {
     pub fn new(indexes: &'e mut Indexes, request: &'e Request) -> Result<Query<'e>, Failure> {
         let mut overlays = Vec::new();
         let mut warnings = Vec::new();
-        let mut file = None;
-        let own = own_overlay(request)?;
         for buffer in &request.buffers {
+            let is_own_text = request.text.is_none() && request.file.as_ref() == Some(&buffer.path);
             match open_buffer(buffer.clone()) {
                 Ok(buffer) => overlays.push(buffer.unsaved()),
+                // The disk's text must not stand in for the one that the cursor is in.
+                Err(failure) if is_own_text => return Err(failure),
                 Err(failure) => warnings.push(failure.message),
             }
         }
-        if let Some(own) = own {
+        let mut file = None;
+        if let Some(written) = &request.file {
+            let own = own_overlay(request, written, &overlays)?;
             file = Some(Open::from(&own));
             overlays.retain(|overlay| overlay.path != own.path);
             overlays.push(own);
@@ -123,18 +126,16 @@ impl<'e> Query<'e> {
 }
 
 /// The text that counts for the request's own file: `text`, else a buffer's, else the disk's.
-fn own_overlay(request: &Request) -> Result<Option<Overlay>, Failure> {
-    let Some(written) = &request.file else { return Ok(None) };
+fn own_overlay(request: &Request, written: &str, buffers: &[Overlay]) -> Result<Overlay, Failure> {
     if let Some(text) = &request.text {
-        let buffer = Buffer { path: written.clone(), text: text.clone(), language: None };
-        return Ok(Some(open_buffer(buffer)?.unsaved()));
+        let buffer = Buffer { path: written.to_owned(), text: text.clone(), language: None };
+        return Ok(open_buffer(buffer)?.unsaved());
     }
     let path = paths::resolve(written)?;
-    let is_own = |buffer: &&Buffer| paths::resolve(&buffer.path).is_ok_and(|other| other == path);
-    Ok(Some(match request.buffers.iter().find(is_own) {
-        Some(buffer) => open_buffer(buffer.clone())?.unsaved(),
-        None => open(written)?.saved(),
-    }))
+    match buffers.iter().find(|buffer| buffer.path == path) {
+        Some(buffer) => Ok(buffer.clone()),
+        None => Ok(open(written)?.saved()),
+    }
 }
 
 /// The file or directory from which the workspace is looked for.

@@ -240,11 +240,18 @@ fn with_overloads(index: &Index, targets: &[Located], first: Hover) -> Hover {
     hover = hover
         .say(format!("{} overloads of {name}; ffinav does not choose among them", targets.len()));
     let mut heads = Vec::new();
-    for found in targets.iter().take(OVERLOADS_SHOWN) {
-        let Some(routine) = routine(index, *found) else { continue };
-        let place = locations::place(index, &found.site());
-        hover = hover.say(routine.overload_text(&place));
-        heads.push(routine.head);
+    let shown = &targets[..targets.len().min(OVERLOADS_SHOWN)];
+    // Overloads mostly stand together, and then their file is read once for all.
+    for in_file in shown.chunk_by(|one, other| one.file == other.file) {
+        let read = |document: &Document| {
+            let routine =
+                |found: &Located| Some((found.site(), document.routine_at(found.callable.span)?));
+            Some(in_file.iter().filter_map(routine).collect::<Vec<_>>())
+        };
+        for (site, routine) in with_document(index, in_file[0].file, read).unwrap_or_default() {
+            hover = hover.say(routine.overload_text(&locations::place(index, &site)));
+            heads.push(routine.head);
+        }
     }
     if targets.len() > OVERLOADS_SHOWN {
         hover = hover.say(format!("and {} more", targets.len() - OVERLOADS_SHOWN));

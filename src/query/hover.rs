@@ -40,6 +40,12 @@ pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> 
         .reduce(|first, other| first.say("---").say(other.markdown))
 }
 
+/// The languages of the definitions that [`hover`] describes.
+pub fn languages(index: &Index, linker: &Linker, topics: &[Topic]) -> Vec<Language> {
+    let definitions = topics.iter().take(SHOWN).flat_map(|topic| topic.definitions(linker));
+    definitions.map(|site| index.language(site.file)).collect()
+}
+
 /// A signature, and the language that it is written in.
 struct Head {
     signature: Signature,

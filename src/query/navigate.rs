@@ -88,10 +88,9 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
 
 fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
     if request.op == Op::Hover {
-        let definitions = topics.iter().flat_map(|topic| topic.definitions(linker));
         return Response {
             hover: hover::hover(index, linker, topics),
-            hover_languages: definitions.map(|site| index.language(site.file)).collect(),
+            hover_languages: hover::languages(index, linker, topics),
             ..Response::default()
         };
     }
