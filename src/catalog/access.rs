@@ -29,6 +29,9 @@ pub trait Catalog: Sync {
     /// Announces needles, so that one search can serve them all.
     fn expect(&self, needles: &[Needle]);
 
+    /// Warns that a limit kept a part of a file from being understood. `reason` follows its path.
+    fn note_limit(&self, file: FileId, reason: &str);
+
     /// The files that a C++ file includes, directly or not.
     fn included(&self, file: FileId) -> Vec<FileId>;
 }

@@ -41,11 +41,14 @@ fn ancestors<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Rc<[Ancestor]> {
         }
         lists.push(lists.iter().filter_map(|list| list.first().cloned()).collect());
         let mut order = merged(Ancestor::Class(class), lists);
+        if order.len() > limits::LINK_DEPTH {
+            state.catalog.note_limit(class.file, &limits::too_far());
+        }
         order.splice(1..1, declaration(ev, class).map(Ancestor::Class));
         order.into()
     };
     let once = || state.once(Question::Ancestors(class), linearise).unwrap_or_default();
-    state.step(&state.ancestors, class, once).unwrap_or_default()
+    state.step(Some(class.file), &state.ancestors, class, once).unwrap_or_default()
 }
 
 /// The class in a `.pxd` file that has the fields of a `cdef class`.
@@ -69,7 +72,7 @@ fn declaration<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Option<Definiti
 /// leave none; here the first head is taken all the same.
 fn merged(class: Ancestor, mut lists: Vec<Vec<Ancestor>>) -> Vec<Ancestor> {
     let mut order = vec![class];
-    while order.len() < limits::LINK_DEPTH {
+    while order.len() <= limits::LINK_DEPTH {
         lists.retain(|list| !list.is_empty());
         let mut heads = lists.iter().map(|list| &list[0]);
         let is_free = |head: &&Ancestor| lists.iter().all(|list| !list[1..].contains(head));

@@ -448,7 +448,7 @@ impl<'a> Evaluate<'a> for Evaluator<'a> {
         }
         let state = &self.state;
         state
-            .step(&state.values, expression, || self.compute(expression))
+            .step(Some(expression.file), &state.values, expression, || self.compute(expression))
             .unwrap_or_else(Value::unknown)
     }
 

@@ -79,7 +79,7 @@ pub fn of_file<'a>(ev: &impl Evaluate<'a>, file: FileId) -> Rc<[Export]> {
         exports.into()
     };
     let once = || state.once(Question::Exports(file), read).unwrap_or_default();
-    state.step(&state.exports, file, once).unwrap_or_default()
+    state.step(Some(file), &state.exports, file, once).unwrap_or_default()
 }
 
 fn export<'a>(

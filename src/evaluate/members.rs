@@ -4,6 +4,7 @@ use super::classes::forwarded;
 use super::exports;
 use super::leads::{self, Ground, Lead, Path};
 use super::modules::{Imported, Module};
+use super::stars;
 use super::state::{Evaluate, Question};
 use super::value::{Alternative, Definition, Expression, Value};
 use crate::model::python::{Node, NodeId, find_sorted};
@@ -84,7 +85,7 @@ pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value 
         }
     };
     state
-        .step(&state.members, (module.clone(), name.into()), compute)
+        .step(module.file, &state.members, (module.clone(), name.into()), compute)
         .unwrap_or_else(Value::unknown)
 }
 
@@ -143,7 +144,8 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
         for &part in others.iter().skip(1).rev().filter(|part| seen.insert(**part)) {
             pending.push(Module { file: Some(part), directory: None, ..current.clone() });
         }
-        for source in star_sources(ev, &current).iter().flat_map(Value::alternatives) {
+        let sources = current.file.map(|file| stars::sources(ev, file, name)).unwrap_or_default();
+        for source in sources.iter().flat_map(Value::alternatives) {
             match source {
                 Alternative::Module(source @ Module { file: Some(file), .. }) => {
                     let facts = state.facts(*file);
@@ -170,16 +172,6 @@ fn look_up<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Member {
         filled = leads::softened(&filled);
     }
     Member::Undefined([filled, from_extensions].concat())
-}
-
-fn star_sources<'a>(ev: &impl Evaluate<'a>, module: &Module) -> Vec<Value> {
-    let Some(file) = module.file else { return Vec::new() };
-    ev.state()
-        .module(file)
-        .stars
-        .iter()
-        .map(|star| ev.value(Expression::new(file, *star)))
-        .collect()
 }
 
 /// The value that a module's own code binds to a name.

@@ -34,6 +34,7 @@ mod pieces;
 mod registration;
 mod seeds;
 mod stand_ins;
+mod stars;
 mod state;
 mod summaries;
 mod targets;

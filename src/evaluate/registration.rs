@@ -127,6 +127,10 @@ impl<'a> Registration<'_, 'a> {
                 _ => Value::default(),
             });
         }
+        if role == Role::Definition && value.is_cut_short() {
+            let reason = format!("has a name beyond the limit of {} values", limits::ALTERNATIVES);
+            ev.state().catalog.note_limit(self.file, &reason);
+        }
         let mut names: Vec<Name> =
             value.texts().map(|text| Name { text: text.clone(), owner: None }).collect();
         let may_name_itself = role == Role::Definition || self.rule.is_own();
@@ -289,6 +293,9 @@ impl<'a> Registration<'_, 'a> {
             _ => name.text.whole(),
         };
         let Some(text) = whole else { return self.open(role, &start) };
+        if text.len() > limits::KEY_BYTES && role == Role::Definition {
+            state.catalog.note_limit(self.file, &limits::too_long_key());
+        }
         if text.len() > limits::KEY_BYTES || text.contains('\n') {
             return None;
         }

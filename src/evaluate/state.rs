@@ -14,8 +14,6 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
-/// Steps that one question may take. Ordinary ones take a few dozen.
-const FUEL: usize = 20_000;
 /// Steps that may be under way at once: a link in a chain takes a few.
 const DEPTH: usize = 4 * limits::LINK_DEPTH;
 
@@ -51,6 +49,7 @@ pub enum Question {
     Hops(Carrier),
     Outcomes(FileId, CallId),
     Exports(FileId),
+    Stars(FileId),
     /// What the calls in a function's own file give to one of its parameters.
     Callers(Definition, usize),
 }
@@ -103,6 +102,15 @@ pub struct Routes {
     pub end: Option<End>,
 }
 
+/// A module's `from … import *`, by their numbers.
+#[derive(Default)]
+pub struct Stars<'a> {
+    /// Those that give nothing but their module's globals.
+    pub by_name: FxHashMap<&'a str, Vec<usize>>,
+    /// Those that may give any name.
+    pub open: Vec<usize>,
+}
+
 pub struct State<'a> {
     pub catalog: &'a dyn Catalog,
     pub rules: &'a Rules,
@@ -119,6 +127,7 @@ pub struct State<'a> {
     pub exports: Memo<FileId, Rc<[Export]>>,
     /// The files that spell a call which fills a module.
     pub exporters: OnceCell<Vec<FileId>>,
+    pub stars: Memo<FileId, Option<Rc<Stars<'a>>>>,
     pub results: Memo<FrameId, Value>,
     /// A file's calls, by the last name of their callees.
     pub calls: Memo<FileId, Rc<FxHashMap<&'a str, Vec<CallId>>>>,
@@ -127,7 +136,11 @@ pub struct State<'a> {
     /// The outermost open question whose answer was needed, and was taken to be empty.
     lowest_cut: Cell<usize>,
     depth: Cell<usize>,
+    /// The imports and aliases among the open questions.
+    links: Cell<usize>,
     fuel: Cell<usize>,
+    /// The file of the outermost step, until it has been warned of.
+    asked_in: Cell<Option<FileId>>,
 }
 
 impl<'a> State<'a> {
@@ -147,12 +160,15 @@ impl<'a> State<'a> {
             outcomes: Memo::default(),
             exports: Memo::default(),
             exporters: OnceCell::new(),
+            stars: Memo::default(),
             results: Memo::default(),
             calls: Memo::default(),
             open: RefCell::default(),
             lowest_cut: Cell::new(usize::MAX),
             depth: Cell::new(0),
-            fuel: Cell::new(FUEL),
+            links: Cell::new(0),
+            fuel: Cell::new(limits::EXPRESSION_STEPS),
+            asked_in: Cell::new(None),
         }
     }
 
@@ -180,8 +196,17 @@ impl<'a> State<'a> {
             self.lowest_cut.set(self.lowest_cut.get().min(earlier));
             return None;
         }
+        let links = self.links.get();
+        if let Question::Global(..) = question {
+            if links > limits::LINK_DEPTH {
+                self.meet_limit();
+                return None;
+            }
+            self.links.set(links + 1);
+        }
         self.open.borrow_mut().insert(question.clone(), level);
         let answered = answer();
+        self.links.set(links);
         self.open.borrow_mut().remove(&question);
         Some(answered)
     }
@@ -191,12 +216,25 @@ impl<'a> State<'a> {
         self.lowest_cut.get() > self.open.borrow().len()
     }
 
-    /// Takes one step, or gives nothing if a limit forbids it.
+    fn meet_limit(&self) {
+        self.lowest_cut.set(0);
+        let Some(file) = self.asked_in.take() else { return };
+        let reason = match self.fuel.get() {
+            0 => {
+                format!("has an expression beyond the limit of {} steps", limits::EXPRESSION_STEPS)
+            }
+            _ => limits::too_far(),
+        };
+        self.catalog.note_limit(file, &reason);
+    }
+
+    /// Takes one step in `file`, or gives nothing if a limit forbids it.
     ///
     /// The result is remembered unless it is partial: unless it met a limit, or a question that was
     /// open before the step began.
     pub fn step<K: Hash + Eq, V: Clone>(
         &self,
+        file: Option<FileId>,
         memo: &Memo<K, V>,
         key: K,
         compute: impl FnOnce() -> V,
@@ -206,10 +244,11 @@ impl<'a> State<'a> {
         }
         let depth = self.depth.get();
         if depth == 0 {
-            self.fuel.set(FUEL);
+            self.fuel.set(limits::EXPRESSION_STEPS);
+            self.asked_in.set(file);
         }
         if depth > DEPTH || self.fuel.get() == 0 {
-            self.lowest_cut.set(0);
+            self.meet_limit();
             return None;
         }
         self.fuel.set(self.fuel.get() - 1);

@@ -213,6 +213,11 @@ impl Value {
         })
     }
 
+    /// Whether it has as many alternatives as it may have, and so has probably lost some.
+    pub fn is_cut_short(&self) -> bool {
+        self.0.len() >= limits::ALTERNATIVES
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -1,9 +1,12 @@
 //! Making an index, and reading all files of one.
 
-use super::pass::{STACK_BYTES, map_all, start_threads};
+use super::codec;
+use super::pack::Stored;
+use super::pass::map_all;
 use super::postings::Postings;
 use super::project::Project;
 use super::store::{Index, Purpose, locked};
+use super::threads::start_threads;
 use crate::model::FileId;
 use crate::source::Family;
 use rayon::prelude::*;
@@ -19,33 +22,52 @@ impl Index {
         index
     }
 
-    /// An index of every file. `progress` hears how many are read, of how many.
-    pub fn complete(project: Arc<Project>, progress: &(dyn Fn(usize, usize) + Sync)) -> Index {
-        start_threads();
-        let mut index = Index::empty(project, Purpose::Keep);
-        index.walk();
-        let (files, done): (Vec<FileId>, _) = (index.tree.live().collect(), AtomicUsize::new(0));
-        index.macro_table();
-        let terms = files.par_iter().with_max_len(16).map(|&file| {
-            let terms = index.terms_of(file);
-            progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
-            terms
-        });
-        index.postings = Some(Postings::new(terms.collect()));
-        index.note_refused();
-        locked(&index.skipped).clear();
-        index.is_unsaved = true;
+    /// An index of every file, for requests that use most of them.
+    pub fn complete(project: Arc<Project>) -> Index {
+        let mut index = Index::to_be_kept(project);
+        let files: Vec<FileId> = index.tree.live().collect();
+        let terms = files.par_iter().with_max_len(16).map(|&file| index.terms_of(file));
+        index.post(Postings::new(terms.collect()));
         index
     }
 
-    /// As [`Index::complete`], on threads of its own, so that other requests do not queue behind
-    /// it.
-    pub fn complete_aside(project: Arc<Project>) -> Index {
+    /// An index of every file that holds their facts encoded, in a third of the memory. `progress`
+    /// hears how many are read, of how many.
+    pub fn compact(project: Arc<Project>, progress: &(dyn Fn(usize, usize) + Sync)) -> Index {
+        let mut index = Index::to_be_kept(project);
+        index.encode_all(progress);
+        index
+    }
+
+    fn to_be_kept(project: Arc<Project>) -> Index {
         start_threads();
-        let threads = rayon::current_num_threads();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-        let build = || Index::complete(project.clone(), &|_, _| ());
-        pool.build().map_or_else(|_| build(), |pool| pool.install(build))
+        let mut index = Index::empty(project, Purpose::Keep);
+        index.walk();
+        index.macro_table();
+        index
+    }
+
+    /// Leaves the facts of every file encoded in memory, with postings that need no snapshot.
+    pub(super) fn encode_all(&mut self, progress: &(dyn Fn(usize, usize) + Sync)) {
+        let (files, done): (Vec<FileId>, _) = (self.tree.live().collect(), AtomicUsize::new(0));
+        let encode = |&file: &FileId| {
+            let facts = self.load(file);
+            progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
+            ((file, facts.terms(self.language(file))), codec::encode(&facts))
+        };
+        let (terms, encoded): (Vec<_>, Vec<_>) =
+            files.par_iter().with_max_len(16).map(encode).unzip();
+        for (file, bytes) in files.iter().zip(encoded) {
+            self.entries[file.0 as usize].stored = Some(Stored::Held(bytes));
+        }
+        self.post(Postings::new(terms));
+    }
+
+    fn post(&mut self, postings: Postings) {
+        self.postings = Some(postings);
+        self.note_refused();
+        locked(&self.skipped).clear();
+        self.is_unsaved = true;
     }
 
     /// Reads every file that defines keys without being evaluated, and gives them. They need no

@@ -23,7 +23,7 @@ impl Index {
         if declarations.is_partial {
             let limit = limits::RECORD_STEPS;
             let warning = format!("the TableGen files take more than the limit of {limit} steps");
-            locked(&self.skipped).insert(warning);
+            locked(&self.skipped).entry(None).or_default().insert(warning);
         }
         declarations
     }
@@ -42,10 +42,7 @@ impl Index {
         let postings = self.postings_for(needle)?;
         let mut files = postings.find(needle.term())?;
         files.retain(|file| self.tree.file(*file).is_live());
-        // A sweep on the workers warns of every refused file anyway.
-        if rayon::current_thread_index().is_none() {
-            self.warn_of_refused(needle, &postings.refused);
-        }
+        self.warn_of_refused(needle, &postings.refused);
         tracing::trace!(%needle, files = files.len(), "posted");
         Some(files)
     }
@@ -53,7 +50,8 @@ impl Index {
     /// Notes the files that have no facts to look up, but might have answered.
     fn warn_of_refused(&self, needle: &Needle, refused: &[FileId]) {
         for &file in refused {
-            if needle.tag.is_in(self.language(file)) {
+            let is_noted = || locked(&self.skipped).contains_key(&Some(file));
+            if needle.tag.is_in(self.language(file)) && !is_noted() {
                 let source = self.source(file);
                 if source.text.is_empty() || spells(needle, &source.text) {
                     self.read_files(&[file]);
@@ -68,16 +66,8 @@ impl Index {
     }
 
     fn answers(&self, file: FileId, needles: &[&Needle]) -> bool {
-        let mut is_found = false;
-        let mut visit = |tag, name: &str| {
-            is_found |= needles.iter().any(|needle| needle.tag == tag && needle.name == name);
-        };
-        if needles.iter().all(|needle| needle.tag.is_code()) {
-            self.facts_of(file).each_code_needle(&mut visit);
-        } else {
-            self.facts_of(file).each_needle(self.language(file), &mut visit);
-        }
-        is_found
+        let terms = self.entry(file).terms.get_or_init(|| self.terms_of(file).1);
+        needles.iter().any(|needle| terms.binary_search(&needle.term()).is_ok())
     }
 }
 
@@ -145,6 +135,10 @@ impl Catalog for Index {
         if !unposted.is_empty() {
             self.search_new(&unposted);
         }
+    }
+
+    fn note_limit(&self, file: FileId, reason: &str) {
+        self.skip(file, reason);
     }
 
     fn included(&self, file: FileId) -> Vec<FileId> {

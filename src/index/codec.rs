@@ -12,6 +12,7 @@ const CONFIG: Configuration<LittleEndian, Varint, Limit<DECODED_BYTES>> = standa
 pub fn encode(value: &impl Encode) -> Vec<u8> {
     let mut bytes = bincode::encode_to_vec(value, CONFIG).expect("writing to a vector cannot fail");
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
+    bytes.shrink_to_fit();
     bytes
 }
 

@@ -2,7 +2,7 @@
 
 use super::pack::Stored;
 use super::vocabulary::Vocabulary;
-use crate::model::{Facts, FileId};
+use crate::model::{Facts, FileId, Term};
 use crate::workspace::platform::Stamp;
 use bincode::{Decode, Encode};
 use rustc_hash::FxHashMap;
@@ -16,6 +16,8 @@ pub struct Entry(OnceLock<Box<Known>>);
 #[derive(Default)]
 pub struct Known {
     pub facts: OnceLock<Box<Facts>>,
+    /// In a partial index, those of the needles that the facts answer.
+    pub terms: OnceLock<Vec<Term>>,
     /// What the facts were read from.
     pub version: OnceLock<Version>,
     /// Where the snapshot has the facts.

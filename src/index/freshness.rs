@@ -1,12 +1,10 @@
-//! Keeping an index true while files, directories and buffers change.
+//! Finding out which files, directories and buffers have changed.
 
 use super::entry::{Entry, Seen, Version};
-use super::macros::MacroTable;
-use super::reading::text_hash;
-use super::sketch::Probe;
+use super::reading::{text_hash, vouching};
 use super::store::{Index, Purpose, locked};
-use crate::model::{FileId, Needle, Tag, name_hash};
-use crate::source::{Family, Language, Source};
+use crate::model::{FileId, name_hash};
+use crate::source::{Language, Source};
 use crate::workspace::platform::{self, OpenDirectory, Stamp};
 use crate::workspace::{Directory, outer_ignore_files, paths, walk};
 use rayon::prelude::*;
@@ -66,6 +64,7 @@ impl Index {
             .map(|(path, stamp)| (path, Seen::of(stamp, now)))
             .collect();
         self.walk_warnings = listing.warnings;
+        self.was_hindered = listing.was_hindered;
         tracing::debug!(files = self.tree.files.len(), "walk");
         let files = (0..self.tree.files.len())
             .filter(|&id| before.get(id).copied().unwrap_or(false) != self.tree.files[id].walked);
@@ -106,14 +105,15 @@ impl Index {
         let same_rules = self.outer_ignores == self.outer_ignore_files(now)
             && self.outer_ignores.iter().chain(&self.ignore_files).all(is_same);
         let mut changed = Vec::new();
-        if moved.contains(&true) || !same_rules {
+        if moved.contains(&true) || !same_rules || self.was_hindered {
             changed = self.walk();
             self.is_unsaved = true;
         }
         let reread = |file: FileId| {
             let stamp = platform::stamp(self.tree.path(file).as_ref())
                 .and_then(|stamp| stamp.if_settled(now));
-            (file, stamp, text_hash(&self.read_disk(file)))
+            let text = self.read_disk(file);
+            (file, vouching(stamp, &text), text_hash(&text))
         };
         for (file, stamp, hash) in touched.concat().into_par_iter().map(reread).collect::<Vec<_>>()
         {
@@ -131,17 +131,20 @@ impl Index {
         changed
     }
 
-    /// Brings a complete index up to date, reading only what changed. Tells whether anything did.
+    /// Compares a complete index with the disk, and tells whether anything has changed.
+    /// [`Index::catch_up`] reads that.
     pub fn refresh(&mut self) -> bool {
         let changed = self.find_changes();
         let has_changed = !changed.is_empty();
         locked(&self.sources).clear();
-        self.replace(changed);
+        self.shed();
+        self.behind.extend(changed);
         has_changed
     }
 
     /// Makes the files of a request part of the index: each with its unsaved text, or with the text
     /// that the request read. The files of the request before return to what the disk has.
+    /// [`Index::catch_up`] must follow.
     pub fn overlay(&mut self, files: &[Overlay]) {
         let (mut buffers, mut named) = (FxHashMap::default(), FxHashSet::default());
         let mut changed = Vec::new();
@@ -180,114 +183,6 @@ impl Index {
                 locked(&self.sources).remove(file);
             }
         }
-        self.replace(changed);
-    }
-
-    /// Forgets the facts of changed files and of those that depend on them. A complete index reads
-    /// them again.
-    fn replace(&mut self, mut changed: Vec<FileId>) {
-        if changed.is_empty() {
-            return;
-        }
-        locked(&self.searched).clear();
-        self.native.take();
-        self.admitted = Default::default();
-        let is_cpp = |file: &FileId| self.tree.file(*file).language == Language::Cpp;
-        if changed.iter().any(is_cpp) {
-            self.survey.take();
-            self.declared.take();
-            self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
-        }
-        if changed.iter().any(|file| self.language(*file).is_in(Family::Records)) {
-            self.records.take();
-            self.pass_records.take();
-        }
-        let headers: Vec<FileId> = changed
-            .iter()
-            .copied()
-            .filter(|file| Language::is_header(&self.tree.file(*file).name))
-            .collect();
-        if !headers.is_empty() && !self.is_complete() {
-            changed.extend(self.tree.live().filter(is_cpp));
-            self.macros.take();
-        } else if !headers.is_empty() {
-            let names =
-                headers.iter().flat_map(|header| self.changed_macros(*header)).collect::<Vec<_>>();
-            self.macros.take();
-            for entry in &mut self.entries {
-                entry.includes.take();
-                entry.vocabulary.take();
-            }
-            changed.extend(self.tree.live().filter(|file| {
-                self.entry(*file).version.get().is_some_and(|version| version.is_volatile)
-            }));
-            changed.extend(self.users_of(names));
-        }
-        for file in &changed {
-            self.entries[file.0 as usize] = Entry::default();
-        }
-        if self.is_complete() {
-            changed.retain(|file| self.tree.file(*file).is_live());
-            self.read_files(&changed);
-            let terms: Vec<_> = changed.iter().map(|&file| self.terms_of(file)).collect();
-            self.postings.iter_mut().for_each(|postings| postings.recent.extend(terms.clone()));
-            self.note_refused();
-            locked(&self.skipped).clear();
-            self.is_unsaved = true;
-        }
-    }
-
-    pub(super) fn note_refused(&mut self) {
-        let refused: Vec<FileId> = self
-            .tree
-            .live()
-            .filter(|file| {
-                self.entry(*file).version.get().is_some_and(|version| version.is_refused)
-            })
-            .collect();
-        self.postings.iter_mut().for_each(|postings| postings.refused.clone_from(&refused));
-    }
-
-    /// The macros whose definitions in a header are not those that its facts record; nothing if the
-    /// record is lost.
-    fn changed_macros(&self, header: FileId) -> Vec<Option<String>> {
-        let entry = self.entry(header);
-        let stored = || {
-            self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?).map(|facts| facts.defines)
-        };
-        let Some(old) = entry
-            .facts
-            .get()
-            .map(|facts| facts.defines.clone())
-            .or_else(stored)
-            .or(entry.version.get().is_none().then(Vec::new))
-        else {
-            return vec![None];
-        };
-        let source =
-            if self.tree.file(header).is_live() { self.text(header) } else { Arc::default() };
-        let new = crate::dialect::cpp::fingerprints(&source.text);
-        let live = |defines: &[(String, u64)]| defines.iter().cloned().collect::<FxHashSet<_>>();
-        live(&old).symmetric_difference(&live(&new)).map(|(name, _)| Some(name.clone())).collect()
-    }
-
-    /// The files that spell one of these macros, or a macro that uses one.
-    fn users_of(&self, names: Vec<Option<String>>) -> Vec<FileId> {
-        const FEW: usize = 256;
-        let all =
-            || self.tree.live().filter(|file| self.language(*file) == Language::Cpp).collect();
-        let Some(names) = names.into_iter().collect::<Option<Vec<String>>>() else { return all() };
-        if names.is_empty() {
-            return Vec::new();
-        }
-        let changed = names.iter().map(|name| Probe::of(name)).collect();
-        match self.macro_table().holders(changed, FEW) {
-            Some(users) if names.len() <= FEW => {
-                let words = names.iter().map(String::as_str).chain(users);
-                let needles: Vec<Needle> = words.map(|word| Tag::Symbol.of(word)).collect();
-                self.spelling(Language::Cpp, &Vec::from_iter(&needles)).concat()
-            }
-            _ => all(),
-        }
+        self.behind.extend(changed);
     }
 }

@@ -2,8 +2,9 @@
 //!
 //! An [`Index`] is the catalog of the linker and the evaluator. While it is partial, `search` finds
 //! the files that could answer a needle by their words, and reads only those. Once it is complete,
-//! it has read every file and looks the needle up in `postings`; then `freshness` keeps it true,
-//! and the [`Snapshot`] is that index on disk. Unsaved buffers overlay either kind.
+//! it has read every file and looks the needle up in `postings`; then `freshness` and
+//! `changes` keep it true, and the [`Snapshot`] is that index on disk.
+//! Unsaved buffers overlay either kind.
 //!
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
 //! names together, `sources`, `survey` and `vocabulary` ask whether a file has words that add up to
@@ -12,12 +13,14 @@
 mod audit;
 mod build;
 mod catalog;
+mod changes;
 mod codec;
 mod declared;
 mod entry;
 mod freshness;
 mod headers;
 mod macros;
+mod manifest;
 mod pack;
 mod pass;
 mod postings;
@@ -30,11 +33,12 @@ mod sources;
 mod spelled;
 mod store;
 mod survey;
+mod threads;
 mod vocabulary;
 
 pub use freshness::Overlay;
 pub use headers::FileHeaders;
-pub use pass::{STACK_BYTES, start_threads};
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 pub use store::Index;
+pub use threads::{STACK_BYTES, aside, start_threads};

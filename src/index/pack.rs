@@ -18,12 +18,34 @@ pub struct Blob {
     pub checksum: u64,
 }
 
+impl Blob {
+    /// Where encoded pieces are once they have been written end to end.
+    pub fn in_a_row(pieces: &[&[u8]]) -> Vec<Blob> {
+        let (mut blobs, mut offset) = (Vec::new(), 0);
+        for piece in pieces {
+            let checksum = codec::checksum(piece).unwrap_or_default();
+            blobs.push(Blob { offset, length: piece.len() as u32, checksum });
+            offset += piece.len() as u64;
+        }
+        blobs
+    }
+}
+
 /// Where a file's facts are.
 #[derive(Clone, Encode, Decode)]
 pub enum Stored {
     Packed(Blob),
-    /// In the manifest, because the file changed after the pack was written.
-    Recent(Vec<u8>),
+    /// In memory, or in the manifest if the file changed after the pack was written.
+    Held(Vec<u8>),
+}
+
+impl Stored {
+    pub fn bytes(&self) -> usize {
+        match self {
+            Stored::Packed(blob) => blob.length as usize,
+            Stored::Held(bytes) => bytes.len(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -61,7 +83,7 @@ impl Pack {
     pub fn facts(&self, stored: &Stored) -> Option<Facts> {
         match stored {
             Stored::Packed(blob) => self.read(blob),
-            Stored::Recent(bytes) => codec::decode(bytes),
+            Stored::Held(bytes) => codec::decode(bytes),
         }
     }
 

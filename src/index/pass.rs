@@ -7,28 +7,14 @@ use crate::workspace::platform::OpenDirectory;
 use crate::workspace::{Directory, Unreadable};
 use rayon::prelude::*;
 use std::cell::RefCell;
-use std::sync::Once;
 use std::sync::atomic::Ordering;
 
-/// The stack of every thread that parses. Only the pages in use cost memory.
-pub const STACK_BYTES: usize = 256 << 20;
 /// A buffer that has grown past this is given back.
 const KEPT_BYTES: usize = 4 << 20;
 
 thread_local! {
     /// One buffer for each thread, so that a pass allocates nothing for a file.
     static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Starts the threads. A query that needs no other file never pays for them.
-pub fn start_threads() {
-    static START: Once = Once::new();
-    START.call_once(|| {
-        let threads = std::thread::available_parallelism().map_or(1, |count| count.get().min(8));
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-        // Where address space is capped, the pool that rayon makes by itself takes over.
-        let _ = pool.build_global();
-    });
 }
 
 /// Maps `items` on all threads, unless this is one of them: a worker that waited for others could

@@ -19,6 +19,8 @@ pub struct Postings {
     pub buckets: Vec<OnceLock<Option<Bucket>>>,
     pub stored: Vec<Blob>,
     pub pack: Pack,
+    /// The file that each number in the buckets stands for, unless that is gone.
+    pub files: Vec<Option<FileId>>,
     /// The terms of files that changed after the buckets were filled. They replace those there.
     pub recent: FxHashMap<FileId, Vec<Term>>,
     pub refused: Vec<FileId>,
@@ -27,12 +29,15 @@ pub struct Postings {
 impl Postings {
     pub fn new(files: Vec<(FileId, Vec<Term>)>) -> Postings {
         let mut buckets = vec![Bucket::new(); BUCKETS];
-        for (file, terms) in files {
-            terms.into_iter().for_each(|Term(term)| buckets[bucket_of(term)].push((term, file.0)));
+        let mut numbered = Vec::new();
+        for ((file, terms), number) in files.into_iter().zip(0..) {
+            numbered.push(Some(file));
+            terms.into_iter().for_each(|Term(term)| buckets[bucket_of(term)].push((term, number)));
         }
         buckets.par_iter_mut().for_each(|bucket| bucket.sort_unstable());
         Postings {
             buckets: buckets.into_iter().map(|bucket| Some(bucket).into()).collect(),
+            files: numbered,
             ..Postings::default()
         }
     }
@@ -51,8 +56,8 @@ impl Postings {
             .iter()
             .take_while(|(other, _)| *other == term.0);
         let recent = self.recent.iter().filter(|(_, terms)| terms.binary_search(&term).is_ok());
-        let current =
-            posted.map(|(_, file)| FileId(*file)).filter(|f| !self.recent.contains_key(f));
+        let files = posted.filter_map(|(_, number)| *self.files.get(*number as usize)?);
+        let current = files.filter(|file| !self.recent.contains_key(file));
         Some(current.chain(recent.map(|(file, _)| *file)).collect())
     }
 }

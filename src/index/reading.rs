@@ -6,7 +6,18 @@ use super::store::{Index, Purpose};
 use crate::dialect;
 use crate::model::{Facts, FileId, Term, name_hash};
 use crate::source::Language;
-use crate::workspace::{Unreadable, platform};
+use crate::workspace::Unreadable;
+use crate::workspace::platform::{self, Stamp};
+use std::sync::atomic::Ordering;
+
+/// Of encoded facts. Decoded, they take three times as much.
+const MOST_DECODED_BYTES: usize = 24 << 20;
+
+/// The stamp that can vouch for what was read. None can for an error of the system, whose cause
+/// may go while the file stays as it is.
+pub(super) fn vouching(stamp: Option<Stamp>, text: &Result<String, Unreadable>) -> Option<Stamp> {
+    stamp.filter(|_| !matches!(text, Err(Unreadable::Io(_))))
+}
 
 pub(super) fn text_hash(text: &Result<String, Unreadable>) -> u64 {
     match text {
@@ -17,9 +28,28 @@ pub(super) fn text_hash(text: &Result<String, Unreadable>) -> u64 {
 
 impl Index {
     pub(super) fn facts_of(&self, file: FileId) -> &Facts {
-        let entry = self.entry(file);
-        let stored = || self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?);
-        entry.facts.get_or_init(|| Box::new(stored().unwrap_or_else(|| self.read(file))))
+        self.entry(file).facts.get_or_init(|| Box::new(self.load(file)))
+    }
+
+    /// A file's facts, which are not kept.
+    pub(super) fn load(&self, file: FileId) -> Facts {
+        let stored = || {
+            let stored = self.entry(file).stored.as_ref()?;
+            self.decoded_bytes.fetch_add(stored.bytes(), Ordering::Relaxed);
+            self.postings.as_ref()?.pack.facts(stored)
+        };
+        stored().unwrap_or_else(|| self.read(file))
+    }
+
+    /// Drops the facts that can be decoded again, once they are many. Else a server would come to
+    /// hold all of them twice.
+    pub(super) fn shed(&mut self) {
+        if *self.decoded_bytes.get_mut() > MOST_DECODED_BYTES {
+            *self.decoded_bytes.get_mut() = 0;
+            for entry in self.entries.iter_mut().filter(|entry| entry.stored.is_some()) {
+                entry.facts.take();
+            }
+        }
     }
 
     pub(super) fn terms_of(&self, file: FileId) -> (FileId, Vec<Term>) {
@@ -42,7 +72,7 @@ impl Index {
         };
         tracing::debug!(path, bytes = text.as_ref().map_or(0, String::len), "read");
         self.entry(file).version.get_or_init(|| Version {
-            stamp,
+            stamp: vouching(stamp, &text),
             hash: text_hash(&text),
             is_volatile: facts.is_volatile,
             is_refused: facts.refusal.is_some(),
@@ -56,7 +86,7 @@ impl Index {
             dialect::read(path, self.language(file), text, self.project.rules(), &headers);
         facts.is_volatile |= headers.followed_includes();
         if self.purpose == Purpose::Keep && self.is_header(file) {
-            facts.defines = dialect::cpp::fingerprints(text);
+            facts.directives = dialect::cpp::fingerprints(text);
         }
         facts
     }

@@ -13,7 +13,7 @@ use crate::dialect::cpp::implying_words;
 use crate::model::{FileId, Needle, Tag};
 use crate::source::{Language, Naming, spelling};
 use crate::syntax::cpp::spellings;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -147,6 +147,7 @@ impl Index {
             if all.is_empty() { Vec::new() } else { self.spelling_in_cpp(language, &all) };
         let mut spelled = spelled.into_iter();
         let mut found: Vec<Vec<FileId>> = Vec::new();
+        let numbers: FxHashMap<&Needle, usize> = needles.iter().copied().zip(0..).collect();
         for (needle, words) in needles.iter().zip(&words) {
             let mut files: Vec<FileId> = spelled.by_ref().take(words.len()).flatten().collect();
             files.extend(declared(needle).unwrap_or_default());
@@ -157,8 +158,8 @@ impl Index {
             }
             // A file that can make `ns::add` can make `add`, which is often asked for with it.
             let last = spelling::last_word(&needle.name).map(|word| Tag::Fact.of(word));
-            match needles[..found.len()].iter().position(|other| Some(*other) == last.as_ref()) {
-                Some(earlier) if needle.tag == Tag::Fact => files.extend(&found[earlier]),
+            match last.and_then(|last| found.get(*numbers.get(&last)?)) {
+                Some(earlier) if needle.tag == Tag::Fact => files.extend(earlier),
                 _ => files.extend(self.making(needle, self.survey())),
             }
             files.sort_unstable();

@@ -6,18 +6,16 @@
 //! fails a checksum is read from the sources instead.
 
 use super::codec;
-use super::entry::{Entry, Known, Seen, Version};
+use super::manifest::Manifest;
 use super::pack::{Blob, Pack, Stored};
-use super::pass::start_threads;
-use super::postings::Postings;
 use super::project::Project;
-use super::store::{Index, Purpose, locked};
-use crate::model::{Code, Failure, FileId, Term, name_hash};
-use crate::workspace::{Directory, File, Tree, Workspace, platform};
-use bincode::{Decode, Encode};
+use super::store::Index;
+use super::threads::start_threads;
+use crate::model::{Code, Failure, FileId, name_hash};
+use crate::workspace::{Workspace, platform};
 use etcetera::BaseStrategy;
 use rayon::prelude::*;
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -25,18 +23,6 @@ const MAGIC: &[u8] = b"ffinav snapshot 2\n";
 /// Changed files that the manifest holds before the pack is written anew.
 const MOST_RECENT: usize = 64;
 const MANIFEST_BYTES: u64 = 1 << 30;
-
-#[derive(Encode, Decode)]
-struct Manifest {
-    directories: Vec<Directory>,
-    files: Vec<File>,
-    entries: Vec<Option<(Version, Stored)>>,
-    ignore_files: Vec<(String, Seen)>,
-    outer_ignores: Vec<(String, Seen)>,
-    warnings: Vec<String>,
-    buckets: Vec<Blob>,
-    recent: Vec<(FileId, Vec<u32>)>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,8 +41,8 @@ pub struct Snapshot {
     stem: String,
 }
 
-/// Starts a manifest. It names all that facts depend on beside the files: the format, this very
-/// binary, the roots and the settings.
+/// Starts a manifest: the format, the first root, and a hash of all that facts depend on beside the
+/// files, which is this very binary, the roots and the settings.
 fn header(workspace: &Workspace) -> Vec<u8> {
     let binary = std::env::current_exe()
         .ok()
@@ -68,7 +54,7 @@ fn header(workspace: &Workspace) -> Vec<u8> {
         workspace.identity(),
         workspace.settings_hash()
     );
-    [MAGIC, &name_hash(&build).to_le_bytes()].concat()
+    [MAGIC, workspace.roots[0].path.as_bytes(), b"\0", &name_hash(&build).to_le_bytes()].concat()
 }
 
 pub fn cache_directory() -> Result<PathBuf, Failure> {
@@ -88,10 +74,39 @@ pub fn cache_directory() -> Result<PathBuf, Failure> {
 
 impl Snapshot {
     pub fn of(workspace: &Workspace) -> Result<Snapshot, Failure> {
-        Ok(Snapshot {
-            directory: cache_directory()?,
-            stem: format!("ffinav-{:016x}", name_hash(&workspace.identity())),
-        })
+        Snapshot::named(&workspace.identity())
+    }
+
+    /// That of the workspace with this [identity](Workspace::identity).
+    pub fn named(identity: &str) -> Result<Snapshot, Failure> {
+        let stem = format!("ffinav-{:016x}", name_hash(identity));
+        Ok(Snapshot { directory: cache_directory()?, stem })
+    }
+
+    /// The user's snapshots whose first root is gone, each with that root.
+    pub fn orphans() -> Result<Vec<(Snapshot, String)>, Failure> {
+        let directory = cache_directory()?;
+        let mut orphans = Vec::new();
+        for entry in std::fs::read_dir(&directory).into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let Some(stem) = name.strip_suffix(".manifest") else { continue };
+            let snapshot = Snapshot { directory: directory.clone(), stem: stem.to_owned() };
+            if let Some(root) = snapshot.root().filter(|root| !Path::new(root).is_dir()) {
+                orphans.push((snapshot, root));
+            }
+        }
+        Ok(orphans)
+    }
+
+    fn open_manifest(&self) -> Option<std::fs::File> {
+        platform::open_regular(&self.path()).ok().filter(platform::is_own)
+    }
+
+    /// The first root, as the manifest's header has it.
+    fn root(&self) -> Option<String> {
+        let manifest = io::BufReader::new(self.open_manifest()?.take(MANIFEST_BYTES));
+        let start = manifest.split(0).next()?.ok()?;
+        String::from_utf8(start.strip_prefix(MAGIC)?.to_vec()).ok()
     }
 
     fn file(&self, extension: &str) -> PathBuf {
@@ -116,35 +131,14 @@ impl Snapshot {
 
     /// The index as it was saved; [`Index::refresh`] brings it up to date.
     pub fn load(&self, project: Arc<Project>) -> Option<Index> {
-        let file = platform::open_regular(&self.path()).ok().filter(platform::is_own)?;
+        let file = self.open_manifest()?;
         let mut bytes =
             Vec::with_capacity(file.metadata().ok()?.len().min(MANIFEST_BYTES) as usize + 1);
         file.take(MANIFEST_BYTES).read_to_end(&mut bytes).ok()?;
         start_threads();
-        let mut index = Index::empty(project, Purpose::Keep);
         let manifest: Manifest =
-            codec::decode(bytes.strip_prefix(&header(&index.project.workspace)[..])?)?;
-        let mut postings = Postings::from_pack(
-            manifest.buckets,
-            Pack::new(platform::open_regular(&self.file("pack")).ok()?),
-        )?;
-        postings.recent = manifest
-            .recent
-            .into_iter()
-            .map(|(file, terms)| (file, terms.into_iter().map(Term).collect()))
-            .collect();
-        let entry = |saved: Option<(Version, Stored)>| {
-            saved.map_or_else(Entry::default, |(version, stored)| {
-                Known { version: version.into(), stored: Some(stored), ..Known::default() }.into()
-            })
-        };
-        index.entries = manifest.entries.into_iter().map(entry).collect();
-        index.tree = Tree::new(manifest.directories, manifest.files);
-        (index.ignore_files, index.outer_ignores, index.walk_warnings) =
-            (manifest.ignore_files, manifest.outer_ignores, manifest.warnings);
-        index.postings = Some(postings);
-        index.note_refused();
-        Some(index)
+            codec::decode(bytes.strip_prefix(&header(&project.workspace)[..])?)?;
+        manifest.into_index(project, Pack::new(platform::open_regular(&self.file("pack")).ok()?))
     }
 
     /// Checks every piece and every stamp, and writes nothing. Gives the number of files too.
@@ -210,35 +204,26 @@ impl Snapshot {
 
     fn write_pack(&self, index: &mut Index) -> io::Result<()> {
         let files: Vec<FileId> = index.tree.live().collect();
-        index.read_files(&files);
-        locked(&index.skipped).clear();
-        if index
-            .postings
-            .as_ref()
-            .is_none_or(|postings| !postings.pack.is_missing() || !postings.recent.is_empty())
-        {
-            let terms = files.par_iter().map(|&file| index.terms_of(file)).collect();
-            index.postings = Some(Postings::new(terms));
-            index.note_refused();
+        let is_held = |file: &FileId| matches!(index.entry(*file).stored, Some(Stored::Held(_)));
+        let is_new = index.postings.as_ref().is_some_and(|own| own.recent.is_empty());
+        if !(is_new && files.iter().all(is_held)) || index.is_damaged() {
+            index.encode_all(&|_, _| ());
         }
-        let buckets = index
-            .postings
-            .iter()
-            .flat_map(|postings| &postings.buckets)
-            .filter_map(|bucket| bucket.get()?.as_ref());
-        let mut pieces: Vec<Vec<u8>> =
-            files.par_iter().map(|&file| codec::encode(index.facts_of(file))).collect();
-        pieces.par_extend(buckets.collect::<Vec<_>>().into_par_iter().map(codec::encode));
+        let buckets = index.postings.iter().flat_map(|postings| &postings.buckets);
+        let buckets: Vec<_> = buckets.filter_map(|bucket| bucket.get()?.as_ref()).collect();
+        let buckets: Vec<Vec<u8>> = buckets.into_par_iter().map(codec::encode).collect();
+        let facts = files.iter().map(|file| match &index.entry(*file).stored {
+            Some(Stored::Held(bytes)) => &bytes[..],
+            _ => &[],
+        });
+        let pieces: Vec<&[u8]> = facts.chain(buckets.iter().map(Vec::as_slice)).collect();
+
         self.remove(|name, age| name.ends_with(".partial") && age.as_secs() > 3600)?;
-        let pack =
-            Pack::new(self.write("pack", &pieces.iter().map(Vec::as_slice).collect::<Vec<_>>())?);
-        let mut blobs = pieces.iter().scan(0, |end, bytes| {
-            let offset = std::mem::replace(end, *end + bytes.len() as u64);
-            Some(Blob { offset, length: bytes.len() as u32, checksum: codec::checksum(bytes)? })
-        });
-        files.iter().zip(&mut blobs).for_each(|(file, blob)| {
-            index.entries[file.0 as usize].stored = Some(Stored::Packed(blob))
-        });
+        let pack = Pack::new(self.write("pack", &pieces)?);
+        let mut blobs = Blob::in_a_row(&pieces).into_iter();
+        for (file, blob) in files.iter().zip(&mut blobs) {
+            index.entries[file.0 as usize].stored = Some(Stored::Packed(blob));
+        }
         if let Some(postings) = &mut index.postings {
             (postings.stored, postings.pack) = (blobs.collect(), pack);
         }
@@ -247,30 +232,8 @@ impl Snapshot {
 
     fn write_manifest(&self, index: &Index) -> io::Result<()> {
         let Some(postings) = &index.postings else { return Ok(()) };
-        let saved = |entry: &Entry| {
-            let stored = entry
-                .stored
-                .clone()
-                .or_else(|| Some(Stored::Recent(codec::encode(entry.facts.get()?))))?;
-            Some((*entry.version.get()?, stored))
-        };
-        let manifest = Manifest {
-            directories: index.tree.directories.clone(),
-            files: index.tree.files.clone(),
-            entries: index.entries.iter().map(saved).collect(),
-            ignore_files: index.ignore_files.clone(),
-            outer_ignores: index.outer_ignores.clone(),
-            warnings: index.walk_warnings.clone(),
-            buckets: postings.stored.clone(),
-            recent: postings
-                .recent
-                .iter()
-                .filter(|(file, _)| index.tree.file(**file).is_live())
-                .map(|(file, terms)| (*file, terms.iter().map(|term| term.0).collect()))
-                .collect(),
-        };
-        self.write("manifest", &[&header(&index.project.workspace), &codec::encode(&manifest)])
-            .map(drop)
+        let manifest = codec::encode(&Manifest::of(index, postings));
+        self.write("manifest", &[&header(&index.project.workspace), &manifest]).map(drop)
     }
 
     /// Removes those of this snapshot's files that `chosen` accepts by name and age.

@@ -5,7 +5,10 @@ use crate::model::{Needle, Tag};
 use crate::source::declarations::may_declare;
 use crate::source::{contains_word, find_word, is_word_at, spelling, word_around, words};
 use crate::workspace::Literals;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Words that are each compared with all shorter ones.
+const MOST_COMPARED: usize = 256;
 
 /// Whether the word at `at` stands where a name with this tag can.
 fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
@@ -61,7 +64,8 @@ impl<'n> Spelled<'n> {
         all.sort_unstable_by_key(|word| word.len());
         let mut shortest: Vec<String> = Vec::new();
         for word in all {
-            if !shortest.iter().any(|part| word.contains(part.as_str())) {
+            let is_few = shortest.len() < MOST_COMPARED;
+            if !(is_few && shortest.iter().any(|part| word.contains(part.as_str()))) {
                 shortest.push(word.to_owned());
             }
         }
@@ -70,7 +74,7 @@ impl<'n> Spelled<'n> {
 
     /// The numbers of the needles that a text could answer.
     pub fn answered_by(&self, text: &str) -> Vec<usize> {
-        let (text, mut found) = (text.as_bytes(), self.wordless.clone());
+        let (text, mut found) = (text.as_bytes(), FxHashSet::from_iter(self.wordless.clone()));
         let mut seen_until = 0;
         self.literals.each(text, |hit| {
             if hit < seen_until {
@@ -85,13 +89,12 @@ impl<'n> Spelled<'n> {
                     if !found.contains(&number)
                         && is_in_place(self.needles[number].tag, text, start)
                     {
-                        found.push(number);
+                        found.insert(number);
                     }
                 }
             }
             found.len() < self.needles.len()
         });
-        found.retain(|number| has_all_words(self.needles[*number], text));
-        found
+        found.into_iter().filter(|number| has_all_words(self.needles[*number], text)).collect()
     }
 }

@@ -23,6 +23,8 @@ pub struct Index {
     pub(super) ignore_files: Vec<(String, Seen)>,
     pub(super) outer_ignores: Vec<(String, Seen)>,
     pub(super) walk_warnings: Vec<String>,
+    /// The walk met an error whose cause may go without a trace in any stamp.
+    pub(super) was_hindered: bool,
     pub(super) buffers: FxHashMap<FileId, Arc<Source>>,
     pub(super) macros: OnceLock<MacroTable>,
     pub(super) survey: OnceLock<Vec<Surveyed>>,
@@ -38,8 +40,12 @@ pub struct Index {
     /// The files that could answer each needle that was searched for.
     pub(super) searched: Mutex<FxHashMap<Needle, Vec<FileId>>>,
     pub(super) sources: Mutex<FxHashMap<FileId, Arc<Source>>>,
-    /// The files that this request had to skip.
-    pub(super) skipped: Mutex<BTreeSet<String>>,
+    /// The files that have changed, and that a complete index has yet to read again.
+    pub(super) behind: Vec<FileId>,
+    /// How much of the stored facts has been decoded.
+    pub(super) decoded_bytes: AtomicUsize,
+    /// What this request had to skip, by file.
+    pub(super) skipped: Mutex<FxHashMap<Option<FileId>, BTreeSet<String>>>,
     pub(super) passes: AtomicUsize,
     pub(super) purpose: Purpose,
     /// The snapshot lacks something that this index knows.
@@ -67,6 +73,7 @@ impl Index {
             ignore_files: Vec::new(),
             outer_ignores: Vec::new(),
             walk_warnings: Vec::new(),
+            was_hindered: false,
             buffers: FxHashMap::default(),
             macros: OnceLock::new(),
             survey: OnceLock::new(),
@@ -78,6 +85,8 @@ impl Index {
             native: OnceLock::new(),
             searched: Mutex::default(),
             sources: Mutex::default(),
+            behind: Vec::new(),
+            decoded_bytes: AtomicUsize::new(0),
             skipped: Mutex::default(),
             passes: AtomicUsize::new(0),
             purpose,
@@ -145,12 +154,14 @@ impl Index {
     }
 
     pub(super) fn skip(&self, file: FileId, reason: &str) {
-        locked(&self.skipped).insert(format!("{} {reason}", self.tree.path(file)));
+        let warning = format!("{} {reason}", self.tree.path(file));
+        locked(&self.skipped).entry(Some(file)).or_default().insert(warning);
     }
 
     /// What was skipped since the last call, and may hold an answer.
     pub fn take_warnings(&self) -> Vec<String> {
         let skipped = std::mem::take(&mut *locked(&self.skipped));
+        let skipped: BTreeSet<String> = skipped.into_values().flatten().collect();
         self.walk_warnings.iter().cloned().chain(skipped).collect()
     }
 }

@@ -277,6 +277,7 @@ impl Linker<'_> {
     /// Whether the start of a path is a key, so that the rest is asked of something native.
     fn starts_natively(&self, file: FileId, path: &Path) -> bool {
         let ends = path.dotted.match_indices(['.', '(', '[']).map(|(end, _)| end).skip(1);
+        let ends = ends.filter(|end| *end > path.start);
         let mut starts =
             ends.map(|end| Path { dotted: path.dotted[..end].to_owned(), ..path.clone() });
         starts.any(|start| start.is_plain() && !self.plain(file, &start).is_empty())

@@ -34,6 +34,11 @@ pub struct Linker<'a> {
     pub(super) tables: OnceCell<Vec<FileId>>,
     pub(super) callable_names: Positions<'a>,
     pub(super) fact_names: Positions<'a>,
+    /// Facts by the native class that they stand for.
+    pub(super) class_names: Positions<'a>,
+    pub(super) link_names: Positions<'a>,
+    pub(super) constant_names: Positions<'a>,
+    pub(super) constant_values: Positions<'a>,
     /// The callables of a name in a file and the headers that it includes.
     pub(super) visible: Memo<(FileId, &'a str), Callables<'a>>,
     pub(super) answering: Memo<Needle, Callables<'a>>,
@@ -129,6 +134,10 @@ impl<'a> Linker<'a> {
             tables: OnceCell::new(),
             callable_names: Positions::default(),
             fact_names: Positions::default(),
+            class_names: Positions::default(),
+            link_names: Positions::default(),
+            constant_names: Positions::default(),
+            constant_values: Positions::default(),
             visible: Memo::default(),
             answering: Memo::default(),
             contents: Memo::default(),

@@ -2,8 +2,8 @@
 
 use super::linker::{Holder, Linker};
 use crate::model::{
-    Container, Fact, FileId, Form, Handle, Home, Key, Kind, Link, Needle, Owner, Qualified, Role,
-    Root, Site, Slot, Table, Tag,
+    Callable, Container, Fact, FileId, Form, Handle, Home, Key, Kind, Link, Needle, Owner,
+    Qualified, Role, Root, Site, Slot, Table, Tag,
 };
 use crate::source::{Language, limits};
 use rustc_hash::FxHashSet;
@@ -110,9 +110,16 @@ impl<'a> Linker<'a> {
 
     /// The value of a string constant, if all that the name may mean agree on it.
     fn constant(&self, from: FileId, path: &Qualified) -> Option<&'a str> {
-        let constants = self
-            .search(Tag::Symbol.of(path.name()))
-            .flat_map(|(file, facts)| facts.constants.iter().map(move |constant| (file, constant)));
+        let mut constants = Vec::new();
+        for (file, facts) in self.search(Tag::Symbol.of(path.name())) {
+            let named = self.constant_names.find(
+                file,
+                &facts.constants,
+                |own| own.path.name(),
+                path.name(),
+            );
+            constants.extend(named.into_iter().map(|constant| (file, constant)));
+        }
         let best = path.best(constants, |(_, constant)| &constant.path);
         let found = self.nearest(from, best, |(file, _)| *file);
         let value = &found.first()?.1.value;
@@ -128,7 +135,9 @@ impl<'a> Linker<'a> {
     ) -> Vec<Key> {
         let mut types = Vec::new();
         for (file, facts) in self.search(Tag::Class.of(class.name())) {
-            for fact in facts.facts.iter().filter(|fact| is_in(fact.table)) {
+            let class_of = |fact: &'a Arc<Fact>| fact.class().map_or("", Qualified::name);
+            let named = self.class_names.find(file, &facts.facts, class_of, class.name());
+            for fact in named.into_iter().filter(|fact| is_in(fact.table)) {
                 // A key that rests on a class cannot in turn give a class its key.
                 let rests_on_class = matches!(fact.owner, Owner::Class(_) | Owner::MemberOf(_));
                 if let Some(own) = fact.class()
@@ -216,6 +225,9 @@ impl<'a> Linker<'a> {
                 }
             }
         }
+        if !level.is_empty() {
+            self.catalog.note_limit(file, &limits::too_far());
+        }
         holders.sort();
         holders.dedup();
         if holders.iter().any(|holder| !holder.dotted.starts_with(Key::OPEN)) {
@@ -250,19 +262,19 @@ impl<'a> Linker<'a> {
         };
         // A caller that has a symbol of the name itself means that one.
         let has_own = |other: FileId| {
-            let mut callables = self.catalog.facts(other).callables.iter();
+            let callables = &self.catalog.facts(other).callables;
+            let named =
+                || self.callable_names.find(other, callables, Callable::name, symbol.name());
             other != file
                 && slot != Slot::Type
-                && callables.any(|own| {
-                    own.has_body() && own.form != Form::Slot && own.name() == symbol.name()
-                })
+                && named().iter().any(|own| own.has_body() && own.form != Form::Slot)
         };
         files.retain(|other| self.language(*other) == self.language(file) && !has_own(*other));
         let mut links = Vec::new();
         for other in files {
-            let all = self.catalog.facts(other).links.iter();
-            let named = all.filter(|link| link.slot == slot && link.symbol.name() == symbol.name());
-            links.extend(named.map(|link| (other, link)));
+            let all = &self.catalog.facts(other).links;
+            let named = self.link_names.find(other, all, |link| link.symbol.name(), symbol.name());
+            links.extend(named.into_iter().filter(|own| own.slot == slot).map(|own| (other, own)));
         }
         // Here the links are the types' declarations, and the symbol is a use of one.
         if slot == Slot::Type {

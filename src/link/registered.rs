@@ -2,7 +2,9 @@
 
 use super::linker::{Found, Linker, Sides};
 use crate::evaluate::Evaluator;
-use crate::model::{Fact, FileId, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag};
+use crate::model::{
+    Constant, Fact, FileId, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag,
+};
 use crate::source::{Language, spelling};
 use std::rc::Rc;
 
@@ -143,13 +145,18 @@ impl Linker<'_> {
 
     /// The sites of the constants that hold a string.
     pub(super) fn constants_holding(&self, value: &str) -> Vec<Site> {
-        let mut sites = Vec::new();
+        let key = || Key::new(value, Kind::Constant, Table::Constant, "string");
+        let constants = self.constants_with(value).into_iter();
+        constants.map(|(file, own)| Site::new(key(), Role::Definition, file, own.span)).collect()
+    }
+
+    fn constants_with(&self, value: &str) -> Vec<(FileId, &Constant)> {
+        let mut found = Vec::new();
         for (file, facts) in self.search(Tag::Fact.of(value)) {
-            let equal = facts.constants.iter().filter(|constant| constant.value == value);
-            let key = || Key::new(value, Kind::Constant, Table::Constant, "string");
-            sites.extend(equal.map(|own| Site::new(key(), Role::Definition, file, own.span)));
+            let equal = self.constant_values.find(file, &facts.constants, |own| &own.value, value);
+            found.extend(equal.into_iter().map(|constant| (file, constant)));
         }
-        sites
+        found
     }
 
     /// The native facts that have one of these names, themselves or through a string constant.
@@ -157,10 +164,7 @@ impl Linker<'_> {
         let mut found = self.tagged(Tag::Fact, names);
         let mut constants = Vec::new();
         for name in names {
-            for (_, facts) in self.search(Tag::Fact.of(name)) {
-                let equal = facts.constants.iter().filter(|constant| constant.value == *name);
-                constants.extend(equal.map(|constant| constant.path.name()));
-            }
+            constants.extend(self.constants_with(name).iter().map(|(_, own)| own.path.name()));
         }
         constants.sort_unstable();
         constants.dedup();

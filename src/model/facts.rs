@@ -27,13 +27,21 @@ pub struct Facts {
     pub records: tablegen::Module,
     /// What a build file builds. The targets in Python are found by evaluating it.
     pub targets: Vec<BuildTarget>,
-    /// A header's macros, each with the hash of its definition.
-    pub defines: Vec<(String, u64)>,
+    /// What other files can see of a header.
+    pub directives: Directives,
     /// The reading depends on other files in a way that the file's own words do not show: it
     /// followed an `#include` line, or pasted a macro's name together.
     pub is_volatile: bool,
     /// Why the file, or a part of it, was not read.
     pub refusal: Option<String>,
+}
+
+/// Hashes of a header's directives, by which an edit is seen to concern other files.
+#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+pub struct Directives {
+    /// Each macro, with the hash of its definition.
+    pub defines: Vec<(String, u64)>,
+    pub includes: Vec<u64>,
 }
 
 /// A named string outside any function.
@@ -183,8 +191,7 @@ impl Facts {
         }
     }
 
-    /// The part of [`Facts::each_needle`] that gives the names of native callables.
-    pub fn each_code_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
+    fn each_code_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         for callable in &self.callables {
             if let Some(tag) = callable.tag() {
                 visit(tag, callable.name());

@@ -100,13 +100,10 @@ impl<'e> Query<'e> {
         let is_prepared = self.has_used_index && meets_need;
         self.has_used_index = true;
 
-        if !is_prepared && let Err(failure) = slot.update(policy, worth_preparing) {
+        if !is_prepared && let Err(failure) = slot.update(policy, worth_preparing, &self.overlays) {
             self.warnings.push(failure.message);
         }
         let index = slot.index().expect("an updated slot has an index");
-        if !is_prepared {
-            index.overlay(&self.overlays);
-        }
         if let Some(facts) = self.facts.take()
             && let Some(file) = &self.file
             && let Some(id) = index.find(&file.path)
@@ -121,6 +118,7 @@ impl<'e> Query<'e> {
         if self.has_used_index {
             self.warnings.extend(self.indexes.slot(&self.project).finish_request());
         }
+        self.indexes.trim(&self.overlays);
         self.warnings
     }
 }

@@ -118,6 +118,9 @@ impl Engine {
         request: &Request,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<CacheReport, Failure> {
+        if let Some(report) = cache::clear_gone(action, &request.roots)? {
+            return Ok(report);
+        }
         let project = Query::new(&mut self.indexes, request)?.project;
         cache::cache(project, action, progress)
     }

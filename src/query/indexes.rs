@@ -1,16 +1,20 @@
 //! The projects and indexes that are kept between requests.
 
 use super::slot::{Need, Policy, Slot};
-use crate::index::Project;
+use crate::index::{Overlay, Project};
 use crate::model::Failure;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, paths};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// Requests in waiting for which reading every file is cheaper than a search for each.
 const MANY_REQUESTS: usize = 12;
-/// Workspaces whose indexes are kept.
-const KEPT: usize = 4;
+/// The indexes that were used last are kept, for as long as they have no more files than this.
+const KEPT_FILES: usize = 50_000;
+/// So many are kept whatever their size.
+const FEWEST_KEPT: usize = 4;
+/// A snapshot's holds a file open, so no more are kept however small they are.
+const MOST_KEPT: usize = 100;
 
 /// What decides a request's workspace.
 #[derive(PartialEq, Eq, Hash)]
@@ -86,16 +90,31 @@ impl Indexes {
         self.slots[at].is_complete() && self.slots[at].is_fresh()
     }
 
-    /// The slot of a project. A new one may push out the one that has gone unused the longest.
     pub fn slot(&mut self, project: &Arc<Project>) -> &mut Slot {
         let slot = match self.position(project) {
             Some(at) => self.slots.remove(at),
             None => Slot::new(project.clone()),
         };
-        if self.slots.len() == KEPT {
-            self.slots.remove(0);
-        }
         self.slots.push_mut(slot)
+    }
+
+    /// Drops the indexes that have gone unused the longest, if there are too many. One that has an
+    /// `open` file stays, since an editor asks about each of those in turn.
+    pub fn trim(&mut self, open: &[Overlay]) {
+        let (mut files, count) = (0, self.slots.len());
+        for age in 0..count {
+            let position = count - 1 - age;
+            let slot = &mut self.slots[position];
+            files += slot.size();
+            let is_spare = age >= FEWEST_KEPT && (files > KEPT_FILES || age >= MOST_KEPT);
+            let has = |file: &Overlay| {
+                let mut roots = slot.project.workspace.roots.iter();
+                roots.any(|root| paths::below(&root.path, &file.path).is_some())
+            };
+            if is_spare && !open.iter().any(has) {
+                self.slots.remove(position);
+            }
+        }
     }
 
     fn position(&self, project: &Arc<Project>) -> Option<usize> {

@@ -4,9 +4,11 @@
 //! index, which searches the tree for each request, until a request needs every file, the searches
 //! have cost more than reading everything would, or a thread in the background has read everything.
 //! A complete index stays, and is refreshed when the disk may have changed. A partial one cannot be
-//! refreshed, so it is made anew.
+//! refreshed, so it is made anew. A server's complete index that falls far behind, as after an edit
+//! of a much used macro, goes back to the background, and a partial one answers meanwhile.
 
-use crate::index::{Index, Project, Snapshot};
+use crate::catalog::Catalog;
+use crate::index::{Index, Overlay, Project, Snapshot, aside};
 use crate::model::Failure;
 use std::sync::Arc;
 use std::thread::JoinHandle;
@@ -60,10 +62,10 @@ enum State {
     #[default]
     Empty,
     Partial(Index),
-    /// A partial index answers while `thread` reads every file.
+    /// A partial index answers while `thread` reads files for the complete one.
     Building {
         partial: Index,
-        thread: JoinHandle<Index>,
+        thread: JoinHandle<Option<Index>>,
     },
     Complete(Index),
 }
@@ -128,9 +130,44 @@ impl Slot {
         std::mem::take(&mut self.has_changed)
     }
 
-    /// Leaves a fresh index that meets `need`. It does so even if it fails, which only says that
-    /// the snapshot could not be written.
-    pub fn update(&mut self, policy: Policy, need: Need) -> Result<(), Failure> {
+    /// How many files its index lists.
+    pub fn size(&mut self) -> usize {
+        self.index().map_or(0, |index| index.tree().files.len())
+    }
+
+    /// Leaves a fresh index that meets `need`, and has a request's files. It does so even if it
+    /// fails, which only says that the snapshot could not be written.
+    pub fn update(&mut self, policy: Policy, need: Need, files: &[Overlay]) -> Result<(), Failure> {
+        let may_step_aside = policy.build == Build::InBackground && need == Need::Candidates;
+        self.advance(policy, need);
+        self.catch_up(may_step_aside, files);
+        let saved = self.save();
+        if let Some(index) = self.state.index() {
+            index.overlay(files);
+        }
+        self.catch_up(may_step_aside, files);
+        saved
+    }
+
+    /// Has the index read what has changed, here or in the background.
+    fn catch_up(&mut self, may_step_aside: bool, files: &[Overlay]) {
+        self.state = match std::mem::take(&mut self.state) {
+            State::Complete(mut index) if may_step_aside && index.is_far_behind() => {
+                let mut state = start_building(self.project.clone(), move || {
+                    index.catch_up();
+                    index
+                });
+                state.index().into_iter().for_each(|partial| partial.overlay(files));
+                state
+            }
+            other => other,
+        };
+        if let Some(index) = self.state.index() {
+            index.catch_up();
+        }
+    }
+
+    fn advance(&mut self, policy: Policy, need: Need) {
         self.state = match std::mem::take(&mut self.state) {
             State::Empty => self.start(policy, need),
             State::Partial(index) => self.keep_or_restart(index, policy, need),
@@ -139,8 +176,8 @@ impl Slot {
             {
                 match thread.join() {
                     // Files may have changed while the thread was reading.
-                    Ok(index) => self.refreshed(index),
-                    Err(_panic) => self.keep_or_restart(partial, policy, need),
+                    Ok(Some(index)) => self.refreshed(index),
+                    Ok(None) | Err(_) => self.keep_or_restart(partial, policy, need),
                 }
             }
             State::Building { partial, thread } => match self.freshness {
@@ -156,7 +193,6 @@ impl Slot {
             },
         };
         self.freshness = Freshness::Fresh;
-        self.save()
     }
 
     /// The state that follows having no index.
@@ -168,12 +204,17 @@ impl Slot {
         {
             return self.refreshed(index);
         }
+        let compact = move || Index::compact(project, &|_, _| ());
+        let project = self.project.clone();
         if policy.build == Build::InBackground && need == Need::Candidates {
-            return start_building(project);
+            return start_building(project, compact);
         }
         // A snapshot that is wanted but did not load has to be written, from a complete index.
-        if need == Need::EveryFile || self.snapshot.is_some() {
-            return State::Complete(Index::complete(project, &|_, _| ()));
+        if policy.build == Build::InBackground || self.snapshot.is_some() {
+            return State::Complete(compact());
+        }
+        if need == Need::EveryFile {
+            return State::Complete(Index::complete(project));
         }
         State::Partial(Index::walked(project))
     }
@@ -235,11 +276,10 @@ fn snapshot_to_use(project: &Project, cache: CacheMode) -> Option<Snapshot> {
     }
 }
 
-fn start_building(project: Arc<Project>) -> State {
-    let aside = project.clone();
-    let spawned = std::thread::Builder::new().spawn(move || Index::complete_aside(aside));
+/// The state in which another thread does `build`.
+fn start_building(project: Arc<Project>, build: impl FnOnce() -> Index + Send + 'static) -> State {
     let partial = Index::walked(project);
-    match spawned {
+    match std::thread::Builder::new().spawn(move || aside(build)) {
         Ok(thread) => State::Building { partial, thread },
         Err(_) => State::Partial(partial),
     }

@@ -28,6 +28,8 @@ pub const MACRO_DEPTH: usize = 200;
 pub const MACRO_VARIANTS: usize = 8;
 /// Steps along a chain of imports, aliases, base classes or handed-on modules.
 pub const LINK_DEPTH: usize = 64;
+/// Steps that evaluating one Python expression may take. Ordinary ones take a few dozen.
+pub const EXPRESSION_STEPS: usize = 20_000;
 /// Values that one Python expression may have. The native ones are kept.
 pub const ALTERNATIVES: usize = 64;
 /// C++ functions whose calls one trace follows.
@@ -38,6 +40,16 @@ pub const TRACE_SEARCHES: usize = 200;
 /// The reason given for a file that opens more than [`NESTING`] brackets.
 pub fn too_deep() -> String {
     format!("nests brackets beyond the limit of {NESTING}")
+}
+
+/// The reason given for a file with a key of more than [`KEY_BYTES`].
+pub fn too_long_key() -> String {
+    format!("has a key beyond the limit of {KEY_BYTES} bytes")
+}
+
+/// The reason given for a file with a name that is more than [`LINK_DEPTH`] from its meaning.
+pub fn too_far() -> String {
+    format!("has a chain of imports, aliases or classes beyond the limit of {LINK_DEPTH} steps")
 }
 
 /// The reason given for input of more than `limit` bytes.

@@ -9,6 +9,7 @@ pub mod python;
 mod rewritten;
 pub mod rust;
 pub mod tablegen;
+mod tables;
 pub mod tempita;
 mod token;
 

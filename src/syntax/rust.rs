@@ -1,5 +1,6 @@
 //! Rust, as tokens and items. A full parser would reject a file with one unclosed bracket.
 
+use super::tables::Shortener;
 use super::{Code, Rendered, Token, TokenKind};
 use crate::model::{Parameter, Signature};
 use crate::source::Span;
@@ -44,7 +45,7 @@ fn raw_string(lexer: &mut Lexer<Lexeme>) {
 }
 
 pub fn read(text: &str) -> Result<Code<'_>, String> {
-    let (mut tokens, mut previous_end) = (Vec::new(), 0);
+    let (mut tokens, mut previous_end, mut tables) = (Vec::new(), 0, Shortener::default());
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
         let kind = match lexeme {
             Ok(Lexeme::Word) => TokenKind::Word,
@@ -57,7 +58,8 @@ pub fn read(text: &str) -> Result<Code<'_>, String> {
         let spaced = range.start != std::mem::replace(&mut previous_end, range.end);
         let word = &text[range.clone()];
         let word = if kind == TokenKind::Word { word.trim_start_matches("r#") } else { word };
-        tokens.push(Token::new(kind, word, Span::new(range.end - word.len(), range.end), spaced));
+        let span = Span::new(range.end - word.len(), range.end);
+        tables.push(&mut tokens, Token::new(kind, word, span, spaced));
     }
     Code::new(tokens)
 }

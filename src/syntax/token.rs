@@ -364,8 +364,9 @@ impl<'a> Code<'a> {
 pub fn comment_above(text: &str, offset: u32) -> Option<String> {
     let before = text.get(..offset as usize)?;
     let above = &before[..before.rfind('\n')?];
-    let mut lines =
-        above.rsplit('\n').map(str::trim).skip_while(|line| line.starts_with("#[")).peekable();
+    // Rust's attributes stand between an item and its comment.
+    let is_attribute = |line: &&str| line.starts_with("#[") && line.ends_with(']');
+    let mut lines = above.rsplit('\n').map(str::trim).skip_while(is_attribute).peekable();
     let mut comment: Vec<&str> = Vec::new();
     if lines.peek()?.ends_with("*/") {
         for line in lines {

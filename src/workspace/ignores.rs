@@ -4,7 +4,7 @@
 //! ever on a FIFO named `.gitignore` and does not tell which files decided the walk.
 
 use super::paths::EntryKind;
-use super::read::read_source;
+use super::read::{Unreadable, read_source};
 use super::{installed, paths, platform, root};
 use crate::source::limits;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -52,8 +52,7 @@ impl IgnoreFile {
         IgnoreFile { rank: Rank::GitExclude, base: repository.to_owned(), path }
     }
 
-    fn patterns(&self) -> Option<Gitignore> {
-        let text = read_source(&self.path, limits::CONFIG_BYTES).ok()?;
+    fn patterns(&self, text: &str) -> Option<Gitignore> {
         let mut builder = GitignoreBuilder::new(&self.base);
         for line in text.lines() {
             // Git passes over a pattern that it cannot parse.
@@ -77,20 +76,14 @@ pub(super) struct Ignores {
 }
 
 impl Ignores {
-    /// The rules that reach `root` from outside it.
-    pub fn above(root: &str) -> Ignores {
-        let mut ignores = Ignores::default();
-        for file in outer_files(root) {
-            ignores.add(&file);
+    pub fn add(&mut self, file: &IgnoreFile) -> Result<(), Unreadable> {
+        let text = read_source(&file.path, limits::CONFIG_BYTES)?;
+        if let Some(patterns) = file.patterns(&text) {
+            let layers = Arc::make_mut(&mut self.layers);
+            let position = layers.partition_point(|layer| layer.rank <= file.rank);
+            layers.insert(position, Layer { rank: file.rank, patterns: Arc::new(patterns) });
         }
-        ignores
-    }
-
-    pub fn add(&mut self, file: &IgnoreFile) {
-        let Some(patterns) = file.patterns() else { return };
-        let layers = Arc::make_mut(&mut self.layers);
-        let position = layers.partition_point(|layer| layer.rank <= file.rank);
-        layers.insert(position, Layer { rank: file.rank, patterns: Arc::new(patterns) });
+        Ok(())
     }
 
     /// Drops a repository's rules, which do not apply inside a nested one.
@@ -126,7 +119,7 @@ impl Ignores {
 }
 
 /// Each ignore file above `root` that would apply, whether or not it exists; outer ones come first.
-fn outer_files(root: &str) -> Vec<IgnoreFile> {
+pub(super) fn outer_files(root: &str) -> Vec<IgnoreFile> {
     // A project's rules, such as `*.c` or `include/`, say nothing of the packages that it installs.
     if installed::package_directory(root).is_some() {
         return Vec::new();

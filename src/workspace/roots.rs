@@ -48,6 +48,10 @@ impl Root {
     }
 }
 
+fn identity_of_root(path: &str, reach: &Reach) -> String {
+    format!("{path}\0{}\0", reach.identity())
+}
+
 impl Workspace {
     /// The workspace of the `given` roots or, without any, the one around the file or directory
     /// `start`. If that is installed, its distribution joins the given roots.
@@ -102,10 +106,12 @@ impl Workspace {
 
     /// Tells two workspaces apart.
     pub fn identity(&self) -> String {
-        self.roots
-            .iter()
-            .map(|root| format!("{}\0{}\0", root.path, root.reach.identity()))
-            .collect()
+        self.roots.iter().map(|root| identity_of_root(&root.path, &root.reach)).collect()
+    }
+
+    /// The identity of a workspace of just these directories, which need not exist.
+    pub fn identity_of(roots: &[String]) -> String {
+        roots.iter().map(|root| identity_of_root(root, &Reach::Everything)).collect()
     }
 
     /// Changes whenever a setting does.

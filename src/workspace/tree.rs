@@ -57,6 +57,21 @@ impl Tree {
         Tree { directories, files, ..Tree::default() }
     }
 
+    /// A tree of just what the last walk found, and the id that each of its files has here.
+    pub fn walked_part(&self) -> (Tree, Vec<FileId>) {
+        let (mut part, mut ids) = (Tree::default(), Vec::new());
+        for (directory, id) in self.directories.iter().filter(|own| own.walked).zip(0..) {
+            let mut files = Vec::new();
+            for &file in directory.files.iter().filter(|file| self.file(**file).walked) {
+                files.push(FileId(ids.len() as u32));
+                ids.push(file);
+                part.files.push(File { directory: DirId(id), ..self.file(file).clone() });
+            }
+            part.directories.push(Directory { path: directory.path.clone(), files, ..*directory });
+        }
+        (part, ids)
+    }
+
     pub fn file(&self, id: FileId) -> &File {
         &self.files[id.0 as usize]
     }

@@ -1,9 +1,10 @@
 //! Listing the source files under the roots, in parallel.
 
 use super::config::Config;
-use super::ignores::{IGNORE_FILES, IgnoreFile, Ignores};
+use super::ignores::{IGNORE_FILES, IgnoreFile, Ignores, outer_files};
 use super::paths::{self, EntryKind};
 use super::platform::{self, Stamp};
+use super::read::Unreadable;
 use super::root::Reach;
 use super::roots::{Root, Workspace};
 use crate::source::{Language, limits};
@@ -29,6 +30,8 @@ pub struct Listing {
     /// The ignore files inside the roots, each with a stamp from before it was read.
     pub ignore_files: Vec<(String, Option<Stamp>)>,
     pub warnings: Vec<String>,
+    /// The system refused a directory or an ignore file.
+    pub was_hindered: bool,
 }
 
 struct Walk<'a> {
@@ -43,9 +46,11 @@ pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
     let walk = Walk { workspace, stamps, entries: AtomicUsize::new(0), listing: Mutex::default() };
     rayon::scope(|scope| {
         for root in &workspace.roots {
-            let inherited =
-                Inherited { root, ignores: Ignores::above(&root.path), in_submodule: false };
-            walk.visit(scope, root.path.clone(), inherited);
+            let mut ignores = Ignores::default();
+            for file in outer_files(&root.path) {
+                walk.add_rules(&file, &mut ignores);
+            }
+            walk.visit(scope, root.path.clone(), Inherited { root, ignores, in_submodule: false });
         }
     });
     let mut listing = walk.listing.into_inner().expect("no walker panics");
@@ -58,6 +63,7 @@ pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
     listing.directories.sort_unstable_by(|a, b| a.path.cmp(&b.path));
     listing.ignore_files.sort_unstable_by(|a, b| a.0.cmp(&b.0));
     listing.warnings.sort_unstable();
+    listing.warnings.dedup();
     listing
 }
 
@@ -143,10 +149,24 @@ impl<'a> Walk<'a> {
         if self.stamps { platform::stamp(Path::new(path)) } else { None }
     }
 
+    /// Warns of what cannot be read, unless it is not there.
+    fn pass_over(&self, path: &str, error: &Unreadable) {
+        if !error.is_missing() {
+            self.warn(format!("{path} {}", error.reason()));
+            self.listing().was_hindered |= matches!(error, Unreadable::Io(_));
+        }
+    }
+
+    fn add_rules(&self, file: &IgnoreFile, ignores: &mut Ignores) {
+        if let Err(error) = ignores.add(file) {
+            self.pass_over(&file.path, &error);
+        }
+    }
+
     /// Reads an ignore file, and records that the walk depends on it.
     fn obey(&self, file: IgnoreFile, ignores: &mut Ignores) {
         let stamp = self.stamp(&file.path);
-        ignores.add(&file);
+        self.add_rules(&file, ignores);
         self.listing().ignore_files.push((file.path, stamp));
     }
 
@@ -204,9 +224,7 @@ impl<'a> Walk<'a> {
         }
         let stamp = self.stamp(&path);
         let mut entries = self.read_entries(&path).unwrap_or_else(|error| {
-            if error.kind() != io::ErrorKind::NotFound {
-                self.warn(format!("{path} cannot be read: {error}"));
-            }
+            self.pass_over(&path, &Unreadable::Io(error));
             Entries::default()
         });
 

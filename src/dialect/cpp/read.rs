@@ -3,9 +3,9 @@
 use super::calls::Recorded;
 use super::reader::Reader;
 use super::{callables, calls, capsules, constants, handles, is_trigger, registry, tables};
-use crate::model::{Fact, Facts, Rules, name_hash};
+use crate::model::{Directives, Fact, Facts, Rules, name_hash};
 use crate::source::declarations::registers;
-use crate::source::is_macro_like;
+use crate::source::{is_macro_like, limits};
 use crate::syntax::Token;
 use crate::syntax::cpp::{self, Appetite, Headers, Locals, Options, Outline, Scanned, Unit};
 use bumpalo::Bump;
@@ -22,7 +22,7 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
     let Variant { mut facts, mut count } = read_variant(path, text, rules, headers, 0)?;
     let identity = |fact: &Fact| (fact.place.span, name_hash(&fact.name), fact.kind, fact.role());
     let mut number = 1;
-    while number < count {
+    while number < count.min(limits::MACRO_VARIANTS) {
         let other = read_variant(path, text, rules, headers, number)?;
         let known: FxHashSet<_> = facts.facts.iter().map(|fact| identity(fact)).collect();
         let new = other.facts.facts.into_iter().filter(|fact| !known.contains(&identity(fact)));
@@ -30,6 +30,12 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
         facts.is_volatile |= other.facts.is_volatile;
         count = count.max(other.count);
         number += 1;
+    }
+    if count > limits::MACRO_VARIANTS && !facts.facts.is_empty() {
+        let limit = limits::MACRO_VARIANTS;
+        facts
+            .refusal
+            .get_or_insert(format!("calls a macro beyond the limit of {limit} definitions"));
     }
     Ok(facts)
 }
@@ -120,9 +126,14 @@ fn within(reader: &mut Reader, unit: &Unit, read: impl FnOnce(&mut Reader)) {
     reader.facts = inner.facts;
 }
 
+pub fn fingerprints(text: &str) -> Directives {
+    let includes = cpp::scan_includes(text).map(name_hash).collect();
+    Directives { defines: of_defines(text), includes }
+}
+
 /// A hash for each `#define` of a header, as scanned and as lexed: an edit around a definition may
 /// put it into a comment or under `#if 0`.
-pub fn fingerprints(text: &str) -> Vec<(String, u64)> {
+fn of_defines(text: &str) -> Vec<(String, u64)> {
     let mut all = Vec::new();
     for directive in cpp::scan_from_first_define(text) {
         if let Scanned::Define(line) = directive

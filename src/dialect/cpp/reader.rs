@@ -81,6 +81,9 @@ impl Reader<'_> {
     }
 
     pub fn add(&mut self, fact: Fact) {
+        if fact.name.len() > limits::KEY_BYTES && fact.definition().is_some() {
+            self.facts.refusal.get_or_insert_with(limits::too_long_key);
+        }
         if is_key(&fact.name) {
             self.facts.facts.push(Arc::new(fact));
         }

@@ -5,6 +5,7 @@ use super::lexer::lex;
 use super::{Paste, Template, render};
 use crate::model::Label;
 use crate::source::{Span, limits};
+use crate::syntax::tables::Shortener;
 use crate::syntax::{Token, TokenKind};
 use std::rc::Rc;
 
@@ -92,6 +93,7 @@ impl<'a> Lines<'a> {
     pub fn read(text: &'a str) -> Result<Lines<'a>, String> {
         let mut lines = Lines { tokens: Vec::with_capacity(text.len() / 6), ..Lines::default() };
         let (mut tokens, mut line) = (lex(text).peekable(), Vec::new());
+        let mut tables = Shortener::default();
         while let Some((token, first)) = tokens.next() {
             if first && token.text == "#" {
                 line.clear();
@@ -100,11 +102,12 @@ impl<'a> Lines<'a> {
                         .map(|(token, _)| token),
                 );
                 lines.directive(text, &line);
+                tables = Shortener::default();
                 if lines.open.len() > limits::NESTING {
                     return Err(limits::too_deep());
                 }
             } else if lines.is_live() {
-                lines.tokens.push(token);
+                tables.push(&mut lines.tokens, token);
             }
         }
         Ok(lines)

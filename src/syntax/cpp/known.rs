@@ -65,7 +65,8 @@ impl<'a, 'o> Known<'a, 'o> {
         let variants = self.own.entry(name).or_default();
         // It replaces the definitions in its own branch, and stands beside those in others.
         variants.retain(|earlier| !earlier.define.branches.starts_with(&define.branches));
-        variants.truncate(limits::MACRO_VARIANTS - 1);
+        // One past the limit is kept, to show that there are too many.
+        variants.truncate(limits::MACRO_VARIANTS);
         variants.push(Macro { define: define.clone(), header: None, ordinal });
         self.marks = FxHashMap::default();
     }
@@ -147,7 +148,7 @@ impl<'a, 'o> Known<'a, 'o> {
         };
         self.foreign.entry(name).or_insert_with(|| {
             let found = headers.macros(name, includes).into_iter();
-            found.filter_map(read).take(limits::MACRO_VARIANTS).collect()
+            found.filter_map(read).take(limits::MACRO_VARIANTS + 1).collect()
         })
     }
 }
