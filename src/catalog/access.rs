@@ -29,6 +29,9 @@ pub trait Catalog: Sync {
     /// Announces needles, so that one search can serve them all.
     fn expect(&self, needles: &[Needle]);
 
+    /// Whether a needle costs a search. That may decide the order of questions, but no answer.
+    fn has_to_search(&self) -> bool;
+
     /// Warns that a limit kept a part of a file from being understood. `reason` follows its path.
     fn note_limit(&self, file: FileId, reason: &str);
 

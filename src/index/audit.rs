@@ -21,12 +21,12 @@ impl Index {
 
     fn unsearchable_in(&self, file: FileId, surveyed: Option<&Surveyed>) -> Vec<(FileId, Needle)> {
         let (language, facts, source) = (self.language(file), self.facts_of(file), self.text(file));
-        let mut needles = FxHashSet::default();
+        let (mut needles, rules) = (FxHashSet::default(), self.project.rules());
         facts.each_needle(language, &mut |tag, name| _ = needles.insert(tag.of(name)));
         let is_found = |needle: &Needle| match language.naming() {
-            Naming::Spelled => spells(needle, &source.text),
+            Naming::Spelled => spells(needle, &source.text, rules),
             Naming::Preprocessed => {
-                words_in_code(needle).iter().any(|word| spells(word, &source.text))
+                words_in_code(needle).iter().any(|word| spells(word, &source.text, rules))
                     || surveyed.is_some_and(|one| {
                         !self.making(needle, std::slice::from_ref(one)).is_empty()
                     })

@@ -53,7 +53,7 @@ impl Index {
             let is_noted = || locked(&self.skipped).contains_key(&Some(file));
             if needle.tag.is_in(self.language(file)) && !is_noted() {
                 let source = self.source(file);
-                if source.text.is_empty() || spells(needle, &source.text) {
+                if source.text.is_empty() || spells(needle, &source.text, self.rules()) {
                     self.read_files(&[file]);
                 }
             }
@@ -135,6 +135,10 @@ impl Catalog for Index {
         if !unposted.is_empty() {
             self.search_new(&unposted);
         }
+    }
+
+    fn has_to_search(&self) -> bool {
+        !self.is_complete()
     }
 
     fn note_limit(&self, file: FileId, reason: &str) {

@@ -152,14 +152,13 @@ impl Index {
             return Vec::new();
         }
         let changed = names.iter().map(|name| Probe::of(name)).collect();
-        match self.macro_table().holders(changed, FEW_MACROS) {
-            Some(users) if names.len() <= FEW_MACROS => {
-                let words = names.iter().map(String::as_str).chain(users);
-                let needles: Vec<Needle> = words.map(|word| Tag::Symbol.of(word)).collect();
-                self.spelling(Language::Cpp, &Vec::from_iter(&needles)).concat()
-            }
-            _ => self.all_cpp(),
+        let users = self.macro_table().holders(changed);
+        if names.len().max(users.len()) > FEW_MACROS {
+            return self.all_cpp();
         }
+        let words = names.iter().map(String::as_str).chain(users);
+        let needles: Vec<Needle> = words.map(|word| Tag::Symbol.of(word)).collect();
+        self.spelling(Language::Cpp, &Vec::from_iter(&needles)).concat()
     }
 
     pub(super) fn note_refused(&mut self) {

@@ -1,14 +1,10 @@
 //! The other C++ files, as one file sees them.
 
 use super::entry::Lexed;
-use super::macros::{Directives, MacroTable, Scanned};
-use super::pass::map_all;
-use super::sketch::{Sketch, each_probe};
+use super::macros::{Directives, MacroTable};
 use super::store::{Index, Purpose};
-use super::survey::{Seen, Surveyed};
-use crate::dialect::cpp::identifier_callees;
 use crate::model::{Expansion, FileId};
-use crate::source::{Language, contains_word};
+use crate::source::Language;
 use crate::syntax::cpp::{self, HeaderMacro, Headers, Marks};
 use crate::workspace::paths;
 use rustc_hash::FxHashSet;
@@ -22,77 +18,9 @@ pub struct FileHeaders<'a> {
     is_strict: bool,
 }
 
-/// A file that includes another after a `#define`.
-struct Includer {
-    /// Its place in the survey.
-    number: usize,
-    file: FileId,
-    defines: Vec<Scanned>,
-    includes: Vec<String>,
-}
-
 impl Index {
     pub fn headers(&self, file: FileId) -> FileHeaders<'_> {
         FileHeaders { index: self, file, followed_includes: Cell::new(false), is_strict: false }
-    }
-
-    /// Opens every C++ file once. That fills the table of macros too.
-    pub(super) fn survey(&self) -> &[Surveyed] {
-        self.survey_with(|_, _| ())
-    }
-
-    /// As [`Index::survey`]. If this is what opens the files, `also` sees each text.
-    pub(super) fn survey_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Surveyed] {
-        self.survey.get_or_init(|| {
-            let callees = identifier_callees(self.project.rules());
-            let is_cpp = |file| self.language(file) == Language::Cpp;
-            let see = |file, text: &str| {
-                also(file, text);
-                Some(Seen::new(file, text, &callees))
-            };
-            let (mut all, mut headers, mut includers) = (Vec::new(), Vec::new(), Vec::new());
-            for Seen { file, sketch, defines, includes } in self.each_text("survey", is_cpp, see) {
-                if !includes.is_empty() {
-                    includers.push(Includer {
-                        number: all.len(),
-                        file,
-                        defines: defines.clone(),
-                        includes,
-                    });
-                }
-                let pastes = defines.iter().flat_map(|define| define.pastes.clone()).collect();
-                if self.is_header(file) {
-                    headers.push((file, defines));
-                }
-                all.push(Surveyed { file, sketch, lists: Vec::new(), pastes });
-            }
-            let macros = self.macros.get_or_init(|| MacroTable::new(headers));
-            let lists = map_all(&includers, |includer| self.lists_of(includer, macros));
-            for (includer, lists) in includers.iter().zip(lists) {
-                all[includer.number].lists = lists;
-            }
-            all
-        })
-    }
-
-    /// The included files that the expander may read in place.
-    fn lists_of(&self, includer: &Includer, macros: &MacroTable) -> Vec<(FileId, Sketch)> {
-        let callees = macros.expanded_among(&includer.defines, self.project.rules());
-        if callees.is_empty() {
-            return Vec::new();
-        }
-        let mut lists = Vec::new();
-        for file in
-            includer.includes.iter().filter_map(|path| self.tree.find_include(includer.file, path))
-        {
-            let source = self.text(file);
-            if callees.iter().any(|name| contains_word(source.text.as_bytes(), name)) {
-                let mut words = Vec::new();
-                each_probe(&source.text, |word| words.push(word));
-                lists.push((file, Sketch::new(&words)));
-            }
-        }
-        lists
     }
 
     pub(super) fn macro_table(&self) -> &MacroTable {
@@ -105,7 +33,9 @@ impl Index {
 
     /// The table of macros, without a survey.
     pub(super) fn scanned_macros(&self) -> &MacroTable {
-        let scan = |file: FileId, text: &str| Some((file, Directives::of(text).defines));
+        let scan = |file: FileId, text: &str| {
+            Some((file, Directives::of(text, self.project.rules()).defines))
+        };
         self.macros
             .get_or_init(|| MacroTable::new(self.each_text("macros", |f| self.is_header(f), scan)))
     }

@@ -21,11 +21,18 @@ pub struct Scanned {
     /// The words that it adds to its arguments.
     pub words: Box<[Probe]>,
     pub pastes: Vec<Paste>,
+    /// Its own body gives a reason to expand its calls.
+    pub is_expanded: bool,
+}
+
+/// The marks of a word before the token `next`, leaving aside that it may be a macro.
+fn own_marks(rules: &Rules, word: &str, next: &str) -> Marks {
+    if is_trigger(rules, word, next) { Marks::TRIGGER } else { Marks::of_qualifier(word, next) }
 }
 
 impl Scanned {
     /// `line` has the tokens after `#define`.
-    fn new(line: &[Token]) -> Scanned {
+    fn new(line: &[Token], rules: &Rules) -> Scanned {
         let has_parameters = line.get(1).is_some_and(|open| open.text == "(" && !open.spaced);
         let close = line.iter().position(|token| has_parameters && token.text == ")");
         let (head, body) = line.split_at(close.unwrap_or(0) + 1);
@@ -37,6 +44,7 @@ impl Scanned {
                 added.extend(words(token.text).map(Probe::of));
             }
         }
+        let marks = cpp::marks_of(line, |word, next| own_marks(rules, word, next));
         added.sort_unstable();
         added.dedup();
         Scanned {
@@ -44,6 +52,7 @@ impl Scanned {
             text: cpp::render(line).into(),
             words: added.into(),
             pastes: Template::new(line).map(|template| template.pastes()).unwrap_or_default(),
+            is_expanded: marks.has(Marks::EXPANDED),
         }
     }
 }
@@ -57,11 +66,11 @@ pub struct Directives {
 }
 
 impl Directives {
-    pub fn of(text: &str) -> Directives {
+    pub fn of(text: &str, rules: &Rules) -> Directives {
         let mut found = Directives::default();
         for directive in cpp::scan_from_first_define(text) {
             match directive {
-                cpp::Scanned::Define(line) => found.defines.push(Scanned::new(&line)),
+                cpp::Scanned::Define(line) => found.defines.push(Scanned::new(&line, rules)),
                 cpp::Scanned::Include(written) => found.includes.push(written.to_owned()),
             }
         }
@@ -113,6 +122,7 @@ pub struct MacroTable {
     joiners: Vec<usize>,
     by_body: OnceLock<ByWord>,
     by_spelling: OnceLock<ByWord>,
+    expanded: OnceLock<FxHashSet<Probe>>,
 }
 
 impl MacroTable {
@@ -156,13 +166,7 @@ impl MacroTable {
     pub fn marks(&self, name: &str, rules: &Rules) -> Option<Marks> {
         let found = self.named(name)?;
         let texts = |name: &str| self.definers(name).iter().map(|(_, scanned)| &*scanned.text);
-        let own = |word: &str, next: &str| {
-            if is_trigger(rules, word, next) {
-                Marks::TRIGGER
-            } else {
-                Marks::of_qualifier(word, next)
-            }
-        };
+        let own = |word: &str, next: &str| own_marks(rules, word, next);
         Some(*found.marks.get_or_init(|| cpp::reach(found.name(), texts, own)))
     }
 
@@ -212,30 +216,48 @@ impl MacroTable {
         self.joiners.iter().map(|number| &self.macros[*number]).filter(joins)
     }
 
-    /// The words by which a file can reach a macro that has one of `words` in its body. Nothing, if
-    /// they are more than `most`.
-    pub fn holders(&self, words: Vec<Probe>, most: usize) -> Option<Vec<&str>> {
-        let by_body =
-            self.by_body.get_or_init(|| ByWord::new(self.macros.iter().map(Macro::words)));
+    /// The words by which a file can reach a macro that has one of `words` in its body.
+    pub fn holders(&self, words: Vec<Probe>) -> FxHashSet<&str> {
         let (mut pending, mut found) = (words, FxHashSet::default());
         while let Some(word) = pending.pop() {
-            for name in by_body.find(word).map(|number| self.macros[number].name()) {
+            for name in self.by_body().find(word).map(|number| self.macros[number].name()) {
                 if !found.contains(name) {
                     pending.extend(spellings(name).filter(|new| found.insert(*new)).map(Probe::of));
                 }
             }
-            if found.len() > most {
-                return None;
-            }
         }
-        Some(found.into_iter().collect())
+        found
+    }
+
+    fn by_body(&self) -> &ByWord {
+        self.by_body.get_or_init(|| ByWord::new(self.macros.iter().map(Macro::words)))
+    }
+
+    /// At least the names of the macros whose calls are expanded wherever they stand.
+    pub fn expanded(&self) -> &FxHashSet<Probe> {
+        self.expanded.get_or_init(|| {
+            let has_reason = |own: &&Macro| own.definitions.iter().any(|(_, one)| one.is_expanded);
+            let mut pending: Vec<&Macro> = self.macros.iter().filter(has_reason).collect();
+            let mut names = FxHashSet::default();
+            while let Some(name) = pending.pop().map(|own| Probe::of(own.name())) {
+                if names.insert(name) {
+                    pending.extend(self.by_body().find(name).map(|number| &self.macros[number]));
+                }
+            }
+            names
+        })
     }
 
     /// The words in the bodies of the macros that `word` may name.
     pub fn words_behind(&self, word: Probe) -> impl Iterator<Item = Probe> {
+        self.spelled_by(word).flat_map(Macro::words)
+    }
+
+    /// The macros that `word` may name.
+    pub fn spelled_by(&self, word: Probe) -> impl Iterator<Item = &Macro> {
         let by_spelling = self.by_spelling.get_or_init(|| {
             ByWord::new(self.macros.iter().map(|found| spellings(found.name()).map(Probe::of)))
         });
-        by_spelling.find(word).flat_map(|number| self.macros[number].words())
+        by_spelling.find(word).map(|number| &self.macros[number])
     }
 }

@@ -7,9 +7,10 @@
 //! Unsaved buffers overlay either kind.
 //!
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
-//! names together, `sources`, `survey` and `vocabulary` ask whether a file has words that add up to
+//! names together, `sources`, `survey`, `pieces` and `vocabulary` ask whether a file has words that add up to
 //! the name. `audit` checks that the search would find every fact of a tree.
 
+mod arguments;
 mod audit;
 mod build;
 mod catalog;
@@ -23,6 +24,7 @@ mod macros;
 mod manifest;
 mod pack;
 mod pass;
+mod pieces;
 mod postings;
 mod project;
 mod reading;

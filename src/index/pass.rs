@@ -19,14 +19,24 @@ thread_local! {
 
 /// Maps `items` on all threads, unless this is one of them: a worker that waited for others could
 /// be handed a job that waits for the worker's own result.
+pub(super) fn map_owned<T: Send, U: Send>(
+    items: Vec<T>,
+    map: impl Fn(T) -> U + Sync + Send,
+) -> Vec<U> {
+    if items.len() < 2 || rayon::current_thread_index().is_some() {
+        return items.into_iter().map(map).collect();
+    }
+    // Small pieces, since one file or directory may take far longer than the others.
+    let most = (items.len() / 256).max(4);
+    items.into_par_iter().with_max_len(most).map(map).collect()
+}
+
+/// As [`map_owned`], for items that are kept.
 pub(super) fn map_all<T: Sync, U: Send>(
     items: &[T],
     map: impl Fn(&T) -> U + Sync + Send,
 ) -> Vec<U> {
-    if items.len() < 2 || rayon::current_thread_index().is_some() {
-        return items.iter().map(map).collect();
-    }
-    items.par_iter().with_max_len(4).map(map).collect()
+    map_owned(Vec::from_iter(items), map)
 }
 
 impl Index {

@@ -4,10 +4,11 @@
 
 use super::declared::{Declared, names_in};
 use super::pass::map_all;
+use super::pieces::{Piece, Pieces};
 use super::sketch::Probe;
 use super::spelled::{Spelled, spells};
 use super::store::{Index, locked};
-use super::survey::{MOST_HOLDERS, Pieces, Surveyed};
+use super::survey::Surveyed;
 use super::vocabulary::Vocabulary;
 use crate::dialect::cpp::implying_words;
 use crate::model::{FileId, Needle, Tag};
@@ -100,7 +101,7 @@ impl Index {
 
     /// For each needle, the files of a language that spell it.
     pub(super) fn spelling(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
-        let spelled = Spelled::new(needles);
+        let spelled = Spelled::new(needles, self.project.rules());
         let answered = |file: FileId, text: &str| {
             let numbers = spelled.answered_by(text);
             (!numbers.is_empty()).then_some((file, numbers))
@@ -117,7 +118,8 @@ impl Index {
 
     /// As [`Index::spelling`]. The survey is needed in any case, so the first search goes with it.
     fn spelling_in_cpp(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
-        let (spelled, found) = (Spelled::new(needles), Mutex::new(vec![Vec::new(); needles.len()]));
+        let spelled = Spelled::new(needles, self.project.rules());
+        let found = Mutex::new(vec![Vec::new(); needles.len()]);
         let has_searched = AtomicBool::new(false);
         self.survey_with(|file, text| {
             has_searched.store(true, Ordering::Relaxed);
@@ -154,7 +156,10 @@ impl Index {
             if let Some(beside) = &needle.beside {
                 let named = Tag::Symbol.of(beside);
                 let made = self.making(&Tag::Made.of(beside), self.survey());
-                files.retain(|file| made.contains(file) || spells(&named, &self.text(*file).text));
+                files.retain(|file| {
+                    made.contains(file)
+                        || spells(&named, &self.text(*file).text, self.project.rules())
+                });
             }
             // A file that can make `ns::add` can make `add`, which is often asked for with it.
             let last = spelling::last_word(&needle.name).map(|word| Tag::Fact.of(word));
@@ -194,32 +199,24 @@ impl Index {
     /// are made, so a name is taken apart only for the files that reach a macro which joins such.
     fn making_function(&self, name: &str, files: &[Surveyed]) -> Vec<FileId> {
         let macros = self.macro_table();
-        let reaching = |words: Vec<Probe>| {
-            let holders = macros.holders(words.clone(), MOST_HOLDERS)?;
-            Some(holders.into_iter().map(Probe::of).chain(words).collect::<Vec<Probe>>())
-        };
-        let has_any = |one: &Surveyed, words: &Option<Vec<Probe>>| {
-            words.as_ref().is_none_or(|words| words.iter().any(|word| one.may_read(*word)))
-        };
         let mut joiners: FxHashSet<FileId> = FxHashSet::default();
         for joiner in macros.joining(name) {
             let users = joiner.users.get_or_init(|| {
-                let words = reaching(spellings(joiner.name()).map(Probe::of).collect());
-                self.survey()
-                    .iter()
-                    .filter(|one| has_any(one, &words))
-                    .map(|one| one.file)
-                    .collect()
+                let own = || spellings(joiner.name()).map(Probe::of);
+                let holders = macros.holders(own().collect()).into_iter().map(Probe::of);
+                let names = own().chain(holders).collect();
+                let users = self.survey().iter().filter(|one| one.names_any(&names));
+                users.map(|one| one.file).collect()
             });
             joiners.extend(users);
         }
         let whole = Probe::of(name);
-        let holders = reaching(vec![whole]);
+        let piece = Piece::new(whole, macros);
         let (mut joining, mut holding) = (Vec::new(), Vec::new());
         for one in files {
             if joiners.contains(&one.file) || one.pastes.iter().any(|paste| paste.may_make(name)) {
                 joining.push(one);
-            } else if has_any(one, &holders) {
+            } else if one.may_have(&piece) {
                 holding.push(one);
             }
         }
@@ -239,9 +236,10 @@ impl Index {
         let can_make = |one: &&&Surveyed| {
             let is_in_vocabulary = || {
                 let vocabulary = self.vocabulary(one.file);
-                pieces.is_covered(|piece| vocabulary.has(piece.probe))
+                pieces.is_covered(|piece| piece.probes.iter().any(|word| vocabulary.has(*word)))
             };
-            one.may_make(&pieces) && (!one.lists.is_empty() || is_in_vocabulary())
+            pieces.is_covered(|piece| one.may_have(piece))
+                && (!one.lists.is_empty() || is_in_vocabulary())
         };
         let shares: Vec<&[&Surveyed]> = files.chunks(FILES_PER_SHARE).collect();
         map_all(&shares, |share| {

@@ -44,6 +44,18 @@ impl Probe {
         Probe::mix(u64::from_le_bytes(*first) & kept, u64::from_le_bytes(*last) & kept, end - start)
     }
 
+    /// The same word, where nothing can be joined to its end, as in `f("word")`.
+    #[inline]
+    pub fn closed(self) -> Probe {
+        Probe(self.0.rotate_left(23))
+    }
+
+    /// The same word, where a sentence goes on after it, as in `"word is missing"`.
+    #[inline]
+    pub fn in_sentence(self) -> Probe {
+        Probe(self.0.rotate_left(43))
+    }
+
     /// Only a word's length and its first and last eight bytes count, so no loop is needed.
     #[inline]
     fn mix(head: u64, tail: u64, length: usize) -> Probe {

@@ -1,74 +1,170 @@
-//! The words of a C++ file that can go into a name, as far as the file alone shows.
+//! The words of a C++ file that can go into a name, short of expanding anything.
 //!
 //! A name that is no identifier of the code comes from the heads of strings, and from what macros
-//! are given or hold. Any word in capitals may be a macro. Together that is about a fifth of a
-//! file's words, so a pass can afford to keep them.
+//! are given or hold. Any word in capitals may be a macro. Most calls of macros, though, are
+//! statements such as `CHECK(size > 0);`, which are never expanded, and so give nothing.
 
+use super::arguments::Arguments;
 use super::macros::Scanned;
 use super::sketch::{Probe, each_capital_start, each_probe, word_end};
+use crate::dialect::cpp::is_trigger;
+use crate::model::Rules;
+use crate::source::statements::starts_statement;
 use crate::source::{find_word, is_macro_like, is_word_byte, spelling};
-use crate::syntax::cpp::lex;
-use std::ops::Range;
+use rustc_hash::FxHashSet;
 
 /// How often a file's bytes may be passed over in the search for closing parentheses.
 const EFFORT: usize = 8;
 /// Names in lower case that are each searched for. Past either limit, all words count.
 const MOST_CALLEES: usize = 64;
 
-/// Gives `visit` those words. `defines` are the file's own macros, and `callees` are other calls
-/// whose arguments are names.
-pub fn each_source(
-    text: &str,
-    defines: &[Scanned],
-    callees: &[&str],
-    mut visit: impl FnMut(Probe),
-) {
-    each_string_head(text, &mut visit);
-    let bytes = text.as_bytes();
-    let mut call_ends = Vec::new();
-    each_capital_start(bytes, |start| {
-        if start == 0 || !is_word_byte(bytes[start - 1]) {
-            let end = word_end(bytes, start);
-            if !bytes[start..end].iter().any(u8::is_ascii_lowercase) {
-                visit(Probe::at(bytes, start, end));
-                call_ends.push(end);
+/// What tells the calls that matter from the others.
+pub struct Callees<'c> {
+    pub rules: &'c Rules,
+    /// The calls, beside macros, whose arguments are names.
+    pub named: &'c [&'c str],
+    /// The macros of headers that are expanded wherever they stand.
+    pub expanded: &'c FxHashSet<Probe>,
+}
+
+#[derive(Default)]
+pub struct Sources {
+    pub words: Vec<Probe>,
+    /// Those of them that may name a macro.
+    pub capitals: Vec<Probe>,
+    /// The macros whose calls were taken to give nothing.
+    pub passed_over: Vec<Probe>,
+    /// One of the file's own macros may be expanded wherever it stands.
+    pub has_expanded_macro: bool,
+}
+
+/// A word that may be called, and so hand its arguments to a macro.
+struct Callee {
+    start: usize,
+    end: usize,
+    probe: Probe,
+    /// Its call is expanded, or takes a name, wherever it stands.
+    is_active: bool,
+}
+
+impl Sources {
+    /// `defines` are the file's own macros.
+    pub fn of(text: &str, defines: &[Scanned], callees: &Callees) -> Sources {
+        let mut sources =
+            Sources { words: Vec::with_capacity(text.len() / 64), ..Sources::default() };
+        each_string_head(text, |word| sources.words.push(word));
+        for define in defines {
+            sources.words.extend(&define.words);
+            sources.has_expanded_macro |=
+                define.is_expanded || define.words.iter().any(|own| callees.expanded.contains(own));
+        }
+        let mut all = capitals(text, callees);
+        let is_read =
+            add_lower_case(text, defines, callees, &mut all) && sources.add_calls(text, &all);
+        if !is_read {
+            each_probe(text, |word| sources.words.push(word));
+            sources.capitals = all.iter().map(|callee| callee.probe).collect();
+        }
+        sources
+    }
+
+    /// Adds the callees that may be expanded, with their arguments. False, if that takes too long.
+    fn add_calls(&mut self, text: &str, all: &[Callee]) -> bool {
+        let bytes = text.as_bytes();
+        // `FOR_EACH(REGISTER, a, b);` is expanded for the macro that it is given.
+        let is_handed_on = |own: &Callee| own.is_active && !is_called(bytes, own.end);
+        let is_any_expanded = self.has_expanded_macro || all.iter().any(is_handed_on);
+        let (mut read, mut effort) = (Arguments::default(), 0);
+        for callee in all {
+            let may_be_idle = !is_any_expanded && !callee.is_active && callee.start >= read.end;
+            if may_be_idle && is_plain_statement(bytes, callee) {
+                self.passed_over.push(callee.probe);
+                continue;
+            }
+            self.words.push(callee.probe);
+            self.capitals.push(callee.probe);
+            // A call inside another is passed over, unless that one took it for a comment or a
+            // literal: the outer call may itself stand in one, and so be misread.
+            let start = callee.end;
+            if start < read.end && !read.is_unread(start) {
+                continue;
+            }
+            let arguments = Arguments::after(text, start);
+            if arguments.end > read.end.max(start) {
+                each_probe(&text[read.end.max(start)..arguments.end], |word| self.words.push(word));
+            }
+            effort += arguments.passed.max(arguments.end - start);
+            if effort > EFFORT * text.len() {
+                return false;
+            }
+            if arguments.end > read.end {
+                read = arguments;
             }
         }
-    });
-    for define in defines {
-        define.words.iter().copied().for_each(&mut visit);
+        true
     }
-    let own = defines.iter().map(|define| &*define.name).filter(|name| !is_macro_like(name));
-    let mut others: Vec<&str> = own.chain(callees.iter().copied()).collect();
-    others.sort_unstable();
-    others.dedup();
-    if others.len() > MOST_CALLEES {
-        return each_probe(text, visit);
-    }
-    for name in others {
-        call_ends.extend(find_word(bytes, name).map(|start| start + name.len()));
-    }
-    call_ends.sort_unstable();
+}
 
-    // A call inside another is passed over, unless that one took it for a comment or a literal: the
-    // outer call may itself stand in one, and so be misread.
-    let (mut read, mut effort) = (Arguments::default(), 0);
-    for start in call_ends {
-        if start < read.end && !read.is_unread(start) {
-            continue;
+/// Whether a name is followed by something that no whole argument is.
+fn is_called(bytes: &[u8], end: usize) -> bool {
+    bytes[end..].trim_ascii_start().first().is_some_and(|next| *next == b'(' || is_word_byte(*next))
+}
+
+/// As `CHECK(size > 0)` is after a `;`. `DEPRECATED(API int f(void))` may be expanded for its `API`.
+fn is_plain_statement(bytes: &[u8], callee: &Callee) -> bool {
+    let Some(inside) = bytes[callee.end..].strip_prefix(b"(") else { return false };
+    let inside = inside.trim_ascii_start();
+    let (first, rest) = inside.split_at(word_end(inside, 0));
+    let may_be_prototype = !first.iter().any(u8::is_ascii_lowercase)
+        && rest.trim_ascii_start().first().is_some_and(|b| is_word_byte(*b) || b"/\\#".contains(b));
+    !may_be_prototype && starts_statement(bytes, callee.start)
+}
+
+/// The words in capitals, in order.
+fn capitals(text: &str, callees: &Callees) -> Vec<Callee> {
+    let (bytes, mut all) = (text.as_bytes(), Vec::new());
+    each_capital_start(bytes, |start| {
+        if start > 0 && is_word_byte(bytes[start - 1]) {
+            return;
         }
-        let arguments = Arguments::after(text, start);
-        if arguments.end > read.end.max(start) {
-            each_probe(&text[read.end.max(start)..arguments.end], &mut visit);
+        let length =
+            bytes[start..].iter().take_while(|b| is_word_byte(**b) && !b.is_ascii_lowercase());
+        let end = start + length.count();
+        if bytes.get(end).is_some_and(u8::is_ascii_lowercase) {
+            return;
         }
-        effort += arguments.passed.max(arguments.end - start);
-        if effort > EFFORT * text.len() {
-            return each_probe(text, visit);
-        }
-        if arguments.end > read.end {
-            read = arguments;
-        }
+        let probe = Probe::at(bytes, start, end);
+        let is_active =
+            callees.expanded.contains(&probe) || is_trigger(callees.rules, &text[start..end], "(");
+        all.push(Callee { start, end, probe, is_active });
+    });
+    all
+}
+
+/// Adds the file's own macros that are not in capitals, and the calls whose arguments are names.
+/// False, if they are too many.
+fn add_lower_case(
+    text: &str,
+    defines: &[Scanned],
+    callees: &Callees,
+    all: &mut Vec<Callee>,
+) -> bool {
+    let own = defines.iter().map(|define| &*define.name).filter(|name| !is_macro_like(name));
+    let mut names: Vec<&str> = own.chain(callees.named.iter().copied()).collect();
+    names.sort_unstable();
+    names.dedup();
+    if names.len() > MOST_CALLEES {
+        return false;
     }
+    for name in &names {
+        let (probe, is_active) = (Probe::of(name), callees.named.contains(name));
+        let at = |start| Callee { start, end: start + name.len(), probe, is_active };
+        all.extend(find_word(text.as_bytes(), name).map(at));
+    }
+    if !names.is_empty() {
+        all.sort_unstable_by_key(|callee| callee.end);
+    }
+    true
 }
 
 /// Gives `a` and `b` for `"a.b(c)"`, and for a raw string of that text. A closing quote is taken
@@ -76,8 +172,13 @@ pub fn each_source(
 pub fn each_string_head<'t>(text: &'t str, mut visit: impl FnMut(Probe)) {
     let mut add = |rest: &'t str| {
         let head = spelling::head(rest);
-        each_probe(head, &mut visit);
-        &rest.trim_ascii_start()[head.len()..]
+        let after = &rest.trim_ascii_start()[head.len()..];
+        let last = head.bytes().rposition(|byte| !is_word_byte(byte)).map_or(0, |at| at + 1);
+        each_probe(&head[..last], |word| visit(word.closed()));
+        if last < head.len() {
+            visit(as_followed(Probe::of(&head[last..]), after));
+        }
+        after
     };
     for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
         let mut rest = add(&text[quote + 1..]);
@@ -94,65 +195,14 @@ pub fn each_string_head<'t>(text: &'t str, mut visit: impl FnMut(Probe)) {
     }
 }
 
-/// The lists in parentheses after a name, as in `(a, ")")(b)`.
-#[derive(Default)]
-struct Arguments {
-    end: usize,
-    /// The bytes that were looked at.
-    passed: usize,
-    /// The literals and comments in them that have a parenthesis or a line break.
-    unread: Vec<Range<usize>>,
-}
-
-impl Arguments {
-    fn is_unread(&self, offset: usize) -> bool {
-        let number = self.unread.partition_point(|range| range.end <= offset);
-        self.unread.get(number).is_some_and(|range| range.contains(&offset))
+/// The word that ends the head of a string, marked by what comes `after` it.
+fn as_followed(word: Probe, after: &str) -> Probe {
+    let ends_expression =
+        |rest: &[u8]| matches!(rest.trim_ascii_start(), [b',' | b')' | b';' | b'}' | b']', ..]);
+    match after.as_bytes() {
+        _ if spelling::goes_on_as_sentence(after) => word.in_sentence(),
+        [b'"', rest @ ..] if ends_expression(rest) => word.closed(),
+        [b' ' | b'(' | b',' | b'[' | b'{', ..] => word.closed(),
+        _ => word,
     }
-
-    /// Literals and comments are left to the lexer.
-    fn after(text: &str, start: usize) -> Arguments {
-        let bytes = text.as_bytes();
-        let (mut at, mut end, mut depth, mut unread) = (start, start, 0, Vec::new());
-        loop {
-            let is_stop = |byte: &u8| match depth {
-                0 => !matches!(byte, b' ' | b'\t'..=b'\r' | b'\\'),
-                _ => matches!(byte, b'(' | b')' | b'"' | b'\'' | b'/'),
-            };
-            let Some(distance) = bytes[at..].iter().position(is_stop) else { break };
-            at += distance;
-            let next = match bytes[at..] {
-                [b'/', b'/' | b'*', ..] => token_at(text, at).map_or(text.len(), |t| t.start),
-                [b'(', ..] => {
-                    depth += 1;
-                    at + 1
-                }
-                _ if depth == 0 => break,
-                [b')', ..] => {
-                    depth -= 1;
-                    end = at + 1;
-                    end
-                }
-                // The quote in `1'000` starts no literal.
-                [quote @ (b'"' | b'\''), ..]
-                    if quote == b'"' || !bytes[at - 1].is_ascii_digit() =>
-                {
-                    let is_raw = quote == b'"' && bytes[at - 1] == b'R';
-                    token_at(text, at - usize::from(is_raw)).map_or(text.len(), |token| token.end)
-                }
-                _ => at + 1,
-            };
-            if next > at + 1 && memchr::memchr2(b'(', b'\n', &bytes[at..next]).is_some() {
-                unread.push(at..next);
-            }
-            at = next;
-        }
-        Arguments { end: if depth > 0 { text.len() } else { end }, passed: at - start, unread }
-    }
-}
-
-/// The first token at or after an offset.
-fn token_at(text: &str, offset: usize) -> Option<Range<usize>> {
-    let (token, _) = lex(&text[offset..]).next()?;
-    Some(offset + token.span.start as usize..offset + token.span.end as usize)
 }

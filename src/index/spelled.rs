@@ -1,9 +1,10 @@
 //! Finding the files that spell a name.
 
 use super::sketch::word_end;
-use crate::model::{Needle, Tag};
+use crate::model::{Needle, Rules, Tag};
 use crate::source::declarations::may_declare;
-use crate::source::{contains_word, find_word, is_word_at, spelling, word_around, words};
+use crate::source::statements::statement_before;
+use crate::source::{Language, contains_word, find_word, is_word_at, spelling, word_around, words};
 use crate::workspace::Literals;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MOST_COMPARED: usize = 256;
 
 /// Whether the word at `at` stands where a name with this tag can.
-fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
+fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
     match tag {
         Tag::Text => {
             spelling::may_lead_string(text, at)
@@ -22,8 +23,15 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize) -> bool {
         Tag::Kernel => spelling::may_name_kernel(text, at),
         Tag::Macro => spelling::follows_keyword(text, at, &["define"]),
         Tag::Callable => may_declare(text, at, word_end(text, at)),
+        Tag::Alias => statement_before(text, at).is_none_or(|start| may_name_rule(start, rules)),
         _ => true,
     }
+}
+
+/// Whether some code has a word of a rule. What is handed to a macro is found in another way.
+fn may_name_rule(code: &[u8], rules: &Rules) -> bool {
+    let is_ruled = |word: &str| rules.named(Language::Cpp, word).next().is_some();
+    words(&String::from_utf8_lossy(code)).any(is_ruled)
 }
 
 fn has_all_words(needle: &Needle, text: &[u8]) -> bool {
@@ -31,10 +39,11 @@ fn has_all_words(needle: &Needle, text: &[u8]) -> bool {
 }
 
 /// Whether a text could answer one needle. [`Spelled`] says the same of many at once.
-pub fn spells(needle: &Needle, text: &str) -> bool {
+pub fn spells(needle: &Needle, text: &str, rules: &Rules) -> bool {
     let text = text.as_bytes();
     let Some(word) = spelling::last_word(&needle.name) else { return true };
-    find_word(text, word).any(|at| is_in_place(needle.tag, text, at)) && has_all_words(needle, text)
+    find_word(text, word).any(|at| is_in_place(needle.tag, text, at, rules))
+        && has_all_words(needle, text)
 }
 
 /// Needles, prepared for one search of each text.
@@ -45,10 +54,11 @@ pub struct Spelled<'n> {
     /// Those whose names have no word, and which any text may answer.
     wordless: Vec<usize>,
     literals: Literals,
+    rules: &'n Rules,
 }
 
 impl<'n> Spelled<'n> {
-    pub fn new(needles: &'n [&'n Needle]) -> Spelled<'n> {
+    pub fn new(needles: &'n [&'n Needle], rules: &'n Rules) -> Spelled<'n> {
         let (mut by_word, mut wordless) = (FxHashMap::<&[u8], Vec<usize>>::default(), Vec::new());
         let mut all = Vec::new();
         for (number, needle) in needles.iter().enumerate() {
@@ -69,7 +79,7 @@ impl<'n> Spelled<'n> {
                 shortest.push(word.to_owned());
             }
         }
-        Spelled { needles, by_word, wordless, literals: Literals::new(&shortest) }
+        Spelled { needles, by_word, wordless, literals: Literals::new(&shortest), rules }
     }
 
     /// The numbers of the needles that a text could answer.
@@ -87,7 +97,7 @@ impl<'n> Spelled<'n> {
             for start in (start..end).take(2).filter(|start| is_word_at(text, *start, end)) {
                 for &number in self.by_word.get(&text[start..end]).into_iter().flatten() {
                     if !found.contains(&number)
-                        && is_in_place(self.needles[number].tag, text, start)
+                        && is_in_place(self.needles[number].tag, text, start, self.rules)
                     {
                         found.insert(number);
                     }

@@ -1,44 +1,25 @@
-//! What one pass keeps of each C++ file, and which files that rules out for a name.
+//! One pass over all C++ files, and what it keeps of each.
 //!
-//! Macros join and quote tokens, but never cut one. So each word of a name that a file gives is a
-//! row of whole words: from the file, from a list that it includes, or from a header's macro that
-//! one of these names.
+//! The headers go first, for their macros. Those tell which calls in the other files matter.
 
-use super::macros::{Directives, MacroTable, Scanned};
-use super::sketch::{Probe, Sketch};
-use super::sources::each_source;
+use super::macros::{Directives, MacroTable};
+use super::pass::map_owned;
+use super::pieces::Piece;
+use super::sketch::{Probe, Sketch, each_probe};
+use super::sources::{Callees, Sources};
+use super::store::Index;
+use crate::dialect::cpp::identifier_callees;
 use crate::model::FileId;
-use crate::source::{spelling, words};
+use crate::source::{Language, contains_word};
 use crate::syntax::cpp::Paste;
-
-/// A piece that more macros than this can supply is taken to be in every file.
-pub const MOST_HOLDERS: usize = 256;
-/// A longer word is not taken apart, and rules out no file.
-const LONGEST_WORD: usize = 256;
-
-/// One file, as the pass saw it.
-pub struct Seen {
-    pub file: FileId,
-    pub sketch: Sketch,
-    pub defines: Vec<Scanned>,
-    /// The files that it includes after a `#define`, as it writes them.
-    pub includes: Vec<String>,
-}
-
-impl Seen {
-    /// `callees` are the calls, beside macros, whose arguments are names.
-    pub fn new(file: FileId, text: &str, callees: &[&str]) -> Seen {
-        let Directives { defines, includes } = Directives::of(text);
-        let mut words = Vec::with_capacity(text.len() / 32);
-        each_source(text, &defines, callees, |word| words.push(word));
-        Seen { file, sketch: Sketch::new(&words), defines, includes }
-    }
-}
+use rustc_hash::FxHashSet;
 
 /// What is kept of one file.
 pub struct Surveyed {
     pub file: FileId,
-    pub sketch: Sketch,
+    sketch: Sketch,
+    /// The words by which it and its lists may name a macro.
+    capitals: Vec<Probe>,
     /// The included files that call one of its macros, each with a sketch of all its words.
     pub lists: Vec<(FileId, Sketch)>,
     /// The names of functions that its own macros may put together.
@@ -46,76 +27,117 @@ pub struct Surveyed {
 }
 
 impl Surveyed {
+    /// Whether the file, with its lists and the macros that it names, may have a piece.
     #[inline]
-    pub fn may_read(&self, word: Probe) -> bool {
-        self.sketch.may_hold(word) || self.lists.iter().any(|(_, list)| list.may_hold(word))
+    pub fn may_have(&self, piece: &Piece) -> bool {
+        let is_own = |word: &Probe| {
+            self.sketch.may_hold(*word) || self.lists.iter().any(|(_, list)| list.may_hold(*word))
+        };
+        piece.probes.iter().any(is_own) || self.names_any(&piece.holders)
     }
 
-    /// Whether the file, with its lists and the macros that it names, may have a name's pieces.
-    pub fn may_make(&self, name: &Pieces) -> bool {
-        let has_any = |words: &Vec<Probe>| words.iter().any(|word| self.may_read(*word));
-        name.rarest.as_ref().is_none_or(has_any)
-            && name.is_covered(|piece| piece.signs.as_ref().is_none_or(has_any))
-    }
-}
-
-pub struct Piece {
-    pub probe: Probe,
-    /// The piece itself, and the words that name a macro which has it. Nothing if those are too
-    /// many.
-    signs: Option<Vec<Probe>>,
-}
-
-impl Piece {
-    fn new(text: &[u8], macros: &MacroTable) -> Piece {
-        let probe = Probe::of_bytes(text);
-        let holders = macros.holders(vec![probe], MOST_HOLDERS);
-        let signs = holders
-            .map(|names| [probe].into_iter().chain(names.into_iter().map(Probe::of)).collect());
-        Piece { probe, signs }
+    #[inline]
+    pub fn names_any(&self, macros: &FxHashSet<Probe>) -> bool {
+        !macros.is_empty() && self.capitals.iter().any(|word| macros.contains(word))
     }
 }
 
-/// For each start in a word, the pieces by their length.
-type Stretches = Vec<Vec<Piece>>;
-
-/// Every stretch of every word of a name.
-pub struct Pieces {
-    words: Vec<Stretches>,
-    /// A file must have one of these. Asking for them first spares most files all other probes.
-    rarest: Option<Vec<Probe>>,
+/// One file, as the pass saw it.
+struct Seen {
+    kept: Surveyed,
+    directives: Directives,
+    passed_over: Vec<Probe>,
+    has_expanded_macro: bool,
 }
 
-/// The signs of all pieces that hold the byte `at` of a word.
-fn signs_over(word: &Stretches, at: usize) -> Option<Vec<Probe>> {
-    let mut signs = Vec::new();
-    for (start, pieces) in word[..=at].iter().enumerate() {
-        for piece in &pieces[at - start..] {
-            signs.extend(piece.signs.as_ref()?);
+fn distinct(mut words: Vec<Probe>) -> Vec<Probe> {
+    words.dedup();
+    words.sort_unstable();
+    words.dedup();
+    words.to_vec()
+}
+
+impl Seen {
+    fn new(file: FileId, text: &str, callees: &Callees) -> Seen {
+        let directives = Directives::of(text, callees.rules);
+        let sources = Sources::of(text, &directives.defines, callees);
+        let kept = Surveyed {
+            file,
+            sketch: Sketch::new(&sources.words),
+            capitals: distinct(sources.capitals),
+            lists: Vec::new(),
+            pastes: directives.defines.iter().flat_map(|define| define.pastes.clone()).collect(),
+        };
+        let (passed_over, has_expanded_macro) =
+            (distinct(sources.passed_over), sources.has_expanded_macro);
+        Seen { kept, directives, passed_over, has_expanded_macro }
+    }
+
+    /// Whether a header was seen otherwise than it would be now that the `expanded` macros are known.
+    fn is_outdated(&self, expanded: &FxHashSet<Probe>) -> bool {
+        let may_differ = !self.passed_over.is_empty() || !self.directives.includes.is_empty();
+        let mut named = self.passed_over.iter().chain(&self.kept.capitals);
+        may_differ && named.any(|word| expanded.contains(word))
+    }
+}
+
+impl Index {
+    /// Opens every C++ file once. That fills the table of macros too.
+    pub(super) fn survey(&self) -> &[Surveyed] {
+        self.survey_with(|_, _| ())
+    }
+
+    /// As [`Index::survey`]. If this is what opens the files, `also` sees each text.
+    pub(super) fn survey_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Surveyed] {
+        self.survey.get_or_init(|| {
+            let rules = self.project.rules();
+            let (named, none) = (&identifier_callees(rules), &FxHashSet::default());
+            let is_cpp = |file| self.language(file) == Language::Cpp;
+            let see_header = |file, text: &str| {
+                also(file, text);
+                Some(Seen::new(file, text, &Callees { rules, named, expanded: none }))
+            };
+            let mut all = self.each_text("headers", |f| is_cpp(f) && self.is_header(f), see_header);
+            let macros = self.macros.get_or_init(|| {
+                MacroTable::new(
+                    all.iter().map(|own| (own.kept.file, own.directives.defines.clone())),
+                )
+            });
+
+            let callees = Callees { rules, named, expanded: macros.expanded() };
+            let outdated = all.extract_if(.., |header| header.is_outdated(callees.expanded));
+            let again: FxHashSet<FileId> = outdated.map(|header| header.kept.file).collect();
+            let see = |file, text: &str| {
+                if !again.contains(&file) {
+                    also(file, text);
+                }
+                Some(Seen::new(file, text, &callees))
+            };
+            let is_left = |file| is_cpp(file) && (!self.is_header(file) || again.contains(&file));
+            tracing::debug!(headers = again.len(), "again");
+            all.extend(self.each_text("survey", is_left, see));
+            map_owned(all, |seen| self.with_lists(seen, macros))
+        })
+    }
+
+    /// Adds the included files that the expander may read in place.
+    fn with_lists(&self, seen: Seen, macros: &MacroTable) -> Surveyed {
+        let Seen { mut kept, directives: Directives { defines, includes }, .. } = seen;
+        let mut callees = FxHashSet::default();
+        if seen.has_expanded_macro && !includes.is_empty() {
+            callees = macros.expanded_among(&defines, self.project.rules());
         }
-    }
-    Some(signs)
-}
-
-impl Pieces {
-    pub fn new(name: &str, macros: &MacroTable) -> Pieces {
-        let stretches = |word: &[u8]| -> Stretches {
-            let piece = |start, end| Piece::new(&word[start..end], macros);
-            let from = |start| (start + 1..=word.len()).map(|end| piece(start, end)).collect();
-            (0..word.len()).map(from).collect()
-        };
-        let all = words(spelling::head(name)).filter(|word| word.len() <= LONGEST_WORD);
-        let words: Vec<Stretches> = all.map(|word| stretches(word.as_bytes())).collect();
-        let bytes = words.iter().flat_map(|word| (0..word.len()).map(move |at| (word, at)));
-        let rarest = bytes.filter_map(|(word, at)| signs_over(word, at)).min_by_key(Vec::len);
-        Pieces { words, rarest }
-    }
-
-    /// Whether the name can be made of the pieces that `has` accepts.
-    pub fn is_covered(&self, has: impl Fn(&Piece) -> bool) -> bool {
-        let is_made = |word: &Stretches| {
-            spelling::is_covered(word.len(), |start, end| has(&word[start][end - start - 1]))
-        };
-        self.words.iter().rev().all(is_made)
+        for path in includes.iter().filter(|_| !callees.is_empty()) {
+            let Some(file) = self.tree.find_include(kept.file, path) else { continue };
+            let source = self.text(file);
+            if callees.iter().any(|name| contains_word(source.text.as_bytes(), name)) {
+                let mut words = Vec::new();
+                each_probe(&source.text, |word| words.push(word));
+                kept.lists.push((file, Sketch::new(&words)));
+                kept.capitals.extend(distinct(words));
+            }
+        }
+        kept.capitals.retain(|word| macros.spelled_by(*word).next().is_some());
+        kept
     }
 }

@@ -9,8 +9,8 @@ use super::macros::{Directives, MacroTable, Scanned};
 use super::sketch::{Probe, each_probe, each_word};
 use super::sources::each_string_head;
 use crate::dialect::cpp::{is_trigger, quotes_macro};
-use crate::model::Rules;
-use crate::source::is_macro_like;
+use crate::model::{NameForm, Rules};
+use crate::source::{Language, is_macro_like, words};
 use crate::syntax::cpp::{Marks, lex, open_after, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -45,7 +45,7 @@ struct Collector<'a> {
 
 impl Vocabulary {
     pub fn of(text: &str, rules: &Rules, headers: &MacroTable) -> Vocabulary {
-        let defines = Directives::of(text).defines;
+        let defines = Directives::of(text, rules).defines;
         let mut collector = Collector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
@@ -108,10 +108,22 @@ impl<'a> Collector<'a> {
         });
         let mut words = Vec::new();
         for (start, why) in starts {
-            let length = self.stretch(&text[start..], why)?;
-            each_probe(&text[start..start + length], |word| words.push(word));
+            let stretch = &text[start..start + self.stretch(&text[start..], why)?];
+            if why == Start::Macro || self.may_quote(stretch) {
+                each_probe(stretch, |word| words.push(word));
+            }
         }
         Some(words)
+    }
+
+    /// Whether a trigger's stretch may make a name of a bare word: it has a macro, or a call that
+    /// takes such a word. `.value(x)` and `def("a", b)` have neither.
+    fn may_quote(&self, stretch: &str) -> bool {
+        let takes_word = |word: &str| {
+            self.rules.named(Language::Cpp, word).any(|rule| rule.name != NameForm::String)
+        };
+        let is_macro = |word: &str| is_macro_like(word) || self.own.contains(word);
+        words(stretch).any(|word| is_macro(word) || takes_word(word) || quotes_macro(word))
     }
 
     #[inline]

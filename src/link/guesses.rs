@@ -39,6 +39,12 @@ fn owner_name(key: &Key) -> &str {
     Key::last_name(outer.trim_end_matches(['.', ':']))
 }
 
+/// What a path asks for its last name: `Mode` in `Mode.quick`, `Lexer` in `lost.Lexer().next_token`.
+fn owner_on_route(path: &Path) -> Option<&str> {
+    let (before, _) = path.own().rsplit_once('.')?;
+    Some(Key::last_name(before.trim_end_matches(Path::CALL)))
+}
+
 /// Whether a variable is named after a class or module, as `self._gas_oven` is after `Oven`.
 fn is_named_after(variable: &str, owner: &str) -> bool {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
@@ -210,6 +216,11 @@ impl Linker<'_> {
         if name.starts_with("__") || (is_foreign && route.is_some_and(Path::is_plain)) {
             return Vec::new();
         }
+        let needs_support = is_common_attribute(name) || is_foreign || rivals == Rivals::Known;
+        if needs_support && self.catalog.has_to_search() && !self.may_have_support(at, guess, route)
+        {
+            return Vec::new();
+        }
         if is_distinctive(name) && at.wanted.is_none() {
             self.expect_exports(name);
         }
@@ -220,15 +231,11 @@ impl Linker<'_> {
             return owned(listed);
         }
 
-        // `Mode.quick`, or `lost.Lexer().next_token`.
-        let is_on_route = |owner: &str| {
-            let before = route.and_then(|path| Some(path.own().rsplit_once('.')?.0));
-            before.is_some_and(|path| Key::last_name(path.trim_end_matches(Path::CALL)) == owner)
-        };
         let of_class = those(&exports, |site| {
             let owner = owner_name(&site.key);
             let is_class = owner.starts_with(char::is_uppercase) && site.key.kind != Kind::Function;
-            is_class && (at.receiver == Some(owner) || is_on_route(owner))
+            is_class
+                && (at.receiver == Some(owner) || route.and_then(owner_on_route) == Some(owner))
         });
         // Whatever a package outside the workspace has or returns is its own.
         if route.is_some_and(|path| path.package.is_none() && !self.starts_natively(at.file, path))
@@ -272,6 +279,19 @@ impl Linker<'_> {
                 || (found.iter().any(may_be_global) && self.is_python_global(name))
         };
         if found.is_empty() || is_python() { Vec::new() } else { found }
+    }
+
+    /// Whether anything beside its name could speak for a guess. Finding that out is quicker than a
+    /// search for a name as common as `shape`.
+    fn may_have_support(&self, at: Occasion, guess: &Guess, route: Option<&Path>) -> bool {
+        let is_class = |name: &str| name.starts_with(char::is_uppercase);
+        if at.receiver.is_some_and(is_class) || route.and_then(owner_on_route).is_some_and(is_class)
+        {
+            return true;
+        }
+        let Some(receiver) = guess.receiver else { return false };
+        self.evaluator.makers(receiver).into_iter().any(is_distinctive)
+            || !self.origins(receiver).sources.is_empty()
     }
 
     /// Whether the start of a path is a key, so that the rest is asked of something native.

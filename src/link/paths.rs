@@ -84,6 +84,11 @@ impl Linker<'_> {
         };
         let definitions = match &candidate.overload {
             Some(overload) => self.overloads(&candidate.key, Some(overload)).into(),
+            // Only a table of operators says which module shows one.
+            None if candidate.group.is_some() => {
+                let listed = self.listed_operators(Key::last_name(&candidate.key.name));
+                listed.into_iter().filter(|site| site.key.same(&candidate.key)).collect()
+            }
             None => self.first_definitions(&candidate.key),
         };
         let mut keys: Vec<&Key> = definitions.iter().filter(fits).map(|site| &site.key).collect();

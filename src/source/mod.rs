@@ -11,6 +11,7 @@ pub mod limits;
 mod lines;
 mod span;
 pub mod spelling;
+pub mod statements;
 mod words;
 
 pub use decode::{

@@ -16,6 +16,11 @@ pub fn head(text: &str) -> &str {
     &text[..text.bytes().take_while(|byte| is_head_byte(*byte)).count()]
 }
 
+/// Whether what follows the head of a string is a blank and a word.
+pub fn goes_on_as_sentence(after: &str) -> bool {
+    matches!(after.as_bytes(), [b' ', next, ..] if is_word_byte(*next))
+}
+
 /// The word by which a name is searched for: `Span` in `ir.Span`.
 pub fn last_word(name: &str) -> Option<&str> {
     words(head(name)).next_back()

@@ -145,9 +145,14 @@ pub fn reach<'t, I: Iterator<Item = &'t str>>(
 }
 
 /// The marks of one definition, where `marks` gives those of a word before the next token.
-pub fn marks_in<'t>(text: &'t str, mut marks: impl FnMut(&'t str, &str) -> Marks) -> Marks {
+pub fn marks_in<'t>(text: &'t str, marks: impl FnMut(&'t str, &str) -> Marks) -> Marks {
     let line: Vec<Token> = lex(text).map(|(token, _)| token).collect();
-    let writes_code = Template::new(&line).is_some_and(|template| template.writes_code());
+    marks_of(&line, marks)
+}
+
+/// As [`marks_in`], for the tokens after `#define`.
+pub fn marks_of<'t>(line: &[Token<'t>], mut marks: impl FnMut(&'t str, &str) -> Marks) -> Marks {
+    let writes_code = Template::new(line).is_some_and(|template| template.writes_code());
     let mut found = if writes_code { Marks::CODE } else { Marks::NONE };
     for (at, word) in line.iter().enumerate().skip(1).filter(|(_, token)| token.is_word()) {
         found = found.with(marks(word.text, line.get(at + 1).map_or("", |next| next.text)));

@@ -28,7 +28,8 @@ pub use expand::{Appetite, Options, open_after, preprocess, unexpanded};
 pub use lexer::{is_access, is_keyword, lex};
 pub use locals::{Lambda, Locals};
 pub use macros::{
-    HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, marks_in, reach, spellings, words,
+    HeaderMacro, Headers, Marks, NoHeaders, is_findable_paste, marks_in, marks_of, reach,
+    spellings, words,
 };
 pub use names::declarations;
 pub use outline::{Head, Outline, Scope, ScopeKind};
