@@ -6,7 +6,7 @@
 use super::sketch::Probe;
 use crate::dialect::cpp::is_trigger;
 use crate::model::{FileId, Rules};
-use crate::source::{is_macro_like, words};
+use crate::source::is_macro_like;
 use crate::syntax::Token;
 use crate::syntax::cpp::{self, Marks, Paste, Template, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,12 +36,12 @@ impl Scanned {
         let has_parameters = line.get(1).is_some_and(|open| open.text == "(" && !open.spaced);
         let close = line.iter().position(|token| has_parameters && token.text == ")");
         let (head, body) = line.split_at(close.unwrap_or(0) + 1);
-        let mut added = Vec::new();
+        let mut added = Vec::with_capacity(body.len() / 2);
         for token in body {
             if !token.is_word() {
                 super::sketch::each_probe(token.text, |probe| added.push(probe));
             } else if !head[1..].iter().any(|parameter| parameter.text == token.text) {
-                added.extend(words(token.text).map(Probe::of));
+                added.extend(token.text.split('$').map(Probe::of));
             }
         }
         let marks = cpp::marks_of(line, |word, next| own_marks(rules, word, next));

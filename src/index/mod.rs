@@ -34,6 +34,7 @@ mod snapshot;
 mod sources;
 mod spelled;
 mod store;
+mod strings;
 mod survey;
 mod threads;
 mod vocabulary;

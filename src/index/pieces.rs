@@ -20,10 +20,9 @@ pub struct Piece {
 }
 
 impl Piece {
-    /// A word that is not from a string.
-    pub fn new(word: Probe, macros: &MacroTable) -> Piece {
-        let holders = macros.holders(vec![word]).into_iter().map(Probe::of).collect();
-        Piece { probes: vec![word], holders }
+    pub fn new(probes: Vec<Probe>, macros: &MacroTable) -> Piece {
+        let holders = macros.holders(probes.clone()).into_iter().map(Probe::of).collect();
+        Piece { probes, holders }
     }
 }
 
@@ -42,12 +41,13 @@ impl Pieces {
         let stretches = |word: &[u8]| -> Stretches {
             let piece = |start, end| {
                 let probe = Probe::of_bytes(&word[start..end]);
-                let mut piece = Piece::new(probe, macros);
+                let mut probes = vec![probe];
                 if end == word.len() {
-                    piece.probes.push(probe.closed());
-                    piece.probes.extend(is_sentence.then(|| probe.in_sentence()));
+                    probes.push(probe.closed());
+                    probes.extend(is_sentence.then(|| probe.in_sentence()));
+                    probes.extend((start == 0 && head.contains('.')).then(|| probe.between_dots()));
                 }
-                piece
+                Piece::new(probes, macros)
             };
             let from = |start| (start + 1..=word.len()).map(|end| piece(start, end)).collect();
             (0..word.len()).map(from).collect()

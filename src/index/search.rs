@@ -153,6 +153,11 @@ impl Index {
         for (needle, words) in needles.iter().zip(&words) {
             let mut files: Vec<FileId> = spelled.by_ref().take(words.len()).flatten().collect();
             files.extend(declared(needle).unwrap_or_default());
+            // `init` implies `__init__` only to a binding library.
+            if needle.tag == Tag::Fact && !files.is_empty() {
+                let binds = |file: &FileId| self.vocabulary(*file).may_bind().then_some(*file);
+                files = map_all(&files, binds).into_iter().flatten().collect();
+            }
             if let Some(beside) = &needle.beside {
                 let named = Tag::Symbol.of(beside);
                 let made = self.making(&Tag::Made.of(beside), self.survey());
@@ -211,7 +216,7 @@ impl Index {
             joiners.extend(users);
         }
         let whole = Probe::of(name);
-        let piece = Piece::new(whole, macros);
+        let piece = Piece::new(vec![whole], macros);
         let (mut joining, mut holding) = (Vec::new(), Vec::new());
         for one in files {
             if joiners.contains(&one.file) || one.pastes.iter().any(|paste| paste.may_make(name)) {

@@ -50,6 +50,12 @@ impl Probe {
         Probe(self.0.rotate_left(23))
     }
 
+    /// The same word, where it stands between dots, as in `"a.word.b"`.
+    #[inline]
+    pub fn between_dots(self) -> Probe {
+        Probe(self.0.rotate_left(11))
+    }
+
     /// The same word, where a sentence goes on after it, as in `"word is missing"`.
     #[inline]
     pub fn in_sentence(self) -> Probe {
@@ -95,18 +101,35 @@ impl Sketch {
     }
 }
 
-/// Gives `visit` each word of a text.
+/// Whether a word stands between dots, and cannot be a header's macro.
+#[inline]
+pub fn is_between_dots(bytes: &[u8], start: usize, end: usize) -> bool {
+    bytes.get(end) == Some(&b'.')
+        && bytes[..start].ends_with(b".")
+        && bytes[start].is_ascii_lowercase()
+}
+
+/// Gives `visit` each word of a text. One between dots is given as such.
 #[inline]
 pub fn each_probe(text: &str, mut visit: impl FnMut(Probe)) {
     let bytes = text.as_bytes();
+    each_word_of_any_text(bytes, |start, end| {
+        let word = Probe::at(bytes, start, end);
+        visit(if is_between_dots(bytes, start, end) { word.between_dots() } else { word });
+    });
+}
+
+/// As [`each_word`], which takes a while to start.
+#[inline]
+pub fn each_word_of_any_text(bytes: &[u8], mut visit: impl FnMut(usize, usize)) {
     if bytes.len() >= SHORT {
-        return each_word(bytes, |start, end| visit(Probe::at(bytes, start, end)));
+        return each_word(bytes, visit);
     }
     let mut at = 0;
     while let Some(&byte) = bytes.get(at) {
         if is_word_byte(byte) {
             let end = word_end(bytes, at);
-            visit(Probe::at(bytes, at, end));
+            visit(at, end);
             at = end;
         } else {
             at += 1 + usize::from(byte == b'\\' && bytes.get(at + 1) != Some(&b'\\'));
@@ -119,28 +142,40 @@ pub fn word_end(bytes: &[u8], start: usize) -> usize {
     start + bytes[start..].iter().take_while(|byte| is_word_byte(**byte)).count()
 }
 
-/// Gives `visit` at least the start of each word in capitals, such as `AB`, `A1` and `_A`.
+/// Gives `visit` the start and the end of each word in capitals, such as `AB`, `A1` and `_A`.
 #[inline]
-pub fn each_capital_start(bytes: &[u8], mut visit: impl FnMut(usize)) {
+pub fn each_capital_word(bytes: &[u8], mut visit: impl FnMut(usize, usize)) {
     let (blocks, rest) = bytes.as_chunks::<BLOCK>();
     let mut last = [0; BLOCK];
     last[..rest.len()].copy_from_slice(rest);
-    let mut ends_in_capital = 0;
+    let mut ends_in_word = 0;
     for number in 0..=blocks.len() {
-        let (mut capital, mut follower) = (0, 0);
+        let (mut first, mut inner, mut lower) = (0, 0, 0);
         for (lane, bytes) in blocks.get(number).unwrap_or(&last).as_chunks().0.iter().enumerate() {
             let bytes = u8x16::from_array(*bytes).cast_signed();
-            let own = between(bytes, b'A', b'Z') | between(bytes, b'_', b'_');
-            capital |= u64::from(own.to_bitmask()) << (16 * lane);
+            let own = between(bytes, b'A', b'Z') | bytes.simd_eq(i8x16::splat(b'_' as i8));
             let next = own | between(bytes, b'0', b'9') | bytes;
-            follower |= u64::from(next.to_bitmask()) << (16 * lane);
+            first |= u64::from(own.to_bitmask()) << (16 * lane);
+            inner |= u64::from(next.to_bitmask()) << (16 * lane);
+            lower |= u64::from(between(bytes, b'a', b'z').to_bitmask()) << (16 * lane);
         }
+        let word = inner | lower;
         // What follows the block's last byte is not known here.
-        let mut starts = capital & !(capital << 1 | ends_in_capital) & (follower >> 1 | 1 << 63);
-        ends_in_capital = capital >> 63;
+        let mut starts = first & !(word << 1 | ends_in_word) & (inner >> 1 | 1 << 63);
+        ends_in_word = word >> 63;
         while starts != 0 {
-            visit(number * BLOCK + starts.trailing_zeros() as usize);
+            let offset = starts.trailing_zeros() as usize;
             starts &= starts - 1;
+            let start = number * BLOCK + offset;
+            let length = (inner >> offset).trailing_ones() as usize;
+            if offset + length == BLOCK {
+                let end = word_end(bytes, start);
+                if !bytes[start..end].iter().any(u8::is_ascii_lowercase) {
+                    visit(start, end);
+                }
+            } else if lower >> (offset + length) & 1 == 0 {
+                visit(start, start + length);
+            }
         }
     }
 }

@@ -6,11 +6,12 @@
 
 use super::arguments::Arguments;
 use super::macros::Scanned;
-use super::sketch::{Probe, each_capital_start, each_probe, word_end};
+use super::sketch::{Probe, each_capital_word, each_probe, word_end};
+use super::strings::each_string_head;
 use crate::dialect::cpp::is_trigger;
 use crate::model::Rules;
 use crate::source::statements::starts_statement;
-use crate::source::{find_word, is_macro_like, is_word_byte, spelling};
+use crate::source::{find_word, is_macro_like, is_word_byte};
 use rustc_hash::FxHashSet;
 
 /// How often a file's bytes may be passed over in the search for closing parentheses.
@@ -52,7 +53,7 @@ impl Sources {
     pub fn of(text: &str, defines: &[Scanned], callees: &Callees) -> Sources {
         let mut sources =
             Sources { words: Vec::with_capacity(text.len() / 64), ..Sources::default() };
-        each_string_head(text, |word| sources.words.push(word));
+        each_string_head(text, |_| true, |word| sources.words.push(word));
         for define in defines {
             sources.words.extend(&define.words);
             sources.has_expanded_macro |=
@@ -122,17 +123,8 @@ fn is_plain_statement(bytes: &[u8], callee: &Callee) -> bool {
 
 /// The words in capitals, in order.
 fn capitals(text: &str, callees: &Callees) -> Vec<Callee> {
-    let (bytes, mut all) = (text.as_bytes(), Vec::new());
-    each_capital_start(bytes, |start| {
-        if start > 0 && is_word_byte(bytes[start - 1]) {
-            return;
-        }
-        let length =
-            bytes[start..].iter().take_while(|b| is_word_byte(**b) && !b.is_ascii_lowercase());
-        let end = start + length.count();
-        if bytes.get(end).is_some_and(u8::is_ascii_lowercase) {
-            return;
-        }
+    let (bytes, mut all) = (text.as_bytes(), Vec::with_capacity(text.len() / 128));
+    each_capital_word(bytes, |start, end| {
         let probe = Probe::at(bytes, start, end);
         let is_active =
             callees.expanded.contains(&probe) || is_trigger(callees.rules, &text[start..end], "(");
@@ -165,44 +157,4 @@ fn add_lower_case(
         all.sort_unstable_by_key(|callee| callee.end);
     }
     true
-}
-
-/// Gives `a` and `b` for `"a.b(c)"`, and for a raw string of that text. A closing quote is taken
-/// for an opening one too, which does no harm.
-pub fn each_string_head<'t>(text: &'t str, mut visit: impl FnMut(Probe)) {
-    let mut add = |rest: &'t str| {
-        let head = spelling::head(rest);
-        let after = &rest.trim_ascii_start()[head.len()..];
-        let last = head.bytes().rposition(|byte| !is_word_byte(byte)).map_or(0, |at| at + 1);
-        each_probe(&head[..last], |word| visit(word.closed()));
-        if last < head.len() {
-            visit(as_followed(Probe::of(&head[last..]), after));
-        }
-        after
-    };
-    for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
-        let mut rest = add(&text[quote + 1..]);
-        if text[..quote].ends_with('R') {
-            add(rest.strip_prefix('(').unwrap_or(""));
-        }
-        // An escape, or a line that is continued. An escaped quote has its own turn.
-        while let [b'\\', escaped, ..] = rest.as_bytes()
-            && *escaped != b'"'
-            && let Some(after) = rest.get(2..)
-        {
-            rest = add(after);
-        }
-    }
-}
-
-/// The word that ends the head of a string, marked by what comes `after` it.
-fn as_followed(word: Probe, after: &str) -> Probe {
-    let ends_expression =
-        |rest: &[u8]| matches!(rest.trim_ascii_start(), [b',' | b')' | b';' | b'}' | b']', ..]);
-    match after.as_bytes() {
-        _ if spelling::goes_on_as_sentence(after) => word.in_sentence(),
-        [b'"', rest @ ..] if ends_expression(rest) => word.closed(),
-        [b' ' | b'(' | b',' | b'[' | b'{', ..] => word.closed(),
-        _ => word,
-    }
 }

@@ -1,14 +1,16 @@
 //! The words of a C++ file that can go into a name, given the macros of all headers.
 //!
 //! Most of a file's words cannot: the expander leaves all code alone but the stretch after a
-//! trigger, and the calls of macros that lead to one. So a name is made of the heads of strings, of
-//! the words in those stretches, and of the bodies of the macros that they name. Finding these
-//! takes a small part of the time that reading the file would.
+//! trigger, and the calls of macros that lead to one. So a name is made of the words in those
+//! stretches, of the bodies of the macros that they name, and of the heads of some other strings.
+//! Finding these takes a small part of the time that reading the file would.
 
 use super::macros::{Directives, MacroTable, Scanned};
 use super::sketch::{Probe, each_probe, each_word};
-use super::sources::each_string_head;
-use crate::dialect::cpp::{is_trigger, quotes_macro};
+use super::strings::each_string_head;
+use crate::dialect::cpp::{
+    is_trigger, may_show_library, may_stand_alone, quotes_macro, shows_handles,
+};
 use crate::model::{NameForm, Rules};
 use crate::source::{Language, is_macro_like, words};
 use crate::syntax::cpp::{Marks, lex, open_after, spellings};
@@ -19,7 +21,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const EFFORT: usize = 2;
 
 pub enum Vocabulary {
-    Only(FxHashSet<Probe>),
+    Only {
+        words: FxHashSet<Probe>,
+        may_bind: bool,
+    },
     /// Any word of the file may count.
     Whole,
 }
@@ -40,6 +45,10 @@ struct Collector<'a> {
     own: FxHashSet<&'a str>,
     /// Those of the file's own macros that lead to a trigger.
     own_starts: FxHashSet<&'a str>,
+    /// The file may use a binding library, itself or through a macro.
+    may_bind: bool,
+    /// The words of the strings in triggers' stretches.
+    strings: Vec<Probe>,
     fuel: usize,
 }
 
@@ -49,13 +58,20 @@ impl Vocabulary {
         let mut collector = Collector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
-        each_string_head(text, |word| _ = words.insert(word));
-        Vocabulary::Only(words)
+        let Collector { may_bind, strings, .. } = collector;
+        words.extend(strings);
+        let is_wanted = |quote: usize| may_bind || may_stand_alone(&text[..quote]);
+        each_string_head(text, is_wanted, |word| _ = words.insert(word));
+        Vocabulary::Only { words, may_bind }
+    }
+
+    pub fn may_bind(&self) -> bool {
+        !matches!(self, Vocabulary::Only { may_bind: false, .. })
     }
 
     pub fn has(&self, word: Probe) -> bool {
         match self {
-            Vocabulary::Only(words) => words.contains(&word),
+            Vocabulary::Only { words, .. } => words.contains(&word),
             Vocabulary::Whole => true,
         }
     }
@@ -95,14 +111,30 @@ impl<'a> Collector<'a> {
     ) -> Self {
         let own = defines.iter().map(|define| &*define.name).collect();
         let own_starts = headers.expanded_among(defines, rules);
-        Collector { text, rules, headers, own, own_starts, fuel: text.len() * EFFORT }
+        let (may_bind, strings) = (may_show_library(text), Vec::new());
+        Collector {
+            text,
+            rules,
+            headers,
+            own,
+            own_starts,
+            may_bind,
+            strings,
+            fuel: text.len() * EFFORT,
+        }
     }
 
     /// The words that the expander may work on; nothing if that could be any.
     fn words_in_stretches(&mut self) -> Option<Vec<Probe>> {
         let (text, mut starts) = (self.text, Vec::new());
         each_word(text.as_bytes(), |start, end| {
-            if let Some(why) = text.get(start..end).and_then(|word| self.start(word, end)) {
+            let Some(word) = text.get(start..end) else { return };
+            self.may_bind |= shows_handles(word);
+            if let Some(why) = self.start(word, end) {
+                let is_trigger = |marks: Marks| marks.has(Marks::TRIGGER);
+                self.may_bind |= why == Start::Macro
+                    && (self.own.contains(word)
+                        || self.headers.marks(word, self.rules).is_some_and(is_trigger));
                 starts.push((start, why));
             }
         });
@@ -111,6 +143,8 @@ impl<'a> Collector<'a> {
             let stretch = &text[start..start + self.stretch(&text[start..], why)?];
             if why == Start::Macro || self.may_quote(stretch) {
                 each_probe(stretch, |word| words.push(word));
+            } else {
+                each_string_head(stretch, |_| true, |word| self.strings.push(word));
             }
         }
         Some(words)

@@ -43,6 +43,13 @@ struct Receiver<'a> {
     way: Vec<&'a Handle>,
 }
 
+impl Receiver<'_> {
+    fn of(file: FileId, handle: &Handle) -> Option<Receiver<'_>> {
+        let Root::Symbol { symbol, slot } = &handle.root else { return None };
+        Some(Receiver { file, symbol, slot: *slot, way: Vec::new() })
+    }
+}
+
 /// What resolving a fact's owner will search for first.
 pub(super) fn needle_for(fact: &Fact) -> Option<Needle> {
     match &fact.owner {
@@ -66,9 +73,43 @@ impl<'a> Linker<'a> {
 
     /// The sites of several facts, whose owners are searched for together.
     pub(super) fn sites_of_all(&self, facts: &[(FileId, Arc<Fact>)]) -> Vec<Site> {
-        let needles: Vec<Needle> = facts.iter().filter_map(|(_, fact)| needle_for(fact)).collect();
-        self.catalog.expect(&needles);
+        if self.catalog.has_to_search() {
+            let needles = facts.iter().filter_map(|(_, fact)| needle_for(fact));
+            self.catalog.expect(&needles.collect::<Vec<Needle>>());
+            self.expect_links(facts);
+        }
         facts.iter().flat_map(|(file, fact)| self.sites(*file, fact)).collect()
+    }
+
+    /// Follows the links of several facts side by side, so that each step is one search for all.
+    fn expect_links(&self, facts: &[(FileId, Arc<Fact>)]) {
+        let mut seen = FxHashSet::default();
+        let mut unseen = |file, handle| {
+            Receiver::of(file, handle).filter(|own| seen.insert((file, own.symbol, own.slot)))
+        };
+        let mut pending = Vec::new();
+        for (file, fact) in facts {
+            if let Owner::Handle(handle) = &fact.owner {
+                pending.extend(unseen(*file, handle));
+            }
+        }
+        while !pending.is_empty() {
+            // A table is filled in its own file, which takes no search.
+            let mut level: Vec<_> = pending.extract_if(.., |own| own.slot == Slot::Table).collect();
+            if level.is_empty() {
+                level = std::mem::take(&mut pending);
+                self.expect_givers(&level);
+            }
+            for (file, link) in level.iter().flat_map(|receiver| self.links_to(receiver)) {
+                pending.extend(unseen(file, &link.handle));
+            }
+        }
+    }
+
+    fn expect_givers(&self, receivers: &[Receiver]) {
+        let shared = receivers.iter().filter(|receiver| receiver.slot != Slot::Table);
+        let needles: Vec<Needle> = shared.map(|own| Tag::Symbol.of(own.symbol.name())).collect();
+        self.catalog.expect(&needles);
     }
 
     fn keys(&self, file: FileId, fact: &Fact) -> Vec<(Key, Home)> {
@@ -204,9 +245,7 @@ impl<'a> Linker<'a> {
         };
         let mut level = vec![Receiver { file, symbol, slot, way: Vec::new() }];
         for _ in 0..limits::LINK_DEPTH {
-            let shared = level.iter().filter(|receiver| receiver.slot != Slot::Table);
-            let needles: Vec<Needle> = shared.map(|r| Tag::Symbol.of(r.symbol.name())).collect();
-            self.catalog.expect(&needles);
+            self.expect_givers(&level);
             for receiver in std::mem::take(&mut level) {
                 let links = self.links_to(&receiver);
                 if links.is_empty() {

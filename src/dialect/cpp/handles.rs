@@ -6,6 +6,7 @@
 use super::arguments::chain;
 use super::pybind::{self, Library};
 use super::reader::Reader;
+use super::triggers::shows_handles;
 use super::values::{Flavor, Follow, Value};
 use super::{cpython, torch};
 use crate::model::{Qualified, Root, Slot, Table};
@@ -39,9 +40,8 @@ struct Handles<'r, 'a> {
 
 pub fn read(reader: &mut Reader) {
     let (code, outline, library) = (reader.code, reader.outline, Library::of(reader));
-    let is_telling = |word: &str| torch::is_telling(word) || cpython::is_telling(word);
-    let words = code.tokens.iter().filter(|token| token.is_word()).map(|token| token.text);
-    if library.is_none() && !words.into_iter().any(|word| is_telling(word) || word == "module_") {
+    let mut words = code.tokens.iter().filter(|token| token.is_word()).map(|token| token.text);
+    if library.is_none() && !words.any(shows_handles) {
         return;
     }
     let mut handles = Handles {

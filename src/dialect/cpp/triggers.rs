@@ -2,7 +2,7 @@
 
 use super::{cpython, pybind, torch};
 use crate::model::{Key, NameForm, Rules};
-use crate::source::{Language, is_macro_like};
+use crate::source::{Language, contains_word, is_macro_like};
 
 /// Whether `word`, before the token `next`, may introduce a name.
 #[inline]
@@ -17,6 +17,29 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
         "=" => rules.named(Language::Cpp, word).any(|rule| !rule.assign.is_empty()),
         _ => cpython::is_method_flag(word),
     }
+}
+
+/// Whether a word shows that its file may hand modules or libraries around. Any string of such a
+/// file may be a name.
+#[inline]
+pub fn shows_handles(word: &str) -> bool {
+    word == "module_" || torch::is_telling(word) || cpython::is_telling(word)
+}
+
+/// Whether a text may use pybind11 or nanobind, as `Library::of` would find.
+pub fn may_show_library(text: &str) -> bool {
+    let has_word = |word: &&str| contains_word(text.as_bytes(), word);
+    ["pybind", "PYBIND11", "nanobind", "NB_MODULE"].iter().any(|part| text.contains(part))
+        || ["py", "nb"].iter().any(has_word)
+}
+
+/// Whether a string may be a name though no trigger is near, given the text `before` its quote: in
+/// `k = "a"`, `k{"a"}`, `k == "a"`, `table["a"]` and `return "a"`, and after a comment or a prefix.
+pub fn may_stand_alone(before: &str) -> bool {
+    let code = before.trim_ascii_end();
+    let line = || &code[code.rfind('\n').map_or(0, |newline| newline + 1)..];
+    let follows_comment = before[code.len()..].contains('\n') && line().contains(['/', '#']);
+    follows_comment || !code.ends_with(['(', ',', '<'])
 }
 
 /// Whether a call takes a macro's name for a key, so that its arguments count and are not expanded.

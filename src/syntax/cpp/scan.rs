@@ -21,7 +21,9 @@ pub fn line_at(text: &str, start: usize) -> Vec<Token<'_>> {
     let end = start + logical_line(&text.as_bytes()[start..]);
     let mut tokens = lex(&text[start..text.floor_char_boundary(end + OVERHANG)]);
     let first = tokens.next();
-    first.into_iter().chain(tokens.take_while(|(_, is_first)| !is_first)).map(|(t, _)| t).collect()
+    let mut line = Vec::with_capacity((end - start) / 4);
+    line.extend(first.into_iter().chain(tokens.take_while(|(_, first)| !first)).map(|(t, _)| t));
+    line
 }
 
 /// Whether only blanks, or the end of a comment, come before `at` on its line.
@@ -57,7 +59,8 @@ fn directives(
         match (line.get(1)?.text, &line[2..]) {
             ("define", [name, _, ..]) if name.is_word() => {
                 includes = Includes::All;
-                Some(Scanned::Define(line.split_off(2)))
+                line.drain(..2);
+                Some(Scanned::Define(line))
             }
             ("include" | "import", rest) if includes == Includes::All => {
                 let path = rest.first()?.span.join(rest.last()?.span).of(&text[at..]);
