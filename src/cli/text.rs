@@ -151,7 +151,9 @@ fn title(result: &Location) -> Title<'static> {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        return level.primary_title(printable(&finding.message).into_owned()).id(finding.code);
+        return level
+            .primary_title(printable(&finding.message).into_owned())
+            .id(finding.code.clone());
     }
     let mut title = format!("{} {}", result.kind, result.key);
     if let Some(overload) = &result.overload {

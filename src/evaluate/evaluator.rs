@@ -147,15 +147,31 @@ impl<'a> Evaluator<'a> {
         found
     }
 
-    /// At least the facts of all files that define a key.
-    pub fn all_definitions(&self) -> Vec<(FileId, Arc<Fact>)> {
+    /// At least the outcomes of all files that define a key, or the start of one.
+    pub fn all_definitions(&self) -> Vec<(FileId, Outcome)> {
         let mut found = Vec::new();
         for (file, calls) in users::defining_calls(self) {
+            found.extend(self.outcomes_among(file, &calls).into_iter().map(|own| (file, own)));
+        }
+        found
+    }
+
+    /// At least the attributes of a name that all files give a value through a string.
+    pub fn attributes_set(&self, name: &str) -> Vec<Named> {
+        let files = pieces::makers(self.state.catalog, name);
+        self.state.catalog.read_all(&files);
+        let mut found = Vec::new();
+        for file in files {
             let facts = self.state.facts(file);
-            let may_define =
-                |call| calls.binary_search(&call).is_ok() && seeds::has(facts, call, |_| true);
-            let outcomes = self.outcomes_where(file, |_, call| may_define(call));
-            found.extend(Outcome::facts(outcomes).into_iter().map(|fact| (file, fact)));
+            for outcome in self.outcomes_where(file, |_, call| pieces::may_make(facts, call, name))
+            {
+                match outcome {
+                    Outcome::Attribute(own) if own.is_assigned && own.name == name => {
+                        found.push(own)
+                    }
+                    _ => {}
+                }
+            }
         }
         found
     }

@@ -26,7 +26,8 @@ impl Index {
         let is_found = |needle: &Needle| match language.naming() {
             Naming::Spelled => spells(needle, &source.text, rules),
             Naming::Preprocessed => {
-                words_in_code(needle).iter().any(|word| spells(word, &source.text, rules))
+                (words_in_code(needle).iter().any(|word| spells(word, &source.text, rules))
+                    && self.is_possible(needle, file))
                     || surveyed.is_some_and(|one| {
                         !self.making(needle, std::slice::from_ref(one)).is_empty()
                     })

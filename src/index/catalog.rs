@@ -1,6 +1,7 @@
 //! The index as the linker and the evaluator see it.
 
 use super::postings::Postings;
+use super::reads::{self, Shared};
 use super::spelled::spells;
 use super::store::{Index, locked};
 use crate::catalog::Catalog;
@@ -20,10 +21,11 @@ impl Index {
     }
 
     fn warn_if_partial<'d>(&self, declarations: &'d Declarations) -> &'d Declarations {
+        reads::note_shared(Shared::Records);
         if declarations.is_partial {
             let limit = limits::RECORD_STEPS;
             let warning = format!("the TableGen files take more than the limit of {limit} steps");
-            locked(&self.skipped).entry(None).or_default().insert(warning);
+            self.warn(None, warning);
         }
         declarations
     }
@@ -39,6 +41,7 @@ impl Index {
 
     /// The files that have a needle's term, unless no postings can say.
     fn posted(&self, needle: &Needle) -> Option<Vec<FileId>> {
+        reads::note_term(needle.term());
         let postings = self.postings_for(needle)?;
         let mut files = postings.find(needle.term())?;
         files.retain(|file| self.tree.file(*file).is_live());
@@ -130,6 +133,7 @@ impl Catalog for Index {
     }
 
     fn expect(&self, needles: &[Needle]) {
+        needles.iter().map(Needle::term).for_each(reads::note_term);
         let unposted: Vec<&Needle> =
             needles.iter().filter(|needle| self.postings_for(needle).is_none()).collect();
         if !unposted.is_empty() {

@@ -2,6 +2,7 @@
 
 use super::entry::Lexed;
 use super::macros::{Directives, MacroTable};
+use super::reads::{self, Shared};
 use super::store::{Index, Purpose};
 use crate::model::{Expansion, FileId};
 use crate::source::Language;
@@ -24,6 +25,7 @@ impl Index {
     }
 
     pub(super) fn macro_table(&self) -> &MacroTable {
+        reads::note_shared(Shared::HeaderMacros);
         // Whoever reads one file of a partial index goes on to search the others.
         if self.purpose == Purpose::Search && self.macros.get().is_none() {
             self.survey();
@@ -45,6 +47,11 @@ impl Index {
         let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
+                // A header's facts have its `#include` lines, and change less often than its text.
+                reads::note_file(
+                    file,
+                    if self.is_header(file) { reads::FACTS } else { reads::TEXT },
+                );
                 let direct = || {
                     let source = self.text(file);
                     let written = cpp::scan_includes(&source.text);
@@ -58,6 +65,7 @@ impl Index {
     }
 
     fn lexed(&self, file: FileId) -> &Lexed {
+        reads::note_file(file, reads::TEXT);
         self.entry(file).lexed.get_or_init(|| {
             let (source, mut lexed) = (self.text(file), Box::<Lexed>::default());
             for define in cpp::definitions(&source.text) {

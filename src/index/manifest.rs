@@ -24,7 +24,7 @@ pub struct Manifest {
     buckets: Vec<Blob>,
     /// The file that each number in the buckets stands for.
     posted: Vec<Option<FileId>>,
-    recent: Vec<(FileId, Vec<u32>)>,
+    recent: Vec<(FileId, Vec<Term>)>,
 }
 
 fn saved(entry: &Entry) -> Option<(Version, Stored)> {
@@ -45,9 +45,10 @@ impl Manifest {
             new_ids[old.0 as usize] = Some(FileId(new));
         }
         let renumbered = |file: FileId| new_ids[file.0 as usize];
-        let recent = postings.recent.iter().filter_map(|(file, terms)| {
-            Some((renumbered(*file)?, terms.iter().map(|term| term.0).collect()))
-        });
+        let recent = postings
+            .recent
+            .iter()
+            .filter_map(|(file, terms)| Some((renumbered(*file)?, terms.clone())));
         Manifest {
             directories: tree.directories,
             files: tree.files,
@@ -65,9 +66,7 @@ impl Manifest {
     pub fn into_index(self, project: Arc<Project>, pack: Pack) -> Option<Index> {
         let mut postings = Postings::from_pack(self.buckets, pack)?;
         postings.files = self.posted;
-        for (file, terms) in self.recent {
-            postings.recent.insert(file, terms.into_iter().map(Term).collect());
-        }
+        postings.recent.extend(self.recent);
         let mut index = Index::empty(project, Purpose::Keep);
         index.entries = self.entries.into_iter().map(restored).collect();
         index.tree = Tree::new(self.directories, self.files);

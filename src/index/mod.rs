@@ -9,6 +9,8 @@
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
 //! names together, `sources`, `survey`, `pieces` and `vocabulary` ask whether a file has words that add up to
 //! the name. `audit` checks that the search would find every fact of a tree.
+//!
+//! A [`Ledger`] keeps results beside the snapshot, each with what `reads` noted of it.
 
 mod arguments;
 mod audit;
@@ -20,6 +22,7 @@ mod declared;
 mod entry;
 mod freshness;
 mod headers;
+mod ledger;
 mod macros;
 mod manifest;
 mod pack;
@@ -28,6 +31,7 @@ mod pieces;
 mod postings;
 mod project;
 mod reading;
+mod reads;
 mod search;
 mod sketch;
 mod snapshot;
@@ -41,6 +45,8 @@ mod vocabulary;
 
 pub use freshness::Overlay;
 pub use headers::FileHeaders;
+pub use ledger::Ledger;
+pub use pass::map_all;
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 pub use store::Index;

@@ -1,5 +1,6 @@
 //! Opening many files, on all threads.
 
+use super::reads;
 use super::store::Index;
 use crate::model::FileId;
 use crate::source::decode_slice;
@@ -28,14 +29,16 @@ pub(super) fn map_owned<T: Send, U: Send>(
     }
     // Small pieces, since one file or directory may take far longer than the others.
     let most = (items.len() / 256).max(4);
-    items.into_par_iter().with_max_len(most).map(map).collect()
+    let taker = reads::taker();
+    items
+        .into_par_iter()
+        .with_max_len(most)
+        .map(|item| reads::noting(taker.clone(), || map(item)))
+        .collect()
 }
 
 /// As [`map_owned`], for items that are kept.
-pub(super) fn map_all<T: Sync, U: Send>(
-    items: &[T],
-    map: impl Fn(&T) -> U + Sync + Send,
-) -> Vec<U> {
+pub fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
     map_owned(Vec::from_iter(items), map)
 }
 
@@ -68,6 +71,7 @@ impl Index {
         directory: Option<&OpenDirectory>,
         visit: impl FnOnce(FileId, &str) -> Option<T>,
     ) -> Option<T> {
+        reads::note_file(file, reads::TEXT);
         if let Some(source) = self.buffers.get(&file) {
             return visit(file, &source.text);
         }

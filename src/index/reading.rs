@@ -2,6 +2,7 @@
 
 use super::entry::Version;
 use super::pass::map_all;
+use super::reads;
 use super::store::{Index, Purpose};
 use crate::dialect;
 use crate::model::{Facts, FileId, Term, name_hash};
@@ -28,6 +29,7 @@ pub(super) fn text_hash(text: &Result<String, Unreadable>) -> u64 {
 
 impl Index {
     pub(super) fn facts_of(&self, file: FileId) -> &Facts {
+        reads::note_file(file, reads::FACTS);
         self.entry(file).facts.get_or_init(|| Box::new(self.load(file)))
     }
 

@@ -10,7 +10,7 @@ use super::spelled::{Spelled, spells};
 use super::store::{Index, locked};
 use super::survey::Surveyed;
 use super::vocabulary::Vocabulary;
-use crate::dialect::cpp::implying_words;
+use crate::dialect::cpp::{ENTRY_WORDS, implying_words};
 use crate::model::{FileId, Needle, Tag};
 use crate::source::{Language, Naming, spelling};
 use crate::syntax::cpp::spellings;
@@ -153,11 +153,8 @@ impl Index {
         for (needle, words) in needles.iter().zip(&words) {
             let mut files: Vec<FileId> = spelled.by_ref().take(words.len()).flatten().collect();
             files.extend(declared(needle).unwrap_or_default());
-            // `init` implies `__init__` only to a binding library.
-            if needle.tag == Tag::Fact && !files.is_empty() {
-                let binds = |file: &FileId| self.vocabulary(*file).may_bind().then_some(*file);
-                files = map_all(&files, binds).into_iter().flatten().collect();
-            }
+            let possible = map_all(&files, |file| self.is_possible(needle, *file).then_some(*file));
+            files = possible.into_iter().flatten().collect();
             if let Some(beside) = &needle.beside {
                 let named = Tag::Symbol.of(beside);
                 let made = self.making(&Tag::Made.of(beside), self.survey());
@@ -179,6 +176,16 @@ impl Index {
         found
     }
 
+    /// Whether a C++ file that has a needle's word in its code can answer it.
+    pub(super) fn is_possible(&self, needle: &Needle, file: FileId) -> bool {
+        match needle.tag {
+            // `init` implies `__init__` only to a binding library.
+            Tag::Fact => self.vocabulary(file).may_bind(),
+            Tag::Bound => self.vocabulary(file).may_register(),
+            _ => true,
+        }
+    }
+
     /// Those of some C++ files whose strings and macros could make a needle's name.
     pub(super) fn making(&self, needle: &Needle, files: &[Surveyed]) -> Vec<FileId> {
         let all = || Vec::from_iter(files);
@@ -189,6 +196,13 @@ impl Index {
                 includers.map(|one| one.file).collect()
             }
             Tag::Callable | Tag::Macro => Vec::new(),
+            Tag::Entry => {
+                // The other words are too common in macros to tell anything.
+                let macros = ENTRY_WORDS.iter().filter(|word| !word.starts_with("module"));
+                let words = macros.map(|word| Probe::of(word)).collect();
+                let piece = Piece::new(words, self.macro_table());
+                files.iter().filter(|one| one.may_have(&piece)).map(|one| one.file).collect()
+            }
             Tag::Made => self.making_function(&needle.name, files),
             Tag::Fact => {
                 let names = [needle.name.as_str()]
@@ -265,6 +279,7 @@ pub(super) fn words_in_code(needle: &Needle) -> Vec<Needle> {
     match needle.tag {
         Tag::List | Tag::Made => Vec::new(),
         Tag::Fact => implying_words(&needle.name).map(|word| Tag::Symbol.of(word)).collect(),
+        Tag::Entry => ENTRY_WORDS.iter().map(|word| Tag::Entry.of(word)).collect(),
         _ => vec![needle.clone()],
     }
 }

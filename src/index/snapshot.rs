@@ -3,9 +3,10 @@
 //! The small `manifest` has the tree, the stamps and the facts of recently changed files; every
 //! query reads it whole, and an edit rewrites only it. The large `pack` has all other facts and the
 //! postings; a query reads the few pieces that it needs. Each file is replaced atomically. Whatever
-//! fails a checksum is read from the sources instead.
+//! fails a checksum is read from the sources instead. `check` adds a third file, its `ledger`.
 
 use super::codec;
+use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::pack::{Blob, Pack, Stored};
 use super::project::Project;
@@ -36,6 +37,7 @@ pub enum SnapshotState {
 }
 
 /// Where one workspace's snapshot is, whether or not it exists.
+#[derive(Clone)]
 pub struct Snapshot {
     directory: PathBuf,
     stem: String,
@@ -98,13 +100,40 @@ impl Snapshot {
         Ok(orphans)
     }
 
-    fn open_manifest(&self) -> Option<std::fs::File> {
-        platform::open_regular(&self.path()).ok().filter(platform::is_own)
+    fn open(&self, extension: &str) -> Option<std::fs::File> {
+        platform::open_regular(&self.file(extension)).ok().filter(platform::is_own)
+    }
+
+    /// What follows a file's header, if that is the right one.
+    fn read(&self, extension: &str, workspace: &Workspace) -> Option<Vec<u8>> {
+        let (mut file, expected) = (self.open(extension)?, header(workspace));
+        let mut bytes = vec![0; expected.len()];
+        file.read_exact(&mut bytes).ok().filter(|()| bytes == expected)?;
+        bytes = Vec::with_capacity(file.metadata().ok()?.len().min(MANIFEST_BYTES) as usize);
+        file.take(MANIFEST_BYTES).read_to_end(&mut bytes).ok()?;
+        Some(bytes)
+    }
+
+    /// The results that earlier runs kept, as far as they hold for a complete index.
+    pub fn ledger<'i>(&self, index: &'i Index) -> Ledger<'i> {
+        Ledger::open(index, &self.read("ledger", &index.project.workspace).unwrap_or_default())
+    }
+
+    pub fn save_ledger(&self, ledger: Ledger, workspace: &Workspace) -> Result<(), Failure> {
+        let Some(bytes) = ledger.into_bytes() else { return Ok(()) };
+        self.write("ledger", &[&header(workspace), &bytes])
+            .map(drop)
+            .map_err(|e| self.unwritable(e))
+    }
+
+    fn unwritable(&self, error: io::Error) -> Failure {
+        let directory = self.directory.display();
+        Failure::new(Code::CacheError, format!("cannot write the snapshot in {directory}: {error}"))
     }
 
     /// The first root, as the manifest's header has it.
     fn root(&self) -> Option<String> {
-        let manifest = io::BufReader::new(self.open_manifest()?.take(MANIFEST_BYTES));
+        let manifest = io::BufReader::new(self.open("manifest")?.take(MANIFEST_BYTES));
         let start = manifest.split(0).next()?.ok()?;
         String::from_utf8(start.strip_prefix(MAGIC)?.to_vec()).ok()
     }
@@ -122,7 +151,7 @@ impl Snapshot {
     }
 
     pub fn bytes(&self) -> u64 {
-        ["manifest", "pack"]
+        ["manifest", "pack", "ledger"]
             .iter()
             .filter_map(|extension| self.file(extension).metadata().ok())
             .map(|metadata| metadata.len())
@@ -131,13 +160,9 @@ impl Snapshot {
 
     /// The index as it was saved; [`Index::refresh`] brings it up to date.
     pub fn load(&self, project: Arc<Project>) -> Option<Index> {
-        let file = self.open_manifest()?;
-        let mut bytes =
-            Vec::with_capacity(file.metadata().ok()?.len().min(MANIFEST_BYTES) as usize + 1);
-        file.take(MANIFEST_BYTES).read_to_end(&mut bytes).ok()?;
+        let bytes = self.read("manifest", &project.workspace)?;
         start_threads();
-        let manifest: Manifest =
-            codec::decode(bytes.strip_prefix(&header(&project.workspace)[..])?)?;
+        let manifest: Manifest = codec::decode(&bytes)?;
         manifest.into_index(project, Pack::new(platform::open_regular(&self.file("pack")).ok()?))
     }
 
@@ -181,12 +206,7 @@ impl Snapshot {
             .and_then(|()| if needs_pack { self.write_pack(index) } else { Ok(()) })
             .and_then(|()| self.write_manifest(index));
         index.is_unsaved = false;
-        saved.map_err(|error| {
-            Failure::new(
-                Code::CacheError,
-                format!("cannot write the snapshot in {}: {error}", self.directory.display()),
-            )
-        })
+        saved.map_err(|error| self.unwritable(error))
     }
 
     fn write(&self, extension: &str, pieces: &[&[u8]]) -> io::Result<std::fs::File> {
@@ -246,7 +266,7 @@ impl Snapshot {
                 .and_then(|metadata| metadata.modified().ok()?.elapsed().ok())
                 .unwrap_or_default();
             let is_ours = name.strip_prefix(&self.stem).is_some_and(|rest| {
-                matches!(rest, ".manifest" | ".pack") || rest.ends_with(".partial")
+                matches!(rest, ".manifest" | ".pack" | ".ledger") || rest.ends_with(".partial")
             });
             if is_ours && chosen(&name, age) {
                 std::fs::remove_file(entry.path()).or_else(|error| {

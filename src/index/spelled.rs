@@ -23,8 +23,23 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         Tag::Kernel => spelling::may_name_kernel(text, at),
         Tag::Macro => spelling::follows_keyword(text, at, &["define"]),
         Tag::Callable => may_declare(text, at, word_end(text, at)),
+        // `py::module m("name")`
+        Tag::Entry if text[at..].starts_with(b"module") => {
+            may_be_given_string(&text[word_end(text, at)..])
+        }
         Tag::Alias => statement_before(text, at).is_none_or(|start| may_name_rule(start, rules)),
         _ => true,
+    }
+}
+
+/// Whether `rest` starts as `("a")` or ` variable("a")` does, or has a comment on the way.
+fn may_be_given_string(rest: &[u8]) -> bool {
+    let rest = rest.trim_ascii_start();
+    match rest[word_end(rest, 0)..].trim_ascii_start() {
+        [b'(' | b'{', inside @ ..] => {
+            matches!(inside.trim_ascii_start(), [b'"' | b'/' | b'\\', ..])
+        }
+        other => matches!(other, [b'/' | b'\\', ..]),
     }
 }
 

@@ -5,6 +5,7 @@ use super::entry::{Entry, Seen};
 use super::macros::MacroTable;
 use super::postings::Postings;
 use super::project::Project;
+use super::reads;
 use super::survey::Surveyed;
 use crate::model::{FileId, Needle};
 use crate::records::Declarations;
@@ -137,6 +138,7 @@ impl Index {
 
     /// A file's text, which is empty if it cannot be read. It is not kept.
     pub fn text(&self, file: FileId) -> Arc<Source> {
+        reads::note_file(file, reads::TEXT);
         match self.buffers.get(&file) {
             Some(buffer) => buffer.clone(),
             None => Arc::new(Source::new(self.read_disk(file).unwrap_or_default())),
@@ -145,6 +147,7 @@ impl Index {
 
     /// A file's text, kept for the results that point into it.
     pub fn source(&self, file: FileId) -> Arc<Source> {
+        reads::note_file(file, reads::TEXT);
         if let Some(known) = locked(&self.sources).get(&file) {
             return known.clone();
         }
@@ -154,8 +157,12 @@ impl Index {
     }
 
     pub(super) fn skip(&self, file: FileId, reason: &str) {
-        let warning = format!("{} {reason}", self.tree.path(file));
-        locked(&self.skipped).entry(Some(file)).or_default().insert(warning);
+        self.warn(Some(file), format!("{} {reason}", self.tree.path(file)));
+    }
+
+    pub(super) fn warn(&self, file: Option<FileId>, warning: String) {
+        reads::note_warning(file, &warning);
+        locked(&self.skipped).entry(file).or_default().insert(warning);
     }
 
     /// What was skipped since the last call, and may hold an answer.

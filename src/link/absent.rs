@@ -3,11 +3,14 @@
 use super::linker::Linker;
 use crate::evaluate::{Alternative, Candidate, Lead, Path};
 use crate::model::python::{Node, NodeId, Use, find_sorted};
-use crate::model::{FileId, Key, Kind, Presence, Role, Site, Table, Tag};
+use crate::model::{FileId, Handle, Key, Kind, Presence, Role, Site, Table, Tag};
 use crate::source::{Language, limits};
+use bincode::{Decode, Encode};
+use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
 
 /// What a name is asked of.
-#[derive(Clone)]
+#[derive(Clone, Encode, Decode)]
 pub enum Asked {
     /// A module that an entry point declares. It has no key, and may not exist.
     Module {
@@ -30,6 +33,7 @@ impl Asked {
     }
 }
 
+#[derive(Encode, Decode)]
 pub struct Absent {
     pub site: Site,
     /// All that the receiver may be.
@@ -53,14 +57,21 @@ fn is_given_to_all(name: &str) -> bool {
 }
 
 impl Linker<'_> {
-    /// A use whose receiver is surely native, and which has no key. `is_owner` tells whether a
-    /// module or class of some last name is in the workspace.
-    pub fn absent(
-        &self,
-        file: FileId,
-        used: &Use,
-        is_owner: impl Fn(&str) -> bool,
-    ) -> Option<Absent> {
+    /// The names of the modules that entry points in C++ declare.
+    pub fn declared_modules(&self) -> BTreeSet<String> {
+        let mut names = BTreeSet::new();
+        for (file, facts) in self.search(Tag::Entry.of("")) {
+            for root in FxHashSet::from_iter(facts.entry_points()) {
+                let holders = self.holders(file, &Handle::of(root.clone()));
+                names.extend(holders.into_iter().map(|holder| holder.dotted));
+            }
+        }
+        names
+    }
+
+    /// A use whose receiver is surely native, and which has no key. `modules` are the
+    /// [declared](Linker::declared_modules) ones.
+    pub fn absent(&self, file: FileId, used: &Use, modules: &BTreeSet<String>) -> Option<Absent> {
         let facts = self.catalog.facts(file);
         let Node::Attribute(base, name) = facts.python.node(used.node) else { return None };
         let name = &facts.names[name];
@@ -82,9 +93,7 @@ impl Linker<'_> {
                 }
                 Alternative::Native { leads, .. } => {
                     let asked = |lead: &Lead| match lead {
-                        Lead::Path(path) if path.own().split(['.', '(', '[']).any(&is_owner) => {
-                            self.asked_at(file, path)
-                        }
+                        Lead::Path(path) => self.asked_at(file, path, modules),
                         _ => None,
                     };
                     owners.extend(leads.iter().find_map(asked)?);
@@ -112,8 +121,18 @@ impl Linker<'_> {
         })
     }
 
-    fn asked_at(&self, file: FileId, path: &Path) -> Option<Vec<Asked>> {
+    fn asked_at(
+        &self,
+        file: FileId,
+        path: &Path,
+        modules: &BTreeSet<String>,
+    ) -> Option<Vec<Asked>> {
         if path.is_guess || self.catalog.rules().is_foreign(path.own()) {
+            return None;
+        }
+        // What the path first calls or, if it calls nothing, ends in.
+        let name = Key::last_name(path.own().split(['(', '[']).next()?);
+        if !modules.contains(name) && !self.is_offered(name) {
             return None;
         }
         let found = if path.is_plain() {
@@ -122,9 +141,10 @@ impl Linker<'_> {
             self.classes_at(file, path)?
         };
         if found.is_empty() {
-            let name = Key::last_name(path.own()).to_owned();
             let imported = path.own().contains('.').then(|| path.dotted.clone());
-            return path.is_plain().then(|| vec![Asked::Module { name, imported }]);
+            return path
+                .is_plain()
+                .then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
         }
         found.iter().map(|owner| self.with_bases(owner).map(Asked::Keys)).collect()
     }

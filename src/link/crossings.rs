@@ -1,5 +1,6 @@
 //! The calls in Python that surely reach native code, with their arguments.
 
+use super::common::is_common_attribute;
 use super::linker::Linker;
 use super::uses::named_leads;
 use crate::evaluate::{Alternative, Candidate, Invocation, Lead, Value};
@@ -23,12 +24,24 @@ pub struct Crossing {
 }
 
 impl Linker<'_> {
-    /// The crossings of a file to C functions, and to other keys whose last names are wanted.
-    pub fn crossings(&self, file: FileId, is_wanted: impl Fn(&str) -> bool) -> Vec<Crossing> {
-        let is_to_c = |lead: &Lead| matches!(lead, Lead::Key(own) if own.library.is_some());
+    /// Whether a lead is worth following.
+    fn may_cross(&self, lead: &Lead) -> bool {
+        let library = &self.catalog.rules().conventions.generated_library.attribute;
+        match lead {
+            Lead::Key(_) => true,
+            Lead::Guess(guess) => !is_common_attribute(&guess.name),
+            Lead::Path(path) if self.catalog.rules().is_foreign(path.own()) => false,
+            Lead::Path(path) => {
+                path.dotted.rsplit('.').nth(1) == Some(library)
+                    || (path.ends_in_name() && self.is_offered(lead.name()))
+            }
+        }
+    }
+
+    /// The crossings of a file.
+    pub fn crossings(&self, file: FileId) -> Vec<Crossing> {
         let may_cross = |node: NodeId| {
-            let value = self.evaluator.evaluate(file, node);
-            value.leads().any(|lead| is_to_c(lead) || is_wanted(lead.name()))
+            self.evaluator.evaluate(file, node).leads().any(|own| self.may_cross(own))
         };
         let mut all = Vec::new();
         for call in self.catalog.facts(file).python.calls.ids() {

@@ -113,6 +113,10 @@ impl Linker<'_> {
         };
         match &guess.ground {
             Ground::Exports(_) | Ground::Unknown if !is_common_attribute(&guess.name) => {
+                let has_sources = |receiver| !self.origins(receiver).sources.is_empty();
+                if self.catalog.has_to_search() && !guess.receiver.is_some_and(has_sources) {
+                    return Vec::new();
+                }
                 let exports = self.exports(&guess.name);
                 owned(self.listed_in_sources(guess, &exports.iter().collect::<Vec<_>>()))
             }

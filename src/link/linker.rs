@@ -1,5 +1,6 @@
 //! What all parts of the linker share.
 
+use super::evaluated::Evaluated;
 use crate::catalog::{Catalog, Memo};
 use crate::evaluate::{Evaluator, Expression, Origins, Parameters};
 use crate::model::{BuildTarget, Fact, Facts, FileId, Home, Key, Needle, Qualified};
@@ -17,10 +18,15 @@ pub struct Linker<'a> {
     pub(super) evaluator: Evaluator<'a>,
     /// For a second attempt, which also looks at the calls of a function.
     pub(super) with_callers: Evaluator<'a>,
+    /// All that Python defines, if that has been found beforehand.
+    pub(super) known: Option<&'a Evaluated>,
+    pub(super) offered: Memo<String, bool>,
+    pub(super) stubs: OnceCell<Vec<FileId>>,
     pub(super) definitions: Memo<(Key, Sides), Rc<[Site]>>,
     pub(super) holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
     /// The facts of Python code, by the last word of their keys.
     pub(super) evaluated: Memo<String, Rc<[Found]>>,
+    pub(super) in_file: Memo<FileId, Rc<[Arc<Fact>]>>,
     pub(super) exports: Memo<String, Rc<[Site]>>,
     pub(super) namesakes: Memo<String, Namesakes>,
     pub(super) origins: Memo<Expression, Rc<Origins>>,
@@ -121,9 +127,13 @@ impl<'a> Linker<'a> {
             catalog,
             evaluator: Evaluator::new(catalog, Parameters::Stated),
             with_callers: Evaluator::new(catalog, Parameters::Given),
+            known: None,
+            offered: Memo::default(),
+            stubs: OnceCell::new(),
             definitions: Memo::default(),
             holders: Memo::default(),
             evaluated: Memo::default(),
+            in_file: Memo::default(),
             exports: Memo::default(),
             namesakes: Memo::default(),
             origins: Memo::default(),
@@ -143,6 +153,11 @@ impl<'a> Linker<'a> {
             contents: Memo::default(),
             included: Memo::default(),
         }
+    }
+
+    /// A linker that need not search Python for definitions, if they are `known`.
+    pub fn knowing(catalog: &'a dyn Catalog, known: Option<&'a Evaluated>) -> Linker<'a> {
+        Linker { known, ..Linker::new(catalog) }
     }
 
     /// The facts of each file that answers `needle`.

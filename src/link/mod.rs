@@ -12,6 +12,7 @@
 //! `graph` joins it all into the calls that `trace` follows.
 
 mod absent;
+mod assigned;
 mod binders;
 mod bindings;
 mod builds;
@@ -19,6 +20,7 @@ mod callees;
 mod common;
 mod crossings;
 mod definitions;
+mod evaluated;
 mod externals;
 mod functions;
 mod generated;
@@ -48,6 +50,7 @@ pub use absent::{Absent, Asked};
 pub use bindings::{Bound, Target};
 pub use callees::{Located, Sort};
 pub use crossings::Crossing;
+pub use evaluated::Evaluated;
 pub use graph::{Direction, Joint, Node, Scope, Step, Tree, Via};
 pub use interfaces::{Head, Interface};
 pub use linker::Linker;

@@ -13,7 +13,10 @@ fn definitions<'f>(facts: &'f Facts, name: &str) -> impl Iterator<Item = &'f Cal
 
 impl<'a> Linker<'a> {
     /// The files that may answer some needles, read a few at a time.
-    fn lazily(&self, needles: &[Needle]) -> impl Iterator<Item = (FileId, &'a Facts)> + use<'a> {
+    pub(super) fn lazily(
+        &self,
+        needles: &[Needle],
+    ) -> impl Iterator<Item = (FileId, &'a Facts)> + use<'a> {
         let catalog = self.catalog;
         catalog.expect(needles);
         let mut files: Vec<FileId> = needles.iter().flat_map(|n| catalog.may_mention(n)).collect();

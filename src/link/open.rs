@@ -1,13 +1,15 @@
 //! What a file shows of keys that no fact gives: those that come to be only at run time, or in code
 //! that is not in the workspace.
 
+use super::evaluated::Evaluated;
 use super::linker::Linker;
-use super::uses::ruled;
-use crate::evaluate::{Lead, Named, Outcome};
+use crate::evaluate::Lead;
 use crate::model::python::{Node, NodeId};
-use crate::model::{FileId, Handle, Key, Kind, Link, OpenName, Root, Slot, Table, Tag};
+use crate::model::{FileId, Handle, Key, Kind, Link, OpenName, Root, SETATTR, Slot, Table, Tag};
+use bincode::{Decode, Encode};
 
 /// Keys that start with some text may exist.
+#[derive(Encode, Decode)]
 pub struct OpenKeys {
     /// Without one, they are in some registry.
     pub table: Option<Table>,
@@ -18,17 +20,10 @@ pub struct OpenKeys {
     pub prefix: String,
 }
 
-#[derive(Default)]
+#[derive(Default, Encode, Decode)]
 pub struct RunTimeKeys {
-    /// The keys whose attribute Python code assigns.
-    pub assigned: Vec<String>,
-    /// The attributes that Python code gives to any object, by an assignment or by `setattr`.
-    pub stored: Vec<String>,
-    /// The attributes that `setattr` gives to an object which is not known.
-    pub attributes: Vec<String>,
     pub open: Vec<OpenKeys>,
-    /// The namespaces that get operators from outside the workspace's plain code: from a template,
-    /// or from another package's extension, as `_C` does after `import plugin._C`.
+    /// The namespaces that get operators from a template.
     pub shared: Vec<String>,
 }
 
@@ -91,10 +86,15 @@ impl Linker<'_> {
     }
 
     /// The modules and classes that Python gives an attribute of unknown name: `setattr(_C, name, f)`.
-    fn opened_by_setattr(&self, file: FileId) -> Vec<OpenKeys> {
+    pub fn opened_by_setattr(&self) -> Vec<OpenKeys> {
+        let files = self.search(Tag::Use.of(SETATTR));
+        files.flat_map(|(file, _)| self.opened_in(file)).collect()
+    }
+
+    fn opened_in(&self, file: FileId) -> Vec<OpenKeys> {
         let (facts, mut all) = (self.catalog.facts(file), Vec::new());
         let module = &facts.python;
-        let is_setattr = |node: NodeId| matches!(module.node(node), Node::Standard(name) if &facts.names[name] == "setattr");
+        let is_setattr = |node: NodeId| matches!(module.node(node), Node::Standard(name) if &facts.names[name] == SETATTR);
         for call in module.calls.ids().filter(|call| is_setattr(module.calls[*call].callee)) {
             let Some(object) = module.calls.arguments(call).first() else { continue };
             for lead in self.evaluator.evaluate(file, object.value).leads() {
@@ -107,26 +107,33 @@ impl Linker<'_> {
         all
     }
 
-    fn foreign_extensions(&self, file: FileId) -> Vec<String> {
-        let (module, mut names) = (&self.catalog.facts(file).python, Vec::new());
-        for used in &module.uses {
-            let Node::Attribute(base, _) = module.node(used.node) else { continue };
-            if !matches!(module.node(base), Node::Import { level: 0, .. }) {
-                continue;
+    /// Whether Python takes an extension of a name from another package, as `import plugin._C` does.
+    pub fn is_foreign_extension(&self, name: &str) -> bool {
+        let is_foreign = |lead: &Lead| match lead {
+            Lead::Path(path) if path.start == 0 && lead.name() == name => {
+                !self.catalog.rules().is_foreign(path.own())
             }
-            for lead in self.evaluator.evaluate(file, used.node).leads() {
-                if let Lead::Path(path) = lead
-                    && path.start == 0
-                    && lead.name().starts_with('_')
-                    && !self.catalog.rules().is_foreign(path.own())
-                {
-                    names.push(lead.name().to_owned());
-                }
-            }
-        }
-        names
+            _ => false,
+        };
+        let mut files = self.lazily(&[Tag::Use.of(name)]);
+        files.any(|(file, facts)| {
+            let module = &facts.python;
+            module.uses.iter().filter(|used| facts.names.is(used.name, name)).any(|used| {
+                let Node::Attribute(base, _) = module.node(used.node) else { return false };
+                matches!(module.node(base), Node::Import { level: 0, .. })
+                    && self.evaluator.evaluate(file, used.node).leads().any(is_foreign)
+            })
+        })
     }
 
+    /// What the calls in Python leave open.
+    pub fn evaluated_run_time_keys(&self, evaluated: &Evaluated) -> RunTimeKeys {
+        let mut keys = RunTimeKeys::default();
+        evaluated.open_names.iter().for_each(|(file, name)| self.add_open(*file, name, &mut keys));
+        keys
+    }
+
+    /// What a native file leaves open.
     pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
         let (facts, mut keys) = (self.catalog.facts(file), RunTimeKeys::default());
         facts.open_names.iter().for_each(|name| self.add_open(file, name, &mut keys));
@@ -138,31 +145,6 @@ impl Linker<'_> {
                 );
             }
         }
-        keys.open.extend(self.opened_by_setattr(file));
-
-        keys.shared.extend(self.foreign_extensions(file));
-
-        let mut values = Vec::new();
-        for &node in &facts.python.assigned {
-            keys.stored
-                .extend(facts.python.last_name(node).map(|name| facts.names[name].to_owned()));
-            values.push(self.evaluator.evaluate(file, node));
-        }
-        for outcome in self.evaluator.outcomes_in(file) {
-            match outcome {
-                Outcome::Open(name) => self.add_open(file, &name, &mut keys),
-                Outcome::Attribute(Named { name, value, is_assigned: true, .. }) => {
-                    if value.leads().any(|lead| matches!(lead, Lead::Guess(_))) {
-                        keys.attributes.push(name.clone());
-                    }
-                    keys.stored.push(name);
-                    values.push(value);
-                }
-                Outcome::Fact(_) | Outcome::Attribute(_) => {}
-            }
-        }
-        keys.assigned
-            .extend(values.iter().flat_map(ruled).map(|candidate| candidate.key.name.clone()));
         keys
     }
 }

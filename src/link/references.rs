@@ -68,13 +68,14 @@ impl Linker<'_> {
     /// Announces what [`Linker::references`] will ask for a key of this name, so that the search
     /// for the key serves that too.
     pub fn expect_references(&self, name: &str) {
-        let mut needles = self.needles_for(Wanted { name, like: None, sides: Sides::Both });
+        let mut needles =
+            self.needles_for(Wanted { name, like: None, sides: Sides::Both, is_definition: false });
         needles.extend(mentions::needles_for(&[Key::last_name(name)]));
         self.catalog.expect(&needles);
     }
 
     /// The attributes under which Python code may reach a key.
-    fn attribute_names<'k>(&self, key: &'k Key) -> Vec<&'k str> {
+    pub(super) fn attribute_names<'k>(&self, key: &'k Key) -> Vec<&'k str> {
         let rules = self.catalog.rules();
         let modules = || rules.modules.iter().filter(|rule| rule.kind == key.kind);
         let is_attribute = match key.table() {

@@ -29,11 +29,13 @@ pub(super) struct Wanted<'k> {
     /// Without one, the key may be of any kind and in any table.
     pub like: Option<&'k Key>,
     pub sides: Sides,
+    /// Only its definitions are of interest.
+    pub is_definition: bool,
 }
 
 impl<'k> From<&'k Key> for Wanted<'k> {
     fn from(key: &'k Key) -> Wanted<'k> {
-        Wanted { name: &key.name, like: Some(key), sides: Sides::Both }
+        Wanted { name: &key.name, like: Some(key), sides: Sides::Both, is_definition: false }
     }
 }
 
@@ -88,10 +90,17 @@ impl Linker<'_> {
 
     /// At least the facts that have the key.
     pub(super) fn facts_for(&self, wanted: Wanted) -> Vec<Found> {
-        self.catalog.expect(&self.needles_for(wanted));
+        if self.catalog.has_to_search() {
+            self.catalog.expect(&self.needles_for(wanted));
+        }
         let mut found = self.native_facts(&self.native_names(wanted));
-        if let Some(word) = self.evaluated_word(wanted) {
-            found.extend(self.evaluated_facts(word).iter().cloned());
+        match (self.evaluated_word(wanted), self.known) {
+            (Some(word), Some(known)) if wanted.is_definition => {
+                self.catalog.expect(&[Tag::Evaluated.of(word)]);
+                found.extend(known.definitions.get(word).into_iter().flatten().cloned());
+            }
+            (Some(word), _) => found.extend(self.evaluated_facts(word).iter().cloned()),
+            (None, _) => {}
         }
         found.retain(|(_, fact)| may_have_key(fact, wanted.name));
         found
@@ -100,6 +109,29 @@ impl Linker<'_> {
     /// At least the facts of Python code whose keys end in a word.
     pub(super) fn evaluated_facts(&self, word: &str) -> Rc<[Found]> {
         self.evaluated.get(word, || self.evaluator.facts_ending_in(word).into())
+    }
+
+    /// Announces the searches for the definitions of some keys in Python, so that one serves all.
+    pub fn expect_in_python<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
+        if self.catalog.has_to_search() {
+            let words = keys.filter_map(|key| self.evaluated_word(key.into()));
+            self.catalog.expect(&words.flat_map(Evaluator::needles).collect::<Vec<_>>());
+        }
+    }
+
+    /// Whether any native fact has a name.
+    pub(super) fn is_offered(&self, name: &str) -> bool {
+        self.offered.get(name, || self.search(Tag::Fact.of(name)).next().is_some())
+    }
+
+    /// Whether a module or class that is not known gets a member like `key`, and so may be its owner.
+    pub fn has_stray(&self, key: &Key) -> bool {
+        let is_stray = |site: &Site| {
+            site.key.table() == key.table()
+                && site.key.name.starts_with(Key::OPEN)
+                && site.key.name != key.name
+        };
+        self.exports(Key::last_name(&key.name)).iter().any(is_stray)
     }
 
     /// All that native code offers to Python as an attribute of this name, of whichever module,
@@ -223,7 +255,8 @@ impl Linker<'_> {
         let has_python =
             self.catalog.rules().calls.iter().any(gives_one) || is_wanted(Role::Reference);
         let sides = if has_python { sides } else { Sides::Native };
-        let mut facts = self.facts_for(Wanted { sides, ..key.into() });
+        let is_definition = !is_wanted(Role::Reference) && !is_wanted(Role::Implementation);
+        let mut facts = self.facts_for(Wanted { sides, is_definition, ..key.into() });
         facts.retain(|(_, fact)| match key.table() {
             _ if !is_wanted(fact.role()) => false,
             table if table.has_modules() => fact.table == table,

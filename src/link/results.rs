@@ -144,11 +144,12 @@ impl Linker<'_> {
     fn stated_in_stubs(&self, key: &Key) -> Vec<Reached> {
         let (tree, name) = (self.catalog.tree(), Key::last_name(&key.name));
         let is_stub = |file: &FileId| Language::is_stub(&tree.file(*file).name);
-        if !tree.live().any(|file| is_stub(&file)) {
+        let all = self.stubs.get_or_init(|| tree.live().filter(is_stub).collect());
+        if all.is_empty() {
             return Vec::new();
         }
         let mut stubs = self.catalog.may_mention(&Tag::Use.of(name));
-        stubs.retain(is_stub);
+        stubs.retain(|file| all.binary_search(file).is_ok());
         stubs.sort_by_key(|stub| tree.order(*stub));
         let mut found = Vec::new();
         for stub in stubs {

@@ -54,7 +54,12 @@ impl Linker<'_> {
                 key.and_then(|key| Some(self.first_definitions(&key).first()?.key.clone()));
             return (Vec::from_iter(spelled), overload);
         }
-        let mut facts = self.facts_for(Wanted { name: text, like: None, sides: Sides::Both });
+        let mut facts = self.facts_for(Wanted {
+            name: text,
+            like: None,
+            sides: Sides::Both,
+            is_definition: true,
+        });
         facts.retain(|(_, fact)| {
             let is_by_class = matches!(fact.owner, Owner::Class(_));
             fact.role() == Role::Definition && fact.table.is_registry() && !is_by_class

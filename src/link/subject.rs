@@ -1,14 +1,16 @@
 //! The sites in one file, and the ones under a cursor.
 
 use super::callees::Located;
+use super::evaluated::Evaluated;
 use super::functions::variable_site;
 use super::linker::{Found, Linker};
-use super::uses::named_leads;
+use super::uses::{named_leads, ruled};
 use crate::evaluate::Outcome;
 use crate::model::{Callable, Fact, FileId, Key, Linkage, Needle, Processor, Role, Site, Tag};
 use crate::records::Declared;
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// The facts that a cursor means: those whose name it is on, else those of the call around it.
@@ -29,9 +31,28 @@ impl Linker<'_> {
         read.chain(evaluated).map(|fact| (file, fact)).collect()
     }
 
+    /// The facts of a file's calls.
+    fn evaluated_in(&self, file: FileId) -> Rc<[Arc<Fact>]> {
+        self.in_file.get(&file, || Outcome::facts(self.evaluator.outcomes_in(file)).into())
+    }
+
+    /// Announces what checking a file will ask about its keys, so that one search serves all.
+    pub fn expect_keys_of(&self, file: FileId) {
+        if !self.catalog.has_to_search() {
+            return;
+        }
+        let facts = self.facts_with(file, self.evaluated_in(file).to_vec());
+        let mut keys: Vec<Key> = self.sites_of_all(&facts).into_iter().map(|own| own.key).collect();
+        for used in &self.catalog.facts(file).python.uses {
+            let value = self.evaluator.evaluate(file, used.node);
+            keys.extend(ruled(&value).filter(|own| own.group.is_none()).map(|own| own.key.clone()));
+        }
+        self.expect_in_python(keys.iter());
+    }
+
     /// The sites of a file's own facts in one role.
     pub fn fact_sites_in(&self, file: FileId, role: Role) -> Vec<Site> {
-        let mut facts = self.facts_with(file, Outcome::facts(self.evaluator.outcomes_in(file)));
+        let mut facts = self.facts_with(file, self.evaluated_in(file).to_vec());
         facts.retain(|(_, fact)| fact.role() == role);
         self.sites_of_all(&facts).into_iter().flat_map(|site| self.settled(site)).collect()
     }
@@ -70,9 +91,9 @@ impl Linker<'_> {
     }
 
     /// The definitions that evaluating the workspace's Python gives.
-    pub fn evaluated_definitions(&self) -> Vec<Site> {
-        let mut facts = self.evaluator.all_definitions();
-        facts.retain(|(_, fact)| fact.role() == Role::Definition);
+    pub fn evaluated_definitions(&self, evaluated: &Evaluated) -> Vec<Site> {
+        let mut facts: Vec<Found> = evaluated.definitions.values().flatten().cloned().collect();
+        facts.sort_by_key(|(file, fact)| (*file, fact.place.span));
         let kernels = self.kernels_in_strings(KERNEL_MARK).into_iter().map(|kernel| kernel.site());
         self.sites_of_all(&facts).into_iter().chain(kernels).collect()
     }

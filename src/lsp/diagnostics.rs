@@ -138,7 +138,7 @@ pub fn diagnostic(session: &Session, result: &Location) -> Option<lsp::Diagnosti
     Some(lsp::Diagnostic {
         range: convert::range(result.range),
         severity: Some(severity),
-        code: Some(lsp::Code::String(finding.code.to_owned())),
+        code: Some(lsp::Code::String(finding.code.clone())),
         code_description: None,
         source: Some("ffinav".to_owned()),
         message: lsp::Message::String(finding.message.clone()),

@@ -1,13 +1,16 @@
 //! Everything that one file says.
 
 use super::{
-    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calls, Detail, Fact, Form, Handle,
-    Key, Kind, Link, Names, Operand, Place, Processor, Qualified, Table, Tag, Term, python,
-    tablegen,
+    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls, Detail, Fact, Form,
+    Handle, Key, Kind, Link, Names, Operand, Owner, Place, Processor, Qualified, Root, Table, Tag,
+    Term, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
 use std::sync::Arc;
+
+/// The builtin by which Python gives an object an attribute of any name.
+pub const SETATTR: &str = "setattr";
 
 #[derive(Debug, Default, Encode, Decode)]
 pub struct Facts {
@@ -168,6 +171,16 @@ impl Facts {
         false
     }
 
+    /// The extension modules that the file declares and fills, some repeatedly.
+    pub fn entry_points(&self) -> impl Iterator<Item = &Root> {
+        let members = self.facts.iter().filter_map(|fact| match &fact.owner {
+            Owner::Handle(handle) if fact.table == Table::Extension => Some(handle),
+            _ => None,
+        });
+        let roots = members.chain(self.links.iter().map(|link| &link.handle)).map(|own| &own.root);
+        roots.filter(|root| matches!(root, Root::Declared(_) | Root::Built { .. }))
+    }
+
     pub fn has_launches(&self) -> bool {
         self.calls.all().iter().any(|call| call.form == CallForm::Launch)
     }
@@ -207,6 +220,12 @@ impl Facts {
             bound
                 .filter(|name| name.strip_suffix("_out") != Some(&fact.name))
                 .for_each(|name| visit(Tag::Symbol, name));
+            if matches!(fact.calling(), Calling::Typed { .. }) {
+                fact.bindings()
+                    .iter()
+                    .filter_map(Binding::name)
+                    .for_each(|own| visit(Tag::Bound, own));
+            }
             if let Some(sign) = fact.definition().and_then(|own| own.sign.as_ref()) {
                 visit(Tag::Fact, sign);
             }
@@ -218,6 +237,9 @@ impl Facts {
             }
         }
         self.each_code_needle(visit);
+        if self.entry_points().next().is_some() {
+            visit(Tag::Entry, "");
+        }
         for constant in &self.constants {
             visit(Tag::Fact, &constant.value);
             visit(Tag::Symbol, constant.path.name());
@@ -252,8 +274,14 @@ impl Facts {
         }
         // The library's own source calls its functions without an import.
         for call in module.calls.all() {
-            if let python::Node::Spelled { path, .. } = module.node(call.callee) {
-                visit(Tag::Use, Key::last_name(&self.names[path]));
+            match module.node(call.callee) {
+                python::Node::Spelled { path, .. } => {
+                    visit(Tag::Use, Key::last_name(&self.names[path]))
+                }
+                python::Node::Standard(name) if self.names.is(name, SETATTR) => {
+                    visit(Tag::Use, SETATTR)
+                }
+                _ => {}
             }
         }
         is_seen.fill(false);

@@ -53,7 +53,7 @@ impl Table {
 }
 
 /// What holds a key: a table or, where there are many of its sort, one module of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct Container {
     pub table: Table,
     /// The file that declares the module, as `PYBIND11_MODULE(_C, m)` does. Two packages may each
@@ -75,7 +75,7 @@ impl Container {
 }
 
 /// A name that crosses a language border.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct Key {
     /// As its framework spells it at run time: `ir.Span`, `aten::add`, `_C.Tensor.size`.
     pub name: String,

@@ -33,7 +33,7 @@ pub use fact::{
     Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place,
     Presence, Spelling, Use,
 };
-pub use facts::{Constant, Directives, Facts, Label, OpenName, Variable};
+pub use facts::{Constant, Directives, Facts, Label, OpenName, SETATTR, Variable};
 pub use failure::{Code, Failure};
 pub use handle::{Handle, Link, Root, Slot};
 pub use key::{Container, FileId, Key, Table};

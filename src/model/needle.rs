@@ -5,6 +5,7 @@
 //! name, reads those, and then compares the same term.
 
 use crate::source::{Family, Language};
+use bincode::{Decode, Encode};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 /// What a name is to the file that holds it.
@@ -24,6 +25,10 @@ pub enum Tag {
     Class,
     /// What native code calls, mentions, binds or hands a module to, or a string constant.
     Symbol,
+    /// A function that a registration in C++ binds.
+    Bound,
+    /// Any entry point of an extension module in C++; the name is empty.
+    Entry,
     /// The name of a file that is included as a list of names.
     List,
     /// A Python name or attribute.
@@ -39,6 +44,9 @@ pub enum Tag {
     Kernel,
     /// The name of a file that Cython includes.
     Included,
+    /// The last word of a key that evaluating Python gives. No file answers it, but whoever keeps a
+    /// result learns from it what that rests on.
+    Evaluated,
     /// Any target of a build file; the name is empty.
     Target,
 }
@@ -53,7 +61,7 @@ pub struct Needle {
 }
 
 /// A needle's hash. A collision only costs the reading of one more file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct Term(pub u32);
 
 pub fn name_hash(name: &str) -> u64 {
@@ -77,7 +85,9 @@ impl Tag {
     /// Whether a file of this language can answer it.
     pub fn is_in(self, language: Language) -> bool {
         match self {
+            Tag::Evaluated => false,
             Tag::Included => language.is_cython(),
+            Tag::Bound | Tag::Entry => language == Language::Cpp,
             // What Cython defines is native, and no Python namesake.
             Tag::Definition | Tag::Attribute => language == Language::Python,
             // A table of operators has no code, and that of Cython is found by evaluation.
@@ -90,9 +100,9 @@ impl Tag {
     pub fn family(self) -> Family {
         match self {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
-            Tag::Callable | Tag::Made | Tag::Macro => Family::Native,
+            Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
-            Tag::Included | Tag::Kernel => Family::Python,
+            Tag::Included | Tag::Kernel | Tag::Evaluated => Family::Python,
             Tag::Target => Family::Build,
         }
     }

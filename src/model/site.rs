@@ -2,10 +2,11 @@
 
 use super::{Definition, Fact, FileId, Key, Presence, Role};
 use crate::source::Span;
+use bincode::{Decode, Encode};
 use std::sync::Arc;
 
 /// A place where a key is defined, declared, used or implemented.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Encode, Decode)]
 pub struct Site {
     pub key: Key,
     pub role: Role,
@@ -25,7 +26,7 @@ pub struct Site {
 }
 
 /// How the module or namespace at the start of a key got its name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub enum Home {
     /// The code states it, or the key has none.
     #[default]
@@ -38,7 +39,7 @@ pub enum Home {
 }
 
 /// The fact behind a site.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Encode, Decode)]
 pub struct Origin {
     /// The file whose reading gave the fact. For an entry of an included list, it is the includer.
     pub reader: FileId,

@@ -34,7 +34,7 @@ pub fn audit(query: &mut Query) -> Vec<String> {
         }
         lines
     };
-    lines.extend(for_each_file(index, &index.files(), missed));
+    lines.extend(for_each_file(index, &index.files(), None, missed));
     lines
 }
 

@@ -4,7 +4,7 @@ use super::indexes::Indexes;
 use super::open::{Open, open, open_buffer};
 use super::request::{Buffer, Op, Request};
 use super::slot::Need;
-use crate::index::{Index, Overlay, Project};
+use crate::index::{Index, Overlay, Project, Snapshot};
 use crate::model::{Facts, Failure, FileId};
 use crate::workspace::paths;
 use std::sync::Arc;
@@ -83,6 +83,12 @@ impl<'e> Query<'e> {
 
     pub fn complete_index(&mut self) -> &Index {
         self.index_for(Need::EveryFile)
+    }
+
+    /// The snapshot that the complete index is kept in, if there is one.
+    pub fn snapshot(&mut self) -> Option<Snapshot> {
+        self.complete_index();
+        self.indexes.slot(&self.project).snapshot().cloned()
     }
 
     /// The index, and the request's file in it.

@@ -109,6 +109,10 @@ impl Slot {
         self.state.index()
     }
 
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshot.as_ref()
+    }
+
     pub fn is_complete(&self) -> bool {
         matches!(self.state, State::Complete(_))
     }

@@ -1,28 +1,28 @@
 //! Asking the linker about many files at once.
 
 use crate::catalog::Catalog;
-use crate::index::Index;
-use crate::link::Linker;
+use crate::index::{Index, map_all};
+use crate::link::{Evaluated, Linker};
 use crate::model::{FileId, Role, Site, Table};
-use rayon::prelude::*;
 
-/// More than one share for each thread, so that a slow share does not leave the others idle.
-/// Not many, because each evaluates the modules that all files import anew.
-const SHARES_PER_THREAD: usize = 2;
+/// The files that share a linker. Each linker evaluates anew the modules that all files import, but
+/// one that lives long keeps much that it never needs again.
+pub const FILES_PER_SHARE: usize = 32;
 
 /// Runs `visit` for each of `files`, in parallel, with a linker for each share of them.
 pub fn for_each_file<T: Send>(
     index: &Index,
     files: &[FileId],
+    known: Option<&Evaluated>,
     visit: impl Fn(&Linker, FileId) -> Vec<T> + Sync,
 ) -> Vec<T> {
     index.read_all(files);
-    let share = files.len().div_ceil(rayon::current_num_threads() * SHARES_PER_THREAD).max(1);
-    let run = |files: &[FileId]| {
-        let linker = Linker::new(index);
+    let run = |files: &&[FileId]| {
+        let linker = Linker::knowing(index, known);
         files.iter().flat_map(|&file| visit(&linker, file)).collect::<Vec<T>>()
     };
-    files.par_chunks(share).flat_map_iter(run).collect()
+    let shares: Vec<&[FileId]> = files.chunks(FILES_PER_SHARE).collect();
+    map_all(&shares, run).into_iter().flatten().collect()
 }
 
 /// Whether a site defines something that crosses a border, as a `cdef` function does not.
@@ -31,9 +31,14 @@ pub fn is_listed(site: &Site) -> bool {
 }
 
 pub fn all_definitions(index: &Index) -> Vec<Site> {
+    definitions_with(index, &Evaluated::of(index))
+}
+
+/// As [`all_definitions`], where those in Python have been found.
+pub fn definitions_with(index: &Index, evaluated: &Evaluated) -> Vec<Site> {
     let native = index.read_native_files();
-    let mut sites = for_each_file(index, &native, |linker, file| linker.definitions_in(file));
-    sites.extend(Linker::new(index).evaluated_definitions());
+    let mut sites = for_each_file(index, &native, None, |linker, file| linker.definitions_in(file));
+    sites.extend(Linker::new(index).evaluated_definitions(evaluated));
     sites.retain(is_listed);
     sites.sort_by_key(|site| index.tree().order(site.file));
     sites

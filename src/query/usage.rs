@@ -3,7 +3,7 @@
 use super::sweep::for_each_file;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::may_equal_key;
+use crate::link::{Evaluated, may_equal_key};
 use crate::model::{FileId, Key, Operand, Qualified, Site, Table};
 use crate::source::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +20,10 @@ impl<'i> Usage<'i> {
     pub fn of(index: &'i Index) -> Usage<'i> {
         let files = index.files();
         let mut keys = FxHashMap::<String, Vec<Key>>::default();
-        for key in for_each_file(index, &files, |linker, file| linker.used_keys(file)) {
+        let evaluated = Evaluated::of(index);
+        for key in
+            for_each_file(index, &files, Some(&evaluated), |linker, file| linker.used_keys(file))
+        {
             let known = keys.entry(key.name.clone()).or_default();
             if !known.contains(&key) {
                 known.push(key);

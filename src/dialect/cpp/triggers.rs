@@ -19,6 +19,17 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
     }
 }
 
+/// A file that declares an extension module has one of these words, itself or through a macro.
+pub const ENTRY_WORDS: [&str; 7] = [
+    "PYBIND11_MODULE",
+    "PYBIND11_EMBEDDED_MODULE",
+    "NB_MODULE",
+    "PyModuleDef",
+    "create_extension_module",
+    "module",
+    "module_",
+];
+
 /// Whether a word shows that its file may hand modules or libraries around. Any string of such a
 /// file may be a name.
 #[inline]

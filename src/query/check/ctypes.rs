@@ -7,7 +7,7 @@ use crate::evaluate::{Alternative, Candidate, Lead, Value};
 use crate::index::Index;
 use crate::link::{Crossing, Head, Linker};
 use crate::model::python::{Part, Setting};
-use crate::model::{FileId, Key, Passing, Position, Role, Site};
+use crate::model::{FileId, Key, Passing, Position, Role, Site, Tag};
 use crate::query::sweep::for_each_file;
 use crate::source::{Span, counted};
 
@@ -164,8 +164,9 @@ fn typed_in(index: &Index, linker: &Linker, file: FileId) -> Vec<String> {
 /// Those faults whose function gets no `restype` anywhere.
 pub fn without_result_type(index: &Index, mut faults: Vec<Fault>) -> Vec<Fault> {
     if !faults.is_empty() {
+        let files = index.mentioning(&[Tag::Use.of("restype")]);
         let typed =
-            for_each_file(index, &index.files(), |linker, file| typed_in(index, linker, file));
+            for_each_file(index, &files, None, |linker, file| typed_in(index, linker, file));
         faults.retain(|fault| {
             !typed.iter().any(|name| name.is_empty() || *name == fault.site.key.name)
         });

@@ -3,10 +3,11 @@
 use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::{Kind, Site};
+use crate::link::Linker;
+use crate::model::{FileId, Kind, Role, Site};
 use crate::query::locations::place;
 use crate::workspace::paths;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 /// Earlier registrations that one is compared with.
 const COMPARED: usize = 64;
@@ -70,17 +71,22 @@ fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
     Fault::error(site.clone(), "duplicate-key", message).noting(other, "the other registration")
 }
 
-pub fn duplicates(index: &Index, definitions: &[Site]) -> Vec<Fault> {
-    let mut earlier: FxHashMap<_, Vec<&Site>> = FxHashMap::default();
-    let mut faults = Vec::new();
-    for site in definitions.iter().filter(|site| is_exclusive(site)) {
-        let others = earlier.entry((&site.key.name, site.key.kind, site.key.table())).or_default();
-        let rival = others.iter().take(COMPARED).find(|other| collide(index, other, site));
-        if let Some(rival) = rival {
-            faults.push(fault(index, site, rival));
-            faults.push(fault(index, rival, site));
+/// The collisions of the keys that a file defines. They stand in other files too.
+pub fn duplicates_of(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
+    let mut own = linker.fact_sites_in(file, Role::Definition);
+    own.retain(is_exclusive);
+    let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());
+    for key in own.iter().map(|site| &site.key).filter(|key| seen.insert((&key.name, key.kind))) {
+        let definitions = linker.every_definition(key);
+        let mut all: Vec<&Site> = definitions.iter().filter(|site| is_exclusive(site)).collect();
+        all.sort_by_key(|site| index.tree().order(site.file));
+        for (number, site) in all.iter().enumerate() {
+            let mut earlier = all[..number.min(COMPARED)].iter();
+            if let Some(rival) = earlier.find(|other| collide(index, other, site)) {
+                faults.push(fault(index, site, rival));
+                faults.push(fault(index, rival, site));
+            }
         }
-        others.push(site);
     }
     faults
 }

@@ -6,8 +6,10 @@ use crate::index::Index;
 use crate::link::Located;
 use crate::model::{FileId, Role, Site};
 use crate::source::Span;
+use bincode::{Decode, Encode};
 
 /// A finding, and the site that it is about.
+#[derive(Encode, Decode)]
 pub struct Fault {
     pub site: Site,
     pub finding: Finding,
@@ -15,6 +17,7 @@ pub struct Fault {
 }
 
 /// A place on the other side of the border.
+#[derive(Encode, Decode)]
 pub struct Note {
     pub site: Site,
     pub message: String,

@@ -1,13 +1,9 @@
-//! What the whole workspace defines, and where it may define more than its text shows.
+//! What the whole workspace defines, and what a missing key may have meant.
 
 use super::fault::Fault;
-use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
-use crate::index::Index;
-use crate::link::{Linker, OpenKeys, RunTimeKeys};
-use crate::model::{FileId, Key, Presence, Site, Table};
+use crate::model::{Key, Presence, Site, Table};
 use crate::query::suggest::nearest;
-use crate::query::sweep::{all_definitions, for_each_file};
 use rustc_hash::FxHashMap;
 
 /// Missing keys that get suggestions. Each is compared with every definition.
@@ -25,8 +21,7 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    pub fn of(index: &Index) -> Definitions {
-        let all = all_definitions(index);
+    pub fn new(all: Vec<Site>) -> Definitions {
         let (mut by_last_name, mut by_owner) = (FxHashMap::default(), FxHashMap::default());
         let add = |table: &mut FxHashMap<String, Vec<usize>>, name: &str, number: usize| {
             table.entry(name.to_owned()).or_default().push(number);
@@ -45,78 +40,6 @@ impl Definitions {
     pub fn members(&self, owner: &str, table: Table) -> impl Iterator<Item = &Site> {
         let all = self.by_owner.get(owner).into_iter().flatten().map(|number| &self.all[*number]);
         all.filter(move |site| site.key.table() == table)
-    }
-
-    /// Whether something has this name, or is in a module that has it.
-    pub fn has_word(&self, name: &str) -> bool {
-        self.by_last_name.contains_key(name) || self.by_owner.contains_key(name)
-    }
-
-    /// Whether a module or class that is not known gets a member like `key`, and so may be its owner.
-    pub fn has_stray(&self, key: &Key) -> bool {
-        let is_stray = |site: &Site| {
-            site.key.table() == key.table()
-                && site.key.name.starts_with(Key::OPEN)
-                && site.key.name != key.name
-        };
-        self.named(Key::last_name(&key.name)).any(is_stray)
-    }
-}
-
-/// The keys that may come to be at run time. Finding them takes a pass over all files, so it waits
-/// until some key is missing.
-pub struct Openings(Vec<RunTimeKeys>);
-
-impl Openings {
-    pub fn of(index: &Index) -> Openings {
-        let in_file = |linker: &Linker, file: FileId| {
-            let keys = linker.run_time_keys(file);
-            for OpenKeys { owner, prefix, .. } in &keys.open {
-                tracing::debug!(file = index.tree().path(file), owner, prefix, "open");
-            }
-            vec![keys]
-        };
-        Openings(for_each_file(index, &index.files(), in_file))
-    }
-
-    /// Whether a registration whose name is computed could make a key.
-    pub fn may_register(&self, key: &Key) -> bool {
-        let (owner, name) = (owner_of(&key.name), Key::last_name(&key.name));
-        let may_make = |open: &OpenKeys| match open.table {
-            None => open.kind == Some(key.kind) && key.name.starts_with(&open.prefix),
-            Some(table) => {
-                table == key.table()
-                    && open.owner.as_deref().is_none_or(|own| own == owner)
-                    && name.starts_with(&open.prefix)
-            }
-        };
-        self.0.iter().flat_map(|keys| &keys.open).any(may_make)
-    }
-
-    /// Whether a namespace has operators from elsewhere too. An extension `_C` may add them to `_C`
-    /// and to `_C_cache`.
-    pub fn is_shared(&self, namespace: &str) -> bool {
-        let is_named_so = |module: &String| {
-            namespace
-                .strip_prefix(module.as_str())
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
-        };
-        self.0.iter().flat_map(|keys| &keys.shared).any(is_named_so)
-    }
-
-    /// Whether Python code puts a key into its module.
-    pub fn assigns(&self, key: &Key) -> bool {
-        let is_last_name = |name: &String| {
-            key.name.strip_suffix(name.as_str()).is_some_and(|prefix| prefix.ends_with(['.', '_']))
-        };
-        self.0.iter().any(|keys| {
-            keys.assigned.contains(&key.name) || keys.attributes.iter().any(is_last_name)
-        })
-    }
-
-    /// Whether Python code gives any object an attribute of this name.
-    pub fn stores(&self, name: &str) -> bool {
-        self.0.iter().any(|keys| keys.stored.iter().any(|own| own == name))
     }
 }
 

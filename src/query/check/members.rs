@@ -1,18 +1,20 @@
 //! `unresolved-key` and `stale-stub`: a name that an extension module or a native class lacks.
 
 use super::fault::{Fault, is_meant_to_fail};
-use super::known::{Definitions, Openings, Suggester, owner_of};
+use super::known::{Definitions, Suggester, owner_of};
+use super::openings::Openings;
 use super::unresolved::tolerate_probed;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::{Absent, Asked, Linker};
 use crate::model::{FileId, Home, Key, Kind, Role, Site, Table};
 use crate::source::Language;
+use std::collections::BTreeSet;
 
 pub fn absent_in(
     index: &Index,
     linker: &Linker,
-    definitions: &Definitions,
+    modules: &BTreeSet<String>,
     file: FileId,
 ) -> Vec<Absent> {
     let is_stub = Language::is_stub(&index.tree().file(file).name);
@@ -24,7 +26,7 @@ pub fn absent_in(
         }
         // An annotation in a stub names what another entry declares.
         if used.declares || !is_stub {
-            all.extend(linker.absent(file, used, |name| definitions.has_word(name)));
+            all.extend(linker.absent(file, used, modules));
         }
     }
     all.retain(|absent| !is_meant_to_fail(index, &absent.site));
@@ -34,9 +36,8 @@ pub fn absent_in(
 
 struct Judge<'j> {
     index: &'j Index,
-    linker: Linker<'j>,
     definitions: &'j Definitions,
-    openings: &'j Openings,
+    openings: &'j Openings<'j>,
 }
 
 impl<'j> Judge<'j> {
@@ -47,14 +48,18 @@ impl<'j> Judge<'j> {
             let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
             let forwards = |own: &Site| owner_of(&own.key.name) == owner;
             self.openings.may_register(&key)
-                || self.definitions.has_stray(&key)
+                || self.openings.linker.has_stray(&key)
                 || self.definitions.named("__getattr__").any(forwards)
         };
+        let mut namesakes = self.definitions.named(Key::last_name(owner.name()));
+        let own = namesakes.find(|own| own.key.name == owner.name());
+        let member = self.definitions.members(owner.name(), Table::Extension).next();
+        let witness = if let Asked::Keys(_) = owner { own.or(member)? } else { member? };
         let is_open = match owner {
             Asked::Cython(_) => false,
             Asked::Module { name, imported } => {
-                may_have(name)
-                    || imported.as_ref().is_some_and(|path| !self.is_built_as(name, path))
+                imported.as_ref().is_some_and(|path| !self.is_built_as(name, path))
+                    || may_have(name)
             }
             Asked::Keys(keys) => {
                 keys.iter().any(|key| may_have(&key.name))
@@ -63,15 +68,7 @@ impl<'j> Judge<'j> {
                         && self.may_be_derived(name, site))
             }
         };
-        if is_open || self.openings.stores(name) {
-            return None;
-        }
-        let own = self
-            .definitions
-            .named(Key::last_name(owner.name()))
-            .find(|own| own.key.name == owner.name());
-        let member = self.definitions.members(owner.name(), Table::Extension).next();
-        if let Asked::Keys(_) = owner { own.or(member) } else { member }
+        (!is_open && !self.openings.stores(name)).then_some(witness)
     }
 
     /// Whether a module is imported by a path such as `kiln.lib._C`: a build file says so, or its
@@ -95,17 +92,17 @@ impl<'j> Judge<'j> {
             })
         };
         self.definitions.named(name).any(is_in_derived)
-            || self.linker.is_python_member(name, site.file, site.span)
+            || self.openings.linker.is_python_member(name, site.file, site.span)
     }
 }
 
-pub fn members(
-    index: &Index,
+pub fn members<'j>(
+    index: &'j Index,
     absent: Vec<Absent>,
-    definitions: &Definitions,
-    openings: &Openings,
+    definitions: &'j Definitions,
+    openings: &'j Openings<'j>,
 ) -> Vec<Fault> {
-    let judge = Judge { index, linker: Linker::new(index), definitions, openings };
+    let judge = Judge { index, definitions, openings };
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
     for Absent { mut site, owners } in absent {
         let witnesses: Option<Vec<&Site>> =

@@ -1,10 +1,10 @@
 //! Choosing the files to check, and gathering their findings.
 
+use super::border;
 use super::fault::{Fault, Note};
 use super::silence::is_silenced;
-use super::{border, kernels};
 use crate::catalog::Catalog;
-use crate::index::Index;
+use crate::index::{Index, Ledger};
 use crate::model::{Failure, FileId, Key, Kind, Role, Table};
 use crate::query::context::Query;
 use crate::query::locations::{location_in, point, site_location};
@@ -12,7 +12,6 @@ use crate::query::mlir::Known;
 use crate::query::open::{Open, open};
 use crate::query::request::Request;
 use crate::query::response::{Location, Related, Response};
-use crate::query::sweep::for_each_file;
 use crate::query::{defines, mlir};
 use crate::source::Language;
 use crate::workspace::paths;
@@ -74,11 +73,26 @@ impl Selection {
             || self.files.iter().any(|file| file.language.is_some())
     }
 
-    /// Whether a file of the index is to be checked.
-    fn includes(&self, path: &str) -> bool {
-        self.is_whole
-            || self.files.iter().any(|file| file.path == path)
-            || self.directories.iter().any(|directory| paths::below(directory, path).is_some())
+    /// Whether it may have so many files that every file should be read first.
+    fn is_wide(&self) -> bool {
+        self.is_whole || !self.directories.is_empty() || border::are_many(self.files.len())
+    }
+
+    /// The files of the index that are to be checked, in the order of their paths.
+    fn files_in(&self, index: &Index) -> Vec<FileId> {
+        let tree = index.tree();
+        let is_below = |file: &FileId| {
+            let path = tree.path(*file);
+            self.directories.iter().any(|directory| paths::below(directory, &path).is_some())
+        };
+        let mut files: Vec<FileId> =
+            self.files.iter().filter_map(|own| index.find(&own.path)).collect();
+        if self.is_whole || !self.directories.is_empty() {
+            files.extend(tree.live().filter(|file| self.is_whole || is_below(file)));
+        }
+        files.sort_unstable_by_key(|file| tree.order(*file));
+        files.dedup();
+        files
     }
 }
 
@@ -87,11 +101,18 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let selection = Selection::of(query)?;
     let (mut results, mut documents) = (Vec::new(), Vec::new());
     if selection.needs_index() {
-        let index = query.complete_index();
-        let mut files = index.files();
-        files.retain(|file| selection.includes(&index.tree().path(*file)));
-        results.extend(linked_findings(index, request, &files));
+        let snapshot = if selection.is_whole { query.snapshot() } else { None };
+        let is_wide = selection.is_wide() || request.unused;
+        let index = if is_wide { query.complete_index() } else { query.index() };
+        let files = selection.files_in(index);
+        let ledger = snapshot.as_ref().map_or_else(|| Ledger::none(index), |own| own.ledger(index));
+        results.extend(linked_findings(index, &ledger, request, &files));
         documents.extend(indexed_mlir_findings(index, request, &files));
+        if let Some(snapshot) = snapshot
+            && let Err(failure) = snapshot.save_ledger(ledger, &index.project.workspace)
+        {
+            query.warnings.push(failure.message);
+        }
     }
     if !selection.documents.is_empty() {
         let known = Known::new(query.index());
@@ -111,7 +132,7 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
 }
 
 fn is_same_finding(a: &Location, b: &Location) -> bool {
-    let code = |result: &Location| result.finding.as_ref().map(|finding| finding.code);
+    let code = |result: &Location| result.finding.as_ref().map(|own| own.code.clone());
     a.path == b.path && a.span == b.span && a.key == b.key && code(a) == code(b)
 }
 
@@ -133,24 +154,28 @@ fn mlir_findings(request: &Request, file: &Open, known: &Known) -> Checked {
 
 /// Checks the MLIR files among `files`.
 fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Checked> {
+    let mut files = files.to_vec();
+    files.retain(|file| index.language(*file) == Language::Mlir);
+    if files.is_empty() {
+        return Vec::new();
+    }
     let known = Known::new(index);
     let findings = |&file: &FileId| {
         let path = index.tree().path(file);
         let file = Open { path, source: index.text(file), language: Some(Language::Mlir) };
         mlir_findings(request, &file, &known)
     };
-    files
-        .par_iter()
-        .filter(|file| index.tree().file(**file).language == Language::Mlir)
-        .map(findings)
-        .collect()
+    files.par_iter().map(findings).collect()
 }
 
 /// The findings in `files` that take the rest of the workspace to see.
-fn linked_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Location> {
-    let mut faults = border::faults(index, request, files);
-    faults.extend(for_each_file(index, files, |linker, file| kernels::faults(index, linker, file)));
-
+fn linked_findings(
+    index: &Index,
+    ledger: &Ledger,
+    request: &Request,
+    files: &[FileId],
+) -> Vec<Location> {
+    let faults = border::faults(index, ledger, request, files);
     let chosen: FxHashSet<&FileId> = files.iter().collect();
     let mut results = Vec::new();
     for Fault { site, finding, related } in faults {

@@ -33,7 +33,7 @@ fn is_ignored(root: &Root, result: &Location) -> bool {
         return true;
     }
     if let Some(finding) = &result.finding
-        && config.ignore_codes.iter().any(|code| finding.code == code)
+        && config.ignore_codes.contains(&finding.code)
     {
         return true;
     }

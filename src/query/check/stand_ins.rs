@@ -4,20 +4,23 @@
 //! functions that it is given.
 
 use super::fault::Fault;
-use super::known::{Definitions, Openings};
+use super::known::Definitions;
+use super::openings::Openings;
 use crate::catalog::Catalog;
 use crate::evaluate::{Ground, Lead, callee_name};
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::python::Node;
-use crate::model::{FileId, Key, Kind, Role, Site, Table};
+use crate::model::{FileId, Key, Kind, Needle, Role, Site, Table, Tag};
 use crate::query::suggest::nearest;
 use crate::query::sweep::for_each_file;
+use bincode::{Decode, Encode};
 use rustc_hash::FxHashMap;
 
 /// A decorator binds if this many of its stand-ins have a native function for each that has none.
 const BOUND_FOR_EACH_MISSING: usize = 2;
 
+#[derive(Encode, Decode)]
 pub struct StandIn {
     /// The last name of the innermost decorator.
     decorator: String,
@@ -75,9 +78,11 @@ pub fn stand_ins(
         return Vec::new();
     }
     let mut tallies = FxHashMap::<String, Tally>::default();
-    for own in
-        for_each_file(index, &index.files(), |linker, file| stand_ins_in(index, linker, file))
-    {
+    let names = missing.iter().map(|own| &own.decorator);
+    let needles: Vec<Needle> =
+        names.flat_map(|own| [Tag::Use.of(own), Tag::Definition.of(own)]).collect();
+    let in_file = |linker: &Linker, file| stand_ins_in(index, linker, file);
+    for own in for_each_file(index, &index.mentioning(&needles), None, in_file) {
         let tally = tallies.entry(own.decorator).or_default();
         if own.is_bound {
             tally.bound.push(own.site);

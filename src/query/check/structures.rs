@@ -11,8 +11,9 @@ use crate::model::{CallableId, FileId, Key, Kind, Role, Site, Table};
 use crate::query::headers::look_into;
 use crate::source::{Language, Span, contains_word, counted};
 use crate::syntax::cpp::layout::{self, Field};
-use rayon::prelude::*;
+use bincode::{Decode, Encode};
 
+#[derive(Encode, Decode)]
 pub struct Structure {
     name: String,
     file: FileId,
@@ -104,13 +105,12 @@ pub fn structures(index: &Index, all: Vec<Structure>) -> Vec<Fault> {
         return Vec::new();
     }
     // No index has the name of `typedef struct {…} name;`, so the files are searched.
-    let has_one = |file: &FileId| {
-        index.language(*file) == Language::Cpp && {
-            let source = index.text(*file);
-            all.iter().any(|own| contains_word(source.text.as_bytes(), &own.name))
-        }
+    let has_one = |file: FileId, text: &str| {
+        all.iter().any(|own| contains_word(text.as_bytes(), &own.name)).then_some(file)
     };
-    let headers: Vec<FileId> = index.files().into_par_iter().filter(has_one).collect();
+    let mut headers =
+        index.each_text("structures", |f| index.language(f) == Language::Cpp, has_one);
+    headers.sort_unstable_by_key(|file| index.tree().order(*file));
     let widths = Widths::new(index);
     all.iter().filter_map(|own| own.fault(index, &widths, &headers)).collect()
 }

@@ -2,7 +2,8 @@
 //! is used, declared or implemented, and that nothing defines.
 
 use super::fault::{Fault, is_meant_to_fail};
-use super::known::{Definitions, Openings, Suggester, owner_of};
+use super::known::{Definitions, Suggester, owner_of};
+use super::openings::Openings;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
@@ -132,8 +133,7 @@ pub fn tolerate_probed<'s>(sites: impl IntoIterator<Item = &'s mut Site>) {
 /// Decides whether a missing key's library is in the workspace, and all of it.
 struct Judge<'j> {
     index: &'j Index,
-    linker: Linker<'j>,
-    openings: &'j Openings,
+    linker: &'j Linker<'j>,
     families: FxHashMap<Family<'j>, Vec<&'j Site>>,
     missing: &'j [Site],
 }
@@ -193,17 +193,21 @@ impl Judge<'_> {
     }
 }
 
-pub fn unresolved(
-    index: &Index,
-    missing: &[Site],
-    definitions: &Definitions,
-    openings: &Openings,
+pub fn unresolved<'j>(
+    index: &'j Index,
+    missing: &'j [Site],
+    definitions: &'j Definitions,
+    openings: &'j Openings<'j>,
 ) -> Vec<Fault> {
     let mut families = FxHashMap::<Family, Vec<&Site>>::default();
     for site in definitions.all.iter().filter(|site| founds_family(index, site)) {
         families.entry(Family::of(&site.key)).or_default().push(site);
     }
-    let judge = Judge { index, linker: Linker::new(index), openings, families, missing };
+    let judge = Judge { index, linker: &openings.linker, families, missing };
+    let keys = missing.iter().map(|site| &site.key);
+    judge
+        .linker
+        .expect_assignments(keys.filter(|key| judge.families.contains_key(&Family::of(key))));
 
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
     let mut verdicts = FxHashMap::default();
@@ -212,15 +216,14 @@ pub fn unresolved(
         let Some(members) = judge.families.get(&Family::of(key)) else { continue };
         let is_fault =
             *verdicts.entry((key, site.presence, site.origin.is_some())).or_insert_with(|| {
-                if judge.is_from_elsewhere(site, members)
-                    || openings.may_register(key)
-                    || openings.assigns(key)
-                {
+                if judge.is_from_elsewhere(site, members) || openings.may_register(key) {
                     return false;
                 }
-                let is_shared = key.table() == Table::Dispatcher
-                    && judge.openings.is_shared(owner_of(&key.name));
-                !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key))
+                let is_shared =
+                    key.table() == Table::Dispatcher && openings.is_shared(owner_of(&key.name));
+                let is_own =
+                    !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key));
+                is_own && !judge.linker.is_assigned(key)
             });
         if !is_fault {
             continue;

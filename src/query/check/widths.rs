@@ -8,11 +8,12 @@ use crate::model::FileId;
 use crate::query::headers::look_into;
 use crate::source::{is_macro_like, words};
 use crate::syntax::cpp::layout;
+use bincode::{Decode, Encode};
 
 /// Names of types that one is followed through.
 const ALIASES: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
 pub enum Width {
     Integer(u8),
     Real(u8),

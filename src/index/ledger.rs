@@ -1,0 +1,205 @@
+//! Results that a snapshot keeps from one run to the next, each with what it was computed from.
+//!
+//! A result stands for as long as the tree has the same files, no file that it read has changed,
+//! and no changed file has a term that it looked up.
+
+use super::codec;
+use super::pack::Stored;
+use super::reads::{self, FACTS, Reads, Shared, TEXT};
+use super::store::{Index, locked};
+use crate::model::{FileId, Term};
+use crate::source::Family;
+use bincode::{Decode, Encode};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+/// What a result is of: a name, and a number for one of several.
+type Subject = (String, usize);
+
+#[derive(Clone, Copy, Default, PartialEq, Encode, Decode)]
+struct Hashes {
+    facts: u64,
+    text: u64,
+}
+
+#[derive(Encode, Decode)]
+struct Entry {
+    /// The hash of what it was computed from beside the index.
+    input: u64,
+    reads: Reads,
+    output: Vec<u8>,
+}
+
+#[derive(Default, Encode, Decode)]
+struct Book {
+    /// Results name files by their numbers, so this covers those too.
+    tree: u64,
+    files: Vec<Hashes>,
+    /// See [`Ledger::note_table`].
+    table: Vec<(Term, u64)>,
+    entries: Vec<(Subject, Arc<Entry>)>,
+}
+
+pub struct Ledger<'i> {
+    index: &'i Index,
+    /// Without a book, nothing is kept or noted.
+    book: Option<Mutex<Book>>,
+    has_changed: AtomicBool,
+}
+
+impl Index {
+    fn tree_hash(&self) -> u64 {
+        let files = self.tree.live().map(|id| (id, self.tree.order(id), self.language(id) as u8));
+        let directories = self.tree.directories.iter().filter(|own| own.walked);
+        let directories: Vec<_> = directories.map(|own| (&own.path, own.in_submodule)).collect();
+        FxBuildHasher.hash_one((files.collect::<Vec<_>>(), directories))
+    }
+
+    fn hashes(&self, file: FileId) -> Hashes {
+        let entry = self.entry(file);
+        let Some(version) = entry.version.get() else { return Hashes::default() };
+        let facts = match &entry.stored {
+            Some(Stored::Packed(blob)) => Some(blob.checksum),
+            Some(Stored::Held(bytes)) => codec::checksum(bytes),
+            None => codec::checksum(&codec::encode(self.facts_of(file))),
+        };
+        Hashes { facts: facts.unwrap_or_default(), text: version.hash }
+    }
+}
+
+impl<'i> Ledger<'i> {
+    /// One that keeps nothing.
+    pub fn none(index: &'i Index) -> Ledger<'i> {
+        Ledger { index, book: None, has_changed: AtomicBool::new(false) }
+    }
+
+    /// What still stands of the ledger that was saved as `bytes`.
+    pub(super) fn open(index: &'i Index, bytes: &[u8]) -> Ledger<'i> {
+        let tree = index.tree_hash();
+        let files = (0..index.tree.files.len() as u32).map(|id| index.hashes(FileId(id))).collect();
+        let mut book: Book =
+            codec::decode(bytes).filter(|own: &Book| own.tree == tree).unwrap_or_default();
+        let before = std::mem::replace(&mut book.files, files);
+        book.tree = tree;
+        let has_changed = before != book.files;
+        if has_changed && !book.entries.is_empty() {
+            let changes = Changes::between(index, &before, &book.files);
+            book.entries.retain(|(_, entry)| !changes.touch(&entry.reads));
+        }
+        Ledger { index, book: Some(Mutex::new(book)), has_changed: has_changed.into() }
+    }
+
+    /// What there is to save, if anything.
+    pub(super) fn into_bytes(self) -> Option<Vec<u8>> {
+        let book = self.book.filter(|_| self.has_changed.into_inner())?;
+        self.index.buffers.is_empty().then(|| codec::encode(&*locked(&book)))
+    }
+
+    /// A hash of a value, as an `input` of [`Ledger::recall`].
+    pub fn hash(&self, value: &impl Encode) -> u64 {
+        self.book.as_ref().and_then(|_| codec::checksum(&codec::encode(value))).unwrap_or_default()
+    }
+
+    /// The result of `compute`, which reads only the index and what `input` is the hash of.
+    pub fn recall<T: Encode + Decode<()>>(
+        &self,
+        (name, number): (&str, usize),
+        input: u64,
+        compute: impl FnOnce() -> T,
+    ) -> T {
+        let Some(book) = &self.book else { return compute() };
+        let subject = (name.to_owned(), number);
+        let position = |book: &Book| book.entries.binary_search_by(|(own, _)| own.cmp(&subject));
+        let known = {
+            let book = locked(book);
+            position(&book).ok().map(|at| book.entries[at].1.clone())
+        };
+        if let Some(entry) = known.filter(|entry| entry.input == input)
+            && let Some(result) = codec::decode(&entry.output)
+        {
+            self.repeat(&entry.reads);
+            return result;
+        }
+
+        tracing::debug!(name, number, "compute");
+        let (result, reads) = reads::of(self.index.tree.files.len(), compute);
+        self.repeat(&reads);
+        let entry = Arc::new(Entry { input, reads, output: codec::encode(&result) });
+        let mut book = locked(book);
+        match position(&book) {
+            Ok(at) => book.entries[at].1 = entry,
+            Err(at) => book.entries.insert(at, (subject, entry)),
+        }
+        self.has_changed.store(true, Ordering::Relaxed);
+        result
+    }
+
+    /// Gives the warnings again, and makes the reads those of a computation around this one too.
+    fn repeat(&self, reads: &Reads) {
+        for (file, warning) in &reads.warnings {
+            self.index.warn(*file, warning.clone());
+        }
+        if reads::taker().is_some() {
+            reads.files.iter().for_each(|(file, parts)| reads::note_file(*file, *parts));
+            reads.terms.iter().copied().for_each(reads::note_term);
+            reads.shared.iter().copied().for_each(reads::note_shared);
+        }
+    }
+
+    /// Takes the hash of each row of a table whose readers look up that row's term, and drops the
+    /// results of those who read a row that has changed since. So one row does not cost all results.
+    pub fn note_table(&self, rows: impl Iterator<Item = (Term, u64)>) {
+        let Some(book) = &self.book else { return };
+        let (mut book, rows) = (locked(book), FxHashSet::from_iter(rows));
+        let before = FxHashSet::from_iter(std::mem::take(&mut book.table));
+        let changed: FxHashSet<Term> =
+            before.symmetric_difference(&rows).map(|row| row.0).collect();
+        book.table = Vec::from_iter(rows);
+        if !changed.is_empty() {
+            book.entries.retain(|(_, own)| !own.reads.terms.iter().any(|t| changed.contains(t)));
+            self.has_changed.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+/// What has happened to the files since a ledger was saved.
+#[derive(Default)]
+struct Changes {
+    /// The parts that have changed, by file.
+    files: FxHashMap<FileId, u8>,
+    /// Those that the changed files have now. Whoever got a file for a term that it has lost has
+    /// read that file.
+    terms: FxHashSet<Term>,
+    shared: Vec<Shared>,
+}
+
+impl Changes {
+    fn between(index: &Index, before: &[Hashes], now: &[Hashes]) -> Changes {
+        let mut changes = Changes::default();
+        for file in index.tree.live() {
+            let number = file.0 as usize;
+            let (before, now) = (before.get(number).copied().unwrap_or_default(), now[number]);
+            if before.text != now.text {
+                changes.files.insert(file, TEXT);
+                changes.shared.extend(index.is_header(file).then_some(Shared::HeaderMacros));
+            }
+            if before.facts != now.facts {
+                *changes.files.entry(file).or_default() |= FACTS;
+                changes.terms.extend(index.terms_of(file).1);
+                let has_records = index.language(file).is_in(Family::Records);
+                changes.shared.extend(has_records.then_some(Shared::Records));
+            }
+        }
+        changes
+    }
+
+    fn touch(&self, reads: &Reads) -> bool {
+        let has_changed =
+            |(file, parts): &(FileId, u8)| self.files.get(file).is_some_and(|own| own & parts != 0);
+        reads.files.iter().any(has_changed)
+            || reads.terms.iter().any(|term| self.terms.contains(term))
+            || reads.shared.iter().any(|shared| self.shared.contains(shared))
+    }
+}
