@@ -1,6 +1,6 @@
 //! The seam between what facts mean and how they are found.
 
-use crate::model::{Facts, FileId, Kind, Needle, Rules};
+use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
 use crate::records::Declarations;
 use crate::workspace::Tree;
 
@@ -29,8 +29,14 @@ pub trait Catalog: Sync {
     /// Announces needles, so that one search can serve them all.
     fn expect(&self, needles: &[Needle]);
 
-    /// Whether a needle costs a search. That may decide the order of questions, but no answer.
+    /// Whether needles cost a search. That may decide the order of questions, but no answer.
     fn has_to_search(&self) -> bool;
+
+    /// Whether this needle costs no search, or none any more.
+    fn is_at_hand(&self, needle: &Needle) -> bool;
+
+    /// Says that a row has been read of a table which was made from this catalog.
+    fn note_row(&self, term: Term);
 
     /// Warns that a limit kept a part of a file from being understood. `reason` follows its path.
     fn note_limit(&self, file: FileId, reason: &str);

@@ -87,7 +87,7 @@ fn returned<'a>(ev: &impl Evaluate<'a>, closure: &Closure, arguments: &[Given]) 
     let value =
         || ev.value(Expression { file, node: function.returns, frame: Some(frame) }).renamed();
     let once = || state.once(Question::Result(closure.function), value).unwrap_or_default();
-    state.step(Some(file), &state.results, frame, once).unwrap_or_else(Value::unknown)
+    state.step(&state.results, frame, once).unwrap_or_else(Value::unknown)
 }
 
 /// The join of what `step` makes of each whole string that `names` may be.

@@ -48,7 +48,7 @@ fn ancestors<'a>(ev: &impl Evaluate<'a>, class: Definition) -> Rc<[Ancestor]> {
         order.into()
     };
     let once = || state.once(Question::Ancestors(class), linearise).unwrap_or_default();
-    state.step(Some(class.file), &state.ancestors, class, once).unwrap_or_default()
+    state.step(&state.ancestors, class, once).unwrap_or_default()
 }
 
 /// The class in a `.pxd` file that has the fields of a `cdef class`.

@@ -53,7 +53,7 @@ pub fn outcomes<'a>(ev: &impl Evaluate<'a>, file: FileId, origin: CallId) -> Rc<
         walk.outcomes.into()
     };
     let once = || state.once(Question::Outcomes(file, origin), walk).unwrap_or_default();
-    state.step(Some(file), &state.outcomes, (file, origin), once).unwrap_or_default()
+    state.step(&state.outcomes, (file, origin), once).unwrap_or_default()
 }
 
 impl<'a, E: Evaluate<'a>> Walk<'_, E> {

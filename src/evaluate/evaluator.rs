@@ -8,7 +8,7 @@ use super::outcome::{Named, Outcome};
 use super::state::{Evaluate, Parameters, Question, State};
 use super::text::{Text, Written};
 use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Value};
-use super::{aliases, compiled, entered, stand_ins, targets, users};
+use super::{aliases, compiled, entered, exports, stand_ins, targets, users};
 use super::{attributes, callers, calls, collections, effects, members, pieces, seeds};
 use crate::catalog::Catalog;
 use crate::model::python::{Body, ListId, Module, Node, NodeId, Test, Use};
@@ -131,6 +131,16 @@ impl<'a> Evaluator<'a> {
     /// What a search for [`Evaluator::facts_ending_in`] asks for.
     pub fn needles(word: &str) -> Vec<Needle> {
         pieces::needles(word)
+    }
+
+    /// The files that [`Evaluator::facts_ending_in`] reads.
+    pub fn makers_of(&self, word: &str) -> Vec<FileId> {
+        pieces::makers(self.state.catalog, word)
+    }
+
+    /// What evaluating any file may come to search for.
+    pub fn usual_needles(&self) -> Vec<Needle> {
+        exports::needles(self.state.rules)
     }
 
     /// At least the facts of all files whose name has `word` as its last one.
@@ -464,7 +474,7 @@ impl<'a> Evaluate<'a> for Evaluator<'a> {
         }
         let state = &self.state;
         state
-            .step(Some(expression.file), &state.values, expression, || self.compute(expression))
+            .step(&state.values, expression, || self.compute(expression))
             .unwrap_or_else(Value::unknown)
     }
 

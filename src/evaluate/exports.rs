@@ -8,7 +8,7 @@ use super::pieces;
 use super::state::{Evaluate, Question};
 use super::value::{Expression, Given, Value};
 use crate::model::python::{Node, NodeId};
-use crate::model::{Effect, FileId, Key, Needle, Presence, Rule, Tag};
+use crate::model::{Effect, FileId, Key, Needle, Presence, Rule, Rules, Tag};
 use crate::source::Language;
 use std::rc::Rc;
 
@@ -34,16 +34,24 @@ pub fn filled<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Vec<Le
     keys.into_iter().map(|key| Lead::Key(Candidate::new(key, Presence::Required))).collect()
 }
 
+/// What finds the calls that fill a module.
+pub fn needles(rules: &Rules) -> Vec<Needle> {
+    let exporting = |rule: &&Rule| rule.language == Language::Python && rule.role == Effect::Export;
+    let calls = rules.calls.iter().filter(exporting).flat_map(|rule| rule.call.iter());
+    calls.map(|call| Tag::Use.of(Key::last_name(call))).collect()
+}
+
 /// The exports with which other files fill a module. `name` is what the module was asked for.
 fn from_elsewhere<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Vec<Export> {
     let state = ev.state();
     let exporters = state.exporters.get_or_init(|| {
-        let exporting =
-            |rule: &&Rule| rule.language == Language::Python && rule.role == Effect::Export;
-        let calls = state.rules.calls.iter().filter(exporting).flat_map(|rule| rule.call.iter());
-        let calls: Vec<Needle> = calls.map(|call| Tag::Use.of(Key::last_name(call))).collect();
+        let calls = needles(state.rules);
         // The name's key is looked for next, and the same pass can serve that.
-        state.catalog.expect(&[&calls[..], &pieces::needles(name), &[Tag::Use.of(name)]].concat());
+        if !calls.iter().all(|call| state.catalog.is_at_hand(call)) {
+            state
+                .catalog
+                .expect(&[&calls[..], &pieces::needles(name), &[Tag::Use.of(name)]].concat());
+        }
         state.catalog.mentioning(&calls)
     });
     let mut exports = Vec::new();
@@ -79,7 +87,7 @@ pub fn of_file<'a>(ev: &impl Evaluate<'a>, file: FileId) -> Rc<[Export]> {
         exports.into()
     };
     let once = || state.once(Question::Exports(file), read).unwrap_or_default();
-    state.step(Some(file), &state.exports, file, once).unwrap_or_default()
+    state.step(&state.exports, file, once).unwrap_or_default()
 }
 
 fn export<'a>(

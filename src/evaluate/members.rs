@@ -85,7 +85,7 @@ pub fn member<'a>(ev: &impl Evaluate<'a>, module: &Module, name: &str) -> Value 
         }
     };
     state
-        .step(module.file, &state.members, (module.clone(), name.into()), compute)
+        .step(&state.members, (module.clone(), name.into()), compute)
         .unwrap_or_else(Value::unknown)
 }
 

@@ -36,10 +36,8 @@ pub struct Modules<'a> {
     cython_files: OnceCell<Vec<FileId>>,
 }
 
-/// Whether a directory of this name is, by custom, on `sys.path`.
-fn is_source_root(path: &str) -> bool {
-    matches!(paths::file_name(path), "python" | "src" | "lib")
-}
+/// The names of directories that are, by custom, on `sys.path`.
+const SOURCE_ROOTS: [&str; 3] = ["python", "src", "lib"];
 
 fn stem(file_name: &str) -> &str {
     file_name.split('.').next().unwrap_or(file_name)
@@ -157,12 +155,10 @@ impl<'a> Modules<'a> {
     /// The packages called `name` that are in no other, and the modules in source roots.
     fn top_levels_named(&self, name: &str) -> Rc<[Module]> {
         self.packages.get(name, || {
-            let all = || self.tree.directories.iter().filter(|directory| directory.walked);
-            let all = || all().map(|directory| directory.path.as_str());
-            let is_package =
-                |path: &&str| paths::file_name(path) == name && self.initialiser(path).is_some();
-            let parents = all().filter(is_package).map(paths::parent);
-            let places = parents.chain(all().filter(|path| is_source_root(path)));
+            let named = |name| self.tree.directories_named(name).map(|own| own.path.as_str());
+            let packages = named(name).filter(|path| self.initialiser(path).is_some());
+            let places =
+                packages.map(paths::parent).chain(SOURCE_ROOTS.into_iter().flat_map(named));
             let outermost = places.filter(|path| self.initialiser(path).is_none());
             outermost.filter_map(|path| self.module_in(path, name)).collect()
         })

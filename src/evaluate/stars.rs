@@ -54,11 +54,7 @@ pub fn sources<'a>(ev: &impl Evaluate<'a>, file: FileId, name: &str) -> Vec<Valu
     let state = ev.state();
     let count = state.module(file).stars.len();
     let make = || state.once(Question::Stars(file), || Rc::new(table(ev, file, name)));
-    let stars = if count < MANY {
-        None
-    } else {
-        state.step(Some(file), &state.stars, file, make).flatten()
-    };
+    let stars = if count < MANY { None } else { state.step(&state.stars, file, make).flatten() };
     let mut numbers: Vec<usize> = match stars {
         Some(stars) => {
             stars.by_name.get(name).into_iter().flatten().chain(&stars.open).copied().collect()

@@ -14,6 +14,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 
+/// Steps that one question may take. Ordinary ones take a few dozen.
+const FUEL: usize = 20_000;
 /// Steps that may be under way at once: a link in a chain takes a few.
 const DEPTH: usize = 4 * limits::LINK_DEPTH;
 
@@ -139,8 +141,6 @@ pub struct State<'a> {
     /// The imports and aliases among the open questions.
     links: Cell<usize>,
     fuel: Cell<usize>,
-    /// The file of the outermost step, until it has been warned of.
-    asked_in: Cell<Option<FileId>>,
 }
 
 impl<'a> State<'a> {
@@ -167,8 +167,7 @@ impl<'a> State<'a> {
             lowest_cut: Cell::new(usize::MAX),
             depth: Cell::new(0),
             links: Cell::new(0),
-            fuel: Cell::new(limits::EXPRESSION_STEPS),
-            asked_in: Cell::new(None),
+            fuel: Cell::new(FUEL),
         }
     }
 
@@ -197,9 +196,10 @@ impl<'a> State<'a> {
             return None;
         }
         let links = self.links.get();
-        if let Question::Global(..) = question {
+        if let Question::Global(file, _) = question {
             if links > limits::LINK_DEPTH {
-                self.meet_limit();
+                self.catalog.note_limit(file, &limits::too_far());
+                self.lowest_cut.set(0);
                 return None;
             }
             self.links.set(links + 1);
@@ -216,25 +216,12 @@ impl<'a> State<'a> {
         self.lowest_cut.get() > self.open.borrow().len()
     }
 
-    fn meet_limit(&self) {
-        self.lowest_cut.set(0);
-        let Some(file) = self.asked_in.take() else { return };
-        let reason = match self.fuel.get() {
-            0 => {
-                format!("has an expression beyond the limit of {} steps", limits::EXPRESSION_STEPS)
-            }
-            _ => limits::too_far(),
-        };
-        self.catalog.note_limit(file, &reason);
-    }
-
-    /// Takes one step in `file`, or gives nothing if a limit forbids it.
+    /// Takes one step, or gives nothing if a limit forbids it.
     ///
     /// The result is remembered unless it is partial: unless it met a limit, or a question that was
     /// open before the step began.
     pub fn step<K: Hash + Eq, V: Clone>(
         &self,
-        file: Option<FileId>,
         memo: &Memo<K, V>,
         key: K,
         compute: impl FnOnce() -> V,
@@ -244,11 +231,10 @@ impl<'a> State<'a> {
         }
         let depth = self.depth.get();
         if depth == 0 {
-            self.fuel.set(limits::EXPRESSION_STEPS);
-            self.asked_in.set(file);
+            self.fuel.set(FUEL);
         }
         if depth > DEPTH || self.fuel.get() == 0 {
-            self.meet_limit();
+            self.lowest_cut.set(0);
             return None;
         }
         self.fuel.set(self.fuel.get() - 1);

@@ -120,7 +120,7 @@ fn hops<'a>(ev: &impl Evaluate<'a>, carrier: Carrier) -> Rc<[Hop]> {
         hops.into()
     };
     let once = || state.once(Question::Hops(carrier), find).unwrap_or_default();
-    state.step(Some(function.file), &state.hops, carrier, once).unwrap_or_default()
+    state.step(&state.hops, carrier, once).unwrap_or_default()
 }
 
 /// The routes of `start`, and of each parameter that it leads to and that had none yet.
@@ -174,5 +174,5 @@ pub fn routes<'a>(ev: &impl Evaluate<'a>, function: Definition, parameter: usize
         }
         own.unwrap_or_default()
     };
-    state.step(Some(function.file), &state.summaries, start, find).unwrap_or_default()
+    state.step(&state.summaries, start, find).unwrap_or_default()
 }

@@ -70,9 +70,8 @@ impl Index {
         self.is_unsaved = true;
     }
 
-    /// Reads every file that defines keys without being evaluated, and gives them. They need no
-    /// searching afterwards.
-    pub fn read_native_files(&self) -> Vec<FileId> {
+    /// Every file that defines keys without being evaluated. They need no searching afterwards.
+    pub fn native_files(&self) -> Vec<FileId> {
         let mut files = self.files();
         files.retain(|file| {
             [Family::Native, Family::Records, Family::Build]
@@ -81,9 +80,6 @@ impl Index {
         });
         if !self.is_complete() {
             self.scanned_macros();
-        }
-        self.read_files(&files);
-        if !self.is_complete() {
             self.native.get_or_init(|| Postings::new(map_all(&files, |file| self.terms_of(*file))));
         }
         files

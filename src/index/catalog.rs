@@ -5,7 +5,7 @@ use super::reads::{self, Shared};
 use super::spelled::spells;
 use super::store::{Index, locked};
 use crate::catalog::Catalog;
-use crate::model::{Facts, FileId, Kind, Needle, Rules};
+use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
 use crate::records::{Declarations, Library};
 use crate::source::{Family, Language, limits};
 use crate::workspace::Tree;
@@ -41,9 +41,9 @@ impl Index {
 
     /// The files that have a needle's term, unless no postings can say.
     fn posted(&self, needle: &Needle) -> Option<Vec<FileId>> {
-        reads::note_term(needle.term());
         let postings = self.postings_for(needle)?;
         let mut files = postings.find(needle.term())?;
+        reads::note_term(needle.term(), || reads::hash_of(&files));
         files.retain(|file| self.tree.file(*file).is_live());
         self.warn_of_refused(needle, &postings.refused);
         tracing::trace!(%needle, files = files.len(), "posted");
@@ -133,7 +133,6 @@ impl Catalog for Index {
     }
 
     fn expect(&self, needles: &[Needle]) {
-        needles.iter().map(Needle::term).for_each(reads::note_term);
         let unposted: Vec<&Needle> =
             needles.iter().filter(|needle| self.postings_for(needle).is_none()).collect();
         if !unposted.is_empty() {
@@ -143,6 +142,14 @@ impl Catalog for Index {
 
     fn has_to_search(&self) -> bool {
         !self.is_complete()
+    }
+
+    fn note_row(&self, term: Term) {
+        reads::note_term(term, u32::default);
+    }
+
+    fn is_at_hand(&self, needle: &Needle) -> bool {
+        self.postings_for(needle).is_some() || locked(&self.searched).contains_key(needle)
     }
 
     fn note_limit(&self, file: FileId, reason: &str) {

@@ -25,7 +25,7 @@ impl Index {
     }
 
     pub(super) fn macro_table(&self) -> &MacroTable {
-        reads::note_shared(Shared::HeaderMacros);
+        reads::note_shared(Shared::Directives);
         // Whoever reads one file of a partial index goes on to search the others.
         if self.purpose == Purpose::Search && self.macros.get().is_none() {
             self.survey();
@@ -47,11 +47,11 @@ impl Index {
         let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
-                // A header's facts have its `#include` lines, and change less often than its text.
-                reads::note_file(
-                    file,
-                    if self.is_header(file) { reads::FACTS } else { reads::TEXT },
-                );
+                if self.is_header(file) {
+                    reads::note_shared(Shared::Directives);
+                } else {
+                    reads::note_file(file, reads::TEXT);
+                }
                 let direct = || {
                     let source = self.text(file);
                     let written = cpp::scan_includes(&source.text);

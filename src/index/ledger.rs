@@ -1,10 +1,11 @@
 //! Results that a snapshot keeps from one run to the next, each with what it was computed from.
 //!
 //! A result stands for as long as the tree has the same files, no file that it read has changed,
-//! and no changed file has a term that it looked up.
+//! and no file has gained a term that it looked up.
 
 use super::codec;
 use super::pack::Stored;
+use super::pass::map_all;
 use super::reads::{self, FACTS, Reads, Shared, TEXT};
 use super::store::{Index, locked};
 use crate::model::{FileId, Term};
@@ -22,6 +23,8 @@ type Subject = (String, usize);
 struct Hashes {
     facts: u64,
     text: u64,
+    /// Of a header.
+    directives: u64,
 }
 
 #[derive(Encode, Decode)]
@@ -57,7 +60,8 @@ impl Index {
         FxBuildHasher.hash_one((files.collect::<Vec<_>>(), directories))
     }
 
-    fn hashes(&self, file: FileId) -> Hashes {
+    /// `before` spares decoding the facts of a header that has not changed.
+    fn hashes(&self, file: FileId, before: Hashes) -> Hashes {
         let entry = self.entry(file);
         let Some(version) = entry.version.get() else { return Hashes::default() };
         let facts = match &entry.stored {
@@ -65,7 +69,11 @@ impl Index {
             Some(Stored::Held(bytes)) => codec::checksum(bytes),
             None => codec::checksum(&codec::encode(self.facts_of(file))),
         };
-        Hashes { facts: facts.unwrap_or_default(), text: version.hash }
+        let mut hashes = Hashes { facts: facts.unwrap_or_default(), text: version.hash, ..before };
+        if hashes != before && self.is_header(file) {
+            hashes.directives = FxBuildHasher.hash_one(&self.facts_of(file).directives);
+        }
+        hashes
     }
 }
 
@@ -78,15 +86,17 @@ impl<'i> Ledger<'i> {
     /// What still stands of the ledger that was saved as `bytes`.
     pub(super) fn open(index: &'i Index, bytes: &[u8]) -> Ledger<'i> {
         let tree = index.tree_hash();
-        let files = (0..index.tree.files.len() as u32).map(|id| index.hashes(FileId(id))).collect();
         let mut book: Book =
             codec::decode(bytes).filter(|own: &Book| own.tree == tree).unwrap_or_default();
+        let ids: Vec<FileId> = (0..index.tree.files.len() as u32).map(FileId).collect();
+        let earlier = |file: &FileId| book.files.get(file.0 as usize).copied().unwrap_or_default();
+        let files = map_all(&ids, |file| index.hashes(*file, earlier(file)));
         let before = std::mem::replace(&mut book.files, files);
         book.tree = tree;
         let has_changed = before != book.files;
         if has_changed && !book.entries.is_empty() {
             let changes = Changes::between(index, &before, &book.files);
-            book.entries.retain(|(_, entry)| !changes.touch(&entry.reads));
+            book.entries.retain(|(_, entry)| !changes.touch(index, &entry.reads));
         }
         Ledger { index, book: Some(Mutex::new(book)), has_changed: has_changed.into() }
     }
@@ -94,7 +104,13 @@ impl<'i> Ledger<'i> {
     /// What there is to save, if anything.
     pub(super) fn into_bytes(self) -> Option<Vec<u8>> {
         let book = self.book.filter(|_| self.has_changed.into_inner())?;
-        self.index.buffers.is_empty().then(|| codec::encode(&*locked(&book)))
+        // What a damaged index has to search for is not noted.
+        let is_sound = self.index.buffers.is_empty() && !self.index.is_damaged();
+        is_sound.then(|| codec::encode(&*locked(&book)))
+    }
+
+    pub fn keeps(&self) -> bool {
+        self.book.is_some()
     }
 
     /// A hash of a value, as an `input` of [`Ledger::recall`].
@@ -143,12 +159,12 @@ impl<'i> Ledger<'i> {
         }
         if reads::taker().is_some() {
             reads.files.iter().for_each(|(file, parts)| reads::note_file(*file, *parts));
-            reads.terms.iter().copied().for_each(reads::note_term);
+            reads.terms.iter().for_each(|(term, hash)| reads::note_term(*term, || *hash));
             reads.shared.iter().copied().for_each(reads::note_shared);
         }
     }
 
-    /// Takes the hash of each row of a table whose readers look up that row's term, and drops the
+    /// Takes the hash of each row of a table whose readers note that row's term, and drops the
     /// results of those who read a row that has changed since. So one row does not cost all results.
     pub fn note_table(&self, rows: impl Iterator<Item = (Term, u64)>) {
         let Some(book) = &self.book else { return };
@@ -158,7 +174,7 @@ impl<'i> Ledger<'i> {
             before.symmetric_difference(&rows).map(|row| row.0).collect();
         book.table = Vec::from_iter(rows);
         if !changed.is_empty() {
-            book.entries.retain(|(_, own)| !own.reads.terms.iter().any(|t| changed.contains(t)));
+            book.entries.retain(|(_, own)| !own.reads.terms.iter().any(|t| changed.contains(&t.0)));
             self.has_changed.store(true, Ordering::Relaxed);
         }
     }
@@ -183,7 +199,9 @@ impl Changes {
             let (before, now) = (before.get(number).copied().unwrap_or_default(), now[number]);
             if before.text != now.text {
                 changes.files.insert(file, TEXT);
-                changes.shared.extend(index.is_header(file).then_some(Shared::HeaderMacros));
+            }
+            if before.directives != now.directives {
+                changes.shared.push(Shared::Directives);
             }
             if before.facts != now.facts {
                 *changes.files.entry(file).or_default() |= FACTS;
@@ -195,11 +213,15 @@ impl Changes {
         changes
     }
 
-    fn touch(&self, reads: &Reads) -> bool {
+    fn touch(&self, index: &Index, reads: &Reads) -> bool {
         let has_changed =
             |(file, parts): &(FileId, u8)| self.files.get(file).is_some_and(|own| own & parts != 0);
+        let gives_others = |(term, hash): &(Term, u32)| {
+            let files = || index.postings.as_ref()?.find(*term);
+            self.terms.contains(term) && files().is_none_or(|own| reads::hash_of(&own) != *hash)
+        };
         reads.files.iter().any(has_changed)
-            || reads.terms.iter().any(|term| self.terms.contains(term))
+            || reads.terms.iter().any(gives_others)
             || reads.shared.iter().any(|shared| self.shared.contains(shared))
     }
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::{Arc, Mutex};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// What is read of a file, as a set of bits.
 pub const FACTS: u8 = 1;
@@ -18,14 +19,16 @@ pub const TEXT: u8 = 2;
 /// Something that is made from all files of a sort, and then kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Shared {
-    HeaderMacros,
+    /// The macros and the `#include` lines of all headers.
+    Directives,
     Records,
 }
 
 #[derive(Clone, Default, Encode, Decode)]
 pub struct Reads {
     pub files: Vec<(FileId, u8)>,
-    pub terms: Vec<Term>,
+    /// Each with the hash of the files that it gave.
+    pub terms: Vec<(Term, u32)>,
     pub shared: Vec<Shared>,
     /// What it warned of.
     pub warnings: Vec<(Option<FileId>, String)>,
@@ -33,7 +36,7 @@ pub struct Reads {
 
 #[derive(Default)]
 struct Notes {
-    terms: FxHashSet<Term>,
+    terms: FxHashSet<(Term, u32)>,
     shared: FxHashSet<Shared>,
     warnings: FxHashSet<(Option<FileId>, String)>,
 }
@@ -86,8 +89,14 @@ pub fn note_file(file: FileId, parts: u8) {
     });
 }
 
-pub fn note_term(term: Term) {
-    with_taker(|taker| _ = locked(&taker.notes).terms.insert(term));
+/// A hash of some files, in whichever order.
+pub fn hash_of(files: &[FileId]) -> u32 {
+    let of_one = |file: &FileId| xxh3_64(&file.0.to_le_bytes()) as u32;
+    files.iter().map(of_one).fold(0, u32::wrapping_add)
+}
+
+pub fn note_term(term: Term, hash: impl FnOnce() -> u32) {
+    with_taker(|taker| _ = locked(&taker.notes).terms.insert((term, hash())));
 }
 
 pub fn note_shared(shared: Shared) {

@@ -24,7 +24,37 @@ const FILES_PER_SHARE: usize = 16;
 impl Index {
     /// Searches for those needles that have not been searched for yet.
     pub(super) fn search_new(&self, needles: &[&Needle]) {
-        let mut new: Vec<&Needle> = needles.to_vec();
+        let (narrowed, plain): (Vec<&Needle>, Vec<&Needle>) =
+            needles.iter().partition(|needle| needle.beside.is_some());
+        let wide: Vec<Needle> = narrowed.iter().map(|own| own.tag.of(&own.name)).collect();
+        self.search_plain(plain.into_iter().chain(&wide).collect());
+        for (needle, wide) in narrowed.into_iter().zip(wide) {
+            if !locked(&self.searched).contains_key(needle) {
+                let files = locked(&self.searched).get(&wide).cloned().unwrap_or_default();
+                let files = self.with_word_beside(needle, files);
+                locked(&self.searched).insert(needle.clone(), files);
+            }
+        }
+    }
+
+    /// Those of `files` that may have the word which a needle wants beside its name. A macro that
+    /// makes the name may make that word in any way.
+    fn with_word_beside(&self, needle: &Needle, mut files: Vec<FileId>) -> Vec<FileId> {
+        let Some(beside) =
+            needle.beside.as_ref().filter(|_| needle.tag != Tag::Made && !files.is_empty())
+        else {
+            return files;
+        };
+        let (named, rules) = (Tag::Symbol.of(beside), self.project.rules());
+        let made = self.making(&Tag::Made.of(beside), self.survey());
+        let is_spelled = |file: FileId| spells(&named, &self.text(file).text, rules);
+        files.retain(|file| {
+            self.language(*file) != Language::Cpp || made.contains(file) || is_spelled(*file)
+        });
+        files
+    }
+
+    fn search_plain(&self, mut new: Vec<&Needle>) {
         {
             let searched = locked(&self.searched);
             new.retain(|needle| !searched.contains_key(needle));
@@ -155,14 +185,6 @@ impl Index {
             files.extend(declared(needle).unwrap_or_default());
             let possible = map_all(&files, |file| self.is_possible(needle, *file).then_some(*file));
             files = possible.into_iter().flatten().collect();
-            if let Some(beside) = &needle.beside {
-                let named = Tag::Symbol.of(beside);
-                let made = self.making(&Tag::Made.of(beside), self.survey());
-                files.retain(|file| {
-                    made.contains(file)
-                        || spells(&named, &self.text(*file).text, self.project.rules())
-                });
-            }
             // A file that can make `ns::add` can make `add`, which is often asked for with it.
             let last = spelling::last_word(&needle.name).map(|word| Tag::Fact.of(word));
             match last.and_then(|last| found.get(*numbers.get(&last)?)) {
@@ -178,12 +200,8 @@ impl Index {
 
     /// Whether a C++ file that has a needle's word in its code can answer it.
     pub(super) fn is_possible(&self, needle: &Needle, file: FileId) -> bool {
-        match needle.tag {
-            // `init` implies `__init__` only to a binding library.
-            Tag::Fact => self.vocabulary(file).may_bind(),
-            Tag::Bound => self.vocabulary(file).may_register(),
-            _ => true,
-        }
+        // `init` implies `__init__` only to a binding library.
+        needle.tag != Tag::Fact || self.vocabulary(file).may_bind()
     }
 
     /// Those of some C++ files whose strings and macros could make a needle's name.
@@ -203,7 +221,7 @@ impl Index {
                 let piece = Piece::new(words, self.macro_table());
                 files.iter().filter(|one| one.may_have(&piece)).map(|one| one.file).collect()
             }
-            Tag::Made => self.making_function(&needle.name, files),
+            Tag::Made | Tag::Bound => self.making_function(&needle.name, files),
             Tag::Fact => {
                 let names = [needle.name.as_str()]
                     .into_iter()

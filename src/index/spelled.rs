@@ -1,6 +1,7 @@
 //! Finding the files that spell a name.
 
-use super::sketch::word_end;
+use super::sketch::{Probe, Sketch, each_word, word_end};
+use crate::dialect::cpp::{binds_in_chain, is_trigger};
 use crate::model::{Needle, Rules, Tag};
 use crate::source::declarations::may_declare;
 use crate::source::statements::statement_before;
@@ -8,8 +9,8 @@ use crate::source::{Language, contains_word, find_word, is_word_at, spelling, wo
 use crate::workspace::Literals;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Words that are each compared with all shorter ones.
-const MOST_COMPARED: usize = 256;
+/// For more, looking every word up is quicker than searching.
+const MOST_LITERALS: usize = 48;
 
 /// Whether the word at `at` stands where a name with this tag can.
 fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
@@ -27,6 +28,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         Tag::Entry if text[at..].starts_with(b"module") => {
             may_be_given_string(&text[word_end(text, at)..])
         }
+        Tag::Bound => may_be_bound(text, at, rules),
         Tag::Alias => statement_before(text, at).is_none_or(|start| may_name_rule(start, rules)),
         _ => true,
     }
@@ -41,6 +43,14 @@ fn may_be_given_string(rest: &[u8]) -> bool {
         }
         other => matches!(other, [b'/' | b'\\', ..]),
     }
+}
+
+/// Whether the word at `at` may be a function that a trigger is given, as in `def("a", &f)`.
+fn may_be_bound(text: &[u8], at: usize, rules: &Rules) -> bool {
+    let is_called = text[word_end(text, at)..].starts_with(b"(");
+    let may_bind = |word: &str| is_trigger(rules, word, "(") || binds_in_chain(rules, word);
+    let has_binder = |start: &[u8]| words(&String::from_utf8_lossy(start)).any(may_bind);
+    !is_called && statement_before(text, at).is_none_or(has_binder)
 }
 
 /// Whether some code has a word of a rule. What is handed to a macro is found in another way.
@@ -61,6 +71,22 @@ pub fn spells(needle: &Needle, text: &str, rules: &Rules) -> bool {
         && has_all_words(needle, text)
 }
 
+/// Gives `visit` the start and the end of each word that holds a literal, until it returns false.
+fn each_word_with(literals: &Literals, text: &[u8], mut visit: impl FnMut(usize, usize) -> bool) {
+    let mut seen_until = 0;
+    literals.each(text, |hit| {
+        if hit < seen_until {
+            return true;
+        }
+        let word = word_around(text, hit);
+        let (start, end) = (word.start as usize, word.end as usize);
+        seen_until = end;
+        // The first letter may belong to an escape.
+        let mut starts = (start..end).take(2).filter(|start| is_word_at(text, *start, end));
+        starts.all(|start| visit(start, end))
+    });
+}
+
 /// Needles, prepared for one search of each text.
 pub struct Spelled<'n> {
     needles: &'n [&'n Needle],
@@ -68,7 +94,10 @@ pub struct Spelled<'n> {
     by_word: FxHashMap<&'n [u8], Vec<usize>>,
     /// Those whose names have no word, and which any text may answer.
     wordless: Vec<usize>,
-    literals: Literals,
+    /// Without them, every word of a text is looked up.
+    literals: Option<Literals>,
+    /// Of the last words.
+    sketch: Sketch,
     rules: &'n Rules,
 }
 
@@ -89,37 +118,36 @@ impl<'n> Spelled<'n> {
         all.sort_unstable_by_key(|word| word.len());
         let mut shortest: Vec<String> = Vec::new();
         for word in all {
-            let is_few = shortest.len() < MOST_COMPARED;
-            if !(is_few && shortest.iter().any(|part| word.contains(part.as_str()))) {
+            if shortest.len() <= MOST_LITERALS && !shortest.iter().any(|own| word.contains(own)) {
                 shortest.push(word.to_owned());
             }
         }
-        Spelled { needles, by_word, wordless, literals: Literals::new(&shortest), rules }
+        let probes: Vec<Probe> = by_word.keys().map(|word| Probe::of_bytes(word)).collect();
+        let sketch = Sketch::new(&probes);
+        let literals = if shortest.len() > MOST_LITERALS { None } else { Literals::new(&shortest) };
+        Spelled { needles, by_word, wordless, literals, sketch, rules }
     }
 
     /// The numbers of the needles that a text could answer.
     pub fn answered_by(&self, text: &str) -> Vec<usize> {
         let (text, mut found) = (text.as_bytes(), FxHashSet::from_iter(self.wordless.clone()));
-        let mut seen_until = 0;
-        self.literals.each(text, |hit| {
-            if hit < seen_until {
-                return true;
-            }
-            let word = word_around(text, hit);
-            let (start, end) = (word.start as usize, word.end as usize);
-            seen_until = end;
-            // The first letter may belong to an escape.
-            for start in (start..end).take(2).filter(|start| is_word_at(text, *start, end)) {
-                for &number in self.by_word.get(&text[start..end]).into_iter().flatten() {
-                    if !found.contains(&number)
-                        && is_in_place(self.needles[number].tag, text, start, self.rules)
-                    {
-                        found.insert(number);
-                    }
+        let mut try_word = |start: usize, end: usize| {
+            for &number in self.by_word.get(&text[start..end]).into_iter().flatten() {
+                let tag = self.needles[number].tag;
+                if !found.contains(&number) && is_in_place(tag, text, start, self.rules) {
+                    found.insert(number);
                 }
             }
             found.len() < self.needles.len()
-        });
+        };
+        match &self.literals {
+            Some(literals) => each_word_with(literals, text, try_word),
+            None => each_word(text, |start, end| {
+                if self.sketch.may_hold(Probe::at(text, start, end)) {
+                    try_word(start, end);
+                }
+            }),
+        }
         found.into_iter().filter(|number| has_all_words(self.needles[*number], text)).collect()
     }
 }

@@ -24,7 +24,6 @@ pub enum Vocabulary {
     Only {
         words: FxHashSet<Probe>,
         may_bind: bool,
-        has_trigger: bool,
     },
     /// Any word of the file may count.
     Whole,
@@ -48,7 +47,6 @@ struct Collector<'a> {
     own_starts: FxHashSet<&'a str>,
     /// The file may use a binding library, itself or through a macro.
     may_bind: bool,
-    has_trigger: bool,
     /// The words of the strings in triggers' stretches.
     strings: Vec<Probe>,
     fuel: usize,
@@ -60,15 +58,11 @@ impl Vocabulary {
         let mut collector = Collector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
-        let Collector { may_bind, has_trigger, strings, .. } = collector;
+        let Collector { may_bind, strings, .. } = collector;
         words.extend(strings);
         let is_wanted = |quote: usize| may_bind || may_stand_alone(&text[..quote]);
         each_string_head(text, is_wanted, |word| _ = words.insert(word));
-        Vocabulary::Only { words, may_bind, has_trigger }
-    }
-
-    pub fn may_register(&self) -> bool {
-        !matches!(self, Vocabulary::Only { may_bind: false, has_trigger: false, .. })
+        Vocabulary::Only { words, may_bind }
     }
 
     pub fn may_bind(&self) -> bool {
@@ -125,7 +119,7 @@ impl<'a> Collector<'a> {
             own,
             own_starts,
             may_bind,
-            has_trigger: false,
+
             strings,
             fuel: text.len() * EFFORT,
         }
@@ -142,7 +136,6 @@ impl<'a> Collector<'a> {
                 self.may_bind |= why == Start::Macro
                     && (self.own.contains(word)
                         || self.headers.marks(word, self.rules).is_some_and(is_trigger));
-                self.has_trigger |= why == Start::Trigger;
                 starts.push((start, why));
             }
         });

@@ -60,7 +60,11 @@ impl Linker<'_> {
     /// The names of the modules that entry points in C++ declare.
     pub fn declared_modules(&self) -> BTreeSet<String> {
         let mut names = BTreeSet::new();
-        for (file, facts) in self.search(Tag::Entry.of("")) {
+        let files = self.catalog.mentioning(&[Tag::Entry.of("")]);
+        let builders = files.iter().map(|file| self.builder_needle(*file));
+        self.catalog.expect(&builders.chain(self.evaluator.usual_needles()).collect::<Vec<_>>());
+        for file in files {
+            let facts = self.catalog.facts(file);
             for root in FxHashSet::from_iter(facts.entry_points()) {
                 let holders = self.holders(file, &Handle::of(root.clone()));
                 names.extend(holders.into_iter().map(|holder| holder.dotted));

@@ -26,10 +26,19 @@ pub struct Bound<'a> {
 impl<'a> Linker<'a> {
     /// The places that give an operator, or one of its overloads, a kernel.
     pub fn kernel_registrations(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
+        let sides = if key.table() == Table::Dispatcher { Sides::Both } else { Sides::Native };
+        self.kernels_on(sides, key, overload)
+    }
+
+    /// Those of [`Linker::kernel_registrations`] that are in native code.
+    pub fn native_kernels(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
+        self.kernels_on(Sides::Native, key, overload)
+    }
+
+    fn kernels_on(&self, sides: Sides, key: &Key, overload: Option<&String>) -> Vec<Site> {
         if key.kind != Kind::Operator {
             return Vec::new();
         }
-        let sides = if key.table() == Table::Dispatcher { Sides::Both } else { Sides::Native };
         let mut kernels = self.fact_sites(key, sides, |role| role == Role::Implementation);
         kernels.retain(|kernel| overload.is_none() || overload == kernel.overload.as_ref());
         kernels
@@ -37,6 +46,9 @@ impl<'a> Linker<'a> {
 
     /// Announces the functions that these registrations bind.
     pub fn expect_targets(&self, sites: &[Site]) {
+        if !self.catalog.has_to_search() {
+            return;
+        }
         let mut needles = Vec::new();
         for binding in sites.iter().filter_map(Site::fact).flat_map(|fact| fact.bindings()) {
             if let Some((name, _)) = binding.function() {

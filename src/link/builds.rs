@@ -1,7 +1,7 @@
 //! The names that build files give to the module of a source file.
 
 use super::linker::Linker;
-use crate::model::{BuildTarget, FileId, SourcePattern, Tag};
+use crate::model::{BuildTarget, FileId, Needle, SourcePattern, Tag};
 use crate::source::Language;
 use crate::workspace::paths;
 use std::rc::Rc;
@@ -28,9 +28,15 @@ impl Linker<'_> {
                 return names.into();
             }
             // Any other Python file may compile it too, but finding those takes a search.
-            let (_, extension) = tree.file(file).name.rsplit_once('.').unwrap_or_default();
-            self.names_in(&self.catalog.mentioning(&[Tag::Text.of(extension)]), file).into()
+            self.names_in(&self.catalog.mentioning(&[self.builder_needle(file)]), file).into()
         })
+    }
+
+    /// What finds the Python files that may name a source file.
+    pub(super) fn builder_needle(&self, file: FileId) -> Needle {
+        let (_, extension) =
+            self.catalog.tree().file(file).name.rsplit_once('.').unwrap_or_default();
+        Tag::Text.of(extension)
     }
 
     fn targets_of(&self, builder: FileId) -> Rc<[BuildTarget]> {

@@ -50,7 +50,7 @@ impl Linker<'_> {
         if found.is_empty() { chosen(self.every_definition(key)) } else { found }
     }
 
-    fn definitions_on(&self, sides: Sides, key: &Key) -> Rc<[Site]> {
+    pub(super) fn definitions_on(&self, sides: Sides, key: &Key) -> Rc<[Site]> {
         // One search serves all keys that differ only in what the table does not tell apart.
         let table = key.table();
         let kind = if table.has_modules() { Kind::Function } else { key.kind };

@@ -5,7 +5,7 @@
 
 use crate::catalog::Catalog;
 use crate::evaluate::{Evaluator, Outcome, Parameters};
-use crate::model::{Fact, FileId, OpenName, Owner, Role};
+use crate::model::{Fact, FileId, OpenName, Owner, Role, Term, name_hash};
 use crate::source::spelling;
 use bincode::{Decode, Encode};
 use std::collections::BTreeMap;
@@ -24,6 +24,11 @@ fn last_word(fact: &Fact) -> String {
 }
 
 impl Evaluated {
+    /// What stands for the definitions of one word among the things that a result was made from.
+    pub fn row(word: &str) -> Term {
+        Term(name_hash(word) as u32)
+    }
+
     pub fn of(catalog: &dyn Catalog) -> Evaluated {
         let (mut outcomes, mut all) =
             (Evaluator::new(catalog, Parameters::Stated).all_definitions(), Evaluated::default());

@@ -5,11 +5,12 @@ use super::callees::Located;
 use super::linker::Linker;
 use super::visible::{is_same_function, is_same_path, needle_beside_class};
 use crate::model::{
-    Binding, Callable, Calling, Form, Key, Kind, Linkage, Object, Owner, Parameter, Passing,
+    Binding, Callable, Calling, Fact, Form, Key, Kind, Linkage, Object, Owner, Parameter, Passing,
     Qualified, Role, Root, Signature, Site, Table,
 };
 use crate::source::{Language, Span, is_macro_like, words};
 use crate::syntax::python::Stated;
+use std::sync::Arc;
 
 /// One way to call a key.
 #[derive(Clone)]
@@ -199,10 +200,14 @@ impl<'a> Linker<'a> {
         match &definition.calling {
             // One call of a helper gives an operator its kernel, and a schema that is made from that.
             Calling::Unknown if site.key.table() == Table::Dispatcher => {
-                let kernels = self.kernel_registrations(&site.key, None);
-                let kernel =
-                    kernels.iter().find(|own| (own.file, own.span) == (site.file, site.span))?;
-                let [Binding::At { signature, .. }] = kernel.fact()?.bindings() else {
+                let beside = self.evaluator.facts_at(site.file, site.span.start);
+                let is_kernel = |own: &&Arc<Fact>| {
+                    own.role() == Role::Implementation
+                        && own.place.span == site.span
+                        && self.sites(site.file, own).iter().any(|own| own.key.same(&site.key))
+                };
+                let [Binding::At { signature, .. }] = beside.iter().find(is_kernel)?.bindings()
+                else {
                     return None;
                 };
                 here(signature.clone())

@@ -20,6 +20,7 @@ pub struct Linker<'a> {
     pub(super) with_callers: Evaluator<'a>,
     /// All that Python defines, if that has been found beforehand.
     pub(super) known: Option<&'a Evaluated>,
+    pub(super) own_known: OnceCell<Evaluated>,
     pub(super) offered: Memo<String, bool>,
     pub(super) stubs: OnceCell<Vec<FileId>>,
     pub(super) definitions: Memo<(Key, Sides), Rc<[Site]>>,
@@ -128,6 +129,7 @@ impl<'a> Linker<'a> {
             evaluator: Evaluator::new(catalog, Parameters::Stated),
             with_callers: Evaluator::new(catalog, Parameters::Given),
             known: None,
+            own_known: OnceCell::new(),
             offered: Memo::default(),
             stubs: OnceCell::new(),
             definitions: Memo::default(),

@@ -27,6 +27,13 @@ pub struct RunTimeKeys {
     pub shared: Vec<String>,
 }
 
+impl RunTimeKeys {
+    pub fn add(&mut self, other: RunTimeKeys) {
+        self.open.extend(other.open);
+        self.shared.extend(other.shared);
+    }
+}
+
 impl Linker<'_> {
     fn open_members(
         &self,

@@ -1,5 +1,6 @@
 //! From a key to the facts that have it.
 
+use super::evaluated::Evaluated;
 use super::linker::{Found, Linker, Sides};
 use crate::evaluate::Evaluator;
 use crate::model::{
@@ -7,6 +8,9 @@ use crate::model::{
 };
 use crate::source::{Language, spelling};
 use std::rc::Rc;
+
+/// Files that are read for one word. Those that call anything which defines a key are rarely more.
+const MOST_MAKERS: usize = 128;
 
 /// Whether a fact could resolve to the key `name`, judged without any other file.
 fn may_have_key(fact: &Fact, name: &str) -> bool {
@@ -90,20 +94,34 @@ impl Linker<'_> {
 
     /// At least the facts that have the key.
     pub(super) fn facts_for(&self, wanted: Wanted) -> Vec<Found> {
-        if self.catalog.has_to_search() {
+        if self.catalog.has_to_search() && !(wanted.is_definition && self.own_known.get().is_some())
+        {
             self.catalog.expect(&self.needles_for(wanted));
         }
         let mut found = self.native_facts(&self.native_names(wanted));
-        match (self.evaluated_word(wanted), self.known) {
-            (Some(word), Some(known)) if wanted.is_definition => {
-                self.catalog.expect(&[Tag::Evaluated.of(word)]);
-                found.extend(known.definitions.get(word).into_iter().flatten().cloned());
+        if let Some(word) = self.evaluated_word(wanted) {
+            match wanted.is_definition.then(|| self.table_for(word)).flatten() {
+                Some(table) => {
+                    found.extend(table.definitions.get(word).into_iter().flatten().cloned())
+                }
+                None => found.extend(self.evaluated_facts(word).iter().cloned()),
             }
-            (Some(word), _) => found.extend(self.evaluated_facts(word).iter().cloned()),
-            (None, _) => {}
         }
         found.retain(|(_, fact)| may_have_key(fact, wanted.name));
         found
+    }
+
+    /// All that Python defines, if that is at hand, or is found sooner than a word's makers are read.
+    fn table_for(&self, word: &str) -> Option<&Evaluated> {
+        self.catalog.note_row(Evaluated::row(word));
+        let is_at_hand = self.known.is_some() || self.own_known.get().is_some();
+        (is_at_hand || self.evaluator.makers_of(word).len() > MOST_MAKERS)
+            .then(|| self.all_evaluated())
+    }
+
+    /// All that Python defines.
+    pub fn all_evaluated(&self) -> &Evaluated {
+        self.known.unwrap_or_else(|| self.own_known.get_or_init(|| Evaluated::of(self.catalog)))
     }
 
     /// At least the facts of Python code whose keys end in a word.

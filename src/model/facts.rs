@@ -40,7 +40,7 @@ pub struct Facts {
 }
 
 /// Hashes of a header's directives, by which an edit is seen to concern other files.
-#[derive(Clone, Debug, Default, PartialEq, Encode, Decode)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Encode, Decode)]
 pub struct Directives {
     /// Each macro, with the hash of its definition.
     pub defines: Vec<(String, u64)>,

@@ -44,9 +44,6 @@ pub enum Tag {
     Kernel,
     /// The name of a file that Cython includes.
     Included,
-    /// The last word of a key that evaluating Python gives. No file answers it, but whoever keeps a
-    /// result learns from it what that rests on.
-    Evaluated,
     /// Any target of a build file; the name is empty.
     Target,
 }
@@ -85,7 +82,6 @@ impl Tag {
     /// Whether a file of this language can answer it.
     pub fn is_in(self, language: Language) -> bool {
         match self {
-            Tag::Evaluated => false,
             Tag::Included => language.is_cython(),
             Tag::Bound | Tag::Entry => language == Language::Cpp,
             // What Cython defines is native, and no Python namesake.
@@ -102,7 +98,7 @@ impl Tag {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
-            Tag::Included | Tag::Kernel | Tag::Evaluated => Family::Python,
+            Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,
         }
     }

@@ -31,13 +31,13 @@ pub fn is_listed(site: &Site) -> bool {
 }
 
 pub fn all_definitions(index: &Index) -> Vec<Site> {
-    definitions_with(index, &Evaluated::of(index))
+    let native = index.native_files();
+    let sites = for_each_file(index, &native, None, |linker, file| linker.definitions_in(file));
+    with_evaluated(index, sites, &Evaluated::of(index))
 }
 
-/// As [`all_definitions`], where those in Python have been found.
-pub fn definitions_with(index: &Index, evaluated: &Evaluated) -> Vec<Site> {
-    let native = index.read_native_files();
-    let mut sites = for_each_file(index, &native, None, |linker, file| linker.definitions_in(file));
+/// All definitions, given the `sites` of the native files and what Python defines.
+pub fn with_evaluated(index: &Index, mut sites: Vec<Site>, evaluated: &Evaluated) -> Vec<Site> {
     sites.extend(Linker::new(index).evaluated_definitions(evaluated));
     sites.retain(is_listed);
     sites.sort_by_key(|site| index.tree().order(site.file));

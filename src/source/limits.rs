@@ -28,8 +28,6 @@ pub const MACRO_DEPTH: usize = 200;
 pub const MACRO_VARIANTS: usize = 8;
 /// Steps along a chain of imports, aliases, base classes or handed-on modules.
 pub const LINK_DEPTH: usize = 64;
-/// Steps that evaluating one Python expression may take. Ordinary ones take a few dozen.
-pub const EXPRESSION_STEPS: usize = 20_000;
 /// Values that one Python expression may have. The native ones are kept.
 pub const ALTERNATIVES: usize = 64;
 /// C++ functions whose calls one trace follows.

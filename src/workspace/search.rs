@@ -17,20 +17,19 @@ pub enum Literals {
     /// `memmem` is several times faster than a set of one, and costs nothing to build.
     One(Box<Finder<'static>>),
     Several(Box<RegexMatcher>),
-    /// Too many for the matcher: every position is tried.
-    Everywhere,
 }
 
 impl Literals {
-    pub fn new(literals: &[String]) -> Literals {
+    /// Nothing, if they are too many for the matcher.
+    pub fn new(literals: &[String]) -> Option<Literals> {
         if let [one] = literals {
-            return Literals::One(Box::new(Finder::new(one).into_owned()));
+            return Some(Literals::One(Box::new(Finder::new(one).into_owned())));
         }
         let matcher = RegexMatcherBuilder::new()
             .fixed_strings(true)
             .line_terminator(Some(b'\n'))
             .build_literals(literals);
-        matcher.map_or(Literals::Everywhere, |matcher| Literals::Several(Box::new(matcher)))
+        Some(Literals::Several(Box::new(matcher.ok()?)))
     }
 
     /// Calls `visit` with the start of each match, overlapping ones too, until it returns false.
@@ -49,13 +48,6 @@ impl Literals {
                 // A slice cannot fail to be read, and the sink never fails.
                 let sink = Starts { matcher, visit };
                 let _ = SEARCHER.with_borrow_mut(|s| s.search_slice(&**matcher, text, sink));
-            }
-            Literals::Everywhere => {
-                for start in 0..text.len() {
-                    if !visit(start) {
-                        return;
-                    }
-                }
             }
         }
     }

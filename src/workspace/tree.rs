@@ -50,6 +50,7 @@ pub struct Tree {
     pub files: Vec<File>,
     by_path: OnceLock<FxHashMap<String, DirId>>,
     by_name: OnceLock<FxHashMap<String, Vec<FileId>>>,
+    directories_by_name: OnceLock<FxHashMap<String, Vec<DirId>>>,
 }
 
 impl Tree {
@@ -108,6 +109,20 @@ impl Tree {
         self.by_path.get_or_init(number).get(path).copied()
     }
 
+    /// The directories of the last walk whose paths end in a name.
+    pub fn directories_named(&self, name: &str) -> impl Iterator<Item = &Directory> + use<'_> {
+        let by_name = self.directories_by_name.get_or_init(|| {
+            let mut by_name = FxHashMap::<String, Vec<DirId>>::default();
+            for (directory, id) in self.directories.iter().zip(0..) {
+                let name = paths::file_name(&directory.path).to_owned();
+                by_name.entry(name).or_default().push(DirId(id));
+            }
+            by_name
+        });
+        let all = by_name.get(name).into_iter().flatten().map(|id| self.directory(*id));
+        all.filter(|directory| directory.walked)
+    }
+
     fn position(&self, directory: DirId, name: &str) -> Result<usize, usize> {
         self.directory(directory)
             .files
@@ -129,6 +144,7 @@ impl Tree {
             return id;
         }
         let id = DirId(self.directories.len() as u32);
+        self.directories_by_name.take();
         if let Some(by_path) = self.by_path.get_mut() {
             by_path.insert(path.to_owned(), id);
         }

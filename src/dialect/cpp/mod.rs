@@ -30,6 +30,6 @@ pub use implied::{implied_names, implying_words};
 pub use launch::{LaunchCall, launch_at};
 pub use read::{fingerprints, read};
 pub use triggers::{
-    ENTRY_WORDS, identifier_callees, is_trigger, may_show_library, may_stand_alone, quotes_macro,
-    shows_handles,
+    ENTRY_WORDS, binds_in_chain, identifier_callees, is_trigger, may_show_library, may_stand_alone,
+    quotes_macro, shows_handles,
 };

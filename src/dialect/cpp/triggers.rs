@@ -19,6 +19,11 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
     }
 }
 
+/// Whether a call that is no trigger may be given a registration's function: `.set_body(f)`.
+pub fn binds_in_chain(rules: &Rules, word: &str) -> bool {
+    rules.conventions.typed.contains_key(word) || matches!(word, "op" | "impl_UNBOXED")
+}
+
 /// A file that declares an extension module has one of these words, itself or through a macro.
 pub const ENTRY_WORDS: [&str; 7] = [
     "PYBIND11_MODULE",

@@ -3,7 +3,7 @@
 
 use super::fault::Fault;
 use crate::link::{Head, Linker, Target};
-use crate::model::{Calling, FileId, Object, Passing, Role, Signature, Site};
+use crate::model::{Calling, Object, Passing, Role, Signature, Site};
 use crate::source::counted;
 use crate::syntax::python::Stated;
 
@@ -132,14 +132,7 @@ fn prototype_fault(linker: &Linker, site: &Site) -> Option<Fault> {
     Some(fault.noting(site, "it is bound here"))
 }
 
-/// The faults of what a C++ file binds. They may stand in other files.
-pub fn bindings_in(linker: &Linker, file: FileId) -> Vec<Fault> {
-    let mut faults = Vec::new();
-    for role in [Role::Definition, Role::Implementation] {
-        for site in linker.fact_sites_in(file, role) {
-            faults.extend(names_fault(linker, &site));
-            faults.extend(prototype_fault(linker, &site));
-        }
-    }
-    faults
+/// The faults of a binding in C++. They may stand in other files.
+pub fn binding_faults(linker: &Linker, site: &Site) -> impl Iterator<Item = Fault> {
+    names_fault(linker, site).into_iter().chain(prototype_fault(linker, site))
 }

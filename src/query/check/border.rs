@@ -1,13 +1,11 @@
 //! Running the checks on keys.
 //!
 //! One pass over the chosen files finds the faults that a file shows together with the definitions
-//! that it reaches, and the suspects. Whether a suspect is a fault takes all definitions to see, so
+//! that it reaches, and the suspects. Whether a suspect is a fault takes more files to see, so
 //! that is asked only if there is one. A ledger keeps the result of each step.
 
 use super::fault::{Fault, is_meant_to_fail};
-use super::known::Definitions;
-use super::openings::{Openings, run_time_keys};
-use super::stand_ins::StandIn;
+use super::missing::Missing;
 use super::structures::Structure;
 use super::{
     bindings, calls, ctypes, duplicates, kernels, members, operators, stand_ins, structures, stubs,
@@ -15,39 +13,30 @@ use super::{
 };
 use crate::catalog::Catalog;
 use crate::index::{Index, Ledger, map_all};
-use crate::link::{Absent, Evaluated, Linker};
-use crate::model::{FileId, Form, Needle, Site, Tag};
+use crate::link::{Evaluated, Linker};
+use crate::model::{Binding, Fact, FileId, Form, Needle, Origin, Role, Site, Tag};
 use crate::query::request::Request;
-use crate::query::sweep::{FILES_PER_SHARE, all_definitions, definitions_with};
+use crate::query::sweep::{FILES_PER_SHARE, all_definitions};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
-/// What one file cannot decide.
+/// The faults of some files, and the suspects that they cannot decide on.
 #[derive(Default, Encode, Decode)]
-struct Suspects {
-    missing: Vec<Site>,
-    absent: Vec<Absent>,
-    stand_ins: Vec<StandIn>,
+struct Found {
+    faults: Vec<Fault>,
+    missing: Missing,
     untyped: Vec<Fault>,
     structures: Vec<Structure>,
 }
 
-#[derive(Default, Encode, Decode)]
-struct Found {
-    faults: Vec<Fault>,
-    suspects: Suspects,
-}
-
 impl Found {
     fn joined(mut self, other: Found) -> Found {
-        let (own, theirs) = (&mut self.suspects, other.suspects);
-        own.missing.extend(theirs.missing);
-        own.absent.extend(theirs.absent);
-        own.stand_ins.extend(theirs.stand_ins);
-        own.untyped.extend(theirs.untyped);
-        own.structures.extend(theirs.structures);
         self.faults.extend(other.faults);
+        self.missing.add(other.missing);
+        self.untyped.extend(other.untyped);
+        self.structures.extend(other.structures);
         self
     }
 }
@@ -66,12 +55,17 @@ pub fn are_many(files: usize) -> bool {
     files > FILES_PER_SHARE
 }
 
+/// The sites in a file that define or implement a key.
+fn registrations(linker: &Linker, file: FileId) -> Vec<Site> {
+    [Role::Definition, Role::Implementation].map(|role| linker.fact_sites_in(file, role)).concat()
+}
+
 impl<'c> Checker<'c> {
     fn new(index: &'c Index, ledger: &'c Ledger<'c>, files: &[FileId]) -> Checker<'c> {
         let mut checker = Checker { index, ledger, known: None, modules: BTreeSet::new() };
         if are_many(files.len()) {
             let known = ledger.recall(("evaluated", 0), 0, || Evaluated::of(index));
-            let row = |(word, facts): (&String, _)| (Tag::Evaluated.term(word), ledger.hash(facts));
+            let row = |(word, facts): (&String, _)| (Evaluated::row(word), ledger.hash(facts));
             ledger.note_table(known.definitions.iter().map(row));
             checker.known = Some(known);
         }
@@ -86,12 +80,15 @@ impl<'c> Checker<'c> {
         Linker::knowing(self.index, self.known.as_ref())
     }
 
-    /// The faults of a file's registrations. They may stand at a function in another file.
-    fn in_registrations(&self, linker: &Linker, file: FileId) -> Vec<Fault> {
-        let mut faults = duplicates::duplicates_of(self.index, linker, file);
-        if self.index.language(file) == Language::Cpp {
-            faults.extend(operators::kernels_in(self.index, linker, file));
-            faults.extend(bindings::bindings_in(linker, file));
+    /// The faults of some registrations. They may stand at a function in another file.
+    fn of_registrations(&self, linker: &Linker, mut sites: Vec<Site>) -> Vec<Fault> {
+        let mut faults = duplicates::duplicates(self.index, linker, &sites);
+        let is_native = |own: &Origin| self.index.language(own.reader) == Language::Cpp;
+        sites.retain(|site| site.origin.as_ref().is_some_and(is_native));
+        linker.expect_targets(&sites);
+        for site in &sites {
+            faults.extend(operators::kernel_faults(self.index, linker, site));
+            faults.extend(bindings::binding_faults(linker, site));
         }
         faults
     }
@@ -99,9 +96,9 @@ impl<'c> Checker<'c> {
     fn in_file(&self, linker: &Linker, file: FileId) -> Found {
         let index = self.index;
         linker.expect_keys_of(file);
-        let mut faults = self.in_registrations(linker, file);
-        let missing = unresolved::missing_in(index, linker, file);
-        let mut suspects = Suspects { missing, ..Suspects::default() };
+        let mut faults = self.of_registrations(linker, registrations(linker, file));
+        let mut found = Found::default();
+        found.missing.keys = unresolved::missing_in(index, linker, file);
         if index.language(file).is_in(Family::Python) {
             let crossings = linker.crossings(file);
             let in_ctypes = ctypes::ctypes_in(index, linker, file, &crossings);
@@ -109,15 +106,15 @@ impl<'c> Checker<'c> {
             faults.extend(calls::calls(index, linker, file, &crossings));
             faults.extend(stubs::stubs(index, linker, file));
             faults.extend(operators::fakes_in(index, linker, file));
-            suspects.untyped = in_ctypes.unless_typed;
-            suspects.absent = members::absent_in(index, linker, &self.modules, file);
-            suspects.stand_ins = stand_ins::stand_ins_in(index, linker, file);
-            suspects.stand_ins.retain(|own| !own.is_bound());
-            suspects.structures = structures::structures_in(index, linker, file);
+            found.untyped = in_ctypes.unless_typed;
+            found.missing.members = members::absent_in(index, linker, &self.modules, file);
+            found.missing.stand_ins = stand_ins::stand_ins_in(index, linker, file);
+            found.missing.stand_ins.retain(|own| !own.is_bound());
+            found.structures = structures::structures_in(index, linker, file);
         }
         faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
         faults.extend(kernels::faults(index, linker, file));
-        Found { faults, suspects }
+        Found { faults, ..found }
     }
 
     fn in_files(&self, files: &[FileId]) -> Found {
@@ -130,7 +127,9 @@ impl<'c> Checker<'c> {
                 each.fold(Found::default(), Found::joined)
             })
         };
-        let shares: Vec<_> = files.chunks(FILES_PER_SHARE).enumerate().collect();
+        // What a linker has read counts for all the files that share it.
+        let share = if self.ledger.keeps() { 1 } else { FILES_PER_SHARE };
+        let shares: Vec<_> = files.chunks(share).enumerate().collect();
         map_all(&shares, in_share).into_iter().fold(Found::default(), Found::joined)
     }
 
@@ -145,44 +144,53 @@ impl<'c> Checker<'c> {
             needles.push(Tag::List.of(&index.tree().file(file).name));
         }
         let order = |file: &FileId| index.tree().order(*file);
+        let is_chosen = |file: &FileId| files.binary_search_by_key(&order(file), order).is_ok();
         let mut binders = index.mentioning(&needles);
-        binders.retain(|binder| files.binary_search_by_key(&order(binder), order).is_err());
-        let linker = self.linker();
-        binders.into_iter().flat_map(|file| self.in_registrations(&linker, file)).collect()
+        binders.retain(|binder| !is_chosen(binder));
+
+        let (linker, needles) = (self.linker(), FxHashSet::from_iter(needles));
+        let is_wanted = |site: &Site| {
+            let bindings = site.fact().into_iter().flat_map(Fact::bindings);
+            let mut names = bindings.filter_map(Binding::name);
+            is_chosen(&site.file) || names.any(|name| needles.contains(&Tag::Bound.of(name)))
+        };
+        let sites = binders.into_iter().flat_map(|file| registrations(&linker, file));
+        self.of_registrations(&linker, sites.filter(is_wanted).collect())
     }
 
-    fn judged(&self, suspects: Suspects, evaluated: u64) -> Vec<Fault> {
-        let Suspects { missing, absent, stand_ins, untyped, structures } = suspects;
-        let (index, mut faults) = (self.index, Vec::new());
-        if missing.len() + absent.len() + stand_ins.len() > 0 {
-            let own = self.known.is_none().then(|| Evaluated::of(index));
-            let known = self.known.as_ref().or(own.as_ref()).expect("one of the two is there");
-            let (all, open) = self.ledger.recall(("definitions", 0), evaluated, || {
-                (definitions_with(index, known), run_time_keys(index, known))
-            });
-            let definitions = Definitions::new(all);
-            let openings = Openings::new(Linker::knowing(index, Some(known)), open);
-            faults.extend(unresolved::unresolved(index, &missing, &definitions, &openings));
-            faults.extend(members::members(index, absent, &definitions, &openings));
-            faults.extend(stand_ins::stand_ins(index, stand_ins, &definitions, &openings));
-        }
-        faults.extend(ctypes::without_result_type(index, untyped));
-        faults.extend(structures::structures(index, structures));
-        faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
-        faults
+    /// The faults that `judge` finds among some suspects.
+    fn judged<S: Encode>(
+        &self,
+        name: &str,
+        suspects: S,
+        judge: impl FnOnce(S) -> Vec<Fault>,
+    ) -> Vec<Fault> {
+        self.ledger.recall((name, 0), self.ledger.hash(&suspects), || {
+            let mut faults = judge(suspects);
+            faults.retain(|fault| !is_meant_to_fail(self.index, &fault.site));
+            faults
+        })
     }
 }
 
 /// At least the faults that stand in `files`, which are sorted by path.
 pub fn faults(index: &Index, ledger: &Ledger, request: &Request, files: &[FileId]) -> Vec<Fault> {
     let checker = Checker::new(index, ledger, files);
-    let Found { mut faults, suspects } = checker.in_files(files);
+    let Found { mut faults, missing, untyped, structures } = checker.in_files(files);
     if files.len() < index.tree().live().count() {
         faults.extend(checker.in_binders(files));
     }
-    let evaluated = ledger.hash(&checker.known);
-    let input = ledger.hash(&(&suspects, evaluated));
-    faults.extend(ledger.recall(("suspects", 0), input, || checker.judged(suspects, evaluated)));
+    if !missing.is_empty() {
+        let linker = checker.linker();
+        let suspects = (missing, linker.all_evaluated());
+        faults.extend(
+            checker.judged("missing", suspects, |(own, known)| own.faults(index, ledger, known)),
+        );
+    }
+    faults
+        .extend(checker.judged("untyped", untyped, |own| ctypes::without_result_type(index, own)));
+    faults
+        .extend(checker.judged("structures", structures, |own| structures::structures(index, own)));
     if request.unused {
         faults.extend(unused::unused(index, &all_definitions(index)));
     }

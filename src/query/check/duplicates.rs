@@ -4,7 +4,7 @@ use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{FileId, Kind, Role, Site};
+use crate::model::{Kind, Site};
 use crate::query::locations::place;
 use crate::workspace::paths;
 use rustc_hash::FxHashSet;
@@ -71,12 +71,11 @@ fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
     Fault::error(site.clone(), "duplicate-key", message).noting(other, "the other registration")
 }
 
-/// The collisions of the keys that a file defines. They stand in other files too.
-pub fn duplicates_of(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
-    let mut own = linker.fact_sites_in(file, Role::Definition);
-    own.retain(is_exclusive);
+/// The collisions of the keys that some sites define. They stand at the other sites too.
+pub fn duplicates(index: &Index, linker: &Linker, sites: &[Site]) -> Vec<Fault> {
+    let own = sites.iter().filter(|site| is_exclusive(site));
     let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());
-    for key in own.iter().map(|site| &site.key).filter(|key| seen.insert((&key.name, key.kind))) {
+    for key in own.map(|site| &site.key).filter(|key| seen.insert((&key.name, key.kind))) {
         let definitions = linker.every_definition(key);
         let mut all: Vec<&Site> = definitions.iter().filter(|site| is_exclusive(site)).collect();
         all.sort_by_key(|site| index.tree().order(site.file));

@@ -3,8 +3,8 @@
 //! `run` chooses the files and gathers the findings, and `border` runs the checks on keys. Each of
 //! those has a file, and gives a `Fault` for each site that it objects to:
 //!
-//! - A name is missing: `unresolved`, `members` and `stand_ins`. They ask `known` and `openings`
-//!   whether all of the name's container is in the workspace.
+//! - A name is missing: `missing` hands it to `unresolved`, `members` or `stand_ins`. They ask
+//!   `known` and `openings` whether all of the name's container is in the workspace.
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
 //! - `duplicates` and `unused`.
 //!
@@ -19,6 +19,7 @@ mod fault;
 mod kernels;
 mod known;
 mod members;
+mod missing;
 mod openings;
 mod operators;
 mod run;

@@ -3,39 +3,48 @@
 
 use super::known::owner_of;
 use crate::catalog::Memo;
-use crate::index::Index;
+use crate::index::{Index, Ledger};
 use crate::link::{Evaluated, Linker, OpenKeys, RunTimeKeys};
 use crate::model::{Key, Table};
-use crate::query::sweep::for_each_file;
 use std::cell::OnceCell;
 
 pub struct Openings<'o> {
+    index: &'o Index,
+    ledger: &'o Ledger<'o>,
     pub linker: Linker<'o>,
     registered: RunTimeKeys,
     by_setattr: OnceCell<Vec<OpenKeys>>,
-    stored: Memo<String, bool>,
-    foreign: Memo<String, bool>,
-}
-
-/// What the registrations whose names are computed leave open.
-pub fn run_time_keys(index: &Index, evaluated: &Evaluated) -> RunTimeKeys {
-    let mut all = Linker::new(index).evaluated_run_time_keys(evaluated);
-    let native = index.read_native_files();
-    for keys in for_each_file(index, &native, None, |linker, file| vec![linker.run_time_keys(file)])
-    {
-        all.open.extend(keys.open);
-        all.shared.extend(keys.shared);
-    }
-    for OpenKeys { owner, prefix, .. } in &all.open {
-        tracing::debug!(owner, prefix, "open");
-    }
-    all
+    answers: Memo<String, bool>,
 }
 
 impl<'o> Openings<'o> {
-    pub fn new(linker: Linker<'o>, registered: RunTimeKeys) -> Openings<'o> {
-        let (stored, foreign) = (Memo::default(), Memo::default());
-        Openings { linker, registered, by_setattr: OnceCell::new(), stored, foreign }
+    pub fn new(
+        index: &'o Index,
+        ledger: &'o Ledger<'o>,
+        known: &'o Evaluated,
+        registered: RunTimeKeys,
+    ) -> Openings<'o> {
+        Openings {
+            index,
+            ledger,
+            linker: Linker::knowing(index, Some(known)),
+            registered,
+            by_setattr: OnceCell::new(),
+            answers: Memo::default(),
+        }
+    }
+
+    /// The answer to a question that takes a search in Python. The ledger keeps it by itself, since
+    /// few edits bear on it.
+    fn asked(&self, question: String, answer: impl FnOnce(&Linker) -> bool) -> bool {
+        self.answers.get(&question, || {
+            self.ledger.recall((&question, 0), 0, || answer(&Linker::new(self.index)))
+        })
+    }
+
+    /// Whether Python code puts a key into its module.
+    pub fn assigns(&self, key: &Key) -> bool {
+        self.asked(format!("assigns {key:?}"), |linker| linker.is_assigned(key))
     }
 
     /// Whether a registration whose name is computed could make a key.
@@ -60,7 +69,7 @@ impl<'o> Openings<'o> {
         let ends = namespace.match_indices('_').map(|(at, _)| at).chain([namespace.len()]);
         let is_foreign = |name: &str| {
             name.starts_with('_')
-                && self.foreign.get(name, || self.linker.is_foreign_extension(name))
+                && self.asked(format!("imports {name}"), |own| own.is_foreign_extension(name))
         };
         let mut modules = ends.map(|end| &namespace[..end]);
         modules.any(|name| self.registered.shared.iter().any(|own| own == name) || is_foreign(name))
@@ -68,6 +77,6 @@ impl<'o> Openings<'o> {
 
     /// Whether Python code gives any object an attribute of this name.
     pub fn stores(&self, name: &str) -> bool {
-        self.stored.get(name, || self.linker.is_stored(name))
+        self.asked(format!("stores {name}"), |linker| linker.is_stored(name))
     }
 }

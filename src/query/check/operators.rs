@@ -121,7 +121,7 @@ fn misfit(fake: &Signature, schema: &Signature) -> Option<String> {
 
 fn fake_faults(index: &Index, linker: &Linker, site: &Site) -> Vec<Fault> {
     let mut faults = Vec::new();
-    let kernels = linker.kernel_registrations(&site.key, site.overload.as_ref());
+    let kernels = linker.native_kernels(&site.key, site.overload.as_ref());
     let is_meta = |own: &&Site| {
         index.language(own.file) == Language::Cpp
             && own.fact().and_then(|fact| fact.backend()) == Some("Meta")
@@ -155,9 +155,12 @@ fn fake_faults(index: &Index, linker: &Linker, site: &Site) -> Vec<Fault> {
 
 /// A kernel for an overload that its operator does not have.
 fn overload_fault(index: &Index, linker: &Linker, site: &Site) -> Option<Fault> {
-    let definitions = linker.every_definition(&site.key);
     let may_be_it =
         |own: &Site| own.overload == site.overload || index.language(own.file) == Language::Yaml;
+    if linker.definitions(&site.key).iter().any(may_be_it) {
+        return None;
+    }
+    let definitions = linker.every_definition(&site.key);
     let first = definitions.first().filter(|_| !definitions.iter().any(may_be_it))?;
     let overload = site.overload.as_deref().filter(|own| !own.is_empty()).unwrap_or("default");
     let message = format!("no schema declares the overload `{overload}` of {}", site.key.name);
@@ -165,19 +168,13 @@ fn overload_fault(index: &Index, linker: &Linker, site: &Site) -> Option<Fault> 
     Some(fault.noting(first, "another overload is defined here"))
 }
 
-/// The faults of what a C++ file registers for operators. They may stand in other files.
-pub fn kernels_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
+/// The faults of what C++ registers for an operator. They may stand in other files.
+pub fn kernel_faults(index: &Index, linker: &Linker, site: &Site) -> Vec<Fault> {
     let mut faults = Vec::new();
-    for role in [Role::Definition, Role::Implementation] {
-        for site in linker
-            .fact_sites_in(file, role)
-            .iter()
-            .filter(|own| own.key.table() == Table::Dispatcher)
-        {
-            faults.extend(kernel_fault(linker, site));
-            if role == Role::Implementation {
-                faults.extend(overload_fault(index, linker, site));
-            }
+    if site.key.table() == Table::Dispatcher {
+        faults.extend(kernel_fault(linker, site));
+        if site.role == Role::Implementation {
+            faults.extend(overload_fault(index, linker, site));
         }
     }
     faults

@@ -7,7 +7,7 @@ use super::openings::Openings;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::link::Linker;
-use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table};
+use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table, Tag};
 use crate::source::Language;
 use crate::source::spelling::is_seam;
 use crate::workspace::paths;
@@ -64,11 +64,15 @@ fn founds_family(index: &Index, site: &Site) -> bool {
 /// Whether a library's name is one that the workspace has: that of a build's target, of a source
 /// file, or the first word of the function that is asked for.
 fn is_built_here(index: &Index, library: &str, key: &Key) -> bool {
-    let has_name = |file: FileId| match index.language(file) {
-        Language::Cpp => index.tree().file(file).name.split('.').next() == Some(library),
-        _ => index.facts(file).targets.iter().any(|target| target.name == library),
+    let tree = index.tree();
+    let is_source = |file: FileId| {
+        index.language(file) == Language::Cpp
+            && tree.file(file).name.split('.').next() == Some(library)
     };
-    first_word(&key.name).eq_ignore_ascii_case(library) || index.files().into_iter().any(has_name)
+    let builds_it = |file: FileId| index.facts(file).targets.iter().any(|own| own.name == library);
+    first_word(&key.name).eq_ignore_ascii_case(library)
+        || tree.live().any(is_source)
+        || index.mentioning(&[Tag::Target.of("")]).into_iter().any(builds_it)
 }
 
 /// The uses of C functions in a file that have no definition, and should have one. A library that
@@ -153,7 +157,7 @@ fn is_outside_own_word(index: &Index, members: &[&Site], missing: &Key) -> bool 
     };
     own != word(missing)
         && sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3)
-        && index.files().into_iter().any(is_package)
+        && index.tree().live().any(is_package)
 }
 
 impl Judge<'_> {
@@ -223,7 +227,7 @@ pub fn unresolved<'j>(
                     key.table() == Table::Dispatcher && openings.is_shared(owner_of(&key.name));
                 let is_own =
                     !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key));
-                is_own && !judge.linker.is_assigned(key)
+                is_own && !openings.assigns(key)
             });
         if !is_fault {
             continue;

@@ -1,0 +1,72 @@
+//! Deciding on the names that nothing is seen to define. That takes all definitions to see.
+
+use super::fault::Fault;
+use super::known::Definitions;
+use super::openings::Openings;
+use super::stand_ins::{self, StandIn};
+use super::{members, unresolved};
+use crate::index::{Index, Ledger, map_all};
+use crate::link::{Absent, Evaluated, Linker, RunTimeKeys};
+use crate::model::{FileId, Site};
+use crate::query::sweep::{FILES_PER_SHARE, is_listed, with_evaluated};
+use bincode::{Decode, Encode};
+
+#[derive(Default, Encode, Decode)]
+pub struct Missing {
+    pub keys: Vec<Site>,
+    pub members: Vec<Absent>,
+    pub stand_ins: Vec<StandIn>,
+}
+
+/// What some files define, and what they leave to be defined at run time.
+#[derive(Default, Encode, Decode)]
+struct Defined {
+    sites: Vec<Site>,
+    open: RunTimeKeys,
+}
+
+fn defined_in(index: &Index, files: &[FileId]) -> Defined {
+    let (linker, mut defined) = (Linker::new(index), Defined::default());
+    for &file in files {
+        defined.sites.extend(linker.definitions_in(file).into_iter().filter(is_listed));
+        defined.open.add(linker.run_time_keys(file));
+    }
+    defined
+}
+
+fn all_defined(index: &Index, ledger: &Ledger, known: &Evaluated) -> Defined {
+    let files = index.native_files();
+    let shares: Vec<_> = files.chunks(FILES_PER_SHARE).enumerate().collect();
+    let in_share = |&(number, files): &(usize, &[FileId])| {
+        ledger.recall(("defined", number), 0, || defined_in(index, files))
+    };
+    let (mut sites, mut open) = (Vec::new(), Linker::new(index).evaluated_run_time_keys(known));
+    for share in map_all(&shares, in_share) {
+        sites.extend(share.sites);
+        open.add(share.open);
+    }
+    Defined { sites: with_evaluated(index, sites, known), open }
+}
+
+impl Missing {
+    pub fn add(&mut self, other: Missing) {
+        self.keys.extend(other.keys);
+        self.members.extend(other.members);
+        self.stand_ins.extend(other.stand_ins);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.keys.is_empty() && self.members.is_empty() && self.stand_ins.is_empty()
+    }
+
+    /// Those that are faults. `known` is what Python defines.
+    pub fn faults(self, index: &Index, ledger: &Ledger, known: &Evaluated) -> Vec<Fault> {
+        let Defined { sites, open } = all_defined(index, ledger, known);
+        let definitions = Definitions::new(sites);
+        let openings = Openings::new(index, ledger, known, open);
+        let mut faults = unresolved::unresolved(index, &self.keys, &definitions, &openings);
+        faults.extend(members::members(index, self.members, &definitions, &openings));
+        faults.extend(stand_ins::stand_ins(index, self.stand_ins, &definitions, &openings));
+        faults
+    }
+}
