@@ -6,19 +6,26 @@ import tempfile
 from pathlib import Path
 
 import edits
+import growth
 import queries
 import readers
 import records
+import server
+import tails
 import traces
 import verify
 
 PARTS = {
     "queries": queries.table,
+    "tails": tails.table,
+    "server": server.table,
     "traces": traces.table,
     "records": records.table,
     "copies": queries.copies,
     "mlir": readers.mlir,
     "readers": readers.scaling,
+    "growth": growth.table,
+    "dense": growth.dense,
     "agreement": verify.agreement,
     "cursors": verify.cursors,
     "audit": verify.audit,
@@ -28,6 +35,6 @@ PARTS = {
 
 with tempfile.TemporaryDirectory() as scratch:
     os.environ["FFINAV_CACHE_DIR"] = f"{scratch}/cache"
-    for part in sys.argv[2:] or list(PARTS)[:6]:
+    for part in sys.argv[2:] or list(PARTS)[: list(PARTS).index("agreement")]:
         PARTS[part](Path(sys.argv[1]), Path(scratch))
         print(flush=True)

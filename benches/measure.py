@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,22 @@ def megabytes(directory: Path, command: str) -> float:
     script = f"/usr/bin/time -f %M {command} >/dev/null"
     report = subprocess.run(["sh", "-c", script], cwd=directory, capture_output=True, text=True).stderr
     return int(report.split()[-1]) * 1024 / 1e6
+
+
+def usage(directory: Path, arguments: list[str]) -> tuple[float, float]:
+    """The CPU seconds and the peak megabytes of one run."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        timed = ["/usr/bin/time", "-f", "%M", "-o", report.name, *arguments]
+        process = subprocess.Popen(timed, cwd=directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        return used.ru_utime + used.ru_stime, int(report.read().split()[-1]) * 1024 / 1e6
+
+
+def seconds(directory: Path, arguments: list[str]) -> float:
+    """The time of one run."""
+    start = time.perf_counter()
+    subprocess.run(arguments, cwd=directory, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
 def ask(directory: Path, *arguments: str) -> dict[str, Any]:

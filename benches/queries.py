@@ -16,6 +16,7 @@ KEYS = {
     "tvm-0.26": ("ir.Span", "tirx._OpAdd", "ir.Spam"),
     "pytorch": ("quantized::conv1d_prepack", "_C._jit_pass_fold_convbn", "quantized::spam"),
     "vllm": ("_C::rms_norm", "vllm::short_conv", "_C::spam"),
+    "aiter": AITER,
 }
 NAVIGATOR = """
 import sys
@@ -27,6 +28,12 @@ path, line, column = sys.argv[1].split(":")
 place = {"line": int(line) - 1, "character": int(column)}
 assert server.m_text_document__definition(textDocument={"uri": Path(path).as_uri()}, position=place)
 """
+
+
+def search_for(tree: Path) -> list[str]:
+    """The search that a tree's figures are divided by."""
+    plain = KEYS[tree.name][0]
+    return ["rg", "-nF", plain if "::" in plain else f'"{plain}"' if tree.name.startswith("tvm") else plain, "."]
 
 
 def cursor(tree: Path, key: str) -> str:
@@ -51,7 +58,7 @@ def column(tree: Path, scratch: Path) -> dict[str, str]:
     batch.write_text("".join(json.dumps({"op": "definition", "key": key}) + "\n" for key in sample))
     ask(tree, "cache", "build")
     commands = {
-        "rg": "rg -nF " + shlex.quote(plain if "::" in plain else f'"{plain}"') + " .",
+        "rg": shlex.join(search_for(tree)),
         "`def` at a cursor": f"ffinav --no-cache def {target}",
         "`def --key`": f"ffinav --no-cache def --key {plain}",
         "`refs`": f"ffinav --no-cache refs {target}",

@@ -12,8 +12,13 @@ from typing import Any
 
 Json = dict[str, Any]
 
-SUFFIXES = {".py", ".pyi", ".cc", ".cpp", ".h", ".hpp", ".cu", ".cuh", ".hip", ".rs", ".td", ".mlir"}
+SUFFIXES = {".py", ".pyi", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".h", ".hpp", ".cu", ".cuh", ".hip", ".rs", ".td", ".mlir"}
 OPS = ["definition", "references", "implementation", "hover"]
+EVERY_OP: list[Json] = [
+    *({"op": op} for op in [*OPS, "trace", "symbols", "check"]),
+    {"op": "trace", "direction": "up"},
+    {"op": "rename", "new_name": "renamed"},
+]
 KEYS = int(os.environ.get("KEYS", "300"))
 POSITIONS = 100_000
 FAULTS_SHOWN = 10
@@ -90,7 +95,10 @@ def sample_targets(tree: Path) -> list[Json]:
 
 
 def disagreements(tree: Path) -> list[str]:
-    requests = [{"op": op, **target} for target in sample_targets(tree) for op in OPS]
+    targets = sample_targets(tree)
+    requests = [{"op": op, **target} for target in targets for op in OPS]
+    files = sorted({target["file"] for target in targets if "file" in target})
+    requests += [{"op": "check", "file": file} for file in random.Random(1).sample(files, min(len(files), KEYS // 10))]
     print(f"{tree.name}: {len(requests)} requests", flush=True)
     # Each has a process of its own, since a batch would soon read every file.
     with ThreadPoolExecutor(2) as pool:
@@ -111,15 +119,16 @@ def agreement(trees: Path, _: Path) -> None:
 
 
 def cursors(trees: Path, _: Path) -> None:
-    """Seeded positions, each of which must get an answer that is no error."""
-    count = POSITIONS // len(directories(trees))
+    """Seeded positions, each of which must get an answer that is no error. A rename may be refused."""
+    count = -(-POSITIONS // len(directories(trees)))
 
     def errors(tree: Path) -> list[str]:
         chance = random.Random(1)
-        requests = [{"op": chance.choice(OPS), **cursor} for cursor in random_cursors(tree, chance, count, per_file=20)]
+        requests = [chance.choice(EVERY_OP) | cursor for cursor in random_cursors(tree, chance, count, per_file=20)]
         print(f"{tree.name}: {len(requests)} requests", flush=True)
         answers = zip(requests, query(tree, "--no-cache", requests), strict=True)
-        return [f"{json.dumps(request)}: {answer['error']['message']}" for request, answer in answers if not answer["ok"]]
+        failures = [(request, answer["error"]) for request, answer in answers if not answer["ok"]]
+        return [f"{json.dumps(request)}: {error['message']}" for request, error in failures if error["code"] != "cannot_rename"]
 
     check_each(trees, errors)
 

@@ -2,10 +2,11 @@
 
 use super::build::{cmake, maturin};
 use super::{cpp, python, rust, structured, torch};
-use crate::model::{Facts, RuleSet, Rules};
-use crate::source::Language;
+use crate::model::{Fact, Facts, RuleSet, Rules};
+use crate::source::{Language, limits};
 use crate::syntax::cpp::Headers;
 use crate::syntax::{tablegen, tempita};
+use std::sync::Arc;
 
 /// The built-in rules, after a project's own.
 pub fn rules(own: impl IntoIterator<Item = RuleSet>) -> Rules {
@@ -47,5 +48,17 @@ pub fn read(
             Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })
         }
     };
-    facts.unwrap_or_else(Facts::refused)
+    facts.map_or_else(Facts::refused, without_long_keys)
+}
+
+fn without_long_keys(mut facts: Facts) -> Facts {
+    let is_long = |fact: &Arc<Fact>| fact.name.len() > limits::KEY_BYTES;
+    // The nodes of Cython refer to their facts by number, so those stay.
+    if facts.python.nodes.is_empty() && facts.facts.iter().any(is_long) {
+        if facts.facts.iter().any(|fact| is_long(fact) && fact.definition().is_some()) {
+            facts.refusal.get_or_insert_with(limits::too_long_key);
+        }
+        facts.facts.retain(|fact| !is_long(fact));
+    }
+    facts
 }

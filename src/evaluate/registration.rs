@@ -284,6 +284,15 @@ impl<'a> Registration<'_, 'a> {
         (role == Role::Definition).then_some(Outcome::Open(open))
     }
 
+    /// Whether a name is beyond the limit. For a definition, that is warned of.
+    fn is_too_long(&self, ev: &impl Evaluate<'a>, role: Role, name: &str) -> bool {
+        let is_long = name.len() > limits::KEY_BYTES;
+        if is_long && role == Role::Definition {
+            ev.state().catalog.note_limit(self.file, &limits::too_long_key());
+        }
+        is_long
+    }
+
     fn key(&self, ev: &impl Evaluate<'a>, role: Role, name: &Name) -> Option<Outcome> {
         let (state, rule) = (ev.state(), self.rule);
         let start = name.text.start();
@@ -293,10 +302,7 @@ impl<'a> Registration<'_, 'a> {
             _ => name.text.whole(),
         };
         let Some(text) = whole else { return self.open(role, &start) };
-        if text.len() > limits::KEY_BYTES && role == Role::Definition {
-            state.catalog.note_limit(self.file, &limits::too_long_key());
-        }
-        if text.len() > limits::KEY_BYTES || text.contains('\n') {
+        if text.contains('\n') || self.is_too_long(ev, role, &text) {
             return None;
         }
         let Some(mut place) = self.place(ev, &name.text, &text, spelling::last_word(&text)?) else {
@@ -347,6 +353,9 @@ impl<'a> Registration<'_, 'a> {
         }
         let head = spelling::head(&schema);
         let word = head.rsplit(':').next()?.split('.').next()?;
+        if self.is_too_long(ev, role, word) {
+            return None;
+        }
         let Some(mut place) = self.place(ev, &text, &schema, word) else {
             return self.open_operator(role, root, head);
         };

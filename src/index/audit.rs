@@ -4,7 +4,7 @@ use super::pass::map_all;
 use super::search::words_in_code;
 use super::spelled::spells;
 use super::store::Index;
-use super::survey::Surveyed;
+use super::surveyed::Surveyed;
 use crate::model::{FileId, Needle};
 use crate::source::Naming;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -3,7 +3,8 @@
 use super::postings::Postings;
 use super::reads::{self, Shared};
 use super::spelled::spells;
-use super::store::{Index, locked};
+use super::store::Index;
+use super::threads::locked;
 use crate::catalog::Catalog;
 use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
 use crate::records::{Declarations, Library};

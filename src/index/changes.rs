@@ -3,7 +3,8 @@
 use super::entry::Entry;
 use super::macros::MacroTable;
 use super::sketch::Probe;
-use super::store::{Index, locked};
+use super::store::Index;
+use super::threads::locked;
 use crate::dialect::cpp::fingerprints;
 use crate::model::{Directives, FileId, Needle, Tag};
 use crate::source::{Family, Language};

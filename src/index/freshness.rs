@@ -2,7 +2,8 @@
 
 use super::entry::{Entry, Seen, Version};
 use super::reading::{text_hash, vouching};
-use super::store::{Index, Purpose, locked};
+use super::store::{Index, Purpose};
+use super::threads::locked;
 use crate::model::{FileId, name_hash};
 use crate::source::{Language, Source};
 use crate::workspace::platform::{self, OpenDirectory, Stamp};

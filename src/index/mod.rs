@@ -40,6 +40,7 @@ mod spelled;
 mod store;
 mod strings;
 mod survey;
+mod surveyed;
 mod threads;
 mod vocabulary;
 

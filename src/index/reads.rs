@@ -3,7 +3,7 @@
 //! Every way to a file's facts or text, and every look-up of a term, passes by here. The notes are
 //! taken for the thread, and `pass` hands the taker on to the threads that help it.
 
-use super::store::locked;
+use super::threads::locked;
 use crate::model::{FileId, Term};
 use bincode::{Decode, Encode};
 use rustc_hash::FxHashSet;

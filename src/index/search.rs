@@ -7,8 +7,9 @@ use super::pass::map_all;
 use super::pieces::{Piece, Pieces};
 use super::sketch::Probe;
 use super::spelled::{Spelled, spells};
-use super::store::{Index, locked};
-use super::survey::Surveyed;
+use super::store::Index;
+use super::surveyed::Surveyed;
+use super::threads::locked;
 use super::vocabulary::Vocabulary;
 use crate::dialect::cpp::{ENTRY_WORDS, implying_words};
 use crate::model::{FileId, Needle, Tag};
@@ -221,7 +222,13 @@ impl Index {
                 let piece = Piece::new(words, self.macro_table());
                 files.iter().filter(|one| one.may_have(&piece)).map(|one| one.file).collect()
             }
-            Tag::Made | Tag::Bound => self.making_function(&needle.name, files),
+            Tag::Made => self.making_function(&needle.name, files),
+            Tag::Bound => {
+                // A binding's macro may join a name that does not look like a function's.
+                let mut joining = self.covering(&needle.name, &all());
+                joining.retain(|file| self.vocabulary(*file).may_bind());
+                [joining, self.making_function(&needle.name, files)].concat()
+            }
             Tag::Fact => {
                 let names = [needle.name.as_str()]
                     .into_iter()

@@ -6,7 +6,8 @@ use super::macros::MacroTable;
 use super::postings::Postings;
 use super::project::Project;
 use super::reads;
-use super::survey::Surveyed;
+use super::surveyed::Surveyed;
+use super::threads::locked;
 use crate::model::{FileId, Needle};
 use crate::records::Declarations;
 use crate::source::{Language, Source};
@@ -14,7 +15,7 @@ use crate::workspace::{Tree, Unreadable, read_source};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Index {
     pub project: Arc<Project>,
@@ -59,10 +60,6 @@ pub(super) enum Purpose {
     Search,
     /// It is complete or about to be, so it records what it needs to stay true.
     Keep,
-}
-
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 impl Index {

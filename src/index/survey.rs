@@ -1,46 +1,17 @@
-//! One pass over all C++ files, and what it keeps of each.
+//! One pass over all C++ files.
 //!
 //! The headers go first, for their macros. Those tell which calls in the other files matter.
 
 use super::macros::{Directives, MacroTable};
 use super::pass::map_owned;
-use super::pieces::Piece;
 use super::sketch::{Probe, Sketch, each_probe};
 use super::sources::{Callees, Sources};
 use super::store::Index;
+use super::surveyed::Surveyed;
 use crate::dialect::cpp::identifier_callees;
 use crate::model::FileId;
 use crate::source::{Language, contains_word};
-use crate::syntax::cpp::Paste;
 use rustc_hash::FxHashSet;
-
-/// What is kept of one file.
-pub struct Surveyed {
-    pub file: FileId,
-    sketch: Sketch,
-    /// The words by which it and its lists may name a macro.
-    capitals: Vec<Probe>,
-    /// The included files that call one of its macros, each with a sketch of all its words.
-    pub lists: Vec<(FileId, Sketch)>,
-    /// The names of functions that its own macros may put together.
-    pub pastes: Vec<Paste>,
-}
-
-impl Surveyed {
-    /// Whether the file, with its lists and the macros that it names, may have a piece.
-    #[inline]
-    pub fn may_have(&self, piece: &Piece) -> bool {
-        let is_own = |word: &Probe| {
-            self.sketch.may_hold(*word) || self.lists.iter().any(|(_, list)| list.may_hold(*word))
-        };
-        piece.probes.iter().any(is_own) || self.names_any(&piece.holders)
-    }
-
-    #[inline]
-    pub fn names_any(&self, macros: &FxHashSet<Probe>) -> bool {
-        !macros.is_empty() && self.capitals.iter().any(|word| macros.contains(word))
-    }
-}
 
 /// One file, as the pass saw it.
 struct Seen {

@@ -2,12 +2,16 @@
 
 use rayon::{ThreadBuilder, ThreadPoolBuilder};
 use std::io;
-use std::sync::Once;
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 /// The stack of every thread that parses. Only the pages in use cost memory.
 pub const STACK_BYTES: usize = 256 << 20;
 const MOST_THREADS: usize = 8;
+
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// Starts the threads. A query that needs no other file never pays for them. If the system refuses
 /// one, the calling thread does all the work.

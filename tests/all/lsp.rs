@@ -365,3 +365,28 @@ fn each_annotation_can_be_turned_off() {
         }
     }
 }
+
+#[test]
+fn answers_follow_an_edited_macro_while_its_users_are_read_again() {
+    let project = Project::new("//- use.py\nget_global_func('new.F7')\nget_global_func('old.F7')");
+    let header = "#define REG(n) TVM_REGISTER_GLOBAL(\"old.\" #n)\n";
+    project.write("reg.h", header);
+    (0..100).for_each(|n| project.write(format!("f{n}.cc"), format!("REG(F{n});\n")));
+    let (mut client, _) = Client::start(&project, json!({"rootUri": null}));
+    let wait_for_findings = |client: &mut Client, count: usize| {
+        client.wait(|message| {
+            let params = &message["params"];
+            params["uri"].as_str().is_some_and(|uri| uri.ends_with("use.py"))
+                && params["diagnostics"].as_array().is_some_and(|all| all.len() == count)
+        })
+    };
+    client.open("use.py", &(project.read("use.py") + "get_global_func('new.F777')\n"));
+    wait_for_findings(&mut client, 0);
+
+    client.open("reg.h", &header.replace("old", "new"));
+    let defines =
+        |client: &mut Client, line| client.at("definition", "use.py", line, 18) != Value::Null;
+    assert_eq!((defines(&mut client, 0), defines(&mut client, 1)), (true, false));
+    wait_for_findings(&mut client, 1);
+    assert_eq!((defines(&mut client, 0), defines(&mut client, 1)), (true, false));
+}

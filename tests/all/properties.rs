@@ -8,6 +8,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
+use serde_json::json;
 
 fn config(cases: u32) -> Config {
     Config {
@@ -37,6 +38,7 @@ const CYTHON: &str = "(|)|[|]|<|>|,|:|*|&|.|=|?|'|\"|é|\\|#|\n|\n  |\n    | |x|
 const RUST: &str = "(|)|[|]|{|}|<|>|,|;|::|.|=|\"|'|r#|é|/*| |#|#[pyclass]|#[pymodule]|#[pymethods]|#[pyfunction]|#[getter|#[pymodule_export]|fn |struct |impl |mod |use |const |m|m: PyModule|m.add|\"k\"|create_exception!|enum |#[no_mangle]|static |let |PyModule::new(|intern!|#[pyo3(signature|eq|type_key|Function::register_global(";
 const TABLEGEN: &str =
     "(|)|[{|}]|{|}|<|>|,|;|:|=|#|.|!|\"|é| |def A|class B|let |multiclass |x|\"k\"|!strconcat";
+const BUILD: &str = "(|)|${|}|\"|#|[[|]]|\\|é|\n| |;|a|a.cc|set(|list(APPEND |add_library(|pybind11_add_module(|file(GLOB |[tool.maturin]|module-name|=";
 const YAML: &str = "- |func: |f(|.|::|)|\n|  |dispatch:|é|\"|'|[|{|&a |*a|: ";
 
 /// Whether `span` holds `name`, or a call of one of the macros in [`CPP`].
@@ -79,13 +81,41 @@ fn macro_program() -> impl Strategy<Value = String> {
     })
 }
 
+const NATIVE: &str = r#"
+    //- ext.cc
+    PYBIND11_MODULE(ext, m) { m.def("fire_kiln", &f); py::class_<A>(m, "A").def("x", &A::x); }
+    TORCH_LIBRARY(k, m) { m.def("x(int a) -> int"); }
+    TVM_REGISTER_GLOBAL("k.x");
+    extern "C" int fire_kiln(int heat) { return heat; }
+"#;
+
+/// Well-formed Python whose few names refer to each other in all ways, circles included.
+fn python_program() -> impl Strategy<Value = String> {
+    let words = |all: &'static str| select(all.split('|').collect::<Vec<_>>());
+    let atoms = "x|y|f|A|self|ext|p|torch.ops.k|'k.x'|'k::x'|'x'|'k.'|None|1|__name__|super()|ctypes.CDLL('k')";
+    let expression = words(atoms).prop_map(str::to_owned).prop_recursive(4, 12, 2, move |inner| {
+        let forms = "$.x|$.A|$.fire_kiln|$.f|$()|$(#)|$(*#)|$(name=#)|$[#]|$[0]|[$, #]|{$: #}|($ or #)|($ + #)|\
+                     (lambda x: $)|[$ for x in #]|getattr($, #)|setattr($, #, x)|partial($, #)|\
+                     register_func($, #)|get_global_func($)|_init_api($, #)|torch.library.Library($).define(#)";
+        (words(forms), inner.clone(), inner).prop_map(|(form, a, b)| form.replace('$', &format!("({a})")).replace('#', &b))
+    });
+    let forms = "$|x = $|y = $|x, y = $|x.x = $|for x in $: y = #|with $ as y: #|if $: f = #|__all__ = [$]|\
+                 def f(x, y=$): return #|@$\ndef f(*x, **y): ...|def __getattr__(x): return $|\
+                 class A($):\n  def __init__(self, x): self.x = #\n  def f(self): return self.x.f()|\
+                 from . import *|from .a import x, f, A|from p.b import *|from ext import *|import ext, p.a, ctypes, torch|\
+                 from top.inner.c import y|from top.inner.lost import x|from functools import partial";
+    let statement = (words(forms), expression.clone(), expression)
+        .prop_map(|(form, a, b)| form.replace('$', &a).replace('#', &b) + "\n");
+    vec(statement, 0..12).prop_map(|lines| lines.concat())
+}
+
 proptest! {
     #![proptest_config(config(1500))]
 
     #[test]
-    fn no_reader_panics(cpp in soup(CPP), python in soup(PYTHON), cython in soup(CYTHON), rust in soup(RUST), tablegen in soup(TABLEGEN), yaml in soup(YAML)) {
+    fn no_reader_panics(cpp in soup(CPP), python in soup(PYTHON), cython in soup(CYTHON), rust in soup(RUST), tablegen in soup(TABLEGEN), yaml in soup(YAML), cmake in soup(BUILD)) {
         static RULES: std::sync::LazyLock<ffinav::model::Rules> = std::sync::LazyLock::new(|| ffinav::dialect::rules([]));
-        for (path, text) in [("a.cc", &cpp), ("a.py", &python), ("a.pyx", &cython), ("a.pxi.in", &cython), ("a.rs", &rust), ("a.td", &tablegen), ("native_functions.yaml", &yaml)] {
+        for (path, text) in [("a.cc", &cpp), ("a.py", &python), ("a.pyx", &cython), ("a.pxi.in", &cython), ("a.rs", &rust), ("a.td", &tablegen), ("native_functions.yaml", &yaml), ("LinalgNamedStructuredOps.yaml", &yaml), ("CMakeLists.txt", &cmake), ("pyproject.toml", &cmake)] {
             let facts = ffinav::dialect::read(path, Language::of(path).unwrap(), text, &RULES, &NoHeaders);
             prop_assert!(facts.facts.iter().all(|fact| fact.place.span.end as usize <= text.len()));
         }
@@ -174,6 +204,25 @@ proptest! {
         let output = Project::new("").pipe(&["query"], input.join("\n").as_bytes());
         prop_assert_eq!(output.status, 0);
         output.lines().iter().for_each(assert_fits_schema);
+    }
+
+    #[test]
+    fn the_evaluator_answers_at_every_name(modules in vec(python_program(), 4)) {
+        let project = Project::new(NATIVE);
+        let paths = ["p/__init__.py", "p/a.py", "p/b.pyi", "top/inner/c.py"];
+        let mut requests = vec![json!({"op": "check", "unused": true}), json!({"op": "list"})];
+        for (path, text) in paths.into_iter().zip(&modules) {
+            project.write(path, text);
+            let ops = ["definition", "references", "hover", "implementation", "trace"].iter().cycle();
+            for (at, op) in word_starts(text).into_iter().zip(ops) {
+                requests.push(json!({"op": op, "file": path, "line": at.line, "column": at.column}));
+            }
+        }
+        for (request, response) in requests.iter().zip(project.batch(&["--no-cache"], &requests)) {
+            prop_assert_eq!(&response["ok"], true, "{}: {}", request, response);
+        }
+        prop_assert_eq!(project.run(&["audit"]).stdout, "");
+        project.checked();
     }
 
     #[test]

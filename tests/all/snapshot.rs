@@ -137,3 +137,62 @@ fn one_of_format_1_is_rebuilt_without_a_word() {
     assert_eq!(output.json()["warnings"], serde_json::json!([]));
     assert_eq!(state(&project), "fresh");
 }
+
+#[test]
+fn forgets_a_deleted_file_and_keeps_the_others_apart() {
+    let project = cached();
+    project.write("old/bygone.cc", "REG(b);");
+    project.write("src/z.cc", "REG(z);");
+    assert_eq!(project.run(&["cache", "build"]).status, 0);
+    assert_eq!(project.shell("rm -r old; echo 'REG(c);' > src/c.cc").status, 0);
+    for _ in 0..2 {
+        for (key, file) in [("k.a", "src/a.cc"), ("k.c", "src/c.cc"), ("k.z", "src/z.cc")] {
+            let response = project.run(&["def", "--key", key]).json();
+            assert_eq!(project.places(&response), [format!("{file}:1:1")]);
+        }
+    }
+    assert_eq!(project.shell("grep -c bygone ../cache/*.manifest").stdout, "0\n");
+}
+
+#[test]
+fn writes_its_pack_anew_after_many_changes() {
+    let project = cached();
+    (0..70).for_each(|n| project.write(format!("more/m{n}.cc"), format!("REG(m{n});")));
+    for _ in 0..2 {
+        assert_eq!(keys(&project).len(), 71);
+        assert_eq!(field(&project.run(&["def", "--key", "k.m69"]).json(), "key"), ["k.m69"]);
+    }
+    assert_eq!(state(&project), "fresh");
+}
+
+#[test]
+fn that_of_a_root_which_is_gone_can_be_cleared() {
+    let project = cached();
+    let left = || project.shell("ls ../cache | wc -l").stdout.trim().to_owned();
+    let script = "for w in w1 w2 w3; do mkdir $w; echo 'int x;' > $w/a.cc; done
+                  echo \"roots = ['../src']\" > w1/.ffinav.toml
+                  for w in w1 w2 w3; do ffinav --root $w cache build; done; rm -r w1 w2 w3";
+    assert_eq!((project.shell(script).status, left().as_str()), (0, "8"));
+    assert_eq!(
+        (project.run(&["--root", "w1", "cache", "clear"]).status, left().as_str()),
+        (0, "6")
+    );
+    assert_eq!((project.run(&["cache", "clear", "--orphans"]).status, left().as_str()), (0, "2"));
+    assert_ne!(state(&project), "missing");
+}
+
+#[test]
+fn keeps_no_read_error_past_its_cause() {
+    let project = cached();
+    // In a user namespace, the power to read anything comes and goes while the files stay the same.
+    let output = project.shell(
+        "chmod 000 src/a.cc; mkdir hidden; echo 'REG(b);' > hidden/b.cc; chmod 000 hidden; sleep 0.1
+         weak='setpriv --bounding-set=-dac_override,-dac_read_search'
+         if [ $(id -u) = 0 ]; then strong=; else strong='unshare --map-root-user'; weak=; fi
+         $weak ffinav cache build; $weak ffinav list; $strong ffinav list; chmod 700 hidden",
+    );
+    let [_, refused, allowed] = &output.lines()[..] else { panic!("{}", output.stderr) };
+    assert_eq!((results(refused).len(), refused["warnings"].as_array().unwrap().len()), (0, 2));
+    assert_eq!(field(allowed, "key"), ["k.a", "k.b"]);
+    assert_eq!(allowed["warnings"].to_string(), "[]");
+}

@@ -79,8 +79,20 @@ function scenarios.traces_down_and_up()
 end
 
 function scenarios.drops_a_late_answer()
+  local system, has_answered = vim.system, false
+  vim.system = function(command, options, on_exit)
+    return system(command, options, function(result)
+      on_exit(result)
+      -- This comes after what the plugin has scheduled.
+      vim.schedule(function()
+        has_answered = true
+      end)
+    end)
+  end
   press("9G0fAgdgg")
-  vim.wait(1500)
+  await(function()
+    return has_answered
+  end)
   holds(vim.fn.expand("%:t") == "circle.py")
   press("9G0fAgd15G0fCgd")
   lands("circle.cc:15:1")

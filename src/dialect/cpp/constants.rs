@@ -3,6 +3,7 @@
 use super::reader::{Reader, is_key};
 use crate::model::{Constant, Variable};
 use crate::source::Language;
+use crate::source::limits;
 use crate::syntax::cpp::ScopeKind;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -77,5 +78,6 @@ pub fn value(code: &Code, name: usize) -> Option<String> {
     let equals = if code.is(name + 1, "[") { code.next(name + 1) } else { name + 1 };
     let end = (equals + 1..code.end()).find(|&end| !code.is_kind(end, TokenKind::Text))?;
     let is_whole = matches!((code.text(equals), code.text(end)), ("=", ";") | ("{", "}"));
-    code.string(equals + 1..end).filter(|value| is_whole && is_key(value))
+    code.string(equals + 1..end)
+        .filter(|value| is_whole && is_key(value) && value.len() <= limits::KEY_BYTES)
 }

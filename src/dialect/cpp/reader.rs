@@ -5,7 +5,6 @@ use crate::model::{
     Binding, Callable, CallableId, Calling, Detail, Fact, Facts, Kind, Lookup, Object, Owner,
     Qualified, Rules,
 };
-use crate::source::limits;
 use crate::syntax::Code;
 use crate::syntax::cpp::{Lambda, Locals, Outline, Unit};
 use std::ops::Range;
@@ -24,7 +23,7 @@ pub struct Reader<'a> {
 
 /// Whether a string can be a key.
 pub fn is_key(text: &str) -> bool {
-    !text.is_empty() && text.len() <= limits::KEY_BYTES && !text.contains('\n')
+    !text.is_empty() && !text.contains('\n')
 }
 
 impl Reader<'_> {
@@ -81,9 +80,6 @@ impl Reader<'_> {
     }
 
     pub fn add(&mut self, fact: Fact) {
-        if fact.name.len() > limits::KEY_BYTES && fact.definition().is_some() {
-            self.facts.refusal.get_or_insert_with(limits::too_long_key);
-        }
         if is_key(&fact.name) {
             self.facts.facts.push(Arc::new(fact));
         }

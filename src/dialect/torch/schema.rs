@@ -4,7 +4,7 @@ use crate::model::{
     Binding, Calling, Detail, Fact, Handle, Kind, Owner, Parameter, Passing, Place, Role,
     Signature, Spelling, Table,
 };
-use crate::source::{Span, is_word_byte, limits};
+use crate::source::{Span, is_word_byte};
 use crate::syntax::Code;
 use crate::syntax::cpp::lex;
 use std::ops::Range;
@@ -26,7 +26,7 @@ pub fn operator(
         None => (Owner::Handle(library), head),
     };
     let (name, overload) = rest.split_once('.').unwrap_or((rest, ""));
-    if name.is_empty() || name.len() > limits::KEY_BYTES || !name.bytes().all(is_word_byte) {
+    if name.is_empty() || !name.bytes().all(is_word_byte) {
         return None;
     }
     // Where the text starts with the schema, the site is narrowed to the operator's own name.

@@ -5,12 +5,14 @@ use super::known::owner_of;
 use crate::catalog::Memo;
 use crate::index::{Index, Ledger};
 use crate::link::{Evaluated, Linker, OpenKeys, RunTimeKeys};
-use crate::model::{Key, Table};
+use crate::model::{Key, Role, Table};
+use bincode::{Decode, Encode};
 use std::cell::OnceCell;
 
 pub struct Openings<'o> {
     index: &'o Index,
     ledger: &'o Ledger<'o>,
+    known: &'o Evaluated,
     pub linker: Linker<'o>,
     registered: RunTimeKeys,
     by_setattr: OnceCell<Vec<OpenKeys>>,
@@ -27,6 +29,7 @@ impl<'o> Openings<'o> {
         Openings {
             index,
             ledger,
+            known,
             linker: Linker::knowing(index, Some(known)),
             registered,
             by_setattr: OnceCell::new(),
@@ -37,8 +40,23 @@ impl<'o> Openings<'o> {
     /// The answer to a question that takes a search in Python. The ledger keeps it by itself, since
     /// few edits bear on it.
     fn asked(&self, question: String, answer: impl FnOnce(&Linker) -> bool) -> bool {
-        self.answers.get(&question, || {
-            self.ledger.recall((&question, 0), 0, || answer(&Linker::new(self.index)))
+        self.answers.get(&question, || self.recall(&question, answer))
+    }
+
+    pub fn recall<T: Encode + Decode<()>>(
+        &self,
+        question: &str,
+        answer: impl FnOnce(&Linker) -> T,
+    ) -> T {
+        // What a linker has read before would not be noted.
+        let alone = || answer(&Linker::knowing(self.index, Some(self.known)));
+        self.ledger.recall((question, 0), 0, alone)
+    }
+
+    /// Whether nothing uses a key.
+    pub fn is_unused(&self, key: &Key) -> bool {
+        self.asked(format!("unused {key:?}"), |linker| {
+            linker.references(key, None).iter().all(|site| site.role != Role::Reference)
         })
     }
 

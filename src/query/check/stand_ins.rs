@@ -11,7 +11,7 @@ use crate::evaluate::{Ground, Lead, callee_name};
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::python::Node;
-use crate::model::{FileId, Key, Kind, Needle, Role, Site, Table, Tag};
+use crate::model::{FileId, Key, Kind, Role, Site, Table, Tag};
 use crate::query::suggest::nearest;
 use crate::query::sweep::for_each_file;
 use bincode::{Decode, Encode};
@@ -62,10 +62,28 @@ pub fn stand_ins_in(index: &Index, linker: &Linker, file: FileId) -> Vec<StandIn
     all
 }
 
-#[derive(Default)]
+/// What became of the stand-ins of one decorator.
+#[derive(Default, Encode, Decode)]
 struct Tally {
     bound: Vec<Site>,
     missing: usize,
+}
+
+impl Tally {
+    fn of(index: &Index, decorator: &str) -> Tally {
+        let files = index.mentioning(&[Tag::Use.of(decorator), Tag::Definition.of(decorator)]);
+        let all =
+            for_each_file(index, &files, None, |linker, file| stand_ins_in(index, linker, file));
+        let mut tally = Tally::default();
+        for own in all.into_iter().filter(|own| own.decorator == decorator) {
+            if own.is_bound {
+                tally.bound.push(own.site);
+            } else {
+                tally.missing += 1;
+            }
+        }
+        tally
+    }
 }
 
 pub fn stand_ins(
@@ -74,27 +92,17 @@ pub fn stand_ins(
     definitions: &Definitions,
     openings: &Openings,
 ) -> Vec<Fault> {
-    if missing.is_empty() {
-        return Vec::new();
-    }
-    let mut tallies = FxHashMap::<String, Tally>::default();
-    let names = missing.iter().map(|own| &own.decorator);
-    let needles: Vec<Needle> =
-        names.flat_map(|own| [Tag::Use.of(own), Tag::Definition.of(own)]).collect();
-    let in_file = |linker: &Linker, file| stand_ins_in(index, linker, file);
-    for own in for_each_file(index, &index.mentioning(&needles), None, in_file) {
-        let tally = tallies.entry(own.decorator).or_default();
-        if own.is_bound {
-            tally.bound.push(own.site);
-        } else {
-            tally.missing += 1;
-        }
+    let mut tallies = FxHashMap::default();
+    for StandIn { decorator, .. } in &missing {
+        let count = |_: &Linker| Tally::of(index, decorator);
+        let recall = || openings.recall(&format!("stand-ins of {decorator}"), count);
+        tallies.entry(decorator.clone()).or_insert_with(recall);
     }
 
     let mut faults = Vec::new();
     for StandIn { decorator, site, .. } in missing {
         let Some(tally) = tallies.get(&decorator) else { continue };
-        if tally.bound.len() < tally.missing * BOUND_FOR_EACH_MISSING
+        if tally.bound.len() < tally.missing.max(1) * BOUND_FOR_EACH_MISSING
             || openings.may_register(&site.key)
         {
             continue;

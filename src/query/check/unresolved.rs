@@ -137,7 +137,7 @@ pub fn tolerate_probed<'s>(sites: impl IntoIterator<Item = &'s mut Site>) {
 /// Decides whether a missing key's library is in the workspace, and all of it.
 struct Judge<'j> {
     index: &'j Index,
-    linker: &'j Linker<'j>,
+    openings: &'j Openings<'j>,
     families: FxHashMap<Family<'j>, Vec<&'j Site>>,
     missing: &'j [Site],
 }
@@ -176,7 +176,7 @@ impl Judge<'_> {
         let is_bare = key.table().is_registry() && owner_of(&key.name).is_empty();
         let is_string = site.origin.is_some();
         (is_bare && site.presence == Presence::Tolerated)
-            || (is_bare && is_string && self.linker.is_python_global(&key.name))
+            || (is_bare && is_string && self.openings.linker.is_python_global(&key.name))
             || (is_string
                 && key.table().is_registry()
                 && is_outside_own_word(self.index, members, key))
@@ -186,9 +186,8 @@ impl Judge<'_> {
     /// binds a function of its name, or one that is spelled much like it has no use.
     fn was_renamed(&self, key: &Key, members: &[&Site], suggestions: &[String]) -> bool {
         let is_unused = |name: &String| {
-            let sites = self.linker.references(&Key { name: name.clone(), ..key.clone() }, None);
             owner_of(name) == owner_of(&key.name)
-                && sites.iter().all(|site| site.role != Role::Reference)
+                && self.openings.is_unused(&Key { name: name.clone(), ..key.clone() })
         };
         let mut bindings = members.iter().filter_map(|own| own.fact()).flat_map(Fact::bindings);
         self.missing.iter().any(|own| own.role == Role::Implementation && own.key.same(key))
@@ -207,9 +206,9 @@ pub fn unresolved<'j>(
     for site in definitions.all.iter().filter(|site| founds_family(index, site)) {
         families.entry(Family::of(&site.key)).or_default().push(site);
     }
-    let judge = Judge { index, linker: &openings.linker, families, missing };
+    let judge = Judge { index, openings, families, missing };
     let keys = missing.iter().map(|site| &site.key);
-    judge
+    openings
         .linker
         .expect_assignments(keys.filter(|key| judge.families.contains_key(&Family::of(key))));
 

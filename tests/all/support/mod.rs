@@ -189,6 +189,28 @@ impl Project {
         stateless
     }
 
+    /// The response of `check`. Each file that has a finding must have the same when it is checked
+    /// alone, and so must the whole when its findings are kept and when they are recalled.
+    pub fn checked(&self) -> Value {
+        let whole = self.run(&["check", "--no-cache"]).json();
+        for path in std::collections::BTreeSet::from_iter(field(&whole, "path")) {
+            let own: Vec<_> = results(&whole).iter().filter(|own| own["path"] == path).collect();
+            let alone = self.run(&["check", "--no-cache", &path]).json();
+            assert_eq!(Vec::from_iter(results(&alone)), own, "alone");
+        }
+        for time in ["kept", "recalled"] {
+            assert_eq!(self.run(&["check", "--cache"]).json(), whole, "{time}");
+        }
+        whole
+    }
+
+    /// The lines of a run's log that have a text.
+    pub fn logged(&self, arguments: &[&str], input: &str, text: &str) -> Vec<String> {
+        let mut command = self.command(BINARY);
+        let log = run(command.args(arguments).env("FFINAV_LOG", "debug"), input.as_bytes()).stderr;
+        log.lines().filter(|line| line.contains(text)).map(str::to_owned).collect()
+    }
+
     pub fn at_cursor(&self, op: &str) -> Value {
         let (file, line, column) = self.cursor.clone().expect("the fixture has a cursor");
         self.ask(json!({"op": op, "file": file, "line": line, "column": column}))
@@ -313,7 +335,7 @@ pub fn facts_of(project: &Project, key: &str) -> Value {
 pub fn check_findings(base: &str, cases: &[(&str, &str)]) {
     let mut wrong = Vec::new();
     for (text, expected) in cases {
-        let response = Project::new(&format!("{base}\n{text}")).run(&["check"]).json();
+        let response = Project::new(&format!("{base}\n{text}")).checked();
         assert_fits_schema(&response);
         let describe = |finding: &Value| {
             let part = |name: &str| finding[name].as_str().unwrap().to_owned();

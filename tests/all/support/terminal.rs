@@ -29,11 +29,9 @@ impl<'a> Terminal<'a> {
     /// Each item is a key's name or plain text.
     pub fn press(&self, keys: &[&str]) -> &Self {
         for key in keys {
+            // A bare Escape would be read as Alt if the next key came before the editor had looked.
+            let key = if *key == "Escape" { "\x1b[27u" } else { key };
             self.tmux(&["send-keys", "--", key]);
-            if *key == "Escape" {
-                // Otherwise it would be read as Alt with the next key.
-                std::thread::sleep(Duration::from_millis(700));
-            }
         }
         self
     }

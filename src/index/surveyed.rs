@@ -1,0 +1,34 @@
+//! What the survey keeps of one C++ file.
+
+use super::pieces::Piece;
+use super::sketch::{Probe, Sketch};
+use crate::model::FileId;
+use crate::syntax::cpp::Paste;
+use rustc_hash::FxHashSet;
+
+pub struct Surveyed {
+    pub file: FileId,
+    pub sketch: Sketch,
+    /// The words by which it and its lists may name a macro.
+    pub capitals: Vec<Probe>,
+    /// The included files that call one of its macros, each with a sketch of all its words.
+    pub lists: Vec<(FileId, Sketch)>,
+    /// The names of functions that its own macros may put together.
+    pub pastes: Vec<Paste>,
+}
+
+impl Surveyed {
+    /// Whether the file, with its lists and the macros that it names, may have a piece.
+    #[inline]
+    pub fn may_have(&self, piece: &Piece) -> bool {
+        let is_own = |word: &Probe| {
+            self.sketch.may_hold(*word) || self.lists.iter().any(|(_, list)| list.may_hold(*word))
+        };
+        piece.probes.iter().any(is_own) || self.names_any(&piece.holders)
+    }
+
+    #[inline]
+    pub fn names_any(&self, macros: &FxHashSet<Probe>) -> bool {
+        !macros.is_empty() && self.capitals.iter().any(|word| macros.contains(word))
+    }
+}

@@ -1,0 +1,115 @@
+//! Each limit that is met says so.
+
+use crate::support::*;
+
+const KEY: &str = "TVM_REGISTER_GLOBAL(\"a.F\").set_body(F);\n";
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|number| line(number) + "\n").collect()
+}
+
+/// Requires a command to warn, with and without a snapshot, and `doctor` too.
+#[track_caller]
+fn assert_warns(project: &Project, command: &[&str], warning: &str) {
+    for flag in ["--no-cache", "--cache", "--cache"] {
+        let warnings = project.run(&[command, &[flag]].concat()).json()["warnings"].to_string();
+        assert!(warnings.contains(warning), "{flag}: {warnings}");
+    }
+    let skipped = project.run(&["doctor"]).json()["skipped"].to_string();
+    assert!(skipped.contains(warning), "doctor: {skipped}");
+}
+
+#[test]
+fn an_ignore_file_that_is_too_large_or_unreadable() {
+    let project = Project::new(&format!("//- a.cc\n{KEY}"));
+    project.write(".gitignore", lines(60_000, |n| format!("some/generated/file_{n}.o")));
+    assert_warns(&project, &["list"], ".gitignore is larger than the limit of 1 MiB");
+    assert_eq!(project.shell("rm .gitignore; mkfifo .gitignore").status, 0);
+    assert_warns(&project, &["list"], ".gitignore cannot be read: it is not a regular file");
+    assert_eq!(project.keys(), ["a.F"]);
+}
+
+#[test]
+fn a_long_key() {
+    let key = "k".repeat(1100);
+    for (name, text) in [
+        ("a.cc", format!("TVM_REGISTER_GLOBAL(\"{key}\");")),
+        ("a.cc", format!("TORCH_LIBRARY(a, m) {{ m.def(\"{key}(int n) -> int\"); }}")),
+        ("a.rs", format!("#[pyfunction]\nfn {key}() {{}}")),
+        ("a.py", format!("register_func('{key}', f)")),
+        ("a.py", format!("import torch\ntorch.library.define('a::{key}', '(int n) -> int')")),
+    ] {
+        let project = Project::new(&format!("//- {name}\n{text}"));
+        assert_warns(&project, &["list"], &format!("{name} has a key beyond the limit of 1024"));
+        assert_eq!(project.keys(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_macro_with_many_definitions() {
+    let with = |count: usize| {
+        let branch = |n| format!("#elif A{n}\n#define R(n) TVM_REGISTER_GLOBAL(\"p{n}.\" #n)");
+        Project::new(&format!("//- a.cc\n#if A\n{}#endif\nR(F);", lines(count, branch)))
+    };
+    assert_eq!(with(8).run(&["list"]).json()["warnings"].to_string(), "[]");
+    assert_warns(&with(9), &["list"], "a.cc calls a macro beyond the limit of 8 definitions");
+    assert_eq!(with(9).keys().len(), 8);
+}
+
+#[test]
+fn a_long_chain_of_imports_or_classes() {
+    let project = Project::new(
+        "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"f\", &f); }\n//- m0.py\nfrom ext import f",
+    );
+    for number in 1..=70 {
+        project.write(format!("m{number}.py"), format!("from m{} import f\n", number - 1));
+    }
+    let near = project.run(&["def", "m64.py:1:17"]).json();
+    assert_eq!(
+        (field(&near, "key"), near["warnings"].to_string()),
+        (vec!["ext.f".into()], "[]".into())
+    );
+    let warnings = project.run(&["def", "m70.py:1:17"]).json()["warnings"].to_string();
+    assert!(warnings.contains("beyond the limit of 64 steps"), "{warnings}");
+
+    let classes = lines(70, |n| format!("class C{n}(C{}): pass", n - 1));
+    let project = Project::new(&format!("//- a.py\nC70().f\nclass C0: pass\n{classes}C70().f"));
+    assert_warns(
+        &project,
+        &["def", "a.py:73:7"],
+        "a.py has a chain of imports, aliases or classes",
+    );
+}
+
+#[test]
+fn a_name_with_many_values() {
+    let names = lines(100, |n| format!("'a.f{n}',"));
+    let project = Project::new(&format!("//- a.py\nfor name in [{names}]: register_func(name, f)"));
+    assert_warns(&project, &["list"], "a.py has a name beyond the limit of 64 values");
+}
+
+#[test]
+fn without_room_for_threads_one_does_the_work() {
+    let project = Project::new(&format!("//- a.cc\n{KEY}"));
+    let capped =
+        |megabytes| project.shell(&format!("ulimit -v {megabytes}000; ffinav def --key a.F"));
+    // The first thread's stack fits, and a second one does not.
+    assert_eq!(field(&capped(520).json(), "key"), ["a.F"]);
+    let output = capped(250);
+    assert_eq!(output.status, 2);
+    assert!(output.stderr.starts_with("ffinav: cannot start a thread"), "{}", output.stderr);
+}
+
+#[test]
+fn a_table_of_numbers_takes_little_memory_and_hides_nothing() {
+    let rows = "{0x7f, -1}, {'a', 2.5},\n".repeat(200_000);
+    let project = Project::new("");
+    project.write("a.cc", format!("Pair table[] = {{\n{rows}}};\n{KEY}"));
+    let response = project.ask(serde_json::json!({"op": "definition", "key": "a.F"}));
+    assert_eq!(project.places(&response), ["a.cc:200003:22"]);
+
+    let (text, arena) = (project.read("a.cc"), bumpalo::Bump::new());
+    let code = ffinav::syntax::cpp::unexpanded(&text, &arena).unwrap().code;
+    assert!(code.end() < 5000, "{} tokens", code.end());
+    assert_eq!(code.text(code.next(5)), ";");
+}

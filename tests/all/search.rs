@@ -1,0 +1,96 @@
+//! What a stateless query passes over, and what it must not.
+
+use crate::support::*;
+use serde_json::json;
+
+const HEADER: &str = "//- m.h
+#define CHECK(x) if (!(x)) fail(#x)
+#define STR(x) #x
+#define EACH(apply, a) apply(a)
+#define REG(n) TVM_REGISTER_GLOBAL(\"k.\" #n)";
+
+#[test]
+fn a_call_that_only_looks_like_an_idle_statement() {
+    for code in [
+        "TVM_REGISTER_GLOBAL(\"k.\" // first;\n STR(area));",
+        "TVM_REGISTER_GLOBAL(\"k.\" /* a;\n // b */\n STR(area));",
+        "TVM_REGISTER_GLOBAL(\"k.\"\n#define X ;\n STR(area));",
+        "TVM_REGISTER_GLOBAL(\"k.\" // a \\\n b;\n STR(area));",
+        "int a;\nEACH(REG, area);",
+        "int a;\nREG(area);",
+        "#define OWN(n) REG(n)\nint a;\nOWN(area);",
+        "TVM_REGISTER_GLOBAL(\"k.ar\" // a,\n \"ea\");",
+        "const char* key = // (\n \"k.area\";\nTVM_REGISTER_GLOBAL(key);",
+    ] {
+        for name in ["a.cc", "a.h"] {
+            let project = Project::new(&format!("{HEADER}\n//- {name}\n{code}"));
+            let response = project.ask(json!({"op": "definition", "key": "k.area"}));
+            assert_eq!(field(&response, "key"), ["k.area"], "{name}: {code}");
+        }
+    }
+}
+
+#[test]
+fn a_common_word_in_checks_and_messages_opens_no_file_again() {
+    let project = Project::new(&format!(
+        r#"{HEADER}
+//- a.cc
+PYBIND11_MODULE(ext, m) {{ m.def("size", &size); }}
+//- b.cc
+void f() {{ CHECK(x.size() > 0); fail("size is wrong"); visit("size", x.value()); g("a.size.b"); }}
+//- use.py
+import ext
+ext.size()"#
+    ));
+    let read = project.logged(&["def", "use.py:2:5"], "", ": read ");
+    assert!(matches!(&read[..], [only] if only.contains("a.cc")), "{read:?}");
+}
+
+#[test]
+fn a_common_attribute_of_an_unknown_object_is_not_searched_for() {
+    let project = Project::new(
+        "//- a.cc\nPYBIND11_MODULE(ext, m) { py::class_<A>(m, \"A\").def(\"float\", &A::f); }\n\
+         //- use.py\ndef f(x): x.float()",
+    );
+    assert_eq!(project.logged(&["def", "use.py:1:13"], "", ": pass "), [""; 0]);
+}
+
+#[test]
+fn a_path_below_a_directory_that_is_no_package() {
+    let fixture = "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"fire_kiln\", &f); }\n\
+                   //- top/inner/deep/m.py\n//- top/inner/n.py\n//- top/o.py\n\
+                   //- use.py\nfrom top.inner.deep.lost import x\nx.$0fire_kiln";
+    check_definition(fixture);
+}
+
+#[test]
+fn a_package_with_many_stars() {
+    let project = Project::new(
+        "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"f\", &f); m.def(\"g\", &g); }\n\
+         TVM_REGISTER_GLOBAL(\"k.H\");\n//- use.py\nimport p\np.f\np.g\np.H",
+    );
+    project.write(
+        "p/__init__.py",
+        String::from_iter((0..40).map(|n| format!("from .m{n} import *\n"))),
+    );
+    (0..40).for_each(|n| project.write(format!("p/m{n}.py"), "from . import *\n"));
+    project.write("p/m3.py", "from ext import f\n");
+    project.write("p/m4.py", "from .inner import *\n");
+    project.write("p/inner.py", "from ext import g\n");
+    project.write("p/m5.py", "_init_api('k', __name__)\n");
+    for (line, key) in [(2, "ext.f"), (3, "ext.g"), (4, "k.H")] {
+        let request = json!({"op": "definition", "file": "use.py", "line": line, "column": 3});
+        assert_eq!(field(&project.ask(request), "key"), [key]);
+    }
+}
+
+#[test]
+fn a_batch_keeps_the_indexes_of_many_small_roots() {
+    let project = Project::new("");
+    let mut requests = String::new();
+    for number in (0..8).cycle().take(24) {
+        project.write(format!("r{number}/a.cc"), "TVM_REGISTER_GLOBAL(\"k\");");
+        requests += &format!("{}\n", json!({"op": "list", "roots": [format!("r{number}")]}));
+    }
+    assert_eq!(project.logged(&["query", "--no-cache"], &requests, ": walk ").len(), 8);
+}
