@@ -95,6 +95,7 @@ KEY = 'TVM_REGISTER_GLOBAL("a.F");\n'
 DENSE = {
     "a table of numbers in C++": ("a.cc", KEY + "char table[] = {\n", "0x7f,0x45,0x4c,0x46,\n", "};"),
     "a table of numbers in Rust": ("a.rs", "#[pyfunction]\nfn F() {}\nconst T: &[u8] = &[\n", "127,69,76,70,\n", "];"),
+    "a table of numbers in Python": ("a.py", "register_func('a.F', f)\nTABLE = [\n", "127,69,76,70,\n", "]"),
     "short calls in C++": ("a.cc", KEY + "void f() {\n", "g(a,b);\n", "}"),
     "short calls in Python": ("a.py", "register_func('a.F', f)\n", "g(a,b)\n", ""),
 }

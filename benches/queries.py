@@ -16,7 +16,7 @@ KEYS = {
     "tvm-0.26": ("ir.Span", "tirx._OpAdd", "ir.Spam"),
     "pytorch": ("quantized::conv1d_prepack", "_C._jit_pass_fold_convbn", "quantized::spam"),
     "vllm": ("_C::rms_norm", "vllm::short_conv", "_C::spam"),
-    "aiter": AITER,
+    "aiter": ("*.topk_softmax", "aiter::rms_norm", "*.spam"),
 }
 NAVIGATOR = """
 import sys
@@ -33,7 +33,9 @@ assert server.m_text_document__definition(textDocument={"uri": Path(path).as_uri
 def search_for(tree: Path) -> list[str]:
     """The search that a tree's figures are divided by."""
     plain = KEYS[tree.name][0]
-    return ["rg", "-nF", plain if "::" in plain else f'"{plain}"' if tree.name.startswith("tvm") else plain, "."]
+    if plain.startswith("*."):
+        return ["rg", "-nF", plain.removeprefix("*."), "."]
+    return ["rg", "-nF", plain if "::" in plain else f'"{plain}"', "."]
 
 
 def cursor(tree: Path, key: str) -> str:

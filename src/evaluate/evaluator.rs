@@ -11,7 +11,7 @@ use super::value::{Alternative, Closure, Definition, Expression, Given, Lazy, Va
 use super::{aliases, compiled, entered, exports, stand_ins, targets, users};
 use super::{attributes, callers, calls, collections, effects, members, pieces, seeds};
 use crate::catalog::Catalog;
-use crate::model::python::{Body, ListId, Module, Node, NodeId, Test, Use};
+use crate::model::python::{Body, ListId, Node, NodeId, Test, Use};
 use crate::model::{BuildTarget, CallId, CallableId, Effect, Fact, Facts, FileId, Names, Needle};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -35,15 +35,16 @@ impl<'a> Evaluator<'a> {
 
     /// All that a file's calls do.
     pub fn outcomes_in(&self, file: FileId) -> Vec<Outcome> {
-        self.outcomes_where(file, |_, call| seeds::has(self.state.facts(file), call, |_| true))
+        self.outcomes_where(file, |call| seeds::has(self.state.facts(file), call, |_| true))
     }
 
-    /// All that some of a file's calls do.
+    /// All that some of a file's calls do, which are in order.
     pub fn outcomes_among(&self, file: FileId, calls: &[CallId]) -> Vec<Outcome> {
         let facts = self.state.facts(file);
-        self.outcomes_where(file, |_, call| {
-            calls.binary_search(&call).is_ok() && seeds::has(facts, call, |_| true)
-        })
+        self.outcomes_of(
+            file,
+            calls.iter().copied().filter(|call| seeds::has(facts, *call, |_| true)),
+        )
     }
 
     /// The Python functions that a call runs.
@@ -54,7 +55,7 @@ impl<'a> Evaluator<'a> {
     /// The facts of a file's calls that may be reported at `offset`.
     pub fn facts_at(&self, file: FileId, offset: u32) -> Vec<Arc<Fact>> {
         let facts = self.state.facts(file);
-        Outcome::facts(self.outcomes_where(file, |_, call| seeds::has_at(facts, call, offset)))
+        Outcome::facts(self.outcomes_where(file, |call| seeds::has_at(facts, call, offset)))
     }
 
     /// The attributes that a file's calls name by a string whose place `is_wanted`.
@@ -65,7 +66,7 @@ impl<'a> Evaluator<'a> {
             Outcome::Attribute(named) if is_wanted(named.span?) => Some(named),
             _ => None,
         };
-        self.outcomes_where(file, |_, call| has_one(call)).into_iter().filter_map(named).collect()
+        self.outcomes_where(file, has_one).into_iter().filter_map(named).collect()
     }
 
     /// What a call passes to the functions that are wanted.
@@ -150,7 +151,7 @@ impl<'a> Evaluator<'a> {
         let mut found = Vec::new();
         for file in files {
             let facts = self.state.facts(file);
-            let outcomes = self.outcomes_where(file, |_, call| pieces::may_make(facts, call, word));
+            let outcomes = self.outcomes_of(file, pieces::making_calls(&self.state, file, word));
             let own = facts.facts.iter().cloned();
             found.extend(own.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
         }
@@ -172,9 +173,7 @@ impl<'a> Evaluator<'a> {
         self.state.catalog.read_all(&files);
         let mut found = Vec::new();
         for file in files {
-            let facts = self.state.facts(file);
-            for outcome in self.outcomes_where(file, |_, call| pieces::may_make(facts, call, name))
-            {
+            for outcome in self.outcomes_of(file, pieces::making_calls(&self.state, file, name)) {
                 match outcome {
                     Outcome::Attribute(own) if own.is_assigned && own.name == name => {
                         found.push(own)
@@ -186,14 +185,13 @@ impl<'a> Evaluator<'a> {
         found
     }
 
-    fn outcomes_where(
-        &self,
-        file: FileId,
-        is_wanted: impl Fn(&Module, CallId) -> bool,
-    ) -> Vec<Outcome> {
-        let module = self.state.module(file);
+    fn outcomes_where(&self, file: FileId, is_wanted: impl Fn(CallId) -> bool) -> Vec<Outcome> {
+        self.outcomes_of(file, self.state.module(file).calls.ids().filter(|call| is_wanted(*call)))
+    }
+
+    fn outcomes_of(&self, file: FileId, calls: impl IntoIterator<Item = CallId>) -> Vec<Outcome> {
         let (mut all, mut positions) = (Vec::new(), FxHashMap::default());
-        for call in module.calls.ids().filter(|call| is_wanted(module, *call)) {
+        for call in calls {
             for outcome in self.outcomes(file, call).iter() {
                 // `@register("a")` is met as a call and again as a decorator, which knows more.
                 if let Outcome::Fact(fact) = outcome {

@@ -5,11 +5,13 @@
 //! when a name has been evaluated and when files are chosen for one, so the two cannot disagree.
 
 use super::seeds;
+use super::state::State;
 use crate::catalog::Catalog;
 use crate::model::{CallId, Facts, FileId, Needle, Tag};
 use crate::source::spelling::{is_covered, is_seam};
 use crate::source::words;
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// A shorter piece, such as `_` or `2d`, is in nearly every file. It is taken on trust.
 const SHORTEST: usize = 3;
@@ -71,13 +73,29 @@ pub fn is_makeable(
     starts.iter().any(|&first| ends.iter().any(|&last| first < last && is_core(first, last)))
 }
 
-/// Whether a word may be makeable from the seeds of one call.
-pub fn may_make(facts: &Facts, call: CallId, word: &str) -> bool {
-    let has =
-        |piece: &str| seeds::has(facts, call, |seed| words(seed.head).any(|own| own == piece));
-    let is_piece = |piece: &str| piece == word || (piece.len() >= SHORTEST && word.contains(piece));
-    seeds::has(facts, call, |seed| words(seed.head).any(is_piece))
-        && is_makeable(word, |start, end| has(&word[start..end]), |_, _| true)
+fn calls_by_word(facts: &Facts) -> FxHashMap<&str, Vec<CallId>> {
+    let mut table = FxHashMap::<&str, Vec<CallId>>::default();
+    for call in facts.python.calls.ids() {
+        seeds::of_call(facts, call, |seed| {
+            words(seed.head).for_each(|word| table.entry(word).or_default().push(call));
+        });
+    }
+    table
+}
+
+/// The calls in a file from whose seeds a word may be makeable, in order.
+pub fn making_calls(state: &State, file: FileId, word: &str) -> Vec<CallId> {
+    let table = state.seeded.get(&file, || Rc::new(calls_by_word(state.facts(file))));
+    let holders = |start, end| table.get(&word[start..end]).map_or(&[][..], Vec::as_slice);
+    let pieces = searched(word).into_iter();
+    let mut calls: Vec<CallId> =
+        pieces.flat_map(|(start, end)| holders(start, end)).copied().collect();
+    calls.sort_unstable();
+    calls.dedup();
+    calls.retain(|call| {
+        is_makeable(word, |start, end| holders(start, end).binary_search(call).is_ok(), |_, _| true)
+    });
+    calls
 }
 
 /// What the search for the makers of a word asks for.

@@ -106,14 +106,18 @@ pub fn is_name(module: &Module, argument: NodeId) -> bool {
     }
 }
 
+pub fn of_call<'a>(facts: &'a Facts, call: CallId, mut visit: impl FnMut(Seed<'a>)) {
+    for call in [call].into_iter().chain(applied(&facts.python, call)) {
+        for argument in facts.python.calls.arguments(call) {
+            of_argument(facts, call, argument.value, &mut visit);
+        }
+    }
+}
+
 /// Whether a call has a seed that `is_wanted`.
 pub fn has(facts: &Facts, call: CallId, is_wanted: impl Fn(Seed) -> bool) -> bool {
     let mut is_found = false;
-    for call in [call].into_iter().chain(applied(&facts.python, call)) {
-        for argument in facts.python.calls.arguments(call) {
-            of_argument(facts, call, argument.value, |seed| is_found |= is_wanted(seed));
-        }
-    }
+    of_call(facts, call, |seed| is_found |= is_wanted(seed));
     is_found
 }
 

@@ -133,6 +133,8 @@ pub struct State<'a> {
     pub results: Memo<FrameId, Value>,
     /// A file's calls, by the last name of their callees.
     pub calls: Memo<FileId, Rc<FxHashMap<&'a str, Vec<CallId>>>>,
+    /// A file's calls, by each word of their seeds.
+    pub seeded: Memo<FileId, Rc<FxHashMap<&'a str, Vec<CallId>>>>,
     /// The questions under way, each with how many were when it was asked.
     open: RefCell<FxHashMap<Question, usize>>,
     /// The outermost open question whose answer was needed, and was taken to be empty.
@@ -163,6 +165,7 @@ impl<'a> State<'a> {
             stars: Memo::default(),
             results: Memo::default(),
             calls: Memo::default(),
+            seeded: Memo::default(),
             open: RefCell::default(),
             lowest_cut: Cell::new(usize::MAX),
             depth: Cell::new(0),

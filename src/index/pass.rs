@@ -37,7 +37,7 @@ pub(super) fn map_owned<T: Send, U: Send>(
         .collect()
 }
 
-/// As [`map_owned`], for items that are kept.
+/// As `map_owned`, for items that are kept.
 pub fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
     map_owned(Vec::from_iter(items), map)
 }

@@ -7,6 +7,8 @@ use crate::model::{
     Callable, FileId, Form, Linkage, Lookup, Needle, Processor, Qualified, Tag, Writing,
 };
 use crate::source::Language;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::rc::Rc;
 
 /// A callable, and its file.
 #[derive(Clone, Copy)]
@@ -80,6 +82,22 @@ impl<'a> Linker<'a> {
         written.map(|callable| Located { file, callable }).collect()
     }
 
+    /// Those of [`Linker::callables_in`] that have a class or a namespace in their paths. A
+    /// generated file may have thousands of methods of one name.
+    fn callables_under(&self, file: FileId, name: &str, outer: Option<&str>) -> Vec<Located<'a>> {
+        let Some(outer) = outer else { return self.callables_in(file, name) };
+        let table = self.by_qualifier.get(&(file, name.to_owned()), || {
+            let mut table = FxHashMap::<&str, Vec<&Callable>>::default();
+            for Located { callable, .. } in self.callables_in(file, name) {
+                for part in FxHashSet::from_iter(callable.path.parts()) {
+                    table.entry(part).or_default().push(callable);
+                }
+            }
+            Rc::new(table)
+        });
+        table.get(outer).into_iter().flatten().map(|&callable| Located { file, callable }).collect()
+    }
+
     /// The C++ functions, classes and tables that a needle names, whether or not a macro makes them.
     pub(super) fn callables(&self, needle: Needle) -> Vec<Located<'a>> {
         let made = self.answering(Needle { tag: Tag::Made, ..needle.clone() });
@@ -90,16 +108,15 @@ impl<'a> Linker<'a> {
     pub(super) fn answering(&self, needle: Needle) -> Vec<Located<'a>> {
         let all = self.answering.get(&needle, || {
             let files = self.catalog.mentioning(std::slice::from_ref(&needle));
-            let mut all: Vec<Located> =
-                files.into_iter().flat_map(|file| self.callables_in(file, &needle.name)).collect();
+            let mut all: Vec<Located> = files
+                .into_iter()
+                .flat_map(|file| self.callables_under(file, &needle.name, needle.beside.as_deref()))
+                .collect();
             // Of Rust, other languages see only what has C linkage.
             let is_seen = |found: &Located| {
                 self.language(found.file) == Language::Cpp || found.callable.linkage == Linkage::C
             };
             all.retain(|found| found.callable.tag() == Some(needle.tag) && is_seen(found));
-            if let Some(outer) = &needle.beside {
-                all.retain(|found| found.callable.path.parts().any(|part| part == outer));
-            }
             all.into_iter().map(|found| (found.file, found.callable)).collect()
         });
         all.iter().map(|&(file, callable)| Located { file, callable }).collect()
@@ -167,7 +184,8 @@ impl<'a> Linker<'a> {
             all
         };
         // What the file keeps to itself needs no search.
-        let own = best(name, reachable(self.callables_in(from, name.name())));
+        let outer = name.qualifier().filter(|outer| !outer.is_empty());
+        let own = best(name, reachable(self.callables_under(from, name.name(), outer)));
         let is_private = |found: &Located| {
             found.callable.linkage == Linkage::Internal && name.reaches(&found.callable.path)
         };

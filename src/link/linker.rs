@@ -12,6 +12,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// Callables by each class and namespace in their paths.
+type ByQualifier<'a> = FxHashMap<&'a str, Vec<&'a Callable>>;
+
 /// Answers for one state of a catalog, on one thread.
 pub struct Linker<'a> {
     pub(super) catalog: &'a dyn Catalog,
@@ -46,6 +49,10 @@ pub struct Linker<'a> {
     pub(super) link_names: Positions<'a>,
     pub(super) constant_names: Positions<'a>,
     pub(super) constant_values: Positions<'a>,
+    /// A file's callables of a name, by each class and namespace in their paths.
+    pub(super) by_qualifier: Memo<(FileId, String), Rc<ByQualifier<'a>>>,
+    /// The facts of a name in all extensions, or in one Cython module.
+    pub(super) attributes: Memo<(Option<FileId>, String), Rc<Attributes>>,
     /// The callables of a name in a file and the headers that it includes.
     pub(super) visible: Memo<(FileId, &'a str), Callables<'a>>,
     pub(super) answering: Memo<Needle, Callables<'a>>,
@@ -66,6 +73,13 @@ type Callables<'a> = Rc<[(FileId, &'a Callable)]>;
 
 /// A fact, and the file whose reading gave it.
 pub(super) type Found = (FileId, Arc<Fact>);
+
+/// Facts that give modules or classes an attribute of one name.
+pub(super) struct Attributes {
+    pub facts: Vec<Found>,
+    /// Their sites, by the whole names of their keys.
+    pub sites: OnceCell<FxHashMap<String, Vec<Site>>>,
+}
 
 /// The module, class or library that a handle stands for.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -150,6 +164,8 @@ impl<'a> Linker<'a> {
             link_names: Positions::default(),
             constant_names: Positions::default(),
             constant_values: Positions::default(),
+            by_qualifier: Memo::default(),
+            attributes: Memo::default(),
             visible: Memo::default(),
             answering: Memo::default(),
             contents: Memo::default(),

@@ -1,16 +1,21 @@
 //! From a key to the facts that have it.
 
 use super::evaluated::Evaluated;
-use super::linker::{Found, Linker, Sides};
+use super::linker::{Attributes, Found, Linker, Sides};
 use crate::evaluate::Evaluator;
 use crate::model::{
     Constant, Fact, FileId, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag,
 };
 use crate::source::{Language, spelling};
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// Files that are read for one word. Those that call anything which defines a key are rarely more.
 const MOST_MAKERS: usize = 128;
+
+/// Facts of one name that are compared with each key. More get a table.
+const MOST_COMPARED: usize = 256;
 
 /// Whether a fact could resolve to the key `name`, judged without any other file.
 fn may_have_key(fact: &Fact, name: &str) -> bool {
@@ -237,15 +242,44 @@ impl Linker<'_> {
         found
     }
 
-    /// The definitions of a key in one Cython module, whose files are known without a search.
-    pub(super) fn compiled_sites(&self, key: &Key, main: FileId) -> Vec<Site> {
-        let mut sites = Vec::new();
+    /// The facts of a name in one Cython module, whose files are known without a search.
+    fn compiled_facts(&self, name: &str, main: FileId) -> Vec<Found> {
+        let mut found = Vec::new();
         for &file in self.evaluator.parts(main).iter() {
             let facts = &self.catalog.facts(file).facts;
-            let named =
-                self.fact_names.find(file, facts, |fact| &fact.name, Key::last_name(&key.name));
-            sites.extend(named.into_iter().flat_map(|fact| self.sites(file, fact)));
+            let named = self.fact_names.find(file, facts, |fact| &fact.name, name);
+            found.extend(named.into_iter().map(|fact| (file, fact.clone())));
         }
+        found
+    }
+
+    /// The sites that facts give to an attribute of a module or a class.
+    fn member_sites(&self, key: &Key) -> Vec<Site> {
+        let name = Key::last_name(&key.name);
+        let main = key.container.module.filter(|main| self.language(*main).is_cython());
+        let all = self.attributes.get(&(main, name.to_owned()), || {
+            let mut facts = match main {
+                Some(main) => self.compiled_facts(name, main),
+                None if name.is_empty() => Vec::new(),
+                None => self.native_facts(&[name]),
+            };
+            facts.retain(|(_, fact)| fact.table.has_modules());
+            Rc::new(Attributes { facts, sites: OnceCell::new() })
+        });
+        // Finding an owner may take a search, so that of a few facts is found only if it may fit.
+        let mut sites = if all.facts.len() <= MOST_COMPARED {
+            let fitting = all.facts.iter().filter(|(_, fact)| may_have_key(fact, &key.name));
+            self.sites_of_all(&Vec::from_iter(fitting.cloned()))
+        } else {
+            let by_name = all.sites.get_or_init(|| {
+                let mut by_name = FxHashMap::<String, Vec<Site>>::default();
+                for site in self.sites_of_all(&all.facts) {
+                    by_name.entry(site.key.name.clone()).or_default().push(site);
+                }
+                by_name
+            });
+            by_name.get(&key.name).cloned().unwrap_or_default()
+        };
         sites.retain(|site| site.key.same(key));
         sites
     }
@@ -257,12 +291,10 @@ impl Linker<'_> {
         sides: Sides,
         is_wanted: impl Fn(Role) -> bool,
     ) -> Vec<Site> {
-        if let Some(main) = key.container.module.filter(|main| self.language(*main).is_cython()) {
-            return if is_wanted(Role::Definition) {
-                self.compiled_sites(key, main)
-            } else {
-                Vec::new()
-            };
+        if key.table().has_modules() {
+            let mut sites = self.member_sites(key);
+            sites.retain(|site| site.fact().is_some_and(|fact| is_wanted(fact.role())));
+            return sites;
         }
         // Python only looks some kinds up, and then need not be searched for their definitions.
         let gives_one = |rule: &Rule| {
@@ -275,10 +307,8 @@ impl Linker<'_> {
         let sides = if has_python { sides } else { Sides::Native };
         let is_definition = !is_wanted(Role::Reference) && !is_wanted(Role::Implementation);
         let mut facts = self.facts_for(Wanted { sides, is_definition, ..key.into() });
-        facts.retain(|(_, fact)| match key.table() {
-            _ if !is_wanted(fact.role()) => false,
-            table if table.has_modules() => fact.table == table,
-            _ => !fact.table.has_modules() && fact.kind == key.kind,
+        facts.retain(|(_, fact)| {
+            is_wanted(fact.role()) && !fact.table.has_modules() && fact.kind == key.kind
         });
         let mut sites = self.sites_of_all(&facts);
         sites.retain(|site| site.key.same(key));

@@ -102,7 +102,7 @@ impl Key {
 
     /// What follows the last `.` or `::` in a name.
     pub fn last_name(name: &str) -> &str {
-        name.rsplit(['.', ':']).next().unwrap_or(name)
+        &name[name.bytes().rposition(|byte| matches!(byte, b'.' | b':')).map_or(0, |at| at + 1)..]
     }
 
     pub fn table(&self) -> Table {

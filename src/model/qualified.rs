@@ -30,7 +30,7 @@ pub enum Affinity {
 }
 
 fn parts(path: &str) -> impl Iterator<Item = &str> {
-    path.split("::").filter(|part| !part.is_empty())
+    path.split(':').filter(|part| !part.is_empty())
 }
 
 impl Qualified {
@@ -49,7 +49,7 @@ impl Qualified {
 
     /// The class or namespace written directly before the name.
     pub fn qualifier(&self) -> Option<&str> {
-        self.written.rsplit("::").nth(1)
+        Some(Qualified::name_in(self.written.strip_suffix(self.name())?.strip_suffix("::")?))
     }
 
     /// The namespaces, classes and name of a declaration.

@@ -1,6 +1,6 @@
 //! Text and positions in it.
 //!
-//! [`decode`] turns a file's bytes into a [`Source`]. Everything inside ffinav points into that
+//! [`decode()`] turns a file's bytes into a [`Source`]. Everything inside ffinav points into that
 //! text with a [`Span`] of byte offsets; a span becomes a [`Position`] in some [`ColumnUnit`] once,
 //! at the edge. [`limits`] bounds what any reader takes on.
 

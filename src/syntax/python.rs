@@ -1,5 +1,6 @@
 //! Python, by Ruff's parser, which recovers from errors.
 
+use super::tables;
 use crate::model::{Parameter, Passing, Signature};
 use crate::source::{Span, limits};
 use ruff_python_ast::token::TokenKind;
@@ -10,6 +11,7 @@ use ruff_text_size::{Ranged, TextRange, TextSize};
 /// Parses `text`, or names the limit that it exceeds. The tree is as deep as a logical line is
 /// long, so this, and whatever visits or drops the tree, needs a large stack.
 pub fn parse(text: &str) -> Result<Parsed<ModModule>, String> {
+    let text = &tables::without_lists(text);
     if may_exceed_limits(text) {
         check_limits(text)?;
     }

@@ -1,15 +1,21 @@
-//! Shortening tables of numbers while they are lexed.
+//! Shortening tables of numbers.
 //!
 //! A generated file may hold millions, as in `{0x7f, 0x45, …}` or `{{1, -2}, {3, 4}, …}`. No name
 //! depends on them, and each token takes many times its text.
 
 use super::token::{Token, TokenKind};
+use crate::source::is_word_byte;
+use std::borrow::Cow;
 
 /// Tokens of data in a row that are kept in any case.
 const KEPT_TOKENS: usize = 4096;
 
 /// A longer item is kept.
 const LONGEST_ITEM: usize = 64;
+
+/// A smaller Python file is left as it is, and so is a shorter list.
+const LARGE_BYTES: usize = 1 << 18;
+const LIST_BYTES: usize = 32;
 
 #[derive(Default)]
 pub struct Shortener {
@@ -54,4 +60,42 @@ impl Shortener {
         }
         tokens.push(token);
     }
+}
+
+/// How far a text that starts with `[` is numbers, commas and brackets, and whether the list ends
+/// there.
+fn numbers_in_list(text: &[u8]) -> (usize, bool) {
+    let mut depth = 0;
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'[' | b'(' => depth += 1,
+            b']' | b')' if depth == 1 => return (at, byte == b']'),
+            b']' | b')' => depth -= 1,
+            b'0'..=b'9' | b',' | b'.' | b'-' | b'+' => {}
+            _ if byte.is_ascii_whitespace() => {}
+            // The rest of `0x7f` or `1e-3`. A name would have ended the list at its first letter.
+            _ if is_word_byte(byte) && is_word_byte(text[at - 1]) => {}
+            _ => return (at, false),
+        }
+    }
+    (text.len(), false)
+}
+
+/// Python with `[0,0   ]` in the place of each long list of numbers. Offsets and lines stay.
+pub fn without_lists(text: &str) -> Cow<'_, str> {
+    if text.len() < LARGE_BYTES {
+        return text.into();
+    }
+    let (mut bytes, mut from) = (text.as_bytes().to_vec(), 0);
+    while let Some(open) = memchr::memchr(b'[', &bytes[from..]).map(|found| from + found) {
+        let (length, is_closed) = numbers_in_list(&bytes[open..]);
+        from = open + length;
+        if is_closed && length >= LIST_BYTES {
+            let mut kept = b"0,0".iter();
+            for byte in bytes[open + 1..from].iter_mut().filter(|own| !own.is_ascii_whitespace()) {
+                *byte = kept.next().copied().unwrap_or(b' ');
+            }
+        }
+    }
+    String::from_utf8(bytes).map_or(text.into(), Cow::Owned)
 }

@@ -1,6 +1,6 @@
 //! The files that a query may look at.
 //!
-//! [`find_root`] and [`Config`] give a [`Workspace`]; [`walk`] lists its source files as a
+//! [`find_root`] and [`Config`] give a [`Workspace`]; [`walk()`] lists its source files as a
 //! [`Tree`]; [`Literals`] searches their text. Everything that differs between operating systems is
 //! in [`platform`]. Paths are absolute, free of symbolic links, UTF-8, and separated by `/`.
 

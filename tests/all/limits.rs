@@ -113,3 +113,22 @@ fn a_table_of_numbers_takes_little_memory_and_hides_nothing() {
     assert!(code.end() < 5000, "{} tokens", code.end());
     assert_eq!(code.text(code.next(5)), ";");
 }
+
+#[test]
+fn so_does_one_in_python() {
+    let project = Project::new("");
+    let rows = "(0x7f, -1), [1e-3, 2.5],\n".repeat(50_000);
+    project.write("a.py", format!("TABLE = [\n{rows}]\nregister_func(['a.F', 'b'][0], f)\n"));
+    let response = project.ask(serde_json::json!({"op": "definition", "key": "a.F"}));
+    assert_eq!(project.places(&response), ["a.py:50003:17"]);
+}
+
+#[test]
+fn a_file_that_is_expanded_in_parts_keeps_its_macros() {
+    let project = Project::new("");
+    let half = "f(a, b, c, d);\n".repeat(30_000);
+    let macros = "#define REG(n) TVM_REGISTER_GLOBAL(\"k.\" #n)";
+    project
+        .write("a.cc", format!("{macros}\nvoid g() {{ REG(a);\n{half}REG(b);\n{half}REG(c); }}"));
+    assert_eq!(field(&project.run(&["list"]).json(), "key"), ["k.a", "k.b", "k.c"]);
+}

@@ -1,7 +1,7 @@
 //! Questions about the HIP and CUDA code in one file.
 //!
 //! A [`Document`] finds [`Launch`]es, [`Shared`] variables and [`Routine`]s, and evaluates their
-//! sizes as far as the text fixes them. [`reference`] describes what the toolchain provides.
+//! sizes as far as the text fixes them. [`mod@reference`] describes what the toolchain provides.
 //!
 //! All of them rest on a `Program`: the `File` of preprocessed tokens, and those of its headers.
 //! `declarations`, `scopes`, `specifiers`, `members`, `changes` and `history` read the forms in one

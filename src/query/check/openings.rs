@@ -7,7 +7,10 @@ use crate::index::{Index, Ledger};
 use crate::link::{Evaluated, Linker, OpenKeys, RunTimeKeys};
 use crate::model::{Key, Role, Table};
 use bincode::{Decode, Encode};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+
+/// An answer that is kept by itself is found from nothing, which too many cannot afford.
+const MOST_KEPT_ANSWERS: usize = 200;
 
 pub struct Openings<'o> {
     index: &'o Index,
@@ -17,6 +20,7 @@ pub struct Openings<'o> {
     registered: RunTimeKeys,
     by_setattr: OnceCell<Vec<OpenKeys>>,
     answers: Memo<String, bool>,
+    kept_answers: Cell<usize>,
 }
 
 impl<'o> Openings<'o> {
@@ -34,6 +38,7 @@ impl<'o> Openings<'o> {
             registered,
             by_setattr: OnceCell::new(),
             answers: Memo::default(),
+            kept_answers: Cell::new(0),
         }
     }
 
@@ -48,6 +53,10 @@ impl<'o> Openings<'o> {
         question: &str,
         answer: impl FnOnce(&Linker) -> T,
     ) -> T {
+        if !self.ledger.keeps() || self.kept_answers.get() == MOST_KEPT_ANSWERS {
+            return answer(&self.linker);
+        }
+        self.kept_answers.set(self.kept_answers.get() + 1);
         // What a linker has read before would not be noted.
         let alone = || answer(&Linker::knowing(self.index, Some(self.known)));
         self.ledger.recall((question, 0), 0, alone)

@@ -4,7 +4,7 @@
 use super::fault::{Fault, is_meant_to_fail};
 use super::known::{Definitions, Suggester, owner_of};
 use super::openings::Openings;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Memo};
 use crate::index::Index;
 use crate::link::Linker;
 use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table, Tag};
@@ -14,7 +14,7 @@ use crate::workspace::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The part of a key that says which library provides it.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Family<'k> {
     table: Table,
     /// Only operators are told apart by their dialect.
@@ -140,36 +140,52 @@ struct Judge<'j> {
     openings: &'j Openings<'j>,
     families: FxHashMap<Family<'j>, Vec<&'j Site>>,
     missing: &'j [Site],
+    own_words: Memo<Family<'j>, Option<String>>,
+    are_generated: Memo<Family<'j>, bool>,
 }
 
-/// Whether most keys under a prefix start with the name of one of the workspace's packages, and a
-/// missing one does not. Then the prefix is another library's: `target.build` for
-/// `target.build.kiln_cpu`.
-fn is_outside_own_word(index: &Index, members: &[&Site], missing: &Key) -> bool {
+/// `kiln` for `target.build.kiln_cpu`.
+fn leading_word(key: &Key) -> &str {
+    first_word(Key::last_name(&key.name))
+}
+
+/// The name of one of the workspace's packages, if most keys under a prefix start with it. Then the
+/// prefix is another library's: `target.build` for `target.build.kiln_cpu`.
+fn own_word(index: &Index, members: &[&Site]) -> Option<String> {
     const FEWEST_MEMBERS: usize = 3;
-    let word = |key: &Key| first_word(Key::last_name(&key.name)).to_owned();
-    let sharing = |own: &String| members.iter().filter(|site| word(&site.key) == *own).count();
-    let words = members.iter().take(FEWEST_MEMBERS).map(|site| word(&site.key));
-    let Some(own) = words.max_by_key(sharing) else { return false };
+    let sharing =
+        |own: &&str| members.iter().filter(|site| leading_word(&site.key) == *own).count();
+    let words = members.iter().take(FEWEST_MEMBERS).map(|site| leading_word(&site.key));
+    let own = words.max_by_key(sharing)?;
     let is_package = |file: FileId| {
         let directory = paths::file_name(&index.tree().directory_of(file).path);
-        index.tree().file(file).name == "__init__.py" && directory.eq_ignore_ascii_case(&own)
+        index.tree().file(file).name == "__init__.py" && directory.eq_ignore_ascii_case(own)
     };
-    own != word(missing)
-        && sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3)
-        && index.tree().live().any(is_package)
+    let is_shared = sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3);
+    (is_shared && index.tree().live().any(is_package)).then(|| own.to_owned())
 }
 
-impl Judge<'_> {
-    /// Whether another library has a key's prefix too, or a generator adds keys to it.
-    fn is_from_elsewhere(&self, site: &Site, members: &[&Site]) -> bool {
-        let key = &site.key;
-        if key.table() == Table::Dispatcher {
-            let family = Family::of(key);
+impl<'j> Judge<'j> {
+    /// Whether a generator adds operators to a namespace: a table lists some, or most are missing.
+    fn is_generated(&self, family: Family<'j>, members: &[&Site]) -> bool {
+        self.are_generated.get(&family, || {
             let others = self.missing.iter().filter(|own| Family::of(&own.key) == family);
             let missing: FxHashSet<&str> = others.map(|own| own.key.name.as_str()).collect();
             let is_listed = |own: &&Site| self.index.language(own.file) == Language::Yaml;
-            return missing.len() > members.len() || members.iter().any(is_listed);
+            missing.len() > members.len() || members.iter().any(is_listed)
+        })
+    }
+
+    fn is_outside_own_word(&self, key: &'j Key, members: &[&Site]) -> bool {
+        let own = self.own_words.get(&Family::of(key), || own_word(self.index, members));
+        own.is_some_and(|own| own != leading_word(key))
+    }
+
+    /// Whether another library has a key's prefix too, or a generator adds keys to it.
+    fn is_from_elsewhere(&self, site: &'j Site, members: &[&Site]) -> bool {
+        let key = &site.key;
+        if key.table() == Table::Dispatcher {
+            return self.is_generated(Family::of(key), members);
         }
         // A name with no prefix that is only probed for is a hook, for a user to fill. One that a
         // Python function has may be registered from a table.
@@ -177,9 +193,7 @@ impl Judge<'_> {
         let is_string = site.origin.is_some();
         (is_bare && site.presence == Presence::Tolerated)
             || (is_bare && is_string && self.openings.linker.is_python_global(&key.name))
-            || (is_string
-                && key.table().is_registry()
-                && is_outside_own_word(self.index, members, key))
+            || (is_string && key.table().is_registry() && self.is_outside_own_word(key, members))
     }
 
     /// Whether an operator seems to have been the workspace's own: a kernel for it is left, another
@@ -206,7 +220,8 @@ pub fn unresolved<'j>(
     for site in definitions.all.iter().filter(|site| founds_family(index, site)) {
         families.entry(Family::of(&site.key)).or_default().push(site);
     }
-    let judge = Judge { index, openings, families, missing };
+    let (own_words, are_generated) = Default::default();
+    let judge = Judge { index, openings, families, missing, own_words, are_generated };
     let keys = missing.iter().map(|site| &site.key);
     openings
         .linker

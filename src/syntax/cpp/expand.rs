@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 /// The latest `#define`s that an included list may call.
 const RECENT_DEFINES: usize = 16;
+const PART_TOKENS: usize = 1 << 19;
 
 pub struct Options<'o> {
     pub headers: &'o dyn Headers,
@@ -58,7 +59,7 @@ pub fn preprocess<'a>(
     arena: &'a Bump,
     options: &Options,
 ) -> Result<Unit<'a>, String> {
-    let Lines { mut tokens, directives, branches, labels, .. } = Lines::read(text)?;
+    let Lines { tokens, directives, branches, labels, .. } = Lines::read(text)?;
     let mut expander = Expander {
         arena,
         options,
@@ -70,9 +71,18 @@ pub fn preprocess<'a>(
         produced: 0,
         unit: Unit { branches, labels, ..Unit::default() },
     };
-    tokens.reverse();
-    let code = Code::new(expander.run(tokens, options.appetite))?;
+    let code = Code::new(expander.run_in_parts(tokens))?;
     Ok(Unit { code, ..expander.unit })
+}
+
+/// The length of the first part of some tokens. It ends with a `;` outside all parentheses.
+fn part_length(tokens: &[Token]) -> usize {
+    let mut depth = 0;
+    let ends_part = |(at, token): (usize, &Token)| {
+        depth += i64::from(token.text == "(") - i64::from(token.text == ")");
+        at >= PART_TOKENS && depth == 0 && token.text == ";"
+    };
+    tokens.iter().enumerate().position(ends_part).map_or(tokens.len(), |end| end + 1)
 }
 
 #[inline]
@@ -97,6 +107,23 @@ pub fn open_after(open: u32, token: &str) -> Option<u32> {
 }
 
 impl<'a> Expander<'a, '_> {
+    /// A file of millions of tokens is expanded in parts, so that they are not all held twice.
+    fn run_in_parts(&mut self, mut tokens: Vec<Token<'a>>) -> Vec<Token<'a>> {
+        if tokens.len() < PART_TOKENS {
+            tokens.reverse();
+            return self.run(tokens, self.options.appetite);
+        }
+        let mut done = 0;
+        while done < tokens.len() {
+            let part = done..done + part_length(&tokens[done..]);
+            let pending = tokens[part.clone()].iter().rev().copied().collect();
+            let expanded = self.run(pending, self.options.appetite);
+            done += expanded.len();
+            tokens.splice(part, expanded);
+        }
+        tokens
+    }
+
     fn run(&mut self, mut pending: Pending<'a>, appetite: Appetite) -> Vec<Token<'a>> {
         let mut output = Vec::with_capacity(pending.len());
         // Parentheses open since a trigger. Any macro there may be part of a name.
