@@ -134,6 +134,17 @@ impl Linker<'_> {
         self.evaluated.get(word, || self.evaluator.facts_ending_in(word).into())
     }
 
+    /// Announces the searches for the native facts of some keys, so that one serves all.
+    pub(super) fn expect_in_native<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
+        let has_facts = |key: &&Key| {
+            key.table().is_registry()
+                || key.table().has_modules()
+                || key.table() == Table::Dispatcher
+        };
+        let needles = |key: &Key| self.needles_for(Wanted { sides: Sides::Native, ..key.into() });
+        self.catalog.expect(&keys.filter(has_facts).flat_map(needles).collect::<Vec<_>>());
+    }
+
     /// Announces the searches for the definitions of some keys in Python, so that one serves all.
     pub fn expect_in_python<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
         if self.catalog.has_to_search() {

@@ -47,6 +47,7 @@ impl Linker<'_> {
             let value = self.evaluator.evaluate(file, used.node);
             keys.extend(ruled(&value).filter(|own| own.group.is_none()).map(|own| own.key.clone()));
         }
+        self.expect_in_native(keys.iter());
         // A registry may have a key twice. Any other is looked for in Python only if it is not native.
         keys.retain(|key| {
             key.table().is_registry() || self.definitions_on(Sides::Native, key).is_empty()

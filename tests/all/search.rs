@@ -94,3 +94,17 @@ fn a_batch_keeps_the_indexes_of_many_small_roots() {
     }
     assert_eq!(project.logged(&["query", "--no-cache"], &requests, ": walk ").len(), 8);
 }
+
+#[test]
+fn checking_a_file_takes_no_more_passes_for_more_keys() {
+    let passes = |count: usize| {
+        let project = Project::new("//- a.cc\nvoid f();");
+        let schemas = (0..count).map(|n| format!("- func: op{n}x(Tensor a) -> Tensor\n"));
+        project.write("native_functions.yaml", String::from_iter(schemas));
+        project.logged(&["check", "native_functions.yaml"], "", ": pass ").len()
+    };
+    let few = passes(2);
+    assert!(few > 0);
+    assert_eq!(passes(50), few);
+    assert!(passes(1500) <= few);
+}
