@@ -119,7 +119,6 @@ impl<'a> Collector<'a> {
             own,
             own_starts,
             may_bind,
-
             strings,
             fuel: text.len() * EFFORT,
         }

@@ -129,7 +129,7 @@ impl Linker<'_> {
         let is_native_operator = name.contains(Table::Dispatcher.separator())
             && !self.definitions_on(Sides::Native, &operator).is_empty();
         let sides = if is_native_operator { Sides::Native } else { Sides::Both };
-        let wanted = Wanted { name, like: None, sides, is_definition: false };
+        let wanted = Wanted { sides, ..Wanted::named(name) };
         let is_word = name.bytes().all(is_word_byte);
         let mut needles = self.needles_for(wanted);
         if is_word {

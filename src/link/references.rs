@@ -68,8 +68,7 @@ impl Linker<'_> {
     /// Announces what [`Linker::references`] will ask for a key of this name, so that the search
     /// for the key serves that too.
     pub fn expect_references(&self, name: &str) {
-        let mut needles =
-            self.needles_for(Wanted { name, like: None, sides: Sides::Both, is_definition: false });
+        let mut needles = self.needles_for(Wanted::named(name));
         needles.extend(mentions::needles_for(&[Key::last_name(name)]));
         self.catalog.expect(&needles);
     }

@@ -44,11 +44,16 @@ pub(super) struct Wanted<'k> {
 
 impl<'k> From<&'k Key> for Wanted<'k> {
     fn from(key: &'k Key) -> Wanted<'k> {
-        Wanted { name: &key.name, like: Some(key), sides: Sides::Both, is_definition: false }
+        Wanted { like: Some(key), ..Wanted::named(&key.name) }
     }
 }
 
-impl Wanted<'_> {
+impl<'k> Wanted<'k> {
+    /// Any fact with a key of this name.
+    pub fn named(name: &'k str) -> Wanted<'k> {
+        Wanted { name, like: None, sides: Sides::Both, is_definition: false }
+    }
+
     /// Whether a rule can give the key.
     fn may_follow(self, rule: &Rule) -> bool {
         self.like.is_none_or(|key| !key.table().has_modules() && key.kind == rule.kind)
@@ -146,11 +151,9 @@ impl Linker<'_> {
     }
 
     /// Announces the searches for the definitions of some keys in Python, so that one serves all.
-    pub fn expect_in_python<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
-        if self.catalog.has_to_search() {
-            let words = keys.filter_map(|key| self.evaluated_word(key.into()));
-            self.catalog.expect(&words.flat_map(Evaluator::needles).collect::<Vec<_>>());
-        }
+    pub(super) fn expect_in_python<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
+        let words = keys.filter_map(|key| self.evaluated_word(key.into()));
+        self.catalog.expect(&words.flat_map(Evaluator::needles).collect::<Vec<_>>());
     }
 
     /// Whether any native fact has a name.

@@ -5,7 +5,7 @@
 //! start differs between platforms.
 
 use super::guesses::Occasion;
-use super::linker::{Linker, Sides};
+use super::linker::Linker;
 use super::registered::Wanted;
 use crate::evaluate::words_given;
 use crate::model::python::Text;
@@ -54,12 +54,7 @@ impl Linker<'_> {
                 key.and_then(|key| Some(self.first_definitions(&key).first()?.key.clone()));
             return (Vec::from_iter(spelled), overload);
         }
-        let mut facts = self.facts_for(Wanted {
-            name: text,
-            like: None,
-            sides: Sides::Both,
-            is_definition: true,
-        });
+        let mut facts = self.facts_for(Wanted { is_definition: true, ..Wanted::named(text) });
         facts.retain(|(_, fact)| {
             let is_by_class = matches!(fact.owner, Owner::Class(_));
             fact.role() == Role::Definition && fact.table.is_registry() && !is_by_class
