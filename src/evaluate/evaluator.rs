@@ -146,16 +146,21 @@ impl<'a> Evaluator<'a> {
 
     /// At least the facts of all files whose name has `word` as its last one.
     pub fn facts_ending_in(&self, word: &str) -> Vec<(FileId, Arc<Fact>)> {
-        let files = pieces::makers(self.state.catalog, word);
-        self.state.catalog.read_all(&files);
         let mut found = Vec::new();
-        for file in files {
-            let facts = self.state.facts(file);
-            let outcomes = self.outcomes_of(file, pieces::making_calls(&self.state, file, word));
-            let own = facts.facts.iter().cloned();
+        for (file, outcomes) in self.outcomes_making(word) {
+            let own = self.state.facts(file).facts.iter().cloned();
             found.extend(own.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
         }
         found
+    }
+
+    /// The outcomes of the calls that may make a word, for each file that may have one.
+    fn outcomes_making(&self, word: &str) -> impl Iterator<Item = (FileId, Vec<Outcome>)> {
+        let files = pieces::makers(self.state.catalog, word);
+        self.state.catalog.read_all(&files);
+        let outcomes =
+            move |file| self.outcomes_of(file, pieces::making_calls(&self.state, file, word));
+        files.into_iter().map(move |file| (file, outcomes(file)))
     }
 
     /// At least the outcomes of all files that define a key, or the start of one.
@@ -169,17 +174,11 @@ impl<'a> Evaluator<'a> {
 
     /// At least the attributes of a name that all files give a value through a string.
     pub fn attributes_set(&self, name: &str) -> Vec<Named> {
-        let files = pieces::makers(self.state.catalog, name);
-        self.state.catalog.read_all(&files);
         let mut found = Vec::new();
-        for file in files {
-            for outcome in self.outcomes_of(file, pieces::making_calls(&self.state, file, name)) {
-                match outcome {
-                    Outcome::Attribute(own) if own.is_assigned && own.name == name => {
-                        found.push(own)
-                    }
-                    _ => {}
-                }
+        for outcome in self.outcomes_making(name).flat_map(|(_, outcomes)| outcomes) {
+            match outcome {
+                Outcome::Attribute(own) if own.is_assigned && own.name == name => found.push(own),
+                _ => {}
             }
         }
         found

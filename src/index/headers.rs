@@ -1,7 +1,7 @@
 //! The other C++ files, as one file sees them.
 
 use super::entry::Lexed;
-use super::macros::{Directives, MacroTable};
+use super::macros::{MacroTable, Scan};
 use super::reads::{self, Shared};
 use super::store::{Index, Purpose};
 use crate::model::{Expansion, FileId};
@@ -35,9 +35,8 @@ impl Index {
 
     /// The table of macros, without a survey.
     pub(super) fn scanned_macros(&self) -> &MacroTable {
-        let scan = |file: FileId, text: &str| {
-            Some((file, Directives::of(text, self.project.rules()).defines))
-        };
+        let scan =
+            |file: FileId, text: &str| Some((file, Scan::of(text, self.project.rules()).defines));
         self.macros
             .get_or_init(|| MacroTable::new(self.each_text("macros", |f| self.is_header(f), scan)))
     }

@@ -30,6 +30,20 @@ fn own_marks(rules: &Rules, word: &str, next: &str) -> Marks {
     if is_trigger(rules, word, next) { Marks::TRIGGER } else { Marks::of_qualifier(word, next) }
 }
 
+/// The tokens that are not between the parentheses of an `__attribute__((visibility("default")))`.
+/// Those go into no name, and most files reach such a macro.
+fn outside_attributes<'t, 'a>(body: &'t [Token<'a>]) -> impl Iterator<Item = &'t Token<'a>> {
+    let (mut open, mut previous) = (0, "");
+    body.iter().filter(move |token| {
+        let is_inside = open > 0;
+        if is_inside || previous == "__attribute__" {
+            open += i32::from(token.text == "(") - i32::from(token.text == ")");
+        }
+        previous = token.text;
+        !is_inside
+    })
+}
+
 impl Scanned {
     /// `line` has the tokens after `#define`.
     fn new(line: &[Token], rules: &Rules) -> Scanned {
@@ -37,7 +51,7 @@ impl Scanned {
         let close = line.iter().position(|token| has_parameters && token.text == ")");
         let (head, body) = line.split_at(close.unwrap_or(0) + 1);
         let mut added = Vec::with_capacity(body.len() / 2);
-        for token in body {
+        for token in outside_attributes(body) {
             if !token.is_word() {
                 super::sketch::each_probe(token.text, |probe| added.push(probe));
             } else if !head[1..].iter().any(|parameter| parameter.text == token.text) {
@@ -59,15 +73,15 @@ impl Scanned {
 
 /// What a scan finds in one file.
 #[derive(Default)]
-pub struct Directives {
+pub struct Scan {
     pub defines: Vec<Scanned>,
     /// The files that it includes after a `#define`, as it writes them.
     pub includes: Vec<String>,
 }
 
-impl Directives {
-    pub fn of(text: &str, rules: &Rules) -> Directives {
-        let mut found = Directives::default();
+impl Scan {
+    pub fn of(text: &str, rules: &Rules) -> Scan {
+        let mut found = Scan::default();
         for directive in cpp::scan_from_first_define(text) {
             match directive {
                 cpp::Scanned::Define(line) => found.defines.push(Scanned::new(&line, rules)),

@@ -220,7 +220,9 @@ impl Index {
                 let macros = ENTRY_WORDS.iter().filter(|word| !word.starts_with("module"));
                 let words = macros.map(|word| Probe::of(word)).collect();
                 let piece = Piece::new(words, self.macro_table());
-                files.iter().filter(|one| one.may_have(&piece)).map(|one| one.file).collect()
+                // A file's own words are searched for, which a sketch would only blur.
+                let borrows = |one: &&Surveyed| one.may_borrow(&piece);
+                files.iter().filter(borrows).map(|one| one.file).collect()
             }
             Tag::Made => self.making_function(&needle.name, files),
             Tag::Bound => {

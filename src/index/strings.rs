@@ -13,7 +13,8 @@ pub fn each_string_head(
     for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
         let mut rest = &text[quote + 1..];
         // Most closing quotes are like this.
-        if matches!(rest.as_bytes(), [b',' | b')', ..]) || !is_wanted(quote) {
+        let is_closing = matches!(rest.as_bytes(), [b',' | b')', ..]);
+        if is_closing || starts_include(&text[..quote]) || !is_wanted(quote) {
             continue;
         }
         rest = visit_head(rest, &mut visit);
@@ -28,6 +29,12 @@ pub fn each_string_head(
             rest = visit_head(after, &mut visit);
         }
     }
+}
+
+/// Whether a string is the path in `#include "utils.h"`, given the text `before` its quote.
+#[inline]
+fn starts_include(before: &str) -> bool {
+    before.ends_with("\n#include ")
 }
 
 /// Visits the words of a text's head, each marked by what follows it, and gives the rest.

@@ -2,7 +2,7 @@
 //!
 //! The headers go first, for their macros. Those tell which calls in the other files matter.
 
-use super::macros::{Directives, MacroTable};
+use super::macros::{MacroTable, Scan};
 use super::pass::map_owned;
 use super::sketch::{Probe, Sketch, each_probe};
 use super::sources::{Callees, Sources};
@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 /// One file, as the pass saw it.
 struct Seen {
     kept: Surveyed,
-    directives: Directives,
+    scan: Scan,
     passed_over: Vec<Probe>,
     has_expanded_macro: bool,
 }
@@ -30,23 +30,23 @@ fn distinct(mut words: Vec<Probe>) -> Vec<Probe> {
 
 impl Seen {
     fn new(file: FileId, text: &str, callees: &Callees) -> Seen {
-        let directives = Directives::of(text, callees.rules);
-        let sources = Sources::of(text, &directives.defines, callees);
+        let scan = Scan::of(text, callees.rules);
+        let sources = Sources::of(text, &scan.defines, callees);
         let kept = Surveyed {
             file,
             sketch: Sketch::new(&sources.words),
             capitals: distinct(sources.capitals),
             lists: Vec::new(),
-            pastes: directives.defines.iter().flat_map(|define| define.pastes.clone()).collect(),
+            pastes: scan.defines.iter().flat_map(|define| define.pastes.clone()).collect(),
         };
         let (passed_over, has_expanded_macro) =
             (distinct(sources.passed_over), sources.has_expanded_macro);
-        Seen { kept, directives, passed_over, has_expanded_macro }
+        Seen { kept, scan, passed_over, has_expanded_macro }
     }
 
     /// Whether a header was seen otherwise than it would be now that the `expanded` macros are known.
     fn is_outdated(&self, expanded: &FxHashSet<Probe>) -> bool {
-        let may_differ = !self.passed_over.is_empty() || !self.directives.includes.is_empty();
+        let may_differ = !self.passed_over.is_empty() || !self.scan.includes.is_empty();
         let mut named = self.passed_over.iter().chain(&self.kept.capitals);
         may_differ && named.any(|word| expanded.contains(word))
     }
@@ -70,9 +70,7 @@ impl Index {
             };
             let mut all = self.each_text("headers", |f| is_cpp(f) && self.is_header(f), see_header);
             let macros = self.macros.get_or_init(|| {
-                MacroTable::new(
-                    all.iter().map(|own| (own.kept.file, own.directives.defines.clone())),
-                )
+                MacroTable::new(all.iter().map(|own| (own.kept.file, own.scan.defines.clone())))
             });
 
             let callees = Callees { rules, named, expanded: macros.expanded() };
@@ -93,7 +91,7 @@ impl Index {
 
     /// Adds the included files that the expander may read in place.
     fn with_lists(&self, seen: Seen, macros: &MacroTable) -> Surveyed {
-        let Seen { mut kept, directives: Directives { defines, includes }, .. } = seen;
+        let Seen { mut kept, scan: Scan { defines, includes }, .. } = seen;
         let mut callees = FxHashSet::default();
         if seen.has_expanded_macro && !includes.is_empty() {
             callees = macros.expanded_among(&defines, self.project.rules());

@@ -21,10 +21,14 @@ impl Surveyed {
     /// Whether the file, with its lists and the macros that it names, may have a piece.
     #[inline]
     pub fn may_have(&self, piece: &Piece) -> bool {
-        let is_own = |word: &Probe| {
-            self.sketch.may_hold(*word) || self.lists.iter().any(|(_, list)| list.may_hold(*word))
-        };
-        piece.probes.iter().any(is_own) || self.names_any(&piece.holders)
+        piece.probes.iter().any(|word| self.sketch.may_hold(*word)) || self.may_borrow(piece)
+    }
+
+    /// Whether its lists or the macros that it names may have a piece.
+    #[inline]
+    pub fn may_borrow(&self, piece: &Piece) -> bool {
+        let is_listed = |word: &Probe| self.lists.iter().any(|(_, list)| list.may_hold(*word));
+        piece.probes.iter().any(is_listed) || self.names_any(&piece.holders)
     }
 
     #[inline]

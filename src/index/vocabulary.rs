@@ -5,7 +5,7 @@
 //! stretches, of the bodies of the macros that they name, and of the heads of some other strings.
 //! Finding these takes a small part of the time that reading the file would.
 
-use super::macros::{Directives, MacroTable, Scanned};
+use super::macros::{MacroTable, Scan, Scanned};
 use super::sketch::{Probe, each_probe, each_word};
 use super::strings::each_string_head;
 use crate::dialect::cpp::{
@@ -54,7 +54,7 @@ struct Collector<'a> {
 
 impl Vocabulary {
     pub fn of(text: &str, rules: &Rules, headers: &MacroTable) -> Vocabulary {
-        let defines = Directives::of(text, rules).defines;
+        let defines = Scan::of(text, rules).defines;
         let mut collector = Collector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);

@@ -146,11 +146,17 @@ impl Linker<'_> {
         };
         if found.is_empty() {
             let imported = path.own().contains('.').then(|| path.dotted.clone());
-            return path
-                .is_plain()
-                .then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
+            let is_module = path.is_plain() && (modules.contains(name) || self.has_members(name));
+            return is_module.then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
         }
         found.iter().map(|owner| self.with_bases(owner).map(Asked::Keys)).collect()
+    }
+
+    /// Whether an extension has a module or a class of this name, and not just a function.
+    fn has_members(&self, name: &str) -> bool {
+        self.tagged(Tag::Fact, &[name]).iter().any(|(_, fact)| {
+            fact.table == Table::Extension && matches!(fact.kind, Kind::Module | Kind::Type)
+        })
     }
 
     /// A submodule, or a class and its bases. Nothing, if one of them has members that are not known.

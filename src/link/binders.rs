@@ -2,8 +2,33 @@
 
 use super::bindings::{HOPS, Target};
 use super::callees::Located;
+use super::interfaces::Head;
 use super::linker::{Found, Linker, Sides};
-use crate::model::{Binding, Key, Role, Site, Tag};
+use super::visible::needle_beside_class;
+use crate::model::{Binding, Callable, Fact, FileId, Form, Key, Linkage, Needle, Role, Site, Tag};
+use crate::source::is_word_byte;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Whether a binding can name a function. For `int Oven::heat() {`, it names the declaration in the
+/// class, and it never names a constructor or `operator+`.
+fn may_be_named(function: &Callable) -> bool {
+    let is_declared_here =
+        function.linkage == Linkage::Member || function.path.qualifier().is_none();
+    let is_constructor = needle_beside_class(function).beside.as_deref() == Some(function.name());
+    function.form == Form::Function
+        && is_declared_here
+        && !is_constructor
+        && function.name().bytes().all(is_word_byte)
+}
+
+/// Whether a binding may be of the class that a needle wants beside its name.
+fn has_class(binding: &Binding, needle: &Needle) -> bool {
+    match (binding.function(), &needle.beside) {
+        (Some((name, _)), Some(class)) => name.parts().any(|part| part == class),
+        (None, Some(_)) => false,
+        (_, None) => true,
+    }
+}
 
 impl Linker<'_> {
     /// The places that name a backend of an operator, or give it a fake. The definitions that it
@@ -22,6 +47,48 @@ impl Linker<'_> {
             }
         }
         sites
+    }
+
+    /// The registrations in other files that may bind a wanted function of some C++ files, or that have
+    /// their names from one of these as a list.
+    pub fn binders_of(&self, files: &[FileId], is_wanted: fn(Head) -> bool) -> Vec<Site> {
+        let tree = self.catalog.tree();
+        let (mut needles, mut by_name) = (Vec::new(), FxHashMap::<&str, Vec<_>>::default());
+        for &file in files {
+            for callable in &self.catalog.facts(file).callables {
+                if may_be_named(callable)
+                    && self.head(Located { file, callable }).is_some_and(is_wanted)
+                {
+                    let needle = Needle { tag: Tag::Bound, ..needle_beside_class(callable) };
+                    by_name.entry(callable.name()).or_default().push((file, needle.clone()));
+                    needles.push(needle);
+                }
+            }
+            needles.push(Tag::List.of(&tree.file(file).name));
+        }
+
+        let own: FxHashSet<FileId> = files.iter().copied().collect();
+        let is_listed = |fact: &Fact| {
+            let list = fact.place.included.as_ref().and_then(|path| tree.find(path));
+            list.is_some_and(|list| own.contains(&list))
+        };
+        let mut found: Vec<Found> = Vec::new();
+        for binder in self.catalog.mentioning(&needles) {
+            let may_bind = |binding: &Binding| {
+                let mut named =
+                    binding.name().and_then(|name| by_name.get(name)).into_iter().flatten();
+                named.any(|(file, needle)| has_class(binding, needle) && self.sees(binder, *file))
+            };
+            for fact in self.catalog.facts(binder).facts.iter().filter(|_| !own.contains(&binder)) {
+                let registers = matches!(fact.role(), Role::Definition | Role::Implementation);
+                if registers && (is_listed(fact) || fact.bindings().iter().any(may_bind)) {
+                    found.push((binder, fact.clone()));
+                }
+            }
+        }
+        let sites = self.sites_of_all(&found);
+        self.expect_definitions(sites.iter().map(|site| &site.key));
+        sites.into_iter().flat_map(|site| self.settled(site)).collect()
     }
 
     /// The registrations that bind a function, a lambda or a class.

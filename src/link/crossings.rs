@@ -2,7 +2,7 @@
 
 use super::common::is_common_attribute;
 use super::linker::Linker;
-use super::uses::named_leads;
+use super::uses::{named_leads, ruled};
 use crate::evaluate::{Alternative, Candidate, Invocation, Lead, Value};
 use crate::model::python::{Node, NodeId};
 use crate::model::{CallId, FileId, Key, Passed, Presence, Table};
@@ -38,8 +38,25 @@ impl Linker<'_> {
         }
     }
 
+    /// Announces the names that a file's calls may reach native code by.
+    fn expect_callees(&self, file: FileId) {
+        let calls = self.catalog.facts(file).python.calls.all().iter();
+        let mut values: Vec<Value> =
+            calls.map(|own| self.evaluator.evaluate(file, own.callee)).collect();
+        values.retain(|value| ruled(value).next().is_none());
+        let is_named = |lead: &&Lead| match lead {
+            Lead::Path(path) => path.ends_in_name() && !self.catalog.rules().is_foreign(path.own()),
+            Lead::Key(_) | Lead::Guess(_) => false,
+        };
+        let names = values.iter().flat_map(Value::leads).filter(is_named).map(Lead::name);
+        self.expect_facts(&names.collect(), |fact| fact.table == Table::Extension);
+    }
+
     /// The crossings of a file.
     pub fn crossings(&self, file: FileId) -> Vec<Crossing> {
+        if self.catalog.has_to_search() {
+            self.expect_callees(file);
+        }
         let may_cross = |node: NodeId| {
             self.evaluator.evaluate(file, node).leads().any(|own| self.may_cross(own))
         };

@@ -21,6 +21,22 @@ impl Linker<'_> {
         }
     }
 
+    /// Announces the searches for the definitions of some keys.
+    pub(super) fn expect_definitions<'k>(&self, keys: impl IntoIterator<Item = &'k Key>) {
+        if !self.catalog.has_to_search() {
+            return;
+        }
+        // A Cython module's facts are found without a search.
+        let is_searched = |key: &&Key| key.table().holds_facts() && key.table() != Table::Cython;
+        let mut keys: Vec<&Key> = keys.into_iter().filter(is_searched).collect();
+        self.expect_in_native(&keys);
+        // A registry may have a key twice. Any other is looked for in Python only if it is not native.
+        keys.retain(|key| {
+            key.table().is_registry() || self.definitions_on(Sides::Native, key).is_empty()
+        });
+        self.expect_in_python(&keys);
+    }
+
     /// The native definitions or, if there are none, Python's.
     pub(super) fn first_definitions(&self, key: &Key) -> Rc<[Site]> {
         let native = self.definitions_on(Sides::Native, key);

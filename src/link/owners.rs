@@ -74,11 +74,16 @@ impl<'a> Linker<'a> {
     /// The sites of several facts, whose owners are searched for together.
     pub(super) fn sites_of_all(&self, facts: &[(FileId, Arc<Fact>)]) -> Vec<Site> {
         if self.catalog.has_to_search() {
-            let needles = facts.iter().filter_map(|(_, fact)| needle_for(fact));
-            self.catalog.expect(&needles.collect::<Vec<Needle>>());
-            self.expect_links(facts);
+            self.expect_owners(facts, Vec::new());
         }
         facts.iter().flat_map(|(file, fact)| self.sites(*file, fact)).collect()
+    }
+
+    /// Announces the searches for the owners of some facts. The first also serves `needles`.
+    pub(super) fn expect_owners(&self, facts: &[(FileId, Arc<Fact>)], mut needles: Vec<Needle>) {
+        needles.extend(facts.iter().filter_map(|(_, fact)| needle_for(fact)));
+        self.catalog.expect(&needles);
+        self.expect_links(facts);
     }
 
     /// Follows the links of several facts side by side, so that each step is one search for all.

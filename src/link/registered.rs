@@ -7,7 +7,7 @@ use crate::model::{
     Constant, Fact, FileId, Key, Kind, Needle, Owner, Role, Rule, Site, Table, Tag,
 };
 use crate::source::{Language, spelling};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -139,21 +139,39 @@ impl Linker<'_> {
         self.evaluated.get(word, || self.evaluator.facts_ending_in(word).into())
     }
 
-    /// Announces the searches for the native facts of some keys, so that one serves all.
-    pub(super) fn expect_in_native<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
-        let has_facts = |key: &&Key| {
-            key.table().is_registry()
-                || key.table().has_modules()
-                || key.table() == Table::Dispatcher
-        };
-        let needles = |key: &Key| self.needles_for(Wanted { sides: Sides::Native, ..key.into() });
-        self.catalog.expect(&keys.filter(has_facts).flat_map(needles).collect::<Vec<_>>());
+    /// Announces the searches for the native facts of some keys, so that each step is one for all.
+    pub(super) fn expect_in_native(&self, keys: &[&Key]) {
+        let mut by_name = FxHashMap::<&str, Vec<&Key>>::default();
+        for &key in keys {
+            for name in self.native_names(key.into()) {
+                by_name.entry(name).or_default().push(key);
+            }
+        }
+        self.expect_facts(&by_name.keys().copied().collect(), |fact| {
+            by_name[fact.name.as_str()].iter().any(|key| may_have_key(fact, &key.name))
+        });
     }
 
     /// Announces the searches for the definitions of some keys in Python, so that one serves all.
-    pub(super) fn expect_in_python<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
-        let words = keys.filter_map(|key| self.evaluated_word(key.into()));
+    pub(super) fn expect_in_python(&self, keys: &[&Key]) {
+        let words = keys.iter().filter_map(|&key| self.evaluated_word(key.into()));
         self.catalog.expect(&words.flat_map(Evaluator::needles).collect::<Vec<_>>());
+    }
+
+    /// Announces what [`Linker::native_facts`] searches for, and then the owners of the facts that
+    /// are wanted.
+    pub(super) fn expect_facts(&self, names: &FxHashSet<&str>, is_wanted: impl Fn(&Fact) -> bool) {
+        let needles: Vec<Needle> = names.iter().map(|name| Tag::Fact.of(name)).collect();
+        let (mut found, mut aliases) = (Vec::new(), Vec::new());
+        for file in self.catalog.mentioning(&needles) {
+            let facts = self.catalog.facts(file);
+            let is_named = |fact: &Fact| fact.tag() == Tag::Fact && names.contains(&*fact.name);
+            let wanted = facts.facts.iter().filter(|fact| is_named(fact) && is_wanted(fact));
+            found.extend(wanted.map(|fact| (file, fact.clone())));
+            let constants = facts.constants.iter().filter(|own| names.contains(&*own.value));
+            aliases.extend(constants.map(|own| Tag::Alias.of(own.path.name())));
+        }
+        self.expect_owners(&found, aliases);
     }
 
     /// Whether any native fact has a name.

@@ -3,7 +3,7 @@
 use super::callees::Located;
 use super::evaluated::Evaluated;
 use super::functions::variable_site;
-use super::linker::{Found, Linker, Sides};
+use super::linker::{Found, Linker};
 use super::uses::{named_leads, ruled};
 use crate::evaluate::Outcome;
 use crate::model::{Callable, Fact, FileId, Key, Linkage, Needle, Processor, Role, Site, Tag};
@@ -47,12 +47,7 @@ impl Linker<'_> {
             let value = self.evaluator.evaluate(file, used.node);
             keys.extend(ruled(&value).filter(|own| own.group.is_none()).map(|own| own.key.clone()));
         }
-        self.expect_in_native(keys.iter());
-        // A registry may have a key twice. Any other is looked for in Python only if it is not native.
-        keys.retain(|key| {
-            key.table().is_registry() || self.definitions_on(Sides::Native, key).is_empty()
-        });
-        self.expect_in_python(keys.iter());
+        self.expect_definitions(&keys);
     }
 
     /// The sites of a file's own facts in one role.

@@ -108,3 +108,65 @@ fn checking_a_file_takes_no_more_passes_for_more_keys() {
     assert_eq!(passes(50), few);
     assert!(passes(1500) <= few);
 }
+
+#[test]
+fn an_included_path_and_an_attribute_are_no_names() {
+    let project = Project::new(
+        r#"//- m.h
+#define API __attribute__((visibility("default")))
+#define MAKE(n) API int make_##n() { return 0; }
+//- a.cc
+PYBIND11_MODULE(ext, m) { m.def("default", &f); m.def("utils", &g); }
+//- b.cc
+#pragma once
+#include "../utils.h"
+MAKE(pot)
+//- use.py
+import ext
+ext.default()
+ext.utils()"#,
+    );
+    for cursor in ["use.py:2:5", "use.py:3:5"] {
+        let read = project.logged(&["def", cursor], "", ": read ").join("\n");
+        assert!(read.contains("a.cc") && !read.contains("b.cc"), "{read}");
+    }
+}
+
+#[test]
+fn checking_a_header_takes_no_more_passes_for_more_kernels() {
+    let passes = |count: usize| {
+        let project = Project::new("");
+        let each = |line: fn(usize) -> String| String::from_iter((0..count).map(line));
+        project.write("k.h", each(|n| format!("inline Tensor fire{n}x(Tensor x) {{}}\n")));
+        let kernels = each(|n| format!("m.impl(\"op{n}x\", &fire{n}x);\n"));
+        let schemas = each(|n| format!("m.def(\"op{n}x(Tensor x, int n) -> Tensor\");\n"));
+        let library = format!("TORCH_LIBRARY_IMPL(kiln, CPU, m) {{ {kernels} }}");
+        project.write("k.cc", format!("#include \"k.h\"\n{library}"));
+        project.write("s.cc", format!("TORCH_LIBRARY(kiln, m) {{ {schemas} }}"));
+        project.write("native_functions.yaml", "- func: add(Tensor a) -> Tensor\n");
+        assert_eq!(results(&project.run(&["check", "k.h"]).json()).len(), count);
+        project.logged(&["check", "k.h"], "", ": pass ").len()
+    };
+    assert_eq!(passes(20), passes(2));
+}
+
+#[test]
+fn checking_a_header_reads_no_binding_of_another_class() {
+    let project = Project::new(
+        "//- oven.h\nstruct Oven { Oven(); int size(); int heat() { return 1; } };\n\
+         //- b.cc\nPYBIND11_MODULE(ext, m) { py::class_<Pot>(m, \"Pot\")\n\
+         .def(\"size\", &Pot::size).def(\"heat\", &Pot::heat); }",
+    );
+    let read = project.logged(&["check", "oven.h"], "", ": read ");
+    assert!(matches!(&read[..], [only] if only.contains("oven.h")), "{read:?}");
+}
+
+#[test]
+fn a_module_that_is_named_like_a_native_function_is_no_suspect() {
+    let project = Project::new(
+        "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"clay\", &f); }\n//- other.cc\nvoid g() {}\n\
+         //- use.py\nimport clay\nclay.knead()",
+    );
+    let read = project.logged(&["check", "use.py"], "", ": read ").join("\n");
+    assert!(read.contains("a.cc") && !read.contains("other.cc"), "{read}");
+}

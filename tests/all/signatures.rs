@@ -145,6 +145,31 @@ TORCH_LIBRARY(kiln, m) { m.def("fire(Tensor x, int hours) -> Tensor"); }"#;
 }
 
 #[test]
+fn a_fault_may_stand_at_a_member_in_a_header() {
+    let base = r#"
+//- bind.cc
+#include "oven.h"
+TORCH_LIBRARY(kiln, m) { m.def("fire(Tensor x, int hours) -> Tensor"); }
+TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.impl("fire", &Oven::fire); }
+PYBIND11_MODULE(ext, m) { py::class_<Oven>(m, "Oven").def("cool", &Oven::cool); }
+//- oven.h"#;
+    check_findings(
+        base,
+        &[
+            (
+                "struct Oven { static Tensor fire(Tensor x) {} };",
+                "the kernel of kiln::fire takes 1",
+            ),
+            ("struct Oven { Tensor fire(Tensor x) {} };", ""),
+            (
+                "struct Oven { void cool(int a, int b); };\n//- oven.cc\nvoid Oven::cool(int a) {}",
+                "the prototype of `cool`",
+            ),
+        ],
+    );
+}
+
+#[test]
 fn a_binding_must_fit_its_function() {
     let bind = |rest: &str| format!("NB_MODULE(kiln, m) {{ m.def(\"fire\", &fire{rest}); }}");
     let defined = |text: &str| format!("{}\n//- fire.cc\n{text}", bind(""));

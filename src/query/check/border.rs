@@ -13,13 +13,12 @@ use super::{
 };
 use crate::catalog::Catalog;
 use crate::index::{Index, Ledger, map_all};
-use crate::link::{Evaluated, Linker};
-use crate::model::{Binding, Fact, FileId, Form, Needle, Origin, Role, Site, Tag};
+use crate::link::{Evaluated, Head, Linker};
+use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
 use crate::query::sweep::{FILES_PER_SHARE, all_definitions};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
-use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
 
 /// The faults of some files, and the suspects that they cannot decide on.
@@ -55,6 +54,19 @@ pub fn are_many(files: usize) -> bool {
     files > FILES_PER_SHARE
 }
 
+/// Whether reading every native file takes less than searching for the keys of some files.
+fn have_many_keys(index: &Index, files: &[FileId]) -> bool {
+    const MOST_SEARCHED: usize = 1000;
+    index.read_all(files);
+    files.iter().map(|file| index.facts(*file).facts.len()).sum::<usize>() > MOST_SEARCHED
+}
+
+/// Whether a registration's fault may stand at a function: it may be an operator's kernel, which has
+/// no object, or a prototype that no body fits.
+fn may_be_at_fault(head: Head) -> bool {
+    !head.has_this || !head.code.callable.has_body()
+}
+
 /// The sites in a file that define or implement a key.
 fn registrations(linker: &Linker, file: FileId) -> Vec<Site> {
     [Role::Definition, Role::Implementation].map(|role| linker.fact_sites_in(file, role)).concat()
@@ -63,6 +75,9 @@ fn registrations(linker: &Linker, file: FileId) -> Vec<Site> {
 impl<'c> Checker<'c> {
     fn new(index: &'c Index, ledger: &'c Ledger<'c>, files: &[FileId]) -> Checker<'c> {
         let mut checker = Checker { index, ledger, known: None, modules: BTreeSet::new() };
+        if index.has_to_search() && have_many_keys(index, files) {
+            index.native_files();
+        }
         if are_many(files.len()) {
             let known = ledger.recall(("evaluated", 0), 0, || Evaluated::of(index));
             let row = |(word, facts): (&String, _)| (Evaluated::row(word), ledger.hash(facts));
@@ -133,29 +148,11 @@ impl<'c> Checker<'c> {
         map_all(&shares, in_share).into_iter().fold(Found::default(), Found::joined)
     }
 
-    /// The faults of the other files that register something of `files`, which are sorted by path:
-    /// one of their functions, or an entry of theirs if they are lists.
+    /// The faults of the other files that register something of `files`.
     fn in_binders(&self, files: &[FileId]) -> Vec<Fault> {
-        let (index, mut needles) = (self.index, Vec::<Needle>::new());
-        for &file in files.iter().filter(|file| index.language(**file) == Language::Cpp) {
-            let callables = index.facts(file).callables.iter();
-            let functions = callables.filter(|own| own.form == Form::Function);
-            needles.extend(functions.map(|function| Tag::Bound.of(function.name())));
-            needles.push(Tag::List.of(&index.tree().file(file).name));
-        }
-        let order = |file: &FileId| index.tree().order(*file);
-        let is_chosen = |file: &FileId| files.binary_search_by_key(&order(file), order).is_ok();
-        let mut binders = index.mentioning(&needles);
-        binders.retain(|binder| !is_chosen(binder));
-
-        let (linker, needles) = (self.linker(), FxHashSet::from_iter(needles));
-        let is_wanted = |site: &Site| {
-            let bindings = site.fact().into_iter().flat_map(Fact::bindings);
-            let mut names = bindings.filter_map(Binding::name);
-            is_chosen(&site.file) || names.any(|name| needles.contains(&Tag::Bound.of(name)))
-        };
-        let sites = binders.into_iter().flat_map(|file| registrations(&linker, file));
-        self.of_registrations(&linker, sites.filter(is_wanted).collect())
+        let (linker, mut files) = (self.linker(), files.to_vec());
+        files.retain(|file| self.index.language(*file) == Language::Cpp);
+        self.of_registrations(&linker, linker.binders_of(&files, may_be_at_fault))
     }
 
     /// The faults that `judge` finds among some suspects.
@@ -173,7 +170,7 @@ impl<'c> Checker<'c> {
     }
 }
 
-/// At least the faults that stand in `files`, which are sorted by path.
+/// At least the faults that stand in `files`.
 pub fn faults(index: &Index, ledger: &Ledger, request: &Request, files: &[FileId]) -> Vec<Fault> {
     let checker = Checker::new(index, ledger, files);
     let Found { mut faults, missing, untyped, structures } = checker.in_files(files);

@@ -45,21 +45,25 @@ impl<'o> Openings<'o> {
     /// The answer to a question that takes a search in Python. The ledger keeps it by itself, since
     /// few edits bear on it.
     fn asked(&self, question: String, answer: impl FnOnce(&Linker) -> bool) -> bool {
-        self.answers.get(&question, || self.recall(&question, answer))
+        self.answers.get(&question, || {
+            if !self.may_keep() {
+                return answer(&self.linker);
+            }
+            // What a linker has read before would not be noted.
+            self.recall(&question, || answer(&Linker::knowing(self.index, Some(self.known))))
+        })
     }
 
-    pub fn recall<T: Encode + Decode<()>>(
-        &self,
-        question: &str,
-        answer: impl FnOnce(&Linker) -> T,
-    ) -> T {
-        if !self.ledger.keeps() || self.kept_answers.get() == MOST_KEPT_ANSWERS {
-            return answer(&self.linker);
+    fn may_keep(&self) -> bool {
+        self.ledger.keeps() && self.kept_answers.get() < MOST_KEPT_ANSWERS
+    }
+
+    pub fn recall<T: Encode + Decode<()>>(&self, question: &str, answer: impl FnOnce() -> T) -> T {
+        if !self.may_keep() {
+            return answer();
         }
         self.kept_answers.set(self.kept_answers.get() + 1);
-        // What a linker has read before would not be noted.
-        let alone = || answer(&Linker::knowing(self.index, Some(self.known)));
-        self.ledger.recall((question, 0), 0, alone)
+        self.ledger.recall((question, 0), 0, answer)
     }
 
     /// Whether nothing uses a key.

@@ -90,7 +90,12 @@ fn kernel_fault(linker: &Linker, site: &Site) -> Option<Fault> {
     if schemas.is_empty() {
         return None;
     }
-    for head in linker.heads(site)? {
+    let heads = linker.heads(site)?;
+    // A kernel has no object, so a method of its name is a namesake.
+    if heads.iter().any(|head| head.has_this) {
+        return None;
+    }
+    for head in heads {
         for (definition, schema) in &schemas {
             let difference = difference(&head, schema)?;
             first.get_or_insert((head, definition, schema, difference));

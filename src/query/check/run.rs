@@ -78,14 +78,6 @@ impl Selection {
         self.is_whole || !self.directories.is_empty() || border::are_many(self.files.len())
     }
 
-    /// Whether a search for each key would take longer than reading every file.
-    fn has_many_keys(&self, index: &Index) -> bool {
-        const MOST_SEARCHED: usize = 1000;
-        let files = self.files_in(index);
-        index.read_all(&files);
-        files.iter().map(|file| index.facts(*file).facts.len()).sum::<usize>() > MOST_SEARCHED
-    }
-
     /// The files of the index that are to be checked, in the order of their paths.
     fn files_in(&self, index: &Index) -> Vec<FileId> {
         let tree = index.tree();
@@ -110,8 +102,7 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let (mut results, mut documents) = (Vec::new(), Vec::new());
     if selection.needs_index() {
         let snapshot = if selection.is_whole { query.snapshot() } else { None };
-        let is_wide =
-            selection.is_wide() || request.unused || selection.has_many_keys(query.index());
+        let is_wide = selection.is_wide() || request.unused;
         let index = if is_wide { query.complete_index() } else { query.index() };
         let files = selection.files_in(index);
         let ledger = snapshot.as_ref().map_or_else(|| Ledger::none(index), |own| own.ledger(index));

@@ -94,7 +94,7 @@ pub fn stand_ins(
 ) -> Vec<Fault> {
     let mut tallies = FxHashMap::default();
     for StandIn { decorator, .. } in &missing {
-        let count = |_: &Linker| Tally::of(index, decorator);
+        let count = || Tally::of(index, decorator);
         let recall = || openings.recall(&format!("stand-ins of {decorator}"), count);
         tallies.entry(decorator.clone()).or_insert_with(recall);
     }
