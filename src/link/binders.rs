@@ -5,7 +5,9 @@ use super::callees::Located;
 use super::interfaces::Head;
 use super::linker::{Found, Linker, Sides};
 use super::visible::needle_beside_class;
-use crate::model::{Binding, Callable, Fact, FileId, Form, Key, Linkage, Needle, Role, Site, Tag};
+use crate::model::{
+    Binding, Callable, Fact, FileId, Form, Key, Linkage, Needle, Role, Site, Table, Tag,
+};
 use crate::source::is_word_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -87,7 +89,8 @@ impl Linker<'_> {
             }
         }
         let sites = self.sites_of_all(&found);
-        self.expect_definitions(sites.iter().map(|site| &site.key));
+        let keys = sites.iter().map(|site| &site.key);
+        self.expect_definitions(keys.filter(|key| key.table() == Table::Dispatcher));
         sites.into_iter().flat_map(|site| self.settled(site)).collect()
     }
 

@@ -22,7 +22,7 @@ impl Linker<'_> {
     }
 
     /// Announces the searches for the definitions of some keys.
-    pub(super) fn expect_definitions<'k>(&self, keys: impl IntoIterator<Item = &'k Key>) {
+    pub fn expect_definitions<'k>(&self, keys: impl IntoIterator<Item = &'k Key>) {
         if !self.catalog.has_to_search() {
             return;
         }

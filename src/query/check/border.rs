@@ -95,9 +95,9 @@ impl<'c> Checker<'c> {
         Linker::knowing(self.index, self.known.as_ref())
     }
 
-    /// The faults of some registrations. They may stand at a function in another file.
-    fn of_registrations(&self, linker: &Linker, mut sites: Vec<Site>) -> Vec<Fault> {
-        let mut faults = duplicates::duplicates(self.index, linker, &sites);
+    /// The faults in what some registrations bind. They may stand at a function in another file.
+    fn of_bindings(&self, linker: &Linker, mut sites: Vec<Site>) -> Vec<Fault> {
+        let mut faults = Vec::new();
         let is_native = |own: &Origin| self.index.language(own.reader) == Language::Cpp;
         sites.retain(|site| site.origin.as_ref().is_some_and(is_native));
         linker.expect_targets(&sites);
@@ -111,7 +111,9 @@ impl<'c> Checker<'c> {
     fn in_file(&self, linker: &Linker, file: FileId) -> Found {
         let index = self.index;
         linker.expect_keys_of(file);
-        let mut faults = self.of_registrations(linker, registrations(linker, file));
+        let sites = registrations(linker, file);
+        let mut faults = duplicates::duplicates(index, linker, &sites);
+        faults.extend(self.of_bindings(linker, sites));
         let mut found = Found::default();
         found.missing.keys = unresolved::missing_in(index, linker, file);
         if index.language(file).is_in(Family::Python) {
@@ -152,7 +154,14 @@ impl<'c> Checker<'c> {
     fn in_binders(&self, files: &[FileId]) -> Vec<Fault> {
         let (linker, mut files) = (self.linker(), files.to_vec());
         files.retain(|file| self.index.language(*file) == Language::Cpp);
-        self.of_registrations(&linker, linker.binders_of(&files, may_be_at_fault))
+        let sites = linker.binders_of(&files, may_be_at_fault);
+        // A duplicate stands at its name, so only one that a list has can be in these files.
+        let listed =
+            Vec::from_iter(sites.iter().filter(|site| files.contains(&site.file)).cloned());
+        linker.expect_definitions(listed.iter().map(|site| &site.key));
+        let mut faults = duplicates::duplicates(self.index, &linker, &listed);
+        faults.extend(self.of_bindings(&linker, sites));
+        faults
     }
 
     /// The faults that `judge` finds among some suspects.
