@@ -88,6 +88,7 @@ def column(tree: Path, scratch: Path) -> dict[str, str]:
         "ffi-navigator's first answer ÷ `def`": f"{navigator / times['`def` at a cursor']:.0f}" if navigator else "",
         "memory of `def`": f"{megabytes(tree, commands['`def` at a cursor']):.0f} MB",
         "memory of `cache build`": f"{megabytes(tree, commands['`cache build`']):.0f} MB",
+        "memory of `check`": f"{megabytes(tree, commands['`check`']):.0f} MB",
     }
 
 
