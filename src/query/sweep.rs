@@ -9,6 +9,25 @@ use crate::model::{FileId, Role, Site, Table};
 /// one that lives long keeps much that it never needs again.
 pub const FILES_PER_SHARE: usize = 32;
 
+/// A share ends early once it has so many calls in Python, as a few large tests have.
+const CALLS_PER_SHARE: usize = 8000;
+
+/// Reads some files, and parts them into those that share a linker.
+pub fn shares<'f>(index: &Index, files: &'f [FileId]) -> Vec<&'f [FileId]> {
+    index.read_all(files);
+    let (mut count, mut calls) = (0, 0);
+    let is_last = |file: &FileId| {
+        count += 1;
+        calls += index.facts(*file).python.calls.all().len();
+        let is_full = count == FILES_PER_SHARE || calls >= CALLS_PER_SHARE;
+        if is_full {
+            (count, calls) = (0, 0);
+        }
+        is_full
+    };
+    files.split_inclusive(is_last).collect()
+}
+
 /// Runs `visit` for each of `files`, in parallel, with a linker for each share of them.
 pub fn for_each_file<T: Send>(
     index: &Index,
@@ -16,13 +35,11 @@ pub fn for_each_file<T: Send>(
     known: Option<&Evaluated>,
     visit: impl Fn(&Linker, FileId) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    index.read_all(files);
     let run = |files: &&[FileId]| {
         let linker = Linker::knowing(index, known);
         files.iter().flat_map(|&file| visit(&linker, file)).collect::<Vec<T>>()
     };
-    let shares: Vec<&[FileId]> = files.chunks(FILES_PER_SHARE).collect();
-    map_all(&shares, run).into_iter().flatten().collect()
+    map_all(&shares(index, files), run).into_iter().flatten().collect()
 }
 
 /// Whether a site defines something that crosses a border, as a `cdef` function does not.

@@ -16,7 +16,7 @@ use crate::index::{Index, Ledger, map_all};
 use crate::link::{Evaluated, Head, Linker};
 use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
-use crate::query::sweep::{FILES_PER_SHARE, all_definitions};
+use crate::query::sweep::{FILES_PER_SHARE, all_definitions, shares};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
 use std::collections::BTreeSet;
@@ -145,8 +145,9 @@ impl<'c> Checker<'c> {
             })
         };
         // What a linker has read counts for all the files that share it.
-        let share = if self.ledger.keeps() { 1 } else { FILES_PER_SHARE };
-        let shares: Vec<_> = files.chunks(share).enumerate().collect();
+        let shares =
+            if self.ledger.keeps() { files.chunks(1).collect() } else { shares(self.index, files) };
+        let shares: Vec<_> = shares.into_iter().enumerate().collect();
         map_all(&shares, in_share).into_iter().fold(Found::default(), Found::joined)
     }
 
