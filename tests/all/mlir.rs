@@ -180,3 +180,8 @@ fn closures_and_handlers_see_the_values_around_them() {
     resolves("§%a = t.x\n%f = t.func {\n  t.use %$0a\n}");
     resolves("§%a = t.x\nt.on @event(%b: i1) {\n  t.use %$0a\n}");
 }
+
+#[test]
+fn a_value_is_found_where_the_layout_misleads() {
+    resolves("func.func @f(§%b: i1) {\nfunc.func @g() {\n}\nt.use $0%b\n}");
+}

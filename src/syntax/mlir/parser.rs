@@ -68,13 +68,15 @@ struct Parser<'a> {
 /// line, and that reading holds if its brackets balance and it has fewer.
 pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
     let by_layout = read_tokens(text, Tokens::new(text, 0), focus)?;
-    if by_layout.problems.is_empty() || focus.is_some() {
+    let is_balanced = |own: &Ir| own.problems.iter().all(|problem| problem.code != UNBALANCED);
+    // The lines that are passed over balance. Any other problem may only come from missing them.
+    if focus.is_some() {
+        return if is_balanced(&by_layout) { Ok(by_layout) } else { read(text, None) };
+    }
+    if by_layout.problems.is_empty() {
         return Ok(by_layout);
     }
-    let is_better = |own: &Ir| {
-        own.problems.len() < by_layout.problems.len()
-            && own.problems.iter().all(|problem| problem.code != UNBALANCED)
-    };
+    let is_better = |own: &Ir| own.problems.len() < by_layout.problems.len() && is_balanced(own);
     let as_one_line = read_tokens(text, Tokens::without_layout(text), None);
     Ok(as_one_line.ok().filter(is_better).unwrap_or(by_layout))
 }
