@@ -13,10 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether a binding can name a function. For `int Oven::heat() {`, it names the declaration in the
 /// class, and it never names a constructor or `operator+`.
-fn may_be_named(function: &Callable) -> bool {
+fn may_be_named(function: &Callable, class: Option<&str>) -> bool {
     let is_declared_here =
         function.linkage == Linkage::Member || function.path.qualifier().is_none();
-    let is_constructor = needle_beside_class(function).beside.as_deref() == Some(function.name());
+    let is_constructor = class == Some(function.name());
     function.form == Form::Function
         && is_declared_here
         && !is_constructor
@@ -58,10 +58,10 @@ impl Linker<'_> {
         let (mut needles, mut by_name) = (Vec::new(), FxHashMap::<&str, Vec<_>>::default());
         for &file in files {
             for callable in &self.catalog.facts(file).callables {
-                if may_be_named(callable)
+                let needle = Needle { tag: Tag::Bound, ..needle_beside_class(callable) };
+                if may_be_named(callable, needle.beside.as_deref())
                     && self.head(Located { file, callable }).is_some_and(is_wanted)
                 {
-                    let needle = Needle { tag: Tag::Bound, ..needle_beside_class(callable) };
                     by_name.entry(callable.name()).or_default().push((file, needle.clone()));
                     needles.push(needle);
                 }
@@ -76,12 +76,15 @@ impl Linker<'_> {
         };
         let mut found: Vec<Found> = Vec::new();
         for binder in self.catalog.mentioning(&needles) {
+            if own.contains(&binder) {
+                continue;
+            }
             let may_bind = |binding: &Binding| {
                 let mut named =
                     binding.name().and_then(|name| by_name.get(name)).into_iter().flatten();
                 named.any(|(file, needle)| has_class(binding, needle) && self.sees(binder, *file))
             };
-            for fact in self.catalog.facts(binder).facts.iter().filter(|_| !own.contains(&binder)) {
+            for fact in &self.catalog.facts(binder).facts {
                 let registers = matches!(fact.role(), Role::Definition | Role::Implementation);
                 if registers && (is_listed(fact) || fact.bindings().iter().any(may_bind)) {
                     found.push((binder, fact.clone()));
