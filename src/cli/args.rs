@@ -173,8 +173,6 @@ pub enum HelixStep {
     Status,
     /// Print the name of a file that shows the last jump's results
     Results,
-    /// The same with bare places, for a binding that opens the text of a line
-    List,
     /// Print the place that the cursor's line of a list or a trace stands for
     Open,
 }

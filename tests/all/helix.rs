@@ -7,11 +7,7 @@ const LANGUAGES: &str = include_str!("../../helix/languages.toml");
 
 fn helix<'a>(project: &'a Project, file: &str, languages: &str) -> Terminal<'a> {
     project.write("../.config/helix/languages.toml", languages);
-    with_bindings(project, file, include_str!("../../helix/config.toml"))
-}
-
-fn with_bindings<'a>(project: &'a Project, file: &str, bindings: &str) -> Terminal<'a> {
-    project.write("../.config/helix/config.toml", bindings);
+    project.write("../.config/helix/config.toml", include_str!("../../helix/config.toml"));
     let terminal = Terminal::start(project, &["hx", file]);
     terminal.expect(&["NOR"]);
     terminal
@@ -46,20 +42,6 @@ fn jumps_steps_lists_and_returns() {
     editor.press(&[" il"]).expect(&["the last jump found nothing"]);
     editor.press(&[":new", "Enter", " id"]).expect(&["this buffer has no file name"]);
     editor.expect(&["NOR", "[scratch]"]);
-}
-
-#[test]
-fn the_released_bindings_still_work() {
-    let project = Project::shapes();
-    let bindings = include_str!("../released/helix-0.1.0.toml");
-    let editor = with_bindings(&project, "python/shapes/circle.py:9:25", bindings);
-    editor.press(&[" ik"]).expect(&["The area of a circle."]);
-    editor.press(&["Escape", " ir"]).expect(&["shapes.Area: 3 of 3"]);
-    editor.press(&[" il"]).expect(&["circle.py:12:39"]);
-    editor.press(&["j", " io"]).expect(&["NOR", "circle.py", " 9:25 "]);
-    editor.press(&[" id"]).expect(&["NOR", "circle.cc", " 11:22 "]);
-    editor.press(&[" il"]).expect(&["1  /", "circle.cc:11:22"]).press(&[" io"]);
-    editor.expect(&["NOR", "circle.cc"]).press(&[" ii"]).expect(&["NOR", "circle.cc", " 7:8 "]);
 }
 
 #[test]

@@ -32,12 +32,6 @@ pub fn run(
             return Ok(());
         }
         HelixStep::Results => return show_results(&files, output),
-        HelixStep::List => {
-            if let Some(Shown { places, .. }) = files.latest(View::Results) {
-                writeln!(output, "{}", places.display())?;
-            }
-            return Ok(());
-        }
         HelixStep::Open => return open(base, &files, output),
         HelixStep::Def => Op::Definition,
         HelixStep::Refs => Op::References,
