@@ -13,9 +13,7 @@ pub mod document;
 
 pub mod index;
 
-pub mod link;
-
-pub mod evaluate;
+mod sema;
 
 pub mod catalog;
 

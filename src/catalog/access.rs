@@ -2,7 +2,11 @@
 
 use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
 use crate::records::Declarations;
+use crate::source::Language;
 use crate::workspace::Tree;
+
+/// Files that are read at a time, in a search that may end with the first.
+const FILES_AT_ONCE: usize = 4;
 
 pub trait Catalog: Sync {
     fn tree(&self) -> &Tree;
@@ -43,4 +47,38 @@ pub trait Catalog: Sync {
 
     /// The files that a C++ file includes, directly or not.
     fn included(&self, file: FileId) -> Vec<FileId>;
+}
+
+impl<'a> dyn Catalog + 'a {
+    pub fn language(&self, file: FileId) -> Language {
+        self.tree().file(file).language
+    }
+
+    pub fn file_name(&self, file: FileId) -> &str {
+        &self.tree().file(file).name
+    }
+
+    /// The facts of each file that answers a needle.
+    pub fn search(&'a self, needle: Needle) -> impl Iterator<Item = (FileId, &'a Facts)> {
+        self.mentioning(&[needle]).into_iter().map(move |file| (file, self.facts(file)))
+    }
+
+    /// At least the files that answer one of some needles, without reading any.
+    pub fn candidates(&self, needles: &[Needle]) -> Vec<FileId> {
+        self.expect(needles);
+        let mut files: Vec<FileId> = needles.iter().flat_map(|it| self.may_mention(it)).collect();
+        files.sort_unstable();
+        files.dedup();
+        files
+    }
+
+    /// The facts of some files, read a few at a time.
+    pub fn read_lazily(&'a self, files: Vec<FileId>) -> impl Iterator<Item = (FileId, &'a Facts)> {
+        (0..files.len()).map(move |number| {
+            if number % FILES_AT_ONCE == 0 {
+                self.read_all(&files[number..files.len().min(number + FILES_AT_ONCE)]);
+            }
+            (files[number], self.facts(files[number]))
+        })
+    }
 }

@@ -5,7 +5,7 @@
 
 use super::sketch::{Probe, each_word, word_end};
 use crate::model::{FileId, Tag};
-use crate::source::declarations::{is_promising, may_declare};
+use crate::source::declarations::{is_in_declaration, is_promising, typedef_name};
 use crate::source::is_word_byte;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +54,10 @@ pub fn names_in(file: FileId, text: &str) -> Vec<Name> {
             let gap = bytes[end..].iter().take_while(|byte| !is_word_byte(**byte)).count();
             let word = Probe::of_bytes(&bytes[end + gap..word_end(bytes, end + gap)]);
             names.push(Name { word, is_macro: true, file });
-        } else if may_declare(bytes, start, end) {
+        } else if &bytes[start..end] == b"typedef" {
+            let words = typedef_name(bytes, end).map(|(start, end)| Probe::at(bytes, start, end));
+            names.extend(words.map(|word| Name { word, is_macro: false, file }));
+        } else if is_in_declaration(bytes, start, end) {
             names.push(Name { word: Probe::at(bytes, start, end), is_macro: false, file });
         }
     }

@@ -20,6 +20,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
                 || spelling::follows_keyword(text, at, &["def", "class"])
         }
         Tag::Definition => spelling::follows_keyword(text, at, &["def", "class"]),
+        Tag::Call => spelling::is_called(text, at, word_end(text, at)),
         Tag::Attribute => spelling::is_given_value(text, at),
         Tag::Kernel => spelling::may_name_kernel(text, at),
         Tag::Macro => spelling::follows_keyword(text, at, &["define"]),

@@ -101,6 +101,22 @@ impl Callable {
         parts.join("::")
     }
 
+    pub fn is_function(&self) -> bool {
+        self.form == Form::Function
+    }
+
+    pub fn is_class(&self) -> bool {
+        self.form == Form::Class
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        self.is_function() && self.processor == Processor::Kernel
+    }
+
+    pub fn is_device_function(&self) -> bool {
+        self.is_function() && matches!(self.processor, Processor::Device | Processor::HostAndDevice)
+    }
+
     pub fn has_body(&self) -> bool {
         self.body.is_some()
     }

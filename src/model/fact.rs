@@ -1,6 +1,9 @@
 //! A name that a file defines, uses or implements, before any other file is consulted.
 
-use super::{Calling, FileId, Handle, Kind, Qualified, Role, Signature, Table, Tag};
+use super::{
+    Calling, Certainty, FileId, Handle, Kind, Qualified, Returned, Role, Rule, Signature, Table,
+    Tag,
+};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
@@ -32,6 +35,8 @@ pub struct Definition {
     /// What the registration itself states, such as an operator's schema.
     pub signature: Option<Signature>,
     pub calling: Calling,
+    /// What the bound code returns, where its head leaves that open.
+    pub returned: Vec<Returned>,
     pub doc: Option<String>,
     /// The class that a type's definition stands for, then its bases.
     pub classes: Vec<Qualified>,
@@ -53,6 +58,7 @@ pub struct Definition {
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Use {
     pub presence: Presence,
+    pub certainty: Certainty,
     /// What it adds to an operator that is no kernel, such as `fake`.
     pub backend: Option<String>,
     /// The function that it adds.
@@ -61,7 +67,16 @@ pub struct Use {
 
 impl Use {
     pub fn new(presence: Presence) -> Use {
-        Use { presence, backend: None, added: None }
+        Use { presence, certainty: Certainty::Certain, backend: None, added: None }
+    }
+
+    pub fn of_rule(rule: &Rule) -> Use {
+        Use { certainty: rule.certainty(), ..Use::new(rule.presence()) }
+    }
+
+    /// A use that may mean something else, even if a key has its name.
+    pub fn guessed() -> Use {
+        Use { certainty: Certainty::Guessed, ..Use::new(Presence::Possible) }
     }
 }
 
@@ -112,6 +127,10 @@ impl Fact {
 
     pub fn presence(&self) -> Presence {
         if let Detail::Use(used) = &self.detail { used.presence } else { Presence::Required }
+    }
+
+    pub fn certainty(&self) -> Certainty {
+        if let Detail::Use(used) = &self.detail { used.certainty } else { Certainty::Certain }
     }
 
     pub fn bindings(&self) -> &[Binding] {
@@ -200,7 +219,7 @@ pub enum Spelling {
     Piece,
 }
 
-/// How sure a use is that its key exists.
+/// How much a use needs its key to exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Presence {
     /// The program fails without the key.
@@ -209,13 +228,11 @@ pub enum Presence {
     Tolerated,
     /// The text is a key only if something defines one of that name.
     Possible,
-    /// As `Possible`, and even then it may mean something else.
-    Guessed,
 }
 
 impl Presence {
     /// Whether the text is a key even if nothing defines it.
-    pub fn is_certain(self) -> bool {
+    pub fn names_key(self) -> bool {
         matches!(self, Presence::Required | Presence::Tolerated)
     }
 }
@@ -262,9 +279,10 @@ pub enum Binding {
     /// beside the registration.
     At { file: Option<FileId>, span: Span, signature: Signature },
     /// A function, member or class that has to be looked up.
-    Named(Qualified, Lookup),
+    Named(Qualified),
     /// The function that a table of operators names for some dispatch keys, as in `CPU, CUDA: add`.
-    Listed { name: Qualified, backend: String },
+    /// If the table names none, one is implied.
+    Listed { name: Qualified, backend: String, is_implied: bool },
     /// What a header declares under this name, as `cdef extern from "a.h"` says. Without a header,
     /// any of the module's may.
     External { name: Qualified, header: Option<String> },
@@ -275,11 +293,10 @@ pub enum Binding {
 }
 
 impl Binding {
-    /// The function that has to be looked up, and where.
-    pub fn function(&self) -> Option<(&Qualified, Lookup)> {
+    /// The function that has to be looked up.
+    pub fn function(&self) -> Option<&Qualified> {
         match self {
-            Binding::Named(name, lookup) => Some((name, *lookup)),
-            Binding::Listed { name, .. } => Some((name, Lookup::Scope)),
+            Binding::Named(name) | Binding::Listed { name, .. } => Some(name),
             _ => None,
         }
     }
@@ -287,7 +304,7 @@ impl Binding {
     /// The last name of the function or the key that it leads to.
     pub fn name(&self) -> Option<&str> {
         match self {
-            Binding::Named(name, _)
+            Binding::Named(name)
             | Binding::Listed { name, .. }
             | Binding::External { name, .. } => Some(name.name()),
             Binding::Sibling(name) => Some(name),
@@ -295,15 +312,4 @@ impl Binding {
             Binding::At { .. } => None,
         }
     }
-}
-
-/// Where the function that a name means may be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
-pub enum Lookup {
-    /// Preferably in the files that the user includes. A header may be missing, or be generated.
-    Nearby,
-    /// Only in those. Device code repeats its names in every sample and test.
-    Included,
-    /// Anywhere, but only in the name's own scope: the user is code that the build generates.
-    Scope,
 }

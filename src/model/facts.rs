@@ -2,8 +2,8 @@
 
 use super::{
     Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls, Detail, Fact, Form,
-    Handle, Key, Kind, Link, Names, Operand, Owner, Place, Processor, Qualified, Root, Table, Tag,
-    Term, python, tablegen,
+    Handle, Key, Kind, Link, NameId, Names, Operand, Owner, Place, Processor, Qualified, Root,
+    Table, Tag, Term, Using, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -21,6 +21,10 @@ pub struct Facts {
     pub links: Vec<Link>,
     pub constants: Vec<Constant>,
     pub variables: Vec<Variable>,
+    /// In the order of their classes.
+    pub fields: Vec<Field>,
+    /// In the order of the text.
+    pub usings: Vec<Using>,
     /// In the order of their ends, so the innermost comes first.
     pub labels: Vec<Label>,
     pub open_names: Vec<OpenName>,
@@ -63,6 +67,14 @@ pub struct Constant {
 pub struct Variable {
     pub name: String,
     pub span: Span,
+}
+
+/// A data member of a C++ class.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub struct Field {
+    pub class: CallableId,
+    pub name: NameId,
+    pub stated_type: NameId,
 }
 
 /// What a stretch of code is for: the condition of an `#if` branch, or a slot's backend.
@@ -210,16 +222,19 @@ impl Facts {
                 visit(tag, callable.name());
             }
         }
+        for name in self.usings.iter().filter(|using| using.is_findable).filter_map(Using::name) {
+            visit(Tag::Callable, name);
+        }
     }
 
     fn each_native_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         for fact in &self.facts {
             visit(fact.tag(), &fact.name);
-            // An operator's default kernel, such as `add_out`, is not spelled.
-            let bound = fact.bindings().iter().filter_map(Binding::name);
-            bound
-                .filter(|name| name.strip_suffix("_out") != Some(&fact.name))
-                .for_each(|name| visit(Tag::Symbol, name));
+            let is_spelled =
+                |it: &&Binding| !matches!(it, Binding::Listed { is_implied: true, .. });
+            for name in fact.bindings().iter().filter(is_spelled).filter_map(Binding::name) {
+                visit(Tag::Symbol, name);
+            }
             if matches!(fact.calling(), Calling::Typed { .. }) {
                 fact.bindings()
                     .iter()

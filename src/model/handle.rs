@@ -82,6 +82,8 @@ pub enum Slot {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Link {
     pub symbol: Qualified,
+    /// Where the symbol is named.
+    pub offset: u32,
     pub slot: Slot,
     pub handle: Handle,
 }

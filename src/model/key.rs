@@ -109,6 +109,21 @@ impl Key {
         self.container.table
     }
 
+    /// Whether it is an operator of PyTorch's dispatcher, with schemas, overloads and kernels.
+    pub fn is_operator(&self) -> bool {
+        self.table() == Table::Dispatcher
+    }
+
+    /// Whether it is a method of whatever module its file is compiled into.
+    pub fn is_of_loaded_module(&self) -> bool {
+        self.table().is_registry() && self.container.module.is_some()
+    }
+
+    /// The module, class or namespace in a name: `kiln.Oven` in `kiln.Oven.heat`.
+    pub fn owner_name(name: &str) -> &str {
+        name[..name.len() - Key::last_name(name).len()].trim_end_matches(['.', ':'])
+    }
+
     /// Whether a key of the other's name would be this one. A registry keeps each kind apart, so
     /// `nn.relu` may be both a function and an operator.
     pub fn is_beside(&self, other: &Key) -> bool {

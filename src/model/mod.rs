@@ -18,11 +18,13 @@ mod names;
 mod needle;
 pub mod python;
 mod qualified;
+mod returned;
 mod rule;
 mod rules;
 mod signature;
 mod site;
 pub mod tablegen;
+mod usings;
 mod vocabulary;
 
 pub use build::{BuildTarget, SourcePattern};
@@ -30,18 +32,20 @@ pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};
 pub use calling::{Calling, Misfit, Object, Passed};
 pub use fact::{
-    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Lookup, Owner, Place,
-    Presence, Spelling, Use,
+    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Owner, Place, Presence,
+    Spelling, Use,
 };
-pub use facts::{Constant, Directives, Facts, Label, OpenName, SETATTR, Variable};
+pub use facts::{Constant, Directives, Facts, Field, Label, OpenName, SETATTR, Variable};
 pub use failure::{Code, Failure};
 pub use handle::{Handle, Link, Root, Slot};
 pub use key::{Container, FileId, Key, Table};
 pub use names::{Interner, NameId, Names};
 pub use needle::{Needle, Tag, Term, name_hash};
 pub use qualified::{Affinity, Qualified};
+pub use returned::{Returned, Start, Step};
 pub use rule::{Backend, Binds, Effect, Flag, ModuleRule, NameForm, Rule, Strings};
 pub use rules::{Conventions, RuleSet, Rules};
 pub use signature::{Parameter, Passing, Signature};
-pub use site::{Home, Origin, Site};
+pub use site::{Certainty, Home, Origin, Site};
+pub use usings::{Lookup, Using, UsingEffect, with_first_replaced};
 pub use vocabulary::{Kind, Role};

@@ -1,4 +1,4 @@
-//! How the linker asks for files.
+//! How the semantic layer asks for files.
 //!
 //! A needle names something that a file's facts may hold. An index that has read every file looks
 //! up the needle's [`Term`]. One that has not first searches for the files that could hold the
@@ -15,7 +15,7 @@ pub enum Tag {
     Fact,
     /// A constant or class that stands for a fact's name.
     Alias,
-    /// A native function, class or table that its file plainly declares.
+    /// A native function, class, table or alias that its file plainly declares.
     Callable,
     /// One that comes out of a macro's expansion.
     Made,
@@ -33,6 +33,8 @@ pub enum Tag {
     List,
     /// A Python name or attribute.
     Use,
+    /// One that is called. It has the term of a use, and only lets a search pass over more files.
+    Call,
     /// A word that Python may make a key from: one in the head of a string, or the name of a
     /// definition that is decorated or passed on.
     Text,
@@ -71,7 +73,8 @@ impl Tag {
     }
 
     pub fn term(self, name: &str) -> Term {
-        Term(xxh3_64_with_seed(name.as_bytes(), self as u64) as u32)
+        let tag = if self == Tag::Call { Tag::Use } else { self };
+        Term(xxh3_64_with_seed(name.as_bytes(), tag as u64) as u32)
     }
 
     /// Whether it is for the name of a native callable.
@@ -98,7 +101,7 @@ impl Tag {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
-            Tag::Included | Tag::Kernel => Family::Python,
+            Tag::Call | Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,
         }
     }

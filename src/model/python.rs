@@ -18,9 +18,21 @@ impl NodeId {
     pub const NOTHING: NodeId = NodeId(3);
     pub const TRUE: NodeId = NodeId(4);
     pub const FALSE: NodeId = NodeId(5);
+    pub const NUMBER: NodeId = NodeId(6);
     /// The nodes that have those numbers in every file.
-    pub const FIXED: [Node; 6] =
-        [Node::Unknown, Node::Plain, Node::None, Node::Nothing, Node::True, Node::False];
+    pub const FIXED: [Node; 7] = [
+        Node::Unknown,
+        Node::Plain,
+        Node::None,
+        Node::Nothing,
+        Node::True,
+        Node::False,
+        Node::Number,
+    ];
+
+    pub fn is_fixed(self) -> bool {
+        (self.0 as usize) < NodeId::FIXED.len()
+    }
 }
 
 /// The number of a list of nodes in [`Module::lists`].
@@ -36,6 +48,8 @@ pub enum Node {
     Unknown,
     /// Plainly nothing native: a number, or what the standard library returns.
     Plain,
+    /// An index that is written as a number.
+    Number,
     None,
     /// No value at all, as of a variable that is not bound yet.
     Nothing,
@@ -83,6 +97,19 @@ pub enum Node {
     Item(NodeId, u32),
     /// Any item that a loop over the value gives.
     Element(NodeId),
+    /// `a * b`, or `-a` with [`NodeId::NOTHING`] on its right. Where `a + b` may join strings or
+    /// lists, it is a [`Node::Concat`] of two.
+    Operation(Operator, NodeId, NodeId),
+    /// A value where `isinstance(value, class)` is known to hold.
+    Narrowed {
+        value: NodeId,
+        class: NodeId,
+    },
+    /// A value where it is known not to hold.
+    Excluded {
+        value: NodeId,
+        class: NodeId,
+    },
     /// What `with value as x` binds.
     Entered(NodeId),
     Call(CallId),
@@ -111,6 +138,36 @@ pub enum Node {
         original: NodeId,
         result: NodeId,
     },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    MatrixMultiply,
+    Divide,
+    And,
+    Or,
+    Negate,
+    Invert,
+}
+
+impl Operator {
+    /// The `mul` of `__mul__` and `__rmul__`.
+    pub fn word(self) -> &'static str {
+        match self {
+            Operator::Add => "add",
+            Operator::Subtract => "sub",
+            Operator::Multiply => "mul",
+            Operator::MatrixMultiply => "matmul",
+            Operator::Divide => "truediv",
+            Operator::And => "and",
+            Operator::Or => "or",
+            Operator::Negate => "neg",
+            Operator::Invert => "invert",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -151,6 +208,7 @@ pub struct Use {
     pub declares: bool,
     /// It is a variable, and no attribute or entry of an import.
     pub is_bare: bool,
+    pub is_called: bool,
     /// The last name before the dot: `oven` in `self.oven.heat` and in `oven().heat`.
     pub receiver: Option<NameId>,
 }
@@ -166,6 +224,8 @@ pub struct Context {
     pub is_unconditional: bool,
     /// It is a statement of its own, so nothing looks at its result.
     pub is_discarded: bool,
+    /// The callee's last name stands right before its parenthesis, so a search finds the call.
+    pub is_spelled: bool,
 }
 
 /// `function.argtypes = value` or `function.restype = value`, as ctypes has them.
@@ -213,6 +273,10 @@ pub struct Function {
     pub is_empty: bool,
     /// The calls in its body, and in the definitions in that, have the numbers in this range.
     pub calls: std::ops::Range<u32>,
+    /// The calls that apply its decorators have the numbers in this range.
+    pub decorators: std::ops::Range<u32>,
+    /// It has a `yield`, and `returns` is a collection of what that gives.
+    pub is_generator: bool,
     pub doc: Span,
 }
 
@@ -232,6 +296,8 @@ pub enum Receiver {
     /// An instance, and reading the attribute calls the function.
     Property,
     Class,
+    /// It is static, and a library hands it an object that the class's other such methods get too.
+    Context,
 }
 
 #[derive(Debug, Default, Encode, Decode)]
@@ -270,6 +336,8 @@ pub struct Module {
     pub attributes: Vec<NameId>,
     /// Sorted by name.
     pub globals: Vec<(NameId, NodeId)>,
+    /// The globals that are only annotated, each with a value of its type, sorted by name.
+    pub annotated: Vec<(NameId, NodeId)>,
     /// The modules of `from … import *`, in order.
     pub stars: Vec<NodeId>,
     /// `__all__`, where it is a plain list.
@@ -330,6 +398,14 @@ impl Module {
         if let Body::Class(class) = &self.bodies[id.0 as usize] { Some(class) } else { None }
     }
 
+    /// A node without what `isinstance` has shown of it.
+    pub fn unnarrowed(&self, mut id: NodeId) -> NodeId {
+        while let Node::Narrowed { value, .. } | Node::Excluded { value, .. } = self.node(id) {
+            id = value;
+        }
+        id
+    }
+
     /// The name that a node ends in. For an import under an alias it is the original one.
     pub fn last_name(&self, id: NodeId) -> Option<NameId> {
         match self.node(id) {
@@ -380,6 +456,8 @@ impl Module {
             | Node::Item(inner, _)
             | Node::Element(inner)
             | Node::Renamed(inner)
+            | Node::Narrowed { value: inner, .. }
+            | Node::Excluded { value: inner, .. }
             | Node::Compiled { value: inner, .. }
             | Node::Decorated { original: inner, .. } => visit(inner),
             _ => {}

@@ -1,4 +1,4 @@
-//! Names in namespaces, and which declaration one means.
+//! Names in namespaces.
 
 use bincode::{Decode, Encode};
 use std::cmp::Reverse;
@@ -14,8 +14,8 @@ pub struct Qualified {
 
 /// How well a declaration answers a use, from the worst to the best.
 ///
-/// C++ tries the enclosing scopes from the inside out. Without a compiler, `using` and namespace
-/// aliases are unknown, so looser matches count too. `shared` is the number of outer namespaces
+/// C++ tries the enclosing scopes from the inside out. A header may be missing, and a macro may
+/// open a namespace, so looser matches count too. `shared` is the number of outer namespaces
 /// that the use and the declaration have in common.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Affinity {
@@ -29,7 +29,7 @@ pub enum Affinity {
     InScope { depth: usize },
 }
 
-fn parts(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn parts(path: &str) -> impl Iterator<Item = &str> {
     path.split(':').filter(|part| !part.is_empty())
 }
 
@@ -62,8 +62,15 @@ impl Qualified {
         self.parts().collect::<Vec<_>>().join("::")
     }
 
-    /// How well `declared` answers this use, if at all.
-    pub fn affinity(&self, declared: &Qualified) -> Option<Affinity> {
+    /// The namespaces and classes around a declaration.
+    pub fn namespace(&self) -> String {
+        let mut around: Vec<&str> = self.parts().collect();
+        around.pop();
+        around.join("::")
+    }
+
+    /// How well `declared` answers this use by the scopes alone, if at all.
+    pub(super) fn affinity(&self, declared: &Qualified) -> Option<Affinity> {
         if self.name() != declared.name() {
             return None;
         }
@@ -81,30 +88,5 @@ impl Qualified {
             return Some(Affinity::Shortened);
         }
         written.iter().all(|part| full.contains(part)).then_some(Affinity::Scattered { shared })
-    }
-
-    /// Whether the compiler's own look-up would reach `declared` from this use.
-    pub fn reaches(&self, declared: &Qualified) -> bool {
-        matches!(self.affinity(declared), Some(Affinity::InScope { .. }))
-    }
-
-    /// Those of `candidates` that answer this use best.
-    pub fn best<T>(
-        &self,
-        candidates: impl IntoIterator<Item = T>,
-        declared: impl Fn(&T) -> &Qualified,
-    ) -> Vec<T> {
-        let (mut best, mut top) = (Vec::new(), None);
-        for candidate in candidates {
-            let affinity = self.affinity(declared(&candidate));
-            if affinity > top {
-                best.clear();
-                top = affinity;
-            }
-            if affinity.is_some() && affinity == top {
-                best.push(candidate);
-            }
-        }
-        best
     }
 }

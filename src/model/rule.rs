@@ -1,7 +1,7 @@
 //! Dialects as data. The built-in rules and those in `.ffinav.toml` have this one form, which
 //! `docs/configuration.md` describes.
 
-use super::{Kind, Presence, Role};
+use super::{Certainty, Kind, Presence, Role};
 use crate::source::Language;
 use crate::source::spelling::is_name;
 use serde::Deserialize;
@@ -213,13 +213,11 @@ impl Rule {
     }
 
     pub fn presence(&self) -> Presence {
-        if self.guess {
-            Presence::Guessed
-        } else if self.loose {
-            Presence::Possible
-        } else {
-            Presence::Required
-        }
+        if self.guess || self.loose { Presence::Possible } else { Presence::Required }
+    }
+
+    pub fn certainty(&self) -> Certainty {
+        if self.guess { Certainty::Guessed } else { Certainty::Certain }
     }
 
     /// Whether `path`, a name with its qualifiers, is one of the rule's calls.

@@ -45,7 +45,6 @@ pub struct Conventions {
     pub entered: FxHashMap<String, String>,
     pub runtime_prefixes: Strings,
     pub wrapping_backends: Strings,
-    pub operator_scopes: FxHashMap<String, String>,
     pub kernel_methods: Strings,
     pub symbol_readers: Strings,
     pub generated_library: GeneratedLibrary,
@@ -170,7 +169,7 @@ impl Rules {
 
     /// Whether a dotted path starts in a package that no workspace builds as an extension.
     pub fn is_foreign(&self, dotted: &str) -> bool {
-        let first = dotted.split(['.', '(', '[']).next().unwrap_or(dotted);
+        let first = dotted.split('.').next().unwrap_or(dotted);
         self.conventions.foreign_packages.iter().any(|package| package == first)
     }
 

@@ -12,8 +12,7 @@ pub struct Site {
     pub role: Role,
     pub file: FileId,
     pub span: Span,
-    /// Matched by its bare name, with no evidence for the receiver.
-    pub by_name: bool,
+    pub certainty: Certainty,
     /// It ranks after its like: a kernel that only wraps another, or a pattern beside a method.
     pub is_secondary: bool,
     pub presence: Presence,
@@ -23,6 +22,23 @@ pub struct Site {
     pub home: Home,
     /// The calls of the macro whose body the site is in.
     pub expanded_at: Vec<(FileId, Span)>,
+}
+
+/// How sure an answer is, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub enum Certainty {
+    /// Little but the name speaks for it. The protocol marks it `by_name`.
+    Guessed,
+    /// The source leads there, over a step that it does not prove. That is enough for a jump, and
+    /// not for an error.
+    Likely,
+    Certain,
+}
+
+impl Certainty {
+    pub fn guessed_if(is_guess: bool) -> Certainty {
+        if is_guess { Certainty::Guessed } else { Certainty::Certain }
+    }
 }
 
 /// How the module or namespace at the start of a key got its name.
@@ -53,7 +69,7 @@ impl Site {
             role,
             file,
             span,
-            by_name: false,
+            certainty: Certainty::Certain,
             is_secondary: false,
             presence: Presence::Required,
             overload: None,
@@ -68,12 +84,21 @@ impl Site {
         let is_declaration = fact.definition().is_some_and(|own| own.is_declaration);
         let role = if is_declaration { Role::Declaration } else { fact.role() };
         Site {
-            by_name: fact.presence() == Presence::Guessed,
+            certainty: fact.certainty(),
             presence: fact.presence(),
             overload: fact.overload.clone(),
             origin: Some(Origin { reader, fact: fact.clone() }),
             ..Site::new(key, role, file, fact.place.span)
         }
+    }
+
+    pub fn is_guess(&self) -> bool {
+        self.certainty == Certainty::Guessed
+    }
+
+    /// The same site, no more certain than `limit`. What follows from a guess is a guess.
+    pub fn at_most(self, limit: Certainty) -> Site {
+        Site { certainty: self.certainty.min(limit), ..self }
     }
 
     pub fn fact(&self) -> Option<&Fact> {

@@ -70,3 +70,10 @@ impl std::fmt::Display for Role {
         self.serialize(f)
     }
 }
+
+impl Kind {
+    /// Whether a key of this kind holds a value, and is not called.
+    pub fn is_data(self) -> bool {
+        matches!(self, Kind::Field | Kind::Constant)
+    }
+}

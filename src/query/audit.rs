@@ -5,8 +5,8 @@ use super::locations::place;
 use super::sweep::{all_definitions, for_each_file, is_listed};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{FileId, Site};
+use crate::sema::Sema;
 use rustc_hash::FxHashSet;
 
 /// One line for each thing that a search would miss.
@@ -18,13 +18,14 @@ pub fn audit(query: &mut Query) -> Vec<String> {
     }
     let identity = |site: &Site| (site.file, site.span, site.key.name.clone());
     let listed: FxHashSet<_> = all_definitions(index).iter().map(identity).collect();
-    let missed = |linker: &Linker, file: FileId| {
+    let missed = |sema: &Sema, file: FileId| {
         let mut lines = Vec::new();
-        for site in linker.definitions_in(file) {
+        for site in sema.resolver.definitions_in(file) {
             if is_listed(&site) && !listed.contains(&identity(&site)) {
                 lines.push(line(index, &site, "`list` lacks"));
             }
-            if !linker
+            if !sema
+                .exports
                 .every_definition(&site.key)
                 .iter()
                 .any(|found| identity(found) == identity(&site))

@@ -8,8 +8,8 @@ use super::gate::may_be_on_key;
 use super::request::bad_request;
 use super::response::Range;
 use super::suggest;
-use crate::link::Linker;
 use crate::model::{Failure, Key, Kind};
+use crate::sema::Sema;
 use crate::source::{Position, Source, Span, word_around};
 use std::sync::Arc;
 
@@ -62,7 +62,9 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     if !may_be_on_key(query, &file, offset) {
         return Ok(Vec::new());
     }
-    let probed = query.indexed(&file).and_then(|(index, id)| Linker::new(index).probe(id, offset));
+    let probed = query
+        .indexed(&file)
+        .and_then(|(index, id)| Sema::new(index).resolver.spelled_at(id, offset));
     let Some((probed_keys, span)) = probed.filter(|(_, span)| span.contains(offset)) else {
         return Ok(Vec::new());
     };

@@ -5,8 +5,8 @@
 
 use crate::dialect::cpp::implied_names;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{FileId, Key, Site};
+use crate::sema::Sema;
 use crate::source::{Span, spelling};
 use crate::syntax::cpp::definitions;
 use crate::syntax::{Token, TokenKind};
@@ -44,7 +44,7 @@ fn names_of(token: &Token) -> Vec<String> {
 /// The sites in a file's `#define`s, at the tokens that `is_wanted`.
 fn sites_among(
     index: &Index,
-    linker: &Linker,
+    sema: &Sema,
     file: FileId,
     is_wanted: impl Fn(&Token) -> bool,
 ) -> Vec<Site> {
@@ -59,19 +59,19 @@ fn sites_among(
     names.retain(|name| !name.is_empty());
     names.sort_unstable();
     names.dedup();
-    let mut sites = linker.spelled_in_defines(&names);
+    let mut sites = sema.resolver.spelled_in_defines(&names);
     sites.iter_mut().for_each(|site| move_into_define(index, site));
     sites.retain(|site| site.file == file && spans.iter().any(|s| s.contains(site.span.start)));
     sites
 }
 
 /// The sites under a cursor in a macro's body.
-pub fn at(index: &Index, linker: &Linker, file: FileId, offset: u32) -> Vec<Site> {
+pub fn at(index: &Index, sema: &Sema, file: FileId, offset: u32) -> Vec<Site> {
     let is_name = |token: &Token| token.is_word() || token.kind == TokenKind::Text;
-    sites_among(index, linker, file, |token| token.span.contains(offset) && is_name(token))
+    sites_among(index, sema, file, |token| token.span.contains(offset) && is_name(token))
 }
 
 /// The sites at the strings in a file's macros.
-pub fn all(index: &Index, linker: &Linker, file: FileId) -> Vec<Site> {
-    sites_among(index, linker, file, |token| token.kind == TokenKind::Text)
+pub fn all(index: &Index, sema: &Sema, file: FileId) -> Vec<Site> {
+    sites_among(index, sema, file, |token| token.kind == TokenKind::Text)
 }

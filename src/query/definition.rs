@@ -4,15 +4,15 @@ use super::external::counterparts;
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{Kind, Role, Site, Table};
+use crate::sema::Sema;
 
-pub fn definition(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
-    let mut sites = topic.definitions(linker);
+pub fn definition(index: &Index, sema: &Sema, topic: &Topic) -> Vec<Site> {
+    let mut sites = topic.definitions(sema);
     // Cython only repeats what a header declares. Python, though, sees what Cython makes of that.
     if topic.key.table() == Table::Cython {
         let in_c: Vec<Site> =
-            sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+            sites.iter().flat_map(|site| counterparts(index, sema, site)).collect();
         if !in_c.is_empty() {
             sites = in_c;
         }

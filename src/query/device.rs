@@ -11,8 +11,8 @@ use crate::document::gpu::{Document, Includes, NoIncludes, Routine, Text, refere
 use crate::document::markdown::{code, codes};
 use crate::document::{Detail, Hover, Local};
 use crate::index::{FileHeaders, Index};
-use crate::link::{Linker, Located};
 use crate::model::{FileId, Kind, Role, Table};
+use crate::sema::{Located, Sema};
 use crate::source::{Source, Span, contains_word, is_macro_like, word_around};
 use crate::syntax::cpp::{Around, NoHeaders, words};
 use crate::workspace::GpuTarget;
@@ -196,9 +196,10 @@ pub fn routine(index: &Index, found: Located) -> Option<Routine> {
 }
 
 /// Describes a kernel or a device function.
-pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
-    let site = topic.site.clone().or_else(|| linker.definitions(&topic.key).first().cloned())?;
-    let mut targets = linker.device_targets(&site);
+pub fn hover(index: &Index, sema: &Sema, topic: &Topic) -> Option<Hover> {
+    let site =
+        topic.site.clone().or_else(|| sema.exports.definitions(&topic.key).first().cloned())?;
+    let mut targets = sema.exports.device_targets(&site);
     // On a function's own name, that overload is meant. A call may mean any.
     let is_under_cursor =
         |found: &Located| found.file == site.file && found.callable.span == site.span;
@@ -215,7 +216,7 @@ pub fn hover(index: &Index, linker: &Linker, topic: &Topic) -> Option<Hover> {
 
     let mut places = Vec::new();
     if topic.key.kind == Kind::Kernel {
-        let mut launches = linker.references(&topic.key, Some(&site));
+        let mut launches = sema.resolver.references(&topic.key, Some(&site));
         launches.retain(|launch| launch.role == Role::Reference);
         locations::rank(index, &mut launches);
         launches.truncate(LAUNCHES_SHOWN);

@@ -20,7 +20,7 @@ pub struct Report {
     pub config: Vec<String>,
     /// Files, by language.
     pub files: BTreeMap<&'static str, usize>,
-    /// Definitions, by dialect.
+    /// ExportTable, by dialect.
     pub dialects: BTreeMap<String, usize>,
     /// Those of them that have no known use, by dialect.
     pub unused: BTreeMap<String, usize>,

@@ -6,10 +6,10 @@
 use super::context::Query;
 use super::open::Open;
 use super::request::Op;
-use crate::evaluate::Evaluator;
-use crate::link::may_equal_key;
 use crate::model::python::Text;
 use crate::model::{Callable, Facts, Linkage, Processor};
+use crate::sema::Evaluator;
+use crate::sema::resolve::may_equal_key;
 use crate::source::{Family, Language, Naming, Span};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Around, NoHeaders, is_keyword};

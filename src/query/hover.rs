@@ -6,32 +6,29 @@ use crate::catalog::Catalog;
 use crate::document::markdown::{code, comment, fence, list};
 use crate::document::{Detail, Hover};
 use crate::index::Index;
-use crate::link::{Linker, Located, Target};
 use crate::model::python::Body;
 use crate::model::{Binding, FileId, Kind, Role, Signature, Site, Table};
+use crate::sema::exports::Target;
+use crate::sema::{Located, Sema};
 use crate::source::{Family, Language};
 use crate::syntax::comment_above;
 
 /// Places, or keys of one macro call, that are shown.
 const SHOWN: usize = 8;
-/// Definitions whose signatures are shown.
+/// ExportTable whose signatures are shown.
 const OVERLOADS: usize = 32;
 
-pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> {
+pub fn hover(index: &Index, sema: &Sema, topics: &[Topic]) -> Option<Hover> {
     let describe = |topic: &Topic| {
         if topic.key.table() != Table::Device {
-            return Some(key_hover(index, linker, topic));
+            return Some(key_hover(index, sema, topic));
         }
         // A kernel in a Python string is not read as GPU code.
         let is_in_python = |site: &Site| index.language(site.file).is_in(Family::Python);
         let in_string = || {
-            topic
-                .definitions(linker)
-                .iter()
-                .any(is_in_python)
-                .then(|| key_hover(index, linker, topic))
+            topic.definitions(sema).iter().any(is_in_python).then(|| key_hover(index, sema, topic))
         };
-        device::hover(index, linker, topic).or_else(in_string)
+        device::hover(index, sema, topic).or_else(in_string)
     };
     topics
         .iter()
@@ -41,8 +38,8 @@ pub fn hover(index: &Index, linker: &Linker, topics: &[Topic]) -> Option<Hover> 
 }
 
 /// The languages of the definitions that [`hover`] describes.
-pub fn languages(index: &Index, linker: &Linker, topics: &[Topic]) -> Vec<Language> {
-    let definitions = topics.iter().take(SHOWN).flat_map(|topic| topic.definitions(linker));
+pub fn languages(index: &Index, sema: &Sema, topics: &[Topic]) -> Vec<Language> {
+    let definitions = topics.iter().take(SHOWN).flat_map(|topic| topic.definitions(sema));
     definitions.map(|site| index.language(site.file)).collect()
 }
 
@@ -95,16 +92,16 @@ fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
     }
 }
 
-fn bound(index: &Index, linker: &Linker, definitions: &[Site]) -> Bound {
+fn bound(index: &Index, sema: &Sema, definitions: &[Site]) -> Bound {
     let mut bound = Bound::default();
     for site in definitions {
         let stated = site.definition().and_then(|own| own.signature.clone());
         bound.learn_doc(site.definition().and_then(|own| own.doc.clone()));
         // A schema describes the operator, and a kernel only one backend.
-        let is_schema = stated.is_some() && site.key.table() == Table::Dispatcher;
-        let code = if is_schema { None } else { code_head(index, linker, site, &mut bound) };
+        let is_schema = stated.is_some() && site.key.is_operator();
+        let code = if is_schema { None } else { code_head(index, sema, site, &mut bound) };
         // In a registry or a library, further definitions replace or repeat the first.
-        let has_overloads = site.key.table().has_modules() || site.key.table() == Table::Dispatcher;
+        let has_overloads = site.key.table().has_modules() || site.key.is_operator();
         if !has_overloads && !bound.overloads.is_empty() {
             continue;
         }
@@ -130,9 +127,9 @@ fn is_called(site: &Site) -> bool {
 }
 
 /// The head of the code that a site binds. Its comment goes into `bound`.
-fn code_head(index: &Index, linker: &Linker, site: &Site, bound: &mut Bound) -> Option<Head> {
+fn code_head(index: &Index, sema: &Sema, site: &Site, bound: &mut Bound) -> Option<Head> {
     let (mut heads, mut body_comment) = (Vec::new(), None);
-    for target in linker.targets(site) {
+    for target in sema.exports.targets(site) {
         match target {
             Target::At { file, span, signature } => {
                 heads.push(Head { signature, language: index.language(file) });
@@ -175,14 +172,14 @@ fn with_signatures(bound: &Bound, mut hover: Hover) -> Hover {
     hover
 }
 
-fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
+fn key_hover(index: &Index, sema: &Sema, topic: &Topic) -> Hover {
     let key = &topic.key;
-    let mut definitions = topic.definitions(linker);
+    let mut definitions = topic.definitions(sema);
     locations::rank(index, &mut definitions);
     // An object's two sides each know something; the native one is asked first.
     let is_python = |site: &Site| index.language(site.file) == Language::Python;
     definitions.sort_by_key(is_python);
-    let bound = bound(index, linker, &definitions[..definitions.len().min(OVERLOADS)]);
+    let bound = bound(index, sema, &definitions[..definitions.len().min(OVERLOADS)]);
 
     let caveat = if topic.is_guess() { ", matched by name only" } else { "" };
     let title = format!("{} {} ({}){caveat}", key.kind, code(&key.name), code(&key.dialect));
@@ -194,8 +191,8 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
     if key.table() == Table::Mlir {
         hover = mlir::with_record(index, key, hover);
     }
-    if key.table() == Table::Dispatcher {
-        hover = with_backends(index, linker, topic, &definitions, hover);
+    if key.is_operator() {
+        hover = with_backends(index, sema, topic, &definitions, hover);
     }
     locations::arrange(index, &mut definitions);
     definitions.sort_by_key(is_python);
@@ -205,14 +202,14 @@ fn key_hover(index: &Index, linker: &Linker, topic: &Topic) -> Hover {
 /// Adds an operator's kernels by their dispatch keys, and its fake.
 fn with_backends(
     index: &Index,
-    linker: &Linker,
+    sema: &Sema,
     topic: &Topic,
     definitions: &[Site],
     hover: Hover,
 ) -> Hover {
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
     let mut kernels: Vec<(&str, &Site)> = Vec::new();
-    let mut registrations = linker.backend_registrations(&topic.key, overload);
+    let mut registrations = sema.exports.backend_registrations(&topic.key, overload);
     locations::arrange(index, &mut registrations);
     for site in definitions.iter().chain(&registrations) {
         let Some(fact) = site.fact() else { continue };

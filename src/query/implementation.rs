@@ -5,25 +5,26 @@ use super::mlir;
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Bound, Linker, Target};
 use crate::model::{Role, Site, Table};
+use crate::sema::Sema;
+use crate::sema::exports::{BoundCode, Target};
 
-pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
+pub fn implementation(index: &Index, sema: &Sema, topic: &Topic) -> Vec<Site> {
     if topic.key.table() == Table::Mlir {
-        let written = mlir::code(index, linker, &topic.key);
+        let written = mlir::code(index, sema, &topic.key);
         if !written.is_empty() {
             return written;
         }
     }
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
     let registrations =
-        [topic.definitions(linker), linker.kernel_registrations(&topic.key, overload)].concat();
-    linker.expect_targets(&registrations);
+        [topic.definitions(sema), sema.exports.kernel_registrations(&topic.key, overload)].concat();
+    sema.exports.expect_targets(&registrations);
 
     let mut bodies = Vec::new();
     let mut declarations = Vec::new();
     for registration in &registrations {
-        for Bound { target, backend } in linker.bound(registration) {
+        for BoundCode { target, backend } in sema.exports.bound_code(registration) {
             let is_secondary = backend.is_some_and(|backend| index.rules().is_wrapping(&backend));
             let site = |role, file, span| Site {
                 overload: registration.overload.clone(),
@@ -60,7 +61,7 @@ pub fn implementation(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site
         return declarations;
     }
     let constants: Vec<Site> =
-        registrations.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+        registrations.iter().flat_map(|site| counterparts(index, sema, site)).collect();
     if !constants.is_empty() {
         return constants;
     }

@@ -7,8 +7,8 @@ use super::locations::{locations, site_location};
 use super::response::Location;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{CallForm, Kind, Role, Site};
+use crate::sema::Sema;
 use crate::source::{Family, Language, counted};
 use std::time::Instant;
 
@@ -33,8 +33,8 @@ pub fn count(query: &mut Query, done: &mut Vec<Lens>, until: Instant) -> Progres
         return Progress::Done;
     }
     let Some((index, id)) = query.indexed(&file) else { return Progress::Done };
-    let linker = Linker::new(index);
-    let mut definitions = defined_in(index, &linker, &file, id);
+    let sema = Sema::new(index);
+    let mut definitions = defined_in(index, &sema, &file, id);
     definitions.retain(has_lens);
 
     let done_before = done.len();
@@ -42,9 +42,9 @@ pub fn count(query: &mut Query, done: &mut Vec<Lens>, until: Instant) -> Progres
         if done.len() > done_before && Instant::now() > until {
             return Progress::Unfinished;
         }
-        let mut uses = linker.references(&definition.key, Some(&definition));
+        let mut uses = sema.resolver.references(&definition.key, Some(&definition));
         uses.retain(|site| site.role == Role::Reference);
-        uses.sort_by_key(|site| (site.file, site.span, site.by_name));
+        uses.sort_by_key(|site| (site.file, site.span, site.is_guess()));
         uses.dedup_by_key(|site| (site.file, site.span));
         let title = if definition.key.kind == Kind::Kernel {
             count_launches(index, &uses)
@@ -79,7 +79,7 @@ fn count_launches(index: &Index, mentions: &[Site]) -> String {
 
 /// As in `3 Python uses, 1 more by name`.
 fn count_python_uses(uses: &[Site]) -> String {
-    let guesses = uses.iter().filter(|site| site.by_name).count();
+    let guesses = uses.iter().filter(|site| site.is_guess()).count();
     let title = counted(uses.len() - guesses, "Python use");
     if guesses == 0 { title } else { format!("{title}, {guesses} more by name") }
 }

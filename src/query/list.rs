@@ -9,8 +9,8 @@ use super::sweep::all_definitions;
 use super::{defines, device, mlir};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{Failure, FileId, Key, Kind, Role, Site, Table};
+use crate::sema::Sema;
 use crate::source::Language;
 use globset::{GlobBuilder, GlobMatcher};
 
@@ -83,11 +83,11 @@ fn mlir_symbols(request: &Request, file: &Open) -> Result<Vec<Location>, Failure
 }
 
 /// The sites in a file that define or declare keys.
-pub fn defined_in(index: &Index, linker: &Linker, file: &Open, id: FileId) -> Vec<Site> {
+pub fn defined_in(index: &Index, sema: &Sema, file: &Open, id: FileId) -> Vec<Site> {
     index.read_all(&[id]);
-    let mut sites = linker.definitions_in(id);
+    let mut sites = sema.resolver.definitions_in(id);
     if Language::is_header(&file.path) {
-        sites.extend(linker.list_entries(id));
+        sites.extend(sema.resolver.list_entries(id));
     }
     // An outline stays in its file, so a name from another file's macro stands at the call.
     sites.retain(|site| site.file == id);
@@ -99,7 +99,7 @@ pub fn defined_in(index: &Index, linker: &Linker, file: &Open, id: FileId) -> Ve
         defines::move_into_define(index, site);
     }
     if Language::is_header(&file.path) {
-        let in_macros = defines::all(index, linker, id).into_iter();
+        let in_macros = defines::all(index, sema, id).into_iter();
         sites.extend(in_macros.filter(|site| site.role == Role::Definition));
     }
     rank(index, &mut sites);
@@ -110,7 +110,7 @@ pub fn defined_in(index: &Index, linker: &Linker, file: &Open, id: FileId) -> Ve
 fn indexed_symbols(query: &mut Query, file: &Open) -> Vec<Location> {
     let request = query.request;
     let Some((index, id)) = query.indexed(file) else { return Vec::new() };
-    let mut results = in_order(index, request, defined_in(index, &Linker::new(index), file, id));
+    let mut results = in_order(index, request, defined_in(index, &Sema::new(index), file, id));
 
     if file.language == Some(Language::Cpp) {
         let variables = device::with_document(index, id, |document| Some(document.shared()));

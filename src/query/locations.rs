@@ -84,7 +84,7 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
         // The smaller is the better, so `false` goes before `true`.
         let merit = (
             site.role,
-            site.by_name,
+            site.is_guess(),
             is_secondary,
             workspace.remoteness(directory),
             workspace.is_test(directory),
@@ -157,8 +157,8 @@ pub fn site_location(index: &Index, request: &Request, site: Site) -> Location {
     Location {
         expanded_from,
         expanded_at: site.expanded_at.iter().map(call).collect(),
+        by_name: site.is_guess(),
         overload: site.overload.filter(|overload| !overload.is_empty()),
-        by_name: site.by_name,
         enclosing,
         ..location(request, path, index.source(site.file), site.span, site.key, site.role)
     }

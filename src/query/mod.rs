@@ -51,7 +51,7 @@ mod topic;
 mod trace;
 mod usage;
 
-pub use crate::link::{Direction, Scope, Via};
+pub use crate::sema::graph::{Direction, Scope, Via};
 pub use cache::{CacheAction, CacheReport};
 pub use complete::Completion;
 pub use doctor::Report;

@@ -9,14 +9,16 @@ use super::profiled;
 use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
-use super::trace::{self, Certainty};
+use super::trace;
 use super::{
     defines, definition, device, hover, implementation, local, mlir, references, rename, suggest,
 };
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Linker, Located, LostRoute, Node};
-use crate::model::{Callable, Code, Failure, FileId, Form, Processor, Site, Table};
+use crate::model::{Callable, Certainty, Code, Failure, FileId, Form, Processor, Site, Table};
+use crate::sema::graph::Node;
+use crate::sema::resolve::LostRoute;
+use crate::sema::{Located, Sema};
 use crate::source::{Family, Language, Position, Source, Span, is_word_byte, limits, word_around};
 
 pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
@@ -53,21 +55,22 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
 }
 
 fn by_key(index: &Index, request: &Request, text: &str) -> Response {
-    let linker = Linker::new(index);
+    let sema = Sema::new(index);
     match request.op {
-        Op::References | Op::Rename => linker.expect_references(text),
+        Op::References | Op::Rename => sema.resolver.expect_references(text),
         Op::Trace => index.expect_many_functions(),
         _ => {}
     }
-    let keys = if text.len() > limits::KEY_BYTES { Vec::new() } else { linker.keys_spelled(text) };
+    let keys =
+        if text.len() > limits::KEY_BYTES { Vec::new() } else { sema.exports.keys_spelled(text) };
     let mut topics: Vec<Topic> = keys.into_iter().map(|key| Topic { key, site: None }).collect();
     if topics.is_empty()
         && let Some(name) = profiled::name(text)
     {
-        let mut functions = linker.functions_named(&name);
+        let mut functions = sema.graph().functions_named(&name);
         let is_kernel = |found: &Located| found.callable.processor == Processor::Kernel;
         if request.op == Op::Trace && !functions.is_empty() && !functions.iter().any(is_kernel) {
-            return about_code(index, &linker, request, functions, None);
+            return about_code(index, &sema, request, functions, None);
         }
         functions.retain(is_kernel);
         let sites = functions.iter().map(Located::site);
@@ -83,41 +86,36 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
         dialect: first.map(|key| key.dialect.clone()),
         ..Subject::named(text)
     };
-    Response { subject: Some(subject), ..answer(index, &linker, request, &topics) }
+    Response { subject: Some(subject), ..answer(index, &sema, request, &topics) }
 }
 
-fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
+fn answer(index: &Index, sema: &Sema, request: &Request, topics: &[Topic]) -> Response {
     if request.op == Op::Hover {
         return Response {
-            hover: hover::hover(index, linker, topics),
-            hover_languages: hover::languages(index, linker, topics),
+            hover: hover::hover(index, sema, topics),
+            hover_languages: hover::languages(index, sema, topics),
             ..Response::default()
         };
     }
     if request.op == Op::Rename {
-        return rename::rename(index, linker, request, topics);
+        return rename::rename(index, sema, request, topics);
     }
     if request.op == Op::Trace {
-        let start = if topics.iter().any(Topic::is_guess) {
-            Certainty::Guessed
-        } else {
-            Certainty::Certain
-        };
-        let starts = trace::starts(linker, topics, request.trace.direction);
-        return trace::trace(index, linker, request, starts, start);
+        let start = Certainty::guessed_if(topics.iter().any(Topic::is_guess));
+        let starts = trace::starts(sema, topics, request.trace.direction);
+        return trace::trace(index, sema, request, starts, start);
     }
     let mut sites = Vec::new();
     for topic in topics {
         let found = match request.op {
-            Op::References => references::references(index, linker, topic),
-            Op::Implementation => implementation::implementation(index, linker, topic),
-            _ => definition::definition(index, linker, topic),
+            Op::References => references::references(index, sema, topic),
+            Op::Implementation => implementation::implementation(index, sema, topic),
+            _ => definition::definition(index, sema, topic),
         };
-        for mut site in found {
-            // What follows from a guess is a guess.
-            site.by_name |= topic.is_guess();
-            let (key, role, by_name) = (&site.key.name, site.role, site.by_name);
-            tracing::info!(at = place(index, &site), key, %role, by_name, "result");
+        for site in found {
+            let site = site.at_most(Certainty::guessed_if(topic.is_guess()));
+            let by_name = site.is_guess();
+            tracing::info!(at = place(index, &site), key = site.key.name, role = %site.role, by_name, "result");
             sites.push(site);
         }
     }
@@ -127,7 +125,7 @@ fn answer(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -
 /// The answer for functions that are no keys: their trace, or the references of what binds them.
 fn about_code<'a>(
     index: &Index,
-    linker: &Linker<'a>,
+    sema: &Sema<'a>,
     request: &Request,
     code: Vec<Located<'a>>,
     range: Option<Range>,
@@ -138,14 +136,14 @@ fn about_code<'a>(
     let response = if request.op == Op::Trace {
         trace::trace(
             index,
-            linker,
+            sema,
             request,
             code.into_iter().map(Node::Code).collect(),
             Certainty::Certain,
         )
     } else {
-        let registrations = code.into_iter().flat_map(|code| linker.registrations_of(code));
-        answer(index, linker, request, &distinct_topics(registrations.collect()))
+        let registrations = code.into_iter().flat_map(|code| sema.exports.registrations_of(code));
+        answer(index, sema, request, &distinct_topics(registrations.collect()))
     };
     if response.is_empty() {
         return response;
@@ -257,17 +255,17 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         index.expect_many_functions();
     }
 
-    let linker = Linker::new(index);
+    let sema = Sema::new(index);
     let mut sites = Vec::new();
     if wants_mlir {
-        sites = mlir::generated_sites(index, &linker, id, offset);
+        sites = mlir::generated_sites(index, &sema, id, offset);
     }
     if sites.is_empty() && may_be_linked {
         index.read_all(&[id]);
-        sites = sites_at(index, &linker, file, id, offset);
+        sites = sites_at(index, &sema, file, id, offset);
     }
     if sites.is_empty() && wants_mlir {
-        sites = mlir::written_sites(&linker, file, id, offset);
+        sites = mlir::written_sites(&sema, file, id, offset);
     }
     if sites.is_empty() && has_records {
         return Ok(mlir::in_records(index, request, id, offset));
@@ -283,18 +281,21 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
             let word = word_around(file.source.text.as_bytes(), offset as usize);
             let range = Range::new(&file.source, word, request.unit);
             let response =
-                about_code(index, &linker, request, linker.code_at(id, offset), Some(range));
+                about_code(index, &sema, request, sema.graph().code_at(id, offset), Some(range));
             if !response.is_empty() {
                 return Ok(response);
             }
         }
-        let lost = linker.lost_route(id, offset).map(|route| explain(index, route));
+        let lost = sema.resolver.lost_route(id, offset).map(|route| explain(index, route));
         return Ok(Response { warnings: Vec::from_iter(lost), ..Response::default() });
     };
     // A C function may be bound as well.
     if is_native_use && first.key.table() == Table::Library {
         sites.extend(
-            linker.code_at(id, offset).into_iter().flat_map(|code| linker.registrations_of(code)),
+            sema.graph()
+                .code_at(id, offset)
+                .into_iter()
+                .flat_map(|code| sema.exports.registrations_of(code)),
         );
     }
     let topics = distinct_topics(sites);
@@ -307,10 +308,10 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         kind: Some(first.key.kind),
         dialect: Some(first.key.dialect),
         overload: first.overload.filter(|overload| !overload.is_empty()),
-        by_name: first.by_name,
+        by_name: first.certainty == Certainty::Guessed,
         same_language: false,
     };
-    Ok(Response { subject: Some(subject), ..answer(index, &linker, request, &topics) })
+    Ok(Response { subject: Some(subject), ..answer(index, &sema, request, &topics) })
 }
 
 /// Says why a name has no answer, although native code exports one like it.
@@ -324,10 +325,10 @@ fn explain(index: &Index, LostRoute { name, mut exports, end }: LostRoute) -> St
     format!("`{name}` is exported at {first}{others}, but its route here is lost at {end}")
 }
 
-fn sites_at(index: &Index, linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
-    let mut sites = linker.at(id, offset);
+fn sites_at(index: &Index, sema: &Sema, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
+    let mut sites = sema.resolver.sites_at(id, offset);
     if sites.is_empty() && file.language == Some(Language::Cpp) {
-        sites = defines::at(index, linker, id, offset);
+        sites = defines::at(index, sema, id, offset);
     }
     if !sites.is_empty() || !Language::is_header(&file.path) {
         return sites;
@@ -341,7 +342,7 @@ fn sites_at(index: &Index, linker: &Linker, file: &Open, id: FileId, offset: u32
     if index.facts(id).callables.iter().any(holds_cursor) {
         return Vec::new();
     }
-    let mut entries = linker.list_entries(id);
+    let mut entries = sema.resolver.list_entries(id);
     entries.retain(|site| site.fact().is_some_and(|fact| fact.place.extent.contains(offset)));
     entries
 }

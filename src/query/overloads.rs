@@ -1,10 +1,10 @@
 //! The overloads that a call of a key may run, in each build.
 
 use crate::catalog::Catalog;
-use crate::evaluate::Candidate;
 use crate::index::Index;
-use crate::link::{Interface, Linker};
 use crate::model::{Key, Kind, Role, Site, Table};
+use crate::sema::exports::Interface;
+use crate::sema::{Exports, Sema};
 use crate::source::Language;
 
 /// Definitions of one key that are compared with each other.
@@ -14,26 +14,25 @@ const MOST_DEFINITIONS: usize = 64;
 pub type Build = Vec<Interface>;
 
 /// The definitions that a call of a key runs: for a class, its constructors.
-pub fn called(linker: &Linker, candidate: &Candidate) -> Vec<Site> {
-    let key = &candidate.key;
+pub fn called(sema: &Sema, key: &Key, overload: Option<&String>) -> Vec<Site> {
     // What a field holds is called, and not its getter. `__new__` is given its class.
     if key.kind == Kind::Field || Key::last_name(&key.name) == "__new__" {
         return Vec::new();
     }
     if key.kind != Kind::Type {
-        let mut sites = linker.definitions(key).to_vec();
-        sites.retain(|site| candidate.overload.is_none() || candidate.overload == site.overload);
+        let mut sites = sema.exports.definitions(key).to_vec();
+        sites.retain(|site| overload.is_none() || overload == site.overload.as_ref());
         // A `.pxd` file only announces a function. A C prototype counts.
         sites.retain(|site| site.role == Role::Definition || key.table() == Table::Library);
         return sites;
     }
     let is_open = |site: &Site| site.definition().is_none_or(|own| own.is_open);
-    if key.table() != Table::Extension || linker.definitions(key).iter().any(is_open) {
+    if key.table() != Table::Extension || sema.exports.definitions(key).iter().any(is_open) {
         return Vec::new();
     }
     let member = |name: &str| Key { name: format!("{}.{name}", key.name), ..key.clone() };
     let mut sites = [member("__init__"), member("__new__")]
-        .map(|own| linker.definitions(&own).to_vec())
+        .map(|own| sema.exports.definitions(&own).to_vec())
         .concat();
     sites.retain(|site| site.role == Role::Definition);
     sites
@@ -54,15 +53,9 @@ fn are_rivals(index: &Index, one: &Site, other: &Site) -> bool {
         index.language(site.file) != Language::Python
             && !index.project.workspace.is_test(index.tree().directory_of(site.file))
     };
-    // A schema with no parameter only keeps the name for a build that lacks the operator.
-    let is_placeholder = |site: &Site| {
-        site.definition()
-            .and_then(|own| own.signature.as_ref())
-            .is_some_and(|own| own.text.ends_with("() -> ()"))
-    };
     let (own, theirs) = (one.key.container.module, other.key.container.module);
     let is_apart = match one.key.table() {
-        Table::Dispatcher => one.overload == other.overload && !is_placeholder(one),
+        Table::Dispatcher => Exports::are_rival_schemas(one, other),
         Table::Extension => own.is_some() && theirs.is_some() && own != theirs,
         _ => false,
     };
@@ -70,12 +63,12 @@ fn are_rivals(index: &Index, one: &Site, other: &Site) -> bool {
 }
 
 /// What each build takes under the name of some definitions. Nothing, if that is not known of all.
-pub fn builds(index: &Index, linker: &Linker, sites: &[Site]) -> Option<Vec<Build>> {
+pub fn builds(index: &Index, sema: &Sema, sites: &[Site]) -> Option<Vec<Build>> {
     if sites.is_empty() || sites.len() > MOST_DEFINITIONS {
         return None;
     }
     let interfaces: Vec<Build> =
-        sites.iter().map(|site| linker.interfaces(site)).collect::<Option<_>>()?;
+        sites.iter().map(|site| sema.exports.interfaces(site)).collect::<Option<_>>()?;
     let beside = |site: &Site| -> Vec<usize> {
         (0..sites.len()).filter(|other| !are_rivals(index, site, &sites[*other])).collect()
     };

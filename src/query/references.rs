@@ -4,17 +4,17 @@ use super::external::counterparts;
 use super::mlir;
 use super::topic::Topic;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{Site, Table};
+use crate::sema::Sema;
 
-pub fn references(index: &Index, linker: &Linker, topic: &Topic) -> Vec<Site> {
-    let mut sites = linker.references(&topic.key, topic.site.as_ref());
+pub fn references(index: &Index, sema: &Sema, topic: &Topic) -> Vec<Site> {
+    let mut sites = sema.resolver.references(&topic.key, topic.site.as_ref());
     if topic.key.table() == Table::Mlir {
-        sites.extend(mlir::uses(index, linker, &topic.key));
+        sites.extend(mlir::uses(index, sema, &topic.key));
     }
     if topic.key.table() == Table::Cython {
         let in_c: Vec<Site> =
-            sites.iter().flat_map(|site| counterparts(index, linker, site)).collect();
+            sites.iter().flat_map(|site| counterparts(index, sema, site)).collect();
         sites.extend(in_c);
     }
     // A use of a missing key is its own reference.

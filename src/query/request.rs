@@ -1,7 +1,7 @@
 //! What a front asks.
 
-use crate::link::Scope;
 use crate::model::{Code, Failure, Kind};
+use crate::sema::graph::Scope;
 use crate::source::{ColumnUnit, Language};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! What a front gets. The serialised names are those of the protocol.
 
 use crate::document::{Finding, Hover, Severity};
-use crate::link::Via;
 use crate::model::{Kind, Role};
+use crate::sema::graph::Via;
 use crate::source::{ColumnUnit, Language, Source, Span};
 use serde::Serialize;
 use std::sync::Arc;

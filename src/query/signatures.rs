@@ -3,9 +3,8 @@
 use super::context::Query;
 use super::overloads::called;
 use crate::catalog::Catalog;
-use crate::evaluate::Candidate;
-use crate::link::Linker;
 use crate::model::{Passing, Signature};
+use crate::sema::Sema;
 use crate::source::{Family, Position};
 use crate::syntax::python::{OpenCall, open_call};
 
@@ -40,16 +39,15 @@ pub fn signatures(query: &mut Query) -> Vec<Help> {
     };
     let Some((index, id)) = query.indexed(&file) else { return Vec::new() };
     index.read_all(&[id]);
-    let (linker, mut all) = (Linker::new(index), Vec::<Help>::new());
-    for site in linker.at(id, call.name_end - 1) {
-        let candidate =
-            Candidate { overload: site.overload, ..Candidate::new(site.key, site.presence) };
-        for definition in called(&linker, &candidate) {
+    let (sema, mut all) = (Sema::new(index), Vec::<Help>::new());
+    for site in sema.resolver.sites_at(id, call.name_end - 1) {
+        let by_name = site.is_guess();
+        for definition in called(&sema, &site.key, site.overload.as_ref()) {
             let own = definition.definition();
             // What a docstring or `nb::sig` states is of use here, though no call is checked by it.
             let stated =
                 || own.and_then(|own| own.signature.clone()).filter(|own| own.parameters.is_some());
-            let signatures = match linker.interfaces(&definition) {
+            let signatures = match sema.exports.interfaces(&definition) {
                 Some(interfaces) => interfaces.into_iter().map(|own| own.signature).collect(),
                 None => Vec::from_iter(stated()),
             };
@@ -57,7 +55,7 @@ pub fn signatures(query: &mut Query) -> Vec<Help> {
                 if !all.iter().any(|known| known.signature.line() == signature.line()) {
                     let (active, doc) =
                         (active(&signature, &call), own.and_then(|own| own.doc.clone()));
-                    all.push(Help { signature, doc, active, by_name: site.by_name });
+                    all.push(Help { signature, doc, active, by_name });
                 }
             }
         }

@@ -2,8 +2,8 @@
 
 use crate::catalog::Catalog;
 use crate::index::{Index, map_all};
-use crate::link::{Evaluated, Linker};
 use crate::model::{FileId, Role, Site, Table};
+use crate::sema::{Evaluated, Sema};
 
 /// The files that share a linker. Each linker evaluates anew the modules that all files import, but
 /// one that lives long keeps much that it never needs again.
@@ -33,11 +33,11 @@ pub fn for_each_file<T: Send>(
     index: &Index,
     files: &[FileId],
     known: Option<&Evaluated>,
-    visit: impl Fn(&Linker, FileId) -> Vec<T> + Sync,
+    visit: impl Fn(&Sema, FileId) -> Vec<T> + Sync,
 ) -> Vec<T> {
     let run = |files: &&[FileId]| {
-        let linker = Linker::knowing(index, known);
-        files.iter().flat_map(|&file| visit(&linker, file)).collect::<Vec<T>>()
+        let sema = Sema::knowing(index, known);
+        files.iter().flat_map(|&file| visit(&sema, file)).collect::<Vec<T>>()
     };
     map_all(&shares(index, files), run).into_iter().flatten().collect()
 }
@@ -49,13 +49,14 @@ pub fn is_listed(site: &Site) -> bool {
 
 pub fn all_definitions(index: &Index) -> Vec<Site> {
     let native = index.native_files();
-    let sites = for_each_file(index, &native, None, |linker, file| linker.definitions_in(file));
+    let sites =
+        for_each_file(index, &native, None, |sema, file| sema.resolver.definitions_in(file));
     with_evaluated(index, sites, &Evaluated::of(index))
 }
 
 /// All definitions, given the `sites` of the native files and what Python defines.
 pub fn with_evaluated(index: &Index, mut sites: Vec<Site>, evaluated: &Evaluated) -> Vec<Site> {
-    sites.extend(Linker::new(index).evaluated_definitions(evaluated));
+    sites.extend(Sema::new(index).resolver.evaluated_definitions(evaluated));
     sites.retain(is_listed);
     sites.sort_by_key(|site| index.tree().order(site.file));
     sites

@@ -7,24 +7,27 @@ use super::response::{Point, Range, Response, Step, Within};
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Direction, Joint, Linker, Located, Node, Via};
-use crate::model::{Callable, FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table};
+use crate::model::{
+    Callable, Certainty, FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table,
+};
+use crate::sema::graph::{CallSite, Direction, Node, Via};
+use crate::sema::{Located, Sema};
 use crate::source::{Family, Span};
 
 /// Where a trace of some keys starts.
-pub fn starts<'a>(linker: &Linker<'a>, topics: &[Topic], direction: Direction) -> Vec<Node<'a>> {
+pub fn starts<'a>(sema: &Sema<'a>, topics: &[Topic], direction: Direction) -> Vec<Node<'a>> {
     let mut nodes = Vec::new();
     for topic in topics {
         let mut sites = Vec::from_iter(topic.site.clone());
         if sites.is_empty() {
-            sites = topic.definitions(linker);
+            sites = topic.definitions(sema);
         }
         // All overloads of an operator are one node.
         let is_whole = topic.site.is_none() || direction == Direction::Up;
-        if topic.key.table() == Table::Dispatcher && is_whole {
+        if topic.key.is_operator() && is_whole {
             sites = vec![Site::new(topic.key.clone(), Role::Reference, FileId(0), Span::default())];
         }
-        nodes.extend(sites.iter().flat_map(|site| linker.nodes_of(site)));
+        nodes.extend(sites.iter().flat_map(|site| sema.graph().nodes_of(site)));
     }
     nodes
 }
@@ -77,7 +80,7 @@ fn site_of(index: &Index, node: Node, via: Option<Via>) -> Site {
     site
 }
 
-fn point_of(index: &Index, request: &Request, joint: &Joint, key: &Key) -> Point {
+fn point_of(index: &Index, request: &Request, joint: &CallSite, key: &Key) -> Point {
     let site = Site::new(key.clone(), Role::Reference, joint.file, joint.span);
     let mut site = Site { origin: joint.origin.clone(), ..site };
     move_into_define(index, &mut site);
@@ -90,21 +93,14 @@ fn within(index: &Index, request: &Request, site: &Site) -> Option<Within> {
     Some(Within { name: key_of(index, Located { file: site.file, callable }).name, range })
 }
 
-/// How the cursor was matched to where a trace starts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Certainty {
-    Certain,
-    Guessed,
-}
-
 pub fn trace<'a>(
     index: &Index,
-    linker: &Linker<'a>,
+    sema: &Sema<'a>,
     request: &Request,
     starts: Vec<Node<'a>>,
     start: Certainty,
 ) -> Response {
-    let tree = linker.trace(starts, request.trace);
+    let tree = sema.graph().trace(starts, request.trace);
     let (mut sites, mut steps) = (Vec::new(), Vec::new());
     for step in tree.steps {
         let (parent, joint) = step.parent.unzip();
@@ -112,7 +108,8 @@ pub fn trace<'a>(
         let is_use = matches!(step.node, Node::Use(_));
         let mut site =
             site_of(index, step.node, via.filter(|_| request.trace.direction == Direction::Down));
-        site.by_name = joint.as_ref().map_or(start == Certainty::Guessed, |joint| joint.by_name);
+        site.certainty =
+            joint.as_ref().map_or(start, |joint| Certainty::guessed_if(joint.is_guess));
         steps.push(Step {
             depth: step.depth,
             parent,

@@ -3,8 +3,9 @@
 use super::sweep::for_each_file;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Evaluated, may_equal_key};
 use crate::model::{FileId, Key, Operand, Qualified, Site, Table};
+use crate::sema::Evaluated;
+use crate::sema::resolve::may_equal_key;
 use crate::source::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,9 +22,9 @@ impl<'i> Usage<'i> {
         let files = index.files();
         let mut keys = FxHashMap::<String, Vec<Key>>::default();
         let evaluated = Evaluated::of(index);
-        for key in
-            for_each_file(index, &files, Some(&evaluated), |linker, file| linker.used_keys(file))
-        {
+        for key in for_each_file(index, &files, Some(&evaluated), |sema, file| {
+            sema.resolver.used_keys(file)
+        }) {
             let known = keys.entry(key.name.clone()).or_default();
             if !known.contains(&key) {
                 known.push(key);

@@ -5,6 +5,7 @@
 //! the search loses none of them.
 
 use super::is_word_byte;
+use super::spelling::follows_keyword;
 
 /// Bytes that are searched for the end of a list of parameters.
 const LONGEST_LIST: usize = 4096;
@@ -120,7 +121,7 @@ mod next {
 }
 
 /// The first half of [`may_declare`], which looks only at the bytes beside a word and lets `define`
-/// pass too. Every word of a tree may be asked, in no order that a processor could predict, so
+/// and `typedef` pass too. Every word of a tree may be asked, in no order that a processor could predict, so
 /// this has no branches.
 #[inline(always)]
 pub fn is_promising(text: &[u8], start: usize, end: usize) -> bool {
@@ -133,17 +134,44 @@ pub fn is_promising(text: &[u8], start: usize, end: usize) -> bool {
     let is_followed = class(end) & (next::OPENS | allowed >> 4) != 0;
     let is_in_expression = matches!(previous, b'.' | b'<' | b'[' | b'!');
     let is_like = |word: &str| (end - start == word.len()) & (byte(start) == word.as_bytes()[0]);
-    (is_followed & !is_in_expression) | is_like("operator") | is_like("define")
+    (is_followed & !is_in_expression) | is_like("operator") | is_like("define") | is_like("typedef")
 }
 
 /// Whether the word from `start` to `end` may be the name in the declaration of a function, a
-/// class or a table.
+/// class, a table or an alias.
 #[inline]
 pub fn may_declare(text: &[u8], start: usize, end: usize) -> bool {
-    is_promising(text, start, end) && is_in_declaration(text, start, end)
+    (is_promising(text, start, end) && is_in_declaration(text, start, end))
+        || ends_typedef(text, start, end)
 }
 
-fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
+/// Whether a word is the name that a `typedef` not far before it declares.
+fn ends_typedef(text: &[u8], start: usize, end: usize) -> bool {
+    const KEYWORD: &[u8] = b"typedef";
+    if !matches!(text.get(end), Some(b';' | b')')) {
+        return false;
+    }
+    let from = start.saturating_sub(LONGEST_LIST);
+    let keyword = memchr::memmem::rfind(&text[from..start], KEYWORD);
+    keyword.and_then(|at| typedef_name(text, from + at + KEYWORD.len())) == Some((start, end))
+}
+
+/// The start and the end of the name in `typedef Box<int> name;`, `typedef enum {…} name;` or
+/// `typedef void (*name)(int);`, whose keyword ends at `after`.
+pub fn typedef_name(text: &[u8], after: usize) -> Option<(usize, usize)> {
+    let rest = &text[after..text.len().min(after + LONGEST_LIST)];
+    let mut end = memchr::memchr2(b';', b'{', rest)?;
+    if rest[end] == b'{' {
+        end += memchr::memchr(b'}', &rest[end..])?;
+        end += memchr::memchr(b';', &rest[end..])?;
+    } else if let Some(pointer) = memchr::memmem::find(&rest[..end], b"(*") {
+        end = pointer + memchr::memchr(b')', &rest[pointer..])?;
+    }
+    Some((after + end - last_word(&rest[..end]).len(), after + end))
+}
+
+/// The second half of [`may_declare`], for a word that [`is_promising`].
+pub fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
     let after = text[end..].trim_ascii_start();
     if &text[start..end] == b"operator" {
         return true;
@@ -154,6 +182,7 @@ fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
         _ if matches!(&text[start..end], b"if" | b"for" | b"while" | b"sizeof") => return false,
         [b'(' | b'<' | b'{' | b'[' | b'/' | b'\\' | b'#' | b':', ..] => {}
         [b'=', value @ ..] if value.trim_ascii_start().starts_with(b"{") => {}
+        [b'=', ..] if follows_keyword(text, start, &["using", "namespace"]) => return true,
         [b',' | b')', ..] if is_first_argument() => {}
         _ if after.starts_with(b"final") => {}
         _ => return false,

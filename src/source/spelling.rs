@@ -53,6 +53,11 @@ pub fn follows_keyword(text: &[u8], at: usize, keywords: &[&str]) -> bool {
     keywords.iter().any(|keyword| before.ends_with(keyword.as_bytes()))
 }
 
+/// Whether a word of Python stands as in `name(`, and is not being defined.
+pub fn is_called(text: &[u8], start: usize, end: usize) -> bool {
+    text.get(end) == Some(&b'(') && !text[..start].ends_with(b"def ")
+}
+
 /// Whether the word at `at` is written as a Python attribute that gets a value: after a dot or
 /// first on its line, and before `=` or `:`.
 pub fn is_given_value(text: &[u8], at: usize) -> bool {

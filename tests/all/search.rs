@@ -50,9 +50,9 @@ ext.size()"#
 fn a_common_attribute_of_an_unknown_object_is_not_searched_for() {
     let project = Project::new(
         "//- a.cc\nPYBIND11_MODULE(ext, m) { py::class_<A>(m, \"A\").def(\"float\", &A::f); }\n\
-         //- use.py\ndef f(x): x.float()",
+         //- use.py\nx = unknown; x.float()",
     );
-    assert_eq!(project.logged(&["def", "use.py:1:13"], "", ": pass "), [""; 0]);
+    assert_eq!(project.logged(&["def", "use.py:1:17"], "", ": pass "), [""; 0]);
 }
 
 #[test]

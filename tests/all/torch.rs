@@ -59,7 +59,10 @@ fn reaches_native_functions_unless_python_defines_them() {
 #[test]
 fn reaches_method_tables_and_script_modules() {
     assert_eq!(places("definition", "torch._C._sh$0ow()"), ["torch/csrc/Module.cpp:1:35"]);
-    assert_eq!(places("definition", "def f(m): m._c.sa$0ve()"), ["torch/csrc/script.cpp:3:46"]);
+    assert_eq!(
+        places("definition", "torch._C.ScriptModule().sa$0ve()"),
+        ["torch/csrc/script.cpp:3:46"]
+    );
 }
 
 #[test]

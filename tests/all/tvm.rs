@@ -177,6 +177,7 @@ class Name {
 //- other.cc
 Other Other::Get(int) {}
 //- name.cc
+#include "name.h"
 namespace ir {
 Name Name::Get(const String& text) {}
 //         ^

@@ -37,6 +37,8 @@ pub struct Callers {
     pub bodies: Vec<Body>,
     /// Each class, with the last word of each of its bases.
     pub bases: Vec<(CallableId, usize)>,
+    /// Each class, with the number of its scope.
+    pub classes: Vec<(CallableId, usize)>,
 }
 
 /// Records the unit's callables. `around` is the macro whose body the unit is, if it is one.
@@ -69,13 +71,15 @@ pub fn read(reader: &mut Reader, around: Option<CallableId>) -> Callers {
         bodies.push(Body { callable: reader.add_callable(callable), tokens });
     }
     let mut bases = Vec::new();
-    for scope in &reader.outline.scopes {
+    let mut classes = Vec::new();
+    for (number, scope) in reader.outline.scopes.iter().enumerate() {
         if let Some(class) = class(reader, scope) {
             let id = reader.add_callable(class);
+            classes.push((id, number));
             bases.extend(scope.bases.iter().map(|base| (id, *base)));
         }
     }
-    Callers { bodies, bases }
+    Callers { bodies, bases, classes }
 }
 
 /// The callable that stands for a macro's body.
@@ -137,7 +141,10 @@ fn linkage(reader: &Reader, head: &Head) -> Linkage {
     if scope.kind == ScopeKind::Class {
         return Linkage::Member;
     }
-    if marks.has(Marks::STATIC) || scope.is_unnamed {
+    // With `extern "C"`, a function is the global one of its name in any namespace.
+    if marks.has(Marks::STATIC)
+        || (scope.is_unnamed && !scope.is_extern_c && !marks.has(Marks::EXTERN_C))
+    {
         return Linkage::Internal;
     }
     let is_never_exported = code.before(head.name, 1) == "::"

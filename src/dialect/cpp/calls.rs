@@ -13,7 +13,7 @@ use crate::source::spelling::is_name;
 use crate::source::{Span, is_macro_like};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Types, is_keyword};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 /// The calls of a file so far.
@@ -23,8 +23,6 @@ pub struct Recorded {
     pub calls: Calls<Operand>,
     /// The names of the file's free device functions.
     on_device: FxHashSet<String>,
-    /// Its aliases of namespaces, which hold in its macros too.
-    namespaces: FxHashMap<String, String>,
 }
 
 impl Recorded {
@@ -67,7 +65,6 @@ pub fn read(reader: &Reader, callers: &Callers, around: Option<CallableId>, into
         handed_to_launcher: FxHashSet::default(),
     };
     recorder.read_code(around);
-    recorder.recorded.namespaces.extend(recorder.types.namespaces(reader.code));
     for &(class, base) in &callers.bases {
         recorder.caller = Some(class);
         recorder.push(base, CallForm::Base, Vec::new());
@@ -262,13 +259,7 @@ impl Recorder<'_, '_> {
             names.intern(word)
         } else {
             match self.types.path(code, last) {
-                Some(path) if self.reader.has_name(start) => {
-                    let first = code.text(start);
-                    match self.recorded.namespaces.get(first) {
-                        Some(target) => names.intern(&path.replacen(first, target, 1)),
-                        None => names.intern(&path),
-                    }
-                }
+                Some(path) if self.reader.has_name(start) => names.intern(&path),
                 // `Policy::run(x)`, where a template or a macro is given the class.
                 _ => return Operand::Member { name: names.intern(word), class: None },
             }

@@ -50,7 +50,7 @@ pub fn read(reader: &mut Reader) {
         library,
         variables: FxHashMap::default(),
         aliases: FxHashMap::default(),
-        described: Rc::new(cpython::Described::of(code)),
+        described: Rc::new(cpython::Described::of(code, outline)),
         known: FxHashMap::default(),
     };
     let mut heads = outline.heads.iter().filter(|head| head.body.is_some()).peekable();

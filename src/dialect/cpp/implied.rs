@@ -49,6 +49,13 @@ fn operators() -> impl Iterator<Item = &'static str> {
     binary.chain(UNARY.map(|(_, name)| name)).filter(|name| !name.is_empty())
 }
 
+/// Whether an operator gives its own class by custom, as `__add__` does and `__lt__` does not.
+pub fn gives_own_class(method: &str) -> bool {
+    let is_comparison = |names: &[&str; 3]| names[2].is_empty();
+    BINARY.iter().any(|(_, names)| names.contains(&method) && !is_comparison(names))
+        || matches!(method, "__neg__" | "__pos__" | "__invert__" | "__abs__")
+}
+
 /// The members that a word defines, whatever stands around it.
 pub fn members(word: &str) -> &'static [&'static str] {
     WORDS.iter().find(|(own, _)| *own == word).map_or(&[], |(_, names)| names)

@@ -1,10 +1,10 @@
 //! The functions, fields and constants that pybind11 and its kin add to a module or a class.
 
 use super::arguments::Method;
-use super::implied;
 use super::parameters::{Extras, of_constructor};
 use super::reader::Reader;
-use crate::model::{Calling, Definition, Handle, Kind, Object};
+use super::{implied, returned};
+use crate::model::{Calling, Definition, Handle, Kind, Object, Start};
 use std::ops::Range;
 
 /// Adds the members that the word at `at` implies.
@@ -54,6 +54,10 @@ impl Member<'_> {
             doc: code.arguments(method.open).into_iter().skip(1).find_map(|own| code.string(own)),
             signature: stated.or(named),
             calling,
+            returned: self
+                .function
+                .map(|it| returned::of_lambda(reader, it.clone()))
+                .unwrap_or_default(),
             ..Definition::default()
         }
     }
@@ -75,7 +79,10 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
     if let Some((name, at)) = implied::operator(code, first.clone()) {
         let member =
             Member { function: None, object: None, extras: Extras::read(code, name, rest) };
-        let definition = member.definition(reader, method);
+        let mut definition = member.definition(reader, method);
+        if implied::gives_own_class(name) {
+            definition.returned.push(Start::Owner.into());
+        }
         return reader.add_implied(owner, name, at, dialect, definition);
     }
 

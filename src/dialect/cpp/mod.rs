@@ -20,6 +20,7 @@ mod pybind;
 mod read;
 mod reader;
 mod registry;
+mod returned;
 mod tables;
 mod torch;
 mod triggers;

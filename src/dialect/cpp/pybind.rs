@@ -4,9 +4,7 @@ use super::arguments::{Method, chain};
 use super::members;
 use super::reader::Reader;
 use super::values::{Flavor, Follow, Value};
-use crate::model::{
-    Binding, Definition, Fact, Handle, Kind, Lookup, Owner, Qualified, Root, Table,
-};
+use crate::model::{Binding, Definition, Fact, Handle, Kind, Owner, Qualified, Root, Table};
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, Token, TokenKind};
@@ -217,7 +215,7 @@ impl Library {
         classes.retain(|class| !class.name().ends_with("_ptr"));
         let class = classes.first().cloned();
         classes.extend(bases.into_iter().filter(|_| class.is_some()));
-        let bound = class.clone().map(|class| Binding::Named(class, Lookup::Nearby));
+        let bound = class.clone().map(|class| Binding::Named(class));
         // Its docstring follows its name.
         let after =
             code.level(name.end..code.end()).take_while(|at| !matches!(code.text(*at), ")" | "}"));

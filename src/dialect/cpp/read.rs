@@ -3,7 +3,9 @@
 use super::calls::Recorded;
 use super::reader::Reader;
 use super::{callables, calls, capsules, constants, handles, is_trigger, registry, tables};
-use crate::model::{Directives, Fact, Facts, Rules, name_hash};
+use crate::model::{
+    CallableId, Directives, Fact, Facts, Field, Interner, Rules, UsingEffect, name_hash,
+};
 use crate::source::declarations::registers;
 use crate::source::{is_macro_like, limits};
 use crate::syntax::Token;
@@ -83,6 +85,11 @@ fn read_code(reader: &mut Reader) {
     reader.facts.labels.clone_from(&unit.labels);
     constants::read_variables(reader);
     let callers = callables::read(reader, None);
+    read_fields(reader, &callers.classes, &mut recorded.names);
+    reader.facts.usings = cpp::usings(reader.text, unit, reader.outline);
+    // An index has the file's classes as callables.
+    reader.facts.usings.retain(|using| !matches!(using.effect, UsingEffect::Hides(_)));
+    reader.facts.usings.shrink_to_fit();
     recorded.note_device_functions(&reader.facts);
     calls::read(reader, &callers, None, &mut recorded);
     for define in &unit.defines {
@@ -114,6 +121,20 @@ fn read_code(reader: &mut Reader) {
     recorded.calls.shrink_to_fit();
     reader.facts.calls = recorded.calls;
     reader.facts.names = recorded.names.finish();
+}
+
+/// Records the fields of some classes, each given with the number of its scope.
+fn read_fields(reader: &mut Reader, classes: &[(CallableId, usize)], names: &mut Interner) {
+    for &(class, scope) in classes {
+        let scope = &reader.outline.scopes[scope];
+        for field in cpp::layout::plain_fields(reader.code, reader.outline, scope) {
+            if let Some(stated) = &field.stated_type {
+                let name = names.intern(&field.name);
+                reader.facts.fields.push(Field { class, name, stated_type: names.intern(stated) });
+            }
+        }
+    }
+    reader.facts.fields.shrink_to_fit();
 }
 
 /// Reads a piece of a file as code of its own, into the file's facts.

@@ -2,8 +2,8 @@
 
 use super::arguments;
 use crate::model::{
-    Binding, Callable, CallableId, Calling, Detail, Fact, Facts, Kind, Lookup, Object, Owner,
-    Qualified, Rules,
+    Binding, Callable, CallableId, Calling, Detail, Fact, Facts, Kind, Object, Owner, Qualified,
+    Rules,
 };
 use crate::syntax::Code;
 use crate::syntax::cpp::{Lambda, Locals, Outline, Unit};
@@ -105,7 +105,7 @@ impl Reader<'_> {
     pub fn binding(&self, argument: Range<usize>) -> Option<Binding> {
         let at = arguments::callable(self.code, argument)?;
         if self.code.word(at).is_some() {
-            return Some(Binding::Named(self.qualified(at), Lookup::Nearby));
+            return Some(Binding::Named(self.qualified(at)));
         }
         // A lambda in an included list has no place in this file.
         if self.code.tokens[at].source != 0 {

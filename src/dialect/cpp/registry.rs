@@ -3,6 +3,7 @@
 use super::arguments::{Method, chain};
 use super::constants;
 use super::reader::Reader;
+use crate::model::Lookup;
 use crate::model::{
     Backend, Binding, Calling, Definition, Detail, Fact, Kind, NameForm, OpenName, Owner, Presence,
     Qualified, Role, Rule, Signature, Spelling, Use,
@@ -240,7 +241,7 @@ impl Reader<'_> {
     fn name(&mut self, rule: &Rule, argument: Range<usize>) -> Option<Fact> {
         let (code, range) = (self.code, self.bare(argument));
         let detail = match rule.site_role()? {
-            Role::Reference => Detail::Use(Use::new(rule.presence())),
+            Role::Reference => Detail::Use(Use::of_rule(rule)),
             Role::Definition => Detail::Definition(Definition::default()),
             role => Detail::of(role, Vec::new()),
         };
@@ -286,7 +287,7 @@ impl Reader<'_> {
             return if is_constant { constants::value(self.code, declaration) } else { None };
         }
         let constants = self.facts.constants.iter().take(NEARBY);
-        let found = self.qualified(last).best(constants, |constant| &constant.path);
+        let found = Lookup::from(&self.qualified(last)).best(constants, |constant| &constant.path);
         found.first().map(|constant| constant.value.clone())
     }
 

@@ -153,7 +153,7 @@ fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
     // `impl("f", kCPU, f)` has its function last, and `def("f", f, tags)` second.
     let function = if role == Role::Definition { arguments.get(1) } else { arguments[1..].last() };
     let bound = function.and_then(|function| reader.binding(kernel(code, function.clone())));
-    let is_tag = |binding: &Binding| matches!(binding, Binding::Named(name, _) if name.qualifier() == Some("Tag"));
+    let is_tag = |binding: &Binding| matches!(binding, Binding::Named(name) if name.qualifier() == Some("Tag"));
     let bound = bound.filter(|binding| !is_tag(binding));
     let handle = library.handle.clone();
     let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {

@@ -123,6 +123,6 @@ impl Reader<'_> {
     /// Notes that the symbol whose name ends at `last` is given a handle.
     pub(super) fn link(&mut self, last: usize, slot: Slot, handle: Handle) {
         let symbol = self.qualified(last);
-        self.facts.links.push(Link { symbol, slot, handle });
+        self.facts.links.push(Link { symbol, offset: self.unit.offset(last), slot, handle });
     }
 }

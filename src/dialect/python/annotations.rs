@@ -24,6 +24,10 @@ impl<'a> Reader<'a> {
         self.instance_of(class, written.rsplit('.').next().unwrap_or(written))
     }
 
+    fn annotations(&mut self, all: &'a [Expr]) -> Vec<NodeId> {
+        all.iter().map(|annotation| self.annotation(annotation)).collect()
+    }
+
     /// `Self`, in a class or in the stub of one.
     fn own_type(&mut self) -> NodeId {
         match (self.scopes.class(), self.flow.described) {
@@ -51,15 +55,34 @@ impl<'a> Reader<'a> {
         };
         match name {
             "Optional" | "Union" => {
-                let members = arguments.iter().map(|member| self.annotation(member)).collect();
+                let members = self.annotations(arguments);
                 self.graph.either(members)
             }
             "list" | "List" | "set" | "Set" | "Sequence" | "Iterable" | "Iterator" => {
-                let items: Vec<NodeId> =
-                    arguments.iter().map(|item| self.annotation(item)).collect();
+                let items = self.annotations(arguments);
                 self.collection(Node::Bag, &items)
             }
-            "Type" | "type" | "Annotated" | "Final" | "ClassVar" => {
+            // `Generator[Item, Sent, Result]`, `tuple[Item, ...]`
+            "Generator" | "tuple" | "Tuple"
+                if name == "Generator"
+                    || arguments.last().is_some_and(Expr::is_ellipsis_literal_expr) =>
+            {
+                let items = self.annotations(arguments);
+                self.collection(Node::Bag, &items[..items.len().min(1)])
+            }
+            "tuple" | "Tuple" => {
+                let items = self.annotations(arguments);
+                self.collection(Node::Sequence, &items)
+            }
+            "dict" | "Dict" | "Mapping" if arguments.len() == 2 => {
+                let items = self.annotations(arguments);
+                self.collection(Node::Dict, &items)
+            }
+            "Annotated" | "Final" | "ClassVar" if let [first, others @ ..] = arguments => {
+                others.iter().for_each(|other| _ = self.value(other));
+                self.annotation(first)
+            }
+            "Type" | "type" => {
                 self.value(&generic.slice);
                 NodeId::UNKNOWN
             }

@@ -3,7 +3,7 @@
 use super::reader::{Reader, span, written_name};
 use super::scopes::Bound;
 use crate::model::python::{Node, NodeId};
-use crate::model::{Detail, Effect, Fact, Owner, Place, Presence, Rule, Use};
+use crate::model::{Detail, Effect, Fact, Owner, Place, Rule, Use};
 use crate::source::Language;
 use ruff_python_ast::{Expr, ExprSubscript};
 use std::sync::Arc;
@@ -107,7 +107,8 @@ impl Reader<'_> {
         let receiver = written_name(&subscript.value).to_lowercase();
         let is_builtin = match self.graph.get(base) {
             Node::Parameter(function, number) => {
-                matches!(self.graph.get(self.stated(function, number)), Node::Plain | Node::Bag(_))
+                let stated = self.graph.get(self.stated(function, number));
+                matches!(stated, Node::Plain | Node::Dict(_) | Node::Sequence(_) | Node::Bag(_))
             }
             other => {
                 self.graph.is_plain(base)
@@ -132,7 +133,7 @@ impl Reader<'_> {
                 dialect: dialect.to_owned(),
                 overload: None,
                 place: Place { pieces: vec![span(literal)], ..place },
-                detail: Detail::Use(Use::new(Presence::Guessed)),
+                detail: Detail::Use(Use::guessed()),
             }));
         }
     }

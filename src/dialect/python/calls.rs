@@ -4,7 +4,7 @@ use super::ctypes;
 use super::reader::{Reader, written_name};
 use super::standard::{Behaviour, behaviour, gives_item};
 use crate::model::python::{Node, NodeId};
-use crate::model::{Argument, CallForm};
+use crate::model::{Argument, CallForm, Position};
 use crate::source::Span;
 use ruff_python_ast as ast;
 
@@ -50,6 +50,18 @@ impl Reader<'_> {
                 Some(given) if self.is_kept_by_conversion(given.value) => given.value,
                 _ => NodeId::PLAIN,
             },
+            Behaviour::Collects => match arguments.first() {
+                Some(given) if self.is_kept_by_conversion(given.value) => given.value,
+                Some(given) => {
+                    let item = self.element(given.value);
+                    self.collection(Node::Bag, &[item])
+                }
+                None => NodeId::PLAIN,
+            },
+            Behaviour::Advances => {
+                arguments.first().map_or(NodeId::UNKNOWN, |it| self.element(it.value))
+            }
+            Behaviour::Zips { is_counted } => self.zipped(&arguments, is_counted),
             Behaviour::JoinsPath => {
                 let parts: Vec<NodeId> = arguments.iter().map(|given| given.value).collect();
                 self.path(&parts).unwrap_or(NodeId::PLAIN)
@@ -63,6 +75,17 @@ impl Reader<'_> {
                 None => self.push_call(callee, name, CallForm::Plain, arguments),
             },
         }
+    }
+
+    fn zipped(&mut self, arguments: &[Argument<NodeId>], is_counted: bool) -> NodeId {
+        let lists = arguments.iter().take_while(|given| given.position == Position::Next);
+        let mut items: Vec<NodeId> = lists.map(|given| self.element(given.value)).collect();
+        if is_counted {
+            items.truncate(1);
+            items.insert(0, NodeId::PLAIN);
+        }
+        let tuple = self.collection(Node::Sequence, &items);
+        self.collection(Node::Bag, &[tuple])
     }
 
     /// Whether `str`, `list` and their kin leave a value as it is, as far as strings go. An item of a

@@ -1,8 +1,9 @@
 //! The heads of functions and classes, and the stubs that only describe them.
 
 use super::handles;
-use super::reader::{Pending, Reader, span};
+use super::reader::{Pending, Reader, span, written_name};
 use super::scopes::{ScopeId, ScopeKind};
+use crate::dialect::torch;
 use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
 use crate::model::{
     Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Presence,
@@ -120,10 +121,14 @@ impl<'a> Reader<'a> {
     }
 
     fn receiver(&self, function: &ast::StmtFunctionDef) -> Receiver {
-        if !matches!(self.scopes.kind(), ScopeKind::Class(_))
-            || self.has_decorator(function, &["staticmethod"])
-        {
-            Receiver::None
+        let ScopeKind::Class(class) = self.scopes.kind() else { return Receiver::None };
+        if self.has_decorator(function, &["staticmethod"]) {
+            match self.with_context.get(&class) {
+                Some(has_setup) if torch::takes_context(&function.name, *has_setup) => {
+                    Receiver::Context
+                }
+                _ => Receiver::None,
+            }
         } else if self.has_decorator(function, &["classmethod"]) {
             Receiver::Class
         } else if self.has_decorator(function, &["property"]) {
@@ -149,7 +154,7 @@ impl<'a> Reader<'a> {
             match receiver {
                 Receiver::None => {}
                 Receiver::Class => parameters[0].stated = self.graph.node(Node::Defined(class)),
-                Receiver::Instance | Receiver::Property => {
+                Receiver::Instance | Receiver::Property | Receiver::Context => {
                     parameters[0].stated = self.instance(class)
                 }
             }
@@ -187,7 +192,16 @@ impl<'a> Reader<'a> {
             ..Callable::default()
         };
         let (is_empty, doc) = (does_nothing(&definition.body), doc(&definition.body));
-        let function = Function { parameters, returns, receiver, is_empty, calls: 0..0, doc };
+        let function = Function {
+            parameters,
+            returns,
+            receiver,
+            is_empty,
+            calls: 0..0,
+            decorators: 0..0,
+            is_generator: false,
+            doc,
+        };
         let id = self.push_callable(callable, Body::Function(function));
         if only_describes {
             self.declare(&definition.name, name);
@@ -195,7 +209,10 @@ impl<'a> Reader<'a> {
         }
         // `@size.setter` leaves the name to the property.
         if !self.has_decorator(definition, &[".setter", ".deleter"]) {
+            let first_call = self.call_count();
             let node = self.decorate(id, decorators);
+            let applied = first_call..self.call_count();
+            self.function_mut(id).into_iter().for_each(|it| it.decorators = applied.clone());
             let kind = if receiver == Receiver::Property { Kind::Field } else { Kind::Function };
             let bound = self.definition(id, kind, node);
             self.scopes.bind(&definition.name, bound);
@@ -249,6 +266,11 @@ impl<'a> Reader<'a> {
         };
         let body = Class { bases, doc: doc(&class.body), ..Class::default() };
         let id = self.push_callable(callable, Body::Class(body));
+        if class.bases().iter().any(|base| written_name(base) == torch::AUTOGRAD_BASE) {
+            let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
+            self.with_context
+                .insert(id, methods.any(|it| it.name.as_str() == torch::SETUP_CONTEXT));
+        }
         self.open_compiled_class(id, name);
         self.scopes.enter(ScopeKind::Class(id), self.scopes.current);
         OpenClass { id, decorators, outer, described }

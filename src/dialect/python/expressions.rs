@@ -5,14 +5,14 @@ use super::reader::{Reader, span, written_name};
 use super::scopes::ScopeKind;
 use super::standard::loads_library;
 use super::strings::Style;
-use crate::model::python::{Body, Function, Node, NodeId, Parameter, Receiver};
+use crate::model::python::{Body, Function, Node, NodeId, Operator, Parameter, Receiver};
 use crate::model::{Argument, Callable, CallableId, Form, Linkage, Position, Presence};
 use crate::source::Span;
 use crate::source::spelling::is_distinctive;
 use crate::syntax::cython::CAST;
 use crate::syntax::python::signature;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{self as ast, BoolOp, Expr, ExprContext, Operator};
+use ruff_python_ast::{self as ast, BoolOp, Expr, ExprContext, UnaryOp};
 
 /// Reads the expressions inside one whose own value is of no interest.
 struct Inner<'r, 'a>(&'r mut Reader<'a>);
@@ -38,13 +38,13 @@ impl<'a> Reader<'a> {
                 {
                     used.is_bare = true;
                 }
-                bound.node
+                self.narrowed(expression, bound.node)
             }
             Expr::Attribute(attribute) => {
                 let base = self.value(&attribute.value);
                 let node = self.attribute(base, &attribute.attr);
                 self.note_member(node, span(&attribute.attr), &attribute.value);
-                node
+                self.narrowed(expression, node)
             }
             Expr::Call(call)
                 if let (CAST, [stated, operand]) =
@@ -69,6 +69,25 @@ impl<'a> Reader<'a> {
                 self.f_string(text)
             }
             Expr::BinOp(operation) => self.operation(operation),
+            Expr::UnaryOp(operation) => {
+                let operand = self.value(&operation.operand);
+                match operation.op {
+                    UnaryOp::USub => self.applied(Operator::Negate, operand, NodeId::NOTHING),
+                    UnaryOp::Invert => self.applied(Operator::Invert, operand, NodeId::NOTHING),
+                    UnaryOp::UAdd | UnaryOp::Not => NodeId::UNKNOWN,
+                }
+            }
+            Expr::Yield(ast::ExprYield { value, .. }) => {
+                let item = value.as_ref().map_or(NodeId::NONE, |value| self.value(value));
+                self.yielded.push(item);
+                NodeId::UNKNOWN
+            }
+            Expr::YieldFrom(ast::ExprYieldFrom { value, .. }) => {
+                let items = self.value(value);
+                let item = self.element(items);
+                self.yielded.push(item);
+                NodeId::UNKNOWN
+            }
             Expr::BoolOp(operation) => self.boolean(operation),
             Expr::If(choice) => self.conditional(choice),
             Expr::Subscript(subscript) => self.subscript(subscript, Usage::Other),
@@ -135,34 +154,59 @@ impl<'a> Reader<'a> {
                 });
             }
         }
-        self.graph.list(Node::Concat, &parts)
+        self.formatted(parts)
     }
 
     fn operation(&mut self, operation: &'a ast::ExprBinOp) -> NodeId {
-        let (left, right) = (self.value(&operation.left), self.value(&operation.right));
-        match (operation.op, self.graph.get(right)) {
-            (Operator::Add, _) => self.sum(left, right),
-            (Operator::Mod, Node::Sequence(values)) => {
+        let left = self.value(&operation.left);
+        let right = self.value(&operation.right);
+        let operator = match (operation.op, self.graph.get(right)) {
+            (ast::Operator::Add, _) if let Some(sum) = self.sum(left, right) => return sum,
+            (ast::Operator::Div, _) if let Some(path) = self.path(&[left, right]) => return path,
+            (ast::Operator::Mod, Node::Sequence(values)) => {
                 let values = self.graph.module.list(values).to_vec();
-                self.filled(left, Style::Percent, &values)
+                return self.filled(left, Style::Percent, &values);
             }
-            (Operator::Div, _) => self.path(&[left, right]).unwrap_or(NodeId::UNKNOWN),
-            (Operator::Mod, _) => self.filled(left, Style::Percent, &[right]),
-            _ => NodeId::UNKNOWN,
+            (ast::Operator::Mod, _) => return self.filled(left, Style::Percent, &[right]),
+            (ast::Operator::Add, _) => Operator::Add,
+            (ast::Operator::Sub, _) => Operator::Subtract,
+            (ast::Operator::Mult, _) => Operator::Multiply,
+            (ast::Operator::MatMult, _) => Operator::MatrixMultiply,
+            (ast::Operator::Div, _) => Operator::Divide,
+            (ast::Operator::BitAnd, _) => Operator::And,
+            (ast::Operator::BitOr, _) => Operator::Or,
+            _ => return NodeId::UNKNOWN,
+        };
+        self.applied(operator, left, right)
+    }
+
+    /// The result of an operator, which is of interest only if an operand may be an object.
+    fn applied(&mut self, operator: Operator, left: NodeId, right: NodeId) -> NodeId {
+        let is_no_object = |node: NodeId| {
+            matches!(node, NodeId::UNKNOWN | NodeId::NONE | NodeId::NOTHING)
+                || self.graph.is_plain(node)
+        };
+        if is_no_object(left) && is_no_object(right) {
+            return NodeId::UNKNOWN;
         }
+        self.graph.node(Node::Operation(operator, left, right))
     }
 
     /// `a or b` is `b` only if `a` is false.
     fn boolean(&mut self, operation: &'a ast::ExprBoolOp) -> NodeId {
         let (mut values, mut is_reached) = (Vec::new(), NodeId::TRUE);
+        let narrowing = self.flow.narrowing;
         for operand in &operation.values {
-            let (value, test) = (self.value(operand), self.test(operand));
+            let value = self.value(operand);
+            let test = self.test(operand);
+            self.narrow(operand, operation.op == BoolOp::And);
             values.push(self.graph.when(is_reached, value));
             let goes_on = if operation.op == BoolOp::Or { self.graph.not(test) } else { test };
             if goes_on != NodeId::UNKNOWN {
                 is_reached = self.graph.both(is_reached, goes_on);
             }
         }
+        self.flow.narrowing = narrowing;
         self.graph.either(values)
     }
 
@@ -173,9 +217,11 @@ impl<'a> Reader<'a> {
         let holds = self.test(&choice.test);
         let fails = self.graph.not(holds);
         let mut values = Vec::new();
-        for (test, branch) in [(holds, &choice.body), (fails, &choice.orelse)] {
+        for (test, branch, is_true) in [(holds, &choice.body, true), (fails, &choice.orelse, false)]
+        {
             self.flow.is_guarded |= self.probes > probes;
             self.assume(test);
+            self.narrow(&choice.test, is_true);
             let value = self.value(branch);
             values.push(self.graph.when(test, value));
             self.flow = outer;
@@ -200,6 +246,12 @@ impl<'a> Reader<'a> {
         if base == NodeId::UNKNOWN || self.graph.is_plain(base) || subscript.slice.is_slice_expr() {
             return NodeId::UNKNOWN;
         }
+        // `items[-1]` is indexed by a number too.
+        let is_negative = subscript
+            .slice
+            .as_unary_op_expr()
+            .is_some_and(|it| it.operand.is_number_literal_expr());
+        let index = if is_negative { NodeId::NUMBER } else { index };
         let number = subscript.slice.as_number_literal_expr();
         match number.and_then(|number| number.value.as_int()?.as_u16()) {
             Some(number) => self.graph.node(Node::Item(base, number.into())),
@@ -232,6 +284,8 @@ impl<'a> Reader<'a> {
             receiver: Receiver::None,
             is_empty: false,
             calls: first_call..first_call,
+            decorators: 0..0,
+            is_generator: false,
             doc: Span::default(),
         };
         let id = self.push_callable(callable, Body::Function(function));
@@ -262,16 +316,19 @@ impl<'a> Reader<'a> {
         // The first iterable belongs to the scope outside.
         let mut first = generators.first().map(|generator| self.value(&generator.iter));
         self.scopes.enter(ScopeKind::Comprehension, self.scopes.current);
+        let narrowing = self.flow.narrowing;
         for generator in generators {
             let iterable = first.take().unwrap_or_else(|| self.value(&generator.iter));
             let element = self.element(iterable);
             self.assign(&generator.target, element);
             for test in &generator.ifs {
                 self.value(test);
+                self.narrow(test, true);
             }
         }
         let [key, item] = items.map(|item| item.map(|item| self.value(item)));
         self.scopes.leave();
+        self.flow.narrowing = narrowing;
         match (key, item) {
             (None, Some(item)) => self.collection(Node::Bag, &[item]),
             _ => NodeId::PLAIN,
@@ -287,6 +344,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn assign(&mut self, target: &'a Expr, value: NodeId) {
+        self.widen(target);
         match target {
             Expr::Name(name) => {
                 if matches!(self.scopes.kind(), ScopeKind::Class(_))
@@ -333,7 +391,9 @@ impl<'a> Reader<'a> {
 
     /// The class whose method has this node as its `self` or `cls`.
     fn class_of_receiver(&self, node: NodeId) -> Option<CallableId> {
-        let Node::Parameter(method, 0) = self.graph.get(node) else { return None };
+        let Node::Parameter(method, 0) = self.graph.get(self.graph.module.unnarrowed(node)) else {
+            return None;
+        };
         self.graph.module.class_of(method)
     }
 
@@ -367,7 +427,10 @@ impl<'a> Reader<'a> {
             Expr::Subscript(subscript) => {
                 (self.subscript(subscript, Usage::Called), span(subscript))
             }
-            Expr::Attribute(method) => (self.value(expression), span(&method.attr)),
+            Expr::Attribute(method) => {
+                let value = self.value(expression);
+                (self.graph.module.unnarrowed(value), span(&method.attr))
+            }
             Expr::Name(name) => (self.called_name(name), span(name)),
             other => (self.value(other), span(other)),
         };
@@ -398,11 +461,15 @@ impl<'a> Reader<'a> {
             return self.filled(template, Style::Braces, &values);
         }
         let (callee, name) = self.callee(&call.func);
+        if let Some(used) = self.graph.module.uses.last_mut().filter(|used| used.span == name) {
+            used.is_called = true;
+        }
         // `assertRaises(TypeError, lambda: f())`
         if call.arguments.len() > 1 && self.expects_error(name.of(self.text)) {
             self.graph.module.failing.push(span(&call.arguments));
         }
         let arguments = self.arguments(&call.arguments);
+        self.note_instance_test(call, &arguments);
         let symbol = self.symbol_in_call(call, &arguments);
         let result = self.result(call, callee, name, arguments);
         // What a prototype makes of a symbol is that symbol, and a prototype is plain.

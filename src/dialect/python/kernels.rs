@@ -61,6 +61,8 @@ impl Reader<'_> {
                     returns: NodeId::NOTHING,
                     receiver: Receiver::None,
                     is_empty: false,
+                    is_generator: false,
+                    decorators: 0..0,
                     calls: 0..0,
                     doc: Span::default(),
                 };

@@ -4,6 +4,7 @@ use super::ctypes;
 use super::cython::{self, Compiled};
 use super::graph::Graph;
 use super::handles;
+use super::narrowing::{NarrowingId, Narrowings};
 use super::scopes::{Bound, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed, loads_library};
 use crate::model::python::{Alias, Body, Class, Context, Function, ListId, Node, NodeId, Use};
@@ -11,7 +12,7 @@ use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presen
 use crate::source::{Span, spelling};
 use ruff_python_ast::{Expr, StmtFunctionDef};
 use ruff_text_size::Ranged;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn span(ranged: &impl Ranged) -> Span {
     Span { start: ranged.start().into(), end: ranged.end().into() }
@@ -38,6 +39,7 @@ pub struct Flow {
     pub is_type_checking: bool,
     /// What the definitions only describe: a stub's module, or a class in it.
     pub described: Option<NodeId>,
+    pub narrowing: Option<NarrowingId>,
 }
 
 impl Flow {
@@ -47,6 +49,7 @@ impl Flow {
         is_conditional: false,
         is_type_checking: false,
         described: None,
+        narrowing: None,
     };
 }
 
@@ -68,6 +71,11 @@ pub struct Reader<'a> {
     pub pending: Vec<Pending<'a>>,
     /// What the function being read returns.
     pub returned: Vec<NodeId>,
+    /// What it yields.
+    pub yielded: Vec<NodeId>,
+    pub narrowings: Narrowings<'a>,
+    /// The classes whose static methods may get a context, each with whether it sets that up apart.
+    pub with_context: FxHashMap<CallableId, bool>,
     /// Counts the look-ups that tolerate a missing name.
     pub probes: usize,
     /// The attributes that `hasattr` asked for.
@@ -171,8 +179,16 @@ impl<'a> Reader<'a> {
         let presence = if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };
         let name = self.graph.module.last_name(node);
         let name = name.unwrap_or_else(|| self.graph.name(span.of(self.text)));
-        let used =
-            Use { node, name, span, presence, declares: false, is_bare: false, receiver: None };
+        let used = Use {
+            node,
+            name,
+            span,
+            presence,
+            declares: false,
+            is_bare: false,
+            is_called: false,
+            receiver: None,
+        };
         self.graph.module.uses.push(used);
         self.graph.module.uses.last_mut()
     }
@@ -199,6 +215,9 @@ impl<'a> Reader<'a> {
 
     /// A value under a name that may not be its own: `area = api.Area`.
     pub fn renamed(&mut self, value: NodeId, name: &str) -> NodeId {
+        if let Some(function) = self.documented(value, name) {
+            return function;
+        }
         let is_choice = matches!(self.graph.get(value), Node::Either(_) | Node::Cell(_));
         let is_other = |node: NodeId| {
             self.graph.module.last_name(node).is_some_and(|own| self.graph.text_of(own) != name)
@@ -209,6 +228,16 @@ impl<'a> Reader<'a> {
             return self.graph.node(Node::Renamed(value));
         }
         value
+    }
+
+    /// The function that a call only gives a docstring: `blur = add_docstring(_C.blur, "…")`.
+    fn documented(&self, value: NodeId, name: &str) -> Option<NodeId> {
+        let Node::Call(call) = self.graph.get(value) else { return None };
+        let module = &self.graph.module;
+        let last_name = |node: NodeId| module.last_name(node).map(|it| self.graph.text_of(it));
+        let [function, _] = module.calls.arguments(call) else { return None };
+        let is_about_docs = last_name(module.calls[call].callee)?.contains("doc");
+        (is_about_docs && last_name(function.value) == Some(name)).then_some(function.value)
     }
 
     /// Notes that the name at `span` is bound to a value, if that has the same name.
@@ -246,12 +275,17 @@ impl<'a> Reader<'a> {
                 self.graph.module.handed_on.push(id);
             }
         }
-        let (caller, flow) = (self.scopes.function(), self.flow);
+        let caller = self.scopes.function();
+        let flow = self.flow;
+        let name = self.graph.module.last_name(callee).map(|name| self.graph.text_of(name));
+        let is_spelled = name == Some(span.of(self.text))
+            && spelling::is_called(self.text.as_bytes(), span.start as usize, span.end as usize);
         self.graph.module.contexts.push(Context {
             condition: flow.condition,
             is_guarded: flow.is_guarded,
             is_unconditional: caller.is_none() && !flow.is_guarded && !flow.is_conditional,
             is_discarded: false,
+            is_spelled,
         });
         let id = self
             .graph

@@ -36,6 +36,12 @@ pub enum Behaviour {
     Forwards(usize),
     /// It gives a literal back as it is, and makes something plain of anything else.
     Converts,
+    /// It gives a literal back as it is, and collects the items of anything else.
+    Collects,
+    /// It gives an item of its argument.
+    Advances,
+    /// It gives tuples with an item of each argument, after a count if it is `enumerate`.
+    Zips { is_counted: bool },
     /// It joins its arguments into a path.
     JoinsPath,
     /// It gives the files that fit the pattern in its argument. The pattern serves for each.
@@ -51,7 +57,11 @@ pub enum Behaviour {
 #[rustfmt::skip]
 pub fn behaviour(dotted: &str) -> Behaviour {
     match dotted {
-        "str" | "list" | "tuple" | "set" | "frozenset" | "sorted" | "os.fspath"
+        "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed" | "iter" => Behaviour::Collects,
+        "next" => Behaviour::Advances,
+        "zip" => Behaviour::Zips { is_counted: false },
+        "enumerate" => Behaviour::Zips { is_counted: true },
+        "str" | "os.fspath"
         | "os.path.abspath" | "os.path.normpath" | "os.path.realpath" | "os.path.relpath" => {
             Behaviour::Converts
         }
@@ -69,7 +79,7 @@ pub fn behaviour(dotted: &str) -> Behaviour {
         | "importlib.import_module"
         | "types.SimpleNamespace"
         | "functools.partial" => Behaviour::Evaluated,
-        "next" | "min" | "max" | "sum" | "abs" | "eval" | "type" | "functools.reduce"
+        "min" | "max" | "sum" | "abs" | "eval" | "type" | "functools.reduce"
         | "ctypes.cast" | "pickle.load" | "pickle.loads" | "importlib.util.module_from_spec" => Behaviour::Opaque,
         _ => Behaviour::Plain,
     }

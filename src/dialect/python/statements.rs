@@ -45,6 +45,9 @@ fn read_with(
         flow: Flow::START,
         pending: Vec::new(),
         returned: Vec::new(),
+        yielded: Vec::new(),
+        narrowings: Default::default(),
+        with_context: Default::default(),
         probes: 0,
         probed: FxHashSet::default(),
         has_all_of_ctypes: false,
@@ -99,6 +102,10 @@ impl<'a> Visitor<'a> for Reader<'a> {
             Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
                 let value = self.value(value);
                 self.returned.push(self.graph.when(self.flow.condition, value));
+            }
+            Stmt::Assert(assertion) => {
+                visitor::walk_stmt(self, statement);
+                self.narrow(&assertion.test, true);
             }
             Stmt::Global(global) => global.names.iter().for_each(|n| self.scopes.declare_global(n)),
             Stmt::Nonlocal(outer) => {
@@ -157,9 +164,14 @@ impl<'a> Reader<'a> {
             self.bind_parameters(callable, Some(&definition.parameters));
             let first_call = self.call_count();
             self.returned.clear();
+            self.yielded.clear();
             self.block(&definition.body);
             self.scopes.leave();
             let mut returned = std::mem::take(&mut self.returned);
+            let yielded = std::mem::take(&mut self.yielded);
+            if !yielded.is_empty() {
+                returned = vec![self.collection(Node::Bag, &yielded)];
+            }
             self.read_pending();
             let calls = first_call..self.call_count();
             let stated = self.graph.module.function(callable).map(|function| function.returns);
@@ -176,6 +188,7 @@ impl<'a> Reader<'a> {
             if let Some(function) = self.function_mut(callable) {
                 function.returns = returns;
                 function.calls = calls;
+                function.is_generator = !yielded.is_empty();
             }
         }
     }
@@ -203,6 +216,9 @@ impl<'a> Reader<'a> {
             }
         }
         let value = self.value(expression);
+        if expression.as_call_expr().is_some_and(|call| call.func.is_attribute_expr()) {
+            self.narrow(expression, true);
+        }
         if let Node::Call(call) = self.graph.get(value)
             && expression.is_call_expr()
         {
@@ -243,6 +259,7 @@ impl<'a> Reader<'a> {
             }
             Expr::Attribute(attribute) => {
                 let owner = self.store(attribute, value);
+                self.widen(target);
                 self.note_setting(target, owner, expression, value);
             }
             _ => self.assign(target, value),
@@ -278,6 +295,9 @@ impl<'a> Reader<'a> {
                     }
                     let field = (self.graph.name(&name.id), stated);
                     self.class_mut(class).into_iter().for_each(|class| class.fields.push(field));
+                } else {
+                    let name = self.graph.name(&name.id);
+                    self.graph.module.annotated.push((name, stated));
                 }
             }
             (None, target) => self.assign(target, stated),
@@ -328,6 +348,8 @@ impl<'a> Reader<'a> {
         let mut branches = Vec::new();
         // That no earlier test held; nothing once an `else` has taken all that is left.
         let mut rest = Some(NodeId::TRUE);
+        // What `isinstance` has shown in the latest branch that does not leave.
+        let mut narrowing = None;
         for (test, body) in [(Some(&*choice.test), &choice.body[..])].into_iter().chain(others) {
             let mut taken = rest.unwrap_or(NodeId::UNKNOWN);
             rest = None;
@@ -342,14 +364,25 @@ impl<'a> Reader<'a> {
                 .is_some_and(|test| self.written(test).rsplit('.').next() == Some("TYPE_CHECKING"));
             self.flow.is_type_checking = outer.is_type_checking || is_for_checkers;
             self.flow.is_guarded = outer.is_guarded || self.probes > probes;
+            let before = self.flow.narrowing;
+            test.inspect(|test| self.narrow(test, true));
             self.branch(self.scopes.mark(), taken, body, &mut branches);
+            if !leaves(body) {
+                narrowing = self.flow.narrowing;
+            }
+            self.flow.narrowing = before;
+            test.inspect(|test| self.narrow(test, false));
+        }
+        if let Some(rest) = rest {
+            branches.push(Branch::empty(rest));
+            narrowing = self.flow.narrowing;
         }
         self.flow = outer;
-        branches.extend(rest.map(Branch::empty));
         self.scopes.merge(&branches, &mut self.graph);
         // After `if test: return`, the test has failed.
         if let [only] = &branches[..] {
             self.assume(only.test);
+            self.flow.narrowing = narrowing;
         }
     }
 
@@ -475,6 +508,7 @@ impl<'a> Reader<'a> {
         module.handed_on.dedup();
         module.attributes.sort_unstable();
         module.attributes.dedup();
+        module.annotated.sort_by_key(|(name, _)| &names[*name]);
         for body in &mut module.bodies {
             if let Body::Class(class) = body {
                 class.stores.sort_by_key(|(name, _)| &names[*name]);

@@ -112,6 +112,14 @@ impl Reader<'_> {
         if done < template.len() {
             parts.push(self.text(&template[done..], place(done, template.len())));
         }
+        self.formatted(parts)
+    }
+
+    /// The string that formatting makes of some parts. Two with no text would look like `a + b`.
+    pub fn formatted(&mut self, mut parts: Vec<NodeId>) -> NodeId {
+        if parts.len() == 2 && !parts.iter().any(|part| self.is_string(*part)) {
+            parts.push(self.constant(""));
+        }
         self.graph.list(Node::Concat, &parts)
     }
 
@@ -136,15 +144,15 @@ impl Reader<'_> {
     }
 
     /// `left + right`, if that may be a string or a list.
-    pub fn sum(&mut self, left: NodeId, right: NodeId) -> NodeId {
+    pub fn sum(&mut self, left: NodeId, right: NodeId) -> Option<NodeId> {
         let is_number = |node: NodeId| node == NodeId::PLAIN;
         let says_nothing =
             |node: NodeId| matches!(self.graph.get(node), Node::Unknown | Node::Call(_));
         let is_arithmetic =
             is_number(left) || is_number(right) || (says_nothing(left) && says_nothing(right));
         if is_arithmetic && !self.graph.is_literal(left) && !self.graph.is_literal(right) {
-            return NodeId::UNKNOWN;
+            return None;
         }
-        self.graph.list(Node::Concat, &[left, right])
+        Some(self.graph.list(Node::Concat, &[left, right]))
     }
 }

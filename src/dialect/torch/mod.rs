@@ -1,9 +1,10 @@
-//! PyTorch's operator schemas, and its table of native functions.
+//! PyTorch's operator schemas, its table of native functions, and the names that follow from those.
+//! What they mean across files is in `sema/torch`.
 
+mod names;
 mod schema;
 mod table;
 
-pub use schema::{DIALECT, operator};
+pub use names::*;
+pub use schema::operator;
 pub use table::read_table;
-/// The class whose methods some operators are, and the type that a schema has for it.
-pub const TENSOR: &str = "Tensor";

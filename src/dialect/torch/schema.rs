@@ -1,5 +1,6 @@
 //! Schemas: `ns::op.overload(Tensor x, *, int n=1) -> Tensor`.
 
+use super::DIALECT;
 use crate::model::{
     Binding, Calling, Detail, Fact, Handle, Kind, Owner, Parameter, Passing, Place, Role,
     Signature, Spelling, Table,
@@ -8,8 +9,6 @@ use crate::source::{Span, is_word_byte};
 use crate::syntax::Code;
 use crate::syntax::cpp::lex;
 use std::ops::Range;
-
-pub const DIALECT: &str = "torch";
 
 /// The fact for a schema, or for an operator's name alone. `place` is where the text stands, and
 /// `library` gives the namespace if the schema does not.

@@ -6,14 +6,11 @@
 //!     CPU: add_out_cpu
 //! ```
 
-use super::{TENSOR, operator};
+use super::{DEFAULT_BACKEND, KERNEL_SCOPE, NAMESPACE, TENSOR, operator, out_function};
 use crate::model::{Binding, Detail, Fact, Facts, Handle, Place, Qualified, Role, Root};
 use crate::source::Span;
 use saphyr_parser::{Event, Parser};
 use std::sync::Arc;
-
-const NAMESPACE: &str = "aten";
-const KERNEL_SCOPE: &str = "at::native";
 
 /// One item of the table.
 #[derive(Default)]
@@ -27,7 +24,11 @@ struct Entry {
 }
 
 fn kernel(name: &str, backend: &str) -> Binding {
-    Binding::Listed { name: Qualified::new(name, KERNEL_SCOPE), backend: backend.to_owned() }
+    Binding::Listed {
+        name: Qualified::new(name, KERNEL_SCOPE),
+        backend: backend.to_owned(),
+        is_implied: false,
+    }
 }
 
 impl Entry {
@@ -46,8 +47,12 @@ impl Entry {
         } else if bindings.is_empty() {
             // Without `dispatch`, the kernel has the operator's own name.
             let name = self.schema.split(['(', '.']).next().unwrap_or("").trim();
-            let name = [name, if self.writes_out() { "_out" } else { "" }].concat();
-            bindings.push(kernel(&name, "CompositeImplicitAutograd"));
+            let name = if self.writes_out() { out_function(name) } else { name.to_owned() };
+            bindings.push(Binding::Listed {
+                name: Qualified::new(name, KERNEL_SCOPE),
+                backend: DEFAULT_BACKEND.to_owned(),
+                is_implied: true,
+            });
         }
         bindings
     }

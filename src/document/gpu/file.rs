@@ -1,8 +1,9 @@
 //! One file's tokens after preprocessing. Tokens go by their numbers.
 
+use crate::model::Using;
 use crate::syntax::Code;
 use crate::syntax::cpp::{
-    Appetite, HeaderMacro, Headers, Marks, Options, Outline, Unit, preprocess,
+    Appetite, HeaderMacro, Headers, Marks, Options, Outline, Unit, preprocess, usings,
 };
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -20,6 +21,7 @@ pub struct File<'a> {
     pub unit: Unit<'a>,
     pub outline: Outline,
     ambiguous_calls: Vec<u32>,
+    usings: OnceCell<Vec<Using>>,
     /// Where each word stands.
     words: OnceCell<FxHashMap<&'a str, Places>>,
     /// The opening bracket around each token.
@@ -67,6 +69,7 @@ impl<'a> File<'a> {
             outline: Outline::new(&unit.code),
             ambiguous_calls: unit.ambiguous_calls(),
             unit,
+            usings: OnceCell::new(),
             words: OnceCell::new(),
             brackets: OnceCell::new(),
         })
@@ -74,6 +77,10 @@ impl<'a> File<'a> {
 
     pub fn code(&self) -> &Code<'a> {
         &self.unit.code
+    }
+
+    pub fn usings(&self) -> &[Using] {
+        self.usings.get_or_init(|| usings(self.text, &self.unit, &self.outline))
     }
 
     /// The tokens as the file spells them.

@@ -3,7 +3,7 @@
 use super::declarations::{self, Declaration};
 use super::file::{File, REACH};
 use super::scopes;
-use crate::model::{Affinity, Qualified};
+use crate::model::{Affinity, Lookup, Qualified, UsingEffect};
 use crate::source::{contains_word, find_word, is_macro_like};
 use crate::syntax::cpp::{Headers, ScopeKind};
 use bumpalo::Bump;
@@ -132,8 +132,9 @@ impl<'a> Program<'a> {
 
         // Nothing can hide what the innermost scope defines, so no header need be read then.
         let depth = name.scope.split("::").filter(|part| !part.is_empty()).count();
+        let mut lookup = Lookup::from(&name);
         let is_final = namesakes.iter().any(|(path, found)| {
-            name.affinity(path) == Some(Affinity::InScope { depth })
+            lookup.affinity(path) == Some(Affinity::InScope { depth })
                 && !found.declaration.is_forward(file.code())
         });
         if !is_final {
@@ -142,7 +143,7 @@ impl<'a> Program<'a> {
         }
 
         let (reached, mut elsewhere): (Vec<_>, Vec<_>) =
-            namesakes.into_iter().partition(|(path, _)| name.reaches(path));
+            namesakes.into_iter().partition(|(path, _)| lookup.reaches(path));
         // Bases are not followed, so in a class, any other class's member may be meant.
         if !is_final
             && is_in_class(file, last)
@@ -151,7 +152,7 @@ impl<'a> Program<'a> {
             return None;
         }
         let reached_count = reached.len();
-        let mut best = name.best(reached, |(path, _)| path);
+        let mut best = lookup.best(reached, |(path, _)| path);
         if let [(_, only)] = &best[..]
             && reached_count > 1
             && std::ptr::eq(only.file, file)
@@ -160,36 +161,26 @@ impl<'a> Program<'a> {
             return None;
         }
         if !is_final && !elsewhere.is_empty() {
-            let longer_names = self.through_namespaces(file, last, &name);
-            elsewhere.retain(|(path, _)| longer_names.iter().any(|longer| longer.reaches(path)));
+            self.open_namespaces(file, last, &mut lookup);
+            elsewhere.retain(|(path, _)| lookup.reaches(path));
             best.extend(elsewhere);
         }
         Some(best.into_iter().map(|(_, found)| found).collect())
     }
 
-    /// `shapes::name`, for each `using namespace shapes;` that is in force at the token `at`.
-    fn through_namespaces(&self, file: &File<'a>, at: usize, name: &Qualified) -> Vec<Qualified> {
-        let mut namespaces = Vec::new();
+    /// Opens the namespace of each `using namespace` that is in force at the token `at`.
+    fn open_namespaces(&self, file: &File<'a>, at: usize, lookup: &mut Lookup) {
         for other in self.search(Search::Words("using namespace")) {
-            let is_in_force = |keyword: usize| {
-                let is_here = std::ptr::eq(other, file);
-                if other.outline.head_at(keyword).is_some() {
-                    return is_here
-                        && other.bracket_around(keyword).is_some_and(|open| {
-                            (keyword..other.code().partner(open)).contains(&at)
-                        });
+            // Another file's usings hold as they stand at its end.
+            let place = if std::ptr::eq(other, file) { at } else { other.code().end() };
+            for using in other.usings() {
+                if let UsingEffect::Opens(namespace) = &using.effect
+                    && using.holds_at(other.unit.offset(place), &lookup.name.scope)
+                {
+                    lookup.open(namespace);
                 }
-                let scope = &other.outline.scope_at(keyword).path;
-                let is_around = scope.is_empty()
-                    || format!("{}::", name.scope).starts_with(&format!("{scope}::"));
-                is_around && !(is_here && keyword > at)
-            };
-            namespaces.extend(scopes::used_namespaces(other, is_in_force));
+            }
         }
-        let longer = |namespace: String| {
-            Qualified::new(format!("{namespace}::{}", name.written), &name.scope)
-        };
-        namespaces.into_iter().map(longer).collect()
     }
 
     /// This file, and the headers in which a word stands.

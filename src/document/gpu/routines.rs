@@ -12,6 +12,7 @@ use crate::dialect::cpp::processor;
 use crate::document::finding::{Finding, Severity};
 use crate::document::hover::{Detail, Hover};
 use crate::document::markdown::{code, codes, comment, fence, list};
+use crate::model::Lookup;
 use crate::model::{Kind, Processor, Qualified};
 use crate::source::{Source, Span};
 use crate::syntax::cpp::Head;
@@ -85,7 +86,7 @@ pub fn fixed_block(program: &Program, kernel: &Qualified) -> Option<FixedBlock> 
                 continue;
             }
             let declared = Qualified::new(head.name(code), &file.outline.scopes[head.scope].path);
-            if kernel.reaches(&declared) {
+            if Lookup::from(kernel).reaches(&declared) {
                 let tuples = code.arguments(attribute + 1);
                 let numbers = code.inside(tuples.first()?.start);
                 blocks.push(each_axis(|axis| {

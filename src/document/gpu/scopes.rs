@@ -2,7 +2,7 @@
 
 use super::declarations::{Declaration, made_at};
 use super::file::{File, REACH};
-use crate::model::Qualified;
+use crate::model::{Lookup, Qualified};
 use crate::syntax::Code;
 
 /// The name that ends at `last`, in its scope.
@@ -26,6 +26,7 @@ pub fn meant_at(file: &File, at: usize) -> Vec<Declaration> {
     }
     let name = name_at(file, at);
     let mut reached = outer(file, name.name());
+    let name = Lookup::from(&name);
     reached.retain(|(path, _)| name.reaches(path));
     let best = name.best(reached, |(path, _)| path);
     best.into_iter().map(|(_, declaration)| declaration).collect()
@@ -98,17 +99,4 @@ pub fn outer(file: &File, word: &str) -> Vec<(Qualified, Declaration)> {
         found.push((Qualified::new(word, &scope.path), declaration));
     }
     found
-}
-
-/// The `shapes` of each `using namespace shapes;` whose `namespace` token passes a test.
-pub fn used_namespaces(file: &File, is_in_force: impl Fn(usize) -> bool) -> Vec<String> {
-    let code = file.code();
-    let mut namespaces = Vec::new();
-    for &keyword in file.spelling("namespace", 0..code.end()) {
-        if code.before(keyword, 1) == "using" && is_in_force(keyword) {
-            namespaces.extend(code.path_end(keyword + 1).map(|last| code.path(last)));
-        }
-    }
-
-    namespaces
 }

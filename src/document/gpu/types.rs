@@ -1,6 +1,7 @@
 //! What is known of a type, and the types that need no declaration. Sizes are those of the 64-bit
 //! Linux targets that HIP and CUDA share.
 
+use crate::model::Lookup;
 use crate::model::Qualified;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -157,7 +158,8 @@ fn vector(name: &str) -> Option<Type> {
 pub fn of_library(name: &Qualified) -> Option<Type> {
     // `at` has all of `c10`.
     let name = Qualified::new(name.written.replace("c10::", "at::"), &name.scope);
-    let (_, bytes) =
-        LIBRARY_TYPES.iter().find(|(path, _)| name.reaches(&Qualified::new(*path, "")))?;
+    let (_, bytes) = LIBRARY_TYPES
+        .iter()
+        .find(|(path, _)| Lookup::from(&name).reaches(&Qualified::new(*path, "")))?;
     Some(Type::aligned(*bytes, Sort::Compound))
 }

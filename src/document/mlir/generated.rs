@@ -3,10 +3,11 @@
 //! They are ordinary names, far too many to keep as facts. So a file is read for them when asked.
 
 use crate::model::Kind;
+use crate::model::{Lookup, Qualified, Using, UsingEffect};
 use crate::records::{Declarations, Declared};
 use crate::source::{Span, word_around};
 use crate::syntax::Code;
-use crate::syntax::cpp::{self, Head, Lookup, Outline, Scope, ScopeKind, Unit, Usings};
+use crate::syntax::cpp::{self, Head, Outline, Scope, ScopeKind, Unit};
 use bumpalo::Bump;
 
 /// A name that means a record.
@@ -29,7 +30,7 @@ pub struct Written<'d> {
 struct Reader<'r, 'a, 'd> {
     unit: &'r Unit<'a>,
     outline: &'r Outline,
-    usings: Usings<'r, 'a>,
+    usings: Vec<Using>,
     declarations: &'d Declarations,
 }
 
@@ -41,7 +42,7 @@ fn with_reader<'d, T>(
     let arena = Bump::new();
     let Ok(unit) = cpp::unexpanded(text, &arena) else { return Vec::new() };
     let outline = Outline::new(&unit.code);
-    let usings = Usings::new(&unit.code, &outline);
+    let usings = cpp::usings(text, &unit, &outline);
     read(&Reader { unit: &unit, outline: &outline, usings, declarations })
 }
 
@@ -126,8 +127,8 @@ impl<'d> Reader<'_, '_, 'd> {
     /// The records that the word `at` of `code` means, as it is looked up at the file's token `place`.
     fn meanings(&self, code: &Code, at: usize, place: usize) -> Vec<Generated<'d>> {
         let is_member = matches!(code.before(code.path_start(at), 1), "." | "->");
-        let Some(lookup) = self.usings.lookup(&code.path(at), place) else { return Vec::new() };
-        if is_member || lookup.path.last().is_none_or(|name| !code.is(at, name)) {
+        let lookup = self.lookup(code.path(at), place);
+        if is_member || lookup.is_local || !code.is(at, lookup.name.name()) {
             return Vec::new();
         }
         let candidates = self.declarations.with_cpp_name(code.text(at));
@@ -141,6 +142,27 @@ impl<'d> Reader<'_, '_, 'd> {
             .collect()
     }
 
+    /// How a name is looked up at the file's token `place`.
+    fn lookup(&self, written: String, place: usize) -> Lookup {
+        let name = Qualified::new(written, &self.outline.scope_at(place).path);
+        let mut lookup = Lookup::new(&name, &self.usings, self.unit.offset(place));
+        // The body of `void a::B::f() {…}` is in `a` and in `a::B`.
+        if let Some(head) = self.outline.head_at(place).filter(|head| place > head.name) {
+            let path = self.unit.code.path(head.name);
+            for (end, _) in path.match_indices("::") {
+                lookup.open(&path[..end]);
+            }
+        }
+        lookup
+    }
+
+    /// Whether the file opens a namespace, with `using` or with a block.
+    fn has_namespaces(&self) -> bool {
+        let is_named = |scope: &Scope| scope.name.is_none() && !scope.path.is_empty();
+        self.usings.iter().any(|using| matches!(using.effect, UsingEffect::Opens(_)))
+            || self.outline.scopes.iter().any(is_named)
+    }
+
     fn fit(&self, lookup: &Lookup, declared: &Declared) -> Option<Fit> {
         let Some(namespace) = &declared.namespace else { return Some(Fit::Found(0)) };
         // Generated code without a leading `::` is often included within `namespace mlir`.
@@ -148,8 +170,8 @@ impl<'d> Reader<'_, '_, 'd> {
         if let Some(depth) = depth {
             return Some(Fit::Found(depth));
         }
-        let may_be_opened_elsewhere = match lookup.qualifiers() {
-            [] => !self.usings.has_namespaces(),
+        let may_be_opened_elsewhere = match &lookup.qualifiers()[..] {
+            [] => !self.has_namespaces(),
             written => format!("::{namespace}").ends_with(&format!("::{}", written.join("::"))),
         };
         may_be_opened_elsewhere.then_some(Fit::Guess)

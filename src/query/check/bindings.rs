@@ -2,8 +2,10 @@
 //! against its definition.
 
 use super::fault::Fault;
-use crate::link::{Head, Linker, Target};
 use crate::model::{Calling, Object, Passing, Role, Signature, Site};
+use crate::sema::Sema;
+use crate::sema::cpp::Head;
+use crate::sema::exports::{Target, passed_to};
 use crate::source::counted;
 use crate::syntax::python::Stated;
 
@@ -68,11 +70,11 @@ fn stated_difference(stated: &Signature, real: &Signature) -> Option<String> {
     })
 }
 
-fn names_fault(linker: &Linker, site: &Site) -> Option<Fault> {
+fn names_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     let definition = site.definition()?;
     let Calling::Typed { object, named } = &definition.calling else { return None };
     let signature = definition.signature.as_ref().filter(|_| site.key.table().has_modules())?;
-    let (object, heads) = (linker.object_of(site, *object)?, linker.heads(site)?);
+    let (object, heads) = (sema.exports.object_of(site, *object)?, sema.exports.bound_heads(site)?);
     let fault = |difference: &String, &Head { code, .. }: &Head| {
         let message = format!("the binding of {} {difference}", site.key.name);
         Fault::mismatch(site.clone(), message).noting_code(code)
@@ -80,7 +82,7 @@ fn names_fault(linker: &Linker, site: &Site) -> Option<Fault> {
 
     if let Some(named) = named {
         let all: Option<Vec<String>> =
-            heads.iter().map(|head| difference(named, &head.passed(object))).collect();
+            heads.iter().map(|head| difference(named, &passed_to(head, object))).collect();
         if let Some([first, ..]) = all.as_deref() {
             return Some(fault(first, &heads[0]));
         }
@@ -90,34 +92,34 @@ fn names_fault(linker: &Linker, site: &Site) -> Option<Fault> {
     }
     let stated =
         if object == Object::Receiver { signature.without_receiver() } else { signature.clone() };
-    let interfaces = linker.interfaces(site)?;
+    let interfaces = sema.exports.interfaces(site)?;
     let all: Option<Vec<String>> =
         interfaces.iter().map(|own| stated_difference(&stated, &own.signature)).collect();
     Some(fault(all?.first()?, &heads[0]))
 }
 
 /// A prototype that no body matches links, in a shared library, and fails when that is loaded.
-fn prototype_fault(linker: &Linker, site: &Site) -> Option<Fault> {
+fn prototype_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     if !matches!(site.fact()?.calling(), Calling::Typed { .. }) {
         return None;
     }
-    let mut prototypes = linker.heads(site)?;
+    let mut prototypes = sema.exports.bound_heads(site)?;
     prototypes.retain(|head| !head.code.callable.has_body());
     let first = prototypes.first()?.code;
     if prototypes.iter().any(|head| head.signature().text.starts_with("template")) {
         return None;
     }
     let mut bodies = Vec::new();
-    for target in linker.targets(site) {
+    for target in sema.exports.targets(site) {
         if let Target::Named(code) = target
             && code.callable.has_body()
         {
-            bodies.push(linker.head(code)?);
+            bodies.push(sema.cpp.head(code)?);
         }
     }
     let count = |head: &Head| head.signature().parameters().len();
     let body = bodies.first()?;
-    if prototypes.iter().any(|head| linker.has_body(head.code)) {
+    if prototypes.iter().any(|head| sema.cpp.has_body(head.code)) {
         return None;
     }
 
@@ -133,6 +135,6 @@ fn prototype_fault(linker: &Linker, site: &Site) -> Option<Fault> {
 }
 
 /// The faults of a binding in C++. They may stand in other files.
-pub fn binding_faults(linker: &Linker, site: &Site) -> impl Iterator<Item = Fault> {
-    names_fault(linker, site).into_iter().chain(prototype_fault(linker, site))
+pub fn binding_faults(sema: &Sema, site: &Site) -> impl Iterator<Item = Fault> {
+    names_fault(sema, site).into_iter().chain(prototype_fault(sema, site))
 }

@@ -13,10 +13,11 @@ use super::{
 };
 use crate::catalog::Catalog;
 use crate::index::{Index, Ledger, map_all};
-use crate::link::{Evaluated, Head, Linker};
 use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
 use crate::query::sweep::{FILES_PER_SHARE, all_definitions, shares};
+use crate::sema::cpp::Head;
+use crate::sema::{Evaluated, Sema};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
 use std::collections::BTreeSet;
@@ -68,8 +69,10 @@ fn may_be_at_fault(head: Head) -> bool {
 }
 
 /// The sites in a file that define or implement a key.
-fn registrations(linker: &Linker, file: FileId) -> Vec<Site> {
-    [Role::Definition, Role::Implementation].map(|role| linker.fact_sites_in(file, role)).concat()
+fn registrations(sema: &Sema, file: FileId) -> Vec<Site> {
+    [Role::Definition, Role::Implementation]
+        .map(|role| sema.resolver.fact_sites_in(file, role))
+        .concat()
 }
 
 impl<'c> Checker<'c> {
@@ -86,51 +89,51 @@ impl<'c> Checker<'c> {
         }
         if files.iter().any(|file| index.language(*file).is_in(Family::Python)) {
             checker.modules =
-                ledger.recall(("modules", 0), 0, || Linker::new(index).declared_modules());
+                ledger.recall(("modules", 0), 0, || Sema::new(index).exports.declared_modules());
         }
         checker
     }
 
-    fn linker(&self) -> Linker<'_> {
-        Linker::knowing(self.index, self.known.as_ref())
+    fn sema(&self) -> Sema<'_> {
+        Sema::knowing(self.index, self.known.as_ref())
     }
 
     /// The faults in what some registrations bind. They may stand at a function in another file.
-    fn of_bindings(&self, linker: &Linker, mut sites: Vec<Site>) -> Vec<Fault> {
+    fn of_bindings(&self, sema: &Sema, mut sites: Vec<Site>) -> Vec<Fault> {
         let mut faults = Vec::new();
         let is_native = |own: &Origin| self.index.language(own.reader) == Language::Cpp;
         sites.retain(|site| site.origin.as_ref().is_some_and(is_native));
-        linker.expect_targets(&sites);
+        sema.exports.expect_targets(&sites);
         for site in &sites {
-            faults.extend(operators::kernel_faults(self.index, linker, site));
-            faults.extend(bindings::binding_faults(linker, site));
+            faults.extend(operators::kernel_faults(sema, site));
+            faults.extend(bindings::binding_faults(sema, site));
         }
         faults
     }
 
-    fn in_file(&self, linker: &Linker, file: FileId) -> Found {
+    fn in_file(&self, sema: &Sema, file: FileId) -> Found {
         let index = self.index;
-        linker.expect_keys_of(file);
-        let sites = registrations(linker, file);
-        let mut faults = duplicates::duplicates(index, linker, &sites);
-        faults.extend(self.of_bindings(linker, sites));
+        sema.resolver.expect_keys_of(file);
+        let sites = registrations(sema, file);
+        let mut faults = duplicates::duplicates(index, sema, &sites);
+        faults.extend(self.of_bindings(sema, sites));
         let mut found = Found::default();
-        found.missing.keys = unresolved::missing_in(index, linker, file);
+        found.missing.keys = unresolved::missing_in(index, sema, file);
         if index.language(file).is_in(Family::Python) {
-            let crossings = linker.crossings(file);
-            let in_ctypes = ctypes::ctypes_in(index, linker, file, &crossings);
+            let crossings = sema.resolver.crossings(file);
+            let in_ctypes = ctypes::ctypes_in(index, sema, file, &crossings);
             faults.extend(in_ctypes.sure);
-            faults.extend(calls::calls(index, linker, file, &crossings));
-            faults.extend(stubs::stubs(index, linker, file));
-            faults.extend(operators::fakes_in(index, linker, file));
+            faults.extend(calls::calls(index, sema, file, &crossings));
+            faults.extend(stubs::stubs(index, sema, file));
+            faults.extend(operators::fakes_in(index, sema, file));
             found.untyped = in_ctypes.unless_typed;
-            found.missing.members = members::absent_in(index, linker, &self.modules, file);
-            found.missing.stand_ins = stand_ins::stand_ins_in(index, linker, file);
+            found.missing.members = members::absent_in(index, sema, &self.modules, file);
+            found.missing.stand_ins = stand_ins::stand_ins_in(index, sema, file);
             found.missing.stand_ins.retain(|own| !own.is_bound());
-            found.structures = structures::structures_in(index, linker, file);
+            found.structures = structures::structures_in(index, sema, file);
         }
         faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
-        faults.extend(kernels::faults(index, linker, file));
+        faults.extend(kernels::faults(index, sema, file));
         Found { faults, ..found }
     }
 
@@ -139,8 +142,8 @@ impl<'c> Checker<'c> {
         let in_share = |&(number, files): &(usize, &[FileId])| {
             self.ledger.recall(("files", number), modules, || {
                 self.index.read_all(files);
-                let linker = self.linker();
-                let each = files.iter().map(|file| self.in_file(&linker, *file));
+                let sema = self.sema();
+                let each = files.iter().map(|file| self.in_file(&sema, *file));
                 each.fold(Found::default(), Found::joined)
             })
         };
@@ -153,15 +156,15 @@ impl<'c> Checker<'c> {
 
     /// The faults of the other files that register something of `files`.
     fn in_binders(&self, files: &[FileId]) -> Vec<Fault> {
-        let (linker, mut files) = (self.linker(), files.to_vec());
+        let (sema, mut files) = (self.sema(), files.to_vec());
         files.retain(|file| self.index.language(*file) == Language::Cpp);
-        let sites = linker.binders_of(&files, may_be_at_fault);
+        let sites = sema.exports.binders_of(&files, may_be_at_fault);
         // A duplicate stands at its name, so only one that a list has can be in these files.
         let listed =
             Vec::from_iter(sites.iter().filter(|site| files.contains(&site.file)).cloned());
-        linker.expect_definitions(listed.iter().map(|site| &site.key));
-        let mut faults = duplicates::duplicates(self.index, &linker, &listed);
-        faults.extend(self.of_bindings(&linker, sites));
+        sema.exports.expect_definitions(listed.iter().map(|site| &site.key));
+        let mut faults = duplicates::duplicates(self.index, &sema, &listed);
+        faults.extend(self.of_bindings(&sema, sites));
         faults
     }
 
@@ -188,8 +191,8 @@ pub fn faults(index: &Index, ledger: &Ledger, request: &Request, files: &[FileId
         faults.extend(checker.in_binders(files));
     }
     if !missing.is_empty() {
-        let linker = checker.linker();
-        let suspects = (missing, linker.all_evaluated());
+        let sema = checker.sema();
+        let suspects = (missing, sema.exports.all_evaluated());
         faults.extend(
             checker.judged("missing", suspects, |(own, known)| own.faults(index, ledger, known)),
         );

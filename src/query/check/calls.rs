@@ -1,13 +1,14 @@
 //! `argument-count` and `unknown-keyword`: a call that the native side would refuse.
 
 use super::fault::Fault;
-use crate::evaluate::Candidate;
 use crate::index::Index;
-use crate::link::{Crossing, Interface, Linker};
-use crate::model::{FileId, Key, Kind, Misfit, Passed, Presence, Role, Site, Table};
+use crate::model::{FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
 use crate::query::overloads::{Build, builds, called};
 use crate::query::suggest::nearest;
-use crate::source::{Language, counted};
+use crate::sema::exports::Interface;
+use crate::sema::resolve::Crossing;
+use crate::sema::{Candidate, Sema};
+use crate::source::counted;
 
 /// A crossing, with what it may reach.
 struct Call<'c> {
@@ -32,29 +33,26 @@ impl Call<'_> {
 }
 
 /// Whether the overloads of a key are all in the workspace's text.
-fn is_known_whole(index: &Index, linker: &Linker, candidate: &Candidate, sites: &[Site]) -> bool {
+fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
     // `torch.add` has a parser of its own, and the generator behind a table adds overloads.
-    let is_listed = |site: &Site| index.language(site.file) == Language::Yaml;
+    let is_listed = |site: &Site| sema.exports.is_listed(site);
     let is_generated =
         candidate.group.is_some() || (candidate.overload.is_none() && sites.iter().any(is_listed));
     let is_stated = candidate.key.table() != Table::Extension
-        || candidate.presence == Presence::Guessed
-        || !sites.iter().any(|site| linker.has_stray(&site.key));
+        || candidate.is_guess()
+        || !sites.iter().any(|site| sema.exports.has_stray(&site.key));
     !is_generated && is_stated && candidate.key.table() != Table::Cython
 }
 
-fn reached<'c>(index: &Index, linker: &Linker, crossing: &'c Crossing) -> Option<Call<'c>> {
+fn reached<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<Call<'c>> {
     // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
     let first = Key::last_name(&crossing.keys[0].key.name);
-    let is_any_meant = crossing
-        .keys
-        .iter()
-        .any(|own| own.presence == Presence::Guessed || Key::last_name(&own.key.name) != first);
+    let is_any_meant =
+        crossing.keys.iter().any(|own| own.is_guess() || Key::last_name(&own.key.name) != first);
     let mut all = Vec::new();
     for candidate in &crossing.keys {
-        let sites = called(linker, candidate);
-        let found =
-            is_known_whole(index, linker, candidate, &sites).then(|| builds(index, linker, &sites));
+        let sites = called(sema, &candidate.key, candidate.overload.as_ref());
+        let found = is_known_whole(sema, candidate, &sites).then(|| builds(index, sema, &sites));
         match found.flatten() {
             Some(found) => all.extend(found.into_iter().map(|build| (&candidate.key, build))),
             None if is_any_meant => return None,
@@ -128,8 +126,8 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
     Some(others.into_iter().fold(fault, note))
 }
 
-pub fn calls(index: &Index, linker: &Linker, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
-    let calls: Vec<Call> = crossings.iter().filter_map(|own| reached(index, linker, own)).collect();
+pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
+    let calls: Vec<Call> = crossings.iter().filter_map(|own| reached(index, sema, own)).collect();
     let mut faults = Vec::new();
     for call in &calls {
         let Some((key, build)) = call.builds.iter().find(|(key, build)| !call.fits(key, build))

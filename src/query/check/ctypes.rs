@@ -1,14 +1,16 @@
 //! `signature-mismatch`: the types that ctypes passes to a C function, and takes from it.
 
 use super::fault::Fault;
-use super::widths::{Width, Widths, of_ctype};
+use super::widths::{Width, of_c_type, of_ctype};
 use crate::catalog::Catalog;
-use crate::evaluate::{Alternative, Candidate, Lead, Value};
 use crate::index::Index;
-use crate::link::{Crossing, Head, Linker};
 use crate::model::python::{Part, Setting};
 use crate::model::{FileId, Key, Passing, Position, Role, Site, Tag};
 use crate::query::sweep::for_each_file;
+use crate::sema::cpp::Head;
+use crate::sema::python::{Alternative, NativeRef, Value};
+use crate::sema::resolve::Crossing;
+use crate::sema::{Candidate, Sema};
 use crate::source::{Span, counted};
 
 /// A C function that ctypes reaches.
@@ -21,8 +23,7 @@ struct Function<'a> {
 /// What is checked for one file.
 struct Checker<'c, 'a> {
     index: &'c Index,
-    linker: &'c Linker<'a>,
-    widths: Widths<'c>,
+    sema: &'c Sema<'a>,
     file: FileId,
 }
 
@@ -36,9 +37,9 @@ pub struct Found {
 impl<'a> Checker<'_, 'a> {
     fn function(&self, keys: &[Candidate]) -> Option<Function<'a>> {
         let [Candidate { key, library: Some(library), .. }] = keys else { return None };
-        let sites = self.linker.definitions(key);
+        let sites = self.sema.exports.definitions(key);
         let heads: Vec<Head> =
-            sites.iter().map(|site| self.linker.c_head(site)).collect::<Option<_>>()?;
+            sites.iter().map(|site| self.sema.exports.c_head(site)).collect::<Option<_>>()?;
         (!library.is_declared && !heads.is_empty()).then(|| Function { key: key.clone(), heads })
     }
 
@@ -62,7 +63,8 @@ impl<'a> Checker<'_, 'a> {
         let parameter = signature.parameters().get(number)?;
         // `float values[]` is a pointer.
         let is_array = signature.text.get(parameter.name.end as usize..)?.starts_with('[');
-        let own = self.widths.of(head.code.file, parameter.stated_type.of(&signature.text))?;
+        let own =
+            of_c_type(&self.sema.cpp, parameter.stated_type.of(&signature.text), head.place())?;
         let own = if is_array { Width::Pointer } else { own };
         let name = match parameter.name.of(&signature.text) {
             "" => format!("parameter {}", number + 1),
@@ -72,12 +74,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn result(&self, head: &Head) -> Option<Width> {
-        self.widths.of(head.code.file, head.signature().returns.of(&head.signature().text))
+        of_c_type(&self.sema.cpp, head.signature().returns.of(&head.signature().text), head.place())
     }
 
     fn setting(&self, setting: &Setting) -> Option<Fault> {
-        let function = self.function(&self.linker.sure_keys(self.file, setting.function))?;
-        let evaluator = self.linker.evaluator();
+        let function =
+            self.function(&self.sema.resolver.prove(self.file, setting.function).targets)?;
+        let evaluator = self.sema.python();
         let value = evaluator.evaluate(self.file, setting.value);
         self.fault(&function, setting.span, |head| {
             let (signature, Part::Arguments(count)) = (head.signature(), setting.part) else {
@@ -96,7 +99,7 @@ impl<'a> Checker<'_, 'a> {
             types
                 .iter()
                 .enumerate()
-                .find_map(|(number, own)| self.parameter(head, number, &evaluator.item(own)))
+                .find_map(|(number, own)| self.parameter(head, number, &evaluator.force(own)))
         })
     }
 
@@ -108,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
         let arguments =
             module.calls.arguments(call).iter().take_while(|own| own.position == Position::Next);
         for (number, argument) in arguments.enumerate() {
-            let given = self.linker.evaluator().evaluate(self.file, argument.value);
+            let given = self.sema.python().evaluate(self.file, argument.value);
             let fault =
                 self.fault(&function, argument.span, |head| self.parameter(head, number, &given));
             found.sure.extend(fault);
@@ -134,8 +137,8 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
-pub fn ctypes_in(index: &Index, linker: &Linker, file: FileId, crossings: &[Crossing]) -> Found {
-    let checker = Checker { index, linker, widths: Widths::new(index), file };
+pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Found {
+    let checker = Checker { index, sema, file };
     let mut found = Found::default();
     found
         .sure
@@ -145,13 +148,13 @@ pub fn ctypes_in(index: &Index, linker: &Linker, file: FileId, crossings: &[Cros
 }
 
 /// The C functions that a file gives a `restype`; an empty name for one that is not known.
-fn typed_in(index: &Index, linker: &Linker, file: FileId) -> Vec<String> {
+fn typed_in(index: &Index, sema: &Sema, file: FileId) -> Vec<String> {
     let mut names = Vec::new();
     for setting in index.facts(file).python.settings.iter().filter(|own| own.part == Part::Result) {
-        for function in linker.evaluator().evaluate(file, setting.function).alternatives() {
+        for function in sema.python().evaluate(file, setting.function).alternatives() {
             match function {
-                Alternative::Native { leads, .. } => {
-                    names.extend(leads.first().map(Lead::name).map(str::to_owned))
+                Alternative::Native { refs, .. } => {
+                    names.extend(refs.first().map(NativeRef::name).map(str::to_owned))
                 }
                 Alternative::Plain | Alternative::None => {}
                 _ => names.push(String::new()),
@@ -165,8 +168,7 @@ fn typed_in(index: &Index, linker: &Linker, file: FileId) -> Vec<String> {
 pub fn without_result_type(index: &Index, mut faults: Vec<Fault>) -> Vec<Fault> {
     if !faults.is_empty() {
         let files = index.mentioning(&[Tag::Use.of("restype")]);
-        let typed =
-            for_each_file(index, &files, None, |linker, file| typed_in(index, linker, file));
+        let typed = for_each_file(index, &files, None, |sema, file| typed_in(index, sema, file));
         faults.retain(|fault| {
             !typed.iter().any(|name| name.is_empty() || *name == fault.site.key.name)
         });

@@ -3,9 +3,9 @@
 use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{Kind, Site};
 use crate::query::locations::place;
+use crate::sema::Sema;
 use crate::workspace::paths;
 use rustc_hash::FxHashSet;
 
@@ -72,11 +72,11 @@ fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
 }
 
 /// The collisions of the keys that some sites define. They stand at the other sites too.
-pub fn duplicates(index: &Index, linker: &Linker, sites: &[Site]) -> Vec<Fault> {
+pub fn duplicates(index: &Index, sema: &Sema, sites: &[Site]) -> Vec<Fault> {
     let own = sites.iter().filter(|site| is_exclusive(site));
     let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());
     for key in own.map(|site| &site.key).filter(|key| seen.insert((&key.name, key.kind))) {
-        let definitions = linker.every_definition(key);
+        let definitions = sema.exports.every_definition(key);
         let mut all: Vec<&Site> = definitions.iter().filter(|site| is_exclusive(site)).collect();
         all.sort_by_key(|site| index.tree().order(site.file));
         for (number, site) in all.iter().enumerate() {

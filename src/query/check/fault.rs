@@ -3,8 +3,8 @@
 use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::link::Located;
 use crate::model::{FileId, Role, Site};
+use crate::sema::Located;
 use crate::source::Span;
 use bincode::{Decode, Encode};
 

@@ -3,14 +3,15 @@
 use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::document::Finding;
-use crate::document::gpu::{Document, Routine};
+use crate::document::gpu::{Document, Launch, Routine};
 use crate::index::Index;
-use crate::link::{Linker, Sort};
-use crate::model::{FileId, Key, Kind, Lookup, Processor, Qualified, Role, Site, Table};
+use crate::model::{Callable, FileId, Key, Kind, Processor, Role, Site, Table};
 use crate::query::device::{routine, with_document};
+use crate::sema::Sema;
+use crate::sema::cpp::{Reach, Reference};
 use crate::source::Span;
 
-pub fn faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
+pub fn faults(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
     let facts = index.facts(file);
     let has_kernel = facts.callables.iter().any(|function| function.processor == Processor::Kernel);
     if !has_kernel && !facts.has_launches() {
@@ -34,8 +35,7 @@ pub fn faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
             }
             let mut kernels = Vec::new();
             if !launch.is_indirect {
-                kernels =
-                    launched(index, linker, file, document, &launch.kernel).unwrap_or_default();
+                kernels = launched(index, sema, file, document, &launch).unwrap_or_default();
             }
             let findings = launch.findings(&kernels, target);
             if findings.is_empty() || document.may_rule_out(&launch) {
@@ -53,16 +53,14 @@ pub fn faults(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
 /// The kernels that a launch in `file` may start. Nothing, unless all of them can be read.
 fn launched(
     index: &Index,
-    linker: &Linker,
+    sema: &Sema,
     file: FileId,
     document: &Document,
-    name: &Qualified,
+    launch: &Launch,
 ) -> Option<Vec<Routine>> {
     let mut kernels = Vec::new();
-    for found in linker.resolve_callee(file, name, Sort::Kernel, Lookup::Included) {
-        if !found.callable.has_body() {
-            continue;
-        }
+    let reference = Reference::new(file, launch.span.start, &launch.kernel, Callable::is_kernel);
+    for found in sema.cpp.resolve(reference.reaching(Reach::Included)).bodies {
         let kernel = if found.file == file {
             document.routine_at(found.callable.span)
         } else {

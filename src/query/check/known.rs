@@ -1,56 +1,23 @@
-//! What the whole workspace defines, and what a missing key may have meant.
+//! What a missing key may have meant.
 
 use super::fault::Fault;
 use crate::document::{Finding, Severity};
-use crate::model::{Key, Presence, Site, Table};
+use crate::model::{Key, Presence, Site};
 use crate::query::suggest::nearest;
+use crate::sema::exports::ExportTable;
 use rustc_hash::FxHashMap;
 
 /// Missing keys that get suggestions. Each is compared with every definition.
 const MOST_SUGGESTED: usize = 500;
 
-/// The module, class or namespace in a key's name: `kiln.Oven` in `kiln.Oven.heat`.
-pub fn owner_of(name: &str) -> &str {
-    name[..name.len() - Key::last_name(name).len()].trim_end_matches(['.', ':'])
-}
-
-pub struct Definitions {
-    pub all: Vec<Site>,
-    by_last_name: FxHashMap<String, Vec<usize>>,
-    by_owner: FxHashMap<String, Vec<usize>>,
-}
-
-impl Definitions {
-    pub fn new(all: Vec<Site>) -> Definitions {
-        let (mut by_last_name, mut by_owner) = (FxHashMap::default(), FxHashMap::default());
-        let add = |table: &mut FxHashMap<String, Vec<usize>>, name: &str, number: usize| {
-            table.entry(name.to_owned()).or_default().push(number);
-        };
-        for (number, site) in all.iter().enumerate() {
-            add(&mut by_last_name, Key::last_name(&site.key.name), number);
-            add(&mut by_owner, owner_of(&site.key.name), number);
-        }
-        Definitions { all, by_last_name, by_owner }
-    }
-
-    pub fn named(&self, last_name: &str) -> impl Iterator<Item = &Site> {
-        self.by_last_name.get(last_name).into_iter().flatten().map(|number| &self.all[*number])
-    }
-
-    pub fn members(&self, owner: &str, table: Table) -> impl Iterator<Item = &Site> {
-        let all = self.by_owner.get(owner).into_iter().flatten().map(|number| &self.all[*number]);
-        all.filter(move |site| site.key.table() == table)
-    }
-}
-
 /// Words the findings for missing keys.
 pub struct Suggester<'d> {
-    definitions: &'d Definitions,
+    definitions: &'d ExportTable,
     known: FxHashMap<Key, Vec<String>>,
 }
 
 impl Suggester<'_> {
-    pub fn new(definitions: &Definitions) -> Suggester<'_> {
+    pub fn new(definitions: &ExportTable) -> Suggester<'_> {
         Suggester { definitions, known: FxHashMap::default() }
     }
 

@@ -1,19 +1,21 @@
 //! `unresolved-key` and `stale-stub`: a name that an extension module or a native class lacks.
 
 use super::fault::{Fault, is_meant_to_fail};
-use super::known::{Definitions, Suggester, owner_of};
+use super::known::Suggester;
 use super::openings::Openings;
 use super::unresolved::tolerate_probed;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::{Absent, Asked, Linker};
 use crate::model::{FileId, Home, Key, Kind, Role, Site, Table};
+use crate::sema::Sema;
+use crate::sema::exports::ExportTable;
+use crate::sema::resolve::{Absent, Asked};
 use crate::source::Language;
 use std::collections::BTreeSet;
 
 pub fn absent_in(
     index: &Index,
-    linker: &Linker,
+    sema: &Sema,
     modules: &BTreeSet<String>,
     file: FileId,
 ) -> Vec<Absent> {
@@ -26,7 +28,7 @@ pub fn absent_in(
         }
         // An annotation in a stub names what another entry declares.
         if used.declares || !is_stub {
-            all.extend(linker.absent(file, used, modules));
+            all.extend(sema.resolver.absent(file, used, modules));
         }
     }
     all.retain(|absent| !is_meant_to_fail(index, &absent.site));
@@ -36,7 +38,7 @@ pub fn absent_in(
 
 struct Judge<'j> {
     index: &'j Index,
-    definitions: &'j Definitions,
+    definitions: &'j ExportTable,
     openings: &'j Openings<'j>,
 }
 
@@ -46,9 +48,9 @@ impl<'j> Judge<'j> {
         let name = Key::last_name(&site.key.name);
         let may_have = |owner: &str| {
             let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
-            let forwards = |own: &Site| owner_of(&own.key.name) == owner;
+            let forwards = |own: &Site| Key::owner_name(&own.key.name) == owner;
             self.openings.may_register(&key)
-                || self.openings.linker.has_stray(&key)
+                || self.openings.sema.exports.has_stray(&key)
                 || self.definitions.named("__getattr__").any(forwards)
         };
         let mut namesakes = self.definitions.named(Key::last_name(owner.name()));
@@ -85,21 +87,21 @@ impl<'j> Judge<'j> {
     /// An object may be of a derived class, native or Python's, that has the name.
     fn may_be_derived(&self, name: &str, site: &Site) -> bool {
         let is_in_derived = |member: &Site| {
-            let class = owner_of(&member.key.name);
+            let class = Key::owner_name(&member.key.name);
             let mut classes = self.definitions.named(Key::last_name(class));
             classes.any(|own| {
                 own.key.name == class && own.definition().is_some_and(|own| own.classes.len() > 1)
             })
         };
         self.definitions.named(name).any(is_in_derived)
-            || self.openings.linker.is_python_member(name, site.file, site.span)
+            || self.openings.sema.python().has_member_named(name, Some((site.file, site.span)))
     }
 }
 
 pub fn members<'j>(
     index: &'j Index,
     absent: Vec<Absent>,
-    definitions: &'j Definitions,
+    definitions: &'j ExportTable,
     openings: &'j Openings<'j>,
 ) -> Vec<Fault> {
     let judge = Judge { index, definitions, openings };

@@ -1,14 +1,15 @@
 //! Deciding on the names that nothing is seen to define. That takes all definitions to see.
 
 use super::fault::Fault;
-use super::known::Definitions;
 use super::openings::Openings;
 use super::stand_ins::{self, StandIn};
 use super::{members, unresolved};
 use crate::index::{Index, Ledger, map_all};
-use crate::link::{Absent, Evaluated, Linker, RunTimeKeys};
 use crate::model::{FileId, Site};
 use crate::query::sweep::{FILES_PER_SHARE, is_listed, with_evaluated};
+use crate::sema::exports::{ExportTable, RunTimeKeys};
+use crate::sema::resolve::Absent;
+use crate::sema::{Evaluated, Sema};
 use bincode::{Decode, Encode};
 
 #[derive(Default, Encode, Decode)]
@@ -26,10 +27,10 @@ struct Defined {
 }
 
 fn defined_in(index: &Index, files: &[FileId]) -> Defined {
-    let (linker, mut defined) = (Linker::new(index), Defined::default());
+    let (sema, mut defined) = (Sema::new(index), Defined::default());
     for &file in files {
-        defined.sites.extend(linker.definitions_in(file).into_iter().filter(is_listed));
-        defined.open.add(linker.run_time_keys(file));
+        defined.sites.extend(sema.resolver.definitions_in(file).into_iter().filter(is_listed));
+        defined.open.add(sema.exports.run_time_keys(file));
     }
     defined
 }
@@ -40,7 +41,8 @@ fn all_defined(index: &Index, ledger: &Ledger, known: &Evaluated) -> Defined {
     let in_share = |&(number, files): &(usize, &[FileId])| {
         ledger.recall(("defined", number), 0, || defined_in(index, files))
     };
-    let (mut sites, mut open) = (Vec::new(), Linker::new(index).evaluated_run_time_keys(known));
+    let (mut sites, mut open) =
+        (Vec::new(), Sema::new(index).exports.evaluated_run_time_keys(known));
     for share in map_all(&shares, in_share) {
         sites.extend(share.sites);
         open.add(share.open);
@@ -62,7 +64,7 @@ impl Missing {
     /// Those that are faults. `known` is what Python defines.
     pub fn faults(self, index: &Index, ledger: &Ledger, known: &Evaluated) -> Vec<Fault> {
         let Defined { sites, open } = all_defined(index, ledger, known);
-        let definitions = Definitions::new(sites);
+        let definitions = ExportTable::new(sites);
         let openings = Openings::new(index, ledger, known, open);
         let mut faults = unresolved::unresolved(index, &self.keys, &definitions, &openings);
         faults.extend(members::members(index, self.members, &definitions, &openings));

@@ -1,11 +1,11 @@
 //! Where the workspace may define more than its text shows. Each part is looked for only once some
 //! key is missing that it could explain.
 
-use super::known::owner_of;
 use crate::catalog::Memo;
 use crate::index::{Index, Ledger};
-use crate::link::{Evaluated, Linker, OpenKeys, RunTimeKeys};
 use crate::model::{Key, Role, Table};
+use crate::sema::exports::{OpenKeys, RunTimeKeys};
+use crate::sema::{Evaluated, Sema};
 use bincode::{Decode, Encode};
 use std::cell::{Cell, OnceCell};
 
@@ -16,7 +16,7 @@ pub struct Openings<'o> {
     index: &'o Index,
     ledger: &'o Ledger<'o>,
     known: &'o Evaluated,
-    pub linker: Linker<'o>,
+    pub sema: Sema<'o>,
     registered: RunTimeKeys,
     by_setattr: OnceCell<Vec<OpenKeys>>,
     answers: Memo<String, bool>,
@@ -34,7 +34,7 @@ impl<'o> Openings<'o> {
             index,
             ledger,
             known,
-            linker: Linker::knowing(index, Some(known)),
+            sema: Sema::knowing(index, Some(known)),
             registered,
             by_setattr: OnceCell::new(),
             answers: Memo::default(),
@@ -44,13 +44,13 @@ impl<'o> Openings<'o> {
 
     /// The answer to a question that takes a search in Python. The ledger keeps it by itself, since
     /// few edits bear on it.
-    fn asked(&self, question: String, answer: impl FnOnce(&Linker) -> bool) -> bool {
+    fn asked(&self, question: String, answer: impl FnOnce(&Sema) -> bool) -> bool {
         self.answers.get(&question, || {
             if !self.may_keep() {
-                return answer(&self.linker);
+                return answer(&self.sema);
             }
             // What a linker has read before would not be noted.
-            self.recall(&question, || answer(&Linker::knowing(self.index, Some(self.known))))
+            self.recall(&question, || answer(&Sema::knowing(self.index, Some(self.known))))
         })
     }
 
@@ -68,19 +68,19 @@ impl<'o> Openings<'o> {
 
     /// Whether nothing uses a key.
     pub fn is_unused(&self, key: &Key) -> bool {
-        self.asked(format!("unused {key:?}"), |linker| {
-            linker.references(key, None).iter().all(|site| site.role != Role::Reference)
+        self.asked(format!("unused {key:?}"), |sema| {
+            sema.resolver.references(key, None).iter().all(|site| site.role != Role::Reference)
         })
     }
 
     /// Whether Python code puts a key into its module.
     pub fn assigns(&self, key: &Key) -> bool {
-        self.asked(format!("assigns {key:?}"), |linker| linker.is_assigned(key))
+        self.asked(format!("assigns {key:?}"), |sema| sema.resolver.is_assigned(key))
     }
 
     /// Whether a registration whose name is computed could make a key.
     pub fn may_register(&self, key: &Key) -> bool {
-        let (owner, name) = (owner_of(&key.name), Key::last_name(&key.name));
+        let (owner, name) = (Key::owner_name(&key.name), Key::last_name(&key.name));
         let may_make = |open: &OpenKeys| match open.table {
             None => open.kind == Some(key.kind) && key.name.starts_with(&open.prefix),
             Some(table) => {
@@ -89,7 +89,7 @@ impl<'o> Openings<'o> {
                     && name.starts_with(&open.prefix)
             }
         };
-        let by_setattr = || self.by_setattr.get_or_init(|| self.linker.opened_by_setattr());
+        let by_setattr = || self.by_setattr.get_or_init(|| self.sema.exports.opened_by_setattr());
         self.registered.open.iter().any(may_make)
             || (key.table() == Table::Extension && by_setattr().iter().any(may_make))
     }
@@ -100,7 +100,9 @@ impl<'o> Openings<'o> {
         let ends = namespace.match_indices('_').map(|(at, _)| at).chain([namespace.len()]);
         let is_foreign = |name: &str| {
             name.starts_with('_')
-                && self.asked(format!("imports {name}"), |own| own.is_foreign_extension(name))
+                && self.asked(format!("imports {name}"), |sema| {
+                    sema.exports.is_foreign_extension(name)
+                })
         };
         let mut modules = ends.map(|end| &namespace[..end]);
         modules.any(|name| self.registered.shared.iter().any(|own| own == name) || is_foreign(name))
@@ -108,6 +110,6 @@ impl<'o> Openings<'o> {
 
     /// Whether Python code gives any object an attribute of this name.
     pub fn stores(&self, name: &str) -> bool {
-        self.asked(format!("stores {name}"), |linker| linker.is_stored(name))
+        self.asked(format!("stores {name}"), |sema| sema.resolver.is_stored(name))
     }
 }

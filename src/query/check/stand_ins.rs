@@ -4,16 +4,16 @@
 //! functions that it is given.
 
 use super::fault::Fault;
-use super::known::Definitions;
 use super::openings::Openings;
 use crate::catalog::Catalog;
-use crate::evaluate::{Ground, Lead, callee_name};
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::python::Node;
 use crate::model::{FileId, Key, Kind, Role, Site, Table, Tag};
 use crate::query::suggest::nearest;
 use crate::query::sweep::for_each_file;
+use crate::sema::Sema;
+use crate::sema::exports::ExportTable;
+use crate::sema::python::{Ground, NativeRef, callee_name};
 use bincode::{Decode, Encode};
 use rustc_hash::FxHashMap;
 
@@ -35,16 +35,16 @@ impl StandIn {
     }
 }
 
-pub fn stand_ins_in(index: &Index, linker: &Linker, file: FileId) -> Vec<StandIn> {
+pub fn stand_ins_in(index: &Index, sema: &Sema, file: FileId) -> Vec<StandIn> {
     let (facts, mut all) = (index.facts(file), Vec::new());
     let module = &facts.python;
     for used in
         module.uses.iter().filter(|used| used.declares && module.stand_in(used.node).is_some())
     {
-        let value = linker.evaluator().evaluate(file, used.node);
-        let is_open =
-            |lead: &Lead| matches!(lead, Lead::Guess(own) if own.ground == Ground::StandIn);
-        let Some(call) = module.decorators(used.node).last().filter(|_| value.leads().any(is_open))
+        let value = sema.python().evaluate(file, used.node);
+        let is_open = |native: &NativeRef| matches!(native, NativeRef::Guess(own) if own.ground == Ground::StandIn);
+        let Some(call) =
+            module.decorators(used.node).last().filter(|_| value.native_refs().any(is_open))
         else {
             continue;
         };
@@ -53,7 +53,7 @@ pub fn stand_ins_in(index: &Index, linker: &Linker, file: FileId) -> Vec<StandIn
             _ => module.calls[call].callee,
         };
         let Some(decorator) = callee_name(facts, decorator).map(str::to_owned) else { continue };
-        let bound = linker.use_sites(file, used, None).into_iter().next();
+        let bound = sema.resolver.use_sites(file, used, None).into_iter().next();
         let is_bound = bound.is_some();
         let key = Key::new(&facts.names[used.name], Kind::Function, Table::Extension, "python");
         let site = bound.unwrap_or_else(|| Site::new(key, Role::Declaration, file, used.span));
@@ -72,8 +72,7 @@ struct Tally {
 impl Tally {
     fn of(index: &Index, decorator: &str) -> Tally {
         let files = index.mentioning(&[Tag::Use.of(decorator), Tag::Definition.of(decorator)]);
-        let all =
-            for_each_file(index, &files, None, |linker, file| stand_ins_in(index, linker, file));
+        let all = for_each_file(index, &files, None, |sema, file| stand_ins_in(index, sema, file));
         let mut tally = Tally::default();
         for own in all.into_iter().filter(|own| own.decorator == decorator) {
             if own.is_bound {
@@ -89,7 +88,7 @@ impl Tally {
 pub fn stand_ins(
     index: &Index,
     missing: Vec<StandIn>,
-    definitions: &Definitions,
+    definitions: &ExportTable,
     openings: &Openings,
 ) -> Vec<Fault> {
     let mut tallies = FxHashMap::default();

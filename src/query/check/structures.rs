@@ -1,14 +1,15 @@
 //! `signature-mismatch`: a `ctypes.Structure` that differs from the C struct of its name.
 
 use super::fault::Fault;
-use super::widths::{Width, Widths, of_ctype};
+use super::widths::{Width, of_c_type, of_ctype};
 use crate::catalog::Catalog;
-use crate::evaluate::Alternative;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::python::{Node, find_sorted};
 use crate::model::{CallableId, FileId, Key, Kind, Role, Site, Table};
 use crate::query::headers::look_into;
+use crate::sema::python::Alternative;
+use crate::sema::ty::WrittenAt;
+use crate::sema::{Cpp, Sema};
 use crate::source::{Language, Span, contains_word, counted};
 use crate::syntax::cpp::layout::{self, Field};
 use bincode::{Decode, Encode};
@@ -22,19 +23,19 @@ pub struct Structure {
 }
 
 /// The entries of `_fields_ = [("width", c_int), …]`, if all are known and none is a bit field.
-fn fields(linker: &Linker, list: &Alternative) -> Option<Vec<(String, Option<Width>)>> {
+fn fields(sema: &Sema, list: &Alternative) -> Option<Vec<(String, Option<Width>)>> {
     let Alternative::Sequence(entries) = list else { return None };
-    let evaluator = linker.evaluator();
+    let evaluator = sema.python();
     let field = |entry| {
-        let entry = evaluator.item(entry);
+        let entry = evaluator.force(entry);
         let [Alternative::Sequence(pair)] = entry.alternatives() else { return None };
         let [name, stated] = &pair[..] else { return None };
-        Some((evaluator.item(name).texts().next()?.whole()?, of_ctype(&evaluator.item(stated))))
+        Some((evaluator.force(name).texts().next()?.whole()?, of_ctype(&evaluator.force(stated))))
     };
     entries.iter().map(field).collect()
 }
 
-pub fn structures_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Structure> {
+pub fn structures_in(index: &Index, sema: &Sema, file: FileId) -> Vec<Structure> {
     let (facts, mut all) = (index.facts(file), Vec::new());
     let module = &facts.python;
     for id in (0..module.bodies.len() as u32).map(CallableId) {
@@ -42,8 +43,8 @@ pub fn structures_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Struct
         let is_structure = matches!(class.bases[..], [base] if matches!(module.node(base), Node::Standard(name) if &facts.names[name] == "ctypes.Structure"));
         if is_structure
             && let Some(list) = find_sorted(&class.members, &facts.names, "_fields_").next()
-            && let [list] = linker.evaluator().evaluate(file, list).alternatives()
-            && let Some(fields) = fields(linker, list)
+            && let [list] = sema.python().evaluate(file, list).alternatives()
+            && let Some(fields) = fields(sema, list)
         {
             let own = facts.callable(id);
             all.push(Structure { name: own.name().to_owned(), file, span: own.span, fields });
@@ -60,7 +61,7 @@ impl Structure {
         2 * shared.count() >= native.len().max(self.fields.len())
     }
 
-    fn difference(&self, widths: &Widths, header: FileId, native: &[Field]) -> Option<String> {
+    fn difference(&self, cpp: &Cpp, place: WrittenAt, native: &[Field]) -> Option<String> {
         if self.fields.len() != native.len() {
             return Some(format!(
                 "has {}, and its C struct {}",
@@ -73,13 +74,13 @@ impl Structure {
             if *name != theirs.name && native.iter().any(|other| other.name == *name) {
                 return Some(format!("has `{name}` where its C struct has `{}`", theirs.name));
             }
-            let (own, other) = ((*width)?, widths.of(header, theirs.stated_type.as_ref()?)?);
+            let (own, other) = ((*width)?, of_c_type(cpp, theirs.stated_type.as_ref()?, place)?);
             (!own.is_stored_as(other))
                 .then(|| format!("has `{name}` as {own}, and its C struct as {other}"))
         })
     }
 
-    fn fault(&self, index: &Index, widths: &Widths, headers: &[FileId]) -> Option<Fault> {
+    fn fault(&self, index: &Index, cpp: &Cpp, headers: &[FileId]) -> Option<Fault> {
         let mut first = None;
         for &header in headers {
             for record in
@@ -87,7 +88,8 @@ impl Structure {
             {
                 let native = record.fields?;
                 if self.mirrors(&native) {
-                    let difference = self.difference(widths, header, &native)?;
+                    let place = WrittenAt::in_code(header, record.name.start, Language::Cpp);
+                    let difference = self.difference(cpp, place, &native)?;
                     first.get_or_insert((header, record.name, difference));
                 }
             }
@@ -111,6 +113,6 @@ pub fn structures(index: &Index, all: Vec<Structure>) -> Vec<Fault> {
     let mut headers =
         index.each_text("structures", |f| index.language(f) == Language::Cpp, has_one);
     headers.sort_unstable_by_key(|file| index.tree().order(*file));
-    let widths = Widths::new(index);
-    all.iter().filter_map(|own| own.fault(index, &widths, &headers)).collect()
+    let cpp = Cpp::new(index);
+    all.iter().filter_map(|own| own.fault(index, &cpp, &headers)).collect()
 }

@@ -2,15 +2,16 @@
 
 use super::fault::Fault;
 use crate::catalog::Catalog;
-use crate::evaluate::{Candidate, words_given};
 use crate::index::Index;
-use crate::link::{Interface, Linker};
 use crate::model::python::{Node, Receiver, Use};
 use crate::model::{
-    Callable, CallableId, Calling, Fact, FileId, Key, Kind, Object, Parameter, Passing, Presence,
-    Role, Signature, Site, Table,
+    Callable, CallableId, Calling, Fact, FileId, Key, Kind, Object, Parameter, Passing, Role,
+    Signature, Site, Table,
 };
 use crate::query::overloads::{builds, called};
+use crate::sema::Sema;
+use crate::sema::exports::Interface;
+use crate::sema::python::words_given;
 use crate::source::spelling::is_distinctive;
 use crate::source::{Language, Span, counted};
 use rustc_hash::FxHashMap;
@@ -112,22 +113,25 @@ impl Entry<'_> {
 }
 
 /// The keys of an entry. A stub's `__init__` stands for its class, whichever way that is made.
-fn keys_of(index: &Index, linker: &Linker, file: FileId, used: &Use) -> Vec<Candidate> {
+fn keys_of(index: &Index, sema: &Sema, file: FileId, used: &Use) -> Vec<Site> {
     let facts = index.facts(file);
     let name = &facts.names[used.name];
     if let Node::Attribute(class, _) = facts.python.node(used.node)
         && matches!(name, "__init__" | "__new__")
     {
-        let mut classes = linker.sure_keys(file, class);
+        let mut classes = sema.resolver.prove(file, class).targets;
         classes.retain(|class| class.key.kind == Kind::Type);
-        return classes;
+        return classes
+            .into_iter()
+            .map(|class| Site::new(class.key, Role::Declaration, file, used.span))
+            .collect();
     }
     // Python calls the other special methods itself, and names no parameter.
     if name.starts_with("__") && name != "__call__" {
         return Vec::new();
     }
     let is_stand_in = facts.python.stand_in(used.node).is_some();
-    let mut sites = linker.use_sites(file, used, None);
+    let mut sites = sema.resolver.use_sites(file, used, None);
     // `torch.add` has a parser of its own, which knows other names than the schema.
     let is_function = |site: &Site| {
         matches!(site.key.kind, Kind::Function | Kind::Method)
@@ -136,8 +140,8 @@ fn keys_of(index: &Index, linker: &Linker, file: FileId, used: &Use) -> Vec<Cand
     // Any decorator may be given an empty function, so a guess needs a telling name or a word.
     let is_telling =
         is_stand_in && (is_distinctive(name) || !words_given(facts, used.node).is_empty());
-    sites.retain(|site| (is_telling || !site.by_name) && is_function(site));
-    sites.into_iter().map(|site| Candidate::new(site.key, site.presence)).collect()
+    sites.retain(|site| (is_telling || !site.is_guess()) && is_function(site));
+    sites
 }
 
 /// The fault of an entry that fits none of the interfaces.
@@ -168,7 +172,7 @@ fn fault(file: FileId, key: Key, entry: &Entry, interfaces: &[Interface]) -> Opt
     Some(if difference.is_harmless { fault.into_warning() } else { fault })
 }
 
-pub fn stubs(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
+pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
     let facts = index.facts(file);
     let entries: Vec<&Use> = facts.python.uses.iter().filter(|used| used.declares).collect();
     if entries.is_empty() || index.language(file) != Language::Python {
@@ -186,15 +190,15 @@ pub fn stubs(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
             continue;
         };
         let signature = match function.receiver {
-            Receiver::None => callable.signature.clone(),
+            Receiver::None | Receiver::Context => callable.signature.clone(),
             Receiver::Instance | Receiver::Class => callable.signature.without_receiver(),
             Receiver::Property => continue,
         };
         let is_overload = overloads[&used.node] > 1;
 
         // A stand-in may be bound to any one of the keys that its name suggests.
-        let keys = keys_of(index, linker, file, used);
-        let is_followed = keys.iter().all(|own| own.presence != Presence::Guessed);
+        let keys = keys_of(index, sema, file, used);
+        let is_followed = keys.iter().all(|own| !own.is_guess());
         let entry = Entry {
             callable,
             signature,
@@ -202,18 +206,21 @@ pub fn stubs(index: &Index, linker: &Linker, file: FileId) -> Vec<Fault> {
             is_followed,
             is_overload,
         };
-        let all = keys.iter().map(|key| builds(index, linker, &called(linker, key)));
+        let all = keys.iter().map(|site| builds(index, sema, &called(sema, &site.key, None)));
         let Some(all) = all.collect::<Option<Vec<_>>>() else { continue };
         // A method that the native side does not make static may still be called on its class.
         let is_on_class =
-            |own: &Candidate| own.key.kind == Kind::Method && function.receiver == Receiver::None;
+            |own: &Site| own.key.kind == Kind::Method && function.receiver == Receiver::None;
         let takes_object = |site: &Site| {
             matches!(
                 site.fact().map(Fact::calling),
                 Some(Calling::Typed { object: Object::Receiver, .. })
             )
         };
-        if keys.iter().any(|own| is_on_class(own) && called(linker, own).iter().any(takes_object)) {
+        if keys
+            .iter()
+            .any(|own| is_on_class(own) && called(sema, &own.key, None).iter().any(takes_object))
+        {
             continue;
         }
         if let Some(first) = keys.first() {

@@ -2,12 +2,13 @@
 //! is used, declared or implemented, and that nothing defines.
 
 use super::fault::{Fault, is_meant_to_fail};
-use super::known::{Definitions, Suggester, owner_of};
+use super::known::Suggester;
 use super::openings::Openings;
 use crate::catalog::{Catalog, Memo};
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table, Tag};
+use crate::sema::Sema;
+use crate::sema::exports::ExportTable;
 use crate::source::Language;
 use crate::source::spelling::is_seam;
 use crate::workspace::paths;
@@ -27,7 +28,7 @@ impl Family<'_> {
     fn of(key: &Key) -> Family<'_> {
         let prefix = match key.table() {
             Table::Library => first_word(&key.name),
-            _ => owner_of(&key.name),
+            _ => Key::owner_name(&key.name),
         };
         let dialect = (key.kind == Kind::Operator).then_some(key.dialect.as_str());
         Family { table: key.table(), dialect, prefix }
@@ -77,20 +78,15 @@ fn is_built_here(index: &Index, library: &str, key: &Key) -> bool {
 
 /// The uses of C functions in a file that have no definition, and should have one. A library that
 /// is not known by its name is another project's if most of what the file asks of it is missing.
-fn missing_symbols(
-    index: &Index,
-    linker: &Linker,
-    file: FileId,
-    uses: &mut Vec<Site>,
-) -> Vec<Site> {
+fn missing_symbols(index: &Index, sema: &Sema, file: FileId, uses: &mut Vec<Site>) -> Vec<Site> {
     let (mut missing, mut defined) = (Vec::new(), FxHashSet::default());
     let calls = &index.facts(file).python.calls;
-    for (site, library) in linker.required_uses(file) {
+    for (site, library) in sema.resolver.required_uses(file) {
         let Some(library) = library else {
             uses.push(site);
             continue;
         };
-        if linker.is_defined(&site.key) {
+        if sema.exports.is_defined(&site.key) {
             defined.insert(site.key.name);
         // What cffi has and nobody calls may be a constant.
         } else if !library.is_declared || calls.all().iter().any(|call| call.span == site.span) {
@@ -113,12 +109,12 @@ fn missing_symbols(
 }
 
 /// The sites in a file whose keys have no definition.
-pub fn missing_in(index: &Index, linker: &Linker, file: FileId) -> Vec<Site> {
-    let mut uses = linker.fact_sites_in(file, Role::Reference);
-    let symbols = missing_symbols(index, linker, file, &mut uses);
-    let kernels = linker.fact_sites_in(file, Role::Implementation).into_iter();
-    uses.extend(kernels.filter(|site| site.key.table() == Table::Dispatcher).chain(symbols));
-    uses.retain(|site| site.presence.is_certain() && !linker.is_defined(&site.key));
+pub fn missing_in(index: &Index, sema: &Sema, file: FileId) -> Vec<Site> {
+    let mut uses = sema.resolver.fact_sites_in(file, Role::Reference);
+    let symbols = missing_symbols(index, sema, file, &mut uses);
+    let kernels = sema.resolver.fact_sites_in(file, Role::Implementation).into_iter();
+    uses.extend(kernels.filter(|site| site.key.is_operator()).chain(symbols));
+    uses.retain(|site| site.presence.names_key() && !sema.exports.is_defined(&site.key));
     uses.retain(|site| !is_meant_to_fail(index, site));
     tolerate_probed(&mut uses);
     uses
@@ -171,7 +167,7 @@ impl<'j> Judge<'j> {
         self.are_generated.get(&family, || {
             let others = self.missing.iter().filter(|own| Family::of(&own.key) == family);
             let missing: FxHashSet<&str> = others.map(|own| own.key.name.as_str()).collect();
-            let is_listed = |own: &&Site| self.index.language(own.file) == Language::Yaml;
+            let is_listed = |own: &&Site| self.openings.sema.exports.is_listed(own);
             missing.len() > members.len() || members.iter().any(is_listed)
         })
     }
@@ -184,15 +180,15 @@ impl<'j> Judge<'j> {
     /// Whether another library has a key's prefix too, or a generator adds keys to it.
     fn is_from_elsewhere(&self, site: &'j Site, members: &[&Site]) -> bool {
         let key = &site.key;
-        if key.table() == Table::Dispatcher {
+        if key.is_operator() {
             return self.is_generated(Family::of(key), members);
         }
         // A name with no prefix that is only probed for is a hook, for a user to fill. One that a
         // Python function has may be registered from a table.
-        let is_bare = key.table().is_registry() && owner_of(&key.name).is_empty();
+        let is_bare = key.table().is_registry() && Key::owner_name(&key.name).is_empty();
         let is_string = site.origin.is_some();
         (is_bare && site.presence == Presence::Tolerated)
-            || (is_bare && is_string && self.openings.linker.is_python_global(&key.name))
+            || (is_bare && is_string && self.openings.sema.python().has_global_named(&key.name))
             || (is_string && key.table().is_registry() && self.is_outside_own_word(key, members))
     }
 
@@ -200,7 +196,7 @@ impl<'j> Judge<'j> {
     /// binds a function of its name, or one that is spelled much like it has no use.
     fn was_renamed(&self, key: &Key, members: &[&Site], suggestions: &[String]) -> bool {
         let is_unused = |name: &String| {
-            owner_of(name) == owner_of(&key.name)
+            Key::owner_name(name) == Key::owner_name(&key.name)
                 && self.openings.is_unused(&Key { name: name.clone(), ..key.clone() })
         };
         let mut bindings = members.iter().filter_map(|own| own.fact()).flat_map(Fact::bindings);
@@ -213,7 +209,7 @@ impl<'j> Judge<'j> {
 pub fn unresolved<'j>(
     index: &'j Index,
     missing: &'j [Site],
-    definitions: &'j Definitions,
+    definitions: &'j ExportTable,
     openings: &'j Openings<'j>,
 ) -> Vec<Fault> {
     let mut families = FxHashMap::<Family, Vec<&Site>>::default();
@@ -224,7 +220,8 @@ pub fn unresolved<'j>(
     let judge = Judge { index, openings, families, missing, own_words, are_generated };
     let keys = missing.iter().map(|site| &site.key);
     openings
-        .linker
+        .sema
+        .resolver
         .expect_assignments(keys.filter(|key| judge.families.contains_key(&Family::of(key))));
 
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
@@ -237,8 +234,7 @@ pub fn unresolved<'j>(
                 if judge.is_from_elsewhere(site, members) || openings.may_register(key) {
                     return false;
                 }
-                let is_shared =
-                    key.table() == Table::Dispatcher && openings.is_shared(owner_of(&key.name));
+                let is_shared = key.is_operator() && openings.is_shared(Key::owner_name(&key.name));
                 let is_own =
                     !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key));
                 is_own && !openings.assigns(key)

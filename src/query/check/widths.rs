@@ -1,13 +1,10 @@
 //! The types of C and of ctypes, as far as both sides must agree on them: how wide a value is on a
 //! 64-bit Unix, and whether it is a whole number.
 
-use crate::catalog::{Catalog, Memo};
-use crate::evaluate::{Alternative, Value};
-use crate::index::Index;
-use crate::model::FileId;
-use crate::query::headers::look_into;
-use crate::source::{is_macro_like, words};
-use crate::syntax::cpp::layout;
+use crate::sema::Cpp;
+use crate::sema::python::{Alternative, Value};
+use crate::sema::ty::WrittenAt;
+use crate::sema::ty::{Scalar, Ty, lower, scalar_named};
 use bincode::{Decode, Encode};
 
 /// Names of types that one is followed through.
@@ -44,87 +41,45 @@ impl std::fmt::Display for Width {
     }
 }
 
-/// The width of a type whose name is one word, in C (`uint32_t`) or after ctypes' `c_` (`uint32`).
-fn of_word(word: &str) -> Option<Width> {
-    let word = word.strip_suffix("_t").unwrap_or(word);
-    Some(match word.strip_prefix('u').unwrap_or(word) {
-        "bool" | "_Bool" | "char" | "byte" | "int8" => Width::Integer(1),
-        "short" | "int16" => Width::Integer(2),
-        "int" | "int32" => Width::Integer(4),
-        "long" | "longlong" | "int64" | "size" | "ssize" | "ptrdiff" | "intptr" => {
-            Width::Integer(8)
-        }
-        "float" => Width::Real(4),
-        "double" => Width::Real(8),
-        "void_p" | "voidp" | "char_p" | "wchar_p" => Width::Pointer,
-        _ => return None,
-    })
-}
-
 /// The width of a type of ctypes, or of a value of one.
 pub fn of_ctype(value: &Value) -> Option<Width> {
     let [Alternative::Standard(dotted)] = value.alternatives() else { return None };
-    of_word(dotted.strip_prefix("ctypes.c_")?)
+    match dotted.strip_prefix("ctypes.c_")? {
+        "void_p" | "voidp" | "char_p" | "wchar_p" => Some(Width::Pointer),
+        word => of_scalar(scalar_named(word)?),
+    }
 }
 
-/// Finds the widths of C types, through the `typedef`s that a file can see.
-pub struct Widths<'i> {
-    index: &'i Index,
-    aliases: Memo<(FileId, String), Vec<String>>,
+fn of_scalar(scalar: Scalar) -> Option<Width> {
+    match scalar {
+        Scalar::Truth => Some(Width::Integer(1)),
+        Scalar::Integer(bytes) => Some(Width::Integer(bytes)),
+        Scalar::Real(bytes) => Some(Width::Real(bytes)),
+        Scalar::Text => None,
+    }
 }
 
-impl Widths<'_> {
-    pub fn new(index: &Index) -> Widths<'_> {
-        Widths { index, aliases: Memo::default() }
+/// The width of a C type, through the `typedef`s that its place can see. `stated` may have what
+/// stands before a function's name: `extern "C" API const char*`.
+pub fn of_c_type(cpp: &Cpp, stated: &str, place: WrittenAt) -> Option<Width> {
+    // What a template makes of its arguments is laid out in ways that are not known here.
+    if stated.contains('<') {
+        return None;
     }
+    of_type(cpp, &lower(stated, "", place), ALIASES)
+}
 
-    /// `stated` may have what stands before a function's name: `extern "C" API const char*`.
-    pub fn of(&self, file: FileId, stated: &str) -> Option<Width> {
-        self.within(file, stated, ALIASES)
-    }
-
-    fn within(&self, file: FileId, stated: &str, aliases: usize) -> Option<Width> {
-        // An attribute's arguments come before the type.
-        let stated = stated.rsplit_once("))").map_or(stated, |(_, rest)| rest);
-        if stated.contains('<') {
-            return None;
+fn of_type(cpp: &Cpp, ty: &Ty, aliases: usize) -> Option<Width> {
+    match ty {
+        Ty::Pointer(_) => Some(Width::Pointer),
+        Ty::Scalar(scalar) => of_scalar(*scalar),
+        Ty::Class(class) if aliases > 0 => of_type(cpp, &class.alias(cpp)?, aliases - 1),
+        // The branches of an `#if` may disagree.
+        Ty::Union(branches) => {
+            let mut widths = branches.iter().map(|branch| of_type(cpp, branch, aliases));
+            let first = widths.next()??;
+            widths.all(|other| other == Some(first)).then_some(first)
         }
-        if stated.contains(['*', '&']) {
-            return Some(Width::Pointer);
-        }
-        let is_part = |word: &&str| {
-            let is_qualifier = matches!(
-                *word,
-                "const" | "volatile" | "extern" | "C" | "static" | "inline" | "std" | "enum"
-            );
-            // `API` in `API int`, but not `DWORD` alone.
-            let is_attribute = is_macro_like(word) && words(stated).next_back() != Some(word);
-            !is_qualifier && !is_attribute
-        };
-        let mut parts: Vec<&str> = words(stated).filter(is_part).collect();
-        if parts.len() > 1 {
-            parts.retain(|word| !matches!(*word, "signed" | "unsigned"));
-        }
-        match parts[..] {
-            ["signed" | "unsigned"] => Some(Width::Integer(4)),
-            ["short", "int"] => Some(Width::Integer(2)),
-            ["long", "int"] | ["long", "long"] | ["long", "long", "int"] => Some(Width::Integer(8)),
-            [word] if let Some(width) = of_word(word) => Some(width),
-            [word] if aliases > 0 => {
-                let all = self.aliases.get(&(file, word.to_owned()), || {
-                    let files = self.index.included(file).into_iter();
-                    files
-                        .flat_map(|own| {
-                            look_into(self.index, own, word, |unit| layout::aliases(unit, word))
-                        })
-                        .collect()
-                });
-                // The branches of an `#if` may disagree.
-                let mut widths = all.iter().map(|other| self.within(file, other, aliases - 1));
-                let first = widths.next()??;
-                widths.all(|other| other == Some(first)).then_some(first)
-            }
-            _ => None,
-        }
+        _ => None,
     }
 }

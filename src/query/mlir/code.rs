@@ -4,14 +4,14 @@ use super::subject::sites_of_generated;
 use crate::catalog::Catalog;
 use crate::document::mlir::written_for;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::{FileId, Key, Kind, Role, Site, Table};
+use crate::sema::Sema;
 use crate::source::{Language, Span, contains_word};
 use memchr::memmem;
 
 /// The methods of a record's class, and after those the patterns that match it. For a pass, the
 /// class that runs it.
-pub fn code(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
+pub fn code(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
     let declarations = index.declarations();
     let records = declarations.of_key(key);
     let mut classes: Vec<&str> = records.iter().map(|own| own.cpp_names[0].as_str()).collect();
@@ -31,7 +31,7 @@ pub fn code(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
     let is_cpp = |file| index.language(file) == Language::Cpp;
     for (file, written) in index.each_text("code", is_cpp, read) {
         for one in written {
-            let mut names = sites_of_generated(linker, file, &one.names);
+            let mut names = sites_of_generated(sema, file, &one.names);
             names.retain(|name| name.key.same(key));
             sites.extend(names.into_iter().map(|name| Site {
                 role: Role::Implementation,

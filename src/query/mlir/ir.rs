@@ -5,7 +5,6 @@ use super::describe::with_record;
 use super::uses::{declared_first, uses};
 use crate::catalog::Catalog;
 use crate::document::mlir::{Document, SourceLocation};
-use crate::link::Linker;
 use crate::model::{Code, Failure, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
 use crate::query::local;
@@ -13,6 +12,7 @@ use crate::query::locations::{location_in, locations};
 use crate::query::open::{Open, open};
 use crate::query::request::{Op, Request};
 use crate::query::response::{Location, Response};
+use crate::sema::Sema;
 use crate::source::{ColumnUnit, Position, Span, word_around};
 use crate::syntax::mlir::Focus;
 use crate::workspace::paths;
@@ -67,9 +67,9 @@ fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: 
     let index = query.index();
     let key =
         declared_first(index.declarations(), &document.full_names(operation)).unwrap_or(written);
-    let linker = Linker::new(index);
+    let sema = Sema::new(index);
     let definitions = || -> Vec<Site> {
-        let records = linker.definitions(&key);
+        let records = sema.exports.definitions(&key);
         if records.is_empty() { hand_written(index, &key) } else { records.to_vec() }
     };
     let sites = match request.op {
@@ -78,12 +78,12 @@ fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: 
             return response;
         }
         // The uses of its results stay first.
-        Op::References if linker.is_defined(&key) => {
-            [linker.references(&key, None), uses(index, &linker, &key)].concat()
+        Op::References if sema.exports.is_defined(&key) => {
+            [sema.resolver.references(&key, None), uses(index, &sema, &key)].concat()
         }
         Op::References => Vec::new(),
         Op::Implementation => {
-            let written = code(index, &linker, &key);
+            let written = code(index, &sema, &key);
             if written.is_empty() { definitions() } else { written }
         }
         _ => definitions(),

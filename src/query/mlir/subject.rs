@@ -4,9 +4,9 @@ use super::records::name_at;
 use crate::catalog::Catalog;
 use crate::document::mlir::{Candidate, Generated, candidates, generated_at, uses_mlir};
 use crate::index::Index;
-use crate::link::Linker;
-use crate::model::{FileId, Key, Role, Site, Table};
+use crate::model::{Certainty, FileId, Key, Role, Site, Table};
 use crate::query::open::Open;
+use crate::sema::Sema;
 use crate::source::{Family, Language, Span, word_around};
 
 fn candidates_at(file: &Open, offset: u32) -> Vec<Candidate> {
@@ -28,13 +28,13 @@ pub fn may_be_on_name(file: &Open, offset: u32) -> bool {
 }
 
 /// The sites of some names in a C++ file. Where several programs have a name, the nearest is meant.
-pub fn sites_of_generated(linker: &Linker, file: FileId, names: &[Generated]) -> Vec<Site> {
+pub fn sites_of_generated(sema: &Sema, file: FileId, names: &[Generated]) -> Vec<Site> {
     let mut sites = Vec::new();
     for same_word in names.chunk_by(|a, b| a.span == b.span) {
         let nearest =
-            linker.nearest(file, same_word.iter().collect(), |own| own.declared.spot.file);
+            sema.cpp.nearest(file, same_word.iter().collect(), |own| own.declared.spot.file);
         sites.extend(nearest.into_iter().map(|own| Site {
-            by_name: own.is_guess,
+            certainty: Certainty::guessed_if(own.is_guess),
             ..Site::new(own.declared.key(), Role::Reference, file, own.span)
         }));
     }
@@ -42,11 +42,11 @@ pub fn sites_of_generated(linker: &Linker, file: FileId, names: &[Generated]) ->
 }
 
 /// The sites of a C++ name that a record generates, or of a record's own name.
-pub fn generated_sites(index: &Index, linker: &Linker, file: FileId, offset: u32) -> Vec<Site> {
+pub fn generated_sites(index: &Index, sema: &Sema, file: FileId, offset: u32) -> Vec<Site> {
     match index.language(file) {
         Language::Cpp => {
             let names = generated_at(&index.source(file).text, offset, index.declarations());
-            sites_of_generated(linker, file, &names)
+            sites_of_generated(sema, file, &names)
         }
         language if language.is_in(Family::Records) => {
             let Some(name) = name_at(index, file, offset) else { return Vec::new() };
@@ -61,13 +61,15 @@ pub fn generated_sites(index: &Index, linker: &Linker, file: FileId, offset: u32
 }
 
 /// The site of a name in a command, a string or IR, if something declares it.
-pub fn site_of_candidate(linker: &Linker, file: FileId, candidate: Candidate) -> Option<Site> {
+pub fn site_of_candidate(sema: &Sema, file: FileId, candidate: Candidate) -> Option<Site> {
     let key = Key::new(candidate.name, candidate.kind, Table::Mlir, Key::MLIR);
     let site = Site::new(key, Role::Reference, file, candidate.span);
-    linker.is_defined(&site.key).then_some(Site { by_name: candidate.is_guess, ..site })
+    sema.exports
+        .is_defined(&site.key)
+        .then_some(site.at_most(Certainty::guessed_if(candidate.is_guess)))
 }
 
-pub fn written_sites(linker: &Linker, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
+pub fn written_sites(sema: &Sema, file: &Open, id: FileId, offset: u32) -> Vec<Site> {
     let found = candidates_at(file, offset).into_iter();
-    found.filter_map(|candidate| site_of_candidate(linker, id, candidate)).collect()
+    found.filter_map(|candidate| site_of_candidate(sema, id, candidate)).collect()
 }

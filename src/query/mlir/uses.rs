@@ -5,10 +5,10 @@ use super::subject::{site_of_candidate, sites_of_generated};
 use crate::catalog::Catalog;
 use crate::document::mlir::{Document, candidates, generated_named};
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::tablegen::Namespace;
 use crate::model::{FileId, Key, Kind, Role, Site, Table};
 use crate::records::{Declarations, Declared};
+use crate::sema::Sema;
 use crate::source::{Language, Span, contains_word, find_word};
 
 /// The key of an operation, under the first of its possible names that has a record.
@@ -17,7 +17,7 @@ pub fn declared_first(declarations: &Declarations, names: &[String]) -> Option<K
     names.iter().map(key).find(|key| !declarations.of_key(key).is_empty())
 }
 
-pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
+pub fn uses(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
     let declarations = index.declarations();
     let records = declarations.of_key(key);
     let mut sites = in_tablegen(index, &records);
@@ -41,8 +41,8 @@ pub fn uses(index: &Index, linker: &Linker, key: &Key) -> Vec<Site> {
         Some((file, generated, written, operations))
     };
     for (file, generated, written, operations) in index.each_text("uses", is_wanted, read) {
-        sites.extend(sites_of_generated(linker, file, &generated));
-        sites.extend(written.into_iter().filter_map(|own| site_of_candidate(linker, file, own)));
+        sites.extend(sites_of_generated(sema, file, &generated));
+        sites.extend(written.into_iter().filter_map(|own| site_of_candidate(sema, file, own)));
         let site = |span| Site::new(key.clone(), Role::Reference, file, span);
         sites.extend(operations.into_iter().map(site));
     }

@@ -1,13 +1,13 @@
 //! What a new name does to one site.
 
 use crate::catalog::Catalog;
-use crate::evaluate::words_given;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::python::Node;
 use crate::model::{Binding, Fact, FileId, Owner, Role, Site, Spelling, Table, Tag};
 use crate::query::defines;
 use crate::query::topic::Topic;
+use crate::sema::Sema;
+use crate::sema::python::words_given;
 use crate::source::{Language, Span, find_word};
 
 const BY_NAME: &str = "it matches by name only";
@@ -33,7 +33,7 @@ pub enum Verdict {
 
 pub struct Editor<'e, 'a> {
     pub index: &'e Index,
-    pub linker: &'e Linker<'a>,
+    pub sema: &'e Sema<'a>,
     pub topics: &'e [Topic],
     pub old: &'e str,
     pub new: &'e str,
@@ -60,15 +60,15 @@ impl Editor<'_, '_> {
 
     /// Whether the text at a site gives some other key its name too.
     fn is_shared(&self, site: &Site) -> bool {
-        let mut all = self.linker.at(site.file, site.span.start);
+        let mut all = self.sema.resolver.sites_at(site.file, site.span.start);
         if !site.expanded_at.is_empty() {
-            all = defines::at(self.index, self.linker, site.file, site.span.start);
+            all = defines::at(self.index, self.sema, site.file, site.span.start);
         }
-        all.iter().any(|other| !other.by_name && !self.is_renamed(other))
+        all.iter().any(|other| !other.is_guess() && !self.is_renamed(other))
     }
 
     pub fn verdict(&self, site: &Site) -> Verdict {
-        if site.by_name {
+        if site.is_guess() {
             return Verdict::Skip(BY_NAME);
         }
         let verdict = match site.fact() {
@@ -108,7 +108,7 @@ impl Editor<'_, '_> {
         }
         // The string in `library["area"]` is the native name, though its value is an item.
         let is_item = is_string && matches!(module.node(used.node), Node::Subscript(..));
-        if is_stand_in || (!is_item && self.linker.evaluator().is_alias(site.file, used)) {
+        if is_stand_in || (!is_item && self.sema.python().is_alias(site.file, used)) {
             return if is_spelled { Verdict::Skip(ALIAS) } else { Verdict::Leave };
         }
         // After `from api import Area as size`, the use of `size` has the node of `Area`.
@@ -158,7 +158,7 @@ impl Editor<'_, '_> {
             [Binding::External { .. }] => true,
             _ if language.is_cython() => false,
             // `EXPORT(blur, blur)` names the two apart, and `EXPORT(blur)` does not.
-            [Binding::Named(code, _)] if language == Language::Cpp => {
+            [Binding::Named(code)] if language == Language::Cpp => {
                 let call = fact.place.extent.of(&source.text).as_bytes();
                 code.name() == self.old && find_word(call, self.old).count() < 2
             }
@@ -218,7 +218,8 @@ impl Editor<'_, '_> {
         let (key, mut all) = (&self.topics[0].key, Vec::new());
         let site = |file, span| Site::new(key.clone(), Role::Reference, file, span);
         for (file, span) in self
-            .linker
+            .sema
+            .resolver
             .listed_in_all(self.old, |own| self.topics.iter().any(|topic| topic.key.same(own)))
         {
             all.push((site(file, span), self.in_place(&site(file, span))));

@@ -3,7 +3,6 @@
 use super::edits::{Editor, Verdict};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::link::Linker;
 use crate::model::python::find_sorted;
 use crate::model::{Code, Failure, Key, Kind, Role, Site, Table};
 use crate::query::locations::{arrange, place, site_location};
@@ -11,6 +10,7 @@ use crate::query::references::references;
 use crate::query::request::{Request, bad_request};
 use crate::query::response::{Location, Response};
 use crate::query::topic::Topic;
+use crate::sema::Sema;
 use crate::source::limits;
 use crate::syntax::{cpp, python};
 
@@ -33,7 +33,7 @@ pub fn check_name(request: &Request) -> Result<(), Failure> {
 }
 
 /// Why some topics cannot get a new name, whatever their sites are.
-fn obstacle(index: &Index, linker: &Linker, topics: &[Topic], new: &str) -> Option<String> {
+fn obstacle(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Option<String> {
     let key = &topics[0].key;
     let old = Key::last_name(&key.name);
     if let Some(other) = topics.iter().find(|own| own.key.name != key.name) {
@@ -69,12 +69,12 @@ fn obstacle(index: &Index, linker: &Linker, topics: &[Topic], new: &str) -> Opti
     if matches!(key.table(), Table::Library | Table::Device) && cpp::is_keyword(new) {
         return Some(format!("`{new}` is a keyword of C++"));
     }
-    if !linker.is_defined(key) {
+    if !sema.exports.is_defined(key) {
         return Some(format!("nothing in the workspace defines {}", key.name));
     }
     let name = [&key.name[..key.name.len() - old.len()], new].concat();
     topics.iter().find_map(|topic| {
-        let taken = linker.every_definition(&Key { name: name.clone(), ..topic.key.clone() });
+        let taken = sema.exports.every_definition(&Key { name: name.clone(), ..topic.key.clone() });
         Some(format!("{name} is taken, at {}", place(index, taken.first()?)))
     })
 }
@@ -90,18 +90,18 @@ fn hides_a_global(index: &Index, site: &Site, old: &str, new: &str) -> bool {
 
 fn plan(
     index: &Index,
-    linker: &Linker,
+    sema: &Sema,
     request: &Request,
     topics: &[Topic],
 ) -> Result<Response, String> {
     let new = request.new_name.as_deref().unwrap_or("");
-    if let Some(reason) = obstacle(index, linker, topics, new) {
+    if let Some(reason) = obstacle(index, sema, topics, new) {
         return Err(reason);
     }
-    let editor = Editor { index, linker, topics, old: Key::last_name(&topics[0].key.name), new };
+    let editor = Editor { index, sema, topics, old: Key::last_name(&topics[0].key.name), new };
     let mut sites: Vec<Site> =
-        topics.iter().flat_map(|topic| references(index, linker, topic)).collect();
-    sites.extend(topics.iter().flat_map(|topic| linker.generated_entries(&topic.key)));
+        topics.iter().flat_map(|topic| references(index, sema, topic)).collect();
+    sites.extend(topics.iter().flat_map(|topic| sema.resolver.generated_entries(&topic.key)));
     arrange(index, &mut sites);
 
     let mut verdicts: Vec<(Site, Verdict)> =
@@ -153,10 +153,10 @@ fn plan(
     Ok(response)
 }
 
-pub fn rename(index: &Index, linker: &Linker, request: &Request, topics: &[Topic]) -> Response {
+pub fn rename(index: &Index, sema: &Sema, request: &Request, topics: &[Topic]) -> Response {
     if topics.is_empty() {
         return Response::default();
     }
-    plan(index, linker, request, topics)
+    plan(index, sema, request, topics)
         .unwrap_or_else(|reason| Response { refusal: Some(reason), ..Response::default() })
 }

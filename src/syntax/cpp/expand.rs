@@ -49,6 +49,8 @@ struct Expander<'a, 'o> {
     depth: usize,
     /// The call being substituted may be part of a name, so every macro in it is expanded.
     is_in_name: bool,
+    /// Blocks that expanded macros have opened, and none has closed yet.
+    open_blocks: i32,
     produced: usize,
     unit: Unit<'a>,
 }
@@ -68,6 +70,7 @@ pub fn preprocess<'a>(
         active: Vec::new(),
         depth: 0,
         is_in_name: false,
+        open_blocks: 0,
         produced: 0,
         unit: Unit { branches, labels, ..Unit::default() },
     };
@@ -148,6 +151,8 @@ impl<'a> Expander<'a, '_> {
                     let is_expanded = self.expand(token, &mut pending);
                     self.is_in_name = outer;
                     if is_expanded {
+                        self.open_blocks =
+                            (self.open_blocks + self.brace_balance(token.text)).max(0);
                         continue;
                     }
                 }
@@ -172,11 +177,21 @@ impl<'a> Expander<'a, '_> {
         }
         // `DEFINE_ENTRY(blur, (int n))` may expand to `extern "C" int blur(int n)`.
         let may_define = marks.has(Marks::EXTERN_C.with(Marks::CODE)) && peek(pending) == "(";
+        // Once `TABLE_BEGIN(…)` has opened a function, `TABLE_END()` has to close it.
+        let closes_block = self.open_blocks > 0 && self.brace_balance(name.text) < 0;
         is_forced
+            || closes_block
             || marks.has(Marks::TRIGGER)
             || may_define
             || self.is_given_a_prototype(pending)
             || self.is_given_a_trigger(pending)
+    }
+
+    /// How many more braces a macro's body opens than it closes.
+    fn brace_balance(&mut self, name: &'a str) -> i32 {
+        let step = |token: &Token| i32::from(token.text == "{") - i32::from(token.text == "}");
+        let last = self.known.variants(name, &self.unit.includes).last();
+        last.map_or(0, |it| it.define.body.iter().map(step).sum())
     }
 
     fn bears_on_sizes(&mut self, name: &'a str, marks: Marks) -> bool {

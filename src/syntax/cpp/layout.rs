@@ -1,12 +1,9 @@
-//! What a file says of a type's name: which other type it stands for, or which fields it has.
+//! The fields of classes and structures.
 
-use super::{Head, Outline, ScopeKind, Unit};
+use super::{Head, Outline, Scope, ScopeKind, Unit, is_access};
 use crate::source::{Span, is_macro_like};
 use crate::syntax::Code;
 use std::ops::Range;
-
-/// Tokens in a declaration of a type's name, outside its braces.
-const LONGEST_DECLARATION: usize = 64;
 
 pub struct Field {
     pub name: String,
@@ -18,38 +15,6 @@ pub struct Record {
     pub name: Span,
     /// Nothing, if a part is no plain field: a bit field, a union, a base or an `#if` branch.
     pub fields: Option<Vec<Field>>,
-}
-
-/// The types that `name` stands for, one for each declaration. An enumeration is an `int`.
-pub fn aliases(unit: &Unit, name: &str) -> Vec<String> {
-    let (code, mut all) = (&unit.code, Vec::new());
-    for at in (0..code.end()).filter(|at| matches!(code.text(*at), "typedef" | "using" | "enum")) {
-        let mut rest = code.level(at..code.end()).take(LONGEST_DECLARATION);
-        let Some(end) = rest.find(|end| code.is(*end, ";")) else { continue };
-        let is_plain_enum = |start: usize| {
-            code.is(start, "enum") && !code.level(start..end).any(|own| code.is(own, ":"))
-        };
-        match code.text(at) {
-            "enum" if code.is(at + 1, name) && code.is(at + 2, "{") => all.push("int".to_owned()),
-            "using" if code.is(at + 1, name) && code.is(at + 2, "=") => {
-                all.push(code.render(at + 3..end))
-            }
-            "typedef"
-                if let Some(own) =
-                    Head::parameter_name(code, at + 1..end).filter(|own| code.is(*own, name)) =>
-            {
-                let is_pointer = code.before(own, 1) == "*";
-                all.push(match code.level(at + 1..own).any(|inner| code.is(inner, "{")) {
-                    _ if is_pointer => "void*".to_owned(),
-                    _ if is_plain_enum(at + 1) => "int".to_owned(),
-                    false if own + 1 == end => code.render(at + 1..own),
-                    _ => "struct".to_owned(),
-                });
-            }
-            _ => {}
-        }
-    }
-    all
 }
 
 /// The fields of `int a, *b;` or `void (*f)(int);`. Nothing, if it is neither fields nor a method.
@@ -106,6 +71,28 @@ fn fields(unit: &Unit, outline: &Outline, open: usize) -> Option<Vec<Field>> {
         }
     }
     Some(all)
+}
+
+/// The fields of a class, as far as they are plainly declared.
+pub fn plain_fields(code: &Code, outline: &Outline, class: &Scope) -> Vec<Field> {
+    let open = code.partner(class.tokens.end - 1);
+    let mut all = Vec::new();
+    let mut start = open + 1;
+    for at in code.level(code.inside(open)) {
+        match code.text(at) {
+            ":" if is_access(code.before(at, 1)) => {}
+            // `Glaze glaze{};` ends at its brace, as a method or an inner class does.
+            ";" | "{" => {
+                let is_type = matches!(code.text(start), "class" | "struct" | "enum" | "template");
+                if start < at && !is_type && outline.head_at(at).is_none() {
+                    all.extend(fields_in(code, start..at).unwrap_or_default());
+                }
+            }
+            _ => continue,
+        }
+        start = code.next(at);
+    }
+    all
 }
 
 /// The structures that are called `name`, as in `struct name {…};` or `typedef struct {…} name;`.

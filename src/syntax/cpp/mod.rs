@@ -36,5 +36,5 @@ pub use outline::{Head, Outline, Scope, ScopeKind};
 pub use scan::{Scanned, line_at, render, scan_from_first_define, scan_includes};
 pub use types::Types;
 pub use unit::Unit;
-pub use usings::{Lookup, Usings};
+pub use usings::usings;
 pub use written::{Paste, Template};

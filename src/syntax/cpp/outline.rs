@@ -25,6 +25,13 @@ pub struct Scope {
     pub is_extern_c: bool,
 }
 
+impl Scope {
+    /// Whether one of a class's tokens stands before its opening brace.
+    pub fn is_head_at(&self, code: &Code, at: usize) -> bool {
+        self.kind == ScopeKind::Class && at < code.partner(self.tokens.end - 1)
+    }
+}
+
 /// A function's declaration or definition, or a macro call with a block after it.
 pub struct Head {
     pub scope: usize,
@@ -224,7 +231,7 @@ impl Outline {
                 scope.is_extern_c = code.before(open, 1) == "\"C\""
             }
             Some("enum") => return false,
-            Some("namespace") => match code.path_end(current.start + 1) {
+            Some("namespace") => match namespace_name(code, current.start + 1..open) {
                 Some(last) => scope.path = join(&scope.path, &code.path(last)),
                 None => scope.is_unnamed = true,
             },
@@ -308,7 +315,9 @@ impl Declaration {
         let after = code.next(open);
         let has_type = at > self.start
             && (code.word(at - 1).is_some_and(is_keyword)
-                || matches!(code.before(at, 1), "::" | "*" | "&"));
+                || matches!(code.before(at, 1), "::" | "*" | "&")
+                // `Ptr<Matrix> GEMM(…)`, but not `template <class T> DECLARE_OP(T)`
+                || (code.before(at, 1) == ">" && !word.contains('_')));
         if !is_macro_like(word) || (has_type && matches!(code.text(after), "{" | ";" | "const")) {
             self.function = Some((at, open));
         } else if code.is(after, "(") && after == open + 3 && code.word(open + 1).is_some() {
@@ -331,6 +340,20 @@ fn is_declared(code: &Code, declaration: &Declaration, name: usize) -> bool {
         && !is_literal
         && !is_alias
         && !code.is(first_argument, "*")
+}
+
+/// The last word of the name between `namespace` and its brace. An attribute may stand before or
+/// after it, written out or as a macro: `API oven`, `[[deprecated]] oven`, `oven VISIBLE(default)`.
+fn namespace_name(code: &Code, head: Range<usize>) -> Option<usize> {
+    let is_name = |at: &usize| {
+        code.word(*at).is_some()
+            && !matches!(code.text(at + 1), "(" | "::")
+            && !code.is(*at, "inline")
+    };
+    let names: Vec<usize> = code.level(head).filter(is_name).collect();
+    // If all look like macros, as in `namespace API ML`, the attribute is the first.
+    let is_plain = |at: &&usize| !is_macro_like(code.text(**at)) || !code.text(**at).contains('_');
+    names.iter().rfind(is_plain).or(names.last()).copied()
 }
 
 fn join(outer: &str, inner: &str) -> String {

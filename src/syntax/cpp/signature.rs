@@ -31,14 +31,21 @@ fn signature(
 }
 
 impl Head {
-    /// From the start of the declaration to the end of the parameters.
+    /// From the start of the declaration to the end of the parameters, or of a type after them.
     pub fn signature(&self, code: &Code) -> Signature {
         let mut result = self.start;
         if code.is(result, "template") {
             result = code.after_angles(result + 1);
         }
-        let tokens = self.start..code.next(self.open);
-        signature(code, tokens, Some(self.open), result..code.path_start(self.name))
+        let after = code.next(self.open);
+        // `auto first() const -> Book`
+        let end = self.body.unwrap_or(self.end - 1);
+        if code.before(code.path_start(self.name), 1) == "auto"
+            && let Some(arrow) = code.level(after..end).find(|at| code.is(*at, "->"))
+        {
+            return signature(code, self.start..end, Some(self.open), arrow + 1..end);
+        }
+        signature(code, self.start..after, Some(self.open), result..code.path_start(self.name))
     }
 }
 

@@ -61,15 +61,6 @@ impl<'a> Types<'a> {
         types
     }
 
-    /// The file's aliases of namespaces, with what they stand for.
-    pub fn namespaces(&self, code: &Code) -> impl Iterator<Item = (String, String)> {
-        let all = self.aliases.values().filter_map(|all| all.last());
-        let namespaces = all.filter(|(name, _)| code.before(*name, 1) == "namespace");
-        namespaces.filter_map(|(name, target)| {
-            Some((code.text(*name).to_owned(), self.path(code, (*target)?)?))
-        })
-    }
-
     /// Whether the word at `at` was made the name of a type or a namespace before it.
     pub fn is_alias(&self, code: &Code, at: usize) -> bool {
         self.alias(code, at).is_some()

@@ -132,6 +132,11 @@ impl<'a> Unit<'a> {
         self.maker(token).map_or(token.span, |step| step.call)
     }
 
+    /// The offset at which a token's names are looked up. A `#define` may follow the last token.
+    pub fn offset(&self, at: usize) -> u32 {
+        if at < self.code.end() { self.span(at).start } else { u32::MAX - 1 }
+    }
+
     /// The text that the tokens came from.
     pub fn extent(&self, range: Range<usize>) -> Span {
         let whole = |token: &Token| self.maker(token).map_or(token.span, |step| step.extent);

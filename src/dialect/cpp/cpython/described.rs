@@ -1,5 +1,6 @@
 //! The structures that a file fills in for CPython: by position, by name, or by later assignments.
 
+use crate::syntax::cpp::Outline;
 use crate::syntax::{Code, TokenKind};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -76,10 +77,39 @@ pub struct Described<'a> {
     docs: FxHashMap<&'a str, Range<usize>>,
     /// The `name` of each `PyInit_name`.
     pub entry_points: Vec<&'a str>,
+    /// For each function that returns a new object of a type, the word of that type's variable.
+    pub made: FxHashMap<&'a str, &'a str>,
+}
+
+/// The function around a call that allocates an object, and the object's type, if the function
+/// returns it: `return PyObject_New(Pot, &PotType);`, or `pot = PyObject_New(…); … return pot;`.
+fn returned_allocation<'a>(
+    code: &Code<'a>,
+    outline: &Outline,
+    allocator: usize,
+) -> Option<(&'a str, &'a str)> {
+    let function = outline.head_at(allocator).filter(|_| code.is(allocator + 1, "("))?;
+    let address = code.inside(allocator + 1).find(|at| code.is(*at, "&"))?;
+    let mut statement = (function.start..allocator).rev();
+    let giver = statement.find(|at| matches!(code.text(*at), "return" | "=" | ";" | "{" | "}"))?;
+    let returns_variable = |end: usize| {
+        let mut before = (allocator..end).rev().take(8);
+        code.is(end, ";")
+            && code.before(end, 1) == code.before(giver, 1)
+            && before
+                .find(|at| matches!(code.text(*at), "return" | ";" | "," | "->"))
+                .is_some_and(|at| code.is(at, "return"))
+    };
+    let is_returned = match code.text(giver) {
+        "return" => true,
+        "=" => (allocator..function.end).any(returns_variable),
+        _ => false,
+    };
+    is_returned.then_some((code.text(function.name), code.word(address + 1)?))
 }
 
 impl<'a> Described<'a> {
-    pub fn of(code: &Code<'a>) -> Described<'a> {
+    pub fn of(code: &Code<'a>, outline: &Outline) -> Described<'a> {
         let mut described = Described::default();
         for at in 0..code.end() {
             let Some(word) = code.word(at) else { continue };
@@ -91,6 +121,15 @@ impl<'a> Described<'a> {
                     let value = code.next(at + 2) + 1;
                     let end = (value..code.end()).find(|end| !code.is_kind(*end, TokenKind::Text));
                     described.docs.insert(code.text(at + 1), value..end.unwrap_or(value));
+                }
+                "PyObject_New"
+                | "PyObject_NEW"
+                | "PyObject_GC_New"
+                | "_PyObject_New"
+                | "PyType_GenericNew"
+                | "PyType_GenericAlloc"
+                | "tp_alloc" => {
+                    described.made.extend(returned_allocation(code, outline, at));
                 }
                 // `PotType.tp_methods = methods;`
                 _ if code.is(at + 1, ".")

@@ -4,7 +4,7 @@ use super::described::{Described, Initialiser, field, literal};
 use crate::dialect::cpp::arguments::callable;
 use crate::dialect::cpp::implied;
 use crate::dialect::cpp::reader::Reader;
-use crate::model::{Definition, Handle, Kind, Qualified, Root, Slot, Table};
+use crate::model::{Definition, Handle, Kind, Qualified, Root, Slot, Start, Table};
 use crate::syntax::python::stated_signature;
 use std::ops::Range;
 
@@ -68,8 +68,14 @@ pub fn methods(reader: &mut Reader, described: &Described, at: usize) {
             "PyGetSetDef" => (Kind::Field, field("name", 0), field("get", 1), field("doc", 3)),
             _ => (Kind::Field, field("name", 0), None, field("doc", 4)),
         };
+        let binding = function.and_then(|function| reader.binding(function));
+        let made =
+            binding.as_ref().and_then(|it| described.all.get(described.made.get(it.name()?)?));
         let definition = Definition {
-            bindings: Vec::from_iter(function.and_then(|function| reader.binding(function))),
+            returned: Vec::from_iter(
+                made.map(|it| Start::Instance(table(reader, it.variable)).into()),
+            ),
+            bindings: Vec::from_iter(binding),
             ..documented(doc.and_then(|doc| described.doc(code, doc)))
         };
         if let Some(name) = name.and_then(|name| literal(code, name)) {

@@ -1,7 +1,7 @@
 //! `#[pymodule]`, and the functions that fill a module.
 
 use super::reader::Reader;
-use crate::model::{Binding, Handle, Key, Kind, Lookup, Qualified, Root, Slot};
+use crate::model::{Binding, Handle, Key, Kind, Qualified, Root, Slot};
 use crate::syntax::TokenKind;
 use crate::syntax::rust::Item;
 use rustc_hash::FxHashMap;
@@ -144,8 +144,7 @@ impl<'a> Reader<'a> {
         }
         let function = self.wrapper(value.clone()).and_then(|wrapper| code.path_end(wrapper + 3));
         let file = self.scope.split("::").next().unwrap_or_default();
-        let binding = function
-            .map(|last| Binding::Named(Qualified::new(code.path(last), file), Lookup::Nearby));
+        let binding = function.map(|last| Binding::Named(Qualified::new(code.path(last), file)));
         let kind = if binding.is_some() { Kind::Function } else { Kind::Constant };
         self.define_token(text, kind, module, binding);
     }

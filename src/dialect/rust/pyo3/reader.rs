@@ -69,7 +69,12 @@ impl<'a> Reader<'a> {
         for start in ["crate::", "super::", "self::"] {
             written = written.trim_start_matches(start);
         }
-        self.facts.links.push(Link { symbol: Qualified::new(written, &self.scope), slot, handle });
+        self.facts.links.push(Link {
+            offset: 0,
+            symbol: Qualified::new(written, &self.scope),
+            slot,
+            handle,
+        });
     }
 
     /// Notes that a module or a class may get names that are not known.

@@ -1,0 +1,55 @@
+//! The heads of functions whose parameters are all known.
+
+use super::{Cpp, Located};
+use crate::model::{Callable, Form, Linkage, Parameter, Signature};
+use crate::sema::ty::{Syntax, WrittenAt};
+use crate::source::{Span, is_macro_like, words};
+
+/// A C or C++ function's head, whose parameters are all known.
+#[derive(Clone, Copy)]
+pub struct Head<'a> {
+    pub code: Located<'a>,
+    /// It is a member function that has an object.
+    pub has_this: bool,
+}
+
+/// Whether a parameter has a macro that may stand for several, as `int n EXTRA_PARAMETERS` has.
+fn has_macro(signature: &Signature, parameter: &Parameter) -> bool {
+    let (name, stated) =
+        (parameter.name.of(&signature.text), parameter.stated_type.of(&signature.text));
+    let is_long_macro = |word: &str| is_macro_like(word) && word.contains('_') && word.len() >= 8;
+    let is_alone = name.is_empty() && words(stated).next().is_some_and(is_macro_like);
+    is_alone || words(stated).chain([name]).any(is_long_macro) || stated.contains("{{")
+}
+
+impl<'a> Head<'a> {
+    /// Where its types are written.
+    pub fn place(&self) -> WrittenAt {
+        WrittenAt {
+            file: self.code.file,
+            offset: self.code.callable.span.start,
+            syntax: Syntax::Cpp,
+        }
+    }
+
+    pub fn signature(&self) -> &'a Signature {
+        &self.code.callable.signature
+    }
+}
+
+impl<'a> Cpp<'a> {
+    /// A function's head, unless a macro or an `#if` stands among its parameters.
+    pub fn head(&self, code: Located<'a>) -> Option<Head<'a>> {
+        let Callable { signature, extent, body, form, linkage, .. } = code.callable;
+        let end = body.map_or(extent.end, |body| body.start);
+        let is_uncertain = !matches!(form, Form::Function | Form::Lambda)
+            || self
+                .catalog
+                .facts(code.file)
+                .has_branch_in(Span { start: code.callable.span.start, end })
+            || signature.parameters().iter().any(|own| has_macro(signature, own));
+        let is_static = words(signature.returns.of(&signature.text)).any(|word| word == "static");
+        let has_this = *linkage == Linkage::Member && !is_static;
+        (!is_uncertain).then_some(Head { code, has_this })
+    }
+}

@@ -1,0 +1,160 @@
+//! What a file shows of keys that no fact gives: those that come to be only at run time, or in code
+//! that is not in the workspace.
+
+use super::Exports;
+use super::evaluated::Evaluated;
+use crate::model::python::{Node, NodeId};
+use crate::model::{FileId, Handle, Key, Kind, Link, OpenName, Root, SETATTR, Slot, Table, Tag};
+use crate::sema::python::NativeRef;
+use bincode::{Decode, Encode};
+
+/// Keys that start with some text may exist.
+#[derive(Encode, Decode)]
+pub struct OpenKeys {
+    /// Without one, they are in some registry.
+    pub table: Option<Table>,
+    pub kind: Option<Kind>,
+    /// The module, class or namespace. Without one, any may be meant.
+    pub owner: Option<String>,
+    /// How the rest of the key starts.
+    pub prefix: String,
+}
+
+#[derive(Default, Encode, Decode)]
+pub struct RunTimeKeys {
+    pub open: Vec<OpenKeys>,
+    /// The namespaces that get operators from a template.
+    pub shared: Vec<String>,
+}
+
+impl RunTimeKeys {
+    pub fn add(&mut self, other: RunTimeKeys) {
+        self.open.extend(other.open);
+        self.shared.extend(other.shared);
+    }
+}
+
+impl Exports<'_> {
+    fn open_members(
+        &self,
+        file: FileId,
+        owner: &Handle,
+        table: Table,
+        prefix: &str,
+    ) -> Vec<OpenKeys> {
+        let open = |name: String| OpenKeys {
+            table: Some(table),
+            kind: None,
+            owner: (!name.starts_with(Key::OPEN)).then_some(name),
+            prefix: prefix.to_owned(),
+        };
+        let mut holders = self.holders_of(file, owner);
+        // A module that has no name is still no other module.
+        holders.retain(|own| {
+            !own.dotted.starts_with(Key::OPEN)
+                || !matches!(owner.root, Root::Built { .. } | Root::Block(_))
+        });
+        holders.into_iter().map(|holder| open(holder.dotted)).collect()
+    }
+
+    fn add_open(&self, file: FileId, name: &OpenName, keys: &mut RunTimeKeys) {
+        match name {
+            OpenName::Registered { prefix, kind } => {
+                let prefix = prefix.clone();
+                keys.open.push(OpenKeys { table: None, kind: Some(*kind), owner: None, prefix });
+            }
+            OpenName::Member { owner, table, prefix } => {
+                keys.open.extend(self.open_members(file, owner, *table, prefix));
+            }
+            OpenName::Generated(owner) => {
+                keys.shared.extend(self.holders_of(file, owner).into_iter().map(|own| own.dotted));
+            }
+        }
+    }
+
+    /// Whether a link hands a module to something that is not in the workspace, such as a function
+    /// that the build generates. CPython's own functions and `std::move` add nothing.
+    fn leads_outside(&self, link: &Link) -> bool {
+        let name = link.symbol.name();
+        let is_neutral = name.starts_with("Py")
+            || name.starts_with("_Py")
+            || link.symbol.qualifier() == Some("std");
+        let has_name = matches!(
+            link.handle.root,
+            Root::Declared(_) | Root::Built { .. } | Root::Symbol { .. }
+        );
+        if is_neutral || !has_name || !matches!(link.slot, Slot::Parameter(_) | Slot::Item) {
+            return false;
+        }
+        let mut files = self
+            .catalog
+            .search(Tag::Callable.of(name))
+            .chain(self.catalog.search(Tag::Made.of(name)));
+        !files.any(|(_, facts)| {
+            facts.callables.iter().any(|own| own.has_body() && own.name() == name)
+        }) && self.named(name).is_empty()
+    }
+
+    /// The modules and classes that Python gives an attribute of unknown name: `setattr(_C, name, f)`.
+    pub fn opened_by_setattr(&self) -> Vec<OpenKeys> {
+        let files = self.catalog.search(Tag::Use.of(SETATTR));
+        files.flat_map(|(file, _)| self.opened_in(file)).collect()
+    }
+
+    fn opened_in(&self, file: FileId) -> Vec<OpenKeys> {
+        let (facts, mut all) = (self.catalog.facts(file), Vec::new());
+        let module = &facts.python;
+        let is_setattr = |node: NodeId| matches!(module.node(node), Node::Standard(name) if &facts.names[name] == SETATTR);
+        for call in module.calls.ids().filter(|call| is_setattr(module.calls[*call].callee)) {
+            let Some(object) = module.calls.arguments(call).first() else { continue };
+            for native in self.python.evaluate(file, object.value).native_refs() {
+                for candidate in self.spelled_keys(native) {
+                    let (table, owner) = (Some(Table::Extension), Some(candidate.key.name));
+                    all.push(OpenKeys { table, kind: None, owner, prefix: String::new() });
+                }
+            }
+        }
+        all
+    }
+
+    /// Whether Python takes an extension of a name from another package, as `import plugin._C` does.
+    pub fn is_foreign_extension(&self, name: &str) -> bool {
+        let is_foreign = |native: &NativeRef| match native {
+            NativeRef::Path(path) if path.python_part().is_empty() && native.name() == name => {
+                !path.is_foreign(self.catalog.rules())
+            }
+            _ => false,
+        };
+        let mut files = self.catalog.read_lazily(self.catalog.candidates(&[Tag::Use.of(name)]));
+        files.any(|(file, facts)| {
+            let module = &facts.python;
+            module.uses.iter().filter(|used| facts.names.is(used.name, name)).any(|used| {
+                let Node::Attribute(base, _) = module.node(used.node) else { return false };
+                matches!(module.node(base), Node::Import { level: 0, .. })
+                    && self.python.evaluate(file, used.node).native_refs().any(is_foreign)
+            })
+        })
+    }
+
+    /// What the calls in Python leave open.
+    pub fn evaluated_run_time_keys(&self, evaluated: &Evaluated) -> RunTimeKeys {
+        let mut keys = RunTimeKeys::default();
+        evaluated.open_names.iter().for_each(|(file, name)| self.add_open(*file, name, &mut keys));
+        keys
+    }
+
+    /// What a native file leaves open.
+    pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
+        let (facts, mut keys) = (self.catalog.facts(file), RunTimeKeys::default());
+        facts.open_names.iter().for_each(|name| self.add_open(file, name, &mut keys));
+        for link in facts.links.iter().filter(|link| self.leads_outside(link)) {
+            let is_named = |own: &OpenKeys| own.owner.is_some();
+            for table in [Table::Extension, Table::Dispatcher] {
+                keys.open.extend(
+                    self.open_members(file, &link.handle, table, "").into_iter().filter(is_named),
+                );
+            }
+        }
+        keys
+    }
+}

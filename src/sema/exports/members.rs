@@ -1,0 +1,99 @@
+//! The members of a native module or class, with those of its bases.
+
+use super::Exports;
+use crate::model::{Key, Kind, Table, Tag};
+use crate::sema::python::Candidate;
+use crate::source::limits;
+
+/// Why an owner may have members that no fact shows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum OwnerGap {
+    /// Its binding lets it have any attribute, or does not say which C++ class it is.
+    OpenClass,
+    /// It has a base of this name that is not in the workspace.
+    UnknownBase(String),
+    /// Its bases go on beyond the limit.
+    TooDeep,
+}
+
+/// A module, or a class and then its bases.
+#[derive(Default)]
+pub struct Lineage {
+    pub classes: Vec<Key>,
+    pub gaps: Vec<OwnerGap>,
+}
+
+/// Whether a base is one of Python's exceptions, as PyO3 names them: `PyValueError`.
+fn is_exception(base: &str) -> bool {
+    base.starts_with("Py") && (base.ends_with("Error") || base.ends_with("Exception"))
+}
+
+impl Exports<'_> {
+    pub fn lineage(&self, owner: &Key) -> Lineage {
+        let mut lineage = Lineage { classes: vec![owner.clone()], gaps: Vec::new() };
+        for number in 0..limits::LINK_DEPTH {
+            if number == lineage.classes.len() {
+                return lineage;
+            }
+            self.add_bases(&mut lineage, number, Gaps::Wanted);
+        }
+        lineage.gaps.push(OwnerGap::TooDeep);
+        lineage
+    }
+
+    /// The member of a name that an owner has, or else the nearest of its bases.
+    pub fn member(&self, owner: &Candidate, name: &str) -> Option<Candidate> {
+        let mut lineage = Lineage { classes: vec![owner.key.clone()], gaps: Vec::new() };
+        for number in 0..limits::LINK_DEPTH {
+            let class = lineage.classes.get(number)?;
+            let member = Key { name: format!("{}.{name}", class.name), ..class.clone() };
+            if let Some(site) = self.definitions(&member).first() {
+                let key = Key { container: member.container, ..site.key.clone() };
+                return Some(Candidate::new(key, owner.evidence));
+            }
+            // The bases take a search, which a name that no class has is not worth.
+            if !self.is_attribute(name) {
+                break;
+            }
+            self.add_bases(&mut lineage, number, Gaps::Ignored);
+        }
+        None
+    }
+
+    /// Adds the bases of the class of a number.
+    fn add_bases(&self, lineage: &mut Lineage, number: usize, gaps: Gaps) {
+        for site in self.definitions(&lineage.classes[number]).iter() {
+            let Some(definition) = site.definition() else { continue };
+            if definition.is_open || (site.key.kind == Kind::Type && definition.classes.is_empty())
+            {
+                lineage.gaps.push(OwnerGap::OpenClass);
+            }
+            for base in definition.classes.iter().skip(1) {
+                let lookup = self.cpp.lookup(site.file, site.span.start, base);
+                let keys =
+                    self.class_keys(site.file, &lookup, |fact| fact.table == Table::Extension);
+                // A class of the workspace with no key is a trampoline, and no base in Python.
+                let is_local = || !self.cpp.callables(Tag::Callable.of(base.name())).is_empty();
+                if gaps == Gaps::Wanted
+                    && keys.is_empty()
+                    && !is_exception(base.name())
+                    && !is_local()
+                {
+                    lineage.gaps.push(OwnerGap::UnknownBase(base.name().to_owned()));
+                }
+                for key in keys {
+                    if !lineage.classes.contains(&key) {
+                        lineage.classes.push(key);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Whether to find out what is missing from a lineage, which takes a search of its own.
+#[derive(Clone, Copy, PartialEq)]
+enum Gaps {
+    Wanted,
+    Ignored,
+}

@@ -1,0 +1,111 @@
+//! What native code offers, and what stands behind it.
+//!
+//! A file's facts have symbolic owners. [`Exports`] resolves those across files, which makes keys of them.
+//!
+//! | files | from | to |
+//! |---|---|---|
+//! | `builds`, `owners` | a fact | its keys |
+//! | `facts`, `functions`, `records`, `evaluated`, `definitions` | a key | its sites |
+//! | `paths`, `generated`, `settled`, `members` | a name as Python spells it | a key that is defined |
+//! | `bindings`, `externals`, `binders` | a registration | its code, and back |
+//! | `interfaces`, `results` | a key | what it takes and what it gives |
+//! | `table`, `gaps` | an owner | all its members, and why there may be more |
+
+mod binders;
+mod bindings;
+mod builds;
+mod definitions;
+mod evaluated;
+mod externals;
+mod facts;
+mod functions;
+mod gaps;
+mod generated;
+mod interfaces;
+mod members;
+mod owners;
+mod paths;
+mod records;
+mod results;
+mod settled;
+mod table;
+
+pub use bindings::{BoundCode, Target};
+pub use evaluated::Evaluated;
+pub use facts::{Found, Sides, Wanted};
+pub use functions::variable_site;
+pub use gaps::{OpenKeys, RunTimeKeys};
+pub use interfaces::{Interface, passed_to};
+pub use paths::candidates;
+pub use results::{Gives, Literal};
+pub use table::ExportTable;
+
+use super::cpp::Cpp;
+use super::python::{Candidate, Evaluator, Path};
+use super::torch::Operators;
+use crate::catalog::{Catalog, Memo, Positions};
+use crate::model::{BuildTarget, FileId, Key, Qualified, Site, Slot};
+use facts::Attributes;
+use owners::Holder;
+use results::Overload;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+pub struct Exports<'a> {
+    pub(super) catalog: &'a dyn Catalog,
+    pub(super) cpp: Rc<Cpp<'a>>,
+    /// Of the first stage.
+    pub(super) python: Rc<Evaluator<'a>>,
+    pub(super) operators: Operators<'a>,
+    /// All that Python defines, if that has been found beforehand.
+    known: Option<&'a Evaluated>,
+    found_here: OnceCell<Evaluated>,
+    memos: Memos,
+    pub(super) fact_names: Positions<'a>,
+    /// Facts by the native class that they stand for.
+    class_names: Positions<'a>,
+    link_names: Positions<'a>,
+    constant_names: Positions<'a>,
+    constant_values: Positions<'a>,
+}
+
+#[derive(Default)]
+struct Memos {
+    offered: Memo<String, bool>,
+    named: Memo<String, Rc<[Site]>>,
+    definitions: Memo<(Key, Sides), Rc<[Site]>>,
+    holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
+    /// The facts of Python code, by the last word of their keys.
+    evaluated: Memo<String, Rc<[Found]>>,
+    /// What each build file builds, and the names of the targets that each source file is in.
+    targets: Memo<FileId, Rc<[BuildTarget]>>,
+    target_names: Memo<FileId, Rc<[String]>>,
+    /// The facts of a name in all extensions, or in one Cython module.
+    attributes: Memo<(Option<FileId>, String), Rc<Attributes>>,
+    spelled: Memo<Path, Vec<Candidate>>,
+    overloads: Memo<(Key, Option<String>), Rc<[Overload]>>,
+}
+
+impl<'a> Exports<'a> {
+    pub fn new(
+        catalog: &'a dyn Catalog,
+        cpp: Rc<Cpp<'a>>,
+        python: Rc<Evaluator<'a>>,
+        known: Option<&'a Evaluated>,
+    ) -> Exports<'a> {
+        Exports {
+            catalog,
+            cpp,
+            python,
+            operators: Operators::default(),
+            known,
+            found_here: OnceCell::new(),
+            memos: Memos::default(),
+            fact_names: Positions::default(),
+            class_names: Positions::default(),
+            link_names: Positions::default(),
+            constant_names: Positions::default(),
+            constant_values: Positions::default(),
+        }
+    }
+}

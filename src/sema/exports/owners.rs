@@ -1,0 +1,379 @@
+//! Resolving a fact's owner, which gives its key.
+
+use super::Exports;
+use crate::model::{
+    Affinity, Container, Fact, FileId, Form, Handle, Home, Key, Kind, Link, Lookup, Needle, Owner,
+    Qualified, Role, Root, Site, Slot, Tag,
+};
+use crate::sema::{Located, keep_best};
+use crate::source::{Language, limits};
+use rustc_hash::FxHashSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// The module, class or library that a handle stands for.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Holder {
+    pub dotted: String,
+    pub is_class: bool,
+    /// The file that declares the module, if the way there is known.
+    pub module: Option<FileId>,
+    pub home: Home,
+}
+
+fn join(owner: &str, separator: &str, name: &str) -> String {
+    if owner.is_empty() { name.to_owned() } else { [owner, separator, name].concat() }
+}
+
+impl Holder {
+    fn named(dotted: &str, module: Option<FileId>) -> Holder {
+        Holder { dotted: dotted.to_owned(), is_class: false, module, home: Home::Stated }
+    }
+
+    /// A module of `file` that nothing names. `hint` stands close to it in the code.
+    fn open(file: FileId, hint: &str) -> Holder {
+        Holder { home: Home::Open(hint.to_owned()), ..Holder::named(Key::OPEN, Some(file)) }
+    }
+
+    /// Goes on along a handle's own path.
+    fn along(mut self, handle: &Handle) -> Holder {
+        for name in &handle.path {
+            self.dotted = join(&self.dotted, ".", name);
+            self.is_class = handle.is_class;
+        }
+        self
+    }
+}
+
+/// A slot whose handle is being looked for.
+struct Receiver<'a> {
+    file: FileId,
+    symbol: &'a Qualified,
+    slot: Slot,
+    /// The handles that led here, the latest last.
+    way: Vec<&'a Handle>,
+}
+
+impl Receiver<'_> {
+    fn of(file: FileId, handle: &Handle) -> Option<Receiver<'_>> {
+        let Root::Symbol { symbol, slot } = &handle.root else { return None };
+        Some(Receiver { file, symbol, slot: *slot, way: Vec::new() })
+    }
+}
+
+/// What resolving a fact's owner will search for first.
+pub fn needle_for(fact: &Fact) -> Option<Needle> {
+    match &fact.owner {
+        Owner::Constant { path, .. } => Some(Tag::Symbol.of(path.name())),
+        Owner::Class(class) | Owner::MemberOf(class) => Some(Tag::Class.of(class.name())),
+        Owner::Handle(Handle { root: Root::Symbol { symbol, slot }, .. }) => {
+            (*slot != Slot::Table).then(|| Tag::Symbol.of(symbol.name()))
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Exports<'a> {
+    /// The sites that a fact of `file` makes: one for each key that its owner resolves to.
+    pub fn sites_of(&self, file: FileId, fact: &Arc<Fact>) -> Vec<Site> {
+        let list = fact.place.included.as_ref().and_then(|path| self.catalog.tree().find(path));
+        let site =
+            |(key, home)| Site { home, ..Site::of_fact(key, list.unwrap_or(file), file, fact) };
+        self.keys_of(file, fact).into_iter().map(site).collect()
+    }
+
+    /// The sites of several facts, whose owners are searched for together.
+    pub fn sites_of_all(&self, facts: &[(FileId, Arc<Fact>)]) -> Vec<Site> {
+        if self.catalog.has_to_search() {
+            self.expect_owners(facts, Vec::new());
+        }
+        facts.iter().flat_map(|(file, fact)| self.sites_of(*file, fact)).collect()
+    }
+
+    /// Announces the searches for the owners of some facts. The first also serves `needles`.
+    pub fn expect_owners(&self, facts: &[(FileId, Arc<Fact>)], mut needles: Vec<Needle>) {
+        needles.extend(facts.iter().filter_map(|(_, fact)| needle_for(fact)));
+        self.catalog.expect(&needles);
+        self.expect_links(facts);
+    }
+
+    /// Follows the links of several facts side by side, so that each step is one search for all.
+    fn expect_links(&self, facts: &[(FileId, Arc<Fact>)]) {
+        let mut seen = FxHashSet::default();
+        let mut unseen = |file, handle| {
+            Receiver::of(file, handle).filter(|own| seen.insert((file, own.symbol, own.slot)))
+        };
+        let mut pending = Vec::new();
+        for (file, fact) in facts {
+            if let Owner::Handle(handle) = &fact.owner {
+                pending.extend(unseen(*file, handle));
+            }
+        }
+        while !pending.is_empty() {
+            // A table is filled in its own file, which takes no search.
+            let mut level: Vec<_> = pending.extract_if(.., |own| own.slot == Slot::Table).collect();
+            if level.is_empty() {
+                level = std::mem::take(&mut pending);
+                self.expect_givers(&level);
+            }
+            for (file, link) in level.iter().flat_map(|receiver| self.links_to(receiver)) {
+                pending.extend(unseen(file, &link.handle));
+            }
+        }
+    }
+
+    fn expect_givers(&self, receivers: &[Receiver]) {
+        let shared = receivers.iter().filter(|receiver| receiver.slot != Slot::Table);
+        let needles: Vec<Needle> = shared.map(|own| Tag::Symbol.of(own.symbol.name())).collect();
+        self.catalog.expect(&needles);
+    }
+
+    fn keys_of(&self, file: FileId, fact: &Fact) -> Vec<(Key, Home)> {
+        let registered = |name: String| {
+            let table = self.catalog.rules().table_of(&name, &fact.dialect, fact.kind);
+            // A method of no class is one of the module that its file is compiled into, and another
+            // file may give its own module a method of that name.
+            let is_of_module = fact.kind == Kind::Method
+                && fact.role() == Role::Definition
+                && !matches!(fact.owner, Owner::MemberOf(_));
+            let container = Container { table, module: is_of_module.then_some(file) };
+            (Key::new(name, fact.kind, container, &fact.dialect), Home::Stated)
+        };
+        let classes = |class| {
+            self.class_keys(file, &Lookup::from(class), |it| it.table.is_registry()).into_iter()
+        };
+        match &fact.owner {
+            Owner::Prefix(prefix) => vec![registered([prefix.as_str(), &fact.name].concat())],
+            Owner::Constant { path, prefix } => {
+                let value = self.constant_value(file, path);
+                value.map(|value| registered([prefix, value].concat())).into_iter().collect()
+            }
+            Owner::Class(class) => classes(class).map(|class| registered(class.name)).collect(),
+            Owner::MemberOf(class) => {
+                classes(class).map(|class| registered(join(&class.name, ".", &fact.name))).collect()
+            }
+            Owner::Handle(handle) => {
+                let attribute = |holder: Holder| {
+                    let name = join(&holder.dotted, fact.table.separator(), &fact.name);
+                    let is_method = holder.is_class && fact.kind == Kind::Function;
+                    let kind = if is_method { Kind::Method } else { fact.kind };
+                    // A namespace of operators is one, however many files add to it.
+                    let module = if fact.table.has_modules() { holder.module } else { None };
+                    let container = Container { table: fact.table, module };
+                    (Key::new(name, kind, container, &fact.dialect), holder.home)
+                };
+                self.holders_of(file, handle).into_iter().map(attribute).collect()
+            }
+        }
+    }
+
+    /// The value of a string constant, if all that the name may mean agree on it.
+    fn constant_value(&self, from: FileId, path: &Qualified) -> Option<&'a str> {
+        let mut constants = Vec::new();
+        for (file, facts) in self.catalog.search(Tag::Symbol.of(path.name())) {
+            let named = self.constant_names.find(
+                file,
+                &facts.constants,
+                |own| own.path.name(),
+                path.name(),
+            );
+            constants.extend(named.into_iter().map(|constant| (file, constant)));
+        }
+        let best = Lookup::from(path).best(constants, |(_, constant)| &constant.path);
+        let found = self.cpp.nearest(from, best, |(file, _)| *file);
+        let value = &found.first()?.1.value;
+        found.iter().all(|(_, other)| other.value == *value).then_some(value)
+    }
+
+    /// The keys under which a native class is known, by the facts that are wanted.
+    pub fn class_keys(
+        &self,
+        from: FileId,
+        lookup: &Lookup,
+        is_wanted: impl Fn(&Fact) -> bool,
+    ) -> Vec<Key> {
+        let class = &lookup.name;
+        let mut types = Vec::new();
+        for (file, facts) in self.catalog.search(Tag::Class.of(class.name())) {
+            let class_of = |fact: &'a Arc<Fact>| fact.class().map_or("", Qualified::name);
+            let named = self.class_names.find(file, &facts.facts, class_of, class.name());
+            for fact in named.into_iter().filter(|fact| is_wanted(fact)) {
+                // A key that rests on a class cannot in turn give a class its key.
+                let rests_on_class = matches!(fact.owner, Owner::Class(_) | Owner::MemberOf(_));
+                if let Some(own) = fact.class()
+                    && !rests_on_class
+                {
+                    types.push((file, fact, own));
+                }
+            }
+        }
+        let mut best = lookup.best(types.clone(), |(.., bound)| bound);
+        // The binding may say less of the class than the use does, after a `using namespace`.
+        if best.is_empty() {
+            let whole = Qualified::new(&class.written, "");
+            best = types;
+            best.retain(|(file, fact, bound)| {
+                self.cpp.lookup(*file, fact.place.span.start, bound).reaches(&whole)
+            });
+        }
+        let found = self.cpp.nearest(from, best, |(file, ..)| *file);
+        let keys = found.into_iter().flat_map(|(file, fact, _)| self.keys_of(file, fact));
+        let mut keys: Vec<Key> = keys.map(|(key, _)| key).collect();
+        keys.dedup();
+        keys
+    }
+
+    /// What a handle of `file` starts from, unless a link has to say that.
+    fn root_holders(&self, root: &Root, file: FileId) -> Vec<Holder> {
+        match root {
+            Root::Declared(name) => vec![Holder::named(name, Some(file))],
+            Root::Named(name) => vec![Holder::named(name, None)],
+            Root::Built { suffix } => self.built_holders(file, suffix),
+            Root::Block(label) => vec![Holder::open(file, label)],
+            Root::Unknown => vec![Holder::open(file, "")],
+            Root::Compiled => {
+                let modules = self.python.compiled_into(file).into_iter();
+                modules.map(|(main, dotted)| Holder::named(&dotted, Some(main))).collect()
+            }
+            Root::Symbol { .. } => Vec::new(),
+        }
+    }
+
+    /// One holder for each target that a file is built into: `_C_cache` for the target `pkg._C`
+    /// and the suffix `_cache`, and `*_cache` if no target is known.
+    fn built_holders(&self, file: FileId, suffix: &str) -> Vec<Holder> {
+        let targets = self.target_names(file);
+        if targets.is_empty() {
+            return vec![Holder { dotted: [Key::OPEN, suffix].concat(), ..Holder::open(file, "") }];
+        }
+        let named = |target: &String| Holder {
+            home: Home::Built(target.clone()),
+            ..Holder::named(&[Key::last_name(target), suffix].concat(), Some(file))
+        };
+        targets.iter().map(named).collect()
+    }
+
+    pub(super) fn holders_of(&self, file: FileId, handle: &Handle) -> Vec<Holder> {
+        let roots: Rc<[Holder]> = match &handle.root {
+            Root::Symbol { symbol, slot } => {
+                let follow = || self.holders_given(file, symbol, *slot).into();
+                self.memos.holders.get(&(file, symbol.clone(), *slot), follow)
+            }
+            root => self.root_holders(root, file).into(),
+        };
+        roots.iter().map(|root| root.clone().along(handle)).collect()
+    }
+
+    /// Follows links back from a symbol to the modules that it is given. Each link is followed
+    /// once, so functions that call each other end the search.
+    fn holders_given(&self, file: FileId, symbol: &Qualified, slot: Slot) -> Vec<Holder> {
+        let (mut holders, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut arrive = |root: Holder, way: &[&Handle]| {
+            holders.push(way.iter().rev().fold(root, |holder, handle| holder.along(handle)));
+        };
+        let mut level = vec![Receiver { file, symbol, slot, way: Vec::new() }];
+        for _ in 0..limits::LINK_DEPTH {
+            self.expect_givers(&level);
+            for receiver in std::mem::take(&mut level) {
+                let links = self.links_to(&receiver);
+                if links.is_empty() {
+                    arrive(self.unlinked_holder(&receiver), &receiver.way);
+                }
+                for (file, Link { handle, .. }) in links {
+                    let way = [&receiver.way[..], &[handle]].concat();
+                    for root in self.root_holders(&handle.root, file) {
+                        arrive(root, &way);
+                    }
+                    if let Root::Symbol { symbol, slot } = &handle.root
+                        && seen.insert(std::ptr::from_ref(handle))
+                    {
+                        level.push(Receiver { file, symbol, slot: *slot, way });
+                    }
+                }
+            }
+        }
+        if !level.is_empty() {
+            self.catalog.note_limit(file, &limits::too_far());
+        }
+        holders.sort();
+        holders.dedup();
+        if holders.iter().any(|holder| !holder.dotted.starts_with(Key::OPEN)) {
+            holders.retain(|holder| !holder.dotted.starts_with(Key::OPEN));
+        }
+        holders
+    }
+
+    /// What stands for a slot that nothing in the workspace fills.
+    fn unlinked_holder(&self, receiver: &Receiver) -> Holder {
+        let customary = self.catalog.rules().conventions.table_owners.get(&receiver.symbol.full());
+        match (receiver.slot, customary) {
+            (Slot::Module, _) => Holder::named("", Some(receiver.file)),
+            (Slot::Table, Some(owner)) => Holder::named(owner, None),
+            (Slot::Table | Slot::Result | Slot::Type, _) => {
+                Holder::named(receiver.symbol.name(), None)
+            }
+            (Slot::Parameter(_) | Slot::Item, _) => {
+                Holder::open(receiver.file, receiver.symbol.name())
+            }
+        }
+    }
+
+    fn links_to(&self, receiver: &Receiver) -> Vec<(FileId, &'a Link)> {
+        let &Receiver { file, symbol, slot, .. } = receiver;
+        let is_private =
+            slot == Slot::Table || Language::is_own_crate(&self.catalog.tree().path(file));
+        let mut links = if is_private { self.links_in(file, receiver) } else { Vec::new() };
+        // A table that its own file gives to nothing may be declared `extern` in another.
+        let may_be_extern = slot == Slot::Table && links.is_empty() && !symbol.scope.is_empty();
+        if !is_private || may_be_extern {
+            // A caller that has a function of the name itself means that one.
+            let has_its_own = |other: FileId| {
+                let is_body = |it: &Located| it.has_body() && it.callable.form != Form::Slot;
+                other != file
+                    && slot != Slot::Type
+                    && self.cpp.callables_in(other, symbol.name()).iter().any(is_body)
+            };
+            for other in self.catalog.mentioning(&[Tag::Symbol.of(symbol.name())]) {
+                if self.catalog.language(other) == self.catalog.language(file)
+                    && !has_its_own(other)
+                {
+                    links.extend(self.links_in(other, receiver));
+                }
+            }
+        }
+
+        // Here the links are the types' declarations, and the symbol is a use of one.
+        if slot == Slot::Type {
+            links.retain(|(other, _)| {
+                *other == file || !Language::is_own_crate(&self.catalog.tree().path(*other))
+            });
+            links = Lookup::from(symbol).best(links, |(_, link)| &link.symbol);
+            return self.cpp.nearest(file, links, |(other, _)| *other);
+        }
+        let affinity = |(other, link): &(FileId, &Link)| {
+            self.cpp.lookup(*other, link.offset, &link.symbol).affinity(symbol)
+        };
+        let is_in_scope =
+            |link: &(FileId, &Link)| matches!(affinity(link), Some(Affinity::InScope { .. }));
+        if may_be_extern {
+            links.retain(|link| is_in_scope(link) && link.1.symbol.qualifier().is_some());
+        }
+        // A single caller may name the namespace by a header's alias.
+        if links.len() > 1 {
+            links.retain(|link| affinity(link).is_some());
+        }
+        keep_best(&mut links, is_in_scope);
+        self.cpp.nearest(file, links, |(other, _)| *other)
+    }
+
+    fn links_in(&self, file: FileId, receiver: &Receiver) -> Vec<(FileId, &'a Link)> {
+        let all = &self.catalog.facts(file).links;
+        let named =
+            self.link_names.find(file, all, |link| link.symbol.name(), receiver.symbol.name());
+        named
+            .into_iter()
+            .filter(|link| link.slot == receiver.slot)
+            .map(|link| (file, link))
+            .collect()
+    }
+}

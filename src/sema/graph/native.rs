@@ -1,0 +1,272 @@
+//! The edges out of a C++ function.
+//!
+//! Lambdas, macros, tables and slots are no nodes: what they name counts as named by the function
+//! that uses them.
+
+use super::Graph;
+use super::calls::Occurrence;
+use super::node::{CallSite, Edge, Node, Via};
+use crate::model::{
+    Binding, CallForm, CallId, Facts, FileId, Form, Processor, Qualified, Role, Site,
+};
+use crate::model::{Key, Kind, Operand, Table};
+use crate::sema::Located;
+use crate::source::Span;
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
+
+/// The words that are of interest; without them, all are.
+pub(super) type Words<'w> = Option<&'w FxHashSet<&'w str>>;
+
+/// Code whose calls count as a function's: its own body, or a macro, table or slot that it uses.
+#[derive(Clone)]
+struct Part<'a> {
+    code: Located<'a>,
+    /// In whose place its names are looked up, and at which offset if it is a macro.
+    user: Located<'a>,
+    offset: Option<u32>,
+    /// How it was reached, if it is not the function itself.
+    joint: Option<CallSite>,
+}
+
+/// The innermost label around `inner` that is not around `outer` too.
+fn label_between(facts: &Facts, inner: Span, outer: Option<Span>) -> Option<String> {
+    let label = facts.labels.iter().find(|label| label.span.covers(inner))?;
+    outer.is_none_or(|outer| !label.span.covers(outer)).then(|| label.text.clone())
+}
+
+impl<'a> Graph<'_, 'a> {
+    /// Whether a registration binds a lambda. Its calls are then not those of the code around it.
+    pub fn is_bound(&self, lambda: Located) -> bool {
+        let mut bindings =
+            self.catalog.facts(lambda.file).facts.iter().flat_map(|fact| fact.bindings());
+        bindings.any(
+            |binding| matches!(binding, Binding::At { span, .. } if *span == lambda.callable.span),
+        )
+    }
+
+    /// The calls in a callable and its lambdas, in the order of the text.
+    pub fn calls_in(&self, code: Located) -> Vec<CallId> {
+        let (facts, contents) = (self.catalog.facts(code.file), self.cpp.contents_of(code.file));
+        let (mut calls, mut pending) = (Vec::new(), vec![facts.id_of(code.callable)]);
+        while let Some(id) = pending.pop() {
+            let own = &contents[id.0 as usize];
+            calls.extend(&own.calls);
+            let is_part = |id: &&_| {
+                !self.is_bound(Located { file: code.file, callable: facts.callable(**id) })
+            };
+            pending.extend(own.lambdas.iter().filter(is_part));
+        }
+        calls.sort_unstable();
+        calls
+    }
+
+    /// Reads the headers that the calls of some functions will need.
+    pub fn expect_calls(&self, functions: impl IntoIterator<Item = (FileId, Located<'a>)>) {
+        let mut names = Vec::new();
+        for (from, code) in functions {
+            let facts = self.catalog.facts(code.file);
+            for call in self.calls_in(code) {
+                let word = match facts.calls[call].callee {
+                    Operand::Name { written, .. }
+                    | Operand::Member { class: Some(written), .. } => written,
+                    _ => continue,
+                };
+                names.push((from, Qualified::name_in(&facts.names[word])));
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        self.cpp.expect_visible(&names);
+    }
+
+    pub(super) fn native_edges(&self, function: Located<'a>, words: Words) -> Vec<Edge<'a>> {
+        let mut pending =
+            VecDeque::from([Part { code: function, user: function, offset: None, joint: None }]);
+        let (mut seen, mut edges) = (FxHashSet::from_iter([function]), Vec::new());
+        while let Some(part) = pending.pop_front() {
+            let (file, facts) = (part.code.file, self.catalog.facts(part.code.file));
+            let scope = part.user.callable.inner_scope();
+            for id in self.calls_in(part.code) {
+                let call = &facts.calls[id];
+                let Some(word) = facts.callee_word(call) else { continue };
+                if words.is_some_and(|words| !words.contains(word)) {
+                    continue;
+                }
+                let offset = part.offset.unwrap_or(call.span.start);
+                let callees = self.callees(&Occurrence {
+                    user: part.user,
+                    scope: &scope,
+                    offset,
+                    file,
+                    call: id,
+                });
+                let certain = callees.certain.iter().map(|target| (*target, false));
+                for (target, is_guess) in
+                    certain.chain(callees.likely.iter().map(|target| (*target, true)))
+                {
+                    let mut joint = self.joint(&part, id, target);
+                    joint.is_guess |= is_guess;
+                    let (user, offset) = match target.callable.form {
+                        Form::Macro => (part.user, Some(offset)),
+                        Form::Table | Form::Slot => (target, None),
+                        _ => {
+                            edges.push(Edge { to: Node::Code(target), joint });
+                            continue;
+                        }
+                    };
+                    if seen.insert(target) {
+                        pending.push_back(Part { code: target, user, offset, joint: Some(joint) });
+                    }
+                }
+                if !callees.is_declared
+                    && self.exports.is_composite(function)
+                    && let Some(site) = self.operator_use(file, id)
+                {
+                    let joint = CallSite::new(Via::Call, file, call.span);
+                    edges.extend(
+                        self.nodes_of(&site)
+                            .into_iter()
+                            .map(|to| Edge { to, joint: joint.clone() }),
+                    );
+                }
+            }
+        }
+        if words.is_none() {
+            edges.extend(self.looked_up_in(function));
+        }
+        edges
+    }
+
+    fn joint(&self, part: &Part, call: CallId, target: Located) -> CallSite {
+        let Located { file, callable } = part.code;
+        let (facts, outer) = (self.catalog.facts(file), part.joint.as_ref());
+        let call = &facts.calls[call];
+        let is_kernel = target.callable.processor == Processor::Kernel;
+        let via = match call.form {
+            _ if callable.form == Form::Slot => Via::Dispatch,
+            CallForm::Launch => Via::Launch,
+            CallForm::HandedToLauncher if is_kernel => Via::Launch,
+            CallForm::Plain => Via::Call,
+            _ => Via::Pointer,
+        };
+        // A slot's label is around all of it, and so is the condition of a macro's definition.
+        let around = (callable.form == Form::Function || callable.form == Form::Lambda)
+            .then_some(callable.span);
+        let own_span = (target.file == file).then_some(call.span);
+        let label =
+            label_between(facts, call.span, around).or_else(|| outer?.label.clone()).or_else(
+                || label_between(self.catalog.facts(target.file), target.callable.span, own_span),
+            );
+        CallSite {
+            label,
+            is_guess: outer.is_some_and(|outer| outer.is_guess),
+            ..CallSite::new(via, file, call.span)
+        }
+    }
+
+    /// The use of an operator that the call of a generated function is, such as `at::mm(a, b)`.
+    fn operator_use(&self, file: FileId, id: CallId) -> Option<Site> {
+        let facts = self.catalog.facts(file);
+        let call = &facts.calls[id];
+        let name = facts.callee(call).filter(|_| call.form == CallForm::Plain)?;
+        Some(Site::new(self.exports.operator_called(&name)?, Role::Reference, file, call.span))
+    }
+
+    /// The keys that a function looks up by a string.
+    fn looked_up_in(&self, function: Located<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        for fact in &self.catalog.facts(function.file).facts {
+            let is_inside = fact.place.included.is_none()
+                && self.owner_at(function.file, fact.place.span) == Some(function);
+            if fact.role() == Role::Reference && is_inside {
+                for site in self
+                    .exports
+                    .sites_of(function.file, fact)
+                    .into_iter()
+                    .flat_map(|site| self.exports.settle(site))
+                {
+                    edges.extend(self.edges_to(&site));
+                }
+            }
+        }
+        edges
+    }
+
+    /// The function or bound lambda that a stretch of text is in.
+    pub fn owner_at(&self, file: FileId, span: Span) -> Option<Located<'a>> {
+        let callables = self.catalog.facts(file).callables.iter();
+        let around = callables.filter(|own| own.form != Form::Class && own.extent.covers(span));
+        let callable = around.min_by_key(|own| own.extent.width())?;
+        self.owner(Located { file, callable })
+    }
+
+    /// What a lambda is a part of; any other callable itself.
+    pub fn owner(&self, mut code: Located<'a>) -> Option<Located<'a>> {
+        while code.callable.form == Form::Lambda && !self.is_bound(code) {
+            code.callable = self.catalog.facts(code.file).callable(code.callable.outer?);
+        }
+        Some(code)
+    }
+
+    /// The nodes that a use or a registration of a key leads to.
+    pub fn nodes_of(&self, site: &Site) -> Vec<Node<'a>> {
+        let is_registration = site.role == Role::Definition && site.origin.is_some();
+        let key = |site: Site| Node::Key(Box::new(site));
+        match site.key.table() {
+            Table::Device | Table::Library => {
+                let definitions = self.exports.definitions_from(site);
+                let targets = definitions.iter().flat_map(|site| {
+                    self.cpp
+                        .callables_in(site.file, &site.key.name)
+                        .into_iter()
+                        .filter(|found| found.callable.span == site.span)
+                });
+                let mut found: Vec<Located> = targets.collect();
+                if found.iter().any(|found| found.callable.has_body()) {
+                    found.retain(|found| found.callable.has_body());
+                }
+                found.into_iter().map(Node::Code).collect()
+            }
+            Table::Dispatcher => {
+                let first = self.exports.definitions_from(site).into_iter().next();
+                let own = if is_registration { Some(site.clone()) } else { first };
+                Vec::from_iter(own.map(|own| key(Site { overload: site.overload.clone(), ..own })))
+            }
+            Table::Constant | Table::Mlir => Vec::new(),
+            // A function in Cython is its own registration.
+            _ if site
+                .key
+                .container
+                .module
+                .is_some_and(|main| self.catalog.language(main).is_cython()) =>
+            {
+                let node = |site: Site| {
+                    let mut named = self
+                        .cpp
+                        .callables_in(site.file, Key::last_name(&site.key.name))
+                        .into_iter();
+                    let own =
+                        named.find(|own| own.callable.span == site.span && own.callable.has_body());
+                    own.map_or_else(|| key(site), Node::Code)
+                };
+                let mut definitions = self.exports.definitions_from(site);
+                definitions.retain(|own| own.role == Role::Definition);
+                definitions.into_iter().map(node).collect()
+            }
+            _ if is_registration => vec![key(site.clone())],
+            _ => self.exports.definitions_from(site).into_iter().map(key).collect(),
+        }
+    }
+
+    /// The edges that the use of a key makes, if the key can be called.
+    pub(super) fn edges_to(&self, site: &Site) -> Vec<Edge<'a>> {
+        if !matches!(site.key.kind, Kind::Function | Kind::Method | Kind::Operator | Kind::Kernel) {
+            return Vec::new();
+        }
+        self.nodes_of(site)
+            .into_iter()
+            .map(|to| Edge { joint: CallSite::to_key(site, &to), to })
+            .collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! Nodes and edges.
+
+use crate::model::{FileId, Origin, Processor, Site, Table};
+use crate::sema::Located;
+use crate::source::Span;
+use serde::Serialize;
+
+#[derive(Clone)]
+pub enum Node<'a> {
+    /// A function or a lambda, in any language.
+    Code(Located<'a>),
+    /// A registration. For an operator it stands for all its definitions and kernels, or for those
+    /// of the site's overload.
+    Key(Box<Site>),
+    /// A use in Python, where a way up ends.
+    Use(Box<Site>),
+}
+
+/// What makes two nodes one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Identity<'a> {
+    Code(Located<'a>),
+    Site { file: FileId, span: Span, key: String, overload: Option<String> },
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn identity(&self) -> Identity<'a> {
+        match self {
+            Node::Code(code) => Identity::Code(*code),
+            Node::Key(site) | Node::Use(site) => Identity::Site {
+                file: site.file,
+                span: site.span,
+                key: site.key.name.clone(),
+                overload: site.overload.clone(),
+            },
+        }
+    }
+
+    pub fn file(&self) -> FileId {
+        match self {
+            Node::Code(code) => code.file,
+            Node::Key(site) | Node::Use(site) => site.file,
+        }
+    }
+
+    pub fn is_kernel(&self) -> bool {
+        matches!(self, Node::Code(code) if code.callable.processor == Processor::Kernel)
+    }
+}
+
+/// How two nodes are joined, from the least telling to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Via {
+    /// The function is named, and so may be called: put in a variable or a table, or passed on.
+    Pointer,
+    Call,
+    Launch,
+    Binding,
+    Dispatch,
+}
+
+/// The text that joins two nodes.
+#[derive(Clone)]
+pub struct CallSite {
+    pub via: Via,
+    pub file: FileId,
+    pub span: Span,
+    /// The fact, if the text is a registration's.
+    pub origin: Option<Origin>,
+    /// A dispatch key or an `#if` condition.
+    pub label: Option<String>,
+    /// It is only likely.
+    pub is_guess: bool,
+}
+
+impl CallSite {
+    pub fn new(via: Via, file: FileId, span: Span) -> CallSite {
+        CallSite { via, file, span, origin: None, label: None, is_guess: false }
+    }
+
+    /// The joint between a use of a key and the node that it leads to.
+    pub fn to_key(site: &Site, to: &Node) -> CallSite {
+        match site.key.table() {
+            Table::Library => CallSite::at(Via::Binding, site),
+            Table::Device => {
+                CallSite { is_guess: to.file() != site.file, ..CallSite::at(Via::Pointer, site) }
+            }
+            _ => CallSite::at(Via::Call, site),
+        }
+    }
+
+    pub fn at(via: Via, site: &Site) -> CallSite {
+        CallSite {
+            origin: site.origin.clone(),
+            is_guess: site.is_guess(),
+            ..CallSite::new(via, site.file, site.span)
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Edge<'a> {
+    pub to: Node<'a>,
+    pub joint: CallSite,
+}
+
+/// Keeps one edge to each node: the most certain and telling, in the place of the first. The
+/// backends that share a function are named together.
+pub(super) fn distinct<'a>(edges: Vec<Edge<'a>>) -> Vec<Edge<'a>> {
+    let (mut kept, mut positions) = (Vec::<Edge>::new(), rustc_hash::FxHashMap::default());
+    for edge in edges {
+        let position = *positions.entry(edge.to.identity()).or_insert(kept.len());
+        let Some(Edge { joint: known, .. }) = kept.get_mut(position) else {
+            kept.push(edge);
+            continue;
+        };
+        let merit = |joint: &CallSite| (!joint.is_guess, joint.via);
+        if merit(&edge.joint) > merit(known) {
+            *known = edge.joint;
+        } else if known.via == Via::Dispatch {
+            if let (Some(keys), Some(other)) = (&mut known.label, &edge.joint.label)
+                && !other.split(", ").all(|key| keys.split(", ").any(|own| own == key))
+            {
+                keys.extend([", ", other]);
+            }
+        } else if known.label != edge.joint.label {
+            // It is reached under more than one condition.
+            known.label = None;
+        }
+    }
+    kept
+}

@@ -1,0 +1,73 @@
+//! The functions that a cursor or a name means, where those are no keys.
+
+use super::Graph;
+use super::calls::Occurrence;
+use crate::model::{Callable, FileId, Form, Lookup, Qualified, Tag};
+use crate::sema::Located;
+use crate::sema::cpp::Reference;
+use crate::source::{Family, Language};
+
+impl<'a> Graph<'_, 'a> {
+    /// The function or class whose name is under a cursor, or the bodies of what is called there.
+    pub fn code_at(&self, file: FileId, offset: u32) -> Vec<Located<'a>> {
+        let facts = self.catalog.facts(file);
+        let is_code = |code: &Located| {
+            matches!(code.callable.form, Form::Function | Form::Lambda | Form::Class)
+        };
+        let named = facts.callables.iter().filter(|own| own.span.contains(offset));
+        let mut found: Vec<Located> =
+            named.map(|callable| Located { file, callable }).filter(is_code).collect();
+        if self.catalog.language(file).is_in(Family::Python) {
+            let calls =
+                facts.python.calls.ids().filter(|id| facts.python.calls[*id].span.contains(offset));
+            found.extend(calls.flat_map(|id| self.entered_by(file, id)));
+            return found;
+        }
+        if self.catalog.language(file) != Language::Cpp {
+            return found;
+        }
+        if !found.is_empty() {
+            let bodies = if found.iter().all(|own| own.callable.has_body()) {
+                Vec::new()
+            } else {
+                self.cpp.bodies_of(&found)
+            };
+            return if bodies.is_empty() { found } else { bodies };
+        }
+        for call in facts
+            .calls
+            .ids()
+            .filter(|id| facts.calls[*id].span.contains(offset) && !facts.calls[*id].is_copy)
+        {
+            // What stands in a macro's block, as in a module's entry point, is in no function.
+            let Some(caller) = facts.calls[call].caller else {
+                let Some(name) = facts.callee(&facts.calls[call]) else { continue };
+                found.extend(
+                    self.cpp
+                        .resolve(Reference::new(file, offset, &name, Callable::is_function))
+                        .bodies,
+                );
+                continue;
+            };
+            let user = Located { file, callable: facts.callable(caller) };
+            let scope = user.callable.inner_scope();
+            found.extend(
+                self.callees(&Occurrence { user, scope: &scope, offset, file, call }).certain,
+            );
+        }
+        found.retain(is_code);
+        found
+    }
+
+    /// The bodies of the C++ functions that a name such as `a::run` means.
+    pub fn functions_named(&self, name: &Qualified) -> Vec<Located<'a>> {
+        let mut all = self.cpp.callables(Tag::Callable.of(name.name()));
+        all.retain(|found| found.callable.form == Form::Function && found.callable.has_body());
+        // With no qualifier, no namespace is the nearer.
+        if name.qualifier().is_none() {
+            all
+        } else {
+            Lookup::from(name).best(all, |found| &found.callable.path)
+        }
+    }
+}

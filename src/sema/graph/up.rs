@@ -1,0 +1,239 @@
+//! The edges into a node. Words only say who may be a caller; its own edges decide.
+
+use super::Graph;
+use super::node::{CallSite, Edge, Node, Via, distinct};
+use crate::model::{FileId, Form, Key, Kind, Operand, Role, Site, Table, Tag};
+use crate::sema::Located;
+use crate::sema::cpp::owner_of;
+use crate::sema::exports::Sides;
+use crate::sema::python::callee_name;
+use crate::source::{Family, Language};
+use rustc_hash::FxHashSet;
+
+impl<'a> Graph<'_, 'a> {
+    /// Each edge leads to a caller.
+    pub(super) fn edges_up(&self, node: &Node<'a>) -> Vec<Edge<'a>> {
+        distinct(match node {
+            Node::Code(code)
+                if node.is_kernel() && self.catalog.language(code.file) != Language::Cpp =>
+            {
+                self.users(&code.site(), node)
+            }
+            Node::Code(code) if self.catalog.language(code.file) == Language::Python => {
+                self.python_callers(*code)
+            }
+            Node::Code(code) if self.catalog.language(code.file).is_cython() => {
+                let facts = self.catalog.facts(code.file).facts.iter();
+                let own = facts.filter(|fact| fact.place.span == code.callable.span);
+                let sites: Vec<Site> =
+                    own.flat_map(|fact| self.exports.sites_of(code.file, fact)).collect();
+                sites.iter().flat_map(|site| self.users(site, node)).collect()
+            }
+            Node::Code(code) => {
+                let mut edges = self.binders(*code);
+                if self.catalog.language(code.file) == Language::Cpp {
+                    edges.extend(self.native_callers(&self.words_for(*code), |to| {
+                        to.identity() == node.identity()
+                    }));
+                    let c_function = self
+                        .exports
+                        .function_site(*code)
+                        .filter(|site| site.key.kind != Kind::DeviceFunction);
+                    edges.extend(c_function.iter().flat_map(|site| self.users(site, node)));
+                }
+                edges
+            }
+            Node::Key(site) => {
+                let mut edges = self.users(site, node);
+                let generated = self.exports.generated_callers(&site.key);
+                if !generated.is_empty() {
+                    let words: Vec<&str> = generated.iter().map(String::as_str).collect();
+                    let is_meant =
+                        |to: &Node| matches!(to, Node::Key(other) if other.key.same(&site.key));
+                    edges.extend(self.native_callers(&words, is_meant));
+                }
+                edges
+            }
+            Node::Use(_) => Vec::new(),
+        })
+    }
+
+    /// Announces the searches that the callers of some nodes need.
+    pub fn expect_callers(&self, nodes: &[Node<'a>]) {
+        let mut needles = Vec::new();
+        for node in nodes {
+            if let Node::Code(code) = node {
+                needles.extend(self.words_for(*code).into_iter().map(|word| Tag::Symbol.of(word)));
+            }
+        }
+        self.catalog.expect(&needles);
+    }
+
+    /// The words by which a function is called.
+    fn words_for(&self, function: Located<'a>) -> Vec<&'a str> {
+        let name = function.callable.name();
+        if name == Operand::CALL_OPERATOR {
+            return Vec::from_iter(owner_of(&function));
+        }
+        let entries = self.catalog.rules().conventions.entered.iter();
+        let mut words: Vec<&str> =
+            entries.filter(|(_, own)| *own == name).map(|(entry, _)| entry.as_str()).collect();
+        words.sort_unstable();
+        words.extend((!name.is_empty()).then_some(name));
+        words
+    }
+
+    /// The C++ functions that have one of `words`, themselves or through macros and tables, and an
+    /// edge to what `is_meant`.
+    fn native_callers(
+        &self,
+        words: &[&str],
+        is_meant: impl Fn(&Node<'a>) -> bool,
+    ) -> Vec<Edge<'a>> {
+        let (mut known, mut new): (FxHashSet<&str>, Vec<&str>) =
+            (words.iter().copied().collect(), words.to_vec());
+        let (mut callers, mut seen) = (Vec::new(), FxHashSet::default());
+        while !new.is_empty() {
+            let level = std::mem::take(&mut new);
+            let needles: Vec<_> = level.iter().map(|word| Tag::Symbol.of(word)).collect();
+            for file in self.catalog.mentioning(&needles) {
+                for code in self.callers_in(file, &level) {
+                    let is_part =
+                        matches!(code.callable.form, Form::Macro | Form::Table | Form::Slot);
+                    if is_part && known.insert(code.callable.name()) {
+                        new.push(code.callable.name());
+                    } else if !is_part && code.callable.form != Form::Class && seen.insert(code) {
+                        callers.push(code);
+                    }
+                }
+            }
+        }
+        let mut edges = Vec::new();
+        for caller in callers {
+            let down = self.native_edges(caller, Some(&known)).into_iter();
+            edges.extend(
+                down.filter(|edge| is_meant(&edge.to))
+                    .map(|edge| Edge { to: Node::Code(caller), ..edge }),
+            );
+        }
+        edges
+    }
+
+    /// The callables of a C++ file whose calls have one of these words.
+    fn callers_in(&self, file: FileId, words: &[&str]) -> Vec<Located<'a>> {
+        let facts = self.catalog.facts(file);
+        if self.catalog.language(file) != Language::Cpp {
+            return Vec::new();
+        }
+        let calls = facts.calls.all().iter();
+        let named =
+            calls.filter(|call| facts.callee_word(call).is_some_and(|word| words.contains(&word)));
+        named
+            .filter_map(|call| self.owner(Located { file, callable: facts.callable(call.caller?) }))
+            .collect()
+    }
+
+    /// The edges to the registrations that bind some code. An operator is one node.
+    fn binders(&self, code: Located<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        let mut registrations = self.exports.registrations_of(code);
+        if self
+            .catalog
+            .rules()
+            .conventions
+            .kernel_methods
+            .iter()
+            .any(|name| name == code.callable.name())
+        {
+            let classes = self.cpp.classes_around(code);
+            registrations
+                .extend(classes.into_iter().flat_map(|class| self.exports.registrations_of(class)));
+        }
+        for registration in registrations {
+            let is_meant = |edge: &Edge| matches!(edge.to, Node::Code(bound) if bound == code);
+            for Edge { joint, .. } in self.bound_by(&registration).into_iter().filter(is_meant) {
+                let mut whole = registration.clone();
+                if whole.key.is_operator() {
+                    (whole.role, whole.overload) = (Role::Reference, None);
+                }
+                edges.extend(
+                    self.nodes_of(&whole).into_iter().map(|to| Edge { to, joint: joint.clone() }),
+                );
+            }
+        }
+        edges
+    }
+
+    /// The uses of a key that lead to `node`: those in Python, and the functions around those in C++.
+    fn users(&self, definition: &Site, node: &Node<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        let mut sites = if definition.key.kind == Kind::Kernel {
+            self.exports.fact_sites(&definition.key, Sides::Both, |role| role == Role::Reference)
+        } else {
+            self.resolver.references(&definition.key, None)
+        };
+        sites
+            .sort_by_key(|site| (site.is_guess(), self.catalog.tree().order(site.file), site.span));
+        for site in sites {
+            let is_python = self.catalog.language(site.file) == Language::Python;
+            // A stand-in is how Python calls the key. A stub only describes it, and a fake adds to it.
+            let is_stand_in = is_python
+                && site.role == Role::Declaration
+                && !Language::is_stub(&self.catalog.tree().file(site.file).name);
+            let is_use = site.role == Role::Reference
+                && site
+                    .fact()
+                    .map_or(self.catalog.language(site.file).is_in(Family::Python), |fact| {
+                        fact.backend().is_none()
+                    });
+            let leads_here = || {
+                site.key.is_operator()
+                    || self.nodes_of(&site).iter().any(|own| own.identity() == node.identity())
+            };
+            if !(is_use || is_stand_in) || !leads_here() {
+                continue;
+            }
+            let joint = CallSite::to_key(&site, node);
+            if is_python {
+                edges.push(Edge {
+                    to: Node::Use(Box::new(Site { role: Role::Reference, ..site })),
+                    joint,
+                });
+            } else if let Some(owner) = self.owner_at(site.file, site.span) {
+                edges.push(Edge { to: Node::Code(owner), joint });
+            }
+        }
+        edges
+    }
+
+    /// The calls of a Python function that spell its name.
+    fn python_callers(&self, function: Located<'a>) -> Vec<Edge<'a>> {
+        let words = self.words_for(function);
+        let needles: Vec<_> = words.iter().map(|word| Tag::Use.of(word)).collect();
+        let mut files = self.catalog.mentioning(&needles);
+        files.retain(|file| *file != function.file);
+        let mut edges = Vec::new();
+        for file in [function.file].into_iter().chain(files) {
+            let facts = self.catalog.facts(file);
+            for id in facts.python.calls.ids() {
+                let call = &facts.python.calls[id];
+                let is_named =
+                    callee_name(facts, call.callee).is_some_and(|name| words.contains(&name));
+                if is_named && self.entered_by(file, id).contains(&function) {
+                    let key = Key::new(
+                        function.callable.name(),
+                        Kind::Function,
+                        Table::Library,
+                        "python",
+                    );
+                    let site = Site::new(key, Role::Reference, file, call.span);
+                    edges.push(Edge {
+                        joint: CallSite::at(Via::Call, &site),
+                        to: Node::Use(Box::new(site)),
+                    });
+                }
+            }
+        }
+        edges
+    }
+}

@@ -1,0 +1,74 @@
+//! Whether a name in Python is a native name itself, or one that Python code gave to it.
+//!
+//! After `from ._C import area`, each `area` is the native name, in this module and in those that
+//! import it from here. After `area = _C.area` each is the module's own, though it is spelled alike.
+
+use super::Evaluator;
+use super::modules::Module;
+use super::value::{Alternative, Expression};
+use super::{classes, members};
+use crate::model::FileId;
+use crate::model::python::{Alias, Node, NodeId, Use};
+use crate::source::limits;
+
+/// Whether the attribute that a node names is bound by an assignment somewhere on its way.
+fn is_assigned(ev: &Evaluator, at: Expression, depth: usize) -> bool {
+    let facts = ev.facts(at.file);
+    let (owners, name) = match facts.python.node(at.node) {
+        _ if depth > limits::LINK_DEPTH => return false,
+        Node::Attribute(base, name) => (ev.value(at.with(base)), &facts.names[name]),
+        Node::Global(name) => {
+            (Alternative::Module(ev.modules.of(at.file)).into(), &facts.names[name])
+        }
+        Node::Compiled { .. } | Node::None | Node::Nothing => return false,
+        // `try: from a import f`, and else from `b`.
+        Node::Either(_) | Node::Cell(_) | Node::When { .. } => {
+            let mut is_found = false;
+            facts.python.each_ingredient(at.node, |inner| {
+                is_found |= is_assigned(ev, at.with(inner), depth + 1);
+            });
+            return is_found;
+        }
+        // What is not native has no part in the question.
+        _ => return ev.value(at).native_refs().next().is_some(),
+    };
+
+    owners.alternatives().iter().any(|owner| match owner {
+        Alternative::Module(module) => is_assigned_in(ev, module, name, depth),
+        Alternative::Class(class) | Alternative::Instance(class, _) => {
+            let is_compiled = |own: &Expression| {
+                matches!(ev.module(own.file).node(own.node), Node::Compiled { .. })
+            };
+            let bindings = classes::bindings(ev, *class, name);
+            !bindings.is_empty() && !bindings.iter().any(is_compiled)
+        }
+        Alternative::Fields(_) => true,
+        _ => false,
+    })
+}
+
+pub fn is_alias(ev: &Evaluator, file: FileId, used: &Use) -> bool {
+    let facts = ev.facts(file);
+    // `api.area` has the node of the variable `area`, and so has the import before `as area`.
+    let hides_it = |alias: &Alias| {
+        let is_in_scope = match alias.function {
+            Some(function) => facts.callable(function).extent.covers(used.span),
+            None => true,
+        };
+        alias.node == used.node && is_in_scope
+    };
+    (used.is_bare && facts.python.aliases.iter().any(hides_it))
+        || is_assigned(ev, Expression::new(file, used.node), 0)
+}
+
+/// As [`is_assigned`], for what a module has under a name.
+pub fn is_assigned_in(ev: &Evaluator, module: &Module, name: &str, depth: usize) -> bool {
+    let Some(bound) = members::binder(ev, module, name) else { return false };
+    let facts = ev.facts(bound.file);
+    let has_name = |node: NodeId| facts.python.last_name(node).map(|own| &facts.names[own] == name);
+    let is_it = |alias: &Alias| alias.function.is_none() && has_name(alias.node) == Some(true);
+    facts.python.aliases.iter().any(is_it)
+        // `from api import surface as area`
+        || has_name(bound.node) == Some(false)
+        || is_assigned(ev, bound, depth + 1)
+}

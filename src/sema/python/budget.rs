@@ -1,0 +1,129 @@
+//! How evaluation stays finite, and which of its results may be remembered.
+
+use super::expression::Expression;
+use super::stage::Stages;
+use super::summaries::Carrier;
+use super::value::PyDef;
+use crate::model::python::NodeId;
+use crate::model::{CallId, FileId};
+use crate::source::limits;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+use std::cell::{Cell, RefCell};
+
+/// Steps that one question may take. Ordinary ones take a few dozen.
+const FUEL: usize = 20_000;
+
+/// Steps that may be under way at once: a link in a chain takes a few.
+const DEPTH: usize = 4 * limits::LINK_DEPTH;
+
+/// A question whose answer may depend on itself. All circles pass through one of these.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Question {
+    /// A variable that a loop rebinds.
+    Cell(Expression),
+    /// A module's binding of a name, or its `from … import *`.
+    Global(FileId, NodeId),
+    /// What a class or its methods bind a name to.
+    Member(PyDef, SmolStr),
+    Ancestors(PyDef),
+    /// What a function returns. A recursive call adds nothing that the other returns do not give.
+    Result(PyDef),
+    Hops(Carrier),
+    Outcomes(FileId, CallId),
+    Fills(FileId),
+    Stars(FileId),
+    /// What callers give to one of a function's parameters.
+    Callers(PyDef, usize),
+}
+
+#[derive(Default)]
+pub struct Budget {
+    /// The questions under way, each with how many were when it was asked.
+    open: RefCell<FxHashMap<Question, usize>>,
+    /// The outermost open question whose answer was needed, and was taken to be empty. A limit
+    /// counts as number 0.
+    lowest_cut: Cell<Option<usize>>,
+    /// The later stages that the step under way could have used.
+    pub wanted: Cell<Stages>,
+    depth: Cell<usize>,
+    /// The imports and aliases among the open questions.
+    links: Cell<usize>,
+    fuel: Cell<usize>,
+}
+
+/// The result of one step.
+pub struct Taken<V> {
+    pub value: V,
+    pub wanted: Stages,
+    /// It met no limit, and no question that was open before it began. So it is the same whoever
+    /// asks, and may be remembered.
+    pub is_whole: bool,
+}
+
+impl Budget {
+    fn cut(&self, level: usize) {
+        self.lowest_cut.set(Some(self.lowest_cut.get().map_or(level, |cut| cut.min(level))));
+    }
+
+    pub fn want(&self, stages: Stages) {
+        self.wanted.set(self.wanted.get().and(stages));
+    }
+
+    /// Whether one more import or alias would be beyond the limit. That cuts the step short.
+    pub fn is_too_far(&self) -> bool {
+        let is_too_far = self.links.get() > limits::LINK_DEPTH;
+        if is_too_far {
+            self.cut(0);
+        }
+        is_too_far
+    }
+
+    /// Answers a question, unless it is being answered already.
+    pub fn once<T>(&self, question: Question, answer: impl FnOnce() -> T) -> Option<T> {
+        if let Some(&earlier) = self.open.borrow().get(&question) {
+            self.cut(earlier);
+            return None;
+        }
+        let links = self.links.get();
+        self.links.set(links + usize::from(matches!(question, Question::Global(..))));
+        let level = self.open.borrow().len() + 1;
+        self.open.borrow_mut().insert(question.clone(), level);
+        let answered = answer();
+        self.open.borrow_mut().remove(&question);
+        self.links.set(links);
+        Some(answered)
+    }
+
+    /// Whether the step under way has met no limit so far, and no question that is still open.
+    pub fn is_whole(&self) -> bool {
+        self.lowest_cut.get().is_none_or(|cut| cut > self.open.borrow().len())
+    }
+
+    /// Takes one step, or gives nothing if a limit forbids it.
+    pub fn step<V>(&self, compute: impl FnOnce() -> V) -> Option<Taken<V>> {
+        let depth = self.depth.get();
+        if depth == 0 {
+            self.fuel.set(FUEL);
+        }
+        if depth > DEPTH || self.fuel.get() == 0 {
+            self.cut(0);
+            return None;
+        }
+        self.fuel.set(self.fuel.get() - 1);
+        let cut_before = self.lowest_cut.take();
+        let wanted_before = self.wanted.take();
+        self.depth.set(depth + 1);
+        let value = compute();
+        self.depth.set(depth);
+
+        // An outermost step has had all the budget that there is.
+        let is_whole = self.is_whole() || (depth == 0 && self.open.borrow().is_empty());
+        let wanted = self.wanted.get();
+        self.want(wanted_before);
+        if let Some(cut) = cut_before {
+            self.cut(cut);
+        }
+        Some(Taken { value, wanted, is_whole })
+    }
+}

@@ -1,0 +1,185 @@
+//! Following a call through wrappers to the rules that it ends in.
+
+use super::Evaluator;
+use super::attributes::attribute;
+use super::budget::Question;
+use super::calls::frame;
+use super::matching::{find, numbered_arguments, rules_of};
+use super::outcome::{Named, Outcome};
+use super::registration::Registration;
+use super::seeds;
+use super::summaries::{carried, carrying, entry, is_sink, routes};
+use super::text::Piece;
+use super::value::{Alternative, Expression, Given, PyDef, Value};
+use crate::model::python::NodeId;
+use crate::model::{CallId, FileId};
+use std::rc::Rc;
+
+/// Wrappers around one rule.
+const MOST_WRAPPERS: usize = 8;
+/// Calls that are followed for one call in the user's file.
+const MOST_CALLS: usize = 256;
+
+/// Where the walk stands.
+#[derive(Clone)]
+struct Step {
+    /// The file and frame of the calls.
+    at: Expression,
+    /// The function that was entered, and those of its parameters that hold a seed. Nothing at the
+    /// origin, whose arguments are asked for their seeds.
+    carriers: Option<(PyDef, Vec<usize>)>,
+    /// What the result of the call decorates.
+    subject: Option<Value>,
+    is_guarded: bool,
+    wrappers: usize,
+}
+
+struct Walk<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+    file: FileId,
+    origin: CallId,
+    outcomes: Vec<Outcome>,
+    calls: usize,
+}
+
+/// What a call registers or looks up with the seeds that it has.
+pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId) -> Rc<[Outcome]> {
+    let walk = || {
+        let mut walk = Walk { ev, file, origin, outcomes: Vec::new(), calls: 0 };
+        let at = Expression::new(file, NodeId::UNKNOWN);
+        walk.call(
+            origin,
+            Step { at, carriers: None, subject: None, is_guarded: false, wrappers: 0 },
+        );
+        walk.outcomes.into()
+    };
+    let once = || ev.once(Question::Outcomes(file, origin), walk).unwrap_or_default();
+    ev.step(|memos| &memos.outcomes, (file, origin), once).unwrap_or_default()
+}
+
+impl Walk<'_, '_> {
+    fn call(&mut self, call: CallId, mut step: Step) {
+        let (ev, at) = (self.ev, step.at);
+        let module = ev.module(at.file);
+        let context = module.context(call);
+        self.calls += 1;
+        if self.calls > MOST_CALLS || ev.value(at.with(context.condition)).is_false() {
+            return;
+        }
+        step.is_guarded |= context.is_guarded;
+        // `register("a")(f)` registers `f`.
+        if let Some(maker) = seeds::applied(module, call) {
+            let subject = Some(ev.value(at.with(module.calls.arguments(call)[0].value)));
+            self.call(maker, Step { subject, ..step.clone() });
+        }
+        for callee in ev.value(at.with(module.calls[call].callee)).alternatives() {
+            if is_sink(ev, callee) {
+                let arguments =
+                    numbered_arguments(ev, at, call).into_iter().map(|(_, given)| given);
+                self.sink(callee, &arguments.collect::<Vec<_>>(), &step);
+            } else if step.wrappers < MOST_WRAPPERS {
+                self.enter(callee, call, &step);
+            }
+        }
+    }
+
+    fn sink(&mut self, callee: &Alternative, arguments: &[Given], step: &Step) {
+        let ev = self.ev;
+        if let Alternative::Standard(builtin) = callee {
+            return self.attribute(builtin, arguments);
+        }
+        // The first rule that finds a name in the arguments is the one that is meant. Libraries
+        // share names such as `get_function`, so one that is not sure of its key lets others try.
+        let mut is_found = false;
+        for rule in rules_of(ev, callee) {
+            if is_found && rule.presence().names_key() {
+                continue;
+            }
+            let registration = Registration {
+                rule,
+                arguments,
+                callee,
+                subject: step.subject.as_ref(),
+                is_guarded: step.is_guarded,
+                file: self.file,
+                origin: self.origin,
+            };
+            let outcomes = registration.apply(ev);
+            is_found |= !outcomes.is_empty();
+            self.outcomes.extend(outcomes);
+            if is_found && rule.presence().names_key() {
+                return;
+            }
+        }
+    }
+
+    /// `getattr(object, name)`, `hasattr(object, name)` or `setattr(object, name, value)`
+    fn attribute(&mut self, builtin: &str, arguments: &[Given]) {
+        let ev = self.ev;
+        let argument = |number: usize| find(arguments, Some(number), &[]);
+        let (Some(object), Some(names)) = (argument(0), argument(1)) else { return };
+        let names = ev.force(names);
+        let is_one_of_many = names.alternatives().len() > 1;
+        for text in names.texts() {
+            let Some(name) = text.whole() else { continue };
+            let span = match text.pieces() {
+                [Piece::Known { written: Some(at), .. }] if at.file == self.file => Some(at.span),
+                _ => None,
+            };
+            let value = attribute(ev, &ev.force(object), &name, object.expression());
+            let is_assigned = builtin == "setattr";
+            self.outcomes.push(Outcome::Attribute(Named {
+                name,
+                span,
+                value,
+                is_one_of_many,
+                is_assigned,
+            }));
+        }
+    }
+
+    /// Goes into a Python function, along the routes of the parameters that get a seed.
+    fn enter(&mut self, callee: &Alternative, call: CallId, step: &Step) {
+        let ev = self.ev;
+        let seeded = match &step.carriers {
+            Some((function, parameters)) => carrying(ev, *function, parameters, call),
+            None => self.seeded(call),
+        };
+        if seeded.is_empty() {
+            return;
+        }
+        let Some(closure) = entry(ev, callee) else { return };
+        let arguments = numbered_arguments(ev, step.at, call);
+        let parameters = carried(ev, &closure, &arguments, &seeded);
+        let mut calls: Vec<CallId> = Vec::new();
+        for &parameter in &parameters {
+            calls.extend(routes(ev, closure.function, parameter).calls.iter());
+        }
+        if calls.is_empty() {
+            return;
+        }
+        calls.sort_unstable();
+        calls.dedup();
+        let arguments: Vec<Given> = arguments.into_iter().map(|(_, given)| given).collect();
+        let frame = Some(frame(ev, &closure, &arguments));
+        let inner = Step {
+            at: Expression { file: closure.function.file, node: NodeId::UNKNOWN, frame },
+            carriers: Some((closure.function, parameters)),
+            wrappers: step.wrappers + 1,
+            ..step.clone()
+        };
+        for call in calls {
+            self.call(call, inner.clone());
+        }
+    }
+
+    /// The numbers of the arguments that have a seed, for a call in the origin's file.
+    fn seeded(&self, call: CallId) -> Vec<usize> {
+        let (facts, mut numbers) = (self.ev.facts(self.file), Vec::new());
+        for (number, argument) in facts.python.calls.arguments(call).iter().enumerate() {
+            seeds::of_argument(facts, call, argument.value, |_| numbers.push(number));
+        }
+        numbers.dedup();
+        numbers
+    }
+}

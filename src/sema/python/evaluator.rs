@@ -1,0 +1,333 @@
+//! The evaluator: its stages, what it remembers, and what the rest of the layer may ask.
+
+use super::ancestors::{self, Ancestor};
+use super::budget::{Budget, Question};
+use super::classes::Through;
+use super::frames::Frames;
+use super::invocations::{self, Invocation};
+use super::modules::{Module, Modules};
+use super::namesakes::Namesakes;
+use super::native::{NativeRef, Path};
+use super::origins::{self, Origins};
+use super::outcome::{Fill, Outcome};
+use super::parts::Parts;
+use super::stage::{Stage, Stages};
+use super::stars::Stars;
+use super::summaries::{Carrier, Hop, Routes};
+use super::value::{Expression, FrameId, Given, Lazy, PyDef, Value};
+use super::{aliases, attributes, calls, entered, members, targets};
+use crate::catalog::{Catalog, Memo};
+use crate::model::python::{self, Node, NodeId, Use};
+use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
+use crate::sema::exports::Exports;
+use crate::source::limits;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+use std::cell::OnceCell;
+use std::hash::Hash;
+use std::rc::Rc;
+
+/// A file's calls, by some word of each.
+pub type CallsByWord<'a> = Rc<FxHashMap<&'a str, Vec<CallId>>>;
+
+/// The results of steps, each with the later stages that may change it.
+pub type Steps<K, V> = Memo<K, (V, Stages)>;
+
+/// Answers at one [`Stage`], on one thread. It takes over what the stages before it have found,
+/// unless that would come out otherwise.
+pub struct Evaluator<'a> {
+    pub(super) catalog: &'a dyn Catalog,
+    pub(super) rules: &'a Rules,
+    stage: Stage,
+    earlier: Option<Rc<Evaluator<'a>>>,
+    /// The first stage has none, so that exports can rest on it.
+    exports: Option<Rc<Exports<'a>>>,
+    pub(super) modules: Rc<Modules<'a>>,
+    pub(super) cython: Rc<Parts<'a>>,
+    pub(super) frames: Rc<Frames>,
+    pub(super) tables: Rc<Tables<'a>>,
+    pub(super) memos: Memos<'a>,
+    budget: Budget,
+}
+
+#[derive(Default)]
+pub struct Memos<'a> {
+    values: Steps<Expression, Value>,
+    pub members: Steps<(Module, SmolStr), Value>,
+    pub attributes: Steps<(PyDef, Through, SmolStr), Value>,
+    pub ancestors: Steps<PyDef, Rc<[Ancestor]>>,
+    pub registered: Steps<PyDef, Value>,
+    pub results: Steps<FrameId, Value>,
+    pub stated: Steps<Key, Option<Value>>,
+    pub hops: Steps<Carrier, Rc<[Hop]>>,
+    pub summaries: Steps<Carrier, Routes>,
+    pub outcomes: Steps<(FileId, CallId), Rc<[Outcome]>>,
+    pub fills: Steps<FileId, Rc<[Fill]>>,
+    pub stars: Steps<FileId, Option<Rc<Stars<'a>>>>,
+}
+
+/// What is read off the facts with no evaluation, and so is the same at every stage.
+#[derive(Default)]
+pub struct Tables<'a> {
+    /// By the last name of their callees.
+    pub calls: Memo<FileId, CallsByWord<'a>>,
+    /// By each word of their seeds.
+    pub seeded: Memo<FileId, CallsByWord<'a>>,
+    pub namesakes: Memo<String, Namesakes>,
+    /// The files that spell a call which fills a module.
+    pub fillers: OnceCell<Vec<FileId>>,
+    pub stubs: OnceCell<Vec<FileId>>,
+}
+
+pub struct Inferred {
+    pub value: Value,
+    wanted: Stages,
+}
+
+impl Inferred {
+    /// Whether the value rests on something that a later stage knows more about.
+    pub fn improves_at(&self, stage: Stage) -> bool {
+        self.wanted.has(stage)
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// An evaluator of [`Stage::Source`].
+    pub fn new(catalog: &'a dyn Catalog) -> Evaluator<'a> {
+        Evaluator {
+            catalog,
+            rules: catalog.rules(),
+            stage: Stage::Source,
+            earlier: None,
+            exports: None,
+            modules: Rc::new(Modules::new(catalog.tree())),
+            cython: Rc::new(Parts::new(catalog)),
+            frames: Rc::default(),
+            tables: Rc::default(),
+            memos: Memos::default(),
+            budget: Budget::default(),
+        }
+    }
+
+    /// An evaluator of [`Stage::Source`] that keeps only what this one knows of the tree's modules.
+    pub fn without_values(&self) -> Evaluator<'a> {
+        Evaluator {
+            modules: self.modules.clone(),
+            cython: self.cython.clone(),
+            ..Evaluator::new(self.catalog)
+        }
+    }
+
+    /// An evaluator of the last stage, on top of one of the first.
+    pub fn with_exports(source: Rc<Evaluator<'a>>, exports: &Rc<Exports<'a>>) -> Rc<Evaluator<'a>> {
+        let next = |earlier: Rc<Evaluator<'a>>, stage: &Stage| {
+            Rc::new(Evaluator {
+                catalog: earlier.catalog,
+                rules: earlier.rules,
+                stage: *stage,
+                exports: Some(exports.clone()),
+                modules: earlier.modules.clone(),
+                cython: earlier.cython.clone(),
+                frames: earlier.frames.clone(),
+                tables: earlier.tables.clone(),
+                memos: Memos::default(),
+                budget: Budget::default(),
+                earlier: Some(earlier),
+            })
+        };
+        Stage::ALL[1..].iter().fold(source, next)
+    }
+
+    /// The evaluator of a stage, or this one if its own is no later.
+    pub fn at(&self, stage: Stage) -> &Evaluator<'a> {
+        match &self.earlier {
+            Some(earlier) if self.stage > stage => earlier.at(stage),
+            _ => self,
+        }
+    }
+
+    /// What a node may be, in any call of the functions around it.
+    pub fn infer(&self, file: FileId, node: NodeId) -> Inferred {
+        let outer = self.budget.wanted.take();
+        let value = self.evaluate(file, node);
+        Inferred { value, wanted: self.budget.wanted.replace(outer) }
+    }
+
+    /// The value alone.
+    pub fn evaluate(&self, file: FileId, node: NodeId) -> Value {
+        self.value(Expression::new(file, node))
+    }
+
+    pub fn force(&self, lazy: &Lazy) -> Value {
+        match lazy {
+            Lazy::Later(expression) => self.value(*expression),
+            Lazy::Ready(value) => value.clone(),
+        }
+    }
+
+    /// The Python functions that a call runs.
+    pub fn entered_by(&self, file: FileId, call: CallId) -> Vec<PyDef> {
+        entered::by_call(self, file, call)
+    }
+
+    /// What a call passes to the functions that are wanted.
+    pub fn invocations(
+        &self,
+        file: FileId,
+        call: CallId,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Vec<Invocation> {
+        invocations::of_call(self, file, call, is_wanted)
+    }
+
+    /// Whether a name is one that Python code gave to what it means.
+    pub fn is_alias(&self, file: FileId, used: &Use) -> bool {
+        aliases::is_alias(self, file, used)
+    }
+
+    /// What a file's module has under a name, unless that is an alias.
+    pub fn unaliased_global(&self, file: FileId, name: &str) -> Option<Value> {
+        let is_alias = aliases::is_assigned_in(self, &self.modules.of(file), name, 0);
+        (!is_alias).then(|| members::global(self, file, name))
+    }
+
+    pub fn origins(&self, receiver: Expression) -> Origins {
+        origins::of(self, receiver)
+    }
+
+    /// The Cython modules that a file is, or is a part of, each with its main file.
+    pub fn compiled_into(&self, file: FileId) -> Vec<(FileId, Rc<str>)> {
+        let mains = self.cython.mains(file);
+        mains.iter().map(|main| (*main, self.modules.of(*main).dotted)).collect()
+    }
+
+    /// The files of a Cython module, from its main one on.
+    pub fn parts(&self, main: FileId) -> Rc<[FileId]> {
+        self.cython.parts(main)
+    }
+
+    /// The paths of the native bases of a class that a package has, as a file would import it.
+    pub fn native_bases(&self, from: FileId, package: &str, class: &str) -> Vec<Path> {
+        let package = members::imported(self.modules.import(from, 0, package));
+        let mut paths = Vec::new();
+        for class in self.attribute(&package, class).definitions() {
+            for ancestor in ancestors::of(self, class).iter() {
+                if let Ancestor::Other(base) = ancestor {
+                    paths.extend(base.native_refs().filter_map(NativeRef::as_path).cloned());
+                }
+            }
+        }
+        paths
+    }
+
+    /// The modules whose sources a file lists.
+    pub fn targets_in(&self, file: FileId) -> Vec<BuildTarget> {
+        targets::in_file(self, file)
+    }
+
+    pub(super) fn value(&self, mut expression: Expression) -> Value {
+        let facts = self.facts(expression.file);
+        // What stands outside all functions is the same in every call.
+        let is_outside = match facts.python.node(expression.node) {
+            _ if expression.node.is_fixed() => return self.compute(expression),
+            Node::Call(call) => facts.python.calls[call].caller.is_none(),
+            Node::Defined(id) => facts.callable(id).outer.is_none(),
+            Node::Import { .. } | Node::Global(_) | Node::Instance(_) | Node::Text(_) => true,
+            _ => false,
+        };
+        if is_outside {
+            expression.frame = None;
+        }
+        let compute = || self.compute(expression);
+        self.step(|memos| &memos.values, expression, compute).unwrap_or_else(Value::unknown)
+    }
+
+    pub(super) fn attribute(&self, base: &Value, name: &str) -> Value {
+        attributes::attribute(self, base, name, None)
+    }
+
+    /// `from` is the file that makes the call.
+    pub(super) fn call(&self, from: FileId, callee: &Value, arguments: &[Given]) -> Value {
+        callee.contents().map(|callee| calls::result(self, from, callee, arguments))
+    }
+
+    /// Whether this evaluator has come as far as `stage`. If not, the value under way is marked as
+    /// one that may improve there.
+    pub(super) fn has_reached(&self, stage: Stage) -> bool {
+        if self.stage < stage {
+            self.budget.want(Stages::of(stage));
+        }
+        self.stage >= stage
+    }
+
+    /// The exports, if this evaluator [has reached](Evaluator::has_reached) a stage after the first.
+    pub(super) fn exports_at(&self, stage: Stage) -> Option<&Exports<'a>> {
+        self.exports.as_deref().filter(|_| self.stage >= stage).or_else(|| {
+            self.budget.want(Stages::of(stage));
+            None
+        })
+    }
+
+    /// Asks the first stage something that no later one is to answer otherwise.
+    pub(super) fn in_source<T>(&self, ask: impl FnOnce(&Evaluator<'a>) -> T) -> T {
+        let source = self.at(Stage::Source);
+        let wanted = source.budget.wanted.get();
+        let answer = ask(source);
+        source.budget.wanted.set(wanted);
+        answer
+    }
+
+    pub(super) fn facts(&self, file: FileId) -> &'a Facts {
+        self.catalog.facts(file)
+    }
+
+    pub(super) fn module(&self, file: FileId) -> &'a python::Module {
+        &self.facts(file).python
+    }
+
+    pub(super) fn callable(&self, definition: PyDef) -> &'a Callable {
+        self.facts(definition.file).callable(definition.id)
+    }
+
+    /// The dialect's fork, if the file lies in that fork's package.
+    pub(super) fn dialect(&self, file: FileId, dialect: &'a str) -> &'a str {
+        self.rules.dialect_in(dialect, self.catalog.tree().directory_of(file).path.rsplit('/'))
+    }
+
+    /// Answers a question, unless it is being answered already.
+    pub(super) fn once<T>(&self, question: Question, answer: impl FnOnce() -> T) -> Option<T> {
+        if let Question::Global(file, _) = question
+            && self.budget.is_too_far()
+        {
+            self.catalog.note_limit(file, &limits::too_far());
+            return None;
+        }
+        self.budget.once(question, answer)
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.budget.is_whole()
+    }
+
+    /// Takes one step, or gives nothing if a limit forbids it. A whole result is kept in `memo`.
+    pub(super) fn step<K: Hash + Eq, V: Clone>(
+        &self,
+        memo: impl for<'m> Fn(&'m Memos<'a>) -> &'m Steps<K, V>,
+        key: K,
+        compute: impl FnOnce() -> V,
+    ) -> Option<V> {
+        for evaluator in std::iter::successors(Some(self), |it| it.earlier.as_deref()) {
+            if let Some((value, wanted)) = memo(&evaluator.memos).known(&key)
+                && !wanted.has_up_to(self.stage)
+            {
+                self.budget.want(wanted);
+                return Some(value);
+            }
+        }
+        let taken = self.budget.step(compute)?;
+        if taken.is_whole {
+            memo(&self.memos).remember(key, (taken.value.clone(), taken.wanted));
+        }
+        Some(taken.value)
+    }
+}

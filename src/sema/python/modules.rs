@@ -1,0 +1,288 @@
+//! Finding a Python module from its dotted name, with no `sys.path`.
+
+use super::native::Path;
+use super::parts;
+use crate::catalog::Memo;
+use crate::model::FileId;
+use crate::source::Language;
+use crate::workspace::{DirId, Tree, paths};
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+/// A module of the workspace. One that code creates at run time has neither file nor directory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Module {
+    pub file: Option<FileId>,
+    pub directory: Option<DirId>,
+    pub dotted: Rc<str>,
+}
+
+/// What an import finds.
+pub enum Imported {
+    Module(Module),
+    Outside(Path),
+    /// A relative import that leaves all packages.
+    Lost,
+}
+
+impl Imported {
+    fn outside(mut path: Path, from: FileId) -> Imported {
+        path.importer = path.package.is_none().then_some(from);
+        Imported::Outside(path)
+    }
+}
+
+pub struct Modules<'a> {
+    tree: &'a Tree,
+    of_file: Memo<FileId, Module>,
+    /// The top-level modules of each name, wherever they are.
+    packages: Memo<String, Rc<[Module]>>,
+    top_levels: Memo<(FileId, String), Option<Module>>,
+    namespaces: Memo<DirId, bool>,
+    cython_files: OnceCell<Vec<FileId>>,
+}
+
+/// The names of directories that are, by custom, on `sys.path`.
+const SOURCE_ROOTS: [&str; 3] = ["python", "src", "lib"];
+
+fn stem(file_name: &str) -> &str {
+    file_name.split('.').next().unwrap_or(file_name)
+}
+
+/// Whether a directory has `__init__.pyi` and no `__init__.py`.
+pub fn is_stub_package(tree: &Tree, path: &str) -> bool {
+    let Some(directory) = tree.find_directory(path) else { return false };
+    let mut files = tree.directory(directory).files.iter().map(|id| tree.file(*id));
+    tree.find_in(directory, "__init__.py").is_none()
+        && files
+            .any(|it| it.is_live() && stem(&it.name) == "__init__" && Language::is_stub(&it.name))
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(tree: &'a Tree) -> Modules<'a> {
+        Modules {
+            tree,
+            of_file: Memo::default(),
+            packages: Memo::default(),
+            top_levels: Memo::default(),
+            namespaces: Memo::default(),
+            cython_files: OnceCell::new(),
+        }
+    }
+
+    fn initialiser(&self, directory: &str) -> Option<FileId> {
+        self.tree.find_in(self.tree.find_directory(directory)?, "__init__.py")
+    }
+
+    /// The dotted name of `name` in `directory`, through the packages above it.
+    fn dotted(&self, directory: &str, name: &str) -> Rc<str> {
+        let packages =
+            paths::ancestors(directory).take_while(|path| self.initialiser(path).is_some());
+        let mut parts: Vec<&str> =
+            [name].into_iter().chain(packages.map(paths::file_name)).collect();
+        parts.reverse();
+        parts.join(".").into()
+    }
+
+    fn package(&self, directory: &str) -> Option<Module> {
+        Some(Module {
+            directory: Some(self.tree.find_directory(directory)?),
+            file: self.initialiser(directory),
+            dotted: self.dotted(paths::parent(directory), paths::file_name(directory)),
+        })
+    }
+
+    pub fn of(&self, file: FileId) -> Module {
+        self.of_file.get(&file, || {
+            let (directory, name) =
+                (&self.tree.directory_of(file).path, &self.tree.file(file).name);
+            if name == "__init__.py"
+                && let Some(package) = self.package(directory)
+            {
+                return package;
+            }
+            Module { file: Some(file), directory: None, dotted: self.dotted(directory, stem(name)) }
+        })
+    }
+
+    /// Whether a directory without `__init__.py` holds Python code, directly or in a package.
+    fn is_namespace(&self, directory: DirId) -> bool {
+        self.namespaces.get(&directory, || {
+            let own = self.tree.directory(directory);
+            let mut files = own.files.iter().map(|id| self.tree.file(*id));
+            let is_inner_package = |path: &str| {
+                path.starts_with(&own.path)
+                    && paths::parent(path) == own.path
+                    && self.initialiser(path).is_some()
+            };
+            files.any(|file| {
+                file.is_live() && (file.name.ends_with(".py") || file.language.is_cython())
+            }) || self.tree.directories.iter().any(|inner| is_inner_package(&inner.path))
+        })
+    }
+
+    /// The file of a module, from its path without an extension.
+    fn source(&self, stem: &str) -> Option<FileId> {
+        let compiled = |extension: &&str| parts::find(self.tree, &[stem, extension].concat());
+        let python = self.tree.find(&[stem, ".py"].concat());
+        if python.is_some() || self.cython_files().is_empty() {
+            return python;
+        }
+        [".pyx", ".pxd"].iter().find_map(compiled)
+    }
+
+    fn cython_files(&self) -> &[FileId] {
+        let is_cython = |file: &FileId| self.tree.file(*file).language.is_cython();
+        self.cython_files.get_or_init(|| self.tree.live().filter(is_cython).collect())
+    }
+
+    /// The Cython module of a name whose source is in no package, so that the build may put it
+    /// into any. It counts if it is the only one.
+    pub fn built_elsewhere(&self, name: &str) -> Option<Module> {
+        let is_meant = |file: &&FileId| {
+            let own = &self.tree.file(**file).name;
+            own.strip_prefix(name).is_some_and(|rest| rest.starts_with(".pyx"))
+                && self.initialiser(&self.tree.directory_of(**file).path).is_none()
+        };
+        let mut found = self.cython_files().iter().filter(is_meant);
+        let first = found.next()?;
+        found.next().is_none().then(|| self.of(*first))
+    }
+
+    /// The module `name` in a directory. A directory of stubs is none: it describes an extension.
+    fn module_in(&self, directory: &str, name: &str) -> Option<Module> {
+        let inner = paths::join(directory, name);
+        let package = self.package(&inner);
+        if package.as_ref().is_some_and(|package| package.file.is_some()) {
+            return package;
+        }
+        if let Some(file) = self.source(&inner) {
+            return Some(self.of(file));
+        }
+        package.filter(|package| package.directory.is_some_and(|id| self.is_namespace(id)))
+    }
+
+    pub fn submodule(&self, module: &Module, name: &str) -> Option<Module> {
+        let inner = self.module_in(&self.tree.directory(module.directory?).path, name)?;
+        Some(Module { dotted: format!("{}.{name}", module.dotted).into(), ..inner })
+    }
+
+    /// The packages called `name` that are in no other, and the modules in source roots.
+    fn top_levels_named(&self, name: &str) -> Rc<[Module]> {
+        self.packages.get(name, || {
+            let named = |name| self.tree.directories_named(name).map(|own| own.path.as_str());
+            let packages = named(name).filter(|path| self.initialiser(path).is_some());
+            let places =
+                packages.map(paths::parent).chain(SOURCE_ROOTS.into_iter().flat_map(named));
+            let outermost = places.filter(|path| self.initialiser(path).is_none());
+            outermost.filter_map(|path| self.module_in(path, name)).collect()
+        })
+    }
+
+    /// The module that `import name` finds from `from`: one in a directory above it that is no
+    /// package, else the nearest package of that name.
+    fn top_level(&self, from: FileId, name: &str) -> Option<Module> {
+        self.top_levels.get(&(from, name.to_owned()), || {
+            let here = &self.tree.directory_of(from).path;
+            let above = paths::ancestors(here).filter(|path| self.initialiser(path).is_none());
+            let mut found: Vec<Module> =
+                above.filter_map(|path| self.module_in(path, name)).collect();
+            found.extend_from_slice(&self.top_levels_named(name));
+            // `import json` in a file called `json.py` means another module.
+            found.retain(|module| module.file != Some(from) || module.directory.is_some());
+            found.into_iter().max_by_key(|module| {
+                let path = match (module.directory, module.file) {
+                    (Some(directory), _) => self.tree.directory(directory).path.clone(),
+                    (None, file) => file.map(|file| self.tree.path(file)).unwrap_or_default(),
+                };
+                // A directory that merely has the name loses to a real package, as it does in
+                // Python.
+                let is_real = module.file.is_some();
+                (is_real, paths::closeness(here, paths::parent(&path)), Reverse((path.len(), path)))
+            })
+        })
+    }
+
+    /// The module `path`, after `level` leading dots, as `from` sees it.
+    pub fn import(&self, from: FileId, level: usize, path: &str) -> Imported {
+        let (mut module, mut rest) = match level.checked_sub(1) {
+            None => {
+                let (top, below) = path.split_once('.').unwrap_or((path, ""));
+                match self.top_level(from, top).or_else(|| self.built_elsewhere(top)) {
+                    Some(module) => (module, below),
+                    None => return Imported::outside(Path::below("", path, None), from),
+                }
+            }
+            Some(up) => {
+                let directory = paths::ancestors(&self.tree.directory_of(from).path).nth(up);
+                if let Some(stubs) = directory.filter(|it| is_stub_package(self.tree, it)) {
+                    return self.described_in(stubs, path, from);
+                }
+                match directory.and_then(|directory| self.package(directory)) {
+                    Some(package) => (package, path),
+                    None => return Imported::Lost,
+                }
+            }
+        };
+        while !rest.is_empty() {
+            let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
+            let Some(inner) = self.submodule(&module, name).or_else(|| self.built_elsewhere(name))
+            else {
+                if let Some(deep) = self.below_plain_directories(&module, rest) {
+                    return Imported::Module(deep);
+                }
+                // A directory that merely has the name is no sign that the package is the tree's.
+                let is_own = level > 0 || module.file.is_some();
+                let home = if is_own { self.home(&module) } else { None };
+                return Imported::outside(Path::below(&module.dotted, rest, home), from);
+            };
+            (module, rest) = (inner, after);
+        }
+        Imported::Module(module)
+    }
+
+    /// The module `a.b.c` below a package, where `a` has no Python code of its own. Such a directory
+    /// counts as a package only if the whole path leads to a module.
+    fn below_plain_directories(&self, package: &Module, path: &str) -> Option<Module> {
+        let (between, name) = path.rsplit_once('.')?;
+        let start = &self.tree.directory(package.directory?).path;
+        let module = self.module_in(&paths::join(start, &between.replace('.', "/")), name)?;
+        Some(Module { dotted: format!("{}.{path}", package.dotted).into(), ..module })
+    }
+
+    /// The directory that a module is, or is in.
+    pub fn home(&self, module: &Module) -> Option<DirId> {
+        module.directory.or(module.file.map(|file| self.tree.file(file).directory))
+    }
+
+    /// The module that a stub describes: the Python one of its name, or else an extension.
+    pub fn described(&self, stub: FileId) -> Imported {
+        let (directory, name) =
+            (self.tree.directory_of(stub).path.as_str(), stem(&self.tree.file(stub).name));
+        if let Some(file) = self.source(&paths::join(directory, name)) {
+            return Imported::Module(self.of(file));
+        }
+        if let Some(module) = self.built_elsewhere(name) {
+            return Imported::Module(module);
+        }
+        self.described_in(directory, if name == "__init__" { "" } else { name }, stub)
+    }
+
+    /// The extension module that the stubs in a directory describe, or the one below it that `rest` names.
+    fn described_in(&self, directory: &str, rest: &str, stub: FileId) -> Imported {
+        let stubs: Vec<&str> = paths::ancestors(directory)
+            .take_while(|path| is_stub_package(self.tree, path))
+            .collect();
+        let mut parts: Vec<&str> = stubs.iter().rev().map(|path| paths::file_name(path)).collect();
+        parts.extend((!rest.is_empty()).then_some(rest));
+        let outer = stubs.last().map_or(directory, |path| paths::parent(path));
+        let package = self.package(outer).filter(|package| package.file.is_some());
+        let dotted = package.as_ref().map_or("", |package| &package.dotted);
+        Imported::Outside(Path::below(
+            dotted,
+            &parts.join("."),
+            Some(self.tree.file(stub).directory),
+        ))
+    }
+}

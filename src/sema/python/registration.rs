@@ -1,0 +1,468 @@
+//! One rule applied to one call's arguments: the names, and the place where each is reported.
+
+use super::Evaluator;
+use super::attributes::name_of;
+use super::collections::element;
+use super::matching::{find, parameter_name};
+use super::outcome::Outcome;
+use super::pieces::is_makeable;
+use super::seeds;
+use super::text::{Piece, Text};
+use super::value::{Alternative, Expression, Given, Namespace, PyDef, Value};
+use crate::dialect::torch;
+use crate::model::python::{Module, NodeId};
+use crate::model::{
+    Argument, Backend, Binding, Binds, CallForm, CallId, Calling, Detail, Effect, Fact, FileId,
+    Flag, Handle, Key, Kind, NameForm, Object, OpenName, Owner, Place, Presence, Qualified, Role,
+    Root, Rule, Spelling, Table,
+};
+use crate::source::{Span, limits, spelling};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A call of a rule, and the call in the user's file that led to it.
+pub struct Registration<'r, 'a> {
+    pub rule: &'a Rule,
+    pub arguments: &'r [Given],
+    pub callee: &'r Alternative,
+    /// What the call's result decorates.
+    pub subject: Option<&'r Value>,
+    /// Some call on the way catches a failure.
+    pub is_guarded: bool,
+    pub file: FileId,
+    pub origin: CallId,
+}
+
+/// A name that was evaluated.
+struct Name {
+    text: Text,
+    /// What the name is the name of, as in `register_func(f)`.
+    owner: Option<PyDef>,
+}
+
+impl<'a> Registration<'_, 'a> {
+    pub fn apply(&self, ev: &Evaluator<'a>) -> Vec<Outcome> {
+        let Some(role) = self.rule.site_role() else { return Vec::new() };
+        let mut outcomes = Vec::new();
+        for namespace in self.namespaces(ev) {
+            for name in self.names(ev, role) {
+                outcomes.extend(if self.rule.name == NameForm::Schema {
+                    self.operator(ev, role, &name, namespace.clone())
+                } else {
+                    self.key(ev, role, &name)
+                });
+            }
+        }
+        soften_alternatives(&mut outcomes);
+        outcomes
+    }
+
+    /// The namespaces that an operator without one goes into.
+    fn namespaces(&self, ev: &Evaluator<'a>) -> Vec<Root> {
+        let root = |namespace: &Namespace| match &namespace.name {
+            Some(name) => Root::Named(name.to_string()),
+            None => Root::Unknown,
+        };
+        if self.rule.within.is_none() {
+            return match self.callee {
+                Alternative::Method(namespace, _) => vec![root(namespace)],
+                _ => vec![Root::Unknown],
+            };
+        }
+        let holder = find(self.arguments, self.rule.within, &[]).map(|holder| ev.force(holder));
+        let roots = holder.iter().flat_map(Value::alternatives).filter_map(|holder| match holder {
+            Alternative::Namespace(namespace) => Some(root(namespace)),
+            _ => None,
+        });
+        roots.collect()
+    }
+
+    /// The argument at a position or under a keyword. For a project's rule, the callee's own
+    /// parameter at that position is a keyword too.
+    fn argument(
+        &self,
+        ev: &Evaluator<'a>,
+        position: Option<usize>,
+        keywords: &[String],
+    ) -> Option<Value> {
+        let mut given = find(self.arguments, position, keywords);
+        if given.is_none() && self.rule.is_own() {
+            let keyword = parameter_name(ev, self.callee, position?)?;
+            given = find(self.arguments, None, &[keyword]);
+        }
+        Some(ev.force(given?))
+    }
+
+    /// The argument that `binds` means. Where nothing gives the keyword for its position, it is the
+    /// only keyword argument that is a function.
+    fn bound_argument(&self, ev: &Evaluator<'a>) -> Option<Value> {
+        let position = match self.rule.binds.as_ref()? {
+            Binds::Keyword(keyword) => {
+                return self.argument(ev, None, std::slice::from_ref(keyword));
+            }
+            Binds::Position(position) => *position,
+        };
+        let customary = std::slice::from_ref(&ev.rules.conventions.binds);
+        let given = self.argument(ev, Some(position), customary);
+        if given.is_some()
+            || !self.rule.is_own()
+            || parameter_name(ev, self.callee, position).is_some()
+        {
+            return given;
+        }
+        let keywords = self.arguments.iter().filter_map(|given| match given {
+            Given::Keyword(_, value) => Some(ev.force(value)),
+            _ => None,
+        });
+        let mut functions = keywords.filter(|value| value.definitions().next().is_some());
+        functions.next().filter(|_| functions.next().is_none())
+    }
+
+    fn names(&self, ev: &Evaluator<'a>, role: Role) -> Vec<Name> {
+        let given = self.argument(ev, Some(self.rule.argument), &self.rule.keyword);
+        let mut value = given.unwrap_or_else(|| Alternative::None.into());
+        if self.rule.name == NameForm::DictKeys {
+            value = value.map(|given| match given {
+                Alternative::Dict(_) => element(ev, given),
+                _ => Value::default(),
+            });
+        }
+        if role == Role::Definition && value.is_cut_short() {
+            let reason = format!("has a name beyond the limit of {} values", limits::ALTERNATIVES);
+            ev.catalog.note_limit(self.file, &reason);
+        }
+        let mut names: Vec<Name> =
+            value.texts().map(|text| Name { text: text.clone(), owner: None }).collect();
+        let may_name_itself = role == Role::Definition || self.rule.is_own();
+        if may_name_itself && self.rule.name == NameForm::String && self.is_alone(ev) {
+            // `register(f)` and a bare `@register()` take the name of what they register.
+            let is_bare = value.alternatives().contains(&Alternative::None);
+            let subject = if is_bare { self.subject } else { None };
+            let subject = subject.into_iter().flat_map(Value::definitions);
+            let named = |owner| Name { text: name_of(ev, owner), owner: Some(owner) };
+            names.extend(value.definitions().chain(subject).map(named));
+        }
+        names
+    }
+
+    /// Whether the name's argument is followed by nothing but flags. `register(Tree, flatten)` is
+    /// some other library's call, which takes no name.
+    fn is_alone(&self, ev: &Evaluator<'a>) -> bool {
+        let Some(next) = find(self.arguments, Some(self.rule.argument + 1), &[]) else {
+            return true;
+        };
+        let is_flag =
+            |value: &Alternative| matches!(value, Alternative::None | Alternative::Bool(_));
+        ev.force(next).alternatives().iter().all(is_flag)
+    }
+
+    fn is_set(&self, ev: &Evaluator<'a>, flag: &Flag) -> bool {
+        let given = find(self.arguments, Some(flag.position), std::slice::from_ref(&flag.keyword));
+        given.is_some_and(|given| !ev.force(given).is_false())
+    }
+
+    /// The functions or classes that are registered.
+    fn bound(&self, ev: &Evaluator<'a>, name: &Name) -> Vec<PyDef> {
+        let mut bound: Vec<PyDef> = name.owner.into_iter().collect();
+        if bound.is_empty() {
+            bound.extend(self.bound_argument(ev).iter().flat_map(Value::definitions));
+        }
+        if bound.is_empty() {
+            bound.extend(self.subject.iter().flat_map(|subject| subject.definitions()));
+        }
+        // A bare decorator that defines a key, by whichever way, defines it as its function.
+        let calls = &ev.module(self.file).calls;
+        let is_decorator = calls[self.origin].form == CallForm::Decorator;
+        if bound.is_empty() && is_decorator && self.rule.role == Effect::Definition {
+            let decorated = Expression::new(self.file, calls.arguments(self.origin)[0].value);
+            bound.extend(ev.value(decorated).definitions());
+        }
+        bound
+    }
+
+    fn bindings(
+        &self,
+        ev: &Evaluator<'a>,
+        role: Role,
+        name: &Name,
+        place: &mut Place,
+    ) -> Vec<Binding> {
+        if role == Role::Reference && !self.rule.is_own() {
+            return Vec::new();
+        }
+        let mut bindings = Vec::new();
+        for definition in self.bound(ev, name) {
+            let callable = ev.callable(definition);
+            // A cursor on the name under a decorator is on the key.
+            let arguments = ev.module(self.file).calls.arguments(self.origin);
+            if definition.file == self.file
+                && arguments.iter().any(|given| given.span == callable.span)
+            {
+                place.pieces.push(callable.span);
+            }
+            let (span, signature) = (callable.span, callable.signature.clone());
+            bindings.push(Binding::At { file: Some(definition.file), span, signature });
+        }
+        bindings
+    }
+
+    /// The one function that a look-up adds to its key, as `register_fake` does. It is left out if
+    /// it was given arguments already.
+    fn added(&self, ev: &Evaluator<'a>) -> Option<Binding> {
+        let value =
+            self.bound_argument(ev).filter(|own| !own.is_false()).or(self.subject.cloned())?;
+        let [Alternative::Function(closure)] = value.alternatives() else { return None };
+        let callable = ev.callable(closure.function);
+        let (file, signature) = (Some(closure.function.file), callable.signature.clone());
+        closure.bound.is_empty().then_some(Binding::At { file, span: callable.span, signature })
+    }
+
+    /// The dispatch keys that the call may be given, as in `CPU, CUDA`.
+    fn backend(&self, ev: &Evaluator<'a>) -> Option<String> {
+        let Flag { keyword, position } = match self.rule.backend.as_ref()? {
+            Backend::Fixed(name) => return Some(name.clone()),
+            Backend::Argument(flag) => flag,
+        };
+        let given = self.argument(ev, Some(*position), std::slice::from_ref(keyword))?;
+        let each = given.map(|given| match given {
+            Alternative::Sequence(_) => element(ev, given),
+            other => other.clone().into(),
+        });
+        let names: Vec<String> = each.texts().filter_map(Text::whole).collect();
+        Some(names.join(", ")).filter(|joined| !joined.is_empty())
+    }
+
+    /// Adds to a fact what the call's circumstances say.
+    fn finished(&self, ev: &Evaluator<'a>, mut fact: Fact) -> Outcome {
+        let rule = self.rule;
+        match &mut fact.detail {
+            // A registration in a function or a branch may never run, or run after the other is
+            // removed.
+            Detail::Definition(definition) => {
+                // `custom_op` derives the schema from its function.
+                let is_derived = definition.signature.is_none() && !definition.bindings.is_empty();
+                if rule.name == NameForm::Schema && is_derived {
+                    definition.calling = Calling::Python(Object::None);
+                }
+                definition.overrides |= rule.repeats
+                    || !ev.module(self.file).context(self.origin).is_unconditional
+                    || self.is_set(ev, &ev.rules.conventions.overrides);
+            }
+            Detail::Use(used) => {
+                let is_lenient = self.is_guarded
+                    || (rule.nullable && self.is_set(ev, &ev.rules.conventions.tolerates));
+                used.presence = match rule.presence() {
+                    Presence::Required if is_lenient => Presence::Tolerated,
+                    presence => presence,
+                };
+                used.certainty = rule.certainty();
+                used.backend = self.backend(ev);
+                if used.backend.is_some() {
+                    used.added = self.added(ev).map(Box::new);
+                }
+            }
+            Detail::Implementation(kernel) => kernel.backend = self.backend(ev),
+        }
+        fact.dialect = ev.dialect(self.file, &rule.dialect).to_owned();
+        Outcome::Fact(Arc::new(fact))
+    }
+
+    fn open(&self, role: Role, start: &str) -> Option<Outcome> {
+        let (prefix, kind) = ([&self.rule.prefix, start].concat(), self.rule.kind);
+        (role == Role::Definition && !start.is_empty())
+            .then_some(Outcome::Open(OpenName::Registered { prefix, kind }))
+    }
+
+    /// The outcome for an operator of which only the start is known, as `blur_` or `kiln::blur_`.
+    fn open_operator(&self, role: Role, root: Root, start: &str) -> Option<Outcome> {
+        let (root, prefix) = match start.split_once("::") {
+            Some((Key::OPEN, rest)) => (Root::Unknown, rest),
+            Some((namespace, rest)) => (Root::Named(namespace.to_owned()), rest),
+            None => (root, start),
+        };
+        let (owner, prefix) = (Handle::of(root), spelling::head(prefix).to_owned());
+        let open = OpenName::Member { owner, table: Table::Dispatcher, prefix };
+        (role == Role::Definition).then_some(Outcome::Open(open))
+    }
+
+    /// Whether a name is beyond the limit. For a definition, that is warned of.
+    fn is_too_long(&self, ev: &Evaluator<'a>, role: Role, name: &str) -> bool {
+        let is_long = name.len() > limits::KEY_BYTES;
+        if is_long && role == Role::Definition {
+            ev.catalog.note_limit(self.file, &limits::too_long_key());
+        }
+        is_long
+    }
+
+    fn key(&self, ev: &Evaluator<'a>, role: Role, name: &Name) -> Option<Outcome> {
+        let rule = self.rule;
+        let start = name.text.start();
+        let whole = match start.split_once('<') {
+            // `f"blur<{kind}>"`
+            Some((template, _)) if rule.kind == Kind::Kernel => Some(template.to_owned()),
+            _ => name.text.whole(),
+        };
+        let Some(text) = whole else { return self.open(role, &start) };
+        if text.contains('\n') || self.is_too_long(ev, role, &text) {
+            return None;
+        }
+        let Some(mut place) = self.place(ev, &name.text, &text, spelling::last_word(&text)?) else {
+            // It has no place here, but it is no missing key either.
+            return self.open(role, &text);
+        };
+        let bindings = self.bindings(ev, role, name, &mut place);
+        let fact = Fact {
+            table: ev.rules.table_of(&text, ev.dialect(self.file, &rule.dialect), rule.kind),
+            name: if rule.kind == Kind::Kernel {
+                Qualified::name_in(&text).to_owned()
+            } else {
+                text
+            },
+            owner: Owner::Prefix(rule.prefix.clone()),
+            kind: rule.kind,
+            dialect: String::new(),
+            overload: None,
+            place,
+            detail: Detail::of(role, bindings),
+        };
+        Some(self.finished(ev, fact))
+    }
+
+    fn operator(
+        &self,
+        ev: &Evaluator<'a>,
+        role: Role,
+        name: &Name,
+        mut root: Root,
+    ) -> Option<Outcome> {
+        let mut text = name.text.clone();
+        // `f"{namespace}::add"`
+        if let Some(rest) = text.after_first_hole().filter(|rest| rest.start().starts_with("::")) {
+            text = Text::known(Key::OPEN, None).followed_by(&rest);
+            root = Root::Unknown;
+        }
+        let schema = text.start();
+        // In `name + infer_schema(f)` the hole is the list of parameters; in `f"add_{kind}(…)"` it
+        // is not.
+        let ends_in_hole = text.pieces().iter().position(|piece| *piece == Piece::Hole)
+            == Some(text.pieces().len() - 1);
+        let is_named = text.whole().is_some()
+            || schema.contains('(')
+            || (ends_in_hole && schema.ends_with(|c: char| c.is_alphanumeric()));
+        if !is_named {
+            return self.open_operator(role, root, &schema);
+        }
+        let head = spelling::head(&schema);
+        let word = head.rsplit(':').next()?.split('.').next()?;
+        if self.is_too_long(ev, role, word) {
+            return None;
+        }
+        let Some(mut place) = self.place(ev, &text, &schema, word) else {
+            return self.open_operator(role, root, head);
+        };
+        let bindings = self.bindings(ev, role, name, &mut place);
+        Some(self.finished(ev, torch::operator(&schema, role, place, Handle::of(root), bindings)?))
+    }
+
+    /// Where the origin spells `word`, a slice of `whole`, which is the start of `text`.
+    fn place(&self, ev: &Evaluator<'a>, text: &Text, whole: &str, word: &str) -> Option<Place> {
+        let facts = ev.facts(self.file);
+        let offset = word.as_ptr() as usize - whole.as_ptr() as usize;
+        // The bytes of `word` that a piece makes.
+        let overlap = |piece: &Range<usize>| {
+            (
+                piece.start.max(offset) - offset,
+                piece.end.min(offset + word.len()).saturating_sub(offset),
+            )
+        };
+        let mut own: Vec<Seeded> = Vec::new();
+        let calls = [self.origin].into_iter().chain(seeds::applied(&facts.python, self.origin));
+        for call in calls {
+            for argument in facts.python.calls.arguments(call) {
+                seeds::of_argument(facts, call, argument.value, |seed| {
+                    for (bytes, _, written) in text.placed() {
+                        if written.is_some_and(|written| {
+                            written.file == self.file && written.span == seed.span
+                        }) {
+                            own.push(Seeded {
+                                argument: *argument,
+                                span: seed.span,
+                                overlap: overlap(&bytes),
+                            });
+                        }
+                    }
+                });
+            }
+        }
+        let is_own = |start, end| own.iter().any(|piece| piece.overlap == (start, end));
+        let is_written = |start, end| {
+            text.placed()
+                .any(|(bytes, _, written)| written.is_some() && overlap(&bytes) == (start, end))
+        };
+        if word.is_empty() || !is_makeable(word, is_own, is_written) {
+            return None;
+        }
+        let anchor =
+            own.iter().max_by_key(|piece| piece.overlap.1.saturating_sub(piece.overlap.0))?;
+        let argument = anchor.argument;
+        if !argument.span.covers(anchor.span) {
+            return Some(elsewhere(&facts.python, anchor));
+        }
+        let inside = own.iter().filter(|piece| argument.span.covers(piece.span));
+        let span = inside.fold(anchor.span, |span, piece| span.join(piece.span));
+        // The anchor is all of a name, or of a schema's head.
+        let is_first = text.placed().next().is_some_and(|(bytes, _, written)| {
+            written.is_some_and(|written| written.span == anchor.span)
+                && bytes.end >= spelling::head(whole).len()
+        });
+        let mut place = Place::at(span);
+        place.spelling = if is_first { Spelling::Literal } else { Spelling::Piece };
+        // The quotes count too, but not the other keys of a dictionary.
+        if seeds::is_name(&facts.python, argument.value) {
+            place.pieces.push(argument.span);
+        } else {
+            place.pieces.push(Span { start: span.start.saturating_sub(1), end: span.end + 1 });
+        }
+        Some(place)
+    }
+}
+
+/// Where branches make several names from one string, only one of them is made at run time. So none
+/// is sure to be needed, or to collide.
+fn soften_alternatives(outcomes: &mut [Outcome]) {
+    let place = |outcome: &Outcome| match outcome {
+        Outcome::Fact(fact) => Some(fact.place.span),
+        _ => None,
+    };
+    let places: Vec<Span> = outcomes.iter().filter_map(place).collect();
+    for outcome in outcomes {
+        if let Outcome::Fact(fact) = outcome
+            && places.iter().filter(|span| **span == fact.place.span).count() > 1
+        {
+            match &mut Arc::make_mut(fact).detail {
+                Detail::Definition(definition) => definition.overrides = true,
+                Detail::Use(used) if used.presence.names_key() => {
+                    used.presence = Presence::Possible
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A piece of a name that is a seed of the origin.
+struct Seeded {
+    argument: Argument<NodeId>,
+    span: Span,
+    /// The start and end of what it makes of the name's last word.
+    overlap: (usize, usize),
+}
+
+/// The place of a name whose seed is outside the call. In `get(KEY)` the argument stands for one
+/// name, and is its place. In `for key in KEYS: get(key)` each string is the place of its own.
+fn elsewhere(module: &Module, anchor: &Seeded) -> Place {
+    if seeds::is_name(module, anchor.argument.value) {
+        return Place { spelling: Spelling::Alias, ..Place::at(anchor.argument.span) };
+    }
+    Place::at(anchor.span)
+}

@@ -1,0 +1,62 @@
+//! The attributes that Python code gives to objects, which no native fact shows.
+
+use super::Resolver;
+use crate::model::{Key, Needle, Tag};
+use crate::sema::python::{NativeRef, Value};
+use crate::sema::{Evaluator, Stage};
+
+/// The names that an attribute may have if it stands for a key: `b_c` and `c` for `a.b_c`.
+fn endings(key: &Key) -> impl Iterator<Item = &str> {
+    let name = Key::last_name(&key.name);
+    let inner = name.match_indices('_').map(|(at, _)| &name[at + 1..]);
+    key.name.contains('.').then_some(name).into_iter().chain(inner).filter(|own| !own.is_empty())
+}
+
+impl Resolver<'_> {
+    /// The attributes of a name that are assigned, as in `module.name = f`.
+    fn assigned(&self, name: &str) -> Vec<Value> {
+        let mut values = Vec::new();
+        for (file, facts) in self.catalog.search(Tag::Use.of(name)) {
+            for &node in &facts.python.assigned {
+                if facts.python.last_name(node).is_some_and(|own| facts.names.is(own, name)) {
+                    values.push(self.python(Stage::Source).evaluate(file, node));
+                }
+            }
+        }
+        values
+    }
+
+    /// Whether Python code gives any object an attribute of this name.
+    pub fn is_stored(&self, name: &str) -> bool {
+        self.catalog.expect(&[Evaluator::needles(name), vec![Tag::Use.of(name)]].concat());
+        !self.assigned(name).is_empty()
+            || !self.python(Stage::Source).attributes_set(name).is_empty()
+    }
+
+    /// Announces [`Resolver::is_assigned`] for some keys, so that one search serves all.
+    pub fn expect_assignments<'k>(&self, keys: impl Iterator<Item = &'k Key>) {
+        if !self.catalog.has_to_search() {
+            return;
+        }
+        let mut needles: Vec<Needle> = Vec::new();
+        for key in keys {
+            let names = self.attribute_names(key);
+            needles.extend(names.iter().map(|name| Tag::Use.of(name)));
+            needles.extend(names.into_iter().chain(endings(key)).flat_map(Evaluator::needles));
+        }
+        self.catalog.expect(&needles);
+    }
+
+    /// Whether Python code puts a key into its module, or gives its name to an unknown object.
+    pub fn is_assigned(&self, key: &Key) -> bool {
+        let is_key = |value: &Value| value.spelled_keys().any(|own| own.key.name == key.name);
+        let is_on_unknown =
+            |value: &Value| value.native_refs().any(|own| matches!(own, NativeRef::Guess(_)));
+        let set =
+            |name| self.python(Stage::Source).attributes_set(name).into_iter().map(|own| own.value);
+        let is_put =
+            |name| self.assigned(name).into_iter().chain(set(name)).any(|own| is_key(&own));
+        self.attribute_names(key).into_iter().any(is_put)
+            || endings(key).flat_map(set).any(|value| is_on_unknown(&value))
+    }
+}

@@ -1,0 +1,239 @@
+//! Names that lead to no key: those that a native module or class surely lacks, and those whose route is lost.
+
+use super::common::is_common_attribute;
+use super::{Effort, Gap, Occasion, Resolver};
+use crate::model::python::{Node, NodeId, Use, find_sorted};
+use crate::model::{FileId, Key, Kind, Role, Site, Table, Tag};
+use crate::sema::python::{Alternative, Ground, NativeRef, Path, Value};
+use crate::sema::{Candidate, Stage};
+use crate::source::Language;
+use bincode::{Decode, Encode};
+use std::collections::BTreeSet;
+
+/// What a name is asked of.
+#[derive(Clone, Encode, Decode)]
+pub enum Asked {
+    /// A module that an entry point declares. It has no key, and may not exist.
+    Module {
+        name: String,
+        /// The whole path, if it starts in a package that is not known to be the workspace's.
+        imported: Option<String>,
+    },
+    /// A submodule or a class, and then the bases of that class.
+    Keys(Vec<Key>),
+    /// A Cython module, with its dotted name. All of its names are known.
+    Cython(String),
+}
+
+impl Asked {
+    pub fn name(&self) -> &str {
+        match self {
+            Asked::Module { name, .. } | Asked::Cython(name) => name,
+            Asked::Keys(keys) => &keys[0].name,
+        }
+    }
+}
+
+#[derive(Encode, Decode)]
+pub struct Absent {
+    pub site: Site,
+    /// All that the receiver may be.
+    pub owners: Vec<Asked>,
+}
+
+/// A name in Python that may be one of some exports, though nothing shows it.
+pub struct LostRoute {
+    pub name: String,
+    pub exports: Vec<Site>,
+    /// Where the route ends, as in "the parameter `module` of `run`".
+    pub end: String,
+}
+
+/// Whether every object, class, enumerator or exception has an attribute without a binding for it.
+fn is_given_to_all(name: &str) -> bool {
+    name.starts_with("__")
+        || name.ends_with('_') && name.starts_with('_')
+        || matches!(name, "name" | "value" | "mro")
+        || matches!(
+            name,
+            "args" | "add_note" | "with_traceback" | "errno" | "strerror" | "filename" | "msg"
+        )
+}
+
+impl Resolver<'_> {
+    /// A use whose receiver is surely native, and which has no key. `modules` are the
+    /// [declared](crate::sema::Exports::declared_modules) ones.
+    pub fn absent(&self, file: FileId, used: &Use, modules: &BTreeSet<String>) -> Option<Absent> {
+        let facts = self.catalog.facts(file);
+        let Node::Attribute(base, name) = facts.python.node(used.node) else { return None };
+        let name = &facts.names[name];
+        if used.is_bare || !used.presence.names_key() || is_given_to_all(name) {
+            return None;
+        }
+
+        let mut owners = Vec::new();
+        for receiver in self.receiver(file, base)?.alternatives() {
+            match receiver {
+                Alternative::None => {}
+                Alternative::Module(module) if self.lacks_in_cython(file, module.file?, name) => {
+                    // A module that is in no package is taken for any of its name, which is a guess.
+                    let is_top = matches!(facts.python.node(base), Node::Import { path, .. } if facts.names[path] == *module.dotted);
+                    if !module.dotted.contains('.') && !is_top {
+                        return None;
+                    }
+                    owners.push(Asked::Cython(module.dotted.to_string()));
+                }
+                Alternative::Native { refs, .. } => {
+                    let mut paths =
+                        refs.iter().filter_map(NativeRef::as_path).filter(|it| !it.is_on_object);
+                    owners.extend(paths.find_map(|path| self.asked_at(path, modules))?);
+                }
+                Alternative::Object(class) => {
+                    let mut classes = self.exports.first_defined(Some(file), class);
+                    classes.retain(|class| class.key.kind == Kind::Type);
+                    owners.extend(self.closed_owners(&classes).filter(|it| !it.is_empty())?);
+                }
+                _ => return None,
+            }
+        }
+        let key = format!("{}.{name}", owners.first()?.name());
+        let resolution =
+            self.resolve(Occasion::of_use(file, facts, used), used.node, Effort::Proof);
+        let is_ruled =
+            |it: &NativeRef| it.as_key().is_some_and(|it| it.key.table() != Table::Cython);
+        if !resolution.targets.is_empty()
+            || resolution.gaps.contains(&Gap::Unproved)
+            || resolution.unfound().any(is_ruled)
+        {
+            return None;
+        }
+
+        let role = if used.declares { Role::Declaration } else { Role::Reference };
+        let key = Key::new(key, Kind::Function, Table::Extension, "");
+        Some(Absent {
+            site: Site { presence: used.presence, ..Site::new(key, role, file, used.span) },
+            owners,
+        })
+    }
+
+    /// The value of a receiver, unless it may be something that is not native.
+    fn receiver(&self, file: FileId, node: NodeId) -> Option<Value> {
+        let is_ours = |path: &Path| {
+            !path.is_foreign(self.catalog.rules()) && self.exports.is_attribute(path.name())
+        };
+        let value = self.python(Stage::Source).evaluate(file, node);
+        let mut needs_types = false;
+        for alternative in value.alternatives() {
+            match alternative {
+                Alternative::None | Alternative::Module(_) | Alternative::Native { .. } => {}
+                Alternative::Outside(path) if is_ours(path) => needs_types = true,
+                // It is only taken for an instance, if what was called is spelled like a class.
+                Alternative::Object(class) if class[0].as_path().is_some_and(is_ours) => {
+                    needs_types = true
+                }
+                _ => return None,
+            }
+        }
+        Some(if needs_types { self.python(Stage::Types).evaluate(file, node) } else { value })
+    }
+
+    fn asked_at(&self, path: &Path, modules: &BTreeSet<String>) -> Option<Vec<Asked>> {
+        let name = path.name();
+        if path.is_foreign(self.catalog.rules())
+            || (!modules.contains(name) && !self.exports.is_offered(name))
+        {
+            return None;
+        }
+        let found = self.exports.as_spelled(None, &NativeRef::Path(path.clone()));
+        if found.is_empty() {
+            let imported = path.native_part().contains('.').then(|| path.dotted.to_string());
+            let is_module = modules.contains(name) || self.has_members(name);
+            return is_module.then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
+        }
+        self.closed_owners(&found)
+    }
+
+    /// Some submodules, or classes with their bases. Nothing, if one is not certain or has a gap.
+    fn closed_owners(&self, owners: &[Candidate]) -> Option<Vec<Asked>> {
+        let closed = |owner: &Candidate| {
+            let is_sure = !owner.is_guess() && matches!(owner.key.kind, Kind::Type | Kind::Module);
+            let lineage = is_sure.then(|| self.exports.lineage(&owner.key))?;
+            lineage.gaps.is_empty().then_some(Asked::Keys(lineage.classes))
+        };
+        owners.iter().map(closed).collect()
+    }
+
+    /// The route of the name under a cursor that has no site.
+    pub fn lost_route(&self, file: FileId, offset: u32) -> Option<LostRoute> {
+        let facts = self.catalog.facts(file);
+        let used = facts.python.uses.iter().find(|used| used.span.contains(offset))?;
+        let at = Occasion::of_use(file, facts, used);
+        let resolution = self.resolve(at, used.node, Effort::Best);
+        let guess =
+            resolution.unfound().filter_map(NativeRef::as_guess).find(|it| it.name == at.name)?;
+        let (route, owner) =
+            match (&guess.ground, resolution.unfound().find_map(NativeRef::as_path)) {
+                (Ground::Outside(path), _) => {
+                    (Some(&**path), Some(format!("what `{}` gives", path.dotted)))
+                }
+                (_, path) => {
+                    (path, path.map(|path| format!("`{}`", Key::owner_name(&path.dotted))))
+                }
+            };
+        let is_foreign = route.is_some_and(|path| path.is_foreign(self.catalog.rules()));
+        if is_foreign || is_common_attribute(at.name) || self.exports.named(at.name).is_empty() {
+            return None;
+        }
+        let end = match (owner, guess.receiver) {
+            (Some(owner), _) => format!("{owner}, which is not known to have it"),
+            (None, Some(receiver)) => {
+                let known = self.origins(receiver).lost_at.clone();
+                known.unwrap_or_else(|| "an object of unknown origin".to_owned())
+            }
+            (None, None) => "a name that nothing binds".to_owned(),
+        };
+        Some(LostRoute {
+            name: at.name.to_owned(),
+            exports: self.exports.named(at.name).to_vec(),
+            end,
+        })
+    }
+
+    /// Whether an extension has a module or a class of this name, and not just a function.
+    fn has_members(&self, name: &str) -> bool {
+        self.exports.facts_tagged(Tag::Fact, &[name]).iter().any(|(_, fact)| {
+            fact.table == Table::Extension && matches!(fact.kind, Kind::Module | Kind::Type)
+        })
+    }
+
+    /// Whether `main` is a Cython module whose names are all known, and has none that code in
+    /// `from` can reach under this one.
+    fn lacks_in_cython(&self, from: FileId, main: FileId, name: &str) -> bool {
+        let tree = self.catalog.tree();
+        if !tree.file(main).name.ends_with(".pyx") || self.catalog.language(from).is_cython() {
+            return false;
+        }
+        let parts = self.python(Stage::Source).parts(main);
+        let includes = parts.iter().map(|part| self.catalog.facts(*part).python.includes.len());
+        let included =
+            parts.iter().filter(|part| !Language::is_cython_header(&tree.file(**part).name));
+        if includes.sum::<usize>() >= included.count() {
+            return false;
+        }
+        parts.iter().all(|part| {
+            let facts = self.catalog.facts(*part);
+            let module = &facts.python;
+            let is_shown = |node: NodeId| match module.node(node) {
+                Node::Compiled { fact, .. } => facts.facts[fact as usize].table == Table::Extension,
+                _ => true,
+            };
+            let has = |name| find_sorted(&module.globals, &facts.names, name).any(is_shown);
+            let is_plain = tree.file(*part).language == Language::Cython && facts.refusal.is_none();
+            is_plain
+                && module.stars.is_empty()
+                && !module.is_open
+                && !has("__getattr__")
+                && !has(name)
+        })
+    }
+}

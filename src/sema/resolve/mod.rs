@@ -1,0 +1,73 @@
+//! What a place in a file means.
+//!
+//! [`Resolver::resolve`] gives the one [`Resolution`] of a name in Python: its targets, how certain they
+//! are, and the gaps where a way through the code ends in none. `name` follows the routes, and
+//! `guesses` has all that is tried where they are lost. Everything else here filters that:
+//!
+//! | file | for | keeps |
+//! |---|---|---|
+//! | `sites` | a jump | the targets, however certain |
+//! | `mentions`, `references` | `refs` and `rename` | the places whose targets have a key |
+//! | `crossings` | `check` of calls | the targets that are certain |
+//! | `missing` | `check` of names | the gaps whose owner is certain |
+//!
+//! `strings` has the strings that equal a key, and `assigned` the attributes that Python adds.
+
+mod assigned;
+mod common;
+mod crossings;
+mod guesses;
+mod mentions;
+mod missing;
+mod name;
+mod references;
+mod resolution;
+mod sites;
+mod strings;
+
+pub use crossings::Crossing;
+pub use missing::{Absent, Asked, LostRoute};
+pub use name::{Effort, Occasion};
+pub use resolution::{Gap, Resolution};
+pub use strings::may_equal_key;
+
+use super::Cpp;
+use super::exports::Exports;
+use super::python::{Evaluator, Expression, Origins, Stage};
+use crate::catalog::{Catalog, Memo};
+use crate::model::{Fact, FileId};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub struct Resolver<'a> {
+    pub(super) catalog: &'a dyn Catalog,
+    pub(super) cpp: Rc<Cpp<'a>>,
+    pub(super) exports: Rc<Exports<'a>>,
+    /// Of the last stage.
+    evaluator: Rc<Evaluator<'a>>,
+    /// The facts that evaluating each file's calls gives.
+    evaluated: Memo<FileId, Rc<[Arc<Fact>]>>,
+    origins: Memo<Expression, Rc<Origins>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(super) fn new(exports: Rc<Exports<'a>>, source: Rc<Evaluator<'a>>) -> Resolver<'a> {
+        Resolver {
+            catalog: exports.catalog,
+            cpp: exports.cpp.clone(),
+            evaluator: Evaluator::with_exports(source, &exports),
+            exports,
+            evaluated: Memo::default(),
+            origins: Memo::default(),
+        }
+    }
+
+    pub fn python(&self, stage: Stage) -> &Evaluator<'a> {
+        self.evaluator.at(stage)
+    }
+
+    /// Where an unknown receiver comes from.
+    fn origins(&self, receiver: Expression) -> Rc<Origins> {
+        self.origins.get(&receiver, || Rc::new(self.python(Stage::Source).origins(receiver)))
+    }
+}

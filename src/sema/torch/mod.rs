@@ -1,0 +1,56 @@
+//! PyTorch's dispatcher: operators with overloads, kernels for each backend, and the Python and C++
+//! names that its generator derives from `native_functions.yaml`.
+//!
+//! `operators` finds an operator's schemas and kernels, `generated` goes from a generated name to its
+//! operator, and `schemas` compares a schema with a kernel or a fake. How single files spell all that
+//! is in `dialect/torch`.
+
+mod generated;
+mod operators;
+mod schemas;
+
+pub use schemas::{fake_misfit, kernel_difference};
+
+use super::python::{Candidate, Path};
+use crate::model::{FileId, Key, Kind, Presence, Table};
+use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+
+pub const PACKAGE: &str = "torch";
+
+/// What is read once from the tables of operators.
+#[derive(Default)]
+pub struct Operators<'a> {
+    tables: OnceCell<Vec<FileId>>,
+    /// The names of the functions that implement an operator with others.
+    composites: OnceCell<FxHashSet<&'a str>>,
+    /// The native classes that Python's `Tensor` derives from.
+    tensor_bases: OnceCell<Vec<Path>>,
+}
+
+pub fn operator_key(name: impl Into<String>) -> Key {
+    Key::new(name, Kind::Operator, Table::Dispatcher, "")
+}
+
+/// The overload that a name means: the default one has an empty name.
+fn overload_named(name: &str) -> String {
+    if name == "default" { "" } else { name }.to_owned()
+}
+
+/// The operator and the overload in a string such as `aten::add.out`.
+pub fn parse_operator(text: &str) -> Option<(Key, Option<String>)> {
+    let (namespace, rest) = text.split_once(Table::Dispatcher.separator())?;
+    let (name, overload) = match rest.split_once('.') {
+        Some((name, overload)) => (name, Some(overload_named(overload))),
+        None => (rest, None),
+    };
+    Some((operator_key(format!("{namespace}::{name}")), overload))
+}
+
+/// What an attribute of an operator is: the overload `out` in `torch.ops.aten.add.out`.
+pub fn overload_of(operator: &Candidate, name: &str) -> Option<Candidate> {
+    let has_overloads =
+        operator.key.is_operator() && operator.overload.is_none() && operator.group.is_none();
+    let overload = Some(overload_named(name));
+    has_overloads.then(|| Candidate { overload, presence: Presence::Possible, ..operator.clone() })
+}

@@ -1,0 +1,88 @@
+//! The types of C++ functions, fields and the expressions that lambdas return.
+
+use super::{Class, Syntax, Ty, WrittenAt, lower};
+use crate::model::{Callable, FileId, Qualified, Returned, Start, Step};
+use crate::sema::cpp::{Cpp, Located, Reach, Reference};
+use crate::source::words;
+
+/// Aliases that one type is followed through.
+const ALIASES: usize = 8;
+
+fn in_cpp(file: FileId, offset: u32) -> WrittenAt {
+    WrittenAt { file, offset, syntax: Syntax::Cpp }
+}
+
+/// What a function's head says that it returns.
+pub fn of_function(Located { file, callable }: Located) -> Ty {
+    let text = &callable.signature.text;
+    let ty = lower(
+        callable.signature.returns.of(text),
+        &callable.inner_scope(),
+        in_cpp(file, callable.span.start),
+    );
+    // In `template <typename Item> Item first()`, the caller says what `Item` is.
+    let mut introduced = words(text).zip(words(text).skip(1));
+    let is_parameter =
+        |(keyword, name)| matches!(keyword, "typename" | "class") && ty.class_name() == Some(name);
+    if text.starts_with("template") && introduced.any(is_parameter) { Ty::Unknown } else { ty }
+}
+
+/// The type of the field that `&Job::glaze` names at an offset of a file.
+pub fn of_field(cpp: &Cpp, file: FileId, offset: u32, field: &Qualified) -> Ty {
+    let Some((class, name)) = field.written.rsplit_once("::") else { return Ty::Unknown };
+    field_in(cpp, cpp.classes(file, offset, &Qualified::new(class, &field.scope)), name)
+}
+
+fn field_in<'a>(cpp: &Cpp<'a>, classes: Vec<Located<'a>>, name: &str) -> Ty {
+    let Some((Located { file, callable }, stated)) = cpp.field(classes, name) else {
+        return Ty::Unknown;
+    };
+    lower(stated, &callable.inner_scope(), in_cpp(file, callable.extent.end))
+}
+
+/// The type of an expression that a lambda at an offset of a file returns.
+pub fn of_returned(cpp: &Cpp, file: FileId, offset: u32, returned: &Returned) -> Ty {
+    let place = in_cpp(file, offset);
+    let start = match &returned.start {
+        Start::Typed { text, scope } => lower(text, scope, place),
+        Start::Call(name) => {
+            let is_callable = |callable: &Callable| callable.is_function() || callable.is_class();
+            let reference = Reference::new(file, offset, name, is_callable);
+            let heads = cpp.heads(reference.reaching(Reach::Declared));
+            // What no header declares as a function may be a class, or an alias of one.
+            if heads.iter().all(|head| head.callable.is_function()) && !heads.is_empty() {
+                Ty::union(heads.into_iter().map(of_function))
+            } else {
+                Ty::Class(Class { name: name.clone(), place })
+            }
+        }
+        // These are no C++ types, and whoever knows the binding says what they are.
+        Start::Owner | Start::Instance(_) => Ty::Unknown,
+    };
+    returned.steps.iter().fold(start, |ty, step| after_step(cpp, &ty, step, ALIASES))
+}
+
+fn after_step(cpp: &Cpp, ty: &Ty, step: &Step, aliases: usize) -> Ty {
+    let method = if let Step::Method(name) = step { name.as_str() } else { "" };
+    match ty.pointee() {
+        Ty::List(item) | Ty::Map(_, item)
+            if *step == Step::Item || matches!(method, "at" | "front" | "back") =>
+        {
+            Ty::clone(item)
+        }
+        Ty::Class(class) => {
+            let classes = cpp.classes(class.place.file, class.place.offset, &class.name);
+            if classes.is_empty() {
+                let target = class.alias(cpp).filter(|_| aliases > 0);
+                return target.map_or(Ty::Unknown, |it| after_step(cpp, &it, step, aliases - 1));
+            }
+            let name = match step {
+                Step::Field(name) => return field_in(cpp, classes, name),
+                Step::Method(name) => name,
+                Step::Item => "operator[]",
+            };
+            Ty::union(cpp.methods(classes, name).into_iter().map(of_function))
+        }
+        _ => Ty::Unknown,
+    }
+}
