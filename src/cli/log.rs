@@ -1,7 +1,9 @@
-//! `FFINAV_LOG`: how an answer came about, on standard error.
+//! `FFINAV_LOG`: how an answer came about, on standard error. Each phase is a span, whose end
+//! has a line with the time that it took.
 
 use super::status::complain;
 use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::fmt::time::uptime;
 use tracing_subscriber::prelude::*;
 
@@ -12,7 +14,9 @@ pub fn start() {
     };
     match wanted.parse::<Targets>() {
         Ok(targets) => {
-            let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr);
+            let lines = tracing_subscriber::fmt::layer()
+                .with_writer(std::io::stderr)
+                .with_span_events(FmtSpan::CLOSE);
             let log = tracing_subscriber::registry().with(lines.with_timer(uptime())).with(targets);
             // It fails only if a log has been started already.
             let _ = tracing::subscriber::set_global_default(log);

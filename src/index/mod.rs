@@ -47,7 +47,7 @@ mod vocabulary;
 pub use freshness::Overlay;
 pub use headers::FileHeaders;
 pub use ledger::Ledger;
-pub use pass::map_all;
+pub use pass::{map_all, on_each_thread};
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 pub use store::Index;

@@ -42,6 +42,15 @@ pub fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Sen
     map_owned(Vec::from_iter(items), map)
 }
 
+/// Runs `work` once on each thread, unless this is one of them.
+pub fn on_each_thread<U: Send>(work: impl Fn() -> U + Sync) -> Vec<U> {
+    if rayon::current_thread_index().is_some() {
+        return vec![work()];
+    }
+    let taker = reads::taker();
+    rayon::broadcast(|_| reads::noting(taker.clone(), &work))
+}
+
 impl Index {
     /// Gives `visit` the text of each wanted file, and collects what it returns. `purpose` is for
     /// the log.

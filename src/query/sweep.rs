@@ -1,45 +1,61 @@
-//! Asking the linker about many files at once.
+//! Asking the semantic layer about many files at once.
 
 use crate::catalog::Catalog;
-use crate::index::{Index, map_all};
+use crate::index::{Index, on_each_thread};
 use crate::model::{FileId, Role, Site, Table};
 use crate::sema::{Evaluated, Sema};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// The files that share a linker. Each linker evaluates anew the modules that all files import, but
-/// one that lives long keeps much that it never needs again.
-pub const FILES_PER_SHARE: usize = 32;
+/// Up to so many files are few enough to search for what each of them needs.
+pub const FEW_FILES: usize = 32;
 
-/// A share ends early once it has so many calls in Python, as a few large tests have.
-const CALLS_PER_SHARE: usize = 8000;
+/// A thread forgets Python's values once it has been through so many calls. It then evaluates anew the
+/// modules that all files import, but its tables stay small enough for the processor's cache.
+const CALLS_PER_BATCH: usize = 20_000;
 
-/// Reads some files, and parts them into those that share a linker.
-pub fn shares<'f>(index: &Index, files: &'f [FileId]) -> Vec<&'f [FileId]> {
+/// Runs `visit` for each of `files`, on all threads. Each thread has one [`Sema`], so that it finds out
+/// about native code only once.
+pub fn map_files<T: Send>(
+    index: &Index,
+    files: &[FileId],
+    known: Option<&Evaluated>,
+    visit: impl Fn(&Sema, FileId) -> T + Sync,
+) -> Vec<T> {
     index.read_all(files);
-    let (mut count, mut calls) = (0, 0);
-    let is_last = |file: &FileId| {
-        count += 1;
-        calls += index.facts(*file).python.calls.all().len();
-        let is_full = count == FILES_PER_SHARE || calls >= CALLS_PER_SHARE;
-        if is_full {
-            (count, calls) = (0, 0);
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let mut sema = Sema::knowing(index, known);
+        let mut results = Vec::new();
+        let mut calls = 0;
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            let Some(&file) = files.get(number) else { return results };
+            if calls > CALLS_PER_BATCH {
+                sema.forget_python();
+                calls = 0;
+            }
+            calls += index.facts(file).python.calls.all().len();
+            results.push((number, visit(&sema, file)));
         }
-        is_full
     };
-    files.split_inclusive(is_last).collect()
+    // A search takes all threads itself, which it cannot do from one of them.
+    let mut results = if files.len() <= FEW_FILES {
+        work()
+    } else {
+        on_each_thread(work).into_iter().flatten().collect()
+    };
+    results.sort_unstable_by_key(|(number, _)| *number);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Runs `visit` for each of `files`, in parallel, with a linker for each share of them.
+/// As [`map_files`], with the results end to end.
 pub fn for_each_file<T: Send>(
     index: &Index,
     files: &[FileId],
     known: Option<&Evaluated>,
     visit: impl Fn(&Sema, FileId) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let run = |files: &&[FileId]| {
-        let sema = Sema::knowing(index, known);
-        files.iter().flat_map(|&file| visit(&sema, file)).collect::<Vec<T>>()
-    };
-    map_all(&shares(index, files), run).into_iter().flatten().collect()
+    map_files(index, files, known, visit).into_iter().flatten().collect()
 }
 
 /// Whether a site defines something that crosses a border, as a `cdef` function does not.

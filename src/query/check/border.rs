@@ -15,7 +15,7 @@ use crate::catalog::Catalog;
 use crate::index::{Index, Ledger, map_all};
 use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
-use crate::query::sweep::{FILES_PER_SHARE, all_definitions, shares};
+use crate::query::sweep::{FEW_FILES, all_definitions, map_files};
 use crate::sema::cpp::Head;
 use crate::sema::{Evaluated, Sema};
 use crate::source::{Family, Language};
@@ -52,7 +52,7 @@ struct Checker<'c> {
 
 /// Whether so many files are checked that every file should be read first.
 pub fn are_many(files: usize) -> bool {
-    files > FILES_PER_SHARE
+    files > FEW_FILES
 }
 
 /// Whether reading every native file takes less than searching for the keys of some files.
@@ -113,6 +113,7 @@ impl<'c> Checker<'c> {
 
     fn in_file(&self, sema: &Sema, file: FileId) -> Found {
         let index = self.index;
+        let _span = tracing::debug_span!("check", file = index.tree().path(file)).entered();
         sema.resolver.expect_keys_of(file);
         let sites = registrations(sema, file);
         let mut faults = duplicates::duplicates(index, sema, &sites);
@@ -138,20 +139,18 @@ impl<'c> Checker<'c> {
     }
 
     fn in_files(&self, files: &[FileId]) -> Found {
-        let modules = self.ledger.hash(&self.modules);
-        let in_share = |&(number, files): &(usize, &[FileId])| {
-            self.ledger.recall(("files", number), modules, || {
-                self.index.read_all(files);
-                let sema = self.sema();
-                let each = files.iter().map(|file| self.in_file(&sema, *file));
-                each.fold(Found::default(), Found::joined)
-            })
+        let _span = tracing::info_span!("files").entered();
+        let each = if self.ledger.keeps() {
+            // A result is kept with all that was read for it, so each file starts from nothing.
+            let modules = self.ledger.hash(&self.modules);
+            let recall = |&(number, file): &(usize, &FileId)| {
+                self.ledger.recall(("files", number), modules, || self.in_file(&self.sema(), *file))
+            };
+            map_all(&Vec::from_iter(files.iter().enumerate()), recall)
+        } else {
+            map_files(self.index, files, self.known.as_ref(), |sema, file| self.in_file(sema, file))
         };
-        // What a linker has read counts for all the files that share it.
-        let shares =
-            if self.ledger.keeps() { files.chunks(1).collect() } else { shares(self.index, files) };
-        let shares: Vec<_> = shares.into_iter().enumerate().collect();
-        map_all(&shares, in_share).into_iter().fold(Found::default(), Found::joined)
+        each.into_iter().fold(Found::default(), Found::joined)
     }
 
     /// The faults of the other files that register something of `files`.

@@ -6,11 +6,14 @@ use super::stand_ins::{self, StandIn};
 use super::{members, unresolved};
 use crate::index::{Index, Ledger, map_all};
 use crate::model::{FileId, Site};
-use crate::query::sweep::{FILES_PER_SHARE, is_listed, with_evaluated};
+use crate::query::sweep::{is_listed, with_evaluated};
 use crate::sema::exports::{ExportTable, RunTimeKeys};
 use crate::sema::resolve::Absent;
 use crate::sema::{Evaluated, Sema};
 use bincode::{Decode, Encode};
+
+/// Files whose definitions are found, and kept, together.
+const FILES_PER_BATCH: usize = 32;
 
 #[derive(Default, Encode, Decode)]
 pub struct Missing {
@@ -37,7 +40,7 @@ fn defined_in(index: &Index, files: &[FileId]) -> Defined {
 
 fn all_defined(index: &Index, ledger: &Ledger, known: &Evaluated) -> Defined {
     let files = index.native_files();
-    let shares: Vec<_> = files.chunks(FILES_PER_SHARE).enumerate().collect();
+    let shares: Vec<_> = files.chunks(FILES_PER_BATCH).enumerate().collect();
     let in_share = |&(number, files): &(usize, &[FileId])| {
         ledger.recall(("defined", number), 0, || defined_in(index, files))
     };

@@ -4,7 +4,7 @@ use super::Graph;
 use super::node::{CallSite, Edge, Node, Via};
 use crate::model::{CallForm, CallId, FileId, Kind, Role, Site};
 use crate::sema::exports::Found;
-use crate::sema::python::{Outcome, PyDef};
+use crate::sema::python::PyDef;
 use crate::sema::{Located, Stage};
 
 impl<'a> Graph<'_, 'a> {
@@ -49,7 +49,7 @@ impl<'a> Graph<'_, 'a> {
             }
         }
         let evaluated =
-            Outcome::facts(self.resolver.python(Stage::Source).outcomes_among(file, &calls));
+            self.resolver.python(Stage::Source).facts_among(file, calls.iter().copied());
         let all = facts.facts.iter().cloned().chain(evaluated);
         let looked_up: Vec<Found> = all
             .filter(|fact| {

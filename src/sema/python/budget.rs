@@ -20,7 +20,7 @@ const DEPTH: usize = 4 * limits::LINK_DEPTH;
 /// A question whose answer may depend on itself. All circles pass through one of these.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Question {
-    /// A variable that a loop rebinds.
+    /// A variable that a loop rebinds, or an item of a collection.
     Cell(Expression),
     /// A module's binding of a name, or its `from … import *`.
     Global(FileId, NodeId),
@@ -41,6 +41,9 @@ pub enum Question {
 pub struct Budget {
     /// The questions under way, each with how many were when it was asked.
     open: RefCell<FxHashMap<Question, usize>>,
+    /// A number for the outermost step, and one for each open question. None is given twice.
+    serials: RefCell<Vec<u32>>,
+    last_serial: Cell<u32>,
     /// The outermost open question whose answer was needed, and was taken to be empty. A limit
     /// counts as number 0.
     lowest_cut: Cell<Option<usize>>,
@@ -53,17 +56,45 @@ pub struct Budget {
 }
 
 /// The result of one step.
+#[derive(Clone)]
 pub struct Taken<V> {
     pub value: V,
     pub wanted: Stages,
-    /// It met no limit, and no question that was open before it began. So it is the same whoever
-    /// asks, and may be remembered.
-    pub is_whole: bool,
+    /// Without one, the result is the same whoever asks.
+    pub proviso: Option<Proviso>,
+}
+
+/// A step has met a limit, or a question that was open before it began. Its result serves for as long as
+/// that lasts, or else each way round a circle would be walked anew.
+#[derive(Clone, Copy)]
+pub struct Proviso {
+    level: usize,
+    serial: u32,
 }
 
 impl Budget {
     fn cut(&self, level: usize) {
         self.lowest_cut.set(Some(self.lowest_cut.get().map_or(level, |cut| cut.min(level))));
+    }
+
+    fn begin(&self, level: usize) {
+        self.last_serial.set(self.last_serial.get().wrapping_add(1));
+        let mut serials = self.serials.borrow_mut();
+        let length = serials.len().max(level + 1);
+        serials.resize(length, 0);
+        serials[level] = self.last_serial.get();
+    }
+
+    /// Takes over the result of an earlier step, if that still serves.
+    pub fn reuse<V>(&self, taken: Taken<V>) -> Option<V> {
+        if let Some(Proviso { level, serial }) = taken.proviso {
+            if self.depth.get() == 0 || self.serials.borrow().get(level) != Some(&serial) {
+                return None;
+            }
+            self.cut(level);
+        }
+        self.want(taken.wanted);
+        Some(taken.value)
     }
 
     pub fn want(&self, stages: Stages) {
@@ -89,7 +120,9 @@ impl Budget {
         self.links.set(links + usize::from(matches!(question, Question::Global(..))));
         let level = self.open.borrow().len() + 1;
         self.open.borrow_mut().insert(question.clone(), level);
+        self.begin(level);
         let answered = answer();
+        self.serials.borrow_mut().truncate(level);
         self.open.borrow_mut().remove(&question);
         self.links.set(links);
         Some(answered)
@@ -105,6 +138,7 @@ impl Budget {
         let depth = self.depth.get();
         if depth == 0 {
             self.fuel.set(FUEL);
+            self.begin(0);
         }
         if depth > DEPTH || self.fuel.get() == 0 {
             self.cut(0);
@@ -119,11 +153,13 @@ impl Budget {
 
         // An outermost step has had all the budget that there is.
         let is_whole = self.is_whole() || (depth == 0 && self.open.borrow().is_empty());
+        let level = self.lowest_cut.get().filter(|_| !is_whole);
+        let proviso = level.map(|level| Proviso { level, serial: self.serials.borrow()[level] });
         let wanted = self.wanted.get();
         self.want(wanted_before);
         if let Some(cut) = cut_before {
             self.cut(cut);
         }
-        Some(Taken { value, wanted, is_whole })
+        Some(Taken { value, wanted, proviso })
     }
 }

@@ -109,6 +109,10 @@ fn returned(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> Value {
     let PyDef { file, id } = closure.function;
     let Some(function) = ev.module(file).function(id) else { return Value::unknown() };
     let frame = frame(ev, closure, arguments);
+    // A list's items are evaluated after its function has returned, so the question below is not enough.
+    if ev.frames.is_recursive(frame) {
+        return Value::default();
+    }
     let value =
         || ev.value(Expression { file, node: function.returns, frame: Some(frame) }).renamed();
     let once = || ev.once(Question::Result(closure.function), value).unwrap_or_default();

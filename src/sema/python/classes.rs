@@ -7,6 +7,7 @@ use super::calls::{frame, initialiser};
 use super::matching::arguments;
 use super::native::{self, AskedOf, Candidate, Ground, NativeRef};
 use super::outcome::Outcome;
+use super::summaries::End;
 use super::text::Text;
 use super::value::{Alternative, Closure, Expression, FrameId, Given, Lazy, PyDef, Value};
 use super::{Evaluator, Stage, effects, typed};
@@ -264,8 +265,9 @@ fn bind(ev: &Evaluator, found: &Alternative, class: PyDef, through: Through) -> 
 fn reflected(ev: &Evaluator, class: PyDef, name: &str) -> Vec<NativeRef> {
     let decorators = ev.module(class.file).class(class.id).map_or(&[][..], |body| &body.decorators);
     let mut refs = Vec::new();
-    for outcomes in
-        decorators.iter().map(|call| ev.in_source(|ev| effects::outcomes(ev, class.file, *call)))
+    for outcomes in decorators
+        .iter()
+        .map(|call| ev.in_source(|ev| effects::outcomes(ev, class.file, *call, End::Key)))
     {
         for outcome in outcomes.iter() {
             if let Outcome::Fact(fact) = outcome

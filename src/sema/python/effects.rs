@@ -8,7 +8,7 @@ use super::matching::{find, numbered_arguments, rules_of};
 use super::outcome::{Named, Outcome};
 use super::registration::Registration;
 use super::seeds;
-use super::summaries::{carried, carrying, entry, is_sink, routes};
+use super::summaries::{End, carried, carrying, entry, is_sink, routes};
 use super::text::Piece;
 use super::value::{Alternative, Expression, Given, PyDef, Value};
 use crate::model::python::NodeId;
@@ -38,14 +38,15 @@ struct Walk<'e, 'a> {
     ev: &'e Evaluator<'a>,
     file: FileId,
     origin: CallId,
+    goal: End,
     outcomes: Vec<Outcome>,
     calls: usize,
 }
 
-/// What a call registers or looks up with the seeds that it has.
-pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId) -> Rc<[Outcome]> {
+/// What a call registers or looks up with the seeds that it has: at least all that `goal` asks for.
+pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId, goal: End) -> Rc<[Outcome]> {
     let walk = || {
-        let mut walk = Walk { ev, file, origin, outcomes: Vec::new(), calls: 0 };
+        let mut walk = Walk { ev, file, origin, goal, outcomes: Vec::new(), calls: 0 };
         let at = Expression::new(file, NodeId::UNKNOWN);
         walk.call(
             origin,
@@ -54,7 +55,7 @@ pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId) -> Rc<[Outcome]> {
         walk.outcomes.into()
     };
     let once = || ev.once(Question::Outcomes(file, origin), walk).unwrap_or_default();
-    ev.step(|memos| &memos.outcomes, (file, origin), once).unwrap_or_default()
+    ev.step(|memos| &memos.outcomes, (file, origin, goal), once).unwrap_or_default()
 }
 
 impl Walk<'_, '_> {
@@ -86,7 +87,10 @@ impl Walk<'_, '_> {
     fn sink(&mut self, callee: &Alternative, arguments: &[Given], step: &Step) {
         let ev = self.ev;
         if let Alternative::Standard(builtin) = callee {
-            return self.attribute(builtin, arguments);
+            if self.goal == End::Attribute {
+                self.attribute(builtin, arguments);
+            }
+            return;
         }
         // The first rule that finds a name in the arguments is the one that is meant. Libraries
         // share names such as `get_function`, so one that is not sure of its key lets others try.
@@ -153,7 +157,10 @@ impl Walk<'_, '_> {
         let parameters = carried(ev, &closure, &arguments, &seeded);
         let mut calls: Vec<CallId> = Vec::new();
         for &parameter in &parameters {
-            calls.extend(routes(ev, closure.function, parameter).calls.iter());
+            let routes = routes(ev, closure.function, parameter);
+            calls.extend(
+                routes.calls.iter().filter(|(_, end)| *end >= self.goal).map(|(call, _)| call),
+            );
         }
         if calls.is_empty() {
             return;

@@ -1,7 +1,7 @@
 //! The evaluator: its stages, what it remembers, and what the rest of the layer may ask.
 
 use super::ancestors::{self, Ancestor};
-use super::budget::{Budget, Question};
+use super::budget::{Budget, Question, Taken};
 use super::classes::Through;
 use super::frames::Frames;
 use super::invocations::{self, Invocation};
@@ -13,7 +13,7 @@ use super::outcome::{Fill, Outcome};
 use super::parts::Parts;
 use super::stage::{Stage, Stages};
 use super::stars::Stars;
-use super::summaries::{Carrier, Hop, Routes};
+use super::summaries::{Carrier, End, Hop, Routes};
 use super::value::{Expression, FrameId, Given, Lazy, PyDef, Value};
 use super::{aliases, attributes, calls, entered, members, targets};
 use crate::catalog::{Catalog, Memo};
@@ -31,7 +31,7 @@ use std::rc::Rc;
 pub type CallsByWord<'a> = Rc<FxHashMap<&'a str, Vec<CallId>>>;
 
 /// The results of steps, each with the later stages that may change it.
-pub type Steps<K, V> = Memo<K, (V, Stages)>;
+pub type Steps<K, V> = Memo<K, Taken<V>>;
 
 /// Answers at one [`Stage`], on one thread. It takes over what the stages before it have found,
 /// unless that would come out otherwise.
@@ -61,7 +61,7 @@ pub struct Memos<'a> {
     pub stated: Steps<Key, Option<Value>>,
     pub hops: Steps<Carrier, Rc<[Hop]>>,
     pub summaries: Steps<Carrier, Routes>,
-    pub outcomes: Steps<(FileId, CallId), Rc<[Outcome]>>,
+    pub outcomes: Steps<(FileId, CallId, End), Rc<[Outcome]>>,
     pub fills: Steps<FileId, Rc<[Fill]>>,
     pub stars: Steps<FileId, Option<Rc<Stars<'a>>>>,
 }
@@ -109,11 +109,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// An evaluator of [`Stage::Source`] that keeps only what this one knows of the tree's modules.
+    /// An evaluator of [`Stage::Source`] that keeps what this one knows of the tree, and none of its values.
     pub fn without_values(&self) -> Evaluator<'a> {
         Evaluator {
             modules: self.modules.clone(),
             cython: self.cython.clone(),
+            tables: self.tables.clone(),
             ..Evaluator::new(self.catalog)
         }
     }
@@ -170,14 +171,14 @@ impl<'a> Evaluator<'a> {
         entered::by_call(self, file, call)
     }
 
-    /// What a call passes to the functions that are wanted.
-    pub fn invocations(
+    /// What a call passes to the functions that have a meaning.
+    pub fn invocations<T: Clone>(
         &self,
         file: FileId,
         call: CallId,
-        is_wanted: impl Fn(NodeId) -> bool,
-    ) -> Vec<Invocation> {
-        invocations::of_call(self, file, call, is_wanted)
+        meaning_of: impl Fn(NodeId) -> Option<T>,
+    ) -> Vec<Invocation<T>> {
+        invocations::of_call(self, file, call, meaning_of)
     }
 
     /// Whether a name is one that Python code gave to what it means.
@@ -309,7 +310,7 @@ impl<'a> Evaluator<'a> {
         self.budget.is_whole()
     }
 
-    /// Takes one step, or gives nothing if a limit forbids it. A whole result is kept in `memo`.
+    /// Takes one step, or gives nothing if a limit forbids it. The result is kept in `memo`.
     pub(super) fn step<K: Hash + Eq, V: Clone>(
         &self,
         memo: impl for<'m> Fn(&'m Memos<'a>) -> &'m Steps<K, V>,
@@ -317,17 +318,16 @@ impl<'a> Evaluator<'a> {
         compute: impl FnOnce() -> V,
     ) -> Option<V> {
         for evaluator in std::iter::successors(Some(self), |it| it.earlier.as_deref()) {
-            if let Some((value, wanted)) = memo(&evaluator.memos).known(&key)
-                && !wanted.has_up_to(self.stage)
+            if let Some(taken) = memo(&evaluator.memos).known(&key)
+                && !taken.wanted.has_up_to(self.stage)
+                && (taken.proviso.is_none() || evaluator.stage == self.stage)
+                && let Some(value) = self.budget.reuse(taken)
             {
-                self.budget.want(wanted);
                 return Some(value);
             }
         }
         let taken = self.budget.step(compute)?;
-        if taken.is_whole {
-            memo(&self.memos).remember(key, (taken.value.clone(), taken.wanted));
-        }
+        memo(&self.memos).remember(key, taken.clone());
         Some(taken.value)
     }
 }

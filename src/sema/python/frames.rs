@@ -115,6 +115,16 @@ impl Frames {
         }
     }
 
+    /// Whether a call is made from within its own function, as the places of the arguments show.
+    pub fn is_recursive(&self, id: FrameId) -> bool {
+        let caller = |frame: &Rc<Frame>| {
+            let mut arguments = frame.arguments.iter().flatten();
+            arguments.find_map(|argument| argument.expression()?.frame).map(|id| self.get(id))
+        };
+        let frame = self.get(id);
+        std::iter::successors(caller(&frame), caller).any(|outer| outer.function == frame.function)
+    }
+
     pub fn get(&self, id: FrameId) -> Rc<Frame> {
         self.all.borrow()[id.0 as usize].clone()
     }

@@ -19,6 +19,11 @@ impl Evaluator<'_> {
         let lazy = |list: ListId| {
             module.list(list).iter().map(|node| Lazy::Later(at.with(*node))).collect()
         };
+        // A list may hold its own items: `self.hooks = [hook for hook in self.hooks if hook]`.
+        let inside = |items: NodeId, take: &dyn Fn(&Alternative) -> Value| {
+            let items = contents(items);
+            self.once(Question::Cell(at), || items.map(take)).unwrap_or_default()
+        };
         match module.node(at.node) {
             Node::Unknown => Value::unknown(),
             Node::Plain => Value::plain(),
@@ -69,17 +74,15 @@ impl Evaluator<'_> {
             Node::Attribute(base, name) => {
                 attributes::attribute(self, &value(base), &facts.names[name], Some(at.with(base)))
             }
-            Node::Subscript(items, index) => contents(items).map(|items| {
+            Node::Subscript(items, index) => inside(items, &|items| {
                 let item = collections::subscript(self, items, &|| value(index));
                 // The string in `library["name"]` is the symbol's own name.
                 if let Alternative::Library(_) = items { item } else { item.renamed() }
             }),
-            Node::Item(items, number) => contents(items)
-                .map(|items| collections::item(self, items, number as usize))
-                .renamed(),
-            Node::Element(items) => {
-                contents(items).map(|items| collections::element(self, items)).renamed()
+            Node::Item(items, number) => {
+                inside(items, &|it| collections::item(self, it, number as usize)).renamed()
             }
+            Node::Element(items) => inside(items, &|it| collections::element(self, it)).renamed(),
             Node::Entered(manager) => contents(manager).map(|it| protocols::entered(self, it)),
             Node::Operation(operator, left, right) => {
                 protocols::operation(self, operator, at.with(left), at.with(right))
@@ -92,6 +95,10 @@ impl Evaluator<'_> {
             }
             Node::Call(call) => {
                 let callee = value(module.calls[call].callee);
+                // Spreading the arguments takes their values, which are of no use to an unknown callee.
+                if callee.alternatives() == [Alternative::Unknown] {
+                    return callee;
+                }
                 self.call(file, &callee, &arguments(self, at, call))
             }
             Node::Parameter(function, number) => {

@@ -1,6 +1,7 @@
 //! The keys that Python's calls define and look up: in one file, for one word, or everywhere.
 
 use super::outcome::{Named, Outcome};
+use super::summaries::End;
 use super::{Evaluator, effects, fills, pieces, seeds, users};
 use crate::model::{CallId, Fact, Facts, FileId, Needle};
 use crate::source::Span;
@@ -8,24 +9,31 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 impl Evaluator<'_> {
-    /// All that a file's calls do.
-    pub fn outcomes_in(&self, file: FileId) -> Vec<Outcome> {
-        self.outcomes_where(file, |call| seeds::has(self.facts(file), call, |_| true))
+    /// The facts of a file's calls.
+    pub fn facts_in(&self, file: FileId) -> Vec<Arc<Fact>> {
+        self.facts_among(file, self.module(file).calls.ids())
     }
 
-    /// All that some of a file's calls do, which are in order.
-    pub fn outcomes_among(&self, file: FileId, calls: &[CallId]) -> Vec<Outcome> {
+    /// The facts of some of a file's calls, which are in order.
+    pub fn facts_among(&self, file: FileId, calls: impl Iterator<Item = CallId>) -> Vec<Arc<Fact>> {
+        Outcome::facts(self.outcomes_of(file, self.seeded(file, calls), End::Key))
+    }
+
+    fn seeded(
+        &self,
+        file: FileId,
+        calls: impl Iterator<Item = CallId>,
+    ) -> impl Iterator<Item = CallId> {
         let facts = self.facts(file);
-        self.outcomes_of(
-            file,
-            calls.iter().copied().filter(|call| seeds::has(facts, *call, |_| true)),
-        )
+        calls.filter(move |call| seeds::has(facts, *call, |_| true))
     }
 
     /// The facts of a file's calls that may be reported at `offset`.
     pub fn facts_at(&self, file: FileId, offset: u32) -> Vec<Arc<Fact>> {
         let facts = self.facts(file);
-        Outcome::facts(self.outcomes_where(file, |call| seeds::has_at(facts, call, offset)))
+        Outcome::facts(
+            self.outcomes_where(file, End::Key, |call| seeds::has_at(facts, call, offset)),
+        )
     }
 
     /// The attributes that a file's calls name by a string whose place `is_wanted`.
@@ -36,7 +44,7 @@ impl Evaluator<'_> {
             Outcome::Attribute(named) if is_wanted(named.span?) => Some(named),
             _ => None,
         };
-        self.outcomes_where(file, has_one).into_iter().filter_map(named).collect()
+        self.outcomes_where(file, End::Attribute, has_one).into_iter().filter_map(named).collect()
     }
 
     /// Whether [`Evaluator::facts_at`] can give anything, which the file alone shows.
@@ -62,7 +70,7 @@ impl Evaluator<'_> {
     /// At least the facts of all files whose name has `word` as its last one.
     pub fn facts_ending_in(&self, word: &str) -> Vec<(FileId, Arc<Fact>)> {
         let mut found = Vec::new();
-        for (file, outcomes) in self.outcomes_making(word) {
+        for (file, outcomes) in self.outcomes_making(word, End::Key) {
             let own = self.facts(file).facts.iter().cloned();
             found.extend(own.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
         }
@@ -70,10 +78,15 @@ impl Evaluator<'_> {
     }
 
     /// The outcomes of the calls that may make a word, for each file that may have one.
-    fn outcomes_making(&self, word: &str) -> impl Iterator<Item = (FileId, Vec<Outcome>)> {
+    fn outcomes_making(
+        &self,
+        word: &str,
+        goal: End,
+    ) -> impl Iterator<Item = (FileId, Vec<Outcome>)> {
         let files = pieces::makers(self.catalog, word);
         self.catalog.read_all(&files);
-        let outcomes = move |file| self.outcomes_of(file, pieces::making_calls(self, file, word));
+        let outcomes =
+            move |file| self.outcomes_of(file, pieces::making_calls(self, file, word), goal);
         files.into_iter().map(move |file| (file, outcomes(file)))
     }
 
@@ -81,7 +94,11 @@ impl Evaluator<'_> {
     pub fn all_definitions(&self) -> Vec<(FileId, Outcome)> {
         let mut found = Vec::new();
         for (file, calls) in users::defining_calls(self) {
-            found.extend(self.outcomes_among(file, &calls).into_iter().map(|own| (file, own)));
+            found.extend(
+                self.outcomes_of(file, self.seeded(file, calls.into_iter()), End::Definition)
+                    .into_iter()
+                    .map(|it| (file, it)),
+            );
         }
         found
     }
@@ -89,7 +106,8 @@ impl Evaluator<'_> {
     /// At least the attributes of a name that all files give a value through a string.
     pub fn attributes_set(&self, name: &str) -> Vec<Named> {
         let mut found = Vec::new();
-        for outcome in self.outcomes_making(name).flat_map(|(_, outcomes)| outcomes) {
+        for outcome in self.outcomes_making(name, End::Attribute).flat_map(|(_, outcomes)| outcomes)
+        {
             match outcome {
                 Outcome::Attribute(own) if own.is_assigned && own.name == name => found.push(own),
                 _ => {}
@@ -98,14 +116,24 @@ impl Evaluator<'_> {
         found
     }
 
-    fn outcomes_where(&self, file: FileId, is_wanted: impl Fn(CallId) -> bool) -> Vec<Outcome> {
-        self.outcomes_of(file, self.module(file).calls.ids().filter(|call| is_wanted(*call)))
+    fn outcomes_where(
+        &self,
+        file: FileId,
+        goal: End,
+        is_wanted: impl Fn(CallId) -> bool,
+    ) -> Vec<Outcome> {
+        self.outcomes_of(file, self.module(file).calls.ids().filter(|call| is_wanted(*call)), goal)
     }
 
-    fn outcomes_of(&self, file: FileId, calls: impl IntoIterator<Item = CallId>) -> Vec<Outcome> {
+    fn outcomes_of(
+        &self,
+        file: FileId,
+        calls: impl IntoIterator<Item = CallId>,
+        goal: End,
+    ) -> Vec<Outcome> {
         let (mut all, mut positions) = (Vec::new(), FxHashMap::default());
         for call in calls {
-            for outcome in effects::outcomes(self, file, call).iter() {
+            for outcome in effects::outcomes(self, file, call, goal).iter() {
                 // `@register("a")` is met as a call and again as a decorator, which knows more.
                 if let Outcome::Fact(fact) = outcome {
                     let identity = (

@@ -3,14 +3,14 @@
 //! It is computed once, for no call in particular, and spares each caller the rest of the body.
 
 use super::Evaluator;
-use super::budget::Question;
+use super::budget::{Question, Taken};
 use super::calls::initialiser;
 use super::frames::receivers;
 use super::matching::{numbered_arguments, rules_of};
 use super::seeds;
 use super::value::{Alternative, Closure, Expression, Given, PyDef};
 use crate::model::python::NodeId;
-use crate::model::{CallId, Effect};
+use crate::model::{CallId, Effect, Rule};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -21,10 +21,13 @@ pub struct Carrier {
     pub parameter: usize,
 }
 
-/// What a route ends in.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a route ends in. Whoever looks for one of these follows the routes to the later ones too.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum End {
-    Other,
+    /// `getattr` or one of its kin. Most routes are of this sort.
+    Attribute,
+    /// A rule that defines nothing.
+    Key,
     Definition,
 }
 
@@ -40,8 +43,8 @@ pub struct Hop {
 /// The calls that take one parameter of a function towards a rule.
 #[derive(Clone, Default)]
 pub struct Routes {
-    pub calls: Rc<[CallId]>,
-    /// A definition, if any of them ends in one.
+    pub calls: Rc<[(CallId, End)]>,
+    /// The latest that any of them ends in.
     pub end: Option<End>,
 }
 
@@ -108,8 +111,11 @@ fn follow(ev: &Evaluator, at: Expression, call: CallId, carrying: &[usize], hop:
     for callee in ev.value(at.with(ev.module(at.file).calls[call].callee)).alternatives() {
         if is_sink(ev, callee) {
             let rules = rules_of(ev, callee);
-            let defines = rules.iter().any(|rule| rule.role == Effect::Definition);
-            hop.end = hop.end.max(Some(if defines { End::Definition } else { End::Other }));
+            let end_of = |rule: &&Rule| {
+                if rule.role == Effect::Definition { End::Definition } else { End::Key }
+            };
+            let end = rules.iter().map(end_of).max().unwrap_or(End::Attribute);
+            hop.end = hop.end.max(Some(end));
         } else if let Some(closure) = entry(ev, callee) {
             for parameter in carried(ev, &closure, &numbered_arguments(ev, at, call), carrying) {
                 hop.next.push(Carrier { function: closure.function, parameter });
@@ -154,7 +160,8 @@ fn solve(ev: &Evaluator, start: Carrier) -> Vec<(Carrier, Routes)> {
         if ends.contains_key(&carrier) {
             continue;
         }
-        let known = ev.memos.summaries.known(&carrier).map(|(routes, _)| routes);
+        let known =
+            ev.memos.summaries.known(&carrier).filter(|it| it.proviso.is_none()).map(|it| it.value);
         ends.insert(carrier, known.as_ref().and_then(|own| own.end));
         if known.is_none() {
             let hops = hops(ev, carrier);
@@ -177,7 +184,7 @@ fn solve(ev: &Evaluator, start: Carrier) -> Vec<(Carrier, Routes)> {
 
     let mut all = Vec::new();
     for (carrier, hops) in unsolved {
-        let calls = hops.iter().filter(|hop| end_of(hop, &ends).is_some()).map(|hop| hop.call);
+        let calls = hops.iter().filter_map(|hop| Some((hop.call, end_of(hop, &ends)?)));
         all.push((carrier, Routes { calls: calls.collect(), end: ends[&carrier] }));
     }
     all
@@ -191,7 +198,10 @@ pub fn routes(ev: &Evaluator, function: PyDef, parameter: usize) -> Routes {
         let own = solved.next().map(|(_, routes)| routes);
         if ev.is_whole() {
             solved.for_each(|(carrier, routes)| {
-                ev.memos.summaries.remember(carrier, (routes, Default::default()))
+                ev.memos.summaries.remember(
+                    carrier,
+                    Taken { value: routes, wanted: Default::default(), proviso: None },
+                )
             });
         }
         own.unwrap_or_default()

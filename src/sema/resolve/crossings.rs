@@ -71,14 +71,16 @@ impl Resolver<'_> {
             self.expect_callees(file);
         }
         let python = self.python(Stage::Source);
-        let may_cross =
-            |node: NodeId| python.evaluate(file, node).native_refs().any(|it| self.may_cross(it));
+        let proved = |node: NodeId| {
+            python.evaluate(file, node).native_refs().find(|it| self.may_cross(it))?;
+            Some(self.prove(file, node)).filter(|resolution| !resolution.targets.is_empty())
+        };
+        let resolved = |node: NodeId| self.sift(file, node, || proved(node));
         let mut all = Vec::new();
         for call in self.catalog.facts(file).python.calls.ids() {
-            for Invocation { callee, span, passed, call } in
-                python.invocations(file, call, may_cross)
+            for Invocation { callee, meaning: resolution, span, passed, call } in
+                python.invocations(file, call, resolved)
             {
-                let resolution = self.prove(file, callee);
                 let Some(first) = resolution.targets.first() else { continue };
                 // Under a name of its own or a common one, the callee may be quite another function.
                 let has_others =

@@ -64,6 +64,10 @@ impl Resolver<'_> {
     /// A use whose receiver is surely native, and which has no key. `modules` are the
     /// [declared](crate::sema::Exports::declared_modules) ones.
     pub fn absent(&self, file: FileId, used: &Use, modules: &BTreeSet<String>) -> Option<Absent> {
+        self.sift(file, used.node, || self.find_absent(file, used, modules))
+    }
+
+    fn find_absent(&self, file: FileId, used: &Use, modules: &BTreeSet<String>) -> Option<Absent> {
         let facts = self.catalog.facts(file);
         let Node::Attribute(base, name) = facts.python.node(used.node) else { return None };
         let name = &facts.names[name];

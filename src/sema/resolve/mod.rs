@@ -11,7 +11,7 @@
 //! | `crossings` | `check` of calls | the targets that are certain |
 //! | `missing` | `check` of names | the gaps whose owner is certain |
 //!
-//! `strings` has the strings that equal a key, and `assigned` the attributes that Python adds.
+//! `sieve` spares a check the names that cannot be at fault. `strings` has the strings that equal a key, and `assigned` the attributes that Python adds.
 
 mod assigned;
 mod common;
@@ -22,6 +22,7 @@ mod missing;
 mod name;
 mod references;
 mod resolution;
+mod sieve;
 mod sites;
 mod strings;
 
@@ -48,6 +49,7 @@ pub struct Resolver<'a> {
     /// The facts that evaluating each file's calls gives.
     evaluated: Memo<FileId, Rc<[Arc<Fact>]>>,
     origins: Memo<Expression, Rc<Origins>>,
+    far_nodes: Memo<FileId, Rc<[bool]>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -59,6 +61,7 @@ impl<'a> Resolver<'a> {
             exports,
             evaluated: Memo::default(),
             origins: Memo::default(),
+            far_nodes: Memo::default(),
         }
     }
 

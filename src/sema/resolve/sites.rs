@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::records::Declared;
 use crate::sema::exports::{Found, variable_site};
-use crate::sema::python::{Library, Outcome};
+use crate::sema::python::Library;
 use crate::sema::{Candidate, Evaluated, Located, Resolution, Stage};
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
@@ -34,8 +34,7 @@ impl Resolver<'_> {
 
     /// The facts of a file's calls.
     fn evaluated_in(&self, file: FileId) -> Rc<[Arc<Fact>]> {
-        self.evaluated
-            .get(&file, || Outcome::facts(self.python(Stage::Source).outcomes_in(file)).into())
+        self.evaluated.get(&file, || self.python(Stage::Source).facts_in(file).into())
     }
 
     /// Announces what checking a file will ask about its keys, so that one search serves all.
@@ -233,12 +232,19 @@ impl Resolver<'_> {
         // An annotated variable may be given its value elsewhere. A function's head is an entry.
         let is_function = |used: &Use| facts.callables.iter().any(|it| it.span == used.span);
         for used in facts.python.uses.iter().filter(|used| !used.declares || is_function(used)) {
-            let value = self.python(Stage::Source).evaluate(file, used.node);
-            if let Some(required) =
-                value.spelled_keys().find(|it| it.presence == Presence::Required)
-            {
+            let library = || {
+                let value = self.python(Stage::Source).evaluate(file, used.node);
+                Some(
+                    value
+                        .spelled_keys()
+                        .find(|it| it.presence == Presence::Required)?
+                        .library
+                        .clone(),
+                )
+            };
+            if let Some(library) = self.sift(file, used.node, library) {
                 let found = self.use_sites(file, used, None).into_iter();
-                sites.extend(found.map(|site| (site, required.library.clone())));
+                sites.extend(found.map(|site| (site, library.clone())));
             }
         }
         sites
