@@ -27,6 +27,9 @@ pub trait Catalog: Sync {
     /// any. It differs between catalogs, so it may only rule files out.
     fn may_mention(&self, needle: &Needle) -> Vec<FileId>;
 
+    /// The same among a few Python files, which spares the search of all others.
+    fn may_mention_among(&self, files: &[FileId], needle: &Needle) -> Vec<FileId>;
+
     /// Reads files in parallel, ahead of their use.
     fn read_all(&self, files: &[FileId]);
 

@@ -129,6 +129,17 @@ impl Catalog for Index {
         files
     }
 
+    fn may_mention_among(&self, files: &[FileId], needle: &Needle) -> Vec<FileId> {
+        let mut found = files.to_vec();
+        if self.is_at_hand(needle) {
+            let all = self.may_mention(needle);
+            found.retain(|file| all.binary_search(file).is_ok());
+        } else {
+            found.retain(|file| spells(needle, &self.source(*file).text, self.rules()));
+        }
+        found
+    }
+
     fn read_all(&self, files: &[FileId]) {
         self.read_files(files);
     }

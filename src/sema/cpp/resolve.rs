@@ -12,7 +12,6 @@ use crate::model::{
     CallForm, CallId, Callable, Certainty, Facts, FileId, Linkage, Lookup, Needle, Position,
     Qualified, Tag, Using, UsingEffect, with_first_replaced,
 };
-use crate::sema::keep_best;
 use crate::source::is_macro_like;
 
 /// Aliases in headers that one name is followed through.
@@ -139,12 +138,8 @@ impl<'a> Cpp<'a> {
         let is_seen = |head: &Located| self.is_visible(&reference, head.file);
         let is_certain = reference.reach == Reach::Scope || heads.iter().any(is_seen);
         let mut bodies: Vec<Located> = heads.iter().copied().filter(Located::has_body).collect();
-        if reference.reach != Reach::Scope || bodies.is_empty() {
+        if !matches!(reference.reach, Reach::Scope | Reach::Included) || bodies.is_empty() {
             bodies = self.bodies_of(&heads);
-        }
-        // Device code is compiled with its user, so a specialisation elsewhere is not run.
-        if reference.reach == Reach::Included {
-            keep_best(&mut bodies, is_seen);
         }
         // A body that has lost step with its prototype is still what the name is for.
         if bodies.is_empty() && reference.arguments.is_none() {
@@ -258,7 +253,9 @@ impl<'a> Cpp<'a> {
         let in_file =
             self.choose(reference, lookup, self.callables_under(reference.file, name, outer));
         let is_private = |found: &Located| {
-            (found.callable.linkage == Linkage::Internal || found.callable.is_kernel())
+            (found.callable.linkage == Linkage::Internal
+                || found.callable.is_kernel()
+                || reference.reach == Reach::Included)
                 && lookup.reaches(&found.callable.path)
         };
         if in_file.iter().any(Located::has_body) && in_file.iter().all(is_private) {

@@ -159,13 +159,7 @@ impl<'a> Exports<'a> {
         } else {
             Callable::is_device_function
         };
-        let mut found =
-            self.device_callees(Reference::new(site.file, site.span.start, &name, admits), form);
-        // A definition stands for the overloads beside it, and not for those in its headers.
-        if declared.is_some_and(Callable::has_body) {
-            found.retain(|code| code.file == site.file || !code.has_body());
-        }
-        found
+        self.device_callees(Reference::new(site.file, site.span.start, &name, admits), form)
     }
 
     fn device_callees(&self, reference: Reference, form: CallForm) -> Vec<Located<'a>> {

@@ -13,6 +13,10 @@ use super::{ancestors, libraries, protocols, typed};
 use crate::dialect::ctype_made_by;
 use crate::model::{Effect, FileId, Kind, Rule};
 
+/// Calls inside each other that are each evaluated with their own arguments. Each level multiplies the
+/// work, so a deeper one gives what its function gives for any arguments.
+const NESTED_CALLS: usize = 3;
+
 /// The frame for a call of a function.
 pub fn frame(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> FrameId {
     let given = [&closure.bound[..], arguments].concat();
@@ -110,9 +114,15 @@ fn returned(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> Value {
     let Some(function) = ev.module(file).function(id) else { return Value::unknown() };
     let frame = frame(ev, closure, arguments);
     // A list's items are evaluated after its function has returned, so the question below is not enough.
-    if ev.frames.is_recursive(frame) {
+    if ev.frames.callers(frame).any(|caller| caller.function == closure.function) {
         return Value::default();
     }
+    let is_deep = ev.frames.callers(frame).nth(NESTED_CALLS).is_some();
+    let frame = if is_deep {
+        self::frame(ev, &Closure { bound: [].into(), ..closure.clone() }, &[Given::Unknown])
+    } else {
+        frame
+    };
     let value =
         || ev.value(Expression { file, node: function.returns, frame: Some(frame) }).renamed();
     let once = || ev.once(Question::Result(closure.function), value).unwrap_or_default();

@@ -171,14 +171,14 @@ impl<'a> Evaluator<'a> {
         entered::by_call(self, file, call)
     }
 
-    /// What a call passes to the functions that have a meaning.
-    pub fn invocations<T: Clone>(
+    /// What a call passes to the functions that are wanted.
+    pub fn invocations(
         &self,
         file: FileId,
         call: CallId,
-        meaning_of: impl Fn(NodeId) -> Option<T>,
-    ) -> Vec<Invocation<T>> {
-        invocations::of_call(self, file, call, meaning_of)
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Vec<Invocation> {
+        invocations::of_call(self, file, call, is_wanted)
     }
 
     /// Whether a name is one that Python code gave to what it means.

@@ -115,14 +115,13 @@ impl Frames {
         }
     }
 
-    /// Whether a call is made from within its own function, as the places of the arguments show.
-    pub fn is_recursive(&self, id: FrameId) -> bool {
+    /// The calls that a call is made from, the innermost first, as far as the places of arguments show.
+    pub fn callers(&self, id: FrameId) -> impl Iterator<Item = Rc<Frame>> {
         let caller = |frame: &Rc<Frame>| {
             let mut arguments = frame.arguments.iter().flatten();
             arguments.find_map(|argument| argument.expression()?.frame).map(|id| self.get(id))
         };
-        let frame = self.get(id);
-        std::iter::successors(caller(&frame), caller).any(|outer| outer.function == frame.function)
+        std::iter::successors(caller(&self.get(id)), caller)
     }
 
     pub fn get(&self, id: FrameId) -> Rc<Frame> {

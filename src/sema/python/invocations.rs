@@ -15,9 +15,7 @@ use crate::model::python::{Node, NodeId};
 use crate::model::{Argument, CallForm, CallId, Facts, FileId, Passed, Passing, Position};
 use crate::source::Span;
 
-pub struct Invocation<T> {
-    /// What the caller has made of the callee.
-    pub meaning: T,
+pub struct Invocation {
     pub callee: NodeId,
     /// The callee's last name, or else all of it.
     pub span: Span,
@@ -86,28 +84,22 @@ fn passed_by(
     Some(passed)
 }
 
-/// The invocations of a call whose functions have a meaning.
-pub fn of_call<T: Clone>(
+/// The invocations of a call whose functions are wanted.
+pub fn of_call(
     ev: &Evaluator,
     file: FileId,
     call: CallId,
-    meaning_of: impl Fn(NodeId) -> Option<T>,
-) -> Vec<Invocation<T>> {
+    is_wanted: impl Fn(NodeId) -> bool,
+) -> Vec<Invocation> {
     let facts = ev.facts(file);
     let (own, given) = (facts.python.calls[call], facts.python.calls.arguments(call));
     let mut all = Vec::new();
     if own.form != CallForm::Plain {
         return all;
     }
-    if let Some(meaning) = meaning_of(own.callee) {
+    if is_wanted(own.callee) {
         let passed = passed(facts, given);
-        all.push(Invocation {
-            meaning,
-            callee: own.callee,
-            span: own.span,
-            passed,
-            call: Some(call),
-        });
+        all.push(Invocation { callee: own.callee, span: own.span, passed, call: Some(call) });
     }
 
     let is_applier = name_of(facts, own.callee)
@@ -115,18 +107,13 @@ pub fn of_call<T: Clone>(
     let is_spread = |own: &Argument<NodeId>| own.position == Position::Spread;
     for (number, argument) in given.iter().enumerate() {
         let Node::Attribute(_, name) = facts.python.node(argument.value) else { continue };
-        let Some(meaning) = meaning_of(argument.value) else { continue };
+        if !is_wanted(argument.value) {
+            continue;
+        }
         let start = argument.span.end.saturating_sub(facts.names[name].len() as u32);
         let span = Span { start: start.max(argument.span.start), end: argument.span.end };
-        let mut add = |passed| {
-            all.push(Invocation {
-                meaning: meaning.clone(),
-                callee: argument.value,
-                span,
-                passed,
-                call: None,
-            })
-        };
+        let mut add =
+            |passed| all.push(Invocation { callee: argument.value, span, passed, call: None });
 
         if is_applier && number == 0 {
             add(passed(facts, &given[1..]));

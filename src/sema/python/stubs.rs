@@ -33,8 +33,7 @@ fn stated(ev: &Evaluator, name: &str, is_meant: impl Fn(FileId, NodeId) -> bool)
     if all.is_empty() {
         return None;
     }
-    let mut stubs = ev.catalog.may_mention(&Tag::Use.of(name));
-    stubs.retain(|file| all.binary_search(file).is_ok());
+    let mut stubs = ev.catalog.may_mention_among(all, &Tag::Use.of(name));
     stubs.sort_by_key(|stub| tree.order(*stub));
     let mut values = Vec::new();
     for stub in stubs {

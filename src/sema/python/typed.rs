@@ -145,9 +145,20 @@ pub fn held_by(ev: &Evaluator, refs: &[NativeRef]) -> Value {
 
 /// As [`held_by`], if a path is known to be a field or a constant whose type is known.
 pub fn data(ev: &Evaluator, refs: &[NativeRef]) -> Option<Value> {
-    // A path's first name is a module.
-    let is_inner = |path: &Path| path.native_part().contains('.') && !path.is_foreign(ev.rules);
-    refs.iter().filter_map(NativeRef::as_path).find(|path| is_inner(path))?;
+    // Each costs a search. A path's first name is a module, and one such as `Shelf` is a class.
+    let may_be_data = |native: &NativeRef| match native {
+        NativeRef::Path(path) => {
+            let name = path.name().trim_start_matches('_');
+            let is_like_class =
+                name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+            path.native_part().contains('.') && !path.is_foreign(ev.rules) && !is_like_class
+        }
+        _ => false,
+    };
+    let mut spelled = refs.iter().filter(|native| native.as_guess().is_none());
+    if !spelled.next().is_some_and(may_be_data) || !spelled.all(may_be_data) {
+        return None;
+    }
     let exports = ev.exports_at(Stage::Types)?;
     let mut targets = exports.first_defined(None, refs);
     targets.retain(|target| target.key.kind.is_data());

@@ -71,17 +71,18 @@ impl Resolver<'_> {
             self.expect_callees(file);
         }
         let python = self.python(Stage::Source);
-        let proved = |node: NodeId| {
-            python.evaluate(file, node).native_refs().find(|it| self.may_cross(it))?;
-            Some(self.prove(file, node)).filter(|resolution| !resolution.targets.is_empty())
+        let may_cross = |node: NodeId| {
+            self.may_pass_sieve(file, node)
+                && python.evaluate(file, node).native_refs().any(|it| self.may_cross(it))
         };
-        let resolved = |node: NodeId| self.sift(file, node, || proved(node));
         let mut all = Vec::new();
         for call in self.catalog.facts(file).python.calls.ids() {
-            for Invocation { callee, meaning: resolution, span, passed, call } in
-                python.invocations(file, call, resolved)
+            for Invocation { callee, span, passed, call } in
+                python.invocations(file, call, may_cross)
             {
-                let Some(first) = resolution.targets.first() else { continue };
+                let proved = || Some(self.prove(file, callee)).filter(|it| !it.targets.is_empty());
+                let Some(resolution) = self.sift(file, callee, proved) else { continue };
+                let first = &resolution.targets[0];
                 // Under a name of its own or a common one, the callee may be quite another function.
                 let has_others =
                     !resolution.is_complete() && resolution.certainty() == Some(Certainty::Certain);

@@ -153,15 +153,17 @@ impl Resolver<'_> {
         }
         // The search for a name as common as `size` reads many files, so there Python is asked first.
         let may_be_member = || {
-            let names = so_far.unfound().map(NativeRef::name).chain([at.name]);
-            names.into_iter().any(|name| is_common_attribute(name) || self.is_exported(name, at))
+            let mut names = so_far.unfound().map(NativeRef::name).peekable();
+            names.peek().is_none()
+                || names.any(|name| is_common_attribute(name) || self.is_exported(name, at))
         };
         match stage {
             Stage::Types if is_answered => !so_far.is_complete(),
             Stage::Types => may_be_member(),
             _ if is_answered || so_far.is_complete() => false,
             Stage::Workspace => {
-                (at.is_called && so_far.gaps.contains(&Gap::Unknown)) || may_be_member()
+                (at.is_called && so_far.gaps.contains(&Gap::Unknown))
+                    || (so_far.unfound().next().is_some() && may_be_member())
             }
             _ => true,
         }

@@ -5,7 +5,7 @@ use crate::sema::python::{Candidate, NativeRef, PyDef};
 use std::rc::Rc;
 
 /// Each way through the code that gives a name its value ends in a target or in a gap.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Resolution {
     pub targets: Vec<Candidate>,
     pub gaps: Vec<Gap>,

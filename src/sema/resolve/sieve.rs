@@ -55,26 +55,33 @@ impl Resolver<'_> {
         node: NodeId,
         examine: impl FnOnce() -> Option<T>,
     ) -> Option<T> {
+        let found = self.may_pass_sieve(file, node).then(examine)??;
+        self.passes_sieve(file, node, |name| self.is_of_interest(name)).then_some(found)
+    }
+
+    /// What can be said before a node is evaluated. Without a complete index each name costs a search,
+    /// and then the evaluation is the cheaper test.
+    pub(super) fn may_pass_sieve(&self, file: FileId, node: NodeId) -> bool {
+        self.passes_sieve(file, node, |name| {
+            self.catalog.has_to_search() || self.is_of_interest(name)
+        })
+    }
+
+    fn passes_sieve(
+        &self,
+        file: FileId,
+        node: NodeId,
+        is_of_interest: impl FnOnce(&str) -> bool,
+    ) -> bool {
         let facts = self.catalog.facts(file);
         if !self.far_nodes.get(&file, || far_nodes(facts))[node.0 as usize] {
-            return examine();
+            return true;
         }
-        let Node::Attribute(_, name) = facts.python.node(node) else { return None };
-        let name = &facts.names[name];
-        if is_common_attribute(name) {
-            return None;
-        }
-        let is_worth = || {
-            self.exports.is_offered(name)
-                || !self.python(Stage::Source).has_member_named(name, None)
-        };
-        // Without a complete index each name costs a search, and then the evaluation is the cheaper test.
-        if self.catalog.has_to_search() {
-            examine().filter(|_| is_worth())
-        } else if is_worth() {
-            examine()
-        } else {
-            None
-        }
+        let Node::Attribute(_, name) = facts.python.node(node) else { return false };
+        !is_common_attribute(&facts.names[name]) && is_of_interest(&facts.names[name])
+    }
+
+    fn is_of_interest(&self, name: &str) -> bool {
+        self.exports.is_offered(name) || !self.python(Stage::Source).has_member_named(name, None)
     }
 }
