@@ -1,5 +1,6 @@
 //! The calls of a function, and what they give to its parameters.
 
+use super::ancestors::{self, Ancestor};
 use super::calls::frame;
 use super::matching::arguments;
 use super::summaries::entry;
@@ -91,23 +92,41 @@ fn run_by(ev: &Evaluator, function: PyDef, file: FileId, call: CallId) -> Option
     entered.find(|closure| closure.function == function)
 }
 
-fn argument(
-    ev: &Evaluator,
-    function: PyDef,
-    parameter: usize,
-    file: FileId,
-    call: CallId,
-) -> Option<Lazy> {
-    let closure = run_by(ev, function, file, call)?;
+/// A parameter whose arguments are wanted.
+#[derive(Clone, Copy)]
+pub struct Taker {
+    pub function: PyDef,
+    pub parameter: usize,
+    /// For a method, the class of the instance, if that is known.
+    pub class: Option<PyDef>,
+}
+
+/// Whether the object that a method is bound to may be an instance of a class.
+fn may_be_on(ev: &Evaluator, method: &Closure, class: PyDef) -> bool {
+    let Some(Given::Position(object)) = method.bound.first() else { return true };
+    let derives =
+        |derived: PyDef, base: PyDef| ancestors::of(ev, derived).contains(&Ancestor::Class(base));
+    ev.force(object).alternatives().iter().any(|object| match object {
+        Alternative::Instance(other, _) => derives(class, *other) || derives(*other, class),
+        _ => true,
+    })
+}
+
+fn argument(ev: &Evaluator, taker: Taker, file: FileId, call: CallId) -> Option<Lazy> {
+    let closure = run_by(ev, taker.function, file, call)?;
+    if taker.class.is_some_and(|class| !may_be_on(ev, &closure, class)) {
+        return None;
+    }
     let given = arguments(ev.at(Stage::Types), Expression::new(file, NodeId::UNKNOWN), call);
-    ev.frames.get(frame(ev, &closure, &given)).arguments.get(parameter)?.clone()
+    ev.frames.get(frame(ev, &closure, &given)).arguments.get(taker.parameter)?.clone()
 }
 
 /// The arguments that a parameter gets in its function's own file.
-pub fn given(ev: &Evaluator, function: PyDef, parameter: usize) -> Vec<Lazy> {
+pub fn given(ev: &Evaluator, taker: Taker) -> Vec<Lazy> {
+    let function = taker.function;
     let calls =
         names_of(ev, function).into_iter().flat_map(|it| calls_named(ev, function.file, it));
-    let argument = |call| argument(ev, function, parameter, function.file, call);
+    let argument = |call| argument(ev, taker, function.file, call);
     calls.take(MOST_CALLERS).filter_map(argument).collect()
 }
 
@@ -123,7 +142,8 @@ pub fn may_be_called_elsewhere(ev: &Evaluator, function: PyDef) -> bool {
 }
 
 /// The arguments that a parameter gets in other files.
-pub fn given_elsewhere(ev: &Evaluator, function: PyDef, parameter: usize) -> Vec<Lazy> {
+pub fn given_elsewhere(ev: &Evaluator, taker: Taker) -> Vec<Lazy> {
+    let function = taker.function;
     let tree = ev.catalog.tree();
     let name = names_of(ev, function)[0];
     let mut files = ev.catalog.candidates(&[Tag::Call.of(name)]);
@@ -142,7 +162,7 @@ pub fn given_elsewhere(ev: &Evaluator, function: PyDef, parameter: usize) -> Vec
     let mut all = Vec::new();
     for (file, calls) in ev.catalog.read_lazily(files).filter_map(calls_in).take(MOST_FILES) {
         let calls = calls.into_iter().take(MOST_CALLERS);
-        all.extend(calls.filter_map(|call| argument(ev, function, parameter, file, call)));
+        all.extend(calls.filter_map(|call| argument(ev, taker, file, call)));
         if all.len() >= MOST_CALLERS {
             break;
         }

@@ -4,9 +4,11 @@ use super::ancestors::{self, Ancestor};
 use super::budget::Question;
 use super::callers::name_of;
 use super::calls::{frame, initialiser};
+use super::frames::Frame;
 use super::matching::arguments;
 use super::native::{self, AskedOf, Candidate, Ground, NativeRef};
 use super::outcome::Outcome;
+use super::seeds::{self, Depth};
 use super::summaries::End;
 use super::text::Text;
 use super::value::{Alternative, Closure, Expression, FrameId, Given, Lazy, PyDef, Value};
@@ -127,15 +129,47 @@ impl Search<'_, '_> {
             let defined = self.nodes(owner, |it| &it.members).take(1).map(|node| {
                 ev.evaluate(owner.file, node).map(|found| bind(ev, found, self.class, self.through))
             });
-            let frame = if stores(&owner) { self.initialisation_of(owner) } else { None };
-            let stored = self.nodes(owner, |it| &it.stores);
-            Value::join(
-                defined.chain(
-                    stored.map(|node| ev.value(Expression { file: owner.file, node, frame })),
-                ),
-            )
+            let stored = if stores(&owner) { self.stored_by(owner) } else { Value::default() };
+            Value::join(defined.chain([stored]))
         };
         Some(ev.once(Question::Member(owner, self.name.into()), value).unwrap_or_default())
+    }
+
+    /// What the methods of a class or of one of its bases assign to the name.
+    fn stored_by(&self, owner: PyDef) -> Value {
+        let ev = self.ev;
+        let mut frame = self.initialisation_of(owner);
+        // A base's method is called for other classes too, and what those give it is not meant.
+        if owner != self.class && ev.stage() >= Stage::Callers {
+            frame = Some(ev.frames.add(Frame::of_class(owner, self.class, frame)));
+        }
+        let facts = ev.facts(owner.file);
+        let is_update = |node: &NodeId| {
+            let mut is_found = false;
+            seeds::each_source(&facts.python, *node, Depth::ThroughCall, |source| {
+                is_found |=
+                    matches!(source, Node::Attribute(_, name) if facts.names.is(name, self.name));
+            });
+            is_found
+        };
+        let value = |nodes: Vec<NodeId>| {
+            Value::join(
+                nodes
+                    .into_iter()
+                    .map(|node| ev.value(Expression { file: owner.file, node, frame })),
+            )
+        };
+        let (updates, others) = self.nodes(owner, |it| &it.stores).partition(is_update);
+        let first = value(others);
+        let updated = value(updates);
+        // `self.lens = moved(self.lens)`, where that function has a branch for each class.
+        let objects = |value: &Value| {
+            value.alternatives().iter().filter(|it| matches!(it, Alternative::Object(_))).count()
+        };
+        if objects(&first) > 0 && objects(&updated) > objects(&first) {
+            return first;
+        }
+        Value::join([first, updated])
     }
 
     /// The call of an ancestor's `__init__` for the instance, through each `super().__init__(…)`.

@@ -147,6 +147,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub(super) fn stage(&self) -> Stage {
+        self.stage
+    }
+
     /// What a node may be, in any call of the functions around it.
     pub fn infer(&self, file: FileId, node: NodeId) -> Inferred {
         let outer = self.budget.wanted.take();

@@ -86,6 +86,12 @@ impl Frame {
         }
         Frame { function, outer, arguments, is_open }
     }
+
+    /// No call, but the knowledge that the methods of `owner` run on an instance of `derived`.
+    pub fn of_class(owner: PyDef, derived: PyDef, outer: Option<FrameId>) -> Frame {
+        let arguments = vec![Some(Lazy::Ready(Alternative::Class(derived).into()))];
+        Frame { function: owner, outer, arguments, is_open: false }
+    }
 }
 
 /// Equal calls get one frame, so that what was computed for one serves the other.
@@ -113,6 +119,13 @@ impl Frames {
             }
             from = frame.outer;
         }
+    }
+
+    /// The class that a frame of [`Frame::of_class`] has for the methods of `owner`.
+    pub fn derived_class(&self, from: Option<FrameId>, owner: PyDef) -> Option<PyDef> {
+        let frame = self.get(self.find(from, owner)?);
+        let Some(Some(Lazy::Ready(class))) = frame.arguments.first() else { return None };
+        class.definitions().next()
     }
 
     /// The calls that a call is made from, the innermost first, as far as the places of arguments show.

@@ -114,7 +114,8 @@ impl Walk<'_, '_> {
                 .lost_at
                 .get_or_insert_with(|| format!("the parameter `{name}` of `{owner}`"));
         }
-        let given = callers::given(self.ev, function, number);
+        let given =
+            callers::given(self.ev, callers::Taker { function, parameter: number, class: None });
         self.pending.extend(given.iter().filter_map(|given| given.expression()));
     }
 

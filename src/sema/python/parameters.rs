@@ -1,6 +1,7 @@
 //! What a parameter holds: in one call of its function, or in any.
 
 use super::budget::Question;
+use super::callers::Taker;
 use super::value::{Alternative, Expression, PyDef, Value};
 use super::{Evaluator, Stage, callers, pytest};
 use crate::model::CallableId;
@@ -54,15 +55,16 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId, number: usize
     if own_class.is_some() {
         return Value::join([stated(), default]);
     }
-    Value::join([
-        stated(),
-        default,
-        from_callers(ev, PyDef { file: at.file, id: function }, number),
-    ])
+    let class = module
+        .class_of(function)
+        .and_then(|id| ev.frames.derived_class(at.frame, PyDef { file: at.file, id }));
+    let taker = Taker { function: PyDef { file: at.file, id: function }, parameter: number, class };
+    Value::join([stated(), default, from_callers(ev, taker)])
 }
 
 /// What callers give a parameter, as far as it tells what the parameter's attributes are.
-fn from_callers(ev: &Evaluator, function: PyDef, number: usize) -> Value {
+fn from_callers(ev: &Evaluator, taker: Taker) -> Value {
+    let Taker { function, parameter: number, .. } = taker;
     let has_others =
         callers::may_be_called_elsewhere(ev, function) && ev.has_reached(Stage::Workspace);
     if !ev.has_reached(Stage::Callers) {
@@ -70,13 +72,11 @@ fn from_callers(ev: &Evaluator, function: PyDef, number: usize) -> Value {
     }
     let all = || {
         let mut values = Vec::from_iter(pytest::argument(ev, function, number));
-        values.extend(callers::given(ev, function, number).iter().map(|given| ev.force(given)));
+        values.extend(callers::given(ev, taker).iter().map(|given| ev.force(given)));
         if has_others {
             // The callers of those callers are not searched for, or the search would have no end.
             let nearby = ev.at(Stage::Callers);
-            values.extend(
-                callers::given_elsewhere(ev, function, number).iter().map(|it| nearby.force(it)),
-            );
+            values.extend(callers::given_elsewhere(ev, taker).iter().map(|it| nearby.force(it)));
         }
         Value::join(values.iter().map(|value| value.filter(is_telling).renamed()))
     };
