@@ -8,14 +8,14 @@ use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 /// Definition, references and hover across the borders between Python, C++, GPU kernels and MLIR
 #[derive(Parser)]
 #[command(name = "ffinav", version)]
-pub struct Arguments {
+pub struct CommandLine {
     #[command(subcommand)]
     pub command: Command,
     #[command(flatten)]
     pub options: Options,
 }
 
-impl Arguments {
+impl CommandLine {
     /// Why the format does not go with the command, if it does not.
     pub(super) fn misplaced_format(&self) -> Option<&'static str> {
         match (self.options.format?, &self.command) {
@@ -42,20 +42,20 @@ impl Arguments {
 pub enum Command {
     /// Show where a name is registered or defined
     #[command(visible_alias = "definition")]
-    Def(Target),
+    Def(TargetArguments),
     /// Show every use of a name, with its definitions and declarations
     #[command(visible_alias = "references")]
-    Refs(Target),
+    Refs(TargetArguments),
     /// Show the function, method or class that a registration binds
     #[command(visible_alias = "implementation")]
-    Impl(Target),
+    Impl(TargetArguments),
     /// Describe a name, in Markdown
     #[command(mut_arg("next", |next| next.hide(true)))]
-    Hover(Target),
+    Hover(TargetArguments),
     /// Follow a call down to the GPU kernels, or a kernel up to its uses in Python
     Trace {
         #[command(flatten)]
-        target: Target,
+        target: TargetArguments,
         /// Show the callers instead
         #[arg(long)]
         up: bool,
@@ -178,7 +178,7 @@ pub enum HelixStep {
 }
 
 #[derive(Args)]
-pub struct Target {
+pub struct TargetArguments {
     /// A place in a file
     #[arg(required_unless_present = "key", conflicts_with = "key")]
     pub target: Option<String>,

@@ -1,20 +1,20 @@
 //! Running one command.
 
-use super::args::{Arguments, Command, Target};
+use super::args::{Command, CommandLine, TargetArguments};
 use super::lines::{self, Paths};
 use super::look::Look;
 use super::options::Format;
 use super::status::{Status, complain};
 use super::{github, helix, help, log, manual, patch, reports, target, text};
 use crate::lsp::{self, Ending};
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use crate::protocol;
-use crate::query::{Direction, Engine, Op, Request, Response, Scope};
+use crate::query::{Direction, Engine, Op, Request, Response, TraceOptions};
 use crate::source::printable;
 use anyhow::Result;
 use std::io::{self, BufWriter, Write};
 
-pub fn run(arguments: Arguments) -> Result<Status> {
+pub fn run(arguments: CommandLine) -> Result<Status> {
     log::start();
     // The engine lives as long as the process: freeing an index takes longer than many a query.
     let engine = Box::leak(Box::new(Engine::new(arguments.options.cache_mode())));
@@ -35,10 +35,14 @@ pub fn run(arguments: Arguments) -> Result<Status> {
     Ok(status)
 }
 
-fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write) -> Result<Status> {
+fn dispatch(
+    arguments: &CommandLine,
+    engine: &mut Engine,
+    output: &mut impl Write,
+) -> Result<Status> {
     let format = arguments.options.format();
     if let Some(mistake) = arguments.misplaced_format() {
-        return Err(Failure::new(Code::BadRequest, mistake).into());
+        return Err(Failure::new(FailureCode::BadRequest, mistake).into());
     }
     let base = Request {
         roots: arguments.options.roots.clone(),
@@ -55,7 +59,7 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
         Command::Hover(target) => ask(target::navigate(Op::Hover, target, base)?),
         Command::Trace { target, up, all, depth } => {
             let direction = if *up { Direction::Up } else { Direction::Down };
-            let trace = Scope { direction, all: *all, depth: *depth };
+            let trace = TraceOptions { direction, all: *all, depth: *depth };
             ask(target::navigate(Op::Trace, target, Request { trace, ..base })?)
         }
         Command::List { pattern, case_sensitive, kind } => ask(Request {
@@ -78,7 +82,7 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
             }
         }
         Command::Rename { target, new, key, kind } => {
-            let target = Target {
+            let target = TargetArguments {
                 target: target.clone(),
                 key: key.clone(),
                 kind: *kind,
@@ -136,7 +140,7 @@ fn dispatch(arguments: &Arguments, engine: &mut Engine, output: &mut impl Write)
 }
 
 fn answer(
-    arguments: &Arguments,
+    arguments: &CommandLine,
     engine: &mut Engine,
     request: &Request,
     output: &mut impl Write,
@@ -162,7 +166,7 @@ fn answer(
 }
 
 fn print(
-    arguments: &Arguments,
+    arguments: &CommandLine,
     request: &Request,
     response: &Response,
     output: &mut impl Write,

@@ -1,6 +1,6 @@
 //! What `--help` and the manual page say beyond the arguments' own descriptions.
 
-use super::args::Arguments;
+use super::args::CommandLine;
 use clap::{Arg, Command, CommandFactory, FromArgMatches};
 
 pub const DESCRIPTION: &str = "\
@@ -80,7 +80,7 @@ fn table(title: &str, rows: &[(&str, &str)]) -> String {
 /// The whole command line, as it is parsed and described.
 pub fn command() -> Command {
     let (targets, examples) = (table("TARGET", &TARGETS), table("Examples", &EXAMPLES));
-    let top = Arguments::command().after_help(format!(
+    let top = CommandLine::command().after_help(format!(
         "{DESCRIPTION}\n\n{targets}\n\n{examples}\n\nExit status: {EXIT_STATUS}"
     ));
     let shared: Vec<Arg> = top.get_arguments().filter(|own| own.is_global_set()).cloned().collect();
@@ -92,6 +92,6 @@ pub fn command() -> Command {
 }
 
 /// This process's arguments. It ends here if they are wrong, or ask for help.
-pub fn parse() -> Arguments {
-    Arguments::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
+pub fn parse() -> CommandLine {
+    CommandLine::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
 }

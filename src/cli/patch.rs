@@ -4,7 +4,7 @@
 //! `diff --git` line, and so `git apply` takes its paths from the working directory.
 
 use super::status::complain;
-use crate::model::{Code, Failure, Role};
+use crate::model::{Failure, FailureCode, Role};
 use crate::query::{Location, Response};
 use crate::source::{Span, printable, splice};
 use crate::workspace::paths;
@@ -27,7 +27,8 @@ fn quoted(path: &str) -> String {
 /// The patch of one file, whose edits are in order.
 fn of_file(relative: &str, results: &[Location]) -> Result<Vec<u8>, Failure> {
     let path = &results[0].path;
-    let unreadable = |cause: String| Failure::new(Code::UnreadableFile, format!("{path} {cause}"));
+    let unreadable =
+        |cause: String| Failure::new(FailureCode::UnreadableFile, format!("{path} {cause}"));
     let old =
         std::fs::read(path).map_err(|error| unreadable(format!("cannot be read: {error}")))?;
     let edits: Vec<(Span, &str)> =
@@ -59,7 +60,7 @@ pub fn write(response: &Response, output: &mut impl Write) -> Result<()> {
              give one root that holds both, or rename in an editor",
             definition.key, definition.path
         );
-        return Err(Failure::new(Code::CannotRename, message).into());
+        return Err(Failure::new(FailureCode::CannotRename, message).into());
     }
 
     let mut patch = Vec::new();

@@ -1,7 +1,7 @@
 //! TARGET and `--stdin`.
 
-use super::args::Target;
-use crate::model::{Code, Failure};
+use super::args::TargetArguments;
+use crate::model::{Failure, FailureCode};
 use crate::query::{Op, Request};
 use crate::source::{self, limits};
 use crate::workspace::paths;
@@ -13,7 +13,7 @@ use std::path::Path;
 const SCRATCH_BUFFER: &str = "[scratch]";
 
 /// One way to read a TARGET.
-struct Place<'t> {
+struct TargetReading<'t> {
     file: &'t str,
     line: u32,
     column: Option<u32>,
@@ -23,13 +23,13 @@ struct Place<'t> {
 
 /// The places that a target may mean, one for each `:NUMBER`. Both a file's name and the text
 /// after the numbers may hold colons.
-fn readings(target: &str) -> Vec<Place<'_>> {
+fn readings(target: &str) -> Vec<TargetReading<'_>> {
     let mut places = Vec::new();
     for (colon, _) in target.match_indices(':') {
         let mut fields = target[colon + 1..].split(':').peekable();
         let Some(Ok(line)) = fields.next().map(str::parse) else { continue };
         let column = fields.next_if_map(|field| field.parse().map_err(|_| field));
-        places.push(Place {
+        places.push(TargetReading {
             file: &target[..colon],
             line,
             column,
@@ -48,14 +48,17 @@ pub fn aim(request: Request, target: &str) -> Result<Request, Failure> {
         .rfind(|place| is_file(place.file))
         .or_else(|| places.iter().find(|place| !place.has_text))
         .or(places.first());
-    let Some(&Place { file, line, column, has_text }) = place else {
+    let Some(&TargetReading { file, line, column, has_text }) = place else {
         let advice =
             if is_file(target) { "add a line" } else { "if it is a key, put --key before it" };
         let message = format!("the target {target} is not FILE:LINE:COLUMN or FILE:LINE; {advice}");
-        return Err(Failure::new(Code::BadRequest, message));
+        return Err(Failure::new(FailureCode::BadRequest, message));
     };
     if file == SCRATCH_BUFFER {
-        return Err(Failure::new(Code::NoSuchFile, "this buffer has no file name; save it first"));
+        return Err(Failure::new(
+            FailureCode::NoSuchFile,
+            "this buffer has no file name; save it first",
+        ));
     }
     Ok(Request {
         file: Some(file.to_owned()),
@@ -84,7 +87,7 @@ pub fn unsaved_text() -> Result<String> {
 }
 
 /// The request of `def`, `refs`, `impl` or `hover`.
-pub fn navigate(op: Op, target: &Target, base: Request) -> Result<Request> {
+pub fn navigate(op: Op, target: &TargetArguments, base: Request) -> Result<Request> {
     let mut request = Request {
         op,
         key: target.key.clone(),
@@ -102,7 +105,7 @@ pub fn navigate(op: Op, target: &Target, base: Request) -> Result<Request> {
 /// The request of `check --stdin`.
 pub fn check_unsaved(paths: &[String], base: Request) -> Result<Request> {
     let [file] = paths else {
-        return Err(Failure::new(Code::BadRequest, "--stdin needs exactly one PATH").into());
+        return Err(Failure::new(FailureCode::BadRequest, "--stdin needs exactly one PATH").into());
     };
     Ok(Request { file: Some(file.clone()), text: Some(unsaved_text()?), ..base })
 }

@@ -2,7 +2,7 @@
 
 use super::look::Look;
 use crate::model::Kind;
-use crate::query::{Location, Step};
+use crate::query::{Location, TraceStep};
 use crate::source::printable;
 use std::io::{self, Write};
 
@@ -18,7 +18,7 @@ struct Row {
     remarks: String,
 }
 
-fn label(result: &Location, step: &Step) -> String {
+fn label(result: &Location, step: &TraceStep) -> String {
     let kind = matches!(result.kind, Kind::Kernel | Kind::Operator) && result.language != "python";
     let words = kind.then(|| result.kind.to_string()).into_iter().chain(step.label.clone());
     printable(&words.collect::<Vec<_>>().join(", ")).into_owned()

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 #[derive(Clone, Default, Serialize)]
 pub struct Hover {
     pub markdown: String,
-    pub facts: BTreeMap<&'static str, Detail>,
+    pub facts: BTreeMap<&'static str, HoverValue>,
 }
 
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
-pub enum Detail {
+pub enum HoverValue {
     Text(String),
     Number(u64),
     Flag(bool),
@@ -25,7 +25,7 @@ impl Hover {
     }
 
     /// Adds a fact, if it is known.
-    pub fn fact(mut self, name: &'static str, value: Option<Detail>) -> Hover {
+    pub fn fact(mut self, name: &'static str, value: Option<HoverValue>) -> Hover {
         if let Some(value) = value {
             self.facts.insert(name, value);
         }
@@ -33,11 +33,11 @@ impl Hover {
     }
 
     pub fn text(self, name: &'static str, value: Option<impl ToString>) -> Hover {
-        self.fact(name, value.map(|value| Detail::Text(value.to_string())))
+        self.fact(name, value.map(|value| HoverValue::Text(value.to_string())))
     }
 
     pub fn number(self, name: &'static str, value: Option<impl Into<u64>>) -> Hover {
-        self.fact(name, value.map(|value| Detail::Number(value.into())))
+        self.fact(name, value.map(|value| HoverValue::Number(value.into())))
     }
 
     /// Adds a paragraph of Markdown, unless it is empty.

@@ -11,5 +11,5 @@ pub mod markdown;
 pub mod mlir;
 
 pub use finding::{Finding, Severity};
-pub use hover::{Detail, Hover};
+pub use hover::{Hover, HoverValue};
 pub use local::Local;

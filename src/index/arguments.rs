@@ -5,7 +5,7 @@ use std::ops::Range;
 
 /// The lists in parentheses after a name, as in `(a, ")")(b)`.
 #[derive(Default)]
-pub struct Arguments {
+pub struct ArgumentLists {
     pub end: usize,
     /// The bytes that were looked at.
     pub passed: usize,
@@ -13,14 +13,14 @@ pub struct Arguments {
     unread: Vec<Range<usize>>,
 }
 
-impl Arguments {
+impl ArgumentLists {
     pub fn is_unread(&self, offset: usize) -> bool {
         let number = self.unread.partition_point(|range| range.end <= offset);
         self.unread.get(number).is_some_and(|range| range.contains(&offset))
     }
 
     /// Literals and comments are left to the lexer.
-    pub fn after(text: &str, start: usize) -> Arguments {
+    pub fn after(text: &str, start: usize) -> ArgumentLists {
         let bytes = text.as_bytes();
         let (mut at, mut end, mut depth, mut unread) = (start, start, 0, Vec::new());
         loop {
@@ -56,7 +56,7 @@ impl Arguments {
             }
             at = next;
         }
-        Arguments { end: if depth > 0 { text.len() } else { end }, passed: at - start, unread }
+        ArgumentLists { end: if depth > 0 { text.len() } else { end }, passed: at - start, unread }
     }
 }
 

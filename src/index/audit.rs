@@ -1,10 +1,10 @@
 //! Checking the search against the readers.
 
 use super::pass::map_all;
+use super::prescanned::Prescanned;
 use super::search::words_in_code;
 use super::spelled::spells;
 use super::store::Index;
-use super::surveyed::Surveyed;
 use crate::model::{FileId, Needle};
 use crate::source::Naming;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,14 +12,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 impl Index {
     /// Each needle that a file answers, although a search for it would not read that file.
     pub fn unsearchable(&self) -> Vec<(FileId, Needle)> {
-        let surveyed: FxHashMap<FileId, &Surveyed> =
-            self.survey().iter().map(|one| (one.file, one)).collect();
+        let prescanned: FxHashMap<FileId, &Prescanned> =
+            self.prescan().iter().map(|one| (one.file, one)).collect();
         let files = self.files();
         self.read_files(&files);
-        map_all(&files, |file| self.unsearchable_in(*file, surveyed.get(file).copied())).concat()
+        map_all(&files, |file| self.unsearchable_in(*file, prescanned.get(file).copied())).concat()
     }
 
-    fn unsearchable_in(&self, file: FileId, surveyed: Option<&Surveyed>) -> Vec<(FileId, Needle)> {
+    fn unsearchable_in(
+        &self,
+        file: FileId,
+        prescanned: Option<&Prescanned>,
+    ) -> Vec<(FileId, Needle)> {
         let (language, facts, source) = (self.language(file), self.facts_of(file), self.text(file));
         let (mut needles, rules) = (FxHashSet::default(), self.project.rules());
         facts.each_needle(language, &mut |tag, name| _ = needles.insert(tag.of(name)));
@@ -28,7 +32,7 @@ impl Index {
             Naming::Preprocessed => {
                 (words_in_code(needle).iter().any(|word| spells(word, &source.text, rules))
                     && self.is_possible(needle, file))
-                    || surveyed.is_some_and(|one| {
+                    || prescanned.is_some_and(|one| {
                         !self.making(needle, std::slice::from_ref(one)).is_empty()
                     })
             }

@@ -1,28 +1,31 @@
-//! The index as the linker and the evaluator see it.
+//! The index as the semantic layer sees it.
 
 use super::postings::Postings;
-use super::reads::{self, Shared};
+use super::reads::{self, Aggregate};
 use super::spelled::spells;
 use super::store::Index;
 use super::threads::locked;
 use crate::catalog::Catalog;
 use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
-use crate::records::{Declarations, Library};
+use crate::records::{Declarations, RecordFiles};
 use crate::source::{Family, Language, limits};
 use crate::workspace::Tree;
 
 impl Index {
     /// Every file that has records.
-    pub fn library(&self) -> Library<'_> {
+    pub fn library(&self) -> RecordFiles<'_> {
         let is_wanted = |file: &FileId| self.language(*file).is_in(Family::Records);
         let mut files: Vec<FileId> = self.tree.live().filter(is_wanted).collect();
         files.sort_unstable_by_key(|file| self.tree.order(*file));
         self.read_files(&files);
-        Library::new(&self.tree, files.into_iter().map(|file| (file, &self.facts_of(file).records)))
+        RecordFiles::new(
+            &self.tree,
+            files.into_iter().map(|file| (file, &self.facts_of(file).records)),
+        )
     }
 
     fn warn_if_partial<'d>(&self, declarations: &'d Declarations) -> &'d Declarations {
-        reads::note_shared(Shared::Records);
+        reads::note_shared(Aggregate::Records);
         if declarations.is_partial {
             let limit = limits::RECORD_STEPS;
             let warning = format!("the TableGen files take more than the limit of {limit} steps");

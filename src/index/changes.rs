@@ -1,8 +1,8 @@
 //! Taking changed files into an index, with those whose facts depend on them.
 
+use super::bloom::Probe;
 use super::entry::Entry;
 use super::macros::MacroTable;
-use super::sketch::Probe;
 use super::store::Index;
 use super::threads::locked;
 use crate::dialect::cpp::fingerprints;
@@ -65,7 +65,7 @@ impl Index {
         self.native.take();
         self.admitted = Default::default();
         if changed.iter().any(|file| self.language(*file) == Language::Cpp) {
-            self.survey.take();
+            self.prescan.take();
             self.declared.take();
             self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
         }

@@ -3,25 +3,25 @@
 //! A trace asks for hundreds of functions, each known only once its caller is read. One pass that
 //! keeps every name costs less than a few that each look for some.
 
-use super::sketch::{Probe, each_word, word_end};
+use super::bloom::{Probe, each_word, word_end};
 use crate::model::{FileId, Tag};
 use crate::source::declarations::{is_in_declaration, is_promising, typedef_name};
 use crate::source::is_word_byte;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Name {
+pub struct DeclaredName {
     word: Probe,
     is_macro: bool,
     file: FileId,
 }
 
 /// Sorted.
-pub struct Declared(Vec<Name>);
+pub struct DeclaredNames(Vec<DeclaredName>);
 
-impl Declared {
-    pub fn new(mut names: Vec<Name>) -> Declared {
+impl DeclaredNames {
+    pub fn new(mut names: Vec<DeclaredName>) -> DeclaredNames {
         names.sort_unstable();
-        Declared(names)
+        DeclaredNames(names)
     }
 
     /// The files that may declare a word; nothing for a tag that the table does not keep.
@@ -36,7 +36,7 @@ impl Declared {
     }
 }
 
-pub fn names_in(file: FileId, text: &str) -> Vec<Name> {
+pub fn names_in(file: FileId, text: &str) -> Vec<DeclaredName> {
     let bytes = text.as_bytes();
     // Each word is written down, and kept only by moving on. That spares a branch.
     let (mut words, mut count) = (vec![(0, 0); 1024], 0);
@@ -53,12 +53,12 @@ pub fn names_in(file: FileId, text: &str) -> Vec<Name> {
         if &bytes[start..end] == b"define" {
             let gap = bytes[end..].iter().take_while(|byte| !is_word_byte(**byte)).count();
             let word = Probe::of_bytes(&bytes[end + gap..word_end(bytes, end + gap)]);
-            names.push(Name { word, is_macro: true, file });
+            names.push(DeclaredName { word, is_macro: true, file });
         } else if &bytes[start..end] == b"typedef" {
             let words = typedef_name(bytes, end).map(|(start, end)| Probe::at(bytes, start, end));
-            names.extend(words.map(|word| Name { word, is_macro: false, file }));
+            names.extend(words.map(|word| DeclaredName { word, is_macro: false, file }));
         } else if is_in_declaration(bytes, start, end) {
-            names.push(Name { word: Probe::at(bytes, start, end), is_macro: false, file });
+            names.push(DeclaredName { word: Probe::at(bytes, start, end), is_macro: false, file });
         }
     }
     names.sort_unstable();

@@ -11,10 +11,10 @@ use std::sync::OnceLock;
 
 /// It takes room only once it is looked at, because a search of a large tree looks at few.
 #[derive(Default)]
-pub struct Entry(OnceLock<Box<Known>>);
+pub struct Entry(OnceLock<Box<FileState>>);
 
 #[derive(Default)]
-pub struct Known {
+pub struct FileState {
     pub facts: OnceLock<Box<Facts>>,
     /// In a partial index, those of the needles that the facts answer.
     pub terms: OnceLock<Vec<Term>>,
@@ -30,22 +30,22 @@ pub struct Known {
 /// The offset and text of each of a file's live `#define`s, by name.
 pub type Lexed = FxHashMap<String, Vec<(u32, String)>>;
 
-impl From<Known> for Entry {
-    fn from(known: Known) -> Entry {
+impl From<FileState> for Entry {
+    fn from(known: FileState) -> Entry {
         Entry(Box::new(known).into())
     }
 }
 
 impl Deref for Entry {
-    type Target = Known;
+    type Target = FileState;
 
-    fn deref(&self) -> &Known {
+    fn deref(&self) -> &FileState {
         self.0.get_or_init(Box::default)
     }
 }
 
 impl DerefMut for Entry {
-    fn deref_mut(&mut self) -> &mut Known {
+    fn deref_mut(&mut self) -> &mut FileState {
         self.0.get_or_init(Box::default);
         self.0.get_mut().expect("it was just filled")
     }
@@ -61,7 +61,7 @@ pub struct Version {
 
 /// The state of a file that may be absent.
 #[derive(Clone, Copy, PartialEq, Encode, Decode)]
-pub enum Seen {
+pub enum SeenFile {
     Absent,
     Settled(Stamp),
     Unsettled,

@@ -1,6 +1,6 @@
 //! Finding out which files, directories and buffers have changed.
 
-use super::entry::{Entry, Seen, Version};
+use super::entry::{Entry, SeenFile, Version};
 use super::reading::{text_hash, vouching};
 use super::store::{Index, Purpose};
 use super::threads::locked;
@@ -22,20 +22,20 @@ pub struct Overlay {
     pub is_unsaved: bool,
 }
 
-impl Seen {
-    fn of(stamp: Option<Stamp>, now: i64) -> Seen {
-        stamp.map_or(Seen::Absent, |stamp| {
-            stamp.if_settled(now).map_or(Seen::Unsettled, Seen::Settled)
+impl SeenFile {
+    fn of(stamp: Option<Stamp>, now: i64) -> SeenFile {
+        stamp.map_or(SeenFile::Absent, |stamp| {
+            stamp.if_settled(now).map_or(SeenFile::Unsettled, SeenFile::Settled)
         })
     }
 }
 
 impl Index {
-    fn outer_ignore_files(&self, now: i64) -> Vec<(String, Seen)> {
+    fn outer_ignore_files(&self, now: i64) -> Vec<(String, SeenFile)> {
         let files =
             self.project.workspace.roots.iter().flat_map(|root| outer_ignore_files(&root.path));
         files
-            .map(|path| (Seen::of(platform::stamp(path.as_ref()), now), path))
+            .map(|path| (SeenFile::of(platform::stamp(path.as_ref()), now), path))
             .map(|(seen, path)| (path, seen))
             .collect()
     }
@@ -62,7 +62,7 @@ impl Index {
         self.ignore_files = listing
             .ignore_files
             .into_iter()
-            .map(|(path, stamp)| (path, Seen::of(stamp, now)))
+            .map(|(path, stamp)| (path, SeenFile::of(stamp, now)))
             .collect();
         self.walk_warnings = listing.warnings;
         self.was_hindered = listing.was_hindered;
@@ -100,8 +100,9 @@ impl Index {
             self.tree.directories.par_iter().with_max_len(16).filter(|directory| directory.walked);
         let (moved, touched): (Vec<bool>, Vec<Vec<FileId>>) =
             walked.map(|directory| self.touched(directory)).unzip();
-        let is_same = |(path, seen): &(String, Seen)| {
-            *seen != Seen::Unsettled && *seen == Seen::of(platform::stamp(path.as_ref()), now)
+        let is_same = |(path, seen): &(String, SeenFile)| {
+            *seen != SeenFile::Unsettled
+                && *seen == SeenFile::of(platform::stamp(path.as_ref()), now)
         };
         let same_rules = self.outer_ignores == self.outer_ignore_files(now)
             && self.outer_ignores.iter().chain(&self.ignore_files).all(is_same);

@@ -2,7 +2,7 @@
 
 use super::entry::Lexed;
 use super::macros::{MacroTable, Scan};
-use super::reads::{self, Shared};
+use super::reads::{self, Aggregate};
 use super::store::{Index, Purpose};
 use crate::model::{Expansion, FileId};
 use crate::source::Language;
@@ -25,15 +25,15 @@ impl Index {
     }
 
     pub(super) fn macro_table(&self) -> &MacroTable {
-        reads::note_shared(Shared::Directives);
+        reads::note_shared(Aggregate::Directives);
         // Whoever reads one file of a partial index goes on to search the others.
         if self.purpose == Purpose::Search && self.macros.get().is_none() {
-            self.survey();
+            self.prescan();
         }
         self.scanned_macros()
     }
 
-    /// The table of macros, without a survey.
+    /// The table of macros, without a prescan.
     pub(super) fn scanned_macros(&self) -> &MacroTable {
         let scan =
             |file: FileId, text: &str| Some((file, Scan::of(text, self.project.rules()).defines));
@@ -47,7 +47,7 @@ impl Index {
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
                 if self.is_header(file) {
-                    reads::note_shared(Shared::Directives);
+                    reads::note_shared(Aggregate::Directives);
                 } else {
                     reads::note_file(file, reads::TEXT);
                 }

@@ -3,7 +3,7 @@
 //! With no build there is no include path, and following includes would read most headers anyway.
 //! So a macro is found by its name, and includes only choose among several headers that define it.
 
-use super::sketch::Probe;
+use super::bloom::Probe;
 use crate::dialect::cpp::is_trigger;
 use crate::model::{FileId, Rules};
 use crate::source::is_macro_like;
@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 /// What looks like a `#define`. It may stand in a comment or in dead code.
 #[derive(Clone)]
-pub struct Scanned {
+pub struct ScannedDefine {
     pub name: Box<str>,
     /// From the name to the end of the body, on one line.
     pub text: Box<str>,
@@ -44,16 +44,16 @@ fn outside_attributes<'t, 'a>(body: &'t [Token<'a>]) -> impl Iterator<Item = &'t
     })
 }
 
-impl Scanned {
+impl ScannedDefine {
     /// `line` has the tokens after `#define`.
-    fn new(line: &[Token], rules: &Rules) -> Scanned {
+    fn new(line: &[Token], rules: &Rules) -> ScannedDefine {
         let has_parameters = line.get(1).is_some_and(|open| open.text == "(" && !open.spaced);
         let close = line.iter().position(|token| has_parameters && token.text == ")");
         let (head, body) = line.split_at(close.unwrap_or(0) + 1);
         let mut added = Vec::with_capacity(body.len() / 2);
         for token in outside_attributes(body) {
             if !token.is_word() {
-                super::sketch::each_probe(token.text, |probe| added.push(probe));
+                super::bloom::each_probe(token.text, |probe| added.push(probe));
             } else if !head[1..].iter().any(|parameter| parameter.text == token.text) {
                 added.extend(token.text.split('$').map(Probe::of));
             }
@@ -61,7 +61,7 @@ impl Scanned {
         let marks = cpp::marks_of(line, |word, next| own_marks(rules, word, next));
         added.sort_unstable();
         added.dedup();
-        Scanned {
+        ScannedDefine {
             name: line[0].text.into(),
             text: cpp::render(line).into(),
             words: added.into(),
@@ -74,7 +74,7 @@ impl Scanned {
 /// What a scan finds in one file.
 #[derive(Default)]
 pub struct Scan {
-    pub defines: Vec<Scanned>,
+    pub defines: Vec<ScannedDefine>,
     /// The files that it includes after a `#define`, as it writes them.
     pub includes: Vec<String>,
 }
@@ -84,7 +84,7 @@ impl Scan {
         let mut found = Scan::default();
         for directive in cpp::scan_from_first_define(text) {
             match directive {
-                cpp::Scanned::Define(line) => found.defines.push(Scanned::new(&line, rules)),
+                cpp::Scanned::Define(line) => found.defines.push(ScannedDefine::new(&line, rules)),
                 cpp::Scanned::Include(written) => found.includes.push(written.to_owned()),
             }
         }
@@ -94,14 +94,14 @@ impl Scan {
 
 /// All definitions of one name.
 #[derive(Default)]
-pub struct Macro {
-    definitions: Vec<(FileId, Scanned)>,
+pub struct MacroDefinitions {
+    definitions: Vec<(FileId, ScannedDefine)>,
     marks: OnceLock<Marks>,
-    /// The files of the survey that may reach it.
+    /// The files of the prescan that may reach it.
     pub users: OnceLock<Vec<FileId>>,
 }
 
-impl Macro {
+impl MacroDefinitions {
     pub fn name(&self) -> &str {
         &self.definitions[0].1.name
     }
@@ -130,7 +130,7 @@ impl ByWord {
 
 #[derive(Default)]
 pub struct MacroTable {
-    macros: Vec<Macro>,
+    macros: Vec<MacroDefinitions>,
     by_name: FxHashMap<Box<str>, usize>,
     /// The numbers of the macros that join the names of functions.
     joiners: Vec<usize>,
@@ -140,7 +140,7 @@ pub struct MacroTable {
 }
 
 impl MacroTable {
-    pub fn new(headers: impl IntoIterator<Item = (FileId, Vec<Scanned>)>) -> MacroTable {
+    pub fn new(headers: impl IntoIterator<Item = (FileId, Vec<ScannedDefine>)>) -> MacroTable {
         let mut table = MacroTable::default();
         for (file, defines) in headers {
             // Only a name in capitals is taken from another file.
@@ -148,7 +148,7 @@ impl MacroTable {
                 let number =
                     *table.by_name.entry(scanned.name.clone()).or_insert(table.macros.len());
                 if number == table.macros.len() {
-                    table.macros.push(Macro::default());
+                    table.macros.push(MacroDefinitions::default());
                 }
                 if !scanned.pastes.is_empty() {
                     table.joiners.push(number);
@@ -161,19 +161,19 @@ impl MacroTable {
         table
     }
 
-    /// To be called when the survey is out of date.
+    /// To be called when the prescan is out of date.
     pub fn forget_users(&mut self) {
         for number in &self.joiners {
             self.macros[*number].users.take();
         }
     }
 
-    fn named(&self, name: &str) -> Option<&Macro> {
+    fn named(&self, name: &str) -> Option<&MacroDefinitions> {
         self.by_name.get(name).map(|number| &self.macros[*number])
     }
 
     /// Each header that defines `name`, with the definition.
-    pub fn definers(&self, name: &str) -> &[(FileId, Scanned)] {
+    pub fn definers(&self, name: &str) -> &[(FileId, ScannedDefine)] {
         self.named(name).map_or(&[], |found| &found.definitions)
     }
 
@@ -185,7 +185,11 @@ impl MacroTable {
     }
 
     /// The names of those of a file's own macros whose calls may be expanded.
-    pub fn expanded_among<'d>(&self, own: &'d [Scanned], rules: &Rules) -> FxHashSet<&'d str> {
+    pub fn expanded_among<'d>(
+        &self,
+        own: &'d [ScannedDefine],
+        rules: &Rules,
+    ) -> FxHashSet<&'d str> {
         let mut texts = FxHashMap::<&str, Vec<&str>>::default();
         for define in own {
             texts.entry(&define.name).or_default().push(&define.text);
@@ -222,8 +226,8 @@ impl MacroTable {
     }
 
     /// The macros that may put the name of a function together.
-    pub fn joining(&self, name: &str) -> impl Iterator<Item = &Macro> {
-        let joins = move |found: &&Macro| {
+    pub fn joining(&self, name: &str) -> impl Iterator<Item = &MacroDefinitions> {
+        let joins = move |found: &&MacroDefinitions| {
             let mut pastes = found.definitions.iter().flat_map(|(_, scanned)| &scanned.pastes);
             pastes.any(|paste| paste.may_make(name))
         };
@@ -244,14 +248,16 @@ impl MacroTable {
     }
 
     fn by_body(&self) -> &ByWord {
-        self.by_body.get_or_init(|| ByWord::new(self.macros.iter().map(Macro::words)))
+        self.by_body.get_or_init(|| ByWord::new(self.macros.iter().map(MacroDefinitions::words)))
     }
 
     /// At least the names of the macros whose calls are expanded wherever they stand.
     pub fn expanded(&self) -> &FxHashSet<Probe> {
         self.expanded.get_or_init(|| {
-            let has_reason = |own: &&Macro| own.definitions.iter().any(|(_, one)| one.is_expanded);
-            let mut pending: Vec<&Macro> = self.macros.iter().filter(has_reason).collect();
+            let has_reason =
+                |own: &&MacroDefinitions| own.definitions.iter().any(|(_, one)| one.is_expanded);
+            let mut pending: Vec<&MacroDefinitions> =
+                self.macros.iter().filter(has_reason).collect();
             let mut names = FxHashSet::default();
             while let Some(name) = pending.pop().map(|own| Probe::of(own.name())) {
                 if names.insert(name) {
@@ -264,11 +270,11 @@ impl MacroTable {
 
     /// The words in the bodies of the macros that `word` may name.
     pub fn words_behind(&self, word: Probe) -> impl Iterator<Item = Probe> {
-        self.spelled_by(word).flat_map(Macro::words)
+        self.spelled_by(word).flat_map(MacroDefinitions::words)
     }
 
     /// The macros that `word` may name.
-    pub fn spelled_by(&self, word: Probe) -> impl Iterator<Item = &Macro> {
+    pub fn spelled_by(&self, word: Probe) -> impl Iterator<Item = &MacroDefinitions> {
         let by_spelling = self.by_spelling.get_or_init(|| {
             ByWord::new(self.macros.iter().map(|found| spellings(found.name()).map(Probe::of)))
         });

@@ -1,13 +1,13 @@
 //! The small file of a snapshot: the tree, the stamps, and where each file's facts are.
 
 use super::codec;
-use super::entry::{Entry, Known, Seen, Version};
+use super::entry::{Entry, FileState, SeenFile, Version};
 use super::pack::{Blob, Pack, Stored};
 use super::postings::Postings;
 use super::project::Project;
 use super::store::{Index, Purpose};
 use crate::model::{FileId, Term};
-use crate::workspace::{Directory, File, Tree};
+use crate::workspace::{Directory, Tree, TreeFile};
 use bincode::{Decode, Encode};
 use std::sync::Arc;
 
@@ -15,10 +15,10 @@ use std::sync::Arc;
 #[derive(Encode, Decode)]
 pub struct Manifest {
     directories: Vec<Directory>,
-    files: Vec<File>,
+    files: Vec<TreeFile>,
     entries: Vec<Option<(Version, Stored)>>,
-    ignore_files: Vec<(String, Seen)>,
-    outer_ignores: Vec<(String, Seen)>,
+    ignore_files: Vec<(String, SeenFile)>,
+    outer_ignores: Vec<(String, SeenFile)>,
     warnings: Vec<String>,
     was_hindered: bool,
     buckets: Vec<Blob>,
@@ -34,7 +34,7 @@ fn saved(entry: &Entry) -> Option<(Version, Stored)> {
 
 fn restored(saved: Option<(Version, Stored)>) -> Entry {
     let Some((version, stored)) = saved else { return Entry::default() };
-    Known { version: version.into(), stored: Some(stored), ..Known::default() }.into()
+    FileState { version: version.into(), stored: Some(stored), ..FileState::default() }.into()
 }
 
 impl Manifest {

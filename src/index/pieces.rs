@@ -4,8 +4,8 @@
 //! row of whole words: from the file, from a list that it includes, or from a header's macro that
 //! one of these names.
 
+use super::bloom::Probe;
 use super::macros::MacroTable;
-use super::sketch::Probe;
 use crate::source::{spelling, words};
 use rustc_hash::FxHashSet;
 

@@ -18,7 +18,7 @@ pub const TEXT: u8 = 2;
 
 /// Something that is made from all files of a sort, and then kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Encode, Decode)]
-pub enum Shared {
+pub enum Aggregate {
     /// The macros and the `#include` lines of all headers.
     Directives,
     Records,
@@ -29,7 +29,7 @@ pub struct Reads {
     pub files: Vec<(FileId, u8)>,
     /// Each with the hash of the files that it gave.
     pub terms: Vec<(Term, u32)>,
-    pub shared: Vec<Shared>,
+    pub shared: Vec<Aggregate>,
     /// What it warned of.
     pub warnings: Vec<(Option<FileId>, String)>,
 }
@@ -37,25 +37,25 @@ pub struct Reads {
 #[derive(Default)]
 struct Notes {
     terms: FxHashSet<(Term, u32)>,
-    shared: FxHashSet<Shared>,
+    shared: FxHashSet<Aggregate>,
     warnings: FxHashSet<(Option<FileId>, String)>,
 }
 
-pub struct Taker {
+pub struct Recorder {
     files: Vec<AtomicU8>,
     notes: Mutex<Notes>,
 }
 
 thread_local! {
-    static TAKER: RefCell<Option<Arc<Taker>>> = const { RefCell::new(None) };
+    static TAKER: RefCell<Option<Arc<Recorder>>> = const { RefCell::new(None) };
 }
 
-pub fn taker() -> Option<Arc<Taker>> {
+pub fn taker() -> Option<Arc<Recorder>> {
     TAKER.with_borrow(Clone::clone)
 }
 
 /// Has `taker` note what `work` reads on this thread.
-pub fn noting<T>(taker: Option<Arc<Taker>>, work: impl FnOnce() -> T) -> T {
+pub fn noting<T>(taker: Option<Arc<Recorder>>, work: impl FnOnce() -> T) -> T {
     let outer = TAKER.replace(taker);
     let result = work();
     TAKER.set(outer);
@@ -65,7 +65,7 @@ pub fn noting<T>(taker: Option<Arc<Taker>>, work: impl FnOnce() -> T) -> T {
 /// The result of `work`, and what it read of an index of so many files.
 pub fn of<T>(files: usize, work: impl FnOnce() -> T) -> (T, Reads) {
     let files = std::iter::repeat_with(AtomicU8::default).take(files).collect();
-    let taker = Arc::new(Taker { files, notes: Mutex::default() });
+    let taker = Arc::new(Recorder { files, notes: Mutex::default() });
     let result = noting(Some(taker.clone()), work);
     let parts = taker.files.iter().map(|parts| parts.load(Ordering::Relaxed));
     let files = (0..).map(FileId).zip(parts).filter(|(_, parts)| *parts != 0).collect();
@@ -75,7 +75,7 @@ pub fn of<T>(files: usize, work: impl FnOnce() -> T) -> (T, Reads) {
 }
 
 #[inline]
-fn with_taker(note: impl FnOnce(&Taker)) {
+fn with_taker(note: impl FnOnce(&Recorder)) {
     TAKER.with_borrow(|taker| taker.as_deref().map(note));
 }
 
@@ -99,7 +99,7 @@ pub fn note_term(term: Term, hash: impl FnOnce() -> u32) {
     with_taker(|taker| _ = locked(&taker.notes).terms.insert((term, hash())));
 }
 
-pub fn note_shared(shared: Shared) {
+pub fn note_shared(shared: Aggregate) {
     with_taker(|taker| _ = locked(&taker.notes).shared.insert(shared));
 }
 

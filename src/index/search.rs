@@ -2,13 +2,13 @@
 //!
 //! What is chosen here only decides which files are read. It may be too much, but never too little.
 
-use super::declared::{Declared, names_in};
+use super::bloom::Probe;
+use super::declared::{DeclaredNames, names_in};
 use super::pass::map_all;
 use super::pieces::{Piece, Pieces};
-use super::sketch::Probe;
+use super::prescanned::Prescanned;
 use super::spelled::{Spelled, spells};
 use super::store::Index;
-use super::surveyed::Surveyed;
 use super::threads::locked;
 use super::vocabulary::Vocabulary;
 use crate::dialect::cpp::{ENTRY_WORDS, implying_words};
@@ -20,7 +20,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// Files that one thread asks in a row. Most are ruled out by a few probes.
-const FILES_PER_SHARE: usize = 16;
+const FILES_PER_BATCH: usize = 16;
 
 impl Index {
     /// Searches for those needles that have not been searched for yet.
@@ -47,7 +47,7 @@ impl Index {
             return files;
         };
         let (named, rules) = (Tag::Symbol.of(beside), self.project.rules());
-        let made = self.making(&Tag::Made.of(beside), self.survey());
+        let made = self.making(&Tag::Made.of(beside), self.prescan());
         let is_spelled = |file: FileId| spells(&named, &self.text(file).text, rules);
         files.retain(|file| {
             self.language(*file) != Language::Cpp || made.contains(file) || is_spelled(*file)
@@ -112,8 +112,8 @@ impl Index {
                 let names = names_in(file, text);
                 locked(&all).extend(names);
             };
-            if self.survey.get().is_none() {
-                self.survey_with(keep);
+            if self.prescan.get().is_none() {
+                self.prescan_with(keep);
             } else {
                 let is_cpp = |file| self.language(file) == Language::Cpp;
                 self.each_text("declarations", is_cpp, |file, text| {
@@ -121,7 +121,7 @@ impl Index {
                     None::<()>
                 });
             }
-            Declared::new(std::mem::take(&mut *locked(&all)))
+            DeclaredNames::new(std::mem::take(&mut *locked(&all)))
         });
     }
 
@@ -147,12 +147,12 @@ impl Index {
         found
     }
 
-    /// As [`Index::spelling`]. The survey is needed in any case, so the first search goes with it.
+    /// As [`Index::spelling`]. The prescan is needed in any case, so the first search goes with it.
     fn spelling_in_cpp(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         let spelled = Spelled::new(needles, self.project.rules());
         let found = Mutex::new(vec![Vec::new(); needles.len()]);
         let has_searched = AtomicBool::new(false);
-        self.survey_with(|file, text| {
+        self.prescan_with(|file, text| {
             has_searched.store(true, Ordering::Relaxed);
             for number in spelled.answered_by(text) {
                 locked(&found)[number].push(file);
@@ -190,7 +190,7 @@ impl Index {
             let last = spelling::last_word(&needle.name).map(|word| Tag::Fact.of(word));
             match last.and_then(|last| found.get(*numbers.get(&last)?)) {
                 Some(earlier) if needle.tag == Tag::Fact => files.extend(earlier),
-                _ => files.extend(self.making(needle, self.survey())),
+                _ => files.extend(self.making(needle, self.prescan())),
             }
             files.sort_unstable();
             files.dedup();
@@ -206,7 +206,7 @@ impl Index {
     }
 
     /// Those of some C++ files whose strings and macros could make a needle's name.
-    pub(super) fn making(&self, needle: &Needle, files: &[Surveyed]) -> Vec<FileId> {
+    pub(super) fn making(&self, needle: &Needle, files: &[Prescanned]) -> Vec<FileId> {
         let all = || Vec::from_iter(files);
         match needle.tag {
             Tag::List => {
@@ -220,8 +220,8 @@ impl Index {
                 let macros = ENTRY_WORDS.iter().filter(|word| !word.starts_with("module"));
                 let words = macros.map(|word| Probe::of(word)).collect();
                 let piece = Piece::new(words, self.macro_table());
-                // A file's own words are searched for, which a sketch would only blur.
-                let borrows = |one: &&Surveyed| one.may_borrow(&piece);
+                // A file's own words are searched for, which a filter would only blur.
+                let borrows = |one: &&Prescanned| one.may_borrow(&piece);
                 files.iter().filter(borrows).map(|one| one.file).collect()
             }
             Tag::Made => self.making_function(&needle.name, files),
@@ -243,7 +243,7 @@ impl Index {
 
     /// The files whose macros could give a function this name. Many names are asked for, and few
     /// are made, so a name is taken apart only for the files that reach a macro which joins such.
-    fn making_function(&self, name: &str, files: &[Surveyed]) -> Vec<FileId> {
+    fn making_function(&self, name: &str, files: &[Prescanned]) -> Vec<FileId> {
         let macros = self.macro_table();
         let mut joiners: FxHashSet<FileId> = FxHashSet::default();
         for joiner in macros.joining(name) {
@@ -251,7 +251,7 @@ impl Index {
                 let own = || spellings(joiner.name()).map(Probe::of);
                 let holders = macros.holders(own().collect()).into_iter().map(Probe::of);
                 let names = own().chain(holders).collect();
-                let users = self.survey().iter().filter(|one| one.names_any(&names));
+                let users = self.prescan().iter().filter(|one| one.names_any(&names));
                 users.map(|one| one.file).collect()
             });
             joiners.extend(users);
@@ -266,7 +266,7 @@ impl Index {
                 holding.push(one);
             }
         }
-        let has_whole = |one: &&Surveyed| {
+        let has_whole = |one: &&Prescanned| {
             (!one.lists.is_empty() || self.vocabulary(one.file).has(whole)).then_some(one.file)
         };
         let mut found = self.covering(name, &joining);
@@ -274,12 +274,12 @@ impl Index {
         found
     }
 
-    fn covering(&self, name: &str, files: &[&Surveyed]) -> Vec<FileId> {
+    fn covering(&self, name: &str, files: &[&Prescanned]) -> Vec<FileId> {
         if files.is_empty() {
             return Vec::new();
         }
         let pieces = Pieces::new(name, self.macro_table());
-        let can_make = |one: &&&Surveyed| {
+        let can_make = |one: &&&Prescanned| {
             let is_in_vocabulary = || {
                 let vocabulary = self.vocabulary(one.file);
                 pieces.is_covered(|piece| piece.probes.iter().any(|word| vocabulary.has(*word)))
@@ -287,9 +287,9 @@ impl Index {
             pieces.is_covered(|piece| one.may_have(piece))
                 && (!one.lists.is_empty() || is_in_vocabulary())
         };
-        let shares: Vec<&[&Surveyed]> = files.chunks(FILES_PER_SHARE).collect();
-        map_all(&shares, |share| {
-            share.iter().filter(can_make).map(|one| one.file).collect::<Vec<_>>()
+        let batches: Vec<&[&Prescanned]> = files.chunks(FILES_PER_BATCH).collect();
+        map_all(&batches, |batch| {
+            batch.iter().filter(can_make).map(|one| one.file).collect::<Vec<_>>()
         })
         .concat()
     }

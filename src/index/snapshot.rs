@@ -3,16 +3,16 @@
 //! The small `manifest` has the tree, the stamps and the facts of recently changed files; every
 //! query reads it whole, and an edit rewrites only it. The large `pack` has all other facts and the
 //! postings; a query reads the few pieces that it needs. Each file is replaced atomically. Whatever
-//! fails a checksum is read from the sources instead. `check` adds a third file, its `ledger`.
+//! fails a checksum is read from the sources instead. `check` adds a third file, its `cache`.
 
+use super::check_cache::CheckCache;
 use super::codec;
-use super::ledger::Ledger;
 use super::manifest::Manifest;
 use super::pack::{Blob, Pack, Stored};
 use super::project::Project;
 use super::store::Index;
 use super::threads::start_threads;
-use crate::model::{Code, Failure, FileId, name_hash};
+use crate::model::{Failure, FailureCode, FileId, name_hash};
 use crate::workspace::{Workspace, platform};
 use etcetera::BaseStrategy;
 use rayon::prelude::*;
@@ -67,7 +67,7 @@ pub fn cache_directory() -> Result<PathBuf, Failure> {
     }
     let fail = |error| {
         Failure::new(
-            Code::CacheError,
+            FailureCode::CacheError,
             format!("there is no cache directory ({error}); set FFINAV_CACHE_DIR"),
         )
     };
@@ -115,12 +115,16 @@ impl Snapshot {
     }
 
     /// The results that earlier runs kept, as far as they hold for a complete index.
-    pub fn ledger<'i>(&self, index: &'i Index) -> Ledger<'i> {
-        Ledger::open(index, &self.read("ledger", &index.project.workspace).unwrap_or_default())
+    pub fn check_cache<'i>(&self, index: &'i Index) -> CheckCache<'i> {
+        CheckCache::open(index, &self.read("ledger", &index.project.workspace).unwrap_or_default())
     }
 
-    pub fn save_ledger(&self, ledger: Ledger, workspace: &Workspace) -> Result<(), Failure> {
-        let Some(bytes) = ledger.into_bytes() else { return Ok(()) };
+    pub fn save_check_cache(
+        &self,
+        cache: CheckCache,
+        workspace: &Workspace,
+    ) -> Result<(), Failure> {
+        let Some(bytes) = cache.into_bytes() else { return Ok(()) };
         self.write("ledger", &[&header(workspace), &bytes])
             .map(drop)
             .map_err(|e| self.unwritable(e))
@@ -128,7 +132,10 @@ impl Snapshot {
 
     fn unwritable(&self, error: io::Error) -> Failure {
         let directory = self.directory.display();
-        Failure::new(Code::CacheError, format!("cannot write the snapshot in {directory}: {error}"))
+        Failure::new(
+            FailureCode::CacheError,
+            format!("cannot write the snapshot in {directory}: {error}"),
+        )
     }
 
     /// The first root, as the manifest's header has it.
@@ -281,7 +288,7 @@ impl Snapshot {
         let removed = if Path::exists(&self.directory) { self.remove(|_, _| true) } else { Ok(()) };
         removed.map_err(|error| {
             Failure::new(
-                Code::CacheError,
+                FailureCode::CacheError,
                 format!("cannot clear the snapshot in {}: {error}", self.directory.display()),
             )
         })

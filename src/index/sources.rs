@@ -4,9 +4,9 @@
 //! are given or hold. Any word in capitals may be a macro. Most calls of macros, though, are
 //! statements such as `CHECK(size > 0);`, which are never expanded, and so give nothing.
 
-use super::arguments::Arguments;
-use super::macros::Scanned;
-use super::sketch::{Probe, each_capital_word, each_probe, word_end};
+use super::arguments::ArgumentLists;
+use super::bloom::{Probe, each_capital_word, each_probe, word_end};
+use super::macros::ScannedDefine;
 use super::strings::each_string_head;
 use crate::dialect::cpp::is_trigger;
 use crate::model::Rules;
@@ -20,7 +20,7 @@ const EFFORT: usize = 8;
 const MOST_CALLEES: usize = 64;
 
 /// What tells the calls that matter from the others.
-pub struct Callees<'c> {
+pub struct CalleeFilter<'c> {
     pub rules: &'c Rules,
     /// The calls, beside macros, whose arguments are names.
     pub named: &'c [&'c str],
@@ -50,7 +50,7 @@ struct Callee {
 
 impl Sources {
     /// `defines` are the file's own macros.
-    pub fn of(text: &str, defines: &[Scanned], callees: &Callees) -> Sources {
+    pub fn of(text: &str, defines: &[ScannedDefine], callees: &CalleeFilter) -> Sources {
         let mut sources =
             Sources { words: Vec::with_capacity(text.len() / 64), ..Sources::default() };
         each_string_head(text, |_| true, |word| sources.words.push(word));
@@ -75,7 +75,7 @@ impl Sources {
         // `FOR_EACH(REGISTER, a, b);` is expanded for the macro that it is given.
         let is_handed_on = |own: &Callee| own.is_active && !is_called(bytes, own.end);
         let is_any_expanded = self.has_expanded_macro || all.iter().any(is_handed_on);
-        let (mut read, mut effort) = (Arguments::default(), 0);
+        let (mut read, mut effort) = (ArgumentLists::default(), 0);
         for callee in all {
             let may_be_idle = !is_any_expanded && !callee.is_active && callee.start >= read.end;
             if may_be_idle && is_plain_statement(bytes, callee) {
@@ -90,7 +90,7 @@ impl Sources {
             if start < read.end && !read.is_unread(start) {
                 continue;
             }
-            let arguments = Arguments::after(text, start);
+            let arguments = ArgumentLists::after(text, start);
             if arguments.end > read.end.max(start) {
                 each_probe(&text[read.end.max(start)..arguments.end], |word| self.words.push(word));
             }
@@ -122,7 +122,7 @@ fn is_plain_statement(bytes: &[u8], callee: &Callee) -> bool {
 }
 
 /// The words in capitals, in order.
-fn capitals(text: &str, callees: &Callees) -> Vec<Callee> {
+fn capitals(text: &str, callees: &CalleeFilter) -> Vec<Callee> {
     let (bytes, mut all) = (text.as_bytes(), Vec::with_capacity(text.len() / 128));
     each_capital_word(bytes, |start, end| {
         let probe = Probe::at(bytes, start, end);
@@ -137,8 +137,8 @@ fn capitals(text: &str, callees: &Callees) -> Vec<Callee> {
 /// False, if they are too many.
 fn add_lower_case(
     text: &str,
-    defines: &[Scanned],
-    callees: &Callees,
+    defines: &[ScannedDefine],
+    callees: &CalleeFilter,
     all: &mut Vec<Callee>,
 ) -> bool {
     let own = defines.iter().map(|define| &*define.name).filter(|name| !is_macro_like(name));

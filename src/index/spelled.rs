@@ -1,6 +1,6 @@
 //! Finding the files that spell a name.
 
-use super::sketch::{Probe, Sketch, each_word, word_end};
+use super::bloom::{BloomFilter, Probe, each_word, word_end};
 use crate::dialect::cpp::{binds_in_chain, is_trigger};
 use crate::model::{Needle, Rules, Tag};
 use crate::source::declarations::may_declare;
@@ -98,7 +98,7 @@ pub struct Spelled<'n> {
     /// Without them, every word of a text is looked up.
     literals: Option<Literals>,
     /// Of the last words.
-    sketch: Sketch,
+    filter: BloomFilter,
     rules: &'n Rules,
 }
 
@@ -124,9 +124,9 @@ impl<'n> Spelled<'n> {
             }
         }
         let probes: Vec<Probe> = by_word.keys().map(|word| Probe::of_bytes(word)).collect();
-        let sketch = Sketch::new(&probes);
+        let filter = BloomFilter::new(&probes);
         let literals = if shortest.len() > MOST_LITERALS { None } else { Literals::new(&shortest) };
-        Spelled { needles, by_word, wordless, literals, sketch, rules }
+        Spelled { needles, by_word, wordless, literals, filter, rules }
     }
 
     /// The numbers of the needles that a text could answer.
@@ -144,7 +144,7 @@ impl<'n> Spelled<'n> {
         match &self.literals {
             Some(literals) => each_word_with(literals, text, try_word),
             None => each_word(text, |start, end| {
-                if self.sketch.may_hold(Probe::at(text, start, end)) {
+                if self.filter.may_hold(Probe::at(text, start, end)) {
                     try_word(start, end);
                 }
             }),

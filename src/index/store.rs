@@ -1,12 +1,12 @@
 //! What an index holds, and the text of its files.
 
-use super::declared::Declared;
-use super::entry::{Entry, Seen};
+use super::declared::DeclaredNames;
+use super::entry::{Entry, SeenFile};
 use super::macros::MacroTable;
 use super::postings::Postings;
+use super::prescanned::Prescanned;
 use super::project::Project;
 use super::reads;
-use super::surveyed::Surveyed;
 use super::threads::locked;
 use crate::model::{FileId, Needle};
 use crate::records::Declarations;
@@ -22,15 +22,15 @@ pub struct Index {
     pub(super) tree: Tree,
     pub(super) entries: Vec<Entry>,
     /// The files that decided the walk, each with its stamp if that can be trusted.
-    pub(super) ignore_files: Vec<(String, Seen)>,
-    pub(super) outer_ignores: Vec<(String, Seen)>,
+    pub(super) ignore_files: Vec<(String, SeenFile)>,
+    pub(super) outer_ignores: Vec<(String, SeenFile)>,
     pub(super) walk_warnings: Vec<String>,
     /// The walk met an error whose cause may go without a trace in any stamp.
     pub(super) was_hindered: bool,
     pub(super) buffers: FxHashMap<FileId, Arc<Source>>,
     pub(super) macros: OnceLock<MacroTable>,
-    pub(super) survey: OnceLock<Vec<Surveyed>>,
-    pub(super) declared: OnceLock<Declared>,
+    pub(super) prescan: OnceLock<Vec<Prescanned>>,
+    pub(super) declared: OnceLock<DeclaredNames>,
     pub(super) records: OnceLock<Declarations>,
     /// A part of `records`, for as long as nothing needs the rest.
     pub(super) pass_records: OnceLock<Declarations>,
@@ -74,7 +74,7 @@ impl Index {
             was_hindered: false,
             buffers: FxHashMap::default(),
             macros: OnceLock::new(),
-            survey: OnceLock::new(),
+            prescan: OnceLock::new(),
             declared: OnceLock::new(),
             records: OnceLock::new(),
             pass_records: OnceLock::new(),

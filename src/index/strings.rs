@@ -1,6 +1,6 @@
 //! The words at the heads of a C++ file's strings, found without lexing it.
 
-use super::sketch::{Probe, each_word_of_any_text, is_between_dots};
+use super::bloom::{Probe, each_word_of_any_text, is_between_dots};
 use crate::source::spelling;
 
 /// Gives `a` and `b` for `"a.b(c)"`, and for a raw string of that text, if the offset of its quote

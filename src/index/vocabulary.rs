@@ -5,8 +5,8 @@
 //! stretches, of the bodies of the macros that they name, and of the heads of some other strings.
 //! Finding these takes a small part of the time that reading the file would.
 
-use super::macros::{MacroTable, Scan, Scanned};
-use super::sketch::{Probe, each_probe, each_word};
+use super::bloom::{Probe, each_probe, each_word};
+use super::macros::{MacroTable, Scan, ScannedDefine};
 use super::strings::each_string_head;
 use crate::dialect::cpp::{
     is_trigger, may_show_library, may_stand_alone, quotes_macro, shows_handles,
@@ -31,13 +31,13 @@ pub enum Vocabulary {
 
 /// Why the text after a word may hold a name.
 #[derive(Clone, Copy, PartialEq)]
-enum Start {
+enum NameStart {
     Trigger,
     /// The word is a macro that leads to a trigger.
     Macro,
 }
 
-struct Collector<'a> {
+struct WordCollector<'a> {
     text: &'a str,
     rules: &'a Rules,
     headers: &'a MacroTable,
@@ -55,10 +55,10 @@ struct Collector<'a> {
 impl Vocabulary {
     pub fn of(text: &str, rules: &Rules, headers: &MacroTable) -> Vocabulary {
         let defines = Scan::of(text, rules).defines;
-        let mut collector = Collector::new(text, rules, headers, &defines);
+        let mut collector = WordCollector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
-        let Collector { may_bind, strings, .. } = collector;
+        let WordCollector { may_bind, strings, .. } = collector;
         words.extend(strings);
         let is_wanted = |quote: usize| may_bind || may_stand_alone(&text[..quote]);
         each_string_head(text, is_wanted, |word| _ = words.insert(word));
@@ -80,7 +80,7 @@ impl Vocabulary {
 /// `pending`, and the words of all macros that they lead to.
 fn with_macro_bodies(
     mut pending: Vec<Probe>,
-    own: &[Scanned],
+    own: &[ScannedDefine],
     headers: &MacroTable,
 ) -> FxHashSet<Probe> {
     let mut words = FxHashSet::default();
@@ -102,17 +102,17 @@ fn with_macro_bodies(
     words
 }
 
-impl<'a> Collector<'a> {
+impl<'a> WordCollector<'a> {
     fn new(
         text: &'a str,
         rules: &'a Rules,
         headers: &'a MacroTable,
-        defines: &'a [Scanned],
+        defines: &'a [ScannedDefine],
     ) -> Self {
         let own = defines.iter().map(|define| &*define.name).collect();
         let own_starts = headers.expanded_among(defines, rules);
         let (may_bind, strings) = (may_show_library(text), Vec::new());
-        Collector {
+        WordCollector {
             text,
             rules,
             headers,
@@ -132,7 +132,7 @@ impl<'a> Collector<'a> {
             self.may_bind |= shows_handles(word);
             if let Some(why) = self.start(word, end) {
                 let is_trigger = |marks: Marks| marks.has(Marks::TRIGGER);
-                self.may_bind |= why == Start::Macro
+                self.may_bind |= why == NameStart::Macro
                     && (self.own.contains(word)
                         || self.headers.marks(word, self.rules).is_some_and(is_trigger));
                 starts.push((start, why));
@@ -141,7 +141,7 @@ impl<'a> Collector<'a> {
         let mut words = Vec::new();
         for (start, why) in starts {
             let stretch = &text[start..start + self.stretch(&text[start..], why)?];
-            if why == Start::Macro || self.may_quote(stretch) {
+            if why == NameStart::Macro || self.may_quote(stretch) {
                 each_probe(stretch, |word| words.push(word));
             } else {
                 each_string_head(stretch, |_| true, |word| self.strings.push(word));
@@ -161,7 +161,7 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    fn start(&self, word: &str, end: usize) -> Option<Start> {
+    fn start(&self, word: &str, end: usize) -> Option<NameStart> {
         // What follows a comment or a splice is not looked for, so it may be anything.
         let is_trigger_before = |next| is_trigger(self.rules, word, next) || quotes_macro(word);
         let next = self.text.as_bytes()[end..].trim_ascii_start().first();
@@ -172,35 +172,35 @@ impl<'a> Collector<'a> {
             _ => false,
         };
         if !self.own_starts.is_empty() && self.own_starts.contains(word) {
-            return Some(Start::Macro);
+            return Some(NameStart::Macro);
         }
         if word.ends_with(|last: char| last.is_ascii_lowercase()) || !is_macro_like(word) {
-            return triggers.then_some(Start::Trigger);
+            return triggers.then_some(NameStart::Trigger);
         }
         // `table[PLATFORM "name"]`
         let before = self.text.as_bytes()[..end - word.len()].trim_ascii_end();
         let may_start_key = matches!(before, [.., b'[' | b'/' | b'\\'])
             && matches!(next, Some(b'"' | b'/' | b'\\'));
         if triggers || is_trigger_before("") || may_start_key {
-            return Some(Start::Trigger);
+            return Some(NameStart::Trigger);
         }
         let marks = self.headers.marks(word, self.rules).unwrap_or_default();
         let is_expanded = marks.has(Marks::EXPANDED);
-        (is_expanded || is_trigger_before("(")).then_some(Start::Macro)
+        (is_expanded || is_trigger_before("(")).then_some(NameStart::Macro)
     }
 
     /// The length of the stretch that `rest` starts with. Nothing, if it cannot be told.
-    fn stretch(&mut self, rest: &str, why: Start) -> Option<usize> {
+    fn stretch(&mut self, rest: &str, why: NameStart) -> Option<usize> {
         let mut tokens = lex(rest);
         let (mut previous, _) = tokens.next()?;
         // A macro may leave a trigger's call open, so the rest of its line counts too.
-        let mut open = u32::from(why == Start::Macro);
+        let mut open = u32::from(why == NameStart::Macro);
         // The parentheses that are open in a macro's call. Its arguments may hold any token.
         let mut in_call = 0;
         for (number, (token, starts_line)) in tokens.enumerate() {
             self.fuel = self.fuel.checked_sub(1)?;
             // `FOR_EACH(REGISTER)`: the macro around it is expanded, and what is not known here.
-            if number == 0 && why == Start::Macro && matches!(token.text, "," | ")") {
+            if number == 0 && why == NameStart::Macro && matches!(token.text, "," | ")") {
                 return None;
             }
             let is_macro = is_macro_like(previous.text) || self.own.contains(previous.text);
@@ -208,7 +208,7 @@ impl<'a> Collector<'a> {
             if in_call > 0 || is_call {
                 in_call += usize::from(token.text == "(");
                 in_call -= usize::from(token.text == ")");
-            } else if why == Start::Macro && starts_line && token.is_word() {
+            } else if why == NameStart::Macro && starts_line && token.is_word() {
                 break;
             } else {
                 let Some(still_open) = open_after(open, token.text) else { break };

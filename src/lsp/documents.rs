@@ -7,14 +7,14 @@ use crate::query::Buffer;
 use crate::source::{ColumnUnit, Language, Source};
 use gen_lsp_types::Uri;
 
-struct Document {
+struct OpenDocument {
     uri: Uri,
     path: FilePath,
     language: Language,
     text: String,
 }
 
-impl Document {
+impl OpenDocument {
     /// The text with `\n` for each `\r` that ends a line by itself, as LSP lets it. Offsets stay.
     fn with_line_feeds(&self) -> String {
         let lines: Vec<String> =
@@ -43,12 +43,12 @@ impl Document {
 #[derive(Default)]
 pub struct Documents {
     /// The one that was used last stands last.
-    open: Vec<Document>,
+    open: Vec<OpenDocument>,
     spellings: Spellings,
 }
 
 impl Documents {
-    fn remove(&mut self, path: &FilePath) -> Option<Document> {
+    fn remove(&mut self, path: &FilePath) -> Option<OpenDocument> {
         let position = self.open.iter().position(|own| own.path.written == path.written)?;
         Some(self.open.remove(position))
     }
@@ -67,7 +67,7 @@ impl Documents {
         let Some(path) = convert::path(&uri) else { return };
         self.remove(&path);
         if let Some(language) = Language::of(&path.real).or(convert::language(&language_id)) {
-            self.open.push(Document { uri, path, language, text });
+            self.open.push(OpenDocument { uri, path, language, text });
         }
     }
 
@@ -98,10 +98,10 @@ impl Documents {
 
     /// One for each file, in the order of their paths.
     pub fn buffers(&self) -> Vec<Buffer> {
-        let mut documents: Vec<&Document> = self.open.iter().rev().collect();
+        let mut documents: Vec<&OpenDocument> = self.open.iter().rev().collect();
         documents.sort_by_key(|document| &document.path.real);
         documents.dedup_by_key(|document| &document.path.real);
-        let buffer = |document: &Document| Buffer {
+        let buffer = |document: &OpenDocument| Buffer {
             path: document.path.real.clone(),
             text: document.with_line_feeds(),
             language: Some(document.language),

@@ -4,7 +4,7 @@ use super::requests::Answer;
 use super::session::Session;
 use super::{convert, params};
 use crate::model::Failure;
-use crate::query::{Direction, Location, Op, Request, Scope};
+use crate::query::{Direction, Location, Op, Request, TraceOptions};
 use gen_lsp_types::{self as lsp, TextDocumentIdentifier};
 
 /// A function that calls, or is called by, the item that was asked about.
@@ -36,7 +36,7 @@ fn item(session: &Session, result: &Location) -> lsp::CallHierarchyItem {
 fn trace(
     session: &mut Session,
     cursor: &params::Cursor,
-    scope: Scope,
+    scope: TraceOptions,
 ) -> Result<Vec<Location>, Failure> {
     let request = Request { trace: scope, ..session.at_cursor(Op::Trace, cursor)? };
     Ok(session.engine.answer(&request)?.results)
@@ -46,7 +46,8 @@ pub fn prepare(
     session: &mut Session,
     cursor: params::Cursor,
 ) -> Answer<Vec<lsp::CallHierarchyItem>> {
-    let mut starts = trace(session, &cursor, Scope { depth: Some(0), ..Scope::default() })?;
+    let mut starts =
+        trace(session, &cursor, TraceOptions { depth: Some(0), ..TraceOptions::default() })?;
     starts.retain(|start| session.by_name || !start.by_name);
     if starts.is_empty() {
         return Ok(None);
@@ -65,7 +66,7 @@ fn neighbours(
         position: asked.selection_range.start,
         context: None,
     };
-    let results = trace(session, &cursor, Scope { direction, all: true, depth: Some(1) })?;
+    let results = trace(session, &cursor, TraceOptions { direction, all: true, depth: Some(1) })?;
     // One macro call may register several keys at one place, and then the name tells them apart.
     let is_start = |result: &&Location| result.step.as_ref().is_some_and(|step| step.depth == 0);
     let is_named = results.iter().filter(is_start).any(|start| start.key == asked.name);

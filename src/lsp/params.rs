@@ -6,7 +6,7 @@
 //! what is used. A request that lacks one of those parts is refused; an optional part that has the
 //! wrong form counts as not given.
 
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use gen_lsp_types::{PositionEncodingKind, ReferenceContext, TextDocumentIdentifier, Uri};
 use lsp_server::RequestId;
 use serde::de::DeserializeOwned;
@@ -15,8 +15,9 @@ use serde_json::Value;
 
 /// `params` as a `T`, or what they lack.
 pub fn require<T: DeserializeOwned>(params: Value) -> Result<T, Failure> {
-    serde_json::from_value(params)
-        .map_err(|error| Failure::new(Code::BadRequest, format!("invalid parameters: {error}")))
+    serde_json::from_value(params).map_err(|error| {
+        Failure::new(FailureCode::BadRequest, format!("invalid parameters: {error}"))
+    })
 }
 
 /// `params` as a `T`, or the default if they have another form.

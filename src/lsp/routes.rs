@@ -3,7 +3,7 @@
 use super::requests::{self, Answer};
 use super::session::Session;
 use super::{annotations, edits, hierarchy, params};
-use crate::model::Code;
+use crate::model::FailureCode;
 use crate::query::Op;
 use gen_lsp_types::LspRequestMethod as Method;
 use lsp_server::{ErrorCode, RequestId, Response};
@@ -12,13 +12,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// A request on its way to a handler.
-struct Call<'s> {
+struct Incoming<'s> {
     session: &'s mut Session,
     id: RequestId,
     params: Value,
 }
 
-impl Call<'_> {
+impl Incoming<'_> {
     fn handle<P: DeserializeOwned, T: Serialize>(
         self,
         handler: impl FnOnce(&mut Session, P) -> Answer<T>,
@@ -32,7 +32,7 @@ impl Call<'_> {
 }
 
 pub fn answer(session: &mut Session, id: RequestId, method: &str, params: Value) -> Response {
-    let call = Call { session, id, params };
+    let call = Incoming { session, id, params };
     match Method::from(method) {
         Method::TextDocumentDefinition => call.for_locations(Op::Definition),
         Method::TextDocumentReferences => call.for_locations(Op::References),
@@ -59,8 +59,8 @@ pub fn reply(id: RequestId, answer: Answer<impl Serialize>) -> Response {
         Ok(result) => Response::new_ok(id, result),
         Err(failure) => match failure.code {
             // An editor's idea of a file may be a moment ahead or behind.
-            Code::BadPosition | Code::NoSuchFile => Response::new_ok(id, ()),
-            Code::BadRequest => refuse(id, ErrorCode::InvalidParams, failure.message),
+            FailureCode::BadPosition | FailureCode::NoSuchFile => Response::new_ok(id, ()),
+            FailureCode::BadRequest => refuse(id, ErrorCode::InvalidParams, failure.message),
             _ => refuse(id, ErrorCode::RequestFailed, failure.message),
         },
     }

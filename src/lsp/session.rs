@@ -4,10 +4,10 @@ use super::abilities::Abilities;
 use super::convert::FilePath;
 use super::documents::Documents;
 use super::{convert, params};
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use crate::query::{Engine, Op, Request};
 use crate::source::ColumnUnit;
-use crate::workspace::{Reach, find_root};
+use crate::workspace::{RootExtent, find_root};
 use gen_lsp_types::Uri;
 use std::path::Path;
 
@@ -63,7 +63,7 @@ impl Session {
         for start in std::iter::once(start).chain(self.folders.iter().map(|own| own.real.as_str()))
         {
             let root = find_root(start);
-            if root.reach == Reach::Everything && Path::new(&root.path).is_dir() {
+            if root.reach == RootExtent::Everything && Path::new(&root.path).is_dir() {
                 roots.push(root.path);
             }
         }
@@ -114,7 +114,7 @@ impl Session {
     /// The request sees this URI's text of the file, and its answer is in this URI's spelling.
     pub fn about_document(&mut self, op: Op, uri: &Uri) -> Result<Request, Failure> {
         let Some(path) = convert::path(uri) else {
-            return Err(Failure::new(Code::NoSuchFile, "the URI names no file"));
+            return Err(Failure::new(FailureCode::NoSuchFile, "the URI names no file"));
         };
         self.documents.prefer(&path);
         Ok(self.about_file(op, &path.real))

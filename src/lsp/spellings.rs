@@ -6,15 +6,15 @@
 use crate::workspace::paths;
 
 /// Two names of one file or directory.
-struct Alias {
+struct SamePaths {
     written: String,
     real: String,
 }
 
-impl Alias {
+impl SamePaths {
     /// The link on the way to a path. For `/link/src/a.cc` at `/data/src/a.cc`, it is `/link` for
     /// `/data`.
-    fn outermost(written: &str, real: &str) -> Option<Alias> {
+    fn outermost(written: &str, real: &str) -> Option<SamePaths> {
         let (mut written, mut real) = (written, real);
         if written == real {
             return None;
@@ -26,21 +26,21 @@ impl Alias {
             }
             (written, real) = (above, real_above);
         }
-        Some(Alias { written: written.to_owned(), real: real.to_owned() })
+        Some(SamePaths { written: written.to_owned(), real: real.to_owned() })
     }
 }
 
 #[derive(Default)]
 pub struct Spellings {
     /// The latest stands last.
-    aliases: Vec<Alias>,
+    aliases: Vec<SamePaths>,
 }
 
 impl Spellings {
     /// Takes note of how the editor writes a path. That replaces any other way to write it.
     pub fn learn(&mut self, written: &str, real: &str) {
         self.aliases.retain(|alias| paths::below(&alias.real, real).is_none());
-        self.aliases.extend(Alias::outermost(written, real));
+        self.aliases.extend(SamePaths::outermost(written, real));
     }
 
     pub fn spell(&self, real: &str) -> String {

@@ -46,12 +46,12 @@ pub enum CallForm {
 pub struct Argument<V> {
     pub value: V,
     pub span: Span,
-    pub position: Position,
+    pub position: Placement,
 }
 
 /// How an argument finds its parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
-pub enum Position {
+pub enum Placement {
     Next,
     Keyword(NameId),
     /// `*items`; in C++, a pack or what may be a macro.

@@ -25,7 +25,7 @@ pub struct Fact {
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub enum Detail {
     Definition(Definition),
-    Use(Use),
+    Use(KeyUse),
     Implementation(Implementation),
 }
 
@@ -56,7 +56,7 @@ pub struct Definition {
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct Use {
+pub struct KeyUse {
     pub presence: Presence,
     pub certainty: Certainty,
     /// What it adds to an operator that is no kernel, such as `fake`.
@@ -65,18 +65,18 @@ pub struct Use {
     pub added: Option<Box<Binding>>,
 }
 
-impl Use {
-    pub fn new(presence: Presence) -> Use {
-        Use { presence, certainty: Certainty::Certain, backend: None, added: None }
+impl KeyUse {
+    pub fn new(presence: Presence) -> KeyUse {
+        KeyUse { presence, certainty: Certainty::Certain, backend: None, added: None }
     }
 
-    pub fn of_rule(rule: &Rule) -> Use {
-        Use { certainty: rule.certainty(), ..Use::new(rule.presence()) }
+    pub fn of_rule(rule: &Rule) -> KeyUse {
+        KeyUse { certainty: rule.certainty(), ..KeyUse::new(rule.presence()) }
     }
 
     /// A use that may mean something else, even if a key has its name.
-    pub fn guessed() -> Use {
-        Use { certainty: Certainty::Guessed, ..Use::new(Presence::Possible) }
+    pub fn guessed() -> KeyUse {
+        KeyUse { certainty: Certainty::Guessed, ..KeyUse::new(Presence::Possible) }
     }
 }
 
@@ -99,7 +99,7 @@ impl Detail {
             Role::Implementation => {
                 Detail::Implementation(Implementation { bindings, ..Implementation::default() })
             }
-            Role::Reference | Role::Declaration => Detail::Use(Use::new(Presence::Required)),
+            Role::Reference | Role::Declaration => Detail::Use(KeyUse::new(Presence::Required)),
         }
     }
 }
@@ -163,7 +163,7 @@ impl Fact {
     pub fn backend(&self) -> Option<&str> {
         match &self.detail {
             Detail::Implementation(Implementation { backend, .. })
-            | Detail::Use(Use { backend, .. }) => backend.as_deref(),
+            | Detail::Use(KeyUse { backend, .. }) => backend.as_deref(),
             Detail::Definition(_) => None,
         }
     }

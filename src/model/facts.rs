@@ -2,8 +2,8 @@
 
 use super::{
     Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls, Detail, Fact, Form,
-    Handle, Key, Kind, Link, NameId, Names, Operand, Owner, Place, Processor, Qualified, Root,
-    Table, Tag, Term, Using, python, tablegen,
+    Handle, HandleRoot, Key, Kind, Link, NameId, Names, Operand, Owner, Place, Processor,
+    Qualified, Table, Tag, Term, Using, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -20,7 +20,7 @@ pub struct Facts {
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,
     pub constants: Vec<Constant>,
-    pub variables: Vec<Variable>,
+    pub variables: Vec<CVariable>,
     /// In the order of their classes.
     pub fields: Vec<Field>,
     /// In the order of the text.
@@ -64,7 +64,7 @@ pub struct Constant {
 
 /// A variable that a shared library shows under its plain name.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub struct Variable {
+pub struct CVariable {
     pub name: String,
     pub span: Span,
 }
@@ -184,13 +184,13 @@ impl Facts {
     }
 
     /// The extension modules that the file declares and fills, some repeatedly.
-    pub fn entry_points(&self) -> impl Iterator<Item = &Root> {
+    pub fn entry_points(&self) -> impl Iterator<Item = &HandleRoot> {
         let members = self.facts.iter().filter_map(|fact| match &fact.owner {
             Owner::Handle(handle) if fact.table == Table::Extension => Some(handle),
             _ => None,
         });
         let roots = members.chain(self.links.iter().map(|link| &link.handle)).map(|own| &own.root);
-        roots.filter(|root| matches!(root, Root::Declared(_) | Root::Built { .. }))
+        roots.filter(|root| matches!(root, HandleRoot::Declared(_) | HandleRoot::Built { .. }))
     }
 
     pub fn has_launches(&self) -> bool {

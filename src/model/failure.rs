@@ -4,7 +4,7 @@ use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Code {
+pub enum FailureCode {
     BadRequest,
     UnknownOp,
     NoSuchFile,
@@ -19,12 +19,12 @@ pub enum Code {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
-    pub code: Code,
+    pub code: FailureCode,
     pub message: String,
 }
 
 impl Failure {
-    pub fn new(code: Code, message: impl Into<String>) -> Failure {
+    pub fn new(code: FailureCode, message: impl Into<String>) -> Failure {
         Failure { code, message: message.into() }
     }
 }

@@ -6,20 +6,20 @@ use bincode::{Decode, Encode};
 /// A module, class or operator library that native code adds names to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct Handle {
-    pub root: Root,
+    pub root: HandleRoot,
     pub path: Vec<String>,
     /// The path ends in a class, so its functions are methods.
     pub is_class: bool,
 }
 
 impl Handle {
-    pub fn of(root: Root) -> Handle {
+    pub fn of(root: HandleRoot) -> Handle {
         Handle { root, path: Vec::new(), is_class: false }
     }
 
     /// The handle for a dotted name. Keys start at the extension module, which by custom is the
     /// first private part of the name, or else the last: `pkg._C.nn` gives `_C.nn`.
-    pub fn dotted(dotted: &str, root: impl FnOnce(String) -> Root) -> Handle {
+    pub fn dotted(dotted: &str, root: impl FnOnce(String) -> HandleRoot) -> Handle {
         let parts: Vec<&str> = dotted.split('.').collect();
         let start = parts.iter().position(|part| part.starts_with('_')).unwrap_or(parts.len() - 1);
         let path = parts[start + 1..].iter().map(|part| (*part).to_owned()).collect();
@@ -44,7 +44,7 @@ impl Handle {
 
 /// Where a handle comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
-pub enum Root {
+pub enum HandleRoot {
     /// The module of this name that the file itself declares, as in `PYBIND11_MODULE(name, m)`.
     Declared(String),
     /// A module or namespace of this name, wherever it is declared.

@@ -1,7 +1,7 @@
 //! The words that all parts share.
 //!
 //! A dialect reads a file into [`Facts`]. Each [`Fact`] has a name and a symbolic [`Owner`]; the
-//! linker resolves the owner, which gives a [`Key`] in a [`Container`] and turns the fact into a
+//! semantic layer resolves the owner, which gives a [`Key`] in a [`Container`] and turns the fact into a
 //! [`Site`]. [`Callable`]s, with their [`Signature`]s and [`Call`]s, are what keys are bound to.
 //! [`Rules`] say what to look for, and a [`Needle`] asks the index for the files that have a fact.
 
@@ -28,21 +28,21 @@ mod usings;
 mod vocabulary;
 
 pub use build::{BuildTarget, SourcePattern};
-pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Position};
+pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Placement};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};
 pub use calling::{Calling, Misfit, Object, Passed};
 pub use fact::{
-    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, Owner, Place, Presence,
-    Spelling, Use,
+    Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, KeyUse, Owner, Place,
+    Presence, Spelling,
 };
-pub use facts::{Constant, Directives, Facts, Field, Label, OpenName, SETATTR, Variable};
-pub use failure::{Code, Failure};
-pub use handle::{Handle, Link, Root, Slot};
+pub use facts::{CVariable, Constant, Directives, Facts, Field, Label, OpenName, SETATTR};
+pub use failure::{Failure, FailureCode};
+pub use handle::{Handle, HandleRoot, Link, Slot};
 pub use key::{Container, FileId, Key, Table};
 pub use names::{Interner, NameId, Names};
 pub use needle::{Needle, Tag, Term, name_hash};
 pub use qualified::{Affinity, Qualified};
-pub use returned::{Returned, Start, Step};
+pub use returned::{Access, Returned, Start};
 pub use rule::{Backend, Binds, Effect, Flag, ModuleRule, NameForm, Rule, Strings};
 pub use rules::{Conventions, RuleSet, Rules};
 pub use signature::{Parameter, Passing, Signature};

@@ -186,7 +186,7 @@ pub enum Test {
 
 /// A string literal, or the part of one between placeholders.
 #[derive(Clone, Copy, Debug, Encode, Decode)]
-pub struct Text {
+pub struct TextLiteral {
     pub value: NameId,
     /// Inside the quotes.
     pub span: Span,
@@ -230,16 +230,16 @@ pub struct Context {
 
 /// `function.argtypes = value` or `function.restype = value`, as ctypes has them.
 #[derive(Clone, Copy, Debug, Encode, Decode)]
-pub struct Setting {
+pub struct CtypesSetting {
     pub function: NodeId,
-    pub part: Part,
+    pub part: CtypesPart,
     pub value: NodeId,
     /// The attribute's name.
     pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
-pub enum Part {
+pub enum CtypesPart {
     /// With their number, if they are written as a list.
     Arguments(Option<u32>),
     Result,
@@ -265,7 +265,7 @@ pub enum Body {
 
 #[derive(Debug, Encode, Decode)]
 pub struct Function {
-    pub parameters: Box<[Parameter]>,
+    pub parameters: Box<[ParameterValues]>,
     /// All that it may return, and a value of its stated type.
     pub returns: NodeId,
     pub receiver: Receiver,
@@ -281,7 +281,7 @@ pub struct Function {
 }
 
 #[derive(Clone, Copy, Debug, Encode, Decode)]
-pub struct Parameter {
+pub struct ParameterValues {
     pub default: NodeId,
     /// What it holds when no call says: a value of its stated type, or `self`.
     pub stated: NodeId,
@@ -321,7 +321,7 @@ pub struct Module {
     pub lists: Vec<NodeId>,
     pub list_ends: Vec<u32>,
     pub cells: Vec<NodeId>,
-    pub texts: Vec<Text>,
+    pub texts: Vec<TextLiteral>,
     /// In the order of the text.
     pub uses: Vec<Use>,
     pub calls: Calls<NodeId>,
@@ -346,7 +346,7 @@ pub struct Module {
     pub listed: Vec<Span>,
     /// Attributes that the file assigns to objects other than `self`.
     pub assigned: Vec<NodeId>,
-    pub settings: Vec<Setting>,
+    pub settings: Vec<CtypesSetting>,
     pub aliases: Vec<Alias>,
     /// Code that is meant to fail, as in `with pytest.raises(TypeError):`.
     pub failing: Vec<Span>,
@@ -378,7 +378,7 @@ impl Module {
         &self.lists[start as usize..self.list_ends[number] as usize]
     }
 
-    pub fn text(&self, id: TextId) -> Text {
+    pub fn text(&self, id: TextId) -> TextLiteral {
         self.texts[id.0 as usize]
     }
 

@@ -7,7 +7,7 @@ use bincode::{Decode, Encode};
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Returned {
     pub start: Start,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Access>,
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
@@ -23,7 +23,7 @@ pub enum Start {
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub enum Step {
+pub enum Access {
     /// `.name` or `->name`
     Field(String),
     /// `.name(…)` or `->name(…)`

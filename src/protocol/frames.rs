@@ -1,21 +1,25 @@
 //! Where one request ends. A JSON parser cannot tell: a truncated line would eat the next request.
 
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use crate::source::{is_utf16, limits};
 use std::io::{self, BufRead, BufReader, Read};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-pub struct Frames<R> {
+pub struct RequestLines<R> {
     input: BufReader<R>,
     has_waited: bool,
     /// A line that turned out to start the next request.
     held: Option<Vec<u8>>,
 }
 
-impl<R: Read> Frames<R> {
+impl<R: Read> RequestLines<R> {
     pub fn new(input: R) -> Self {
-        Frames { input: BufReader::with_capacity(1 << 16, input), has_waited: false, held: None }
+        RequestLines {
+            input: BufReader::with_capacity(1 << 16, input),
+            has_waited: false,
+            held: None,
+        }
     }
 
     /// Whether input was awaited or fetched since the last call. A request that was written after
@@ -85,11 +89,11 @@ fn is_blank(line: &[u8]) -> bool {
 fn checked(frame: Vec<u8>) -> Result<Vec<u8>, Failure> {
     if frame.len() > limits::REQUEST_BYTES {
         let message = format!("the request {}", limits::too_large(limits::REQUEST_BYTES));
-        return Err(Failure::new(Code::LimitExceeded, message));
+        return Err(Failure::new(FailureCode::LimitExceeded, message));
     }
     // Without a byte order mark, UTF-16 shows by the zero before or after its `{`.
     if is_utf16(&frame) || frame.iter().take(2).any(|byte| *byte == 0) {
-        return Err(Failure::new(Code::BadRequest, "the request is UTF-16; send UTF-8"));
+        return Err(Failure::new(FailureCode::BadRequest, "the request is UTF-16; send UTF-8"));
     }
     Ok(frame)
 }

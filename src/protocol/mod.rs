@@ -18,7 +18,7 @@ pub fn serve(
     input: impl Read,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let mut frames = frames::Frames::new(input);
+    let mut frames = frames::RequestLines::new(input);
     while let Some(frame) = frames.next_frame()? {
         if frames.take_waited() {
             engine.waited();

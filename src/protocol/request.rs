@@ -1,7 +1,7 @@
 //! A request's JSON. Unknown fields are ignored, so that a newer client can talk to this version.
 
-use crate::model::{Code, Failure, Kind};
-use crate::query::{Buffer, Direction, Op, Request, Scope};
+use crate::model::{Failure, FailureCode, Kind};
+use crate::query::{Buffer, Direction, Op, Request, TraceOptions};
 use crate::source::{ColumnUnit, keep_columns};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -62,7 +62,7 @@ impl<'de> Deserialize<'de> for Buffers {
 }
 
 #[derive(Deserialize)]
-struct Written {
+struct RawRequest {
     op: String,
     file: Option<String>,
     line: Option<u32>,
@@ -106,12 +106,13 @@ pub fn id(bytes: &[u8]) -> Option<Box<RawValue>> {
 
 /// `defaults` holds what the command line says for all requests.
 pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
-    let malformed =
-        |cause: String| Failure::new(Code::BadRequest, format!("malformed request: {cause}"));
+    let malformed = |cause: String| {
+        Failure::new(FailureCode::BadRequest, format!("malformed request: {cause}"))
+    };
     if !is_object(bytes) {
         return Err(malformed("it is not a JSON object".to_owned()));
     }
-    let written: Written =
+    let written: RawRequest =
         serde_json::from_slice(bytes).map_err(|error| malformed(error.to_string()))?;
     let op = match written.op.as_str() {
         "definition" => Op::Definition,
@@ -126,7 +127,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         other => {
             let known = "definition, references, implementation, hover, trace, list, symbols, check and rename";
             return Err(Failure::new(
-                Code::UnknownOp,
+                FailureCode::UnknownOp,
                 format!("unknown op {other:?}; there are {known}"),
             ));
         }
@@ -153,7 +154,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         roots,
         start: written.workspace_of,
         unused: written.unused.unwrap_or(false),
-        trace: Scope {
+        trace: TraceOptions {
             direction: written.direction.unwrap_or_default(),
             all: written.all.unwrap_or(false),
             depth: written.depth,

@@ -24,7 +24,7 @@ pub struct Completion {
 }
 
 /// A sort of key that belongs at the cursor.
-struct Pattern<'k> {
+struct KeyForm<'k> {
     /// The key that the made-up name has.
     probed: &'k Key,
     /// The start of that key, which is not spelled at the cursor: `shape.` for an attribute of a
@@ -32,7 +32,7 @@ struct Pattern<'k> {
     prefix: &'k str,
 }
 
-impl Pattern<'_> {
+impl KeyForm<'_> {
     /// How `key` is spelled at the cursor, if it belongs there.
     fn spelling<'k>(&self, key: &'k Key) -> Option<&'k str> {
         if !self.probed.is_beside(key) {
@@ -73,7 +73,7 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     let mut patterns = Vec::new();
     for probed in &probed_keys {
         let Some(prefix) = probed.name.strip_suffix(span.of(text)) else { return Ok(Vec::new()) };
-        patterns.push(Pattern { probed, prefix });
+        patterns.push(KeyForm { probed, prefix });
     }
     let is_attribute = span == word_around(text.as_bytes(), offset as usize)
         && !text[..span.start as usize].ends_with(['"', '\'']);

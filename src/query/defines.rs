@@ -1,6 +1,6 @@
 //! Names that the body of a `#define` spells.
 //!
-//! Their facts are those of the files that call the macro, and the linker knows them there. A reader
+//! Their facts are those of the files that call the macro, and the semantic layer knows them there. A reader
 //! wants the line that has the name, so results are moved to it, and a cursor on it is on the key.
 
 use crate::dialect::cpp::implied_names;

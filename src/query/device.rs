@@ -7,14 +7,14 @@ use super::request::{Op, Request};
 use super::response::{Response, Subject};
 use super::topic::Topic;
 use crate::catalog::Catalog;
-use crate::document::gpu::{Document, Includes, NoIncludes, Routine, Text, reference};
+use crate::document::gpu::{Document, FileText, Includes, NoIncludes, Routine, reference};
 use crate::document::markdown::{code, codes};
-use crate::document::{Detail, Hover, Local};
+use crate::document::{Hover, HoverValue, Local};
 use crate::index::{FileHeaders, Index};
 use crate::model::{FileId, Kind, Role, Table};
 use crate::sema::{Located, Sema};
 use crate::source::{Source, Span, contains_word, is_macro_like, word_around};
-use crate::syntax::cpp::{Around, NoHeaders, words};
+use crate::syntax::cpp::{CursorToken, NoHeaders, words};
 use crate::workspace::GpuTarget;
 use bumpalo::Bump;
 use std::cell::OnceCell;
@@ -34,8 +34,8 @@ impl<'i> Indexed<'i> {
         Indexed { source: index.source(file), headers: index.headers(file).strict() }
     }
 
-    fn text(&self) -> Text<'_> {
-        Text { text: &self.source.text, headers: &self.headers }
+    fn text(&self) -> FileText<'_> {
+        FileText { text: &self.source.text, headers: &self.headers }
     }
 }
 
@@ -47,7 +47,7 @@ struct Included<'i> {
 }
 
 impl Includes for Included<'_> {
-    fn texts(&self) -> Vec<Text<'_>> {
+    fn texts(&self) -> Vec<FileText<'_>> {
         let files = self.files.get_or_init(|| {
             let others = self.index.included(self.by).into_iter().filter(|file| *file != self.by);
             others.map(|file| Indexed::new(self.index, file)).collect()
@@ -96,7 +96,7 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
         return None;
     }
     let arena = Bump::new();
-    let around = Around::at(text, &arena, offset).ok()??;
+    let around = CursorToken::at(text, &arena, offset).ok()??;
 
     let find = |document: &Document| {
         if has_launch && let Some(launch) = document.launch_under(offset) {
@@ -108,7 +108,8 @@ pub fn local_at(query: &mut Query, file: &Open, offset: u32) -> Option<Local> {
     // The file alone tells whether the cursor is on one; only then are its headers worth a walk.
     let mut found = None;
     if (has_shared || has_launch)
-        && let Ok(alone) = Document::read(Text { text, headers: &NoHeaders }, &NoIncludes, &arena)
+        && let Ok(alone) =
+            Document::read(FileText { text, headers: &NoHeaders }, &NoIncludes, &arena)
     {
         found = find(&alone);
     }
@@ -134,7 +135,7 @@ fn has_shared_macro(text: &str) -> bool {
 }
 
 /// The builtin under a cursor. On the `x` of `threadIdx.x`, that is `threadIdx`.
-fn builtin(text: &str, around: &Around, target: Option<&GpuTarget>) -> Option<Local> {
+fn builtin(text: &str, around: &CursorToken, target: Option<&GpuTarget>) -> Option<Local> {
     let is_axis = around.before[0] == "." && matches!(around.token.text, "x" | "y" | "z");
     let is_member = matches!(around.before[0], "." | "->");
     if !is_axis && (is_member || is_own_variable(text, around)) {
@@ -151,7 +152,7 @@ fn described(name: &str, span: Span, target: Option<&GpuTarget>) -> Option<Local
 
 /// Whether the cursor is on a variable that merely has a builtin's name, as after
 /// `int warpSize = 32;`.
-fn is_own_variable(text: &str, around: &Around) -> bool {
+fn is_own_variable(text: &str, around: &CursorToken) -> bool {
     let name = around.token.text;
     let is_assigned = around.next != "(" && contains_word(text.as_bytes(), &format!("{name} ="));
     !name.starts_with("__") && (around.is_variable || is_assigned)
@@ -257,5 +258,5 @@ fn with_overloads(index: &Index, targets: &[Located], first: Hover) -> Hover {
     if targets.len() > OVERLOADS_SHOWN {
         hover = hover.say(format!("and {} more", targets.len() - OVERLOADS_SHOWN));
     }
-    hover.fact("overloads", Some(Detail::List(heads)))
+    hover.fact("overloads", Some(HoverValue::List(heads)))
 }

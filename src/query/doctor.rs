@@ -7,7 +7,7 @@ use super::usage::Usage;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::Key;
-use crate::workspace::{Census, Reach, Root, census};
+use crate::workspace::{Census, Root, RootExtent, census};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -68,11 +68,11 @@ pub fn doctor(mut query: Query) -> Report {
     let mut installed = Vec::new();
     for Root { path, reach, .. } in roots {
         match reach {
-            Reach::Everything => {}
-            Reach::OwnFiles => skipped.push(format!(
+            RootExtent::Everything => {}
+            RootExtent::OwnFiles => skipped.push(format!(
                 "the directories in {path} are not searched: it is no project; use --root"
             )),
-            Reach::Distribution(entries) => installed.extend(entries.iter().cloned()),
+            RootExtent::Distribution(entries) => installed.extend(entries.iter().cloned()),
         }
     }
     skipped.extend(query.finish());

@@ -10,7 +10,7 @@ use super::lenses::{self, Lens, Progress};
 use super::request::{Op, Request};
 use super::response::{Location, Response};
 use super::signatures::{self, Help};
-use super::slot::{Build, CacheMode};
+use super::slot::{BuildTime, CacheMode};
 use super::{audit, check, highlights, list, navigate};
 use crate::model::Failure;
 use std::time::Instant;
@@ -30,7 +30,7 @@ impl Engine {
 
     /// Builds complete indexes on another thread, while partial ones answer.
     pub fn in_background(mut self) -> Engine {
-        self.indexes.policy.build = Build::InBackground;
+        self.indexes.policy.build = BuildTime::InBackground;
         self
     }
 

@@ -6,13 +6,13 @@
 use super::context::Query;
 use super::open::Open;
 use super::request::Op;
-use crate::model::python::Text;
+use crate::model::python::TextLiteral;
 use crate::model::{Callable, Facts, Linkage, Processor};
 use crate::sema::Evaluator;
 use crate::sema::resolve::may_equal_key;
 use crate::source::{Family, Language, Naming, Span};
 use crate::syntax::TokenKind;
-use crate::syntax::cpp::{Around, NoHeaders, is_keyword};
+use crate::syntax::cpp::{CursorToken, NoHeaders, is_keyword};
 use bumpalo::Bump;
 
 /// False only if no other file can give the cursor a meaning.
@@ -24,7 +24,7 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         _ => {}
     }
     if language.naming() == Naming::Preprocessed {
-        return match Around::at(text, &Bump::new(), offset) {
+        return match CursorToken::at(text, &Bump::new(), offset) {
             Ok(Some(around)) => {
                 may_be_name(&around, &file.path) || may_be_code(&around, query.request.op)
             }
@@ -52,7 +52,7 @@ fn is_on_function(facts: &Facts, offset: u32) -> bool {
 fn is_on_something(facts: &Facts, offset: u32) -> bool {
     let mut places = facts.facts.iter().map(|fact| &fact.place);
     // The quotes count too.
-    let is_on_name = |text: &Text| {
+    let is_on_name = |text: &TextLiteral| {
         let Span { start, end } = text.span;
         start <= offset + 1 && offset <= end && may_equal_key(text, &facts.names[text.value])
     };
@@ -67,8 +67,8 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
 }
 
 /// Whether some header's macro could make the token a name, or a part of one.
-fn may_be_name(around: &Around, path: &str) -> bool {
-    let Around { token, before, next, .. } = *around;
+fn may_be_name(around: &CursorToken, path: &str) -> bool {
+    let CursorToken { token, before, next, .. } = *around;
     let is_argument = matches!(before[0], "(" | ",") && matches!(next, "," | ")");
     let is_name = token.is_word() && !is_keyword(token.text);
     if token.kind == TokenKind::Text {
@@ -89,7 +89,7 @@ fn may_be_name(around: &Around, path: &str) -> bool {
 }
 
 /// Whether the token may be a method, a class or a lambda, for the operations that take those.
-fn may_be_code(around: &Around, op: Op) -> bool {
+fn may_be_code(around: &CursorToken, op: Op) -> bool {
     let is_name = around.token.is_word() && !around.is_variable;
     let is_called = is_name && matches!(around.next, "(" | "<");
     match op {

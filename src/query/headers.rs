@@ -3,7 +3,7 @@
 use crate::index::Index;
 use crate::model::FileId;
 use crate::source::contains_word;
-use crate::syntax::cpp::{self, Appetite, NoHeaders, Options, Unit};
+use crate::syntax::cpp::{self, Appetite, NoHeaders, Preprocessing, Unit};
 use bumpalo::Bump;
 
 /// What `read` finds in a file's tokens. A file without `word` is passed over.
@@ -17,7 +17,7 @@ pub fn look_into<T>(
     if !contains_word(source.text.as_bytes(), word) {
         return Vec::new();
     }
-    let options = Options {
+    let options = Preprocessing {
         headers: &NoHeaders,
         is_trigger: &|_, _| false,
         variant: 0,

@@ -4,7 +4,7 @@ use super::topic::Topic;
 use super::{device, locations, mlir};
 use crate::catalog::Catalog;
 use crate::document::markdown::{code, comment, fence, list};
-use crate::document::{Detail, Hover};
+use crate::document::{Hover, HoverValue};
 use crate::index::Index;
 use crate::model::python::Body;
 use crate::model::{Binding, FileId, Kind, Role, Signature, Site, Table};
@@ -44,23 +44,23 @@ pub fn languages(index: &Index, sema: &Sema, topics: &[Topic]) -> Vec<Language> 
 }
 
 /// A signature, and the language that it is written in.
-struct Head {
+struct ShownSignature {
     signature: Signature,
     language: Language,
 }
 
 /// What is known of a key and of the code that it binds.
 #[derive(Default)]
-struct Bound {
+struct KeyFacts {
     /// One for each overload: what its registration states, or else the head of its code.
-    overloads: Vec<Head>,
+    overloads: Vec<ShownSignature>,
     /// The head of the code behind the first one, where that is stated.
-    native: Option<Head>,
+    native: Option<ShownSignature>,
     doc: Option<String>,
 }
 
-impl Bound {
-    fn add_overload(&mut self, head: Head) {
+impl KeyFacts {
+    fn add_overload(&mut self, head: ShownSignature) {
         if !self.overloads.iter().any(|known| known.signature.line() == head.signature.line()) {
             self.overloads.push(head);
         }
@@ -92,8 +92,8 @@ fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
     }
 }
 
-fn bound(index: &Index, sema: &Sema, definitions: &[Site]) -> Bound {
-    let mut bound = Bound::default();
+fn bound(index: &Index, sema: &Sema, definitions: &[Site]) -> KeyFacts {
+    let mut bound = KeyFacts::default();
     for site in definitions {
         let stated = site.definition().and_then(|own| own.signature.clone());
         bound.learn_doc(site.definition().and_then(|own| own.doc.clone()));
@@ -110,7 +110,7 @@ fn bound(index: &Index, sema: &Sema, definitions: &[Site]) -> Bound {
                 if bound.overloads.is_empty() {
                     bound.native = code;
                 }
-                bound.add_overload(Head { signature, language: Language::Python });
+                bound.add_overload(ShownSignature { signature, language: Language::Python });
             }
             (None, Some(code)) if bound.overloads.is_empty() || is_called(site) => {
                 bound.add_overload(code)
@@ -127,16 +127,21 @@ fn is_called(site: &Site) -> bool {
 }
 
 /// The head of the code that a site binds. Its comment goes into `bound`.
-fn code_head(index: &Index, sema: &Sema, site: &Site, bound: &mut Bound) -> Option<Head> {
+fn code_head(
+    index: &Index,
+    sema: &Sema,
+    site: &Site,
+    bound: &mut KeyFacts,
+) -> Option<ShownSignature> {
     let (mut heads, mut body_comment) = (Vec::new(), None);
     for target in sema.exports.targets(site) {
         match target {
             Target::At { file, span, signature } => {
-                heads.push(Head { signature, language: index.language(file) });
+                heads.push(ShownSignature { signature, language: index.language(file) });
                 bound.learn_doc(doc_at(index, file, span.start));
             }
             Target::Named(Located { file, callable }) => {
-                heads.push(Head {
+                heads.push(ShownSignature {
                     signature: callable.signature.clone(),
                     language: index.language(file),
                 });
@@ -154,19 +159,19 @@ fn code_head(index: &Index, sema: &Sema, site: &Site, bound: &mut Bound) -> Opti
     heads.into_iter().find(|head| !head.signature.text.is_empty())
 }
 
-fn with_signatures(bound: &Bound, mut hover: Hover) -> Hover {
+fn with_signatures(bound: &KeyFacts, mut hover: Hover) -> Hover {
     let Some(first) = bound.overloads.first() else { return hover };
     let texts: Vec<String> = bound.overloads.iter().map(|own| own.signature.text.clone()).collect();
     hover = hover
         .text("signature", Some(&first.signature.text))
-        .fact("parameters", first.signature.parameter_names().map(Detail::List))
-        .fact("overloads", (texts.len() > 1).then_some(Detail::List(texts)))
+        .fact("parameters", first.signature.parameter_names().map(HoverValue::List))
+        .fact("overloads", (texts.len() > 1).then_some(HoverValue::List(texts)))
         .text("native_signature", bound.native.as_ref().map(|head| &head.signature.text));
     for run in bound.overloads.chunk_by(|a, b| a.language == b.language) {
         let texts: Vec<&str> = run.iter().map(|head| head.signature.text.as_str()).collect();
         hover = hover.say(fence(run[0].language.name(), &texts.join("\n")));
     }
-    if let Some(Head { signature, language }) = &bound.native {
+    if let Some(ShownSignature { signature, language }) = &bound.native {
         hover = hover.say(fence(language.name(), &signature.text));
     }
     hover
@@ -237,7 +242,7 @@ fn with_backends(
     let fake = fakes.first().map(|(_, site)| locations::place(index, site));
     lines.extend(fake.iter().map(|place| format!("Fake at {}", code(place))));
     hover
-        .fact("backends", (!names.is_empty()).then_some(Detail::List(names)))
+        .fact("backends", (!names.is_empty()).then_some(HoverValue::List(names)))
         .text("fake", fake)
         .say(lines.join("\n\n"))
 }

@@ -1,6 +1,6 @@
 //! The projects and indexes that are kept between requests.
 
-use super::slot::{Need, Policy, Slot};
+use super::slot::{IndexSlot, Need, Policy};
 use crate::index::{Overlay, Project};
 use crate::model::Failure;
 use crate::workspace::{Workspace, paths};
@@ -18,7 +18,7 @@ const MOST_KEPT: usize = 100;
 
 /// What decides a request's workspace.
 #[derive(PartialEq, Eq, Hash)]
-struct Origin {
+struct WorkspaceChoice {
     roots: Vec<String>,
     start: String,
 }
@@ -29,9 +29,9 @@ pub struct Indexes {
     /// How many requests are waiting.
     pub backlog: usize,
     /// The projects that were looked up since time last passed.
-    projects: FxHashMap<Origin, Arc<Project>>,
+    projects: FxHashMap<WorkspaceChoice, Arc<Project>>,
     /// The one that was used last stands last.
-    slots: Vec<Slot>,
+    slots: Vec<IndexSlot>,
 }
 
 impl Indexes {
@@ -44,7 +44,7 @@ impl Indexes {
     }
 
     pub fn is_building(&self) -> bool {
-        self.slots.iter().any(Slot::is_building)
+        self.slots.iter().any(IndexSlot::is_building)
     }
 
     /// Whether any index has found changes on disk since the last call.
@@ -64,7 +64,7 @@ impl Indexes {
     /// The project of the given roots or, if there are none, of the root around `start`. One
     /// workspace always gives the same `Arc`, by which its slot is found.
     pub fn project(&mut self, roots: &[String], start: &str) -> Result<Arc<Project>, Failure> {
-        let origin = Origin { roots: roots.to_vec(), start: start.to_owned() };
+        let origin = WorkspaceChoice { roots: roots.to_vec(), start: start.to_owned() };
         if let Some(known) = self.projects.get(&origin) {
             return Ok(known.clone());
         }
@@ -90,10 +90,10 @@ impl Indexes {
         self.slots[at].is_complete() && self.slots[at].is_fresh()
     }
 
-    pub fn slot(&mut self, project: &Arc<Project>) -> &mut Slot {
+    pub fn slot(&mut self, project: &Arc<Project>) -> &mut IndexSlot {
         let slot = match self.position(project) {
             Some(at) => self.slots.remove(at),
-            None => Slot::new(project.clone()),
+            None => IndexSlot::new(project.clone()),
         };
         self.slots.push_mut(slot)
     }

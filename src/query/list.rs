@@ -15,7 +15,7 @@ use crate::source::Language;
 use globset::{GlobBuilder, GlobMatcher};
 
 /// What `list` selects keys by.
-enum Pattern<'r> {
+enum KeyFilter<'r> {
     /// As in `shape.*`.
     Glob(GlobMatcher),
     Substring(&'r str),
@@ -23,34 +23,34 @@ enum Pattern<'r> {
     SubstringInAnyCase(&'r str),
 }
 
-impl Pattern<'_> {
-    fn of(request: &Request) -> Result<Pattern<'_>, Failure> {
+impl KeyFilter<'_> {
+    fn of(request: &Request) -> Result<KeyFilter<'_>, Failure> {
         let written = request.pattern.as_deref().unwrap_or("");
         let minds_case = request.is_case_sensitive || written.contains(char::is_uppercase);
         if written.contains(['*', '?', '[', '{']) {
             let glob = GlobBuilder::new(written).case_insensitive(!minds_case).build();
             let glob = glob.map_err(|error| bad_request(error.to_string()))?;
-            return Ok(Pattern::Glob(glob.compile_matcher()));
+            return Ok(KeyFilter::Glob(glob.compile_matcher()));
         }
         Ok(if minds_case {
-            Pattern::Substring(written)
+            KeyFilter::Substring(written)
         } else {
-            Pattern::SubstringInAnyCase(written)
+            KeyFilter::SubstringInAnyCase(written)
         })
     }
 
     fn matches(&self, key: &Key) -> bool {
         match self {
-            Pattern::Glob(glob) => glob.is_match(&key.name),
-            Pattern::Substring(part) => key.name.contains(part),
-            Pattern::SubstringInAnyCase(part) => key.name.to_lowercase().contains(part),
+            KeyFilter::Glob(glob) => glob.is_match(&key.name),
+            KeyFilter::Substring(part) => key.name.contains(part),
+            KeyFilter::SubstringInAnyCase(part) => key.name.to_lowercase().contains(part),
         }
     }
 }
 
 pub fn list(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
-    let pattern = Pattern::of(request)?;
+    let pattern = KeyFilter::of(request)?;
     let index = query.index();
     let mut sites = all_definitions(index);
     sites.retain(|site| pattern.matches(&site.key) && request.wants(site.key.kind));

@@ -3,7 +3,7 @@
 use super::defines::move_into_define;
 use super::open::Open;
 use super::request::Request;
-use super::response::{Frame, Location, Point, Range};
+use super::response::{Location, MacroStep, Point, Range};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::{Callable, Expansion, FileId, Form, Key, Origin, Role, Site};
@@ -119,9 +119,9 @@ pub fn place(index: &Index, site: &Site) -> String {
 }
 
 /// The `#define` of a macro that was expanded while `reader` was read.
-fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> Option<Frame> {
+fn frame(index: &Index, request: &Request, reader: FileId, step: &Expansion) -> Option<MacroStep> {
     let (file, offset) = index.define_place(reader, step)?;
-    Some(Frame { at: point(index, request, file, offset), name: step.name.clone() })
+    Some(MacroStep { at: point(index, request, file, offset), name: step.name.clone() })
 }
 
 pub fn point(index: &Index, request: &Request, file: FileId, offset: u32) -> Point {

@@ -51,7 +51,7 @@ mod topic;
 mod trace;
 mod usage;
 
-pub use crate::sema::graph::{Direction, Scope, Via};
+pub use crate::sema::graph::{Direction, TraceOptions, Via};
 pub use cache::{CacheAction, CacheReport};
 pub use complete::Completion;
 pub use doctor::Report;
@@ -59,6 +59,6 @@ pub use engine::Engine;
 pub use hints::Hint;
 pub use lenses::{Lens, Progress};
 pub use request::{Buffer, Op, Request};
-pub use response::{Frame, Location, Range, Related, Response, Step, Subject};
+pub use response::{Location, MacroStep, Range, Related, Response, Subject, TraceStep};
 pub use signatures::Help;
 pub use slot::CacheMode;

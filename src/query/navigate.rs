@@ -15,8 +15,10 @@ use super::{
 };
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::{Callable, Certainty, Code, Failure, FileId, Form, Processor, Site, Table};
-use crate::sema::graph::Node;
+use crate::model::{
+    Callable, Certainty, Failure, FailureCode, FileId, Form, Processor, Site, Table,
+};
+use crate::sema::graph::CallNode;
 use crate::sema::resolve::LostRoute;
 use crate::sema::{Located, Sema};
 use crate::source::{Family, Language, Position, Source, Span, is_word_byte, limits, word_around};
@@ -40,7 +42,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     };
 
     if let Some(reason) = response.refusal {
-        return Err(Failure::new(Code::CannotRename, reason));
+        return Err(Failure::new(FailureCode::CannotRename, reason));
     }
     if request.suggests
         && response.is_empty()
@@ -138,7 +140,7 @@ fn about_code<'a>(
             index,
             sema,
             request,
-            code.into_iter().map(Node::Code).collect(),
+            code.into_iter().map(CallNode::Code).collect(),
             Certainty::Certain,
         )
     } else {
@@ -188,12 +190,12 @@ fn stays_in_language(response: &Response, file: &Open) -> bool {
 pub fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>, Failure> {
     let source = &file.source;
     if line == 0 || request.column == Some(0) {
-        return Err(Failure::new(Code::BadPosition, "lines and columns count from 1"));
+        return Err(Failure::new(FailureCode::BadPosition, "lines and columns count from 1"));
     }
     let Some(line_span) = source.line_span(line) else {
         let lines = source.line_count() - u32::from(source.text.ends_with('\n'));
         let message = format!("line {line} is past the end of {}, which has {lines}", file.path);
-        return Err(Failure::new(Code::BadPosition, message));
+        return Err(Failure::new(FailureCode::BadPosition, message));
     };
     let cursor =
         request.column.and_then(|column| source.offset(Position { line, column }, request.unit));

@@ -2,7 +2,7 @@
 
 use super::request::Buffer;
 use crate::index::Overlay;
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use crate::source::{Language, Source, limits, with_line_feeds};
 use crate::workspace::{paths, read_source};
 use std::sync::Arc;
@@ -53,7 +53,7 @@ pub fn open_buffer(buffer: Buffer) -> Result<Open, Failure> {
     let limit = size_limit(language);
     if buffer.text.len() > limit {
         let message = format!("{path} {}", limits::too_large(limit));
-        return Err(Failure::new(Code::LimitExceeded, message));
+        return Err(Failure::new(FailureCode::LimitExceeded, message));
     }
     let text = with_line_feeds(buffer.text.into()).into_owned();
     Ok(Open { path, source: Arc::new(Source::new(text)), language })

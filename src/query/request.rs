@@ -1,7 +1,7 @@
 //! What a front asks.
 
-use crate::model::{Code, Failure, Kind};
-use crate::sema::graph::Scope;
+use crate::model::{Failure, FailureCode, Kind};
+use crate::sema::graph::TraceOptions;
 use crate::source::{ColumnUnit, Language};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,7 @@ pub struct Request {
     pub start: Option<String>,
     /// `check` also reports keys that nothing uses.
     pub unused: bool,
-    pub trace: Scope,
+    pub trace: TraceOptions,
     /// The cursor stands between characters, so it also touches the name before it.
     pub is_between: bool,
     /// Each result names the function that it stands in.
@@ -73,5 +73,5 @@ impl Request {
 }
 
 pub fn bad_request(message: impl Into<String>) -> Failure {
-    Failure::new(Code::BadRequest, message)
+    Failure::new(FailureCode::BadRequest, message)
 }

@@ -106,7 +106,7 @@ pub struct Related {
 
 /// One macro on the way to a key's text.
 #[derive(Clone, Serialize)]
-pub struct Frame {
+pub struct MacroStep {
     #[serde(flatten)]
     pub at: Point,
     #[serde(rename = "macro")]
@@ -115,7 +115,7 @@ pub struct Frame {
 
 /// A result's place in the tree of a trace.
 #[derive(Clone, Serialize)]
-pub struct Step {
+pub struct TraceStep {
     pub depth: u32,
     pub parent: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -155,7 +155,7 @@ pub struct Location {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_name: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub expanded_from: Vec<Frame>,
+    pub expanded_from: Vec<MacroStep>,
     /// For a name in a macro's body, the macro's calls.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expanded_at: Vec<Point>,
@@ -169,7 +169,7 @@ pub struct Location {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<&'static str>,
     #[serde(flatten)]
-    pub step: Option<Step>,
+    pub step: Option<TraceStep>,
     #[serde(skip)]
     pub source: Arc<Source>,
     #[serde(skip)]

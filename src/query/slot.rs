@@ -27,7 +27,7 @@ pub enum CacheMode {
 
 /// When a complete index is built.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Build {
+pub enum BuildTime {
     /// Only once it is needed or pays off, while the request waits.
     #[default]
     OnDemand,
@@ -39,7 +39,7 @@ pub enum Build {
 #[derive(Clone, Copy, Default)]
 pub struct Policy {
     pub cache: CacheMode,
-    pub build: Build,
+    pub build: BuildTime,
 }
 
 /// What a request needs of an index.
@@ -80,7 +80,7 @@ impl State {
     }
 }
 
-pub struct Slot {
+pub struct IndexSlot {
     pub project: Arc<Project>,
     state: State,
     freshness: Freshness,
@@ -92,9 +92,9 @@ pub struct Slot {
     has_changed: bool,
 }
 
-impl Slot {
-    pub fn new(project: Arc<Project>) -> Slot {
-        Slot {
+impl IndexSlot {
+    pub fn new(project: Arc<Project>) -> IndexSlot {
+        IndexSlot {
             project,
             state: State::Empty,
             freshness: Freshness::Fresh,
@@ -142,7 +142,7 @@ impl Slot {
     /// Leaves a fresh index that meets `need`, and has a request's files. It does so even if it
     /// fails, which only says that the snapshot could not be written.
     pub fn update(&mut self, policy: Policy, need: Need, files: &[Overlay]) -> Result<(), Failure> {
-        let may_step_aside = policy.build == Build::InBackground && need == Need::Candidates;
+        let may_step_aside = policy.build == BuildTime::InBackground && need == Need::Candidates;
         self.advance(policy, need);
         self.catch_up(may_step_aside, files);
         let saved = self.save();
@@ -210,11 +210,11 @@ impl Slot {
         }
         let compact = move || Index::compact(project, &|_, _| ());
         let project = self.project.clone();
-        if policy.build == Build::InBackground && need == Need::Candidates {
+        if policy.build == BuildTime::InBackground && need == Need::Candidates {
             return start_building(project, compact);
         }
         // A snapshot that is wanted but did not load has to be written, from a complete index.
-        if policy.build == Build::InBackground || self.snapshot.is_some() {
+        if policy.build == BuildTime::InBackground || self.snapshot.is_some() {
             return State::Complete(compact());
         }
         if need == Need::EveryFile {
@@ -226,7 +226,7 @@ impl Slot {
     /// The state that follows a partial index with no thread at work beside it.
     fn keep_or_restart(&mut self, partial: Index, policy: Policy, need: Need) -> State {
         let passes = self.earlier_passes + partial.passes();
-        let reading_pays = policy.build == Build::OnDemand && passes >= MANY_PASSES;
+        let reading_pays = policy.build == BuildTime::OnDemand && passes >= MANY_PASSES;
         let need = if reading_pays { Need::EveryFile } else { need };
         if need == Need::Candidates && self.is_fresh() {
             return State::Partial(partial);

@@ -3,19 +3,19 @@
 use super::defines::move_into_define;
 use super::locations::{enclosing, in_order, point};
 use super::request::Request;
-use super::response::{Point, Range, Response, Step, Within};
+use super::response::{Point, Range, Response, TraceStep, Within};
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::{
     Callable, Certainty, FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table,
 };
-use crate::sema::graph::{CallSite, Direction, Node, Via};
+use crate::sema::graph::{CallNode, CallSite, Direction, Via};
 use crate::sema::{Located, Sema};
 use crate::source::{Family, Span};
 
 /// Where a trace of some keys starts.
-pub fn starts<'a>(sema: &Sema<'a>, topics: &[Topic], direction: Direction) -> Vec<Node<'a>> {
+pub fn starts<'a>(sema: &Sema<'a>, topics: &[Topic], direction: Direction) -> Vec<CallNode<'a>> {
     let mut nodes = Vec::new();
     for topic in topics {
         let mut sites = Vec::from_iter(topic.site.clone());
@@ -64,10 +64,10 @@ pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
     Key::new(name, kind, Table::Library, dialect)
 }
 
-fn site_of(index: &Index, node: Node, via: Option<Via>) -> Site {
+fn site_of(index: &Index, node: CallNode, via: Option<Via>) -> Site {
     let mut site = match node {
-        Node::Key(site) | Node::Use(site) => *site,
-        Node::Code(code) => {
+        CallNode::Key(site) | CallNode::Use(site) => *site,
+        CallNode::Code(code) => {
             let role = match via {
                 _ if !code.callable.has_body() => Role::Declaration,
                 Some(Via::Binding | Via::Dispatch) => Role::Implementation,
@@ -80,9 +80,9 @@ fn site_of(index: &Index, node: Node, via: Option<Via>) -> Site {
     site
 }
 
-fn point_of(index: &Index, request: &Request, joint: &CallSite, key: &Key) -> Point {
-    let site = Site::new(key.clone(), Role::Reference, joint.file, joint.span);
-    let mut site = Site { origin: joint.origin.clone(), ..site };
+fn point_of(index: &Index, request: &Request, call_site: &CallSite, key: &Key) -> Point {
+    let site = Site::new(key.clone(), Role::Reference, call_site.file, call_site.span);
+    let mut site = Site { origin: call_site.origin.clone(), ..site };
     move_into_define(index, &mut site);
     point(index, request, site.file, site.span.start)
 }
@@ -97,25 +97,27 @@ pub fn trace<'a>(
     index: &Index,
     sema: &Sema<'a>,
     request: &Request,
-    starts: Vec<Node<'a>>,
+    starts: Vec<CallNode<'a>>,
     start: Certainty,
 ) -> Response {
     let tree = sema.graph().trace(starts, request.trace);
     let (mut sites, mut steps) = (Vec::new(), Vec::new());
     for step in tree.steps {
-        let (parent, joint) = step.parent.unzip();
-        let via = joint.as_ref().map(|joint| joint.via);
-        let is_use = matches!(step.node, Node::Use(_));
+        let (parent, call_site) = step.parent.unzip();
+        let via = call_site.as_ref().map(|call_site| call_site.via);
+        let is_use = matches!(step.node, CallNode::Use(_));
         let mut site =
             site_of(index, step.node, via.filter(|_| request.trace.direction == Direction::Down));
         site.certainty =
-            joint.as_ref().map_or(start, |joint| Certainty::guessed_if(joint.is_guess));
-        steps.push(Step {
+            call_site.as_ref().map_or(start, |call_site| Certainty::guessed_if(call_site.is_guess));
+        steps.push(TraceStep {
             depth: step.depth,
             parent,
             via,
-            call: joint.as_ref().map(|joint| point_of(index, request, joint, &site.key)),
-            label: joint.and_then(|joint| joint.label),
+            call: call_site
+                .as_ref()
+                .map(|call_site| point_of(index, request, call_site, &site.key)),
+            label: call_site.and_then(|call_site| call_site.label),
             repeated: step.is_repeated,
             within: if is_use { within(index, request, &site) } else { None },
         });

@@ -1,6 +1,6 @@
 //! What an evaluation may cost, and the values that cost by their size.
 
-use super::value::{Origin, Record, Value};
+use super::value::{Record, RecordOrigin, RecordValue};
 use crate::source::limits;
 use bumpalo::Bump;
 use std::cell::Cell;
@@ -61,12 +61,12 @@ impl<'a> Budget<'a> {
         result
     }
 
-    pub fn as_text(&self, value: Value<'a>) -> Option<&'a str> {
+    pub fn as_text(&self, value: RecordValue<'a>) -> Option<&'a str> {
         match value {
-            Value::Text(text) => Some(text),
-            Value::Integer(number) => Some(self.arena.alloc_str(&number.to_string())),
+            RecordValue::Text(text) => Some(text),
+            RecordValue::Integer(number) => Some(self.arena.alloc_str(&number.to_string())),
             // A name that the workspace lacks may as well be a variable.
-            Value::Record(Record { name, origin: Origin::Def(..), .. }) => Some(name),
+            RecordValue::Record(Record { name, origin: RecordOrigin::Def(..), .. }) => Some(name),
             _ => None,
         }
     }
@@ -77,18 +77,20 @@ impl<'a> Budget<'a> {
         self.spend(bytes / BYTES_PER_STEP).then_some(())
     }
 
-    pub fn new_text(&self, text: &str) -> Option<Value<'a>> {
+    pub fn new_text(&self, text: &str) -> Option<RecordValue<'a>> {
         self.affords_text(text.len())?;
-        Some(Value::Text(self.arena.alloc_str(text)))
+        Some(RecordValue::Text(self.arena.alloc_str(text)))
     }
 
-    pub fn list(&self, items: impl Iterator<Item = Value<'a>>) -> Option<Value<'a>> {
+    pub fn list(&self, items: impl Iterator<Item = RecordValue<'a>>) -> Option<RecordValue<'a>> {
         let paid = items.map(|item| self.spend(1).then_some(item));
-        Some(Value::List(self.arena.alloc_slice_copy(&paid.collect::<Option<Vec<Value>>>()?)))
+        Some(RecordValue::List(
+            self.arena.alloc_slice_copy(&paid.collect::<Option<Vec<RecordValue>>>()?),
+        ))
     }
 
-    pub fn joined_lists(&self, lists: &[Value<'a>]) -> Option<Value<'a>> {
-        let lists: Option<Vec<&[Value]>> = lists.iter().map(|list| list.list()).collect();
+    pub fn joined_lists(&self, lists: &[RecordValue<'a>]) -> Option<RecordValue<'a>> {
+        let lists: Option<Vec<&[RecordValue]>> = lists.iter().map(|list| list.list()).collect();
         self.list(lists?.into_iter().flatten().copied())
     }
 }

@@ -2,17 +2,17 @@
 
 use super::declare::BASES;
 use super::evaluator::Evaluator;
-use super::library::{Library, SourceId};
-use super::statements::{Records, Wanted};
+use super::library::{RecordFiles, SourceId};
+use super::statements::{Records, WantedRecords};
 use super::value::{Layer, Record};
 use crate::model::tablegen::{Expr, Name};
 use crate::workspace::paths;
 use bumpalo::Bump;
 use rustc_hash::FxHashSet;
 
-impl Library<'_> {
+impl RecordFiles<'_> {
     pub fn closed_dialects(&self) -> FxHashSet<String> {
-        closed_dialects(&Records::new(self, &Bump::new(), Wanted::Deriving(&BASES)))
+        closed_dialects(&Records::new(self, &Bump::new(), WantedRecords::Deriving(&BASES)))
     }
 }
 
@@ -56,7 +56,7 @@ fn closed_dialects(records: &Records) -> FxHashSet<String> {
 
 /// Whether a file is broken, or includes one that its project generates. A missing file whose
 /// directory is missing too belongs to another project, such as MLIR itself.
-fn may_hide_records(library: &Library, source: SourceId) -> bool {
+fn may_hide_records(library: &RecordFiles, source: SourceId) -> bool {
     let module = library.source(source).module;
     let is_generated = |include: &Name| {
         let written = &module.names[include.id];

@@ -2,8 +2,8 @@
 
 use super::declared::{Declarations, Declared};
 use super::evaluator::Evaluator;
-use super::library::Library;
-use super::statements::{Records, Wanted};
+use super::library::RecordFiles;
+use super::statements::{Records, WantedRecords};
 use super::value::Record;
 use crate::model::{Kind, Qualified};
 use crate::source::limits;
@@ -14,7 +14,7 @@ pub const BASES: [&str; 8] =
     ["Op", "TypeDef", "AttrDef", "EnumInfo", "EnumAttrInfo", "Interface", "Dialect", "PassBase"];
 
 /// What a record is called, where its kind and place are known.
-struct Naming<'a> {
+struct RecordNaming<'a> {
     /// Nothing, if IR has no name for it.
     name: Option<String>,
     dialect: Option<&'a str>,
@@ -22,7 +22,7 @@ struct Naming<'a> {
     cpp_names: Vec<String>,
 }
 
-impl Library<'_> {
+impl RecordFiles<'_> {
     pub fn declarations(&self) -> Declarations {
         self.deriving(&BASES)
     }
@@ -37,7 +37,7 @@ impl Library<'_> {
             return Declarations::default();
         }
         let arena = Bump::new();
-        let mut records = Records::new(self, &arena, Wanted::Deriving(bases));
+        let mut records = Records::new(self, &arena, WantedRecords::Deriving(bases));
         let declared = records
             .candidates(bases)
             .into_iter()
@@ -96,7 +96,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `def Pix_BlurOp : Op<Pix_Dialect, "blur">` is `pix.blur`, and the class `BlurOp`.
-    fn operation(&self, record: &'a Record<'a>) -> Option<Naming<'a>> {
+    fn operation(&self, record: &'a Record<'a>) -> Option<RecordNaming<'a>> {
         let owner = self.field(record, "opDialect").record()?;
         let dialect = self.field(owner, "name").text()?;
         let short = self.field(record, "opName").text()?;
@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a> {
             Some((prefix, class)) if !prefix.is_empty() && !class.is_empty() => class,
             _ => record.name,
         };
-        Some(Naming {
+        Some(RecordNaming {
             name: Some(if dialect.is_empty() {
                 short.into()
             } else {
@@ -116,10 +116,10 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn type_or_attribute(&self, record: &'a Record<'a>, sigil: char) -> Option<Naming<'a>> {
+    fn type_or_attribute(&self, record: &'a Record<'a>, sigil: char) -> Option<RecordNaming<'a>> {
         let owner = self.field(record, "dialect").record()?;
         let dialect = self.text(owner, "name")?;
-        Some(Naming {
+        Some(RecordNaming {
             name: self.text(record, "mnemonic").map(|own| format!("{sigil}{dialect}.{own}")),
             dialect: Some(dialect),
             namespace: self.namespace(owner).or(Some(dialect)),
@@ -127,7 +127,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn enumeration(&self, record: &'a Record<'a>) -> Option<Naming<'a>> {
+    fn enumeration(&self, record: &'a Record<'a>) -> Option<RecordNaming<'a>> {
         let class = self.text(record, "className")?;
         let mut cpp_names = vec![class.to_owned()];
         for (field, verb) in
@@ -139,23 +139,23 @@ impl<'a> Evaluator<'a> {
             cpp_names.push(format!("{class}Attr"));
         }
         let namespace = self.namespace(record).or(Some(""));
-        Some(Naming { name: None, dialect: None, namespace, cpp_names })
+        Some(RecordNaming { name: None, dialect: None, namespace, cpp_names })
     }
 
-    fn interface(&self, record: &'a Record<'a>) -> Option<Naming<'a>> {
+    fn interface(&self, record: &'a Record<'a>) -> Option<RecordNaming<'a>> {
         // `DeclareOpInterfaceMethods<I>` derives from an interface, but only refers to one.
         if self.is_a(record, "DeclareInterfaceMethods") {
             return None;
         }
         let cpp_names = vec![self.text(record, "cppInterfaceName")?.to_owned()];
         let namespace = self.namespace(record).or(Some(""));
-        Some(Naming { name: None, dialect: None, namespace, cpp_names })
+        Some(RecordNaming { name: None, dialect: None, namespace, cpp_names })
     }
 
     /// `def Pix_Dialect` is the class `PixDialect`.
-    fn dialect(&self, record: &'a Record<'a>) -> Option<Naming<'a>> {
+    fn dialect(&self, record: &'a Record<'a>) -> Option<RecordNaming<'a>> {
         let name = self.text(record, "name")?;
-        Some(Naming {
+        Some(RecordNaming {
             name: Some(name.to_owned()),
             dialect: Some(name),
             namespace: self.namespace(record).or(Some(name)),
@@ -163,7 +163,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn pass(&self, record: &'a Record<'a>) -> Option<Naming<'a>> {
+    fn pass(&self, record: &'a Record<'a>) -> Option<RecordNaming<'a>> {
         let (name, capitals) = (record.name, record.name.to_ascii_uppercase());
         let mut cpp_names = vec![
             format!("{name}Base"),
@@ -186,6 +186,6 @@ impl<'a> Evaluator<'a> {
             cpp_names.push(format!("{name}Options"));
         }
         let name = Some(self.text(record, "argument")?.to_owned());
-        Some(Naming { name, dialect: None, namespace: None, cpp_names })
+        Some(RecordNaming { name, dialect: None, namespace: None, cpp_names })
     }
 }

@@ -44,9 +44,9 @@ impl Declared {
 
 /// The positions of the declarations that have each name.
 #[derive(Default)]
-struct Positions(FxHashMap<String, Vec<usize>>);
+struct ByName(FxHashMap<String, Vec<usize>>);
 
-impl Positions {
+impl ByName {
     fn add(&mut self, name: &str, position: usize) {
         self.0.entry(name.to_owned()).or_default().push(position);
     }
@@ -61,10 +61,10 @@ pub struct Declarations {
     /// The evaluation ran out of steps, so some are missing.
     pub is_partial: bool,
     all: Vec<Declared>,
-    by_name: Positions,
-    by_cpp_name: Positions,
+    by_name: ByName,
+    by_cpp_name: ByName,
     /// Only Python asks for it.
-    by_builder: OnceLock<Positions>,
+    by_builder: OnceLock<ByName>,
 }
 
 impl Declarations {
@@ -99,7 +99,7 @@ impl Declarations {
     /// `name` may end in an underscore that the operation's does not have.
     pub fn with_builder(&self, name: &str) -> impl Iterator<Item = &Declared> + use<'_> {
         let positions = self.by_builder.get_or_init(|| {
-            let mut positions = Positions::default();
+            let mut positions = ByName::default();
             for (position, declared) in self.all.iter().enumerate() {
                 if let Some(builder) = declared.builder() {
                     positions.add(builder.trim_end_matches('_'), position);

@@ -3,9 +3,9 @@
 use super::declare::BASES;
 use super::declared::Declared;
 use super::evaluator::{Evaluator, Global};
-use super::library::{Library, SourceId, Spot};
-use super::statements::{Records, Wanted};
-use super::value::{Origin, Record, Value};
+use super::library::{RecordFiles, SourceId, Spot};
+use super::statements::{Records, WantedRecords};
+use super::value::{Record, RecordOrigin, RecordValue};
 use crate::model::FileId;
 use crate::model::tablegen::Namespace;
 use bumpalo::Bump;
@@ -16,17 +16,17 @@ pub struct Details {
     pub summary: Option<String>,
     pub description: Option<String>,
     /// Its `arguments`, `results`, `parameters`, `cases` and `options`, where it has any.
-    pub lists: Vec<(&'static str, Vec<Member>)>,
+    pub lists: Vec<(&'static str, Vec<RecordMember>)>,
 }
 
-pub struct Member {
+pub struct RecordMember {
     /// Empty, for a result without one.
     pub name: String,
     /// As in `Variadic<I32>`.
     pub constraint: Option<String>,
 }
 
-impl Library<'_> {
+impl RecordFiles<'_> {
     /// For each file, where the class, the multiclass or the value is that it means by a name.
     pub fn meanings(
         &self,
@@ -34,20 +34,20 @@ impl Library<'_> {
         namespace: Namespace,
         name: &str,
     ) -> Vec<Option<Spot>> {
-        let find = |wanted: Wanted| -> Vec<Option<Spot>> {
+        let find = |wanted: WantedRecords| -> Vec<Option<Spot>> {
             let arena = Bump::new();
             let records = Records::new(self, &arena, wanted);
             let meant = |file| records.evaluator.meaning(self.source_of(file)?, namespace, name);
             files.iter().copied().map(meant).collect()
         };
-        let plain = find(Wanted::Deriving(&BASES));
+        let plain = find(WantedRecords::Deriving(&BASES));
         let may_be_generated = namespace == Namespace::Values && plain.iter().all(Option::is_none);
-        if may_be_generated { find(Wanted::All) } else { plain }
+        if may_be_generated { find(WantedRecords::All) } else { plain }
     }
 
     pub fn details(&self, declared: &Declared) -> Details {
         let arena = Bump::new();
-        let records = Records::new(self, &arena, Wanted::Deriving(&BASES));
+        let records = Records::new(self, &arena, WantedRecords::Deriving(&BASES));
         let record = records.all.iter().find(|record| is_record_of(record, declared));
         record.map(|record| records.evaluator.details(record)).unwrap_or_default()
     }
@@ -57,7 +57,7 @@ impl Library<'_> {
         let arena = Bump::new();
         let wanted = [&BASES[..], &["Pattern"]].concat();
         let Records { evaluator, mut all, .. } =
-            Records::new(self, &arena, Wanted::Deriving(&wanted));
+            Records::new(self, &arena, WantedRecords::Deriving(&wanted));
         all.retain(|pattern| {
             let root = || evaluator.field(pattern, "sourcePattern").dag()?[0].value.record();
             evaluator.is_a(pattern, "Pattern")
@@ -112,9 +112,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The `I32:$width` of `(ins I32:$width)`.
-    fn dag_members(&self, record: &'a Record<'a>, field: &str) -> Vec<Member> {
+    fn dag_members(&self, record: &'a Record<'a>, field: &str) -> Vec<RecordMember> {
         let items = self.field(record, field).dag().unwrap_or_default().iter().skip(1);
-        let member = |name: Option<&str>, value| Member {
+        let member = |name: Option<&str>, value| RecordMember {
             name: name.unwrap_or_default().to_owned(),
             constraint: self.constraint(value, 0),
         };
@@ -122,11 +122,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The records in a list, each by the string in its field `name`. None, unless all are known.
-    fn list_members(&self, record: &'a Record<'a>, field: &str, name: &str) -> Vec<Member> {
-        let member = |item: &Value<'a>| {
+    fn list_members(&self, record: &'a Record<'a>, field: &str, name: &str) -> Vec<RecordMember> {
+        let member = |item: &RecordValue<'a>| {
             let item = item.record()?;
             let constraint = self.text(item, "type").map(str::to_owned);
-            Some(Member { name: self.text(item, name)?.to_owned(), constraint })
+            Some(RecordMember { name: self.text(item, name)?.to_owned(), constraint })
         };
         let items = self.field(record, field).list().unwrap_or_default();
         items.iter().map(member).collect::<Option<_>>().unwrap_or_default()
@@ -134,17 +134,20 @@ impl<'a> Evaluator<'a> {
 
     /// A value in short. Of a class's arguments only the first is shown, since the others are
     /// descriptions and defaults as a rule.
-    fn constraint(&self, value: Value<'a>, depth: usize) -> Option<String> {
+    fn constraint(&self, value: RecordValue<'a>, depth: usize) -> Option<String> {
         const DEEPEST: usize = 4;
         match value {
             _ if depth > DEEPEST => None,
-            Value::Text(text) => Some(text.to_owned()),
-            Value::Integer(number) => Some(number.to_string()),
-            Value::List(items) => {
+            RecordValue::Text(text) => Some(text.to_owned()),
+            RecordValue::Integer(number) => Some(number.to_string()),
+            RecordValue::List(items) => {
                 let items = items.iter().map(|item| self.constraint(*item, depth + 1));
                 Some(format!("[{}]", items.collect::<Option<Vec<String>>>()?.join(", ")))
             }
-            Value::Record(&Record { origin: Origin::Instance(instance, scope), .. }) => {
+            RecordValue::Record(&Record {
+                origin: RecordOrigin::Instance(instance, scope),
+                ..
+            }) => {
                 let class = self.name(&scope, instance.class.id);
                 let first = instance.arguments.first().map(|first| self.value(&first.value, scope));
                 Some(match first.and_then(|first| self.constraint(first, depth + 1)) {
@@ -155,8 +158,8 @@ impl<'a> Evaluator<'a> {
                     None => class.to_owned(),
                 })
             }
-            Value::Record(record) => Some(record.name.to_owned()),
-            Value::Unknown | Value::Unset | Value::Dag(_) => None,
+            RecordValue::Record(record) => Some(record.name.to_owned()),
+            RecordValue::Unknown | RecordValue::Unset | RecordValue::Dag(_) => None,
         }
     }
 }

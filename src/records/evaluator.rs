@@ -5,9 +5,11 @@
 //! layers. A field's value is that of the last layer to set it, evaluated for the whole record.
 
 use super::budget::Budget;
-use super::library::{Library, SourceId, Spot};
+use super::library::{RecordFiles, SourceId, Spot};
 use super::operators::{self, is_true, truth};
-use super::value::{Binding, Layer, Lazy, Named, Origin, Record, Scope, Value};
+use super::value::{
+    BoundVariable, DagArgument, Layer, Lazy, Record, RecordOrigin, RecordValue, Scope,
+};
 use crate::model::NameId;
 use crate::model::tablegen::{Body, Class, Expr, Field, Instance, Multiclass, Operator};
 use bumpalo::Bump;
@@ -15,18 +17,18 @@ use rustc_hash::FxHashMap;
 use std::cell::{Cell, RefCell};
 
 /// The things of each name, in whichever file they are.
-pub struct Table<'a, T>(RefCell<FxHashMap<&'a str, Vec<(SourceId, T)>>>);
+pub struct NameTable<'a, T>(RefCell<FxHashMap<&'a str, Vec<(SourceId, T)>>>);
 
-impl<'a, T: Copy> Table<'a, T> {
+impl<'a, T: Copy> NameTable<'a, T> {
     fn new() -> Self {
-        Table(RefCell::default())
+        NameTable(RefCell::default())
     }
 
     pub fn add(&self, name: &'a str, source: SourceId, item: T) {
         self.0.borrow_mut().entry(name).or_default().push((source, item));
     }
 
-    pub fn find(&self, library: &Library, from: SourceId, name: &str) -> Option<T> {
+    pub fn find(&self, library: &RecordFiles, from: SourceId, name: &str) -> Option<T> {
         library.choose(from, self.0.borrow().get(name)?)
     }
 }
@@ -35,26 +37,26 @@ impl<'a, T: Copy> Table<'a, T> {
 pub enum Global<'a> {
     Record(&'a Record<'a>),
     /// A `defvar` or a `defset`, with the place of its name.
-    Variable(&'a Binding<'a>, Option<Spot>),
+    Variable(&'a BoundVariable<'a>, Option<Spot>),
 }
 
 pub struct Evaluator<'a> {
-    pub library: &'a Library<'a>,
+    pub library: &'a RecordFiles<'a>,
     pub arena: &'a Bump,
-    pub classes: Table<'a, &'a (&'a Class, Scope<'a>)>,
-    pub multiclasses: Table<'a, &'a (&'a Multiclass, Scope<'a>)>,
-    pub globals: Table<'a, Global<'a>>,
+    pub classes: NameTable<'a, &'a (&'a Class, Scope<'a>)>,
+    pub multiclasses: NameTable<'a, &'a (&'a Multiclass, Scope<'a>)>,
+    pub globals: NameTable<'a, Global<'a>>,
     pub budget: Budget<'a>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(library: &'a Library<'a>, arena: &'a Bump) -> Evaluator<'a> {
+    pub fn new(library: &'a RecordFiles<'a>, arena: &'a Bump) -> Evaluator<'a> {
         Evaluator {
             library,
             arena,
-            classes: Table::new(),
-            multiclasses: Table::new(),
-            globals: Table::new(),
+            classes: NameTable::new(),
+            multiclasses: NameTable::new(),
+            globals: NameTable::new(),
             budget: Budget::new(arena),
         }
     }
@@ -63,9 +65,14 @@ impl<'a> Evaluator<'a> {
         &self.library.source(scope.source).module.names[name]
     }
 
-    pub fn bind(&self, scope: &mut Scope<'a>, name: &'a str, value: Lazy<'a>) -> &'a Binding<'a> {
+    pub fn bind(
+        &self,
+        scope: &mut Scope<'a>,
+        name: &'a str,
+        value: Lazy<'a>,
+    ) -> &'a BoundVariable<'a> {
         let binding =
-            &*self.arena.alloc(Binding { name, value: value.into(), outer: scope.bindings });
+            &*self.arena.alloc(BoundVariable { name, value: value.into(), outer: scope.bindings });
         scope.bindings = Some(binding);
         binding
     }
@@ -94,7 +101,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn new_record(&self, name: &'a str, origin: Origin<'a>) -> &'a mut Record<'a> {
+    pub fn new_record(&self, name: &'a str, origin: RecordOrigin<'a>) -> &'a mut Record<'a> {
         self.arena.alloc(Record { name, origin, spot: None, layers: Cell::new(None) })
     }
 
@@ -104,7 +111,7 @@ impl<'a> Evaluator<'a> {
         }
         let mut layers = Vec::new();
         match record.origin {
-            Origin::Def(def, scope) => {
+            RecordOrigin::Def(def, scope) => {
                 self.add_body(&mut layers, None, &def.body, Scope { this: Some(record), ..scope });
                 for defm in std::iter::successors(scope.defm, |defm| defm.scope.defm) {
                     for class in defm.classes {
@@ -113,10 +120,10 @@ impl<'a> Evaluator<'a> {
                     add_lets(&mut layers, defm.scope);
                 }
             }
-            Origin::Instance(instance, scope) => {
+            RecordOrigin::Instance(instance, scope) => {
                 self.add_class(&mut layers, record, instance, scope)
             }
-            Origin::Outside => {}
+            RecordOrigin::Outside => {}
         }
         let layers = self.arena.alloc_slice_copy(&layers);
         record.layers.set(Some(layers));
@@ -178,7 +185,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Nothing, if no layer has the field.
-    fn own_field(&self, record: &'a Record<'a>, name: &str) -> Option<Value<'a>> {
+    fn own_field(&self, record: &'a Record<'a>, name: &str) -> Option<RecordValue<'a>> {
         for layer in self.layers(record).iter().rev() {
             if let Layer::Fields { fields, scope, .. } = layer {
                 let names = &self.library.source(scope.source).module.names;
@@ -190,8 +197,8 @@ impl<'a> Evaluator<'a> {
         None
     }
 
-    pub fn field(&self, record: &'a Record<'a>, name: &str) -> Value<'a> {
-        self.own_field(record, name).unwrap_or(Value::Unset)
+    pub fn field(&self, record: &'a Record<'a>, name: &str) -> RecordValue<'a> {
+        self.own_field(record, name).unwrap_or(RecordValue::Unset)
     }
 
     /// A field that is a string, and not an empty one.
@@ -199,36 +206,40 @@ impl<'a> Evaluator<'a> {
         self.field(record, name).text().filter(|text| !text.is_empty())
     }
 
-    pub fn value(&self, expr: &'a Expr, scope: Scope<'a>) -> Value<'a> {
-        self.budget.step(|| self.known_value(expr, scope)).unwrap_or(Value::Unknown)
+    pub fn value(&self, expr: &'a Expr, scope: Scope<'a>) -> RecordValue<'a> {
+        self.budget.step(|| self.known_value(expr, scope)).unwrap_or(RecordValue::Unknown)
     }
 
-    fn known_value(&self, expr: &'a Expr, scope: Scope<'a>) -> Option<Value<'a>> {
+    fn known_value(&self, expr: &'a Expr, scope: Scope<'a>) -> Option<RecordValue<'a>> {
         Some(match expr {
-            Expr::Unset => Value::Unset,
-            Expr::Unknown => Value::Unknown,
-            Expr::Integer(number) => Value::Integer(*number),
-            Expr::Text(text) => Value::Text(self.name(&scope, *text)),
+            Expr::Unset => RecordValue::Unset,
+            Expr::Unknown => RecordValue::Unknown,
+            Expr::Integer(number) => RecordValue::Integer(*number),
+            Expr::Text(text) => RecordValue::Text(self.name(&scope, *text)),
             Expr::Name(name) => {
                 let name = self.name(&scope, *name);
                 let found = self.local(name, scope).or_else(|| self.global(name, scope));
-                found.unwrap_or_else(|| Value::Record(self.new_record(name, Origin::Outside)))
+                found.unwrap_or_else(|| {
+                    RecordValue::Record(self.new_record(name, RecordOrigin::Outside))
+                })
             }
             Expr::List(items) => {
                 self.budget.list(items.iter().map(|item| self.value(item, scope)))?
             }
             Expr::Ranges(ranges) => {
                 let numbers = ranges.iter().flat_map(|&(a, b)| a.min(b)..=a.max(b));
-                self.budget.list(numbers.map(Value::Integer))?
+                self.budget.list(numbers.map(RecordValue::Integer))?
             }
             Expr::Dag(items) => {
-                Value::Dag(self.arena.alloc_slice_fill_iter(items.iter().map(|item| Named {
-                    name: item.name.map(|name| self.name(&scope, name)),
-                    value: self.value(&item.value, scope),
+                RecordValue::Dag(self.arena.alloc_slice_fill_iter(items.iter().map(|item| {
+                    DagArgument {
+                        name: item.name.map(|name| self.name(&scope, name)),
+                        value: self.value(&item.value, scope),
+                    }
                 })))
             }
             Expr::Instance(instance) => {
-                Value::Record(self.new_record("", Origin::Instance(instance, scope)))
+                RecordValue::Record(self.new_record("", RecordOrigin::Instance(instance, scope)))
             }
             Expr::Field(record, name) => {
                 self.own_field(self.value(record, scope).record()?, self.name(&scope, *name))?
@@ -242,39 +253,40 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub fn force(&self, binding: &'a Binding<'a>) -> Value<'a> {
+    pub fn force(&self, binding: &'a BoundVariable<'a>) -> RecordValue<'a> {
         let value = match binding.value.get() {
             Lazy::Known(value) => value,
             Lazy::Pending(expr, scope) => self.value(expr, scope),
         };
         // What is unknown may be so only because this question ran out of steps.
-        if !matches!(value, Value::Unknown) {
+        if !matches!(value, RecordValue::Unknown) {
             binding.value.set(Lazy::Known(value));
         }
         value
     }
 
     /// A parameter, a variable, a field, or `NAME`.
-    fn local(&self, name: &str, scope: Scope<'a>) -> Option<Value<'a>> {
+    fn local(&self, name: &str, scope: Scope<'a>) -> Option<RecordValue<'a>> {
         if let Some(binding) = scope.binding(name) {
             return Some(self.force(binding));
         }
         let this = scope.this?;
-        if name == "NAME" { Some(Value::Text(this.name)) } else { self.own_field(this, name) }
+        if name == "NAME" { Some(RecordValue::Text(this.name)) } else { self.own_field(this, name) }
     }
 
-    pub fn global(&self, name: &str, scope: Scope<'a>) -> Option<Value<'a>> {
+    pub fn global(&self, name: &str, scope: Scope<'a>) -> Option<RecordValue<'a>> {
         Some(match self.globals.find(self.library, scope.source, name)? {
-            Global::Record(record) => Value::Record(record),
+            Global::Record(record) => RecordValue::Record(record),
             Global::Variable(binding, _) => self.force(binding),
         })
     }
 
     /// `a # b` joins lists, or else strings.
-    fn paste(&self, parts: &'a [Expr], scope: Scope<'a>) -> Option<Value<'a>> {
+    fn paste(&self, parts: &'a [Expr], scope: Scope<'a>) -> Option<RecordValue<'a>> {
         let first = self.value(&parts[0], scope);
         if first.list().is_some() {
-            let lists: Vec<Value> = parts.iter().map(|part| self.value(part, scope)).collect();
+            let lists: Vec<RecordValue> =
+                parts.iter().map(|part| self.value(part, scope)).collect();
             return self.budget.joined_lists(&lists);
         }
         let mut pieces = vec![self.budget.as_text(first)?];
@@ -300,7 +312,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn operate(&self, operator: &'a Operator, scope: Scope<'a>) -> Option<Value<'a>> {
+    fn operate(&self, operator: &'a Operator, scope: Scope<'a>) -> Option<RecordValue<'a>> {
         let name = self.name(&scope, operator.name);
         let value = |expr| self.value(expr, scope);
         // These do not evaluate all their arguments, or not only once.
@@ -331,7 +343,7 @@ impl<'a> Evaluator<'a> {
                 self.budget.list(kept.into_iter())
             }
             ("foldl", [start, list, sum, variable, body]) => {
-                let add = |so_far, item: &Value<'a>| {
+                let add = |so_far, item: &RecordValue<'a>| {
                     self.value(body, self.with(self.with(scope, sum, so_far), variable, *item))
                 };
                 Some(value(list).list()?.iter().fold(value(start), add))
@@ -340,18 +352,18 @@ impl<'a> Evaluator<'a> {
             ("isa", [given]) => {
                 let record = value(given).record()?;
                 let class = self.name(&scope, operator.class?);
-                let is_known = !matches!(record.origin, Origin::Outside);
+                let is_known = !matches!(record.origin, RecordOrigin::Outside);
                 is_known.then(|| truth(self.is_a(record, class)))
             }
             (_, arguments) => {
-                let values: Vec<Value> = arguments.iter().map(value).collect();
+                let values: Vec<RecordValue> = arguments.iter().map(value).collect();
                 operators::apply(&self.budget, name, &values)
             }
         }
     }
 
     /// The scope of an operator's body, in which `variable` has a value.
-    fn with(&self, mut scope: Scope<'a>, variable: &Expr, value: Value<'a>) -> Scope<'a> {
+    fn with(&self, mut scope: Scope<'a>, variable: &Expr, value: RecordValue<'a>) -> Scope<'a> {
         if let Expr::Name(name) = variable {
             let name = self.name(&scope, *name);
             self.bind(&mut scope, name, Lazy::Known(value));
@@ -360,10 +372,15 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `!cast<string>(record)` is its name, and `!cast<Class>("name")` that record.
-    fn cast(&self, class: &str, value: Value<'a>, scope: Scope<'a>) -> Option<Value<'a>> {
+    fn cast(
+        &self,
+        class: &str,
+        value: RecordValue<'a>,
+        scope: Scope<'a>,
+    ) -> Option<RecordValue<'a>> {
         match (class, value) {
-            ("string" | "code", _) => self.budget.as_text(value).map(Value::Text),
-            (_, Value::Text(name)) => self.global(name, scope),
+            ("string" | "code", _) => self.budget.as_text(value).map(RecordValue::Text),
+            (_, RecordValue::Text(name)) => self.global(name, scope),
             _ => Some(value),
         }
     }

@@ -30,28 +30,31 @@ pub(super) struct Source<'a> {
     pub module: &'a Module,
     /// The file of each `include`, if the workspace has it.
     includes: OnceCell<Vec<Option<SourceId>>>,
-    reach: OnceCell<Reach>,
+    reach: OnceCell<Included>,
 }
 
 /// What a file includes, directly or not.
 #[derive(Default)]
-pub(super) struct Reach {
+pub(super) struct Included {
     /// With the file itself.
     pub sources: FxHashSet<SourceId>,
     /// One of them includes a file that is not in the workspace.
     leaves_workspace: bool,
 }
 
-pub struct Library<'a> {
+pub struct RecordFiles<'a> {
     pub(super) tree: &'a Tree,
     sources: Vec<Source<'a>>,
     by_file: FxHashMap<FileId, SourceId>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> RecordFiles<'a> {
     const PRELUDE: SourceId = SourceId(0);
 
-    pub fn new(tree: &'a Tree, files: impl Iterator<Item = (FileId, &'a Module)>) -> Library<'a> {
+    pub fn new(
+        tree: &'a Tree,
+        files: impl Iterator<Item = (FileId, &'a Module)>,
+    ) -> RecordFiles<'a> {
         let source = |file, module| Source {
             file,
             module,
@@ -64,7 +67,7 @@ impl<'a> Library<'a> {
             by_file.insert(file, SourceId(sources.len()));
             sources.push(source(Some(file), module));
         }
-        Library { tree, sources, by_file }
+        RecordFiles { tree, sources, by_file }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -94,9 +97,9 @@ impl<'a> Library<'a> {
             .get_or_init(|| module.includes.iter().map(|own| find(&module.names[own.id])).collect())
     }
 
-    pub(super) fn reach(&self, id: SourceId) -> &Reach {
+    pub(super) fn reach(&self, id: SourceId) -> &Included {
         self.source(id).reach.get_or_init(|| {
-            let mut reach = Reach::default();
+            let mut reach = Included::default();
             let mut waiting = vec![Some(id)];
             while let Some(next) = waiting.pop() {
                 match next {
@@ -121,7 +124,7 @@ impl<'a> Library<'a> {
         }
         let merit = |source: SourceId| {
             let reach = self.reach(from);
-            let is_from_outside = source == Library::PRELUDE && reach.leaves_workspace;
+            let is_from_outside = source == RecordFiles::PRELUDE && reach.leaves_workspace;
             let directory = |id| Some(&self.tree.directory_of(self.source(id).file?).path);
             let closeness =
                 directory(from).zip(directory(source)).map(|(a, b)| paths::closeness(a, b));

@@ -20,5 +20,5 @@ mod statements;
 mod value;
 
 pub use declared::{Declarations, Declared};
-pub use details::{Details, Member};
-pub use library::{Library, Spot};
+pub use details::{Details, RecordMember};
+pub use library::{RecordFiles, Spot};

@@ -2,33 +2,33 @@
 //! is given the unknown, gives nothing.
 
 use super::budget::Budget;
-use super::value::{Named, Value};
+use super::value::{DagArgument, RecordValue};
 use std::cmp::Ordering;
 
-pub fn truth<'a>(is_true: bool) -> Value<'a> {
-    Value::Integer(is_true.into())
+pub fn truth<'a>(is_true: bool) -> RecordValue<'a> {
+    RecordValue::Integer(is_true.into())
 }
 
-pub fn is_true(value: Value) -> Option<bool> {
+pub fn is_true(value: RecordValue) -> Option<bool> {
     Some(value.integer()? != 0)
 }
 
-fn compare<'a>(left: Value<'a>, right: Value<'a>) -> Option<Ordering> {
+fn compare<'a>(left: RecordValue<'a>, right: RecordValue<'a>) -> Option<Ordering> {
     match (left, right) {
-        (Value::Integer(left), Value::Integer(right)) => Some(left.cmp(&right)),
-        (Value::Text(left), Value::Text(right)) => Some(left.cmp(right)),
-        (Value::Record(left), Value::Record(right)) if !left.name.is_empty() => {
+        (RecordValue::Integer(left), RecordValue::Integer(right)) => Some(left.cmp(&right)),
+        (RecordValue::Text(left), RecordValue::Text(right)) => Some(left.cmp(right)),
+        (RecordValue::Record(left), RecordValue::Record(right)) if !left.name.is_empty() => {
             Some(left.name.cmp(right.name))
         }
         _ => None,
     }
 }
 
-fn size(value: Value) -> Option<usize> {
+fn size(value: RecordValue) -> Option<usize> {
     match value {
-        Value::Text(text) => Some(text.len()),
-        Value::List(items) => Some(items.len()),
-        Value::Dag(items) => Some(items.len() - 1),
+        RecordValue::Text(text) => Some(text.len()),
+        RecordValue::List(items) => Some(items.len()),
+        RecordValue::Dag(items) => Some(items.len() - 1),
         _ => None,
     }
 }
@@ -49,7 +49,7 @@ fn arithmetic(name: &str, left: i64, right: i64) -> Option<i64> {
 }
 
 /// The operators that make a number.
-fn count<'a>(name: &str, values: &[Value<'a>]) -> Option<Value<'a>> {
+fn count<'a>(name: &str, values: &[RecordValue<'a>]) -> Option<RecordValue<'a>> {
     Some(match (name, values) {
         ("eq", &[left, right]) => truth(compare(left, right)?.is_eq()),
         ("ne", &[left, right]) => truth(compare(left, right)?.is_ne()),
@@ -59,39 +59,47 @@ fn count<'a>(name: &str, values: &[Value<'a>]) -> Option<Value<'a>> {
         ("ge", &[left, right]) => truth(compare(left, right)?.is_ge()),
         ("not", &[value]) => truth(!is_true(value)?),
         ("empty", &[value]) => truth(size(value)? == 0),
-        ("size", &[value]) => Value::Integer(size(value)? as i64),
-        ("find", &[Value::Text(text), Value::Text(part)]) => {
-            Value::Integer(text.find(part).map_or(-1, |at| at as i64))
+        ("size", &[value]) => RecordValue::Integer(size(value)? as i64),
+        ("find", &[RecordValue::Text(text), RecordValue::Text(part)]) => {
+            RecordValue::Integer(text.find(part).map_or(-1, |at| at as i64))
         }
-        (_, [Value::Integer(first), rest @ ..]) if !rest.is_empty() => {
-            let combine = |left, right: &Value| arithmetic(name, left, right.integer()?);
-            Value::Integer(rest.iter().try_fold(*first, combine)?)
+        (_, [RecordValue::Integer(first), rest @ ..]) if !rest.is_empty() => {
+            let combine = |left, right: &RecordValue| arithmetic(name, left, right.integer()?);
+            RecordValue::Integer(rest.iter().try_fold(*first, combine)?)
         }
         _ => return None,
     })
 }
 
-pub fn apply<'a>(budget: &Budget<'a>, name: &str, values: &[Value<'a>]) -> Option<Value<'a>> {
+pub fn apply<'a>(
+    budget: &Budget<'a>,
+    name: &str,
+    values: &[RecordValue<'a>],
+) -> Option<RecordValue<'a>> {
     count(name, values)
         .or_else(|| make_text(budget, name, values))
         .or_else(|| make_sequence(budget, name, values))
 }
 
-fn make_text<'a>(budget: &Budget<'a>, name: &str, values: &[Value<'a>]) -> Option<Value<'a>> {
+fn make_text<'a>(
+    budget: &Budget<'a>,
+    name: &str,
+    values: &[RecordValue<'a>],
+) -> Option<RecordValue<'a>> {
     let text = match (name, values) {
         ("strconcat", _) => values.iter().map(|value| value.text()).collect::<Option<_>>()?,
-        ("tolower", [Value::Text(text)]) => text.to_ascii_lowercase(),
-        ("toupper", [Value::Text(text)]) => text.to_ascii_uppercase(),
-        ("subst", [Value::Text(old), Value::Text(new), Value::Text(text)]) => {
+        ("tolower", [RecordValue::Text(text)]) => text.to_ascii_lowercase(),
+        ("toupper", [RecordValue::Text(text)]) => text.to_ascii_uppercase(),
+        ("subst", [RecordValue::Text(old), RecordValue::Text(new), RecordValue::Text(text)]) => {
             budget.affords_text(text.matches(old).count() * new.len())?;
             text.replace(old, new)
         }
-        ("substr", [Value::Text(text), Value::Integer(start), length @ ..]) => {
+        ("substr", [RecordValue::Text(text), RecordValue::Integer(start), length @ ..]) => {
             let rest = text.get(usize::try_from(*start).ok()?..)?;
             let length = length.first().map_or(Some(i64::MAX), |length| length.integer())?;
             rest.get(..usize::try_from(length).ok()?.min(rest.len()))?.to_owned()
         }
-        ("interleave", [Value::List(items), Value::Text(separator)]) => {
+        ("interleave", [RecordValue::List(items), RecordValue::Text(separator)]) => {
             let texts: Vec<&str> =
                 items.iter().map(|item| budget.as_text(*item)).collect::<Option<_>>()?;
             budget.affords_text(texts.iter().map(|text| text.len() + separator.len()).sum())?;
@@ -103,31 +111,39 @@ fn make_text<'a>(budget: &Budget<'a>, name: &str, values: &[Value<'a>]) -> Optio
 }
 
 /// The operators that make a list or a dag, or take one apart.
-fn make_sequence<'a>(budget: &Budget<'a>, name: &str, values: &[Value<'a>]) -> Option<Value<'a>> {
+fn make_sequence<'a>(
+    budget: &Budget<'a>,
+    name: &str,
+    values: &[RecordValue<'a>],
+) -> Option<RecordValue<'a>> {
     match (name, values) {
         ("listconcat", _) => budget.joined_lists(values),
-        ("head", [Value::List(items)]) => items.first().copied(),
-        ("tail", [Value::List(items)]) => items.get(1..).map(Value::List),
-        ("listsplat", [item, Value::Integer(count)]) => budget.list((0..*count).map(|_| *item)),
-        ("range", [Value::Integer(end)]) => budget.list((0..*end).map(Value::Integer)),
-        ("range", [Value::Integer(start), Value::Integer(end)]) => {
-            budget.list((*start..*end).map(Value::Integer))
+        ("head", [RecordValue::List(items)]) => items.first().copied(),
+        ("tail", [RecordValue::List(items)]) => items.get(1..).map(RecordValue::List),
+        ("listsplat", [item, RecordValue::Integer(count)]) => {
+            budget.list((0..*count).map(|_| *item))
         }
-        ("range", [Value::List(items)]) => budget.list((0..items.len() as i64).map(Value::Integer)),
-        ("con", [Value::Dag(first), rest @ ..]) => {
+        ("range", [RecordValue::Integer(end)]) => budget.list((0..*end).map(RecordValue::Integer)),
+        ("range", [RecordValue::Integer(start), RecordValue::Integer(end)]) => {
+            budget.list((*start..*end).map(RecordValue::Integer))
+        }
+        ("range", [RecordValue::List(items)]) => {
+            budget.list((0..items.len() as i64).map(RecordValue::Integer))
+        }
+        ("con", [RecordValue::Dag(first), rest @ ..]) => {
             let mut items = first.to_vec();
             for other in rest {
                 let arguments = &other.dag()?[1..];
                 budget.spend(arguments.len()).then(|| items.extend(arguments))?;
             }
-            Some(Value::Dag(budget.arena.alloc_slice_copy(&items)))
+            Some(RecordValue::Dag(budget.arena.alloc_slice_copy(&items)))
         }
-        ("dag", [operator, Value::List(arguments), Value::List(names)]) => {
-            let mut items = vec![Named { name: None, value: *operator }];
+        ("dag", [operator, RecordValue::List(arguments), RecordValue::List(names)]) => {
+            let mut items = vec![DagArgument { name: None, value: *operator }];
             for (value, name) in arguments.iter().zip(*names) {
-                items.push(Named { name: name.text(), value: *value });
+                items.push(DagArgument { name: name.text(), value: *value });
             }
-            Some(Value::Dag(budget.arena.alloc_slice_copy(&items)))
+            Some(RecordValue::Dag(budget.arena.alloc_slice_copy(&items)))
         }
         _ => None,
     }

@@ -5,9 +5,9 @@
 //! thousands of records that way, so only those statements run that can make a wanted one.
 
 use super::evaluator::{Evaluator, Global};
-use super::library::{Library, SourceId};
+use super::library::{RecordFiles, SourceId};
 use super::operators::is_true;
-use super::value::{Defm, Lazy, Let, Origin, Record, Scope, Value};
+use super::value::{Defm, Lazy, Let, Record, RecordOrigin, RecordValue, Scope};
 use crate::model::tablegen::{Def, Instance, Statement};
 use crate::source::limits;
 use bumpalo::Bump;
@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 /// Which of the records that statements generate are needed.
 #[derive(Clone, Copy)]
-pub enum Wanted<'w> {
+pub enum WantedRecords<'w> {
     All,
     /// Those that derive from one of these classes.
     Deriving(&'w [&'w str]),
@@ -34,7 +34,11 @@ pub struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    pub fn new(library: &'a Library<'a>, arena: &'a Bump, wanted: Wanted) -> Records<'a> {
+    pub fn new(
+        library: &'a RecordFiles<'a>,
+        arena: &'a Bump,
+        wanted: WantedRecords,
+    ) -> Records<'a> {
         let mut records = Records {
             evaluator: Evaluator::new(library, arena),
             all: Vec::new(),
@@ -48,8 +52,8 @@ impl<'a> Records<'a> {
         }
         for (statement, mut scope) in records.waiting.take().unwrap_or_default() {
             let is_wanted = match wanted {
-                Wanted::All => true,
-                Wanted::Deriving(classes) => records.may_make(statement, scope, classes),
+                WantedRecords::All => true,
+                WantedRecords::Deriving(classes) => records.may_make(statement, scope, classes),
             };
             if is_wanted && records.run(statement, &mut scope).is_none() {
                 records.unfinished.push(scope.source);
@@ -63,7 +67,7 @@ impl<'a> Records<'a> {
     pub fn candidates(&mut self, wanted: &[&str]) -> Vec<&'a Record<'a>> {
         let mut candidates = self.all.clone();
         candidates.retain(|record| match record.origin {
-            Origin::Def(def, scope) if scope.defm.is_none() => {
+            RecordOrigin::Def(def, scope) if scope.defm.is_none() => {
                 def.body.parents.iter().any(|parent| self.leads_to(parent, scope, wanted))
             }
             // A `defm` may add classes.
@@ -125,7 +129,8 @@ impl<'a> Records<'a> {
                 }
             }
             Statement::Set(name, body) => {
-                let (word, value) = (evaluator.name(scope, name.id), Lazy::Known(Value::Unknown));
+                let (word, value) =
+                    (evaluator.name(scope, name.id), Lazy::Known(RecordValue::Unknown));
                 let binding = evaluator.bind(&mut Scope::of_file(source), word, value);
                 let spot = evaluator.library.spot(source, name.span);
                 evaluator.globals.add(word, source, Global::Variable(binding, spot));
@@ -166,7 +171,7 @@ impl<'a> Records<'a> {
 
     fn define(&mut self, def: &'a Def, scope: Scope<'a>) -> Option<()> {
         let evaluator = &self.evaluator;
-        let record = evaluator.new_record(self.name_of(def, scope)?, Origin::Def(def, scope));
+        let record = evaluator.new_record(self.name_of(def, scope)?, RecordOrigin::Def(def, scope));
         // What a multiclass makes is reported where it is asked for.
         let (source, span) = match std::iter::successors(scope.defm, |own| own.scope.defm).last() {
             Some(outermost) => (outermost.scope.source, outermost.def.span),
@@ -208,7 +213,7 @@ impl<'a> Records<'a> {
         let &(class, scope) =
             evaluator.multiclasses.find(evaluator.library, outer.source, written)?;
         let mut scope = Scope { defm: Some(defm), ..scope };
-        evaluator.bind(&mut scope, "NAME", Lazy::Known(Value::Text(name)));
+        evaluator.bind(&mut scope, "NAME", Lazy::Known(RecordValue::Text(name)));
         evaluator.bind_parameters(&mut scope, &class.parameters, instance, outer);
         if self.depth > limits::NESTING || !evaluator.budget.spend(1 + class.parameters.len()) {
             return None;

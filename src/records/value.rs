@@ -5,51 +5,51 @@ use crate::model::tablegen::{Def, Expr, Field, Instance};
 use std::cell::Cell;
 
 #[derive(Clone, Copy)]
-pub enum Value<'a> {
+pub enum RecordValue<'a> {
     /// It rests on something that the workspace lacks, or that is not evaluated.
     Unknown,
     Unset,
     Integer(i64),
     Text(&'a str),
-    List(&'a [Value<'a>]),
+    List(&'a [RecordValue<'a>]),
     /// The operator, and then the arguments.
-    Dag(&'a [Named<'a>]),
+    Dag(&'a [DagArgument<'a>]),
     Record(&'a Record<'a>),
 }
 
 /// `value:$name`
 #[derive(Clone, Copy)]
-pub struct Named<'a> {
+pub struct DagArgument<'a> {
     pub name: Option<&'a str>,
-    pub value: Value<'a>,
+    pub value: RecordValue<'a>,
 }
 
-impl<'a> Value<'a> {
+impl<'a> RecordValue<'a> {
     pub fn integer(self) -> Option<i64> {
-        if let Value::Integer(number) = self { Some(number) } else { None }
+        if let RecordValue::Integer(number) = self { Some(number) } else { None }
     }
 
     pub fn text(self) -> Option<&'a str> {
-        if let Value::Text(text) = self { Some(text) } else { None }
+        if let RecordValue::Text(text) = self { Some(text) } else { None }
     }
 
-    pub fn list(self) -> Option<&'a [Value<'a>]> {
-        if let Value::List(items) = self { Some(items) } else { None }
+    pub fn list(self) -> Option<&'a [RecordValue<'a>]> {
+        if let RecordValue::List(items) = self { Some(items) } else { None }
     }
 
-    pub fn dag(self) -> Option<&'a [Named<'a>]> {
-        if let Value::Dag(items) = self { Some(items) } else { None }
+    pub fn dag(self) -> Option<&'a [DagArgument<'a>]> {
+        if let RecordValue::Dag(items) = self { Some(items) } else { None }
     }
 
     pub fn record(self) -> Option<&'a Record<'a>> {
-        if let Value::Record(record) = self { Some(record) } else { None }
+        if let RecordValue::Record(record) = self { Some(record) } else { None }
     }
 }
 
 pub struct Record<'a> {
     /// Empty, if it has none.
     pub name: &'a str,
-    pub origin: Origin<'a>,
+    pub origin: RecordOrigin<'a>,
     /// Where it is reported. The prelude's records, and instances, are nowhere.
     pub spot: Option<Spot>,
     /// Filled in when a field is first asked for.
@@ -57,7 +57,7 @@ pub struct Record<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Origin<'a> {
+pub enum RecordOrigin<'a> {
     Def(&'a Def, Scope<'a>),
     /// `Variadic<I32>`, as a value.
     Instance(&'a Instance, Scope<'a>),
@@ -79,7 +79,7 @@ pub enum Layer<'a> {
 pub struct Scope<'a> {
     pub source: SourceId,
     /// The innermost first.
-    pub bindings: Option<&'a Binding<'a>>,
+    pub bindings: Option<&'a BoundVariable<'a>>,
     /// The record whose fields are visible.
     pub this: Option<&'a Record<'a>>,
     pub lets: Option<&'a Let<'a>>,
@@ -92,21 +92,21 @@ impl<'a> Scope<'a> {
         Scope { source, bindings: None, this: None, lets: None, defm: None }
     }
 
-    pub fn binding(&self, name: &str) -> Option<&'a Binding<'a>> {
+    pub fn binding(&self, name: &str) -> Option<&'a BoundVariable<'a>> {
         std::iter::successors(self.bindings, |own| own.outer).find(|own| own.name == name)
     }
 }
 
 /// A parameter or a variable.
-pub struct Binding<'a> {
+pub struct BoundVariable<'a> {
     pub name: &'a str,
     pub value: Cell<Lazy<'a>>,
-    pub outer: Option<&'a Binding<'a>>,
+    pub outer: Option<&'a BoundVariable<'a>>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Lazy<'a> {
-    Known(Value<'a>),
+    Known(RecordValue<'a>),
     Pending(&'a Expr, Scope<'a>),
 }
 

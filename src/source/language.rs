@@ -27,7 +27,7 @@ pub enum Language {
     Toml,
 }
 
-/// What a language's files are to the linker, which decides the needles that they can answer.
+/// What a language's files are to the semantic layer, which decides the needles that they can answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     /// They register keys, and hold the functions that are bound to them.

@@ -25,14 +25,14 @@ fn comment(lexer: &mut Lexer<Lexeme>) {
     lexer.bump(end.unwrap_or(rest.len()));
 }
 
-pub struct Command<'t> {
+pub struct CmakeCommand<'t> {
     pub name: &'t str,
     /// Without their quotes.
     pub arguments: Vec<&'t str>,
 }
 
 /// A command that is never closed is left out.
-pub fn commands(text: &str) -> Vec<Command<'_>> {
+pub fn commands(text: &str) -> Vec<CmakeCommand<'_>> {
     let (mut commands, mut depth) = (Vec::new(), 0usize);
     let (mut name, mut arguments) = ("", Vec::new());
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
@@ -42,7 +42,7 @@ pub fn commands(text: &str) -> Vec<Command<'_>> {
             (Ok(Lexeme::Quoted), 1..) => arguments.push(&text[range.start + 1..range.end - 1]),
             (Ok(Lexeme::Open), _) => depth += 1,
             (Ok(Lexeme::Close), 1) => {
-                commands.push(Command { name, arguments: std::mem::take(&mut arguments) });
+                commands.push(CmakeCommand { name, arguments: std::mem::take(&mut arguments) });
                 depth = 0;
             }
             (Ok(Lexeme::Close), _) => depth = depth.saturating_sub(1),

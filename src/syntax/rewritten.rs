@@ -3,7 +3,7 @@
 use crate::source::Span;
 
 /// A stretch of the new text, which lasts until the next one starts.
-struct Piece {
+struct Stretch {
     start: u32,
     /// What it was copied from, or stands for.
     origin: Span,
@@ -13,7 +13,7 @@ struct Piece {
 #[derive(Default)]
 pub struct Rewritten {
     pub text: String,
-    pieces: Vec<Piece>,
+    pieces: Vec<Stretch>,
 }
 
 impl Rewritten {
@@ -22,11 +22,11 @@ impl Rewritten {
     }
 
     pub fn copy(&mut self, source: &str, span: Span) {
-        let goes_on = |last: &&mut Piece| last.is_copy && last.origin.end == span.start;
+        let goes_on = |last: &&mut Stretch| last.is_copy && last.origin.end == span.start;
         if let Some(last) = self.pieces.last_mut().filter(goes_on) {
             last.origin.end = span.end;
         } else if span.width() > 0 {
-            self.pieces.push(Piece { start: self.end(), origin: span, is_copy: true });
+            self.pieces.push(Stretch { start: self.end(), origin: span, is_copy: true });
         }
         self.text.push_str(span.of(source));
     }
@@ -34,7 +34,7 @@ impl Rewritten {
     /// Adds text that stands for a stretch of the source.
     pub fn replace(&mut self, origin: Span, text: &str) {
         if !text.is_empty() {
-            self.pieces.push(Piece { start: self.end(), origin, is_copy: false });
+            self.pieces.push(Stretch { start: self.end(), origin, is_copy: false });
             self.text.push_str(text);
         }
     }

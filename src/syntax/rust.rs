@@ -139,7 +139,7 @@ fn parameters(code: &Code, line: &Rendered, list: Range<usize>) -> Box<[Paramete
 }
 
 /// A closure: `|a, b| a + b` or `move || { … }`.
-pub struct Closure {
+pub struct ClosureTokens {
     /// From the first bar to the end of the body.
     pub tokens: Range<usize>,
     pub body: Range<usize>,
@@ -147,7 +147,7 @@ pub struct Closure {
 }
 
 /// The closure whose first bar is at `at`. After an operand, a bar is an operator.
-pub fn closure_at(code: &Code, at: usize) -> Option<Closure> {
+pub fn closure_at(code: &Code, at: usize) -> Option<ClosureTokens> {
     /// Tokens that are searched for the closing bar, and for the end of a body without braces.
     const REACH: usize = 256;
     if !code.is(at, "|") || !matches!(code.before(at, 1), "(" | "," | "=" | "move" | "return") {
@@ -159,5 +159,5 @@ pub fn closure_at(code: &Code, at: usize) -> Option<Closure> {
     let line = code.rendered(at..close + 1);
     let parameters = Some(parameters(code, &line, at + 1..close));
     let signature = Signature { parameters, text: line.text, ..Signature::default() };
-    Some(Closure { tokens: at..end, body: close + 1..end, signature })
+    Some(ClosureTokens { tokens: at..end, body: close + 1..end, signature })
 }

@@ -3,7 +3,7 @@
 use super::paths;
 use super::read::read_source;
 use super::target::GpuTarget;
-use crate::model::{Code, Failure, ModuleRule, Rule, RuleSet};
+use crate::model::{Failure, FailureCode, ModuleRule, Rule, RuleSet};
 use crate::source::{Source, limits};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -15,7 +15,7 @@ const FORMAT_VERSION: u32 = 1;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-struct Written {
+struct RawConfig {
     version: Option<Spanned<u32>>,
     roots: Vec<Spanned<String>>,
     include: Vec<Spanned<String>>,
@@ -65,20 +65,23 @@ impl Config {
             Ok(text) => Source::new(text),
             Err(error) if error.is_missing() => return Ok(Config::default()),
             Err(error) => {
-                return Err(Failure::new(Code::BadConfig, format!("{path} {}", error.reason())));
+                return Err(Failure::new(
+                    FailureCode::BadConfig,
+                    format!("{path} {}", error.reason()),
+                ));
             }
         };
         match Config::parse(root, &source) {
             Ok(config) => Ok(Config { path: Some(path), ..config }),
             Err(Mistake { offset, cause }) => {
                 let line = source.line_of(offset as u32);
-                Err(Failure::new(Code::BadConfig, format!("{path}:{line}: {cause}")))
+                Err(Failure::new(FailureCode::BadConfig, format!("{path}:{line}: {cause}")))
             }
         }
     }
 
     fn parse(root: &str, source: &Source) -> Result<Config, Mistake> {
-        let written: Written = toml::from_str(&source.text).map_err(|error| Mistake {
+        let written: RawConfig = toml::from_str(&source.text).map_err(|error| Mistake {
             offset: error.span().map_or(0, |span| span.start),
             cause: error.message().to_owned(),
         })?;

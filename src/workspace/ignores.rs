@@ -63,7 +63,7 @@ impl IgnoreFile {
 }
 
 #[derive(Clone)]
-struct Layer {
+struct RankedPatterns {
     rank: Rank,
     patterns: Arc<Gitignore>,
 }
@@ -72,7 +72,7 @@ struct Layer {
 /// rank, and within a rank the outer directory comes first.
 #[derive(Clone, Default)]
 pub(super) struct Ignores {
-    layers: Arc<Vec<Layer>>,
+    layers: Arc<Vec<RankedPatterns>>,
 }
 
 impl Ignores {
@@ -81,7 +81,8 @@ impl Ignores {
         if let Some(patterns) = file.patterns(&text) {
             let layers = Arc::make_mut(&mut self.layers);
             let position = layers.partition_point(|layer| layer.rank <= file.rank);
-            layers.insert(position, Layer { rank: file.rank, patterns: Arc::new(patterns) });
+            layers
+                .insert(position, RankedPatterns { rank: file.rank, patterns: Arc::new(patterns) });
         }
         Ok(())
     }
@@ -95,7 +96,7 @@ impl Ignores {
     /// Drops all rules if one file of them hides every one of a root's `entries`, as the `*` in an
     /// environment's `.gitignore` does. Whoever chose that root wants it read.
     pub fn give_way_to_root(&mut self, entries: &[(String, EntryKind)]) {
-        let hides_all = |layer: &Layer| {
+        let hides_all = |layer: &RankedPatterns| {
             entries.iter().all(|(path, kind)| {
                 let is_directory = *kind == EntryKind::Directory;
                 layer.patterns.matched_path_or_any_parents(path, is_directory).is_ignore()

@@ -1,7 +1,7 @@
 //! Paths as strings.
 
 use super::platform;
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use std::path::{Component, Path, PathBuf};
 
 /// What an entry of a directory is.
@@ -64,7 +64,7 @@ pub fn resolve_in(base: &str, written: &str) -> Result<String, Failure> {
         _ => Path::new(base).join(written),
     };
     let fail = |cause: String| {
-        Failure::new(Code::NoSuchFile, format!("cannot use the path {written}: {cause}"))
+        Failure::new(FailureCode::NoSuchFile, format!("cannot use the path {written}: {cause}"))
     };
     let absolute = std::path::absolute(path).map_err(|error| fail(error.to_string()))?;
     platform::path_text(&real(&absolute)).ok_or_else(|| fail("it is not UTF-8".to_owned()))

@@ -1,7 +1,7 @@
 //! Reading one file, within a limit.
 
 use super::platform;
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use crate::source::{self, limits};
 use std::fs::File;
 use std::io::{self, Read};
@@ -37,9 +37,9 @@ impl Unreadable {
 
     pub fn failure(&self, path: &str) -> Failure {
         let code = match self {
-            Unreadable::TooLarge(_) => Code::LimitExceeded,
-            _ if self.is_missing() => Code::NoSuchFile,
-            _ => Code::UnreadableFile,
+            Unreadable::TooLarge(_) => FailureCode::LimitExceeded,
+            _ if self.is_missing() => FailureCode::NoSuchFile,
+            _ => FailureCode::UnreadableFile,
         };
         Failure::new(code, format!("{path} {}", self.reason()))
     }

@@ -22,7 +22,7 @@ pub(super) fn is_too_wide(directory: &str, home: Option<&str>) -> bool {
 
 /// How much of a root is searched.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Reach {
+pub enum RootExtent {
     Everything,
     /// Only the directory's own files. A stray file must not make us walk the home directory.
     OwnFiles,
@@ -31,13 +31,13 @@ pub enum Reach {
     Distribution(BTreeSet<String>),
 }
 
-impl Reach {
+impl RootExtent {
     /// Whether the entry of this name at the top of the root is searched.
     pub(super) fn takes(&self, name: &str, kind: EntryKind) -> bool {
         match self {
-            Reach::Everything => true,
-            Reach::OwnFiles => kind == EntryKind::File,
-            Reach::Distribution(entries) => entries.contains(name),
+            RootExtent::Everything => true,
+            RootExtent::OwnFiles => kind == EntryKind::File,
+            RootExtent::Distribution(entries) => entries.contains(name),
         }
     }
 
@@ -45,9 +45,9 @@ impl Reach {
     /// lose the snapshots that users have.
     pub(super) fn identity(&self) -> String {
         match self {
-            Reach::Everything => "false".to_owned(),
-            Reach::OwnFiles => "true".to_owned(),
-            Reach::Distribution(entries) => format!("{entries:?}"),
+            RootExtent::Everything => "false".to_owned(),
+            RootExtent::OwnFiles => "true".to_owned(),
+            RootExtent::Distribution(entries) => format!("{entries:?}"),
         }
     }
 }
@@ -55,12 +55,12 @@ impl Reach {
 #[derive(PartialEq)]
 pub struct FoundRoot {
     pub path: String,
-    pub reach: Reach,
+    pub reach: RootExtent,
 }
 
 impl FoundRoot {
     fn whole(path: &str) -> FoundRoot {
-        FoundRoot { path: path.to_owned(), reach: Reach::Everything }
+        FoundRoot { path: path.to_owned(), reach: RootExtent::Everything }
     }
 }
 
@@ -84,7 +84,7 @@ pub fn find_root(start: &str) -> FoundRoot {
         .or(candidates.first().copied());
     match root {
         Some(root) => FoundRoot::whole(root),
-        None => FoundRoot { path: directory.to_owned(), reach: Reach::OwnFiles },
+        None => FoundRoot { path: directory.to_owned(), reach: RootExtent::OwnFiles },
     }
 }
 
@@ -102,7 +102,7 @@ pub(super) fn installed_root(start: &str) -> Option<FoundRoot> {
         return Some(FoundRoot::whole(configured));
     }
     let entries = installed::installed_with(directory, relative);
-    Some(FoundRoot { path: directory.to_owned(), reach: Reach::Distribution(entries) })
+    Some(FoundRoot { path: directory.to_owned(), reach: RootExtent::Distribution(entries) })
 }
 
 fn configured_root(start: &str) -> Option<&str> {

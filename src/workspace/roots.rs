@@ -3,9 +3,9 @@
 use super::config::{CONFIG_FILE, Config};
 use super::installed::PACKAGE_DIRECTORIES;
 use super::paths;
-use super::root::{FoundRoot, Reach, find_root, installed_root};
+use super::root::{FoundRoot, RootExtent, find_root, installed_root};
 use super::tree::Directory;
-use crate::model::{Code, Failure};
+use crate::model::{Failure, FailureCode};
 use std::path::Path;
 
 const TEST_DIRECTORIES: [&str; 2] = ["test", "tests"];
@@ -28,7 +28,7 @@ pub struct Remoteness {
 pub struct Root {
     pub path: String,
     pub config: Config,
-    pub reach: Reach,
+    pub reach: RootExtent,
 }
 
 /// One or more roots. The first is the project's own.
@@ -40,7 +40,7 @@ pub struct Workspace {
 
 impl Root {
     fn named(path: String) -> Result<Root, Failure> {
-        Root::of(FoundRoot { path, reach: Reach::Everything })
+        Root::of(FoundRoot { path, reach: RootExtent::Everything })
     }
 
     fn of(FoundRoot { path, reach }: FoundRoot) -> Result<Root, Failure> {
@@ -48,7 +48,7 @@ impl Root {
     }
 }
 
-fn identity_of_root(path: &str, reach: &Reach) -> String {
+fn identity_of_root(path: &str, reach: &RootExtent) -> String {
     format!("{path}\0{}\0", reach.identity())
 }
 
@@ -61,7 +61,7 @@ impl Workspace {
             let path = paths::resolve(root)?;
             if !Path::new(&path).is_dir() {
                 let message = format!("the root {root} is not a directory");
-                return Err(Failure::new(Code::BadRoot, message));
+                return Err(Failure::new(FailureCode::BadRoot, message));
             }
             workspace.add(Root::named(path)?)?;
         }
@@ -111,7 +111,7 @@ impl Workspace {
 
     /// The identity of a workspace of just these directories, which need not exist.
     pub fn identity_of(roots: &[String]) -> String {
-        roots.iter().map(|root| identity_of_root(root, &Reach::Everything)).collect()
+        roots.iter().map(|root| identity_of_root(root, &RootExtent::Everything)).collect()
     }
 
     /// Changes whenever a setting does.

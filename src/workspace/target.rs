@@ -19,14 +19,14 @@ pub struct GpuTarget {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
+struct TargetTable {
     sources: FxHashMap<String, String>,
-    target: Vec<Row>,
+    target: Vec<TargetRow>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Row {
+struct TargetRow {
     /// Globs.
     names: Vec<String>,
     lanes: Sourced<u64>,
@@ -48,7 +48,7 @@ impl GpuTarget {
             return None;
         }
 
-        let table: Table =
+        let table: TargetTable =
             toml::from_str(include_str!("targets.toml")).expect("the table is well formed");
         let row = table.target.iter().find(|row| row.is_for(processor))?;
         Some(GpuTarget {
@@ -61,14 +61,14 @@ impl GpuTarget {
     }
 }
 
-impl Table {
+impl TargetTable {
     fn number<T: Copy>(&self, (number, source): &Sourced<T>) -> T {
         debug_assert!(self.sources.contains_key(source), "{source} is not among the sources");
         *number
     }
 }
 
-impl Row {
+impl TargetRow {
     fn is_for(&self, processor: &str) -> bool {
         let mut globs = self.names.iter().filter_map(|name| Glob::new(name).ok());
         globs.any(|glob| glob.compile_matcher().is_match(processor))

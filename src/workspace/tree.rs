@@ -28,7 +28,7 @@ pub struct Directory {
 }
 
 #[derive(Clone, Debug, Encode, Decode)]
-pub struct File {
+pub struct TreeFile {
     pub directory: DirId,
     pub name: String,
     pub language: Language,
@@ -38,7 +38,7 @@ pub struct File {
     pub named: bool,
 }
 
-impl File {
+impl TreeFile {
     pub fn is_live(&self) -> bool {
         self.walked || self.named
     }
@@ -47,14 +47,14 @@ impl File {
 #[derive(Default)]
 pub struct Tree {
     pub directories: Vec<Directory>,
-    pub files: Vec<File>,
+    pub files: Vec<TreeFile>,
     by_path: OnceLock<FxHashMap<String, DirId>>,
     by_name: OnceLock<FxHashMap<String, Vec<FileId>>>,
     directories_by_name: OnceLock<FxHashMap<String, Vec<DirId>>>,
 }
 
 impl Tree {
-    pub fn new(directories: Vec<Directory>, files: Vec<File>) -> Tree {
+    pub fn new(directories: Vec<Directory>, files: Vec<TreeFile>) -> Tree {
         Tree { directories, files, ..Tree::default() }
     }
 
@@ -66,14 +66,14 @@ impl Tree {
             for &file in directory.files.iter().filter(|file| self.file(**file).walked) {
                 files.push(FileId(ids.len() as u32));
                 ids.push(file);
-                part.files.push(File { directory: DirId(id), ..self.file(file).clone() });
+                part.files.push(TreeFile { directory: DirId(id), ..self.file(file).clone() });
             }
             part.directories.push(Directory { path: directory.path.clone(), files, ..*directory });
         }
         (part, ids)
     }
 
-    pub fn file(&self, id: FileId) -> &File {
+    pub fn file(&self, id: FileId) -> &TreeFile {
         &self.files[id.0 as usize]
     }
 
@@ -172,7 +172,13 @@ impl Tree {
             Ok(position) => self.directory(directory).files[position],
             Err(position) => {
                 let id = FileId(self.files.len() as u32);
-                self.files.push(File { directory, name, language, walked: false, named: false });
+                self.files.push(TreeFile {
+                    directory,
+                    name,
+                    language,
+                    walked: false,
+                    named: false,
+                });
                 self.directories[directory.0 as usize].files.insert(position, id);
                 self.by_name.take();
                 id

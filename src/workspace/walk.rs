@@ -5,7 +5,7 @@ use super::ignores::{IGNORE_FILES, IgnoreFile, Ignores, outer_files};
 use super::paths::{self, EntryKind};
 use super::platform::{self, Stamp};
 use super::read::Unreadable;
-use super::root::Reach;
+use super::root::RootExtent;
 use super::roots::{Root, Workspace};
 use crate::source::{Language, limits};
 use std::fs::FileType;
@@ -92,7 +92,7 @@ impl Entries {
     }
 
     /// Keeps what a root takes from its own directory.
-    fn keep_within(&mut self, reach: &Reach) {
+    fn keep_within(&mut self, reach: &RootExtent) {
         self.files.retain(|(name, _)| reach.takes(name, EntryKind::File));
         self.directories.retain(|name| reach.takes(name, EntryKind::Directory));
     }

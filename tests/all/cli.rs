@@ -127,7 +127,7 @@ fn the_log_shows_how_an_answer_came_about() {
     let logged = project.shell("FFINAV_LOG=debug ffinav def a.py:2:1");
     assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &logged.stdout));
     for part in
-        ["needle=Fact(\"k.a\")", "pass purpose=\"survey\"", "/a.cc\" bytes=", "evidence=Route"]
+        ["needle=Fact(\"k.a\")", "pass purpose=\"prescan\"", "/a.cc\" bytes=", "evidence=Route"]
     {
         assert!(logged.stderr.contains(part), "no {part} in {}", logged.stderr);
     }

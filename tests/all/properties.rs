@@ -3,7 +3,7 @@
 use crate::support::*;
 use ffinav::document::{gpu, mlir};
 use ffinav::source::{ColumnUnit, Language, Source, Span};
-use ffinav::syntax::cpp::{Appetite, NoHeaders, Options, lex, preprocess};
+use ffinav::syntax::cpp::{Appetite, NoHeaders, Preprocessing, lex, preprocess};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -120,7 +120,7 @@ proptest! {
             prop_assert!(facts.facts.iter().all(|fact| fact.place.span.end as usize <= text.len()));
         }
         let arena = bumpalo::Bump::new();
-        let document = gpu::Document::read(gpu::Text { text: &cpp, headers: &NoHeaders }, &gpu::NoIncludes, &arena).unwrap();
+        let document = gpu::Document::read(gpu::FileText { text: &cpp, headers: &NoHeaders }, &gpu::NoIncludes, &arena).unwrap();
         for launch in document.launches() {
             prop_assert_eq!(launch.span.of(&cpp), launch.kernel.name());
             prop_assert_eq!(document.launch_under(launch.span.start).map(|found| found.span), Some(launch.span));
@@ -190,7 +190,7 @@ proptest! {
         let gcc = run(std::process::Command::new("g++").args(["-E", "-P", "-x", "c++", "-"]), program.as_bytes());
         prop_assume!(gcc.status == 0);
         let arena = bumpalo::Bump::new();
-        let options = Options { headers: &NoHeaders, is_trigger: &|_, _| false, variant: 0, appetite: Appetite::Everything };
+        let options = Preprocessing { headers: &NoHeaders, is_trigger: &|_, _| false, variant: 0, appetite: Appetite::Everything };
         let ours: Vec<String> = preprocess(&program, &arena, &options).unwrap().code.tokens.iter().map(|token| token.text.replace(' ', "")).collect();
         prop_assert_eq!(ours, lex(&gcc.stdout).map(|(token, _)| token.text.replace(' ', "")).collect::<Vec<_>>());
     }

@@ -7,7 +7,7 @@ use crate::cli::look::Look;
 use crate::cli::{target, tree};
 use crate::document::markdown::code;
 use crate::model::Failure;
-use crate::query::{Direction, Engine, Location, Op, Request, Response, Scope};
+use crate::query::{Direction, Engine, Location, Op, Request, Response, TraceOptions};
 use crate::source::{ColumnUnit, keep_columns, printable};
 use anyhow::Result;
 use std::io::Write;
@@ -44,7 +44,7 @@ pub fn run(
         op,
         unit: ColumnUnit::Grapheme,
         suggests: false,
-        trace: Scope { direction, ..Scope::default() },
+        trace: TraceOptions { direction, ..TraceOptions::default() },
         text: files.take("text").map(|bytes| keep_columns(&bytes)),
         ..base
     };

@@ -5,7 +5,7 @@
 
 use crate::model::{BuildTarget, SourcePattern};
 use crate::source::{is_macro_like, is_word_byte};
-use crate::syntax::cmake::{Command, commands};
+use crate::syntax::cmake::{CmakeCommand, commands};
 use rustc_hash::FxHashMap;
 
 /// Items that one variable, or one command's arguments, may have.
@@ -77,7 +77,7 @@ impl Reader {
         self.append(variable, items);
     }
 
-    fn obey(&mut self, command: &Command) {
+    fn obey(&mut self, command: &CmakeCommand) {
         let items = command.arguments.iter().flat_map(|argument| self.expand(argument));
         let items: Vec<String> = items.take(MOST_ITEMS).collect();
         let words: Vec<&str> = items.iter().map(String::as_str).collect();

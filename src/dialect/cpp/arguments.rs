@@ -41,7 +41,7 @@ pub fn bare(code: &Code, mut range: Range<usize>, wrappers: &[String]) -> Range<
 }
 
 /// The function that an expression stands for.
-pub struct Function {
+pub struct FunctionOperand {
     /// Its last word, or the `[` of its lambda.
     pub at: usize,
     /// The last words of the calls around it, such as the `overload_cast` of
@@ -50,13 +50,13 @@ pub struct Function {
 }
 
 /// Looks through casts, `&` and wrappers for a function.
-pub fn function(code: &Code, mut range: Range<usize>) -> Option<Function> {
+pub fn function(code: &Code, mut range: Range<usize>) -> Option<FunctionOperand> {
     let mut wrappers = Vec::new();
     for _ in 0..limits::NESTING {
         let at = range.start;
         range = match code.text(at) {
             _ if range.is_empty() => return None,
-            "[" => return Some(Function { at, wrappers }),
+            "[" => return Some(FunctionOperand { at, wrappers }),
             "&" | "+" | "*" => at + 1..range.end,
             "(" if code.next(at) == range.end => code.inside(at),
             // A cast, as in `(void*)f`.
@@ -66,7 +66,7 @@ pub fn function(code: &Code, mut range: Range<usize>) -> Option<Function> {
                 let open = code.after_angles(last + 1);
                 if open >= range.end || !code.is(open, "(") {
                     let is_name = !is_keyword(code.text(last)) && !code.is(last, "NULL");
-                    return is_name.then_some(Function { at: last, wrappers });
+                    return is_name.then_some(FunctionOperand { at: last, wrappers });
                 }
                 wrappers.push(last);
                 match code.arguments(open).into_iter().next() {

@@ -1,7 +1,7 @@
 //! Functions, lambdas and classes.
 
 use super::reader::Reader;
-use super::tables::{self, Holder};
+use super::tables::{self, TableHolder};
 use super::torch;
 use crate::model::{
     Callable, CallableId, Form, Label, Linkage, Processor, Qualified, Signature, Writing,
@@ -13,7 +13,7 @@ use crate::syntax::cpp::{Define, Head, Lambda, Marks, Scope, ScopeKind, Unit};
 use std::ops::Range;
 
 /// The tokens that belong to a callable.
-pub struct Body {
+pub struct BodyTokens {
     pub callable: CallableId,
     pub tokens: Range<usize>,
 }
@@ -34,7 +34,7 @@ pub fn processor(unit: &Unit, head: &Head) -> Processor {
 /// What the calls in a unit belong to.
 pub struct Callers {
     /// In the order of the text.
-    pub bodies: Vec<Body>,
+    pub bodies: Vec<BodyTokens>,
     /// Each class, with the last word of each of its bases.
     pub bases: Vec<(CallableId, usize)>,
     /// Each class, with the number of its scope.
@@ -61,14 +61,14 @@ pub fn read(reader: &mut Reader, around: Option<CallableId>) -> Callers {
         }
     }
     all.sort_by_key(|(tokens, _)| tokens.start);
-    let (mut bodies, mut open) = (Vec::<Body>::new(), Vec::<usize>::new());
+    let (mut bodies, mut open) = (Vec::<BodyTokens>::new(), Vec::<usize>::new());
     for (tokens, mut callable) in all {
         while open.last().is_some_and(|&outer| bodies[outer].tokens.end <= tokens.start) {
             open.pop();
         }
         callable.outer = open.last().map(|&outer| bodies[outer].callable).or(around);
         open.push(bodies.len());
-        bodies.push(Body { callable: reader.add_callable(callable), tokens });
+        bodies.push(BodyTokens { callable: reader.add_callable(callable), tokens });
     }
     let mut bases = Vec::new();
     let mut classes = Vec::new();
@@ -104,7 +104,7 @@ pub fn of_define(reader: &Reader, define: &Define) -> Callable {
     }
 }
 
-fn holder(reader: &Reader, holder: &Holder) -> Callable {
+fn holder(reader: &Reader, holder: &TableHolder) -> Callable {
     let extent = reader.unit.extent(holder.tokens.clone());
     Callable {
         path: reader.qualified(holder.name),

@@ -1,13 +1,13 @@
 //! Calls and launches with their arguments, and the other mentions of functions.
 
 use super::arguments::callable;
-use super::callables::{Body, Callers};
+use super::callables::{BodyTokens, Callers};
 use super::launch_at;
 use super::mentions::{is_mention, name_in_string, templates_in_string};
 use super::reader::Reader;
 use crate::model::{
     Argument, Call, CallForm, CallableId, Calls, Facts, Form, Interner, Linkage, NameId, Operand,
-    Position, Processor, Qualified,
+    Placement, Processor, Qualified,
 };
 use crate::source::spelling::is_name;
 use crate::source::{Span, is_macro_like};
@@ -37,7 +37,7 @@ impl Recorded {
 
 struct Recorder<'r, 'a> {
     reader: &'r Reader<'a>,
-    bodies: &'r [Body],
+    bodies: &'r [BodyTokens],
     types: Types<'a>,
     recorded: &'r mut Recorded,
     /// The scope that was last asked for, and the tokens for which it holds.
@@ -76,7 +76,7 @@ impl Recorder<'_, '_> {
         let (code, outline) = (self.reader.code, self.reader.outline);
         let (mut heads, mut bodies) =
             (outline.heads.iter().peekable(), self.bodies.iter().peekable());
-        let (mut open, mut at) = (Vec::<&Body>::new(), 0);
+        let (mut open, mut at) = (Vec::<&BodyTokens>::new(), 0);
         while at < code.end() {
             while open.last().is_some_and(|body| body.tokens.end <= at) {
                 open.pop();
@@ -99,7 +99,7 @@ impl Recorder<'_, '_> {
                     self.push_in_string(at, bytes, CallForm::InTemplate);
                 }
             }
-            let is_holder = |body: &&Body| body.tokens.start == at;
+            let is_holder = |body: &&BodyTokens| body.tokens.start == at;
             if code.word(at).is_some() && !open.last().is_some_and(is_holder) {
                 self.call(at);
                 self.mention(at, open.first().copied());
@@ -108,7 +108,7 @@ impl Recorder<'_, '_> {
         }
     }
 
-    fn form(&self, body: &Body) -> Form {
+    fn form(&self, body: &BodyTokens) -> Form {
         self.reader.facts.callable(body.callable).form
     }
 
@@ -186,7 +186,7 @@ impl Recorder<'_, '_> {
     }
 
     /// `function` is the outermost callable around the name.
-    fn mention(&mut self, at: usize, function: Option<&Body>) {
+    fn mention(&mut self, at: usize, function: Option<&BodyTokens>) {
         let Reader { code, outline, facts, .. } = self.reader;
         if !is_mention(code, at) || self.launched.contains(&at) {
             return;
@@ -235,7 +235,7 @@ impl Recorder<'_, '_> {
             Argument {
                 span: unit.extent(range.clone()),
                 value: self.operand(range),
-                position: if may_be_several { Position::Spread } else { Position::Next },
+                position: if may_be_several { Placement::Spread } else { Placement::Next },
             }
         };
         let arguments: Vec<_> = arguments.into_iter().map(argument).collect();

@@ -1,7 +1,7 @@
 //! Named strings, which may stand for a key, and the variables of a C library.
 
 use super::reader::{Reader, is_key};
-use crate::model::{Constant, Variable};
+use crate::model::{CVariable, Constant};
 use crate::source::Language;
 use crate::source::limits;
 use crate::syntax::cpp::ScopeKind;
@@ -50,7 +50,7 @@ pub fn read_variables(reader: &mut Reader) {
             reader
                 .facts
                 .variables
-                .push(Variable { name: word.to_owned(), span: reader.unit.span(at) });
+                .push(CVariable { name: word.to_owned(), span: reader.unit.span(at) });
         }
     }
 }

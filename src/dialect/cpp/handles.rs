@@ -4,12 +4,12 @@
 //! becomes a link.
 
 use super::arguments::chain;
-use super::pybind::{self, Library};
+use super::pybind::{self, BindingLibrary};
 use super::reader::Reader;
 use super::triggers::shows_handles;
-use super::values::{Flavor, Follow, Value};
+use super::values::{Flavor, Follow, HandleValue};
 use super::{cpython, torch};
-use crate::model::{Qualified, Root, Slot, Table};
+use crate::model::{HandleRoot, Qualified, Slot, Table};
 use crate::source::{is_macro_like, limits};
 use crate::syntax::Code;
 use crate::syntax::cpp::{Head, is_keyword};
@@ -19,7 +19,7 @@ use std::rc::Rc;
 
 /// A variable, told from others of its name by the token that declares it.
 #[derive(PartialEq, Eq, Hash)]
-enum Variable<'a> {
+enum HandleVariable<'a> {
     Local(usize),
     Outer(&'a str),
 }
@@ -28,18 +28,18 @@ struct Handles<'r, 'a> {
     reader: &'r mut Reader<'a>,
     code: &'a Code<'a>,
     /// The binding library that the file uses.
-    library: Option<Library>,
-    variables: FxHashMap<Variable<'a>, Value>,
+    library: Option<BindingLibrary>,
+    variables: FxHashMap<HandleVariable<'a>, HandleValue>,
     /// The file's names for `class_` and its kin, each with the token of what it stands for.
     aliases: FxHashMap<&'a str, usize>,
     /// The types and modules that the file describes to CPython.
     described: Rc<cpython::Described<'a>>,
     /// What each expression that was read gave, by its first token. None is read twice.
-    known: FxHashMap<usize, Option<Value>>,
+    known: FxHashMap<usize, Option<HandleValue>>,
 }
 
 pub fn read(reader: &mut Reader) {
-    let (code, outline, library) = (reader.code, reader.outline, Library::of(reader));
+    let (code, outline, library) = (reader.code, reader.outline, BindingLibrary::of(reader));
     let mut words = code.tokens.iter().filter(|token| token.is_word()).map(|token| token.text);
     if library.is_none() && !words.any(shows_handles) {
         return;
@@ -69,18 +69,20 @@ impl<'a> Follow<'a> for Handles<'_, 'a> {
         self.reader
     }
 
-    fn argument(&mut self, range: Range<usize>) -> Option<Value> {
+    fn argument(&mut self, range: Range<usize>) -> Option<HandleValue> {
         let has_operator = matches!(self.code.text(range.start), "&" | "*");
         self.expression(range.start + usize::from(has_operator))
     }
 }
 
 impl<'a> Handles<'_, 'a> {
-    fn variable(&self, at: usize) -> Variable<'a> {
-        self.reader.local(at).map_or(Variable::Outer(self.code.text(at)), Variable::Local)
+    fn variable(&self, at: usize) -> HandleVariable<'a> {
+        self.reader
+            .local(at)
+            .map_or(HandleVariable::Outer(self.code.text(at)), HandleVariable::Local)
     }
 
-    fn bind(&mut self, at: usize, value: Value) {
+    fn bind(&mut self, at: usize, value: HandleValue) {
         self.variables.insert(self.variable(at), value);
     }
 
@@ -88,8 +90,9 @@ impl<'a> Handles<'_, 'a> {
     fn enter(&mut self, head: &Head) {
         let code = self.code;
         // What one function puts into a global, another may not find there.
-        self.variables
-            .retain(|variable, _| matches!(variable, Variable::Local(at) if *at > head.start));
+        self.variables.retain(
+            |variable, _| matches!(variable, HandleVariable::Local(at) if *at > head.start),
+        );
         if let Some((variable, value)) =
             pybind::entry_point(code, head).or(torch::entry_point(code, head))
         {
@@ -108,14 +111,15 @@ impl<'a> Handles<'_, 'a> {
                 torch::flavor(word).or(pybind::flavor(word)).or(cpython::flavor(word)).or(alias)
             };
             let flavor = (range.start..name).find_map(flavor_of).unwrap_or(Flavor::Unsure);
-            let root = Root::Symbol { symbol: symbol.clone(), slot: Slot::Parameter(number as u8) };
-            self.bind(name, Value::new(root, flavor));
+            let root =
+                HandleRoot::Symbol { symbol: symbol.clone(), slot: Slot::Parameter(number as u8) };
+            self.bind(name, HandleValue::new(root, flavor));
         }
     }
 
     /// The variable and the module of `SECTION(shapes, m) { m.def(…); }`, where the macro makes a
     /// function and hands it a module in some way of its own.
-    fn block_of_macro(&self, head: &Head) -> Option<(usize, Value)> {
+    fn block_of_macro(&self, head: &Head) -> Option<(usize, HandleValue)> {
         let code = self.code;
         let arguments = code.arguments(head.open);
         let is_macro = is_macro_like(code.text(head.name));
@@ -132,7 +136,7 @@ impl<'a> Handles<'_, 'a> {
         let label = words().find(|other| *other != variable).map_or("", |other| code.text(other));
         Some((
             variable,
-            Value::new(Root::Block(label.trim_matches('"').to_owned()), Flavor::Module),
+            HandleValue::new(HandleRoot::Block(label.trim_matches('"').to_owned()), Flavor::Module),
         ))
     }
 
@@ -153,7 +157,7 @@ impl<'a> Handles<'_, 'a> {
 
     /// The class of `Bound<Pot>(m, "Pot")`: through an alias that the file has, or through anything
     /// else that is given a module and a name, and then has members defined.
-    fn class_by_another_name(&mut self, last: usize, open: usize) -> Option<Value> {
+    fn class_by_another_name(&mut self, last: usize, open: usize) -> Option<HandleValue> {
         let (code, library) = (self.code, self.library?);
         let is_template = code.is(last + 1, "<");
         if let Some(&target) = self.aliases.get(code.text(last)) {
@@ -206,7 +210,7 @@ impl<'a> Handles<'_, 'a> {
     }
 
     /// The handle that the expression at `at` gives. Reading it adds its facts.
-    fn expression(&mut self, at: usize) -> Option<Value> {
+    fn expression(&mut self, at: usize) -> Option<HandleValue> {
         if let Some(known) = self.known.get(&at) {
             return known.clone();
         }
@@ -217,7 +221,7 @@ impl<'a> Handles<'_, 'a> {
     }
 
     /// The handle that starts an expression, and the token after it.
-    fn primary(&mut self, at: usize) -> Option<(Value, usize)> {
+    fn primary(&mut self, at: usize) -> Option<(HandleValue, usize)> {
         let code = self.code;
         let last = code.path_end(at)?;
         let after = code.after_angles(last + 1);
@@ -227,7 +231,7 @@ impl<'a> Handles<'_, 'a> {
         }
         // `m.def(…)`, where a macro or a lambda declares `m`.
         if self.library.is_some() && code.is(after, ".") && pybind::defines(code.text(after + 1)) {
-            return Some((Value::new(Root::Unknown, Flavor::Unsure), after));
+            return Some((HandleValue::new(HandleRoot::Unknown, Flavor::Unsure), after));
         }
         // `Maker(…)` or `Maker variable(…)`
         let declares = code.word(after).is_some();
@@ -247,7 +251,7 @@ impl<'a> Handles<'_, 'a> {
         Some((value, code.next(open)))
     }
 
-    fn methods(&mut self, mut value: Value, from: usize) -> Option<Value> {
+    fn methods(&mut self, mut value: HandleValue, from: usize) -> Option<HandleValue> {
         let code = self.code;
         for method in chain(code, from) {
             if value.handle.path.len() > limits::LINK_DEPTH {
@@ -256,7 +260,7 @@ impl<'a> Handles<'_, 'a> {
             let is_definition = self.library.is_some() && pybind::defines(code.text(method.name));
             match value.flavor {
                 Flavor::Operators => value = torch::method(self.reader, value, method)?,
-                Flavor::ScriptClass => value = Library::Torch.method(self, value, method)?,
+                Flavor::ScriptClass => value = BindingLibrary::Torch.method(self, value, method)?,
                 Flavor::Unsure
                     if !is_definition && !pybind::is_conversion(code.text(method.name)) =>
                 {

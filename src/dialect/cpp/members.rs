@@ -30,14 +30,14 @@ fn has_branches(reader: &Reader, open: usize) -> bool {
 }
 
 /// What a call such as `.def(name, function, extras…)` binds.
-struct Member<'m> {
+struct BoundMember<'m> {
     function: Option<&'m Range<usize>>,
     /// How the function gets its object. A field is not called, and so has none.
     object: Option<Object>,
     extras: Extras,
 }
 
-impl Member<'_> {
+impl BoundMember<'_> {
     fn definition(self, reader: &Reader, method: Method) -> Definition {
         let code = reader.code;
         let Extras { named, stated, has_others, .. } = self.extras;
@@ -78,7 +78,7 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
     }
     if let Some((name, at)) = implied::operator(code, first.clone()) {
         let member =
-            Member { function: None, object: None, extras: Extras::read(code, name, rest) };
+            BoundMember { function: None, object: None, extras: Extras::read(code, name, rest) };
         let mut definition = member.definition(reader, method);
         if implied::gives_own_class(name) {
             definition.returned.push(Start::Owner.into());
@@ -95,7 +95,7 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
         _ => None,
     };
     let function = if kind == Kind::Constant { None } else { rest.first() };
-    let definition = Member { function, object, extras }.definition(reader, method);
+    let definition = BoundMember { function, object, extras }.definition(reader, method);
     if let Some(mut fact) = reader.attribute(owner, first.clone(), kind, dialect, definition) {
         fact.place.echo = echo;
         reader.add(fact);
@@ -121,7 +121,7 @@ fn made(reader: &Reader, maker: usize, method: Method, rest: &[Range<usize>]) ->
     }
     let object = is_constructor.then_some(Object::None);
     let mut definition =
-        Member { function: factory.as_ref(), object, extras }.definition(reader, method);
+        BoundMember { function: factory.as_ref(), object, extras }.definition(reader, method);
     if parameters.is_some()
         && (definition.signature.is_none() || definition.signature == parameters)
     {

@@ -3,8 +3,8 @@
 use super::arguments::{Method, chain};
 use super::members;
 use super::reader::Reader;
-use super::values::{Flavor, Follow, Value};
-use crate::model::{Binding, Definition, Fact, Handle, Kind, Owner, Qualified, Root, Table};
+use super::values::{Flavor, Follow, HandleValue};
+use crate::model::{Binding, Definition, Fact, Handle, HandleRoot, Kind, Owner, Qualified, Table};
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, Token, TokenKind};
@@ -14,7 +14,7 @@ use std::ops::Range;
 const LATEST_FACTS: usize = 4096;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Library {
+pub enum BindingLibrary {
     #[default]
     Pybind11,
     Nanobind,
@@ -74,7 +74,7 @@ pub fn flavor(word: &str) -> Option<Flavor> {
 /// The root for a module or namespace whose name is a macro that only the build defines, such as
 /// `EXTENSION_NAME`, or such a macro pasted to a suffix: `EXTENSION_NAME_cache`. `_C` and `CPU` are
 /// names.
-pub fn left_to_build(name: &Token) -> Option<Root> {
+pub fn left_to_build(name: &Token) -> Option<HandleRoot> {
     let text = name.text;
     let first_lower = text.find(|c: char| c.is_ascii_lowercase());
     let length = match first_lower {
@@ -84,7 +84,7 @@ pub fn left_to_build(name: &Token) -> Option<Root> {
     };
     let (head, suffix) = text.split_at(length);
     let is_macro = is_macro_like(head) && head.len() > 4 && !head.starts_with('_');
-    is_macro.then(|| Root::Built { suffix: suffix.to_owned() })
+    is_macro.then(|| HandleRoot::Built { suffix: suffix.to_owned() })
 }
 
 /// Whether the variable at `at` is used as only a module is: `m.def(…)`, `m.attr("a") = …` or
@@ -97,42 +97,42 @@ pub fn is_used_as_module(code: &Code, at: usize) -> bool {
 }
 
 /// The variable and the module of `PYBIND11_MODULE(name, m) {`.
-pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, Value)> {
+pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, HandleValue)> {
     if !is_entry_point(code.text(head.name)) {
         return None;
     }
     let [name, variable, ..] = &code.arguments(head.open)[..] else { return None };
     let name = code.tokens.get(name.start)?;
-    let root = left_to_build(name).unwrap_or_else(|| Root::Declared(name.text.to_owned()));
-    Some((variable.start, Value::new(root, Flavor::Module)))
+    let root = left_to_build(name).unwrap_or_else(|| HandleRoot::Declared(name.text.to_owned()));
+    Some((variable.start, HandleValue::new(root, Flavor::Module)))
 }
 
-impl Library {
+impl BindingLibrary {
     /// The library that a file's namespaces, entry points or includes show.
-    pub fn of(reader: &Reader) -> Option<Library> {
+    pub fn of(reader: &Reader) -> Option<BindingLibrary> {
         let (code, mut found) = (reader.code, None);
         for (at, token) in code.tokens.iter().enumerate() {
             match token.text {
-                "nanobind" | "NB_MODULE" => return Some(Library::Nanobind),
-                "nb" if code.is(at + 1, "::") => return Some(Library::Nanobind),
+                "nanobind" | "NB_MODULE" => return Some(BindingLibrary::Nanobind),
+                "nb" if code.is(at + 1, "::") => return Some(BindingLibrary::Nanobind),
                 "pybind11" | "PYBIND11_MODULE" | "PYBIND11_EMBEDDED_MODULE" => {
-                    found = Some(Library::Pybind11);
+                    found = Some(BindingLibrary::Pybind11);
                 }
-                "py" if code.is(at + 1, "::") => found = Some(Library::Pybind11),
+                "py" if code.is(at + 1, "::") => found = Some(BindingLibrary::Pybind11),
                 _ => {}
             }
         }
         let includes = |part: &str| reader.unit.includes.iter().any(|path| path.contains(part));
         found
-            .or_else(|| includes("nanobind").then_some(Library::Nanobind))
-            .or_else(|| includes("pybind").then_some(Library::Pybind11))
+            .or_else(|| includes("nanobind").then_some(BindingLibrary::Nanobind))
+            .or_else(|| includes("pybind").then_some(BindingLibrary::Pybind11))
     }
 
     fn dialect(self) -> &'static str {
         match self {
-            Library::Pybind11 => "pybind11",
-            Library::Nanobind => "nanobind",
-            Library::Torch => crate::dialect::torch::DIALECT,
+            BindingLibrary::Pybind11 => "pybind11",
+            BindingLibrary::Nanobind => "nanobind",
+            BindingLibrary::Torch => crate::dialect::torch::DIALECT,
         }
     }
 
@@ -142,19 +142,20 @@ impl Library {
         pass: &mut impl Follow<'a>,
         last: usize,
         open: usize,
-    ) -> Option<Value> {
+    ) -> Option<HandleValue> {
         let (code, rules) = (pass.reader().code, pass.reader().rules);
         let argument = |number: usize| code.arguments(open).get(number).cloned();
         let word = code.text(last);
         match word {
-            "import" | "import_" => {
-                Some(Value::module(Handle::dotted(&code.string(argument(0)?)?, Root::Named)))
-            }
+            "import" | "import_" => Some(HandleValue::module(Handle::dotted(
+                &code.string(argument(0)?)?,
+                HandleRoot::Named,
+            ))),
             // `py::module m("name")`, as entry points once made their module.
             "module" | "module_" | "create_extension_module"
                 if let Some(name) = code.string(argument(0)?) =>
             {
-                Some(Value::module(Handle::dotted(&name, Root::Declared)))
+                Some(HandleValue::module(Handle::dotted(&name, HandleRoot::Declared)))
             }
             // `py::setattr(m, "name", value)`
             "setattr" => {
@@ -181,7 +182,7 @@ impl Library {
         pass: &mut impl Follow<'a>,
         word: usize,
         open: usize,
-    ) -> Option<Value> {
+    ) -> Option<HandleValue> {
         let code = pass.reader().code;
         let [scope, name, others @ ..] = &code.arguments(open)[..] else { return None };
         code.word(scope.start)?;
@@ -206,7 +207,7 @@ impl Library {
         owner: &Handle,
         name: Range<usize>,
         bases: Vec<Qualified>,
-    ) -> Option<Value> {
+    ) -> Option<HandleValue> {
         let code = reader.code;
         let types = code.split(word + 2..code.after_angles(word + 1) - 1);
         let named = types.iter().filter_map(|range| code.path_end(range.start));
@@ -233,17 +234,18 @@ impl Library {
         let handle = owner.class(&fact.name);
         reader.add(fact);
         members::implied(reader, &handle, word, self.dialect(), Definition::default());
-        let flavor = if self == Library::Torch { Flavor::ScriptClass } else { Flavor::Class };
-        Some(Value { handle, flavor, class })
+        let flavor =
+            if self == BindingLibrary::Torch { Flavor::ScriptClass } else { Flavor::Class };
+        Some(HandleValue { handle, flavor, class })
     }
 
     /// Reads a call on a handle, and gives the handle that it returns.
     pub fn method<'a>(
         self,
         pass: &mut impl Follow<'a>,
-        value: Value,
+        value: HandleValue,
         method: Method,
-    ) -> Option<Value> {
+    ) -> Option<HandleValue> {
         let code = pass.reader().code;
         let first = || code.arguments(method.open).into_iter().next();
         match code.text(method.name) {
@@ -270,7 +272,7 @@ impl Library {
                 )?;
                 let submodule = value.handle.child(&fact.name);
                 reader.add(fact);
-                return Some(Value::module(submodule));
+                return Some(HandleValue::module(submodule));
             }
             "attr" if code.is(code.next(method.open), "=") => {
                 // An attribute of a mere object is no part of a module.
@@ -281,7 +283,7 @@ impl Library {
             }
             "attr" => {
                 let handle = value.handle.child(&code.string(first()?)?);
-                return Some(Value { handle, class: None, ..value });
+                return Some(HandleValue { handle, class: None, ..value });
             }
             name if let Some(kind) = member_kind(name) => {
                 members::read(pass.reader(), &value.handle, kind, method, self.dialect());
@@ -300,7 +302,7 @@ impl Library {
         let is_cast = code.is(method.name, "cast") && value.flavor != Flavor::Class;
         let stated = (method.name..method.open).find_map(|at| flavor(code.text(at)));
         match stated {
-            Some(flavor) if is_cast => Some(Value { flavor, ..value }),
+            Some(flavor) if is_cast => Some(HandleValue { flavor, ..value }),
             _ => Some(value),
         }
     }

@@ -9,7 +9,7 @@ use crate::model::{
 use crate::source::declarations::registers;
 use crate::source::{is_macro_like, limits};
 use crate::syntax::Token;
-use crate::syntax::cpp::{self, Appetite, Headers, Locals, Options, Outline, Scanned, Unit};
+use crate::syntax::cpp::{self, Appetite, Headers, Locals, Outline, Preprocessing, Scanned, Unit};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -52,7 +52,7 @@ fn read_variant(
     let arena = Bump::new();
     let is_trigger = |word: &str, next: &str| is_trigger(rules, word, next);
     let options =
-        Options { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers };
+        Preprocessing { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers };
     let unit = cpp::preprocess(text, &arena, &options)?;
     let outline = Outline::new(&unit.code);
     let locals = Locals::new(&unit.code, &outline);

@@ -5,8 +5,8 @@ use super::constants;
 use super::reader::Reader;
 use crate::model::Lookup;
 use crate::model::{
-    Backend, Binding, Calling, Definition, Detail, Fact, Kind, NameForm, OpenName, Owner, Presence,
-    Qualified, Role, Rule, Signature, Spelling, Use,
+    Backend, Binding, Calling, Definition, Detail, Fact, KeyUse, Kind, NameForm, OpenName, Owner,
+    Presence, Qualified, Role, Rule, Signature, Spelling,
 };
 use crate::source::{Language, is_macro_like};
 use crate::syntax::TokenKind;
@@ -18,7 +18,7 @@ use std::ops::Range;
 const NEARBY: usize = 2000;
 
 /// The function of a registration, and the name of the call that is given it.
-struct Bound {
+struct RegisteredFunction {
     function: Range<usize>,
     by: usize,
 }
@@ -201,20 +201,27 @@ impl Reader<'_> {
     }
 
     /// The code in a chained `.set_body(f)`, or else in the argument that the rule names.
-    fn bound(&self, rule: &Rule, open: usize, arguments: &[Range<usize>]) -> Option<Bound> {
+    fn bound(
+        &self,
+        rule: &Rule,
+        open: usize,
+        arguments: &[Range<usize>],
+    ) -> Option<RegisteredFunction> {
         let code = self.code;
         let is_body = |method: &Method| rule.body.iter().any(|body| code.is(method.name, body));
         let reach = if rule.body.is_empty() { 0 } else { NEARBY };
         match chain(code, code.next(open)).take(reach).find(is_body) {
-            Some(method) => Some(Bound { function: code.inside(method.open), by: method.name }),
+            Some(method) => {
+                Some(RegisteredFunction { function: code.inside(method.open), by: method.name })
+            }
             None => {
                 let function = arguments.get(rule.bound_position()?)?.clone();
-                Some(Bound { function, by: code.before_angles(open - 1) })
+                Some(RegisteredFunction { function, by: code.before_angles(open - 1) })
             }
         }
     }
 
-    fn calling(&self, rule: &Rule, bound: Bound) -> Calling {
+    fn calling(&self, rule: &Rule, bound: RegisteredFunction) -> Calling {
         match self.rules.conventions.typed.get(self.code.text(bound.by)) {
             Some(object) if !rule.is_own() => self.typed(bound.function, *object),
             _ => Calling::Unknown,
@@ -241,7 +248,7 @@ impl Reader<'_> {
     fn name(&mut self, rule: &Rule, argument: Range<usize>) -> Option<Fact> {
         let (code, range) = (self.code, self.bare(argument));
         let detail = match rule.site_role()? {
-            Role::Reference => Detail::Use(Use::of_rule(rule)),
+            Role::Reference => Detail::Use(KeyUse::of_rule(rule)),
             Role::Definition => Detail::Definition(Definition::default()),
             role => Detail::of(role, Vec::new()),
         };

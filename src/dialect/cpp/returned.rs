@@ -2,7 +2,7 @@
 
 use super::arguments::callable;
 use super::reader::Reader;
-use crate::model::{Returned, Start, Step};
+use crate::model::{Access, Returned, Start};
 use crate::syntax::cpp::{Lambda, is_keyword};
 use std::ops::Range;
 
@@ -49,17 +49,17 @@ fn expression(reader: &Reader, mut tokens: Range<usize>, depth: usize) -> Option
     let (mut returned, mut at) = first_operand(reader, tokens.start, depth.checked_sub(1)?)?;
     while at < tokens.end {
         if code.is(at, "[") {
-            returned.steps.push(Step::Item);
+            returned.steps.push(Access::Item);
             at = code.next(at);
             continue;
         }
         let name = code.word(at + 1).filter(|_| matches!(code.text(at), "." | "->"))?.to_owned();
         at = code.after_angles(at + 2);
         if code.is(at, "(") {
-            returned.steps.push(Step::Method(name));
+            returned.steps.push(Access::Method(name));
             at = code.next(at);
         } else {
-            returned.steps.push(Step::Field(name));
+            returned.steps.push(Access::Field(name));
         }
     }
     Some(returned)

@@ -15,7 +15,7 @@ use std::ops::Range;
 /// Tokens of an initialiser, with each bracket as one, that are searched for its end.
 const LONGEST_VALUE: usize = 200;
 
-pub struct Holder {
+pub struct TableHolder {
     pub form: Form,
     pub name: usize,
     /// From the name to the end of what it holds.
@@ -24,7 +24,7 @@ pub struct Holder {
     pub label: Option<String>,
 }
 
-pub fn read(reader: &Reader) -> Vec<Holder> {
+pub fn read(reader: &Reader) -> Vec<TableHolder> {
     let code = reader.code;
     let outside = reader.outline.outside_functions(code).into_iter();
     let words = outside.filter(|at| code.word(*at).is_some());
@@ -34,12 +34,12 @@ pub fn read(reader: &Reader) -> Vec<Holder> {
 }
 
 /// `DEFINE_HANDLER(BlurRows, BlurRowsImpl, …)`, where a rule says that this defines a function.
-fn made(reader: &Reader, at: usize) -> Option<Holder> {
+fn made(reader: &Reader, at: usize) -> Option<TableHolder> {
     let code = reader.code;
     let mut rules = reader.rules.named(Language::Cpp, code.text(at));
     let rule = rules.find(|rule| rule.role == Effect::Function && code.is(at + 1, "("))?;
     let name = code.arguments(at + 1).get(rule.argument).filter(|name| name.len() == 1)?.start;
-    code.word(name).map(|_| Holder {
+    code.word(name).map(|_| TableHolder {
         form: Form::Function,
         name,
         tokens: name..code.next(at + 1),
@@ -48,7 +48,7 @@ fn made(reader: &Reader, at: usize) -> Option<Holder> {
 }
 
 /// `Entry table[] = {…};`, `Table table{…};`, `Function chosen = &f;` or `auto run = [] {…};`
-fn table(code: &Code, name: usize) -> Option<Holder> {
+fn table(code: &Code, name: usize) -> Option<TableHolder> {
     let is_type = |word: &str| !matches!(word, "struct" | "class" | "union" | "enum" | "using");
     let has_type =
         matches!(code.before(name, 1), ">" | "*") || is_type(code.word(name.checked_sub(1)?)?);
@@ -65,7 +65,7 @@ fn table(code: &Code, name: usize) -> Option<Holder> {
     let end = code.level(value..code.end()).take(LONGEST_VALUE).find(|at| code.is(*at, ";"))?;
     let names_something = (value..end).any(|at| code.word(at).is_some_and(|w| !is_keyword(w)));
     let is_other = is_scope || code.is(name, "final") || code.before(name, 1) == "namespace";
-    (names_something && !is_other).then_some(Holder {
+    (names_something && !is_other).then_some(TableHolder {
         form: Form::Table,
         name,
         tokens: name..end,
@@ -74,7 +74,7 @@ fn table(code: &Code, name: usize) -> Option<Holder> {
 }
 
 /// `REGISTER_DISPATCH(blur_stub, &blur_kernel)`, or a project's `REGISTER_IMPL(blur, CUDA, f)`.
-fn slot(reader: &Reader, at: usize) -> Option<Holder> {
+fn slot(reader: &Reader, at: usize) -> Option<TableHolder> {
     let (code, word) = (reader.code, reader.code.text(at));
     if !code.is(at + 1, "(") || !is_macro_like(word) || !registers(word.as_bytes()) {
         return None;
@@ -88,5 +88,5 @@ fn slot(reader: &Reader, at: usize) -> Option<Holder> {
     };
     let is_name = name.len() == 1 && code.word(name.start).is_some_and(is_distinctive);
     let (tokens, label) = (name.start..function.end, label.map(str::to_owned));
-    is_name.then_some(Holder { form: Form::Slot, name: name.start, tokens, label })
+    is_name.then_some(TableHolder { form: Form::Slot, name: name.start, tokens, label })
 }

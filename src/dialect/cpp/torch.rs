@@ -1,11 +1,11 @@
 //! `torch::Library`: operators that C++ defines and implements, and the classes beside them.
 
 use super::arguments::Method;
-use super::pybind::{Library, left_to_build};
+use super::pybind::{BindingLibrary, left_to_build};
 use super::reader::Reader;
-use super::values::{Flavor, Value};
+use super::values::{Flavor, HandleValue};
 use crate::dialect::torch::operator;
-use crate::model::{Binding, Detail, Handle, Object, OpenName, Role, Root, Spelling, Table};
+use crate::model::{Binding, Detail, Handle, HandleRoot, Object, OpenName, Role, Spelling, Table};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -54,7 +54,7 @@ pub fn names_shape_function(naming_macro: &str) -> bool {
 }
 
 /// The variable and the library of `TORCH_LIBRARY_IMPL(namespace, CPU, m) {`.
-pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, Value)> {
+pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, HandleValue)> {
     if !is_entry_point(code.text(head.name)) {
         return None;
     }
@@ -62,33 +62,33 @@ pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, Value)> {
     let name = code.tokens.get(name.start)?;
     let root = match name.text {
         // A fallback for all namespaces.
-        "_" => Root::Unknown,
-        text => left_to_build(name).unwrap_or_else(|| Root::Named(text.to_owned())),
+        "_" => HandleRoot::Unknown,
+        text => left_to_build(name).unwrap_or_else(|| HandleRoot::Named(text.to_owned())),
     };
-    Some((variable.start, Value::new(root, Flavor::Operators)))
+    Some((variable.start, HandleValue::new(root, Flavor::Operators)))
 }
 
 /// The library that the call of the name at `last` makes.
-pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<Value> {
+pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<HandleValue> {
     match reader.code.text(last) {
         "MAKE_TORCH_LIBRARY" | "MAKE_TORCH_LIBRARY_IMPL" => {
             let namespace = reader.code.text(open + 1).to_owned();
-            Some(Value::new(Root::Named(namespace), Flavor::Operators))
+            Some(HandleValue::new(HandleRoot::Named(namespace), Flavor::Operators))
         }
         // `Library library(Library::FRAGMENT, "namespace", …)`
         "Library" => {
             let namespace = reader.code.string(reader.code.arguments(open).get(1)?.clone())?;
-            Some(Value::new(Root::Named(namespace), Flavor::Operators))
+            Some(HandleValue::new(HandleRoot::Named(namespace), Flavor::Operators))
         }
         // `torch::class_<T>("namespace", "Name")`
         "class_" => {
             let [namespace, name, ..] = &reader.code.arguments(open)[..] else { return None };
-            let owner = Handle::of(Root::Named(reader.code.string(namespace.clone())?));
-            Library::Torch.class(reader, last, &owner, name.clone(), Vec::new())
+            let owner = Handle::of(HandleRoot::Named(reader.code.string(namespace.clone())?));
+            BindingLibrary::Torch.class(reader, last, &owner, name.clone(), Vec::new())
         }
         // `RegisterOperators("ns::op", f)` is its own first call.
         "RegisterOperators" => {
-            let library = Value::new(Root::Unknown, Flavor::Operators);
+            let library = HandleValue::new(HandleRoot::Unknown, Flavor::Operators);
             register(reader, &library, Role::Definition, open);
             Some(library)
         }
@@ -97,11 +97,17 @@ pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<Value>
 }
 
 /// Reads a call on a library, and gives what it returns.
-pub fn method(reader: &mut Reader, library: Value, method: Method) -> Option<Value> {
+pub fn method(reader: &mut Reader, library: HandleValue, method: Method) -> Option<HandleValue> {
     match reader.code.text(method.name) {
         "class_" => {
             let name = reader.code.arguments(method.open).into_iter().next()?;
-            return Library::Torch.class(reader, method.name, &library.handle, name, Vec::new());
+            return BindingLibrary::Torch.class(
+                reader,
+                method.name,
+                &library.handle,
+                name,
+                Vec::new(),
+            );
         }
         "def" | "op" => register(reader, &library, Role::Definition, method.open),
         "impl" | "impl_UNBOXED" => register(reader, &library, Role::Implementation, method.open),
@@ -117,7 +123,7 @@ fn kernel(code: &Code, argument: Range<usize>) -> Range<usize> {
 }
 
 /// Notes a schema whose name is computed, or is left to a template as in `"blur_{{ kind }}(…)"`.
-fn note_unknown(reader: &mut Reader, library: &Value, role: Role, schema: Range<usize>) {
+fn note_unknown(reader: &mut Reader, library: &HandleValue, role: Role, schema: Range<usize>) {
     if role != Role::Definition {
         return;
     }
@@ -129,7 +135,7 @@ fn note_unknown(reader: &mut Reader, library: &Value, role: Role, schema: Range<
     }
 }
 
-fn register(reader: &mut Reader, library: &Value, role: Role, open: usize) {
+fn register(reader: &mut Reader, library: &HandleValue, role: Role, open: usize) {
     let code = reader.code;
     let arguments = code.arguments(open);
     let Some(first) = arguments.first() else { return };

@@ -2,8 +2,8 @@
 
 use super::reader::Reader;
 use crate::model::{
-    Definition, Detail, Fact, Handle, Key, Kind, Link, OpenName, Owner, Qualified, Root, Slot,
-    Table,
+    Definition, Detail, Fact, Handle, HandleRoot, Key, Kind, Link, OpenName, Owner, Qualified,
+    Slot, Table,
 };
 use crate::syntax::TokenKind;
 use std::ops::Range;
@@ -23,20 +23,20 @@ pub enum Flavor {
 }
 
 #[derive(Clone)]
-pub struct Value {
+pub struct HandleValue {
     pub handle: Handle,
     pub flavor: Flavor,
     /// The C++ class that a class's handle binds.
     pub class: Option<Qualified>,
 }
 
-impl Value {
-    pub fn new(root: Root, flavor: Flavor) -> Value {
-        Value { handle: Handle::of(root), flavor, class: None }
+impl HandleValue {
+    pub fn new(root: HandleRoot, flavor: Flavor) -> HandleValue {
+        HandleValue { handle: Handle::of(root), flavor, class: None }
     }
 
-    pub fn module(handle: Handle) -> Value {
-        Value { handle, flavor: Flavor::Module, class: None }
+    pub fn module(handle: Handle) -> HandleValue {
+        HandleValue { handle, flavor: Flavor::Module, class: None }
     }
 }
 
@@ -44,11 +44,11 @@ impl Value {
 pub trait Follow<'a> {
     fn reader(&mut self) -> &mut Reader<'a>;
     /// The handle that an argument gives. Reading it adds its facts.
-    fn argument(&mut self, range: Range<usize>) -> Option<Value>;
+    fn argument(&mut self, range: Range<usize>) -> Option<HandleValue>;
 
     /// As `argument`, where the argument must be some module.
     fn owner(&mut self, range: Range<usize>) -> Handle {
-        self.argument(range).map_or(Handle::of(Root::Unknown), |value| value.handle)
+        self.argument(range).map_or(Handle::of(HandleRoot::Unknown), |value| value.handle)
     }
 }
 

@@ -5,18 +5,18 @@ use ruff_python_ast::{self as ast, ExceptHandler, Expr, Pattern, Stmt};
 use rustc_hash::FxHashSet;
 
 #[derive(Default)]
-struct Bound<'a>(Vec<&'a str>);
+struct BoundNames<'a>(Vec<&'a str>);
 
 /// The names that a body binds in its own scope. In a function they are local from its first line.
 pub fn bound_in(body: &[Stmt]) -> Vec<&str> {
-    let mut bound = Bound::default();
+    let mut bound = BoundNames::default();
     bound.visit_body(body);
     bound.0
 }
 
 /// The names in `a` or `(a, *b)`.
 pub fn bound_by(target: &Expr) -> Vec<&str> {
-    let mut bound = Bound::default();
+    let mut bound = BoundNames::default();
     bound.target(target);
     bound.0
 }
@@ -31,7 +31,7 @@ pub fn captured(pattern: &Pattern) -> Option<&str> {
     }
 }
 
-impl<'a> Bound<'a> {
+impl<'a> BoundNames<'a> {
     fn target(&mut self, target: &'a Expr) {
         match target {
             Expr::Name(name) => self.0.push(&name.id),
@@ -75,7 +75,7 @@ impl<'a> Bound<'a> {
     }
 }
 
-impl<'a> StatementVisitor<'a> for Bound<'a> {
+impl<'a> StatementVisitor<'a> for BoundNames<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(ast::StmtFunctionDef { name, .. })
@@ -104,9 +104,9 @@ impl<'a> StatementVisitor<'a> for Bound<'a> {
 }
 
 #[derive(Default)]
-struct Shared<'a>(FxHashSet<&'a str>);
+struct OuterNames<'a>(FxHashSet<&'a str>);
 
-impl<'a> StatementVisitor<'a> for Shared<'a> {
+impl<'a> StatementVisitor<'a> for OuterNames<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::Global(global) => self.0.extend(global.names.iter().map(|name| name.as_str())),
@@ -118,7 +118,7 @@ impl<'a> StatementVisitor<'a> for Shared<'a> {
 
 /// The names that some function declares `global` or `nonlocal`, and so may rebind at any time.
 pub fn shared_in(body: &[Stmt]) -> FxHashSet<&str> {
-    let mut shared = Shared::default();
+    let mut shared = OuterNames::default();
     shared.visit_body(body);
     shared.0
 }

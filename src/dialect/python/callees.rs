@@ -1,9 +1,9 @@
 //! Callees and subscripts that a rule matches as they are written.
 
 use super::reader::{Reader, span, written_name};
-use super::scopes::Bound;
+use super::scopes::BoundValue;
 use crate::model::python::{Node, NodeId};
-use crate::model::{Detail, Effect, Fact, Owner, Place, Rule, Use};
+use crate::model::{Detail, Effect, Fact, KeyUse, Owner, Place, Rule};
 use crate::source::Language;
 use ruff_python_ast::{Expr, ExprSubscript};
 use std::sync::Arc;
@@ -13,7 +13,7 @@ const PATH_PARTS: usize = 8;
 
 /// How a subscript is used.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Usage {
+pub enum SubscriptUse {
     Called,
     Other,
 }
@@ -95,13 +95,18 @@ impl Reader<'_> {
     }
 
     /// What the `a` of a callee `a.f` is bound to.
-    fn receiver_of(&mut self, callee: &Expr) -> Option<Bound> {
+    fn receiver_of(&mut self, callee: &Expr) -> Option<BoundValue> {
         let receiver = callee.as_attribute_expr()?.value.as_name_expr()?;
         Some(self.look_up(&receiver.id))
     }
 
     /// `module["name"]` may ask a module for a function, but looks like a dictionary's look-up.
-    pub fn guess_subscript(&mut self, subscript: &ExprSubscript, base: NodeId, usage: Usage) {
+    pub fn guess_subscript(
+        &mut self,
+        subscript: &ExprSubscript,
+        base: NodeId,
+        usage: SubscriptUse,
+    ) {
         let Expr::StringLiteral(literal) = &*subscript.slice else { return };
         let Some(name) = literal.as_single_part_string() else { return };
         let receiver = written_name(&subscript.value).to_lowercase();
@@ -119,7 +124,7 @@ impl Reader<'_> {
             let is_named_so =
                 rule.receivers.iter().any(|ending| receiver.ends_with(ending.as_str()));
             // A module's functions are often copied into a dictionary, so even one may count.
-            let signs = [usage == Usage::Called, is_named_so, !is_builtin];
+            let signs = [usage == SubscriptUse::Called, is_named_so, !is_builtin];
             if signs.into_iter().filter(|sign| *sign).count() < 2 || name.value.is_empty() {
                 continue;
             }
@@ -133,7 +138,7 @@ impl Reader<'_> {
                 dialect: dialect.to_owned(),
                 overload: None,
                 place: Place { pieces: vec![span(literal)], ..place },
-                detail: Detail::Use(Use::guessed()),
+                detail: Detail::Use(KeyUse::guessed()),
             }));
         }
     }

@@ -4,7 +4,7 @@ use super::ctypes;
 use super::reader::{Reader, written_name};
 use super::standard::{Behaviour, behaviour, gives_item};
 use crate::model::python::{Node, NodeId};
-use crate::model::{Argument, CallForm, Position};
+use crate::model::{Argument, CallForm, Placement};
 use crate::source::Span;
 use ruff_python_ast as ast;
 
@@ -78,7 +78,7 @@ impl Reader<'_> {
     }
 
     fn zipped(&mut self, arguments: &[Argument<NodeId>], is_counted: bool) -> NodeId {
-        let lists = arguments.iter().take_while(|given| given.position == Position::Next);
+        let lists = arguments.iter().take_while(|given| given.position == Placement::Next);
         let mut items: Vec<NodeId> = lists.map(|given| self.element(given.value)).collect();
         if is_counted {
             items.truncate(1);

@@ -1,16 +1,16 @@
 //! What Cython adds to Python: each name of a module or a class is a key, and a variable keeps its
 //! type.
 
-use super::cython::Variable;
+use super::cython::TypedVariable;
 use super::reader::Reader;
 use super::scopes::ScopeKind;
 use crate::model::python::{Node, NodeId, Receiver};
 use crate::model::{
-    Binding, CallableId, Calling, Definition, Detail, Fact, Handle, Kind, Object, Owner, Place,
-    Qualified, Root, Signature, Table,
+    Binding, CallableId, Calling, Definition, Detail, Fact, Handle, HandleRoot, Kind, Object,
+    Owner, Place, Qualified, Signature, Table,
 };
 use crate::source::{Language, Span};
-use crate::syntax::cython::{Declared, Reach, Sort};
+use crate::syntax::cython::{CythonName, NameKind, Visibility};
 use crate::syntax::tempita;
 use std::sync::Arc;
 
@@ -18,21 +18,21 @@ const DIALECT: &str = "cython";
 
 impl<'a> Reader<'a> {
     /// What `cdef` or its kin says of the name at `span`.
-    pub fn declared(&self, span: Span) -> Option<&'a Declared> {
+    pub fn declared(&self, span: Span) -> Option<&'a CythonName> {
         self.compiled.as_ref()?.lowered.declared.get(&span.start)
     }
 
     /// The module or class whose body is being read, and who can reach the name at `span` in it.
-    fn owner_of(&self, span: Span) -> Option<(Handle, Reach)> {
+    fn owner_of(&self, span: Span) -> Option<(Handle, Visibility)> {
         let (owner, outer) = match self.scopes.kind() {
-            ScopeKind::Module => (Handle::of(Root::Compiled), Reach::Python),
+            ScopeKind::Module => (Handle::of(HandleRoot::Compiled), Visibility::Python),
             ScopeKind::Class(class) => self.compiled.as_ref()?.classes.get(&class)?.clone(),
             _ => return None,
         };
         let reach = match self.declared(span) {
             // A `public` variable of a module is shown to C.
-            Some(own) if own.sort == Sort::Variable && !owner.is_class => Reach::Cython,
-            Some(own) if outer == Reach::Python => own.reach,
+            Some(own) if own.sort == NameKind::Variable && !owner.is_class => Visibility::Cython,
+            Some(own) if outer == Visibility::Python => own.reach,
             _ => outer,
         };
         self.compiled.is_some().then_some((owner, reach))
@@ -56,7 +56,7 @@ impl<'a> Reader<'a> {
     fn define_in(
         &mut self,
         owner: Handle,
-        reach: Reach,
+        reach: Visibility,
         span: Span,
         kind: Kind,
         signature: Signature,
@@ -82,8 +82,10 @@ impl<'a> Reader<'a> {
             None => Binding::At { file: None, span, signature: signature.clone() },
         };
         let is_declaration = match declared.map(|own| own.sort) {
-            Some(Sort::Prototype) => external.is_none(),
-            Some(Sort::Extension) => external.is_none() && Language::is_cython_header(self.path),
+            Some(NameKind::Prototype) => external.is_none(),
+            Some(NameKind::Extension) => {
+                external.is_none() && Language::is_cython_header(self.path)
+            }
             _ => false,
         };
         let definition = Definition {
@@ -96,7 +98,7 @@ impl<'a> Reader<'a> {
             name: name.to_owned(),
             owner: Owner::Handle(owner),
             kind,
-            table: if reach == Reach::Python { Table::Extension } else { Table::Cython },
+            table: if reach == Visibility::Python { Table::Extension } else { Table::Cython },
             dialect: DIALECT.to_owned(),
             overload: None,
             place: Place::at(span),
@@ -132,15 +134,15 @@ impl<'a> Reader<'a> {
     /// Declares a variable, if the name at `span` is that of a `cdef`. `head` is it with its type.
     pub fn declare_variable(&mut self, span: Span, head: Span, stated: NodeId) -> bool {
         let Some(declared) = self.declared(span) else { return false };
-        let is_field =
-            matches!(self.scopes.kind(), ScopeKind::Class(_)) && declared.sort == Sort::Variable;
+        let is_field = matches!(self.scopes.kind(), ScopeKind::Class(_))
+            && declared.sort == NameKind::Variable;
         let kind = if is_field { Kind::Field } else { Kind::Constant };
         let fact =
             self.define(span, kind, Signature::without_parameters(head.of(self.text).to_owned()));
         let (name, node) = (span.of(self.text), self.with_fact(fact, stated));
         self.scopes.bind(name, node);
         if let Some(compiled) = &mut self.compiled {
-            compiled.variables.insert((self.scopes.current, name), Variable { stated, fact });
+            compiled.variables.insert((self.scopes.current, name), TypedVariable { stated, fact });
         }
         true
     }
@@ -148,10 +150,10 @@ impl<'a> Reader<'a> {
     /// What a variable holds once the name at `span` is assigned `value`.
     pub fn assigned(&mut self, span: Span, value: NodeId) -> NodeId {
         let Some(compiled) = &self.compiled else { return value };
-        let Some(&Variable { stated, fact }) =
+        let Some(&TypedVariable { stated, fact }) =
             compiled.variables.get(&(self.scopes.current, span.of(self.text)))
         else {
-            let is_type = self.declared(span).is_some_and(|own| own.sort == Sort::Type);
+            let is_type = self.declared(span).is_some_and(|own| own.sort == NameKind::Type);
             let fact = self.define(
                 span,
                 if is_type { Kind::Type } else { Kind::Constant },

@@ -3,19 +3,19 @@
 use super::scopes::ScopeId;
 use crate::model::python::NodeId;
 use crate::model::{CallableId, Handle};
-use crate::syntax::cython::{Lowered, Reach};
+use crate::syntax::cython::{Lowered, Visibility};
 use rustc_hash::FxHashMap;
 
 pub struct Compiled<'a> {
     pub lowered: &'a Lowered,
     /// The owner of each class's members, and who can reach the class.
-    pub classes: FxHashMap<CallableId, (Handle, Reach)>,
+    pub classes: FxHashMap<CallableId, (Handle, Visibility)>,
     /// The variables that `cdef` has declared.
-    pub variables: FxHashMap<(ScopeId, &'a str), Variable>,
+    pub variables: FxHashMap<(ScopeId, &'a str), TypedVariable>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Variable {
+pub struct TypedVariable {
     /// A value of its type.
     pub stated: NodeId,
     /// Outside functions, the number of its fact.

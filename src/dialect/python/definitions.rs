@@ -1,16 +1,16 @@
 //! The heads of functions and classes, and the stubs that only describe them.
 
 use super::handles;
-use super::reader::{Pending, Reader, span, written_name};
+use super::reader::{Reader, UnreadFunction, span, written_name};
 use super::scopes::{ScopeId, ScopeKind};
 use crate::dialect::torch;
-use crate::model::python::{Body, Class, Function, Node, NodeId, Parameter, Receiver};
+use crate::model::python::{Body, Class, Function, Node, NodeId, ParameterValues, Receiver};
 use crate::model::{
-    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Position, Presence,
+    Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Placement, Presence,
     Qualified, Signature,
 };
 use crate::source::Span;
-use crate::syntax::cython::Sort;
+use crate::syntax::cython::NameKind;
 use crate::syntax::python::signature;
 use ruff_python_ast::{self as ast, Decorator, Stmt, TypeParam};
 
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
             if !names.is_empty() {
                 callee = self.push_call(callee, span, CallForm::Plain, names);
             }
-            let argument = Argument { value: node, span: name, position: Position::Next };
+            let argument = Argument { value: node, span: name, position: Placement::Next };
             let result = self.push_call(callee, span, CallForm::Decorator, vec![argument]);
             if let (Node::Call(call), Some(class)) = (self.graph.get(result), self.class_mut(id)) {
                 class.decorators.push(call);
@@ -138,14 +138,18 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn parameters(&mut self, list: &'a ast::Parameters, receiver: Receiver) -> Box<[Parameter]> {
+    fn parameters(
+        &mut self,
+        list: &'a ast::Parameters,
+        receiver: Receiver,
+    ) -> Box<[ParameterValues]> {
         let mut parameters = Vec::with_capacity(list.len());
         for parameter in list {
             let default = parameter.default().map_or(NodeId::NOTHING, |value| self.value(value));
             let stated =
                 parameter.annotation().map_or(NodeId::UNKNOWN, |stated| self.annotation(stated));
             let stated = if parameter.is_variadic() { NodeId::PLAIN } else { stated };
-            parameters.push(Parameter { default, stated });
+            parameters.push(ParameterValues { default, stated });
         }
         let has_position = !list.posonlyargs.is_empty() || !list.args.is_empty();
         if let Some(class) = self.scopes.class()
@@ -179,7 +183,7 @@ impl<'a> Reader<'a> {
         let only_describes =
             self.flow.described.is_some() || (self.flow.is_type_checking && is_ellipsis);
         let name = span(&definition.name);
-        let is_prototype = self.declared(name).is_some_and(|own| own.sort == Sort::Prototype);
+        let is_prototype = self.declared(name).is_some_and(|own| own.sort == NameKind::Prototype);
         let head = name.join(stated.map_or(span(&*definition.parameters), span));
         let (text, start) = (["def ", head.of(self.text)].concat(), i64::from(head.start) - 4);
         let callable = Callable {
@@ -220,7 +224,7 @@ impl<'a> Reader<'a> {
                 stand_in.declares = true;
             }
         }
-        self.pending.push(Pending { definition, callable: id, outer: around_body });
+        self.pending.push(UnreadFunction { definition, callable: id, outer: around_body });
     }
 
     /// Whether a class in a stub only helps to state types, so that no module need have it.
@@ -288,7 +292,7 @@ impl<'a> Reader<'a> {
             self.scopes.bind(name, node);
         }
         let declared = self.declared(self.facts.callable(open.id).span);
-        if declared.is_some_and(|own| own.sort == Sort::Enumeration) {
+        if declared.is_some_and(|own| own.sort == NameKind::Enumeration) {
             for (name, node) in bindings {
                 self.scopes.bind(name, node);
             }

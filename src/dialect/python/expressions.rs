@@ -1,12 +1,12 @@
 //! Expressions to nodes.
 
-use super::callees::Usage;
+use super::callees::SubscriptUse;
 use super::reader::{Reader, span, written_name};
 use super::scopes::ScopeKind;
 use super::standard::loads_library;
 use super::strings::Style;
-use crate::model::python::{Body, Function, Node, NodeId, Operator, Parameter, Receiver};
-use crate::model::{Argument, Callable, CallableId, Form, Linkage, Position, Presence};
+use crate::model::python::{Body, Function, Node, NodeId, Operator, ParameterValues, Receiver};
+use crate::model::{Argument, Callable, CallableId, Form, Linkage, Placement, Presence};
 use crate::source::Span;
 use crate::source::spelling::is_distinctive;
 use crate::syntax::cython::CAST;
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
             }
             Expr::BoolOp(operation) => self.boolean(operation),
             Expr::If(choice) => self.conditional(choice),
-            Expr::Subscript(subscript) => self.subscript(subscript, Usage::Other),
+            Expr::Subscript(subscript) => self.subscript(subscript, SubscriptUse::Other),
             Expr::Await(awaited) => self.value(&awaited.value),
             Expr::Named(named) => {
                 let value = self.value(&named.value);
@@ -229,11 +229,11 @@ impl<'a> Reader<'a> {
         self.graph.either(values)
     }
 
-    pub fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: Usage) -> NodeId {
+    pub fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: SubscriptUse) -> NodeId {
         let (base, index) = (self.value(&subscript.value), self.value(&subscript.slice));
         self.guess_subscript(subscript, base, usage);
         if let Expr::StringLiteral(name) = &*subscript.slice
-            && (usage == Usage::Called || is_distinctive(name.value.to_str()))
+            && (usage == SubscriptUse::Called || is_distinctive(name.value.to_str()))
         {
             self.note_symbol(base, index);
         }
@@ -264,7 +264,7 @@ impl<'a> Reader<'a> {
         let mut parameters = Vec::new();
         for parameter in list.into_iter().flatten() {
             let default = parameter.default().map_or(NodeId::NOTHING, |value| self.value(value));
-            parameters.push(Parameter { default, stated: NodeId::UNKNOWN });
+            parameters.push(ParameterValues { default, stated: NodeId::UNKNOWN });
         }
         let text = format!("({})", list.map_or("", |list| self.written(list)));
         let start = list.map_or(0, |list| i64::from(span(list).start) - 1);
@@ -401,15 +401,15 @@ impl<'a> Reader<'a> {
         let mut arguments = Vec::with_capacity(list.len());
         for argument in &list.args {
             let (value, position) = match argument {
-                Expr::Starred(starred) => (self.value(&starred.value), Position::Spread),
-                other => (self.value(other), Position::Next),
+                Expr::Starred(starred) => (self.value(&starred.value), Placement::Spread),
+                other => (self.value(other), Placement::Next),
             };
             arguments.push(Argument { value, span: span(argument), position });
         }
         for keyword in &list.keywords {
             let position = match &keyword.arg {
-                Some(name) => Position::Keyword(self.graph.name(name)),
-                None => Position::SpreadKeywords,
+                Some(name) => Placement::Keyword(self.graph.name(name)),
+                None => Placement::SpreadKeywords,
             };
             let value = self.value(&keyword.value);
             // `get(name, allow_missing=True)` probes for a name, as `hasattr` does.
@@ -425,7 +425,7 @@ impl<'a> Reader<'a> {
     pub fn callee(&mut self, expression: &'a Expr) -> (NodeId, Span) {
         let (value, name) = match expression {
             Expr::Subscript(subscript) => {
-                (self.subscript(subscript, Usage::Called), span(subscript))
+                (self.subscript(subscript, SubscriptUse::Called), span(subscript))
             }
             Expr::Attribute(method) => {
                 let value = self.value(expression);

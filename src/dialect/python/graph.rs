@@ -1,6 +1,6 @@
 //! Building a file's nodes. Equal expressions get one node.
 
-use crate::model::python::{ListId, Module, Node, NodeId, Text, TextId};
+use crate::model::python::{ListId, Module, Node, NodeId, TextId, TextLiteral};
 use crate::model::{Interner, NameId};
 use crate::source::limits;
 use rustc_hash::FxHashMap;
@@ -8,16 +8,16 @@ use rustc_hash::FxHashMap;
 /// Alternatives of one node, and items of one literal. A longer table is data, not a route.
 const MOST_ITEMS: usize = 1024;
 
-pub struct Graph {
+pub struct ModuleBuilder {
     pub module: Module,
     pub names: Interner,
     by_node: FxHashMap<Node, NodeId>,
 }
 
-impl Graph {
+impl ModuleBuilder {
     /// `bytes` is the size of the file, from which the tables' sizes are estimated.
-    pub fn new(bytes: usize) -> Graph {
-        let mut graph = Graph {
+    pub fn new(bytes: usize) -> ModuleBuilder {
+        let mut graph = ModuleBuilder {
             module: Module::default(),
             names: Interner::default(),
             by_node: FxHashMap::with_capacity_and_hasher(bytes / 64, Default::default()),
@@ -56,7 +56,7 @@ impl Graph {
         NodeId(self.module.nodes.len() as u32 - 1)
     }
 
-    pub fn text(&mut self, text: Text) -> NodeId {
+    pub fn text(&mut self, text: TextLiteral) -> NodeId {
         self.module.texts.push(text);
         self.fresh(Node::Text(TextId(self.module.texts.len() as u32 - 1)))
     }

@@ -7,13 +7,13 @@
 //! register_kernel(fire, "cuda", f)    # read as register_kernel("kiln::fire", "cuda", f)
 //! ```
 
-use super::graph::Graph;
+use super::graph::ModuleBuilder;
 use crate::model::python::{Node, NodeId};
-use crate::model::{Argument, Effect, Key, NameForm, Position, Rules};
+use crate::model::{Argument, Effect, Key, NameForm, Placement, Rules};
 use crate::source::Span;
 
 /// The last name of the rule that registered a value, and the name that it was given.
-fn registration(graph: &Graph, rules: &Rules, value: NodeId) -> Option<(String, NodeId)> {
+fn registration(graph: &ModuleBuilder, rules: &Rules, value: NodeId) -> Option<(String, NodeId)> {
     let module = &graph.module;
     let maker = match module.node(value) {
         Node::Call(call) => call,
@@ -36,7 +36,7 @@ fn registration(graph: &Graph, rules: &Rules, value: NodeId) -> Option<(String, 
 /// Gives a call the key's name in place of such a value, and returns the callee that takes it.
 /// `span` is the place of the callee's last name.
 pub fn with_name(
-    graph: &mut Graph,
+    graph: &mut ModuleBuilder,
     rules: &Rules,
     callee: NodeId,
     span: Span,
@@ -48,7 +48,7 @@ pub fn with_name(
         {
             let path = [&maker, ".", graph.text_of(method)].concat();
             if rules.for_callee(&path).next().is_some() {
-                arguments.insert(0, Argument { value: name, span, position: Position::Next });
+                arguments.insert(0, Argument { value: name, span, position: Placement::Next });
                 let path = graph.name(&path);
                 return graph.node(Node::Spelled { path, value: callee });
             }

@@ -1,14 +1,14 @@
 //! Attributes that a call names by a string, as `getattr` and the tools for mocking do.
 
 use super::reader::Reader;
-use crate::model::python::{Node, NodeId, Text};
+use crate::model::python::{Node, NodeId, TextLiteral};
 use crate::model::{Argument, Presence, Strings};
 use crate::source::{Span, is_word_byte};
 use ruff_python_ast::ExprCall;
 
 impl Reader<'_> {
     /// The string that an argument is, if it is written in the call itself.
-    fn literal(&self, argument: &Argument<NodeId>) -> Option<Text> {
+    fn literal(&self, argument: &Argument<NodeId>) -> Option<TextLiteral> {
         let Node::Text(text) = self.graph.get(argument.value) else { return None };
         Some(self.graph.module.text(text)).filter(|text| argument.span.covers(text.span))
     }
@@ -51,7 +51,7 @@ impl Reader<'_> {
         }
     }
 
-    fn attribute_in_path(&mut self, text: Text) {
+    fn attribute_in_path(&mut self, text: TextLiteral) {
         let path = text.span.of(self.text);
         let is_name = |part: &str| !part.is_empty() && part.bytes().all(is_word_byte);
         let Some((top, rest)) = path.split_once('.') else { return };

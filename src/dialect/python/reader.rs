@@ -2,10 +2,10 @@
 
 use super::ctypes;
 use super::cython::{self, Compiled};
-use super::graph::Graph;
+use super::graph::ModuleBuilder;
 use super::handles;
 use super::narrowing::{NarrowingId, Narrowings};
-use super::scopes::{Bound, ScopeId, Scopes};
+use super::scopes::{BoundValue, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed, loads_library};
 use crate::model::python::{Alias, Body, Class, Context, Function, ListId, Node, NodeId, Use};
 use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
@@ -54,7 +54,7 @@ impl Flow {
 }
 
 /// A function whose body is yet to be read.
-pub struct Pending<'a> {
+pub struct UnreadFunction<'a> {
     pub definition: &'a StmtFunctionDef,
     pub callable: CallableId,
     pub outer: ScopeId,
@@ -65,10 +65,10 @@ pub struct Reader<'a> {
     pub text: &'a str,
     pub rules: &'a Rules,
     pub facts: Facts,
-    pub graph: Graph,
+    pub graph: ModuleBuilder,
     pub scopes: Scopes<'a>,
     pub flow: Flow,
-    pub pending: Vec<Pending<'a>>,
+    pub pending: Vec<UnreadFunction<'a>>,
     /// What the function being read returns.
     pub returned: Vec<NodeId>,
     /// What it yields.
@@ -91,7 +91,7 @@ impl<'a> Reader<'a> {
         span(ranged).of(self.text)
     }
 
-    pub fn look_up(&mut self, name: &str) -> Bound {
+    pub fn look_up(&mut self, name: &str) -> BoundValue {
         if let Some(bound) = self.scopes.look_up(name, &mut self.graph) {
             return bound;
         }
@@ -109,10 +109,10 @@ impl<'a> Reader<'a> {
             _ if self.compiled.is_some() && cython::is_builtin(name) => NodeId::PLAIN,
             _ => {
                 let name = self.graph.name(name);
-                return Bound { node: self.graph.node(Node::Global(name)), is_alias: true };
+                return BoundValue { node: self.graph.node(Node::Global(name)), is_alias: true };
             }
         };
-        Bound { node, is_alias: false }
+        BoundValue { node, is_alias: false }
     }
 
     /// A builtin, or a module of the standard library.

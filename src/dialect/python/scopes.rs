@@ -1,6 +1,6 @@
 //! Python's scopes, and what each name is bound to at the place being read.
 
-use super::graph::Graph;
+use super::graph::ModuleBuilder;
 use crate::model::CallableId;
 use crate::model::python::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,7 +24,7 @@ pub enum ScopeKind {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Bound {
+pub struct BoundValue {
     pub node: NodeId,
     /// Bound by an import or at the top of the module, so the name stands for its value everywhere.
     pub is_alias: bool,
@@ -33,7 +33,7 @@ pub struct Bound {
 #[derive(Default)]
 struct Variable {
     /// What it holds at the place being read; nothing where no statement so far has bound it.
-    now: Option<Bound>,
+    now: Option<BoundValue>,
     /// All that it was ever bound to.
     history: Vec<NodeId>,
     /// The cell that stands for it in other functions.
@@ -52,10 +52,10 @@ struct Scope<'a> {
 }
 
 /// A binding that was made, with the one that it replaced, so that a branch can be undone.
-struct Change<'a> {
+struct Rebinding<'a> {
     scope: ScopeId,
     name: &'a str,
-    earlier: Option<Bound>,
+    earlier: Option<BoundValue>,
 }
 
 /// What one way through an `if`, `try` or `match` has bound.
@@ -63,7 +63,7 @@ struct Change<'a> {
 pub struct Branch<'a> {
     /// What must hold for it to be taken.
     pub test: NodeId,
-    bindings: Vec<(&'a str, Bound)>,
+    bindings: Vec<(&'a str, BoundValue)>,
 }
 
 impl Branch<'_> {
@@ -86,7 +86,7 @@ struct Looped<'a> {
 pub struct Scopes<'a> {
     all: Vec<Scope<'a>>,
     pub current: ScopeId,
-    journal: Vec<Change<'a>>,
+    journal: Vec<Rebinding<'a>>,
     /// The names that some function declares `global` or `nonlocal`.
     shared: FxHashSet<&'a str>,
 }
@@ -195,7 +195,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// What `name` means here, if a scope of this file has it.
-    pub fn look_up(&mut self, name: &str, graph: &mut Graph) -> Option<Bound> {
+    pub fn look_up(&mut self, name: &str, graph: &mut ModuleBuilder) -> Option<BoundValue> {
         let owner = self.owner(name)?;
         let scope = &mut self.all[owner.0];
         let variable = scope.variables.get_mut(name)?;
@@ -203,15 +203,15 @@ impl<'a> Scopes<'a> {
         let is_captured = scope.is_finished && matches!(scope.kind, ScopeKind::Function(_));
         let is_alias = variable.is_imported || owner == ScopeId::MODULE;
         if self.shared.contains(name) || (is_captured && variable.history.len() > 1) {
-            return Some(Bound {
+            return Some(BoundValue {
                 node: *variable.cell.get_or_insert_with(|| graph.cell()),
                 is_alias,
             });
         }
         if is_captured && let [only] = variable.history[..] {
-            return Some(Bound { node: only, is_alias });
+            return Some(BoundValue { node: only, is_alias });
         }
-        Some(variable.now.unwrap_or(Bound { node: NodeId::NOTHING, is_alias: false }))
+        Some(variable.now.unwrap_or(BoundValue { node: NodeId::NOTHING, is_alias: false }))
     }
 
     pub fn bind(&mut self, name: &'a str, node: NodeId) {
@@ -221,7 +221,7 @@ impl<'a> Scopes<'a> {
     pub fn bind_import(&mut self, name: &'a str, node: NodeId) {
         let variable = self.bind_in(self.current, name, node);
         variable.is_imported = true;
-        variable.now = Some(Bound { node, is_alias: true });
+        variable.now = Some(BoundValue { node, is_alias: true });
     }
 
     /// `(name := value)` in a comprehension binds outside it.
@@ -232,18 +232,19 @@ impl<'a> Scopes<'a> {
 
     fn bind_in(&mut self, scope: ScopeId, name: &'a str, node: NodeId) -> &mut Variable {
         let scope = self.redirection(scope, name).unwrap_or(scope);
-        let variable = self.set(scope, name, Bound { node, is_alias: scope == ScopeId::MODULE });
+        let variable =
+            self.set(scope, name, BoundValue { node, is_alias: scope == ScopeId::MODULE });
         variable.history.push(node);
         variable
     }
 
-    fn set(&mut self, scope: ScopeId, name: &'a str, bound: Bound) -> &mut Variable {
+    fn set(&mut self, scope: ScopeId, name: &'a str, bound: BoundValue) -> &mut Variable {
         let variable = self.all[scope.0].variables.entry(name).or_default();
-        self.journal.push(Change { scope, name, earlier: variable.now.replace(bound) });
+        self.journal.push(Rebinding { scope, name, earlier: variable.now.replace(bound) });
         variable
     }
 
-    fn now(&self, name: &str) -> Option<Bound> {
+    fn now(&self, name: &str) -> Option<BoundValue> {
         self.all[self.current.0].variables.get(name)?.now
     }
 
@@ -276,17 +277,17 @@ impl<'a> Scopes<'a> {
     }
 
     /// Goes on after one of `branches` was taken.
-    pub fn merge(&mut self, branches: &[Branch<'a>], graph: &mut Graph) {
+    pub fn merge(&mut self, branches: &[Branch<'a>], graph: &mut ModuleBuilder) {
         /// Up to this many branches, each value keeps the test under which it holds.
         const TESTED: usize = 8;
-        let mut made: Vec<(&str, usize, Bound)> = Vec::new();
+        let mut made: Vec<(&str, usize, BoundValue)> = Vec::new();
         for (number, branch) in branches.iter().enumerate() {
             made.extend(branch.bindings.iter().map(|(name, bound)| (*name, number, *bound)));
         }
         made.sort_by_key(|(name, ..)| *name);
         for same in made.chunk_by(|a, b| a.0 == b.0) {
             let name = same[0].0;
-            let mut values: Vec<(NodeId, Bound)> =
+            let mut values: Vec<(NodeId, BoundValue)> =
                 same.iter().map(|(_, number, bound)| (branches[*number].test, *bound)).collect();
             // The branches that did not bind it leave what it held before.
             if same.len() < branches.len()
@@ -308,12 +309,12 @@ impl<'a> Scopes<'a> {
                     values.iter().map(|(test, bound)| graph.when(*test, bound.node)).collect();
                 graph.either(tested)
             };
-            self.set(self.current, name, Bound { node, is_alias });
+            self.set(self.current, name, BoundValue { node, is_alias });
         }
     }
 
     /// From here on, each of `names` may hold whatever the loop is going to bind to it.
-    pub fn begin_loop(&mut self, mut names: Vec<&'a str>, graph: &mut Graph) -> Loop<'a> {
+    pub fn begin_loop(&mut self, mut names: Vec<&'a str>, graph: &mut ModuleBuilder) -> Loop<'a> {
         names.sort_unstable();
         names.dedup();
         names.retain(|name| self.redirection(self.current, name).is_none());
@@ -323,24 +324,24 @@ impl<'a> Scopes<'a> {
             let before = self.now(name).map_or(NodeId::NOTHING, |bound| bound.node);
             let cell = graph.cell();
             let history =
-                self.set(self.current, name, Bound { node: cell, is_alias }).history.len();
+                self.set(self.current, name, BoundValue { node: cell, is_alias }).history.len();
             looped.push(Looped { name, cell, before, history });
         }
         Loop(looped)
     }
 
     /// A loop may run no time, or be left at any statement.
-    pub fn end_loop(&mut self, ended: Loop<'a>, graph: &mut Graph) {
+    pub fn end_loop(&mut self, ended: Loop<'a>, graph: &mut ModuleBuilder) {
         let is_alias = self.current == ScopeId::MODULE;
         for Looped { name, cell, before, history } in ended.0 {
-            let variable = self.set(self.current, name, Bound { node: cell, is_alias });
+            let variable = self.set(self.current, name, BoundValue { node: cell, is_alias });
             let since = variable.history.get(history..).unwrap_or(&[]);
             graph.fill(cell, [since, &[before]].concat());
         }
     }
 
     /// What the current scope has bound, sorted by name.
-    pub fn bindings(&mut self, graph: &mut Graph) -> Vec<(&'a str, NodeId)> {
+    pub fn bindings(&mut self, graph: &mut ModuleBuilder) -> Vec<(&'a str, NodeId)> {
         let mut names: Vec<&str> = self.all[self.current.0].variables.keys().copied().collect();
         names.sort_unstable();
         names.retain(|name| self.owner(name) == Some(self.current));
@@ -348,7 +349,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// Gives each variable's cell all that was ever bound to it.
-    pub fn finish(self, graph: &mut Graph) {
+    pub fn finish(self, graph: &mut ModuleBuilder) {
         for variable in self.all.into_iter().flat_map(|scope| scope.variables.into_values()) {
             if let Some(cell) = variable.cell {
                 graph.fill(cell, variable.history);

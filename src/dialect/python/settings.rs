@@ -1,7 +1,7 @@
 //! What a file says about a C function that ctypes calls.
 
 use super::reader::{Reader, span};
-use crate::model::python::{NodeId, Part, Setting};
+use crate::model::python::{CtypesPart, CtypesSetting, NodeId};
 use ruff_python_ast::{Expr, ExprList, ExprTuple};
 
 impl Reader<'_> {
@@ -9,17 +9,17 @@ impl Reader<'_> {
     pub fn note_setting(&mut self, target: &Expr, function: NodeId, written: &Expr, value: NodeId) {
         let Expr::Attribute(target) = target else { return };
         let part = match (target.attr.as_str(), written) {
-            ("restype", _) => Part::Result,
+            ("restype", _) => CtypesPart::Result,
             (
                 "argtypes",
                 Expr::List(ExprList { elts, .. }) | Expr::Tuple(ExprTuple { elts, .. }),
             ) if !elts.iter().any(Expr::is_starred_expr) => {
-                Part::Arguments(Some(elts.len() as u32))
+                CtypesPart::Arguments(Some(elts.len() as u32))
             }
-            ("argtypes", _) => Part::Arguments(None),
+            ("argtypes", _) => CtypesPart::Arguments(None),
             _ => return,
         };
-        self.graph.module.settings.push(Setting {
+        self.graph.module.settings.push(CtypesSetting {
             function,
             part,
             value,

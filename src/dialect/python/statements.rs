@@ -2,8 +2,8 @@
 
 use super::bound_names::{bound_by, bound_in, captured, shared_in};
 use super::cython::Compiled;
-use super::graph::Graph;
-use super::reader::{Flow, Pending, Reader, span};
+use super::graph::ModuleBuilder;
+use super::reader::{Flow, Reader, UnreadFunction, span};
 use super::scopes::{Branch, ScopeId, ScopeKind, Scopes};
 use crate::model::python::{Body, Node, NodeId, Use};
 use crate::model::{Facts, Presence, Rules};
@@ -40,7 +40,7 @@ fn read_with(
         text,
         rules,
         facts: Facts::default(),
-        graph: Graph::new(text.len()),
+        graph: ModuleBuilder::new(text.len()),
         scopes: Scopes::new(shared_in(body)),
         flow: Flow::START,
         pending: Vec::new(),
@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
 
     /// Reads the bodies of the functions that were defined, each with those that it defines.
     fn read_pending(&mut self) {
-        for Pending { definition, callable, outer } in std::mem::take(&mut self.pending) {
+        for UnreadFunction { definition, callable, outer } in std::mem::take(&mut self.pending) {
             self.scopes.enter(ScopeKind::Function(callable), outer);
             self.flow = Flow::START;
             for name in bound_in(&definition.body) {

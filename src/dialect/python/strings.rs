@@ -1,7 +1,7 @@
 //! String literals, and the templates among them.
 
 use super::reader::{Reader, span};
-use crate::model::python::{Node, NodeId, Text};
+use crate::model::python::{Node, NodeId, TextLiteral};
 use crate::source::{Span, find_word, is_word_at, spelling, words};
 use ruff_python_ast::{ExprBytesLiteral, ExprStringLiteral, StringLiteral};
 
@@ -37,7 +37,7 @@ impl Reader<'_> {
         }
         let is_spelled = self.spells(spelling::head(value), place);
         let value = self.graph.name(value);
-        self.graph.text(Text { value, span: place, is_spelled, is_whole: false })
+        self.graph.text(TextLiteral { value, span: place, is_spelled, is_whole: false })
     }
 
     /// Whether a search would find each word of `head` at `place`.
@@ -130,7 +130,12 @@ impl Reader<'_> {
     /// A string that the file implies, and does not write.
     pub fn constant(&mut self, value: &str) -> NodeId {
         let value = self.graph.name(value);
-        self.graph.text(Text { value, span: Span::default(), is_spelled: false, is_whole: false })
+        self.graph.text(TextLiteral {
+            value,
+            span: Span::default(),
+            is_spelled: false,
+            is_whole: false,
+        })
     }
 
     /// `os.path.join(a, "b")` or `a / "b"`. Without a string among its parts it is of no interest.

@@ -2,7 +2,7 @@
 
 use crate::model::{
     Argument, Call, CallForm, Callable, CallableId, Facts, Form, Interner, Linkage, Operand,
-    Position, Qualified, Signature,
+    Placement, Qualified, Signature,
 };
 use crate::source::Span;
 use crate::syntax::Code;
@@ -89,7 +89,7 @@ pub fn read(code: &Code, scope: &str) -> Facts {
         let argument = |range| Argument {
             value: Operand::Other,
             span: extent(code, range),
-            position: Position::Next,
+            position: Placement::Next,
         };
         let call = Call {
             caller,

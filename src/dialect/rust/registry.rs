@@ -1,7 +1,7 @@
 //! The rules for Rust: calls, macros and attributes that hold a key.
 
 use crate::model::{
-    Binding, Detail, Fact, Facts, NameForm, Owner, Place, Qualified, Role, Rule, Rules, Use,
+    Binding, Detail, Fact, Facts, KeyUse, NameForm, Owner, Place, Qualified, Role, Rule, Rules,
 };
 use crate::source::{Language, spelling};
 use crate::syntax::{Code, TokenKind, rust};
@@ -43,7 +43,7 @@ fn fact(
     let bound = rule.bound_position().and_then(|position| arguments.get(position));
     let binding = bound.and_then(|range| binding(code, scope, range.clone()));
     let detail = match rule.site_role()? {
-        Role::Reference => Detail::Use(Use::of_rule(rule)),
+        Role::Reference => Detail::Use(KeyUse::of_rule(rule)),
         role => Detail::of(role, Vec::from_iter(binding)),
     };
     spelling::is_name(&name).then(|| Fact {

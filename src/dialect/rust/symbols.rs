@@ -1,6 +1,6 @@
 //! The functions and variables that a Rust library shows under a plain name.
 
-use crate::model::{Facts, Linkage, Qualified, Variable};
+use crate::model::{CVariable, Facts, Linkage, Qualified};
 use crate::syntax::Code;
 
 /// Tokens from an attribute to the keyword of its item.
@@ -22,7 +22,7 @@ pub fn read(code: &Code, facts: &mut Facts) {
         let name = code.string(at + 2..at + 3).unwrap_or(word.to_owned());
         let span = code.tokens[own].span;
         if code.is(keyword, "static") {
-            facts.variables.push(Variable { name, span });
+            facts.variables.push(CVariable { name, span });
         } else if let Ok(number) = facts.callables.binary_search_by_key(&span, |own| own.span) {
             facts.callables[number].linkage = Linkage::C;
             facts.callables[number].path = Qualified::new(name, "");

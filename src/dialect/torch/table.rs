@@ -7,14 +7,14 @@
 //! ```
 
 use super::{DEFAULT_BACKEND, KERNEL_SCOPE, NAMESPACE, TENSOR, operator, out_function};
-use crate::model::{Binding, Detail, Fact, Facts, Handle, Place, Qualified, Role, Root};
+use crate::model::{Binding, Detail, Fact, Facts, Handle, HandleRoot, Place, Qualified, Role};
 use crate::source::Span;
 use saphyr_parser::{Event, Parser};
 use std::sync::Arc;
 
 /// One item of the table.
 #[derive(Default)]
-struct Entry {
+struct TableItem {
     schema: String,
     span: Span,
     variants: Option<String>,
@@ -31,7 +31,7 @@ fn kernel(name: &str, backend: &str) -> Binding {
     }
 }
 
-impl Entry {
+impl TableItem {
     /// Whether a keyword-only parameter is written to, as in `*, Tensor(a!) out`.
     fn writes_out(&self) -> bool {
         let Some((_, keywords)) = self.schema.split_once('*') else { return false };
@@ -58,7 +58,7 @@ impl Entry {
     }
 
     fn fact(self) -> Option<Fact> {
-        let library = Handle::of(Root::Named(NAMESPACE.to_owned()));
+        let library = Handle::of(HandleRoot::Named(NAMESPACE.to_owned()));
         let place = Place::at(self.span);
         let mut fact = operator(&self.schema, Role::Definition, place, library, self.bindings())?;
         fact.place.extent = fact.place.span;
@@ -101,7 +101,7 @@ pub fn read_table(text: &str) -> Facts {
     const TABLE: i32 = 1;
     const ENTRY: i32 = 2;
     const NESTED: i32 = 3;
-    let (mut facts, mut entry) = (Facts::default(), Entry::default());
+    let (mut facts, mut entry) = (Facts::default(), TableItem::default());
     let mut offsets = Offsets { text, characters: 0, bytes: 0 };
     // `key` awaits its value, and `field` is the key of the mapping that is open.
     let (mut depth, mut key, mut field) = (0, None::<String>, String::new());

@@ -8,7 +8,7 @@ use crate::syntax::cpp::is_keyword;
 use std::ops::Range;
 
 #[derive(Clone, PartialEq)]
-pub enum Effect {
+pub enum Assignment {
     /// The tokens of the value. There are none for a default, as in `dim3 block;`.
     Sets(Range<usize>),
     /// As with `+=` or `++`.
@@ -20,15 +20,15 @@ pub enum Effect {
 }
 
 /// A variable's name with the fields after it, as in `config.blockDim.x`.
-pub struct Mention<'f, 'a> {
+pub struct FieldPath<'f, 'a> {
     file: &'f File<'a>,
     pub fields: Vec<&'a str>,
     /// With any parentheses of its own, as a macro puts them.
     tokens: Range<usize>,
 }
 
-impl<'f, 'a> Mention<'f, 'a> {
-    pub fn at(file: &'f File<'a>, name: usize) -> Mention<'f, 'a> {
+impl<'f, 'a> FieldPath<'f, 'a> {
+    pub fn at(file: &'f File<'a>, name: usize) -> FieldPath<'f, 'a> {
         let code = file.code();
         let mut fields = Vec::new();
         let mut tokens = name..name + 1;
@@ -41,13 +41,13 @@ impl<'f, 'a> Mention<'f, 'a> {
             {
                 tokens = open..tokens.end + 1;
             } else {
-                return Mention { file, fields, tokens };
+                return FieldPath { file, fields, tokens };
             }
         }
     }
 
     /// The expression that changes the variable, and how. Nothing, if it is only read.
-    pub fn change(&self) -> Option<(Range<usize>, Effect)> {
+    pub fn change(&self) -> Option<(Range<usize>, Assignment)> {
         let (file, code) = (self.file, self.file.code());
         let Range { start, end } = self.tokens;
         if is_assignment(file, end) {
@@ -56,17 +56,17 @@ impl<'f, 'a> Mention<'f, 'a> {
         // `++n`, and `input >> n`
         let before = code.before(start, 1);
         if matches!(before, "++" | "--") || (before == ">" && code.before(start, 2) == ">") {
-            return Some((self.statement(), Effect::Alters));
+            return Some((self.statement(), Assignment::Alters));
         }
         // `(is_wide ? block.x : block.y) = 8`
         let open = file.bracket_around(start)?;
         if code.is(open, "(") && is_assignment(file, code.next(open)) {
-            return Some((self.statement(), Effect::Alters));
+            return Some((self.statement(), Assignment::Alters));
         }
         if self.has_address_taken() {
             return match file.brackets_around(start).find_map(|open| real_call(file, open)) {
                 Some(call) if code.is(open, "(") => self.handed_to(call),
-                _ => Some((self.statement(), Effect::Shares)),
+                _ => Some((self.statement(), Assignment::Shares)),
             };
         }
         let is_whole = matches!(before, "(" | "{" | "," | "=")
@@ -75,7 +75,7 @@ impl<'f, 'a> Mention<'f, 'a> {
             return None;
         }
         if self.binds_reference() {
-            return Some((self.statement(), Effect::Shares));
+            return Some((self.statement(), Assignment::Shares));
         }
         if before == "=" {
             return None;
@@ -84,13 +84,16 @@ impl<'f, 'a> Mention<'f, 'a> {
         if self.is_axis_in_arithmetic(&call) { None } else { self.handed_to(call) }
     }
 
-    fn assignment(&self) -> (Range<usize>, Effect) {
+    fn assignment(&self) -> (Range<usize>, Assignment) {
         let code = self.file.code();
         let statement = self.statement();
         let operator = self.tokens.end;
         let is_one_value = code.is(operator, "=") && code.split(operator..statement.end).len() == 1;
-        let effect =
-            if is_one_value { Effect::Sets(operator + 1..statement.end) } else { Effect::Alters };
+        let effect = if is_one_value {
+            Assignment::Sets(operator + 1..statement.end)
+        } else {
+            Assignment::Alters
+        };
         (self.tokens.start..statement.end, effect)
     }
 
@@ -131,12 +134,12 @@ impl<'f, 'a> Mention<'f, 'a> {
         matches!(self.fields.last(), Some(&("x" | "y" | "z"))) && (is_operand || is_size)
     }
 
-    fn handed_to(&self, call: Range<usize>) -> Option<(Range<usize>, Effect)> {
+    fn handed_to(&self, call: Range<usize>) -> Option<(Range<usize>, Assignment)> {
         let open = self.file.code().partner(call.end - 1);
         if takes_values(self.file, callee(self.file, open)?) {
             return None;
         }
-        Some((call, Effect::MayAlter))
+        Some((call, Assignment::MayAlter))
     }
 }
 

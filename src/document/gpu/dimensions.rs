@@ -4,7 +4,7 @@ use super::declarations::Declaration;
 use super::file::File;
 use super::history::History;
 use super::numbers::{Numbers, agreed};
-use super::program::Found;
+use super::program::FileDeclaration;
 use crate::syntax::Code;
 use std::ops::Range;
 
@@ -78,7 +78,7 @@ impl<'n, 'p, 'a> Dimensions<'n, 'p, 'a> {
         axis: usize,
     ) -> Option<i64> {
         let found = self.numbers.program().meant_at(file, last)?;
-        agreed(found.iter().map(|Found { file, declaration }| {
+        agreed(found.iter().map(|FileDeclaration { file, declaration }| {
             if !is_dim3(file.code(), declaration) {
                 return None;
             }

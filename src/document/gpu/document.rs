@@ -1,9 +1,9 @@
 //! What can be asked about one file's device code.
 
 use super::launches::{self, Launch};
-use super::program::{Includes, Program, Text};
+use super::program::{FileText, Includes, Program};
 use super::routines::{self, Routine};
-use super::shared::{self, Shared};
+use super::shared::{self, SharedVariable};
 use crate::document::local::Local;
 use crate::source::{Span, counted};
 use crate::workspace::GpuTarget;
@@ -14,14 +14,14 @@ pub struct Document<'a> {
 }
 
 /// A number that is worth showing in the text, after `offset`.
-pub struct Hint {
+pub struct NumberHint {
     pub offset: u32,
     pub label: String,
 }
 
 impl<'a> Document<'a> {
     pub fn read(
-        text: Text<'a>,
+        text: FileText<'a>,
         includes: &'a dyn Includes,
         arena: &'a Bump,
     ) -> Result<Document<'a>, String> {
@@ -52,7 +52,7 @@ impl<'a> Document<'a> {
         routines::kernels(&self.program)
     }
 
-    pub fn shared(&self) -> Vec<Shared> {
+    pub fn shared(&self) -> Vec<SharedVariable> {
         shared::declared_in(&self.program, 0..self.program.own.code().end())
     }
 
@@ -62,16 +62,19 @@ impl<'a> Document<'a> {
     }
 
     /// The bytes of each shared variable and the threads of each launch, where they are known.
-    pub fn hints(&self) -> Vec<Hint> {
+    pub fn hints(&self) -> Vec<NumberHint> {
         let mut hints = Vec::new();
         for shared in self.shared() {
             if let Some(bytes) = shared.bytes {
-                hints.push(Hint { offset: shared.end, label: counted(bytes, "byte") });
+                hints.push(NumberHint { offset: shared.end, label: counted(bytes, "byte") });
             }
         }
         for launch in self.launches() {
             if let Some(threads) = launch.threads() {
-                hints.push(Hint { offset: launch.block_end, label: counted(threads, "thread") });
+                hints.push(NumberHint {
+                    offset: launch.block_end,
+                    label: counted(threads, "thread"),
+                });
             }
         }
         hints.sort_by_key(|hint| hint.offset);

@@ -12,7 +12,7 @@ use super::layout::Layout;
 use super::numbers::{Numbers, agreed};
 use super::program::Program;
 use super::specifiers::Specifiers;
-use super::types::{Sort, Type};
+use super::types::{Type, TypeKind};
 use crate::source::limits;
 use crate::syntax::TokenKind;
 use std::ops::Range;
@@ -22,7 +22,7 @@ const STEPS: usize = limits::NESTING * 2;
 
 /// `value`, if `target` is an integer that holds it unchanged.
 fn converted(value: i64, target: Type) -> Option<i64> {
-    if target.sort != Sort::Integer {
+    if target.sort != TypeKind::Integer {
         return None;
     }
     let bits_without_sign = target.bytes.min(4) * 8 - 1;

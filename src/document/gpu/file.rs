@@ -3,7 +3,7 @@
 use crate::model::Using;
 use crate::syntax::Code;
 use crate::syntax::cpp::{
-    Appetite, HeaderMacro, Headers, Marks, Options, Outline, Unit, preprocess, usings,
+    Appetite, HeaderMacro, Headers, Marks, Outline, Preprocessing, Unit, preprocess, usings,
 };
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -57,7 +57,7 @@ impl Headers for WithToolchain<'_> {
 
 impl<'a> File<'a> {
     pub fn read(text: &'a str, arena: &'a Bump, headers: &dyn Headers) -> Result<File<'a>, String> {
-        let options = Options {
+        let options = Preprocessing {
             headers: &WithToolchain(headers),
             is_trigger: &|_, _| false,
             variant: 0,

@@ -1,6 +1,6 @@
 //! What a function does to a variable before it uses it, as in `dim3 block(16); block.y = 4;`.
 
-use super::changes::{Effect, Mention};
+use super::changes::{Assignment, FieldPath};
 use super::declarations::{self, Declaration};
 use super::file::{File, REACH};
 use crate::syntax::Code;
@@ -25,13 +25,13 @@ pub struct Change<'a> {
     pub tokens: Range<usize>,
     /// The `blockDim` and `x` of `config.blockDim.x = 32`. There are none for the whole variable.
     pub fields: Vec<&'a str>,
-    pub effect: Effect,
-    pub path: Path,
+    pub effect: Assignment,
+    pub path: Relation,
 }
 
 /// How a change lies to the use.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Path {
+pub enum Relation {
     /// It stands before it in one block.
     Straight,
     /// It comes first, but the use is in an inner block, which may run again after a later change.
@@ -41,7 +41,7 @@ pub enum Path {
 }
 
 /// The expression that gave a field its value.
-pub struct Setting {
+pub struct FieldValue {
     pub value: Range<usize>,
     /// It is 1 if `block.x` was asked for, and the expression set all of `block`.
     pub fields_left: usize,
@@ -52,7 +52,7 @@ impl<'a> History<'a> {
     pub fn read(file: &File<'a>, variable: &Declaration, used: usize) -> Option<History<'a>> {
         let code = file.code();
         if variable.is_const(code) && !is_field(file, variable) {
-            let changes = initial_changes(code, variable, Path::Straight);
+            let changes = initial_changes(code, variable, Relation::Straight);
             return Some(History { changes, later: Vec::new() });
         }
         let scope = local_scope(file, variable)?;
@@ -76,7 +76,7 @@ impl<'a> History<'a> {
                 }
                 continue;
             }
-            let mention = Mention::at(file, at);
+            let mention = FieldPath::at(file, at);
             let Some((tokens, effect)) = mention.change() else { continue };
             if at > used {
                 history.later.push(mention.fields);
@@ -86,39 +86,39 @@ impl<'a> History<'a> {
             let mut blocks = file.brackets_around(at).take_while(|&open| code.partner(open) < used);
             let is_in_lambda = blocks.any(|open| is_lambda_body(file, open));
             let is_passed_over =
-                matches!(effect, Effect::Sets(_)) && !is_own_statement(file, at, used);
+                matches!(effect, Assignment::Sets(_)) && !is_own_statement(file, at, used);
             history.changes.push(Change {
                 tokens,
                 fields: mention.fields,
-                effect: if is_in_lambda { Effect::Shares } else { effect },
-                path: if is_passed_over { Path::Aside } else { path(file, at, used) },
+                effect: if is_in_lambda { Assignment::Shares } else { effect },
+                path: if is_passed_over { Relation::Aside } else { path(file, at, used) },
             });
         }
         Some(history)
     }
 
     /// What certainly gave some fields, as those of `config.blockDim.x`, their value at the use.
-    pub fn setting(&self, fields: &[&str]) -> Option<Setting> {
+    pub fn setting(&self, fields: &[&str]) -> Option<FieldValue> {
         let overlaps = |own: &[&str]| own.starts_with(fields) || fields.starts_with(own);
         if self
             .changes
             .iter()
-            .any(|change| change.effect == Effect::Shares && overlaps(&change.fields))
+            .any(|change| change.effect == Assignment::Shares && overlaps(&change.fields))
         {
             return None;
         }
         let last = self.changes.iter().rfind(|change| overlaps(&change.fields))?;
         let is_certain = match last.path {
-            Path::Straight => true,
-            Path::Outer => !self.later.iter().any(|later| overlaps(later)),
-            Path::Aside => false,
+            Relation::Straight => true,
+            Relation::Outer => !self.later.iter().any(|later| overlaps(later)),
+            Relation::Aside => false,
         };
         if !is_certain {
             return None;
         }
         let fields_left = fields.len().checked_sub(last.fields.len())?;
-        let Effect::Sets(value) = last.effect.clone() else { return None };
-        Some(Setting { value, fields_left })
+        let Assignment::Sets(value) = last.effect.clone() else { return None };
+        Some(FieldValue { value, fields_left })
     }
 }
 
@@ -148,7 +148,7 @@ fn local_scope(file: &File, variable: &Declaration) -> Option<Range<usize>> {
 }
 
 /// What the declaration does: one change, or one for each field of a launch's configuration.
-fn initial_changes<'a>(code: &Code<'a>, variable: &Declaration, path: Path) -> Vec<Change<'a>> {
+fn initial_changes<'a>(code: &Code<'a>, variable: &Declaration, path: Relation) -> Vec<Change<'a>> {
     if variable.is_parameter(code) {
         return Vec::new();
     }
@@ -156,7 +156,7 @@ fn initial_changes<'a>(code: &Code<'a>, variable: &Declaration, path: Path) -> V
     let change = |fields: Vec<&'a str>, value: Range<usize>| Change {
         tokens: variable.specifiers.start..end,
         fields,
-        effect: Effect::Sets(value),
+        effect: Assignment::Sets(value),
         path,
     };
     let value = variable.initialiser(code).unwrap_or(end..end);
@@ -181,20 +181,20 @@ fn initial_changes<'a>(code: &Code<'a>, variable: &Declaration, path: Path) -> V
 }
 
 /// How the statement that holds the token `at` lies to a later use.
-fn path(file: &File, at: usize, used: usize) -> Path {
+fn path(file: &File, at: usize, used: usize) -> Relation {
     let code = file.code();
-    let Some(block) = file.block_around(at) else { return Path::Aside };
+    let Some(block) = file.block_around(at) else { return Relation::Aside };
     let is_label = |at: usize| matches!(code.text(at), "case" | "default");
     let is_in_switch = code.before(code.partner(block.wrapping_sub(1)), 1) == "switch";
     if code.partner(block) < used
         || (is_in_switch && code.level(at..used).take(REACH).any(is_label))
     {
-        return Path::Aside;
+        return Relation::Aside;
     }
     let is_loop = |at: usize| matches!(code.text(at), "for" | "while" | "do");
     let may_repeat =
         file.block_around(used) != Some(block) || file.leading_to(used, block).any(is_loop);
-    if may_repeat { Path::Outer } else { Path::Straight }
+    if may_repeat { Relation::Outer } else { Relation::Straight }
 }
 
 /// After `if (…)`, `else` or an `#if` of its own, a statement may be passed over.

@@ -7,7 +7,7 @@ use super::numbers::Numbers;
 use super::program::Program;
 use super::routines::{self, FixedBlock, Routine};
 use super::scopes;
-use super::settings::{self, Given, Settings, Statement};
+use super::settings::{self, LaunchStatement, LaunchValue, Settings};
 use crate::dialect::cpp::{LaunchCall, launch_at};
 use crate::document::finding::{Finding, Severity};
 use crate::document::hover::Hover;
@@ -39,7 +39,7 @@ pub struct Launch {
     /// It has a size such as `(32, 64)`.
     has_comma_operator: bool,
     /// They are read only for a launch under a cursor.
-    statements: Vec<Statement>,
+    statements: Vec<LaunchStatement>,
 }
 
 pub fn all(program: &Program) -> Vec<Launch> {
@@ -107,7 +107,7 @@ fn shape([x, y, z]: Extents) -> String {
 }
 
 /// A setting as written, and its value if that says more. Nothing, if the launch leaves it out.
-fn shown<T: Copy>(given: &Given<T>, show: impl Fn(T) -> String) -> Option<String> {
+fn shown<T: Copy>(given: &LaunchValue<T>, show: impl Fn(T) -> String) -> Option<String> {
     let written = given.written.as_ref()?;
     Some(match given.value.map(show) {
         Some(value) if value != *written => format!("{} = {value}", code(written)),
@@ -194,7 +194,7 @@ impl Launch {
                 hover.say("Of `(a, b)`, the comma operator keeps only `b`. `dim3(a, b)` has both.");
         }
         if !self.statements.is_empty() {
-            let item = |statement: &Statement| {
+            let item = |statement: &LaunchStatement| {
                 let remark = statement.doubt.map(|doubt| format!(", {doubt}")).unwrap_or_default();
                 format!(
                     "Line {}{remark}: {}",

@@ -2,16 +2,16 @@
 
 use super::declarations::Declaration;
 use super::file::File;
-use super::members::{Member, may_be_packed, members};
+use super::members::{ClassMember, may_be_packed, members};
 use super::numbers::Numbers;
-use super::program::Found;
+use super::program::FileDeclaration;
 use super::scopes;
-use super::specifiers::{Attribute, Base, Class, Specifiers, take_attributes};
-use super::types::{self, Sort, Type};
+use super::specifiers::{Attribute, Base, ClassDefinition, Specifiers, take_attributes};
+use super::types::{self, Type, TypeKind};
 use std::ops::Range;
 
 /// A type, and what the attributes of its declaration ask for.
-struct Declared {
+struct AttributedType {
     plain: Type,
     attributes: Vec<Attribute>,
 }
@@ -53,7 +53,7 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
         file: &'p File<'a>,
         tokens: Range<usize>,
         mut attributes: Vec<Attribute>,
-    ) -> Option<Declared> {
+    ) -> Option<AttributedType> {
         self.numbers.step()?;
         if !file.is_same_in_every_build(tokens.clone()) {
             return None;
@@ -66,10 +66,17 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
             let base = self.base_type(file, &specifiers.base)?;
             self.as_vector(file, base, &attributes)?
         };
-        Some(Declared { plain: self.as_array(file, element, specifiers.extents)?, attributes })
+        Some(AttributedType {
+            plain: self.as_array(file, element, specifiers.extents)?,
+            attributes,
+        })
     }
 
-    fn declared_element(&mut self, file: &'p File<'a>, own: &Declaration) -> Option<Declared> {
+    fn declared_element(
+        &mut self,
+        file: &'p File<'a>,
+        own: &Declaration,
+    ) -> Option<AttributedType> {
         let code = file.code();
         // Attributes may follow the name and the extents.
         let mut attributes = Vec::new();
@@ -93,17 +100,17 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
             None => self.specified(file, shared, attributes),
             Some("*") => {
                 attributes.extend(Specifiers::read(file, shared.clone())?.attributes);
-                let declared = Declared { plain: Type::POINTER, attributes };
+                let declared = AttributedType { plain: Type::POINTER, attributes };
                 file.is_same_in_every_build(shared).then_some(declared)
             }
             Some(_) => None,
         }
     }
 
-    fn declared(&mut self, file: &'p File<'a>, own: &Declaration) -> Option<Declared> {
+    fn declared(&mut self, file: &'p File<'a>, own: &Declaration) -> Option<AttributedType> {
         let element = self.declared_element(file, own)?;
         let plain = self.as_array(file, element.plain, own.extents(file.code()))?;
-        Some(Declared { plain, ..element })
+        Some(AttributedType { plain, ..element })
     }
 
     fn as_array(
@@ -135,9 +142,9 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
                 Attribute::Aligned(_) | Attribute::Packed => continue,
             };
             // A vector of `bool` is packed in bits.
-            let is_number = matches!(element.sort, Sort::Integer | Sort::Real);
+            let is_number = matches!(element.sort, TypeKind::Integer | TypeKind::Real);
             let is_regular = is_number && (bytes as u64).is_power_of_two();
-            return is_regular.then_some(Type::aligned(bytes, Sort::Other));
+            return is_regular.then_some(Type::aligned(bytes, TypeKind::Other));
         }
         Some(element)
     }
@@ -186,7 +193,7 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
     }
 
     /// The type that all declarations of a name give it.
-    fn found_type(&mut self, mut found: Vec<Found<'p, 'a>>) -> Option<Type> {
+    fn found_type(&mut self, mut found: Vec<FileDeclaration<'p, 'a>>) -> Option<Type> {
         found.retain(|own| !own.declaration.is_forward(own.file.code()));
         common(found.iter().map(|own| self.defined_type(own.file, &own.declaration)))
     }
@@ -212,7 +219,7 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
         Some(self.specified(file, equals + 1..own.end(code), attributes)?.as_alias())
     }
 
-    fn class_type(&mut self, file: &'p File<'a>, class: &Class) -> Option<Type> {
+    fn class_type(&mut self, file: &'p File<'a>, class: &ClassDefinition) -> Option<Type> {
         self.numbers.step()?;
         let code = file.code();
 
@@ -233,9 +240,9 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
         let mut alignment = self.asked_alignment(file, &class.attributes)?;
         for member in &members {
             let member = match member {
-                Member::Field(field) => self.declared(file, field)?,
-                Member::Unnamed(inner) => {
-                    Declared { plain: self.class_type(file, inner)?, attributes: Vec::new() }
+                ClassMember::Field(field) => self.declared(file, field)?,
+                ClassMember::Unnamed(inner) => {
+                    AttributedType { plain: self.class_type(file, inner)?, attributes: Vec::new() }
                 }
             };
             let own_alignment = self.member_alignment(file, class, &member)?;
@@ -245,14 +252,14 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
             alignment = alignment.max(own_alignment);
         }
         let bytes = rounded_up(bytes, alignment)?;
-        Some(Type { bytes, alignment: Some(alignment), sort: Sort::Compound })
+        Some(Type { bytes, alignment: Some(alignment), sort: TypeKind::Compound })
     }
 
     fn member_alignment(
         &mut self,
         file: &'p File<'a>,
-        class: &Class,
-        member: &Declared,
+        class: &ClassDefinition,
+        member: &AttributedType,
     ) -> Option<i64> {
         let asked = self.asked_alignment(file, &member.attributes)?;
         let mut attributes = class.attributes.iter().chain(&member.attributes);
@@ -260,7 +267,8 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
             return Some(asked.max(member.plain.alignment?));
         }
         // Compilers do not pack a member that has a constructor.
-        let may_resist = member.plain.sort == Sort::Compound && member.plain.alignment != Some(1);
+        let may_resist =
+            member.plain.sort == TypeKind::Compound && member.plain.alignment != Some(1);
         if may_resist { None } else { Some(asked) }
     }
 
@@ -278,13 +286,13 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
         Some(greatest)
     }
 
-    fn enum_type(&mut self, file: &'p File<'a>, class: &Class) -> Option<Type> {
+    fn enum_type(&mut self, file: &'p File<'a>, class: &ClassDefinition) -> Option<Type> {
         let code = file.code();
         if !class.attributes.is_empty() {
             return None;
         }
         if let Some(base) = &class.bases {
-            return Some(Type { sort: Sort::Other, ..self.type_of(file, base.clone())? });
+            return Some(Type { sort: TypeKind::Other, ..self.type_of(file, base.clone())? });
         }
         // A plain `enum` grows with its values, and one that is evaluated fits an `int`.
         if code.word(class.key + 1).is_none_or(|word| !matches!(word, "class" | "struct")) {
@@ -294,11 +302,11 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
                 }
             }
         }
-        Some(Type::aligned(4, Sort::Other))
+        Some(Type::aligned(4, TypeKind::Other))
     }
 }
 
-impl Declared {
+impl AttributedType {
     /// An alias keeps its size if it asks for an alignment, but compilers differ in the result.
     fn as_alias(&self) -> Type {
         let is_about_alignment =

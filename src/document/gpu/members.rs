@@ -3,20 +3,20 @@
 use super::declarations::{self, Declaration};
 use super::file::{File, REACH};
 use super::program::Program;
-use super::specifiers::{Base, Class, after_attributes, is_class_key};
+use super::specifiers::{Base, ClassDefinition, after_attributes, is_class_key};
 use crate::source::{find_word, is_macro_like};
 use crate::syntax::Code;
 use crate::syntax::cpp::{Marks, is_access};
 use std::ops::Range;
 
-pub enum Member {
+pub enum ClassMember {
     Field(Declaration),
     /// As in `union { int a; float b; };`.
-    Unnamed(Class),
+    Unnamed(ClassDefinition),
 }
 
 /// One declaration in the body of a class.
-struct Statement {
+struct MemberStatement {
     /// Without a final `;`.
     tokens: Range<usize>,
     is_function: bool,
@@ -24,7 +24,7 @@ struct Statement {
 
 /// Nothing, if the class is not plain: it has a base, a virtual function, a bit-field, a macro that
 /// may declare members, or members that only some builds have.
-pub fn members(file: &File, class: &Class) -> Option<Vec<Member>> {
+pub fn members(file: &File, class: &ClassDefinition) -> Option<Vec<ClassMember>> {
     let code = file.code();
     let inside = code.inside(class.body);
     if inside.len() > REACH {
@@ -43,7 +43,7 @@ pub fn members(file: &File, class: &Class) -> Option<Vec<Member>> {
         } else if is_access(code.text(at)) {
             at += 2;
         } else {
-            let statement = Statement::read(code, at..inside.end)?;
+            let statement = MemberStatement::read(code, at..inside.end)?;
             at = statement.tokens.end;
             if statement.takes_room(file)? {
                 if !file.is_same_branch(class.body, statement.tokens.start) {
@@ -69,9 +69,9 @@ pub fn may_be_packed(program: &Program, file: &File) -> bool {
         || program.files_with("pragma pack").iter().any(is_only_pragma)
 }
 
-impl Statement {
+impl MemberStatement {
     /// The first one of `rest`.
-    fn read(code: &Code, rest: Range<usize>) -> Option<Statement> {
+    fn read(code: &Code, rest: Range<usize>) -> Option<MemberStatement> {
         let mut is_function = false;
         let mut has_value = false;
         let mut has_colon = false;
@@ -91,7 +91,10 @@ impl Statement {
                 }
                 // In `Point() : x{0} {}`, the first braces are a member's.
                 "{" if is_function && (!has_colon || matches!(before, ")" | "}")) => {
-                    return Some(Statement { tokens: rest.start..code.next(at), is_function });
+                    return Some(MemberStatement {
+                        tokens: rest.start..code.next(at),
+                        is_function,
+                    });
                 }
                 _ => {}
             }
@@ -99,7 +102,7 @@ impl Statement {
             at = if is_template { code.after_angles(at + 1) } else { code.next(at) };
             at = after_attributes(code, at);
         }
-        Some(Statement { tokens: rest.start..at.min(rest.end), is_function })
+        Some(MemberStatement { tokens: rest.start..at.min(rest.end), is_function })
     }
 
     /// Nothing, if that cannot be told.
@@ -125,7 +128,7 @@ impl Statement {
         Some(takes_room)
     }
 
-    fn members(&self, file: &File) -> Option<Vec<Member>> {
+    fn members(&self, file: &File) -> Option<Vec<ClassMember>> {
         let code = file.code();
         let start = self.tokens.start;
         // A macro for a qualifier has no place on a field, so it stands for more.
@@ -143,15 +146,15 @@ impl Statement {
         for declarator in code.split(self.tokens.clone()) {
             let before_value = code.level(declarator).take_while(|&at| !code.is(at, "="));
             let field = before_value.filter_map(|at| declarations::made_at(file, at)).last()?;
-            members.push(Member::Field(field));
+            members.push(ClassMember::Field(field));
         }
         Some(members)
     }
 }
 
 /// The member that a class with no declarator is. One with a name, and an `enum`, is only a type.
-fn unnamed_member(code: &Code, base: Base) -> Option<Member> {
+fn unnamed_member(code: &Code, base: Base) -> Option<ClassMember> {
     let Base::Class(class) = base else { return None };
     let is_unnamed = after_attributes(code, class.key + 1) == class.body;
-    (is_unnamed && !code.is(class.key, "enum")).then_some(Member::Unnamed(class))
+    (is_unnamed && !code.is(class.key, "enum")).then_some(ClassMember::Unnamed(class))
 }

@@ -31,8 +31,8 @@ mod shared;
 mod specifiers;
 mod types;
 
-pub use document::{Document, Hint};
+pub use document::{Document, NumberHint};
 pub use launches::Launch;
-pub use program::{Includes, NoIncludes, Text};
+pub use program::{FileText, Includes, NoIncludes};
 pub use routines::Routine;
-pub use shared::Shared;
+pub use shared::SharedVariable;

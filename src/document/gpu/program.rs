@@ -16,21 +16,21 @@ const STATEMENT_BYTES: usize = 400;
 
 /// A file's text, and where it gets the macros of other files.
 #[derive(Clone, Copy)]
-pub struct Text<'a> {
+pub struct FileText<'a> {
     pub text: &'a str,
     pub headers: &'a dyn Headers,
 }
 
 /// The files that one includes, directly or not. They are asked for only if a name needs them.
 pub trait Includes {
-    fn texts(&self) -> Vec<Text<'_>>;
+    fn texts(&self) -> Vec<FileText<'_>>;
 }
 
 /// For reading a file by itself.
 pub struct NoIncludes;
 
 impl Includes for NoIncludes {
-    fn texts(&self) -> Vec<Text<'_>> {
+    fn texts(&self) -> Vec<FileText<'_>> {
         Vec::new()
     }
 }
@@ -41,31 +41,31 @@ pub struct Program<'a> {
     includes: &'a dyn Includes,
     headers: OnceCell<Vec<Header<'a>>>,
     /// The numbers of the headers that each search has found.
-    searches: RefCell<FxHashMap<Search, Rc<[usize]>>>,
+    searches: RefCell<FxHashMap<HeaderFilter, Rc<[usize]>>>,
 }
 
 /// What a header's text must have to be worth reading.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Search {
+enum HeaderFilter {
     Declaration(String),
     Words(&'static str),
 }
 
 struct Header<'a> {
-    text: Text<'a>,
+    text: FileText<'a>,
     /// Nothing, if it exceeds a limit.
     file: OnceCell<Option<File<'a>>>,
 }
 
 /// A declaration, in the file that has it.
-pub struct Found<'p, 'a> {
+pub struct FileDeclaration<'p, 'a> {
     pub file: &'p File<'a>,
     pub declaration: Declaration,
 }
 
 impl<'a> Program<'a> {
     pub fn read(
-        own: Text<'a>,
+        own: FileText<'a>,
         includes: &'a dyn Includes,
         arena: &'a Bump,
     ) -> Result<Program<'a>, String> {
@@ -80,7 +80,11 @@ impl<'a> Program<'a> {
 
     /// The declarations that the name which ends at `last` may mean. There are several where `#if`
     /// branches differ, and none if no file has one. Nothing at all, if that cannot be told.
-    pub fn meant_at<'p>(&'p self, file: &'p File<'a>, last: usize) -> Option<Vec<Found<'p, 'a>>> {
+    pub fn meant_at<'p>(
+        &'p self,
+        file: &'p File<'a>,
+        last: usize,
+    ) -> Option<Vec<FileDeclaration<'p, 'a>>> {
         let code = file.code();
         if is_opaque(file, last) {
             return None;
@@ -94,7 +98,7 @@ impl<'a> Program<'a> {
             if may_hide && self.has_other_meaning(file, last, &local[0]) {
                 return None;
             }
-            local.into_iter().map(|declaration| Found { file, declaration }).collect()
+            local.into_iter().map(|declaration| FileDeclaration { file, declaration }).collect()
         };
 
         // `Limits<T>::WIDTH` may come from a specialisation that does not spell it out.
@@ -117,13 +121,17 @@ impl<'a> Program<'a> {
     }
 
     /// The declarations outside functions that answer the name which ends at `last` best.
-    fn outer<'p>(&'p self, file: &'p File<'a>, last: usize) -> Option<Vec<Found<'p, 'a>>> {
+    fn outer<'p>(
+        &'p self,
+        file: &'p File<'a>,
+        last: usize,
+    ) -> Option<Vec<FileDeclaration<'p, 'a>>> {
         let name = scopes::name_at(file, last);
         let in_file = |file: &'p File<'a>| {
             let namesakes = scopes::outer(file, name.name()).into_iter();
-            namesakes.map(move |(path, declaration)| (path, Found { file, declaration }))
+            namesakes.map(move |(path, declaration)| (path, FileDeclaration { file, declaration }))
         };
-        let mut namesakes: Vec<(Qualified, Found)> = in_file(file).collect();
+        let mut namesakes: Vec<(Qualified, FileDeclaration)> = in_file(file).collect();
         // Only a class, after `struct Point;`, and its members can be used before they are defined.
         namesakes.retain(|(_, found)| {
             let is_class = found.declaration.class_key(file.code()).is_some();
@@ -138,7 +146,7 @@ impl<'a> Program<'a> {
                 && !found.declaration.is_forward(file.code())
         });
         if !is_final {
-            let others = self.search(Search::Declaration(name.name().to_owned())).into_iter();
+            let others = self.search(HeaderFilter::Declaration(name.name().to_owned())).into_iter();
             namesakes.extend(others.filter(|other| !std::ptr::eq(*other, file)).flat_map(in_file));
         }
 
@@ -170,7 +178,7 @@ impl<'a> Program<'a> {
 
     /// Opens the namespace of each `using namespace` that is in force at the token `at`.
     fn open_namespaces(&self, file: &File<'a>, at: usize, lookup: &mut Lookup) {
-        for other in self.search(Search::Words("using namespace")) {
+        for other in self.search(HeaderFilter::Words("using namespace")) {
             // Another file's usings hold as they stand at its end.
             let place = if std::ptr::eq(other, file) { at } else { other.code().end() };
             for using in other.usings() {
@@ -185,16 +193,16 @@ impl<'a> Program<'a> {
 
     /// This file, and the headers in which a word stands.
     pub fn files_with(&self, word: &'static str) -> Vec<&File<'a>> {
-        self.search(Search::Words(word))
+        self.search(HeaderFilter::Words(word))
     }
 
     /// This file, and the headers that a search finds.
-    fn search(&self, search: Search) -> Vec<&File<'a>> {
+    fn search(&self, search: HeaderFilter) -> Vec<&File<'a>> {
         let headers = self.headers.get_or_init(|| {
             let texts = self.includes.texts().into_iter();
             texts.map(|text| Header { text, file: OnceCell::new() }).collect()
         });
-        let run = |search: &Search| {
+        let run = |search: &HeaderFilter| {
             (0..headers.len()).filter(|&own| search.finds(headers[own].text.text)).collect()
         };
         let numbers = self.searches.borrow_mut().entry(search).or_insert_with_key(run).clone();
@@ -208,7 +216,7 @@ impl<'a> Program<'a> {
     }
 }
 
-impl Found<'_, '_> {
+impl FileDeclaration<'_, '_> {
     fn is_member(&self) -> bool {
         let scope = self.file.outline.scope_at(self.declaration.name);
         let is_parameter = self.declaration.is_parameter(self.file.code());
@@ -256,11 +264,11 @@ fn is_specialised(file: &File, class: &str) -> bool {
     file.outside_functions(class).iter().any(is_specialisation)
 }
 
-impl Search {
+impl HeaderFilter {
     fn finds(&self, text: &str) -> bool {
         match self {
-            Search::Declaration(name) => may_declare(text, name),
-            Search::Words(words) => contains_word(text.as_bytes(), words),
+            HeaderFilter::Declaration(name) => may_declare(text, name),
+            HeaderFilter::Words(words) => contains_word(text.as_bytes(), words),
         }
     }
 }

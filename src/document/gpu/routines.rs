@@ -10,7 +10,7 @@ use super::shared;
 use super::specifiers::type_start;
 use crate::dialect::cpp::processor;
 use crate::document::finding::{Finding, Severity};
-use crate::document::hover::{Detail, Hover};
+use crate::document::hover::{Hover, HoverValue};
 use crate::document::markdown::{code, codes, comment, fence, list};
 use crate::model::Lookup;
 use crate::model::{Kind, Processor, Qualified};
@@ -197,7 +197,7 @@ impl Routine {
         }
         Hover::new(kind)
             .text("name", Some(&self.name))
-            .fact("parameters", Some(Detail::List(self.parameters.clone())))
+            .fact("parameters", Some(HoverValue::List(self.parameters.clone())))
             .number("line", Some(line))
             .number("end_line", Some(end_line))
             .say(fence("cpp", &self.head))

@@ -1,10 +1,10 @@
 //! The grid, block, dynamic shared memory and stream of a launch, and how they were set.
 
-use super::changes::Effect;
+use super::changes::Assignment;
 use super::dimensions::{Extents, each_axis};
 use super::evaluate::Evaluator;
 use super::file::File;
-use super::history::{CONFIGURATION, Change, History, Path};
+use super::history::{CONFIGURATION, Change, History, Relation};
 use super::numbers::Numbers;
 use super::program::Program;
 use super::scopes;
@@ -19,21 +19,21 @@ const MOST_NAMES: usize = 50;
 
 /// What a launch says of one thing.
 #[derive(Default)]
-pub struct Given<T> {
+pub struct LaunchValue<T> {
     /// Nothing, if the launch leaves it out.
     pub written: Option<String>,
     pub value: Option<T>,
 }
 
 pub struct Settings {
-    pub grid: Given<Extents>,
-    pub block: Given<Extents>,
-    pub shared_bytes: Given<i64>,
+    pub grid: LaunchValue<Extents>,
+    pub block: LaunchValue<Extents>,
+    pub shared_bytes: LaunchValue<i64>,
     pub stream: Option<String>,
 }
 
 /// A statement that sets a variable which a launch rests on.
-pub struct Statement {
+pub struct LaunchStatement {
     pub offset: u32,
     pub text: String,
     /// Why it may not be what the launch sees.
@@ -48,7 +48,7 @@ impl Settings {
         let file = &program.own;
         let written =
             |tokens: &Option<Range<usize>>| Some(file.written(tokens.clone()?).to_owned());
-        let extents = |tokens: &Option<Range<usize>>| Given {
+        let extents = |tokens: &Option<Range<usize>>| LaunchValue {
             written: written(tokens),
             value: each_axis(|axis| {
                 Evaluator::new(program).dimensions().extent(file, tokens.clone()?, axis)
@@ -61,7 +61,7 @@ impl Settings {
         Settings {
             grid: extents(&call.grid),
             block: extents(&call.block),
-            shared_bytes: Given { written: written(&call.shared_bytes), value: bytes },
+            shared_bytes: LaunchValue { written: written(&call.shared_bytes), value: bytes },
             stream: written(&call.stream),
         }
     }
@@ -82,7 +82,7 @@ impl Settings {
                 None => format!("{}->{field}", file.written(pointer.clone())),
             }),
         };
-        let extents = |field: &str| Given {
+        let extents = |field: &str| LaunchValue {
             written: written(field),
             value: each_axis(|axis| {
                 Evaluator::new(program).dimensions().extent_after(
@@ -103,7 +103,7 @@ impl Settings {
         Settings {
             grid: extents(grid),
             block: extents(block),
-            shared_bytes: Given { written: written(shared_bytes), value: bytes },
+            shared_bytes: LaunchValue { written: written(shared_bytes), value: bytes },
             stream: written(stream),
         }
     }
@@ -121,11 +121,11 @@ fn configuration_history<'a>(file: &File<'a>, pointer: Range<usize>) -> Option<H
 
 /// The statements that set the variables in a launch's sizes, and those that these are made of, in
 /// the order of the text. If there are too many, the nearest to the launch in that chain are kept.
-pub fn statements(file: &File, call: &LaunchCall) -> Vec<Statement> {
+pub fn statements(file: &File, call: &LaunchCall) -> Vec<LaunchStatement> {
     let code = file.code();
     let sizes = [&call.configuration, &call.block, &call.grid, &call.shared_bytes];
     let mut pending: VecDeque<usize> = sizes.into_iter().flatten().cloned().flatten().collect();
-    let mut found: Vec<Statement> = Vec::new();
+    let mut found: Vec<LaunchStatement> = Vec::new();
     let mut names = 0;
     while let Some(at) = pending.pop_front() {
         let is_variable = code.word(at).is_some() && !matches!(code.text(at + 1), "(" | "::");
@@ -137,7 +137,7 @@ pub fn statements(file: &File, call: &LaunchCall) -> Vec<Statement> {
             break;
         }
         for change in changes_before(file, at) {
-            if let Effect::Sets(value) = &change.effect {
+            if let Assignment::Sets(value) = &change.effect {
                 pending.extend(value.clone().take(MOST_NAMES));
             }
             let span = file.unit.extent(change.tokens.clone());
@@ -148,7 +148,7 @@ pub fn statements(file: &File, call: &LaunchCall) -> Vec<Statement> {
                     known.text = text;
                 }
             } else if found.len() < MOST_STATEMENTS {
-                found.push(Statement { offset: span.start, text, doubt: doubt(&change) });
+                found.push(LaunchStatement { offset: span.start, text, doubt: doubt(&change) });
             }
         }
     }
@@ -158,10 +158,10 @@ pub fn statements(file: &File, call: &LaunchCall) -> Vec<Statement> {
 
 fn doubt(change: &Change) -> Option<&'static str> {
     match change.effect {
-        Effect::MayAlter => Some("if it takes a reference"),
-        Effect::Shares => Some("at any later time"),
-        Effect::Sets(_) | Effect::Alters => {
-            (change.path == Path::Aside).then_some("not on every path")
+        Assignment::MayAlter => Some("if it takes a reference"),
+        Assignment::Shares => Some("at any later time"),
+        Assignment::Sets(_) | Assignment::Alters => {
+            (change.path == Relation::Aside).then_some("not on every path")
         }
     }
 }
@@ -177,7 +177,7 @@ fn changes_before<'a>(file: &File<'a>, at: usize) -> Vec<Change<'a>> {
         let Some(mut history) = History::read(file, &variable, at) else { continue };
         // A parameter has no known value that a call could spoil.
         if variable.is_parameter(code) {
-            history.changes.retain(|change| change.effect != Effect::MayAlter);
+            history.changes.retain(|change| change.effect != Assignment::MayAlter);
         }
         changes.extend(history.changes);
     }

@@ -8,7 +8,7 @@ use super::numbers::{Numbers, agreed};
 use super::program::Program;
 use super::scopes;
 use super::specifiers::{after_attributes, type_start};
-use crate::document::hover::{Detail, Hover};
+use crate::document::hover::{Hover, HoverValue};
 use crate::document::local::Local;
 use crate::document::markdown::{code, fence, list};
 use crate::model::Kind;
@@ -21,7 +21,7 @@ use std::ops::Range;
 const STATEMENT_TOKENS: usize = 200;
 
 #[derive(Clone)]
-pub struct Shared {
+pub struct SharedVariable {
     pub name: String,
     pub span: Span,
     /// Where its declarator ends.
@@ -40,7 +40,7 @@ pub struct Shared {
 }
 
 /// The shared variables that a range of tokens declares.
-pub fn declared_in(program: &Program, tokens: Range<usize>) -> Vec<Shared> {
+pub fn declared_in(program: &Program, tokens: Range<usize>) -> Vec<SharedVariable> {
     let file = &program.own;
     let code = file.code();
     let mut found = Vec::new();
@@ -53,7 +53,7 @@ pub fn declared_in(program: &Program, tokens: Range<usize>) -> Vec<Shared> {
                 && file.unit.is_spelled(at)
                 && let Some(declaration) = declarations::made_at(file, at)
             {
-                found.extend(Shared::read(program, &declaration));
+                found.extend(SharedVariable::read(program, &declaration));
             }
         }
     }
@@ -69,8 +69,11 @@ pub fn under(program: &Program, offset: u32, target: Option<&GpuTarget>) -> Opti
         None => scopes::meant_at(file, at),
     };
     // There are several where `#if` branches differ, and a size holds only if they all have it.
-    let variants: Vec<Shared> =
-        meant.iter().rev().filter_map(|declaration| Shared::read(program, declaration)).collect();
+    let variants: Vec<SharedVariable> = meant
+        .iter()
+        .rev()
+        .filter_map(|declaration| SharedVariable::read(program, declaration))
+        .collect();
     let mut first = variants.first()?.clone();
     first.bytes = agreed(variants.iter().map(|shared| shared.bytes));
     if variants.len() > 1 {
@@ -94,9 +97,9 @@ pub fn under(program: &Program, offset: u32, target: Option<&GpuTarget>) -> Opti
     })
 }
 
-impl Shared {
+impl SharedVariable {
     /// Nothing, if the variable is not shared.
-    fn read(program: &Program, declaration: &Declaration) -> Option<Shared> {
+    fn read(program: &Program, declaration: &Declaration) -> Option<SharedVariable> {
         let file = &program.own;
         let code = file.code();
         let name = declaration.name;
@@ -132,7 +135,7 @@ impl Shared {
 
         let is_dynamic = declaration.has(code, "extern");
         let whole = file.unit.extent(specifiers.start..declaration.end(code));
-        Some(Shared {
+        Some(SharedVariable {
             name: code.text(name).to_owned(),
             span: file.unit.span(name),
             end: whole.end,
@@ -173,7 +176,7 @@ impl Shared {
         }
         Hover::new(Kind::SharedMemory)
             .text("name", Some(&self.name))
-            .fact("dynamic", Some(Detail::Flag(self.is_dynamic)))
+            .fact("dynamic", Some(HoverValue::Flag(self.is_dynamic)))
             .number("bytes", self.bytes)
             .say(fence("cpp", &self.written))
             .say(list(items))

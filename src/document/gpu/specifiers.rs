@@ -27,11 +27,11 @@ pub enum Base<'a> {
     },
     /// `struct Point`, by its last word.
     ClassName(usize),
-    Class(Class),
+    Class(ClassDefinition),
 }
 
 /// The definition of a `struct`, `class`, `union` or `enum`.
-pub struct Class {
+pub struct ClassDefinition {
     /// That keyword.
     pub key: usize,
     /// What follows a `:`.
@@ -221,6 +221,6 @@ impl<'a> Base<'a> {
         if may_be_attribute && code.before(key, 1) != "typedef" {
             return None;
         }
-        Some((Base::Class(Class { key, bases, body, end, attributes }), end))
+        Some((Base::Class(ClassDefinition { key, bases, body, end, attributes }), end))
     }
 }

@@ -9,11 +9,11 @@ pub struct Type {
     pub bytes: i64,
     /// Nothing where it differs between toolchains.
     pub alignment: Option<i64>,
-    pub sort: Sort,
+    pub sort: TypeKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
+pub enum TypeKind {
     Integer,
     Real,
     /// A `bool`, a pointer, an `enum` or a compiler's vector.
@@ -40,15 +40,15 @@ const LIBRARY_TYPES: [(&str, i64); 13] = [
 ];
 
 impl Type {
-    pub const POINTER: Type = Type::aligned(8, Sort::Other);
+    pub const POINTER: Type = Type::aligned(8, TypeKind::Other);
 
     /// A type that is aligned to its size.
-    pub const fn aligned(bytes: i64, sort: Sort) -> Type {
+    pub const fn aligned(bytes: i64, sort: TypeKind) -> Type {
         Type { bytes, alignment: Some(bytes), sort }
     }
 
     pub fn array(self, length: i64) -> Option<Type> {
-        Some(Type { bytes: self.bytes.checked_mul(length)?, sort: Sort::Compound, ..self })
+        Some(Type { bytes: self.bytes.checked_mul(length)?, sort: TypeKind::Compound, ..self })
     }
 
     /// What holds for a name that may mean either type.
@@ -59,7 +59,7 @@ impl Type {
         Some(Type {
             bytes: self.bytes,
             alignment: if self.alignment == other.alignment { self.alignment } else { None },
-            sort: if self.sort == other.sort { self.sort } else { Sort::Compound },
+            sort: if self.sort == other.sort { self.sort } else { TypeKind::Compound },
         })
     }
 }
@@ -67,11 +67,11 @@ impl Type {
 /// A type that is spelled in keywords, such as `unsigned long long`.
 pub fn of_keywords(words: &[&str]) -> Option<Type> {
     let has = |word: &str| words.contains(&word);
-    let integer = |bytes: i64| Some(Type::aligned(bytes, Sort::Integer));
+    let integer = |bytes: i64| Some(Type::aligned(bytes, TypeKind::Integer));
     match words {
-        ["bool"] => Some(Type::aligned(1, Sort::Other)),
-        ["float"] => Some(Type::aligned(4, Sort::Real)),
-        ["double"] => Some(Type::aligned(8, Sort::Real)),
+        ["bool"] => Some(Type::aligned(1, TypeKind::Other)),
+        ["float"] => Some(Type::aligned(4, TypeKind::Real)),
+        ["double"] => Some(Type::aligned(8, TypeKind::Real)),
         // Device code has no `long double` of its own.
         _ if has("double") || has("void") || has("auto") => None,
         _ if has("char") => integer(1),
@@ -86,16 +86,16 @@ pub fn of_keywords(words: &[&str]) -> Option<Type> {
 pub fn reserved(written: &str) -> Option<Type> {
     let name = written.trim_start_matches("cuda::").trim_start_matches("std::");
     let (bytes, sort) = match name {
-        "int8_t" | "uint8_t" => (1, Sort::Integer),
-        "int16_t" | "uint16_t" => (2, Sort::Integer),
-        "int32_t" | "uint32_t" => (4, Sort::Integer),
+        "int8_t" | "uint8_t" => (1, TypeKind::Integer),
+        "int16_t" | "uint16_t" => (2, TypeKind::Integer),
+        "int32_t" | "uint32_t" => (4, TypeKind::Integer),
         "int64_t" | "uint64_t" | "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t" => {
-            (8, Sort::Integer)
+            (8, TypeKind::Integer)
         }
-        "__int128_t" | "__uint128_t" => (16, Sort::Integer),
-        "_Float16" | "__fp16" | "__bf16" => (2, Sort::Real),
-        "__half" | "__half_raw" => (2, Sort::Compound),
-        "__half2" | "__half2_raw" => (4, Sort::Compound),
+        "__int128_t" | "__uint128_t" => (16, TypeKind::Integer),
+        "_Float16" | "__fp16" | "__bf16" => (2, TypeKind::Real),
+        "__half" | "__half_raw" => (2, TypeKind::Compound),
+        "__half2" | "__half2_raw" => (4, TypeKind::Compound),
         _ => return narrow_float(name.strip_prefix("__nv_").or(name.strip_prefix("__hip_"))?),
     };
     Some(Type::aligned(bytes, sort))
@@ -113,20 +113,22 @@ fn narrow_float(name: &str) -> Option<Type> {
         "bfloat162" | "half2" | "fp8x4" | "fp6x4" => 4,
         _ => return None,
     };
-    let sort = if format == "storage_t" { Sort::Integer } else { Sort::Compound };
+    let sort = if format == "storage_t" { TypeKind::Integer } else { TypeKind::Compound };
     Some(Type::aligned(bytes, sort))
 }
 
 /// A type of the toolchains that has a plain name, which a project might use for its own.
 pub fn global(name: &str) -> Option<Type> {
     let (bytes, sort) = match name {
-        "ushort" => (2, Sort::Integer),
-        "uint" => (4, Sort::Integer),
-        "ulong" => (8, Sort::Integer),
-        "half" | "nv_half" | "nv_bfloat16" | "hip_bfloat16" => (2, Sort::Compound),
-        "half2" | "nv_half2" | "nv_bfloat162" => (4, Sort::Compound),
-        "cuComplex" | "cuFloatComplex" | "hipComplex" | "hipFloatComplex" => (8, Sort::Compound),
-        "cuDoubleComplex" | "hipDoubleComplex" => (16, Sort::Compound),
+        "ushort" => (2, TypeKind::Integer),
+        "uint" => (4, TypeKind::Integer),
+        "ulong" => (8, TypeKind::Integer),
+        "half" | "nv_half" | "nv_bfloat16" | "hip_bfloat16" => (2, TypeKind::Compound),
+        "half2" | "nv_half2" | "nv_bfloat162" => (4, TypeKind::Compound),
+        "cuComplex" | "cuFloatComplex" | "hipComplex" | "hipFloatComplex" => {
+            (8, TypeKind::Compound)
+        }
+        "cuDoubleComplex" | "hipDoubleComplex" => (16, TypeKind::Compound),
         "dim3" => return vector("uint3"),
         _ => return vector(name),
     };
@@ -151,7 +153,7 @@ fn vector(name: &str) -> Option<Type> {
         _ if bytes > 16 => None,
         _ => Some(bytes),
     };
-    Some(Type { bytes, alignment, sort: Sort::Compound })
+    Some(Type { bytes, alignment, sort: TypeKind::Compound })
 }
 
 /// A type that a library declares in its namespace, if a name reaches one.
@@ -161,5 +163,5 @@ pub fn of_library(name: &Qualified) -> Option<Type> {
     let (_, bytes) = LIBRARY_TYPES
         .iter()
         .find(|(path, _)| Lookup::from(&name).reaches(&Qualified::new(*path, "")))?;
-    Some(Type::aligned(*bytes, Sort::Compound))
+    Some(Type::aligned(*bytes, TypeKind::Compound))
 }

@@ -8,7 +8,7 @@ use crate::document::hover::Hover;
 use crate::document::local::Local;
 use crate::model::Kind;
 use crate::source::Span;
-use crate::syntax::mlir::{self, Focus, Meaning, Operation, split_value};
+use crate::syntax::mlir::{self, Focus, NameTarget, Operation, split_value};
 use std::collections::BTreeMap;
 
 pub struct Document<'a> {
@@ -117,7 +117,7 @@ impl<'a> Document<'a> {
         let file = &self.file;
         let mut by_operation = BTreeMap::new();
         for entity in &file.ir.entities {
-            let Meaning::Symbol { operation } = entity.meaning else { continue };
+            let NameTarget::Symbol { operation } = entity.meaning else { continue };
             let kind = match file.name_of(operation) {
                 Some(name) if name.ends_with("module") => Kind::Module,
                 Some(name) if name.ends_with("func") => Kind::Function,

@@ -1,7 +1,7 @@
 //! A file's text, with what the reader found in it. Operations and entities go by their numbers.
 
 use crate::model::Kind;
-use crate::syntax::mlir::{Entity, Ir, Meaning, Mention, NONE, Operation};
+use crate::syntax::mlir::{Entity, Ir, Mention, NONE, NameTarget, Operation};
 
 pub struct File<'a> {
     pub text: &'a str,
@@ -33,14 +33,14 @@ impl<'a> File<'a> {
 
 pub fn kind(entity: &Entity) -> Kind {
     match entity.meaning {
-        Meaning::Results { .. } => Kind::Result,
-        Meaning::Argument { .. } => Kind::BlockArgument,
-        Meaning::Block(_) => Kind::Block,
-        Meaning::Symbol { .. } => Kind::Symbol,
-        Meaning::Alias { .. } => Kind::Alias,
+        NameTarget::Results { .. } => Kind::Result,
+        NameTarget::Argument { .. } => Kind::BlockArgument,
+        NameTarget::Block(_) => Kind::Block,
+        NameTarget::Symbol { .. } => Kind::Symbol,
+        NameTarget::Alias { .. } => Kind::Alias,
     }
 }
 
 pub fn is_result_of(entity: &Entity, number: u32) -> bool {
-    matches!(entity.meaning, Meaning::Results { operation, .. } if operation == number)
+    matches!(entity.meaning, NameTarget::Results { operation, .. } if operation == number)
 }

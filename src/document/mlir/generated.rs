@@ -19,7 +19,7 @@ pub struct Generated<'d> {
 }
 
 /// Code that someone wrote for a record.
-pub struct Written<'d> {
+pub struct HandWritten<'d> {
     /// What the record's name in it means.
     pub names: Vec<Generated<'d>>,
     /// The method, the class or the pattern.
@@ -66,7 +66,7 @@ pub fn generated_named<'d>(
 
 /// The methods of the class with this name, the classes that derive from it, and the patterns that
 /// match it.
-pub fn written_for<'d>(text: &str, class: &str, all: &'d Declarations) -> Vec<Written<'d>> {
+pub fn written_for<'d>(text: &str, class: &str, all: &'d Declarations) -> Vec<HandWritten<'d>> {
     with_reader(text, all, |reader| {
         let code = &reader.unit.code;
         let mut found = Vec::new();
@@ -76,7 +76,7 @@ pub fn written_for<'d>(text: &str, class: &str, all: &'d Declarations) -> Vec<Wr
             let own = reader.own_code(at, kind);
             let pattern = || if kind == Kind::Operation { reader.pattern_for(at) } else { None };
             if let Some(token) = own.or_else(pattern) {
-                found.push(Written {
+                found.push(HandWritten {
                     names,
                     span: reader.unit.span(token),
                     is_pattern: own.is_none(),
@@ -89,7 +89,7 @@ pub fn written_for<'d>(text: &str, class: &str, all: &'d Declarations) -> Vec<Wr
 
 /// How well a name fits a record, from the worst to the best.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum NameFit {
     Guess,
     /// It is found, with this many namespaces left out.
     Found(usize),
@@ -132,13 +132,13 @@ impl<'d> Reader<'_, '_, 'd> {
             return Vec::new();
         }
         let candidates = self.declarations.with_cpp_name(code.text(at));
-        let fitting: Vec<(&Declared, Fit)> =
+        let fitting: Vec<(&Declared, NameFit)> =
             candidates.filter_map(|own| Some((own, self.fit(&lookup, own)?))).collect();
         let best = fitting.iter().map(|(_, fit)| *fit).max();
         let span = code.tokens[at].span;
         let chosen = fitting.into_iter().filter(|(_, fit)| Some(*fit) == best);
         chosen
-            .map(|(declared, fit)| Generated { declared, span, is_guess: fit == Fit::Guess })
+            .map(|(declared, fit)| Generated { declared, span, is_guess: fit == NameFit::Guess })
             .collect()
     }
 
@@ -163,18 +163,18 @@ impl<'d> Reader<'_, '_, 'd> {
             || self.outline.scopes.iter().any(is_named)
     }
 
-    fn fit(&self, lookup: &Lookup, declared: &Declared) -> Option<Fit> {
-        let Some(namespace) = &declared.namespace else { return Some(Fit::Found(0)) };
+    fn fit(&self, lookup: &Lookup, declared: &Declared) -> Option<NameFit> {
+        let Some(namespace) = &declared.namespace else { return Some(NameFit::Found(0)) };
         // Generated code without a leading `::` is often included within `namespace mlir`.
         let depth = lookup.depth_in(namespace).or(lookup.depth_in(&format!("mlir::{namespace}")));
         if let Some(depth) = depth {
-            return Some(Fit::Found(depth));
+            return Some(NameFit::Found(depth));
         }
         let may_be_opened_elsewhere = match &lookup.qualifiers()[..] {
             [] => !self.has_namespaces(),
             written => format!("::{namespace}").ends_with(&format!("::{}", written.join("::"))),
         };
-        may_be_opened_elsewhere.then_some(Fit::Guess)
+        may_be_opened_elsewhere.then_some(NameFit::Guess)
     }
 
     /// The class in whose head a token stands, as the bases do.

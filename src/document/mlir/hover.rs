@@ -2,10 +2,10 @@
 
 use super::file::{File, is_result_of, kind};
 use super::locations;
-use crate::document::hover::{Detail, Hover};
+use crate::document::hover::{Hover, HoverValue};
 use crate::document::markdown::{code, codes, fence, list};
 use crate::model::Kind;
-use crate::syntax::mlir::{Meaning, Mention, NONE, argument_type, result_types};
+use crate::syntax::mlir::{Mention, NONE, NameTarget, argument_type, result_types};
 use rustc_hash::FxHashSet;
 
 /// Items that a hover lists.
@@ -17,20 +17,20 @@ pub fn entity(file: &File, number: u32, member: Option<u32>) -> Hover {
     let name = entity.span.of(file.text);
     let hover = Hover::new(kind(entity));
     match entity.meaning {
-        Meaning::Results { operation, first, count } => {
+        NameTarget::Results { operation, first, count } => {
             Results { name, operation, first, count }.describe(file, hover, member)
         }
-        Meaning::Argument { operation, block, index, is_typed } => {
+        NameTarget::Argument { operation, block, index, is_typed } => {
             let index = (index != NONE).then_some(index);
             let stated = if is_typed { argument_type(file.text, entity.span) } else { None };
-            Argument { name, operation, block, index, stated }.describe(file, hover)
+            BlockArgument { name, operation, block, index, stated }.describe(file, hover)
         }
-        Meaning::Block(block) => describe_block(file, hover, number, block),
-        Meaning::Symbol { operation } => hover
+        NameTarget::Block(block) => describe_block(file, hover, number, block),
+        NameTarget::Symbol { operation } => hover
             .text("operation", file.name_of(operation))
             .say(format!("{}: symbol{}", code(name), of_operation(file, operation)))
             .say(excerpt(file, operation)),
-        Meaning::Alias { operation } => {
+        NameTarget::Alias { operation } => {
             let definition = file.ir.operations[operation as usize].extent.of(file.text);
             let value = definition.split_once('=').map(|(_, value)| value.trim());
             hover.text("value", value).say(fence("mlir", definition))
@@ -87,7 +87,7 @@ impl Results<'_> {
     }
 }
 
-struct Argument<'a> {
+struct BlockArgument<'a> {
     name: &'a str,
     operation: u32,
     block: u32,
@@ -96,7 +96,7 @@ struct Argument<'a> {
     stated: Option<&'a str>,
 }
 
-impl Argument<'_> {
+impl BlockArgument<'_> {
     fn describe(&self, file: &File, hover: Hover) -> Hover {
         let mut sentence = format!("{}: argument", code(self.name));
         if let Some(index) = self.index {
@@ -147,8 +147,8 @@ fn describe_block(file: &File, hover: Hover, entity: u32, number: u32) -> Hover 
         ]))
         .text("operation", file.name_of(block.parent))
         .number("index", Some(block.index))
-        .fact("predecessors", Some(Detail::List(predecessors)))
-        .fact("successors", Some(Detail::List(successors)))
+        .fact("predecessors", Some(HoverValue::List(predecessors)))
+        .fact("successors", Some(HoverValue::List(successors)))
 }
 
 /// The labels among `names`, each once.

@@ -2,7 +2,7 @@
 
 use super::file::File;
 use crate::source::{Span, limits};
-use crate::syntax::mlir::{Lexeme, Meaning, NONE, Tokens};
+use crate::syntax::mlir::{Lexeme, NONE, NameTarget, Tokens};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, PartialEq)]
@@ -17,7 +17,7 @@ const MOST: usize = 64;
 
 /// The places in an operation's location, in text order.
 pub fn of_operation(file: &File, operation: u32) -> Vec<SourceLocation> {
-    let mut collector = Collector { file, seen: FxHashSet::default(), found: Vec::new() };
+    let mut collector = LocationCollector { file, seen: FxHashSet::default(), found: Vec::new() };
     if let Some(operation) = file.operation(operation)
         && operation.location != NONE
     {
@@ -26,14 +26,14 @@ pub fn of_operation(file: &File, operation: u32) -> Vec<SourceLocation> {
     collector.found
 }
 
-struct Collector<'f> {
+struct LocationCollector<'f> {
     file: &'f File<'f>,
     /// Where the locations that have been read start. Aliases may name each other in a circle.
     seen: FxHashSet<u32>,
     found: Vec<SourceLocation>,
 }
 
-impl Collector<'_> {
+impl LocationCollector<'_> {
     /// Reads the `loc(…)` at `start`, or after the `=` there. `depth` counts the aliases that led
     /// to it.
     fn collect(&mut self, start: u32, depth: usize) {
@@ -93,7 +93,7 @@ fn alias_definition(file: &File, span: Span) -> Option<Span> {
     let mentions = &file.ir.mentions;
     let number = mentions.binary_search_by_key(&span, |mention| mention.span).ok()?;
     let entity = file.entity(mentions[number].entity)?;
-    matches!(entity.meaning, Meaning::Alias { .. }).then_some(entity.span)
+    matches!(entity.meaning, NameTarget::Alias { .. }).then_some(entity.span)
 }
 
 /// MLIR prints each byte outside ASCII as `\` and two hexadecimal digits.

@@ -15,4 +15,4 @@ mod written;
 pub use document::Document;
 pub use generated::{Generated, generated_at, generated_named, written_for};
 pub use locations::SourceLocation;
-pub use written::{Candidate, candidates, uses_mlir};
+pub use written::{WrittenName, candidates, uses_mlir};

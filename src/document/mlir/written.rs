@@ -8,7 +8,7 @@ use crate::syntax::{TokenKind, cpp, python};
 use memchr::memmem;
 
 /// A text that is a key if something declares one of that name.
-pub struct Candidate {
+pub struct WrittenName {
     pub name: String,
     pub kind: Kind,
     pub span: Span,
@@ -24,7 +24,7 @@ pub fn uses_mlir(text: &str) -> bool {
 }
 
 /// The candidates that touch `wanted`, which is a cursor or the place of a word.
-pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<Candidate> {
+pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<WrittenName> {
     let touches =
         |span: Span| wanted.iter().any(|own| own.start < span.end && span.start < own.end);
     let mut lines: Vec<Span> = wanted.iter().map(|span| line_around(text, span.start)).collect();
@@ -91,10 +91,10 @@ impl Word<'_> {
     }
 
     /// Without the dashes of a flag.
-    fn candidate(&self, kind: Kind, is_guess: bool) -> Candidate {
+    fn candidate(&self, kind: Kind, is_guess: bool) -> WrittenName {
         let name = self.text.trim_start_matches('-');
         let span = Span { start: self.span.end - name.len() as u32, end: self.span.end };
-        Candidate { name: name.to_owned(), kind, span, is_guess }
+        WrittenName { name: name.to_owned(), kind, span, is_guess }
     }
 }
 
@@ -122,7 +122,7 @@ fn words(text: &str, stretch: Span) -> Vec<Word<'_>> {
 }
 
 /// `pix-opt %s --blur -pass-pipeline='builtin.module(cse)' | FileCheck %s`
-fn in_command(text: &str, command: Span, found: &mut Vec<Candidate>) {
+fn in_command(text: &str, command: Span, found: &mut Vec<WrittenName>) {
     /// LLVM's own tools have an `-inline` and an `-sccp` too.
     const OTHER_TOOLS: [&str; 6] = ["FileCheck", "opt", "llc", "lli", "clang", "grep"];
     let mut is_other_tool = false;
@@ -143,7 +143,7 @@ fn in_command(text: &str, command: Span, found: &mut Vec<Candidate>) {
 }
 
 /// `"builtin.module(blur, cse)"`, a piece of that, `"--blur"`, or `"pix.blur"`.
-fn in_string(text: &str, string: Span, found: &mut Vec<Candidate>) {
+fn in_string(text: &str, string: Span, found: &mut Vec<WrittenName>) {
     let line = line_around(text, string.start);
     let lead = Span { start: line.start, end: string.start }.of(text);
     let mut is_pipeline = lead.contains("apply_registered_pass");
@@ -161,12 +161,12 @@ fn in_string(text: &str, string: Span, found: &mut Vec<Candidate>) {
 }
 
 /// `!pix.image<…>`, `#pix.mode<…>` and `#pix<mode …>`. The line's strings go to `strings`.
-fn in_ir(text: &str, line: Span, found: &mut Vec<Candidate>, strings: &mut Vec<Span>) {
+fn in_ir(text: &str, line: Span, found: &mut Vec<WrittenName>, strings: &mut Vec<Span>) {
     let mut tokens = Tokens::flat(text, line);
     loop {
         let token = tokens.take();
         let kind = if token.text.starts_with('!') { Kind::Type } else { Kind::Attribute };
-        let mut add = |name, span| found.push(Candidate { name, kind, span, is_guess: false });
+        let mut add = |name, span| found.push(WrittenName { name, kind, span, is_guess: false });
         match token.kind {
             Lexeme::End => return,
             // The name of an operation in the generic form is no mere string.

@@ -4,7 +4,7 @@
 use super::fault::Fault;
 use crate::model::{Calling, Object, Passing, Role, Signature, Site};
 use crate::sema::Sema;
-use crate::sema::cpp::Head;
+use crate::sema::cpp::KnownHead;
 use crate::sema::exports::{Target, passed_to};
 use crate::source::counted;
 use crate::syntax::python::Stated;
@@ -75,7 +75,7 @@ fn names_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     let Calling::Typed { object, named } = &definition.calling else { return None };
     let signature = definition.signature.as_ref().filter(|_| site.key.table().has_modules())?;
     let (object, heads) = (sema.exports.object_of(site, *object)?, sema.exports.bound_heads(site)?);
-    let fault = |difference: &String, &Head { code, .. }: &Head| {
+    let fault = |difference: &String, &KnownHead { code, .. }: &KnownHead| {
         let message = format!("the binding of {} {difference}", site.key.name);
         Fault::mismatch(site.clone(), message).noting_code(code)
     };
@@ -117,7 +117,7 @@ fn prototype_fault(sema: &Sema, site: &Site) -> Option<Fault> {
             bodies.push(sema.cpp.head(code)?);
         }
     }
-    let count = |head: &Head| head.signature().parameters().len();
+    let count = |head: &KnownHead| head.signature().parameters().len();
     let body = bodies.first()?;
     if prototypes.iter().any(|head| sema.cpp.has_body(head.code)) {
         return None;

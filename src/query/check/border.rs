@@ -2,7 +2,7 @@
 //!
 //! One pass over the chosen files finds the faults that a file shows together with the definitions
 //! that it reaches, and the suspects. Whether a suspect is a fault takes more files to see, so
-//! that is asked only if there is one. A ledger keeps the result of each step.
+//! that is asked only if there is one. A cache keeps the result of each step.
 
 use super::fault::{Fault, is_meant_to_fail};
 use super::missing::Missing;
@@ -12,11 +12,11 @@ use super::{
     unresolved, unused,
 };
 use crate::catalog::Catalog;
-use crate::index::{Index, Ledger, map_all};
+use crate::index::{CheckCache, Index, map_all};
 use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
 use crate::query::sweep::{FEW_FILES, all_definitions, map_files};
-use crate::sema::cpp::Head;
+use crate::sema::cpp::KnownHead;
 use crate::sema::{Evaluated, Sema};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
@@ -24,15 +24,15 @@ use std::collections::BTreeSet;
 
 /// The faults of some files, and the suspects that they cannot decide on.
 #[derive(Default, Encode, Decode)]
-struct Found {
+struct FileFindings {
     faults: Vec<Fault>,
     missing: Missing,
     untyped: Vec<Fault>,
     structures: Vec<Structure>,
 }
 
-impl Found {
-    fn joined(mut self, other: Found) -> Found {
+impl FileFindings {
+    fn joined(mut self, other: FileFindings) -> FileFindings {
         self.faults.extend(other.faults);
         self.missing.add(other.missing);
         self.untyped.extend(other.untyped);
@@ -43,7 +43,7 @@ impl Found {
 
 struct Checker<'c> {
     index: &'c Index,
-    ledger: &'c Ledger<'c>,
+    cache: &'c CheckCache<'c>,
     /// All that Python defines, if the files are so many that finding it first pays.
     known: Option<Evaluated>,
     /// The extension modules that C++ declares.
@@ -64,7 +64,7 @@ fn have_many_keys(index: &Index, files: &[FileId]) -> bool {
 
 /// Whether a registration's fault may stand at a function: it may be an operator's kernel, which has
 /// no object, or a prototype that no body fits.
-fn may_be_at_fault(head: Head) -> bool {
+fn may_be_at_fault(head: KnownHead) -> bool {
     !head.has_this || !head.code.callable.has_body()
 }
 
@@ -76,20 +76,20 @@ fn registrations(sema: &Sema, file: FileId) -> Vec<Site> {
 }
 
 impl<'c> Checker<'c> {
-    fn new(index: &'c Index, ledger: &'c Ledger<'c>, files: &[FileId]) -> Checker<'c> {
-        let mut checker = Checker { index, ledger, known: None, modules: BTreeSet::new() };
+    fn new(index: &'c Index, cache: &'c CheckCache<'c>, files: &[FileId]) -> Checker<'c> {
+        let mut checker = Checker { index, cache, known: None, modules: BTreeSet::new() };
         if index.has_to_search() && have_many_keys(index, files) {
             index.native_files();
         }
         if are_many(files.len()) {
-            let known = ledger.recall(("evaluated", 0), 0, || Evaluated::of(index));
-            let row = |(word, facts): (&String, _)| (Evaluated::row(word), ledger.hash(facts));
-            ledger.note_table(known.definitions.iter().map(row));
+            let known = cache.recall(("evaluated", 0), 0, || Evaluated::of(index));
+            let row = |(word, facts): (&String, _)| (Evaluated::row(word), cache.hash(facts));
+            cache.note_table(known.definitions.iter().map(row));
             checker.known = Some(known);
         }
         if files.iter().any(|file| index.language(*file).is_in(Family::Python)) {
             checker.modules =
-                ledger.recall(("modules", 0), 0, || Sema::new(index).exports.declared_modules());
+                cache.recall(("modules", 0), 0, || Sema::new(index).exports.declared_modules());
         }
         checker
     }
@@ -111,14 +111,14 @@ impl<'c> Checker<'c> {
         faults
     }
 
-    fn in_file(&self, sema: &Sema, file: FileId) -> Found {
+    fn in_file(&self, sema: &Sema, file: FileId) -> FileFindings {
         let index = self.index;
         let _span = tracing::debug_span!("check", file = index.tree().path(file)).entered();
         sema.resolver.expect_keys_of(file);
         let sites = registrations(sema, file);
         let mut faults = duplicates::duplicates(index, sema, &sites);
         faults.extend(self.of_bindings(sema, sites));
-        let mut found = Found::default();
+        let mut found = FileFindings::default();
         found.missing.keys = unresolved::missing_in(index, sema, file);
         if index.language(file).is_in(Family::Python) {
             let crossings = sema.resolver.crossings(file);
@@ -135,22 +135,22 @@ impl<'c> Checker<'c> {
         }
         faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
         faults.extend(kernels::faults(index, sema, file));
-        Found { faults, ..found }
+        FileFindings { faults, ..found }
     }
 
-    fn in_files(&self, files: &[FileId]) -> Found {
+    fn in_files(&self, files: &[FileId]) -> FileFindings {
         let _span = tracing::info_span!("files").entered();
-        let each = if self.ledger.keeps() {
+        let each = if self.cache.keeps() {
             // A result is kept with all that was read for it, so each file starts from nothing.
-            let modules = self.ledger.hash(&self.modules);
+            let modules = self.cache.hash(&self.modules);
             let recall = |&(number, file): &(usize, &FileId)| {
-                self.ledger.recall(("files", number), modules, || self.in_file(&self.sema(), *file))
+                self.cache.recall(("files", number), modules, || self.in_file(&self.sema(), *file))
             };
             map_all(&Vec::from_iter(files.iter().enumerate()), recall)
         } else {
             map_files(self.index, files, self.known.as_ref(), |sema, file| self.in_file(sema, file))
         };
-        each.into_iter().fold(Found::default(), Found::joined)
+        each.into_iter().fold(FileFindings::default(), FileFindings::joined)
     }
 
     /// The faults of the other files that register something of `files`.
@@ -174,7 +174,7 @@ impl<'c> Checker<'c> {
         suspects: S,
         judge: impl FnOnce(S) -> Vec<Fault>,
     ) -> Vec<Fault> {
-        self.ledger.recall((name, 0), self.ledger.hash(&suspects), || {
+        self.cache.recall((name, 0), self.cache.hash(&suspects), || {
             let mut faults = judge(suspects);
             faults.retain(|fault| !is_meant_to_fail(self.index, &fault.site));
             faults
@@ -183,9 +183,14 @@ impl<'c> Checker<'c> {
 }
 
 /// At least the faults that stand in `files`.
-pub fn faults(index: &Index, ledger: &Ledger, request: &Request, files: &[FileId]) -> Vec<Fault> {
-    let checker = Checker::new(index, ledger, files);
-    let Found { mut faults, missing, untyped, structures } = checker.in_files(files);
+pub fn faults(
+    index: &Index,
+    cache: &CheckCache,
+    request: &Request,
+    files: &[FileId],
+) -> Vec<Fault> {
+    let checker = Checker::new(index, cache, files);
+    let FileFindings { mut faults, missing, untyped, structures } = checker.in_files(files);
     if files.len() < index.tree().live().count() {
         faults.extend(checker.in_binders(files));
     }
@@ -193,7 +198,7 @@ pub fn faults(index: &Index, ledger: &Ledger, request: &Request, files: &[FileId
         let sema = checker.sema();
         let suspects = (missing, sema.exports.all_evaluated());
         faults.extend(
-            checker.judged("missing", suspects, |(own, known)| own.faults(index, ledger, known)),
+            checker.judged("missing", suspects, |(own, known)| own.faults(index, cache, known)),
         );
     }
     faults

@@ -11,12 +11,12 @@ use crate::sema::{Candidate, Sema};
 use crate::source::counted;
 
 /// A crossing, with what it may reach.
-struct Call<'c> {
+struct CheckedCall<'c> {
     crossing: &'c Crossing,
     builds: Vec<(&'c Key, Build)>,
 }
 
-impl Call<'_> {
+impl CheckedCall<'_> {
     fn fits(&self, key: &Key, build: &Build) -> bool {
         let passed = &self.crossing.passed;
         let mut readings = vec![passed.clone()];
@@ -44,7 +44,7 @@ fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
     !is_generated && is_stated && candidate.key.table() != Table::Cython
 }
 
-fn reached<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<Call<'c>> {
+fn reached<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<CheckedCall<'c>> {
     // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
     let first = Key::last_name(&crossing.keys[0].key.name);
     let is_any_meant =
@@ -62,7 +62,7 @@ fn reached<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<Cal
     if is_any_meant {
         all = vec![(&crossing.keys[0].key, all.into_iter().flat_map(|(_, build)| build).collect())];
     }
-    Some(Call { crossing, builds: all })
+    Some(CheckedCall { crossing, builds: all })
 }
 
 fn describe(
@@ -127,7 +127,8 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
 }
 
 pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
-    let calls: Vec<Call> = crossings.iter().filter_map(|own| reached(index, sema, own)).collect();
+    let calls: Vec<CheckedCall> =
+        crossings.iter().filter_map(|own| reached(index, sema, own)).collect();
     let mut faults = Vec::new();
     for call in &calls {
         let Some((key, build)) = call.builds.iter().find(|(key, build)| !call.fits(key, build))
@@ -137,7 +138,7 @@ pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -
         // A file that has a call for each build chooses between them.
         let fits_another = call.crossing.has_others
             || call.builds.iter().any(|(key, build)| call.fits(key, build));
-        let serves_it = |other: &Call| {
+        let serves_it = |other: &CheckedCall| {
             other.builds.iter().any(|(own, _)| own.name == key.name) && other.fits(key, build)
         };
         if !(fits_another && calls.iter().any(serves_it)) {

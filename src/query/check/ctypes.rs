@@ -4,51 +4,51 @@ use super::fault::Fault;
 use super::widths::{Width, of_c_type, of_ctype};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::python::{Part, Setting};
-use crate::model::{FileId, Key, Passing, Position, Role, Site, Tag};
+use crate::model::python::{CtypesPart, CtypesSetting};
+use crate::model::{FileId, Key, Passing, Placement, Role, Site, Tag};
 use crate::query::sweep::for_each_file;
-use crate::sema::cpp::Head;
+use crate::sema::cpp::KnownHead;
 use crate::sema::python::{Alternative, NativeRef, Value};
 use crate::sema::resolve::Crossing;
 use crate::sema::{Candidate, Sema};
 use crate::source::{Span, counted};
 
 /// A C function that ctypes reaches.
-struct Function<'a> {
+struct CFunction<'a> {
     key: Key,
     /// Its prototypes and bodies. Python may follow any one.
-    heads: Vec<Head<'a>>,
+    heads: Vec<KnownHead<'a>>,
 }
 
 /// What is checked for one file.
-struct Checker<'c, 'a> {
+struct CtypesChecker<'c, 'a> {
     index: &'c Index,
     sema: &'c Sema<'a>,
     file: FileId,
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct CtypesFaults {
     pub sure: Vec<Fault>,
     /// These stand unless some file gives the function a `restype`.
     pub unless_typed: Vec<Fault>,
 }
 
-impl<'a> Checker<'_, 'a> {
-    fn function(&self, keys: &[Candidate]) -> Option<Function<'a>> {
+impl<'a> CtypesChecker<'_, 'a> {
+    fn function(&self, keys: &[Candidate]) -> Option<CFunction<'a>> {
         let [Candidate { key, library: Some(library), .. }] = keys else { return None };
         let sites = self.sema.exports.definitions(key);
-        let heads: Vec<Head> =
+        let heads: Vec<KnownHead> =
             sites.iter().map(|site| self.sema.exports.c_head(site)).collect::<Option<_>>()?;
-        (!library.is_declared && !heads.is_empty()).then(|| Function { key: key.clone(), heads })
+        (!library.is_declared && !heads.is_empty()).then(|| CFunction { key: key.clone(), heads })
     }
 
     /// The fault at `span`, if each head of a function disagrees with it.
     fn fault(
         &self,
-        function: &Function,
+        function: &CFunction,
         span: Span,
-        disagreement: impl Fn(&Head) -> Option<String>,
+        disagreement: impl Fn(&KnownHead) -> Option<String>,
     ) -> Option<Fault> {
         let all: Vec<String> = function.heads.iter().map(disagreement).collect::<Option<_>>()?;
         let site = Site::new(function.key.clone(), Role::Reference, self.file, span);
@@ -58,7 +58,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// How the parameter of a number differs from a type or value of ctypes.
-    fn parameter(&self, head: &Head, number: usize, given: &Value) -> Option<String> {
+    fn parameter(&self, head: &KnownHead, number: usize, given: &Value) -> Option<String> {
         let (signature, given) = (head.signature(), of_ctype(given)?);
         let parameter = signature.parameters().get(number)?;
         // `float values[]` is a pointer.
@@ -73,17 +73,17 @@ impl<'a> Checker<'_, 'a> {
         (!given.is_passed_as(own)).then(|| format!("takes {name} as {own}, and is given {given}"))
     }
 
-    fn result(&self, head: &Head) -> Option<Width> {
+    fn result(&self, head: &KnownHead) -> Option<Width> {
         of_c_type(&self.sema.cpp, head.signature().returns.of(&head.signature().text), head.place())
     }
 
-    fn setting(&self, setting: &Setting) -> Option<Fault> {
+    fn setting(&self, setting: &CtypesSetting) -> Option<Fault> {
         let function =
             self.function(&self.sema.resolver.prove(self.file, setting.function).targets)?;
         let evaluator = self.sema.python();
         let value = evaluator.evaluate(self.file, setting.value);
         self.fault(&function, setting.span, |head| {
-            let (signature, Part::Arguments(count)) = (head.signature(), setting.part) else {
+            let (signature, CtypesPart::Arguments(count)) = (head.signature(), setting.part) else {
                 let (own, stated) = (self.result(head)?, of_ctype(&value)?);
                 return (!stated.is_stored_as(own))
                     .then(|| format!("returns {own}, and `restype` is {stated}"));
@@ -103,13 +103,13 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    fn call(&self, crossing: &Crossing, found: &mut Found) {
+    fn call(&self, crossing: &Crossing, found: &mut CtypesFaults) {
         let (Some(function), Some(call)) = (self.function(&crossing.keys), crossing.call) else {
             return;
         };
         let module = &self.index.facts(self.file).python;
         let arguments =
-            module.calls.arguments(call).iter().take_while(|own| own.position == Position::Next);
+            module.calls.arguments(call).iter().take_while(|own| own.position == Placement::Next);
         for (number, argument) in arguments.enumerate() {
             let given = self.sema.python().evaluate(self.file, argument.value);
             let fault =
@@ -121,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
         if !module.context(call).is_discarded {
             let is_cut =
                 |own: &Width| matches!(own, Width::Pointer | Width::Real(_) | Width::Integer(8));
-            let cut = |head: &Head| {
+            let cut = |head: &KnownHead| {
                 let own = self.result(head).filter(is_cut)?;
                 Some(format!("returns {own}, but has no `restype`, so ctypes reads an `int`"))
             };
@@ -137,9 +137,9 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
-pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Found {
-    let checker = Checker { index, sema, file };
-    let mut found = Found::default();
+pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> CtypesFaults {
+    let checker = CtypesChecker { index, sema, file };
+    let mut found = CtypesFaults::default();
     found
         .sure
         .extend(index.facts(file).python.settings.iter().filter_map(|own| checker.setting(own)));
@@ -150,7 +150,9 @@ pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing
 /// The C functions that a file gives a `restype`; an empty name for one that is not known.
 fn typed_in(index: &Index, sema: &Sema, file: FileId) -> Vec<String> {
     let mut names = Vec::new();
-    for setting in index.facts(file).python.settings.iter().filter(|own| own.part == Part::Result) {
+    for setting in
+        index.facts(file).python.settings.iter().filter(|own| own.part == CtypesPart::Result)
+    {
         for function in sema.python().evaluate(file, setting.function).alternatives() {
             match function {
                 Alternative::Native { refs, .. } => {

@@ -1,8 +1,8 @@
 //! `unresolved-key` and `stale-stub`: a name that an extension module or a native class lacks.
 
 use super::fault::{Fault, is_meant_to_fail};
+use super::gaps::Gaps;
 use super::known::Suggester;
-use super::openings::Openings;
 use super::unresolved::tolerate_probed;
 use crate::catalog::Catalog;
 use crate::index::Index;
@@ -36,21 +36,21 @@ pub fn absent_in(
     all
 }
 
-struct Judge<'j> {
+struct MemberJudge<'j> {
     index: &'j Index,
     definitions: &'j ExportTable,
-    openings: &'j Openings<'j>,
+    gaps: &'j Gaps<'j>,
 }
 
-impl<'j> Judge<'j> {
+impl<'j> MemberJudge<'j> {
     /// A definition in an owner, if that is in the workspace and surely lacks the name at `site`.
     fn witness(&self, owner: &Asked, site: &Site) -> Option<&'j Site> {
         let name = Key::last_name(&site.key.name);
         let may_have = |owner: &str| {
             let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
             let forwards = |own: &Site| Key::owner_name(&own.key.name) == owner;
-            self.openings.may_register(&key)
-                || self.openings.sema.exports.has_stray(&key)
+            self.gaps.may_register(&key)
+                || self.gaps.sema.exports.has_stray(&key)
                 || self.definitions.named("__getattr__").any(forwards)
         };
         let mut namesakes = self.definitions.named(Key::last_name(owner.name()));
@@ -70,7 +70,7 @@ impl<'j> Judge<'j> {
                         && self.may_be_derived(name, site))
             }
         };
-        (!is_open && !self.openings.stores(name)).then_some(witness)
+        (!is_open && !self.gaps.stores(name)).then_some(witness)
     }
 
     /// Whether a module is imported by a path such as `kiln.lib._C`: a build file says so, or its
@@ -94,7 +94,7 @@ impl<'j> Judge<'j> {
             })
         };
         self.definitions.named(name).any(is_in_derived)
-            || self.openings.sema.python().has_member_named(name, Some((site.file, site.span)))
+            || self.gaps.sema.python().has_member_named(name, Some((site.file, site.span)))
     }
 }
 
@@ -102,9 +102,9 @@ pub fn members<'j>(
     index: &'j Index,
     absent: Vec<Absent>,
     definitions: &'j ExportTable,
-    openings: &'j Openings<'j>,
+    gaps: &'j Gaps<'j>,
 ) -> Vec<Fault> {
-    let judge = Judge { index, definitions, openings };
+    let judge = MemberJudge { index, definitions, gaps };
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
     for Absent { mut site, owners } in absent {
         let witnesses: Option<Vec<&Site>> =

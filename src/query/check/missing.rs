@@ -1,10 +1,10 @@
 //! Deciding on the names that nothing is seen to define. That takes all definitions to see.
 
 use super::fault::Fault;
-use super::openings::Openings;
+use super::gaps::Gaps;
 use super::stand_ins::{self, StandIn};
 use super::{members, unresolved};
-use crate::index::{Index, Ledger, map_all};
+use crate::index::{CheckCache, Index, map_all};
 use crate::model::{FileId, Site};
 use crate::query::sweep::{is_listed, with_evaluated};
 use crate::sema::exports::{ExportTable, RunTimeKeys};
@@ -38,17 +38,17 @@ fn defined_in(index: &Index, files: &[FileId]) -> Defined {
     defined
 }
 
-fn all_defined(index: &Index, ledger: &Ledger, known: &Evaluated) -> Defined {
+fn all_defined(index: &Index, cache: &CheckCache, known: &Evaluated) -> Defined {
     let files = index.native_files();
-    let shares: Vec<_> = files.chunks(FILES_PER_BATCH).enumerate().collect();
-    let in_share = |&(number, files): &(usize, &[FileId])| {
-        ledger.recall(("defined", number), 0, || defined_in(index, files))
+    let batches: Vec<_> = files.chunks(FILES_PER_BATCH).enumerate().collect();
+    let in_batch = |&(number, files): &(usize, &[FileId])| {
+        cache.recall(("defined", number), 0, || defined_in(index, files))
     };
     let (mut sites, mut open) =
         (Vec::new(), Sema::new(index).exports.evaluated_run_time_keys(known));
-    for share in map_all(&shares, in_share) {
-        sites.extend(share.sites);
-        open.add(share.open);
+    for batch in map_all(&batches, in_batch) {
+        sites.extend(batch.sites);
+        open.add(batch.open);
     }
     Defined { sites: with_evaluated(index, sites, known), open }
 }
@@ -65,13 +65,13 @@ impl Missing {
     }
 
     /// Those that are faults. `known` is what Python defines.
-    pub fn faults(self, index: &Index, ledger: &Ledger, known: &Evaluated) -> Vec<Fault> {
-        let Defined { sites, open } = all_defined(index, ledger, known);
+    pub fn faults(self, index: &Index, cache: &CheckCache, known: &Evaluated) -> Vec<Fault> {
+        let Defined { sites, open } = all_defined(index, cache, known);
         let definitions = ExportTable::new(sites);
-        let openings = Openings::new(index, ledger, known, open);
-        let mut faults = unresolved::unresolved(index, &self.keys, &definitions, &openings);
-        faults.extend(members::members(index, self.members, &definitions, &openings));
-        faults.extend(stand_ins::stand_ins(index, self.stand_ins, &definitions, &openings));
+        let gaps = Gaps::new(index, cache, known, open);
+        let mut faults = unresolved::unresolved(index, &self.keys, &definitions, &gaps);
+        faults.extend(members::members(index, self.members, &definitions, &gaps));
+        faults.extend(stand_ins::stand_ins(index, self.stand_ins, &definitions, &gaps));
         faults
     }
 }

@@ -4,7 +4,7 @@
 //! those has a file, and gives a `Fault` for each site that it objects to:
 //!
 //! - A name is missing: `missing` hands it to `unresolved`, `members` or `stand_ins`. They ask
-//!   `known` and `openings` whether all of the name's container is in the workspace.
+//!   `known` and `gaps` whether all of the name's container is in the workspace.
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
 //! - `duplicates` and `unused`.
 //!
@@ -16,11 +16,11 @@ mod calls;
 mod ctypes;
 mod duplicates;
 mod fault;
+mod gaps;
 mod kernels;
 mod known;
 mod members;
 mod missing;
-mod openings;
 mod operators;
 mod run;
 mod silence;

@@ -4,7 +4,7 @@ use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::{Binding, Calling, FileId, Role, Site};
-use crate::sema::cpp::Head;
+use crate::sema::cpp::KnownHead;
 use crate::sema::{Sema, torch};
 
 /// The fault of a C++ kernel that fits no schema of its operator.
@@ -27,7 +27,7 @@ fn kernel_fault(sema: &Sema, site: &Site) -> Option<Fault> {
             first.get_or_insert((head, definition, schema, difference));
         }
     }
-    let (Head { code, .. }, definition, schema, difference) = first?;
+    let (KnownHead { code, .. }, definition, schema, difference) = first?;
     let message = format!("the kernel of {} {difference}", site.key.name);
     let at = Site::new(site.key.clone(), Role::Implementation, code.file, code.callable.span);
     let fault = Fault::mismatch(at, message).noting(definition, schema.line());

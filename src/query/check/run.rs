@@ -4,11 +4,11 @@ use super::border;
 use super::fault::{Fault, Note};
 use super::silence::is_silenced;
 use crate::catalog::Catalog;
-use crate::index::{Index, Ledger};
+use crate::index::{CheckCache, Index};
 use crate::model::{Failure, FileId, Key, Kind, Role, Table};
 use crate::query::context::Query;
 use crate::query::locations::{location_in, point, site_location};
-use crate::query::mlir::Known;
+use crate::query::mlir::KnownDialects;
 use crate::query::open::{Open, open};
 use crate::query::request::Request;
 use crate::query::response::{Location, Related, Response};
@@ -105,17 +105,18 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
         let is_wide = selection.is_wide() || request.unused;
         let index = if is_wide { query.complete_index() } else { query.index() };
         let files = selection.files_in(index);
-        let ledger = snapshot.as_ref().map_or_else(|| Ledger::none(index), |own| own.ledger(index));
-        results.extend(linked_findings(index, &ledger, request, &files));
+        let cache =
+            snapshot.as_ref().map_or_else(|| CheckCache::none(index), |own| own.check_cache(index));
+        results.extend(linked_findings(index, &cache, request, &files));
         documents.extend(indexed_mlir_findings(index, request, &files));
         if let Some(snapshot) = snapshot
-            && let Err(failure) = snapshot.save_ledger(ledger, &index.project.workspace)
+            && let Err(failure) = snapshot.save_check_cache(cache, &index.project.workspace)
         {
             query.warnings.push(failure.message);
         }
     }
     if !selection.documents.is_empty() {
-        let known = Known::new(query.index());
+        let known = KnownDialects::new(query.index());
         let named = selection.documents.iter();
         documents.extend(named.map(|file| mlir_findings(request, file, &known)));
     }
@@ -139,7 +140,7 @@ fn is_same_finding(a: &Location, b: &Location) -> bool {
 /// The findings in an MLIR file, or why it cannot be read.
 type Checked = Result<Vec<Location>, Failure>;
 
-fn mlir_findings(request: &Request, file: &Open, known: &Known) -> Checked {
+fn mlir_findings(request: &Request, file: &Open, known: &KnownDialects) -> Checked {
     let mut results = Vec::new();
     let document = mlir::read(file, None)?;
     for (span, finding) in [document.findings(), known.findings(&document)].concat() {
@@ -159,7 +160,7 @@ fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> 
     if files.is_empty() {
         return Vec::new();
     }
-    let known = Known::new(index);
+    let known = KnownDialects::new(index);
     let findings = |&file: &FileId| {
         let path = index.tree().path(file);
         let file = Open { path, source: index.text(file), language: Some(Language::Mlir) };
@@ -171,11 +172,11 @@ fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> 
 /// The findings in `files` that take the rest of the workspace to see.
 fn linked_findings(
     index: &Index,
-    ledger: &Ledger,
+    cache: &CheckCache,
     request: &Request,
     files: &[FileId],
 ) -> Vec<Location> {
-    let faults = border::faults(index, ledger, request, files);
+    let faults = border::faults(index, cache, request, files);
     let chosen: FxHashSet<&FileId> = files.iter().collect();
     let mut results = Vec::new();
     for Fault { site, finding, related } in faults {

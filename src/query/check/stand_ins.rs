@@ -4,7 +4,7 @@
 //! functions that it is given.
 
 use super::fault::Fault;
-use super::openings::Openings;
+use super::gaps::Gaps;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::python::Node;
@@ -89,12 +89,12 @@ pub fn stand_ins(
     index: &Index,
     missing: Vec<StandIn>,
     definitions: &ExportTable,
-    openings: &Openings,
+    gaps: &Gaps,
 ) -> Vec<Fault> {
     let mut tallies = FxHashMap::default();
     for StandIn { decorator, .. } in &missing {
         let count = || Tally::of(index, decorator);
-        let recall = || openings.recall(&format!("stand-ins of {decorator}"), count);
+        let recall = || gaps.recall(&format!("stand-ins of {decorator}"), count);
         tallies.entry(decorator.clone()).or_insert_with(recall);
     }
 
@@ -102,7 +102,7 @@ pub fn stand_ins(
     for StandIn { decorator, site, .. } in missing {
         let Some(tally) = tallies.get(&decorator) else { continue };
         if tally.bound.len() < tally.missing.max(1) * BOUND_FOR_EACH_MISSING
-            || openings.may_register(&site.key)
+            || gaps.may_register(&site.key)
         {
             continue;
         }

@@ -11,7 +11,7 @@ use crate::sema::python::Alternative;
 use crate::sema::ty::WrittenAt;
 use crate::sema::{Cpp, Sema};
 use crate::source::{Language, Span, contains_word, counted};
-use crate::syntax::cpp::layout::{self, Field};
+use crate::syntax::cpp::layout::{self, DeclaredField};
 use bincode::{Decode, Encode};
 
 #[derive(Encode, Decode)]
@@ -55,13 +55,13 @@ pub fn structures_in(index: &Index, sema: &Sema, file: FileId) -> Vec<Structure>
 
 impl Structure {
     /// Whether a struct of the same name is meant: the two share half of their fields' names.
-    fn mirrors(&self, native: &[Field]) -> bool {
+    fn mirrors(&self, native: &[DeclaredField]) -> bool {
         let shared =
             native.iter().filter(|own| self.fields.iter().any(|(name, _)| *name == own.name));
         2 * shared.count() >= native.len().max(self.fields.len())
     }
 
-    fn difference(&self, cpp: &Cpp, place: WrittenAt, native: &[Field]) -> Option<String> {
+    fn difference(&self, cpp: &Cpp, place: WrittenAt, native: &[DeclaredField]) -> Option<String> {
         if self.fields.len() != native.len() {
             return Some(format!(
                 "has {}, and its C struct {}",

@@ -17,7 +17,7 @@ use crate::source::{Language, Span, counted};
 use rustc_hash::FxHashMap;
 
 /// A function that only describes a native one.
-struct Entry<'e> {
+struct StubEntry<'e> {
     callable: &'e Callable,
     /// Without `self`.
     signature: Signature,
@@ -38,7 +38,7 @@ struct Difference {
     is_harmless: bool,
 }
 
-impl Entry<'_> {
+impl StubEntry<'_> {
     /// The number of the native parameter that gets the entry's parameter of this number.
     fn receiver(&self, number: usize, native: &Signature) -> Result<Option<usize>, String> {
         let own = &self.signature.parameters()[number];
@@ -145,7 +145,7 @@ fn keys_of(index: &Index, sema: &Sema, file: FileId, used: &Use) -> Vec<Site> {
 }
 
 /// The fault of an entry that fits none of the interfaces.
-fn fault(file: FileId, key: Key, entry: &Entry, interfaces: &[Interface]) -> Option<Fault> {
+fn fault(file: FileId, key: Key, entry: &StubEntry, interfaces: &[Interface]) -> Option<Fault> {
     let mut differences = Vec::new();
     for interface in interfaces {
         differences.push((interface, entry.difference(&interface.signature)?));
@@ -199,7 +199,7 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
         // A stand-in may be bound to any one of the keys that its name suggests.
         let keys = keys_of(index, sema, file, used);
         let is_followed = keys.iter().all(|own| !own.is_guess());
-        let entry = Entry {
+        let entry = StubEntry {
             callable,
             signature,
             is_stand_in: callable.has_body(),

@@ -2,8 +2,8 @@
 //! is used, declared or implemented, and that nothing defines.
 
 use super::fault::{Fault, is_meant_to_fail};
+use super::gaps::Gaps;
 use super::known::Suggester;
-use super::openings::Openings;
 use crate::catalog::{Catalog, Memo};
 use crate::index::Index;
 use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table, Tag};
@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The part of a key that says which library provides it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Family<'k> {
+struct KeyFamily<'k> {
     table: Table,
     /// Only operators are told apart by their dialect.
     dialect: Option<&'k str>,
@@ -24,14 +24,14 @@ struct Family<'k> {
     prefix: &'k str,
 }
 
-impl Family<'_> {
-    fn of(key: &Key) -> Family<'_> {
+impl KeyFamily<'_> {
+    fn of(key: &Key) -> KeyFamily<'_> {
         let prefix = match key.table() {
             Table::Library => first_word(&key.name),
             _ => Key::owner_name(&key.name),
         };
         let dialect = (key.kind == Kind::Operator).then_some(key.dialect.as_str());
-        Family { table: key.table(), dialect, prefix }
+        KeyFamily { table: key.table(), dialect, prefix }
     }
 }
 
@@ -131,13 +131,13 @@ pub fn tolerate_probed<'s>(sites: impl IntoIterator<Item = &'s mut Site>) {
 }
 
 /// Decides whether a missing key's library is in the workspace, and all of it.
-struct Judge<'j> {
+struct KeyJudge<'j> {
     index: &'j Index,
-    openings: &'j Openings<'j>,
-    families: FxHashMap<Family<'j>, Vec<&'j Site>>,
+    gaps: &'j Gaps<'j>,
+    families: FxHashMap<KeyFamily<'j>, Vec<&'j Site>>,
     missing: &'j [Site],
-    own_words: Memo<Family<'j>, Option<String>>,
-    are_generated: Memo<Family<'j>, bool>,
+    own_words: Memo<KeyFamily<'j>, Option<String>>,
+    are_generated: Memo<KeyFamily<'j>, bool>,
 }
 
 /// `kiln` for `target.build.kiln_cpu`.
@@ -161,19 +161,19 @@ fn own_word(index: &Index, members: &[&Site]) -> Option<String> {
     (is_shared && index.tree().live().any(is_package)).then(|| own.to_owned())
 }
 
-impl<'j> Judge<'j> {
+impl<'j> KeyJudge<'j> {
     /// Whether a generator adds operators to a namespace: a table lists some, or most are missing.
-    fn is_generated(&self, family: Family<'j>, members: &[&Site]) -> bool {
+    fn is_generated(&self, family: KeyFamily<'j>, members: &[&Site]) -> bool {
         self.are_generated.get(&family, || {
-            let others = self.missing.iter().filter(|own| Family::of(&own.key) == family);
+            let others = self.missing.iter().filter(|own| KeyFamily::of(&own.key) == family);
             let missing: FxHashSet<&str> = others.map(|own| own.key.name.as_str()).collect();
-            let is_listed = |own: &&Site| self.openings.sema.exports.is_listed(own);
+            let is_listed = |own: &&Site| self.gaps.sema.exports.is_listed(own);
             missing.len() > members.len() || members.iter().any(is_listed)
         })
     }
 
     fn is_outside_own_word(&self, key: &'j Key, members: &[&Site]) -> bool {
-        let own = self.own_words.get(&Family::of(key), || own_word(self.index, members));
+        let own = self.own_words.get(&KeyFamily::of(key), || own_word(self.index, members));
         own.is_some_and(|own| own != leading_word(key))
     }
 
@@ -181,14 +181,14 @@ impl<'j> Judge<'j> {
     fn is_from_elsewhere(&self, site: &'j Site, members: &[&Site]) -> bool {
         let key = &site.key;
         if key.is_operator() {
-            return self.is_generated(Family::of(key), members);
+            return self.is_generated(KeyFamily::of(key), members);
         }
         // A name with no prefix that is only probed for is a hook, for a user to fill. One that a
         // Python function has may be registered from a table.
         let is_bare = key.table().is_registry() && Key::owner_name(&key.name).is_empty();
         let is_string = site.origin.is_some();
         (is_bare && site.presence == Presence::Tolerated)
-            || (is_bare && is_string && self.openings.sema.python().has_global_named(&key.name))
+            || (is_bare && is_string && self.gaps.sema.python().has_global_named(&key.name))
             || (is_string && key.table().is_registry() && self.is_outside_own_word(key, members))
     }
 
@@ -197,7 +197,7 @@ impl<'j> Judge<'j> {
     fn was_renamed(&self, key: &Key, members: &[&Site], suggestions: &[String]) -> bool {
         let is_unused = |name: &String| {
             Key::owner_name(name) == Key::owner_name(&key.name)
-                && self.openings.is_unused(&Key { name: name.clone(), ..key.clone() })
+                && self.gaps.is_unused(&Key { name: name.clone(), ..key.clone() })
         };
         let mut bindings = members.iter().filter_map(|own| own.fact()).flat_map(Fact::bindings);
         self.missing.iter().any(|own| own.role == Role::Implementation && own.key.same(key))
@@ -210,34 +210,33 @@ pub fn unresolved<'j>(
     index: &'j Index,
     missing: &'j [Site],
     definitions: &'j ExportTable,
-    openings: &'j Openings<'j>,
+    gaps: &'j Gaps<'j>,
 ) -> Vec<Fault> {
-    let mut families = FxHashMap::<Family, Vec<&Site>>::default();
+    let mut families = FxHashMap::<KeyFamily, Vec<&Site>>::default();
     for site in definitions.all.iter().filter(|site| founds_family(index, site)) {
-        families.entry(Family::of(&site.key)).or_default().push(site);
+        families.entry(KeyFamily::of(&site.key)).or_default().push(site);
     }
     let (own_words, are_generated) = Default::default();
-    let judge = Judge { index, openings, families, missing, own_words, are_generated };
+    let judge = KeyJudge { index, gaps, families, missing, own_words, are_generated };
     let keys = missing.iter().map(|site| &site.key);
-    openings
-        .sema
+    gaps.sema
         .resolver
-        .expect_assignments(keys.filter(|key| judge.families.contains_key(&Family::of(key))));
+        .expect_assignments(keys.filter(|key| judge.families.contains_key(&KeyFamily::of(key))));
 
     let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
     let mut verdicts = FxHashMap::default();
     for site in missing {
         let key = &site.key;
-        let Some(members) = judge.families.get(&Family::of(key)) else { continue };
+        let Some(members) = judge.families.get(&KeyFamily::of(key)) else { continue };
         let is_fault =
             *verdicts.entry((key, site.presence, site.origin.is_some())).or_insert_with(|| {
-                if judge.is_from_elsewhere(site, members) || openings.may_register(key) {
+                if judge.is_from_elsewhere(site, members) || gaps.may_register(key) {
                     return false;
                 }
-                let is_shared = key.is_operator() && openings.is_shared(Key::owner_name(&key.name));
+                let is_shared = key.is_operator() && gaps.is_shared(Key::owner_name(&key.name));
                 let is_own =
                     !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key));
-                is_own && !openings.assigns(key)
+                is_own && !gaps.assigns(key)
             });
         if !is_fault {
             continue;

@@ -2,16 +2,16 @@
 
 use crate::catalog::Catalog;
 use crate::document::markdown::{code, comment, list, unindented};
-use crate::document::{Detail, Hover};
+use crate::document::{Hover, HoverValue};
 use crate::index::Index;
 use crate::model::Key;
-use crate::records::{Details, Member};
+use crate::records::{Details, RecordMember};
 use heck::ToTitleCase;
 
 /// Members of one list that are shown.
 const SHOWN: usize = 32;
 
-fn shown(member: &Member) -> String {
+fn shown(member: &RecordMember) -> String {
     match (member.name.as_str(), &member.constraint) {
         ("", Some(constraint)) => code(constraint),
         (name, Some(constraint)) => code(&format!("{name}: {constraint}")),
@@ -35,7 +35,7 @@ pub fn with_record(index: &Index, key: &Key, mut hover: Hover) -> Hover {
         }
         lines.push(format!("{}: {}", title.to_title_case(), items.join(", ")));
         let names = members.into_iter().map(|member| member.name).collect();
-        hover = hover.fact(title, Some(Detail::List(names)));
+        hover = hover.fact(title, Some(HoverValue::List(names)));
     }
     hover = hover.say(list(lines));
     if let Some(description) = description {

@@ -5,7 +5,7 @@ use super::describe::with_record;
 use super::uses::{declared_first, uses};
 use crate::catalog::Catalog;
 use crate::document::mlir::{Document, SourceLocation};
-use crate::model::{Code, Failure, Key, Kind, Role, Site, Table};
+use crate::model::{Failure, FailureCode, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
 use crate::query::local;
 use crate::query::locations::{location_in, locations};
@@ -18,8 +18,9 @@ use crate::syntax::mlir::Focus;
 use crate::workspace::paths;
 
 pub fn read<'f>(file: &'f Open, focus: Option<&Focus>) -> Result<Document<'f>, Failure> {
-    Document::read(&file.source.text, focus)
-        .map_err(|reason| Failure::new(Code::LimitExceeded, format!("{} {reason}", file.path)))
+    Document::read(&file.source.text, focus).map_err(|reason| {
+        Failure::new(FailureCode::LimitExceeded, format!("{} {reason}", file.path))
+    })
 }
 
 /// Reads as much as a request at an offset needs.

@@ -17,5 +17,5 @@ pub use describe::with_record;
 pub use ir::{in_document, read, read_for};
 pub use records::in_records;
 pub use subject::{generated_sites, may_be_on_name, written_sites};
-pub use undefined::Known;
+pub use undefined::KnownDialects;
 pub use uses::uses;

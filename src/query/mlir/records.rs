@@ -14,7 +14,7 @@ use crate::source::{Language, Span};
 use crate::syntax::comment_above;
 
 /// The name of a class, a multiclass, a record or a variable.
-pub struct Name {
+pub struct RecordName {
     pub text: String,
     pub namespace: Namespace,
     pub spot: Spot,
@@ -22,7 +22,7 @@ pub struct Name {
     pub meant: Spot,
 }
 
-impl Name {
+impl RecordName {
     pub fn is_definition(&self) -> bool {
         self.spot == self.meant
     }
@@ -52,16 +52,16 @@ fn defined_at(statements: &[Statement], offset: u32) -> Option<(Span, Namespace)
 }
 
 /// The name under a cursor, if the workspace defines it.
-pub fn name_at(index: &Index, file: FileId, offset: u32) -> Option<Name> {
+pub fn name_at(index: &Index, file: FileId, offset: u32) -> Option<RecordName> {
     let module = &index.facts(file).records;
     if let Some((span, namespace)) = defined_at(&module.statements, offset) {
         let (text, spot) = (span.of(&index.source(file).text).to_owned(), Spot { file, span });
-        return Some(Name { text, namespace, spot, meant: spot });
+        return Some(RecordName { text, namespace, spot, meant: spot });
     }
     let mention = module.mentions.iter().find(|mention| mention.name.span.contains(offset))?;
     let (text, namespace) = (module.names[mention.name.id].to_owned(), mention.namespace);
     let meant = index.library().meanings(&[file], namespace, &text)[0]?;
-    Some(Name { text, namespace, spot: Spot { file, span: mention.name.span }, meant })
+    Some(RecordName { text, namespace, spot: Spot { file, span: mention.name.span }, meant })
 }
 
 fn spans_named(module: &Module, namespace: Namespace, name: &str) -> Vec<Span> {

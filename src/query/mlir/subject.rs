@@ -2,14 +2,14 @@
 
 use super::records::name_at;
 use crate::catalog::Catalog;
-use crate::document::mlir::{Candidate, Generated, candidates, generated_at, uses_mlir};
+use crate::document::mlir::{Generated, WrittenName, candidates, generated_at, uses_mlir};
 use crate::index::Index;
 use crate::model::{Certainty, FileId, Key, Role, Site, Table};
 use crate::query::open::Open;
 use crate::sema::Sema;
 use crate::source::{Family, Language, Span, word_around};
 
-fn candidates_at(file: &Open, offset: u32) -> Vec<Candidate> {
+fn candidates_at(file: &Open, offset: u32) -> Vec<WrittenName> {
     let Some(language) = file.language else { return Vec::new() };
     // A cursor on the dashes of a flag means the flag.
     let dashes = file.source.text.bytes().skip(offset as usize).take_while(|byte| *byte == b'-');
@@ -61,7 +61,7 @@ pub fn generated_sites(index: &Index, sema: &Sema, file: FileId, offset: u32) ->
 }
 
 /// The site of a name in a command, a string or IR, if something declares it.
-pub fn site_of_candidate(sema: &Sema, file: FileId, candidate: Candidate) -> Option<Site> {
+pub fn site_of_candidate(sema: &Sema, file: FileId, candidate: WrittenName) -> Option<Site> {
     let key = Key::new(candidate.name, candidate.kind, Table::Mlir, Key::MLIR);
     let site = Site::new(key, Role::Reference, file, candidate.span);
     sema.exports

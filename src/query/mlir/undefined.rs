@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
 /// What a workspace's dialects have. Each part is found out only once a name is missing.
-pub struct Known<'i> {
+pub struct KnownDialects<'i> {
     index: &'i Index,
     closed: OnceLock<FxHashSet<String>>,
     hand_written: OnceLock<Vec<String>>,
@@ -20,10 +20,10 @@ pub struct Known<'i> {
     tolerant: OnceLock<Vec<String>>,
 }
 
-impl<'i> Known<'i> {
-    pub fn new(index: &'i Index) -> Known<'i> {
+impl<'i> KnownDialects<'i> {
+    pub fn new(index: &'i Index) -> KnownDialects<'i> {
         index.declarations();
-        Known {
+        KnownDialects {
             index,
             closed: OnceLock::new(),
             hand_written: OnceLock::new(),

@@ -1,4 +1,4 @@
-//! The references to an MLIR key, but for those in Python code, which the linker has.
+//! The references to an MLIR key, but for those in Python code, which the semantic layer has.
 
 use super::records::mentions;
 use super::subject::{site_of_candidate, sites_of_generated};

@@ -4,7 +4,7 @@ use super::edits::{Editor, Verdict};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::python::find_sorted;
-use crate::model::{Code, Failure, Key, Kind, Role, Site, Table};
+use crate::model::{Failure, FailureCode, Key, Kind, Role, Site, Table};
 use crate::query::locations::{arrange, place, site_location};
 use crate::query::references::references;
 use crate::query::request::{Request, bad_request};
@@ -29,7 +29,10 @@ pub fn check_name(request: &Request) -> Result<(), Failure> {
     } else {
         return Ok(());
     };
-    Err(Failure::new(Code::CannotRename, format!("`{name}` cannot be a key's name: {reason}")))
+    Err(Failure::new(
+        FailureCode::CannotRename,
+        format!("`{name}` cannot be a key's name: {reason}"),
+    ))
 }
 
 /// Why some topics cannot get a new name, whatever their sites are.

@@ -1,6 +1,6 @@
 //! The members of a class, with those that it inherits and those that override them.
 
-use super::{Arguments, Cpp, Located, is_same_function};
+use super::{Arity, Cpp, Located, is_same_function};
 use crate::model::with_first_replaced;
 use crate::model::{CallForm, Callable, FileId, Lookup, Qualified, Signature, Tag, UsingEffect};
 use crate::source::contains_word;
@@ -102,7 +102,7 @@ impl<'a> Cpp<'a> {
         &self,
         classes: Vec<Located<'a>>,
         name: &str,
-        arguments: Option<Arguments>,
+        arguments: Option<Arity>,
     ) -> Vec<Located<'a>> {
         if let Some(entered) = self.catalog.rules().conventions.entered.get(name) {
             let heads = self.methods(classes.clone(), entered);
@@ -110,7 +110,7 @@ impl<'a> Cpp<'a> {
                 return heads;
             }
         }
-        Arguments::fitting(arguments, self.methods(classes, name))
+        Arity::fitting(arguments, self.methods(classes, name))
     }
 
     /// The type of a field as it is written, and the class among some or their bases that has it.

@@ -7,7 +7,7 @@ use crate::source::{Span, is_macro_like, words};
 
 /// A C or C++ function's head, whose parameters are all known.
 #[derive(Clone, Copy)]
-pub struct Head<'a> {
+pub struct KnownHead<'a> {
     pub code: Located<'a>,
     /// It is a member function that has an object.
     pub has_this: bool,
@@ -22,7 +22,7 @@ fn has_macro(signature: &Signature, parameter: &Parameter) -> bool {
     is_alone || words(stated).chain([name]).any(is_long_macro) || stated.contains("{{")
 }
 
-impl<'a> Head<'a> {
+impl<'a> KnownHead<'a> {
     /// Where its types are written.
     pub fn place(&self) -> WrittenAt {
         WrittenAt {
@@ -39,7 +39,7 @@ impl<'a> Head<'a> {
 
 impl<'a> Cpp<'a> {
     /// A function's head, unless a macro or an `#if` stands among its parameters.
-    pub fn head(&self, code: Located<'a>) -> Option<Head<'a>> {
+    pub fn head(&self, code: Located<'a>) -> Option<KnownHead<'a>> {
         let Callable { signature, extent, body, form, linkage, .. } = code.callable;
         let end = body.map_or(extent.end, |body| body.start);
         let is_uncertain = !matches!(form, Form::Function | Form::Lambda)
@@ -50,6 +50,6 @@ impl<'a> Cpp<'a> {
             || signature.parameters().iter().any(|own| has_macro(signature, own));
         let is_static = words(signature.returns.of(&signature.text)).any(|word| word == "static");
         let has_this = *linkage == Linkage::Member && !is_static;
-        (!is_uncertain).then_some(Head { code, has_this })
+        (!is_uncertain).then_some(KnownHead { code, has_this })
     }
 }

@@ -13,8 +13,8 @@ mod resolve;
 
 pub use bodies::{is_same_function, needle_beside_class};
 pub use classes::{is_getter, owner_of};
-pub use heads::Head;
-pub use resolve::{Arguments, Reach, Reference, needle_for};
+pub use heads::KnownHead;
+pub use resolve::{Arity, Reach, Reference, needle_for};
 
 use super::keep_best;
 use crate::catalog::{Catalog, Memo, Positions};

@@ -9,7 +9,7 @@
 
 use super::{Cpp, Located, is_same_function};
 use crate::model::{
-    CallForm, CallId, Callable, Certainty, Facts, FileId, Linkage, Lookup, Needle, Position,
+    CallForm, CallId, Callable, Certainty, Facts, FileId, Linkage, Lookup, Needle, Placement,
     Qualified, Tag, Using, UsingEffect, with_first_replaced,
 };
 use crate::source::is_macro_like;
@@ -26,7 +26,7 @@ pub struct Reference<'r> {
     /// What the place allows it to be, such as [`Callable::is_kernel`].
     pub admits: fn(&Callable) -> bool,
     /// Without a call, every overload is meant.
-    pub arguments: Option<Arguments>,
+    pub arguments: Option<Arity>,
     /// The class whose method has the name, so that it may mean an inherited member.
     pub class: Option<&'r str>,
     pub reach: Reach<'r>,
@@ -49,7 +49,7 @@ pub enum Reach<'r> {
 
 /// What a call passes.
 #[derive(Clone, Copy)]
-pub struct Arguments {
+pub struct Arity {
     count: usize,
     /// A pack or a macro among them may stand for several.
     is_open: bool,
@@ -79,22 +79,22 @@ impl<'r> Reference<'r> {
     }
 }
 
-impl Arguments {
+impl Arity {
     /// Nothing for a mention, and for a launch that passes its arguments in an array.
-    pub fn of(facts: &Facts, call: CallId) -> Option<Arguments> {
+    pub fn of(facts: &Facts, call: CallId) -> Option<Arity> {
         let given = facts.calls.arguments(call);
         let is_counted = match facts.calls[call].form {
             CallForm::Plain => true,
             CallForm::Launch => !given.is_empty(),
             _ => false,
         };
-        let is_open = given.iter().any(|argument| argument.position == Position::Spread);
-        is_counted.then_some(Arguments { count: given.len(), is_open })
+        let is_open = given.iter().any(|argument| argument.position == Placement::Spread);
+        is_counted.then_some(Arity { count: given.len(), is_open })
     }
 
     /// The heads that take the arguments, if those are known.
-    pub fn fitting(arguments: Option<Arguments>, heads: Vec<Located>) -> Vec<Located> {
-        let Some(Arguments { count, is_open }) = arguments else { return heads };
+    pub fn fitting(arguments: Option<Arity>, heads: Vec<Located>) -> Vec<Located> {
+        let Some(Arity { count, is_open }) = arguments else { return heads };
         let takes =
             |head: &Located| !head.callable.is_function() || head.callable.signature.takes(count);
         // A prototype has the defaults that its body lacks.
@@ -211,7 +211,7 @@ impl<'a> Cpp<'a> {
         all.retain(|found| {
             (reference.admits)(found.callable) && self.may_mean(reference, lookup, found)
         });
-        lookup.best(Arguments::fitting(reference.arguments, all), |found| &found.callable.path)
+        lookup.best(Arity::fitting(reference.arguments, all), |found| &found.callable.path)
     }
 
     /// Whether anything but its path allows a name to mean `found`.

@@ -1,10 +1,10 @@
 //! From code, or an operator, back to the registrations that name it.
 
 use super::bindings::{HOPS, Target};
-use super::{Exports, Found};
+use super::{Exports, FileFact};
 use crate::model::{Binding, Callable, Fact, FileId, Form, Key, Linkage, Needle, Role, Site, Tag};
 use crate::sema::Located;
-use crate::sema::cpp::{Head, needle_beside_class};
+use crate::sema::cpp::{KnownHead, needle_beside_class};
 use crate::source::is_word_byte;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,7 +32,7 @@ fn has_class(binding: &Binding, needle: &Needle) -> bool {
 impl Exports<'_> {
     /// The registrations in other files that may bind a wanted function of some C++ files, or that have
     /// their names from one of these as a list.
-    pub fn binders_of(&self, files: &[FileId], is_wanted: fn(Head) -> bool) -> Vec<Site> {
+    pub fn binders_of(&self, files: &[FileId], is_wanted: fn(KnownHead) -> bool) -> Vec<Site> {
         let tree = self.catalog.tree();
         let (mut needles, mut by_name) = (Vec::new(), FxHashMap::<&str, Vec<_>>::default());
         for &file in files {
@@ -53,7 +53,7 @@ impl Exports<'_> {
             let list = fact.place.included.as_ref().and_then(|path| tree.find(path));
             list.is_some_and(|list| own.contains(&list))
         };
-        let mut found: Vec<Found> = Vec::new();
+        let mut found: Vec<FileFact> = Vec::new();
         for binder in self.catalog.mentioning(&needles) {
             if own.contains(&binder) {
                 continue;
@@ -92,7 +92,7 @@ impl Exports<'_> {
             .facts
             .iter()
             .filter(|fact| fact.bindings().iter().any(is_here));
-        let mut facts: Vec<Found> = own.map(|fact| (file, fact.clone())).collect();
+        let mut facts: Vec<FileFact> = own.map(|fact| (file, fact.clone())).collect();
         let implying =
             self.entries_implying(callable.name()).into_iter().filter_map(|it| it.origin);
         facts.extend(implying.map(|origin| (origin.reader, origin.fact)));

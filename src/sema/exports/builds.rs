@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 /// How surely a pattern in a build file means a source file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum PatternFit {
     /// It is the end of the file's path.
     End,
     /// It is the path from the build file's directory.
@@ -87,20 +87,20 @@ impl Exports<'_> {
         pattern: &SourcePattern,
         file: FileId,
         path: &str,
-    ) -> Option<Fit> {
+    ) -> Option<PatternFit> {
         let tree = self.catalog.tree();
         if !pattern.is_end_of(path) {
             return None;
         }
         let relative = paths::below(&tree.directory_of(builder).path, path);
         if relative.is_some_and(|relative| pattern.is_all_of(relative)) {
-            return Some(Fit::Whole);
+            return Some(PatternFit::Whole);
         }
         let is_meant = match pattern.literal() {
             // Of several files whose paths end so, the nearest is meant, as for an `#include`.
             Some(written) => tree.find_include(builder, &written) == Some(file),
             None => relative.is_some() && (pattern.has_directory() || !pattern.is_any_name()),
         };
-        is_meant.then_some(Fit::End)
+        is_meant.then_some(PatternFit::End)
     }
 }

@@ -19,7 +19,7 @@ const MOST_MAKERS: usize = 128;
 const MOST_COMPARED: usize = 256;
 
 /// A fact, and the file whose reading gave it.
-pub type Found = (FileId, Arc<Fact>);
+pub type FileFact = (FileId, Arc<Fact>);
 
 /// On which sides of the border a key is looked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,7 +30,7 @@ pub enum Sides {
 
 /// Facts that give modules or classes an attribute of one name.
 pub(super) struct Attributes {
-    facts: Vec<Found>,
+    facts: Vec<FileFact>,
     /// Their sites, by the whole names of their keys.
     sites: OnceCell<FxHashMap<String, Vec<Site>>>,
 }
@@ -121,7 +121,7 @@ impl Exports<'_> {
     }
 
     /// At least the facts that have the key.
-    pub fn facts_for(&self, wanted: Wanted) -> Vec<Found> {
+    pub fn facts_for(&self, wanted: Wanted) -> Vec<FileFact> {
         if self.catalog.has_to_search()
             && !(wanted.is_definition && self.found_here.get().is_some())
         {
@@ -154,7 +154,7 @@ impl Exports<'_> {
     }
 
     /// At least the facts of Python code whose keys end in a word.
-    pub fn evaluated_facts(&self, word: &str) -> Rc<[Found]> {
+    pub fn evaluated_facts(&self, word: &str) -> Rc<[FileFact]> {
         self.memos.evaluated.get(word, || self.python.facts_ending_in(word).into())
     }
 
@@ -245,7 +245,7 @@ impl Exports<'_> {
     }
 
     /// The native facts that have one of these names, themselves or through a string constant.
-    pub fn native_facts(&self, names: &[&str]) -> Vec<Found> {
+    pub fn native_facts(&self, names: &[&str]) -> Vec<FileFact> {
         let mut found = self.facts_tagged(Tag::Fact, names);
         let mut constants = Vec::new();
         for name in names {
@@ -259,7 +259,7 @@ impl Exports<'_> {
     }
 
     /// The native facts that answer the needles of one tag.
-    pub fn facts_tagged(&self, tag: Tag, names: &[&str]) -> Vec<Found> {
+    pub fn facts_tagged(&self, tag: Tag, names: &[&str]) -> Vec<FileFact> {
         let needles: Vec<Needle> = names.iter().map(|name| tag.of(name)).collect();
         let mut found = Vec::new();
         for file in self.catalog.mentioning(&needles) {
@@ -273,7 +273,7 @@ impl Exports<'_> {
     }
 
     /// The facts of a name in one Cython module, whose files are known without a search.
-    fn compiled_facts(&self, name: &str, main: FileId) -> Vec<Found> {
+    fn compiled_facts(&self, name: &str, main: FileId) -> Vec<FileFact> {
         let mut found = Vec::new();
         for &file in self.python.parts(main).iter() {
             let facts = &self.catalog.facts(file).facts;

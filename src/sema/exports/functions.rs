@@ -2,8 +2,8 @@
 
 use super::{Exports, Sides};
 use crate::model::{
-    Call, CallForm, Callable, Certainty, Facts, FileId, Form, Key, Kind, Linkage, Operand,
-    Processor, Qualified, Role, Site, Table, Tag, Variable, Writing,
+    CVariable, Call, CallForm, Callable, Certainty, Facts, FileId, Form, Key, Kind, Linkage,
+    Operand, Processor, Qualified, Role, Site, Table, Tag, Writing,
 };
 use crate::sema::Located;
 use crate::sema::cpp::{Reach, Reference};
@@ -45,7 +45,7 @@ fn use_site(key: Key, file: FileId, call: &Call<Operand>) -> Site {
     Site::new(key, Role::Reference, file, call.span).at_most(certainty)
 }
 
-pub fn variable_site(file: FileId, variable: &Variable) -> Site {
+pub fn variable_site(file: FileId, variable: &CVariable) -> Site {
     let key = Key::new(&variable.name, Kind::Constant, Table::Library, "c");
     Site::new(key, Role::Definition, file, variable.span)
 }

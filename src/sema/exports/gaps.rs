@@ -4,7 +4,9 @@
 use super::Exports;
 use super::evaluated::Evaluated;
 use crate::model::python::{Node, NodeId};
-use crate::model::{FileId, Handle, Key, Kind, Link, OpenName, Root, SETATTR, Slot, Table, Tag};
+use crate::model::{
+    FileId, Handle, HandleRoot, Key, Kind, Link, OpenName, SETATTR, Slot, Table, Tag,
+};
 use crate::sema::python::NativeRef;
 use bincode::{Decode, Encode};
 
@@ -52,7 +54,7 @@ impl Exports<'_> {
         // A module that has no name is still no other module.
         holders.retain(|own| {
             !own.dotted.starts_with(Key::OPEN)
-                || !matches!(owner.root, Root::Built { .. } | Root::Block(_))
+                || !matches!(owner.root, HandleRoot::Built { .. } | HandleRoot::Block(_))
         });
         holders.into_iter().map(|holder| open(holder.dotted)).collect()
     }
@@ -81,7 +83,7 @@ impl Exports<'_> {
             || link.symbol.qualifier() == Some("std");
         let has_name = matches!(
             link.handle.root,
-            Root::Declared(_) | Root::Built { .. } | Root::Symbol { .. }
+            HandleRoot::Declared(_) | HandleRoot::Built { .. } | HandleRoot::Symbol { .. }
         );
         if is_neutral || !has_name || !matches!(link.slot, Slot::Parameter(_) | Slot::Item) {
             return false;

@@ -2,7 +2,7 @@
 
 use super::Exports;
 use crate::model::{Key, Kind, Table, Tag};
-use crate::sema::python::Path;
+use crate::sema::python::NativePath;
 use crate::sema::{Candidate, Evidence};
 use crate::source::spelling::snake_case;
 
@@ -34,7 +34,7 @@ impl Exports<'_> {
 
     /// The C function for `module.lib.name`, where cffi builds that module. It is a guess unless some
     /// file builds a module of that name.
-    pub fn in_generated_library(&self, path: &Path) -> Vec<Candidate> {
+    pub fn in_generated_library(&self, path: &NativePath) -> Vec<Candidate> {
         let rules = self.catalog.rules();
         let customs = &rules.conventions.generated_library;
         let [name, attribute, module] =

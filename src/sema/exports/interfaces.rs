@@ -3,11 +3,11 @@
 use super::Exports;
 use super::bindings::Target;
 use crate::model::{
-    Binding, Callable, Calling, Fact, Key, Kind, Linkage, Object, Owner, Passing, Qualified, Role,
-    Root, Signature, Site,
+    Binding, Callable, Calling, Fact, HandleRoot, Key, Kind, Linkage, Object, Owner, Passing,
+    Qualified, Role, Signature, Site,
 };
 use crate::sema::Located;
-use crate::sema::cpp::Head;
+use crate::sema::cpp::KnownHead;
 use crate::sema::ty::lower;
 use crate::source::Language;
 use crate::syntax::python::Stated;
@@ -24,7 +24,7 @@ pub struct Interface {
 
 /// The name and the type of each parameter that Python fills, with the object first if the
 /// caller passes that.
-pub fn passed_to(head: &Head, object: Object) -> Vec<Stated> {
+pub fn passed_to(head: &KnownHead, object: Object) -> Vec<Stated> {
     let (signature, mut all) = (head.signature(), Vec::new());
     if object == Object::Argument && head.has_this {
         all.push(Stated::mark("self"));
@@ -51,7 +51,7 @@ pub fn passed_to(head: &Head, object: Object) -> Vec<Stated> {
 /// The interface of a function that takes its parameters by position, or under the names that
 /// a binding gives them. Nothing, if those names do not go with the parameters.
 fn interface_of(
-    head: &Head,
+    head: &KnownHead,
     name: &str,
     object: Object,
     named: Option<&Signature>,
@@ -91,7 +91,7 @@ fn interface_of(
 impl<'a> Exports<'a> {
     /// The heads that a registration may bind, as its file sees them: one for each overload.
     /// Nothing, if one of them is not known for certain.
-    pub fn bound_heads(&self, site: &Site) -> Option<Vec<Head<'a>>> {
+    pub fn bound_heads(&self, site: &Site) -> Option<Vec<KnownHead<'a>>> {
         let origin = site.origin.as_ref()?;
         let mut found = Vec::new();
         for target in self.targets(site) {
@@ -167,7 +167,7 @@ impl<'a> Exports<'a> {
             }
             Calling::Typed { object, named } => {
                 let object = self.object_of(site, *object)?;
-                let interface = |head: Head| {
+                let interface = |head: KnownHead| {
                     let signature = interface_of(&head, &fact.name, object, named.as_deref())?;
                     let Located { file, callable } = head.code;
                     let site = match named {
@@ -198,11 +198,11 @@ impl<'a> Exports<'a> {
 
     /// Whether a name is added directly to what an entry point declares.
     fn is_of_module(&self, site: &Site) -> bool {
-        site.fact().is_some_and(|fact| matches!(&fact.owner, Owner::Handle(own) if matches!(own.root, Root::Built { .. })))
+        site.fact().is_some_and(|fact| matches!(&fact.owner, Owner::Handle(own) if matches!(own.root, HandleRoot::Built { .. })))
     }
 
     /// The head of a C function that a site declares or defines.
-    pub fn c_head(&self, site: &Site) -> Option<Head<'a>> {
+    pub fn c_head(&self, site: &Site) -> Option<KnownHead<'a>> {
         let mut all = self.cpp.callables_in(site.file, &site.key.name).into_iter();
         let code = all.find(|own| own.callable.span == site.span)?;
         // In C, `f()` says nothing of its parameters.

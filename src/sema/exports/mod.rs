@@ -32,7 +32,7 @@ mod table;
 
 pub use bindings::{BoundCode, Target};
 pub use evaluated::Evaluated;
-pub use facts::{Found, Sides, Wanted};
+pub use facts::{FileFact, Sides, Wanted};
 pub use functions::variable_site;
 pub use gaps::{OpenKeys, RunTimeKeys};
 pub use interfaces::{Interface, passed_to};
@@ -41,7 +41,7 @@ pub use results::{Gives, Literal};
 pub use table::ExportTable;
 
 use super::cpp::Cpp;
-use super::python::{Candidate, Evaluator, Path};
+use super::python::{Candidate, Evaluator, NativePath};
 use super::torch::Operators;
 use crate::catalog::{Catalog, Memo, Positions};
 use crate::model::{BuildTarget, FileId, Key, Qualified, Site, Slot};
@@ -76,13 +76,13 @@ struct Memos {
     definitions: Memo<(Key, Sides), Rc<[Site]>>,
     holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
     /// The facts of Python code, by the last word of their keys.
-    evaluated: Memo<String, Rc<[Found]>>,
+    evaluated: Memo<String, Rc<[FileFact]>>,
     /// What each build file builds, and the names of the targets that each source file is in.
     targets: Memo<FileId, Rc<[BuildTarget]>>,
     target_names: Memo<FileId, Rc<[String]>>,
     /// The facts of a name in all extensions, or in one Cython module.
     attributes: Memo<(Option<FileId>, String), Rc<Attributes>>,
-    spelled: Memo<Path, Vec<Candidate>>,
+    spelled: Memo<NativePath, Vec<Candidate>>,
     overloads: Memo<(Key, Option<String>), Rc<[Overload]>>,
 }
 

@@ -2,8 +2,8 @@
 
 use super::Exports;
 use crate::model::{
-    Affinity, Container, Fact, FileId, Form, Handle, Home, Key, Kind, Link, Lookup, Needle, Owner,
-    Qualified, Role, Root, Site, Slot, Tag,
+    Affinity, Container, Fact, FileId, Form, Handle, HandleRoot, Home, Key, Kind, Link, Lookup,
+    Needle, Owner, Qualified, Role, Site, Slot, Tag,
 };
 use crate::sema::{Located, keep_best};
 use crate::source::{Language, limits};
@@ -46,7 +46,7 @@ impl Holder {
 }
 
 /// A slot whose handle is being looked for.
-struct Receiver<'a> {
+struct OpenSlot<'a> {
     file: FileId,
     symbol: &'a Qualified,
     slot: Slot,
@@ -54,10 +54,10 @@ struct Receiver<'a> {
     way: Vec<&'a Handle>,
 }
 
-impl Receiver<'_> {
-    fn of(file: FileId, handle: &Handle) -> Option<Receiver<'_>> {
-        let Root::Symbol { symbol, slot } = &handle.root else { return None };
-        Some(Receiver { file, symbol, slot: *slot, way: Vec::new() })
+impl OpenSlot<'_> {
+    fn of(file: FileId, handle: &Handle) -> Option<OpenSlot<'_>> {
+        let HandleRoot::Symbol { symbol, slot } = &handle.root else { return None };
+        Some(OpenSlot { file, symbol, slot: *slot, way: Vec::new() })
     }
 }
 
@@ -66,7 +66,7 @@ pub fn needle_for(fact: &Fact) -> Option<Needle> {
     match &fact.owner {
         Owner::Constant { path, .. } => Some(Tag::Symbol.of(path.name())),
         Owner::Class(class) | Owner::MemberOf(class) => Some(Tag::Class.of(class.name())),
-        Owner::Handle(Handle { root: Root::Symbol { symbol, slot }, .. }) => {
+        Owner::Handle(Handle { root: HandleRoot::Symbol { symbol, slot }, .. }) => {
             (*slot != Slot::Table).then(|| Tag::Symbol.of(symbol.name()))
         }
         _ => None,
@@ -101,7 +101,7 @@ impl<'a> Exports<'a> {
     fn expect_links(&self, facts: &[(FileId, Arc<Fact>)]) {
         let mut seen = FxHashSet::default();
         let mut unseen = |file, handle| {
-            Receiver::of(file, handle).filter(|own| seen.insert((file, own.symbol, own.slot)))
+            OpenSlot::of(file, handle).filter(|own| seen.insert((file, own.symbol, own.slot)))
         };
         let mut pending = Vec::new();
         for (file, fact) in facts {
@@ -122,7 +122,7 @@ impl<'a> Exports<'a> {
         }
     }
 
-    fn expect_givers(&self, receivers: &[Receiver]) {
+    fn expect_givers(&self, receivers: &[OpenSlot]) {
         let shared = receivers.iter().filter(|receiver| receiver.slot != Slot::Table);
         let needles: Vec<Needle> = shared.map(|own| Tag::Symbol.of(own.symbol.name())).collect();
         self.catalog.expect(&needles);
@@ -224,18 +224,18 @@ impl<'a> Exports<'a> {
     }
 
     /// What a handle of `file` starts from, unless a link has to say that.
-    fn root_holders(&self, root: &Root, file: FileId) -> Vec<Holder> {
+    fn root_holders(&self, root: &HandleRoot, file: FileId) -> Vec<Holder> {
         match root {
-            Root::Declared(name) => vec![Holder::named(name, Some(file))],
-            Root::Named(name) => vec![Holder::named(name, None)],
-            Root::Built { suffix } => self.built_holders(file, suffix),
-            Root::Block(label) => vec![Holder::open(file, label)],
-            Root::Unknown => vec![Holder::open(file, "")],
-            Root::Compiled => {
+            HandleRoot::Declared(name) => vec![Holder::named(name, Some(file))],
+            HandleRoot::Named(name) => vec![Holder::named(name, None)],
+            HandleRoot::Built { suffix } => self.built_holders(file, suffix),
+            HandleRoot::Block(label) => vec![Holder::open(file, label)],
+            HandleRoot::Unknown => vec![Holder::open(file, "")],
+            HandleRoot::Compiled => {
                 let modules = self.python.compiled_into(file).into_iter();
                 modules.map(|(main, dotted)| Holder::named(&dotted, Some(main))).collect()
             }
-            Root::Symbol { .. } => Vec::new(),
+            HandleRoot::Symbol { .. } => Vec::new(),
         }
     }
 
@@ -255,7 +255,7 @@ impl<'a> Exports<'a> {
 
     pub(super) fn holders_of(&self, file: FileId, handle: &Handle) -> Vec<Holder> {
         let roots: Rc<[Holder]> = match &handle.root {
-            Root::Symbol { symbol, slot } => {
+            HandleRoot::Symbol { symbol, slot } => {
                 let follow = || self.holders_given(file, symbol, *slot).into();
                 self.memos.holders.get(&(file, symbol.clone(), *slot), follow)
             }
@@ -271,7 +271,7 @@ impl<'a> Exports<'a> {
         let mut arrive = |root: Holder, way: &[&Handle]| {
             holders.push(way.iter().rev().fold(root, |holder, handle| holder.along(handle)));
         };
-        let mut level = vec![Receiver { file, symbol, slot, way: Vec::new() }];
+        let mut level = vec![OpenSlot { file, symbol, slot, way: Vec::new() }];
         for _ in 0..limits::LINK_DEPTH {
             self.expect_givers(&level);
             for receiver in std::mem::take(&mut level) {
@@ -284,10 +284,10 @@ impl<'a> Exports<'a> {
                     for root in self.root_holders(&handle.root, file) {
                         arrive(root, &way);
                     }
-                    if let Root::Symbol { symbol, slot } = &handle.root
+                    if let HandleRoot::Symbol { symbol, slot } = &handle.root
                         && seen.insert(std::ptr::from_ref(handle))
                     {
-                        level.push(Receiver { file, symbol, slot: *slot, way });
+                        level.push(OpenSlot { file, symbol, slot: *slot, way });
                     }
                 }
             }
@@ -304,7 +304,7 @@ impl<'a> Exports<'a> {
     }
 
     /// What stands for a slot that nothing in the workspace fills.
-    fn unlinked_holder(&self, receiver: &Receiver) -> Holder {
+    fn unlinked_holder(&self, receiver: &OpenSlot) -> Holder {
         let customary = self.catalog.rules().conventions.table_owners.get(&receiver.symbol.full());
         match (receiver.slot, customary) {
             (Slot::Module, _) => Holder::named("", Some(receiver.file)),
@@ -318,8 +318,8 @@ impl<'a> Exports<'a> {
         }
     }
 
-    fn links_to(&self, receiver: &Receiver) -> Vec<(FileId, &'a Link)> {
-        let &Receiver { file, symbol, slot, .. } = receiver;
+    fn links_to(&self, receiver: &OpenSlot) -> Vec<(FileId, &'a Link)> {
+        let &OpenSlot { file, symbol, slot, .. } = receiver;
         let is_private =
             slot == Slot::Table || Language::is_own_crate(&self.catalog.tree().path(file));
         let mut links = if is_private { self.links_in(file, receiver) } else { Vec::new() };
@@ -366,7 +366,7 @@ impl<'a> Exports<'a> {
         self.cpp.nearest(file, links, |(other, _)| *other)
     }
 
-    fn links_in(&self, file: FileId, receiver: &Receiver) -> Vec<(FileId, &'a Link)> {
+    fn links_in(&self, file: FileId, receiver: &OpenSlot) -> Vec<(FileId, &'a Link)> {
         let all = &self.catalog.facts(file).links;
         let named =
             self.link_names.find(file, all, |link| link.symbol.name(), receiver.symbol.name());

@@ -5,7 +5,7 @@
 
 use super::Exports;
 use crate::model::{Container, FileId, Home, Key, Kind, Presence, Site, Table};
-use crate::sema::python::{Candidate, NativeRef, Path, public_path};
+use crate::sema::python::{Candidate, NativePath, NativeRef, public_path};
 use crate::sema::{Evidence, keep_best};
 use crate::source::spelling;
 use crate::workspace::paths;
@@ -101,7 +101,7 @@ impl Exports<'_> {
     fn confirm(
         &self,
         from: Option<FileId>,
-        path: Option<&Path>,
+        path: Option<&NativePath>,
         candidate: &Candidate,
     ) -> Vec<Candidate> {
         let key = &candidate.key;
@@ -134,7 +134,7 @@ impl Exports<'_> {
     fn module_merit(
         &self,
         from: Option<FileId>,
-        path: Option<&Path>,
+        path: Option<&NativePath>,
         module: FileId,
     ) -> (bool, usize) {
         let tree = self.catalog.tree();
@@ -176,7 +176,7 @@ impl Exports<'_> {
     }
 
     /// The keys of a path of names.
-    pub fn at_path(&self, path: &Path) -> Vec<Candidate> {
+    pub fn at_path(&self, path: &NativePath) -> Vec<Candidate> {
         let found = self.as_spelled(None, &NativeRef::Path(path.clone()));
         if found.is_empty() { self.through_owner(path) } else { found }
     }
@@ -196,7 +196,7 @@ impl Exports<'_> {
     }
 
     /// The keys of a path whose last name its owner inherits, or whose module has no name.
-    fn through_owner(&self, path: &Path) -> Vec<Candidate> {
+    fn through_owner(&self, path: &NativePath) -> Vec<Candidate> {
         let name = path.name();
         if !path.native_part().contains('.')
             || (path.is_on_object && path.is_foreign(self.catalog.rules()))
@@ -232,7 +232,7 @@ impl Exports<'_> {
 
     /// The keys such as `*.Shape.area` that a path ends in. The `*` stands for the path's first
     /// name, or for more if something supports that, as `fill_glaze(m)` does for `kiln.glaze`.
-    fn in_unnamed_module(&self, path: &Path) -> Vec<Candidate> {
+    fn in_unnamed_module(&self, path: &NativePath) -> Vec<Candidate> {
         if path.is_foreign(self.catalog.rules()) {
             return Vec::new();
         }

@@ -4,7 +4,7 @@ use super::{Exports, Sides};
 use crate::model::python::Body;
 use crate::model::{Key, Kind, Lookup, Qualified, Role, Site, Table};
 use crate::records::Declared;
-use crate::sema::python::{NativeRef, Path, PyDef, Value};
+use crate::sema::python::{NativePath, NativeRef, PyDef, Value};
 use crate::sema::{Candidate, Evidence, keep_best};
 
 /// The names that a dialect's modules have for a record.
@@ -103,7 +103,7 @@ impl Exports<'_> {
     }
 
     /// The record behind a path such as `pkg._pix_ops_gen.BlurOp`.
-    pub fn in_generated_dialect(&self, path: &Path) -> Vec<Candidate> {
+    pub fn in_generated_dialect(&self, path: &NativePath) -> Vec<Candidate> {
         let mut parts = path.dotted.rsplit('.');
         let (Some(name), Some(module)) = (parts.next(), parts.next()) else { return Vec::new() };
         let Some(stem) = dialect_stem(module, parts.next().unwrap_or_default()) else {

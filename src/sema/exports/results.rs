@@ -8,7 +8,7 @@ use crate::model::{
 };
 use crate::sema::keep_best;
 use crate::sema::python::Candidate;
-use crate::sema::ty::{self, Class, Scalar, Syntax, Ty, WrittenAt};
+use crate::sema::ty::{self, NamedType, Scalar, Syntax, Ty, WrittenAt};
 use crate::source::Language;
 use crate::workspace::paths;
 
@@ -183,7 +183,7 @@ impl Exports<'_> {
 
     /// The Python classes for a native class that `source` returns. One class may be bound by several
     /// libraries, and each converts to its own.
-    pub fn classes_for(&self, class: &Class, source: &Key) -> Vec<Key> {
+    pub fn classes_for(&self, class: &NamedType, source: &Key) -> Vec<Key> {
         let WrittenAt { file, offset, syntax } = class.place;
         if syntax == Syntax::Rust && class.name.written == "Self" {
             return vec![class_of(source)];

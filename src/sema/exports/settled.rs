@@ -1,7 +1,7 @@
 //! Uses that spell a key which nothing defines, and mean one that is spelled otherwise.
 
 use super::paths::candidates;
-use super::{Exports, Found};
+use super::{Exports, FileFact};
 use crate::model::{Certainty, Key, Kind, Role, Site, Tag};
 use crate::sema::Evidence;
 
@@ -64,7 +64,7 @@ impl Exports<'_> {
             return Vec::new();
         }
         let name = Key::last_name(&key.name);
-        let mut facts: Vec<Found> = self.native_facts(&[name, &key.name]);
+        let mut facts: Vec<FileFact> = self.native_facts(&[name, &key.name]);
         facts.extend(self.evaluated_facts(name).iter().cloned());
         facts.retain(|(_, fact)| {
             fact.role() != Role::Definition && Key::last_name(&fact.name) == name

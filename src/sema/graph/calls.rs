@@ -7,12 +7,12 @@ use super::Graph;
 use crate::model::{
     CallForm, CallId, Callable, Certainty, FileId, Form, Linkage, Operand, Qualified, Tag,
 };
-use crate::sema::cpp::{Arguments, Located, Reach, Reference, is_getter, owner_of};
+use crate::sema::cpp::{Arity, Located, Reach, Reference, is_getter, owner_of};
 use crate::source::is_macro_like;
 use crate::source::spelling::is_distinctive;
 
 /// A call, as the compiler meets it.
-pub(super) struct Occurrence<'o, 'a> {
+pub(super) struct CallInCode<'o, 'a> {
     /// The function, table or slot that it is in, once macros are expanded.
     pub user: Located<'a>,
     /// The namespaces and classes around that.
@@ -44,7 +44,7 @@ fn admitted_by(form: CallForm) -> fn(&Callable) -> bool {
 }
 
 impl<'a> Graph<'_, 'a> {
-    pub(super) fn callees(&self, at: &Occurrence<'_, 'a>) -> Callees<'a> {
+    pub(super) fn callees(&self, at: &CallInCode<'_, 'a>) -> Callees<'a> {
         let facts = self.catalog.facts(at.file);
         match facts.calls[at.call].callee {
             Operand::Name { written, .. } => self.callees_of_name(at, &facts.names[written]),
@@ -65,7 +65,7 @@ impl<'a> Graph<'_, 'a> {
         }
     }
 
-    fn callees_of_name(&self, at: &Occurrence<'_, 'a>, written: &'a str) -> Callees<'a> {
+    fn callees_of_name(&self, at: &CallInCode<'_, 'a>, written: &'a str) -> Callees<'a> {
         let facts = self.catalog.facts(at.file);
         let form = facts.calls[at.call].form;
         let name = Qualified::new(written, at.scope);
@@ -73,7 +73,7 @@ impl<'a> Graph<'_, 'a> {
         let is_in_method = at.user.callable.linkage == Linkage::Member
             || at.user.callable.path.qualifier().is_some();
         let reference = Reference {
-            arguments: Arguments::of(facts, at.call),
+            arguments: Arity::of(facts, at.call),
             class: owner_of(&at.user).filter(|_| is_in_method && form == CallForm::Plain),
             reach: Reach::Declared,
             ..Reference::new(at.user.file, at.offset, &name, admitted_by(form))
@@ -151,7 +151,7 @@ impl<'a> Graph<'_, 'a> {
     /// Those of some macros that no later `#define` in the user's file has replaced.
     fn macros_in_force(
         &self,
-        at: &Occurrence<'_, 'a>,
+        at: &CallInCode<'_, 'a>,
         macros: Vec<Located<'a>>,
     ) -> Vec<Located<'a>> {
         let (mut own, foreign): (Vec<Located>, Vec<Located>) =
@@ -177,12 +177,12 @@ impl<'a> Graph<'_, 'a> {
 
     fn callees_of_member(
         &self,
-        at: &Occurrence<'_, 'a>,
+        at: &CallInCode<'_, 'a>,
         class: Option<&'a str>,
         name: &'a str,
     ) -> Callees<'a> {
         let from = at.user.file;
-        let arguments = Arguments::of(self.catalog.facts(at.file), at.call);
+        let arguments = Arity::of(self.catalog.facts(at.file), at.call);
         let classes =
             class.map(|class| self.cpp.classes(from, at.offset, &Qualified::new(class, at.scope)));
         if let Some(classes) = classes.filter(|classes| !classes.is_empty()) {
@@ -202,7 +202,7 @@ impl<'a> Graph<'_, 'a> {
                 && !is_getter(head.callable)
         });
         let Callees { certain, likely, .. } =
-            self.callees_of_heads(&Arguments::fitting(arguments, heads));
+            self.callees_of_heads(&Arity::fitting(arguments, heads));
         Callees { likely: [certain, likely].concat(), ..Callees::default() }
     }
 }

@@ -1,24 +1,24 @@
 //! The edges out of any node.
 
 use super::Graph;
-use super::node::{CallSite, Edge, Node, Via, distinct};
+use super::node::{CallNode, CallSite, Edge, Via, distinct};
 use crate::model::{Form, Kind, Role, Site};
 use crate::sema::Located;
 use crate::sema::exports::{BoundCode, Target};
 use crate::source::Language;
 
 impl<'a> Graph<'_, 'a> {
-    pub(super) fn edges_down(&self, node: &Node<'a>) -> Vec<Edge<'a>> {
+    pub(super) fn edges_down(&self, node: &CallNode<'a>) -> Vec<Edge<'a>> {
         distinct(match node {
-            Node::Code(code) => match self.catalog.language(code.file) {
+            CallNode::Code(code) => match self.catalog.language(code.file) {
                 Language::Cpp => self.native_edges(*code, None),
                 Language::Python | Language::Cython | Language::CythonTemplate => {
                     self.python_edges(*code)
                 }
                 _ => Vec::new(),
             },
-            Node::Key(site) => self.key_edges(site),
-            Node::Use(_) => Vec::new(),
+            CallNode::Key(site) => self.key_edges(site),
+            CallNode::Use(_) => Vec::new(),
         })
     }
 
@@ -44,7 +44,7 @@ impl<'a> Graph<'_, 'a> {
         }
         let rules = self.catalog.rules();
         edges.sort_by_key(|edge| {
-            edge.joint.label.as_ref().is_some_and(|keys| rules.is_wrapping(keys))
+            edge.call_site.label.as_ref().is_some_and(|keys| rules.is_wrapping(keys))
         });
         edges
     }
@@ -80,17 +80,17 @@ impl<'a> Graph<'_, 'a> {
                 let condition = labels.iter().find(|label| label.span.covers(registration.span));
                 let label = backend.clone().or(condition.map(|label| label.text.clone()));
                 edges.push(Edge {
-                    to: Node::Code(code),
-                    joint: CallSite { label, is_guess, ..CallSite::at(via, registration) },
+                    to: CallNode::Code(code),
+                    call_site: CallSite { label, is_guess, ..CallSite::at(via, registration) },
                 });
             }
         }
         let name_with_body = |edge: &Edge<'a>| match edge.to {
-            Node::Code(code) if code.callable.has_body() => Some(code.callable.name()),
+            CallNode::Code(code) if code.callable.has_body() => Some(code.callable.name()),
             _ => None,
         };
         let defined: Vec<&str> = edges.iter().filter_map(name_with_body).collect();
-        edges.retain(|edge| matches!(edge.to, Node::Code(code) if code.callable.has_body() || !defined.contains(&code.callable.name())));
+        edges.retain(|edge| matches!(edge.to, CallNode::Code(code) if code.callable.has_body() || !defined.contains(&code.callable.name())));
         edges
     }
 }

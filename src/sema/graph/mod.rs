@@ -15,8 +15,8 @@ mod starts;
 mod tree;
 mod up;
 
-pub use node::{CallSite, Node, Via};
-pub use tree::{Direction, Scope};
+pub use node::{CallNode, CallSite, Via};
+pub use tree::{Direction, TraceOptions};
 
 use super::{Cpp, Exports, Resolver};
 use crate::catalog::Catalog;

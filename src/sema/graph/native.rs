@@ -4,8 +4,8 @@
 //! that uses them.
 
 use super::Graph;
-use super::calls::Occurrence;
-use super::node::{CallSite, Edge, Node, Via};
+use super::calls::CallInCode;
+use super::node::{CallNode, CallSite, Edge, Via};
 use crate::model::{
     Binding, CallForm, CallId, Facts, FileId, Form, Processor, Qualified, Role, Site,
 };
@@ -20,13 +20,13 @@ pub(super) type Words<'w> = Option<&'w FxHashSet<&'w str>>;
 
 /// Code whose calls count as a function's: its own body, or a macro, table or slot that it uses.
 #[derive(Clone)]
-struct Part<'a> {
+struct InlinedCode<'a> {
     code: Located<'a>,
     /// In whose place its names are looked up, and at which offset if it is a macro.
     user: Located<'a>,
     offset: Option<u32>,
     /// How it was reached, if it is not the function itself.
-    joint: Option<CallSite>,
+    call_site: Option<CallSite>,
 }
 
 /// The innermost label around `inner` that is not around `outer` too.
@@ -81,8 +81,12 @@ impl<'a> Graph<'_, 'a> {
     }
 
     pub(super) fn native_edges(&self, function: Located<'a>, words: Words) -> Vec<Edge<'a>> {
-        let mut pending =
-            VecDeque::from([Part { code: function, user: function, offset: None, joint: None }]);
+        let mut pending = VecDeque::from([InlinedCode {
+            code: function,
+            user: function,
+            offset: None,
+            call_site: None,
+        }]);
         let (mut seen, mut edges) = (FxHashSet::from_iter([function]), Vec::new());
         while let Some(part) = pending.pop_front() {
             let (file, facts) = (part.code.file, self.catalog.facts(part.code.file));
@@ -94,7 +98,7 @@ impl<'a> Graph<'_, 'a> {
                     continue;
                 }
                 let offset = part.offset.unwrap_or(call.span.start);
-                let callees = self.callees(&Occurrence {
+                let callees = self.callees(&CallInCode {
                     user: part.user,
                     scope: &scope,
                     offset,
@@ -105,29 +109,34 @@ impl<'a> Graph<'_, 'a> {
                 for (target, is_guess) in
                     certain.chain(callees.likely.iter().map(|target| (*target, true)))
                 {
-                    let mut joint = self.joint(&part, id, target);
-                    joint.is_guess |= is_guess;
+                    let mut call_site = self.call_site(&part, id, target);
+                    call_site.is_guess |= is_guess;
                     let (user, offset) = match target.callable.form {
                         Form::Macro => (part.user, Some(offset)),
                         Form::Table | Form::Slot => (target, None),
                         _ => {
-                            edges.push(Edge { to: Node::Code(target), joint });
+                            edges.push(Edge { to: CallNode::Code(target), call_site });
                             continue;
                         }
                     };
                     if seen.insert(target) {
-                        pending.push_back(Part { code: target, user, offset, joint: Some(joint) });
+                        pending.push_back(InlinedCode {
+                            code: target,
+                            user,
+                            offset,
+                            call_site: Some(call_site),
+                        });
                     }
                 }
                 if !callees.is_declared
                     && self.exports.is_composite(function)
                     && let Some(site) = self.operator_use(file, id)
                 {
-                    let joint = CallSite::new(Via::Call, file, call.span);
+                    let call_site = CallSite::new(Via::Call, file, call.span);
                     edges.extend(
                         self.nodes_of(&site)
                             .into_iter()
-                            .map(|to| Edge { to, joint: joint.clone() }),
+                            .map(|to| Edge { to, call_site: call_site.clone() }),
                     );
                 }
             }
@@ -138,9 +147,9 @@ impl<'a> Graph<'_, 'a> {
         edges
     }
 
-    fn joint(&self, part: &Part, call: CallId, target: Located) -> CallSite {
+    fn call_site(&self, part: &InlinedCode, call: CallId, target: Located) -> CallSite {
         let Located { file, callable } = part.code;
-        let (facts, outer) = (self.catalog.facts(file), part.joint.as_ref());
+        let (facts, outer) = (self.catalog.facts(file), part.call_site.as_ref());
         let call = &facts.calls[call];
         let is_kernel = target.callable.processor == Processor::Kernel;
         let via = match call.form {
@@ -210,9 +219,9 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// The nodes that a use or a registration of a key leads to.
-    pub fn nodes_of(&self, site: &Site) -> Vec<Node<'a>> {
+    pub fn nodes_of(&self, site: &Site) -> Vec<CallNode<'a>> {
         let is_registration = site.role == Role::Definition && site.origin.is_some();
-        let key = |site: Site| Node::Key(Box::new(site));
+        let key = |site: Site| CallNode::Key(Box::new(site));
         match site.key.table() {
             Table::Device | Table::Library => {
                 let definitions = self.exports.definitions_from(site);
@@ -226,7 +235,7 @@ impl<'a> Graph<'_, 'a> {
                 if found.iter().any(|found| found.callable.has_body()) {
                     found.retain(|found| found.callable.has_body());
                 }
-                found.into_iter().map(Node::Code).collect()
+                found.into_iter().map(CallNode::Code).collect()
             }
             Table::Dispatcher => {
                 let first = self.exports.definitions_from(site).into_iter().next();
@@ -248,7 +257,7 @@ impl<'a> Graph<'_, 'a> {
                         .into_iter();
                     let own =
                         named.find(|own| own.callable.span == site.span && own.callable.has_body());
-                    own.map_or_else(|| key(site), Node::Code)
+                    own.map_or_else(|| key(site), CallNode::Code)
                 };
                 let mut definitions = self.exports.definitions_from(site);
                 definitions.retain(|own| own.role == Role::Definition);
@@ -266,7 +275,7 @@ impl<'a> Graph<'_, 'a> {
         }
         self.nodes_of(site)
             .into_iter()
-            .map(|to| Edge { joint: CallSite::to_key(site, &to), to })
+            .map(|to| Edge { call_site: CallSite::to_key(site, &to), to })
             .collect()
     }
 }

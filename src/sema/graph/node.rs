@@ -6,7 +6,7 @@ use crate::source::Span;
 use serde::Serialize;
 
 #[derive(Clone)]
-pub enum Node<'a> {
+pub enum CallNode<'a> {
     /// A function or a lambda, in any language.
     Code(Located<'a>),
     /// A registration. For an operator it stands for all its definitions and kernels, or for those
@@ -23,11 +23,11 @@ pub(super) enum Identity<'a> {
     Site { file: FileId, span: Span, key: String, overload: Option<String> },
 }
 
-impl<'a> Node<'a> {
+impl<'a> CallNode<'a> {
     pub(super) fn identity(&self) -> Identity<'a> {
         match self {
-            Node::Code(code) => Identity::Code(*code),
-            Node::Key(site) | Node::Use(site) => Identity::Site {
+            CallNode::Code(code) => Identity::Code(*code),
+            CallNode::Key(site) | CallNode::Use(site) => Identity::Site {
                 file: site.file,
                 span: site.span,
                 key: site.key.name.clone(),
@@ -38,13 +38,13 @@ impl<'a> Node<'a> {
 
     pub fn file(&self) -> FileId {
         match self {
-            Node::Code(code) => code.file,
-            Node::Key(site) | Node::Use(site) => site.file,
+            CallNode::Code(code) => code.file,
+            CallNode::Key(site) | CallNode::Use(site) => site.file,
         }
     }
 
     pub fn is_kernel(&self) -> bool {
-        matches!(self, Node::Code(code) if code.callable.processor == Processor::Kernel)
+        matches!(self, CallNode::Code(code) if code.callable.processor == Processor::Kernel)
     }
 }
 
@@ -79,8 +79,8 @@ impl CallSite {
         CallSite { via, file, span, origin: None, label: None, is_guess: false }
     }
 
-    /// The joint between a use of a key and the node that it leads to.
-    pub fn to_key(site: &Site, to: &Node) -> CallSite {
+    /// The call site between a use of a key and the node that it leads to.
+    pub fn to_key(site: &Site, to: &CallNode) -> CallSite {
         match site.key.table() {
             Table::Library => CallSite::at(Via::Binding, site),
             Table::Device => {
@@ -101,8 +101,8 @@ impl CallSite {
 
 #[derive(Clone)]
 pub(super) struct Edge<'a> {
-    pub to: Node<'a>,
-    pub joint: CallSite,
+    pub to: CallNode<'a>,
+    pub call_site: CallSite,
 }
 
 /// Keeps one edge to each node: the most certain and telling, in the place of the first. The
@@ -111,20 +111,20 @@ pub(super) fn distinct<'a>(edges: Vec<Edge<'a>>) -> Vec<Edge<'a>> {
     let (mut kept, mut positions) = (Vec::<Edge>::new(), rustc_hash::FxHashMap::default());
     for edge in edges {
         let position = *positions.entry(edge.to.identity()).or_insert(kept.len());
-        let Some(Edge { joint: known, .. }) = kept.get_mut(position) else {
+        let Some(Edge { call_site: known, .. }) = kept.get_mut(position) else {
             kept.push(edge);
             continue;
         };
-        let merit = |joint: &CallSite| (!joint.is_guess, joint.via);
-        if merit(&edge.joint) > merit(known) {
-            *known = edge.joint;
+        let merit = |call_site: &CallSite| (!call_site.is_guess, call_site.via);
+        if merit(&edge.call_site) > merit(known) {
+            *known = edge.call_site;
         } else if known.via == Via::Dispatch {
-            if let (Some(keys), Some(other)) = (&mut known.label, &edge.joint.label)
+            if let (Some(keys), Some(other)) = (&mut known.label, &edge.call_site.label)
                 && !other.split(", ").all(|key| keys.split(", ").any(|own| own == key))
             {
                 keys.extend([", ", other]);
             }
-        } else if known.label != edge.joint.label {
+        } else if known.label != edge.call_site.label {
             // It is reached under more than one condition.
             known.label = None;
         }

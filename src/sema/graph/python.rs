@@ -1,9 +1,9 @@
 //! The edges out of a Python function: its crossings, and its calls of other Python functions.
 
 use super::Graph;
-use super::node::{CallSite, Edge, Node, Via};
+use super::node::{CallNode, CallSite, Edge, Via};
 use crate::model::{CallForm, CallId, FileId, Kind, Role, Site};
-use crate::sema::exports::Found;
+use crate::sema::exports::FileFact;
 use crate::sema::python::PyDef;
 use crate::sema::{Located, Stage};
 
@@ -51,7 +51,7 @@ impl<'a> Graph<'_, 'a> {
         let evaluated =
             self.resolver.python(Stage::Source).facts_among(file, calls.iter().copied());
         let all = facts.facts.iter().cloned().chain(evaluated);
-        let looked_up: Vec<Found> = all
+        let looked_up: Vec<FileFact> = all
             .filter(|fact| {
                 fact.role() == Role::Reference
                     && fact.backend().is_none()
@@ -73,13 +73,13 @@ impl<'a> Graph<'_, 'a> {
             // A stand-in is not run.
             if !crossings.iter().any(|site| site.span == span) {
                 let edge = |callee| Edge {
-                    to: Node::Code(callee),
-                    joint: CallSite::new(Via::Call, file, span),
+                    to: CallNode::Code(callee),
+                    call_site: CallSite::new(Via::Call, file, span),
                 };
                 edges.extend(self.entered_by(file, id).into_iter().map(edge));
             }
         }
-        edges.sort_by_key(|edge| edge.joint.span);
+        edges.sort_by_key(|edge| edge.call_site.span);
         edges
     }
 }

@@ -1,7 +1,7 @@
 //! The functions that a cursor or a name means, where those are no keys.
 
 use super::Graph;
-use super::calls::Occurrence;
+use super::calls::CallInCode;
 use crate::model::{Callable, FileId, Form, Lookup, Qualified, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::Reference;
@@ -52,7 +52,7 @@ impl<'a> Graph<'_, 'a> {
             let user = Located { file, callable: facts.callable(caller) };
             let scope = user.callable.inner_scope();
             found.extend(
-                self.callees(&Occurrence { user, scope: &scope, offset, file, call }).certain,
+                self.callees(&CallInCode { user, scope: &scope, offset, file, call }).certain,
             );
         }
         found.retain(is_code);

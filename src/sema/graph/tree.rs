@@ -1,7 +1,7 @@
 //! Walking the graph, and laying out what matters of it as a tree.
 
 use super::Graph;
-use super::node::{CallSite, Identity, Node};
+use super::node::{CallNode, CallSite, Identity};
 use crate::model::{Linkage, Processor};
 use crate::sema::Located;
 use crate::sema::cpp::is_getter;
@@ -19,7 +19,7 @@ pub enum Direction {
 
 /// What a trace shows.
 #[derive(Clone, Copy, Default)]
-pub struct Scope {
+pub struct TraceOptions {
     pub direction: Direction,
     /// Also the paths that reach no kernel, or no use in Python.
     pub all: bool,
@@ -27,8 +27,8 @@ pub struct Scope {
 }
 
 /// One line of a tree.
-pub struct Step<'a> {
-    pub node: Node<'a>,
+pub struct TraceLine<'a> {
+    pub node: CallNode<'a>,
     pub depth: u32,
     /// The number of the step above it, and what joins the two.
     pub parent: Option<(usize, CallSite)>,
@@ -38,8 +38,8 @@ pub struct Step<'a> {
 
 /// Parents come first.
 #[derive(Default)]
-pub struct Tree<'a> {
-    pub steps: Vec<Step<'a>>,
+pub struct Trace<'a> {
+    pub steps: Vec<TraceLine<'a>>,
     /// How limits have cut it.
     pub cuts: Vec<String>,
 }
@@ -47,14 +47,14 @@ pub struct Tree<'a> {
 /// The part of the graph that was walked. Nodes have numbers in the order in which they were met.
 #[derive(Default)]
 struct Walked<'a> {
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<CallNode<'a>>,
     numbers: FxHashMap<Identity<'a>, usize>,
     /// For each node that was followed, which are the first ones.
     edges: Vec<Vec<(usize, CallSite)>>,
 }
 
 impl<'a> Walked<'a> {
-    fn number(&mut self, node: Node<'a>) -> usize {
+    fn number(&mut self, node: CallNode<'a>) -> usize {
         let number = *self.numbers.entry(node.identity()).or_insert(self.nodes.len());
         if number == self.nodes.len() {
             self.nodes.push(node);
@@ -83,15 +83,15 @@ impl<'a> Walked<'a> {
 }
 
 impl<'a> Graph<'_, 'a> {
-    pub fn trace(&self, starts: Vec<Node<'a>>, scope: Scope) -> Tree<'a> {
-        let (mut walked, mut tree) = (Walked::default(), Tree::default());
+    pub fn trace(&self, starts: Vec<CallNode<'a>>, scope: TraceOptions) -> Trace<'a> {
+        let (mut walked, mut tree) = (Walked::default(), Trace::default());
         for start in starts {
             walked.number(start);
         }
         let roots = walked.nodes.len();
         tree.cuts.extend(self.walk(&mut walked, scope));
         let is_shown = self.shown(&walked, roots, scope);
-        let mut layout = Layout {
+        let mut layout = TraceLayout {
             walked: &walked,
             is_shown,
             depth: scope.depth,
@@ -105,13 +105,13 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// The language of a function that is evaluated, which is Python or Cython.
-    fn evaluated_as(&self, node: &Node) -> Option<Language> {
-        let Node::Code(code) = node else { return None };
+    fn evaluated_as(&self, node: &CallNode) -> Option<Language> {
+        let CallNode::Code(code) = node else { return None };
         Some(self.catalog.language(code.file)).filter(|language| language.is_in(Family::Python))
     }
 
     /// Follows nodes level by level, so that a limit cuts off only the furthest. Says so if one does.
-    fn walk(&self, walked: &mut Walked<'a>, scope: Scope) -> Option<String> {
+    fn walk(&self, walked: &mut Walked<'a>, scope: TraceOptions) -> Option<String> {
         // Which paths reach a kernel shows only at their ends, however little of them is shown.
         let deepest = match scope.depth {
             Some(0) => 0,
@@ -121,18 +121,18 @@ impl<'a> Graph<'_, 'a> {
         let mut cost = 0;
         for depth in 0..deepest {
             let level = walked.nodes[walked.edges.len()..].to_vec();
-            let is_followed = |node: &Node| match node {
-                Node::Code(code) if scope.direction == Direction::Down && !scope.all => {
+            let is_followed = |node: &CallNode| match node {
+                CallNode::Code(code) if scope.direction == Direction::Down && !scope.all => {
                     self.may_launch(*code)
                 }
-                Node::Use(_) => false,
+                CallNode::Use(_) => false,
                 _ => true,
             };
             let mut followed = Vec::new();
             for node in level.iter().filter(|node| is_followed(node)) {
                 // These take searches of their own.
                 let is_dear = self.evaluated_as(node).is_some()
-                    || matches!(node, Node::Key(_))
+                    || matches!(node, CallNode::Key(_))
                     || scope.direction == Direction::Up;
                 cost += if is_dear { limits::TRACE_FUNCTIONS / limits::TRACE_SEARCHES } else { 1 };
                 if cost <= limits::TRACE_FUNCTIONS {
@@ -153,8 +153,10 @@ impl<'a> Graph<'_, 'a> {
                     Direction::Up => self.edges_up(node),
                 };
                 left -= usize::from(is_followed(node));
-                let edges =
-                    edges.into_iter().map(|edge| (walked.number(edge.to), edge.joint)).collect();
+                let edges = edges
+                    .into_iter()
+                    .map(|edge| (walked.number(edge.to), edge.call_site))
+                    .collect();
                 walked.edges.push(edges);
             }
             if walked.edges.len() == walked.nodes.len() {
@@ -162,7 +164,9 @@ impl<'a> Graph<'_, 'a> {
             }
         }
         let is_cut = scope.all
-            && walked.nodes[walked.edges.len()..].iter().any(|node| !matches!(node, Node::Use(_)));
+            && walked.nodes[walked.edges.len()..]
+                .iter()
+                .any(|node| !matches!(node, CallNode::Use(_)));
         is_cut.then(|| cut_at(deepest))
     }
 
@@ -176,18 +180,18 @@ impl<'a> Graph<'_, 'a> {
         matches!(callable.processor, Processor::Host | Processor::HostAndDevice) && !is_accessor
     }
 
-    fn expect_edges(&self, nodes: &[Node<'a>], direction: Direction) {
+    fn expect_edges(&self, nodes: &[CallNode<'a>], direction: Direction) {
         if direction == Direction::Up {
             return self.expect_callers(nodes);
         }
         let keys = nodes.iter().filter_map(|node| match node {
-            Node::Key(site) if site.key.is_operator() => Some(&site.key),
+            CallNode::Key(site) if site.key.is_operator() => Some(&site.key),
             _ => None,
         });
         self.catalog
             .expect(&keys.flat_map(|key| self.exports.needles_for(key.into())).collect::<Vec<_>>());
         self.expect_calls(nodes.iter().filter_map(|node| match node {
-            Node::Code(code) if self.catalog.language(code.file) == Language::Cpp => {
+            CallNode::Code(code) if self.catalog.language(code.file) == Language::Cpp => {
                 Some((code.file, *code))
             }
             _ => None,
@@ -195,12 +199,12 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// For each node, whether it is shown.
-    fn shown(&self, walked: &Walked<'a>, roots: usize, scope: Scope) -> Vec<bool> {
+    fn shown(&self, walked: &Walked<'a>, roots: usize, scope: TraceOptions) -> Vec<bool> {
         let (nodes, numbers) = (&walked.nodes, 0..walked.nodes.len());
         let goals: Vec<usize> = match scope.direction {
             _ if scope.all => numbers.collect(),
-            Direction::Up if nodes.iter().any(|node| matches!(node, Node::Use(_))) => {
-                let is_end = |node: &Node| !matches!(node, Node::Code(_));
+            Direction::Up if nodes.iter().any(|node| matches!(node, CallNode::Use(_))) => {
+                let is_end = |node: &CallNode| !matches!(node, CallNode::Code(_));
                 numbers.filter(|number| is_end(&nodes[*number])).collect()
             }
             // Where Python is not reached, the callers are all that there is to show.
@@ -215,7 +219,8 @@ impl<'a> Graph<'_, 'a> {
                         targets.filter(|to| self.evaluated_as(&nodes[*to]) != Some(language)),
                     );
                 }
-                let keys = crossed.iter().filter(|number| matches!(nodes[**number], Node::Key(_)));
+                let keys =
+                    crossed.iter().filter(|number| matches!(nodes[**number], CallNode::Key(_)));
                 let bound: Vec<usize> =
                     keys.flat_map(|key| walked.edges_of(*key)).map(|(to, _)| *to).collect();
                 let kernels = numbers.filter(|number| nodes[*number].is_kernel());
@@ -230,16 +235,16 @@ fn cut_at(depth: u32) -> String {
     format!("the trace is cut at depth {depth}, as was asked")
 }
 
-struct Layout<'w, 'a> {
+struct TraceLayout<'w, 'a> {
     walked: &'w Walked<'a>,
     is_shown: Vec<bool>,
     depth: Option<u32>,
     /// The depth at which each node's children were laid out.
     opened: FxHashMap<usize, u32>,
-    tree: Tree<'a>,
+    tree: Trace<'a>,
 }
 
-impl Layout<'_, '_> {
+impl TraceLayout<'_, '_> {
     fn add(&mut self, number: usize, depth: u32, parent: Option<(usize, CallSite)>) {
         let walked = self.walked;
         let mut children: Vec<&(usize, CallSite)> = walked.edges_of(number).iter().collect();
@@ -248,7 +253,7 @@ impl Layout<'_, '_> {
         let was_opened = |at: &u32| self.depth.is_none() || *at <= depth;
         let is_repeated = self.opened.get(&number).is_some_and(was_opened);
         let step = self.tree.steps.len();
-        self.tree.steps.push(Step {
+        self.tree.steps.push(TraceLine {
             node: walked.nodes[number].clone(),
             depth,
             parent,
@@ -264,8 +269,8 @@ impl Layout<'_, '_> {
             return;
         }
         self.opened.insert(number, depth);
-        for (child, joint) in children {
-            self.add(*child, depth + 1, Some((step, joint.clone())));
+        for (child, call_site) in children {
+            self.add(*child, depth + 1, Some((step, call_site.clone())));
         }
     }
 }

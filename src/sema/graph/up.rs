@@ -1,7 +1,7 @@
 //! The edges into a node. Words only say who may be a caller; its own edges decide.
 
 use super::Graph;
-use super::node::{CallSite, Edge, Node, Via, distinct};
+use super::node::{CallNode, CallSite, Edge, Via, distinct};
 use crate::model::{FileId, Form, Key, Kind, Operand, Role, Site, Table, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::owner_of;
@@ -12,24 +12,24 @@ use rustc_hash::FxHashSet;
 
 impl<'a> Graph<'_, 'a> {
     /// Each edge leads to a caller.
-    pub(super) fn edges_up(&self, node: &Node<'a>) -> Vec<Edge<'a>> {
+    pub(super) fn edges_up(&self, node: &CallNode<'a>) -> Vec<Edge<'a>> {
         distinct(match node {
-            Node::Code(code)
+            CallNode::Code(code)
                 if node.is_kernel() && self.catalog.language(code.file) != Language::Cpp =>
             {
                 self.users(&code.site(), node)
             }
-            Node::Code(code) if self.catalog.language(code.file) == Language::Python => {
+            CallNode::Code(code) if self.catalog.language(code.file) == Language::Python => {
                 self.python_callers(*code)
             }
-            Node::Code(code) if self.catalog.language(code.file).is_cython() => {
+            CallNode::Code(code) if self.catalog.language(code.file).is_cython() => {
                 let facts = self.catalog.facts(code.file).facts.iter();
                 let own = facts.filter(|fact| fact.place.span == code.callable.span);
                 let sites: Vec<Site> =
                     own.flat_map(|fact| self.exports.sites_of(code.file, fact)).collect();
                 sites.iter().flat_map(|site| self.users(site, node)).collect()
             }
-            Node::Code(code) => {
+            CallNode::Code(code) => {
                 let mut edges = self.binders(*code);
                 if self.catalog.language(code.file) == Language::Cpp {
                     edges.extend(self.native_callers(&self.words_for(*code), |to| {
@@ -43,26 +43,25 @@ impl<'a> Graph<'_, 'a> {
                 }
                 edges
             }
-            Node::Key(site) => {
+            CallNode::Key(site) => {
                 let mut edges = self.users(site, node);
                 let generated = self.exports.generated_callers(&site.key);
                 if !generated.is_empty() {
                     let words: Vec<&str> = generated.iter().map(String::as_str).collect();
-                    let is_meant =
-                        |to: &Node| matches!(to, Node::Key(other) if other.key.same(&site.key));
+                    let is_meant = |to: &CallNode| matches!(to, CallNode::Key(other) if other.key.same(&site.key));
                     edges.extend(self.native_callers(&words, is_meant));
                 }
                 edges
             }
-            Node::Use(_) => Vec::new(),
+            CallNode::Use(_) => Vec::new(),
         })
     }
 
     /// Announces the searches that the callers of some nodes need.
-    pub fn expect_callers(&self, nodes: &[Node<'a>]) {
+    pub fn expect_callers(&self, nodes: &[CallNode<'a>]) {
         let mut needles = Vec::new();
         for node in nodes {
-            if let Node::Code(code) = node {
+            if let CallNode::Code(code) = node {
                 needles.extend(self.words_for(*code).into_iter().map(|word| Tag::Symbol.of(word)));
             }
         }
@@ -88,7 +87,7 @@ impl<'a> Graph<'_, 'a> {
     fn native_callers(
         &self,
         words: &[&str],
-        is_meant: impl Fn(&Node<'a>) -> bool,
+        is_meant: impl Fn(&CallNode<'a>) -> bool,
     ) -> Vec<Edge<'a>> {
         let (mut known, mut new): (FxHashSet<&str>, Vec<&str>) =
             (words.iter().copied().collect(), words.to_vec());
@@ -113,7 +112,7 @@ impl<'a> Graph<'_, 'a> {
             let down = self.native_edges(caller, Some(&known)).into_iter();
             edges.extend(
                 down.filter(|edge| is_meant(&edge.to))
-                    .map(|edge| Edge { to: Node::Code(caller), ..edge }),
+                    .map(|edge| Edge { to: CallNode::Code(caller), ..edge }),
             );
         }
         edges
@@ -150,14 +149,17 @@ impl<'a> Graph<'_, 'a> {
                 .extend(classes.into_iter().flat_map(|class| self.exports.registrations_of(class)));
         }
         for registration in registrations {
-            let is_meant = |edge: &Edge| matches!(edge.to, Node::Code(bound) if bound == code);
-            for Edge { joint, .. } in self.bound_by(&registration).into_iter().filter(is_meant) {
+            let is_meant = |edge: &Edge| matches!(edge.to, CallNode::Code(bound) if bound == code);
+            for Edge { call_site, .. } in self.bound_by(&registration).into_iter().filter(is_meant)
+            {
                 let mut whole = registration.clone();
                 if whole.key.is_operator() {
                     (whole.role, whole.overload) = (Role::Reference, None);
                 }
                 edges.extend(
-                    self.nodes_of(&whole).into_iter().map(|to| Edge { to, joint: joint.clone() }),
+                    self.nodes_of(&whole)
+                        .into_iter()
+                        .map(|to| Edge { to, call_site: call_site.clone() }),
                 );
             }
         }
@@ -165,7 +167,7 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// The uses of a key that lead to `node`: those in Python, and the functions around those in C++.
-    fn users(&self, definition: &Site, node: &Node<'a>) -> Vec<Edge<'a>> {
+    fn users(&self, definition: &Site, node: &CallNode<'a>) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
         let mut sites = if definition.key.kind == Kind::Kernel {
             self.exports.fact_sites(&definition.key, Sides::Both, |role| role == Role::Reference)
@@ -193,14 +195,14 @@ impl<'a> Graph<'_, 'a> {
             if !(is_use || is_stand_in) || !leads_here() {
                 continue;
             }
-            let joint = CallSite::to_key(&site, node);
+            let call_site = CallSite::to_key(&site, node);
             if is_python {
                 edges.push(Edge {
-                    to: Node::Use(Box::new(Site { role: Role::Reference, ..site })),
-                    joint,
+                    to: CallNode::Use(Box::new(Site { role: Role::Reference, ..site })),
+                    call_site,
                 });
             } else if let Some(owner) = self.owner_at(site.file, site.span) {
-                edges.push(Edge { to: Node::Code(owner), joint });
+                edges.push(Edge { to: CallNode::Code(owner), call_site });
             }
         }
         edges
@@ -228,8 +230,8 @@ impl<'a> Graph<'_, 'a> {
                     );
                     let site = Site::new(key, Role::Reference, file, call.span);
                     edges.push(Edge {
-                        joint: CallSite::at(Via::Call, &site),
-                        to: Node::Use(Box::new(site)),
+                        call_site: CallSite::at(Via::Call, &site),
+                        to: CallNode::Use(Box::new(site)),
                     });
                 }
             }

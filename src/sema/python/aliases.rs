@@ -4,7 +4,7 @@
 //! import it from here. After `area = _C.area` each is the module's own, though it is spelled alike.
 
 use super::Evaluator;
-use super::modules::Module;
+use super::modules::PyModule;
 use super::value::{Alternative, Expression};
 use super::{classes, members};
 use crate::model::FileId;
@@ -62,7 +62,7 @@ pub fn is_alias(ev: &Evaluator, file: FileId, used: &Use) -> bool {
 }
 
 /// As [`is_assigned`], for what a module has under a name.
-pub fn is_assigned_in(ev: &Evaluator, module: &Module, name: &str, depth: usize) -> bool {
+pub fn is_assigned_in(ev: &Evaluator, module: &PyModule, name: &str, depth: usize) -> bool {
     let Some(bound) = members::binder(ev, module, name) else { return false };
     let facts = ev.facts(bound.file);
     let has_name = |node: NodeId| facts.python.last_name(node).map(|own| &facts.names[own] == name);

@@ -2,8 +2,8 @@
 
 use super::classes::{self, Through};
 use super::matching::find;
-use super::native::{self, AskedOf, Candidate, Ground, Library, NativeRef};
-use super::text::{Text, Written};
+use super::native::{self, AskedOf, Candidate, Ground, NativeRef, SharedLibrary};
+use super::text::{Text, TextSource};
 use super::value::{Alternative, Expression, PyDef, Value};
 use super::{Evaluator, collections, members, typed};
 use crate::model::{Key, Kind, Presence, Table};
@@ -84,7 +84,7 @@ fn of_native(ev: &Evaluator, refs: &[NativeRef], name: &str) -> Value {
     Value::native(members)
 }
 
-fn symbol(ev: &Evaluator, library: &Library, name: &str) -> Value {
+fn symbol(ev: &Evaluator, library: &SharedLibrary, name: &str) -> Value {
     let key = Key::new(name, Kind::Function, Table::Library, "c");
     let candidate = if library.name.is_none() && ev.rules.is_runtime_function(name) {
         Candidate::new(key, Evidence::RuntimeShim)
@@ -105,7 +105,7 @@ pub fn name_of(ev: &Evaluator, definition: PyDef) -> Text {
     let file = definition.file;
     let is_findable = ev.module(file).handed_on.binary_search(&definition.id).is_ok();
     let callable = ev.callable(definition);
-    Text::known(callable.name(), is_findable.then_some(Written { file, span: callable.span }))
+    Text::known(callable.name(), is_findable.then_some(TextSource { file, span: callable.span }))
 }
 
 fn own_name(ev: &Evaluator, definition: PyDef) -> Value {

@@ -94,7 +94,7 @@ fn run_by(ev: &Evaluator, function: PyDef, file: FileId, call: CallId) -> Option
 
 /// A parameter whose arguments are wanted.
 #[derive(Clone, Copy)]
-pub struct Taker {
+pub struct ParameterOf {
     pub function: PyDef,
     pub parameter: usize,
     /// For a method, the class of the instance, if that is known.
@@ -112,7 +112,7 @@ fn may_be_on(ev: &Evaluator, method: &Closure, class: PyDef) -> bool {
     })
 }
 
-fn argument(ev: &Evaluator, taker: Taker, file: FileId, call: CallId) -> Option<Lazy> {
+fn argument(ev: &Evaluator, taker: ParameterOf, file: FileId, call: CallId) -> Option<Lazy> {
     let closure = run_by(ev, taker.function, file, call)?;
     if taker.class.is_some_and(|class| !may_be_on(ev, &closure, class)) {
         return None;
@@ -122,7 +122,7 @@ fn argument(ev: &Evaluator, taker: Taker, file: FileId, call: CallId) -> Option<
 }
 
 /// The arguments that a parameter gets in its function's own file.
-pub fn given(ev: &Evaluator, taker: Taker) -> Vec<Lazy> {
+pub fn given(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
     let function = taker.function;
     let calls =
         names_of(ev, function).into_iter().flat_map(|it| calls_named(ev, function.file, it));
@@ -142,7 +142,7 @@ pub fn may_be_called_elsewhere(ev: &Evaluator, function: PyDef) -> bool {
 }
 
 /// The arguments that a parameter gets in other files.
-pub fn given_elsewhere(ev: &Evaluator, taker: Taker) -> Vec<Lazy> {
+pub fn given_elsewhere(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
     let function = taker.function;
     let tree = ev.catalog.tree();
     let name = names_of(ev, function)[0];

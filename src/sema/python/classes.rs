@@ -31,14 +31,14 @@ pub fn member(ev: &Evaluator, class: PyDef, through: Through, name: &str) -> Val
     let look_up = || {
         let ancestors = ancestors::of(ev, class);
         let searched = ancestors.get(usize::from(through == Through::Super)..).unwrap_or(&[]);
-        Search { ev, class, through, name, searched }.value()
+        MemberSearch { ev, class, through, name, searched }.value()
     };
     let key = (class, through, name.into());
     ev.step(|memos| &memos.attributes, key, look_up).unwrap_or_else(Value::unknown)
 }
 
 /// The look-up of one name in one class.
-struct Search<'s, 'a> {
+struct MemberSearch<'s, 'a> {
     ev: &'s Evaluator<'a>,
     class: PyDef,
     through: Through,
@@ -46,7 +46,7 @@ struct Search<'s, 'a> {
     searched: &'s [Ancestor],
 }
 
-impl Search<'_, '_> {
+impl MemberSearch<'_, '_> {
     fn value(&self) -> Value {
         if let Some(value) = self.in_python() {
             // `self.handle = None` in a base class leaves the value to the derived ones.

@@ -5,11 +5,11 @@ use super::attributes::attribute;
 use super::budget::Question;
 use super::calls::frame;
 use super::matching::{find, numbered_arguments, rules_of};
-use super::outcome::{Named, Outcome};
+use super::outcome::{NamedAttribute, Outcome};
 use super::registration::Registration;
 use super::seeds;
 use super::summaries::{End, carried, carrying, entry, is_sink, routes};
-use super::text::Piece;
+use super::text::TextPiece;
 use super::value::{Alternative, Expression, Given, PyDef, Value};
 use crate::model::python::NodeId;
 use crate::model::{CallId, FileId};
@@ -22,7 +22,7 @@ const MOST_CALLS: usize = 256;
 
 /// Where the walk stands.
 #[derive(Clone)]
-struct Step {
+struct WalkState {
     /// The file and frame of the calls.
     at: Expression,
     /// The function that was entered, and those of its parameters that hold a seed. Nothing at the
@@ -34,7 +34,7 @@ struct Step {
     wrappers: usize,
 }
 
-struct Walk<'e, 'a> {
+struct EffectWalk<'e, 'a> {
     ev: &'e Evaluator<'a>,
     file: FileId,
     origin: CallId,
@@ -46,11 +46,11 @@ struct Walk<'e, 'a> {
 /// What a call registers or looks up with the seeds that it has: at least all that `goal` asks for.
 pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId, goal: End) -> Rc<[Outcome]> {
     let walk = || {
-        let mut walk = Walk { ev, file, origin, goal, outcomes: Vec::new(), calls: 0 };
+        let mut walk = EffectWalk { ev, file, origin, goal, outcomes: Vec::new(), calls: 0 };
         let at = Expression::new(file, NodeId::UNKNOWN);
         walk.call(
             origin,
-            Step { at, carriers: None, subject: None, is_guarded: false, wrappers: 0 },
+            WalkState { at, carriers: None, subject: None, is_guarded: false, wrappers: 0 },
         );
         walk.outcomes.into()
     };
@@ -58,8 +58,8 @@ pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId, goal: End) -> Rc<[
     ev.step(|memos| &memos.outcomes, (file, origin, goal), once).unwrap_or_default()
 }
 
-impl Walk<'_, '_> {
-    fn call(&mut self, call: CallId, mut step: Step) {
+impl EffectWalk<'_, '_> {
+    fn call(&mut self, call: CallId, mut step: WalkState) {
         let (ev, at) = (self.ev, step.at);
         let module = ev.module(at.file);
         let context = module.context(call);
@@ -71,7 +71,7 @@ impl Walk<'_, '_> {
         // `register("a")(f)` registers `f`.
         if let Some(maker) = seeds::applied(module, call) {
             let subject = Some(ev.value(at.with(module.calls.arguments(call)[0].value)));
-            self.call(maker, Step { subject, ..step.clone() });
+            self.call(maker, WalkState { subject, ..step.clone() });
         }
         for callee in ev.value(at.with(module.calls[call].callee)).alternatives() {
             if is_sink(ev, callee) {
@@ -84,7 +84,7 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn sink(&mut self, callee: &Alternative, arguments: &[Given], step: &Step) {
+    fn sink(&mut self, callee: &Alternative, arguments: &[Given], step: &WalkState) {
         let ev = self.ev;
         if let Alternative::Standard(builtin) = callee {
             if self.goal == End::Attribute {
@@ -127,12 +127,14 @@ impl Walk<'_, '_> {
         for text in names.texts() {
             let Some(name) = text.whole() else { continue };
             let span = match text.pieces() {
-                [Piece::Known { written: Some(at), .. }] if at.file == self.file => Some(at.span),
+                [TextPiece::Known { written: Some(at), .. }] if at.file == self.file => {
+                    Some(at.span)
+                }
                 _ => None,
             };
             let value = attribute(ev, &ev.force(object), &name, object.expression());
             let is_assigned = builtin == "setattr";
-            self.outcomes.push(Outcome::Attribute(Named {
+            self.outcomes.push(Outcome::Attribute(NamedAttribute {
                 name,
                 span,
                 value,
@@ -143,7 +145,7 @@ impl Walk<'_, '_> {
     }
 
     /// Goes into a Python function, along the routes of the parameters that get a seed.
-    fn enter(&mut self, callee: &Alternative, call: CallId, step: &Step) {
+    fn enter(&mut self, callee: &Alternative, call: CallId, step: &WalkState) {
         let ev = self.ev;
         let seeded = match &step.carriers {
             Some((function, parameters)) => carrying(ev, *function, parameters, call),
@@ -169,7 +171,7 @@ impl Walk<'_, '_> {
         calls.dedup();
         let arguments: Vec<Given> = arguments.into_iter().map(|(_, given)| given).collect();
         let frame = Some(frame(ev, &closure, &arguments));
-        let inner = Step {
+        let inner = WalkState {
             at: Expression { file: closure.function.file, node: NodeId::UNKNOWN, frame },
             carriers: Some((closure.function, parameters)),
             wrappers: step.wrappers + 1,

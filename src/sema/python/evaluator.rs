@@ -5,9 +5,9 @@ use super::budget::{Budget, Question, Taken};
 use super::classes::Through;
 use super::frames::Frames;
 use super::invocations::{self, Invocation};
-use super::modules::{Module, Modules};
+use super::modules::{Modules, PyModule};
 use super::namesakes::Namesakes;
-use super::native::{NativeRef, Path};
+use super::native::{NativePath, NativeRef};
 use super::origins::{self, Origins};
 use super::outcome::{Fill, Outcome};
 use super::parts::Parts;
@@ -53,7 +53,7 @@ pub struct Evaluator<'a> {
 #[derive(Default)]
 pub struct Memos<'a> {
     values: Steps<Expression, Value>,
-    pub members: Steps<(Module, SmolStr), Value>,
+    pub members: Steps<(PyModule, SmolStr), Value>,
     pub attributes: Steps<(PyDef, Through, SmolStr), Value>,
     pub ancestors: Steps<PyDef, Rc<[Ancestor]>>,
     pub registered: Steps<PyDef, Value>,
@@ -212,7 +212,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The paths of the native bases of a class that a package has, as a file would import it.
-    pub fn native_bases(&self, from: FileId, package: &str, class: &str) -> Vec<Path> {
+    pub fn native_bases(&self, from: FileId, package: &str, class: &str) -> Vec<NativePath> {
         let package = members::imported(self.modules.import(from, 0, package));
         let mut paths = Vec::new();
         for class in self.attribute(&package, class).definitions() {

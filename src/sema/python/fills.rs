@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::budget::Question;
 use super::matching::{arguments, find, name_argument};
-use super::modules::Module;
+use super::modules::PyModule;
 use super::native::{self, Candidate, NativeRef};
 use super::outcome::Fill;
 use super::pieces;
@@ -14,7 +14,7 @@ use crate::source::Language;
 use std::rc::Rc;
 
 /// The keys that exports or rules put into a module under `name`.
-pub fn filled(ev: &Evaluator, module: &Module, name: &str) -> Vec<NativeRef> {
+pub fn filled(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<NativeRef> {
     let rules = ev.rules;
     let own = module.file.map(|file| of_file(ev, file)).unwrap_or_default();
     let mut exports: Vec<Fill> =
@@ -43,7 +43,7 @@ pub fn needles(rules: &Rules) -> Vec<Needle> {
 }
 
 /// The exports with which other files fill a module. `name` is what the module was asked for.
-fn from_elsewhere(ev: &Evaluator, module: &Module, name: &str) -> Vec<Fill> {
+fn from_elsewhere(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<Fill> {
     let exporters = ev.tables.fillers.get_or_init(|| {
         let calls = needles(ev.rules);
         // The name's key is looked for next, and the same pass can serve that.

@@ -12,7 +12,7 @@ use super::matching::arguments;
 use super::summaries::entry;
 use super::value::{Alternative, Closure, Expression, Lazy};
 use crate::model::python::{Node, NodeId};
-use crate::model::{Argument, CallForm, CallId, Facts, FileId, Passed, Passing, Position};
+use crate::model::{Argument, CallForm, CallId, Facts, FileId, Passed, Passing, Placement};
 use crate::source::Span;
 
 pub struct Invocation {
@@ -29,10 +29,10 @@ fn passed(facts: &Facts, arguments: &[Argument<NodeId>]) -> Passed {
     let mut passed = Passed::default();
     for argument in arguments {
         match argument.position {
-            Position::Next => passed.positions += 1,
-            Position::Keyword(name) => passed.keywords.push(facts.names[name].to_owned()),
-            Position::Spread => passed.has_more_positions = true,
-            Position::SpreadKeywords => passed.has_more_keywords = true,
+            Placement::Next => passed.positions += 1,
+            Placement::Keyword(name) => passed.keywords.push(facts.names[name].to_owned()),
+            Placement::Spread => passed.has_more_positions = true,
+            Placement::SpreadKeywords => passed.has_more_keywords = true,
         }
     }
     passed
@@ -71,7 +71,7 @@ fn passed_by(
     let (mut others, mut collected) = (Vec::new(), 0);
     for argument in facts.python.calls.arguments(call) {
         match (argument.position, given(argument.value)) {
-            (Position::Spread, Some((Passing::OtherPositions, Lazy::Ready(tuple))))
+            (Placement::Spread, Some((Passing::OtherPositions, Lazy::Ready(tuple))))
                 if let [Alternative::Sequence(items)] = tuple.alternatives() =>
             {
                 collected += items.len();
@@ -104,7 +104,7 @@ pub fn of_call(
 
     let is_applier = name_of(facts, own.callee)
         .is_some_and(|name| ev.rules.conventions.appliers.iter().any(|known| known == name));
-    let is_spread = |own: &Argument<NodeId>| own.position == Position::Spread;
+    let is_spread = |own: &Argument<NodeId>| own.position == Placement::Spread;
     for (number, argument) in given.iter().enumerate() {
         let Node::Attribute(_, name) = facts.python.node(argument.value) else { continue };
         if !is_wanted(argument.value) {

@@ -2,9 +2,9 @@
 
 use super::Evaluator;
 use super::matching::find;
-use super::native::Library;
+use super::native::SharedLibrary;
 use super::seeds;
-use super::text::Piece;
+use super::text::TextPiece;
 use super::value::{Alternative, Given, Lazy, Value};
 use crate::model::python::Node;
 use crate::model::{Rule, Tag};
@@ -21,10 +21,11 @@ fn stem(path: &str) -> &str {
 fn paths(ev: &Evaluator, argument: &Lazy) -> Vec<String> {
     let mut paths = Vec::new();
     for text in ev.force(argument).texts() {
-        let after_holes = text.pieces().rsplit(|piece| *piece == Piece::Hole).next().unwrap_or(&[]);
+        let after_holes =
+            text.pieces().rsplit(|piece| *piece == TextPiece::Hole).next().unwrap_or(&[]);
         let known = after_holes.iter().filter_map(|piece| match piece {
-            Piece::Known { text, .. } => Some(&**text),
-            Piece::Hole => None,
+            TextPiece::Known { text, .. } => Some(&**text),
+            TextPiece::Hole => None,
         });
         // In `f"libkiln.so.{version}"` the name comes before the hole.
         let end: String = known.collect();
@@ -65,5 +66,5 @@ pub fn loaded(ev: &Evaluator, rule: &Rule, arguments: &[Given]) -> Value {
     }
     names.dedup();
     let name = if let [only] = names[..] { Some(only.into()) } else { None };
-    Alternative::Library(Library { name, is_declared: rule.loose }).into()
+    Alternative::Library(SharedLibrary { name, is_declared: rule.loose }).into()
 }

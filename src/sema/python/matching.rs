@@ -3,8 +3,8 @@
 use super::Evaluator;
 use super::native::NativeRef;
 
-use super::value::{Alternative, Expression, Given, Lazy, Namespace, PyDef, Value};
-use crate::model::{CallId, Effect, Key, Position, Rule};
+use super::value::{Alternative, Expression, Given, Lazy, PyDef, RuleNamespace, Value};
+use crate::model::{CallId, Effect, Key, Placement, Rule};
 use crate::source::Language;
 
 /// The rules that match a callee, the earliest first.
@@ -58,11 +58,11 @@ pub fn numbered_arguments(ev: &Evaluator, at: Expression, call: CallId) -> Vec<(
     for (number, argument) in facts.python.calls.arguments(call).iter().enumerate() {
         let expression = at.with(argument.value);
         let given = match argument.position {
-            Position::Next => vec![Given::Position(Lazy::Later(expression))],
-            Position::Keyword(name) => {
+            Placement::Next => vec![Given::Position(Lazy::Later(expression))],
+            Placement::Keyword(name) => {
                 vec![Given::Keyword(facts.names[name].into(), Lazy::Later(expression))]
             }
-            Position::Spread | Position::SpreadKeywords => {
+            Placement::Spread | Placement::SpreadKeywords => {
                 spread(ev, &ev.value(expression), argument.position)
             }
         };
@@ -75,17 +75,17 @@ pub fn arguments(ev: &Evaluator, at: Expression, call: CallId) -> Vec<Given> {
     numbered_arguments(ev, at, call).into_iter().map(|(_, given)| given).collect()
 }
 
-fn spread(ev: &Evaluator, value: &Value, position: Position) -> Vec<Given> {
+fn spread(ev: &Evaluator, value: &Value, position: Placement) -> Vec<Given> {
     let keyword =
         |pair: &[Lazy]| match ev.force(&pair[0]).texts().next().and_then(|name| name.whole()) {
             Some(name) => Given::Keyword(name.into(), pair[1].clone()),
             None => Given::Unknown,
         };
     match (value.alternatives(), position) {
-        ([Alternative::Sequence(items)], Position::Spread) => {
+        ([Alternative::Sequence(items)], Placement::Spread) => {
             items.iter().cloned().map(Given::Position).collect()
         }
-        ([Alternative::Dict(items)], Position::SpreadKeywords) => {
+        ([Alternative::Dict(items)], Placement::SpreadKeywords) => {
             items.chunks(2).map(keyword).collect()
         }
         _ => vec![Given::Unknown],
@@ -138,6 +138,6 @@ pub fn namespaces(ev: &Evaluator, rule: &Rule, given: &[Given]) -> Value {
     name_argument(ev, rule, given).unwrap_or_else(Value::unknown).map(|name| {
         let name =
             if let Alternative::Text(text) = name { text.whole().map(Into::into) } else { None };
-        Alternative::Namespace(Namespace { rule: number, name }).into()
+        Alternative::Namespace(RuleNamespace { rule: number, name }).into()
     })
 }

@@ -4,8 +4,8 @@ use super::Evaluator;
 use super::budget::Question;
 use super::classes::forwarded;
 use super::fills;
-use super::modules::{Imported, Module};
-use super::native::{self, AskedOf, Ground, NativeRef, Path};
+use super::modules::{Imported, PyModule};
+use super::native::{self, AskedOf, Ground, NativePath, NativeRef};
 use super::stars;
 use super::value::{Alternative, Expression, PyDef, Value};
 use crate::model::python::{Node, NodeId, find_sorted};
@@ -14,9 +14,9 @@ use crate::source::Language;
 use rustc_hash::FxHashSet;
 
 /// What a module has under a name.
-enum Member {
+enum ModuleMember {
     /// Python code defines it, in this module.
-    Defined(Value, Module),
+    Defined(Value, PyModule),
     /// The keys that may fill it.
     Undefined(Vec<NativeRef>),
 }
@@ -34,9 +34,9 @@ pub fn global(ev: &Evaluator, file: FileId, name: &str) -> Value {
     // The call that fills a module is no key of it, wherever it came from.
     let fills = ev.rules.named(Language::Python, name).any(|rule| rule.role == Effect::Export);
     let in_module = |main: FileId| match look_up(ev, &ev.modules.of(main), name) {
-        Member::Defined(value, _) => value,
-        Member::Undefined(_) if fills => Value::unknown(),
-        Member::Undefined(refs) => or_guess(refs, name),
+        ModuleMember::Defined(value, _) => value,
+        ModuleMember::Undefined(_) if fills => Value::unknown(),
+        ModuleMember::Undefined(refs) => or_guess(refs, name),
     };
     if ev.catalog.tree().file(file).language.is_cython() {
         Value::join(ev.cython.mains(file).iter().copied().map(in_module))
@@ -53,8 +53,8 @@ pub fn defined(ev: &Evaluator, file: FileId, name: &str) -> Option<Value> {
         return None;
     }
     match look_up(ev, &ev.modules.of(file), name) {
-        Member::Defined(value, _) => Some(value),
-        Member::Undefined(_) => None,
+        ModuleMember::Defined(value, _) => Some(value),
+        ModuleMember::Undefined(_) => None,
     }
 }
 
@@ -67,23 +67,24 @@ fn or_guess(mut refs: Vec<NativeRef>, name: &str) -> Value {
 }
 
 /// What a module's own `__getattr__` makes of a name.
-fn lazy_member(ev: &Evaluator, module: &Module, name: &str) -> Option<Value> {
+fn lazy_member(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Value> {
     let (file, method) = (module.file?, bound(ev, module, "__getattr__")?);
     forwarded(ev, file, &method, name)
 }
 
 /// `module.name`
-pub fn member(ev: &Evaluator, module: &Module, name: &str) -> Value {
+pub fn member(ev: &Evaluator, module: &PyModule, name: &str) -> Value {
     let compute = || {
-        let outside = NativeRef::Path(Path::below(&module.dotted, name, ev.modules.home(module)));
+        let outside =
+            NativeRef::Path(NativePath::below(&module.dotted, name, ev.modules.home(module)));
         // What Python code makes of `torch.ops` is of no interest; the rule says what it holds.
         let dotted = format!("{}.{name}", module.dotted);
         if ev.rules.modules.iter().any(|rule| rule.holds_namespaces() && rule.matches(&dotted)) {
             return Value::native(vec![outside]);
         }
         match look_up(ev, module, name) {
-            Member::Defined(value, _) => value,
-            Member::Undefined(mut refs) => {
+            ModuleMember::Defined(value, _) => value,
+            ModuleMember::Undefined(mut refs) => {
                 // A package may hold an extension of that name.
                 if module.directory.is_some() {
                     if let Some(compiled) = ev.modules.built_elsewhere(name) {
@@ -101,13 +102,13 @@ pub fn member(ev: &Evaluator, module: &Module, name: &str) -> Value {
 }
 
 /// The expressions that a module's name stands for. Behind a star, only a definition is found.
-pub fn binding(ev: &Evaluator, module: &Module, name: &str) -> Vec<Expression> {
+pub fn binding(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<Expression> {
     let Some(file) = module.file else { return Vec::new() };
     let facts = ev.facts(file);
     if let Some(node) = find_sorted(&facts.python.globals, &facts.names, name).next() {
         return vec![Expression::new(file, node)];
     }
-    let Member::Defined(value, _) = look_up(ev, module, name) else { return Vec::new() };
+    let ModuleMember::Defined(value, _) = look_up(ev, module, name) else { return Vec::new() };
     let node_of = |PyDef { file, id }| {
         let number = ev.module(file).nodes.iter().position(|n| *n == Node::Defined(id))?;
         Some(Expression::new(file, NodeId(number as u32)))
@@ -116,8 +117,9 @@ pub fn binding(ev: &Evaluator, module: &Module, name: &str) -> Vec<Expression> {
 }
 
 /// The expression that binds a module's name, in it or in one that it takes names from with a star.
-pub fn binder(ev: &Evaluator, module: &Module, name: &str) -> Option<Expression> {
-    let Member::Defined(_, Module { file: Some(file), .. }) = look_up(ev, module, name) else {
+pub fn binder(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Expression> {
+    let ModuleMember::Defined(_, PyModule { file: Some(file), .. }) = look_up(ev, module, name)
+    else {
         return None;
     };
     let facts = ev.facts(file);
@@ -126,8 +128,8 @@ pub fn binder(ev: &Evaluator, module: &Module, name: &str) -> Option<Expression>
 
 /// Whether a module's stars may give it names from somewhere that was not followed. `searched` is
 /// the module and those that its stars led to.
-fn may_have_unseen_names(ev: &Evaluator, module: &Module, searched: &[Module]) -> bool {
-    let stars = |own: &Module| own.file.map_or(0, |file| ev.module(file).stars.len());
+fn may_have_unseen_names(ev: &Evaluator, module: &PyModule, searched: &[PyModule]) -> bool {
+    let stars = |own: &PyModule| own.file.map_or(0, |file| ev.module(file).stars.len());
     match (stars(module), searched) {
         (0, _) => false,
         // With no code beside `from .api import *`, the module only hands on what `api` has.
@@ -139,19 +141,19 @@ fn may_have_unseen_names(ev: &Evaluator, module: &Module, searched: &[Module]) -
 }
 
 /// Looks through a module and those that it takes names from with a star, the latest first.
-fn look_up(ev: &Evaluator, module: &Module, name: &str) -> Member {
+fn look_up(ev: &Evaluator, module: &PyModule, name: &str) -> ModuleMember {
     let (mut pending, mut seen) = (vec![module.clone()], FxHashSet::from_iter(module.file));
     let (mut searched, mut from_extensions) = (Vec::new(), Vec::new());
     while let Some(current) = pending.pop() {
         if let Some(value) = bound(ev, &current, name) {
-            return Member::Defined(value, current);
+            return ModuleMember::Defined(value, current);
         }
         if let Some(inner) = ev.modules.submodule(&current, name) {
-            return Member::Defined(Alternative::Module(inner).into(), current);
+            return ModuleMember::Defined(Alternative::Module(inner).into(), current);
         }
         let others = current.file.map(|main| ev.cython.parts(main)).unwrap_or_default();
         for &part in others.iter().skip(1).rev().filter(|part| seen.insert(**part)) {
-            pending.push(Module { file: Some(part), directory: None, ..current.clone() });
+            pending.push(PyModule { file: Some(part), directory: None, ..current.clone() });
         }
         let sources = current
             .file
@@ -159,7 +161,7 @@ fn look_up(ev: &Evaluator, module: &Module, name: &str) -> Member {
             .unwrap_or_default();
         for source in sources.iter().flat_map(Value::alternatives) {
             match source {
-                Alternative::Module(source @ Module { file: Some(file), .. }) => {
+                Alternative::Module(source @ PyModule { file: Some(file), .. }) => {
                     let facts = ev.facts(*file);
                     // `from a cimport *` takes private names too.
                     let is_cython =
@@ -183,14 +185,14 @@ fn look_up(ev: &Evaluator, module: &Module, name: &str) -> Member {
     if may_have_unseen_names(ev, module, &searched) || filled.len() > 1 || name.starts_with("__") {
         filled = native::softened(&filled);
     }
-    Member::Undefined([filled, from_extensions].concat())
+    ModuleMember::Undefined([filled, from_extensions].concat())
 }
 
 /// The value that a module's own code binds to a name.
 ///
 /// `from . import x` in a package's `__init__.py` asks the package for what it is about to bind.
 /// While that question is open the binding does not count, and the submodule is found.
-fn bound(ev: &Evaluator, module: &Module, name: &str) -> Option<Value> {
+fn bound(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Value> {
     let file = module.file?;
     let facts = ev.facts(file);
     let node = find_sorted(&facts.python.globals, &facts.names, name).next()?;
@@ -199,7 +201,7 @@ fn bound(ev: &Evaluator, module: &Module, name: &str) -> Option<Value> {
         let exports = fills::of_file(ev, file);
         let mut filled = exports.iter().filter_map(|export| export.module.as_deref());
         if let Some(dotted) = filled.find(|dotted| Key::last_name(dotted) == name) {
-            let created = Module { file: None, directory: None, dotted: dotted.into() };
+            let created = PyModule { file: None, directory: None, dotted: dotted.into() };
             return Some(Alternative::Module(created).into());
         }
     }

@@ -63,7 +63,7 @@ pub use callers::name_of as callee_name;
 pub use evaluator::{Evaluator, Inferred};
 pub use expression::Expression;
 pub use invocations::Invocation;
-pub use native::{Candidate, Ground, Guess, Library, NativeRef, Path};
+pub use native::{Candidate, Ground, Guess, NativePath, NativeRef, SharedLibrary};
 pub use origins::Origins;
 pub use outcome::Outcome;
 pub use stage::Stage;

@@ -1,6 +1,6 @@
 //! Finding a Python module from its dotted name, with no `sys.path`.
 
-use super::native::Path;
+use super::native::NativePath;
 use super::parts;
 use crate::catalog::Memo;
 use crate::model::FileId;
@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 /// A module of the workspace. One that code creates at run time has neither file nor directory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Module {
+pub struct PyModule {
     pub file: Option<FileId>,
     pub directory: Option<DirId>,
     pub dotted: Rc<str>,
@@ -20,14 +20,14 @@ pub struct Module {
 
 /// What an import finds.
 pub enum Imported {
-    Module(Module),
-    Outside(Path),
+    Module(PyModule),
+    Outside(NativePath),
     /// A relative import that leaves all packages.
     Lost,
 }
 
 impl Imported {
-    fn outside(mut path: Path, from: FileId) -> Imported {
+    fn outside(mut path: NativePath, from: FileId) -> Imported {
         path.importer = path.package.is_none().then_some(from);
         Imported::Outside(path)
     }
@@ -35,10 +35,10 @@ impl Imported {
 
 pub struct Modules<'a> {
     tree: &'a Tree,
-    of_file: Memo<FileId, Module>,
+    of_file: Memo<FileId, PyModule>,
     /// The top-level modules of each name, wherever they are.
-    packages: Memo<String, Rc<[Module]>>,
-    top_levels: Memo<(FileId, String), Option<Module>>,
+    packages: Memo<String, Rc<[PyModule]>>,
+    top_levels: Memo<(FileId, String), Option<PyModule>>,
     namespaces: Memo<DirId, bool>,
     cython_files: OnceCell<Vec<FileId>>,
 }
@@ -85,15 +85,15 @@ impl<'a> Modules<'a> {
         parts.join(".").into()
     }
 
-    fn package(&self, directory: &str) -> Option<Module> {
-        Some(Module {
+    fn package(&self, directory: &str) -> Option<PyModule> {
+        Some(PyModule {
             directory: Some(self.tree.find_directory(directory)?),
             file: self.initialiser(directory),
             dotted: self.dotted(paths::parent(directory), paths::file_name(directory)),
         })
     }
 
-    pub fn of(&self, file: FileId) -> Module {
+    pub fn of(&self, file: FileId) -> PyModule {
         self.of_file.get(&file, || {
             let (directory, name) =
                 (&self.tree.directory_of(file).path, &self.tree.file(file).name);
@@ -102,7 +102,11 @@ impl<'a> Modules<'a> {
             {
                 return package;
             }
-            Module { file: Some(file), directory: None, dotted: self.dotted(directory, stem(name)) }
+            PyModule {
+                file: Some(file),
+                directory: None,
+                dotted: self.dotted(directory, stem(name)),
+            }
         })
     }
 
@@ -139,7 +143,7 @@ impl<'a> Modules<'a> {
 
     /// The Cython module of a name whose source is in no package, so that the build may put it
     /// into any. It counts if it is the only one.
-    pub fn built_elsewhere(&self, name: &str) -> Option<Module> {
+    pub fn built_elsewhere(&self, name: &str) -> Option<PyModule> {
         let is_meant = |file: &&FileId| {
             let own = &self.tree.file(**file).name;
             own.strip_prefix(name).is_some_and(|rest| rest.starts_with(".pyx"))
@@ -151,7 +155,7 @@ impl<'a> Modules<'a> {
     }
 
     /// The module `name` in a directory. A directory of stubs is none: it describes an extension.
-    fn module_in(&self, directory: &str, name: &str) -> Option<Module> {
+    fn module_in(&self, directory: &str, name: &str) -> Option<PyModule> {
         let inner = paths::join(directory, name);
         let package = self.package(&inner);
         if package.as_ref().is_some_and(|package| package.file.is_some()) {
@@ -163,13 +167,13 @@ impl<'a> Modules<'a> {
         package.filter(|package| package.directory.is_some_and(|id| self.is_namespace(id)))
     }
 
-    pub fn submodule(&self, module: &Module, name: &str) -> Option<Module> {
+    pub fn submodule(&self, module: &PyModule, name: &str) -> Option<PyModule> {
         let inner = self.module_in(&self.tree.directory(module.directory?).path, name)?;
-        Some(Module { dotted: format!("{}.{name}", module.dotted).into(), ..inner })
+        Some(PyModule { dotted: format!("{}.{name}", module.dotted).into(), ..inner })
     }
 
     /// The packages called `name` that are in no other, and the modules in source roots.
-    fn top_levels_named(&self, name: &str) -> Rc<[Module]> {
+    fn top_levels_named(&self, name: &str) -> Rc<[PyModule]> {
         self.packages.get(name, || {
             let named = |name| self.tree.directories_named(name).map(|own| own.path.as_str());
             let packages = named(name).filter(|path| self.initialiser(path).is_some());
@@ -182,11 +186,11 @@ impl<'a> Modules<'a> {
 
     /// The module that `import name` finds from `from`: one in a directory above it that is no
     /// package, else the nearest package of that name.
-    fn top_level(&self, from: FileId, name: &str) -> Option<Module> {
+    fn top_level(&self, from: FileId, name: &str) -> Option<PyModule> {
         self.top_levels.get(&(from, name.to_owned()), || {
             let here = &self.tree.directory_of(from).path;
             let above = paths::ancestors(here).filter(|path| self.initialiser(path).is_none());
-            let mut found: Vec<Module> =
+            let mut found: Vec<PyModule> =
                 above.filter_map(|path| self.module_in(path, name)).collect();
             found.extend_from_slice(&self.top_levels_named(name));
             // `import json` in a file called `json.py` means another module.
@@ -211,7 +215,7 @@ impl<'a> Modules<'a> {
                 let (top, below) = path.split_once('.').unwrap_or((path, ""));
                 match self.top_level(from, top).or_else(|| self.built_elsewhere(top)) {
                     Some(module) => (module, below),
-                    None => return Imported::outside(Path::below("", path, None), from),
+                    None => return Imported::outside(NativePath::below("", path, None), from),
                 }
             }
             Some(up) => {
@@ -235,7 +239,7 @@ impl<'a> Modules<'a> {
                 // A directory that merely has the name is no sign that the package is the tree's.
                 let is_own = level > 0 || module.file.is_some();
                 let home = if is_own { self.home(&module) } else { None };
-                return Imported::outside(Path::below(&module.dotted, rest, home), from);
+                return Imported::outside(NativePath::below(&module.dotted, rest, home), from);
             };
             (module, rest) = (inner, after);
         }
@@ -244,15 +248,15 @@ impl<'a> Modules<'a> {
 
     /// The module `a.b.c` below a package, where `a` has no Python code of its own. Such a directory
     /// counts as a package only if the whole path leads to a module.
-    fn below_plain_directories(&self, package: &Module, path: &str) -> Option<Module> {
+    fn below_plain_directories(&self, package: &PyModule, path: &str) -> Option<PyModule> {
         let (between, name) = path.rsplit_once('.')?;
         let start = &self.tree.directory(package.directory?).path;
         let module = self.module_in(&paths::join(start, &between.replace('.', "/")), name)?;
-        Some(Module { dotted: format!("{}.{path}", package.dotted).into(), ..module })
+        Some(PyModule { dotted: format!("{}.{path}", package.dotted).into(), ..module })
     }
 
     /// The directory that a module is, or is in.
-    pub fn home(&self, module: &Module) -> Option<DirId> {
+    pub fn home(&self, module: &PyModule) -> Option<DirId> {
         module.directory.or(module.file.map(|file| self.tree.file(file).directory))
     }
 
@@ -279,7 +283,7 @@ impl<'a> Modules<'a> {
         let outer = stubs.last().map_or(directory, |path| paths::parent(path));
         let package = self.package(outer).filter(|package| package.file.is_some());
         let dotted = package.as_ref().map_or("", |package| &package.dotted);
-        Imported::Outside(Path::below(
+        Imported::Outside(NativePath::below(
             dotted,
             &parts.join("."),
             Some(self.tree.file(stub).directory),

@@ -15,7 +15,7 @@ const PATH_PARTS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum NativeRef {
-    Path(Path),
+    Path(NativePath),
     /// A key that a rule or a native type has given.
     Key(Rc<Candidate>),
     /// A member of a native class, or of one of its bases.
@@ -28,7 +28,7 @@ pub enum NativeRef {
 
 /// A dotted path that leaves the workspace's Python code, such as `pkg._C.nn.relu`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Path {
+pub struct NativePath {
     pub dotted: Rc<str>,
     /// Where the part starts that no Python file accounts for.
     start: usize,
@@ -55,7 +55,7 @@ pub enum Ground {
     /// It is asked of an object that is not known.
     Unknown,
     /// It is asked of something that this path has returned or holds.
-    Outside(Rc<Path>),
+    Outside(Rc<NativePath>),
     /// It is asked of a Python module that is not seen to bind it.
     Unbound,
     /// It is asked of an object that has some of this dialect's methods.
@@ -76,12 +76,12 @@ pub struct Candidate {
     /// The key only names a value that Cython code defines, and other alternatives are that value.
     pub is_label: bool,
     /// For a C symbol, what it is asked of.
-    pub library: Option<Library>,
+    pub library: Option<SharedLibrary>,
 }
 
 /// A shared library that Python loads.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Library {
+pub struct SharedLibrary {
     /// Without `lib` and an extension, if that is known.
     pub name: Option<Rc<str>>,
     /// Python has its declarations, as with cffi, and does not state types for each function.
@@ -123,12 +123,12 @@ impl From<Candidate> for NativeRef {
     }
 }
 
-impl Path {
+impl NativePath {
     /// The path `rest` below the Python module `outer`, which may be empty.
-    pub fn below(outer: &str, rest: &str, package: Option<DirId>) -> Path {
+    pub fn below(outer: &str, rest: &str, package: Option<DirId>) -> NativePath {
         let dotted = if outer.is_empty() { rest.to_owned() } else { [outer, ".", rest].concat() };
         let start = dotted.len() - rest.len();
-        Path { dotted: dotted.into(), start, package, importer: None, is_on_object: false }
+        NativePath { dotted: dotted.into(), start, package, importer: None, is_on_object: false }
     }
 
     /// The part that no Python file accounts for.
@@ -146,20 +146,23 @@ impl Path {
     }
 
     /// The same path with another native part.
-    pub fn with_native_part(&self, part: &str) -> Path {
-        Path { dotted: [self.python_part(), part].concat().into(), ..self.clone() }
+    pub fn with_native_part(&self, part: &str) -> NativePath {
+        NativePath { dotted: [self.python_part(), part].concat().into(), ..self.clone() }
     }
 
     /// What its last name is asked of, unless that is a Python module.
-    pub fn owner(&self) -> Option<Path> {
+    pub fn owner(&self) -> Option<NativePath> {
         let (owner, _) = self.native_part().rsplit_once('.')?;
-        Some(Path { is_on_object: false, ..self.with_native_part(owner) })
+        Some(NativePath { is_on_object: false, ..self.with_native_part(owner) })
     }
 
     /// The path with one more name, unless that makes it too long for any key.
-    fn and(&self, name: &str) -> Option<Path> {
+    fn and(&self, name: &str) -> Option<NativePath> {
         let is_short = self.dotted.bytes().filter(|byte| *byte == b'.').count() < PATH_PARTS;
-        is_short.then(|| Path { dotted: [&self.dotted, ".", name].concat().into(), ..self.clone() })
+        is_short.then(|| NativePath {
+            dotted: [&self.dotted, ".", name].concat().into(),
+            ..self.clone()
+        })
     }
 
     /// Whether it starts in a package that no workspace builds as an extension.
@@ -184,7 +187,7 @@ impl NativeRef {
         }
     }
 
-    pub fn as_path(&self) -> Option<&Path> {
+    pub fn as_path(&self) -> Option<&NativePath> {
         if let NativeRef::Path(path) = self { Some(path) } else { None }
     }
 
@@ -198,7 +201,10 @@ impl NativeRef {
 
     /// Whether it is asked of an instance, or of a class that a type has given.
     pub fn is_member(&self) -> bool {
-        matches!(self, NativeRef::Member { .. } | NativeRef::Path(Path { is_on_object: true, .. }))
+        matches!(
+            self,
+            NativeRef::Member { .. } | NativeRef::Path(NativePath { is_on_object: true, .. })
+        )
     }
 }
 
@@ -230,8 +236,9 @@ pub(super) fn members(
         match native {
             NativeRef::Path(path) => {
                 let is_on_object = asked_of == AskedOf::Instance;
-                members
-                    .extend(path.and(name).map(|it| NativeRef::Path(Path { is_on_object, ..it })));
+                members.extend(
+                    path.and(name).map(|it| NativeRef::Path(NativePath { is_on_object, ..it })),
+                );
                 members.extend(ruled(rules, &path.dotted, name));
             }
             NativeRef::Key(class)
@@ -269,8 +276,8 @@ pub(super) fn ruled(rules: &Rules, dotted: &str, name: &str) -> Vec<NativeRef> {
             }
             None if rule.matches(dotted) => {
                 if let Some(module) = &rule.extension {
-                    let inner = Path::below(module, name, None).dotted;
-                    refs.push(NativeRef::Path(Path::below("", &inner, None)));
+                    let inner = NativePath::below(module, name, None).dotted;
+                    refs.push(NativeRef::Path(NativePath::below("", &inner, None)));
                     if rule.prefix.is_empty() {
                         continue;
                     }

@@ -2,7 +2,7 @@
 
 use super::budget::Question;
 use super::matching::arguments;
-use super::text::{Text, Written};
+use super::text::{Text, TextSource};
 use super::value::{Alternative, Closure, Expression, Lazy, PyDef, Value};
 use super::{Evaluator, attributes, calls, collections, compiled, members, narrowing};
 use super::{parameters, protocols, stand_ins};
@@ -34,7 +34,7 @@ impl Evaluator<'_> {
             Node::False => Alternative::Bool(false).into(),
             Node::Text(text) => {
                 let text = module.text(text);
-                let written = text.is_spelled.then_some(Written { file, span: text.span });
+                let written = text.is_spelled.then_some(TextSource { file, span: text.span });
                 Alternative::Text(Text::known(&facts.names[text.value], written)).into()
             }
             Node::ModuleName => {

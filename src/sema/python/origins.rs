@@ -25,7 +25,7 @@ pub struct Origins {
     pub lost_at: Option<String>,
 }
 
-struct Walk<'e, 'a> {
+struct OriginWalk<'e, 'a> {
     ev: &'e Evaluator<'a>,
     /// What the object is, or is returned by.
     pending: VecDeque<Expression>,
@@ -37,7 +37,8 @@ struct Walk<'e, 'a> {
 
 pub fn of(ev: &Evaluator, receiver: Expression) -> Origins {
     let (pending, seen) = (VecDeque::from([receiver]), FxHashSet::default());
-    let mut walk = Walk { ev, pending, arguments: Vec::new(), seen, found: Origins::default() };
+    let mut walk =
+        OriginWalk { ev, pending, arguments: Vec::new(), seen, found: Origins::default() };
     while walk.seen.len() < MOST_NODES {
         if walk.pending.is_empty() && walk.found.sources.is_empty() {
             walk.pending.extend(walk.arguments.drain(..));
@@ -64,7 +65,7 @@ fn bindings(ev: &Evaluator, owner: &Alternative, name: &str) -> Vec<Expression> 
     }
 }
 
-impl Walk<'_, '_> {
+impl OriginWalk<'_, '_> {
     fn visit(&mut self, at: Expression) {
         let (ev, file) = (self.ev, at.file);
         let facts = ev.facts(file);
@@ -114,8 +115,10 @@ impl Walk<'_, '_> {
                 .lost_at
                 .get_or_insert_with(|| format!("the parameter `{name}` of `{owner}`"));
         }
-        let given =
-            callers::given(self.ev, callers::Taker { function, parameter: number, class: None });
+        let given = callers::given(
+            self.ev,
+            callers::ParameterOf { function, parameter: number, class: None },
+        );
         self.pending.extend(given.iter().filter_map(|given| given.expression()));
     }
 

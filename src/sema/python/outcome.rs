@@ -12,11 +12,11 @@ pub enum Outcome {
     /// It defines a key whose end is known only at run time.
     Open(OpenName),
     /// It names an attribute by a string, through `getattr` or its kin.
-    Attribute(Named),
+    Attribute(NamedAttribute),
 }
 
 #[derive(Clone, Debug)]
-pub struct Named {
+pub struct NamedAttribute {
     pub name: String,
     /// Where the calling file has that string, if it has it whole.
     pub span: Option<Span>,

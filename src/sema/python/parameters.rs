@@ -1,7 +1,7 @@
 //! What a parameter holds: in one call of its function, or in any.
 
 use super::budget::Question;
-use super::callers::Taker;
+use super::callers::ParameterOf;
 use super::value::{Alternative, Expression, PyDef, Value};
 use super::{Evaluator, Stage, callers, pytest};
 use crate::model::CallableId;
@@ -58,13 +58,14 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId, number: usize
     let class = module
         .class_of(function)
         .and_then(|id| ev.frames.derived_class(at.frame, PyDef { file: at.file, id }));
-    let taker = Taker { function: PyDef { file: at.file, id: function }, parameter: number, class };
+    let taker =
+        ParameterOf { function: PyDef { file: at.file, id: function }, parameter: number, class };
     Value::join([stated(), default, from_callers(ev, taker)])
 }
 
 /// What callers give a parameter, as far as it tells what the parameter's attributes are.
-fn from_callers(ev: &Evaluator, taker: Taker) -> Value {
-    let Taker { function, parameter: number, .. } = taker;
+fn from_callers(ev: &Evaluator, taker: ParameterOf) -> Value {
+    let ParameterOf { function, parameter: number, .. } = taker;
     let has_others =
         callers::may_be_called_elsewhere(ev, function) && ev.has_reached(Stage::Workspace);
     if !ev.has_reached(Stage::Callers) {

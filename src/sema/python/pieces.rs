@@ -55,11 +55,11 @@ pub fn is_makeable(
         Some(around) => around.contains(&b'_') || !around.iter().any(u8::is_ascii_digit),
         None => false,
     };
-    let joints = || cuts.iter().copied().filter(is_plain);
+    let seams = || cuts.iter().copied().filter(is_plain);
     let mut starts = vec![0];
-    starts.extend(joints().filter(|&cut| cut >= SHORTEST && anywhere(0, cut)));
+    starts.extend(seams().filter(|&cut| cut >= SHORTEST && anywhere(0, cut)));
     let mut ends = vec![length];
-    ends.extend(joints().filter(|&cut| cut + SHORTEST <= length && anywhere(cut, length)));
+    ends.extend(seams().filter(|&cut| cut + SHORTEST <= length && anywhere(cut, length)));
     let is_core = |first: usize, last: usize| {
         is_covered(last - first, |start, end| {
             let (start, end) = (first + start, first + end);

@@ -7,14 +7,14 @@ use super::matching::{find, parameter_name};
 use super::outcome::Outcome;
 use super::pieces::is_makeable;
 use super::seeds;
-use super::text::{Piece, Text};
-use super::value::{Alternative, Expression, Given, Namespace, PyDef, Value};
+use super::text::{Text, TextPiece};
+use super::value::{Alternative, Expression, Given, PyDef, RuleNamespace, Value};
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
     Argument, Backend, Binding, Binds, CallForm, CallId, Calling, Detail, Effect, Fact, FileId,
-    Flag, Handle, Key, Kind, NameForm, Object, OpenName, Owner, Place, Presence, Qualified, Role,
-    Root, Rule, Spelling, Table,
+    Flag, Handle, HandleRoot, Key, Kind, NameForm, Object, OpenName, Owner, Place, Presence,
+    Qualified, Role, Rule, Spelling, Table,
 };
 use crate::source::{Span, limits, spelling};
 use std::ops::Range;
@@ -34,7 +34,7 @@ pub struct Registration<'r, 'a> {
 }
 
 /// A name that was evaluated.
-struct Name {
+struct EvaluatedName {
     text: Text,
     /// What the name is the name of, as in `register_func(f)`.
     owner: Option<PyDef>,
@@ -58,15 +58,15 @@ impl<'a> Registration<'_, 'a> {
     }
 
     /// The namespaces that an operator without one goes into.
-    fn namespaces(&self, ev: &Evaluator<'a>) -> Vec<Root> {
-        let root = |namespace: &Namespace| match &namespace.name {
-            Some(name) => Root::Named(name.to_string()),
-            None => Root::Unknown,
+    fn namespaces(&self, ev: &Evaluator<'a>) -> Vec<HandleRoot> {
+        let root = |namespace: &RuleNamespace| match &namespace.name {
+            Some(name) => HandleRoot::Named(name.to_string()),
+            None => HandleRoot::Unknown,
         };
         if self.rule.within.is_none() {
             return match self.callee {
                 Alternative::Method(namespace, _) => vec![root(namespace)],
-                _ => vec![Root::Unknown],
+                _ => vec![HandleRoot::Unknown],
             };
         }
         let holder = find(self.arguments, self.rule.within, &[]).map(|holder| ev.force(holder));
@@ -118,7 +118,7 @@ impl<'a> Registration<'_, 'a> {
         functions.next().filter(|_| functions.next().is_none())
     }
 
-    fn names(&self, ev: &Evaluator<'a>, role: Role) -> Vec<Name> {
+    fn names(&self, ev: &Evaluator<'a>, role: Role) -> Vec<EvaluatedName> {
         let given = self.argument(ev, Some(self.rule.argument), &self.rule.keyword);
         let mut value = given.unwrap_or_else(|| Alternative::None.into());
         if self.rule.name == NameForm::DictKeys {
@@ -131,15 +131,15 @@ impl<'a> Registration<'_, 'a> {
             let reason = format!("has a name beyond the limit of {} values", limits::ALTERNATIVES);
             ev.catalog.note_limit(self.file, &reason);
         }
-        let mut names: Vec<Name> =
-            value.texts().map(|text| Name { text: text.clone(), owner: None }).collect();
+        let mut names: Vec<EvaluatedName> =
+            value.texts().map(|text| EvaluatedName { text: text.clone(), owner: None }).collect();
         let may_name_itself = role == Role::Definition || self.rule.is_own();
         if may_name_itself && self.rule.name == NameForm::String && self.is_alone(ev) {
             // `register(f)` and a bare `@register()` take the name of what they register.
             let is_bare = value.alternatives().contains(&Alternative::None);
             let subject = if is_bare { self.subject } else { None };
             let subject = subject.into_iter().flat_map(Value::definitions);
-            let named = |owner| Name { text: name_of(ev, owner), owner: Some(owner) };
+            let named = |owner| EvaluatedName { text: name_of(ev, owner), owner: Some(owner) };
             names.extend(value.definitions().chain(subject).map(named));
         }
         names
@@ -162,7 +162,7 @@ impl<'a> Registration<'_, 'a> {
     }
 
     /// The functions or classes that are registered.
-    fn bound(&self, ev: &Evaluator<'a>, name: &Name) -> Vec<PyDef> {
+    fn bound(&self, ev: &Evaluator<'a>, name: &EvaluatedName) -> Vec<PyDef> {
         let mut bound: Vec<PyDef> = name.owner.into_iter().collect();
         if bound.is_empty() {
             bound.extend(self.bound_argument(ev).iter().flat_map(Value::definitions));
@@ -184,7 +184,7 @@ impl<'a> Registration<'_, 'a> {
         &self,
         ev: &Evaluator<'a>,
         role: Role,
-        name: &Name,
+        name: &EvaluatedName,
         place: &mut Place,
     ) -> Vec<Binding> {
         if role == Role::Reference && !self.rule.is_own() {
@@ -274,10 +274,10 @@ impl<'a> Registration<'_, 'a> {
     }
 
     /// The outcome for an operator of which only the start is known, as `blur_` or `kiln::blur_`.
-    fn open_operator(&self, role: Role, root: Root, start: &str) -> Option<Outcome> {
+    fn open_operator(&self, role: Role, root: HandleRoot, start: &str) -> Option<Outcome> {
         let (root, prefix) = match start.split_once("::") {
-            Some((Key::OPEN, rest)) => (Root::Unknown, rest),
-            Some((namespace, rest)) => (Root::Named(namespace.to_owned()), rest),
+            Some((Key::OPEN, rest)) => (HandleRoot::Unknown, rest),
+            Some((namespace, rest)) => (HandleRoot::Named(namespace.to_owned()), rest),
             None => (root, start),
         };
         let (owner, prefix) = (Handle::of(root), spelling::head(prefix).to_owned());
@@ -294,7 +294,7 @@ impl<'a> Registration<'_, 'a> {
         is_long
     }
 
-    fn key(&self, ev: &Evaluator<'a>, role: Role, name: &Name) -> Option<Outcome> {
+    fn key(&self, ev: &Evaluator<'a>, role: Role, name: &EvaluatedName) -> Option<Outcome> {
         let rule = self.rule;
         let start = name.text.start();
         let whole = match start.split_once('<') {
@@ -332,19 +332,19 @@ impl<'a> Registration<'_, 'a> {
         &self,
         ev: &Evaluator<'a>,
         role: Role,
-        name: &Name,
-        mut root: Root,
+        name: &EvaluatedName,
+        mut root: HandleRoot,
     ) -> Option<Outcome> {
         let mut text = name.text.clone();
         // `f"{namespace}::add"`
         if let Some(rest) = text.after_first_hole().filter(|rest| rest.start().starts_with("::")) {
             text = Text::known(Key::OPEN, None).followed_by(&rest);
-            root = Root::Unknown;
+            root = HandleRoot::Unknown;
         }
         let schema = text.start();
         // In `name + infer_schema(f)` the hole is the list of parameters; in `f"add_{kind}(…)"` it
         // is not.
-        let ends_in_hole = text.pieces().iter().position(|piece| *piece == Piece::Hole)
+        let ends_in_hole = text.pieces().iter().position(|piece| *piece == TextPiece::Hole)
             == Some(text.pieces().len() - 1);
         let is_named = text.whole().is_some()
             || schema.contains('(')

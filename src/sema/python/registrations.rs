@@ -1,6 +1,6 @@
 //! The keys that Python's calls define and look up: in one file, for one word, or everywhere.
 
-use super::outcome::{Named, Outcome};
+use super::outcome::{NamedAttribute, Outcome};
 use super::summaries::End;
 use super::{Evaluator, effects, fills, pieces, seeds, users};
 use crate::model::{CallId, Fact, Facts, FileId, Needle};
@@ -37,7 +37,11 @@ impl Evaluator<'_> {
     }
 
     /// The attributes that a file's calls name by a string whose place `is_wanted`.
-    pub fn attributes_at(&self, file: FileId, is_wanted: impl Fn(Span) -> bool) -> Vec<Named> {
+    pub fn attributes_at(
+        &self,
+        file: FileId,
+        is_wanted: impl Fn(Span) -> bool,
+    ) -> Vec<NamedAttribute> {
         let facts = self.facts(file);
         let has_one = |call| seeds::has(facts, call, |seed| is_wanted(seed.span));
         let named = |outcome| match outcome {
@@ -104,7 +108,7 @@ impl Evaluator<'_> {
     }
 
     /// At least the attributes of a name that all files give a value through a string.
-    pub fn attributes_set(&self, name: &str) -> Vec<Named> {
+    pub fn attributes_set(&self, name: &str) -> Vec<NamedAttribute> {
         let mut found = Vec::new();
         for outcome in self.outcomes_making(name, End::Attribute).flat_map(|(_, outcomes)| outcomes)
         {

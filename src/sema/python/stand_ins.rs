@@ -11,7 +11,7 @@ use super::native::{Ground, NativeRef};
 use super::seeds;
 use super::value::{Alternative, Expression, Value};
 use crate::model::python::{Node, NodeId};
-use crate::model::{CallId, CallableId, Facts, Position};
+use crate::model::{CallId, CallableId, Facts, Placement};
 use crate::source::{Span, is_word_byte};
 
 /// The words that a stand-in's decorators are given, the likeliest to be its native name first:
@@ -20,7 +20,7 @@ pub fn words_given(facts: &Facts, stand_in: NodeId) -> Vec<(&str, Span)> {
     let (module, mut words) = (&facts.python, Vec::new());
     for maker in module.decorators(stand_in).filter_map(|call| seeds::applied(module, call)) {
         let mut arguments = module.calls.arguments(maker).to_vec();
-        arguments.sort_by_key(|argument| matches!(argument.position, Position::Keyword(_)));
+        arguments.sort_by_key(|argument| matches!(argument.position, Placement::Keyword(_)));
         for argument in arguments.iter().rev() {
             let Node::Text(text) = module.node(argument.value) else { continue };
             let text = module.text(text);

@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::budget::Question;
 use super::fills;
-use super::modules::Module;
+use super::modules::PyModule;
 use super::value::{Alternative, Expression, Value};
 use crate::model::FileId;
 use rustc_hash::FxHashMap;
@@ -29,7 +29,7 @@ fn source(ev: &Evaluator, file: FileId, number: usize) -> Value {
 /// The file of a star's module, if its globals are all that it can give to `taker`. `name` is any
 /// that is asked for.
 fn closed(ev: &Evaluator, value: &Value, taker: FileId, name: &str) -> Option<FileId> {
-    let [Alternative::Module(module @ Module { file: Some(file), directory: None, .. })] =
+    let [Alternative::Module(module @ PyModule { file: Some(file), directory: None, .. })] =
         value.alternatives()
     else {
         return None;

@@ -1,7 +1,7 @@
 //! What `.pyi` files say of native names.
 
 use super::modules::is_stub_package;
-use super::native::{NativeRef, Path};
+use super::native::{NativePath, NativeRef};
 use super::value::Value;
 use super::{Evaluator, Stage};
 use crate::catalog::Catalog;
@@ -90,7 +90,7 @@ pub fn stated_for_unbound(ev: &Evaluator, exports: &Exports, refs: &[NativeRef])
 
 /// `_kiln.Pot.fire` for `_kiln._pot.Pot.fire`, where `_kiln` is a package of stubs, and its
 /// `__init__.pyi` takes `Pot` from `_pot.pyi`. The extension has no such submodule.
-pub fn public_path(catalog: &dyn Catalog, path: &Path) -> Option<Path> {
+pub fn public_path(catalog: &dyn Catalog, path: &NativePath) -> Option<NativePath> {
     let parts: Vec<&str> = path.native_part().split('.').collect();
     let number = parts.windows(3).position(|it| reexports(catalog, it[0], it[1], it[2]))?;
     Some(path.with_native_part(&[&parts[..=number], &parts[number + 2..]].concat().join(".")))

@@ -4,7 +4,7 @@
 use super::Evaluator;
 use super::matching::{arguments, find};
 use super::seeds::{Depth, applied, each_source};
-use super::text::{Piece, Text};
+use super::text::{Text, TextPiece};
 use super::value::{Alternative, Expression, Lazy, Value};
 use crate::model::python::{Node, NodeId};
 use crate::model::{BuildTarget, CallId, FileId, SourcePattern};
@@ -18,8 +18,8 @@ pub fn pattern_of(text: &Text) -> Option<SourcePattern> {
     let mut path = String::new();
     for piece in text.pieces() {
         match piece {
-            Piece::Known { text, .. } => path.push_str(text),
-            Piece::Hole => path.push(SourcePattern::HOLE),
+            TextPiece::Known { text, .. } => path.push_str(text),
+            TextPiece::Hole => path.push(SourcePattern::HOLE),
         }
     }
     SourcePattern::new(&path)

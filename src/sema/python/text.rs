@@ -10,49 +10,49 @@ const MOST_PIECES: usize = 32;
 
 /// Where a piece is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Written {
+pub struct TextSource {
     pub file: FileId,
     pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Piece {
+pub enum TextPiece {
     /// `written` is nothing for text that no search could find, such as a module's `__name__`.
     Known {
         text: Rc<str>,
-        written: Option<Written>,
+        written: Option<TextSource>,
     },
     Hole,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Text(Rc<[Piece]>);
+pub struct Text(Rc<[TextPiece]>);
 
 impl Text {
-    pub fn known(text: &str, written: Option<Written>) -> Text {
-        Text([Piece::Known { text: text.into(), written }].into())
+    pub fn known(text: &str, written: Option<TextSource>) -> Text {
+        Text([TextPiece::Known { text: text.into(), written }].into())
     }
 
     pub fn hole() -> Text {
-        Text([Piece::Hole].into())
+        Text([TextPiece::Hole].into())
     }
 
     pub fn followed_by(&self, other: &Text) -> Text {
-        let mut pieces: Vec<Piece> = self.0.iter().chain(other.0.iter()).cloned().collect();
-        pieces.dedup_by(|a, b| *a == Piece::Hole && *b == Piece::Hole);
+        let mut pieces: Vec<TextPiece> = self.0.iter().chain(other.0.iter()).cloned().collect();
+        pieces.dedup_by(|a, b| *a == TextPiece::Hole && *b == TextPiece::Hole);
         if pieces.len() > MOST_PIECES {
             pieces.truncate(MOST_PIECES - 1);
-            pieces.push(Piece::Hole);
+            pieces.push(TextPiece::Hole);
         }
         Text(pieces.into())
     }
 
-    pub fn pieces(&self) -> &[Piece] {
+    pub fn pieces(&self) -> &[TextPiece] {
         &self.0
     }
 
     pub fn is_hole(&self) -> bool {
-        self.0.iter().all(|piece| *piece == Piece::Hole)
+        self.0.iter().all(|piece| *piece == TextPiece::Hole)
     }
 
     /// The text up to the first hole.
@@ -62,18 +62,18 @@ impl Text {
 
     /// The whole text, if it has no hole.
     pub fn whole(&self) -> Option<String> {
-        (!self.0.contains(&Piece::Hole)).then(|| self.start())
+        (!self.0.contains(&TextPiece::Hole)).then(|| self.start())
     }
 
     /// The text after a hole that it starts with.
     pub fn after_first_hole(&self) -> Option<Text> {
-        Some(Text(self.0.strip_prefix(&[Piece::Hole])?.into()))
+        Some(Text(self.0.strip_prefix(&[TextPiece::Hole])?.into()))
     }
 
     /// Each piece before the first hole, with its bytes in the text.
-    pub fn placed(&self) -> impl Iterator<Item = (Range<usize>, &str, Option<Written>)> {
+    pub fn placed(&self) -> impl Iterator<Item = (Range<usize>, &str, Option<TextSource>)> {
         self.0.iter().scan(0, |end, piece| {
-            let Piece::Known { text, written } = piece else { return None };
+            let TextPiece::Known { text, written } = piece else { return None };
             let start = std::mem::replace(end, *end + text.len());
             Some((start..*end, &**text, *written))
         })

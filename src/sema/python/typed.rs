@@ -3,13 +3,13 @@
 //! A stub is believed first, and then the native source. Both take searches, so before
 //! [`Stage::Types`] such a value is only marked as one that is worth asking for again.
 
-use super::native::{Candidate, Ground, NativeRef, Path};
+use super::native::{Candidate, Ground, NativePath, NativeRef};
 use super::value::{Alternative, Given, Lazy, Value};
 use super::{Evaluator, Stage, calls, members, stubs};
 use crate::dialect::torch::TENSOR;
 use crate::model::{Key, Kind, Table};
 use crate::sema::exports::{Exports, Gives, Literal, candidates};
-use crate::sema::ty::{Class, Ty};
+use crate::sema::ty::{NamedType, Ty};
 use crate::sema::{Evidence, torch};
 use crate::source::spelling::is_distinctive;
 use std::rc::Rc;
@@ -75,7 +75,7 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
     }
     // A class needs no key of its own for its members to have theirs, as with a table of methods.
     let is_like_class =
-        |path: &Path| path.name().trim_start_matches('_').starts_with(char::is_uppercase);
+        |path: &NativePath| path.name().trim_start_matches('_').starts_with(char::is_uppercase);
     if refs
         .iter()
         .filter_map(NativeRef::as_path)
@@ -101,7 +101,7 @@ fn called<'a>(
 
 /// What the native functions of a name return, where nothing but that name leads to them.
 fn guessed_result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value {
-    let is_imported = |path: &Path| path.package.is_none();
+    let is_imported = |path: &NativePath| path.package.is_none();
     let Some(guess) = refs.iter().find_map(NativeRef::as_guess) else { return Value::default() };
     let is_others = match &guess.ground {
         Ground::Outside(path) => is_imported(path),
@@ -231,7 +231,7 @@ impl Converter<'_, '_> {
         }
     }
 
-    fn instance(&self, class: &Class, aliases: usize) -> Value {
+    fn instance(&self, class: &NamedType, aliases: usize) -> Value {
         let keys = self.exports.classes_for(class, &self.source.key);
         if let Some(first) = keys.first() {
             let is_one =

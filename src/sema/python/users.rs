@@ -15,20 +15,21 @@ use crate::model::{CallId, CallableId, Effect, Facts, FileId, Form, Key, Needle,
 use crate::source::{Language, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-type Names<'a> = FxHashSet<&'a str>;
+type NameSet<'a> = FxHashSet<&'a str>;
 
 /// At least the calls that define a key, by file.
 pub fn defining_calls<'a>(ev: &Evaluator<'a>) -> FxHashMap<FileId, Vec<CallId>> {
     let defines =
         |rule: &&Rule| rule.language == Language::Python && rule.role == Effect::Definition;
     let ruled = ev.rules.calls.iter().filter(defines).flat_map(|rule| rule.call.iter());
-    let mut names: Names = ruled.map(|call| Key::last_name(call)).collect();
+    let mut names: NameSet = ruled.map(|call| Key::last_name(call)).collect();
     let mut new_names = Vec::from_iter(names.iter().copied());
     let mut calls = FxHashMap::default();
     for _ in 0..limits::LINK_DEPTH {
         let needles: Vec<Needle> = new_names.drain(..).map(|name| Tag::Use.of(name)).collect();
         for file in ev.catalog.mentioning(&needles) {
-            let mut finder = Finder { ev, file, facts: ev.facts(file), known: names.clone() };
+            let mut finder =
+                DefinerSearch { ev, file, facts: ev.facts(file), known: names.clone() };
             new_names.extend(finder.definers().into_iter().filter(|name| names.insert(name)));
             calls.insert(file, finder.calls().collect());
         }
@@ -40,15 +41,15 @@ pub fn defining_calls<'a>(ev: &Evaluator<'a>) -> FxHashMap<FileId, Vec<CallId>> 
 }
 
 /// Looks for definers in one file.
-struct Finder<'e, 'a> {
+struct DefinerSearch<'e, 'a> {
     ev: &'e Evaluator<'a>,
     file: FileId,
     facts: &'a Facts,
     /// The names of the definers so far, with those that only this file can reach.
-    known: Names<'a>,
+    known: NameSet<'a>,
 }
 
-impl<'a> Finder<'_, 'a> {
+impl<'a> DefinerSearch<'_, 'a> {
     /// The names under which other files can reach this file's definers.
     fn definers(&mut self) -> Vec<&'a str> {
         let mut offered = Vec::new();

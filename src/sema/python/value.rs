@@ -1,8 +1,8 @@
 //! Values, and the one way in which two of them are joined.
 
 pub use super::expression::{Expression, FrameId};
-use super::modules::Module;
-use super::native::{Guess, Library, NativeRef, Path};
+use super::modules::PyModule;
+use super::native::{Guess, NativePath, NativeRef, SharedLibrary};
 use super::text::Text;
 use crate::model::{CallableId, FileId};
 use crate::sema::Candidate;
@@ -45,7 +45,7 @@ pub enum Alternative {
     Getter(Rc<[Lazy]>),
     /// A method that gives this value whatever its arguments are, such as a dictionary's `items`.
     Returning(Rc<Value>),
-    Module(Module),
+    Module(PyModule),
     Class(PyDef),
     /// With the frame of its `__init__`, if it is known how it was made.
     Instance(PyDef, Option<FrameId>),
@@ -56,13 +56,13 @@ pub enum Alternative {
     /// A callee that a rule matches as it is written, and the expression for its own value.
     Spelled(Rc<str>, Expression),
     /// A ctypes or cffi library.
-    Library(Library),
+    Library(SharedLibrary),
     /// An object whose attributes are methods of this dialect, such as a module that TVM loads.
     Loaded(Rc<str>),
     /// What a rule with the role `namespace` returns.
-    Namespace(Namespace),
+    Namespace(RuleNamespace),
     /// A method of such an object.
-    Method(Namespace, Rc<str>),
+    Method(RuleNamespace, Rc<str>),
     /// Something that no Python code defines: the first of `refs` that native code has. `is_direct`
     /// says that the name in the text is the native one, and not another name for it.
     Native {
@@ -72,7 +72,7 @@ pub enum Alternative {
     /// An instance of the class that these name.
     Object(Rc<[NativeRef]>),
     /// Something of unknown type that a path outside Python's source has returned or holds.
-    Outside(Rc<Path>),
+    Outside(Rc<NativePath>),
 }
 
 /// A function, lambda or class.
@@ -92,7 +92,7 @@ pub struct Closure {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Namespace {
+pub struct RuleNamespace {
     /// The number of the rule that made it.
     pub rule: usize,
     pub name: Option<Rc<str>>,

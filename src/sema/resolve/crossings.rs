@@ -7,7 +7,7 @@ use super::resolution::{Gap, Resolution};
 use crate::model::python::{Node, NodeId};
 use crate::model::{CallId, Certainty, FileId, Key, Passed, Table};
 use crate::sema::python::{
-    Alternative, Candidate, Ground, Invocation, NativeRef, Path, Stage, Value,
+    Alternative, Candidate, Ground, Invocation, NativePath, NativeRef, Stage, Value,
 };
 use crate::source::Span;
 use crate::source::spelling::is_distinctive;
@@ -27,7 +27,7 @@ pub struct Crossing {
 }
 
 /// The path that a name ends, or that its receiver comes from.
-fn route_of(native: &NativeRef) -> Option<&Path> {
+fn route_of(native: &NativeRef) -> Option<&NativePath> {
     match native {
         NativeRef::Guess(guess) if let Ground::Outside(path) = &guess.ground => Some(path),
         _ => native.as_path(),

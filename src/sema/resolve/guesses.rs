@@ -10,7 +10,7 @@ use super::name::{Effort, Occasion, add_targets};
 use super::resolution::Gap;
 use crate::model::{Home, Key, Kind, Site, Table};
 use crate::sema::exports::candidates;
-use crate::sema::python::{Candidate, Ground, Guess, NativeRef, Path, Stage};
+use crate::sema::python::{Candidate, Ground, Guess, NativePath, NativeRef, Stage};
 use crate::sema::{Evidence, keep_best};
 use crate::source::spelling::is_distinctive;
 use std::cell::OnceCell;
@@ -43,7 +43,7 @@ struct Case<'c, 'a> {
 impl Resolver<'_> {
     /// The guesses for the ways that have ended in no key.
     pub(super) fn guess(&self, at: Occasion, gaps: &[Gap], effort: Effort) -> Vec<Candidate> {
-        let is_imported = |path: &Path| path.package.is_none() && !path.is_on_object;
+        let is_imported = |path: &NativePath| path.package.is_none() && !path.is_on_object;
         let is_rival = |gap: &Gap| match gap {
             Gap::Unknown | Gap::Unproved => false,
             Gap::Unfound { refs, .. } => {
@@ -99,7 +99,7 @@ impl Case<'_, '_> {
     }
 
     /// The path that the name ends, or that its receiver comes from.
-    fn route(&self) -> Option<&Path> {
+    fn route(&self) -> Option<&NativePath> {
         match &self.guess.ground {
             Ground::Outside(path) => Some(path),
             _ => self.refs.iter().find_map(NativeRef::as_path),
@@ -124,8 +124,8 @@ impl Case<'_, '_> {
     /// As [`Case::is_open_to_names`], for a name that native code exports. Whatever a package outside
     /// the workspace has or returns is its own, unless its path starts with a key.
     fn may_be_ours(&self) -> bool {
-        let starts_with_key = |path: &Path| {
-            let starts = std::iter::successors(Some(path.clone()), Path::owner);
+        let starts_with_key = |path: &NativePath| {
+            let starts = std::iter::successors(Some(path.clone()), NativePath::owner);
             let mut inner = starts.take_while(|start| start.dotted.contains('.'));
             inner.any(|start| !self.resolver.exports.at_path(&start).is_empty())
         };

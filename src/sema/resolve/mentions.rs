@@ -2,7 +2,7 @@
 //! import or a stand-in gives it. A variable that merely holds it is not followed.
 
 use super::{Effort, Occasion, Resolver};
-use crate::model::python::{Text, Use};
+use crate::model::python::{TextLiteral, Use};
 use crate::model::{Facts, FileId, Key, Kind, Needle, Site, Table, Tag};
 use crate::sema::python::{NativeRef, Value, words_given};
 use crate::sema::{Stage, torch};
@@ -74,10 +74,10 @@ impl<'a> Resolver<'a> {
         let mut found = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Text.of(name)) {
             let module = &facts.python;
-            let is_entry = |text: &&Text| {
+            let is_entry = |text: &&TextLiteral| {
                 facts.names[text.value] == *name && module.listed.contains(&text.span)
             };
-            let entries: Vec<&Text> = module.texts.iter().filter(is_entry).collect();
+            let entries: Vec<&TextLiteral> = module.texts.iter().filter(is_entry).collect();
             if !entries.is_empty()
                 && let Some(value) = self.python(Stage::Source).unaliased_global(file, name)
                 && let at = Occasion::at(file, entries[0].span, name)

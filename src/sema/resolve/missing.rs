@@ -4,7 +4,7 @@ use super::common::is_common_attribute;
 use super::{Effort, Gap, Occasion, Resolver};
 use crate::model::python::{Node, NodeId, Use, find_sorted};
 use crate::model::{FileId, Key, Kind, Role, Site, Table, Tag};
-use crate::sema::python::{Alternative, Ground, NativeRef, Path, Value};
+use crate::sema::python::{Alternative, Ground, NativePath, NativeRef, Value};
 use crate::sema::{Candidate, Stage};
 use crate::source::Language;
 use bincode::{Decode, Encode};
@@ -122,7 +122,7 @@ impl Resolver<'_> {
 
     /// The value of a receiver, unless it may be something that is not native.
     fn receiver(&self, file: FileId, node: NodeId) -> Option<Value> {
-        let is_ours = |path: &Path| {
+        let is_ours = |path: &NativePath| {
             !path.is_foreign(self.catalog.rules()) && self.exports.is_attribute(path.name())
         };
         let value = self.python(Stage::Source).evaluate(file, node);
@@ -141,7 +141,7 @@ impl Resolver<'_> {
         Some(if needs_types { self.python(Stage::Types).evaluate(file, node) } else { value })
     }
 
-    fn asked_at(&self, path: &Path, modules: &BTreeSet<String>) -> Option<Vec<Asked>> {
+    fn asked_at(&self, path: &NativePath, modules: &BTreeSet<String>) -> Option<Vec<Asked>> {
         let name = path.name();
         if path.is_foreign(self.catalog.rules())
             || (!modules.contains(name) && !self.exports.is_offered(name))

@@ -6,8 +6,8 @@ use crate::model::{
     Callable, Fact, FileId, Key, Linkage, Needle, Presence, Processor, Role, Site, Table, Tag,
 };
 use crate::records::Declared;
-use crate::sema::exports::{Found, variable_site};
-use crate::sema::python::Library;
+use crate::sema::exports::{FileFact, variable_site};
+use crate::sema::python::SharedLibrary;
 use crate::sema::{Candidate, Evaluated, Located, Resolution, Stage};
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
@@ -15,8 +15,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// The facts that a cursor means: those whose name it is on, else those of the call around it.
-fn under(mut facts: Vec<Found>, offset: u32) -> Vec<Found> {
-    let is_on_name = |(_, fact): &Found| fact.place.piece_at(offset).is_some();
+fn under(mut facts: Vec<FileFact>, offset: u32) -> Vec<FileFact> {
+    let is_on_name = |(_, fact): &FileFact| fact.place.piece_at(offset).is_some();
     if facts.iter().any(is_on_name) {
         facts.retain(is_on_name);
     } else {
@@ -27,7 +27,7 @@ fn under(mut facts: Vec<Found>, offset: u32) -> Vec<Found> {
 
 impl Resolver<'_> {
     /// The facts that reading a file gives, and those that evaluating it adds.
-    fn facts_with(&self, file: FileId, evaluated: Vec<Arc<Fact>>) -> Vec<Found> {
+    fn facts_with(&self, file: FileId, evaluated: Vec<Arc<Fact>>) -> Vec<FileFact> {
         let read = self.catalog.facts(file).facts.iter().cloned();
         read.chain(evaluated).map(|fact| (file, fact)).collect()
     }
@@ -100,7 +100,7 @@ impl Resolver<'_> {
 
     /// The definitions that evaluating the workspace's Python gives.
     pub fn evaluated_definitions(&self, evaluated: &Evaluated) -> Vec<Site> {
-        let mut facts: Vec<Found> = evaluated.definitions.values().flatten().cloned().collect();
+        let mut facts: Vec<FileFact> = evaluated.definitions.values().flatten().cloned().collect();
         facts.sort_by_key(|(file, fact)| (*file, fact.place.span));
         let kernels =
             self.exports.kernels_in_strings(KERNEL_MARK).into_iter().map(|kernel| kernel.site());
@@ -226,7 +226,7 @@ impl Resolver<'_> {
 
     /// The uses in a file that need a key to exist, each with the library that it asks. Those that
     /// are only possible cannot be broken.
-    pub fn required_uses(&self, file: FileId) -> Vec<(Site, Option<Library>)> {
+    pub fn required_uses(&self, file: FileId) -> Vec<(Site, Option<SharedLibrary>)> {
         let mut sites = Vec::new();
         let facts = self.catalog.facts(file);
         // An annotated variable may be given its value elsewhere. A function's head is an entry.

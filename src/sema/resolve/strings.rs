@@ -5,7 +5,7 @@
 //! start differs between platforms.
 
 use super::{Effort, Occasion, Resolver};
-use crate::model::python::Text;
+use crate::model::python::TextLiteral;
 use crate::model::{
     Certainty, Constant, Fact, FileId, Key, Kind, Owner, Presence, Role, Site, Table, Tag,
 };
@@ -26,7 +26,7 @@ fn is_telling(text: &str) -> bool {
 }
 
 /// Whether a string can be on a key by what it is, wherever it stands.
-pub fn may_equal_key(text: &Text, value: &str) -> bool {
+pub fn may_equal_key(text: &TextLiteral, value: &str) -> bool {
     text.is_spelled && is_telling(value)
 }
 
@@ -143,7 +143,7 @@ impl Resolver<'_> {
     ) -> Vec<Site> {
         let facts = self.catalog.facts(file);
         let texts = facts.python.texts.iter().map(|text| (text, &facts.names[text.value]));
-        let texts: Vec<(&Text, &str)> =
+        let texts: Vec<(&TextLiteral, &str)> =
             texts.filter(|(text, value)| text.is_spelled && is_wanted(text.span, value)).collect();
         if texts.is_empty() {
             return Vec::new();

@@ -4,7 +4,7 @@ use super::{PACKAGE, operator_key};
 use crate::dialect::torch::{self, CALLER_SCOPE, NAMESPACE, TENSOR};
 use crate::model::{Binding, Key, Kind, ModuleRule, Qualified, Site, Table};
 use crate::sema::exports::{Exports, candidates};
-use crate::sema::python::{Candidate, Path};
+use crate::sema::python::{Candidate, NativePath};
 use crate::sema::{Evidence, Located};
 
 impl<'a> Exports<'a> {
@@ -17,7 +17,7 @@ impl<'a> Exports<'a> {
 
     /// The operator for a path such as `_C.TensorBase.add_`. Releases differ in what they call that
     /// class, so it is whichever native one Python's `Tensor` derives from.
-    pub fn tensor_method(&self, path: &Path) -> Vec<Candidate> {
+    pub fn tensor_method(&self, path: &NativePath) -> Vec<Candidate> {
         let owner = Key::owner_name(path.native_part());
         let Some(&table) = self.operator_tables().first().filter(|_| owner.contains(TENSOR)) else {
             return Vec::new();

@@ -11,7 +11,7 @@ mod schemas;
 
 pub use schemas::{fake_misfit, kernel_difference};
 
-use super::python::{Candidate, Path};
+use super::python::{Candidate, NativePath};
 use crate::model::{FileId, Key, Kind, Presence, Table};
 use rustc_hash::FxHashSet;
 use std::cell::OnceCell;
@@ -25,7 +25,7 @@ pub struct Operators<'a> {
     /// The names of the functions that implement an operator with others.
     composites: OnceCell<FxHashSet<&'a str>>,
     /// The native classes that Python's `Tensor` derives from.
-    tensor_bases: OnceCell<Vec<Path>>,
+    tensor_bases: OnceCell<Vec<NativePath>>,
 }
 
 pub fn operator_key(name: impl Into<String>) -> Key {

@@ -2,7 +2,7 @@
 
 use crate::dialect::torch::TENSOR;
 use crate::model::{Misfit, Parameter, Passed, Passing, Signature};
-use crate::sema::cpp::Head;
+use crate::sema::cpp::KnownHead;
 use crate::sema::ty::{Scalar, Syntax, Ty, WrittenAt, lower};
 use crate::source::counted;
 
@@ -33,7 +33,7 @@ fn element_of(ty: &Ty) -> Option<Element> {
 }
 
 /// How a kernel differs from a schema.
-pub fn kernel_difference(kernel: &Head, schema: &Signature) -> Option<String> {
+pub fn kernel_difference(kernel: &KnownHead, schema: &Signature) -> Option<String> {
     let signature = kernel.signature();
     let stated = |parameter: &Parameter| parameter.stated_type.of(&signature.text);
     let mut taken = signature.parameters();

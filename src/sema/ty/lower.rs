@@ -1,7 +1,7 @@
 //! From the text of a type to a [`Ty`].
 
 use super::names::{instantiate, scalar_named, scalar_of_words};
-use super::{Class, Scalar, Syntax, Ty, WrittenAt};
+use super::{NamedType, Scalar, Syntax, Ty, WrittenAt};
 use crate::model::Qualified;
 use crate::source::{is_macro_like, limits};
 
@@ -98,7 +98,7 @@ impl<'t> Parser<'t> {
             // `py::object` is any object at all.
             "auto" | "decltype" | "object" | "handle" | "PyObject" | "PyAny" => Ty::Unknown,
             _ => instantiate(name, arguments).unwrap_or_else(|| {
-                Ty::Class(Class { name: Qualified::new(path, self.scope), place: self.place })
+                Ty::Class(NamedType { name: Qualified::new(path, self.scope), place: self.place })
             }),
         }
     }

@@ -25,7 +25,7 @@ pub enum Ty {
     /// `void`, `()` or `None`.
     Nothing,
     Scalar(Scalar),
-    Class(Class),
+    Class(NamedType),
     /// A raw pointer or a reference. A smart pointer is what it points to.
     Pointer(Box<Ty>),
     Optional(Box<Ty>),
@@ -46,7 +46,7 @@ pub enum Scalar {
 
 /// A type that has a name of its own: a class, an enumeration or an alias.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Class {
+pub struct NamedType {
     pub name: Qualified,
     pub place: WrittenAt,
 }
@@ -101,7 +101,7 @@ impl Ty {
     }
 }
 
-impl Class {
+impl NamedType {
     /// What the name stands for, if it is an alias or an enumeration. Where the branches of an `#if`
     /// disagree, that is a union.
     pub fn alias(&self, cpp: &Cpp) -> Option<Ty> {

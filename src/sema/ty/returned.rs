@@ -1,7 +1,7 @@
 //! The types of C++ functions, fields and the expressions that lambdas return.
 
-use super::{Class, Syntax, Ty, WrittenAt, lower};
-use crate::model::{Callable, FileId, Qualified, Returned, Start, Step};
+use super::{NamedType, Syntax, Ty, WrittenAt, lower};
+use crate::model::{Access, Callable, FileId, Qualified, Returned, Start};
 use crate::sema::cpp::{Cpp, Located, Reach, Reference};
 use crate::source::words;
 
@@ -53,7 +53,7 @@ pub fn of_returned(cpp: &Cpp, file: FileId, offset: u32, returned: &Returned) ->
             if heads.iter().all(|head| head.callable.is_function()) && !heads.is_empty() {
                 Ty::union(heads.into_iter().map(of_function))
             } else {
-                Ty::Class(Class { name: name.clone(), place })
+                Ty::Class(NamedType { name: name.clone(), place })
             }
         }
         // These are no C++ types, and whoever knows the binding says what they are.
@@ -62,11 +62,11 @@ pub fn of_returned(cpp: &Cpp, file: FileId, offset: u32, returned: &Returned) ->
     returned.steps.iter().fold(start, |ty, step| after_step(cpp, &ty, step, ALIASES))
 }
 
-fn after_step(cpp: &Cpp, ty: &Ty, step: &Step, aliases: usize) -> Ty {
-    let method = if let Step::Method(name) = step { name.as_str() } else { "" };
+fn after_step(cpp: &Cpp, ty: &Ty, step: &Access, aliases: usize) -> Ty {
+    let method = if let Access::Method(name) = step { name.as_str() } else { "" };
     match ty.pointee() {
         Ty::List(item) | Ty::Map(_, item)
-            if *step == Step::Item || matches!(method, "at" | "front" | "back") =>
+            if *step == Access::Item || matches!(method, "at" | "front" | "back") =>
         {
             Ty::clone(item)
         }
@@ -77,9 +77,9 @@ fn after_step(cpp: &Cpp, ty: &Ty, step: &Step, aliases: usize) -> Ty {
                 return target.map_or(Ty::Unknown, |it| after_step(cpp, &it, step, aliases - 1));
             }
             let name = match step {
-                Step::Field(name) => return field_in(cpp, classes, name),
-                Step::Method(name) => name,
-                Step::Item => "operator[]",
+                Access::Field(name) => return field_in(cpp, classes, name),
+                Access::Method(name) => name,
+                Access::Item => "operator[]",
             };
             Ty::union(cpp.methods(classes, name).into_iter().map(of_function))
         }

@@ -6,7 +6,7 @@ use crate::syntax::{Code, Token, TokenKind};
 use bumpalo::Bump;
 
 /// The token under a cursor. White space counts as punctuation.
-pub struct Around<'a> {
+pub struct CursorToken<'a> {
     pub token: Token<'a>,
     /// The nearest first.
     pub before: [&'a str; 2],
@@ -18,19 +18,23 @@ pub struct Around<'a> {
     pub is_variable: bool,
 }
 
-impl<'a> Around<'a> {
+impl<'a> CursorToken<'a> {
     /// Nothing in a comment, in dead code, or in a directive other than `#define`. The error names
     /// a limit that the file exceeds.
-    pub fn at(text: &'a str, arena: &'a Bump, offset: u32) -> Result<Option<Around<'a>>, String> {
+    pub fn at(
+        text: &'a str,
+        arena: &'a Bump,
+        offset: u32,
+    ) -> Result<Option<CursorToken<'a>>, String> {
         let unit = unexpanded(text, arena)?;
         let is_macro = |name: &str| {
             is_macro_like(name) || unit.defines.iter().any(|define| define.name.text == name)
         };
         Ok(match unit.defines.iter().find(|define| define.span.contains(offset)) {
             Some(define) => {
-                Around::in_code(text, &Code::new(define.body.clone())?, offset, is_macro)
+                CursorToken::in_code(text, &Code::new(define.body.clone())?, offset, is_macro)
             }
-            None => Around::in_code(text, &unit.code, offset, is_macro),
+            None => CursorToken::in_code(text, &unit.code, offset, is_macro),
         })
     }
 
@@ -39,7 +43,7 @@ impl<'a> Around<'a> {
         code: &Code<'a>,
         offset: u32,
         is_macro: impl Fn(&str) -> bool,
-    ) -> Option<Around<'a>> {
+    ) -> Option<CursorToken<'a>> {
         let at = code.tokens.iter().position(|token| token.span.end > offset)?;
         let is_on_token = code.tokens[at].span.contains(offset);
         let token = if is_on_token {
@@ -55,7 +59,7 @@ impl<'a> Around<'a> {
         let holds_cursor = |open: &usize| code.is(*open, "(") && code.partner(*open) >= at;
         let callees = (1..=at).filter(holds_cursor).filter_map(|open| code.word(open - 1));
         let outline = Outline::new(code);
-        Some(Around {
+        Some(CursorToken {
             token,
             before: [code.before(at, 1), code.before(at, 2)],
             next: code.text(at + usize::from(is_on_token)),

@@ -2,9 +2,9 @@
 //! where an expansion ends and its macro may be used again.
 
 use super::directive::{Directive, Lines};
-use super::known::{Known, Macro};
+use super::known::{Macro, MacrosInForce};
 use super::substitute::{Host, Substitution};
-use super::unit::Step;
+use super::unit::MacroCall;
 use super::{Define, Headers, Marks, NoHeaders, Unit, is_findable_paste};
 use crate::source::{Span, contains_word, is_macro_like, limits};
 use crate::syntax::{Code, Token, TokenKind};
@@ -15,7 +15,7 @@ use std::rc::Rc;
 const RECENT_DEFINES: usize = 16;
 const PART_TOKENS: usize = 1 << 19;
 
-pub struct Options<'o> {
+pub struct Preprocessing<'o> {
     pub headers: &'o dyn Headers,
     /// Whether a word before the token `next` is a [`Marks::TRIGGER`].
     pub is_trigger: &'o dyn Fn(&str, &str) -> bool,
@@ -36,13 +36,13 @@ pub enum Appetite {
 }
 
 /// Tokens yet to be read, the next one last.
-type Pending<'a> = Vec<Token<'a>>;
+type Unread<'a> = Vec<Token<'a>>;
 
 struct Expander<'a, 'o> {
     arena: &'a Bump,
-    options: &'o Options<'o>,
+    options: &'o Preprocessing<'o>,
     directives: Vec<Directive<'a>>,
-    known: Known<'a, 'o>,
+    known: MacrosInForce<'a, 'o>,
     /// The macros that are being expanded.
     active: Vec<&'a str>,
     /// Arguments that are being expanded.
@@ -59,14 +59,14 @@ struct Expander<'a, 'o> {
 pub fn preprocess<'a>(
     text: &'a str,
     arena: &'a Bump,
-    options: &Options,
+    options: &Preprocessing,
 ) -> Result<Unit<'a>, String> {
     let Lines { tokens, directives, branches, labels, .. } = Lines::read(text)?;
     let mut expander = Expander {
         arena,
         options,
         directives,
-        known: Known::new(text, arena, options.headers, options.is_trigger),
+        known: MacrosInForce::new(text, arena, options.headers, options.is_trigger),
         active: Vec::new(),
         depth: 0,
         is_in_name: false,
@@ -89,7 +89,7 @@ fn part_length(tokens: &[Token]) -> usize {
 }
 
 #[inline]
-fn peek<'a>(pending: &Pending<'a>) -> &'a str {
+fn peek<'a>(pending: &Unread<'a>) -> &'a str {
     if let Some(next) = pending.last().filter(|next| next.kind != TokenKind::Marker) {
         return next.text;
     }
@@ -127,7 +127,7 @@ impl<'a> Expander<'a, '_> {
         tokens
     }
 
-    fn run(&mut self, mut pending: Pending<'a>, appetite: Appetite) -> Vec<Token<'a>> {
+    fn run(&mut self, mut pending: Unread<'a>, appetite: Appetite) -> Vec<Token<'a>> {
         let mut output = Vec::with_capacity(pending.len());
         // Parentheses open since a trigger. Any macro there may be part of a name.
         let mut in_trigger: Option<u32> = None;
@@ -170,7 +170,7 @@ impl<'a> Expander<'a, '_> {
         name: &Token<'a>,
         marks: Marks,
         is_forced: bool,
-        pending: &Pending<'a>,
+        pending: &Unread<'a>,
     ) -> bool {
         if self.options.appetite == Appetite::Expressions {
             return self.bears_on_sizes(name.text, marks);
@@ -209,7 +209,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// Whether the call ahead starts with an export macro: `DEPRECATED(API int f(void), "use g")`.
-    fn is_given_a_prototype(&mut self, pending: &Pending<'a>) -> bool {
+    fn is_given_a_prototype(&mut self, pending: &Unread<'a>) -> bool {
         let [.., second, first, open] = pending[..] else { return false };
         let exports = |marks: Marks| marks.has(Marks::EXPORT.with(Marks::EXTERN_C));
         open.text == "(" && second.is_word() && self.marks(first.text).is_some_and(exports)
@@ -229,7 +229,7 @@ impl<'a> Expander<'a, '_> {
 
     /// The next token, after obeying the markers before it.
     #[inline]
-    fn take(&mut self, pending: &mut Pending<'a>) -> Option<Token<'a>> {
+    fn take(&mut self, pending: &mut Unread<'a>) -> Option<Token<'a>> {
         loop {
             match pending.pop()? {
                 Token { kind: TokenKind::Marker, text: "#", step, .. } => {
@@ -241,7 +241,7 @@ impl<'a> Expander<'a, '_> {
         }
     }
 
-    fn obey(&mut self, directive: usize, pending: &mut Pending<'a>) {
+    fn obey(&mut self, directive: usize, pending: &mut Unread<'a>) {
         match self.directives[directive] {
             Directive::Define(ref define) => {
                 self.known.define(define);
@@ -263,7 +263,7 @@ impl<'a> Expander<'a, '_> {
     /// #define PER_ARCH(x) .value(#x, Arch::x)
     /// #include "archs.inc"
     /// ```
-    fn include_list(&mut self, written: &str, pending: &mut Pending<'a>) {
+    fn include_list(&mut self, written: &str, pending: &mut Unread<'a>) {
         let recent = self.unit.defines.iter().rev().take(RECENT_DEFINES);
         let mut callees: Vec<&str> = recent.map(|define| define.name.text).collect();
         callees.retain(|name| self.marks(name).is_some_and(|marks| marks.has(Marks::TRIGGER)));
@@ -297,7 +297,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// Whether a whole argument of the call ahead leads to a name, as in `FOR_EACH(REGISTER)`.
-    fn is_given_a_trigger(&mut self, pending: &Pending<'a>) -> bool {
+    fn is_given_a_trigger(&mut self, pending: &Unread<'a>) -> bool {
         let ahead = pending.iter().rev().take(64);
         let mut ahead = ahead.take_while(|token| !matches!(token.text, ")" | "{" | ";")).peekable();
         let Some(mut before) = ahead.next_if(|open| open.text == "(") else { return false };
@@ -339,7 +339,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// Replaces the call that starts with `name`, unless it is no call or a limit forbids it.
-    fn expand(&mut self, name: Token<'a>, pending: &mut Pending<'a>) -> bool {
+    fn expand(&mut self, name: Token<'a>, pending: &mut Unread<'a>) -> bool {
         if self.active.len() + self.depth >= limits::MACRO_DEPTH {
             self.unit.refusal =
                 Some(format!("nests macros beyond the limit of {}", limits::MACRO_DEPTH));
@@ -362,7 +362,7 @@ impl<'a> Expander<'a, '_> {
             None => (name.span, name.span, name.source),
         };
         let is_ambiguous = self.is_ambiguous(&called, call);
-        self.unit.steps.push(Step {
+        self.unit.steps.push(MacroCall {
             define: called.define.clone(),
             header: called.header,
             ordinal: called.ordinal,
@@ -384,7 +384,7 @@ impl<'a> Expander<'a, '_> {
     }
 
     /// A half-typed call must not swallow the rest of the file.
-    fn is_closed(&mut self, pending: &Pending<'a>) -> bool {
+    fn is_closed(&mut self, pending: &Unread<'a>) -> bool {
         let mut depth = 0;
         let length = pending.iter().rev().position(|token| {
             depth += i32::from(token.text == "(") - i32::from(token.text == ")");
@@ -397,7 +397,7 @@ impl<'a> Expander<'a, '_> {
     fn arguments(
         &mut self,
         define: &Define,
-        pending: &mut Pending<'a>,
+        pending: &mut Unread<'a>,
     ) -> (Vec<Vec<Token<'a>>>, Token<'a>) {
         let most = match &define.parameters {
             Some(parameters) if define.variadic => parameters.len(),
@@ -460,6 +460,6 @@ impl<'a> Host<'a> for Expander<'a, '_> {
 pub fn unexpanded<'a>(text: &'a str, arena: &'a Bump) -> Result<Unit<'a>, String> {
     let is_trigger = &|_: &str, _: &str| false;
     let options =
-        Options { headers: &NoHeaders, is_trigger, variant: 0, appetite: Appetite::Triggers };
+        Preprocessing { headers: &NoHeaders, is_trigger, variant: 0, appetite: Appetite::Triggers };
     preprocess(text, arena, &options)
 }

@@ -18,7 +18,7 @@ pub(super) struct Macro<'a> {
 /// A macro's definitions in different `#if` branches.
 type Variants<'a> = Vec<Macro<'a>>;
 
-pub(super) struct Known<'a, 'o> {
+pub(super) struct MacrosInForce<'a, 'o> {
     text: &'a str,
     arena: &'a Bump,
     headers: &'o dyn Headers,
@@ -36,14 +36,14 @@ pub(super) struct Known<'a, 'o> {
     pub work: usize,
 }
 
-impl<'a, 'o> Known<'a, 'o> {
+impl<'a, 'o> MacrosInForce<'a, 'o> {
     pub fn new(
         text: &'a str,
         arena: &'a Bump,
         headers: &'o dyn Headers,
         is_trigger: &'o dyn Fn(&str, &str) -> bool,
     ) -> Self {
-        Known {
+        MacrosInForce {
             text,
             arena,
             headers,

@@ -5,20 +5,20 @@ use crate::source::{Span, is_macro_like};
 use crate::syntax::Code;
 use std::ops::Range;
 
-pub struct Field {
+pub struct DeclaredField {
     pub name: String,
     /// With a `*` if it is a pointer. An array has none.
     pub stated_type: Option<String>,
 }
 
-pub struct Record {
+pub struct StructLayout {
     pub name: Span,
     /// Nothing, if a part is no plain field: a bit field, a union, a base or an `#if` branch.
-    pub fields: Option<Vec<Field>>,
+    pub fields: Option<Vec<DeclaredField>>,
 }
 
 /// The fields of `int a, *b;` or `void (*f)(int);`. Nothing, if it is neither fields nor a method.
-fn fields_in(code: &Code, declaration: Range<usize>) -> Option<Vec<Field>> {
+fn fields_in(code: &Code, declaration: Range<usize>) -> Option<Vec<DeclaredField>> {
     let is_odd = |at: usize| matches!(code.text(at), ":" | "union" | "virtual");
     let first = code.text(declaration.start);
     if code.level(declaration.clone()).any(is_odd)
@@ -44,12 +44,12 @@ fn fields_in(code: &Code, declaration: Range<usize>) -> Option<Vec<Field>> {
         }
         let stars = if code.has(range.start..name, "*") { "*" } else { "" };
         let stated_type = (!code.is(end, "[")).then(|| [&base, stars].concat());
-        fields.push(Field { name: code.word(name)?.to_owned(), stated_type });
+        fields.push(DeclaredField { name: code.word(name)?.to_owned(), stated_type });
     }
     Some(fields)
 }
 
-fn fields(unit: &Unit, outline: &Outline, open: usize) -> Option<Vec<Field>> {
+fn fields(unit: &Unit, outline: &Outline, open: usize) -> Option<Vec<DeclaredField>> {
     let (code, extent) = (&unit.code, unit.extent(open..unit.code.next(open)));
     if unit.labels.iter().any(|label| extent.contains(label.span.end)) {
         return None;
@@ -74,7 +74,7 @@ fn fields(unit: &Unit, outline: &Outline, open: usize) -> Option<Vec<Field>> {
 }
 
 /// The fields of a class, as far as they are plainly declared.
-pub fn plain_fields(code: &Code, outline: &Outline, class: &Scope) -> Vec<Field> {
+pub fn plain_fields(code: &Code, outline: &Outline, class: &Scope) -> Vec<DeclaredField> {
     let open = code.partner(class.tokens.end - 1);
     let mut all = Vec::new();
     let mut start = open + 1;
@@ -96,7 +96,7 @@ pub fn plain_fields(code: &Code, outline: &Outline, class: &Scope) -> Vec<Field>
 }
 
 /// The structures that are called `name`, as in `struct name {…};` or `typedef struct {…} name;`.
-pub fn records(unit: &Unit, name: &str) -> Vec<Record> {
+pub fn records(unit: &Unit, name: &str) -> Vec<StructLayout> {
     let (code, outline, mut all) = (&unit.code, Outline::new(&unit.code), Vec::new());
     for scope in outline.scopes.iter().filter(|scope| scope.kind == ScopeKind::Class) {
         let alias = code
@@ -108,7 +108,7 @@ pub fn records(unit: &Unit, name: &str) -> Vec<Record> {
         let open = code.partner(scope.tokens.end - 1);
         let is_plain = scope.bases.is_empty() && code.has(scope.tokens.start..open, "struct");
         let fields = if is_plain { fields(unit, &outline, open) } else { None };
-        all.push(Record { name: unit.span(at), fields });
+        all.push(StructLayout { name: unit.span(at), fields });
     }
     all
 }

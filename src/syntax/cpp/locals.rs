@@ -41,7 +41,7 @@ impl Lambda {
     }
 }
 
-struct Declaration {
+struct LocalDeclaration {
     token: usize,
     /// One past the last token that sees it.
     end: usize,
@@ -53,7 +53,7 @@ struct Declaration {
 #[derive(Default)]
 pub struct Locals<'a> {
     /// In the order of the text.
-    by_name: FxHashMap<&'a str, Vec<Declaration>>,
+    by_name: FxHashMap<&'a str, Vec<LocalDeclaration>>,
     /// In the order of the text.
     pub lambdas: Vec<Lambda>,
 }
@@ -175,7 +175,7 @@ impl<'a> Locals<'a> {
         let declarations = self.by_name.entry(code.text(token)).or_default();
         if declarations.last().is_none_or(|last| last.token < token) {
             let hides = visible(declarations, token);
-            declarations.push(Declaration { token, end, hides });
+            declarations.push(LocalDeclaration { token, end, hides });
         }
     }
 
@@ -191,7 +191,7 @@ impl<'a> Locals<'a> {
 }
 
 /// The position of the declaration that is in force at a token.
-fn visible(declarations: &[Declaration], at: usize) -> Option<usize> {
+fn visible(declarations: &[LocalDeclaration], at: usize) -> Option<usize> {
     let mut position = declarations.partition_point(|other| other.token <= at).checked_sub(1)?;
     while declarations[position].end <= at {
         position = declarations[position].hides?;

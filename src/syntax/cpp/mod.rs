@@ -22,9 +22,9 @@ mod unit;
 mod usings;
 mod written;
 
-pub use around::Around;
+pub use around::CursorToken;
 pub use directive::{Define, definitions};
-pub use expand::{Appetite, Options, open_after, preprocess, unexpanded};
+pub use expand::{Appetite, Preprocessing, open_after, preprocess, unexpanded};
 pub use lexer::{is_access, is_keyword, lex};
 pub use locals::{Lambda, Locals};
 pub use macros::{

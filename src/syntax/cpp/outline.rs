@@ -100,7 +100,7 @@ pub struct Outline {
 
 /// What one declaration holds before its `;` or `{`.
 #[derive(Default)]
-struct Declaration {
+struct PartialHead {
     start: usize,
     /// The keyword `class`, `struct`, `union` or `enum`.
     keyword: Option<usize>,
@@ -169,7 +169,7 @@ impl Outline {
 
     fn read(&mut self, code: &Code, range: Range<usize>, scope: usize) {
         let mut at = range.start;
-        let mut current = Declaration { start: at, ..Declaration::default() };
+        let mut current = PartialHead { start: at, ..PartialHead::default() };
         while at < range.end {
             let mut next = code.next(at);
             let ends = match code.text(at) {
@@ -194,7 +194,7 @@ impl Outline {
                 "{" => self.block(code, &current, at, scope),
                 "namespace" if code.before(at, 1) != "using" => {
                     current =
-                        Declaration { start: at, keyword: Some(at), ..Declaration::default() };
+                        PartialHead { start: at, keyword: Some(at), ..PartialHead::default() };
                     false
                 }
                 ":" if is_access(code.before(at, 1)) => true,
@@ -205,13 +205,13 @@ impl Outline {
             };
             at = next;
             if ends {
-                current = Declaration { start: at, ..Declaration::default() };
+                current = PartialHead { start: at, ..PartialHead::default() };
             }
         }
     }
 
     /// Reads the block that opens at `open`, and tells whether it ends the declaration.
-    fn block(&mut self, code: &Code, current: &Declaration, open: usize, outer: usize) -> bool {
+    fn block(&mut self, code: &Code, current: &PartialHead, open: usize, outer: usize) -> bool {
         let parent = &self.scopes[outer];
         let mut scope = Scope {
             kind: ScopeKind::Namespace,
@@ -277,7 +277,7 @@ impl Outline {
     }
 }
 
-impl Declaration {
+impl PartialHead {
     /// Notes the token at `at`, and gives the next one to look at if some are to be skipped.
     fn take(&mut self, code: &Code, at: usize) -> Option<usize> {
         let word = code.text(at);
@@ -330,7 +330,7 @@ impl Declaration {
 }
 
 /// Whether `name(…);` declares a function, and is no call, type alias or constructed variable.
-fn is_declared(code: &Code, declaration: &Declaration, name: usize) -> bool {
+fn is_declared(code: &Code, declaration: &PartialHead, name: usize) -> bool {
     let first_argument = name + 2;
     let is_literal = code.is_kind(first_argument, TokenKind::Text)
         || code.is_kind(first_argument, TokenKind::Number);

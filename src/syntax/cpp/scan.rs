@@ -34,7 +34,7 @@ fn starts_line(bytes: &[u8], at: usize) -> bool {
 
 /// Which `#include` lines are of interest.
 #[derive(Clone, Copy, PartialEq)]
-enum Includes {
+enum WantedIncludes {
     All,
     AfterDefine,
 }
@@ -43,14 +43,15 @@ enum Includes {
 fn directives(
     text: &str,
     from: usize,
-    mut includes: Includes,
+    mut includes: WantedIncludes,
 ) -> impl Iterator<Item = Scanned<'_>> {
     let (bytes, mut covered) = (text.as_bytes(), from);
     memchr::memchr_iter(b'#', &bytes[from..]).filter_map(move |found| {
         let at = from + found;
         let is_other =
             matches!(bytes[at + 1..], [b'e' | b'p' | b'u' | b'#', ..] | [b'i', b'f', ..]);
-        let is_early = includes == Includes::AfterDefine && bytes[at + 1..].starts_with(b"include");
+        let is_early =
+            includes == WantedIncludes::AfterDefine && bytes[at + 1..].starts_with(b"include");
         if at < covered || is_other || is_early || !starts_line(bytes, at) {
             return None;
         }
@@ -58,11 +59,11 @@ fn directives(
         let mut line = line_at(text, at);
         match (line.get(1)?.text, &line[2..]) {
             ("define", [name, _, ..]) if name.is_word() => {
-                includes = Includes::All;
+                includes = WantedIncludes::All;
                 line.drain(..2);
                 Some(Scanned::Define(line))
             }
-            ("include" | "import", rest) if includes == Includes::All => {
+            ("include" | "import", rest) if includes == WantedIncludes::All => {
                 let path = rest.first()?.span.join(rest.last()?.span).of(&text[at..]);
                 Some(Scanned::Include(path.trim_matches(['"', '<', '>'])))
             }
@@ -73,7 +74,7 @@ fn directives(
 
 /// The paths of a file's `#include` lines.
 pub fn scan_includes(text: &str) -> impl Iterator<Item = &str> {
-    directives(text, 0, Includes::All).filter_map(|directive| match directive {
+    directives(text, 0, WantedIncludes::All).filter_map(|directive| match directive {
         Scanned::Include(path) => Some(path),
         Scanned::Define(_) => None,
     })
@@ -85,7 +86,7 @@ pub fn scan_from_first_define(text: &str) -> impl Iterator<Item = Scanned<'_>> {
     let bytes = text.as_bytes();
     let first = crate::source::find_word(bytes, "define").next();
     let from = first.and_then(|word| memchr::memrchr(b'#', &bytes[..word])).or(first);
-    directives(text, from.unwrap_or(text.len()), Includes::AfterDefine)
+    directives(text, from.unwrap_or(text.len()), WantedIncludes::AfterDefine)
 }
 
 /// Tokens as one line that lexes to the same tokens.

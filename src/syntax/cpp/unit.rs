@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 /// One macro call.
-pub(super) struct Step<'a> {
+pub(super) struct MacroCall<'a> {
     pub define: Rc<Define<'a>>,
     pub header: Option<&'a str>,
     pub ordinal: u32,
@@ -22,7 +22,7 @@ pub(super) struct Step<'a> {
     pub source: u8,
 }
 
-impl Step<'_> {
+impl MacroCall<'_> {
     fn expansion(&self) -> Expansion {
         Expansion {
             name: self.define.name.text.to_owned(),
@@ -55,14 +55,14 @@ pub struct Unit<'a> {
     pub is_volatile: bool,
     /// Why some macro was left unexpanded.
     pub refusal: Option<String>,
-    pub(super) steps: Vec<Step<'a>>,
+    pub(super) steps: Vec<MacroCall<'a>>,
     pub(super) sources: Vec<String>,
     pub(super) branches: Vec<(u32, u32)>,
     pub(super) qualifiers: Rc<FxHashMap<&'a str, Marks>>,
 }
 
 impl<'a> Unit<'a> {
-    pub(super) fn step(&self, number: u32) -> Option<&Step<'a>> {
+    pub(super) fn step(&self, number: u32) -> Option<&MacroCall<'a>> {
         self.steps.get((number as usize).checked_sub(1)?)
     }
 
@@ -94,7 +94,7 @@ impl<'a> Unit<'a> {
 
     /// The calls in `text` that were expanded and whose macros are wanted, each as it is written.
     pub fn expanded_calls(&self, text: &'a str, is_wanted: impl Fn(&str) -> bool) -> Vec<Unit<'a>> {
-        let as_written = |step: &Step| {
+        let as_written = |step: &MacroCall| {
             let moved = |(token, _): (Token<'a>, bool)| {
                 let (start, end) =
                     (token.span.start + step.extent.start, token.span.end + step.extent.start);
@@ -122,7 +122,7 @@ impl<'a> Unit<'a> {
     }
 
     /// The macro call that made a token, unless a file spells it.
-    fn maker(&self, token: &Token) -> Option<&Step<'a>> {
+    fn maker(&self, token: &Token) -> Option<&MacroCall<'a>> {
         if token.exact { None } else { self.step(token.step) }
     }
 
@@ -182,7 +182,8 @@ impl<'a> Unit<'a> {
     pub fn is_traceable(&self, at: usize) -> bool {
         let token = &self.code.tokens[at];
         let steps = || std::iter::successors(self.step(token.step), |step| self.step(step.parent));
-        let joins = |step: &Step| step.define.pastes.iter().any(|own| own.may_make(token.text));
+        let joins =
+            |step: &MacroCall| step.define.pastes.iter().any(|own| own.may_make(token.text));
         token.step != 0 && (token.exact || steps().any(joins))
     }
 
@@ -246,9 +247,9 @@ impl<'a> Unit<'a> {
     }
 
     /// The macro calls that led to `step`, the outermost first.
-    fn expansion(&self, step: Option<&Step<'a>>) -> Vec<Expansion> {
+    fn expansion(&self, step: Option<&MacroCall<'a>>) -> Vec<Expansion> {
         let steps = std::iter::successors(step, |step| self.step(step.parent));
-        let mut chain: Vec<Expansion> = steps.map(Step::expansion).collect();
+        let mut chain: Vec<Expansion> = steps.map(MacroCall::expansion).collect();
         chain.reverse();
         chain
     }

@@ -11,7 +11,7 @@ use std::ops::Range;
 const LONGEST_TARGET: usize = 48;
 
 /// What one declaration does.
-struct Declared {
+struct UsingTokens {
     effect: UsingEffect,
     /// The token of the name that it declares, if it spells one.
     name: Option<usize>,
@@ -35,7 +35,7 @@ pub fn usings(text: &str, unit: &Unit, outline: &Outline) -> Vec<Using> {
             ends.pop();
         }
         let block_end = ends.last().copied().unwrap_or(code.end());
-        let Some(Declared { effect, name, tokens }) = declared_at(code, at, block_end) else {
+        let Some(UsingTokens { effect, name, tokens }) = declared_at(code, at, block_end) else {
             continue;
         };
         let is_in_function = outline.head_at(at).is_some();
@@ -61,13 +61,13 @@ pub fn usings(text: &str, unit: &Unit, outline: &Outline) -> Vec<Using> {
 }
 
 /// What the keyword at `at` starts, in a block that lasts until `block_end`.
-fn declared_at(code: &Code, at: usize, block_end: usize) -> Option<Declared> {
+fn declared_at(code: &Code, at: usize, block_end: usize) -> Option<UsingTokens> {
     let first_of = |texts: &[&str]| {
         code.level(at..block_end).take(limits::NESTING).find(|it| texts.contains(&code.text(*it)))
     };
     let hiding = |end: usize| {
         let effect = UsingEffect::Hides(code.word(at + 1)?.to_owned());
-        Some(Declared { effect, name: None, tokens: at..end })
+        Some(UsingTokens { effect, name: None, tokens: at..end })
     };
     // What an alias stands for is looked up without it, so it counts from its `;` on.
     let (effect, name) = match (code.text(at), code.text(at + 2)) {
@@ -98,7 +98,7 @@ fn declared_at(code: &Code, at: usize, block_end: usize) -> Option<Declared> {
         _ => return None,
     };
     let start = if code.is(at, "enum") { at } else { first_of(&[";"]).unwrap_or(at) };
-    Some(Declared { effect, name, tokens: start..block_end })
+    Some(UsingTokens { effect, name, tokens: start..block_end })
 }
 
 fn alias(code: &Code, name: usize, target: Range<usize>) -> Option<UsingEffect> {

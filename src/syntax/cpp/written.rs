@@ -25,7 +25,7 @@ pub struct Template<'t, 'a> {
 }
 
 /// A name in a macro's body that depends on an argument.
-struct Name {
+struct PastedName {
     tokens: Range<usize>,
     /// It is more than one argument as it is.
     is_joined: bool,
@@ -60,7 +60,7 @@ impl<'t, 'a> Template<'t, 'a> {
     }
 
     /// Each `name`, `name##_kernel` and, before a list, `JOIN(name, _kernel)`.
-    fn names(&self) -> Vec<Name> {
+    fn names(&self) -> Vec<PastedName> {
         let (mut names, mut at, mut depth) = (Vec::new(), 0, 0);
         while let Some(token) = self.body.get(at) {
             depth += i32::from(token.text == "{") - i32::from(token.text == "}");
@@ -74,7 +74,7 @@ impl<'t, 'a> Template<'t, 'a> {
                 end = self.after_list(end);
             }
             if self.body[at..end].iter().any(|token| self.is_parameter(token)) {
-                names.push(Name {
+                names.push(PastedName {
                     tokens: at..end,
                     is_joined: end > at + 1,
                     is_in_block: depth > 0,
@@ -85,7 +85,7 @@ impl<'t, 'a> Template<'t, 'a> {
         names
     }
 
-    fn own_parts(&self, name: &Name) -> impl Iterator<Item = &'a str> {
+    fn own_parts(&self, name: &PastedName) -> impl Iterator<Item = &'a str> {
         let is_call = self.text(name.tokens.start + 1) == "(";
         let is_part = move |token: &&Token| {
             matches!(token.kind, TokenKind::Word | TokenKind::Number)
@@ -95,25 +95,25 @@ impl<'t, 'a> Template<'t, 'a> {
         self.body[name.tokens.clone()].iter().filter(is_part).map(|token| token.text)
     }
 
-    fn is_applied(&self, name: &Name) -> bool {
+    fn is_applied(&self, name: &PastedName) -> bool {
         matches!(self.text(name.tokens.end), "(" | "<" | "<<<")
     }
 
     /// Whether a joined name may be a function's. `CALL_##kind(x)` is a macro's.
-    fn is_joined_function(&self, name: &Name) -> bool {
+    fn is_joined_function(&self, name: &PastedName) -> bool {
         let has_lower_case = self.own_parts(name).any(|part| part.contains(char::is_lowercase));
         let has_capitals = self.own_parts(name).any(is_macro_like);
         name.is_joined && (has_lower_case || (self.is_applied(name) && !has_capitals))
     }
 
-    fn follows_type(&self, name: &Name) -> bool {
+    fn follows_type(&self, name: &PastedName) -> bool {
         let Some(before) = self.body.get(name.tokens.start.wrapping_sub(1)) else { return false };
         matches!(before.text, "*" | "&" | ">")
             || (before.is_word() && !matches!(before.text, "return" | "else" | "new" | "throw"))
     }
 
     /// Whether a name is in the head of a function.
-    fn is_head(&self, name: &Name) -> bool {
+    fn is_head(&self, name: &PastedName) -> bool {
         if self.text(name.tokens.end) != "(" {
             return false;
         }

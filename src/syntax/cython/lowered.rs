@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 pub struct Lowered {
     pub python: Rewritten,
     /// The names of `cdef` and its kin, by their offsets in the new text.
-    pub declared: FxHashMap<u32, Declared>,
+    pub declared: FxHashMap<u32, CythonName>,
     /// The files of `include "…"`.
     pub includes: Vec<String>,
     /// The files of `cdef extern from "…"`.
@@ -16,13 +16,13 @@ pub struct Lowered {
 
 /// Who can use a name.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Visibility {
     Python,
     Cython,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
+pub enum NameKind {
     /// Or a field.
     Variable,
     Function,
@@ -38,9 +38,9 @@ pub enum Sort {
 }
 
 #[derive(Clone)]
-pub struct Declared {
-    pub reach: Reach,
-    pub sort: Sort,
+pub struct CythonName {
+    pub reach: Visibility,
+    pub sort: NameKind,
     pub external: Option<External>,
 }
 

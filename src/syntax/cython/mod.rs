@@ -16,5 +16,5 @@ mod lowered;
 mod statements;
 
 pub use expressions::CAST;
-pub use lowered::{Declared, External, Lowered, Reach, Sort};
+pub use lowered::{CythonName, External, Lowered, NameKind, Visibility};
 pub use statements::lower;

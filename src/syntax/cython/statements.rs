@@ -3,7 +3,7 @@
 use super::declarators::{Declarator, split};
 use super::expressions::Writer;
 use super::lines::{Line, each_line};
-use super::lowered::{Declared, External, Lowered, Reach, Sort};
+use super::lowered::{CythonName, External, Lowered, NameKind, Visibility};
 use crate::source::Span;
 use crate::syntax::{Code, TokenKind};
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use std::ops::Range;
 
 /// What the lines of a block are.
 #[derive(Clone, Copy, PartialEq)]
-enum Contents {
+enum BlockKind {
     Statements,
     /// As under `cdef:`, `cdef extern` and `cdef struct`.
     Declarations,
@@ -23,26 +23,26 @@ enum Contents {
 }
 
 #[derive(Clone)]
-struct Block {
-    contents: Contents,
-    reach: Reach,
+struct OpenBlock {
+    contents: BlockKind,
+    reach: Visibility,
     /// In a `cdef extern` block: the header, and as the name the scope of what it declares.
     external: Option<External>,
 }
 
-impl Block {
-    const CODE: Block =
-        Block { contents: Contents::Statements, reach: Reach::Cython, external: None };
+impl OpenBlock {
+    const CODE: OpenBlock =
+        OpenBlock { contents: BlockKind::Statements, reach: Visibility::Cython, external: None };
 }
 
 /// One line that is being rewritten.
-struct Statement<'w, 'a> {
+struct LineRewriter<'w, 'a> {
     out: Writer<'w, 'a>,
-    declared: &'w mut FxHashMap<u32, Declared>,
+    declared: &'w mut FxHashMap<u32, CythonName>,
     /// The block that it is in, as its own first words change that.
-    block: Block,
+    block: OpenBlock,
     /// The block that it opens, if it opens one.
-    inner: Block,
+    inner: OpenBlock,
     /// The white space before it.
     indent: &'a str,
 }
@@ -50,20 +50,20 @@ struct Statement<'w, 'a> {
 pub fn lower(source: &str) -> Result<Lowered, String> {
     let (mut lowered, mut done) = (Lowered::default(), 0);
     // The blocks that are open, each with the indent of its head.
-    let mut open: Vec<(usize, Block)> = Vec::new();
+    let mut open: Vec<(usize, OpenBlock)> = Vec::new();
     each_line(source, |Line { tokens, indent, unclosed }| {
         let (start, end) = (tokens[0].span.start, tokens[tokens.len() - 1].span.end);
         let code = Code::new(tokens)?;
         while open.pop_if(|(head, _)| *head >= indent).is_some() {}
-        let block = open.last().map_or(Block::CODE, |(_, block)| block.clone());
+        let block = open.last().map_or(OpenBlock::CODE, |(_, block)| block.clone());
         let Lowered { python, declared, includes, headers } = &mut lowered;
         python.copy(source, Span { start: std::mem::replace(&mut done, end), end: start });
         let written = python.text.len();
-        let mut statement = Statement {
+        let mut statement = LineRewriter {
             out: Writer { source, code: &code, made: python },
             declared,
             block,
-            inner: Block::CODE,
+            inner: OpenBlock::CODE,
             indent: &source[start as usize - indent..start as usize],
         };
         if code.is(0, "include") && code.is_kind(1, TokenKind::Text) {
@@ -102,7 +102,7 @@ fn unquoted(text: &str) -> String {
     text.trim_matches(['"', '\'', '<', '>']).to_owned()
 }
 
-impl Statement<'_, '_> {
+impl LineRewriter<'_, '_> {
     fn rewrite(&mut self) {
         let code = self.out.code;
         let (whole, is_head) = (0..code.end(), code.before(code.end(), 1) == ":");
@@ -115,18 +115,18 @@ impl Statement<'_, '_> {
                 self.out.expression(1..code.end());
                 self.inner = self.block.clone();
             }
-            (_, Contents::Alternatives) | ("pass", _) => {}
+            (_, BlockKind::Alternatives) | ("pass", _) => {}
             ("cdef" | "cpdef" | "ctypedef", _) => self.declaration(),
             ("DEF", _) if has_name => self.variables(1..code.end()),
             ("def", _) if code.is(2, "(") => self.python_function(0),
             ("async", _) if code.is(1, "def") && code.is(3, "(") => self.python_function(1),
             ("@", _) => self.out.expression(whole),
             _ if code.is_kind(0, TokenKind::Text) => self.out.expression(whole),
-            (_, Contents::Declarations) => self.declaration(),
-            (_, Contents::Enumerators) => self.enumerators(0),
+            (_, BlockKind::Declarations) => self.declaration(),
+            (_, BlockKind::Enumerators) => self.enumerators(0),
             ("property", _) if has_name && code.is(2, ":") => {
                 self.out.insert("if True:");
-                self.inner.contents = Contents::Accessors(code.tokens[1].span);
+                self.inner.contents = BlockKind::Accessors(code.tokens[1].span);
             }
             // `for i from 0 <= i < n by 2:`
             ("for", _) if code.is(2, "from") && is_head => {
@@ -141,7 +141,7 @@ impl Statement<'_, '_> {
     }
 
     /// Writes a name, and notes what Python cannot say of it. Gives its name in C, if it has one.
-    fn declare(&mut self, name: usize, quoted: Option<String>, sort: Sort) -> Option<External> {
+    fn declare(&mut self, name: usize, quoted: Option<String>, sort: NameKind) -> Option<External> {
         let word = self.out.code.text(name);
         let external = self.block.external.as_ref().map(|outer| {
             let name = match quoted {
@@ -151,7 +151,7 @@ impl Statement<'_, '_> {
             };
             External { name, header: outer.header.clone() }
         });
-        let declared = Declared { reach: self.block.reach, sort, external: external.clone() };
+        let declared = CythonName { reach: self.block.reach, sort, external: external.clone() };
         self.declared.insert(self.out.made.end(), declared);
         self.out.copy(name..name + 1);
         external
@@ -168,7 +168,7 @@ impl Statement<'_, '_> {
         let (code, mut at) = (self.out.code, 0);
         loop {
             match code.text(at) {
-                "cpdef" | "public" | "readonly" => self.block.reach = Reach::Python,
+                "cpdef" | "public" | "readonly" => self.block.reach = Visibility::Python,
                 "extern" if !code.is(at + 1, "from") => {
                     self.block.external = Some(External { name: String::new(), header: None });
                 }
@@ -181,13 +181,13 @@ impl Statement<'_, '_> {
             ":" | "nogil" | "extern" => self.declarations(at),
             "class" | "struct" | "union" | "cppclass" | "enum" => self.class(at),
             "fused" if code.is(at + 2, ":") => {
-                self.declare(at + 1, None, Sort::Type);
+                self.declare(at + 1, None, NameKind::Type);
                 self.out.insert(&format!(" = object\n{}if True:", self.indent));
-                self.inner.contents = Contents::Alternatives;
+                self.inner.contents = BlockKind::Alternatives;
             }
             _ => match Declarator::read(code, at..code.end()) {
                 Some(alias) if code.is(0, "ctypedef") => {
-                    self.declare(alias.name, alias.quoted, Sort::Type);
+                    self.declare(alias.name, alias.quoted, NameKind::Type);
                     if alias.open.is_some() || !self.out.annotation(alias.stated_type, " = ") {
                         self.out.insert(" = object");
                     }
@@ -205,7 +205,7 @@ impl Statement<'_, '_> {
     /// `cdef readonly:` or `cdef extern from "a.h" namespace "a" nogil:`
     fn declarations(&mut self, at: usize) {
         let code = self.out.code;
-        self.inner = Block { contents: Contents::Declarations, ..self.block.clone() };
+        self.inner = OpenBlock { contents: BlockKind::Declarations, ..self.block.clone() };
         if code.is(at, "extern") {
             let header = code.is_kind(at + 2, TokenKind::Text).then(|| unquoted(code.text(at + 2)));
             let name = if code.is(at + 3, "namespace") {
@@ -239,20 +239,20 @@ impl Statement<'_, '_> {
             return;
         }
         if is_extension && self.block.external.is_none() {
-            self.block.reach = Reach::Python;
+            self.block.reach = Visibility::Python;
         }
-        self.inner = Block { contents: Contents::Declarations, ..self.block.clone() };
+        self.inner = OpenBlock { contents: BlockKind::Declarations, ..self.block.clone() };
         if code.word(name).is_some() {
             self.out.replace(0, "class ");
             let quoted =
                 code.is_kind(name + 1, TokenKind::Text).then(|| unquoted(code.text(name + 1)));
             let sort = match code.text(keyword) {
-                "class" => Sort::Extension,
-                "enum" if !is_scoped => Sort::Enumeration,
-                _ => Sort::Type,
+                "class" => NameKind::Extension,
+                "enum" if !is_scoped => NameKind::Enumeration,
+                _ => NameKind::Type,
             };
             let external = self.declare(name, quoted, sort);
-            if sort == Sort::Type {
+            if sort == NameKind::Type {
                 self.inner.external = external;
             }
             let head = name..colon.unwrap_or(code.end());
@@ -264,9 +264,9 @@ impl Statement<'_, '_> {
         }
         self.out.insert(": ");
         if is_extension {
-            self.inner = Block::CODE;
+            self.inner = OpenBlock::CODE;
         } else if is_enumeration {
-            self.inner.contents = Contents::Enumerators;
+            self.inner.contents = BlockKind::Enumerators;
         }
         match colon {
             Some(colon) if colon + 1 == code.end() => {}
@@ -285,7 +285,7 @@ impl Statement<'_, '_> {
             let Some(Declarator { name, quoted, value, .. }) = Declarator::read(code, range) else {
                 continue;
             };
-            self.declare(name, quoted, Sort::Enumerator);
+            self.declare(name, quoted, NameKind::Enumerator);
             self.out.insert(": int = ");
             match value {
                 Some(value) => self.out.expression(value),
@@ -306,7 +306,7 @@ impl Statement<'_, '_> {
             else {
                 continue;
             };
-            self.declare(name, quoted, Sort::Variable);
+            self.declare(name, quoted, NameKind::Variable);
             if !self.out.annotation(first_type.get_or_insert(stated_type).clone(), ": ") {
                 self.out.insert(": object");
             }
@@ -323,11 +323,11 @@ impl Statement<'_, '_> {
         let code = self.out.code;
         // Only `cpdef` shows a function to Python; `public` shows it to C.
         if !code.has(0..function.name, "cpdef") {
-            self.block.reach = Reach::Cython;
+            self.block.reach = Visibility::Cython;
         }
         let colon = self.colon(code.next(open));
         self.out.replace(0, "def ");
-        let sort = if colon.is_some() { Sort::Function } else { Sort::Prototype };
+        let sort = if colon.is_some() { NameKind::Function } else { NameKind::Prototype };
         self.declare(function.name, function.quoted, sort);
         self.out.parameters(open);
         self.out.annotation(function.stated_type, " -> ");
@@ -339,7 +339,7 @@ impl Statement<'_, '_> {
         let code = self.out.code;
         let (name, after) = (keyword + 1, code.next(keyword + 2));
         match self.block.contents {
-            Contents::Accessors(property) => {
+            BlockKind::Accessors(property) => {
                 let decorator = if code.is(name, "__get__") { "property" } else { "_.setter" };
                 self.out.made.replace(property, "@");
                 self.out.made.insert(&format!("{decorator}\n{}def ", self.indent));

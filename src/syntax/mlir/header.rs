@@ -2,10 +2,10 @@
 //! it defines a symbol.
 
 use super::guess::{self, Expectation};
-use super::ir::{Meaning, NONE};
+use super::ir::{NONE, NameTarget};
 use super::lexer::{Behind, Lexeme, Token, Tokens};
-use super::names::{Names, Reach};
-use super::symbols::{Certainty, Lookup};
+use super::names::{Isolation, NameResolver};
+use super::symbols::{Defines, SymbolScope};
 use rustc_hash::FxHashSet;
 use std::ops::Range;
 
@@ -20,13 +20,13 @@ struct Binder {
 
 /// The entities that an operation's text binds for a region.
 #[derive(Default)]
-pub struct Arguments {
+pub struct RegionArguments {
     pub own: Vec<u32>,
     /// Those of the regions before, which this one may share.
     pub earlier: Vec<u32>,
 }
 
-pub struct Header<'a> {
+pub struct OperationHead<'a> {
     pub operation: u32,
     pub name: &'a str,
     pub indent: u32,
@@ -52,10 +52,15 @@ pub struct Header<'a> {
     has_region: bool,
 }
 
-impl<'a> Header<'a> {
-    pub fn new(operation: u32, name: Token<'a>, indent: u32, results: Range<u32>) -> Header<'a> {
+impl<'a> OperationHead<'a> {
+    pub fn new(
+        operation: u32,
+        name: Token<'a>,
+        indent: u32,
+        results: Range<u32>,
+    ) -> OperationHead<'a> {
         let is_generic = name.kind == Lexeme::Text;
-        Header {
+        OperationHead {
             operation,
             name: name.text,
             indent,
@@ -78,7 +83,7 @@ impl<'a> Header<'a> {
     /// Takes the operation's next token. `brackets` are those that are open before it.
     pub fn take(
         &mut self,
-        names: &mut Names,
+        names: &mut NameResolver,
         token: Token,
         behind: &Behind,
         brackets: &[Token],
@@ -98,7 +103,7 @@ impl<'a> Header<'a> {
                     && brackets.len() == 1 =>
             {
                 let span = token.inner();
-                names.symbols.define(&mut names.ir, span, self.operation, Certainty::Certain);
+                names.symbols.define(&mut names.ir, span, self.operation, Defines::Certain);
             }
             // The `<` of `tensor<4xf32>` touches what is before it, unlike that of `%a < %b`.
             (_, "<") if behind.last.span.end == token.span.start => self.angles += 1,
@@ -123,14 +128,15 @@ impl<'a> Header<'a> {
 
     fn take_symbol(
         &mut self,
-        names: &mut Names,
+        names: &mut NameResolver,
         token: Token,
         behind: &Behind,
         brackets: &[Token],
         ahead: &Tokens,
     ) {
         let mention = names.ir.add_mention(token.span, self.operation);
-        let lookup = if behind.last.text == "::" { Lookup::Nested } else { Lookup::Outwards };
+        let lookup =
+            if behind.last.text == "::" { SymbolScope::Nested } else { SymbolScope::Outwards };
         names.symbols.mention(mention, lookup);
 
         let follows_name = self.is_at_start && brackets.is_empty();
@@ -143,7 +149,7 @@ impl<'a> Header<'a> {
 
     fn take_value(
         &mut self,
-        names: &mut Names,
+        names: &mut NameResolver,
         token: Token,
         behind: &Behind,
         brackets: &[Token],
@@ -188,15 +194,15 @@ impl<'a> Header<'a> {
     }
 
     /// Turns a binder into the definition of an argument of `block`, and gives the entity.
-    fn bind(&self, names: &mut Names, binder: Binder, block: u32, index: u32) -> u32 {
+    fn bind(&self, names: &mut NameResolver, binder: Binder, block: u32, index: u32) -> u32 {
         let Binder { mention, is_typed } = binder;
-        let meaning = Meaning::Argument { operation: self.operation, block, index, is_typed };
+        let meaning = NameTarget::Argument { operation: self.operation, block, index, is_typed };
         let entity = names.ir.add_entity(names.ir.mentions[mention as usize].span, meaning);
         names.ir.mentions[mention as usize].entity = entity;
         entity
     }
 
-    fn bind_all(&mut self, names: &mut Names, block: u32) -> Vec<u32> {
+    fn bind_all(&mut self, names: &mut NameResolver, block: u32) -> Vec<u32> {
         let is_ordered = self.is_function || guess::is_well_known(self.name);
         let mut entities = Vec::new();
         for (position, binder) in (0..).zip(std::mem::take(&mut self.binders)) {
@@ -218,32 +224,32 @@ impl<'a> Header<'a> {
     }
 
     /// How far the operation's regions see.
-    pub fn reach(&self) -> Reach {
+    pub fn reach(&self) -> Isolation {
         // Parameters alone do not show it: a handler, `on @event(%a: i32) {`, has them too.
         let is_called_function = self.is_function && guess::is_function(self.name);
         if is_called_function || guess::is_module(self.name) {
-            Reach::Isolated
+            Isolation::Isolated
         } else if guess::is_well_known(self.name) {
-            Reach::Open
+            Isolation::Open
         } else {
-            Reach::Unknown
+            Isolation::Unknown
         }
     }
 
     /// Gives the arguments that the header has for the region that starts with `block`.
-    pub fn enter_region(&mut self, names: &mut Names, block: u32) -> Arguments {
+    pub fn enter_region(&mut self, names: &mut NameResolver, block: u32) -> RegionArguments {
         self.has_region = true;
         let own = self.bind_all(names, block);
         let earlier = self.bound.clone();
         if !guess::is_well_known(self.name) {
             self.bound.extend(&own);
         }
-        Arguments { own, earlier }
+        RegionArguments { own, earlier }
     }
 
     /// Binds the values that both the header and the region use and nothing defines. This reads
     /// binding forms that nobody has seen before.
-    pub fn bind_missing(&mut self, names: &mut Names, block: u32) {
+    pub fn bind_missing(&mut self, names: &mut NameResolver, block: u32) {
         if self.undefined.is_empty() {
             return;
         }
@@ -259,7 +265,7 @@ impl<'a> Header<'a> {
     }
 
     /// Ends the operation at the offset `end`.
-    pub fn finish(mut self, names: &mut Names, end: u32) {
+    pub fn finish(mut self, names: &mut NameResolver, end: u32) {
         let operation = &mut names.ir.operations[self.operation as usize];
         operation.extent.end = end.max(operation.name.end);
         // No region has taken these binders. A function without a body still has its parameters;
@@ -288,13 +294,13 @@ impl<'a> Header<'a> {
     }
 
     /// Whether the whole operation looks like the definition of the symbol after its name.
-    fn defines_symbol(&self) -> Option<Certainty> {
+    fn defines_symbol(&self) -> Option<Defines> {
         if self.has_region || self.is_function || self.name.ends_with("global") {
-            Some(Certainty::Certain)
+            Some(Defines::Certain)
         } else if self.has_operands {
             None
         } else {
-            Some(Certainty::Doubtful)
+            Some(Defines::Doubtful)
         }
     }
 }

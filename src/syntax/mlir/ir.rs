@@ -44,11 +44,11 @@ pub struct Block {
 /// Something that has a name, at the place that defines it.
 pub struct Entity {
     pub span: Span,
-    pub meaning: Meaning,
+    pub meaning: NameTarget,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Meaning {
+pub enum NameTarget {
     /// Results `first..first + count` of an operation.
     Results {
         operation: u32,
@@ -86,7 +86,7 @@ pub struct Problem {
 }
 
 impl Ir {
-    pub(super) fn add_entity(&mut self, span: Span, meaning: Meaning) -> u32 {
+    pub(super) fn add_entity(&mut self, span: Span, meaning: NameTarget) -> u32 {
         self.entities.push(Entity { span, meaning });
         self.entities.len() as u32 - 1
     }

@@ -20,7 +20,7 @@ mod symbols;
 mod types;
 
 pub use ir::{
-    Block, Entity, Ir, Meaning, Mention, NONE, Operation, Problem, full_names, split_value,
+    Block, Entity, Ir, Mention, NONE, NameTarget, Operation, Problem, full_names, split_value,
 };
 pub use lexer::{Lexeme, Tokens};
 pub use parser::read;

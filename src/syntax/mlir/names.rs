@@ -4,14 +4,14 @@
 //! region may be a graph. Blocks belong to their region, and aliases to a part of the file. Symbols
 //! have tables of their own.
 
-use super::ir::{Ir, Meaning, NONE, split_value};
+use super::ir::{Ir, NONE, NameTarget, split_value};
 use super::symbols::Symbols;
 use crate::source::counted;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a region sees.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Isolation {
     /// Outer values are visible and may not be defined again.
     Open,
     /// It may be either of the others, so outer values are visible and may be defined again.
@@ -22,49 +22,49 @@ pub enum Reach {
 
 /// What a name stands for, as its first character tells.
 #[derive(Clone, Copy, PartialEq)]
-enum Sort {
+enum Sigil {
     Value,
     Block,
     Alias,
 }
 
-impl Sort {
-    fn of(name: &str) -> Sort {
+impl Sigil {
+    fn of(name: &str) -> Sigil {
         match name.as_bytes().first() {
-            Some(b'%') => Sort::Value,
-            Some(b'^') => Sort::Block,
-            _ => Sort::Alias,
+            Some(b'%') => Sigil::Value,
+            Some(b'^') => Sigil::Block,
+            _ => Sigil::Alias,
         }
     }
 
     fn noun(self) -> &'static str {
         match self {
-            Sort::Value => "value",
-            Sort::Block => "block",
-            Sort::Alias => "alias",
+            Sigil::Value => "value",
+            Sigil::Block => "block",
+            Sigil::Alias => "alias",
         }
     }
 
     fn undefined_code(self) -> &'static str {
         match self {
-            Sort::Value => "undefined-value",
-            Sort::Block => "undefined-block",
-            Sort::Alias => "undefined-alias",
+            Sigil::Value => "undefined-value",
+            Sigil::Block => "undefined-block",
+            Sigil::Alias => "undefined-alias",
         }
     }
 
     fn redefined_code(self) -> &'static str {
         match self {
-            Sort::Value => "redefined-value",
-            Sort::Block => "redefined-block",
-            Sort::Alias => "redefined-alias",
+            Sigil::Value => "redefined-value",
+            Sigil::Block => "redefined-block",
+            Sigil::Alias => "redefined-alias",
         }
     }
 }
 
 /// What a name means at present.
 #[derive(Clone, Copy)]
-struct Binding {
+struct NameMeaning {
     entity: u32,
     /// Of the region that defines it.
     depth: u32,
@@ -73,14 +73,14 @@ struct Binding {
 }
 
 /// A name that a region defines.
-struct Definition<'a> {
+struct RegionName<'a> {
     name: &'a str,
     /// What the name means again once the region ends.
-    shadowed: Option<Binding>,
+    shadowed: Option<NameMeaning>,
 }
 
 struct Region<'a> {
-    defined: Vec<Definition<'a>>,
+    defined: Vec<RegionName<'a>>,
     /// Mentions that wait for a definition.
     waiting: Vec<u32>,
     /// The depth of the outermost region whose values are visible here.
@@ -90,20 +90,20 @@ struct Region<'a> {
 }
 
 #[derive(Default)]
-pub struct Names<'a> {
+pub struct NameResolver<'a> {
     pub text: &'a str,
     pub ir: Ir,
     pub symbols: Symbols<'a>,
     /// The open regions, the outermost first.
     regions: Vec<Region<'a>>,
     /// One table for all open regions, so that a look-up costs the same at any depth.
-    visible: FxHashMap<&'a str, Binding>,
+    visible: FxHashMap<&'a str, NameMeaning>,
     doubted: FxHashSet<u32>,
 }
 
-impl<'a> Names<'a> {
-    pub fn new(text: &'a str) -> Names<'a> {
-        Names { text, symbols: Symbols::new(text), ..Names::default() }
+impl<'a> NameResolver<'a> {
+    pub fn new(text: &'a str) -> NameResolver<'a> {
+        NameResolver { text, symbols: Symbols::new(text), ..NameResolver::default() }
     }
 
     /// The name of a mention, without a result's number.
@@ -115,12 +115,12 @@ impl<'a> Names<'a> {
         self.regions.len() as u32 - 1
     }
 
-    pub fn open(&mut self, reach: Reach) {
+    pub fn open(&mut self, reach: Isolation) {
         let depth = self.regions.len() as u32;
         let (sees_from, taken_from) = match (self.regions.last(), reach) {
-            (Some(outer), Reach::Open) => (outer.sees_from, outer.taken_from),
-            (Some(outer), Reach::Unknown) => (outer.sees_from, depth),
-            (None, _) | (_, Reach::Isolated) => (depth, depth),
+            (Some(outer), Isolation::Open) => (outer.sees_from, outer.taken_from),
+            (Some(outer), Isolation::Unknown) => (outer.sees_from, depth),
+            (None, _) | (_, Isolation::Isolated) => (depth, depth),
         };
         self.regions.push(Region {
             defined: Vec::new(),
@@ -131,19 +131,19 @@ impl<'a> Names<'a> {
     }
 
     pub fn look_up(&self, name: &str) -> Option<u32> {
-        let from = match Sort::of(name) {
-            Sort::Value => self.regions.last()?.sees_from,
-            Sort::Block => self.depth(),
-            Sort::Alias => 0,
+        let from = match Sigil::of(name) {
+            Sigil::Value => self.regions.last()?.sees_from,
+            Sigil::Block => self.depth(),
+            Sigil::Alias => 0,
         };
         let binding = self.visible.get(name)?;
         (binding.depth >= from).then_some(binding.entity)
     }
 
     /// Gives a name to an entity from here on, and returns what it meant before.
-    fn bind(&mut self, name: &'a str, binding: Binding) -> Option<Binding> {
+    fn bind(&mut self, name: &'a str, binding: NameMeaning) -> Option<NameMeaning> {
         let shadowed = self.visible.insert(name, binding);
-        self.regions[binding.depth as usize].defined.push(Definition { name, shadowed });
+        self.regions[binding.depth as usize].defined.push(RegionName { name, shadowed });
         shadowed
     }
 
@@ -151,19 +151,19 @@ impl<'a> Names<'a> {
     /// `a.while(%i = %zero) cond {…} do {…}`.
     pub fn lend(&mut self, entity: u32) {
         let name = self.ir.entities[entity as usize].span.of(self.text);
-        self.bind(name, Binding { entity, depth: self.depth(), is_lent: true });
+        self.bind(name, NameMeaning { entity, depth: self.depth(), is_lent: true });
     }
 
     /// Makes an entity visible from here on.
     pub fn define(&mut self, entity: u32) {
         let span = self.ir.entities[entity as usize].span;
         let (name, depth) = (span.of(self.text), self.depth());
-        let shadowed = self.bind(name, Binding { entity, depth, is_lent: false });
+        let shadowed = self.bind(name, NameMeaning { entity, depth, is_lent: false });
 
         let Some(shadowed) = shadowed.filter(|own| !own.is_lent) else { return };
         let region = &self.regions[depth as usize];
-        let sort = Sort::of(name);
-        let taken_from = if sort == Sort::Value { region.taken_from } else { depth };
+        let sort = Sigil::of(name);
+        let taken_from = if sort == Sigil::Value { region.taken_from } else { depth };
         if shadowed.depth >= taken_from {
             let message = format!("the {} {name} is already defined", sort.noun());
             self.ir.add_problem(span, sort.redefined_code(), message);
@@ -194,7 +194,7 @@ impl<'a> Names<'a> {
         let span = mention.span;
         let (name, Some(number)) = split_value(span.of(self.text)) else { return };
         let count = match self.ir.entities[entity as usize].meaning {
-            Meaning::Results { count, .. } => count,
+            NameTarget::Results { count, .. } => count,
             _ => 1,
         };
         if number >= count {
@@ -219,7 +219,7 @@ impl<'a> Names<'a> {
             }
         }
         let Some(region) = self.regions.pop() else { return };
-        for Definition { name, shadowed } in region.defined.into_iter().rev() {
+        for RegionName { name, shadowed } in region.defined.into_iter().rev() {
             match shadowed {
                 Some(binding) => self.visible.insert(name, binding),
                 None => self.visible.remove(name),
@@ -234,12 +234,12 @@ impl<'a> Names<'a> {
             self.settle(mention, entity);
             return;
         }
-        let sort = Sort::of(name);
+        let sort = Sigil::of(name);
         let depth = self.depth();
         let may_be_outside = match sort {
-            Sort::Value => self.regions[depth as usize].sees_from < depth,
-            Sort::Block => false,
-            Sort::Alias => depth > 0,
+            Sigil::Value => self.regions[depth as usize].sees_from < depth,
+            Sigil::Block => false,
+            Sigil::Alias => depth > 0,
         };
         if may_be_outside {
             self.regions[depth as usize - 1].waiting.push(mention);

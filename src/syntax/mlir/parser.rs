@@ -1,27 +1,27 @@
 //! Where operations, regions and blocks begin and end.
 
 use super::guess::{self, Expectation, ResultGroup};
-use super::header::{Arguments, Header};
-use super::ir::{Block, Ir, Meaning, NONE, Operation};
+use super::header::{OperationHead, RegionArguments};
+use super::ir::{Block, Ir, NONE, NameTarget, Operation};
 use super::lexer::{Behind, Lexeme, Token, Tokens};
-use super::names::{Names, Reach};
+use super::names::{Isolation, NameResolver};
 use super::skim::Focus;
-use super::starts::Candidate;
-use super::symbols::Lookup;
+use super::starts::PossibleStart;
+use super::symbols::SymbolScope;
 use crate::source::{Span, limits};
 
 const UNBALANCED: &str = "unbalanced-bracket";
 
 /// An open region. The file itself counts as one.
-struct Frame<'a> {
+struct OpenRegion<'a> {
     brace: Span,
     block: u32,
     /// The brackets that are open in its current operation.
     brackets: Vec<Token<'a>>,
-    current: Option<Header<'a>>,
+    current: Option<OperationHead<'a>>,
 }
 
-impl Frame<'_> {
+impl OpenRegion<'_> {
     /// Whether the current operation could end after the token `last`.
     fn may_end_after(&self, last: Token) -> bool {
         let is_in_angles = self.current.as_ref().is_some_and(|header| header.angles > 0);
@@ -40,7 +40,7 @@ impl Frame<'_> {
 /// The text between two `// -----` lines. MLIR's tests are split there, and each part is read as a
 /// file of its own.
 #[derive(Default)]
-struct Part {
+struct Section {
     start: u32,
     /// The number of problems in the parts before.
     first_problem: usize,
@@ -53,11 +53,11 @@ struct Parser<'a> {
     behind: Behind<'a>,
     /// Of the current line.
     indent: u32,
-    frames: Vec<Frame<'a>>,
-    names: Names<'a>,
+    frames: Vec<OpenRegion<'a>>,
+    names: NameResolver<'a>,
     /// The results of the operation that is about to start. One buffer serves all operations.
     results: Vec<ResultGroup>,
-    part: Part,
+    part: Section,
 }
 
 /// Reads `text`, or names the limit that it exceeds. With a `focus`, only what it says of one name
@@ -87,9 +87,9 @@ fn read_tokens<'a>(text: &'a str, tokens: Tokens<'a>, focus: Option<&Focus>) -> 
         behind: Behind::NOTHING,
         indent: 0,
         frames: Vec::new(),
-        names: Names::new(text),
+        names: NameResolver::new(text),
         results: Vec::new(),
-        part: Part::default(),
+        part: Section::default(),
     };
     parser.start_part(0);
     loop {
@@ -111,7 +111,7 @@ fn read_tokens<'a>(text: &'a str, tokens: Tokens<'a>, focus: Option<&Focus>) -> 
 }
 
 impl<'a> Parser<'a> {
-    fn frame(&mut self) -> &mut Frame<'a> {
+    fn frame(&mut self) -> &mut OpenRegion<'a> {
         self.frames.last_mut().expect("the file's frame is always open")
     }
 
@@ -133,9 +133,9 @@ impl<'a> Parser<'a> {
 
     fn start_part(&mut self, start: u32) {
         let first_problem = self.names.ir.problems.len();
-        self.part = Part { start, first_problem, expects_errors: false };
+        self.part = Section { start, first_problem, expects_errors: false };
         self.behind = Behind::NOTHING;
-        self.open_frame(Span::default(), NONE, Reach::Isolated);
+        self.open_frame(Span::default(), NONE, Isolation::Isolated);
     }
 
     fn end_part(&mut self, end: u32) {
@@ -159,11 +159,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn open_frame(&mut self, brace: Span, parent: u32, reach: Reach) {
+    fn open_frame(&mut self, brace: Span, parent: u32, reach: Isolation) {
         let blocks = &mut self.names.ir.blocks;
         let block = blocks.len() as u32;
         blocks.push(Block { label: Span::default(), parent, region: block, index: 0 });
-        self.frames.push(Frame { brace, block, brackets: Vec::new(), current: None });
+        self.frames.push(OpenRegion { brace, block, brackets: Vec::new(), current: None });
         self.names.open(reach);
     }
 
@@ -171,7 +171,7 @@ impl<'a> Parser<'a> {
         self.end_operation();
         let block = self.frame().block;
         self.frames.pop();
-        if let Some(Frame { current: Some(holder), .. }) = self.frames.last_mut() {
+        if let Some(OpenRegion { current: Some(holder), .. }) = self.frames.last_mut() {
             let entry = self.names.ir.blocks[block as usize].region;
             holder.bind_missing(&mut self.names, entry);
         }
@@ -219,7 +219,7 @@ impl<'a> Parser<'a> {
             return false;
         }
         let frame = &self.frames[self.frames.len() - 1];
-        let candidate = Candidate {
+        let candidate = PossibleStart {
             token,
             behind: &self.behind,
             ahead: &self.tokens,
@@ -254,7 +254,7 @@ impl<'a> Parser<'a> {
     fn start_alias(&mut self, alias: Token<'a>) {
         self.start_without_results(alias);
         let operation = self.names.ir.operations.len() as u32 - 1;
-        let entity = self.names.ir.add_entity(alias.span, Meaning::Alias { operation });
+        let entity = self.names.ir.add_entity(alias.span, NameTarget::Alias { operation });
         self.names.define(entity);
     }
 
@@ -278,20 +278,22 @@ impl<'a> Parser<'a> {
         let first_entity = ir.entities.len() as u32;
         let mut total = 0u32;
         for &ResultGroup { span, count } in &self.results {
-            ir.add_entity(span, Meaning::Results { operation, first: total, count });
+            ir.add_entity(span, NameTarget::Results { operation, first: total, count });
             total = total.saturating_add(count);
         }
         let results = first_entity..ir.entities.len() as u32;
 
         self.check_string(name);
-        self.frame().current = Some(Header::new(operation, name, self.indent, results));
+        self.frame().current = Some(OperationHead::new(operation, name, self.indent, results));
         self.behind = Behind::only(name);
     }
 
     /// Whether a `func.func` starts a line inside another, and is indented no further. Functions do
     /// not nest, so the one before lacks its closing brace.
     fn is_next_function(&self, first: Token, name: Token) -> bool {
-        let [.., Frame { current: Some(holder), .. }, _] = &self.frames[..] else { return false };
+        let [.., OpenRegion { current: Some(holder), .. }, _] = &self.frames[..] else {
+            return false;
+        };
         let is_flush = first.indent.is_some() && self.indent <= holder.indent;
         holder.is_function && holder.name == name.text && is_flush
     }
@@ -318,7 +320,7 @@ impl<'a> Parser<'a> {
         }
         blocks[block as usize].label = label.span;
         self.frame().block = block;
-        let entity = self.names.ir.add_entity(label.span, Meaning::Block(block));
+        let entity = self.names.ir.add_entity(label.span, NameTarget::Block(block));
         self.names.define(entity);
 
         // Either `:` follows, or arguments and then `:`.
@@ -336,7 +338,7 @@ impl<'a> Parser<'a> {
         let mut ahead = self.tokens.clone();
         for token in ahead.group() {
             if token.kind == Lexeme::Value {
-                let meaning = Meaning::Argument { operation, block, index, is_typed: true };
+                let meaning = NameTarget::Argument { operation, block, index, is_typed: true };
                 let entity = self.names.ir.add_entity(token.span, meaning);
                 self.names.define(entity);
                 index += 1;
@@ -368,7 +370,7 @@ impl<'a> Parser<'a> {
             return;
         }
         let mut tokens = Tokens::flat(self.names.text, body.span);
-        let mut lookup = Lookup::Outwards;
+        let mut lookup = SymbolScope::Outwards;
         loop {
             let token = tokens.take();
             match token.kind {
@@ -383,7 +385,7 @@ impl<'a> Parser<'a> {
                 }
                 _ => {}
             }
-            lookup = if token.text == "::" { Lookup::Nested } else { Lookup::Outwards };
+            lookup = if token.text == "::" { SymbolScope::Nested } else { SymbolScope::Outwards };
         }
     }
 
@@ -427,7 +429,7 @@ impl<'a> Parser<'a> {
         let entry = self.names.ir.blocks.len() as u32;
         let (reach, arguments) = match &mut self.frames[innermost].current {
             Some(header) => (header.reach(), header.enter_region(&mut self.names, entry)),
-            None => (Reach::Unknown, Arguments::default()),
+            None => (Isolation::Unknown, RegionArguments::default()),
         };
         self.open_frame(brace.span, operation, reach);
 

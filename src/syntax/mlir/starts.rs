@@ -8,7 +8,7 @@ use super::guess::{self, ResultGroup};
 use super::lexer::{Behind, Lexeme, Token, Tokens};
 
 /// A token, and what surrounds it.
-pub struct Candidate<'p, 'a> {
+pub struct PossibleStart<'p, 'a> {
     pub token: Token<'a>,
     pub behind: &'p Behind<'a>,
     pub ahead: &'p Tokens<'a>,
@@ -21,7 +21,7 @@ pub struct Candidate<'p, 'a> {
     pub indent: u32,
 }
 
-impl<'a> Candidate<'_, 'a> {
+impl<'a> PossibleStart<'_, 'a> {
     /// Whether it stands where operations mostly do: first on its line, or first in its block.
     fn leads(&self) -> bool {
         self.is_first || self.token.indent.is_some()

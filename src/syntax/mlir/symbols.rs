@@ -4,13 +4,13 @@
 //! definition, so mentions are resolved only when their part of the file ends.
 
 use super::guess;
-use super::ir::{Ir, Meaning, Mention, NONE};
+use super::ir::{Ir, Mention, NONE, NameTarget};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
 
 /// How sure it is that an operation defines the symbol after its name.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Certainty {
+pub enum Defines {
     Certain,
     /// It may as well be a use, so it yields to an earlier definition.
     Doubtful,
@@ -18,7 +18,7 @@ pub enum Certainty {
 
 /// Where a mention is looked up.
 #[derive(Clone, Copy)]
-pub enum Lookup {
+pub enum SymbolScope {
     /// In the tables around it.
     Outwards,
     /// In the symbol before it, as for the `@b` of `@a::@b`.
@@ -27,7 +27,7 @@ pub enum Lookup {
 
 struct Unresolved {
     mention: u32,
-    lookup: Lookup,
+    lookup: SymbolScope,
 }
 
 #[derive(Default)]
@@ -54,18 +54,18 @@ impl<'a> Symbols<'a> {
         ir: &mut Ir,
         span: Span,
         operation: u32,
-        certainty: Certainty,
+        certainty: Defines,
     ) -> Option<u32> {
         let key = (ir.parent(operation), self.name(span));
-        if certainty == Certainty::Doubtful && self.defined.contains_key(&key) {
+        if certainty == Defines::Doubtful && self.defined.contains_key(&key) {
             return None;
         }
-        let entity = ir.add_entity(span, Meaning::Symbol { operation });
+        let entity = ir.add_entity(span, NameTarget::Symbol { operation });
         self.defined.insert(key, entity);
         Some(entity)
     }
 
-    pub fn mention(&mut self, mention: u32, lookup: Lookup) {
+    pub fn mention(&mut self, mention: u32, lookup: SymbolScope) {
         self.unresolved.push(Unresolved { mention, lookup });
     }
 
@@ -78,8 +78,8 @@ impl<'a> Symbols<'a> {
             let is_definition = entity != NONE;
             let found = match lookup {
                 _ if is_definition => Some(entity),
-                Lookup::Outwards => self.find_outwards(ir, operation, span),
-                Lookup::Nested => previous.and_then(|outer| self.find_nested(ir, outer, span)),
+                SymbolScope::Outwards => self.find_outwards(ir, operation, span),
+                SymbolScope::Nested => previous.and_then(|outer| self.find_nested(ir, outer, span)),
             };
             ir.mentions[mention as usize].entity = found.unwrap_or(NONE);
             previous = found;
@@ -92,7 +92,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn find_nested(&self, ir: &Ir, outer: u32, span: Span) -> Option<u32> {
-        let Meaning::Symbol { operation } = ir.entities[outer as usize].meaning else {
+        let NameTarget::Symbol { operation } = ir.entities[outer as usize].meaning else {
             return None;
         };
         self.find_in(operation, span)

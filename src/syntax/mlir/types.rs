@@ -6,7 +6,7 @@ use crate::source::Span;
 
 /// Where a type stands, which decides what ends it.
 #[derive(Clone, Copy, PartialEq)]
-enum Setting {
+enum TypeContext {
     /// Only punctuation ends it.
     InList,
     /// White space ends it too, since the next operation may follow.
@@ -14,14 +14,14 @@ enum Setting {
 }
 
 /// One type, and the token that ends it.
-fn read_type<'a>(tokens: &mut Tokens<'a>, setting: Setting) -> (Option<Span>, &'a str) {
+fn read_type<'a>(tokens: &mut Tokens<'a>, setting: TypeContext) -> (Option<Span>, &'a str) {
     let mut span: Option<Span> = None;
     let mut depth = 0;
     loop {
         let token = tokens.take();
         let is_apart = span.is_some_and(|span| span.end != token.span.start);
         let ends = matches!(token.text, "," | ")" | "loc" | "{" | "}")
-            || (is_apart && setting == Setting::Alone);
+            || (is_apart && setting == TypeContext::Alone);
         if token.kind == Lexeme::End || (depth == 0 && ends) {
             return (span, token.text);
         }
@@ -40,7 +40,7 @@ pub fn argument_type(text: &str, name: Span) -> Option<&str> {
     if tokens.take().text != ":" {
         return None;
     }
-    let (span, _) = read_type(&mut tokens, Setting::InList);
+    let (span, _) = read_type(&mut tokens, TypeContext::InList);
     Some(span?.of(text))
 }
 
@@ -52,15 +52,15 @@ pub fn result_types<'a>(text: &'a str, operation: &Operation) -> Vec<&'a str> {
         return types;
     }
     let mut tokens = Tokens::new(text, operation.result_types);
-    let mut setting = Setting::Alone;
+    let mut setting = TypeContext::Alone;
     if tokens.peek().text == "(" {
         tokens.take();
-        setting = Setting::InList;
+        setting = TypeContext::InList;
     }
     loop {
         let (span, end) = read_type(&mut tokens, setting);
         types.extend(span.map(|span| span.of(text)));
-        if end != "," || setting == Setting::Alone {
+        if end != "," || setting == TypeContext::Alone {
             return types;
         }
     }

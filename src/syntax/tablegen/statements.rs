@@ -2,7 +2,7 @@
 
 use super::lexer::{Lexeme, tokens};
 use super::parser::Parser;
-use super::values::Position;
+use super::values::ValueContext;
 use crate::model::tablegen::{
     Body, Class, Def, Expr, Field, Instance, Module, Multiclass, Name, Namespace, Statement,
 };
@@ -102,7 +102,7 @@ impl Parser<'_> {
         let (mut name, mut span) = (None, keyword);
         if !matches!(self.peek().text, ":" | ";" | "{") && !self.is_at_statement() {
             let start = self.peek().span;
-            name = Some(self.value_in(Position::RecordName));
+            name = Some(self.value_in(ValueContext::RecordName));
             span = Span { start: start.start, end: self.last().span.end.max(start.end) };
         }
         Def { name, span, body: self.body(parents) }

@@ -7,7 +7,7 @@ use crate::model::tablegen::{Argument, Expr, Instance, Name, Namespace, Operator
 
 /// Where a value stands.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Position {
+pub enum ValueContext {
     Value,
     /// After `def`, where a word is text and a brace starts the body.
     RecordName,
@@ -45,10 +45,10 @@ fn unescape(literal: &str, value: &mut String) {
 
 impl Parser<'_> {
     pub fn value(&mut self) -> Expr {
-        self.value_in(Position::Value)
+        self.value_in(ValueContext::Value)
     }
 
-    pub fn value_in(&mut self, position: Position) -> Expr {
+    pub fn value_in(&mut self, position: ValueContext) -> Expr {
         self.nested(|parser| {
             let first = parser.with_suffixes(position);
             if parser.peek().text != "#" {
@@ -66,7 +66,7 @@ impl Parser<'_> {
     }
 
     /// Reads `a`, `a.field`, `a[0]` or `a{3-0}`.
-    fn with_suffixes(&mut self, position: Position) -> Expr {
+    fn with_suffixes(&mut self, position: ValueContext) -> Expr {
         let mut value = self.simple(position);
         loop {
             if self.eat(".") {
@@ -78,7 +78,7 @@ impl Parser<'_> {
                 let mut indices = self.list("]", Parser::value_or_range);
                 let index = if indices.len() == 1 { indices.remove(0) } else { Expr::Unknown };
                 value = Expr::Item(Box::new(value), Box::new(index));
-            } else if position == Position::Value && self.eat("{") {
+            } else if position == ValueContext::Value && self.eat("{") {
                 self.list("}", Parser::value_or_range);
                 value = Expr::Unknown;
             } else {
@@ -118,7 +118,7 @@ impl Parser<'_> {
         Expr::Ranges(pieces)
     }
 
-    fn simple(&mut self, position: Position) -> Expr {
+    fn simple(&mut self, position: ValueContext) -> Expr {
         let token = self.peek();
         match token.kind {
             Lexeme::Number => integer(self.take().text).map_or(Expr::Unknown, Expr::Integer),
@@ -144,7 +144,7 @@ impl Parser<'_> {
                     Expr::Instance(Box::new(self.instance(name, Namespace::Classes)))
                 }
                 Some(name) => {
-                    if position == Position::Value {
+                    if position == ValueContext::Value {
                         self.mention(name, Namespace::Values);
                     }
                     Expr::Name(name.id)

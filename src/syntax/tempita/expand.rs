@@ -5,21 +5,21 @@ use crate::source::{Span, limits};
 use crate::syntax::{Rewritten, python};
 use ruff_python_ast::{Expr, Stmt};
 
-enum Part {
+enum TemplatePart {
     Text(Span),
     /// `{{name}}`
     Hole(Span, Option<Expr>),
     /// `{{py: names = ["a"]}}`
     Code(Vec<Stmt>),
     /// `{{for target in items}}`, as the Python loop of the same head.
-    Loop(Vec<Stmt>, Vec<Part>),
+    Loop(Vec<Stmt>, Vec<TemplatePart>),
     /// `{{if a}}`, each `{{elif b}}`, and `{{else}}`.
-    Choice(Vec<Branch>),
+    Choice(Vec<Arm>),
 }
 
-struct Branch {
+struct Arm {
     test: Option<Expr>,
-    body: Vec<Part>,
+    body: Vec<TemplatePart>,
 }
 
 fn statements(code: &str) -> Result<Vec<Stmt>, String> {
@@ -34,12 +34,12 @@ fn expression(code: &str) -> Result<Option<Expr>, String> {
 /// The parts that are being read, and the loops and choices that are open around them.
 #[derive(Default)]
 struct Parser {
-    parts: Vec<Part>,
-    open: Vec<Vec<Part>>,
+    parts: Vec<TemplatePart>,
+    open: Vec<Vec<TemplatePart>>,
 }
 
 impl Parser {
-    fn begin(&mut self, part: Part) -> Result<(), String> {
+    fn begin(&mut self, part: TemplatePart) -> Result<(), String> {
         if self.open.len() == limits::NESTING {
             return Err(limits::too_deep());
         }
@@ -53,8 +53,8 @@ impl Parser {
         let Some(outer) = self.open.pop() else { return };
         let inner = std::mem::replace(&mut self.parts, outer);
         match self.parts.last_mut() {
-            Some(Part::Loop(_, body)) => *body = inner,
-            Some(Part::Choice(branches)) => {
+            Some(TemplatePart::Loop(_, body)) => *body = inner,
+            Some(TemplatePart::Choice(branches)) => {
                 if let Some(last) = branches.last_mut() {
                     last.body = inner;
                 }
@@ -71,41 +71,46 @@ impl Parser {
         let is_word = rest.is_empty() || rest.starts_with([' ', '\t', '\n', '\r', ':', '(']);
         let head = rest.trim_end_matches(':');
         match if is_word { word } else { "" } {
-            "py" | "default" => {
-                self.parts.push(Part::Code(statements(rest.trim_start_matches(':').trim_start())?))
-            }
+            "py" | "default" => self
+                .parts
+                .push(TemplatePart::Code(statements(rest.trim_start_matches(':').trim_start())?)),
             "for" => {
                 let head = head.replace(['\n', '\r'], " ");
-                self.begin(Part::Loop(statements(&format!("for{head}: pass"))?, Vec::new()))?;
+                self.begin(TemplatePart::Loop(
+                    statements(&format!("for{head}: pass"))?,
+                    Vec::new(),
+                ))?;
             }
-            "if" => self
-                .begin(Part::Choice(vec![Branch { test: expression(head)?, body: Vec::new() }]))?,
+            "if" => self.begin(TemplatePart::Choice(vec![Arm {
+                test: expression(head)?,
+                body: Vec::new(),
+            }]))?,
             "elif" | "else" => {
                 self.end();
-                if let Some(Part::Choice(branches)) = self.parts.last_mut() {
+                if let Some(TemplatePart::Choice(branches)) = self.parts.last_mut() {
                     let test = if word == "elif" { expression(head)? } else { None };
-                    branches.push(Branch { test, body: Vec::new() });
+                    branches.push(Arm { test, body: Vec::new() });
                     self.open.push(std::mem::take(&mut self.parts));
                 }
             }
             "endfor" | "endif" => self.end(),
             _ if inside.starts_with('#') => {}
-            _ => self.parts.push(Part::Hole(span, expression(inside)?)),
+            _ => self.parts.push(TemplatePart::Hole(span, expression(inside)?)),
         }
         Ok(())
     }
 }
 
-fn parse(text: &str) -> Result<Vec<Part>, String> {
+fn parse(text: &str) -> Result<Vec<TemplatePart>, String> {
     let (mut parser, mut done) = (Parser::default(), 0);
     while let Some(open) = text[done..].find("{{").map(|at| done + at)
         && let Some(close) = text[open..].find("}}").map(|at| open + at)
     {
-        parser.parts.push(Part::Text(Span::new(done, open)));
+        parser.parts.push(TemplatePart::Text(Span::new(done, open)));
         done = close + 2;
         parser.directive(&text[open + 2..close], Span::new(open, done))?;
     }
-    parser.parts.push(Part::Text(Span::new(done, text.len())));
+    parser.parts.push(TemplatePart::Text(Span::new(done, text.len())));
     while !parser.open.is_empty() {
         parser.end();
     }
@@ -119,27 +124,27 @@ struct Filler<'a> {
 }
 
 impl<'a> Filler<'a> {
-    fn fill(&mut self, parts: &'a [Part]) -> Result<(), String> {
+    fn fill(&mut self, parts: &'a [TemplatePart]) -> Result<(), String> {
         for part in parts {
             if !self.interpreter.spend(1) || self.made.text.len() > limits::FILE_BYTES {
                 return Err("is a template that exceeds the limit on its expansion".to_owned());
             }
             match part {
-                Part::Text(span) => self.made.copy(self.text, *span),
-                Part::Hole(span, value) => {
+                TemplatePart::Text(span) => self.made.copy(self.text, *span),
+                TemplatePart::Hole(span, value) => {
                     let shown =
                         value.as_ref().and_then(|value| self.interpreter.value(value).shown());
                     self.made.replace(*span, shown.as_deref().unwrap_or(UNKNOWN));
                 }
-                Part::Code(code) => self.interpreter.run(code),
-                Part::Loop(head, body) => {
+                TemplatePart::Code(code) => self.interpreter.run(code),
+                TemplatePart::Loop(head, body) => {
                     let Some(Stmt::For(head)) = head.first() else { continue };
                     for item in self.interpreter.value(&head.iter).items() {
                         self.interpreter.bind(&head.target, item);
                         self.fill(body)?;
                     }
                 }
-                Part::Choice(branches) => {
+                TemplatePart::Choice(branches) => {
                     if let Some(taken) =
                         branches.iter().find(|own| self.interpreter.may_hold(own.test.as_ref()))
                     {

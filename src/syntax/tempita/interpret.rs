@@ -11,7 +11,7 @@ const CALLS: usize = 16;
 
 /// The variables of the template, or of one call.
 #[derive(Default)]
-struct Frame<'a> {
+struct Variables<'a> {
     variables: FxHashMap<&'a str, Datum>,
     yielded: Vec<Datum>,
     returned: Option<Datum>,
@@ -19,9 +19,9 @@ struct Frame<'a> {
 
 #[derive(Default)]
 pub struct Interpreter<'a> {
-    frame: Frame<'a>,
+    frame: Variables<'a>,
     /// The frames around the current one, the template's first.
-    outer: Vec<Frame<'a>>,
+    outer: Vec<Variables<'a>>,
     functions: FxHashMap<&'a str, &'a ast::StmtFunctionDef>,
     spent: usize,
 }
@@ -246,14 +246,15 @@ impl<'a> Interpreter<'a> {
         if self.outer.len() == CALLS {
             return None;
         }
-        let mut frame = Frame::default();
+        let mut frame = Variables::default();
         let parameters = function.parameters.iter().map(|parameter| parameter.name().as_str());
         frame
             .variables
             .extend(parameters.zip(arguments.into_iter().chain(std::iter::repeat(Datum::Unknown))));
         self.outer.push(std::mem::replace(&mut self.frame, frame));
         self.run(&function.body);
-        let Frame { yielded, returned, .. } = std::mem::replace(&mut self.frame, self.outer.pop()?);
+        let Variables { yielded, returned, .. } =
+            std::mem::replace(&mut self.frame, self.outer.pop()?);
         if yielded.is_empty() { returned } else { Some(Datum::list(yielded)) }
     }
 }

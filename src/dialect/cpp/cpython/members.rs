@@ -4,7 +4,7 @@ use super::described::{Described, Initialiser, field, literal};
 use crate::dialect::cpp::arguments::callable;
 use crate::dialect::cpp::implied;
 use crate::dialect::cpp::reader::Reader;
-use crate::model::{Definition, Handle, Kind, Qualified, Root, Slot, Start, Table};
+use crate::model::{Definition, Handle, HandleRoot, Kind, Qualified, Slot, Start, Table};
 use crate::syntax::python::stated_signature;
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ pub const DIALECT: &str = "cpython";
 pub fn table(reader: &Reader, variable: usize) -> Handle {
     let scope = &reader.outline.scope_at(variable).path;
     let symbol = Qualified::new(reader.code.text(variable), scope);
-    Handle::of(Root::Symbol { symbol, slot: Slot::Table })
+    Handle::of(HandleRoot::Symbol { symbol, slot: Slot::Table })
 }
 
 /// The opening brace of each entry of the table whose type is at `kind`, and the table's handle.

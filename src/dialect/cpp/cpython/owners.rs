@@ -3,10 +3,10 @@
 use super::described::{Described, Description};
 use super::members::{self, DIALECT, table};
 use crate::dialect::cpp::reader::Reader;
-use crate::dialect::cpp::values::{Flavor, Follow, Value};
+use crate::dialect::cpp::values::{Flavor, Follow, HandleValue};
 use crate::model::{
-    Binding, Definition, Detail, Fact, Handle, Key, Kind, Owner, Qualified, Root, Signature, Slot,
-    Table,
+    Binding, Definition, Detail, Fact, Handle, HandleRoot, Key, Kind, Owner, Qualified, Signature,
+    Slot, Table,
 };
 use crate::source::is_macro_like;
 use crate::syntax::Code;
@@ -21,9 +21,9 @@ fn module(code: &Code, described: &Described, own: &Description) -> Option<Handl
         ([entry], stated)
             if is_only && stated.as_deref().is_none_or(|name| Key::last_name(name) != *entry) =>
         {
-            Some(Handle::of(Root::Declared((*entry).to_owned())))
+            Some(Handle::of(HandleRoot::Declared((*entry).to_owned())))
         }
-        (_, stated) => Some(Handle::dotted(&stated?, Root::Declared)),
+        (_, stated) => Some(Handle::dotted(&stated?, HandleRoot::Declared)),
     }
 }
 
@@ -33,24 +33,28 @@ pub fn construct<'a>(
     described: &Described,
     last: usize,
     open: usize,
-) -> Option<Value> {
+) -> Option<HandleValue> {
     let code = pass.reader().code;
     let description = || described.named_in(code, code.inside(open));
     match code.text(last) {
-        "PyImport_ImportModule" | "PyImport_AddModule" => {
-            Some(Value::module(Handle::dotted(&code.string(code.inside(open))?, Root::Named)))
-        }
+        "PyImport_ImportModule" | "PyImport_AddModule" => Some(HandleValue::module(
+            Handle::dotted(&code.string(code.inside(open))?, HandleRoot::Named),
+        )),
         // `PyModule_Create(&definition)`
         "PyModule_Create" | "PyModule_Create2" | "PyModuleDef_Init" => pass
             .argument(code.inside(open))
-            .or_else(|| Some(Value::module(module(code, described, description()?)?))),
+            .or_else(|| Some(HandleValue::module(module(code, described, description()?)?))),
         "PyModule_GetDict" => {
-            pass.argument(code.inside(open)).map(|module| Value::module(module.handle))
+            pass.argument(code.inside(open)).map(|module| HandleValue::module(module.handle))
         }
         word if word.starts_with("PyType_From") => {
             let variable = description()?.variable;
             let class = Some(Qualified::new(code.text(variable), ""));
-            Some(Value { handle: table(pass.reader(), variable), flavor: Flavor::Class, class })
+            Some(HandleValue {
+                handle: table(pass.reader(), variable),
+                flavor: Flavor::Class,
+                class,
+            })
         }
         _ => None,
     }
@@ -95,8 +99,8 @@ fn owner_of_tables(reader: &mut Reader, described: &Described, own: &Description
     let stated = own.name(code).and_then(|name| code.string(name));
     let handle = match stated.as_deref().map(|name| name.rsplit_once('.').ok_or(name)) {
         _ if own.is_module => module(code, described, own),
-        Some(Ok((module, class))) => Some(Handle::dotted(module, Root::Named).class(class)),
-        Some(Err(name)) => Some(Handle::dotted(name, Root::Named)),
+        Some(Ok((module, class))) => Some(Handle::dotted(module, HandleRoot::Named).class(class)),
+        Some(Err(name)) => Some(Handle::dotted(name, HandleRoot::Named)),
         None => None,
     };
     if let Some(handle) = handle {
@@ -120,11 +124,15 @@ fn returned_table(reader: &mut Reader, described: &Described, keyword: usize) {
     let Some(head) = reader.outline.head_at(keyword) else { return };
     if code.has(head.start..head.name, "PyMethodDef") {
         let symbol = Qualified::new(code.path(head.name), &reader.outline.scopes[head.scope].path);
-        reader.link(variable, Slot::Table, Handle::of(Root::Symbol { symbol, slot: Slot::Result }));
+        reader.link(
+            variable,
+            Slot::Table,
+            Handle::of(HandleRoot::Symbol { symbol, slot: Slot::Result }),
+        );
     } else if let Some(name) = code.text(head.name).strip_prefix("PyModExport_")
         && described.entry_points.contains(&name)
     {
-        reader.link(variable, Slot::Table, Handle::of(Root::Declared(name.to_owned())));
+        reader.link(variable, Slot::Table, Handle::of(HandleRoot::Declared(name.to_owned())));
     }
 }
 
@@ -134,7 +142,7 @@ fn added_table<'a>(pass: &mut impl Follow<'a>, open: usize) {
     let [target, added, ..] = &code.arguments(open)[..] else { return };
     let Some(added) = code.path_end(added.start) else { return };
     let owner = match pass.argument(target.clone()) {
-        Some(Value { handle, flavor: Flavor::Module | Flavor::Object, .. }) => handle,
+        Some(HandleValue { handle, flavor: Flavor::Module | Flavor::Object, .. }) => handle,
         _ => table(pass.reader(), target.start),
     };
     let slot = if code.is(added + 1, "(") { Slot::Result } else { Slot::Table };

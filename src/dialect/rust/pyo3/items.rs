@@ -1,7 +1,7 @@
 //! The items of a file, and of the modules in it.
 
 use super::reader::{Export, Reader};
-use crate::model::{Facts, Handle, Kind, Root, Slot};
+use crate::model::{Facts, Handle, HandleRoot, Kind, Slot};
 use crate::syntax::Code;
 use crate::syntax::rust::{self, Item};
 use std::ops::Range;
@@ -9,11 +9,11 @@ use std::ops::Range;
 /// Adds to the facts of the Rust module `scope`.
 pub fn read<'a>(text: &'a str, code: &'a Code<'a>, scope: &str, facts: Facts) -> Facts {
     let mut reader = Reader { text, code, scope: scope.to_owned(), facts };
-    reader.items(0..code.end(), Around::Rust);
+    reader.items(0..code.end(), Surroundings::Rust);
     // What a macro's body binds is not read, and may belong to any class.
     for at in (0..code.end()).filter(|at| code.is(*at, "macro_rules")) {
         if code.has(code.inside(at + 3), "pymethods") {
-            reader.note_open(Handle::of(Root::Unknown));
+            reader.note_open(Handle::of(HandleRoot::Unknown));
         }
     }
     reader.facts
@@ -21,7 +21,7 @@ pub fn read<'a>(text: &'a str, code: &'a Code<'a>, scope: &str, facts: Facts) ->
 
 /// What some items stand in.
 #[derive(Clone, Copy)]
-enum Around<'h> {
+enum Surroundings<'h> {
     Rust,
     /// `#[pymodule] mod kiln { … }`, which takes in all that Python can see.
     Module(&'h Handle),
@@ -30,9 +30,9 @@ enum Around<'h> {
 }
 
 impl Reader<'_> {
-    fn items(&mut self, range: Range<usize>, around: Around) {
+    fn items(&mut self, range: Range<usize>, around: Surroundings) {
         let code = self.code;
-        let module = if let Around::Module(module) = around { Some(module) } else { None };
+        let module = if let Surroundings::Module(module) = around { Some(module) } else { None };
         for item in rust::items(code, range, ";") {
             let name = code.text(item.keyword + 1);
             let owner = module.cloned().unwrap_or_else(|| self.symbol(name, Slot::Item));
@@ -40,7 +40,7 @@ impl Reader<'_> {
                 "fn" if self.has(&item, "pyfunction") => {
                     self.free_function(&item, "pyfunction", owner)
                 }
-                "fn" if let Around::Function(module) = around
+                "fn" if let Surroundings::Function(module) = around
                     && self.has(&item, "pyfn") =>
                 {
                     self.free_function(&item, "pyfn", module.clone());
@@ -49,7 +49,10 @@ impl Reader<'_> {
                     let own = self.own_module(&item, module);
                     self.within(&item, |reader, body| {
                         reader.function(&item, own.as_ref());
-                        reader.items(body, own.as_ref().map_or(Around::Rust, Around::Function));
+                        reader.items(
+                            body,
+                            own.as_ref().map_or(Surroundings::Rust, Surroundings::Function),
+                        );
                     });
                 }
                 "struct" | "enum" if self.has(&item, "pyclass") => self.class(&item, owner),
@@ -57,7 +60,10 @@ impl Reader<'_> {
                 "mod" => {
                     let own = self.own_module(&item, module);
                     self.within(&item, |reader, body| {
-                        reader.items(body, own.as_ref().map_or(Around::Rust, Around::Module));
+                        reader.items(
+                            body,
+                            own.as_ref().map_or(Surroundings::Rust, Surroundings::Module),
+                        );
                     });
                 }
                 "const" if self.has(&item, "pymodule_export") => {

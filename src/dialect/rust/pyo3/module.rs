@@ -1,7 +1,7 @@
 //! `#[pymodule]`, and the functions that fill a module.
 
 use super::reader::Reader;
-use crate::model::{Binding, Handle, Key, Kind, Qualified, Root, Slot};
+use crate::model::{Binding, Handle, HandleRoot, Key, Kind, Qualified, Slot};
 use crate::syntax::TokenKind;
 use crate::syntax::rust::Item;
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ const SUBMODULE_REACH: usize = 4096;
 const CALL_START: usize = 16;
 
 /// The variables of a function that hold a module.
-type Modules<'a> = FxHashMap<&'a str, Handle>;
+type ModuleVariables<'a> = FxHashMap<&'a str, Handle>;
 
 impl<'a> Reader<'a> {
     /// The Python module that an item is or fills. If another module takes it in, it is a submodule.
@@ -55,15 +55,15 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn module_parameters(&self, item: &Item, own: Option<&Handle>) -> Modules<'a> {
+    fn module_parameters(&self, item: &Item, own: Option<&Handle>) -> ModuleVariables<'a> {
         let code = self.code;
         let (outer, name) = self.scope.rsplit_once("::").unwrap_or_default();
-        let mut modules = Modules::default();
+        let mut modules = ModuleVariables::default();
         let parameters = code.arguments(code.after_angles(item.keyword + 2));
         for (number, parameter) in parameters.into_iter().enumerate() {
             if code.has(parameter.clone(), "PyModule") {
                 let (symbol, slot) = (Qualified::new(name, outer), Slot::Parameter(number as u8));
-                let given = Handle::of(Root::Symbol { symbol, slot });
+                let given = Handle::of(HandleRoot::Symbol { symbol, slot });
                 modules.insert(code.text(parameter.start), own.cloned().unwrap_or(given));
             }
         }
@@ -71,7 +71,13 @@ impl<'a> Reader<'a> {
     }
 
     /// `let sub: Bound<PyModule> = PyModule::new(py, "sub")?; … m.add_submodule(&sub)`
-    fn new_module(&mut self, at: usize, open: usize, body: usize, modules: &mut Modules<'a>) {
+    fn new_module(
+        &mut self,
+        at: usize,
+        open: usize,
+        body: usize,
+        modules: &mut ModuleVariables<'a>,
+    ) {
         let code = self.code;
         let Some(binder) = (0..at).rev().take(CALL_START).find(|&word| code.is(word, "let")) else {
             return;
@@ -84,13 +90,13 @@ impl<'a> Reader<'a> {
         };
         let addition = (at..code.partner(body)).take(SUBMODULE_REACH).find(adds_it);
         let parent = addition.and_then(|add| modules.get(code.before(add, 2)));
-        let parent = parent.cloned().unwrap_or(Handle::of(Root::Unknown));
+        let parent = parent.cloned().unwrap_or(Handle::of(HandleRoot::Unknown));
         self.define_token(name, Kind::Module, parent.clone(), None);
         modules.insert(variable, parent.child(Key::last_name(&code.tokens[name].value())));
     }
 
     /// `register(m)` or `register(&m)`
-    fn hand_on(&mut self, function: usize, open: usize, modules: &Modules) {
+    fn hand_on(&mut self, function: usize, open: usize, modules: &ModuleVariables) {
         let code = self.code;
         for (number, argument) in code.arguments(open).into_iter().enumerate() {
             if argument.len() <= 2

@@ -1,8 +1,8 @@
 //! One Rust file: its items' attributes, and the facts that were found so far.
 
 use crate::model::{
-    Binding, Calling, Definition, Detail, Fact, Facts, Handle, Key, Kind, Link, OpenName, Owner,
-    Place, Qualified, Root, Slot, Spelling, Table,
+    Binding, Calling, Definition, Detail, Fact, Facts, Handle, HandleRoot, Key, Kind, Link,
+    OpenName, Owner, Place, Qualified, Slot, Spelling, Table,
 };
 use crate::syntax::python::Stated;
 use crate::syntax::rust::{self, Item};
@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn symbol(&self, name: &str, slot: Slot) -> Handle {
-        Handle::of(Root::Symbol { symbol: Qualified::new(name, &self.scope), slot })
+        Handle::of(HandleRoot::Symbol { symbol: Qualified::new(name, &self.scope), slot })
     }
 
     pub fn link(&mut self, mut written: &str, slot: Slot, handle: Handle) {

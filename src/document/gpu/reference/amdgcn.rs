@@ -1,7 +1,7 @@
 //! Clang's builtins for AMD GPUs. `amdgcn.tsv` has what the compiler says of each, and
 //! `amdgcn.toml` what the names of a family mean.
 
-use crate::document::hover::{Detail, Hover};
+use crate::document::hover::{Hover, HoverValue};
 use crate::document::markdown::{fence, list};
 use crate::model::{Kind, Strings};
 use crate::workspace::GpuTarget;
@@ -10,14 +10,14 @@ use std::sync::LazyLock;
 
 pub const PREFIX: &str = "__builtin_amdgcn_";
 
-struct Table {
+struct BuiltinTable {
     /// Clang's.
     version: &'static str,
     targets: Vec<&'static str>,
-    builtins: Vec<Builtin>,
+    builtins: Vec<AmdBuiltin>,
 }
 
-struct Builtin {
+struct AmdBuiltin {
     /// Without the prefix.
     name: &'static str,
     result: &'static str,
@@ -33,18 +33,19 @@ struct Targets(&'static str);
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Families {
-    family: Vec<Family>,
+    family: Vec<BuiltinFamily>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Family {
+struct BuiltinFamily {
     starts: Strings,
     means: String,
 }
 
-static TABLE: LazyLock<Table> =
-    LazyLock::new(|| Table::read(include_str!("amdgcn.tsv")).expect("the table is well formed"));
+static TABLE: LazyLock<BuiltinTable> = LazyLock::new(|| {
+    BuiltinTable::read(include_str!("amdgcn.tsv")).expect("the table is well formed")
+});
 static FAMILIES: LazyLock<Families> = LazyLock::new(|| {
     toml::from_str(include_str!("amdgcn.toml")).expect("the reference is well formed")
 });
@@ -64,7 +65,7 @@ pub fn describe(name: &str, target: Option<&GpuTarget>) -> Option<Hover> {
     let mut items = Vec::new();
     // Clang gives a few builtins to no target unless a feature is turned on by hand.
     if !targets.is_empty() {
-        hover = hover.fact("targets", Some(Detail::List(targets)));
+        hover = hover.fact("targets", Some(HoverValue::List(targets)));
         items.push(format!("Targets in Clang {}: {}", TABLE.version, builtin.shown_targets()));
         items.extend(target.and_then(|target| builtin.verdict(&target.processor)));
     }
@@ -91,19 +92,19 @@ fn meaning(name: &str) -> Option<&'static str> {
     matching.into_iter().max().map(|(_, means)| means)
 }
 
-impl Table {
-    fn read(text: &'static str) -> Option<Table> {
+impl BuiltinTable {
+    fn read(text: &'static str) -> Option<BuiltinTable> {
         let mut rows = text.lines().filter(|row| !row.starts_with('#'));
         let (version, targets) = rows.next()?.split_once('\t')?;
-        let builtins = rows.map(Builtin::read).collect::<Option<_>>()?;
-        Some(Table { version, targets: targets.split(' ').collect(), builtins })
+        let builtins = rows.map(AmdBuiltin::read).collect::<Option<_>>()?;
+        Some(BuiltinTable { version, targets: targets.split(' ').collect(), builtins })
     }
 }
 
-impl Builtin {
-    fn read(row: &'static str) -> Option<Builtin> {
+impl AmdBuiltin {
+    fn read(row: &'static str) -> Option<AmdBuiltin> {
         let mut cells = row.split('\t');
-        Some(Builtin {
+        Some(AmdBuiltin {
             name: cells.next()?,
             result: cells.next()?,
             parameters: cells.next()?,

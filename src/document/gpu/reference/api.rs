@@ -12,13 +12,13 @@ use std::sync::LazyLock;
 struct Api {
     /// What a parameter of this name means, unless its function says otherwise.
     parameters: FxHashMap<String, String>,
-    topics: FxHashMap<String, Topic>,
-    function: Vec<Function>,
+    topics: FxHashMap<String, ApiTopic>,
+    function: Vec<ApiFunction>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Topic {
+struct ApiTopic {
     amd: String,
     hip_docs: String,
     cuda_docs: String,
@@ -26,7 +26,7 @@ struct Topic {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Function {
+struct ApiFunction {
     /// The signature in HIP.
     hip: String,
     /// The signature of its twin in CUDA, if it has one.
@@ -46,19 +46,19 @@ static API: LazyLock<Api> = LazyLock::new(|| {
 });
 
 /// One library of the toolchains.
-struct Library {
+struct ApiLibrary {
     /// What the names of its functions start with.
     prefix: &'static str,
     /// What they return if all went well.
     success: &'static str,
 }
 
-const LIBRARIES: [Library; 5] = [
-    Library { prefix: "hip", success: "hipSuccess" },
-    Library { prefix: "hiprtc", success: "HIPRTC_SUCCESS" },
-    Library { prefix: "cuda", success: "cudaSuccess" },
-    Library { prefix: "cu", success: "CUDA_SUCCESS" },
-    Library { prefix: "nvrtc", success: "NVRTC_SUCCESS" },
+const LIBRARIES: [ApiLibrary; 5] = [
+    ApiLibrary { prefix: "hip", success: "hipSuccess" },
+    ApiLibrary { prefix: "hiprtc", success: "HIPRTC_SUCCESS" },
+    ApiLibrary { prefix: "cuda", success: "cudaSuccess" },
+    ApiLibrary { prefix: "cu", success: "CUDA_SUCCESS" },
+    ApiLibrary { prefix: "nvrtc", success: "NVRTC_SUCCESS" },
 ];
 
 /// Which of a function's twins is asked about.
@@ -70,13 +70,13 @@ enum Toolchain {
 
 pub fn describe(name: &str) -> Option<Hover> {
     // Most names are in no library, and then the table is not parsed.
-    let library = Library::of(name)?;
+    let library = ApiLibrary::of(name)?;
     let function = API.function.iter().find(|function| function.is_named(name))?;
     Some(function.hover(name, library))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    API.function.iter().flat_map(Function::names)
+    API.function.iter().flat_map(ApiFunction::names)
 }
 
 /// The last identifier before any default value or parameter list: `size` in `size_t size = 0`.
@@ -101,9 +101,9 @@ fn cuda_twin(hip_name: &str) -> Option<&'static str> {
     function.cuda.as_deref().map(declared_name)
 }
 
-impl Library {
+impl ApiLibrary {
     /// A capital follows the prefix, so `cudaMalloc` is not in `cu`, and `cursor` is in none.
-    fn of(name: &str) -> Option<&'static Library> {
+    fn of(name: &str) -> Option<&'static ApiLibrary> {
         LIBRARIES.iter().find(|library| {
             name.strip_prefix(library.prefix)
                 .is_some_and(|rest| rest.starts_with(char::is_uppercase))
@@ -111,7 +111,7 @@ impl Library {
     }
 }
 
-impl Function {
+impl ApiFunction {
     fn names(&self) -> impl Iterator<Item = &str> {
         [&self.hip].into_iter().chain(&self.cuda).map(|signature| declared_name(signature))
     }
@@ -120,7 +120,7 @@ impl Function {
         self.names().any(|known| known == name)
     }
 
-    fn hover(&self, name: &str, library: &Library) -> Hover {
+    fn hover(&self, name: &str, library: &ApiLibrary) -> Hover {
         let (toolchain, signature) = match &self.cuda {
             Some(cuda) if declared_name(cuda) == name => (Toolchain::Cuda, cuda),
             _ => (Toolchain::Hip, &self.hip),
@@ -158,7 +158,7 @@ impl Function {
         items
     }
 
-    fn notes(&self, toolchain: Toolchain, library: &Library, twin: Option<&str>) -> Vec<String> {
+    fn notes(&self, toolchain: Toolchain, library: &ApiLibrary, twin: Option<&str>) -> Vec<String> {
         let topic = &API.topics[&self.topic];
         let returns = match &self.returns {
             Some(returns) => returns.clone(),

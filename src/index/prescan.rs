@@ -2,20 +2,20 @@
 //!
 //! The headers go first, for their macros. Those tell which calls in the other files matter.
 
+use super::bloom::{BloomFilter, Probe, each_probe};
 use super::macros::{MacroTable, Scan};
 use super::pass::map_owned;
-use super::sketch::{Probe, Sketch, each_probe};
-use super::sources::{Callees, Sources};
+use super::prescanned::Prescanned;
+use super::sources::{CalleeFilter, Sources};
 use super::store::Index;
-use super::surveyed::Surveyed;
 use crate::dialect::cpp::identifier_callees;
 use crate::model::FileId;
 use crate::source::{Language, contains_word};
 use rustc_hash::FxHashSet;
 
 /// One file, as the pass saw it.
-struct Seen {
-    kept: Surveyed,
+struct Scanning {
+    kept: Prescanned,
     scan: Scan,
     passed_over: Vec<Probe>,
     has_expanded_macro: bool,
@@ -28,20 +28,20 @@ fn distinct(mut words: Vec<Probe>) -> Vec<Probe> {
     words.to_vec()
 }
 
-impl Seen {
-    fn new(file: FileId, text: &str, callees: &Callees) -> Seen {
+impl Scanning {
+    fn new(file: FileId, text: &str, callees: &CalleeFilter) -> Scanning {
         let scan = Scan::of(text, callees.rules);
         let sources = Sources::of(text, &scan.defines, callees);
-        let kept = Surveyed {
+        let kept = Prescanned {
             file,
-            sketch: Sketch::new(&sources.words),
+            filter: BloomFilter::new(&sources.words),
             capitals: distinct(sources.capitals),
             lists: Vec::new(),
             pastes: scan.defines.iter().flat_map(|define| define.pastes.clone()).collect(),
         };
         let (passed_over, has_expanded_macro) =
             (distinct(sources.passed_over), sources.has_expanded_macro);
-        Seen { kept, scan, passed_over, has_expanded_macro }
+        Scanning { kept, scan, passed_over, has_expanded_macro }
     }
 
     /// Whether a header was seen otherwise than it would be now that the `expanded` macros are known.
@@ -54,44 +54,44 @@ impl Seen {
 
 impl Index {
     /// Opens every C++ file once. That fills the table of macros too.
-    pub(super) fn survey(&self) -> &[Surveyed] {
-        self.survey_with(|_, _| ())
+    pub(super) fn prescan(&self) -> &[Prescanned] {
+        self.prescan_with(|_, _| ())
     }
 
-    /// As [`Index::survey`]. If this is what opens the files, `also` sees each text.
-    pub(super) fn survey_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Surveyed] {
-        self.survey.get_or_init(|| {
+    /// As [`Index::prescan`]. If this is what opens the files, `also` sees each text.
+    pub(super) fn prescan_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Prescanned] {
+        self.prescan.get_or_init(|| {
             let rules = self.project.rules();
             let (named, none) = (&identifier_callees(rules), &FxHashSet::default());
             let is_cpp = |file| self.language(file) == Language::Cpp;
             let see_header = |file, text: &str| {
                 also(file, text);
-                Some(Seen::new(file, text, &Callees { rules, named, expanded: none }))
+                Some(Scanning::new(file, text, &CalleeFilter { rules, named, expanded: none }))
             };
             let mut all = self.each_text("headers", |f| is_cpp(f) && self.is_header(f), see_header);
             let macros = self.macros.get_or_init(|| {
                 MacroTable::new(all.iter().map(|own| (own.kept.file, own.scan.defines.clone())))
             });
 
-            let callees = Callees { rules, named, expanded: macros.expanded() };
+            let callees = CalleeFilter { rules, named, expanded: macros.expanded() };
             let outdated = all.extract_if(.., |header| header.is_outdated(callees.expanded));
             let again: FxHashSet<FileId> = outdated.map(|header| header.kept.file).collect();
             let see = |file, text: &str| {
                 if !again.contains(&file) {
                     also(file, text);
                 }
-                Some(Seen::new(file, text, &callees))
+                Some(Scanning::new(file, text, &callees))
             };
             let is_left = |file| is_cpp(file) && (!self.is_header(file) || again.contains(&file));
             tracing::debug!(headers = again.len(), "again");
-            all.extend(self.each_text("survey", is_left, see));
+            all.extend(self.each_text("prescan", is_left, see));
             map_owned(all, |seen| self.with_lists(seen, macros))
         })
     }
 
     /// Adds the included files that the expander may read in place.
-    fn with_lists(&self, seen: Seen, macros: &MacroTable) -> Surveyed {
-        let Seen { mut kept, scan: Scan { defines, includes }, .. } = seen;
+    fn with_lists(&self, seen: Scanning, macros: &MacroTable) -> Prescanned {
+        let Scanning { mut kept, scan: Scan { defines, includes }, .. } = seen;
         let mut callees = FxHashSet::default();
         if seen.has_expanded_macro && !includes.is_empty() {
             callees = macros.expanded_among(&defines, self.project.rules());
@@ -102,7 +102,7 @@ impl Index {
             if callees.iter().any(|name| contains_word(source.text.as_bytes(), name)) {
                 let mut words = Vec::new();
                 each_probe(&source.text, |word| words.push(word));
-                kept.lists.push((file, Sketch::new(&words)));
+                kept.lists.push((file, BloomFilter::new(&words)));
                 kept.capitals.extend(distinct(words));
             }
         }

@@ -1,6 +1,6 @@
 //! Finding words quickly, and a Bloom filter to keep them in.
 //!
-//! A sketch may say yes in error, but never no.
+//! A filter may say yes in error, but never no.
 
 use crate::source::is_word_byte;
 use wide::{i8x16, u8x16};
@@ -12,10 +12,10 @@ const BLOCK: usize = 64;
 const WORDS_PER_SLOT: usize = 3;
 /// Bytes below which a plain loop finds words sooner.
 const SHORT: usize = 12;
-/// The largest sketch, 256 KiB. A file that fills it is a generated table.
+/// The largest filter, 256 KiB. A file that fills it is a generated table.
 const MOST_SLOTS: usize = 1 << 15;
 
-/// A word's hash, computed once to probe many sketches.
+/// A word's hash, computed once to probe many filters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Probe(u64);
 
@@ -82,16 +82,16 @@ impl Probe {
     }
 }
 
-pub struct Sketch(Box<[u64]>);
+pub struct BloomFilter(Box<[u64]>);
 
-impl Sketch {
-    pub fn new(words: &[Probe]) -> Sketch {
+impl BloomFilter {
+    pub fn new(words: &[Probe]) -> BloomFilter {
         let mut slots = vec![0; (words.len() / WORDS_PER_SLOT + 1).min(MOST_SLOTS)];
         for word in words {
             let slot = word.slot(slots.len());
             slots[slot] |= word.bits();
         }
-        Sketch(slots.into())
+        BloomFilter(slots.into())
     }
 
     #[inline]

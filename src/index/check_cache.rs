@@ -6,7 +6,7 @@
 use super::codec;
 use super::pack::Stored;
 use super::pass::map_all;
-use super::reads::{self, FACTS, Reads, Shared, TEXT};
+use super::reads::{self, Aggregate, FACTS, Reads, TEXT};
 use super::store::Index;
 use super::threads::locked;
 use crate::model::{FileId, Term};
@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 /// What a result is of: a name, and a number for one of several.
-type Subject = (String, usize);
+type Label = (String, usize);
 
 #[derive(Clone, Copy, Default, PartialEq, Encode, Decode)]
 struct Hashes {
@@ -29,7 +29,7 @@ struct Hashes {
 }
 
 #[derive(Encode, Decode)]
-struct Entry {
+struct CachedResult {
     /// The hash of what it was computed from beside the index.
     input: u64,
     reads: Reads,
@@ -37,19 +37,19 @@ struct Entry {
 }
 
 #[derive(Default, Encode, Decode)]
-struct Book {
+struct Kept {
     /// Results name files by their numbers, so this covers those too.
     tree: u64,
     files: Vec<Hashes>,
-    /// See [`Ledger::note_table`].
+    /// See [`CheckCache::note_table`].
     table: Vec<(Term, u64)>,
-    entries: Vec<(Subject, Arc<Entry>)>,
+    entries: Vec<(Label, Arc<CachedResult>)>,
 }
 
-pub struct Ledger<'i> {
+pub struct CheckCache<'i> {
     index: &'i Index,
-    /// Without a book, nothing is kept or noted.
-    book: Option<Mutex<Book>>,
+    /// Without it, nothing is kept or noted.
+    kept: Option<Mutex<Kept>>,
     has_changed: AtomicBool,
 }
 
@@ -78,45 +78,45 @@ impl Index {
     }
 }
 
-impl<'i> Ledger<'i> {
+impl<'i> CheckCache<'i> {
     /// One that keeps nothing.
-    pub fn none(index: &'i Index) -> Ledger<'i> {
-        Ledger { index, book: None, has_changed: AtomicBool::new(false) }
+    pub fn none(index: &'i Index) -> CheckCache<'i> {
+        CheckCache { index, kept: None, has_changed: AtomicBool::new(false) }
     }
 
-    /// What still stands of the ledger that was saved as `bytes`.
-    pub(super) fn open(index: &'i Index, bytes: &[u8]) -> Ledger<'i> {
+    /// What still stands of the cache that was saved as `bytes`.
+    pub(super) fn open(index: &'i Index, bytes: &[u8]) -> CheckCache<'i> {
         let tree = index.tree_hash();
-        let mut book: Book =
-            codec::decode(bytes).filter(|own: &Book| own.tree == tree).unwrap_or_default();
+        let mut kept: Kept =
+            codec::decode(bytes).filter(|own: &Kept| own.tree == tree).unwrap_or_default();
         let ids: Vec<FileId> = (0..index.tree.files.len() as u32).map(FileId).collect();
-        let earlier = |file: &FileId| book.files.get(file.0 as usize).copied().unwrap_or_default();
+        let earlier = |file: &FileId| kept.files.get(file.0 as usize).copied().unwrap_or_default();
         let files = map_all(&ids, |file| index.hashes(*file, earlier(file)));
-        let before = std::mem::replace(&mut book.files, files);
-        book.tree = tree;
-        let has_changed = before != book.files;
-        if has_changed && !book.entries.is_empty() {
-            let changes = Changes::between(index, &before, &book.files);
-            book.entries.retain(|(_, entry)| !changes.touch(index, &entry.reads));
+        let before = std::mem::replace(&mut kept.files, files);
+        kept.tree = tree;
+        let has_changed = before != kept.files;
+        if has_changed && !kept.entries.is_empty() {
+            let changes = Changes::between(index, &before, &kept.files);
+            kept.entries.retain(|(_, entry)| !changes.touch(index, &entry.reads));
         }
-        Ledger { index, book: Some(Mutex::new(book)), has_changed: has_changed.into() }
+        CheckCache { index, kept: Some(Mutex::new(kept)), has_changed: has_changed.into() }
     }
 
     /// What there is to save, if anything.
     pub(super) fn into_bytes(self) -> Option<Vec<u8>> {
-        let book = self.book.filter(|_| self.has_changed.into_inner())?;
+        let kept = self.kept.filter(|_| self.has_changed.into_inner())?;
         // What a damaged index has to search for is not noted.
         let is_sound = self.index.buffers.is_empty() && !self.index.is_damaged();
-        is_sound.then(|| codec::encode(&*locked(&book)))
+        is_sound.then(|| codec::encode(&*locked(&kept)))
     }
 
     pub fn keeps(&self) -> bool {
-        self.book.is_some()
+        self.kept.is_some()
     }
 
-    /// A hash of a value, as an `input` of [`Ledger::recall`].
+    /// A hash of a value, as an `input` of [`CheckCache::recall`].
     pub fn hash(&self, value: &impl Encode) -> u64 {
-        self.book.as_ref().and_then(|_| codec::checksum(&codec::encode(value))).unwrap_or_default()
+        self.kept.as_ref().and_then(|_| codec::checksum(&codec::encode(value))).unwrap_or_default()
     }
 
     /// The result of `compute`, which reads only the index and what `input` is the hash of.
@@ -126,12 +126,12 @@ impl<'i> Ledger<'i> {
         input: u64,
         compute: impl FnOnce() -> T,
     ) -> T {
-        let Some(book) = &self.book else { return compute() };
+        let Some(kept) = &self.kept else { return compute() };
         let subject = (name.to_owned(), number);
-        let position = |book: &Book| book.entries.binary_search_by(|(own, _)| own.cmp(&subject));
+        let position = |kept: &Kept| kept.entries.binary_search_by(|(own, _)| own.cmp(&subject));
         let known = {
-            let book = locked(book);
-            position(&book).ok().map(|at| book.entries[at].1.clone())
+            let kept = locked(kept);
+            position(&kept).ok().map(|at| kept.entries[at].1.clone())
         };
         if let Some(entry) = known.filter(|entry| entry.input == input)
             && let Some(result) = codec::decode(&entry.output)
@@ -143,11 +143,11 @@ impl<'i> Ledger<'i> {
         tracing::debug!(name, number, "compute");
         let (result, reads) = reads::of(self.index.tree.files.len(), compute);
         self.repeat(&reads);
-        let entry = Arc::new(Entry { input, reads, output: codec::encode(&result) });
-        let mut book = locked(book);
-        match position(&book) {
-            Ok(at) => book.entries[at].1 = entry,
-            Err(at) => book.entries.insert(at, (subject, entry)),
+        let entry = Arc::new(CachedResult { input, reads, output: codec::encode(&result) });
+        let mut kept = locked(kept);
+        match position(&kept) {
+            Ok(at) => kept.entries[at].1 = entry,
+            Err(at) => kept.entries.insert(at, (subject, entry)),
         }
         self.has_changed.store(true, Ordering::Relaxed);
         result
@@ -168,20 +168,20 @@ impl<'i> Ledger<'i> {
     /// Takes the hash of each row of a table whose readers note that row's term, and drops the
     /// results of those who read a row that has changed since. So one row does not cost all results.
     pub fn note_table(&self, rows: impl Iterator<Item = (Term, u64)>) {
-        let Some(book) = &self.book else { return };
-        let (mut book, rows) = (locked(book), FxHashSet::from_iter(rows));
-        let before = FxHashSet::from_iter(std::mem::take(&mut book.table));
+        let Some(kept) = &self.kept else { return };
+        let (mut kept, rows) = (locked(kept), FxHashSet::from_iter(rows));
+        let before = FxHashSet::from_iter(std::mem::take(&mut kept.table));
         let changed: FxHashSet<Term> =
             before.symmetric_difference(&rows).map(|row| row.0).collect();
-        book.table = Vec::from_iter(rows);
+        kept.table = Vec::from_iter(rows);
         if !changed.is_empty() {
-            book.entries.retain(|(_, own)| !own.reads.terms.iter().any(|t| changed.contains(&t.0)));
+            kept.entries.retain(|(_, own)| !own.reads.terms.iter().any(|t| changed.contains(&t.0)));
             self.has_changed.store(true, Ordering::Relaxed);
         }
     }
 }
 
-/// What has happened to the files since a ledger was saved.
+/// What has happened to the files since a cache was saved.
 #[derive(Default)]
 struct Changes {
     /// The parts that have changed, by file.
@@ -189,7 +189,7 @@ struct Changes {
     /// Those that the changed files have now. Whoever got a file for a term that it has lost has
     /// read that file.
     terms: FxHashSet<Term>,
-    shared: Vec<Shared>,
+    shared: Vec<Aggregate>,
 }
 
 impl Changes {
@@ -202,13 +202,13 @@ impl Changes {
                 changes.files.insert(file, TEXT);
             }
             if before.directives != now.directives {
-                changes.shared.push(Shared::Directives);
+                changes.shared.push(Aggregate::Directives);
             }
             if before.facts != now.facts {
                 *changes.files.entry(file).or_default() |= FACTS;
                 changes.terms.extend(index.terms_of(file).1);
                 let has_records = index.language(file).is_in(Family::Records);
-                changes.shared.extend(has_records.then_some(Shared::Records));
+                changes.shared.extend(has_records.then_some(Aggregate::Records));
             }
         }
         changes

@@ -2,7 +2,7 @@
 //! key is missing that it could explain.
 
 use crate::catalog::Memo;
-use crate::index::{Index, Ledger};
+use crate::index::{CheckCache, Index};
 use crate::model::{Key, Role, Table};
 use crate::sema::exports::{OpenKeys, RunTimeKeys};
 use crate::sema::{Evaluated, Sema};
@@ -12,9 +12,9 @@ use std::cell::{Cell, OnceCell};
 /// An answer that is kept by itself is found from nothing, which too many cannot afford.
 const MOST_KEPT_ANSWERS: usize = 200;
 
-pub struct Openings<'o> {
+pub struct Gaps<'o> {
     index: &'o Index,
-    ledger: &'o Ledger<'o>,
+    cache: &'o CheckCache<'o>,
     known: &'o Evaluated,
     pub sema: Sema<'o>,
     registered: RunTimeKeys,
@@ -23,16 +23,16 @@ pub struct Openings<'o> {
     kept_answers: Cell<usize>,
 }
 
-impl<'o> Openings<'o> {
+impl<'o> Gaps<'o> {
     pub fn new(
         index: &'o Index,
-        ledger: &'o Ledger<'o>,
+        cache: &'o CheckCache<'o>,
         known: &'o Evaluated,
         registered: RunTimeKeys,
-    ) -> Openings<'o> {
-        Openings {
+    ) -> Gaps<'o> {
+        Gaps {
             index,
-            ledger,
+            cache,
             known,
             sema: Sema::knowing(index, Some(known)),
             registered,
@@ -42,20 +42,20 @@ impl<'o> Openings<'o> {
         }
     }
 
-    /// The answer to a question that takes a search in Python. The ledger keeps it by itself, since
+    /// The answer to a question that takes a search in Python. The cache keeps it by itself, since
     /// few edits bear on it.
     fn asked(&self, question: String, answer: impl FnOnce(&Sema) -> bool) -> bool {
         self.answers.get(&question, || {
             if !self.may_keep() {
                 return answer(&self.sema);
             }
-            // What a linker has read before would not be noted.
+            // What a `Sema` has read before would not be noted.
             self.recall(&question, || answer(&Sema::knowing(self.index, Some(self.known))))
         })
     }
 
     fn may_keep(&self) -> bool {
-        self.ledger.keeps() && self.kept_answers.get() < MOST_KEPT_ANSWERS
+        self.cache.keeps() && self.kept_answers.get() < MOST_KEPT_ANSWERS
     }
 
     pub fn recall<T: Encode + Decode<()>>(&self, question: &str, answer: impl FnOnce() -> T) -> T {
@@ -63,7 +63,7 @@ impl<'o> Openings<'o> {
             return answer();
         }
         self.kept_answers.set(self.kept_answers.get() + 1);
-        self.ledger.recall((question, 0), 0, answer)
+        self.cache.recall((question, 0), 0, answer)
     }
 
     /// Whether nothing uses a key.

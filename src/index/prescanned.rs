@@ -1,27 +1,27 @@
-//! What the survey keeps of one C++ file.
+//! What the prescan keeps of one C++ file.
 
+use super::bloom::{BloomFilter, Probe};
 use super::pieces::Piece;
-use super::sketch::{Probe, Sketch};
 use crate::model::FileId;
 use crate::syntax::cpp::Paste;
 use rustc_hash::FxHashSet;
 
-pub struct Surveyed {
+pub struct Prescanned {
     pub file: FileId,
-    pub sketch: Sketch,
+    pub filter: BloomFilter,
     /// The words by which it and its lists may name a macro.
     pub capitals: Vec<Probe>,
-    /// The included files that call one of its macros, each with a sketch of all its words.
-    pub lists: Vec<(FileId, Sketch)>,
+    /// The included files that call one of its macros, each with a filter of all its words.
+    pub lists: Vec<(FileId, BloomFilter)>,
     /// The names of functions that its own macros may put together.
     pub pastes: Vec<Paste>,
 }
 
-impl Surveyed {
+impl Prescanned {
     /// Whether the file, with its lists and the macros that it names, may have a piece.
     #[inline]
     pub fn may_have(&self, piece: &Piece) -> bool {
-        piece.probes.iter().any(|word| self.sketch.may_hold(*word)) || self.may_borrow(piece)
+        piece.probes.iter().any(|word| self.filter.may_hold(*word)) || self.may_borrow(piece)
     }
 
     /// Whether its lists or the macros that it names may have a piece.
