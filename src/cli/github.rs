@@ -33,7 +33,8 @@ pub fn write(results: &[Location], output: &mut impl Write) -> io::Result<()> {
         for Related { at, message } in &result.related {
             text.push_str(&format!("\n{}:{}: {message}", relative(&at.path), at.line));
         }
-        let (file, range) = (property(&relative(&result.path)), result.range);
+        let file = property(&relative(&result.path));
+        let range = result.range;
         let lines = format!("line={},endLine={}", range.line, range.end_line);
         let columns = format!("col={},endColumn={}", range.column, range.end_column);
         writeln!(

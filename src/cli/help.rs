@@ -61,11 +61,11 @@ fn with_shared_options(mut command: Command, shared: &[Arg]) -> Command {
     let name = command.get_name().to_owned();
     for option in shared {
         let id = option.get_id().as_str();
-        let mut own = option.clone().hide(!shared_options_of(&name).contains(&id));
+        let mut shown = option.clone().hide(!shared_options_of(&name).contains(&id));
         if id == "format" {
-            own = own.help(format_help(&name)).hide_possible_values(true);
+            shown = shown.help(format_help(&name)).hide_possible_values(true);
         }
-        command = command.arg(own);
+        command = command.arg(shown);
     }
     command
 }
@@ -79,14 +79,15 @@ fn table(title: &str, rows: &[(&str, &str)]) -> String {
 
 /// The whole command line, as it is parsed and described.
 pub fn command() -> Command {
-    let (targets, examples) = (table("TARGET", &TARGETS), table("Examples", &EXAMPLES));
+    let targets = table("TARGET", &TARGETS);
+    let examples = table("Examples", &EXAMPLES);
     let top = CommandLine::command().after_help(format!(
         "{DESCRIPTION}\n\n{targets}\n\n{examples}\n\nExit status: {EXIT_STATUS}"
     ));
-    let shared: Vec<Arg> = top.get_arguments().filter(|own| own.is_global_set()).cloned().collect();
+    let shared: Vec<Arg> = top.get_arguments().filter(|it| it.is_global_set()).cloned().collect();
     top.mut_subcommands(|command| {
         let command = with_shared_options(command, &shared);
-        let has_target = command.get_arguments().any(|own| own.get_id() == "target");
+        let has_target = command.get_arguments().any(|it| it.get_id() == "target");
         if has_target { command.after_help(&targets) } else { command }
     })
 }

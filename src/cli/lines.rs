@@ -39,7 +39,8 @@ pub fn write_locations(
 /// As in `/src/a.cc:11:22:the line`.
 pub fn write_vimgrep(op: Op, results: &[Location], output: &mut impl Write) -> io::Result<()> {
     for result in results {
-        let (path, range) = (printable(&result.path), result.range);
+        let path = printable(&result.path);
+        let range = result.range;
         let text = vimgrep_text(op, result);
         writeln!(output, "{path}:{}:{}:{}", range.line, range.column, printable(&text))?;
     }
@@ -63,7 +64,8 @@ fn vimgrep_text(op: Op, result: &Location) -> String {
 
 /// As in `skipped /src/a.py:3:9: it matches by name only`.
 pub fn skipped(site: &Location) -> String {
-    let (path, range) = (&site.path, site.range);
+    let path = &site.path;
+    let range = site.range;
     format!("ffinav: skipped {path}:{}:{}: {}", range.line, range.column, site.reason.unwrap_or(""))
 }
 

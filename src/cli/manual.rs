@@ -74,7 +74,7 @@ fn add_commands(page: &mut Roff, parent: &Command) {
         }
 
         let mut shared = Vec::new();
-        for argument in command.get_arguments().filter(|own| !own.is_hide_set()) {
+        for argument in command.get_arguments().filter(|it| !it.is_hide_set()) {
             // Each command has formats of its own.
             if argument.is_global_set() && argument.get_id() != "format" {
                 shared.extend(argument.get_long().map(|long| format!("--{long}")));

@@ -32,7 +32,7 @@ fn of_file(relative: &str, results: &[Location]) -> Result<Vec<u8>, Failure> {
     let old =
         std::fs::read(path).map_err(|error| unreadable(format!("cannot be read: {error}")))?;
     let edits: Vec<(Span, &str)> =
-        results.iter().map(|own| (own.span, own.new_text.as_deref().unwrap_or(""))).collect();
+        results.iter().map(|it| (it.span, it.new_text.as_deref().unwrap_or(""))).collect();
     let new = splice(&old, &results[0].source.text, &edits).ok_or_else(|| {
         unreadable("has changed, or has bytes that its encoding does not allow".to_owned())
     })?;
@@ -53,7 +53,7 @@ pub fn write(response: &Response, output: &mut impl Write) -> Result<()> {
     // Without its definition, the patch would break every use that it renames.
     let is_outside = |result: &&Location| paths::below(&response.root, &result.path).is_none();
     if let Some(definition) =
-        response.results.iter().filter(is_outside).find(|own| own.role == Role::Definition)
+        response.results.iter().filter(is_outside).find(|it| it.role == Role::Definition)
     {
         let message = format!(
             "{} is defined in {}, and a patch cannot reach outside the first root; \

@@ -51,7 +51,8 @@ fn default_context(results: &[Location]) -> u32 {
 fn write_table(results: &[Location], look: &Look, output: &mut impl Write) -> io::Result<()> {
     let longest = results.iter().map(|result| result.key.len()).max().unwrap_or(0);
     let width = longest.min(KEY_COLUMN_WIDTH);
-    let (tint, link) = (look.label_style(), look.place_style());
+    let tint = look.label_style();
+    let link = look.place_style();
     for result in results {
         let key = printable(&result.key);
         let kind = result.kind.to_string();

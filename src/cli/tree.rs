@@ -65,9 +65,10 @@ pub fn write(results: &[Location], look: &Look, output: &mut impl Write) -> io::
             .max()
             .unwrap_or(0)
     };
-    let (names, labels) =
-        (width(|row| &row.name, NAME_WIDTH), width(|row| &row.label, LABEL_WIDTH));
-    let (tint, link) = (look.label_style(), look.place_style());
+    let names = width(|row| &row.name, NAME_WIDTH);
+    let labels = width(|row| &row.label, LABEL_WIDTH);
+    let tint = look.label_style();
+    let link = look.place_style();
     for Row { name, label, place, remarks } in &rows {
         writeln!(
             output,

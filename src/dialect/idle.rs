@@ -28,7 +28,7 @@ fn in_python(rule: &Rule, rules: &Rules) -> Option<String> {
     }
     if let Some(on) = &rule.on {
         let mut makers =
-            rules.named(Language::Python, on).filter(|own| own.role == Effect::Namespace);
+            rules.named(Language::Python, on).filter(|it| it.role == Effect::Namespace);
         let is_made = makers.any(|maker| maker.call.iter().any(|call| Key::last_name(call) == on));
         return (!is_made)
             .then(|| format!("no rule with the role `namespace` has the call `{on}`"));

@@ -9,10 +9,10 @@ use crate::syntax::{tablegen, tempita};
 use std::sync::Arc;
 
 /// The built-in rules, after a project's own.
-pub fn rules(own: impl IntoIterator<Item = RuleSet>) -> Rules {
+pub fn rules(of_project: impl IntoIterator<Item = RuleSet>) -> Rules {
     let built_in =
         toml::from_str(include_str!("rules.toml")).expect("the built-in rules are well formed");
-    Rules::new(own.into_iter().chain([built_in]))
+    Rules::new(of_project.into_iter().chain([built_in]))
 }
 
 /// Reads one file. `headers` is asked only for C++.

@@ -49,7 +49,8 @@ pub fn read(text: &str) -> Module {
     let mut module = Module::default();
     let mut metadata = Metadata::default();
     // The last scalar, and whether the mapping that it is in is the metadata.
-    let (mut key, mut is_metadata) = (String::new(), false);
+    let mut key = String::new();
+    let mut is_metadata = false;
     for event in Parser::new_from_str(text) {
         let Ok((event, place)) = event else {
             module.is_broken = true;

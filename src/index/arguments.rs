@@ -22,7 +22,10 @@ impl ArgumentLists {
     /// Literals and comments are left to the lexer.
     pub fn after(text: &str, start: usize) -> ArgumentLists {
         let bytes = text.as_bytes();
-        let (mut at, mut end, mut depth, mut unread) = (start, start, 0, Vec::new());
+        let mut at = start;
+        let mut end = start;
+        let mut depth = 0;
+        let mut unread = Vec::new();
         loop {
             let is_stop = |byte: &u8| match depth {
                 0 => !matches!(byte, b' ' | b'\t'..=b'\r' | b'\\'),

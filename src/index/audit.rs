@@ -24,8 +24,11 @@ impl Index {
         file: FileId,
         prescanned: Option<&Prescanned>,
     ) -> Vec<(FileId, Needle)> {
-        let (language, facts, source) = (self.language(file), self.facts_of(file), self.text(file));
-        let (mut needles, rules) = (FxHashSet::default(), self.project.rules());
+        let language = self.language(file);
+        let facts = self.facts_of(file);
+        let source = self.text(file);
+        let mut needles = FxHashSet::default();
+        let rules = self.project.rules();
         facts.each_needle(language, &mut |tag, name| _ = needles.insert(tag.of(name)));
         let is_found = |needle: &Needle| match language.naming() {
             Naming::Spelled => spells(needle, &source.text, rules),

@@ -150,12 +150,14 @@ pub fn each_capital_word(bytes: &[u8], mut visit: impl FnMut(usize, usize)) {
     last[..rest.len()].copy_from_slice(rest);
     let mut ends_in_word = 0;
     for number in 0..=blocks.len() {
-        let (mut first, mut inner, mut lower) = (0, 0, 0);
+        let mut first = 0;
+        let mut inner = 0;
+        let mut lower = 0;
         for (lane, bytes) in blocks.get(number).unwrap_or(&last).as_chunks().0.iter().enumerate() {
             let bytes = u8x16::from_array(*bytes).cast_signed();
-            let own = between(bytes, b'A', b'Z') | bytes.simd_eq(i8x16::splat(b'_' as i8));
-            let next = own | between(bytes, b'0', b'9') | bytes;
-            first |= u64::from(own.to_bitmask()) << (16 * lane);
+            let capitals = between(bytes, b'A', b'Z') | bytes.simd_eq(i8x16::splat(b'_' as i8));
+            let next = capitals | between(bytes, b'0', b'9') | bytes;
+            first |= u64::from(capitals.to_bitmask()) << (16 * lane);
             inner |= u64::from(next.to_bitmask()) << (16 * lane);
             lower |= u64::from(between(bytes, b'a', b'z').to_bitmask()) << (16 * lane);
         }
@@ -197,8 +199,8 @@ fn classify(block: &[u8; BLOCK]) -> Classes {
     for (number, lane) in block.as_chunks::<16>().0.iter().enumerate() {
         let bytes = u8x16::from_array(*lane).cast_signed();
         let all = |byte: u8| i8x16::splat(byte as i8);
-        let (letters, digits) =
-            (between(bytes | all(0x20), b'a', b'z'), between(bytes, b'0', b'9'));
+        let letters = between(bytes | all(0x20), b'a', b'z');
+        let digits = between(bytes, b'0', b'9');
         // A mask is made of sign bits, so `bytes` itself stands for all that is not ASCII.
         let word = letters | digits | bytes.simd_eq(all(b'_')) | bytes;
         classes.word |= u64::from(word.to_bitmask()) << (16 * number);
@@ -215,7 +217,8 @@ pub fn each_word(bytes: &[u8], mut visit: impl FnMut(usize, usize)) {
     let mut last = [0; BLOCK];
     last[..rest.len()].copy_from_slice(rest);
     // What the block before ended with.
-    let (mut open_word, mut escapes) = (None, 0);
+    let mut open_word = None;
+    let mut escapes = 0;
     for number in 0..=blocks.len() {
         let base = number * BLOCK;
         let classes = classify(blocks.get(number).unwrap_or(&last));

@@ -104,7 +104,8 @@ impl Catalog for Index {
     }
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {
-        let (mut files, mut unposted) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut unposted = Vec::new();
         for needle in needles {
             match self.posted(needle) {
                 Some(posted) => files.extend(posted),

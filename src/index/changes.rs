@@ -99,12 +99,12 @@ impl Index {
             self.macros.take();
             return self.all_cpp();
         }
-        let changes: Vec<Visible> = headers.iter().map(|own| self.visible_change(*own)).collect();
+        let changes: Vec<Visible> = headers.iter().map(|it| self.visible_change(*it)).collect();
         let is_volatile =
-            |file: FileId| self.entry(file).version.get().is_some_and(|own| own.is_volatile);
+            |file: FileId| self.entry(file).version.get().is_some_and(|it| it.is_volatile);
         if changes.iter().all(|change| *change == Visible::Text) {
             let names = || headers.iter().map(|header| &self.tree.file(*header).name);
-            let includer = |file, text: &str| names().any(|own| text.contains(own)).then_some(file);
+            let includer = |file, text: &str| names().any(|it| text.contains(it)).then_some(file);
             return self.each_text("includers", is_volatile, includer);
         }
 
@@ -128,7 +128,8 @@ impl Index {
 
     /// How a header differs from what its facts record.
     fn visible_change(&self, header: FileId) -> Visible {
-        let (entry, is_live) = (self.entry(header), self.tree.file(header).is_live());
+        let entry = self.entry(header);
+        let is_live = self.tree.file(header).is_live();
         let stored = || self.postings.as_ref()?.pack.facts(entry.stored.as_ref()?);
         let is_new = entry.version.get().is_none();
         let old = match entry.facts.get() {
@@ -143,7 +144,8 @@ impl Index {
         if old == new && is_live && !is_new {
             return Visible::Text;
         }
-        let (old, new) = (FxHashSet::from_iter(old.defines), FxHashSet::from_iter(new.defines));
+        let old = FxHashSet::from_iter(old.defines);
+        let new = FxHashSet::from_iter(new.defines);
         Visible::Directives(old.symmetric_difference(&new).map(|(name, _)| name.clone()).collect())
     }
 
@@ -164,7 +166,7 @@ impl Index {
 
     pub(super) fn note_refused(&mut self) {
         let is_refused =
-            |file: &FileId| self.entry(*file).version.get().is_some_and(|own| own.is_refused);
+            |file: &FileId| self.entry(*file).version.get().is_some_and(|it| it.is_refused);
         let refused = self.tree.live().filter(is_refused).collect();
         if let Some(postings) = &mut self.postings {
             postings.refused = refused;

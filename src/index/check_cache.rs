@@ -56,8 +56,8 @@ pub struct CheckCache<'i> {
 impl Index {
     fn tree_hash(&self) -> u64 {
         let files = self.tree.live().map(|id| (id, self.tree.order(id), self.language(id) as u8));
-        let directories = self.tree.directories.iter().filter(|own| own.walked);
-        let directories: Vec<_> = directories.map(|own| (&own.path, own.in_submodule)).collect();
+        let directories = self.tree.directories.iter().filter(|it| it.walked);
+        let directories: Vec<_> = directories.map(|it| (&it.path, it.in_submodule)).collect();
         FxBuildHasher.hash_one((files.collect::<Vec<_>>(), directories))
     }
 
@@ -88,7 +88,7 @@ impl<'i> CheckCache<'i> {
     pub(super) fn open(index: &'i Index, bytes: &[u8]) -> CheckCache<'i> {
         let tree = index.tree_hash();
         let mut kept: Kept =
-            codec::decode(bytes).filter(|own: &Kept| own.tree == tree).unwrap_or_default();
+            codec::decode(bytes).filter(|it: &Kept| it.tree == tree).unwrap_or_default();
         let ids: Vec<FileId> = (0..index.tree.files.len() as u32).map(FileId).collect();
         let earlier = |file: &FileId| kept.files.get(file.0 as usize).copied().unwrap_or_default();
         let files = map_all(&ids, |file| index.hashes(*file, earlier(file)));
@@ -128,7 +128,7 @@ impl<'i> CheckCache<'i> {
     ) -> T {
         let Some(kept) = &self.kept else { return compute() };
         let subject = (name.to_owned(), number);
-        let position = |kept: &Kept| kept.entries.binary_search_by(|(own, _)| own.cmp(&subject));
+        let position = |kept: &Kept| kept.entries.binary_search_by(|(it, _)| it.cmp(&subject));
         let known = {
             let kept = locked(kept);
             position(&kept).ok().map(|at| kept.entries[at].1.clone())
@@ -169,13 +169,14 @@ impl<'i> CheckCache<'i> {
     /// results of those who read a row that has changed since. So one row does not cost all results.
     pub fn note_table(&self, rows: impl Iterator<Item = (Term, u64)>) {
         let Some(kept) = &self.kept else { return };
-        let (mut kept, rows) = (locked(kept), FxHashSet::from_iter(rows));
+        let mut kept = locked(kept);
+        let rows = FxHashSet::from_iter(rows);
         let before = FxHashSet::from_iter(std::mem::take(&mut kept.table));
         let changed: FxHashSet<Term> =
             before.symmetric_difference(&rows).map(|row| row.0).collect();
         kept.table = Vec::from_iter(rows);
         if !changed.is_empty() {
-            kept.entries.retain(|(_, own)| !own.reads.terms.iter().any(|t| changed.contains(&t.0)));
+            kept.entries.retain(|(_, it)| !it.reads.terms.iter().any(|t| changed.contains(&t.0)));
             self.has_changed.store(true, Ordering::Relaxed);
         }
     }
@@ -197,7 +198,8 @@ impl Changes {
         let mut changes = Changes::default();
         for file in index.tree.live() {
             let number = file.0 as usize;
-            let (before, now) = (before.get(number).copied().unwrap_or_default(), now[number]);
+            let before = before.get(number).copied().unwrap_or_default();
+            let now = now[number];
             if before.text != now.text {
                 changes.files.insert(file, TEXT);
             }
@@ -216,10 +218,10 @@ impl Changes {
 
     fn touch(&self, index: &Index, reads: &Reads) -> bool {
         let has_changed =
-            |(file, parts): &(FileId, u8)| self.files.get(file).is_some_and(|own| own & parts != 0);
+            |(file, parts): &(FileId, u8)| self.files.get(file).is_some_and(|it| it & parts != 0);
         let gives_others = |(term, hash): &(Term, u32)| {
             let files = || index.postings.as_ref()?.find(*term);
-            self.terms.contains(term) && files().is_none_or(|own| reads::hash_of(&own) != *hash)
+            self.terms.contains(term) && files().is_none_or(|it| reads::hash_of(&it) != *hash)
         };
         reads.files.iter().any(has_changed)
             || reads.terms.iter().any(gives_others)

@@ -39,7 +39,8 @@ impl DeclaredNames {
 pub fn names_in(file: FileId, text: &str) -> Vec<DeclaredName> {
     let bytes = text.as_bytes();
     // Each word is written down, and kept only by moving on. That spares a branch.
-    let (mut words, mut count) = (vec![(0, 0); 1024], 0);
+    let mut words = vec![(0, 0); 1024];
+    let mut count = 0;
     each_word(bytes, |start, end| {
         if count == words.len() {
             words.resize(count * 2, (0, 0));
@@ -49,7 +50,8 @@ pub fn names_in(file: FileId, text: &str) -> Vec<DeclaredName> {
     });
     let mut names = Vec::new();
     for &(start, end) in &words[..count] {
-        let (start, end) = (start as usize, end as usize);
+        let start = start as usize;
+        let end = end as usize;
         if &bytes[start..end] == b"define" {
             let gap = bytes[end..].iter().take_while(|byte| !is_word_byte(**byte)).count();
             let word = Probe::of_bytes(&bytes[end + gap..word_end(bytes, end + gap)]);

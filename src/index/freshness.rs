@@ -42,7 +42,8 @@ impl Index {
 
     /// Lists the files, and gives those that appeared or went.
     pub(super) fn walk(&mut self) -> Vec<FileId> {
-        let (now, stamps) = (platform::now(), self.purpose == Purpose::Keep);
+        let now = platform::now();
+        let stamps = self.purpose == Purpose::Keep;
         self.outer_ignores = if stamps { self.outer_ignore_files(now) } else { Vec::new() };
         let listing = walk(&self.project.workspace, stamps);
         let before: Vec<bool> =
@@ -148,7 +149,8 @@ impl Index {
     /// that the request read. The files of the request before return to what the disk has.
     /// [`Index::catch_up`] must follow.
     pub fn overlay(&mut self, files: &[Overlay]) {
-        let (mut buffers, mut named) = (FxHashMap::default(), FxHashSet::default());
+        let mut buffers = FxHashMap::default();
+        let mut named = FxHashSet::default();
         let mut changed = Vec::new();
         for Overlay { path, source, language, is_unsaved } in files {
             let Some(language) = *language else { continue };

@@ -43,7 +43,8 @@ impl Index {
 
     /// The files in `pending` and all that they include.
     pub(super) fn include_closure(&self, mut pending: Vec<FileId>) -> Vec<FileId> {
-        let (mut seen, mut all) = (FxHashSet::default(), Vec::new());
+        let mut seen = FxHashSet::default();
+        let mut all = Vec::new();
         while let Some(file) = pending.pop() {
             if seen.insert(file) {
                 if self.is_header(file) {
@@ -66,7 +67,8 @@ impl Index {
     fn lexed(&self, file: FileId) -> &Lexed {
         reads::note_file(file, reads::TEXT);
         self.entry(file).lexed.get_or_init(|| {
-            let (source, mut lexed) = (self.text(file), Box::<Lexed>::default());
+            let source = self.text(file);
+            let mut lexed = Box::<Lexed>::default();
             for define in cpp::definitions(&source.text) {
                 let text = define.span.of(&source.text).to_owned();
                 lexed
@@ -107,8 +109,9 @@ impl FileHeaders<'_> {
         if self.is_strict || headers.iter().any(|header| included.contains(header)) {
             return headers.retain(|header| included.contains(header));
         }
-        let own = &tree.directory_of(self.file).path;
-        let closeness = |header: &FileId| paths::closeness(own, &tree.directory_of(*header).path);
+        let directory = &tree.directory_of(self.file).path;
+        let closeness =
+            |header: &FileId| paths::closeness(directory, &tree.directory_of(*header).path);
         let best = headers.iter().map(closeness).max();
         headers.retain(|header| Some(closeness(header)) == best);
     }
@@ -120,7 +123,8 @@ impl Headers for FileHeaders<'_> {
     }
 
     fn macros(&self, name: &str, includes: &[&str]) -> Vec<HeaderMacro> {
-        let (index, tree) = (self.index, &self.index.tree);
+        let index = self.index;
+        let tree = &self.index.tree;
         let definers = index.macro_table().definers(name).iter().map(|(header, _)| *header);
         let mut headers: Vec<FileId> = definers.filter(|header| *header != self.file).collect();
         headers.sort_unstable_by_key(|header| tree.order(*header));

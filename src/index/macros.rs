@@ -33,7 +33,8 @@ fn own_marks(rules: &Rules, word: &str, next: &str) -> Marks {
 /// The tokens that are not between the parentheses of an `__attribute__((visibility("default")))`.
 /// Those go into no name, and most files reach such a macro.
 fn outside_attributes<'t, 'a>(body: &'t [Token<'a>]) -> impl Iterator<Item = &'t Token<'a>> {
-    let (mut open, mut previous) = (0, "");
+    let mut open = 0;
+    let mut previous = "";
     body.iter().filter(move |token| {
         let is_inside = open > 0;
         if is_inside || previous == "__attribute__" {
@@ -180,28 +181,30 @@ impl MacroTable {
     pub fn marks(&self, name: &str, rules: &Rules) -> Option<Marks> {
         let found = self.named(name)?;
         let texts = |name: &str| self.definers(name).iter().map(|(_, scanned)| &*scanned.text);
-        let own = |word: &str, next: &str| own_marks(rules, word, next);
-        Some(*found.marks.get_or_init(|| cpp::reach(found.name(), texts, own)))
+        let of_word = |word: &str, next: &str| own_marks(rules, word, next);
+        Some(*found.marks.get_or_init(|| cpp::reach(found.name(), texts, of_word)))
     }
 
     /// The names of those of a file's own macros whose calls may be expanded.
     pub fn expanded_among<'d>(
         &self,
-        own: &'d [ScannedDefine],
+        defines: &'d [ScannedDefine],
         rules: &Rules,
     ) -> FxHashSet<&'d str> {
         let mut texts = FxHashMap::<&str, Vec<&str>>::default();
-        for define in own {
+        for define in defines {
             texts.entry(&define.name).or_default().push(&define.text);
         }
         // A header's own macros are in the table too, and need not be followed twice.
         let is_only_own = |word: &str| {
-            let Some(own) = texts.get(word) else { return false };
+            let Some(bodies) = texts.get(word) else { return false };
             let definers = self.definers(word);
-            definers.len() <= own.len() && definers.iter().all(|(_, one)| own.contains(&&*one.text))
+            definers.len() <= bodies.len()
+                && definers.iter().all(|(_, one)| bodies.contains(&&*one.text))
         };
-        let (mut users, mut pending) = (FxHashMap::<&str, Vec<&str>>::default(), Vec::new());
-        for define in own {
+        let mut users = FxHashMap::<&str, Vec<&str>>::default();
+        let mut pending = Vec::new();
+        for define in defines {
             let marks = cpp::marks_in(&define.text, |word, next| {
                 if is_trigger(rules, word, next) {
                     return Marks::TRIGGER;
@@ -236,7 +239,8 @@ impl MacroTable {
 
     /// The words by which a file can reach a macro that has one of `words` in its body.
     pub fn holders(&self, words: Vec<Probe>) -> FxHashSet<&str> {
-        let (mut pending, mut found) = (words, FxHashSet::default());
+        let mut pending = words;
+        let mut found = FxHashSet::default();
         while let Some(word) = pending.pop() {
             for name in self.by_body().find(word).map(|number| self.macros[number].name()) {
                 if !found.contains(name) {
@@ -255,11 +259,11 @@ impl MacroTable {
     pub fn expanded(&self) -> &FxHashSet<Probe> {
         self.expanded.get_or_init(|| {
             let has_reason =
-                |own: &&MacroDefinitions| own.definitions.iter().any(|(_, one)| one.is_expanded);
+                |it: &&MacroDefinitions| it.definitions.iter().any(|(_, one)| one.is_expanded);
             let mut pending: Vec<&MacroDefinitions> =
                 self.macros.iter().filter(has_reason).collect();
             let mut names = FxHashSet::default();
-            while let Some(name) = pending.pop().map(|own| Probe::of(own.name())) {
+            while let Some(name) = pending.pop().map(|it| Probe::of(it.name())) {
                 if names.insert(name) {
                     pending.extend(self.by_body().find(name).map(|number| &self.macros[number]));
                 }

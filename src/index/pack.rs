@@ -21,7 +21,8 @@ pub struct Blob {
 impl Blob {
     /// Where encoded pieces are once they have been written end to end.
     pub fn in_a_row(pieces: &[&[u8]]) -> Vec<Blob> {
-        let (mut blobs, mut offset) = (Vec::new(), 0);
+        let mut blobs = Vec::new();
+        let mut offset = 0;
         for piece in pieces {
             let checksum = codec::checksum(piece).unwrap_or_default();
             blobs.push(Blob { offset, length: piece.len() as u32, checksum });

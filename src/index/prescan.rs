@@ -39,8 +39,8 @@ impl Scanning {
             lists: Vec::new(),
             pastes: scan.defines.iter().flat_map(|define| define.pastes.clone()).collect(),
         };
-        let (passed_over, has_expanded_macro) =
-            (distinct(sources.passed_over), sources.has_expanded_macro);
+        let passed_over = distinct(sources.passed_over);
+        let has_expanded_macro = sources.has_expanded_macro;
         Scanning { kept, scan, passed_over, has_expanded_macro }
     }
 
@@ -62,7 +62,8 @@ impl Index {
     pub(super) fn prescan_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Prescanned] {
         self.prescan.get_or_init(|| {
             let rules = self.project.rules();
-            let (named, none) = (&identifier_callees(rules), &FxHashSet::default());
+            let named = &identifier_callees(rules);
+            let none = &FxHashSet::default();
             let is_cpp = |file| self.language(file) == Language::Cpp;
             let see_header = |file, text: &str| {
                 also(file, text);
@@ -70,7 +71,7 @@ impl Index {
             };
             let mut all = self.each_text("headers", |f| is_cpp(f) && self.is_header(f), see_header);
             let macros = self.macros.get_or_init(|| {
-                MacroTable::new(all.iter().map(|own| (own.kept.file, own.scan.defines.clone())))
+                MacroTable::new(all.iter().map(|it| (it.kept.file, it.scan.defines.clone())))
             });
 
             let callees = CalleeFilter { rules, named, expanded: macros.expanded() };

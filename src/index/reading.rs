@@ -59,7 +59,8 @@ impl Index {
     }
 
     fn read(&self, file: FileId) -> Facts {
-        let (path, now) = (self.tree.path(file), platform::now());
+        let path = self.tree.path(file);
+        let now = platform::now();
         let (stamp, text) = match self.buffers.get(&file) {
             Some(buffer) => (None, Ok(buffer.text.clone())),
             None => {

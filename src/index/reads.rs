@@ -70,7 +70,8 @@ pub fn of<T>(files: usize, work: impl FnOnce() -> T) -> (T, Reads) {
     let parts = taker.files.iter().map(|parts| parts.load(Ordering::Relaxed));
     let files = (0..).map(FileId).zip(parts).filter(|(_, parts)| *parts != 0).collect();
     let Notes { terms, shared, warnings } = std::mem::take(&mut *locked(&taker.notes));
-    let (terms, shared) = (Vec::from_iter(terms), Vec::from_iter(shared));
+    let terms = Vec::from_iter(terms);
+    let shared = Vec::from_iter(shared);
     (result, Reads { files, terms, shared, warnings: Vec::from_iter(warnings) })
 }
 

@@ -27,7 +27,7 @@ impl Index {
     pub(super) fn search_new(&self, needles: &[&Needle]) {
         let (narrowed, plain): (Vec<&Needle>, Vec<&Needle>) =
             needles.iter().partition(|needle| needle.beside.is_some());
-        let wide: Vec<Needle> = narrowed.iter().map(|own| own.tag.of(&own.name)).collect();
+        let wide: Vec<Needle> = narrowed.iter().map(|it| it.tag.of(&it.name)).collect();
         self.search_plain(plain.into_iter().chain(&wide).collect());
         for (needle, wide) in narrowed.into_iter().zip(wide) {
             if !locked(&self.searched).contains_key(needle) {
@@ -46,7 +46,8 @@ impl Index {
         else {
             return files;
         };
-        let (named, rules) = (Tag::Symbol.of(beside), self.project.rules());
+        let named = Tag::Symbol.of(beside);
+        let rules = self.project.rules();
         let made = self.making(&Tag::Made.of(beside), self.prescan());
         let is_spelled = |file: FileId| spells(&named, &self.text(file).text, rules);
         files.retain(|file| {
@@ -248,9 +249,9 @@ impl Index {
         let mut joiners: FxHashSet<FileId> = FxHashSet::default();
         for joiner in macros.joining(name) {
             let users = joiner.users.get_or_init(|| {
-                let own = || spellings(joiner.name()).map(Probe::of);
-                let holders = macros.holders(own().collect()).into_iter().map(Probe::of);
-                let names = own().chain(holders).collect();
+                let spelled = || spellings(joiner.name()).map(Probe::of);
+                let holders = macros.holders(spelled().collect()).into_iter().map(Probe::of);
+                let names = spelled().chain(holders).collect();
                 let users = self.prescan().iter().filter(|one| one.names_any(&names));
                 users.map(|one| one.file).collect()
             });
@@ -258,7 +259,8 @@ impl Index {
         }
         let whole = Probe::of(name);
         let piece = Piece::new(vec![whole], macros);
-        let (mut joining, mut holding) = (Vec::new(), Vec::new());
+        let mut joining = Vec::new();
+        let mut holding = Vec::new();
         for one in files {
             if joiners.contains(&one.file) || one.pastes.iter().any(|paste| paste.may_make(name)) {
                 joining.push(one);

@@ -20,7 +20,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const MAGIC: &[u8] = b"ffinav snapshot 2\n";
+const MAGIC: &[u8] = b"ffinav snapshot 3\n";
 /// Changed files that the manifest holds before the pack is written anew.
 const MOST_RECENT: usize = 64;
 const MANIFEST_BYTES: u64 = 1 << 30;
@@ -106,7 +106,8 @@ impl Snapshot {
 
     /// What follows a file's header, if that is the right one.
     fn read(&self, extension: &str, workspace: &Workspace) -> Option<Vec<u8>> {
-        let (mut file, expected) = (self.open(extension)?, header(workspace));
+        let mut file = self.open(extension)?;
+        let expected = header(workspace);
         let mut bytes = vec![0; expected.len()];
         file.read_exact(&mut bytes).ok().filter(|()| bytes == expected)?;
         bytes = Vec::with_capacity(file.metadata().ok()?.len().min(MANIFEST_BYTES) as usize);
@@ -232,7 +233,7 @@ impl Snapshot {
     fn write_pack(&self, index: &mut Index) -> io::Result<()> {
         let files: Vec<FileId> = index.tree.live().collect();
         let is_held = |file: &FileId| matches!(index.entry(*file).stored, Some(Stored::Held(_)));
-        let is_new = index.postings.as_ref().is_some_and(|own| own.recent.is_empty());
+        let is_new = index.postings.as_ref().is_some_and(|it| it.recent.is_empty());
         if !(is_new && files.iter().all(is_held)) || index.is_damaged() {
             index.encode_all(&|_, _| ());
         }

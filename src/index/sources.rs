@@ -57,7 +57,7 @@ impl Sources {
         for define in defines {
             sources.words.extend(&define.words);
             sources.has_expanded_macro |=
-                define.is_expanded || define.words.iter().any(|own| callees.expanded.contains(own));
+                define.is_expanded || define.words.iter().any(|it| callees.expanded.contains(it));
         }
         let mut all = capitals(text, callees);
         let is_read =
@@ -73,9 +73,10 @@ impl Sources {
     fn add_calls(&mut self, text: &str, all: &[Callee]) -> bool {
         let bytes = text.as_bytes();
         // `FOR_EACH(REGISTER, a, b);` is expanded for the macro that it is given.
-        let is_handed_on = |own: &Callee| own.is_active && !is_called(bytes, own.end);
+        let is_handed_on = |it: &Callee| it.is_active && !is_called(bytes, it.end);
         let is_any_expanded = self.has_expanded_macro || all.iter().any(is_handed_on);
-        let (mut read, mut effort) = (ArgumentLists::default(), 0);
+        let mut read = ArgumentLists::default();
+        let mut effort = 0;
         for callee in all {
             let may_be_idle = !is_any_expanded && !callee.is_active && callee.start >= read.end;
             if may_be_idle && is_plain_statement(bytes, callee) {
@@ -123,7 +124,8 @@ fn is_plain_statement(bytes: &[u8], callee: &Callee) -> bool {
 
 /// The words in capitals, in order.
 fn capitals(text: &str, callees: &CalleeFilter) -> Vec<Callee> {
-    let (bytes, mut all) = (text.as_bytes(), Vec::with_capacity(text.len() / 128));
+    let bytes = text.as_bytes();
+    let mut all = Vec::with_capacity(text.len() / 128);
     each_capital_word(bytes, |start, end| {
         let probe = Probe::at(bytes, start, end);
         let is_active =
@@ -141,15 +143,16 @@ fn add_lower_case(
     callees: &CalleeFilter,
     all: &mut Vec<Callee>,
 ) -> bool {
-    let own = defines.iter().map(|define| &*define.name).filter(|name| !is_macro_like(name));
-    let mut names: Vec<&str> = own.chain(callees.named.iter().copied()).collect();
+    let defined = defines.iter().map(|define| &*define.name).filter(|name| !is_macro_like(name));
+    let mut names: Vec<&str> = defined.chain(callees.named.iter().copied()).collect();
     names.sort_unstable();
     names.dedup();
     if names.len() > MOST_CALLEES {
         return false;
     }
     for name in &names {
-        let (probe, is_active) = (Probe::of(name), callees.named.contains(name));
+        let probe = Probe::of(name);
+        let is_active = callees.named.contains(name);
         let at = |start| Callee { start, end: start + name.len(), probe, is_active };
         all.extend(find_word(text.as_bytes(), name).map(at));
     }

@@ -80,7 +80,8 @@ fn each_word_with(literals: &Literals, text: &[u8], mut visit: impl FnMut(usize,
             return true;
         }
         let word = word_around(text, hit);
-        let (start, end) = (word.start as usize, word.end as usize);
+        let start = word.start as usize;
+        let end = word.end as usize;
         seen_until = end;
         // The first letter may belong to an escape.
         let mut starts = (start..end).take(2).filter(|start| is_word_at(text, *start, end));
@@ -104,7 +105,8 @@ pub struct Spelled<'n> {
 
 impl<'n> Spelled<'n> {
     pub fn new(needles: &'n [&'n Needle], rules: &'n Rules) -> Spelled<'n> {
-        let (mut by_word, mut wordless) = (FxHashMap::<&[u8], Vec<usize>>::default(), Vec::new());
+        let mut by_word = FxHashMap::<&[u8], Vec<usize>>::default();
+        let mut wordless = Vec::new();
         let mut all = Vec::new();
         for (number, needle) in needles.iter().enumerate() {
             match spelling::last_word(&needle.name) {
@@ -119,7 +121,7 @@ impl<'n> Spelled<'n> {
         all.sort_unstable_by_key(|word| word.len());
         let mut shortest: Vec<String> = Vec::new();
         for word in all {
-            if shortest.len() <= MOST_LITERALS && !shortest.iter().any(|own| word.contains(own)) {
+            if shortest.len() <= MOST_LITERALS && !shortest.iter().any(|it| word.contains(it)) {
                 shortest.push(word.to_owned());
             }
         }
@@ -131,7 +133,8 @@ impl<'n> Spelled<'n> {
 
     /// The numbers of the needles that a text could answer.
     pub fn answered_by(&self, text: &str) -> Vec<usize> {
-        let (text, mut found) = (text.as_bytes(), FxHashSet::from_iter(self.wordless.clone()));
+        let text = text.as_bytes();
+        let mut found = FxHashSet::from_iter(self.wordless.clone());
         let mut try_word = |start: usize, end: usize| {
             for &number in self.by_word.get(&text[start..end]).into_iter().flatten() {
                 let tag = self.needles[number].tag;

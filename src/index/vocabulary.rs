@@ -42,7 +42,7 @@ struct WordCollector<'a> {
     rules: &'a Rules,
     headers: &'a MacroTable,
     /// The names of the file's own macros.
-    own: FxHashSet<&'a str>,
+    in_file: FxHashSet<&'a str>,
     /// Those of the file's own macros that lead to a trigger.
     own_starts: FxHashSet<&'a str>,
     /// The file may use a binding library, itself or through a macro.
@@ -80,7 +80,7 @@ impl Vocabulary {
 /// `pending`, and the words of all macros that they lead to.
 fn with_macro_bodies(
     mut pending: Vec<Probe>,
-    own: &[ScannedDefine],
+    in_file: &[ScannedDefine],
     headers: &MacroTable,
 ) -> FxHashSet<Probe> {
     let mut words = FxHashSet::default();
@@ -88,7 +88,7 @@ fn with_macro_bodies(
         return words;
     }
     let mut own_bodies = FxHashMap::<Probe, Vec<Probe>>::default();
-    for define in own {
+    for define in in_file {
         for spelling in spellings(&define.name) {
             own_bodies.entry(Probe::of(spelling)).or_default().extend(&define.words);
         }
@@ -109,14 +109,15 @@ impl<'a> WordCollector<'a> {
         headers: &'a MacroTable,
         defines: &'a [ScannedDefine],
     ) -> Self {
-        let own = defines.iter().map(|define| &*define.name).collect();
+        let in_file = defines.iter().map(|define| &*define.name).collect();
         let own_starts = headers.expanded_among(defines, rules);
-        let (may_bind, strings) = (may_show_library(text), Vec::new());
+        let may_bind = may_show_library(text);
+        let strings = Vec::new();
         WordCollector {
             text,
             rules,
             headers,
-            own,
+            in_file,
             own_starts,
             may_bind,
             strings,
@@ -126,14 +127,15 @@ impl<'a> WordCollector<'a> {
 
     /// The words that the expander may work on; nothing if that could be any.
     fn words_in_stretches(&mut self) -> Option<Vec<Probe>> {
-        let (text, mut starts) = (self.text, Vec::new());
+        let text = self.text;
+        let mut starts = Vec::new();
         each_word(text.as_bytes(), |start, end| {
             let Some(word) = text.get(start..end) else { return };
             self.may_bind |= shows_handles(word);
             if let Some(why) = self.start(word, end) {
                 let is_trigger = |marks: Marks| marks.has(Marks::TRIGGER);
                 self.may_bind |= why == NameStart::Macro
-                    && (self.own.contains(word)
+                    && (self.in_file.contains(word)
                         || self.headers.marks(word, self.rules).is_some_and(is_trigger));
                 starts.push((start, why));
             }
@@ -156,7 +158,7 @@ impl<'a> WordCollector<'a> {
         let takes_word = |word: &str| {
             self.rules.named(Language::Cpp, word).any(|rule| rule.name != NameForm::String)
         };
-        let is_macro = |word: &str| is_macro_like(word) || self.own.contains(word);
+        let is_macro = |word: &str| is_macro_like(word) || self.in_file.contains(word);
         words(stretch).any(|word| is_macro(word) || takes_word(word) || quotes_macro(word))
     }
 
@@ -203,7 +205,7 @@ impl<'a> WordCollector<'a> {
             if number == 0 && why == NameStart::Macro && matches!(token.text, "," | ")") {
                 return None;
             }
-            let is_macro = is_macro_like(previous.text) || self.own.contains(previous.text);
+            let is_macro = is_macro_like(previous.text) || self.in_file.contains(previous.text);
             let is_call = token.text == "(" && (is_macro || previous.text == ")");
             if in_call > 0 || is_call {
                 in_call += usize::from(token.text == "(");

@@ -18,7 +18,8 @@ pub fn inlay_hints(
     let request = session.about_document(Op::Hover, &selection.text_document.uri)?;
     let lines = selection.range.start.line..=selection.range.end.line;
     for hint in session.engine.hints(&request)? {
-        let (line, character) = (hint.position.line - 1, hint.position.column - 1);
+        let line = hint.position.line - 1;
+        let character = hint.position.column - 1;
         if lines.contains(&u64::from(line)) {
             hints.push(lsp::InlayHint {
                 position: lsp::Position { line, character },

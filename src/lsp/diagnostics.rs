@@ -71,7 +71,7 @@ impl Diagnostics {
         match request.and_then(|request| session.engine.answer(&request)) {
             Ok(response) => {
                 let diagnostics =
-                    response.results.iter().filter_map(|own| diagnostic(session, own)).collect();
+                    response.results.iter().filter_map(|it| diagnostic(session, it)).collect();
                 self.publish(uri, diagnostics)
             }
             Err(failure) => self.report(&failure),

@@ -17,8 +17,7 @@ struct OpenDocument {
 impl OpenDocument {
     /// The text with `\n` for each `\r` that ends a line by itself, as LSP lets it. Offsets stay.
     fn with_line_feeds(&self) -> String {
-        let lines: Vec<String> =
-            self.text.split("\r\n").map(|own| own.replace('\r', "\n")).collect();
+        let lines: Vec<String> = self.text.split("\r\n").map(|it| it.replace('\r', "\n")).collect();
         lines.join("\r\n")
     }
 
@@ -49,7 +48,7 @@ pub struct Documents {
 
 impl Documents {
     fn remove(&mut self, path: &FilePath) -> Option<OpenDocument> {
-        let position = self.open.iter().position(|own| own.path.written == path.written)?;
+        let position = self.open.iter().position(|it| it.path.written == path.written)?;
         Some(self.open.remove(position))
     }
 

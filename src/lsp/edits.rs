@@ -24,7 +24,7 @@ pub fn prepare_rename(
 ) -> Answer<lsp::PrepareRenamePlaceholder> {
     let request = session.at_cursor(Op::Definition, &cursor)?;
     let response = session.engine.answer(&request)?;
-    let Some(subject) = response.subject.filter(|own| !own.by_name && !response.results.is_empty())
+    let Some(subject) = response.subject.filter(|it| !it.by_name && !response.results.is_empty())
     else {
         return Ok(None);
     };
@@ -102,8 +102,7 @@ pub fn quick_fixes(
     let mut actions = Vec::new();
     for result in response.results.iter().filter(|result| lines.contains(&result.range.line)) {
         let suggestions = result.finding.iter().flat_map(|finding| &finding.suggestions);
-        for (number, new_text) in suggestions.filter_map(|own| replacement(result, own)).enumerate()
-        {
+        for (number, new_text) in suggestions.filter_map(|it| replacement(result, it)).enumerate() {
             let title = format!("Change to `{new_text}`");
             let edit = lsp::TextEdit { range: convert::range(result.range), new_text };
             actions.push(lsp::CodeAction {

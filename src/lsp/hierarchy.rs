@@ -103,7 +103,7 @@ pub fn incoming(
     params: params::Calls,
 ) -> Answer<Vec<lsp::CallHierarchyIncomingCall>> {
     let callers = neighbours(session, params.item, Direction::Up)?.into_iter();
-    Ok(Some(callers.map(|own| lsp::CallHierarchyIncomingCall::new(own.item, own.calls)).collect()))
+    Ok(Some(callers.map(|it| lsp::CallHierarchyIncomingCall::new(it.item, it.calls)).collect()))
 }
 
 pub fn outgoing(
@@ -111,5 +111,5 @@ pub fn outgoing(
     params: params::Calls,
 ) -> Answer<Vec<lsp::CallHierarchyOutgoingCall>> {
     let callees = neighbours(session, params.item, Direction::Down)?.into_iter();
-    Ok(Some(callees.map(|own| lsp::CallHierarchyOutgoingCall::new(own.item, own.calls)).collect()))
+    Ok(Some(callees.map(|it| lsp::CallHierarchyOutgoingCall::new(it.item, it.calls)).collect()))
 }

@@ -45,7 +45,7 @@ pub struct Finished {
 impl Lenses {
     /// Takes a request. An earlier one for the same document is out of date, and is given back.
     pub fn ask(&mut self, id: RequestId, document: params::Whole) -> Option<RequestId> {
-        let is_same = |own: &Waiting| own.document.text_document == document.text_document;
+        let is_same = |it: &Waiting| it.document.text_document == document.text_document;
         let earlier = self.waiting.iter().position(is_same);
         self.waiting.push_back(Waiting { id, document, counted: Vec::new() });
         Some(self.waiting.remove(earlier?)?.id)
@@ -53,19 +53,19 @@ impl Lenses {
 
     /// Drops a request, and tells whether it was waiting.
     pub fn cancel(&mut self, id: &RequestId) -> bool {
-        let position = self.waiting.iter().position(|own| own.id == *id);
+        let position = self.waiting.iter().position(|it| it.id == *id);
         position.and_then(|position| self.waiting.remove(position)).is_some()
     }
 
     /// Drops all requests.
     pub fn cancel_all(&mut self) -> Vec<RequestId> {
-        self.waiting.drain(..).map(|own| own.id).collect()
+        self.waiting.drain(..).map(|it| it.id).collect()
     }
 
     /// After an edit, what was counted no longer holds.
     pub fn start_again(&mut self) {
-        for own in &mut self.waiting {
-            own.counted.clear();
+        for waiting in &mut self.waiting {
+            waiting.counted.clear();
         }
     }
 
@@ -77,29 +77,30 @@ impl Lenses {
 
     /// Works on one request for a while. They take turns, so that a large file holds up no other.
     pub fn step(&mut self, session: &mut Session) -> Option<Finished> {
-        let mut own = self.waiting.pop_front()?;
-        let answer = match self.count_more(session, &mut own) {
-            Ok(Progress::Done) => Ok(code_lenses(session, &own.counted)),
+        let mut waiting = self.waiting.pop_front()?;
+        let answer = match self.count_more(session, &mut waiting) {
+            Ok(Progress::Done) => Ok(code_lenses(session, &waiting.counted)),
             Ok(Progress::Unfinished) => {
-                self.waiting.push_back(own);
+                self.waiting.push_back(waiting);
                 return None;
             }
             Err(failure) => Err(failure),
         };
-        Some(Finished { id: own.id, answer })
+        Some(Finished { id: waiting.id, answer })
     }
 
     fn count_more(
         &mut self,
         session: &mut Session,
-        own: &mut Waiting,
+        waiting: &mut Waiting,
     ) -> Result<Progress, Failure> {
-        let request = session.about_document(Op::References, &own.document.text_document.uri)?;
+        let request =
+            session.about_document(Op::References, &waiting.document.text_document.uri)?;
         self.awaits_index = !session.engine.prepare(&request)?;
         if self.awaits_index {
             return Ok(Progress::Unfinished);
         }
-        session.engine.lenses(&request, &mut own.counted, Instant::now() + STEP)
+        session.engine.lenses(&request, &mut waiting.counted, Instant::now() + STEP)
     }
 }
 
@@ -113,16 +114,16 @@ fn code_lenses(session: &Session, counted: &[Lens]) -> Option<Vec<lsp::CodeLens>
             title = format!("{}: {title}", printable(&lens.definition.key));
         }
 
-        let own = location(session, &lens.definition);
+        let here = location(session, &lens.definition);
         let places: Vec<lsp::Location> =
             lens.places.iter().map(|place| location(session, place)).collect();
         let command = lsp::Command {
             title,
             tooltip: None,
             command: SHOW_REFERENCES.to_owned(),
-            arguments: Some(vec![json!(own.uri), json!(own.range.start), json!(places)]),
+            arguments: Some(vec![json!(here.uri), json!(here.range.start), json!(places)]),
         };
-        lenses.push(lsp::CodeLens { range: own.range, command: Some(command), data: None });
+        lenses.push(lsp::CodeLens { range: here.range, command: Some(command), data: None });
     }
     if lenses.is_empty() { None } else { Some(lenses) }
 }

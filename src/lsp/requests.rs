@@ -106,7 +106,7 @@ fn all_definitions(session: &mut Session) -> Result<Vec<Location>, Failure> {
         }
     }
     let mut seen = FxHashSet::default();
-    found.retain(|own| seen.insert((own.path.clone(), own.span, own.key.clone(), own.kind)));
+    found.retain(|it| seen.insert((it.path.clone(), it.span, it.key.clone(), it.kind)));
     Ok(found)
 }
 
@@ -128,12 +128,12 @@ pub fn workspace_symbols(
 fn signature_information(help: &Help) -> lsp::SignatureInformation {
     let text = &help.signature.text;
     // A parameter's label is counted in UTF-16, whatever the positions count.
-    let units = |offset: u32| {
-        text.get(..offset as usize).map_or(0, |own| own.encode_utf16().count() as u32)
-    };
-    let parameter = |own: &Parameter| {
-        let parts =
-            [own.name, own.stated_type, own.default].into_iter().filter(|part| part.width() > 0);
+    let units =
+        |offset: u32| text.get(..offset as usize).map_or(0, |it| it.encode_utf16().count() as u32);
+    let parameter = |stated: &Parameter| {
+        let parts = [stated.name, stated.stated_type, stated.default]
+            .into_iter()
+            .filter(|part| part.width() > 0);
         let span = parts.reduce(Span::join).unwrap_or_default();
         let label = lsp::ParameterInformationLabel::Tuple((units(span.start), units(span.end)));
         lsp::ParameterInformation { label, documentation: None }
@@ -186,5 +186,5 @@ pub fn completions(
         return Ok(None);
     }
     let kinds = &session.abilities.completions;
-    Ok(Some(found.into_iter().map(|own| completion_item(kinds, own)).collect()))
+    Ok(Some(found.into_iter().map(|it| completion_item(kinds, it)).collect()))
 }

@@ -23,7 +23,7 @@ impl Incoming<'_> {
         self,
         handler: impl FnOnce(&mut Session, P) -> Answer<T>,
     ) -> Response {
-        reply(self.id, params::require(self.params).and_then(|own| handler(self.session, own)))
+        reply(self.id, params::require(self.params).and_then(|it| handler(self.session, it)))
     }
 
     fn for_locations(self, op: Op) -> Response {

@@ -60,8 +60,7 @@ impl Session {
             return self.roots.clone();
         }
         let mut roots = Vec::new();
-        for start in std::iter::once(start).chain(self.folders.iter().map(|own| own.real.as_str()))
-        {
+        for start in std::iter::once(start).chain(self.folders.iter().map(|it| it.real.as_str())) {
             let root = find_root(start);
             if root.reach == RootExtent::Everything && Path::new(&root.path).is_dir() {
                 roots.push(root.path);

@@ -15,12 +15,14 @@ impl SamePaths {
     /// The link on the way to a path. For `/link/src/a.cc` at `/data/src/a.cc`, it is `/link` for
     /// `/data`.
     fn outermost(written: &str, real: &str) -> Option<SamePaths> {
-        let (mut written, mut real) = (written, real);
+        let mut written = written;
+        let mut real = real;
         if written == real {
             return None;
         }
         while paths::file_name(written) == paths::file_name(real) {
-            let (above, real_above) = (paths::parent(written), paths::parent(real));
+            let above = paths::parent(written);
+            let real_above = paths::parent(real);
             if above == written || !paths::resolve(above).is_ok_and(|path| path == real_above) {
                 break;
             }

@@ -84,7 +84,7 @@ impl Signature {
 
     /// The number of the parameter that a keyword names.
     pub fn keyword(&self, name: &str) -> Option<usize> {
-        let is_named = |own: &Parameter| own.takes_keyword() && own.name.of(&self.text) == name;
+        let is_named = |it: &Parameter| it.takes_keyword() && it.name.of(&self.text) == name;
         self.parameters().iter().position(is_named)
     }
 

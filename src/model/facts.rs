@@ -160,7 +160,8 @@ impl Facts {
     /// Whether no build has both places: they are in two branches of one `#if`, or under
     /// `#ifdef A` and `#ifndef A`.
     pub fn exclude_each_other(&self, one: u32, other: u32) -> bool {
-        let (early, late) = (one.min(other), one.max(other));
+        let early = one.min(other);
+        let late = one.max(other);
         let around = |inside: u32, outside: u32| {
             let all = self.labels.iter();
             all.filter(move |label| label.span.contains(inside) && !label.span.contains(outside))
@@ -189,7 +190,7 @@ impl Facts {
             Owner::Handle(handle) if fact.table == Table::Extension => Some(handle),
             _ => None,
         });
-        let roots = members.chain(self.links.iter().map(|link| &link.handle)).map(|own| &own.root);
+        let roots = members.chain(self.links.iter().map(|link| &link.handle)).map(|it| &it.root);
         roots.filter(|root| matches!(root, HandleRoot::Declared(_) | HandleRoot::Built { .. }))
     }
 
@@ -239,9 +240,9 @@ impl Facts {
                 fact.bindings()
                     .iter()
                     .filter_map(Binding::name)
-                    .for_each(|own| visit(Tag::Bound, own));
+                    .for_each(|it| visit(Tag::Bound, it));
             }
-            if let Some(sign) = fact.definition().and_then(|own| own.sign.as_ref()) {
+            if let Some(sign) = fact.definition().and_then(|it| it.sign.as_ref()) {
                 visit(Tag::Fact, sign);
             }
             if let Some(class) = fact.class() {

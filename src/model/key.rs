@@ -70,7 +70,7 @@ impl From<Table> for Container {
 impl Container {
     fn may_be(self, other: Container) -> bool {
         let modules = self.module.zip(other.module);
-        self.table == other.table && modules.is_none_or(|(own, other)| own == other)
+        self.table == other.table && modules.is_none_or(|(it, other)| it == other)
     }
 }
 

@@ -416,7 +416,7 @@ impl Module {
 
     /// The class whose instance or whose self a method takes first.
     pub fn class_of(&self, method: CallableId) -> Option<CallableId> {
-        let function = self.function(method).filter(|own| own.receiver != Receiver::None)?;
+        let function = self.function(method).filter(|it| it.receiver != Receiver::None)?;
         let stated = function.parameters.first()?.stated;
         let class = if let Node::Instance(class) = self.node(stated) { class } else { stated };
         if let Node::Defined(class) = self.node(class) { Some(class) } else { None }

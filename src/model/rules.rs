@@ -156,7 +156,7 @@ impl Rules {
     ) -> &'a str {
         for name in names {
             let is_meant =
-                |fork: &&Fork| fork.of == dialect && fork.names.iter().any(|own| own == name);
+                |fork: &&Fork| fork.of == dialect && fork.names.iter().any(|it| it == name);
             if let Some(fork) = self.forks.iter().find(is_meant) {
                 return &fork.dialect;
             }

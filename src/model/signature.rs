@@ -53,8 +53,8 @@ impl Signature {
     /// Whether a call may give this many arguments by position.
     pub fn takes(&self, count: usize) -> bool {
         let all = self.parameters();
-        let is_pack = |own: &Parameter| own.passing == Passing::OtherPositions;
-        let needed = all.iter().filter(|own| own.default.width() == 0 && !is_pack(own)).count();
+        let is_pack = |it: &Parameter| it.passing == Passing::OtherPositions;
+        let needed = all.iter().filter(|it| it.default.width() == 0 && !is_pack(it)).count();
         count >= needed && (count <= all.len() || all.iter().any(is_pack))
     }
 

@@ -81,7 +81,7 @@ impl Site {
 
     /// The site that a fact of `reader` makes in `file`.
     pub fn of_fact(key: Key, file: FileId, reader: FileId, fact: &Arc<Fact>) -> Site {
-        let is_declaration = fact.definition().is_some_and(|own| own.is_declaration);
+        let is_declaration = fact.definition().is_some_and(|it| it.is_declaration);
         let role = if is_declaration { Role::Declaration } else { fact.role() };
         Site {
             certainty: fact.certainty(),

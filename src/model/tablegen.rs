@@ -157,7 +157,9 @@ impl Expr {
         match self {
             Expr::Name(name) => is_wanted(*name),
             Expr::Paste(parts) => parts.iter().any(|part| part.has_name(is_wanted)),
-            Expr::Operator(own) => own.arguments.iter().any(|part| part.has_name(is_wanted)),
+            Expr::Operator(operator) => {
+                operator.arguments.iter().any(|part| part.has_name(is_wanted))
+            }
             _ => false,
         }
     }

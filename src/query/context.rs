@@ -40,10 +40,10 @@ impl<'e> Query<'e> {
         }
         let mut file = None;
         if let Some(written) = &request.file {
-            let own = own_overlay(request, written, &overlays)?;
-            file = Some(Open::from(&own));
-            overlays.retain(|overlay| overlay.path != own.path);
-            overlays.push(own);
+            let overlay = own_overlay(request, written, &overlays)?;
+            file = Some(Open::from(&overlay));
+            overlays.retain(|it| it.path != overlay.path);
+            overlays.push(overlay);
         }
 
         let project = indexes.project(&request.roots, &start(request, file.as_ref())?)?;

@@ -49,7 +49,8 @@ fn sites_among(
     is_wanted: impl Fn(&Token) -> bool,
 ) -> Vec<Site> {
     let source = index.source(file);
-    let (mut names, mut spans) = (Vec::new(), Vec::new());
+    let mut names = Vec::new();
+    let mut spans = Vec::new();
     for define in definitions(&source.text) {
         for token in define.body.iter().filter(|token| is_wanted(token)) {
             names.extend(names_of(token));

@@ -62,10 +62,10 @@ pub fn with_document<T>(
     file: FileId,
     read: impl FnOnce(&Document) -> Option<T>,
 ) -> Option<T> {
-    let own = Indexed::new(index, file);
+    let indexed = Indexed::new(index, file);
     let included = Included { index, by: file, files: OnceCell::new() };
     let arena = Bump::new();
-    read(&Document::read(own.text(), &included, &arena).ok()?)
+    read(&Document::read(indexed.text(), &included, &arena).ok()?)
 }
 
 /// Most C++ has no device code, and these two searches spare it the reading.
@@ -205,10 +205,10 @@ pub fn hover(index: &Index, sema: &Sema, topic: &Topic) -> Option<Hover> {
     let is_under_cursor =
         |found: &Located| found.file == site.file && found.callable.span == site.span;
     if topic.site.is_some()
-        && let Some(own) = targets.iter().copied().find(is_under_cursor)
-        && own.callable.has_body()
+        && let Some(target) = targets.iter().copied().find(is_under_cursor)
+        && target.callable.has_body()
     {
-        targets = vec![own];
+        targets = vec![target];
     }
     // A body says more than a prototype.
     if targets.iter().any(|found| found.callable.has_body()) {

@@ -36,7 +36,8 @@ fn rules_without_calls(index: &Index) -> Vec<String> {
     let mut warnings = Vec::new();
     for rule in index.rules().calls.iter().filter(|rule| rule.is_own()) {
         if !rule.names().any(|name| index.has_word(rule.language, Key::last_name(name))) {
-            let (place, language) = (&rule.place, rule.language.name());
+            let place = &rule.place;
+            let language = rule.language.name();
             warnings.push(format!(
                 "{place}: the rule matches nothing: no {language} file has its call"
             ));
@@ -55,7 +56,9 @@ pub fn doctor(mut query: Query) -> Report {
     for file in index.tree().live() {
         *files.entry(index.tree().file(file).language.name()).or_default() += 1;
     }
-    let (mut dialects, mut unused, usage) = (BTreeMap::new(), BTreeMap::new(), Usage::of(index));
+    let mut dialects = BTreeMap::new();
+    let mut unused = BTreeMap::new();
+    let usage = Usage::of(index);
     for site in all_definitions(index) {
         *unused.entry(site.key.dialect.clone()).or_default() +=
             usize::from(!usage.has(index, &site));

@@ -56,12 +56,12 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
         let Span { start, end } = text.span;
         start <= offset + 1 && offset <= end && may_equal_key(text, &facts.names[text.value])
     };
-    let is_key = |own: &Callable| own.linkage == Linkage::C || own.processor == Processor::Kernel;
+    let is_key = |it: &Callable| it.linkage == Linkage::C || it.processor == Processor::Kernel;
     facts.refusal.is_some()
         || facts.python.texts.iter().any(is_on_name)
         || places.any(|place| place.piece_at(offset).is_some() || place.extent.contains(offset))
         || facts.python.uses.iter().any(|used| used.span.contains(offset))
-        || facts.callables.iter().any(|own| is_key(own) && own.span.contains(offset))
+        || facts.callables.iter().any(|it| is_key(it) && it.span.contains(offset))
         || facts.variables.iter().any(|variable| variable.span.contains(offset))
         || Evaluator::may_have_facts_at(facts, offset)
 }

@@ -13,7 +13,8 @@ pub fn look_into<T>(
     word: &str,
     read: impl FnOnce(&Unit) -> Vec<T>,
 ) -> Vec<T> {
-    let (source, arena) = (index.source(file), Bump::new());
+    let source = index.source(file);
+    let arena = Bump::new();
     if !contains_word(source.text.as_bytes(), word) {
         return Vec::new();
     }

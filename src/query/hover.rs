@@ -81,7 +81,7 @@ fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
         Language::Cpp => comment_above(text, offset),
         language if language.is_in(Family::Python) => {
             let facts = index.facts(file);
-            let number = facts.callables.iter().position(|own| own.span.start == offset)?;
+            let number = facts.callables.iter().position(|it| it.span.start == offset)?;
             let doc = match &facts.python.bodies[number] {
                 Body::Function(function) => function.doc,
                 Body::Class(class) => class.doc,
@@ -95,8 +95,8 @@ fn doc_at(index: &Index, file: FileId, offset: u32) -> Option<String> {
 fn bound(index: &Index, sema: &Sema, definitions: &[Site]) -> KeyFacts {
     let mut bound = KeyFacts::default();
     for site in definitions {
-        let stated = site.definition().and_then(|own| own.signature.clone());
-        bound.learn_doc(site.definition().and_then(|own| own.doc.clone()));
+        let stated = site.definition().and_then(|it| it.signature.clone());
+        bound.learn_doc(site.definition().and_then(|it| it.doc.clone()));
         // A schema describes the operator, and a kernel only one backend.
         let is_schema = stated.is_some() && site.key.is_operator();
         let code = if is_schema { None } else { code_head(index, sema, site, &mut bound) };
@@ -133,7 +133,8 @@ fn code_head(
     site: &Site,
     bound: &mut KeyFacts,
 ) -> Option<ShownSignature> {
-    let (mut heads, mut body_comment) = (Vec::new(), None);
+    let mut heads = Vec::new();
+    let mut body_comment = None;
     for target in sema.exports.targets(site) {
         match target {
             Target::At { file, span, signature } => {
@@ -161,7 +162,7 @@ fn code_head(
 
 fn with_signatures(bound: &KeyFacts, mut hover: Hover) -> Hover {
     let Some(first) = bound.overloads.first() else { return hover };
-    let texts: Vec<String> = bound.overloads.iter().map(|own| own.signature.text.clone()).collect();
+    let texts: Vec<String> = bound.overloads.iter().map(|it| it.signature.text.clone()).collect();
     hover = hover
         .text("signature", Some(&first.signature.text))
         .fact("parameters", first.signature.parameter_names().map(HoverValue::List))

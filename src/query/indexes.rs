@@ -101,7 +101,8 @@ impl Indexes {
     /// Drops the indexes that have gone unused the longest, if there are too many. One that has an
     /// `open` file stays, since an editor asks about each of those in turn.
     pub fn trim(&mut self, open: &[Overlay]) {
-        let (mut files, count) = (0, self.slots.len());
+        let mut files = 0;
+        let count = self.slots.len();
         for age in 0..count {
             let position = count - 1 - age;
             let slot = &mut self.slots[position];

@@ -29,7 +29,7 @@ pub fn count(query: &mut Query, done: &mut Vec<Lens>, until: Instant) -> Progres
     let request = query.request;
     let Some(file) = query.file.clone() else { return Progress::Done };
     // Cython's functions are Python's own, and an MLIR file registers nothing.
-    if file.language.is_none_or(|own| own == Language::Mlir || own.is_cython()) {
+    if file.language.is_none_or(|it| it == Language::Mlir || it.is_cython()) {
         return Progress::Done;
     }
     let Some((index, id)) = query.indexed(&file) else { return Progress::Done };

@@ -79,8 +79,7 @@ pub fn rank(index: &Index, sites: &mut Vec<Site>) {
     let workspace = &index.project.workspace;
     sites.sort_by_cached_key(|site| {
         let directory = tree.directory_of(site.file);
-        let is_secondary =
-            site.is_secondary || site.definition().is_some_and(|own| own.is_secondary);
+        let is_secondary = site.is_secondary || site.definition().is_some_and(|it| it.is_secondary);
         // The smaller is the better, so `false` goes before `true`.
         let merit = (
             site.role,

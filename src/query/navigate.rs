@@ -182,9 +182,9 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
 
 /// Whether an answer crosses no border, so that a language server may know it better.
 fn stays_in_language(response: &Response, file: &Open) -> bool {
-    let Some(own) = file.language else { return false };
-    response.results.iter().all(|result| result.language == own.name())
-        && response.hover_languages.iter().all(|language| *language == own)
+    let Some(asked_in) = file.language else { return false };
+    response.results.iter().all(|result| result.language == asked_in.name())
+        && response.hover_languages.iter().all(|language| *language == asked_in)
 }
 
 pub fn offsets_to_try(request: &Request, file: &Open, line: u32) -> Result<Vec<u32>, Failure> {

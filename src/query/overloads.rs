@@ -26,13 +26,13 @@ pub fn called(sema: &Sema, key: &Key, overload: Option<&String>) -> Vec<Site> {
         sites.retain(|site| site.role == Role::Definition || key.table() == Table::Library);
         return sites;
     }
-    let is_open = |site: &Site| site.definition().is_none_or(|own| own.is_open);
+    let is_open = |site: &Site| site.definition().is_none_or(|it| it.is_open);
     if key.table() != Table::Extension || sema.exports.definitions(key).iter().any(is_open) {
         return Vec::new();
     }
     let member = |name: &str| Key { name: format!("{}.{name}", key.name), ..key.clone() };
     let mut sites = [member("__init__"), member("__new__")]
-        .map(|own| sema.exports.definitions(&own).to_vec())
+        .map(|it| sema.exports.definitions(&it).to_vec())
         .concat();
     sites.retain(|site| site.role == Role::Definition);
     sites
@@ -53,10 +53,11 @@ fn are_rivals(index: &Index, one: &Site, other: &Site) -> bool {
         index.language(site.file) != Language::Python
             && !index.project.workspace.is_test(index.tree().directory_of(site.file))
     };
-    let (own, theirs) = (one.key.container.module, other.key.container.module);
+    let ours = one.key.container.module;
+    let theirs = other.key.container.module;
     let is_apart = match one.key.table() {
         Table::Dispatcher => Exports::are_rival_schemas(one, other),
-        Table::Extension => own.is_some() && theirs.is_some() && own != theirs,
+        Table::Extension => ours.is_some() && theirs.is_some() && ours != theirs,
         _ => false,
     };
     is_apart && is_built(one) && is_built(other)
@@ -76,6 +77,6 @@ pub fn builds(index: &Index, sema: &Sema, sites: &[Site]) -> Option<Vec<Build>> 
     groups.sort_unstable();
     groups.dedup();
     let build =
-        |group: Vec<usize>| group.into_iter().flat_map(|own| interfaces[own].clone()).collect();
+        |group: Vec<usize>| group.into_iter().flat_map(|it| interfaces[it].clone()).collect();
     Some(groups.into_iter().map(build).collect())
 }

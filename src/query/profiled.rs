@@ -10,7 +10,8 @@ pub fn name(printed: &str) -> Option<Qualified> {
     for unnamed in ["(anonymous namespace)::", "<unnamed>::", "{anonymous}::"] {
         text = text.replace(unnamed, "");
     }
-    let (mut outside, mut depth) = (String::new(), 0);
+    let mut outside = String::new();
+    let mut depth = 0;
     for character in text.chars() {
         match character {
             '<' => depth += 1,

@@ -49,7 +49,8 @@ pub struct Range {
 
 impl Range {
     pub fn new(source: &Source, span: Span, unit: ColumnUnit) -> Range {
-        let (start, end) = (source.position(span.start, unit), source.position(span.end, unit));
+        let start = source.position(span.start, unit);
+        let end = source.position(span.end, unit);
         Range { line: start.line, column: start.column, end_line: end.line, end_column: end.column }
     }
 }

@@ -18,7 +18,7 @@ pub struct Help {
 }
 
 fn active(signature: &Signature, call: &OpenCall) -> Option<usize> {
-    let first = |passing| signature.parameters().iter().position(|own| own.passing == passing);
+    let first = |passing| signature.parameters().iter().position(|it| it.passing == passing);
     match &call.keyword {
         Some(keyword) => signature.keyword(keyword).or_else(|| first(Passing::OtherKeywords)),
         None if call.arguments < signature.positions() => Some(call.arguments),
@@ -27,7 +27,8 @@ fn active(signature: &Signature, call: &OpenCall) -> Option<usize> {
 }
 
 fn call_at_cursor(query: &Query) -> Option<OpenCall> {
-    let (request, file) = (query.request, query.file.as_ref()?);
+    let request = query.request;
+    let file = query.file.as_ref()?;
     let cursor = Position { line: request.line?, column: request.column? };
     file.language.filter(|language| language.is_in(Family::Python))?;
     open_call(&file.source.text, file.source.offset(cursor, request.unit)?)
@@ -39,22 +40,23 @@ pub fn signatures(query: &mut Query) -> Vec<Help> {
     };
     let Some((index, id)) = query.indexed(&file) else { return Vec::new() };
     index.read_all(&[id]);
-    let (sema, mut all) = (Sema::new(index), Vec::<Help>::new());
+    let sema = Sema::new(index);
+    let mut all = Vec::<Help>::new();
     for site in sema.resolver.sites_at(id, call.name_end - 1) {
         let by_name = site.is_guess();
         for definition in called(&sema, &site.key, site.overload.as_ref()) {
-            let own = definition.definition();
+            let detail = definition.definition();
             // What a docstring or `nb::sig` states is of use here, though no call is checked by it.
             let stated =
-                || own.and_then(|own| own.signature.clone()).filter(|own| own.parameters.is_some());
+                || detail.and_then(|it| it.signature.clone()).filter(|it| it.parameters.is_some());
             let signatures = match sema.exports.interfaces(&definition) {
-                Some(interfaces) => interfaces.into_iter().map(|own| own.signature).collect(),
+                Some(interfaces) => interfaces.into_iter().map(|it| it.signature).collect(),
                 None => Vec::from_iter(stated()),
             };
             for signature in signatures {
                 if !all.iter().any(|known| known.signature.line() == signature.line()) {
-                    let (active, doc) =
-                        (active(&signature, &call), own.and_then(|own| own.doc.clone()));
+                    let active = active(&signature, &call);
+                    let doc = detail.and_then(|it| it.doc.clone());
                     all.push(Help { signature, doc, active, by_name });
                 }
             }

@@ -101,7 +101,8 @@ pub fn trace<'a>(
     start: Certainty,
 ) -> Response {
     let tree = sema.graph().trace(starts, request.trace);
-    let (mut sites, mut steps) = (Vec::new(), Vec::new());
+    let mut sites = Vec::new();
+    let mut steps = Vec::new();
     for step in tree.steps {
         let (parent, call_site) = step.parent.unzip();
         let via = call_site.as_ref().map(|call_site| call_site.via);

@@ -63,6 +63,6 @@ impl<'i> Usage<'i> {
                     && self.strings.contains(key.name.as_str())
             }
         };
-        is_named || self.keys.get(&key.name).is_some_and(|all| all.iter().any(|own| own.same(key)))
+        is_named || self.keys.get(&key.name).is_some_and(|all| all.iter().any(|it| it.same(key)))
     }
 }

@@ -33,7 +33,8 @@ fn closed_dialects(records: &Records) -> FxHashSet<String> {
         source.is_none_or(|source| doubted.contains(&source))
     };
 
-    let (mut used, mut open) = (FxHashSet::default(), FxHashSet::default());
+    let mut used = FxHashSet::default();
+    let mut open = FxHashSet::default();
     for &record in &records.all {
         if evaluator.is_a(record, "Dialect") {
             let is_extensible = evaluator.field(record, "isExtensible").integer() == Some(1);
@@ -62,7 +63,7 @@ fn may_hide_records(library: &RecordFiles, source: SourceId) -> bool {
         let written = &module.names[include.id];
         let Some((directory, _)) = written.rsplit_once('/') else { return true };
         let mut all = library.tree.directories.iter();
-        all.any(|own| own.walked && paths::ends_with(&own.path, directory))
+        all.any(|it| it.walked && paths::ends_with(&it.path, directory))
     };
     let mut includes = module.includes.iter().zip(library.includes(source));
     module.is_broken || includes.any(|(include, found)| found.is_none() && is_generated(include))

@@ -67,7 +67,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn declared(&self, record: &'a Record<'a>) -> Option<Declared> {
-        let (spot, kind) = (record.spot?, self.kind_of(record)?);
+        let spot = record.spot?;
+        let kind = self.kind_of(record)?;
         let naming = match kind {
             Kind::Operation => self.operation(record),
             Kind::Type => self.type_or_attribute(record, '!'),
@@ -77,7 +78,7 @@ impl<'a> Evaluator<'a> {
             Kind::Dialect => self.dialect(record),
             _ => self.pass(record),
         }?;
-        let namespace = naming.namespace.map(|own| own.trim_start_matches(':').to_owned());
+        let namespace = naming.namespace.map(|it| it.trim_start_matches(':').to_owned());
         let in_cpp = || Qualified::new(&naming.cpp_names[0], namespace.clone().unwrap_or_default());
         let name = naming.name.unwrap_or_else(|| in_cpp().full());
         (name.len() <= limits::KEY_BYTES).then(|| Declared {
@@ -120,7 +121,7 @@ impl<'a> Evaluator<'a> {
         let owner = self.field(record, "dialect").record()?;
         let dialect = self.text(owner, "name")?;
         Some(RecordNaming {
-            name: self.text(record, "mnemonic").map(|own| format!("{sigil}{dialect}.{own}")),
+            name: self.text(record, "mnemonic").map(|it| format!("{sigil}{dialect}.{it}")),
             dialect: Some(dialect),
             namespace: self.namespace(owner).or(Some(dialect)),
             cpp_names: vec![self.text(record, "cppClassName")?.to_owned()],
@@ -164,7 +165,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn pass(&self, record: &'a Record<'a>) -> Option<RecordNaming<'a>> {
-        let (name, capitals) = (record.name, record.name.to_ascii_uppercase());
+        let name = record.name;
+        let capitals = record.name.to_ascii_uppercase();
         let mut cpp_names = vec![
             format!("{name}Base"),
             format!("register{name}"),

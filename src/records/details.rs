@@ -61,7 +61,7 @@ impl RecordFiles<'_> {
         all.retain(|pattern| {
             let root = || evaluator.field(pattern, "sourcePattern").dag()?[0].value.record();
             evaluator.is_a(pattern, "Pattern")
-                && root().is_some_and(|own| is_record_of(own, declared))
+                && root().is_some_and(|it| is_record_of(it, declared))
         });
         all.into_iter().filter_map(|pattern| pattern.spot).collect()
     }
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
             Namespace::Classes => class(),
             // The last parents of a `defm` may be classes.
             Namespace::Multiclasses => match self.multiclasses.find(library, from, name) {
-                Some((own, scope)) => library.spot(scope.source, own.name.span),
+                Some((written, scope)) => library.spot(scope.source, written.name.span),
                 None => class(),
             },
             Namespace::Values => match self.globals.find(library, from, name)? {

@@ -165,7 +165,8 @@ impl<'a> Evaluator<'a> {
         }
         add_lets(layers, scope);
         for variable in &body.variables {
-            let (name, value) = (self.name(&scope, variable.name), &variable.value);
+            let name = self.name(&scope, variable.name);
+            let value = &variable.value;
             let value = Lazy::Pending(value, scope);
             self.bind(&mut scope, name, value);
         }
@@ -181,7 +182,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn is_a(&self, record: &'a Record<'a>, class: &str) -> bool {
-        self.classes_of(record).any(|own| own == class)
+        self.classes_of(record).any(|it| it == class)
     }
 
     /// Nothing, if no layer has the field.

@@ -94,7 +94,7 @@ impl<'a> RecordFiles<'a> {
         let Source { file, module, includes, .. } = self.source(id);
         let find = |written: &str| self.source_of(self.tree.find_include((*file)?, written)?);
         includes
-            .get_or_init(|| module.includes.iter().map(|own| find(&module.names[own.id])).collect())
+            .get_or_init(|| module.includes.iter().map(|it| find(&module.names[it.id])).collect())
     }
 
     pub(super) fn reach(&self, id: SourceId) -> &Included {

@@ -105,7 +105,8 @@ impl<'a> Records<'a> {
             return Some(());
         }
         let evaluator = &self.evaluator;
-        let (arena, source) = (evaluator.arena, scope.source);
+        let arena = evaluator.arena;
+        let source = scope.source;
         match statement {
             Statement::Class(class) => {
                 let name = evaluator.name(scope, class.name.id);
@@ -118,7 +119,8 @@ impl<'a> Records<'a> {
             Statement::Def(def) => self.define(def, *scope)?,
             Statement::Defm(def) => self.define_many(def, *scope)?,
             Statement::Variable(name, value) => {
-                let (word, value) = (evaluator.name(scope, name.id), Lazy::Pending(value, *scope));
+                let word = evaluator.name(scope, name.id);
+                let value = Lazy::Pending(value, *scope);
                 let is_global = self.waiting.is_some() && scope.lets.is_none();
                 if is_global {
                     let binding = evaluator.bind(&mut Scope::of_file(source), word, value);
@@ -129,8 +131,8 @@ impl<'a> Records<'a> {
                 }
             }
             Statement::Set(name, body) => {
-                let (word, value) =
-                    (evaluator.name(scope, name.id), Lazy::Known(RecordValue::Unknown));
+                let word = evaluator.name(scope, name.id);
+                let value = Lazy::Known(RecordValue::Unknown);
                 let binding = evaluator.bind(&mut Scope::of_file(source), word, value);
                 let spot = evaluator.library.spot(source, name.span);
                 evaluator.globals.add(word, source, Global::Variable(binding, spot));
@@ -160,12 +162,12 @@ impl<'a> Records<'a> {
     fn name_of(&self, def: &'a Def, scope: Scope<'a>) -> Option<&'a str> {
         let evaluator = &self.evaluator;
         let Some(written) = &def.name else { return Some("") };
-        let own = evaluator.name_piece(written, scope)?;
+        let piece = evaluator.name_piece(written, scope)?;
         match scope.binding("NAME") {
             Some(start) if !written.has_name(&|name| evaluator.name(&scope, name) == "NAME") => {
-                evaluator.budget.new_text(&[evaluator.force(start).text()?, own].concat())?.text()
+                evaluator.budget.new_text(&[evaluator.force(start).text()?, piece].concat())?.text()
             }
-            _ => Some(own),
+            _ => Some(piece),
         }
     }
 
@@ -173,7 +175,7 @@ impl<'a> Records<'a> {
         let evaluator = &self.evaluator;
         let record = evaluator.new_record(self.name_of(def, scope)?, RecordOrigin::Def(def, scope));
         // What a multiclass makes is reported where it is asked for.
-        let (source, span) = match std::iter::successors(scope.defm, |own| own.scope.defm).last() {
+        let (source, span) = match std::iter::successors(scope.defm, |it| it.scope.defm).last() {
             Some(outermost) => (outermost.scope.source, outermost.def.span),
             None => (scope.source, def.span),
         };
@@ -219,8 +221,7 @@ impl<'a> Records<'a> {
             return None;
         }
         self.depth += 1;
-        let inherited =
-            class.parents.iter().try_for_each(|own| self.expand(own, scope, name, defm));
+        let inherited = class.parents.iter().try_for_each(|it| self.expand(it, scope, name, defm));
         self.depth -= 1;
         self.run_all(&class.statements, scope).and(inherited)
     }
@@ -250,11 +251,11 @@ impl<'a> Records<'a> {
                 classes.find(library, outer.source, name),
             ) {
                 _ if wanted.contains(&name) || self.depth > limits::NESTING => return true,
-                (Some(&(own, scope)), _) => {
-                    (std::ptr::from_ref(own).cast(), &own.parents, &own.statements, scope)
+                (Some(&(class, scope)), _) => {
+                    (std::ptr::from_ref(class).cast(), &class.parents, &class.statements, scope)
                 }
-                (None, Some(&(own, scope))) => {
-                    (std::ptr::from_ref(own).cast(), &own.body.parents, &[], scope)
+                (None, Some(&(multiclass, scope))) => {
+                    (std::ptr::from_ref(multiclass).cast(), &multiclass.body.parents, &[], scope)
                 }
                 (None, None) => return true,
             };

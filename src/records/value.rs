@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn binding(&self, name: &str) -> Option<&'a BoundVariable<'a>> {
-        std::iter::successors(self.bindings, |own| own.outer).find(|own| own.name == name)
+        std::iter::successors(self.bindings, |it| it.outer).find(|it| it.name == name)
     }
 }
 

@@ -78,7 +78,8 @@ fn before(mut text: &[u8]) -> Before<'_> {
 
 /// Whether a body may follow the list that `text` starts with: `(int n) : size(n) {`.
 fn leads_to_body(text: &[u8]) -> bool {
-    let (text, mut depth) = (&text[..text.len().min(LONGEST_LIST)], 0);
+    let text = &text[..text.len().min(LONGEST_LIST)];
+    let mut depth = 0;
     for at in memchr::memchr2_iter(b'(', b')', text) {
         depth += if text[at] == b'(' { 1 } else { -1 };
         if depth == 0 {
@@ -103,7 +104,8 @@ mod next {
     pub const STARTS_ARGUMENT: u8 = ENDS_ARGUMENT << 4;
 
     pub const TABLE: [u8; 256] = {
-        let (mut table, mut byte) = ([0; 256], 0);
+        let mut table = [0; 256];
+        let mut byte = 0;
         while byte < 256 {
             table[byte] = match byte as u8 {
                 b'(' => OPENS | AFTER_SPACE | STARTS_ARGUMENT,
@@ -127,7 +129,8 @@ mod next {
 pub fn is_promising(text: &[u8], start: usize, end: usize) -> bool {
     let byte = |at: usize| text.get(at).copied().unwrap_or(0);
     let class = |at: usize| next::TABLE[usize::from(byte(at))];
-    let (previous, before) = (byte(start.wrapping_sub(1)), start.wrapping_sub(2));
+    let previous = byte(start.wrapping_sub(1));
+    let before = start.wrapping_sub(2);
     let is_later_argument = (previous == b' ') & (byte(before) == b',');
     let argument = class(start.wrapping_sub(1)) & next::STARTS_ARGUMENT;
     let allowed = (argument * u8::from(!is_later_argument)) | (class(end + 1) & next::AFTER_SPACE);

@@ -179,8 +179,8 @@ const DESCRIPTORS: [Descriptor; 11] = [
 ];
 
 fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    let Some((_, own)) = path.rsplit_once('.') else { return false };
-    extensions.iter().any(|extension| extension.eq_ignore_ascii_case(own))
+    let Some((_, ending)) = path.rsplit_once('.') else { return false };
+    extensions.iter().any(|extension| extension.eq_ignore_ascii_case(ending))
 }
 
 /// An ending that starts with a dot may follow any name; another is a whole file name.

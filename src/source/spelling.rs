@@ -80,7 +80,8 @@ pub fn is_name(text: &str) -> bool {
 pub fn is_distinctive(name: &str) -> bool {
     let name = name.trim_matches('_');
     let starts_word = |at: &usize| {
-        let (bytes, at) = (name.as_bytes(), *at);
+        let bytes = name.as_bytes();
+        let at = *at;
         bytes[at].is_ascii_alphabetic() && is_seam(name, at)
     };
     name.len() >= 7 && (1..name.len()).any(|at| starts_word(&at))
@@ -93,7 +94,8 @@ pub fn is_seam(word: &str, at: usize) -> bool {
     if at == 0 || at >= bytes.len() {
         return true;
     }
-    let (left, right) = (bytes[at - 1], bytes[at]);
+    let left = bytes[at - 1];
+    let right = bytes[at];
     let class = |byte: u8| (is_word_byte(byte), byte == b'_', byte.is_ascii_digit());
     class(left) != class(right)
         || left == b'_'
@@ -127,7 +129,8 @@ pub fn is_covered(length: usize, mut has: impl FnMut(usize, usize) -> bool) -> b
 pub fn snake_case(name: &str) -> String {
     let mut snake = String::new();
     for (at, letter) in name.char_indices() {
-        let (before, after) = (&name[..at], &name[at + letter.len_utf8()..]);
+        let before = &name[..at];
+        let after = &name[at + letter.len_utf8()..];
         let starts_word = letter.is_uppercase()
             && before.ends_with(char::is_alphanumeric)
             && (before.ends_with(char::is_lowercase) || after.starts_with(char::is_lowercase));

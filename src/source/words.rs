@@ -6,7 +6,8 @@ use std::fmt::Display;
 #[inline]
 pub fn is_word_byte(byte: u8) -> bool {
     const IS_IN_WORD: [bool; 256] = {
-        let (mut table, mut byte) = ([true; 256], 0);
+        let mut table = [true; 256];
+        let mut byte = 0;
         while byte < 0x80_u8 {
             table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
             byte += 1;

@@ -33,8 +33,10 @@ pub struct CmakeCommand<'t> {
 
 /// A command that is never closed is left out.
 pub fn commands(text: &str) -> Vec<CmakeCommand<'_>> {
-    let (mut commands, mut depth) = (Vec::new(), 0usize);
-    let (mut name, mut arguments) = ("", Vec::new());
+    let mut commands = Vec::new();
+    let mut depth = 0usize;
+    let mut name = "";
+    let mut arguments = Vec::new();
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
         match (lexeme, depth) {
             (Ok(Lexeme::Bare), 0) => name = &text[range],

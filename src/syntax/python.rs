@@ -37,7 +37,9 @@ fn may_exceed_limits(text: &str) -> bool {
 }
 
 fn check_limits(text: &str) -> Result<(), String> {
-    let (mut lexer, mut depth, mut length) = (lexer::lex(text, Mode::Module), 0usize, 0);
+    let mut lexer = lexer::lex(text, Mode::Module);
+    let mut depth = 0usize;
+    let mut length = 0;
     loop {
         match lexer.next_token() {
             TokenKind::EndOfFile => return Ok(()),
@@ -164,7 +166,8 @@ impl Stated {
 
     /// The signature `def name(…)`. Its types and defaults need not be Python.
     pub fn signature(name: &str, parameters: &[Stated]) -> Signature {
-        let (mut text, mut all) = (format!("def {name}("), Vec::<Parameter>::new());
+        let mut text = format!("def {name}(");
+        let mut all = Vec::<Parameter>::new();
         let mut passing = Passing::PositionOrKeyword;
         for (number, stated) in parameters.iter().enumerate() {
             let mut add = |before: &str, part: Option<&str>| {
@@ -206,7 +209,8 @@ pub fn strings(text: &str) -> Vec<Span> {
     let Ok(parsed) = parse(text) else { return Vec::new() };
     let mut spans = Vec::new();
     for token in parsed.tokens().iter() {
-        let (mut start, mut end) = (token.start().to_usize(), token.end().to_usize());
+        let mut start = token.start().to_usize();
+        let mut end = token.end().to_usize();
         if token.kind() == TokenKind::String {
             let literal = text[start..end].trim_start_matches(char::is_alphabetic);
             start = end - literal.trim_start_matches(['"', '\'']).len();

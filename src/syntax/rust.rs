@@ -27,7 +27,9 @@ enum Lexeme {
 }
 
 fn block_comment(lexer: &mut Lexer<Lexeme>) {
-    let (rest, mut depth, mut at) = (lexer.remainder().as_bytes(), 1, 0);
+    let rest = lexer.remainder().as_bytes();
+    let mut depth = 1;
+    let mut at = 0;
     while depth > 0 && at < rest.len() {
         let step =
             i32::from(rest[at..].starts_with(b"/*")) - i32::from(rest[at..].starts_with(b"*/"));
@@ -45,7 +47,9 @@ fn raw_string(lexer: &mut Lexer<Lexeme>) {
 }
 
 pub fn read(text: &str) -> Result<Code<'_>, String> {
-    let (mut tokens, mut previous_end, mut tables) = (Vec::new(), 0, Shortener::default());
+    let mut tokens = Vec::new();
+    let mut previous_end = 0;
+    let mut tables = Shortener::default();
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
         let kind = match lexeme {
             Ok(Lexeme::Word) => TokenKind::Word,
@@ -78,7 +82,8 @@ pub struct Item {
 
 /// The items of `range`. Fields and variants have `,` as their separator, and others `;`.
 pub fn items(code: &Code, range: Range<usize>, separator: &str) -> Vec<Item> {
-    let (mut items, mut at) = (Vec::new(), range.start);
+    let mut items = Vec::new();
+    let mut at = range.start;
     while at < range.end {
         let mut attributes = Vec::new();
         while code.is(at, "#") {

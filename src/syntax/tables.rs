@@ -86,14 +86,15 @@ pub fn without_lists(text: &str) -> Cow<'_, str> {
     if text.len() < LARGE_BYTES {
         return text.into();
     }
-    let (mut bytes, mut from) = (Cow::Borrowed(text.as_bytes()), 0);
+    let mut bytes = Cow::Borrowed(text.as_bytes());
+    let mut from = 0;
     while let Some(open) = memchr::memchr(b'[', &bytes[from..]).map(|found| from + found) {
         let (length, is_closed) = numbers_in_list(&bytes[open..]);
         from = open + length;
         if is_closed && length >= LIST_BYTES {
             let mut kept = b"0,0".iter();
             let list = &mut bytes.to_mut()[open + 1..from];
-            for byte in list.iter_mut().filter(|own| !own.is_ascii_whitespace()) {
+            for byte in list.iter_mut().filter(|it| !it.is_ascii_whitespace()) {
                 *byte = kept.next().copied().unwrap_or(b' ');
             }
         }

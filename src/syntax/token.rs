@@ -55,7 +55,8 @@ impl<'a> Token<'a> {
     }
 
     pub fn inner_span(&self) -> Span {
-        let (inner, start) = (self.inner(), self.span.start as usize);
+        let inner = self.inner();
+        let start = self.span.start as usize;
         if self.kind == TokenKind::Text && self.exact {
             Span::new(start + inner.start, start + inner.end)
         } else {
@@ -71,7 +72,8 @@ impl<'a> Token<'a> {
         {
             return inner.to_owned();
         }
-        let (mut value, mut characters) = (String::new(), inner.chars().filter(|c| *c != '\r'));
+        let mut value = String::new();
+        let mut characters = inner.chars().filter(|c| *c != '\r');
         while let Some(character) = characters.next() {
             match (character == '\\').then(|| characters.next()) {
                 None => value.push(character),
@@ -237,7 +239,8 @@ impl<'a> Code<'a> {
 
     /// The token before the template arguments that end at `at`; `at` itself if there are none.
     pub fn before_angles(&self, at: usize) -> usize {
-        let (mut depth, mut inner) = (0, at);
+        let mut depth = 0;
+        let mut inner = at;
         for _ in 0..if self.is(at, ">") { 400 } else { 0 } {
             match self.text(inner) {
                 ">" => depth += 1,
@@ -254,7 +257,9 @@ impl<'a> Code<'a> {
 
     /// `range`, split at the commas that are outside brackets and template arguments.
     pub fn split(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let (mut parts, mut start, mut at) = (Vec::new(), range.start, range.start);
+        let mut parts = Vec::new();
+        let mut start = range.start;
+        let mut at = range.start;
         while at < range.end {
             if self.is(at, ",") {
                 parts.push(start..at);
@@ -314,7 +319,8 @@ impl<'a> Code<'a> {
 
     /// The name whose last word is at `last`, without template arguments.
     pub fn path(&self, last: usize) -> String {
-        let (mut path, mut at) = (String::new(), self.path_start(last));
+        let mut path = String::new();
+        let mut at = self.path_start(last);
         while at < last {
             path.extend([self.text(at), "::"]);
             at = self.after_angles(at + 1) + 1;
@@ -338,7 +344,8 @@ impl<'a> Code<'a> {
 
     /// As [`Code::render`], with the place of each token in the line.
     pub fn rendered(&self, range: Range<usize>) -> Rendered {
-        let (first, tokens) = (range.start, self.slice(range));
+        let first = range.start;
+        let tokens = self.slice(range);
         let mut text = String::with_capacity(tokens.iter().map(|t| t.text.len() + 1).sum());
         let mut spans = Vec::with_capacity(tokens.len());
         for token in tokens {

@@ -45,8 +45,7 @@ pub fn census(workspace: &Workspace, tree: &Tree) -> Census {
             } else if entry.file_type().is_some_and(|kind| kind.is_file()) {
                 census.ignored += usize::from(is_source && tree.find(&path).is_none());
                 let extension = entry.path().extension().unwrap_or_default();
-                if let Some(unread) = UNREAD.iter().find(|own| extension.eq_ignore_ascii_case(own))
-                {
+                if let Some(unread) = UNREAD.iter().find(|it| extension.eq_ignore_ascii_case(it)) {
                     *census.unread.entry(unread).or_default() += 1;
                 }
             }

@@ -45,9 +45,9 @@ impl IgnoreFile {
             let text = read_source(&paths::join(base, file), limits::CONFIG_BYTES).ok()?;
             paths::resolve_in(base, text.strip_prefix(prefix)?.trim()).ok()
         };
-        let own = follow(repository, ".git", "gitdir:")
+        let git_directory = follow(repository, ".git", "gitdir:")
             .unwrap_or_else(|| paths::join(repository, ".git"));
-        let common = follow(&own, "commondir", "").unwrap_or(own);
+        let common = follow(&git_directory, "commondir", "").unwrap_or(git_directory);
         let path = paths::join(&common, "info/exclude");
         IgnoreFile { rank: Rank::GitExclude, base: repository.to_owned(), path }
     }

@@ -16,10 +16,10 @@ pub(super) fn package_directory(path: &str) -> Option<&str> {
 /// The files and directories at the top of `directory` that were installed together with
 /// `relative`. For `shapes/circle.py` they may be `shapes` and `shapes_codegen`.
 pub(super) fn installed_with(directory: &str, relative: &str) -> BTreeSet<String> {
-    let own = top_of(relative);
-    let mut entries = BTreeSet::from([own.to_owned()]);
+    let top = top_of(relative);
+    let mut entries = BTreeSet::from([top.to_owned()]);
     // A system's package manager writes no record, and then the package stands alone.
-    let mut records = records(directory, own);
+    let mut records = records(directory, top);
     if let Some(record) = records.find(|record| lists(record, relative)) {
         entries.extend(listed_paths(&record).map(|path| top_of(path).to_owned()));
     }

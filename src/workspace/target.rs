@@ -54,9 +54,9 @@ impl GpuTarget {
         Some(GpuTarget {
             processor: processor.to_owned(),
             lanes: table.number(&row.lanes),
-            shared_bytes: row.shared_bytes.as_ref().map(|own| table.number(own)),
-            banks: row.banks.as_ref().map(|own| table.number(own)),
-            block: row.block.as_ref().map(|own| table.number(own)),
+            shared_bytes: row.shared_bytes.as_ref().map(|it| table.number(it)),
+            banks: row.banks.as_ref().map(|it| table.number(it)),
+            block: row.block.as_ref().map(|it| table.number(it)),
         })
     }
 }

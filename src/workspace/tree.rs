@@ -60,8 +60,9 @@ impl Tree {
 
     /// A tree of just what the last walk found, and the id that each of its files has here.
     pub fn walked_part(&self) -> (Tree, Vec<FileId>) {
-        let (mut part, mut ids) = (Tree::default(), Vec::new());
-        for (directory, id) in self.directories.iter().filter(|own| own.walked).zip(0..) {
+        let mut part = Tree::default();
+        let mut ids = Vec::new();
+        for (directory, id) in self.directories.iter().filter(|it| it.walked).zip(0..) {
             let mut files = Vec::new();
             for &file in directory.files.iter().filter(|file| self.file(**file).walked) {
                 files.push(FileId(ids.len() as u32));

@@ -81,7 +81,10 @@ fn an_unknown_receiver_matches_by_name_only_where_nothing_speaks_against_it() {
 #[test]
 fn a_stub_is_a_stepping_stone() {
     let project = Project::new(&format!(
-        "{CORE}//- python/lib/core/__init__.pyi\n//- python/lib/core/fast.pyi\nclass array:\n  def nd$0im(self): ..."
+        r#"{CORE}//- python/lib/core/__init__.pyi
+//- python/lib/core/fast.pyi
+class array:
+  def nd$0im(self): ..."#
     ));
     assert_eq!(field(&project.at_cursor("references"), "role"), ["definition", "declaration"]);
 }
@@ -89,9 +92,16 @@ fn a_stub_is_a_stepping_stone() {
 #[test]
 fn implementation_goes_through_aliases_to_the_body_beside_its_declaration() {
     check_implementation(&format!(
-        "{}//- lib/ops.h\nnamespace lib::core {{ int rope(int); }}\n\
-         //- lib/ops.cpp\nnamespace lib::core {{ int rope(int) {{}} }}\n//                        ^\n\
-         //- lib/gpu/ops.cpp\nnamespace lib::core {{ int rope(float) {{}} }}\n//- a.py\nimport core\ncore.fast.tu$0rn",
+        r#"{}//- lib/ops.h
+namespace lib::core {{ int rope(int); }}
+//- lib/ops.cpp
+namespace lib::core {{ int rope(int) {{}} }}
+//                        ^
+//- lib/gpu/ops.cpp
+namespace lib::core {{ int rope(float) {{}} }}
+//- a.py
+import core
+core.fast.tu$0rn"#,
         CORE.replace("namespace mx", "#include \"lib/ops.h\"\nnamespace mx")
     ));
 }

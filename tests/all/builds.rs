@@ -14,18 +14,37 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("forward", &norm); }
 fn each_kind_of_build_file_names_a_module() {
     for build in [
         "//- setup.py\nCUDAExtension('pkg.norm', ['csrc/norm/bind.cpp'])",
-        "//- setup.py\nimport glob, os\nhere = os.path.dirname(__file__)\nfiles = ['x.cu']
-files += glob.glob(os.path.join(here, 'csrc', 'norm', '*.cpp'))\nmake(name='norm', sources=files)",
-        "//- setup.py\nfrom pathlib import Path\nfiles = []
+        r#"
+//- setup.py
+import glob, os
+here = os.path.dirname(__file__)
+files = ['x.cu']
+files += glob.glob(os.path.join(here, 'csrc', 'norm', '*.cpp'))
+make(name='norm', sources=files)"#,
+        r#"
+//- setup.py
+from pathlib import Path
+files = []
 files.extend(str(path) for path in (Path(__file__).parent / 'csrc/norm').rglob('*.cpp'))
-Extension('norm', sources=files)",
-        "//- tools/jit.py\nfrom torch.utils.cpp_extension import load
-load(name='norm', sources=[f'{ROOT}/norm/{name}' for name in ['bind.cpp']])",
-        "//- CMakeLists.txt\nset(FILES a.cu) # csrc/scan/bind.cpp\nif(X)
-  list(APPEND FILES \"${CMAKE_CURRENT_SOURCE_DIR}/csrc/norm/bind.cpp\")\nendif()
-pybind11_add_module(norm ${FILES})\nadd_library(part STATIC csrc/scan/bind.cpp)",
-        "//- csrc/norm/CMakeLists.txt\nfile(GLOB_RECURSE FILES *.cpp)\nadd_library(a MODULE)
-target_sources(a PRIVATE ${FILES})\nset_target_properties(a PROPERTIES OUTPUT_NAME norm)",
+Extension('norm', sources=files)"#,
+        r#"
+//- tools/jit.py
+from torch.utils.cpp_extension import load
+load(name='norm', sources=[f'{ROOT}/norm/{name}' for name in ['bind.cpp']])"#,
+        r#"
+//- CMakeLists.txt
+set(FILES a.cu) # csrc/scan/bind.cpp
+if(X)
+  list(APPEND FILES "${CMAKE_CURRENT_SOURCE_DIR}/csrc/norm/bind.cpp")
+endif()
+pybind11_add_module(norm ${FILES})
+add_library(part STATIC csrc/scan/bind.cpp)"#,
+        r#"
+//- csrc/norm/CMakeLists.txt
+file(GLOB_RECURSE FILES *.cpp)
+add_library(a MODULE)
+target_sources(a PRIVATE ${FILES})
+set_target_properties(a PROPERTIES OUTPUT_NAME norm)"#,
         "//- cmake/own.cmake\ndefine_extension(NAME norm SOURCES csrc/norm/bind.cpp)",
     ] {
         let project = Project::new(&format!("{SOURCES}{build}"));
@@ -35,14 +54,22 @@ target_sources(a PRIVATE ${FILES})\nset_target_properties(a PROPERTIES OUTPUT_NA
 
 #[test]
 fn a_decorator_that_lists_sources_names_no_module() {
-    let test = "//- test.py\n@each('path', ['csrc/norm/bind.cpp'])\ndef test(path): pass";
+    let test = r#"
+//- test.py
+@each('path', ['csrc/norm/bind.cpp'])
+def test(path): pass"#;
     assert_eq!(Project::new(&format!("{SOURCES}{test}")).keys(), ["*.forward", "*.forward"]);
 }
 
 #[test]
 fn a_use_of_a_named_module_is_certain_and_has_one_answer() {
-    let setup = "//- setup.py\nfiles = ['csrc/scan/bind.cpp']\nExtension('scan', files)
-files = ['csrc/norm/bind.cpp']\nExtension('norm', files)\n";
+    let setup = r#"
+//- setup.py
+files = ['csrc/scan/bind.cpp']
+Extension('scan', files)
+files = ['csrc/norm/bind.cpp']
+Extension('norm', files)
+"#;
     for python in [
         "import norm\nnorm.for$0ward()",
         "from torch.utils import cpp_extension\ncpp_extension.load('norm', x).for$0ward()",
@@ -100,7 +127,13 @@ fn maturin_says_which_package_a_module_is_in() {
 
 #[test]
 fn a_half_written_build_file_is_read_as_far_as_it_goes() {
-    let builds = "//- CMakeLists.txt\nadd_library(norm MODULE csrc/norm/bind.cpp)\nset(A \"${B
-//- pyproject.toml\n[tool.maturin\n//- setup.py\nExtension('scan', [";
+    let builds = r#"
+//- CMakeLists.txt
+add_library(norm MODULE csrc/norm/bind.cpp)
+set(A "${B
+//- pyproject.toml
+[tool.maturin
+//- setup.py
+Extension('scan', ["#;
     assert_eq!(Project::new(&format!("{SOURCES}{builds}")).keys(), ["*.forward", "norm.forward"]);
 }

@@ -16,7 +16,10 @@ fn severities(files: &str) -> Vec<String> {
 #[test]
 fn reports_a_missing_key_with_the_nearest() {
     let project = Project::new(&format!(
-        "{BASE}//- python/p/a.py\nfrom . import _ffi_api\n_ffi_api.Decalre()\n#        ^"
+        r#"{BASE}//- python/p/a.py
+from . import _ffi_api
+_ffi_api.Decalre()
+#        ^"#
     ));
     let found = project.ask(json!({"op": "check"}));
     project.assert_marks(&found);
@@ -48,8 +51,15 @@ fn reports_a_missing_key_with_the_nearest() {
 fn a_tolerant_look_up_is_a_warning() {
     for files in [
         "//- a.py\nget_global_func('ir.No', allow_missing=True)",
-        "//- a.py\ntry:\n  get_global_func('ir.No')\nexcept ValueError: pass",
-        "//- python/p/a.py\nfrom . import _ffi_api\nx = hasattr(_ffi_api, 'No')",
+        r#"
+//- a.py
+try:
+  get_global_func('ir.No')
+except ValueError: pass"#,
+        r#"
+//- python/p/a.py
+from . import _ffi_api
+x = hasattr(_ffi_api, 'No')"#,
         "//- b.cc\nvoid f() { auto* g = Registry::Get(\"ir.No\"); if (g) (*g)(); }",
     ] {
         assert_eq!(severities(files), ["warning"], "{files}");
@@ -60,17 +70,48 @@ fn a_tolerant_look_up_is_a_warning() {
 #[test]
 fn raises_no_false_alarm() {
     for files in [
-        "//- python/p/a.py\nfrom . import _ffi_api\n_ffi_api.Own = len\n_ffi_api.Own()",
-        "//- python/p/a.py\nfrom . import _ffi_api\ndef add(name): setattr(_ffi_api, name, 1)\n@add('Own')\nclass A: pass\n_ffi_api.Own()",
+        r#"
+//- python/p/a.py
+from . import _ffi_api
+_ffi_api.Own = len
+_ffi_api.Own()"#,
+        r#"
+//- python/p/a.py
+from . import _ffi_api
+def add(name): setattr(_ffi_api, name, 1)
+@add('Own')
+class A: pass
+_ffi_api.Own()"#,
         "//- a.py\nget_global_func('elsewhere.f')",
-        "//- a.py\nregister_func('elsewhere.g', len, override=True)\nget_global_func('elsewhere.f')",
-        "//- a.py\nget_global_func('ir.codegen_c')\n//- b.cc\nvoid f(string n) { Registry::Register(\"ir.codegen_\" + n); }",
+        r#"
+//- a.py
+register_func('elsewhere.g', len, override=True)
+get_global_func('elsewhere.f')"#,
+        r#"
+//- a.py
+get_global_func('ir.codegen_c')
+//- b.cc
+void f(string n) { Registry::Register("ir.codegen_" + n); }"#,
         "//- a.py\nget_global_func('ir.No')  # ffinav: ignore",
-        "//- a.py\nget_global_func('ir.No')\n//- .ffinav.toml\ncheck.ignore_keys = ['ir.N*']",
-        "//- old/a.py\nget_global_func('ir.No')\n//- .ffinav.toml\ncheck.ignore_paths = ['old/']",
+        r#"
+//- a.py
+get_global_func('ir.No')
+//- .ffinav.toml
+check.ignore_keys = ['ir.N*']"#,
+        r#"
+//- old/a.py
+get_global_func('ir.No')
+//- .ffinav.toml
+check.ignore_paths = ['old/']"#,
         "//- python/p/a.py\nregister_func('ir.Declare', len, override=True)",
         "//- tests/b.cc\nTVM_REGISTER_GLOBAL(\"ir.Declare\");",
-        "//- src/b.cc\n#if A\nTVM_REGISTER_GLOBAL(\"x\");\n#else\nTVM_REGISTER_GLOBAL(\"x\");\n#endif",
+        r#"
+//- src/b.cc
+#if A
+TVM_REGISTER_GLOBAL("x");
+#else
+TVM_REGISTER_GLOBAL("x");
+#endif"#,
     ] {
         assert!(severities(files).is_empty(), "{files}");
     }

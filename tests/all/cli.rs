@@ -10,9 +10,8 @@ fn print_text(project: &Project, arguments: &[&str]) -> String {
 #[test]
 fn prints_four_formats() {
     let project = Project::shapes();
-    let (path, print) = (project.root.join("src/circle.cc"), |format| {
-        project.run(&["def", AREA, "--format", format]).stdout
-    });
+    let path = project.root.join("src/circle.cc");
+    let print = |format| project.run(&["def", AREA, "--format", format]).stdout;
     assert_eq!(print("location"), format!("{}:11:22\n", path.display()));
     assert_eq!(
         print("vimgrep"),
@@ -89,7 +88,8 @@ fn exit_statuses_are_greps() {
 #[test]
 fn next_steps_through_all_references_and_round() {
     let project = Project::shapes();
-    let (mut target, mut statuses) = (AREA.to_owned(), String::new());
+    let mut target = AREA.to_owned();
+    let mut statuses = String::new();
     for _ in 0..3 {
         let output = project.run(&["refs", "--next", "--format", "location", &target]);
         target = output.stdout.trim().to_owned();
@@ -121,7 +121,15 @@ fn has_help_and_completions() {
 #[test]
 fn the_log_shows_how_an_answer_came_about() {
     let project = Project::new(
-        "//- a.cc\nTVM_REGISTER_GLOBAL(\"k.a\");\n//- b.cc\nint b;\n//- a.py\n_init_api(\"k\", __name__)\na()",
+        r#"
+        //- a.cc
+        TVM_REGISTER_GLOBAL("k.a");
+        //- b.cc
+        int b;
+        //- a.py
+        _init_api("k", __name__)
+        a()
+        "#,
     );
     let quiet = project.run(&["def", "a.py:2:1"]);
     let logged = project.shell("FFINAV_LOG=debug ffinav def a.py:2:1");
@@ -226,10 +234,10 @@ fn the_manual_has_every_option_of_every_command() {
             .take_while(|word| word.starts_with(char::is_lowercase) && *word != "fR")
             .collect();
         let help = project.run(&[&command[..], &["-h"]].concat()).stdout;
-        let own = part.split("\n.SH").next().unwrap();
+        let section = part.split("\n.SH").next().unwrap();
         for line in help.lines().filter(|line| line.trim_start().starts_with('-')) {
             let option = line.split_whitespace().find(|word| word.starts_with("--")).unwrap();
-            assert!(option == "--help" || own.contains(option), "{command:?} lacks {option}");
+            assert!(option == "--help" || section.contains(option), "{command:?} lacks {option}");
         }
     }
 }

@@ -3,11 +3,22 @@ use serde_json::json;
 
 #[test]
 fn include_and_exclude_choose_files() {
-    let file = |path: &str| format!("//- {path}\nTVM_REGISTER_GLOBAL(\"{path}\");\n");
+    let file = |path: &str| {
+        format!(
+            r#"
+//- {path}
+TVM_REGISTER_GLOBAL("{path}");
+"#
+        )
+    };
     let files = ["src/a.cc", "src/old/b.cc", "apps/c.cc"].map(file).concat();
     assert_eq!(
-        Project::new(&format!("{files}//- .ffinav.toml\ninclude = ['src/']\nexclude = ['old/']"))
-            .keys(),
+        Project::new(&format!(
+            r#"{files}//- .ffinav.toml
+include = ['src/']
+exclude = ['old/']"#
+        ))
+        .keys(),
         ["src/a.cc"]
     );
 }
@@ -60,15 +71,27 @@ fn a_rule_may_add_a_prefix_and_a_decorator() {
 
 #[test]
 fn binds_finds_a_keyword_argument() {
-    let helper = "//- helper.py\ndef enrol(name, body, fake=None): ...\n";
+    let helper = r#"
+//- helper.py
+def enrol(name, body, fake=None): ...
+"#;
     for (binds, helper, call) in [
         ("1", helper, "enrol(name='a.blur', fake=other, body=blur)"),
         ("'body'", "", "enrol('a.blur', fake=other, body=blur)"),
         ("1", "", "enrol('a.blur', body=blur)"),
     ] {
         let project = Project::new(&format!(
-            "//- .ffinav.toml\n[[rule]]\nlanguage = 'python'\ncall = 'enrol'\nbinds = {binds}\n\
-             {helper}//- a.py\nfrom helper import enrol\ndef blur(): pass\ndef other(): pass\n{call}"
+            r#"
+//- .ffinav.toml
+[[rule]]
+language = 'python'
+call = 'enrol'
+binds = {binds}
+{helper}//- a.py
+from helper import enrol
+def blur(): pass
+def other(): pass
+{call}"#
         ));
         let response = project.ask(json!({"op": "implementation", "key": "a.blur"}));
         assert_eq!(project.places(&response), ["a.py:2:5"], "{call}");
@@ -111,11 +134,23 @@ fn a_rule_that_can_never_match_is_a_warning() {
         ("language = 'cpp'\ncall = 'shelf.add'", "a builder's method needs `on`"),
         ("language = 'cpp'\ncall = 'A'\n[[rule]]\nlanguage = 'cpp'\ncall = 'A'", ":1 comes first"),
     ] {
-        let project = Project::new(&format!("//- .ffinav.toml\n[[rule]]\n{rule}"));
+        let project = Project::new(&format!(
+            r#"
+//- .ffinav.toml
+[[rule]]
+{rule}"#
+        ));
         let warnings = project.ask(json!({"op": "list"}))["warnings"].to_string();
         assert!(warnings.contains("can never match") && warnings.contains(cause), "{warnings}");
     }
-    let project = Project::new("//- .ffinav.toml\n[[rule]]\nlanguage = 'cpp'\ncall = 'EXPROT'");
+    let project = Project::new(
+        r#"
+        //- .ffinav.toml
+        [[rule]]
+        language = 'cpp'
+        call = 'EXPROT'
+        "#,
+    );
     let skipped = project.run(&["doctor"]).json()["skipped"].to_string();
     assert!(skipped.contains(".ffinav.toml:1: the rule matches nothing"), "{skipped}");
 }

@@ -7,13 +7,19 @@ use serde_json::{Value, json};
 const CIRCLE: &str = "python/shapes/circle.py";
 
 fn names(symbols: &Value) -> Vec<&str> {
-    symbols.as_array().unwrap().iter().map(|own| own["name"].as_str().unwrap()).collect()
+    symbols.as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap()).collect()
 }
 
 #[test]
 fn workspace_symbols_cover_the_folder_and_the_projects_of_open_files() {
     let project = Project::new(
-        "//- a.cc\nTVM_REGISTER_GLOBAL(\"own\");\n//- ../far/.git/HEAD\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"far\");",
+        r#"
+        //- a.cc
+        TVM_REGISTER_GLOBAL("own");
+        //- ../far/.git/HEAD
+        //- ../far/a.cc
+        TVM_REGISTER_GLOBAL("far");
+        "#,
     );
     let uri = format!("file://{}", project.root.display());
     for root in [json!({"rootUri": uri}), json!({"rootUri": null, "rootPath": project.root})] {
@@ -156,7 +162,8 @@ fn answers_go_back_through_the_clients_symbolic_link() {
 fn a_file_that_is_open_under_two_uris_has_a_text_for_each() {
     let project = Project::shapes();
     let (mut client, _) = Client::start(&project, json!({}));
-    let (real, link) = (client.root.clone(), linked_root(&project));
+    let real = client.root.clone();
+    let link = linked_root(&project);
     client.open("new.py", "get_global_func('shapes.Area')");
     client.root = link;
     client.open("new.py", "\nget_global_func('shapes.Area')");

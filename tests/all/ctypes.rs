@@ -44,7 +44,10 @@ fn a_returned_pointer_needs_a_result_type() {
             ("ink.ink_open(1)", ""),
             ("ink.ink_open.restype = c_void_p\npot = ink.ink_open(1)", ""),
             (
-                "pot = ink.ink_open(1)\n//- set.py\nfrom use import *\nink.ink_open.restype = c_void_p",
+                r#"pot = ink.ink_open(1)
+//- set.py
+from use import *
+ink.ink_open.restype = c_void_p"#,
                 "",
             ),
             ("ink.ink_open.restype = c_int", "and `restype` is"),

@@ -100,8 +100,12 @@ fn from_python_to_each_kind_of_name() {
 
 #[test]
 fn from_a_stub() {
-    let project =
-        Project::new(&format!("{KILN}\n//- kiln/pots.pyi\nclass Pot:\n    def sp$0in(self): ..."));
+    let project = Project::new(&format!(
+        r#"{KILN}
+//- kiln/pots.pyi
+class Pot:
+    def sp$0in(self): ..."#
+    ));
     assert_eq!(field(&project.at_cursor("definition"), "key"), ["kiln.pots.Pot.spin"]);
 }
 
@@ -128,8 +132,12 @@ fn from_an_extern_block_or_a_use_to_c() {
 
 #[test]
 fn references_hover_symbols_and_traces() {
-    let project =
-        Project::new(&format!("{KILN}\n//- use.py\nfrom kiln import pots\npots.fi$0re(1)"));
+    let project = Project::new(&format!(
+        r#"{KILN}
+//- use.py
+from kiln import pots
+pots.fi$0re(1)"#
+    ));
     assert_eq!(field(&project.at_cursor("references"), "language"), ["cython", "python"]);
     let facts = &project.at_cursor("hover")["hover"]["facts"];
     assert_eq!(
@@ -146,7 +154,12 @@ fn references_hover_symbols_and_traces() {
 #[test]
 fn cython_looks_keys_up_as_python_does() {
     let project = Project::new(
-        "//- a.cc\nTVM_REGISTER_GLOBAL(\"shape.Area\");\n//- a.pyx\ncdef object f = get_global_func(\"shape.Aera\")",
+        r#"
+        //- a.cc
+        TVM_REGISTER_GLOBAL("shape.Area");
+        //- a.pyx
+        cdef object f = get_global_func("shape.Aera")
+        "#,
     );
     assert_eq!(field(&project.ask(json!({"op": "check"})), "key"), ["shape.Aera"]);
 }
@@ -182,9 +195,14 @@ fn half_typed_code_is_read_as_far_as_it_goes() {
     for broken in
         ["cdef int f(int a,", "cdef class", "x = <int", "cdef extern from", "cpdef (int, "]
     {
-        let keys =
-            Project::new(&format!("//- a.pyx\ndef before(): pass\n{broken}\ndef after(): pass"))
-                .keys();
+        let keys = Project::new(&format!(
+            r#"
+//- a.pyx
+def before(): pass
+{broken}
+def after(): pass"#
+        ))
+        .keys();
         assert!(
             keys.contains(&"a.before".to_owned()) && keys.contains(&"a.after".to_owned()),
             "{broken}: {keys:?}"

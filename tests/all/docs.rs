@@ -22,14 +22,15 @@ fn all_blocks(page: &str) -> Vec<Block> {
 }
 
 fn blocks(page: &str, language: &str) -> Vec<String> {
-    let own = all_blocks(page).into_iter().filter(|block| block.language == language);
-    own.map(|block| block.text).collect()
+    let blocks = all_blocks(page).into_iter().filter(|block| block.language == language);
+    blocks.map(|block| block.text).collect()
 }
 
 #[test]
 fn every_recipe_prints_what_the_page_shows() {
     let page = include_str!("../../docs/recipes.md");
-    let (scripts, outputs) = (blocks(page, "sh"), blocks(page, "text"));
+    let scripts = blocks(page, "sh");
+    let outputs = blocks(page, "text");
     assert!(scripts.len() >= 5 && scripts.len() == outputs.len());
     let project = Project::shapes();
     project.shell(
@@ -102,8 +103,7 @@ fn every_example_with_files_of_its_own_prints_what_the_page_shows() {
 
 #[test]
 fn every_link_leads_to_a_file_and_a_heading() {
-    let docs =
-        std::fs::read_dir(format!("{CHECKOUT}/docs")).unwrap().map(|own| own.unwrap().path());
+    let docs = std::fs::read_dir(format!("{CHECKOUT}/docs")).unwrap().map(|it| it.unwrap().path());
     for page in docs.chain([format!("{CHECKOUT}/README.md").into()]) {
         for event in Parser::new(&std::fs::read_to_string(&page).unwrap()) {
             let Event::Start(Tag::Link { dest_url, .. }) = event else { continue };
@@ -137,7 +137,8 @@ fn ten_lines_add_a_framework() {
 
 #[test]
 fn every_example_of_a_finding_gives_its_code() {
-    let (page, mut count) = (include_str!("../../docs/check.md"), 0);
+    let page = include_str!("../../docs/check.md");
+    let mut count = 0;
     for row in page.lines() {
         let cells: Vec<&str> =
             row.split(" | ").map(|cell| cell.trim_matches(['|', ' ', '`'])).collect();

@@ -99,8 +99,11 @@ class Proxy:
     def __getattr__(self, name): return getattr(self._inner, name)
 Proxy(ctypes.CDLL('tank.so')).tank_f$0ill(1)";
     assert_certain(proxy, "tank_fill");
-    let module = "import lazy\nlazy.boo$0ks()\n//- lazy.py\nimport shelf
-def __getattr__(name): return getattr(shelf, name)";
+    let module = r#"import lazy
+lazy.boo$0ks()
+//- lazy.py
+import shelf
+def __getattr__(name): return getattr(shelf, name)"#;
     assert_certain(module, "shelf.books");
 }
 

@@ -10,8 +10,16 @@ fn a_launch_reaches_only_the_kernel_that_its_file_sees() {
         "cudaLaunchKernel((void*)$0k, 1, 2, a, 0, 0)",
     ] {
         check_definition(&format!(
-            "//- other.hip\n__global__ void k() {{}}\n//- k.cuh\n#define KERNEL __global__\nKERNEL void k() {{}}\n//          ^\n\
-             //- main.hip\n#include \"k.cuh\"\nvoid f() {{ {launch}; }}"
+            r#"
+//- other.hip
+__global__ void k() {{}}
+//- k.cuh
+#define KERNEL __global__
+KERNEL void k() {{}}
+//          ^
+//- main.hip
+#include "k.cuh"
+void f() {{ {launch}; }}"#
         ));
     }
     check_references(
@@ -31,21 +39,52 @@ fn a_launch_reaches_only_the_kernel_that_its_file_sees() {
 #[test]
 fn reaches_device_functions_and_shared_variables() {
     check_definition(
-        "//- a.cu\n__device__ int f() {}\n//             ^\n__global__ void k() { $0f(); }",
+        r#"
+        //- a.cu
+        __device__ int f() {}
+        //             ^
+        __global__ void k() { $0f(); }
+        "#,
     );
-    check_definition("//- a.cu\n__device__ int f() {}\n//             ^\n__device__ auto p = $0f;");
     check_definition(
-        "//- a.cu\n__global__ void j() { __shared__ int t[1]; }\n__global__ void k() { __shared__ int t[2];\n//                                   ^\n $0t[0] = 1; }",
+        r#"
+        //- a.cu
+        __device__ int f() {}
+        //             ^
+        __device__ auto p = $0f;
+        "#,
     );
-    let symbols =
-        Project::new("//- a.cu\n__device__ int f() {}\n__global__ void k() { __shared__ int t; }")
-            .ask(json!({"op": "symbols", "file": "a.cu"}));
+    check_definition(
+        r#"
+        //- a.cu
+        __global__ void j() { __shared__ int t[1]; }
+        __global__ void k() { __shared__ int t[2];
+        //                                   ^
+         $0t[0] = 1; }
+        "#,
+    );
+    let symbols = Project::new(
+        r#"
+            //- a.cu
+            __device__ int f() {}
+            __global__ void k() { __shared__ int t; }
+            "#,
+    )
+    .ask(json!({"op": "symbols", "file": "a.cu"}));
     assert_eq!(field(&symbols, "kind"), ["device_function", "kernel", "shared_memory"]);
 }
 
 #[test]
 fn a_local_variable_hides_a_shared_one_only_in_its_block() {
-    let kernel = |body: &str| format!("//- a.cu\n__global__ void k() {{\n{body}\n}}");
+    let kernel = |body: &str| {
+        format!(
+            r#"
+//- a.cu
+__global__ void k() {{
+{body}
+}}"#
+        )
+    };
     let shared = "  __shared__ int t[2];";
     let mark = "  //             ^";
     check_definition(&kernel(&format!("{shared}\n{mark}\n{{ int t[3]; t[0] = 1; }} $0t[1] = 2;")));
@@ -72,9 +111,21 @@ fn evaluates_block_sizes_and_never_guesses() {
         ("", "FOREIGN", Value::Null),
     ] {
         let facts = hover(&format!(
-            "//- other.h\n#define FOREIGN 8\n//- a.h\nconstexpr int kHeader = 96;\n//- a.hip\n#include \"a.h\"\n#define PAD 16 + 2\n\
-             #ifdef AMD\n#define WAVE 64\n#else\n#define WAVE 32\n#endif\nconst int n = 7, N = 9;\n\
-             template <int N = 4> void f(int n = 5) {{ {setup} $0k<<<1, {block}>>>(); }}"
+            r#"
+//- other.h
+#define FOREIGN 8
+//- a.h
+constexpr int kHeader = 96;
+//- a.hip
+#include "a.h"
+#define PAD 16 + 2
+#ifdef AMD
+#define WAVE 64
+#else
+#define WAVE 32
+#endif
+const int n = 7, N = 9;
+template <int N = 4> void f(int n = 5) {{ {setup} $0k<<<1, {block}>>>(); }}"#
         ));
         assert_eq!(
             (&facts["facts"]["kind"], &facts["facts"]["threads_per_block"]),
@@ -87,7 +138,14 @@ fn evaluates_block_sizes_and_never_guesses() {
 #[test]
 fn describes_kernels_launches_and_shared_memory() {
     let kernel = hover(
-        "//- a.cu\n/// Scales.\n__global__ __launch_bounds__(64) void $0k(float* x, int n) {\n__shared__ int t[4];\n}\nvoid f() { k<<<1, 1>>>(); }",
+        r#"
+        //- a.cu
+        /// Scales.
+        __global__ __launch_bounds__(64) void $0k(float* x, int n) {
+        __shared__ int t[4];
+        }
+        void f() { k<<<1, 1>>>(); }
+        "#,
     );
     assert_eq!(
         kernel["facts"],
@@ -99,8 +157,14 @@ fn describes_kernels_launches_and_shared_memory() {
             .all(|text| kernel["markdown"].as_str().unwrap().contains(text)),
         "{kernel}"
     );
-    let launch =
-        hover("//- .ffinav.toml\ngpu.target = 'gfx90a'\n//- a.cu\nvoid f() { $0k<<<1, 100>>>(); }");
+    let launch = hover(
+        r#"
+            //- .ffinav.toml
+            gpu.target = 'gfx90a'
+            //- a.cu
+            void f() { $0k<<<1, 100>>>(); }
+            "#,
+    );
     assert_eq!(
         (&launch["facts"]["wavefronts_64"], &launch["facts"]["wavefronts_32"]),
         (&json!(2), &json!(4))
@@ -156,7 +220,12 @@ fn an_amdgcn_builtin_has_its_signature_and_targets() {
         [("gfx942:xnack-", "gfx942 has it"), ("gfx1100", "gfx1100 does not have it")]
     {
         let found = hover(&format!(
-            "//- .ffinav.toml\ngpu.target = '{target}'\n//- a.hip\n#if __has_builtin($0{name})\n#endif"
+            r#"
+//- .ffinav.toml
+gpu.target = '{target}'
+//- a.hip
+#if __has_builtin($0{name})
+#endif"#
         ));
         let signature = format!(
             "float<4> {name}(long, long, float<4>, constant int, constant int, constant int)"
@@ -174,8 +243,13 @@ fn an_amdgcn_builtin_has_its_signature_and_targets() {
 #[test]
 fn a_key_is_described_as_the_name_under_a_cursor_is() {
     let project = Project::new(
-        "//- a.hip\nextern \"C\" int hipMalloc(void** p, size_t n) {}\nvoid f() { $0hipMalloc(&p, 1); }\n\
-         //- b.cc\nTVM_REGISTER_GLOBAL(\"warpSize\").set_body(f);",
+        r#"
+        //- a.hip
+        extern "C" int hipMalloc(void** p, size_t n) {}
+        void f() { $0hipMalloc(&p, 1); }
+        //- b.cc
+        TVM_REGISTER_GLOBAL("warpSize").set_body(f);
+        "#,
     );
     let by_key = |key: &str| project.ask(json!({"op": "hover", "key": key}))["hover"].take();
     assert_eq!(by_key("hipMalloc"), project.at_cursor("hover")["hover"]);
@@ -223,8 +297,13 @@ fn check_reports_launches_that_cannot_work() {
 fn a_call_of_an_overloaded_function_shows_every_overload() {
     let source = |declared: &str, called: &str| {
         format!(
-            "//- a.cu\n__device__ int clip(int x);\n/// Whole.\n__device__ int clip(int x) {{ return x; }}\n\
-             __device__ float {declared}(float x) {{ return x; }}\n__global__ void k() {{ {called}(1.f); }}"
+            r#"
+//- a.cu
+__device__ int clip(int x);
+/// Whole.
+__device__ int clip(int x) {{ return x; }}
+__device__ float {declared}(float x) {{ return x; }}
+__global__ void k() {{ {called}(1.f); }}"#
         )
     };
     let response = Project::new(&source("clip", "$0clip")).at_cursor("hover");
@@ -235,6 +314,6 @@ fn a_call_of_an_overloaded_function_shows_every_overload() {
     for part in [heads[0], "Whole.", heads[1], "`a.cu:4`"] {
         assert!(markdown.contains(part), "{markdown}");
     }
-    let own = hover(&source("$0clip", "clip"));
-    assert!(!own["markdown"].as_str().unwrap().contains("int x"), "{own}");
+    let of_clip = hover(&source("$0clip", "clip"));
+    assert!(!of_clip["markdown"].as_str().unwrap().contains("int x"), "{of_clip}");
 }

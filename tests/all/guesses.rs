@@ -69,7 +69,11 @@ fn python_or_another_package_explains_a_name_better() {
         "import other\nother.make().preheat$0_to(1)",
         "import numpy\nnumpy.blur$0_rows(1)",
         "try: import other\nexcept ImportError: other = lost()\nother.tank$0_fill(1)",
-        "import lazy\nlazy.blur$0_rows(1)\n//- lazy.py\n//- real.py\ndef blur_rows(): pass",
+        r#"import lazy
+lazy.blur$0_rows(1)
+//- lazy.py
+//- real.py
+def blur_rows(): pass"#,
         "import pytest\n@pytest.fixture\ndef blur$0_rows(): pass",
         "def same(f): return f\n@same\ndef blur$0_rows(): pass",
     ] {
@@ -172,7 +176,12 @@ fn an_empty_answer_says_where_the_route_was_lost() {
 #[test]
 fn doctor_counts_what_has_no_use_and_what_is_not_read() {
     let project = project(
-        "def f(x): x.blur_rows()\n//- a.pyx\n//- a.metal\n//- out/b.cc\n//- .gitignore\nout/",
+        r#"def f(x): x.blur_rows()
+//- a.pyx
+//- a.metal
+//- out/b.cc
+//- .gitignore
+out/"#,
     );
     std::os::unix::fs::symlink(project.root.join("tank.c"), project.root.join("link.c")).unwrap();
     let report = project.run(&["doctor"]).json();

@@ -47,10 +47,10 @@ fn jumps_steps_lists_and_returns() {
 #[test]
 fn pasting_the_languages_keeps_the_users_servers_and_highlights_hip() {
     let project = Project::new("");
-    let own = "[language-server.mine]\ncommand = 'my-server'\n\
+    let users = "[language-server.mine]\ncommand = 'my-server'\n\
                [[language]]\nname = 'python'\nlanguage-servers = ['mine']\n\
                [[language]]\nname = 'cpp'\nlanguage-servers = ['mine']\n";
-    let editor = helix(&project, "a.hip", &format!("{own}{LANGUAGES}"));
+    let editor = helix(&project, "a.hip", &format!("{users}{LANGUAGES}"));
     editor.press(&[":echo is %{language}", "Enter"]).expect(&["is cpp"]);
     for language in ["python", "cpp"] {
         let health = project.shell(&format!("hx --health {language}")).stdout;

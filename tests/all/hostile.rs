@@ -47,11 +47,29 @@ fn macros() {
 #[test]
 fn cycles() {
     let project = Project::new(
-        "//- p/__init__.py\nfrom .a import *\n//- p/a.py\nfrom .b import *\nfrom .b import x, B\nclass A(B): pass\nx.y; z.w; A().v\n\
-         //- p/b.py\nfrom .a import *\nfrom .a import x, A\nclass B(A): pass\n\
-         //- a.cc\nvoid f(py::module m) { m.def(\"f\", f); g(m.def_submodule(\"s\")); }\nvoid g(py::module m) { f(m); }\n\
-         //- a.td\nclass A : B; class B : A, A; def C : A;\n//- a.cu\nconst int a = b, b = a; void f() { k<<<1, a>>>(); }\n\
-         //- a.mlir\nt.x loc(#a)\n#a = loc(#a)",
+        r#"
+        //- p/__init__.py
+        from .a import *
+        //- p/a.py
+        from .b import *
+        from .b import x, B
+        class A(B): pass
+        x.y; z.w; A().v
+        //- p/b.py
+        from .a import *
+        from .a import x, A
+        class B(A): pass
+        //- a.cc
+        void f(py::module m) { m.def("f", f); g(m.def_submodule("s")); }
+        void g(py::module m) { f(m); }
+        //- a.td
+        class A : B; class B : A, A; def C : A;
+        //- a.cu
+        const int a = b, b = a; void f() { k<<<1, a>>>(); }
+        //- a.mlir
+        t.x loc(#a)
+        #a = loc(#a)
+        "#,
     );
     assert_eq!(survives(&project), "[]");
     assert_eq!(project.run(&["def", "a.mlir:1:1"]).status, 1);
@@ -135,7 +153,14 @@ fn cython_and_its_templates() {
     survives(&with_file("a.pxi.in", format!("{{{{py:\na = 'x'\n{}}}}}", "a = a + a\n".repeat(99))));
     survives(&with_file("a.pyx", format!("x = {}y", "<int>".repeat(100_000))));
     survives(&with_file("a.pyx", format!("cdef int {}x", "*".repeat(100_000))));
-    let circle = "//- a.pyx\ninclude \"b.pxi\"\nfrom a cimport *\nx.y\n//- b.pxi\ninclude \"b.pxi\"\ndef f(): g()";
+    let circle = r#"
+//- a.pyx
+include "b.pxi"
+from a cimport *
+x.y
+//- b.pxi
+include "b.pxi"
+def f(): g()"#;
     assert_eq!(survives(&Project::new(circle)), "[]");
 }
 

@@ -8,7 +8,13 @@ use crate::support::*;
 fn check_threads(cases: &[(&str, u64)]) {
     let mut wrong = Vec::new();
     for (body, threads) in cases {
-        let found = hover(&format!("//- a.cu\nvoid f(int n) {{\n{body}\n}}"));
+        let found = hover(&format!(
+            r#"
+//- a.cu
+void f(int n) {{
+{body}
+}}"#
+        ));
         let facts = &found["facts"];
         if facts["kind"] != "launch" || facts["threads_per_block"].as_u64().unwrap_or(0) != *threads
         {
@@ -104,8 +110,14 @@ fn a_name_that_something_may_hide_has_no_value() {
         (format!("namespace h {{ void f() {{ {launch} }} }}"), 16),
     ] {
         let found = hover(&format!(
-            "//- a.h\nstruct InHeader {{ int t; void f(); }};\nnamespace h {{ constexpr int t(16); }}\n\
-             //- a.cu\n#include \"a.h\"\nconst int t = 64;\n{code}"
+            r#"
+//- a.h
+struct InHeader {{ int t; void f(); }};
+namespace h {{ constexpr int t(16); }}
+//- a.cu
+#include "a.h"
+const int t = 64;
+{code}"#
         ));
         assert_eq!(found["facts"]["kind"], "launch");
         assert_eq!(found["facts"]["threads_per_block"].as_u64().unwrap_or(0), threads, "{code}");
@@ -129,15 +141,32 @@ fn reads_a_launch_configuration() {
         ("auto c = make(1, 64); cudaLaunchKernelEx(&c, $0k);", 0),
     ]);
     check_definition(
-        "//- a.cu\n__global__ void k() {}\n//              ^\nvoid f() { cudaLaunchKernelEx(&c, $0k); }",
+        r#"
+        //- a.cu
+        __global__ void k() {}
+        //              ^
+        void f() { cudaLaunchKernelEx(&c, $0k); }
+        "#,
     );
 }
 
 #[test]
 fn shows_the_statements_that_set_the_sizes() {
     let shown = markdown(
-        "//- a.cu\nconstexpr int kWide = 32;\nvoid f(int n) {\nint other = 1;\ndim3 block(kWide);\nif (n) block.y = 4;\n\
-         cudaLaunchConfig_t c;\nc.gridDim = n;\nc.blockDim = block;\nc.numAttrs = other;\ncudaLaunchKernelEx(&c, $0k);\nc.gridDim = 2;\n}",
+        r#"
+//- a.cu
+constexpr int kWide = 32;
+void f(int n) {
+int other = 1;
+dim3 block(kWide);
+if (n) block.y = 4;
+cudaLaunchConfig_t c;
+c.gridDim = n;
+c.blockDim = block;
+c.numAttrs = other;
+cudaLaunchKernelEx(&c, $0k);
+c.gridDim = 2;
+}"#,
     );
     let expected = "Set by:\n\n- Line 1: `constexpr int kWide = 32`\n- Line 4: `dim3 block(kWide)`\n\
         - Line 5, not on every path: `block.y = 4`\n- Line 6: `cudaLaunchConfig_t c`\n\
@@ -147,12 +176,19 @@ fn shows_the_statements_that_set_the_sizes() {
 
 #[test]
 fn a_kernel_may_fix_its_block() {
-    let header = "//- k.cuh\n__block_size__((64, 2, 1), (2, 1, 1)) __global__ void k();\n__global__ void j();";
+    let header = r#"
+//- k.cuh
+__block_size__((64, 2, 1), (2, 1, 1)) __global__ void k();
+__global__ void j();"#;
     for (launch, threads) in
         [("$0k<<<4>>>()", 128), ("$0k<<<4, 1, 0, s>>>()", 128), ("$0j<<<4, 1>>>()", 1)]
     {
-        let found =
-            hover(&format!("{header}\n//- a.cu\n#include \"k.cuh\"\nvoid f() {{ {launch}; }}"));
+        let found = hover(&format!(
+            r#"{header}
+//- a.cu
+#include "k.cuh"
+void f() {{ {launch}; }}"#
+        ));
         assert_eq!(found["facts"]["threads_per_block"], threads, "{launch}");
         assert_eq!(found["markdown"].as_str().unwrap().contains("in clusters"), threads > 1);
     }
@@ -206,7 +242,11 @@ fn check_rejects_no_launch_that_can_work() {
         cases.iter().map(|(text, found)| (text.as_str(), *found)).collect();
     check_findings("//- a.cu", &cases);
     check_findings(
-        "//- a.cu\nvoid f() { k<<<1, dim3(1, 1, 128)>>>(); }\n//- .ffinav.toml",
+        r#"
+        //- a.cu
+        void f() { k<<<1, dim3(1, 1, 128)>>>(); }
+        //- .ffinav.toml
+        "#,
         &[
             ("gpu.target = 'sm_80'", "128 threads along z; sm_80 allows 64"),
             ("gpu.target = 'gfx942'", ""),

@@ -49,7 +49,14 @@ fn a_long_key() {
 fn a_macro_with_many_definitions() {
     let with = |count: usize| {
         let branch = |n| format!("#elif A{n}\n#define R(n) TVM_REGISTER_GLOBAL(\"p{n}.\" #n)");
-        Project::new(&format!("//- a.cc\n#if A\n{}#endif\nR(F);", lines(count, branch)))
+        Project::new(&format!(
+            r#"
+//- a.cc
+#if A
+{}#endif
+R(F);"#,
+            lines(count, branch)
+        ))
     };
     assert_eq!(with(8).run(&["list"]).json()["warnings"].to_string(), "[]");
     assert_warns(&with(9), &["list"], "a.cc calls a macro beyond the limit of 8 definitions");
@@ -59,7 +66,12 @@ fn a_macro_with_many_definitions() {
 #[test]
 fn a_long_chain_of_imports_or_classes() {
     let project = Project::new(
-        "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"f\", &f); }\n//- m0.py\nfrom ext import f",
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { m.def("f", &f); }
+        //- m0.py
+        from ext import f
+        "#,
     );
     for number in 1..=70 {
         project.write(format!("m{number}.py"), format!("from m{} import f\n", number - 1));
@@ -73,7 +85,13 @@ fn a_long_chain_of_imports_or_classes() {
     assert!(warnings.contains("beyond the limit of 64 steps"), "{warnings}");
 
     let classes = lines(70, |n| format!("class C{n}(C{}): pass", n - 1));
-    let project = Project::new(&format!("//- a.py\nC70().f\nclass C0: pass\n{classes}C70().f"));
+    let project = Project::new(&format!(
+        r#"
+//- a.py
+C70().f
+class C0: pass
+{classes}C70().f"#
+    ));
     assert_warns(
         &project,
         &["def", "a.py:73:7"],
@@ -108,7 +126,8 @@ fn a_table_of_numbers_takes_little_memory_and_hides_nothing() {
     let response = project.ask(serde_json::json!({"op": "definition", "key": "a.F"}));
     assert_eq!(project.places(&response), ["a.cc:200003:22"]);
 
-    let (text, arena) = (project.read("a.cc"), bumpalo::Bump::new());
+    let text = project.read("a.cc");
+    let arena = bumpalo::Bump::new();
     let code = ffinav::syntax::cpp::unexpanded(&text, &arena).unwrap().code;
     assert!(code.end() < 5000, "{} tokens", code.end());
     assert_eq!(code.text(code.next(5)), ";");

@@ -39,7 +39,8 @@ fn follows_edits_in_the_negotiated_encoding_and_encoded_uris() {
             json!({"capabilities": {"general": {"positionEncodings": [encoding]}}}),
         );
         assert_eq!(capabilities["positionEncoding"], encoding);
-        let (path, at) = ("src/n%C3%A9w%20%5B1%5D.cc", json!({"line": 0, "character": width + 25}));
+        let path = "src/n%C3%A9w%20%5B1%5D.cc";
+        let at = json!({"line": 0, "character": width + 25});
         client.open(path, "/*😀*/TVM_REGISTER_GLOBAL(\"Area\");");
         let document = json!({"uri": format!("{}/{path}", client.root)});
         client.tell("textDocument/didChange", json!({"textDocument": document, "contentChanges": [{"range": {"start": at, "end": at}, "text": "shapes."}]}));
@@ -86,8 +87,14 @@ fn completes_attributes_and_strings() {
 
 #[test]
 fn guesses_are_left_out_unless_asked_for() {
-    let project =
-        Project::new("//- a.cc\nTVM_MODULE_VTABLE_ENTRY(\"run\", f);\n//- a.py\nmod['run']()");
+    let project = Project::new(
+        r#"
+            //- a.cc
+            TVM_MODULE_VTABLE_ENTRY("run", f);
+            //- a.py
+            mod['run']()
+            "#,
+    );
     for by_name in [false, true] {
         let (mut client, _) =
             Client::start(&project, json!({"initializationOptions": {"byName": by_name}}));
@@ -98,7 +105,12 @@ fn guesses_are_left_out_unless_asked_for() {
 #[test]
 fn folders_join_the_workspace() {
     let project = Project::new(
-        "//- a.py\nget_global_func('far.f')\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"far.f\");",
+        r#"
+        //- a.py
+        get_global_func('far.f')
+        //- ../far/a.cc
+        TVM_REGISTER_GLOBAL("far.f");
+        "#,
     );
     let (mut client, _) =
         Client::start(&project, json!({"rootUri": format!("file://{}", project.root.display())}));
@@ -271,8 +283,13 @@ fn offers_the_nearest_key_as_a_quick_fix() {
     }
 }
 
-const DEVICE: &str = "//- a.cu\n__global__ void k() {\n/* é */ __shared__ float t[8];\nt[0] = t[1];\n}\n\
-    void f(int n) { k<<<1, dim3(8, 4)>>>(); k<<<1, n>>>(); prepare(k); }";
+const DEVICE: &str = r#"
+//- a.cu
+__global__ void k() {
+/* é */ __shared__ float t[8];
+t[0] = t[1];
+}
+void f(int n) { k<<<1, dim3(8, 4)>>>(); k<<<1, n>>>(); prepare(k); }"#;
 
 /// The label, title or kind of each item of an answer, after its line and character.
 fn placed(answer: &Value, place: &str, text: &str) -> Vec<String> {
@@ -285,7 +302,12 @@ fn placed(answer: &Value, place: &str, text: &str) -> Vec<String> {
 
 #[test]
 fn hints_at_sizes_and_highlights_local_names() {
-    let project = Project::new(&format!("{DEVICE}\n//- a.mlir\n%a = t.x\nt.y %a"));
+    let project = Project::new(&format!(
+        r#"{DEVICE}
+//- a.mlir
+%a = t.x
+t.y %a"#
+    ));
     let (mut client, _) = Client::start(&project, json!({}));
     let hints = client.at("inlayHint", "a.cu", 0, 0);
     assert_eq!(placed(&hints, "/position", "/label"), ["1:29 \"32 bytes\"", "4:33 \"32 threads\""]);
@@ -306,8 +328,15 @@ fn hints_at_sizes_and_highlights_local_names() {
 #[test]
 fn a_lens_counts_python_uses_or_launches() {
     let project = Project::new(&format!(
-        "{DEVICE}\n//- b.cc\nPYBIND11_MODULE(_b, m) {{\nm.def(\"area\", f);\nm.def(\"idle\", f); m.def(\"once\", f);\n}}\n\
-         //- b.py\nimport _b\n_b.area(_b.area(_b.once()))"
+        r#"{DEVICE}
+//- b.cc
+PYBIND11_MODULE(_b, m) {{
+m.def("area", f);
+m.def("idle", f); m.def("once", f);
+}}
+//- b.py
+import _b
+_b.area(_b.area(_b.once()))"#
     ));
     let (mut client, _) = Client::start(&project, json!({}));
     let kernel = client.at("codeLens", "a.cu", 0, 0);
@@ -368,7 +397,13 @@ fn each_annotation_can_be_turned_off() {
 
 #[test]
 fn answers_follow_an_edited_macro_while_its_users_are_read_again() {
-    let project = Project::new("//- use.py\nget_global_func('new.F7')\nget_global_func('old.F7')");
+    let project = Project::new(
+        r#"
+        //- use.py
+        get_global_func('new.F7')
+        get_global_func('old.F7')
+        "#,
+    );
     let header = "#define REG(n) TVM_REGISTER_GLOBAL(\"old.\" #n)\n";
     project.write("reg.h", header);
     (0..100).for_each(|n| project.write(format!("f{n}.cc"), format!("REG(F{n});\n")));

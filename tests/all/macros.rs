@@ -35,8 +35,19 @@ fn finds_a_key_from_any_kind_of_first_piece() {
         ("RG(...) TVM_REGISTER_GLOBAL(\"_npi_\" __VA_OPT__(#__VA_ARGS__))", "RG(add)"),
     ] {
         for fixture in [
-            format!("//- a.h\n#define {define}\n//- a.cc\n{call};"),
-            format!("//- a.cc\n#define {define}\n{call};"),
+            format!(
+                r#"
+//- a.h
+#define {define}
+//- a.cc
+{call};"#
+            ),
+            format!(
+                r#"
+//- a.cc
+#define {define}
+{call};"#
+            ),
         ] {
             let response =
                 Project::new(&fixture).ask(json!({"op": "definition", "key": "_npi_add"}));
@@ -84,7 +95,11 @@ fn the_included_header_wins_among_several() {
 fn a_call_stands_for_all_its_keys_unless_an_argument_narrows_it() {
     let subject = |call: &str| {
         let fixture = format!(
-            "//- a.h\n#define TWO(a, b) TVM_REGISTER_GLOBAL(\"x.\" #a); TVM_REGISTER_GLOBAL(\"x.\" #b)\n//- a.cc\n{call};"
+            r#"
+//- a.h
+#define TWO(a, b) TVM_REGISTER_GLOBAL("x." #a); TVM_REGISTER_GLOBAL("x." #b)
+//- a.cc
+{call};"#
         );
         Project::new(&fixture).at_cursor("definition")["subject"].take()
     };
@@ -145,8 +160,12 @@ fn follows_the_preprocessors_finer_points() {
 #[test]
 fn finds_a_constructor_that_a_headers_macro_binds() {
     let project = Project::new(
-        "//- a.h\n#define POT py::class_<Pot>(m, \"Pot\").def(py::init<int>())\n\
-         //- a.cc\nPYBIND11_MODULE(kiln, m) { POT; }",
+        r#"
+        //- a.h
+        #define POT py::class_<Pot>(m, "Pot").def(py::init<int>())
+        //- a.cc
+        PYBIND11_MODULE(kiln, m) { POT; }
+        "#,
     );
     let found = project.ask(json!({"op": "definition", "key": "kiln.Pot.__init__"}));
     assert_eq!(project.places(&found), ["a.h:1:47"]);

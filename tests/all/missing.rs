@@ -18,7 +18,11 @@ PYBIND11_MODULE(_C, m) {
 #[test]
 fn reports_what_a_module_or_class_lacks() {
     check_findings(
-        &format!("{KILN}\n//- kiln/use.py\nfrom kiln import _C"),
+        &format!(
+            r#"{KILN}
+//- kiln/use.py
+from kiln import _C"#
+        ),
         &[
             ("_C.fire_all()", ""),
             (
@@ -35,7 +39,9 @@ fn reports_what_a_module_or_class_lacks() {
             ("def f(self):\n  if hasattr(self, 'pot'): _C.quench()", "error unresolved-key"),
             ("with pytest.raises(AttributeError): _C.quench()", ""),
             (
-                "_C.quench()\n//- kiln/csrc/more.cc\nvoid add(py::module m) { m.def(\"quench\", &quench); }",
+                r#"_C.quench()
+//- kiln/csrc/more.cc
+void add(py::module m) { m.def("quench", &quench); }"#,
                 "",
             ),
         ],
@@ -47,8 +53,24 @@ fn a_module_with_a_computed_name_or_of_another_package_is_not_known_whole() {
     check_findings(
         "",
         &[
-            (&format!("{KILN}\n//- use.py\nfrom furnace import _C\n_C.quench()"), ""),
-            (&format!("{KILN}\n//- use.py\nfrom furnace.csrc import _C\n_C.quench()"), ""),
+            (
+                &format!(
+                    r#"{KILN}
+//- use.py
+from furnace import _C
+_C.quench()"#
+                ),
+                "",
+            ),
+            (
+                &format!(
+                    r#"{KILN}
+//- use.py
+from furnace.csrc import _C
+_C.quench()"#
+                ),
+                "",
+            ),
             (
                 r#"//- bind.cc
 PYBIND11_MODULE(kiln, m) { m.def("fire", &fire); for (auto& own : all) m.def(own.name, own.run); }
@@ -89,19 +111,26 @@ from clay import wheel"#;
 
 #[test]
 fn reports_stubs_and_stand_ins_that_are_left_behind() {
-    let stand_ins = "//- kiln/ops.py
+    let stand_ins = r#"
+//- kiln/ops.py
 @compiled('_C')
 def fire_all(): ...
 @compiled('_C')
 def cool_down(): ...
 @compiled('_C')
-def vent_fumes(): ...";
+def vent_fumes(): ..."#;
     let more = r#"//- kiln/csrc/more.cc
 PYBIND11_MODULE(_D, m) { m.def("cool_down", [] {}); }"#;
     check_findings(
         KILN,
         &[
-            ("//- kiln/_C.pyi\ndef fire_all() -> None: ...\ndef _helper(): ...", ""),
+            (
+                r#"
+//- kiln/_C.pyi
+def fire_all() -> None: ...
+def _helper(): ..."#,
+                "",
+            ),
             ("//- kiln/_C.pyi\ndef quench() -> None: ...", "error stale-stub"),
             (
                 &format!("{more}\n{stand_ins}"),
@@ -121,8 +150,20 @@ TORCH_LIBRARY(kiln, m) { m.def("fire(Tensor x) -> Tensor"); m.def("cool(Tensor x
     check_findings(
         base,
         &[
-            ("//- use.py\nimport torch\ntorch.ops.kiln.fyre(x)", "error unresolved-key"),
-            ("//- use.py\nimport torch\ntorch.ops.furnace.fyre(x)", ""),
+            (
+                r#"
+//- use.py
+import torch
+torch.ops.kiln.fyre(x)"#,
+                "error unresolved-key",
+            ),
+            (
+                r#"
+//- use.py
+import torch
+torch.ops.furnace.fyre(x)"#,
+                "",
+            ),
             (
                 "TORCH_LIBRARY_IMPL(kiln, CPU, m) { m.impl(\"vent\", vent); }",
                 "error orphan-implementation",
@@ -142,7 +183,10 @@ fn an_attribute_or_a_computed_name_speaks_only_for_its_own_kind() {
         "",
         &[
             (
-                "//- a.cc\nTVM_REGISTER_OP(\"up.exp\").set_attr<F>(\"lower\", f);\nvoid g() { Op::Get(\"up.log\"); }",
+                r#"
+//- a.cc
+TVM_REGISTER_OP("up.exp").set_attr<F>("lower", f);
+void g() { Op::Get("up.log"); }"#,
                 "",
             ),
             (

@@ -53,17 +53,41 @@ fn resolves_blocks_symbols_and_aliases() {
 #[test]
 fn an_operation_leads_to_its_source_or_its_record() {
     check_definition(
-        "//- model.py\nx = add(1)\n#   ^\n//- out/a.mlir\nt.a$0dd loc(#a)\n#a = loc(\"n\"(callsite(#b at unknown)))\n#b = loc(\"model.py\":1:5)",
+        r#"
+        //- model.py
+        x = add(1)
+        #   ^
+        //- out/a.mlir
+        t.a$0dd loc(#a)
+        #a = loc("n"(callsite(#b at unknown)))
+        #b = loc("model.py":1:5)
+        "#,
     );
-    let records = "//- Ops.td\ndef Func_Dialect : Dialect { let name = \"func\"; }\n\
-        class F<string m> : Op<Func_Dialect, \"re\" # m>;\ndef ReturnOp : F<\"turn\"> { let summary = \"Ends.\"; let d = [{ ' }]; }\n//  ^\n";
+    let records = r#"
+//- Ops.td
+def Func_Dialect : Dialect { let name = "func"; }
+class F<string m> : Op<Func_Dialect, "re" # m>;
+def ReturnOp : F<"turn"> { let summary = "Ends."; let d = [{ ' }]; }
+//  ^
+"#;
     check_definition(&format!("{records}//- a.mlir\nre$0turn"));
     assert_eq!(hover(&format!("{records}//- a.mlir\nfunc.re$0turn"))["facts"]["summary"], "Ends.");
     check_references(&format!(
-        "{}//- a.mlir\n   return\n// ^\n   \"func.return\"() : () -> ()\n//  ^",
+        r#"{}//- a.mlir
+   return
+// ^
+   "func.return"() : () -> ()
+//  ^"#,
         records.replace("ReturnOp", "Ret$0urnOp")
     ));
-    check_references("//- a.mlir\n%a = t.ma$0ke\nt.use %a\n//    ^");
+    check_references(
+        r#"
+        //- a.mlir
+        %a = t.ma$0ke
+        t.use %a
+        //    ^
+        "#,
+    );
 }
 
 #[test]
@@ -89,7 +113,15 @@ fn hover_states_only_what_the_text_does() {
 #[test]
 fn lists_symbols() {
     let project = Project::new(
-        "//- a.mlir\nmodule {\n  memref.global @g : i1\n  func.func @f() {\n    call @f() : () -> ()\n  }\n}",
+        r#"
+        //- a.mlir
+        module {
+          memref.global @g : i1
+          func.func @f() {
+            call @f() : () -> ()
+          }
+        }
+        "#,
     );
     assert_eq!(
         field(&project.ask(json!({"op": "symbols", "file": "a.mlir"})), "key"),
@@ -128,7 +160,7 @@ fn check_reports_each_fault_and_nothing_else() {
 
 #[test]
 fn later_regions_share_the_values_that_a_header_binds() {
-    let fixture = "
+    let fixture = r#"
         //- a.mlir
         func.func @f(%zero: i32) {
           %0 = loop.while(%i = %zero) : i32
@@ -140,7 +172,7 @@ fn later_regions_share_the_values_that_a_header_binds() {
           } else {
             %i = loop.next : i32
           }
-        }";
+        }"#;
     check_definition(fixture);
     assert_eq!(field(&Project::new(fixture).run(&["check"]).json(), "code"), [""; 0]);
 }

@@ -6,10 +6,8 @@ use crate::support::*;
 fn scenario(file: &str, name: &str) {
     for editor in ["nvim-0.10", "nvim"] {
         let project = Project::shapes();
-        let (init, script) = (
-            format!("{CHECKOUT}/tests/nvim/init.lua"),
-            format!("luafile {CHECKOUT}/tests/nvim/{file}.lua"),
-        );
+        let init = format!("{CHECKOUT}/tests/nvim/init.lua");
+        let script = format!("luafile {CHECKOUT}/tests/nvim/{file}.lua");
         let mut command = project.command(editor);
         // A release build in the checkout would come before the binary on PATH.
         command.args([

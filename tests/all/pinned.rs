@@ -59,7 +59,9 @@ fn describe_file(path: &str) -> String {
 
     let mut lines = vec!["symbols:".to_owned()];
     for symbol in results(&responses[0]) {
-        let (line, column, role) = (&symbol["line"], &symbol["column"], text(&symbol["role"]));
+        let line = &symbol["line"];
+        let column = &symbol["column"];
+        let role = text(&symbol["role"]);
         lines.push(format!("{line}:{column} {} {role}", describe_key(symbol)));
     }
     lines.push("\nnames:".to_owned());

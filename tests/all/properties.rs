@@ -71,7 +71,8 @@ fn macro_program() -> impl Strategy<Value = String> {
     );
     (vec(vec(piece, 0..5), 4), vec(call, 1..4)).prop_map(|(bodies, calls)| {
         let body = |number: usize| bodies[number].join(" ");
-        let (object, variadic) = (body(0).replace("#a", "a"), body(3).replace('b', "__VA_ARGS__"));
+let object = body(0).replace("#a", "a");
+let variadic = body(3).replace('b', "__VA_ARGS__");
         format!(
             "#define AA {object}\n#define BB(a, b) {}\n#define CC(a) {}\n#define DD(a, ...) {variadic}\n{}\n",
             body(1),

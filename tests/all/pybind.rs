@@ -5,7 +5,12 @@ use serde_json::json;
 
 fn module(body: &str) -> String {
     format!(
-        "//- kiln.cpp\nint fire(int pot, int heat = 3) {{ return 0; }}\nPYBIND11_MODULE(kiln, m) {{\n{body}\n}}"
+        r#"
+//- kiln.cpp
+int fire(int pot, int heat = 3) {{ return 0; }}
+PYBIND11_MODULE(kiln, m) {{
+{body}
+}}"#
     )
 }
 

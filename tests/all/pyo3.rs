@@ -3,7 +3,13 @@ use serde_json::json;
 
 /// The keys below the module `kiln`, which takes in `items`.
 fn keys(items: &str) -> Vec<String> {
-    let project = Project::new(&format!("//- src/lib.rs\n#[pymodule] mod kiln {{\n{items}\n}}"));
+    let project = Project::new(&format!(
+        r#"
+//- src/lib.rs
+#[pymodule] mod kiln {{
+{items}
+}}"#
+    ));
     project.keys().iter().filter_map(|key| Some(key.strip_prefix("kiln.")?.to_owned())).collect()
 }
 
@@ -23,8 +29,8 @@ fn rename_all_changes_fields_and_variants() {
         );
         assert_eq!(keys(&items), ["A", &format!("A.{variant}"), "B", &format!("B.{field}")]);
     }
-    let own = r#"#[pyclass(rename_all = "UPPERCASE")] enum A { #[pyo3(name = "own")] Jug }"#;
-    assert_eq!(keys(own), ["A", "A.own"]);
+    let renamed = r#"#[pyclass(rename_all = "UPPERCASE")] enum A { #[pyo3(name = "own")] Jug }"#;
+    assert_eq!(keys(renamed), ["A", "A.own"]);
 }
 
 #[test]

@@ -6,9 +6,22 @@ use crate::support::*;
 fn paints(marked: &[&str], python: &str) -> String {
     let module = |name: &str| {
         let mark = if marked.contains(&name) { "//     ^\n" } else { "" };
-        format!("//- {name}.cc\nPYBIND11_MODULE({name}, m) {{\nm.def(\"mix\", &mix);\n{mark}}}\n")
+        format!(
+            r#"
+//- {name}.cc
+PYBIND11_MODULE({name}, m) {{
+m.def("mix", &mix);
+{mark}}}
+"#
+        )
     };
-    format!("{}{}//- a.py\nimport oil, ink\n{python}", module("oil"), module("ink"))
+    format!(
+        r#"{}{}//- a.py
+import oil, ink
+{python}"#,
+        module("oil"),
+        module("ink")
+    )
 }
 
 #[test]
@@ -77,9 +90,16 @@ fn a_rule_is_found_behind_aliases_wrappers_and_joined_strings() {
         ("enrol = \"mill.\"", "tvm.register_func(enrol + \"grind\", f)"),
     ] {
         let project = Project::new(&format!(
-            "//- helpers.py\nimport tvm\n{helpers}\n\
-             //- mill.py\nimport tvm\nfrom helpers import enrol\n{registration}\n\
-             //- use.cc\nauto f = Registry::Get(\"mill.$0grind\");"
+            r#"
+//- helpers.py
+import tvm
+{helpers}
+//- mill.py
+import tvm
+from helpers import enrol
+{registration}
+//- use.cc
+auto f = Registry::Get("mill.$0grind");"#
         ));
         let places = project.places(&project.at_cursor("definition"));
         assert!(
@@ -92,8 +112,13 @@ fn a_rule_is_found_behind_aliases_wrappers_and_joined_strings() {
 
 #[test]
 fn a_signature_is_read_as_python() {
-    let hover =
-        hover("//- a.py\n@register_func(\"$0k\")\ndef f(a, half=8 // 2, *rest, b: int = 1): pass");
+    let hover = hover(
+        r#"
+            //- a.py
+            @register_func("$0k")
+            def f(a, half=8 // 2, *rest, b: int = 1): pass
+            "#,
+    );
     assert_eq!(
         hover["facts"]["parameters"],
         serde_json::json!(["a", "half", "rest", "b"]),

@@ -43,7 +43,12 @@ fn beside_records(files: &str) -> String {
 #[track_caller]
 fn check_leads(path: &str, start: &str, cases: &[(&str, &str)]) {
     for (text, expected) in cases {
-        let project = Project::new(&beside_records(&format!("//- {path}\n{start}\n{text}")));
+        let project = Project::new(&beside_records(&format!(
+            r#"
+//- {path}
+{start}
+{text}"#
+        )));
         let response = project.at_cursor("definition");
         let is_right = match results(&response) {
             [] => expected.is_empty(),
@@ -172,8 +177,13 @@ fn references_of_an_operation_are_in_four_languages() {
 #[test]
 fn references_go_through_a_class_that_extends_the_generated_one() {
     let project = Project::new(&beside_records(
-        "//- pkg/dialects/pix.py\nfrom ._pix_ops_gen import *\nclass BlurOp(BlurOp): pass\n\
-         //- use.py\nfrom pkg.dialects import pix\npix.BlurOp(x)",
+        r#"
+//- pkg/dialects/pix.py
+from ._pix_ops_gen import *
+class BlurOp(BlurOp): pass
+//- use.py
+from pkg.dialects import pix
+pix.BlurOp(x)"#,
     ));
     let places = project.places(&project.ask(json!({"op": "references", "key": "pix.blur"})));
     assert!(places.contains(&"use.py:2:5".to_owned()), "{places:?}");
@@ -261,15 +271,47 @@ fn check_reports_an_operation_only_if_its_dialect_is_known_whole() {
     check_findings(
         RECORDS,
         &[
-            ("//- a.mlir\npix.blur\n\"pix.load.tile\"() : () -> ()\nelsewhere.x", ""),
+            (
+                r#"
+//- a.mlir
+pix.blur
+"pix.load.tile"() : () -> ()
+elsewhere.x"#,
+                "",
+            ),
             ("//- a.mlir\n%a = pix.blurr", "error undefined-operation: the dialect pix has no"),
             ("//- a.mlir\n\"vox.yield\"() : () -> ()", "undefined-operation"),
-            ("//- a.mlir\n%a = t.call\n\"pix.intrinsic\"() : () -> i1", ""),
-            ("//- a.mlir\n// RUN: not pix-opt %s\n%a = pix.blurr", ""),
-            ("//- a.mlir\n// expected-error@+1 {{x}}\n%a = pix.blurr", ""),
+            (
+                r#"
+//- a.mlir
+%a = t.call
+"pix.intrinsic"() : () -> i1"#,
+                "",
+            ),
+            (
+                r#"
+//- a.mlir
+// RUN: not pix-opt %s
+%a = pix.blurr"#,
+                "",
+            ),
+            (
+                r#"
+//- a.mlir
+// expected-error@+1 {{x}}
+%a = pix.blurr"#,
+                "",
+            ),
         ],
     );
-    let more = |text: &str| format!("//- include/pix/More.td\ninclude \"pix/Pix.td\"\n{text}");
+    let more = |text: &str| {
+        format!(
+            r#"
+//- include/pix/More.td
+include "pix/Pix.td"
+{text}"#
+        )
+    };
     let doubts = [
         more("include \"pix/Generated.td\""),
         more("def Pix_X : Unknown<Pix_Dialect, \"x\">;"),

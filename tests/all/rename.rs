@@ -10,8 +10,8 @@ const APPLY: &str = "--format diff | git apply --whitespace=nowarn";
 fn check_rename(key: &str, fixture: &str) -> Value {
     let old = key.rsplit(['.', ':']).next().unwrap();
     let mark = format!("@{old}");
-    let (project, expected) =
-        (Project::new(&fixture.replace(&mark, old)), Project::new(&fixture.replace(&mark, "anew")));
+    let project = Project::new(&fixture.replace(&mark, old));
+    let expected = Project::new(&fixture.replace(&mark, "anew"));
     let response = project.ask(json!({"op": "rename", "key": key, "new_name": "anew"}));
     let other = expected.root.display();
     let output =
@@ -25,7 +25,7 @@ fn reasons(response: &Value) -> Vec<&str> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|own| own["reason"].as_str().unwrap())
+        .map(|it| it["reason"].as_str().unwrap())
         .collect()
 }
 
@@ -179,7 +179,12 @@ fn a_patch_keeps_encodings_line_ends_and_odd_paths() {
 #[test]
 fn a_patch_that_cannot_reach_the_definition_is_refused() {
     let project = Project::new(
-        "//- a.py\nget_global_func('k.a')\n//- ../far/a.cc\nTVM_REGISTER_GLOBAL(\"k.a\");",
+        r#"
+        //- a.py
+        get_global_func('k.a')
+        //- ../far/a.cc
+        TVM_REGISTER_GLOBAL("k.a");
+        "#,
     );
     let output = project.shell("ffinav rename --key k.a b --root . --root ../far --format diff");
     assert_eq!((output.status, output.stdout.as_str()), (2, ""));

@@ -3,11 +3,12 @@
 use crate::support::*;
 use serde_json::json;
 
-const HEADER: &str = "//- m.h
+const HEADER: &str = r#"
+//- m.h
 #define CHECK(x) if (!(x)) fail(#x)
 #define STR(x) #x
 #define EACH(apply, a) apply(a)
-#define REG(n) TVM_REGISTER_GLOBAL(\"k.\" #n)";
+#define REG(n) TVM_REGISTER_GLOBAL("k." #n)"#;
 
 #[test]
 fn a_call_that_only_looks_like_an_idle_statement() {
@@ -23,7 +24,11 @@ fn a_call_that_only_looks_like_an_idle_statement() {
         "const char* key = // (\n \"k.area\";\nTVM_REGISTER_GLOBAL(key);",
     ] {
         for name in ["a.cc", "a.h"] {
-            let project = Project::new(&format!("{HEADER}\n//- {name}\n{code}"));
+            let project = Project::new(&format!(
+                r#"{HEADER}
+//- {name}
+{code}"#
+            ));
             let response = project.ask(json!({"op": "definition", "key": "k.area"}));
             assert_eq!(field(&response, "key"), ["k.area"], "{name}: {code}");
         }
@@ -49,25 +54,43 @@ ext.size()"#
 #[test]
 fn a_common_attribute_of_an_unknown_object_is_not_searched_for() {
     let project = Project::new(
-        "//- a.cc\nPYBIND11_MODULE(ext, m) { py::class_<A>(m, \"A\").def(\"float\", &A::f); }\n\
-         //- use.py\nx = unknown; x.float()",
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { py::class_<A>(m, "A").def("float", &A::f); }
+        //- use.py
+        x = unknown; x.float()
+        "#,
     );
     assert_eq!(project.logged(&["def", "use.py:1:17"], "", ": pass "), [""; 0]);
 }
 
 #[test]
 fn a_path_below_a_directory_that_is_no_package() {
-    let fixture = "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"fire_kiln\", &f); }\n\
-                   //- top/inner/deep/m.py\n//- top/inner/n.py\n//- top/o.py\n\
-                   //- use.py\nfrom top.inner.deep.lost import x\nx.$0fire_kiln";
+    let fixture = r#"
+//- a.cc
+PYBIND11_MODULE(ext, m) { m.def("fire_kiln", &f); }
+//- top/inner/deep/m.py
+//- top/inner/n.py
+//- top/o.py
+//- use.py
+from top.inner.deep.lost import x
+x.$0fire_kiln"#;
     check_definition(fixture);
 }
 
 #[test]
 fn a_package_with_many_stars() {
     let project = Project::new(
-        "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"f\", &f); m.def(\"g\", &g); }\n\
-         TVM_REGISTER_GLOBAL(\"k.H\");\n//- use.py\nimport p\np.f\np.g\np.H",
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { m.def("f", &f); m.def("g", &g); }
+        TVM_REGISTER_GLOBAL("k.H");
+        //- use.py
+        import p
+        p.f
+        p.g
+        p.H
+        "#,
     );
     project.write(
         "p/__init__.py",
@@ -153,9 +176,13 @@ fn checking_a_header_takes_no_more_passes_for_more_kernels() {
 #[test]
 fn checking_a_header_reads_no_binding_of_another_class() {
     let project = Project::new(
-        "//- oven.h\nstruct Oven { Oven(); int size(); int heat() { return 1; } };\n\
-         //- b.cc\nPYBIND11_MODULE(ext, m) { py::class_<Pot>(m, \"Pot\")\n\
-         .def(\"size\", &Pot::size).def(\"heat\", &Pot::heat); }",
+        r#"
+        //- oven.h
+        struct Oven { Oven(); int size(); int heat() { return 1; } };
+        //- b.cc
+        PYBIND11_MODULE(ext, m) { py::class_<Pot>(m, "Pot")
+        .def("size", &Pot::size).def("heat", &Pot::heat); }
+        "#,
     );
     let read = project.logged(&["check", "oven.h"], "", ": read ");
     assert!(matches!(&read[..], [only] if only.contains("oven.h")), "{read:?}");
@@ -164,8 +191,15 @@ fn checking_a_header_reads_no_binding_of_another_class() {
 #[test]
 fn a_module_that_is_named_like_a_native_function_is_no_suspect() {
     let project = Project::new(
-        "//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"clay\", &f); }\n//- other.cc\nvoid g() {}\n\
-         //- use.py\nimport clay\nclay.knead()",
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { m.def("clay", &f); }
+        //- other.cc
+        void g() {}
+        //- use.py
+        import clay
+        clay.knead()
+        "#,
     );
     let read = project.logged(&["check", "use.py"], "", ": read ").join("\n");
     assert!(read.contains("a.cc") && !read.contains("other.cc"), "{read}");

@@ -21,7 +21,11 @@ PYBIND11_MODULE(kiln, m) {
 #[test]
 fn a_call_must_fit_pybind() {
     check_findings(
-        &format!("{KILN}\n//- use.py\nimport kiln"),
+        &format!(
+            r#"{KILN}
+//- use.py
+import kiln"#
+        ),
         &[
             ("kiln.fire(900); kiln.fire(hours=2, degrees=900)", ""),
             ("kiln.fire()", "error argument-count: kiln.fire gets no value for `degrees`"),
@@ -44,7 +48,12 @@ fn a_call_must_fit_pybind() {
             ("kiln.Oven(2).heat()", "error argument-count"),
             ("with pytest.raises(TypeError): kiln.fire()", ""),
             ("kiln.fire()  # ffinav: ignore", ""),
-            ("kiln.fire()\n//- .ffinav.toml\ncheck.ignore_codes = ['argument-count']", ""),
+            (
+                r#"kiln.fire()
+//- .ffinav.toml
+check.ignore_codes = ['argument-count']"#,
+                "",
+            ),
         ],
     );
 }
@@ -122,7 +131,11 @@ TORCH_LIBRARY(kiln, m) { m.def("fire(Tensor x, int hours) -> Tensor"); }"#;
     };
     let fake = |parameters: &str| {
         format!(
-            "//- fake.py\nimport torch\n@torch.library.register_fake('kiln::fire')\ndef _({parameters}): return x"
+            r#"
+//- fake.py
+import torch
+@torch.library.register_fake('kiln::fire')
+def _({parameters}): return x"#
         )
     };
     let right = "const Tensor& x, int64_t hours";
@@ -162,7 +175,9 @@ PYBIND11_MODULE(ext, m) { py::class_<Oven>(m, "Oven").def("cool", &Oven::cool); 
             ),
             ("struct Oven { Tensor fire(Tensor x) {} };", ""),
             (
-                "struct Oven { void cool(int a, int b); };\n//- oven.cc\nvoid Oven::cool(int a) {}",
+                r#"struct Oven { void cool(int a, int b); };
+//- oven.cc
+void Oven::cool(int a) {}"#,
                 "the prototype of `cool`",
             ),
         ],
@@ -172,7 +187,14 @@ PYBIND11_MODULE(ext, m) { py::class_<Oven>(m, "Oven").def("cool", &Oven::cool); 
 #[test]
 fn a_binding_must_fit_its_function() {
     let bind = |rest: &str| format!("NB_MODULE(kiln, m) {{ m.def(\"fire\", &fire{rest}); }}");
-    let defined = |text: &str| format!("{}\n//- fire.cc\n{text}", bind(""));
+    let defined = |text: &str| {
+        format!(
+            r#"{}
+//- fire.cc
+{text}"#,
+            bind("")
+        )
+    };
     check_findings(
         "//- bind.cc\nvoid fire(int degrees, float hours);",
         &[
@@ -224,7 +246,13 @@ fn a_stub_must_have_the_native_parameters() {
 
 #[test]
 fn a_finding_has_its_other_side_in_every_format() {
-    let project = Project::new(&format!("{KILN}\n//- a,b%.py\nimport kiln\nkiln.fire()\n#    ^"));
+    let project = Project::new(&format!(
+        r#"{KILN}
+//- a,b%.py
+import kiln
+kiln.fire()
+#    ^"#
+    ));
     let found = project.ask(json!({"op": "check"}));
     project.assert_marks(&found);
     let other = &found["results"][0]["related"][0];

@@ -132,11 +132,19 @@ fn a_name_of_the_toolchain_that_a_project_uses_has_a_size_only_if_both_agree() {
 
 #[test]
 fn a_macro_may_declare_a_shared_variable() {
-    let dynamic = "//- a.hip\n__global__ void k() {\nHIP_DYNAMIC_SHARED(float, t)\n//                        ^\n$0t[0] = 1; }";
+    let dynamic = r#"
+//- a.hip
+__global__ void k() {
+HIP_DYNAMIC_SHARED(float, t)
+//                        ^
+$0t[0] = 1; }"#;
     check_definition(dynamic);
     assert_eq!(hover(dynamic)["facts"]["dynamic"], true);
-    let own = "//- a.cu\n#define TILE(n) __shared__ int n[4];\n__global__ void k() { TILE($0t) }";
-    assert_eq!(hover(own)["facts"]["bytes"], 16);
+    let in_file = r#"
+//- a.cu
+#define TILE(n) __shared__ int n[4];
+__global__ void k() { TILE($0t) }"#;
+    assert_eq!(hover(in_file)["facts"]["bytes"], 16);
 }
 
 #[test]
@@ -156,7 +164,11 @@ fn computes_the_padding_that_spreads_a_column_over_the_banks() {
         ("gfx1310", "float $0t[32][32]", ""),
     ] {
         let found = hover(&format!(
-            "//- .ffinav.toml\ngpu.target = '{target}'\n//- a.cu\n__global__ void k() {{ __shared__ {declaration}; }}"
+            r#"
+//- .ffinav.toml
+gpu.target = '{target}'
+//- a.cu
+__global__ void k() {{ __shared__ {declaration}; }}"#
         ));
         let markdown = found["markdown"].as_str().unwrap();
         assert!(
@@ -182,7 +194,14 @@ fn only_an_array_that_every_build_reads_counts_against_the_limit() {
     ];
     let cases: Vec<(&str, &str)> =
         cases.iter().map(|(text, found)| (text.as_str(), *found)).collect();
-    check_findings("//- .ffinav.toml\ngpu.target = 'gfx942'\n//- a.cu", &cases);
+    check_findings(
+        r#"
+        //- .ffinav.toml
+        gpu.target = 'gfx942'
+        //- a.cu
+        "#,
+        &cases,
+    );
 
     for (rest, is_unnamed) in [("", true), ("t[0] = 1;", false), ("CLEAR_ALL();", false)] {
         let found =

@@ -11,7 +11,13 @@ fn state(project: &Project) -> String {
 
 fn cached() -> Project {
     let project = Project::new(
-        "//- .git/info/exclude\n//- r.h\n#define REG(n) TVM_REGISTER_GLOBAL(\"k.\" #n)\n//- src/a.cc\nREG(a);",
+        r#"
+        //- .git/info/exclude
+        //- r.h
+        #define REG(n) TVM_REGISTER_GLOBAL("k." #n)
+        //- src/a.cc
+        REG(a);
+        "#,
     );
     // Stamps are trusted only once the file system's clock has moved on.
     std::thread::sleep(std::time::Duration::from_millis(60));

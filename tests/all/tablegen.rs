@@ -9,7 +9,12 @@ class P<string short, string about = "none"> : Op<Pix, short> { string summary =
 /// Requires some statements to declare just these operations.
 #[track_caller]
 fn declares(statements: &str, expected: &[&str]) {
-    let project = Project::new(&format!("//- a.td\n{DIALECT}\n{statements}"));
+    let project = Project::new(&format!(
+        r#"
+//- a.td
+{DIALECT}
+{statements}"#
+    ));
     let mut keys = field(&project.run(&["list", "--kind", "operation"]).json(), "key");
     keys.sort();
     assert_eq!(keys, expected, "{statements}");
@@ -17,7 +22,12 @@ fn declares(statements: &str, expected: &[&str]) {
 
 #[track_caller]
 fn summary(statements: &str) -> String {
-    let project = Project::new(&format!("//- a.td\n{DIALECT}\n{statements}"));
+    let project = Project::new(&format!(
+        r#"
+//- a.td
+{DIALECT}
+{statements}"#
+    ));
     facts_of(&project, "pix.a")["summary"].as_str().unwrap_or_default().to_owned()
 }
 
@@ -86,7 +96,12 @@ fn a_half_typed_record_hides_no_other() {
 
 #[test]
 fn a_name_leads_to_its_definition_in_an_included_file() {
-    let other = "//- other/Base.td\nclass Base;\ndef Small;\nmulticlass Pair { def A; }\n";
+    let other = r#"
+//- other/Base.td
+class Base;
+def Small;
+multiclass Pair { def A; }
+"#;
     for (definition, statement) in [
         ("class Base;\n//    ^", "def A : Ba$0se;"),
         ("def Small;\n//  ^", "def A { list<int> all = [Sm$0all]; }"),
@@ -94,36 +109,52 @@ fn a_name_leads_to_its_definition_in_an_included_file() {
         ("defvar width = 3;\n//     ^", "def A { int w = wid$0th; }"),
     ] {
         check_definition(&format!(
-            "{other}//- include/pix/Base.td\n{definition}\n//- lib/Ops.td\ninclude \"pix/Base.td\"\n{statement}"
+            r#"{other}//- include/pix/Base.td
+{definition}
+//- lib/Ops.td
+include "pix/Base.td"
+{statement}"#
         ));
     }
 }
 
 #[test]
 fn a_parameter_hides_a_record_of_its_name() {
-    check_definition("//- a.td\ndef width;\nclass A<int width> { int w = wid$0th; }");
+    check_definition(
+        r#"
+        //- a.td
+        def width;
+        class A<int width> { int w = wid$0th; }
+        "#,
+    );
 }
 
 #[test]
 fn an_include_leads_to_its_file() {
-    let project = Project::new("//- include/pix/Base.td\n//- lib/a.td\ninclude \"pix/Ba$0se.td\"");
+    let project = Project::new(
+        r#"
+        //- include/pix/Base.td
+        //- lib/a.td
+        include "pix/Ba$0se.td"
+        "#,
+    );
     assert_eq!(project.places(&project.at_cursor("definition")), ["include/pix/Base.td:1:1"]);
 }
 
 #[test]
 fn a_class_has_references_and_a_hover() {
-    let fixture = "
+    let fixture = r#"
         //- Base.td
         // Has a size.
         class Si$0zed<int n> { int size = n; }
         //    ^
         //- a.td
-        include \"Base.td\"
+        include "Base.td"
         def A : Sized<1>;
         //      ^
         //- b.td
         class Sized;
-        def B : Sized;";
+        def B : Sized;"#;
     check_references(fixture);
     assert_eq!(
         hover(fixture)["facts"],
@@ -134,7 +165,12 @@ fn a_class_has_references_and_a_hover() {
 #[test]
 fn a_snapshot_follows_an_edit_of_an_included_file() {
     let project = Project::new(&format!(
-        "//- Base.td\n{DIALECT}\n//- a.td\ninclude \"Base.td\"\ndef A : P<\"a\">;"
+        r#"
+//- Base.td
+{DIALECT}
+//- a.td
+include "Base.td"
+def A : P<"a">;"#
     ));
     assert_eq!(project.keys(), ["pix", "pix.a"]);
     project.write("Base.td", DIALECT.replace("\"pix\"", "\"image\""));
@@ -144,7 +180,7 @@ fn a_snapshot_follows_an_edit_of_an_included_file() {
 #[test]
 fn linalg_has_operations_in_yaml() {
     check_definition(
-        "
+        r#"
         //- LinalgNamedStructuredOps.yaml
         --- !LinalgOpConfig
         metadata: !LinalgOpMetadata
@@ -152,8 +188,8 @@ fn linalg_has_operations_in_yaml() {
           cpp_class_name: FillOp
         #                 ^
         //- Base.td
-        def Linalg_Dialect : Dialect { let name = \"linalg\"; }
+        def Linalg_Dialect : Dialect { let name = "linalg"; }
         //- a.mlir
-        linalg.fi$0ll",
+        linalg.fi$0ll"#,
     );
 }

@@ -36,7 +36,11 @@ def split(): pass
 "#;
 
 fn places(op: &str, python: &str) -> Vec<String> {
-    let project = Project::new(&format!("{TORCH}//- use.py\nimport torch\n{python}"));
+    let project = Project::new(&format!(
+        r#"{TORCH}//- use.py
+import torch
+{python}"#
+    ));
     project.places(&project.at_cursor(op))
 }
 
@@ -159,7 +163,11 @@ TORCH_LIBRARY(kiln, m) { m.class_<Pot>("Pot").def(torch::init<int64_t>()).def("s
         ("torch.classes.kiln.Tray().cou$0nt()", "kiln.Tray.count"),
         ("def f(x: torch.ScriptObject): x.sp$0in()", "kiln.Pot.spin"),
     ] {
-        let project = Project::new(&format!("{native}//- use.py\nimport torch\n{python}"));
+        let project = Project::new(&format!(
+            r#"{native}//- use.py
+import torch
+{python}"#
+        ));
         assert_eq!(field(&project.at_cursor("definition"), "key"), [key], "{python}");
     }
 }
@@ -186,12 +194,13 @@ fn a_custom_op_stands_for_its_name_in_later_calls() {
 
 #[test]
 fn a_tensors_methods_are_operators() {
-    let table = "//- native_functions.yaml
+    let table = r#"
+//- native_functions.yaml
 - func: zeros(int[] size) -> Tensor
 - func: spin_(Tensor(a!) self) -> Tensor(a!)
   variants: method
 - func: weigh(Tensor self) -> int
-  variants: function, method";
+  variants: function, method"#;
     check_lines(
         "definition",
         table,

@@ -52,8 +52,14 @@ fn leaves_other_names_alone() {
 #[test]
 fn follows_a_name_that_a_package_takes_from_two_modules() {
     check_definition(&format!(
-        "{AREA}//- python/demo/nn/__init__.py\nfrom .a import *\nfrom .b import *\n\
-         //- python/demo/nn/a.py\nfrom .. import _ffi_api as cpp\n//- python/demo/nn/b.py\nfrom . import cpp\ncpp.Ar$0ea"
+        r#"{AREA}//- python/demo/nn/__init__.py
+from .a import *
+from .b import *
+//- python/demo/nn/a.py
+from .. import _ffi_api as cpp
+//- python/demo/nn/b.py
+from . import cpp
+cpp.Ar$0ea"#
     ));
 }
 
@@ -230,7 +236,13 @@ fn reaches_reflected_fields_and_module_functions() {
     );
     assert_eq!(response["results"][0]["by_name"], true);
     check_definition(
-        "//- a.py\ndef f(ffi: dict): ffi['ru$0n']()\n//- A.CC\nTVM_MODULE_VTABLE_ENTRY(\"run\", f);\n//                       ^",
+        r#"
+        //- a.py
+        def f(ffi: dict): ffi['ru$0n']()
+        //- A.CC
+        TVM_MODULE_VTABLE_ENTRY("run", f);
+        //                       ^
+        "#,
     );
 }
 

@@ -9,8 +9,20 @@ fn root_of(project: &Project, path: &str) -> String {
 #[test]
 fn finds_the_root() {
     let project = Project::new(
-        "//- ../.git/HEAD\n//- ../repo/.git/HEAD\n//- ../repo/.gitmodules\npath = sub\n//- ../repo/sub/.git\ngitdir: x\n//- ../repo/sub/a.py\n\
-         //- ../repo/nested/.git/HEAD\n//- ../tar/CMakeLists.txt\n//- ../tar/python/setup.py\n//- ../loose/a.py\n//- deep/.git/HEAD",
+        r#"
+        //- ../.git/HEAD
+        //- ../repo/.git/HEAD
+        //- ../repo/.gitmodules
+        path = sub
+        //- ../repo/sub/.git
+        gitdir: x
+        //- ../repo/sub/a.py
+        //- ../repo/nested/.git/HEAD
+        //- ../tar/CMakeLists.txt
+        //- ../tar/python/setup.py
+        //- ../loose/a.py
+        //- deep/.git/HEAD
+        "#,
     );
     for (path, root) in [
         ("deep", "~/project"),
@@ -33,8 +45,22 @@ fn a_stray_file_at_home_does_not_search_below_it() {
 #[test]
 fn honours_ignore_files_but_reads_the_cursors_own() {
     let project = Project::new(
-        "//- .git/info/exclude\nb.cc\n//- .gitignore\nbuild/\n//- .ignore\nc.cc\n//- b.cc\nTVM_REGISTER_GLOBAL(\"k\");\n\
-         //- c.cc\nTVM_REGISTER_GLOBAL(\"k\");\n//- .hidden/d.cc\nTVM_REGISTER_GLOBAL(\"k\");\n//- build/a.cc\nTVM_REGISTER_GLOBAL(\"$0k\");",
+        r#"
+        //- .git/info/exclude
+        b.cc
+        //- .gitignore
+        build/
+        //- .ignore
+        c.cc
+        //- b.cc
+        TVM_REGISTER_GLOBAL("k");
+        //- c.cc
+        TVM_REGISTER_GLOBAL("k");
+        //- .hidden/d.cc
+        TVM_REGISTER_GLOBAL("k");
+        //- build/a.cc
+        TVM_REGISTER_GLOBAL("$0k");
+        "#,
     );
     assert!(project.keys().is_empty());
     assert_eq!(project.places(&project.at_cursor("definition")), ["build/a.cc:1:22"]);
@@ -44,7 +70,13 @@ fn honours_ignore_files_but_reads_the_cursors_own() {
 fn several_roots_are_one_workspace_and_the_own_one_ranks_first() {
     let key = "TVM_REGISTER_GLOBAL(\"k\");";
     let project = Project::new(&format!(
-        "//- 3rdparty/a.cc\n{key}\n//- src/a.cc\n{key}\n//- ../beside/a.cc\n{key}"
+        r#"
+//- 3rdparty/a.cc
+{key}
+//- src/a.cc
+{key}
+//- ../beside/a.cc
+{key}"#
     ));
     let expected = [
         "src/a.cc:1:22".to_owned(),
@@ -72,7 +104,12 @@ fn several_roots_are_one_workspace_and_the_own_one_ranks_first() {
 #[test]
 fn without_a_project_the_root_is_the_working_directory_that_holds_the_file() {
     let project = Project::new(
-        "//- ../loose/python/a.py\nget_global_func('k')\n//- ../loose/src/a.cc\nTVM_REGISTER_GLOBAL(\"k\");",
+        r#"
+        //- ../loose/python/a.py
+        get_global_func('k')
+        //- ../loose/src/a.cc
+        TVM_REGISTER_GLOBAL("k");
+        "#,
     );
     let status_in = |directory: &str| {
         project.shell(&format!("cd {directory}; ffinav def ~/loose/python/a.py:1:18")).status
@@ -85,13 +122,25 @@ const PACKAGES: &str = ".venv/lib/python3.12/site-packages";
 /// A project with an environment inside, in which two distributions register the key `k`.
 fn with_environment() -> Project {
     let project = Project::new(&format!(
-        "//- .git/HEAD\n//- .gitignore\nlib/\n*.cc\n//- .venv/.gitignore\n*\n\
-         //- src/own.cpp\nTVM_REGISTER_GLOBAL(\"k\");\n\
-         //- {PACKAGES}/shapes/use.py\nget_global_func('$0k')\n\
-         //- {PACKAGES}/shapes_top.py\nget_global_func('k')\n\
-         //- {PACKAGES}/shapes_native/a.cc\nTVM_REGISTER_GLOBAL(\"k\");\n\
-         //- {PACKAGES}/other/a.cc\nTVM_REGISTER_GLOBAL(\"k\");\n\
-         //- {PACKAGES}/other-1.0.dist-info/RECORD\nother/a.cc,,"
+        r#"
+//- .git/HEAD
+//- .gitignore
+lib/
+*.cc
+//- .venv/.gitignore
+*
+//- src/own.cpp
+TVM_REGISTER_GLOBAL("k");
+//- {PACKAGES}/shapes/use.py
+get_global_func('$0k')
+//- {PACKAGES}/shapes_top.py
+get_global_func('k')
+//- {PACKAGES}/shapes_native/a.cc
+TVM_REGISTER_GLOBAL("k");
+//- {PACKAGES}/other/a.cc
+TVM_REGISTER_GLOBAL("k");
+//- {PACKAGES}/other-1.0.dist-info/RECORD
+other/a.cc,,"#
     ));
     project.write(
         format!("{PACKAGES}/acme_geometry-1.0.dist-info/RECORD"),

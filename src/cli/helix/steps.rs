@@ -79,7 +79,7 @@ fn jump(answer: Result<Answered, Failure>, files: &Files, output: &mut impl Writ
     };
     if !response.results.is_empty() {
         let look = Look::plain();
-        let list: String = response.results.iter().map(|own| list_line(own, &look)).collect();
+        let list: String = response.results.iter().map(|it| list_line(it, &look)).collect();
         files.put_view(View::Results, list.as_bytes(), &places(&response.results)?)?;
     }
     let status = lines::step(&request, &mut response);

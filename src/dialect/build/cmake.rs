@@ -47,7 +47,8 @@ fn sources(items: &[String]) -> impl Iterator<Item = SourcePattern> {
 impl Reader {
     /// The items that an argument stands for: `${DIRECTORY}/a.cu`, or a list's name in `${…}`.
     fn expand(&self, argument: &str) -> Vec<String> {
-        let (mut items, mut rest) = (vec![String::new()], argument);
+        let mut items = vec![String::new()];
+        let mut rest = argument;
         while let Some((before, after)) = rest.split_once("${")
             && let Some((name, after)) = after.split_once('}')
         {

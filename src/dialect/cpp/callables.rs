@@ -61,7 +61,8 @@ pub fn read(reader: &mut Reader, around: Option<CallableId>) -> Callers {
         }
     }
     all.sort_by_key(|(tokens, _)| tokens.start);
-    let (mut bodies, mut open) = (Vec::<BodyTokens>::new(), Vec::<usize>::new());
+    let mut bodies = Vec::<BodyTokens>::new();
+    let mut open = Vec::<usize>::new();
     for (tokens, mut callable) in all {
         while open.last().is_some_and(|&outer| bodies[outer].tokens.end <= tokens.start) {
             open.pop();
@@ -136,7 +137,8 @@ fn is_function(reader: &Reader, head: &Head) -> bool {
 }
 
 fn linkage(reader: &Reader, head: &Head) -> Linkage {
-    let (code, scope) = (reader.code, &reader.outline.scopes[head.scope]);
+    let code = reader.code;
+    let scope = &reader.outline.scopes[head.scope];
     let marks = reader.unit.qualifiers(head.start..head.name);
     if scope.kind == ScopeKind::Class {
         return Linkage::Member;
@@ -180,7 +182,8 @@ fn writing(reader: &Reader, name: usize) -> Writing {
 }
 
 fn function(reader: &Reader, head: &Head) -> Callable {
-    let (code, unit) = (reader.code, reader.unit);
+    let code = reader.code;
+    let unit = reader.unit;
     Callable {
         path: Qualified::new(head.name(code), &reader.outline.scopes[head.scope].path),
         span: unit.span(head.name),
@@ -196,7 +199,8 @@ fn function(reader: &Reader, head: &Head) -> Callable {
 }
 
 fn lambda(reader: &Reader, lambda: &Lambda) -> Callable {
-    let (code, unit) = (reader.code, reader.unit);
+    let code = reader.code;
+    let unit = reader.unit;
     let end = code.next(lambda.body);
     Callable {
         path: Qualified::new("", reader.outline.path_at(code, lambda.start)),
@@ -211,7 +215,8 @@ fn lambda(reader: &Reader, lambda: &Lambda) -> Callable {
 }
 
 fn class(reader: &Reader, scope: &Scope) -> Option<Callable> {
-    let (code, unit) = (reader.code, reader.unit);
+    let code = reader.code;
+    let unit = reader.unit;
     let name = scope.name.filter(|&name| unit.is_spelled(name))?;
     let extent = unit.extent(scope.tokens.clone());
     Some(Callable {

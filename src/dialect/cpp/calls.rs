@@ -73,10 +73,12 @@ pub fn read(reader: &Reader, callers: &Callers, around: Option<CallableId>, into
 
 impl Recorder<'_, '_> {
     fn read_code(&mut self, around: Option<CallableId>) {
-        let (code, outline) = (self.reader.code, self.reader.outline);
-        let (mut heads, mut bodies) =
-            (outline.heads.iter().peekable(), self.bodies.iter().peekable());
-        let (mut open, mut at) = (Vec::<&BodyTokens>::new(), 0);
+        let code = self.reader.code;
+        let outline = self.reader.outline;
+        let mut heads = outline.heads.iter().peekable();
+        let mut bodies = self.bodies.iter().peekable();
+        let mut open = Vec::<&BodyTokens>::new();
+        let mut at = 0;
         while at < code.end() {
             while open.last().is_some_and(|body| body.tokens.end <= at) {
                 open.pop();
@@ -113,7 +115,8 @@ impl Recorder<'_, '_> {
     }
 
     fn call(&mut self, at: usize) {
-        let (code, word) = (self.reader.code, self.reader.code.text(at));
+        let code = self.reader.code;
+        let word = self.reader.code.text(at);
         let open = code.after_angles(at + 1);
         if !matches!(code.text(open), "(" | "{") || is_keyword(word) {
             return;
@@ -225,7 +228,8 @@ impl Recorder<'_, '_> {
         if !self.reader.has_name(last) || (self.caller.is_none() && !unit.is_spelled(last)) {
             return;
         }
-        let (span, is_copy) = (unit.span(last), unit.is_from_body(last));
+        let span = unit.span(last);
+        let is_copy = unit.is_from_body(last);
         let call = Call { caller: self.caller, callee, span, form, is_copy };
         let argument = |range: Range<usize>| {
             let last = code.before_angles(range.end.wrapping_sub(1));
@@ -244,7 +248,8 @@ impl Recorder<'_, '_> {
 
     fn name(&mut self, last: usize) -> Operand {
         let Reader { code, locals, .. } = self.reader;
-        let (word, start) = (code.text(last), code.path_start(last));
+        let word = code.text(last);
+        let start = code.path_start(last);
         let dot = start.wrapping_sub(1 + usize::from(code.before(start, 1) == "template"));
         let names = &mut self.recorded.names;
         if matches!(code.text(dot), "." | "->") && code.before(dot, 1) != "this" {

@@ -18,7 +18,8 @@ pub fn read(reader: &mut Reader) {
             && code.is(code.next(*open), "=")
     };
     for open in (0..code.end()).filter(is_key) {
-        let (name, value) = (code.inside(open), code.next(open) + 1);
+        let name = code.inside(open);
+        let value = code.next(open) + 1;
         // XLA's guide has each project write a function that encapsulates a handler.
         let Some(maker) =
             code.path_end(value).filter(|last| code.text(*last).to_lowercase().contains("capsul"))

@@ -23,7 +23,8 @@ pub fn read(reader: &mut Reader) {
 
 /// Records the variables that have C linkage, as `int heat = 9;` has in a C file.
 pub fn read_variables(reader: &mut Reader) {
-    let (code, outline) = (reader.code, reader.outline);
+    let code = reader.code;
+    let outline = reader.outline;
     let is_c_file = reader.path.ends_with(".c");
     // Where the declaration starts that is being read.
     let mut start = 0;
@@ -37,7 +38,8 @@ pub fn read_variables(reader: &mut Reader) {
         else {
             continue;
         };
-        let (scope, head) = (outline.scope_at(at), start.max(at.saturating_sub(LONGEST_TYPE))..at);
+        let scope = outline.scope_at(at);
+        let head = start.max(at.saturating_sub(LONGEST_TYPE))..at;
         let is_c = is_c_file || scope.is_extern_c || code.has(head.clone(), "\"C\"");
         if !is_c || scope.kind != ScopeKind::Namespace || !reader.unit.is_spelled(at) {
             continue;
@@ -65,7 +67,8 @@ fn read_between(reader: &mut Reader, range: Range<usize>) {
             && !value.contains(' ')
             && !is_ruled
         {
-            let (path, span) = (reader.qualified(at), reader.unit.span(at));
+            let path = reader.qualified(at);
+            let span = reader.unit.span(at);
             let last = (at..code.end()).find(|&end| matches!(code.text(end + 1), ";" | "}"));
             let extent = reader.unit.extent(at..last.unwrap_or(at) + 1);
             reader.facts.constants.push(Constant { path, value, span, extent });

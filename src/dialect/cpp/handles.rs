@@ -39,7 +39,9 @@ struct Handles<'r, 'a> {
 }
 
 pub fn read(reader: &mut Reader) {
-    let (code, outline, library) = (reader.code, reader.outline, BindingLibrary::of(reader));
+    let code = reader.code;
+    let outline = reader.outline;
+    let library = BindingLibrary::of(reader);
     let mut words = code.tokens.iter().filter(|token| token.is_word()).map(|token| token.text);
     if library.is_none() && !words.any(shows_handles) {
         return;
@@ -158,7 +160,8 @@ impl<'a> Handles<'_, 'a> {
     /// The class of `Bound<Pot>(m, "Pot")`: through an alias that the file has, or through anything
     /// else that is given a module and a name, and then has members defined.
     fn class_by_another_name(&mut self, last: usize, open: usize) -> Option<HandleValue> {
-        let (code, library) = (self.code, self.library?);
+        let code = self.code;
+        let library = self.library?;
         let is_template = code.is(last + 1, "<");
         if let Some(&target) = self.aliases.get(code.text(last)) {
             return library.class_in(self, if is_template { last } else { target }, open);
@@ -195,7 +198,7 @@ impl<'a> Handles<'_, 'a> {
     /// `init_ops(m)`. A macro that is left unexpanded may add anything.
     fn hand_on(&mut self, function: usize, open: usize) {
         for (number, argument) in self.code.arguments(open).into_iter().enumerate() {
-            let Some(value) = self.argument(argument).filter(|own| own.flavor != Flavor::Unsure)
+            let Some(value) = self.argument(argument).filter(|it| it.flavor != Flavor::Unsure)
             else {
                 continue;
             };

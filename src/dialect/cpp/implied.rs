@@ -58,7 +58,7 @@ pub fn gives_own_class(method: &str) -> bool {
 
 /// The members that a word defines, whatever stands around it.
 pub fn members(word: &str) -> &'static [&'static str] {
-    WORDS.iter().find(|(own, _)| *own == word).map_or(&[], |(_, names)| names)
+    WORDS.iter().find(|(it, _)| *it == word).map_or(&[], |(_, names)| names)
 }
 
 /// The names that a word may give a fact.
@@ -69,22 +69,21 @@ pub fn implied_names(word: &str) -> Vec<&'static str> {
 /// The words that give a fact this name, as `py::init` gives `__init__`.
 pub fn implying_words(name: &str) -> impl Iterator<Item = &'static str> {
     let words = WORDS.iter().filter(move |(_, names)| names.contains(&name)).map(|(word, _)| *word);
-    words.chain((name.starts_with("__") && operators().any(|own| own == name)).then_some(SELF))
+    words.chain((name.starts_with("__") && operators().any(|it| it == name)).then_some(SELF))
 }
 
 /// The method for `py::self + float()`, `float() * py::self`, `-py::self` or `abs(py::self)`, and
 /// the token of its `self`.
 pub fn operator(code: &Code, range: Range<usize>) -> Option<(&'static str, usize)> {
-    let own = range.clone().find(|at| code.is(*at, SELF))?;
-    let start = code.path_start(own);
+    let self_at = range.clone().find(|at| code.is(*at, SELF))?;
+    let start = code.path_start(self_at);
     let is_symbol = |at: &usize| code.text(*at).chars().all(|c| "+-*/%&|^<>=!~".contains(c));
     let symbol = |tokens: Range<usize>| tokens.map(|at| code.text(at)).collect::<String>();
-    let binary =
-        |symbol: &str| BINARY.iter().find(|(own, _)| *own == symbol).map(|(_, names)| names);
-    let unary = |symbol: &str| UNARY.iter().find(|(own, _)| *own == symbol).map(|(_, name)| *name);
+    let binary = |symbol: &str| BINARY.iter().find(|(it, _)| *it == symbol).map(|(_, names)| names);
+    let unary = |symbol: &str| UNARY.iter().find(|(it, _)| *it == symbol).map(|(_, name)| *name);
     let name = if start == range.start {
-        let end = (own + 1..range.end).find(|at| !is_symbol(at))?;
-        let symbol = symbol(own + 1..end);
+        let end = (self_at + 1..range.end).find(|at| !is_symbol(at))?;
+        let symbol = symbol(self_at + 1..end);
         match binary(&symbol) {
             Some(names) => names[0],
             None => binary(symbol.strip_suffix('=')?)?[2],
@@ -97,5 +96,5 @@ pub fn operator(code: &Code, range: Range<usize>) -> Option<(&'static str, usize
         let operand = (range.start..start).rev().find(|at| !is_symbol(at))?;
         binary(&symbol(operand + 1..start))?[1]
     };
-    Some((name, own))
+    Some((name, self_at))
 }

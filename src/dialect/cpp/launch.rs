@@ -70,7 +70,8 @@ fn with_chevrons(code: &Code, at: usize) -> Option<LaunchCall> {
     } else {
         Some(code.before_angles(before))
     };
-    let (start, end) = (kernel.filter(|&name| code.word(name).is_some()).unwrap_or(at), closer + 3);
+    let start = kernel.filter(|&name| code.word(name).is_some()).unwrap_or(at);
+    let end = closer + 3;
     let arguments = if code.is(end, "(") { code.arguments(end) } else { Vec::new() };
     Some(LaunchCall::new(code, kernel, start..end, &code.split(at + 1..closer), arguments))
 }

@@ -50,8 +50,8 @@ impl BoundMember<'_> {
             calling = Calling::Typed { object, named: named.clone().map(Box::new) };
         }
         Definition {
-            bindings: Vec::from_iter(self.function.and_then(|own| reader.binding(own.clone()))),
-            doc: code.arguments(method.open).into_iter().skip(1).find_map(|own| code.string(own)),
+            bindings: Vec::from_iter(self.function.and_then(|it| reader.binding(it.clone()))),
+            doc: code.arguments(method.open).into_iter().skip(1).find_map(|it| code.string(it)),
             signature: stated.or(named),
             calling,
             returned: self

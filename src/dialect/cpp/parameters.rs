@@ -31,7 +31,7 @@ fn annotation(code: &Code, range: Range<usize>) -> Option<Stated> {
             "kw_only" => "*".to_owned(),
             "pos_only" => "/".to_owned(),
             "arg" | "arg_v" => {
-                value = value.or(given.get(1).map(|own| default(code, own.clone())));
+                value = value.or(given.get(1).map(|it| default(code, it.clone())));
                 given.first().and_then(|name| code.string(name.clone())).unwrap_or_default()
             }
             _ => return None,
@@ -75,14 +75,14 @@ fn name_in_signature(code: &Code, at: usize, name: &str) -> Option<Span> {
 
 /// The signature of some annotations. One without a name, such as `py::arg()`, takes no keyword.
 fn named(function: &str, mut parameters: Vec<Stated>) -> Signature {
-    let last_unnamed = parameters.iter().rposition(|own| own.name.is_empty());
+    let last_unnamed = parameters.iter().rposition(|it| it.name.is_empty());
     for (number, parameter) in parameters.iter_mut().enumerate() {
         if parameter.name.is_empty() {
             parameter.name = format!("arg{number}");
         }
     }
     if let Some(last) = last_unnamed
-        && !parameters.iter().any(|own| own.name == "/")
+        && !parameters.iter().any(|it| it.name == "/")
     {
         parameters.insert(last + 1, Stated::mark("/"));
     }
@@ -91,11 +91,11 @@ fn named(function: &str, mut parameters: Vec<Stated>) -> Signature {
 
 impl Extras {
     pub fn read(code: &Code, name: &str, arguments: &[Range<usize>]) -> Extras {
-        let (mut extras, mut parameters) = (Extras::default(), Vec::new());
+        let mut extras = Extras::default();
+        let mut parameters = Vec::new();
         for range in arguments {
             if let Some(last) = code.path_end(range.start).filter(|last| code.is(*last, "sig")) {
-                extras.stated =
-                    code.string(code.inside(last + 1)).map(|own| stated_signature(&own));
+                extras.stated = code.string(code.inside(last + 1)).map(|it| stated_signature(&it));
                 extras.stated_name = name_in_signature(code, last + 2, name);
                 continue;
             }
@@ -123,7 +123,8 @@ pub fn of_constructor(code: &Code, maker: usize, name: &str) -> Option<Signature
     }
     let mut parameters = Vec::new();
     for range in code.split(maker + 2..end - 1) {
-        let (name, stated_type) = (format!("arg{}", parameters.len()), Some(code.render(range)));
+        let name = format!("arg{}", parameters.len());
+        let stated_type = Some(code.render(range));
         parameters.push(Stated { name, stated_type, default: None });
     }
     if !parameters.is_empty() {

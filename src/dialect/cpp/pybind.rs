@@ -110,7 +110,8 @@ pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, HandleValue)> {
 impl BindingLibrary {
     /// The library that a file's namespaces, entry points or includes show.
     pub fn of(reader: &Reader) -> Option<BindingLibrary> {
-        let (code, mut found) = (reader.code, None);
+        let code = reader.code;
+        let mut found = None;
         for (at, token) in code.tokens.iter().enumerate() {
             match token.text {
                 "nanobind" | "NB_MODULE" => return Some(BindingLibrary::Nanobind),
@@ -143,7 +144,8 @@ impl BindingLibrary {
         last: usize,
         open: usize,
     ) -> Option<HandleValue> {
-        let (code, rules) = (pass.reader().code, pass.reader().rules);
+        let code = pass.reader().code;
+        let rules = pass.reader().rules;
         let argument = |number: usize| code.arguments(open).get(number).cloned();
         let word = code.text(last);
         match word {
@@ -161,7 +163,7 @@ impl BindingLibrary {
             "setattr" => {
                 let owner = pass
                     .argument(argument(0)?)
-                    .filter(|own| matches!(own.flavor, Flavor::Module | Flavor::Class))?;
+                    .filter(|it| matches!(it.flavor, Flavor::Module | Flavor::Class))?;
                 self.assignment(pass, &owner.handle, argument(1)?, argument(2)?.start);
                 Some(owner)
             }
@@ -186,7 +188,8 @@ impl BindingLibrary {
         let code = pass.reader().code;
         let [scope, name, others @ ..] = &code.arguments(open)[..] else { return None };
         code.word(scope.start)?;
-        let (owner, mut bases) = (pass.owner(scope.clone()), Vec::new());
+        let owner = pass.owner(scope.clone());
+        let mut bases = Vec::new();
         for other in others {
             // `py::base<Pet>()`, or the variable that holds the class of `Pet`.
             match code.path_end(other.start).filter(|last| code.is(*last, "base")) {
@@ -252,7 +255,8 @@ impl BindingLibrary {
             name if is_conversion(name) => {}
             "export_values" => export_values(pass.reader(), &value.handle),
             "def_pickle" => {
-                let (dialect, plain) = (self.dialect(), Definition::default());
+                let dialect = self.dialect();
+                let plain = Definition::default();
                 members::implied(pass.reader(), &value.handle, method.name, dialect, plain);
             }
             "add_object" => {
@@ -262,7 +266,8 @@ impl BindingLibrary {
             "def_submodule" => {
                 let doc =
                     code.arguments(method.open).get(1).and_then(|doc| code.string(doc.clone()));
-                let (reader, plain) = (pass.reader(), Definition { doc, ..Definition::default() });
+                let reader = pass.reader();
+                let plain = Definition { doc, ..Definition::default() };
                 let fact = reader.attribute(
                     &value.handle,
                     first()?,
@@ -291,7 +296,7 @@ impl BindingLibrary {
             // A method of a project's own kind of class may add names, and so may those after it.
             _ => {
                 let goes_on =
-                    chain(code, code.next(method.open)).any(|own| defines(code.text(own.name)));
+                    chain(code, code.next(method.open)).any(|it| defines(code.text(it.name)));
                 if goes_on || defines(code.text(method.name)) {
                     pass.reader().note_open(&value.handle, Table::Extension, 0..0);
                 }
@@ -326,7 +331,8 @@ impl BindingLibrary {
         {
             definition.bindings.push(Binding::Sibling(other));
         }
-        let (reader, mut kind) = (pass.reader(), Kind::Constant);
+        let reader = pass.reader();
+        let mut kind = Kind::Constant;
         // `m.attr("turn") = py::cpp_function(&turn)`
         if let Some(maker) = code.path_end(source).filter(|last| code.is(*last, "cpp_function")) {
             definition.bindings.extend(reader.binding(source..code.next(maker + 1)));

@@ -81,7 +81,8 @@ fn read_variant(
 
 /// Records the callables and the calls: those of the file's code, and those in its macros.
 fn read_code(reader: &mut Reader) {
-    let (unit, mut recorded) = (reader.unit, Recorded::default());
+    let unit = reader.unit;
+    let mut recorded = Recorded::default();
     reader.facts.labels.clone_from(&unit.labels);
     constants::read_variables(reader);
     let callers = callables::read(reader, None);
@@ -99,10 +100,11 @@ fn read_code(reader: &mut Reader) {
         }
         let Some(body) = unit.of_define(define) else { continue };
         within(reader, &body, |inner| {
-            let own = inner.add_callable(callables::of_define(inner, define));
-            let (callers, count) = (callables::read(inner, Some(own)), recorded.calls.all().len());
-            calls::read(inner, &callers, Some(own), &mut recorded);
-            let is_last = own.0 as usize + 1 == inner.facts.callables.len();
+            let macro_id = inner.add_callable(callables::of_define(inner, define));
+            let callers = callables::read(inner, Some(macro_id));
+            let count = recorded.calls.all().len();
+            calls::read(inner, &callers, Some(macro_id), &mut recorded);
+            let is_last = macro_id.0 as usize + 1 == inner.facts.callables.len();
             if is_last && recorded.calls.all().len() == count {
                 inner.facts.callables.pop();
             }
@@ -139,8 +141,10 @@ fn read_fields(reader: &mut Reader, classes: &[(CallableId, usize)], names: &mut
 
 /// Reads a piece of a file as code of its own, into the file's facts.
 fn within(reader: &mut Reader, unit: &Unit, read: impl FnOnce(&mut Reader)) {
-    let (code, outline) = (&unit.code, &Outline::new(&unit.code));
-    let (locals, facts) = (Locals::new(code, outline), std::mem::take(&mut reader.facts));
+    let code = &unit.code;
+    let outline = &Outline::new(&unit.code);
+    let locals = Locals::new(code, outline);
+    let facts = std::mem::take(&mut reader.facts);
     let Reader { path, text, rules, .. } = *reader;
     let mut inner = Reader { path, text, rules, unit, code, outline, locals, facts };
     read(&mut inner);

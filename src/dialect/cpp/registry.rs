@@ -24,7 +24,8 @@ struct RegisteredFunction {
 }
 
 pub fn read(reader: &mut Reader) {
-    let (code, rules) = (reader.code, reader.rules);
+    let code = reader.code;
+    let rules = reader.rules;
     // The variables that hold a builder, each with the token of the builder's name.
     let mut builders: FxHashMap<&str, usize> = FxHashMap::default();
     for at in 0..code.end() {
@@ -76,7 +77,8 @@ pub fn read(reader: &mut Reader) {
 
 impl Reader<'_> {
     fn builder_calls(&mut self, builder: usize, from: usize) {
-        let (code, rules) = (self.code, self.rules);
+        let code = self.code;
+        let rules = self.rules;
         for Method { name, open } in chain(code, from) {
             let applies = |rule: &&Rule| {
                 rule.on.as_deref() == Some(code.text(builder)) && rule.matches(code.text(name))
@@ -134,7 +136,8 @@ impl Reader<'_> {
 
     /// The class in whose body a token stands.
     fn class_around(&self, at: usize) -> Option<Binding> {
-        let (code, scope) = (self.code, self.outline.scope_at(at));
+        let code = self.code;
+        let scope = self.outline.scope_at(at);
         let name = scope.name.filter(|_| scope.kind == ScopeKind::Class)?;
         let brace = code.level(scope.tokens.clone()).find(|&open| code.is(open, "{"));
         let head = code.render(name.saturating_sub(1)..brace.unwrap_or(name + 1));
@@ -230,7 +233,8 @@ impl Reader<'_> {
 
     /// Adds a fact. A type key stands for the class around it.
     fn register(&mut self, mut fact: Fact, at: usize) {
-        let (code, scope) = (self.code, self.outline.scope_at(at));
+        let code = self.code;
+        let scope = self.outline.scope_at(at);
         if let Detail::Definition(definition) = &mut fact.detail
             && fact.kind == Kind::Type
             && scope.kind == ScopeKind::Class
@@ -246,7 +250,8 @@ impl Reader<'_> {
 
     /// The fact for the name that an argument spells.
     fn name(&mut self, rule: &Rule, argument: Range<usize>) -> Option<Fact> {
-        let (code, range) = (self.code, self.bare(argument));
+        let code = self.code;
+        let range = self.bare(argument);
         let detail = match rule.site_role()? {
             Role::Reference => Detail::Use(KeyUse::of_rule(rule)),
             Role::Definition => Detail::Definition(Definition::default()),
@@ -321,7 +326,8 @@ impl Reader<'_> {
     /// Whether the caller of a look-up is ready for it to fail.
     fn is_tested(&self, open: usize) -> bool {
         let code = self.code;
-        let (start, after) = (code.path_start(code.before_angles(open - 1)), code.next(open));
+        let start = code.path_start(code.before_angles(open - 1));
+        let after = code.next(open);
         let start = start - usize::from(code.before(start, 1) == "::");
         match code.before(start, 1) {
             // `(*Get("f"))(x)`
@@ -341,8 +347,10 @@ impl Reader<'_> {
     /// Whether an expression is tested: `if (x)`, `CHECK(x)`, `!x`, `x != nullptr`,
     /// `x.has_value()`.
     fn is_test(&self, tokens: Range<usize>) -> bool {
-        let (code, assertions) = (self.code, &self.rules.conventions.assertions);
-        let (before, caller) = (code.before(tokens.start, 1), code.before(tokens.start, 2));
+        let code = self.code;
+        let assertions = &self.rules.conventions.assertions;
+        let before = code.before(tokens.start, 1);
+        let caller = code.before(tokens.start, 2);
         let is_condition = before == "("
             && (caller == "if" || assertions.iter().any(|word| caller.contains(word.as_str())));
         let is_asked = code.is(tokens.end, ".")

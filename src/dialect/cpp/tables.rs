@@ -75,7 +75,8 @@ fn table(code: &Code, name: usize) -> Option<TableHolder> {
 
 /// `REGISTER_DISPATCH(blur_stub, &blur_kernel)`, or a project's `REGISTER_IMPL(blur, CUDA, f)`.
 fn slot(reader: &Reader, at: usize) -> Option<TableHolder> {
-    let (code, word) = (reader.code, reader.code.text(at));
+    let code = reader.code;
+    let word = reader.code.text(at);
     if !code.is(at + 1, "(") || !is_macro_like(word) || !registers(word.as_bytes()) {
         return None;
     }
@@ -87,6 +88,7 @@ fn slot(reader: &Reader, at: usize) -> Option<TableHolder> {
         between.first().and_then(|backend| code.word(backend.end - 1))
     };
     let is_name = name.len() == 1 && code.word(name.start).is_some_and(is_distinctive);
-    let (tokens, label) = (name.start..function.end, label.map(str::to_owned));
+    let tokens = name.start..function.end;
+    let label = label.map(str::to_owned);
     is_name.then_some(TableHolder { form: Form::Slot, name: name.start, tokens, label })
 }

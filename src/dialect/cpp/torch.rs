@@ -165,15 +165,17 @@ fn register(reader: &mut Reader, library: &HandleValue, role: Role, open: usize)
     let Some(mut fact) = operator(&schema, role, place, handle, Vec::from_iter(bound)) else {
         return note_unknown(reader, library, role, range);
     };
-    let typed = function.map(|own| reader.typed(own.clone(), Object::None)).unwrap_or_default();
+    let typed = function.map(|it| reader.typed(it.clone(), Object::None)).unwrap_or_default();
     match &mut fact.detail {
         Detail::Implementation(kernel) => {
             kernel.backend = backend(reader, open);
             kernel.calling = typed;
         }
         // Without a schema, `def("f", f)` takes it from the function.
-        Detail::Definition(own) if !schema.contains('(') || !own.bindings.is_empty() => {
-            own.calling = typed;
+        Detail::Definition(definition)
+            if !schema.contains('(') || !definition.bindings.is_empty() =>
+        {
+            definition.calling = typed;
         }
         _ => {}
     }

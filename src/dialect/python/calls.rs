@@ -129,7 +129,7 @@ impl Reader<'_> {
             _ => {
                 // `hasattr(self, "handle")` says nothing of what a library has.
                 let is_own =
-                    call.arguments.args.first().is_some_and(|own| written_name(own) == "self");
+                    call.arguments.args.first().is_some_and(|it| written_name(it) == "self");
                 self.probes += usize::from(!is_own);
                 self.probed.insert(node);
             }

@@ -31,8 +31,8 @@ impl<'a> Reader<'a> {
         };
         let reach = match self.declared(span) {
             // A `public` variable of a module is shown to C.
-            Some(own) if own.sort == NameKind::Variable && !owner.is_class => Visibility::Cython,
-            Some(own) if outer == Visibility::Python => own.reach,
+            Some(name) if name.sort == NameKind::Variable && !owner.is_class => Visibility::Cython,
+            Some(name) if outer == Visibility::Python => name.reach,
             _ => outer,
         };
         self.compiled.is_some().then_some((owner, reach))
@@ -61,7 +61,8 @@ impl<'a> Reader<'a> {
         kind: Kind,
         signature: Signature,
     ) -> Option<u32> {
-        let (name, declared) = (span.of(self.text), self.declared(span));
+        let name = span.of(self.text);
+        let declared = self.declared(span);
         if name.is_empty()
             || owner
                 .path
@@ -72,16 +73,16 @@ impl<'a> Reader<'a> {
         {
             return None;
         }
-        let external = declared.and_then(|own| own.external.as_ref());
+        let external = declared.and_then(|it| it.external.as_ref());
         let binding = match external {
             // The quoted name may be any expression: `"blur<float>"`, `"(void*)0"`.
-            Some(own) => Binding::External {
-                name: Qualified::new(own.name.split('<').next().unwrap_or("").trim(), ""),
-                header: own.header.clone(),
+            Some(block) => Binding::External {
+                name: Qualified::new(block.name.split('<').next().unwrap_or("").trim(), ""),
+                header: block.header.clone(),
             },
             None => Binding::At { file: None, span, signature: signature.clone() },
         };
-        let is_declaration = match declared.map(|own| own.sort) {
+        let is_declaration = match declared.map(|it| it.sort) {
             Some(NameKind::Prototype) => external.is_none(),
             Some(NameKind::Extension) => {
                 external.is_none() && Language::is_cython_header(self.path)
@@ -122,11 +123,12 @@ impl<'a> Reader<'a> {
         if let Some(number) = fact
             && let Some(function) = self.graph.module.function(id)
             && self.graph.get(value) == Node::Defined(id)
-            && let Detail::Definition(own) =
+            && let Detail::Definition(definition) =
                 &mut Arc::make_mut(&mut self.facts.facts[number as usize]).detail
         {
             let is_static = function.receiver == Receiver::None;
-            own.calling = Calling::Python(if is_static { Object::None } else { Object::Receiver });
+            definition.calling =
+                Calling::Python(if is_static { Object::None } else { Object::Receiver });
         }
         self.with_fact(fact, value)
     }
@@ -139,7 +141,8 @@ impl<'a> Reader<'a> {
         let kind = if is_field { Kind::Field } else { Kind::Constant };
         let fact =
             self.define(span, kind, Signature::without_parameters(head.of(self.text).to_owned()));
-        let (name, node) = (span.of(self.text), self.with_fact(fact, stated));
+        let name = span.of(self.text);
+        let node = self.with_fact(fact, stated);
         self.scopes.bind(name, node);
         if let Some(compiled) = &mut self.compiled {
             compiled.variables.insert((self.scopes.current, name), TypedVariable { stated, fact });
@@ -153,7 +156,7 @@ impl<'a> Reader<'a> {
         let Some(&TypedVariable { stated, fact }) =
             compiled.variables.get(&(self.scopes.current, span.of(self.text)))
         else {
-            let is_type = self.declared(span).is_some_and(|own| own.sort == NameKind::Type);
+            let is_type = self.declared(span).is_some_and(|it| it.sort == NameKind::Type);
             let fact = self.define(
                 span,
                 if is_type { Kind::Type } else { Kind::Constant },

@@ -81,7 +81,8 @@ impl<'a> Reader<'a> {
 
     /// Applies decorators from the inside out. The standard library's leave a definition as it is.
     fn decorate(&mut self, id: CallableId, decorators: Vec<(NodeId, Span)>) -> NodeId {
-        let (original, name) = (self.graph.node(Node::Defined(id)), self.facts.callable(id).span);
+        let original = self.graph.node(Node::Defined(id));
+        let name = self.facts.callable(id).span;
         let mut node = original;
         for (callee, span) in decorators.into_iter().rev() {
             if self.graph.is_plain(callee) {
@@ -168,7 +169,8 @@ impl<'a> Reader<'a> {
 
     pub fn function(&mut self, definition: &'a ast::StmtFunctionDef) {
         let decorators = self.decorators(&definition.decorator_list);
-        let (receiver, outer) = (self.receiver(definition), self.scopes.current);
+        let receiver = self.receiver(definition);
+        let outer = self.scopes.current;
         let is_member = matches!(self.scopes.kind(), ScopeKind::Class(_));
         self.type_parameters(definition.type_params.as_deref());
         let parameters = self.parameters(&definition.parameters, receiver);
@@ -183,9 +185,10 @@ impl<'a> Reader<'a> {
         let only_describes =
             self.flow.described.is_some() || (self.flow.is_type_checking && is_ellipsis);
         let name = span(&definition.name);
-        let is_prototype = self.declared(name).is_some_and(|own| own.sort == NameKind::Prototype);
+        let is_prototype = self.declared(name).is_some_and(|it| it.sort == NameKind::Prototype);
         let head = name.join(stated.map_or(span(&*definition.parameters), span));
-        let (text, start) = (["def ", head.of(self.text)].concat(), i64::from(head.start) - 4);
+        let text = ["def ", head.of(self.text)].concat();
+        let start = i64::from(head.start) - 4;
         let callable = Callable {
             path: Qualified::new(definition.name.as_str(), ""),
             span: name,
@@ -195,7 +198,8 @@ impl<'a> Reader<'a> {
             linkage: if is_member { Linkage::Member } else { Linkage::External },
             ..Callable::default()
         };
-        let (is_empty, doc) = (does_nothing(&definition.body), doc(&definition.body));
+        let is_empty = does_nothing(&definition.body);
+        let doc = doc(&definition.body);
         let function = Function {
             parameters,
             returns,
@@ -231,7 +235,7 @@ impl<'a> Reader<'a> {
     fn is_for_checkers(&self, class: &ast::StmtClassDef) -> bool {
         let head = Span {
             start: span(class).start,
-            end: class.body.first().map_or(0, |own| span(own).start),
+            end: class.body.first().map_or(0, |it| span(it).start),
         };
         let marks = ["Protocol", "TypedDict", "NamedTuple", "type_check_only"];
         marks.iter().any(|mark| head.of(self.text).contains(mark))
@@ -239,8 +243,10 @@ impl<'a> Reader<'a> {
 
     /// Reads a class's head, and enters its scope.
     pub fn open_class(&mut self, class: &'a ast::StmtClassDef) -> OpenClass {
-        let (decorators, outer) = (self.decorators(&class.decorator_list), self.scopes.current);
-        let (name, described) = (span(&class.name), self.flow.described);
+        let decorators = self.decorators(&class.decorator_list);
+        let outer = self.scopes.current;
+        let name = span(&class.name);
+        let described = self.flow.described;
         if described.is_some() {
             let known = self.graph.module.uses.len();
             self.flow.described = Some(self.declare(&class.name, name));
@@ -281,7 +287,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn close_class(&mut self, open: OpenClass, name: &'a str) {
-        let (members, bindings) = (self.bindings(), self.scopes.bindings(&mut self.graph));
+        let members = self.bindings();
+        let bindings = self.scopes.bindings(&mut self.graph);
         self.class_mut(open.id).into_iter().for_each(|class| class.members.clone_from(&members));
         self.scopes.leave();
         self.scopes.current = open.outer;
@@ -292,7 +299,7 @@ impl<'a> Reader<'a> {
             self.scopes.bind(name, node);
         }
         let declared = self.declared(self.facts.callable(open.id).span);
-        if declared.is_some_and(|own| own.sort == NameKind::Enumeration) {
+        if declared.is_some_and(|it| it.sort == NameKind::Enumeration) {
             for (name, node) in bindings {
                 self.scopes.bind(name, node);
             }

@@ -194,7 +194,8 @@ impl<'a> Reader<'a> {
 
     /// `a or b` is `b` only if `a` is false.
     fn boolean(&mut self, operation: &'a ast::ExprBoolOp) -> NodeId {
-        let (mut values, mut is_reached) = (Vec::new(), NodeId::TRUE);
+        let mut values = Vec::new();
+        let mut is_reached = NodeId::TRUE;
         let narrowing = self.flow.narrowing;
         for operand in &operation.values {
             let value = self.value(operand);
@@ -212,7 +213,8 @@ impl<'a> Reader<'a> {
 
     /// `a if test else b`
     fn conditional(&mut self, choice: &'a ast::ExprIf) -> NodeId {
-        let (probes, outer) = (self.probes, self.flow);
+        let probes = self.probes;
+        let outer = self.flow;
         self.value(&choice.test);
         let holds = self.test(&choice.test);
         let fails = self.graph.not(holds);
@@ -230,7 +232,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn subscript(&mut self, subscript: &'a ast::ExprSubscript, usage: SubscriptUse) -> NodeId {
-        let (base, index) = (self.value(&subscript.value), self.value(&subscript.slice));
+        let base = self.value(&subscript.value);
+        let index = self.value(&subscript.slice);
         self.guess_subscript(subscript, base, usage);
         if let Expr::StringLiteral(name) = &*subscript.slice
             && (usage == SubscriptUse::Called || is_distinctive(name.value.to_str()))

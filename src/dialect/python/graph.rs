@@ -149,7 +149,8 @@ impl ModuleBuilder {
 
     /// The values that a node chooses among, or the node itself.
     pub fn alternatives(&self, id: NodeId) -> Vec<NodeId> {
-        let (mut found, mut seen) = (Vec::new(), vec![id]);
+        let mut found = Vec::new();
+        let mut seen = vec![id];
         for next in 0..limits::ALTERNATIVES {
             let Some(&node) = seen.get(next) else { break };
             if matches!(self.get(node), Node::Either(_) | Node::When { .. } | Node::Cell(_)) {

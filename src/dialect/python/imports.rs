@@ -31,7 +31,8 @@ impl<'a> Reader<'a> {
         // The `b` is also the attribute of `a`, so that a submodule of an extension is a use.
         if let Some((outer, last)) = alias.name.rsplit_once('.') {
             let outer = self.module(0, outer);
-            let (node, end) = (self.attribute(outer, last), span(&alias.name).end);
+            let node = self.attribute(outer, last);
+            let end = span(&alias.name).end;
             self.note(node, Span { start: end.saturating_sub(last.len() as u32), end });
         }
     }

@@ -33,7 +33,8 @@ impl Reader<'_> {
     /// It need not exist, since the call may create it.
     pub fn note_patched(&mut self, call: &ExprCall, arguments: &[Argument<NodeId>]) {
         let Some(first) = arguments.first() else { return };
-        let (written, conventions) = (self.written(&*call.func), &self.rules.conventions);
+        let written = self.written(&*call.func);
+        let conventions = &self.rules.conventions;
         let is_among = |names: &Strings| {
             let before = |name: &String| written.strip_suffix(name.as_str());
             names.iter().filter_map(before).any(|rest| rest.is_empty() || rest.ends_with('.'))
@@ -58,7 +59,8 @@ impl Reader<'_> {
         if !path.split('.').all(is_name) {
             return;
         }
-        let (mut node, mut last) = (self.module(0, top), top);
+        let mut node = self.module(0, top);
+        let mut last = top;
         for name in rest.split('.') {
             (node, last) = (self.attribute(node, name), name);
         }

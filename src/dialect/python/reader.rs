@@ -220,7 +220,7 @@ impl<'a> Reader<'a> {
         }
         let is_choice = matches!(self.graph.get(value), Node::Either(_) | Node::Cell(_));
         let is_other = |node: NodeId| {
-            self.graph.module.last_name(node).is_some_and(|own| self.graph.text_of(own) != name)
+            self.graph.module.last_name(node).is_some_and(|it| self.graph.text_of(it) != name)
         };
         if is_other(value)
             || (is_choice && self.graph.alternatives(value).into_iter().any(is_other))
@@ -243,8 +243,8 @@ impl<'a> Reader<'a> {
     /// Notes that the name at `span` is bound to a value, if that has the same name.
     pub fn note_alias(&mut self, value: NodeId, span: Span) {
         for node in self.graph.alternatives(value) {
-            let own = self.graph.module.last_name(node).map(|name| self.graph.text_of(name));
-            if own == Some(span.of(self.text)) {
+            let last_name = self.graph.module.last_name(node).map(|name| self.graph.text_of(name));
+            if last_name == Some(span.of(self.text)) {
                 let function = self.scopes.function();
                 self.graph.module.aliases.push(Alias { node, function, span });
             }

@@ -101,7 +101,8 @@ impl<'a> Scopes<'a> {
 
     pub fn enter(&mut self, kind: ScopeKind, outer: ScopeId) {
         self.current = ScopeId(self.all.len());
-        let (variables, redirected) = (FxHashMap::default(), Vec::new());
+        let variables = FxHashMap::default();
+        let redirected = Vec::new();
         self.all.push(Scope { kind, outer, variables, redirected, is_finished: false });
     }
 

@@ -283,7 +283,8 @@ impl<'a> Reader<'a> {
     fn annotated(&mut self, assign: &'a ast::StmtAnnAssign) {
         let stated = self.annotation(&assign.annotation);
         let is_in_function = matches!(self.scopes.kind(), ScopeKind::Function(_));
-        let (name, head) = (span(&*assign.target), span(&*assign.annotation));
+        let name = span(&*assign.target);
+        let head = span(&*assign.annotation);
         let is_declared = self.declare_variable(name, name.join(head), stated);
         match (&assign.value, &*assign.target) {
             (None, _) if is_declared => {}
@@ -344,7 +345,8 @@ impl<'a> Reader<'a> {
     fn choice(&mut self, choice: &'a ast::StmtIf) {
         let others =
             choice.elif_else_clauses.iter().map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        let (outer, probes) = (self.flow, self.probes);
+        let outer = self.flow;
+        let probes = self.probes;
         let mut branches = Vec::new();
         // That no earlier test held; nothing once an `else` has taken all that is left.
         let mut rest = Some(NodeId::TRUE);
@@ -404,7 +406,8 @@ impl<'a> Reader<'a> {
     }
 
     fn attempt(&mut self, attempt: &'a ast::StmtTry) {
-        let (outer, mark) = (self.flow, self.scopes.mark());
+        let outer = self.flow;
+        let mark = self.scopes.mark();
         self.flow.is_guarded |= !attempt.handlers.is_empty();
         // Whoever catches a `TypeError` tries one signature, and then another.
         let catches_misfit = |ExceptHandler::ExceptHandler(handler): &ExceptHandler| {
@@ -502,7 +505,8 @@ impl<'a> Reader<'a> {
             }
         }
         uses.sort_by_key(|used| used.span);
-        let (mut module, names) = (graph.module, graph.names.finish());
+        let mut module = graph.module;
+        let names = graph.names.finish();
         module.uses = uses;
         module.handed_on.sort_unstable();
         module.handed_on.dedup();

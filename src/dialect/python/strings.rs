@@ -42,7 +42,8 @@ impl Reader<'_> {
 
     /// Whether a search would find each word of `head` at `place`.
     fn spells(&self, head: &str, place: Span) -> bool {
-        let (bytes, start) = (self.text.as_bytes(), place.start as usize);
+        let bytes = self.text.as_bytes();
+        let start = place.start as usize;
         let written = place.of(self.text);
         if written.starts_with(head) && matches!(bytes[..start], [.., b'"' | b'\'' | b'}']) {
             return is_word_at(bytes, start, start + head.len());
@@ -95,9 +96,12 @@ impl Reader<'_> {
             true => Span::new(text.span.start as usize + start, text.span.start as usize + end),
             false => text.span,
         };
-        let (mut parts, mut values, mut done) = (Vec::new(), values.iter(), 0);
+        let mut parts = Vec::new();
+        let mut values = values.iter();
+        let mut done = 0;
         while let Some((start, end)) = style.placeholder(&template[done..]) {
-            let (start, end) = (done + start, done + end);
+            let start = done + start;
+            let end = done + end;
             if start > done {
                 parts.push(self.text(&template[done..start], place(done, start)));
             }

@@ -33,7 +33,7 @@ impl Reader<'_> {
         let readers = &self.rules.conventions.symbol_readers;
         match (&call.arguments.args[..], arguments) {
             ([_, Expr::StringLiteral(_)], [library, name])
-                if readers.iter().any(|own| own == written_name(&call.func)) =>
+                if readers.iter().any(|it| it == written_name(&call.func)) =>
             {
                 self.note_symbol(library.value, name.value);
                 None

@@ -43,7 +43,8 @@ fn callable_at(code: &Code, at: usize, scope: &str) -> Option<(Callable, usize)>
     let name = code.word(at + 1)?;
     let stop =
         code.level(at..code.end()).take(HEAD).find(|&end| matches!(code.text(end), "{" | ";"))?;
-    let (end, has_body) = (code.next(stop), code.is(stop, "{") || form == Form::Class);
+    let end = code.next(stop);
+    let has_body = code.is(stop, "{") || form == Form::Class;
     let item = Item { attributes: Vec::new(), head: at..stop, keyword: at, body: None };
     let signature: Signature = rust::signature(code, &item);
     let callable = Callable {
@@ -59,7 +60,8 @@ fn callable_at(code: &Code, at: usize, scope: &str) -> Option<(Callable, usize)>
 }
 
 pub fn read(code: &Code, scope: &str) -> Facts {
-    let (mut facts, mut names) = (Facts::default(), Interner::default());
+    let mut facts = Facts::default();
+    let mut names = Interner::default();
     let scope_id = names.intern(scope);
     // The callables that are open, each with its end.
     let mut open: Vec<(CallableId, usize)> = Vec::new();

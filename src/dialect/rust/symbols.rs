@@ -17,13 +17,13 @@ pub fn read(code: &Code, facts: &mut Facts) {
         let Some(keyword) = ahead.find(|&next| matches!(code.text(next), "fn" | "static")) else {
             continue;
         };
-        let own = keyword + 1 + usize::from(code.is(keyword + 1, "mut"));
-        let Some(word) = code.word(own) else { continue };
+        let name_at = keyword + 1 + usize::from(code.is(keyword + 1, "mut"));
+        let Some(word) = code.word(name_at) else { continue };
         let name = code.string(at + 2..at + 3).unwrap_or(word.to_owned());
-        let span = code.tokens[own].span;
+        let span = code.tokens[name_at].span;
         if code.is(keyword, "static") {
             facts.variables.push(CVariable { name, span });
-        } else if let Ok(number) = facts.callables.binary_search_by_key(&span, |own| own.span) {
+        } else if let Ok(number) = facts.callables.binary_search_by_key(&span, |it| it.span) {
             facts.callables[number].linkage = Linkage::C;
             facts.callables[number].path = Qualified::new(name, "");
         }

@@ -87,7 +87,8 @@ fn signature(schema: &str) -> Option<Signature> {
         tokens @ [first, ..] => first.span.join(tokens[tokens.len() - 1].span),
         [] => Span::default(),
     };
-    let (mut parameters, mut passing) = (Vec::new(), Passing::PositionOrKeyword);
+    let mut parameters = Vec::new();
+    let mut passing = Passing::PositionOrKeyword;
     for range in code.arguments(open) {
         match code.text(range.start) {
             "*" => passing = Passing::Keyword,

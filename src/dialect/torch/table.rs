@@ -101,10 +101,13 @@ pub fn read_table(text: &str) -> Facts {
     const TABLE: i32 = 1;
     const ENTRY: i32 = 2;
     const NESTED: i32 = 3;
-    let (mut facts, mut entry) = (Facts::default(), TableItem::default());
+    let mut facts = Facts::default();
+    let mut entry = TableItem::default();
     let mut offsets = Offsets { text, characters: 0, bytes: 0 };
     // `key` awaits its value, and `field` is the key of the mapping that is open.
-    let (mut depth, mut key, mut field) = (0, None::<String>, String::new());
+    let mut depth = 0;
+    let mut key = None::<String>;
+    let mut field = String::new();
     for event in Parser::new_from_str(text) {
         let (event, place) = match event {
             Ok(event) => event,

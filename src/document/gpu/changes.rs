@@ -48,7 +48,8 @@ impl<'f, 'a> FieldPath<'f, 'a> {
 
     /// The expression that changes the variable, and how. Nothing, if it is only read.
     pub fn change(&self) -> Option<(Range<usize>, Assignment)> {
-        let (file, code) = (self.file, self.file.code());
+        let file = self.file;
+        let code = self.file.code();
         let Range { start, end } = self.tokens;
         if is_assignment(file, end) {
             return Some(self.assignment());
@@ -127,7 +128,8 @@ impl<'f, 'a> FieldPath<'f, 'a> {
     /// As in `dim3 grid(divide(n, block.x))`. A function whose result goes into a size hardly takes
     /// one extent by reference.
     fn is_axis_in_arithmetic(&self, call: &Range<usize>) -> bool {
-        let (file, code) = (self.file, self.file.code());
+        let file = self.file;
+        let code = self.file.code();
         let is_operand = matches!(code.before(call.start, 1), "=" | "+" | "-" | "*" | "/" | "<<<");
         let outer = file.bracket_around(call.start).and_then(|open| callee(file, open));
         let is_size = outer.is_some_and(|name| takes_values(file, name));

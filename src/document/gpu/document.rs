@@ -53,7 +53,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn shared(&self) -> Vec<SharedVariable> {
-        shared::declared_in(&self.program, 0..self.program.own.code().end())
+        shared::declared_in(&self.program, 0..self.program.main.code().end())
     }
 
     /// The shared variable that is declared or used under a cursor.

@@ -155,7 +155,7 @@ impl<'p, 'a> Evaluator<'p, 'a> {
     fn named_number(&mut self, file: &'p File<'a>, last: usize) -> Option<i64> {
         self.step()?;
         let found = self.program.meant_at(file, last)?;
-        agreed(found.iter().map(|own| self.declared_value(own.file, &own.declaration, last)))
+        agreed(found.iter().map(|it| self.declared_value(it.file, &it.declaration, last)))
     }
 
     /// The value of a call of `name`, whose arguments start with the bracket `open`.
@@ -186,21 +186,21 @@ impl<'p, 'a> Evaluator<'p, 'a> {
     fn declared_value(
         &mut self,
         file: &'p File<'a>,
-        own: &Declaration,
+        declaration: &Declaration,
         used: usize,
     ) -> Option<i64> {
         let code = file.code();
-        if own.is_import(code) {
-            return self.named_number(file, own.name);
+        if declaration.is_import(code) {
+            return self.named_number(file, declaration.name);
         }
-        if own.is_enumerator(code) {
-            return self.number(file, own.initialiser(code)?);
+        if declaration.is_enumerator(code) {
+            return self.number(file, declaration.initialiser(code)?);
         }
-        let setting = self.history(file, own, used)?.setting(&[])?;
+        let setting = self.history(file, declaration, used)?.setting(&[])?;
         let value = self.number(file, setting.value)?;
-        if Specifiers::read(file, own.specifiers.clone())?.is_auto() {
+        if Specifiers::read(file, declaration.specifiers.clone())?.is_auto() {
             return Some(value);
         }
-        converted(value, self.layout().element_type(file, own)?)
+        converted(value, self.layout().element_type(file, declaration)?)
     }
 }

@@ -194,10 +194,11 @@ impl<'a> File<'a> {
     /// Whether every build reads the same for these tokens: no `#if` parts them, and no macro among
     /// or beside them differs between branches.
     pub fn is_same_in_every_build(&self, tokens: Range<usize>) -> bool {
-        let own = self.unit.extent(tokens.clone());
+        let extent = self.unit.extent(tokens.clone());
         let before = self.unit.extent(tokens.start.saturating_sub(1)..tokens.start);
         let after = self.unit.extent(tokens.end..tokens.end + 1);
-        let (start, end) = (before.end.min(own.start), after.start.max(own.end));
+        let start = before.end.min(extent.start);
+        let end = after.start.max(extent.end);
         let next_call = self.ambiguous_calls.partition_point(|&call| call < start);
         let has_call = self.ambiguous_calls.get(next_call).is_some_and(|&call| call < end);
         !has_call

@@ -99,7 +99,7 @@ impl<'a> History<'a> {
 
     /// What certainly gave some fields, as those of `config.blockDim.x`, their value at the use.
     pub fn setting(&self, fields: &[&str]) -> Option<FieldValue> {
-        let overlaps = |own: &[&str]| own.starts_with(fields) || fields.starts_with(own);
+        let overlaps = |it: &[&str]| it.starts_with(fields) || fields.starts_with(it);
         if self
             .changes
             .iter()
@@ -170,8 +170,8 @@ fn initial_changes<'a>(code: &Code<'a>, variable: &Declaration, path: Relation) 
     for (number, field) in CONFIGURATION.into_iter().enumerate() {
         let value = if code.is(value.start + 1, ".") {
             // As in `{.gridDim = blocks, .blockDim{32, 4}}`.
-            let named = given.iter().find(|own| code.is(own.start + 1, field));
-            named.map(|own| own.start + 2 + usize::from(code.is(own.start + 2, "="))..own.end)
+            let named = given.iter().find(|it| code.is(it.start + 1, field));
+            named.map(|it| it.start + 2 + usize::from(code.is(it.start + 2, "="))..it.end)
         } else {
             given.get(number).cloned()
         };

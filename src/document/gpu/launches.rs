@@ -43,7 +43,7 @@ pub struct Launch {
 }
 
 pub fn all(program: &Program) -> Vec<Launch> {
-    let code = program.own.code();
+    let code = program.main.code();
     let calls = (0..code.end()).filter_map(|at| launch_at(code, at));
     let mut launches: Vec<Launch> = calls.filter_map(|call| Launch::read(program, &call)).collect();
     // A macro may repeat its argument.
@@ -53,7 +53,7 @@ pub fn all(program: &Program) -> Vec<Launch> {
 }
 
 pub fn under(program: &Program, offset: u32) -> Option<Launch> {
-    let file = &program.own;
+    let file = &program.main;
     let cursor = file.token_at(offset)?;
     for at in cursor.saturating_sub(LAUNCH_TOKENS)..cursor + LAUNCH_TOKENS {
         if let Some(call) = launch_at(file.code(), at)
@@ -69,7 +69,7 @@ pub fn under(program: &Program, offset: u32) -> Option<Launch> {
 /// Whether the token `cursor` is the kernel's name, a chevron, the launching macro or the
 /// configuration of the call that was found at `at`.
 fn stands_for_launch(code: &Code, cursor: usize, at: usize, call: &LaunchCall) -> bool {
-    if call.kernel == Some(cursor) || call.configuration.iter().any(|own| own.contains(&cursor)) {
+    if call.kernel == Some(cursor) || call.configuration.iter().any(|it| it.contains(&cursor)) {
         return true;
     }
     // `<<<` is one token, and `>>>` is three.
@@ -85,7 +85,8 @@ fn stands_for_launch(code: &Code, cursor: usize, at: usize, call: &LaunchCall) -
 /// Whether a condition before a launch is constant, as in `if (WIDTH > 1024) return;`. Then the
 /// launch may be meant for other values of that constant.
 pub fn may_be_ruled_out(program: &Program, launch: &Launch) -> bool {
-    let (file, code) = (&program.own, program.own.code());
+    let file = &program.main;
+    let code = program.main.code();
     let Some(head) = file.outline.head_at(launch.token) else { return false };
     let is_constant = |&keyword: &usize| {
         let open = if code.is(keyword + 1, "constexpr") { keyword + 2 } else { keyword + 1 };
@@ -134,7 +135,7 @@ fn loosest_bound(kernels: &[Routine]) -> Option<u64> {
 
 impl Launch {
     fn read(program: &Program, call: &LaunchCall) -> Option<Launch> {
-        let file = &program.own;
+        let file = &program.main;
         let name = call.kernel.filter(|&kernel| file.unit.is_spelled(kernel))?;
         let kernel =
             Qualified::new(file.code().path(name), file.outline.path_at(file.code(), name));
@@ -257,7 +258,8 @@ impl Launch {
     }
 
     fn too_long_extent(&self, target: &GpuTarget) -> Option<Finding> {
-        let (block, limits) = (self.block()?, target.block?);
+        let block = self.block()?;
+        let limits = target.block?;
         let axis = (0..AXES.len()).find(|&axis| block[axis] as u64 > limits[axis])?;
         let message = format!(
             "a block has {} threads along {}; {} allows {}",

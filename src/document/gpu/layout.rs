@@ -75,28 +75,28 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
     fn declared_element(
         &mut self,
         file: &'p File<'a>,
-        own: &Declaration,
+        declaration: &Declaration,
     ) -> Option<AttributedType> {
         let code = file.code();
         // Attributes may follow the name and the extents.
         let mut attributes = Vec::new();
-        let mut end = take_attributes(code, own.name + 1, &mut attributes)?;
-        if let Some(last) = own.extents(code).last() {
+        let mut end = take_attributes(code, declaration.name + 1, &mut attributes)?;
+        if let Some(last) = declaration.extents(code).last() {
             end = take_attributes(code, last.end + 1, &mut attributes)?;
         }
         // Anything else is a bit-field's width, or a macro that no header shows.
         let is_whole = matches!(code.text(end), ";" | "," | "=" | "{" | "(");
-        if !is_whole || !file.is_same_in_every_build(own.name..end) {
+        if !is_whole || !file.is_same_in_every_build(declaration.name..end) {
             return None;
         }
 
         // In `float* const p, q;`, the star is not `q`'s.
         let is_star = |at: &usize| matches!(code.text(*at), "*" | "&" | "&&");
-        let mut shared = own.specifiers.clone();
+        let mut shared = declaration.specifiers.clone();
         let last_angle = code.level(shared.clone()).filter(|&at| code.is(at, ">")).last();
         let tail = last_angle.unwrap_or(shared.start)..shared.end;
         shared.end = code.level(tail).find(is_star).unwrap_or(shared.end);
-        match own.indirection(code) {
+        match declaration.indirection(code) {
             None => self.specified(file, shared, attributes),
             Some("*") => {
                 attributes.extend(Specifiers::read(file, shared.clone())?.attributes);
@@ -107,9 +107,13 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
         }
     }
 
-    fn declared(&mut self, file: &'p File<'a>, own: &Declaration) -> Option<AttributedType> {
-        let element = self.declared_element(file, own)?;
-        let plain = self.as_array(file, element.plain, own.extents(file.code()))?;
+    fn declared(
+        &mut self,
+        file: &'p File<'a>,
+        declaration: &Declaration,
+    ) -> Option<AttributedType> {
+        let element = self.declared_element(file, declaration)?;
+        let plain = self.as_array(file, element.plain, declaration.extents(file.code()))?;
         Some(AttributedType { plain, ..element })
     }
 
@@ -156,7 +160,7 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
             Base::Class(class) => self.class_type(file, class),
             Base::ClassName(last) => {
                 let mut found = self.numbers.program().meant_at(file, *last)?;
-                found.retain(|own| own.declaration.class_key(own.file.code()).is_some());
+                found.retain(|it| it.declaration.class_key(it.file.code()).is_some());
                 self.found_type(found)
             }
             Base::Name { last, arguments } => match &arguments[..] {
@@ -183,40 +187,40 @@ impl<'n, 'p, 'a> Layout<'n, 'p, 'a> {
         if found.is_empty() {
             return types::global(&name.written).or_else(|| types::of_library(&name));
         }
-        let own = types::of_library(&name).or_else(|| self.found_type(found))?;
+        let named = types::of_library(&name).or_else(|| self.found_type(found))?;
         // A project's `int4` may stand in for the toolchain's in builds that lack it, or be its own
         // thing. Then only what holds for both is certain.
         match types::global(name.name()) {
-            Some(toolchains) => own.common(toolchains),
-            None => Some(own),
+            Some(toolchains) => named.common(toolchains),
+            None => Some(named),
         }
     }
 
     /// The type that all declarations of a name give it.
     fn found_type(&mut self, mut found: Vec<FileDeclaration<'p, 'a>>) -> Option<Type> {
-        found.retain(|own| !own.declaration.is_forward(own.file.code()));
-        common(found.iter().map(|own| self.defined_type(own.file, &own.declaration)))
+        found.retain(|it| !it.declaration.is_forward(it.file.code()));
+        common(found.iter().map(|it| self.defined_type(it.file, &it.declaration)))
     }
 
     /// The type that a declaration gives a name to. A template's parameter has none.
-    fn defined_type(&mut self, file: &'p File<'a>, own: &Declaration) -> Option<Type> {
+    fn defined_type(&mut self, file: &'p File<'a>, declaration: &Declaration) -> Option<Type> {
         let code = file.code();
-        if own.is_import(code) {
-            return self.named_type(file, own.name);
+        if declaration.is_import(code) {
+            return self.named_type(file, declaration.name);
         }
-        if let Some(key) = own.class_key(code) {
+        if let Some(key) = declaration.class_key(code) {
             let (Base::Class(class), _) = Base::after_class_key(code, key)? else { return None };
             return self.class_type(file, &class);
         }
-        if own.has(code, "typedef") {
-            return Some(self.declared(file, own)?.as_alias());
+        if declaration.has(code, "typedef") {
+            return Some(self.declared(file, declaration)?.as_alias());
         }
-        if !own.has(code, "using") {
+        if !declaration.has(code, "using") {
             return None;
         }
         let mut attributes = Vec::new();
-        let equals = take_attributes(code, own.name + 1, &mut attributes)?;
-        Some(self.specified(file, equals + 1..own.end(code), attributes)?.as_alias())
+        let equals = take_attributes(code, declaration.name + 1, &mut attributes)?;
+        Some(self.specified(file, equals + 1..declaration.end(code), attributes)?.as_alias())
     }
 
     fn class_type(&mut self, file: &'p File<'a>, class: &ClassDefinition) -> Option<Type> {

@@ -55,7 +55,8 @@ impl<'f, 'a> Mentions<'f, 'a> {
 
     /// Whether its function certainly never names it, not even through a macro.
     pub fn are_none(&self) -> bool {
-        let (file, code) = (self.file, self.file.code());
+        let file = self.file;
+        let code = self.file.code();
         let name = code.text(self.variable.name);
         let is_macro_call = |at: usize| {
             code.word(at).is_some_and(is_macro_like) && matches!(code.text(at + 1), "(" | ";")
@@ -96,7 +97,8 @@ impl<'f, 'a> Mentions<'f, 'a> {
     }
 
     fn guard(&self, at: usize) -> Guard {
-        let (file, code) = (self.file, self.file.code());
+        let file = self.file;
+        let code = self.file.code();
         let Some(head) = file.outline.head_at(at) else { return Guard::CompileTime };
         if !file.is_same_branch(head.name, at)
             || !file.is_same_branch(head.name, self.variable.name)

@@ -36,7 +36,7 @@ impl Includes for NoIncludes {
 }
 
 pub struct Program<'a> {
-    pub own: File<'a>,
+    pub main: File<'a>,
     arena: &'a Bump,
     includes: &'a dyn Includes,
     headers: OnceCell<Vec<Header<'a>>>,
@@ -65,12 +65,12 @@ pub struct FileDeclaration<'p, 'a> {
 
 impl<'a> Program<'a> {
     pub fn read(
-        own: FileText<'a>,
+        main: FileText<'a>,
         includes: &'a dyn Includes,
         arena: &'a Bump,
     ) -> Result<Program<'a>, String> {
         Ok(Program {
-            own: File::read(own.text, arena, own.headers)?,
+            main: File::read(main.text, arena, main.headers)?,
             arena,
             includes,
             headers: OnceCell::new(),
@@ -104,7 +104,7 @@ impl<'a> Program<'a> {
         // `Limits<T>::WIDTH` may come from a specialisation that does not spell it out.
         let owner = code.before_angles(last.wrapping_sub(2));
         if code.before(last, 1) == "::" && owner + 2 < last {
-            let mut files = found.iter().map(|own| own.file).chain([file, &self.own]);
+            let mut files = found.iter().map(|it| it.file).chain([file, &self.main]);
             if files.any(|file| is_specialised(file, code.text(owner))) {
                 return None;
             }
@@ -203,11 +203,11 @@ impl<'a> Program<'a> {
             texts.map(|text| Header { text, file: OnceCell::new() }).collect()
         });
         let run = |search: &HeaderFilter| {
-            (0..headers.len()).filter(|&own| search.finds(headers[own].text.text)).collect()
+            (0..headers.len()).filter(|&it| search.finds(headers[it].text.text)).collect()
         };
         let numbers = self.searches.borrow_mut().entry(search).or_insert_with_key(run).clone();
 
-        let mut files = vec![&self.own];
+        let mut files = vec![&self.main];
         for header in numbers.iter().map(|&number| &headers[number]) {
             let read = || File::read(header.text.text, self.arena, header.text.headers).ok();
             files.extend(header.file.get_or_init(read));
@@ -233,7 +233,7 @@ fn is_opaque(file: &File, last: usize) -> bool {
     }
     if first < last {
         // As in `Traits::WIDTH`, after `template <class Traits>`.
-        let is_stand_in = |own: &Declaration| own.is_parameter(code) || own.is_alias(code);
+        let is_stand_in = |it: &Declaration| it.is_parameter(code) || it.is_alias(code);
         return scopes::meant_at(file, first).iter().any(is_stand_in);
     }
     // In `DISPATCH(n, WIDTH, { use(WIDTH); })`, the macro declares it.

@@ -58,7 +58,7 @@ pub struct FixedBlock {
 
 /// The function whose name is at `span`.
 pub fn named_at(program: &Program, span: Span) -> Option<Routine> {
-    let file = &program.own;
+    let file = &program.main;
     let heads = &file.outline.heads;
     let ends_before = |head: &Head| file.unit.extent(head.start..head.end).end <= span.start;
     let later = &heads[heads.partition_point(ends_before)..];
@@ -68,7 +68,7 @@ pub fn named_at(program: &Program, span: Span) -> Option<Routine> {
 
 /// The kernels that have a body.
 pub fn kernels(program: &Program) -> Vec<Routine> {
-    let file = &program.own;
+    let file = &program.main;
     let defined = file.outline.heads.iter().filter(|head| head.body.is_some());
     let kernels = defined.filter(|head| processor(&file.unit, head) == Processor::Kernel);
     kernels.map(|head| Routine::read(program, head)).collect()
@@ -116,7 +116,7 @@ fn template(code: &Code, head: &Head) -> Option<Range<usize>> {
 
 /// The `256` of the `__launch_bounds__(256, 2)` at `bounds`, if every build has it. 0 is no bound.
 fn most_threads(program: &Program, head: &Head, bounds: usize) -> Option<u64> {
-    let file = &program.own;
+    let file = &program.main;
     if !file.is_same_branch(head.name, bounds) || file.unit.is_ambiguous(bounds) {
         return None;
     }
@@ -135,7 +135,7 @@ fn return_type<'a>(file: &File<'a>, head: &Head) -> &'a str {
 
 impl Routine {
     fn read(program: &Program, head: &Head) -> Routine {
-        let file = &program.own;
+        let file = &program.main;
         let code = file.code();
         let attribute = |at: usize| file.written(at..code.next(at + 1)).to_owned();
         let extent = file.unit.extent(head.start..head.end);

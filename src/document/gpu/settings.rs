@@ -45,7 +45,7 @@ impl Settings {
         if let Some(pointer) = &call.configuration {
             return Settings::in_structure(program, pointer.clone());
         }
-        let file = &program.own;
+        let file = &program.main;
         let written =
             |tokens: &Option<Range<usize>>| Some(file.written(tokens.clone()?).to_owned());
         let extents = |tokens: &Option<Range<usize>>| LaunchValue {
@@ -68,7 +68,7 @@ impl Settings {
 
     /// The settings behind the `&config` of `cudaLaunchKernelEx`.
     fn in_structure(program: &Program, pointer: Range<usize>) -> Settings {
-        let file = &program.own;
+        let file = &program.main;
         let history = configuration_history(file, pointer.clone());
         let tokens = |field: &str| {
             let setting = history.as_ref()?.setting(&[field])?;

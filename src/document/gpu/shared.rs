@@ -41,7 +41,7 @@ pub struct SharedVariable {
 
 /// The shared variables that a range of tokens declares.
 pub fn declared_in(program: &Program, tokens: Range<usize>) -> Vec<SharedVariable> {
-    let file = &program.own;
+    let file = &program.main;
     let code = file.code();
     let mut found = Vec::new();
     for qualifier in tokens.filter(|&at| file.unit.qualifiers(at..at + 1).has(Marks::SHARED)) {
@@ -62,10 +62,10 @@ pub fn declared_in(program: &Program, tokens: Range<usize>) -> Vec<SharedVariabl
 
 /// The shared variable that is declared or used under a cursor.
 pub fn under(program: &Program, offset: u32, target: Option<&GpuTarget>) -> Option<Local> {
-    let file = &program.own;
+    let file = &program.main;
     let at = file.token_at(offset).filter(|&at| file.code().word(at).is_some())?;
     let meant = match declarations::made_at(file, at) {
-        Some(own) => vec![own],
+        Some(declaration) => vec![declaration],
         None => scopes::meant_at(file, at),
     };
     // There are several where `#if` branches differ, and a size holds only if they all have it.
@@ -100,7 +100,7 @@ pub fn under(program: &Program, offset: u32, target: Option<&GpuTarget>) -> Opti
 impl SharedVariable {
     /// Nothing, if the variable is not shared.
     fn read(program: &Program, declaration: &Declaration) -> Option<SharedVariable> {
-        let file = &program.own;
+        let file = &program.main;
         let code = file.code();
         let name = declaration.name;
         let specifiers = &declaration.specifiers;
@@ -113,8 +113,7 @@ impl SharedVariable {
         for tokens in declaration.extents(code) {
             let extent = Evaluator::new(program).number(file, tokens.clone());
             extents.push(extent);
-            shown_extents
-                .push(extent.map_or(file.written(tokens).to_owned(), |own| own.to_string()));
+            shown_extents.push(extent.map_or(file.written(tokens).to_owned(), |it| it.to_string()));
         }
 
         let mut element =

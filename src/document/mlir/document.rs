@@ -142,21 +142,21 @@ impl<'a> Document<'a> {
         // `// RUN: not mlir-opt %s` expects the file to be refused.
         let must_fail = text.contains("RUN: not ");
         let is_certain = move |&(number, operation): &(usize, &Operation)| {
-            let (name, after) = (operation.name, &text[operation.name.end as usize..]);
+            let name = operation.name;
+            let after = &text[operation.name.end as usize..];
             let is_generic = after.starts_with('"');
             // In `a.call "a.name"(%x)` it may be an argument of the operation before.
-            let before = ir.operations[..number].last().filter(|own| own.block == operation.block);
-            let is_argument =
-                is_generic && before.is_some_and(|own| own.extent.end == own.name.end);
+            let before = ir.operations[..number].last().filter(|it| it.block == operation.block);
+            let is_argument = is_generic && before.is_some_and(|it| it.extent.end == it.name.end);
             // In `{ a.flag }` it may be an attribute.
             let is_alone = operation.extent == name && after.trim_start().starts_with('}');
             let part = ir.failing_parts.partition_point(|part| part.end <= name.start);
             let is_meant_to_fail =
-                must_fail || ir.failing_parts.get(part).is_some_and(|own| own.covers(name));
+                must_fail || ir.failing_parts.get(part).is_some_and(|it| it.covers(name));
             !(is_alone || is_argument || is_meant_to_fail || (allows_any && is_generic))
         };
         let certain = ir.operations.iter().enumerate().filter(is_certain);
-        certain.map(|(_, own)| (own.name, own.name.of(text)))
+        certain.map(|(_, it)| (it.name, it.name.of(text)))
     }
 
     pub fn findings(&self) -> Vec<(Span, Finding)> {

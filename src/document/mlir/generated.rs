@@ -73,13 +73,13 @@ pub fn written_for<'d>(text: &str, class: &str, all: &'d Declarations) -> Vec<Ha
         for at in (0..code.end()).filter(|at| code.is(*at, class)) {
             let names = reader.meanings(code, at, at);
             let Some(kind) = names.first().map(|name| name.declared.kind) else { continue };
-            let own = reader.own_code(at, kind);
+            let code_of_record = reader.own_code(at, kind);
             let pattern = || if kind == Kind::Operation { reader.pattern_for(at) } else { None };
-            if let Some(token) = own.or_else(pattern) {
+            if let Some(token) = code_of_record.or_else(pattern) {
                 found.push(HandWritten {
                     names,
                     span: reader.unit.span(token),
-                    is_pattern: own.is_none(),
+                    is_pattern: code_of_record.is_none(),
                 });
             }
         }
@@ -111,11 +111,11 @@ impl<'d> Reader<'_, '_, 'd> {
         let mut found: Vec<Generated> =
             wanted(code).into_iter().flat_map(|at| self.meanings(code, at, at)).collect();
         for define in &self.unit.defines {
-            let place = code.tokens.partition_point(|own| own.span.start < define.span.start);
+            let place = code.tokens.partition_point(|it| it.span.start < define.span.start);
             let tokens = [&[define.name], &define.body[..]].concat();
             let Ok(body) = Code::new(tokens) else { continue };
             for at in wanted(&body) {
-                let is_parameter = define.parameters.iter().flatten().any(|own| body.is(at, own));
+                let is_parameter = define.parameters.iter().flatten().any(|it| body.is(at, it));
                 if !is_parameter && body.before(at, 1) != "##" && !body.is(at + 1, "##") {
                     found.extend(self.meanings(&body, at, place));
                 }
@@ -133,7 +133,7 @@ impl<'d> Reader<'_, '_, 'd> {
         }
         let candidates = self.declarations.with_cpp_name(code.text(at));
         let fitting: Vec<(&Declared, NameFit)> =
-            candidates.filter_map(|own| Some((own, self.fit(&lookup, own)?))).collect();
+            candidates.filter_map(|it| Some((it, self.fit(&lookup, it)?))).collect();
         let best = fitting.iter().map(|(_, fit)| *fit).max();
         let span = code.tokens[at].span;
         let chosen = fitting.into_iter().filter(|(_, fit)| Some(*fit) == best);
@@ -179,8 +179,9 @@ impl<'d> Reader<'_, '_, 'd> {
 
     /// The class in whose head a token stands, as the bases do.
     fn class_headed_by(&self, at: usize) -> Option<&Scope> {
-        let (code, scope) = (&self.unit.code, self.outline.scope_at(at));
-        let brace = code.level(scope.tokens.clone()).find(|own| code.is(*own, "{"))?;
+        let code = &self.unit.code;
+        let scope = self.outline.scope_at(at);
+        let brace = code.level(scope.tokens.clone()).find(|it| code.is(*it, "{"))?;
         (scope.kind == ScopeKind::Class && at < brace).then_some(scope)
     }
 

@@ -25,12 +25,12 @@ pub fn uses_mlir(text: &str) -> bool {
 
 /// The candidates that touch `wanted`, which is a cursor or the place of a word.
 pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<WrittenName> {
-    let touches =
-        |span: Span| wanted.iter().any(|own| own.start < span.end && span.start < own.end);
+    let touches = |span: Span| wanted.iter().any(|it| it.start < span.end && span.start < it.end);
     let mut lines: Vec<Span> = wanted.iter().map(|span| line_around(text, span.start)).collect();
     lines.dedup();
 
-    let (mut found, mut strings) = (Vec::new(), Vec::new());
+    let mut found = Vec::new();
+    let mut strings = Vec::new();
     for line in lines {
         if let Some(command) = command_in(text, line) {
             in_command(text, command, &mut found);
@@ -61,7 +61,7 @@ fn line_around(text: &str, offset: u32) -> Span {
 fn command_in(text: &str, line: Span) -> Option<Span> {
     let comment = line.of(text).trim_start();
     let rest = comment.strip_prefix("//").or(comment.strip_prefix('#'))?.trim_start();
-    let command = ["RUN:", "DEFINE:", "REDEFINE:"].iter().find_map(|own| rest.strip_prefix(own))?;
+    let command = ["RUN:", "DEFINE:", "REDEFINE:"].iter().find_map(|it| rest.strip_prefix(it))?;
     Some(Span { start: line.end - command.len() as u32, end: line.end })
 }
 
@@ -100,19 +100,21 @@ impl Word<'_> {
 
 /// The words of a stretch, but for those in braces, which are a pass's options.
 fn words(text: &str, stretch: Span) -> Vec<Word<'_>> {
-    let own = stretch.of(text);
+    let written = stretch.of(text);
     let is_in_name = |byte: &u8| is_word_byte(*byte) || matches!(byte, b'-' | b'.');
-    let (mut words, mut at, mut braces) = (Vec::new(), 0, 0_usize);
-    while let Some(byte) = own.as_bytes().get(at) {
-        let end = at + own.as_bytes()[at..].iter().take_while(|byte| is_in_name(byte)).count();
+    let mut words = Vec::new();
+    let mut at = 0;
+    let mut braces = 0_usize;
+    while let Some(byte) = written.as_bytes().get(at) {
+        let end = at + written.as_bytes()[at..].iter().take_while(|byte| is_in_name(byte)).count();
         match byte {
             b'{' => braces += 1,
             b'}' => braces = braces.saturating_sub(1),
             _ if end > at && braces == 0 => words.push(Word {
-                text: &own[at..end],
+                text: &written[at..end],
                 span: Span::new(stretch.start as usize + at, stretch.start as usize + end),
-                before: own[..at].trim_end(),
-                after: own[end..].trim_start(),
+                before: written[..at].trim_end(),
+                after: written[end..].trim_start(),
             }),
             _ => {}
         }
@@ -174,7 +176,8 @@ fn in_ir(text: &str, line: Span, found: &mut Vec<WrittenName>, strings: &mut Vec
             Lexeme::Alias if token.text.contains('.') => add(token.text.to_owned(), token.span),
             Lexeme::Alias => {
                 let mut ahead = tokens.clone();
-                let (opener, mnemonic) = (ahead.take(), ahead.take());
+                let opener = ahead.take();
+                let mnemonic = ahead.take();
                 if opener.text == "<" && mnemonic.kind == Lexeme::Word {
                     add(
                         format!("{}.{}", token.text, mnemonic.text),

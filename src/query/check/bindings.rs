@@ -15,29 +15,31 @@ fn is_same_name(python: &str, native: &str) -> bool {
 }
 
 /// How the names of a binding differ from the parameters of its function.
-fn difference(named: &Signature, own: &[Stated]) -> Option<String> {
-    let names: Vec<&str> = named.parameters().iter().map(|own| own.name.of(&named.text)).collect();
-    let plain = own.iter().filter(|own| !own.name.starts_with('*')).count();
-    if names.len() != plain && names.len() != own.len() {
+fn difference(named: &Signature, stated: &[Stated]) -> Option<String> {
+    let names: Vec<&str> = named.parameters().iter().map(|it| it.name.of(&named.text)).collect();
+    let plain = stated.iter().filter(|it| !it.name.starts_with('*')).count();
+    if names.len() != plain && names.len() != stated.len() {
         return Some(format!(
             "names {}, and its function has {plain}",
             counted(names.len(), "parameter")
         ));
     }
-    if names.len() != own.len() {
+    if names.len() != stated.len() {
         return None;
     }
     // A name that stands at another parameter's place gives that one its value.
     for (number, name) in names.iter().enumerate() {
         let is_meant = |other: &Stated| is_same_name(name, &other.name);
-        let Some(meant) = own.iter().position(is_meant).filter(|_| !is_meant(&own[number])) else {
+        let Some(meant) = stated.iter().position(is_meant).filter(|_| !is_meant(&stated[number]))
+        else {
             continue;
         };
         // One short name, or one of equal types, may have been given anew.
-        let is_swapped = is_same_name(names[meant], &own[number].name);
-        let is_telling = name.len() > 2 && own[meant].stated_type != own[number].stated_type;
-        if is_swapped || (is_telling && !is_same_name(names[meant], &own[meant].name)) {
-            let (place, other) = (number + 1, meant + 1);
+        let is_swapped = is_same_name(names[meant], &stated[number].name);
+        let is_telling = name.len() > 2 && stated[meant].stated_type != stated[number].stated_type;
+        if is_swapped || (is_telling && !is_same_name(names[meant], &stated[meant].name)) {
+            let place = number + 1;
+            let other = meant + 1;
             return Some(format!(
                 "names `{name}` as parameter {place}, and its function has it as parameter {other}"
             ));
@@ -49,21 +51,23 @@ fn difference(named: &Signature, own: &[Stated]) -> Option<String> {
 /// How `nb::sig` differs from the parameters that Python can really pass.
 fn stated_difference(stated: &Signature, real: &Signature) -> Option<String> {
     let is_pack =
-        |own: &Signature| own.has(Passing::OtherPositions) || own.has(Passing::OtherKeywords);
+        |it: &Signature| it.has(Passing::OtherPositions) || it.has(Passing::OtherKeywords);
     if stated.parameters.is_none() || is_pack(stated) || is_pack(real) {
         return None;
     }
-    let (own, theirs) = (stated.parameters(), real.parameters());
-    if own.len() != theirs.len() {
+    let ours = stated.parameters();
+    let theirs = real.parameters();
+    if ours.len() != theirs.len() {
         return Some(format!(
             "states {} in its signature, and takes {}",
-            counted(own.len(), "parameter"),
+            counted(ours.len(), "parameter"),
             theirs.len()
         ));
     }
-    own.iter().zip(theirs).find_map(|(own, theirs)| {
-        let (name, other) = (own.name.of(&stated.text), theirs.name.of(&real.text));
-        let differs = own.takes_keyword() && theirs.takes_keyword() && name != other;
+    ours.iter().zip(theirs).find_map(|(ours, theirs)| {
+        let name = ours.name.of(&stated.text);
+        let other = theirs.name.of(&real.text);
+        let differs = ours.takes_keyword() && theirs.takes_keyword() && name != other;
         differs.then(|| {
             format!("states the keyword `{name}` in its signature, where it takes `{other}`")
         })
@@ -74,7 +78,8 @@ fn names_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     let definition = site.definition()?;
     let Calling::Typed { object, named } = &definition.calling else { return None };
     let signature = definition.signature.as_ref().filter(|_| site.key.table().has_modules())?;
-    let (object, heads) = (sema.exports.object_of(site, *object)?, sema.exports.bound_heads(site)?);
+    let object = sema.exports.object_of(site, *object)?;
+    let heads = sema.exports.bound_heads(site)?;
     let fault = |difference: &String, &KnownHead { code, .. }: &KnownHead| {
         let message = format!("the binding of {} {difference}", site.key.name);
         Fault::mismatch(site.clone(), message).noting_code(code)
@@ -94,7 +99,7 @@ fn names_fault(sema: &Sema, site: &Site) -> Option<Fault> {
         if object == Object::Receiver { signature.without_receiver() } else { signature.clone() };
     let interfaces = sema.exports.interfaces(site)?;
     let all: Option<Vec<String>> =
-        interfaces.iter().map(|own| stated_difference(&stated, &own.signature)).collect();
+        interfaces.iter().map(|it| stated_difference(&stated, &it.signature)).collect();
     Some(fault(all?.first()?, &heads[0]))
 }
 
@@ -123,9 +128,10 @@ fn prototype_fault(sema: &Sema, site: &Site) -> Option<Fault> {
         return None;
     }
 
-    let (own, name) = (counted(count(&prototypes[0]), "parameter"), first.callable.name());
+    let declared = counted(count(&prototypes[0]), "parameter");
+    let name = first.callable.name();
     let message = format!(
-        "the prototype of `{name}`, which {} binds, has {own}, and its definition {}",
+        "the prototype of `{name}`, which {} binds, has {declared}, and its definition {}",
         site.key.name,
         count(body)
     );

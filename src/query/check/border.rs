@@ -101,7 +101,7 @@ impl<'c> Checker<'c> {
     /// The faults in what some registrations bind. They may stand at a function in another file.
     fn of_bindings(&self, sema: &Sema, mut sites: Vec<Site>) -> Vec<Fault> {
         let mut faults = Vec::new();
-        let is_native = |own: &Origin| self.index.language(own.reader) == Language::Cpp;
+        let is_native = |it: &Origin| self.index.language(it.reader) == Language::Cpp;
         sites.retain(|site| site.origin.as_ref().is_some_and(is_native));
         sema.exports.expect_targets(&sites);
         for site in &sites {
@@ -130,7 +130,7 @@ impl<'c> Checker<'c> {
             found.untyped = in_ctypes.unless_typed;
             found.missing.members = members::absent_in(index, sema, &self.modules, file);
             found.missing.stand_ins = stand_ins::stand_ins_in(index, sema, file);
-            found.missing.stand_ins.retain(|own| !own.is_bound());
+            found.missing.stand_ins.retain(|it| !it.is_bound());
             found.structures = structures::structures_in(index, sema, file);
         }
         faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
@@ -155,7 +155,8 @@ impl<'c> Checker<'c> {
 
     /// The faults of the other files that register something of `files`.
     fn in_binders(&self, files: &[FileId]) -> Vec<Fault> {
-        let (sema, mut files) = (self.sema(), files.to_vec());
+        let sema = self.sema();
+        let mut files = files.to_vec();
         files.retain(|file| self.index.language(*file) == Language::Cpp);
         let sites = sema.exports.binders_of(&files, may_be_at_fault);
         // A duplicate stands at its name, so only one that a list has can be in these files.
@@ -198,13 +199,11 @@ pub fn faults(
         let sema = checker.sema();
         let suspects = (missing, sema.exports.all_evaluated());
         faults.extend(
-            checker.judged("missing", suspects, |(own, known)| own.faults(index, cache, known)),
+            checker.judged("missing", suspects, |(it, known)| it.faults(index, cache, known)),
         );
     }
-    faults
-        .extend(checker.judged("untyped", untyped, |own| ctypes::without_result_type(index, own)));
-    faults
-        .extend(checker.judged("structures", structures, |own| structures::structures(index, own)));
+    faults.extend(checker.judged("untyped", untyped, |it| ctypes::without_result_type(index, it)));
+    faults.extend(checker.judged("structures", structures, |it| structures::structures(index, it)));
     if request.unused {
         faults.extend(unused::unused(index, &all_definitions(index)));
     }

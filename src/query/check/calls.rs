@@ -28,7 +28,7 @@ impl CheckedCall<'_> {
         {
             readings.push(Passed { positions: passed.positions - 1, ..passed.clone() });
         }
-        build.iter().any(|own| readings.iter().any(|passed| own.signature.misfit(passed).is_none()))
+        build.iter().any(|it| readings.iter().any(|passed| it.signature.misfit(passed).is_none()))
     }
 }
 
@@ -48,7 +48,7 @@ fn reached<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<Che
     // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
     let first = Key::last_name(&crossing.keys[0].key.name);
     let is_any_meant =
-        crossing.keys.iter().any(|own| own.is_guess() || Key::last_name(&own.key.name) != first);
+        crossing.keys.iter().any(|it| it.is_guess() || Key::last_name(&it.key.name) != first);
     let mut all = Vec::new();
     for candidate in &crossing.keys {
         let sites = called(sema, &candidate.key, candidate.overload.as_ref());
@@ -71,7 +71,8 @@ fn describe(
     passed: &Passed,
     misfit: &Misfit,
 ) -> (&'static str, String) {
-    let (signature, name) = (&interface.signature, &key.name);
+    let signature = &interface.signature;
+    let name = &key.name;
     let name_of = |number: usize| signature.parameters()[number].name.of(&signature.text);
     match misfit {
         Misfit::TooMany { most } => {
@@ -83,15 +84,15 @@ fn describe(
         }
         Misfit::Missing(numbers) => {
             let names: Vec<String> =
-                numbers.iter().map(|own| format!("`{}`", name_of(*own))).collect();
+                numbers.iter().map(|it| format!("`{}`", name_of(*it))).collect();
             ("argument-count", format!("{name} gets no value for {}", names.join(", ")))
         }
         Misfit::Twice(keyword) => {
             ("argument-count", format!("{name} gets `{keyword}` by position and by keyword"))
         }
         Misfit::UnknownKeyword(keyword) => {
-            let known = signature.parameters().iter().filter(|own| own.takes_keyword());
-            let known: Vec<&str> = known.map(|own| own.name.of(&signature.text)).collect();
+            let known = signature.parameters().iter().filter(|it| it.takes_keyword());
+            let known: Vec<&str> = known.map(|it| it.name.of(&signature.text)).collect();
             let hint = match nearest(keyword, known.iter().copied()).first() {
                 Some(other) => format!("; did you mean `{other}`?"),
                 None if known.is_empty() => "; it takes its arguments by position".to_owned(),
@@ -105,14 +106,13 @@ fn describe(
 fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<Fault> {
     let passed = &crossing.passed;
     let given = passed.positions + passed.keywords.len();
-    let closest =
-        build.iter().min_by_key(|own| own.signature.parameters().len().abs_diff(given))?;
+    let closest = build.iter().min_by_key(|it| it.signature.parameters().len().abs_diff(given))?;
     let (code, mut message) = describe(key, closest, passed, &closest.signature.misfit(passed)?);
     let mut others: Vec<&Interface> = Vec::new();
     for interface in [closest].into_iter().chain(build) {
-        if !others.iter().any(|own| {
-            own.signature.parameters().len() == interface.signature.parameters().len()
-                && own.signature.line() == interface.signature.line()
+        if !others.iter().any(|other| {
+            other.signature.parameters().len() == interface.signature.parameters().len()
+                && other.signature.line() == interface.signature.line()
         }) {
             others.push(interface);
         }
@@ -122,13 +122,13 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
     }
     let fault =
         Fault::error(Site::new(key.clone(), Role::Reference, file, crossing.span), code, message);
-    let note = |fault: Fault, own: &Interface| fault.noting(&own.site, own.signature.line());
+    let note = |fault: Fault, it: &Interface| fault.noting(&it.site, it.signature.line());
     Some(others.into_iter().fold(fault, note))
 }
 
 pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
     let calls: Vec<CheckedCall> =
-        crossings.iter().filter_map(|own| reached(index, sema, own)).collect();
+        crossings.iter().filter_map(|it| reached(index, sema, it)).collect();
     let mut faults = Vec::new();
     for call in &calls {
         let Some((key, build)) = call.builds.iter().find(|(key, build)| !call.fits(key, build))
@@ -139,7 +139,7 @@ pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -
         let fits_another = call.crossing.has_others
             || call.builds.iter().any(|(key, build)| call.fits(key, build));
         let serves_it = |other: &CheckedCall| {
-            other.builds.iter().any(|(own, _)| own.name == key.name) && other.fits(key, build)
+            other.builds.iter().any(|(it, _)| it.name == key.name) && other.fits(key, build)
         };
         if !(fits_another && calls.iter().any(serves_it)) {
             faults.extend(fault(file, call.crossing, key, build));

@@ -59,18 +59,20 @@ impl<'a> CtypesChecker<'_, 'a> {
 
     /// How the parameter of a number differs from a type or value of ctypes.
     fn parameter(&self, head: &KnownHead, number: usize, given: &Value) -> Option<String> {
-        let (signature, given) = (head.signature(), of_ctype(given)?);
+        let signature = head.signature();
+        let given = of_ctype(given)?;
         let parameter = signature.parameters().get(number)?;
         // `float values[]` is a pointer.
         let is_array = signature.text.get(parameter.name.end as usize..)?.starts_with('[');
-        let own =
+        let taken =
             of_c_type(&self.sema.cpp, parameter.stated_type.of(&signature.text), head.place())?;
-        let own = if is_array { Width::Pointer } else { own };
+        let taken = if is_array { Width::Pointer } else { taken };
         let name = match parameter.name.of(&signature.text) {
             "" => format!("parameter {}", number + 1),
             name => format!("`{name}`"),
         };
-        (!given.is_passed_as(own)).then(|| format!("takes {name} as {own}, and is given {given}"))
+        (!given.is_passed_as(taken))
+            .then(|| format!("takes {name} as {taken}, and is given {given}"))
     }
 
     fn result(&self, head: &KnownHead) -> Option<Width> {
@@ -84,22 +86,24 @@ impl<'a> CtypesChecker<'_, 'a> {
         let value = evaluator.evaluate(self.file, setting.value);
         self.fault(&function, setting.span, |head| {
             let (signature, CtypesPart::Arguments(count)) = (head.signature(), setting.part) else {
-                let (own, stated) = (self.result(head)?, of_ctype(&value)?);
-                return (!stated.is_stored_as(own))
-                    .then(|| format!("returns {own}, and `restype` is {stated}"));
+                let returned = self.result(head)?;
+                let stated = of_ctype(&value)?;
+                return (!stated.is_stored_as(returned))
+                    .then(|| format!("returns {returned}, and `restype` is {stated}"));
             };
-            let (count, own) = (count? as usize, signature.positions());
-            if count < own || (count > own && !signature.has(Passing::OtherPositions)) {
+            let count = count? as usize;
+            let positions = signature.positions();
+            if count < positions || (count > positions && !signature.has(Passing::OtherPositions)) {
                 return Some(format!(
                     "has {}, and `argtypes` lists {count}",
-                    counted(own, "parameter")
+                    counted(positions, "parameter")
                 ));
             }
             let [Alternative::Sequence(types)] = value.alternatives() else { return None };
             types
                 .iter()
                 .enumerate()
-                .find_map(|(number, own)| self.parameter(head, number, &evaluator.force(own)))
+                .find_map(|(number, it)| self.parameter(head, number, &evaluator.force(it)))
         })
     }
 
@@ -109,7 +113,7 @@ impl<'a> CtypesChecker<'_, 'a> {
         };
         let module = &self.index.facts(self.file).python;
         let arguments =
-            module.calls.arguments(call).iter().take_while(|own| own.position == Placement::Next);
+            module.calls.arguments(call).iter().take_while(|it| it.position == Placement::Next);
         for (number, argument) in arguments.enumerate() {
             let given = self.sema.python().evaluate(self.file, argument.value);
             let fault =
@@ -120,10 +124,10 @@ impl<'a> CtypesChecker<'_, 'a> {
         // Without a `restype`, ctypes takes the result for an `int`.
         if !module.context(call).is_discarded {
             let is_cut =
-                |own: &Width| matches!(own, Width::Pointer | Width::Real(_) | Width::Integer(8));
+                |it: &Width| matches!(it, Width::Pointer | Width::Real(_) | Width::Integer(8));
             let cut = |head: &KnownHead| {
-                let own = self.result(head).filter(is_cut)?;
-                Some(format!("returns {own}, but has no `restype`, so ctypes reads an `int`"))
+                let returned = self.result(head).filter(is_cut)?;
+                Some(format!("returns {returned}, but has no `restype`, so ctypes reads an `int`"))
             };
             // A wide integer is often small enough.
             let is_integer = self.result(&function.heads[0]) == Some(Width::Integer(8));
@@ -142,7 +146,7 @@ pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing
     let mut found = CtypesFaults::default();
     found
         .sure
-        .extend(index.facts(file).python.settings.iter().filter_map(|own| checker.setting(own)));
+        .extend(index.facts(file).python.settings.iter().filter_map(|it| checker.setting(it)));
     crossings.iter().for_each(|crossing| checker.call(crossing, &mut found));
     found
 }
@@ -151,7 +155,7 @@ pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing
 fn typed_in(index: &Index, sema: &Sema, file: FileId) -> Vec<String> {
     let mut names = Vec::new();
     for setting in
-        index.facts(file).python.settings.iter().filter(|own| own.part == CtypesPart::Result)
+        index.facts(file).python.settings.iter().filter(|it| it.part == CtypesPart::Result)
     {
         for function in sema.python().evaluate(file, setting.function).alternatives() {
             match function {

@@ -53,15 +53,15 @@ fn collide(index: &Index, first: &Site, second: &Site) -> bool {
     if branch(first).is_some() || branch(second).is_some() {
         return false;
     }
-    let own = program(index, first);
-    own.is_some() && own == program(index, second)
+    let first_program = program(index, first);
+    first_program.is_some() && first_program == program(index, second)
 }
 
 /// Whether a registration fails if its key is already taken.
 fn is_exclusive(site: &Site) -> bool {
     site.key.table().is_registry()
         && matches!(site.key.kind, Kind::Function | Kind::Config)
-        && site.definition().is_some_and(|own| !own.overrides)
+        && site.definition().is_some_and(|it| !it.overrides)
 }
 
 fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
@@ -73,9 +73,10 @@ fn fault(index: &Index, site: &Site, other: &Site) -> Fault {
 
 /// The collisions of the keys that some sites define. They stand at the other sites too.
 pub fn duplicates(index: &Index, sema: &Sema, sites: &[Site]) -> Vec<Fault> {
-    let own = sites.iter().filter(|site| is_exclusive(site));
-    let (mut faults, mut seen) = (Vec::new(), FxHashSet::default());
-    for key in own.map(|site| &site.key).filter(|key| seen.insert((&key.name, key.kind))) {
+    let exclusive = sites.iter().filter(|site| is_exclusive(site));
+    let mut faults = Vec::new();
+    let mut seen = FxHashSet::default();
+    for key in exclusive.map(|site| &site.key).filter(|key| seen.insert((&key.name, key.kind))) {
         let definitions = sema.exports.every_definition(key);
         let mut all: Vec<&Site> = definitions.iter().filter(|site| is_exclusive(site)).collect();
         all.sort_by_key(|site| index.tree().order(site.file));

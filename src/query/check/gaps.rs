@@ -80,12 +80,13 @@ impl<'o> Gaps<'o> {
 
     /// Whether a registration whose name is computed could make a key.
     pub fn may_register(&self, key: &Key) -> bool {
-        let (owner, name) = (Key::owner_name(&key.name), Key::last_name(&key.name));
+        let owner = Key::owner_name(&key.name);
+        let name = Key::last_name(&key.name);
         let may_make = |open: &OpenKeys| match open.table {
             None => open.kind == Some(key.kind) && key.name.starts_with(&open.prefix),
             Some(table) => {
                 table == key.table()
-                    && open.owner.as_deref().is_none_or(|own| own == owner)
+                    && open.owner.as_deref().is_none_or(|it| it == owner)
                     && name.starts_with(&open.prefix)
             }
         };
@@ -105,7 +106,7 @@ impl<'o> Gaps<'o> {
                 })
         };
         let mut modules = ends.map(|end| &namespace[..end]);
-        modules.any(|name| self.registered.shared.iter().any(|own| own == name) || is_foreign(name))
+        modules.any(|name| self.registered.shared.iter().any(|it| it == name) || is_foreign(name))
     }
 
     /// Whether Python code gives any object an attribute of this name.

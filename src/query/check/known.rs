@@ -44,11 +44,12 @@ impl Suggester<'_> {
         mut message: String,
         neighbour: &Site,
     ) -> Fault {
-        let (suggestions, mut other) = (self.suggestions(&site.key), neighbour);
+        let suggestions = self.suggestions(&site.key);
+        let mut other = neighbour;
         if let Some(first) = suggestions.first() {
             message.push_str(&format!("; did you mean {}?", suggestions.join(" or ")));
             let mut namesakes = self.definitions.named(Key::last_name(first));
-            other = namesakes.find(|own| own.key.name == *first).unwrap_or(neighbour);
+            other = namesakes.find(|it| it.key.name == *first).unwrap_or(neighbour);
         }
         let is_sure = site.presence == Presence::Required;
         let severity = if is_sure { Severity::Error } else { Severity::Warning };

@@ -20,7 +20,8 @@ pub fn absent_in(
     file: FileId,
 ) -> Vec<Absent> {
     let is_stub = Language::is_stub(&index.tree().file(file).name);
-    let (facts, mut all) = (index.facts(file), Vec::new());
+    let facts = index.facts(file);
+    let mut all = Vec::new();
     for used in &facts.python.uses {
         // A private name in a stub may be a helper of its own.
         if used.declares && (!is_stub || facts.names[used.name].starts_with('_')) {
@@ -48,15 +49,15 @@ impl<'j> MemberJudge<'j> {
         let name = Key::last_name(&site.key.name);
         let may_have = |owner: &str| {
             let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
-            let forwards = |own: &Site| Key::owner_name(&own.key.name) == owner;
+            let forwards = |it: &Site| Key::owner_name(&it.key.name) == owner;
             self.gaps.may_register(&key)
                 || self.gaps.sema.exports.has_stray(&key)
                 || self.definitions.named("__getattr__").any(forwards)
         };
         let mut namesakes = self.definitions.named(Key::last_name(owner.name()));
-        let own = namesakes.find(|own| own.key.name == owner.name());
+        let itself = namesakes.find(|it| it.key.name == owner.name());
         let member = self.definitions.members(owner.name(), Table::Extension).next();
-        let witness = if let Asked::Keys(_) = owner { own.or(member)? } else { member? };
+        let witness = if let Asked::Keys(_) = owner { itself.or(member)? } else { member? };
         let is_open = match owner {
             Asked::Cython(_) => false,
             Asked::Module { name, imported } => {
@@ -89,8 +90,8 @@ impl<'j> MemberJudge<'j> {
         let is_in_derived = |member: &Site| {
             let class = Key::owner_name(&member.key.name);
             let mut classes = self.definitions.named(Key::last_name(class));
-            classes.any(|own| {
-                own.key.name == class && own.definition().is_some_and(|own| own.classes.len() > 1)
+            classes.any(|it| {
+                it.key.name == class && it.definition().is_some_and(|it| it.classes.len() > 1)
             })
         };
         self.definitions.named(name).any(is_in_derived)
@@ -105,7 +106,8 @@ pub fn members<'j>(
     gaps: &'j Gaps<'j>,
 ) -> Vec<Fault> {
     let judge = MemberJudge { index, definitions, gaps };
-    let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
+    let mut suggester = Suggester::new(definitions);
+    let mut faults = Vec::new();
     for Absent { mut site, owners } in absent {
         let witnesses: Option<Vec<&Site>> =
             owners.iter().map(|owner| judge.witness(owner, &site)).collect();
@@ -115,8 +117,8 @@ pub fn members<'j>(
         if is_class {
             site.key.kind = Kind::Method;
         }
-        let (sort, name) =
-            (if is_class { "class" } else { "module" }, Key::last_name(&site.key.name));
+        let sort = if is_class { "class" } else { "module" };
+        let name = Key::last_name(&site.key.name);
         let message = format!("the native {sort} {} has no attribute `{name}`", owners[0].name());
         let code = if site.role == Role::Declaration { "stale-stub" } else { "unresolved-key" };
         faults.push(suggester.fault(site, code, message, witness));

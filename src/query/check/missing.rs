@@ -30,7 +30,8 @@ struct Defined {
 }
 
 fn defined_in(index: &Index, files: &[FileId]) -> Defined {
-    let (sema, mut defined) = (Sema::new(index), Defined::default());
+    let sema = Sema::new(index);
+    let mut defined = Defined::default();
     for &file in files {
         defined.sites.extend(sema.resolver.definitions_in(file).into_iter().filter(is_listed));
         defined.open.add(sema.exports.run_time_keys(file));
@@ -44,8 +45,8 @@ fn all_defined(index: &Index, cache: &CheckCache, known: &Evaluated) -> Defined 
     let in_batch = |&(number, files): &(usize, &[FileId])| {
         cache.recall(("defined", number), 0, || defined_in(index, files))
     };
-    let (mut sites, mut open) =
-        (Vec::new(), Sema::new(index).exports.evaluated_run_time_keys(known));
+    let mut sites = Vec::new();
+    let mut open = Sema::new(index).exports.evaluated_run_time_keys(known);
     for batch in map_all(&batches, in_batch) {
         sites.extend(batch.sites);
         open.add(batch.open);

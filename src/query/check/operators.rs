@@ -12,7 +12,8 @@ fn kernel_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     if !matches!(site.fact()?.calling(), Calling::Typed { .. }) {
         return None;
     }
-    let (schemas, mut first) = (sema.exports.schemas(site), None);
+    let schemas = sema.exports.schemas(site);
+    let mut first = None;
     if schemas.is_empty() {
         return None;
     }
@@ -53,7 +54,7 @@ fn fake_faults(index: &Index, sema: &Sema, site: &Site) -> Vec<Fault> {
     };
     let schemas = sema.exports.schemas(site);
     let misfits: Option<Vec<String>> =
-        schemas.iter().map(|(_, own)| torch::fake_misfit(signature, own)).collect();
+        schemas.iter().map(|(_, it)| torch::fake_misfit(signature, it)).collect();
     if let Some([first, ..]) = misfits.as_deref() {
         let at = Site::new(site.key.clone(), Role::Reference, file.unwrap_or(site.file), *span);
         let (definition, schema) = &schemas[0];
@@ -65,13 +66,13 @@ fn fake_faults(index: &Index, sema: &Sema, site: &Site) -> Vec<Fault> {
 
 /// A kernel for an overload that its operator does not have.
 fn overload_fault(sema: &Sema, site: &Site) -> Option<Fault> {
-    let may_be_it = |own: &Site| own.overload == site.overload || sema.exports.is_listed(own);
+    let may_be_it = |it: &Site| it.overload == site.overload || sema.exports.is_listed(it);
     if sema.exports.definitions(&site.key).iter().any(may_be_it) {
         return None;
     }
     let definitions = sema.exports.every_definition(&site.key);
     let first = definitions.first().filter(|_| !definitions.iter().any(may_be_it))?;
-    let overload = site.overload.as_deref().filter(|own| !own.is_empty()).unwrap_or("default");
+    let overload = site.overload.as_deref().filter(|it| !it.is_empty()).unwrap_or("default");
     let message = format!("no schema declares the overload `{overload}` of {}", site.key.name);
     let fault = Fault::error(site.clone(), "orphan-implementation", message);
     Some(fault.noting(first, "another overload is defined here"))

@@ -86,7 +86,7 @@ impl Selection {
             self.directories.iter().any(|directory| paths::below(directory, &path).is_some())
         };
         let mut files: Vec<FileId> =
-            self.files.iter().filter_map(|own| index.find(&own.path)).collect();
+            self.files.iter().filter_map(|it| index.find(&it.path)).collect();
         if self.is_whole || !self.directories.is_empty() {
             files.extend(tree.live().filter(|file| self.is_whole || is_below(file)));
         }
@@ -99,14 +99,15 @@ impl Selection {
 pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
     let selection = Selection::of(query)?;
-    let (mut results, mut documents) = (Vec::new(), Vec::new());
+    let mut results = Vec::new();
+    let mut documents = Vec::new();
     if selection.needs_index() {
         let snapshot = if selection.is_whole { query.snapshot() } else { None };
         let is_wide = selection.is_wide() || request.unused;
         let index = if is_wide { query.complete_index() } else { query.index() };
         let files = selection.files_in(index);
         let cache =
-            snapshot.as_ref().map_or_else(|| CheckCache::none(index), |own| own.check_cache(index));
+            snapshot.as_ref().map_or_else(|| CheckCache::none(index), |it| it.check_cache(index));
         results.extend(linked_findings(index, &cache, request, &files));
         documents.extend(indexed_mlir_findings(index, request, &files));
         if let Some(snapshot) = snapshot
@@ -133,7 +134,7 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
 }
 
 fn is_same_finding(a: &Location, b: &Location) -> bool {
-    let code = |result: &Location| result.finding.as_ref().map(|own| own.code.clone());
+    let code = |result: &Location| result.finding.as_ref().map(|it| it.code.clone());
     a.path == b.path && a.span == b.span && a.key == b.key && code(a) == code(b)
 }
 

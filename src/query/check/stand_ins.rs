@@ -36,13 +36,14 @@ impl StandIn {
 }
 
 pub fn stand_ins_in(index: &Index, sema: &Sema, file: FileId) -> Vec<StandIn> {
-    let (facts, mut all) = (index.facts(file), Vec::new());
+    let facts = index.facts(file);
+    let mut all = Vec::new();
     let module = &facts.python;
     for used in
         module.uses.iter().filter(|used| used.declares && module.stand_in(used.node).is_some())
     {
         let value = sema.python().evaluate(file, used.node);
-        let is_open = |native: &NativeRef| matches!(native, NativeRef::Guess(own) if own.ground == Ground::StandIn);
+        let is_open = |native: &NativeRef| matches!(native, NativeRef::Guess(guess) if guess.ground == Ground::StandIn);
         let Some(call) =
             module.decorators(used.node).last().filter(|_| value.native_refs().any(is_open))
         else {
@@ -74,9 +75,9 @@ impl Tally {
         let files = index.mentioning(&[Tag::Use.of(decorator), Tag::Definition.of(decorator)]);
         let all = for_each_file(index, &files, None, |sema, file| stand_ins_in(index, sema, file));
         let mut tally = Tally::default();
-        for own in all.into_iter().filter(|own| own.decorator == decorator) {
-            if own.is_bound {
-                tally.bound.push(own.site);
+        for stand_in in all.into_iter().filter(|it| it.decorator == decorator) {
+            if stand_in.is_bound {
+                tally.bound.push(stand_in.site);
             } else {
                 tally.missing += 1;
             }
@@ -108,8 +109,8 @@ pub fn stand_ins(
         }
         let name = &site.key.name;
         let exports =
-            definitions.all.iter().filter(|own| own.key.table() == tally.bound[0].key.table());
-        let suggestions = nearest(name, exports.map(|own| Key::last_name(&own.key.name)));
+            definitions.all.iter().filter(|it| it.key.table() == tally.bound[0].key.table());
+        let suggestions = nearest(name, exports.map(|it| Key::last_name(&it.key.name)));
         let mut message =
             format!("`{decorator}` binds native functions, but none is exported for `{name}`");
         let other = suggestions.first().and_then(|name| definitions.named(name).next());

@@ -36,7 +36,8 @@ fn fields(sema: &Sema, list: &Alternative) -> Option<Vec<(String, Option<Width>)
 }
 
 pub fn structures_in(index: &Index, sema: &Sema, file: FileId) -> Vec<Structure> {
-    let (facts, mut all) = (index.facts(file), Vec::new());
+    let facts = index.facts(file);
+    let mut all = Vec::new();
     let module = &facts.python;
     for id in (0..module.bodies.len() as u32).map(CallableId) {
         let Some(class) = module.class(id) else { continue };
@@ -46,8 +47,13 @@ pub fn structures_in(index: &Index, sema: &Sema, file: FileId) -> Vec<Structure>
             && let [list] = sema.python().evaluate(file, list).alternatives()
             && let Some(fields) = fields(sema, list)
         {
-            let own = facts.callable(id);
-            all.push(Structure { name: own.name().to_owned(), file, span: own.span, fields });
+            let callable = facts.callable(id);
+            all.push(Structure {
+                name: callable.name().to_owned(),
+                file,
+                span: callable.span,
+                fields,
+            });
         }
     }
     all
@@ -57,7 +63,7 @@ impl Structure {
     /// Whether a struct of the same name is meant: the two share half of their fields' names.
     fn mirrors(&self, native: &[DeclaredField]) -> bool {
         let shared =
-            native.iter().filter(|own| self.fields.iter().any(|(name, _)| *name == own.name));
+            native.iter().filter(|it| self.fields.iter().any(|(name, _)| *name == it.name));
         2 * shared.count() >= native.len().max(self.fields.len())
     }
 
@@ -74,9 +80,10 @@ impl Structure {
             if *name != theirs.name && native.iter().any(|other| other.name == *name) {
                 return Some(format!("has `{name}` where its C struct has `{}`", theirs.name));
             }
-            let (own, other) = ((*width)?, of_c_type(cpp, theirs.stated_type.as_ref()?, place)?);
-            (!own.is_stored_as(other))
-                .then(|| format!("has `{name}` as {own}, and its C struct as {other}"))
+            let ours = (*width)?;
+            let other = of_c_type(cpp, theirs.stated_type.as_ref()?, place)?;
+            (!ours.is_stored_as(other))
+                .then(|| format!("has `{name}` as {ours}, and its C struct as {other}"))
         })
     }
 
@@ -108,11 +115,11 @@ pub fn structures(index: &Index, all: Vec<Structure>) -> Vec<Fault> {
     }
     // No index has the name of `typedef struct {…} name;`, so the files are searched.
     let has_one = |file: FileId, text: &str| {
-        all.iter().any(|own| contains_word(text.as_bytes(), &own.name)).then_some(file)
+        all.iter().any(|it| contains_word(text.as_bytes(), &it.name)).then_some(file)
     };
     let mut headers =
         index.each_text("structures", |f| index.language(f) == Language::Cpp, has_one);
     headers.sort_unstable_by_key(|file| index.tree().order(*file));
     let cpp = Cpp::new(index);
-    all.iter().filter_map(|own| own.fault(index, &cpp, &headers)).collect()
+    all.iter().filter_map(|it| it.fault(index, &cpp, &headers)).collect()
 }

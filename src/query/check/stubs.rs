@@ -41,10 +41,10 @@ struct Difference {
 impl StubEntry<'_> {
     /// The number of the native parameter that gets the entry's parameter of this number.
     fn receiver(&self, number: usize, native: &Signature) -> Result<Option<usize>, String> {
-        let own = &self.signature.parameters()[number];
-        let name = own.name.of(&self.signature.text);
-        let is_named = own.takes_keyword() && !name.starts_with("__");
-        if own.is_positional() && number < native.positions() {
+        let parameter = &self.signature.parameters()[number];
+        let name = parameter.name.of(&self.signature.text);
+        let is_named = parameter.takes_keyword() && !name.starts_with("__");
+        if parameter.is_positional() && number < native.positions() {
             // A stub has to name a parameter, even if the native side does not.
             let theirs = &native.parameters()[number];
             let other = theirs.name.of(&native.text);
@@ -55,9 +55,9 @@ impl StubEntry<'_> {
             }
             return Ok(Some(number));
         }
-        match own.passing {
+        match parameter.passing {
             Passing::OtherPositions | Passing::OtherKeywords => Ok(None),
-            _ if own.is_positional() && native.has(Passing::OtherPositions) => Ok(None),
+            _ if parameter.is_positional() && native.has(Passing::OtherPositions) => Ok(None),
             // A stub may make a parameter a keyword that the native side also takes by position.
             Passing::Keyword if let Some(theirs) = native.keyword(name) => Ok(Some(theirs)),
             Passing::Keyword if native.has(Passing::OtherKeywords) => Ok(None),
@@ -69,11 +69,12 @@ impl StubEntry<'_> {
     }
 
     fn difference(&self, native: &Signature) -> Option<Difference> {
-        let (own, mut filled) = (self.signature.parameters(), Vec::new());
+        let parameters = self.signature.parameters();
+        let mut filled = Vec::new();
         let at = |parameter: &Parameter, message| {
             Some(Difference { parameter: Some(*parameter), message, is_harmless: false })
         };
-        for (number, parameter) in own.iter().enumerate() {
+        for (number, parameter) in parameters.iter().enumerate() {
             let receiver = match self.receiver(number, native) {
                 Ok(receiver) => receiver,
                 Err(message) => return at(parameter, message),
@@ -97,9 +98,9 @@ impl StubEntry<'_> {
                 lacking.push(theirs);
             }
         }
-        let first = lacking.iter().find(|own| own.is_required()).or(lacking.first())?;
-        let (name, count) =
-            (first.name.of(&native.text), counted(native.parameters().len(), "parameter"));
+        let first = lacking.iter().find(|it| it.is_required()).or(lacking.first())?;
+        let name = first.name.of(&native.text);
+        let count = counted(native.parameters().len(), "parameter");
         let message = format!("the native side has {count}, and `{name}` is missing here");
         Some(Difference { parameter: None, message, is_harmless: !first.is_required() })
     }
@@ -179,7 +180,7 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
         return Vec::new();
     }
     let ids = (0..).map(CallableId).zip(&facts.callables);
-    let by_name: FxHashMap<Span, CallableId> = ids.map(|(id, own)| (own.span, id)).collect();
+    let by_name: FxHashMap<Span, CallableId> = ids.map(|(id, it)| (it.span, id)).collect();
     let mut overloads = FxHashMap::<_, usize>::default();
     entries.iter().for_each(|used| *overloads.entry(used.node).or_default() += 1);
 
@@ -198,7 +199,7 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
 
         // A stand-in may be bound to any one of the keys that its name suggests.
         let keys = keys_of(index, sema, file, used);
-        let is_followed = keys.iter().all(|own| !own.is_guess());
+        let is_followed = keys.iter().all(|it| !it.is_guess());
         let entry = StubEntry {
             callable,
             signature,
@@ -210,7 +211,7 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
         let Some(all) = all.collect::<Option<Vec<_>>>() else { continue };
         // A method that the native side does not make static may still be called on its class.
         let is_on_class =
-            |own: &Site| own.key.kind == Kind::Method && function.receiver == Receiver::None;
+            |it: &Site| it.key.kind == Kind::Method && function.receiver == Receiver::None;
         let takes_object = |site: &Site| {
             matches!(
                 site.fact().map(Fact::calling),
@@ -219,7 +220,7 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
         };
         if keys
             .iter()
-            .any(|own| is_on_class(own) && called(sema, &own.key, None).iter().any(takes_object))
+            .any(|it| is_on_class(it) && called(sema, &it.key, None).iter().any(takes_object))
         {
             continue;
         }

@@ -54,7 +54,7 @@ fn first_word(name: &str) -> &str {
 fn founds_family(index: &Index, site: &Site) -> bool {
     let adds_to_other = site
         .definition()
-        .is_some_and(|own| own.is_secondary || (site.key.kind == Kind::Function && own.overrides));
+        .is_some_and(|it| it.is_secondary || (site.key.kind == Kind::Function && it.overrides));
     let is_shim =
         site.key.table() == Table::Library && index.rules().is_runtime_function(&site.key.name);
     !adds_to_other
@@ -70,7 +70,7 @@ fn is_built_here(index: &Index, library: &str, key: &Key) -> bool {
         index.language(file) == Language::Cpp
             && tree.file(file).name.split('.').next() == Some(library)
     };
-    let builds_it = |file: FileId| index.facts(file).targets.iter().any(|own| own.name == library);
+    let builds_it = |file: FileId| index.facts(file).targets.iter().any(|it| it.name == library);
     first_word(&key.name).eq_ignore_ascii_case(library)
         || tree.live().any(is_source)
         || index.mentioning(&[Tag::Target.of("")]).into_iter().any(builds_it)
@@ -79,7 +79,8 @@ fn is_built_here(index: &Index, library: &str, key: &Key) -> bool {
 /// The uses of C functions in a file that have no definition, and should have one. A library that
 /// is not known by its name is another project's if most of what the file asks of it is missing.
 fn missing_symbols(index: &Index, sema: &Sema, file: FileId, uses: &mut Vec<Site>) -> Vec<Site> {
-    let (mut missing, mut defined) = (Vec::new(), FxHashSet::default());
+    let mut missing = Vec::new();
+    let mut defined = FxHashSet::default();
     let calls = &index.facts(file).python.calls;
     for (site, library) in sema.resolver.required_uses(file) {
         let Some(library) = library else {
@@ -95,17 +96,18 @@ fn missing_symbols(index: &Index, sema: &Sema, file: FileId, uses: &mut Vec<Site
     }
 
     let names: FxHashSet<&str> = missing.iter().map(|(site, _)| site.key.name.as_str()).collect();
-    let (count, mut own) = (names.len(), Vec::new());
+    let count = names.len();
+    let mut ours = Vec::new();
     for (site, library) in missing {
         let is_own = match library {
             Some(name) => count <= defined.len() || is_built_here(index, &name, &site.key),
             None => count <= defined.len().max(1),
         };
         if is_own {
-            own.push(site);
+            ours.push(site);
         }
     }
-    own
+    ours
 }
 
 /// The sites in a file whose keys have no definition.
@@ -149,32 +151,31 @@ fn leading_word(key: &Key) -> &str {
 /// prefix is another library's: `target.build` for `target.build.kiln_cpu`.
 fn own_word(index: &Index, members: &[&Site]) -> Option<String> {
     const FEWEST_MEMBERS: usize = 3;
-    let sharing =
-        |own: &&str| members.iter().filter(|site| leading_word(&site.key) == *own).count();
+    let sharing = |it: &&str| members.iter().filter(|site| leading_word(&site.key) == *it).count();
     let words = members.iter().take(FEWEST_MEMBERS).map(|site| leading_word(&site.key));
-    let own = words.max_by_key(sharing)?;
+    let commonest = words.max_by_key(sharing)?;
     let is_package = |file: FileId| {
         let directory = paths::file_name(&index.tree().directory_of(file).path);
-        index.tree().file(file).name == "__init__.py" && directory.eq_ignore_ascii_case(own)
+        index.tree().file(file).name == "__init__.py" && directory.eq_ignore_ascii_case(commonest)
     };
-    let is_shared = sharing(&own) >= FEWEST_MEMBERS.max(members.len() * 2 / 3);
-    (is_shared && index.tree().live().any(is_package)).then(|| own.to_owned())
+    let is_shared = sharing(&commonest) >= FEWEST_MEMBERS.max(members.len() * 2 / 3);
+    (is_shared && index.tree().live().any(is_package)).then(|| commonest.to_owned())
 }
 
 impl<'j> KeyJudge<'j> {
     /// Whether a generator adds operators to a namespace: a table lists some, or most are missing.
     fn is_generated(&self, family: KeyFamily<'j>, members: &[&Site]) -> bool {
         self.are_generated.get(&family, || {
-            let others = self.missing.iter().filter(|own| KeyFamily::of(&own.key) == family);
-            let missing: FxHashSet<&str> = others.map(|own| own.key.name.as_str()).collect();
-            let is_listed = |own: &&Site| self.gaps.sema.exports.is_listed(own);
+            let others = self.missing.iter().filter(|it| KeyFamily::of(&it.key) == family);
+            let missing: FxHashSet<&str> = others.map(|it| it.key.name.as_str()).collect();
+            let is_listed = |it: &&Site| self.gaps.sema.exports.is_listed(it);
             missing.len() > members.len() || members.iter().any(is_listed)
         })
     }
 
     fn is_outside_own_word(&self, key: &'j Key, members: &[&Site]) -> bool {
-        let own = self.own_words.get(&KeyFamily::of(key), || own_word(self.index, members));
-        own.is_some_and(|own| own != leading_word(key))
+        let package = self.own_words.get(&KeyFamily::of(key), || own_word(self.index, members));
+        package.is_some_and(|it| it != leading_word(key))
     }
 
     /// Whether another library has a key's prefix too, or a generator adds keys to it.
@@ -199,9 +200,9 @@ impl<'j> KeyJudge<'j> {
             Key::owner_name(name) == Key::owner_name(&key.name)
                 && self.gaps.is_unused(&Key { name: name.clone(), ..key.clone() })
         };
-        let mut bindings = members.iter().filter_map(|own| own.fact()).flat_map(Fact::bindings);
-        self.missing.iter().any(|own| own.role == Role::Implementation && own.key.same(key))
-            || bindings.any(|own| own.name() == Some(Key::last_name(&key.name)))
+        let mut bindings = members.iter().filter_map(|it| it.fact()).flat_map(Fact::bindings);
+        self.missing.iter().any(|it| it.role == Role::Implementation && it.key.same(key))
+            || bindings.any(|it| it.name() == Some(Key::last_name(&key.name)))
             || suggestions.iter().any(is_unused)
     }
 }
@@ -223,7 +224,8 @@ pub fn unresolved<'j>(
         .resolver
         .expect_assignments(keys.filter(|key| judge.families.contains_key(&KeyFamily::of(key))));
 
-    let (mut suggester, mut faults) = (Suggester::new(definitions), Vec::new());
+    let mut suggester = Suggester::new(definitions);
+    let mut faults = Vec::new();
     let mut verdicts = FxHashMap::default();
     for site in missing {
         let key = &site.key;
@@ -247,7 +249,7 @@ pub fn unresolved<'j>(
             Role::Definition | Role::Reference => "unresolved-key",
         };
         let message = format!("nothing in the workspace defines the {} {}", key.kind, key.name);
-        let neighbour = members.iter().find(|own| own.key.kind == key.kind).unwrap_or(&members[0]);
+        let neighbour = members.iter().find(|it| it.key.kind == key.kind).unwrap_or(&members[0]);
         faults.push(suggester.fault(site.clone(), code, message, neighbour));
     }
     faults

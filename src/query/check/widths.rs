@@ -20,13 +20,13 @@ pub enum Width {
 impl Width {
     /// Whether a value of one type can be stored where the other is expected.
     pub fn is_stored_as(self, other: Width) -> bool {
-        let plain = |own| if own == Width::Pointer { Width::Integer(8) } else { own };
+        let plain = |it| if it == Width::Pointer { Width::Integer(8) } else { it };
         plain(self) == plain(other)
     }
 
     /// As [`Width::is_stored_as`], for an argument. C widens a short one to an `int`.
     pub fn is_passed_as(self, other: Width) -> bool {
-        let widened = |own| if let Width::Integer(1 | 2) = own { Width::Integer(4) } else { own };
+        let widened = |it| if let Width::Integer(1 | 2) = it { Width::Integer(4) } else { it };
         widened(self).is_stored_as(widened(other))
     }
 }

@@ -14,7 +14,7 @@ use memchr::memmem;
 pub fn code(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
     let declarations = index.declarations();
     let records = declarations.of_key(key);
-    let mut classes: Vec<&str> = records.iter().map(|own| own.cpp_names[0].as_str()).collect();
+    let mut classes: Vec<&str> = records.iter().map(|it| it.cpp_names[0].as_str()).collect();
     classes.dedup();
     if classes.is_empty() {
         return Vec::new();
@@ -41,7 +41,7 @@ pub fn code(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
             }));
         }
     }
-    for declared in records.iter().filter(|own| own.kind == Kind::Operation) {
+    for declared in records.iter().filter(|it| it.kind == Kind::Operation) {
         for spot in index.library().patterns_of(declared) {
             let site = Site::new(declared.key(), Role::Implementation, spot.file, spot.span);
             sites.push(Site { is_secondary: true, ..site });

@@ -59,7 +59,7 @@ fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: 
         let places = document.locations(operation).into_iter();
         response
             .results
-            .extend(places.filter_map(|own| source_location(query, file, &own, &written)));
+            .extend(places.filter_map(|it| source_location(query, file, &it, &written)));
         if !response.results.is_empty() {
             return response;
         }

@@ -55,11 +55,13 @@ fn defined_at(statements: &[Statement], offset: u32) -> Option<(Span, Namespace)
 pub fn name_at(index: &Index, file: FileId, offset: u32) -> Option<RecordName> {
     let module = &index.facts(file).records;
     if let Some((span, namespace)) = defined_at(&module.statements, offset) {
-        let (text, spot) = (span.of(&index.source(file).text).to_owned(), Spot { file, span });
+        let text = span.of(&index.source(file).text).to_owned();
+        let spot = Spot { file, span };
         return Some(RecordName { text, namespace, spot, meant: spot });
     }
     let mention = module.mentions.iter().find(|mention| mention.name.span.contains(offset))?;
-    let (text, namespace) = (module.names[mention.name.id].to_owned(), mention.namespace);
+    let text = module.names[mention.name.id].to_owned();
+    let namespace = mention.namespace;
     let meant = index.library().meanings(&[file], namespace, &text)[0]?;
     Some(RecordName { text, namespace, spot: Spot { file, span: mention.name.span }, meant })
 }
@@ -67,8 +69,8 @@ pub fn name_at(index: &Index, file: FileId, offset: u32) -> Option<RecordName> {
 fn spans_named(module: &Module, namespace: Namespace, name: &str) -> Vec<Span> {
     let id = module.names.find(name);
     let all = module.mentions.iter();
-    let named = all.filter(|own| own.namespace == namespace && Some(own.name.id) == id);
-    named.map(|own| own.name.span).collect()
+    let named = all.filter(|it| it.namespace == namespace && Some(it.name.id) == id);
+    named.map(|it| it.name.span).collect()
 }
 
 /// The places in all `.td` files that mean what is defined at `meant`.
@@ -89,7 +91,7 @@ pub fn mentions(index: &Index, namespace: Namespace, name: &str, meant: Spot) ->
 pub fn in_records(index: &Index, request: &Request, file: FileId, offset: u32) -> Response {
     let module = &index.facts(file).records;
     let (key, span, meant, name) = if let Some(include) =
-        module.includes.iter().find(|own| own.span.contains(offset))
+        module.includes.iter().find(|it| it.span.contains(offset))
     {
         let path = &module.names[include.id];
         let Some(file) = index.tree().find_include(file, path) else { return Response::default() };

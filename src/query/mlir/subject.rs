@@ -32,10 +32,10 @@ pub fn sites_of_generated(sema: &Sema, file: FileId, names: &[Generated]) -> Vec
     let mut sites = Vec::new();
     for same_word in names.chunk_by(|a, b| a.span == b.span) {
         let nearest =
-            sema.cpp.nearest(file, same_word.iter().collect(), |own| own.declared.spot.file);
-        sites.extend(nearest.into_iter().map(|own| Site {
-            certainty: Certainty::guessed_if(own.is_guess),
-            ..Site::new(own.declared.key(), Role::Reference, file, own.span)
+            sema.cpp.nearest(file, same_word.iter().collect(), |it| it.declared.spot.file);
+        sites.extend(nearest.into_iter().map(|name| Site {
+            certainty: Certainty::guessed_if(name.is_guess),
+            ..Site::new(name.declared.key(), Role::Reference, file, name.span)
         }));
     }
     sites
@@ -53,8 +53,8 @@ pub fn generated_sites(index: &Index, sema: &Sema, file: FileId, offset: u32) ->
             let role = if name.is_definition() { Role::Definition } else { Role::Reference };
             let mut declared: Vec<_> = index.declarations().at(name.meant).collect();
             // One `defm` makes several records.
-            declared.retain(|own| name.is_definition() || own.record == name.text);
-            declared.iter().map(|own| Site::new(own.key(), role, file, name.spot.span)).collect()
+            declared.retain(|it| name.is_definition() || it.record == name.text);
+            declared.iter().map(|it| Site::new(it.key(), role, file, name.spot.span)).collect()
         }
         _ => Vec::new(),
     }

@@ -36,14 +36,14 @@ impl<'i> KnownDialects<'i> {
         let mut findings = Vec::new();
         for (span, name) in document.certain_operations() {
             let Some((dialect, _)) = name.split_once('.') else { continue };
-            let is_declared = declarations.named(name).any(|own| own.kind == Kind::Operation);
+            let is_declared = declarations.named(name).any(|it| it.kind == Kind::Operation);
             if is_declared || !self.is_closed(dialect) || self.is_in_cpp(dialect, name) {
                 continue;
             }
             let message = format!("the dialect {dialect} has no operation {name}");
             let mut finding = Finding::new(Severity::Error, "undefined-operation", message);
-            let operations = declarations.all().iter().filter(|own| own.kind == Kind::Operation);
-            finding.suggestions = suggest::nearest(name, operations.map(|own| own.name.as_str()));
+            let operations = declarations.all().iter().filter(|it| it.kind == Kind::Operation);
+            finding.suggestions = suggest::nearest(name, operations.map(|it| it.name.as_str()));
             findings.push((span, finding));
         }
         findings
@@ -61,21 +61,21 @@ impl<'i> KnownDialects<'i> {
             hand_written_operations(index).into_iter().map(|site| site.key.name).collect()
         });
         let tolerant = self.tolerant.get_or_init(|| tolerant_dialects(index));
-        hand_written.iter().any(|own| own == name) || tolerant.iter().any(|own| own == dialect)
+        hand_written.iter().any(|it| it == name) || tolerant.iter().any(|it| it == dialect)
     }
 }
 
 /// The dialects whose classes are written in a file that calls `allowUnknownOperations()`.
 fn tolerant_dialects(index: &Index) -> Vec<String> {
-    let dialects = index.declarations().all().iter().filter(|own| own.kind == Kind::Dialect);
+    let dialects = index.declarations().all().iter().filter(|it| it.kind == Kind::Dialect);
     let dialects: Vec<_> = dialects.collect();
     let read = |_: FileId, text: &str| {
         if !contains_word(text.as_bytes(), "allowUnknownOperations") {
             return None;
         }
         let is_here = |class: &str| text.contains(&format!("{class}::initialize"));
-        let written = dialects.iter().filter(|own| is_here(&own.cpp_names[0]));
-        Some(written.map(|own| own.name.clone()).collect::<Vec<String>>())
+        let written = dialects.iter().filter(|it| is_here(&it.cpp_names[0]));
+        Some(written.map(|it| it.name.clone()).collect::<Vec<String>>())
     };
     index.each_text("dialects", |file| index.language(file) == Language::Cpp, read).concat()
 }

@@ -23,7 +23,7 @@ pub fn uses(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
     let mut sites = in_tablegen(index, &records);
 
     let cpp_names: Vec<&str> =
-        records.iter().flat_map(|own| &own.cpp_names).map(String::as_str).collect();
+        records.iter().flat_map(|it| &it.cpp_names).map(String::as_str).collect();
     let is_wanted =
         |file| matches!(index.language(file), Language::Cpp | Language::Python | Language::Mlir);
     let read = |file: FileId, text: &str| {
@@ -33,7 +33,7 @@ pub fn uses(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
         let generated =
             if has_name { generated_named(text, &cpp_names, declarations) } else { Vec::new() };
         let mut written = candidates(language, text, &places_of(key, text));
-        written.retain(|own| own.name == key.name && own.kind == key.kind);
+        written.retain(|it| it.name == key.name && it.kind == key.kind);
         let operations = match language {
             Language::Mlir if key.kind == Kind::Operation => in_ir(declarations, key, text),
             _ => Vec::new(),
@@ -42,7 +42,7 @@ pub fn uses(index: &Index, sema: &Sema, key: &Key) -> Vec<Site> {
     };
     for (file, generated, written, operations) in index.each_text("uses", is_wanted, read) {
         sites.extend(sites_of_generated(sema, file, &generated));
-        sites.extend(written.into_iter().filter_map(|own| site_of_candidate(sema, file, own)));
+        sites.extend(written.into_iter().filter_map(|it| site_of_candidate(sema, file, it)));
         let site = |span| Site::new(key.clone(), Role::Reference, file, span);
         sites.extend(operations.into_iter().map(site));
     }
@@ -63,9 +63,7 @@ fn in_tablegen(index: &Index, records: &[&Declared]) -> Vec<Site> {
     let mut sites = Vec::new();
     for declared in records {
         let found = mentions(index, Namespace::Values, &declared.record, declared.spot).into_iter();
-        sites.extend(
-            found.map(|own| Site::new(declared.key(), Role::Reference, own.file, own.span)),
-        );
+        sites.extend(found.map(|it| Site::new(declared.key(), Role::Reference, it.file, it.span)));
     }
     sites
 }

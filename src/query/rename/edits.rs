@@ -47,9 +47,8 @@ impl Editor<'_, '_> {
     /// The edit of a text that is the old name, or ends in it as `shape.Area` does.
     fn at_end(&self, file: FileId, span: Span) -> Option<Edit> {
         let text = self.text(file, span);
-        let before = text
-            .strip_suffix(self.old)
-            .filter(|own| own.is_empty() || own.ends_with(['.', ':']))?;
+        let before =
+            text.strip_suffix(self.old).filter(|it| it.is_empty() || it.ends_with(['.', ':']))?;
         let span = Span { start: span.start + before.len() as u32, end: span.end };
         Some(Edit { file, span, text: self.new.to_owned() })
     }
@@ -146,11 +145,12 @@ impl Editor<'_, '_> {
     /// Whether a registration takes its name from code that is to keep its own, as
     /// `@register_func` does from its function. What Cython defines is the key itself.
     fn names_code(&self, site: &Site, fact: &Fact) -> bool {
-        let (language, source) = (self.index.language(site.file), self.index.source(site.file));
+        let language = self.index.language(site.file);
+        let source = self.index.source(site.file);
         let is_quoted = |piece: &Span| piece.of(&source.text).contains(['"', '\'']);
         let texts = &self.index.facts(site.file).python.texts;
         if fact.place.pieces.iter().any(is_quoted)
-            || texts.iter().any(|own| own.span.covers(site.span))
+            || texts.iter().any(|it| it.span.covers(site.span))
         {
             return false;
         }
@@ -191,11 +191,11 @@ impl Editor<'_, '_> {
 
     /// A site that names a constant, as `Get(kAreaKey)` does. The constant's string is changed.
     fn of_constant(&self, site: &Site) -> Verdict {
-        let (name, mut edits) = (self.text(site.file, site.span), Vec::new());
+        let name = self.text(site.file, site.span);
+        let mut edits = Vec::new();
         for file in self.index.mentioning(&[Tag::Symbol.of(&name)]) {
-            let named =
-                self.index.facts(file).constants.iter().filter(|own| own.path.name() == name);
-            for constant in named.filter(|own| site.key.name.ends_with(&own.value)) {
+            let named = self.index.facts(file).constants.iter().filter(|it| it.path.name() == name);
+            for constant in named.filter(|it| site.key.name.ends_with(&it.value)) {
                 // Its extent ends with the closing quote.
                 let end = constant.extent.end.saturating_sub(1);
                 let start = end.saturating_sub(constant.value.len() as u32);
@@ -205,7 +205,7 @@ impl Editor<'_, '_> {
         // Python's is in the same file, and is known if no other string there equals the key.
         let facts = self.index.facts(site.file);
         let mut equal =
-            facts.python.texts.iter().filter(|own| facts.names[own.value] == *site.key.name);
+            facts.python.texts.iter().filter(|it| facts.names[it.value] == *site.key.name);
         if let (Some(only), None) = (equal.next(), equal.next()) {
             edits.extend(self.at_end(site.file, only.span));
         }
@@ -215,12 +215,13 @@ impl Editor<'_, '_> {
     /// The places that are no sites, and have to do with the name all the same: the entries of
     /// `__all__`, and where native code takes a C function's address.
     pub fn beyond(&self, sites: &[Site]) -> Vec<(Site, Verdict)> {
-        let (key, mut all) = (&self.topics[0].key, Vec::new());
+        let key = &self.topics[0].key;
+        let mut all = Vec::new();
         let site = |file, span| Site::new(key.clone(), Role::Reference, file, span);
         for (file, span) in self
             .sema
             .resolver
-            .listed_in_all(self.old, |own| self.topics.iter().any(|topic| topic.key.same(own)))
+            .listed_in_all(self.old, |it| self.topics.iter().any(|topic| topic.key.same(it)))
         {
             all.push((site(file, span), self.in_place(&site(file, span))));
         }
@@ -232,7 +233,7 @@ impl Editor<'_, '_> {
             for call in
                 facts.calls.all().iter().filter(|call| facts.callee_word(call) == Some(self.old))
             {
-                if !sites.iter().any(|own| (own.file, own.span) == (file, call.span)) {
+                if !sites.iter().any(|it| (it.file, it.span) == (file, call.span)) {
                     all.push((site(file, call.span), Verdict::Skip(MENTION)));
                 }
             }

@@ -39,14 +39,14 @@ pub fn check_name(request: &Request) -> Result<(), Failure> {
 fn obstacle(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Option<String> {
     let key = &topics[0].key;
     let old = Key::last_name(&key.name);
-    if let Some(other) = topics.iter().find(|own| own.key.name != key.name) {
+    if let Some(other) = topics.iter().find(|it| it.key.name != key.name) {
         return Some(format!(
             "this name stands for both {} and {}; give one with --key",
             key.name, other.key.name
         ));
     }
-    if let Some(other) = topics.iter().find(|own| {
-        own.key.table() != key.table() || !own.key.table().has_modules() && own.key.kind != key.kind
+    if let Some(other) = topics.iter().find(|it| {
+        it.key.table() != key.table() || !it.key.table().has_modules() && it.key.kind != key.kind
     }) {
         return Some(format!(
             "{} is both a {} and a {}; put the cursor on one, or give --kind",
@@ -150,9 +150,8 @@ fn plan(
     }
     // The string of a constant is edited for the sites that name it, and is a guess by itself.
     let Response { results, skipped, .. } = &mut response;
-    skipped.retain(|own| {
-        !results.iter().any(|edit| edit.path == own.path && own.span.covers(edit.span))
-    });
+    skipped
+        .retain(|it| !results.iter().any(|edit| edit.path == it.path && it.span.covers(edit.span)));
     Ok(response)
 }
 

@@ -15,8 +15,8 @@ pub struct KnownHead<'a> {
 
 /// Whether a parameter has a macro that may stand for several, as `int n EXTRA_PARAMETERS` has.
 fn has_macro(signature: &Signature, parameter: &Parameter) -> bool {
-    let (name, stated) =
-        (parameter.name.of(&signature.text), parameter.stated_type.of(&signature.text));
+    let name = parameter.name.of(&signature.text);
+    let stated = parameter.stated_type.of(&signature.text);
     let is_long_macro = |word: &str| is_macro_like(word) && word.contains('_') && word.len() >= 8;
     let is_alone = name.is_empty() && words(stated).next().is_some_and(is_macro_like);
     is_alone || words(stated).chain([name]).any(is_long_macro) || stated.contains("{{")
@@ -47,7 +47,7 @@ impl<'a> Cpp<'a> {
                 .catalog
                 .facts(code.file)
                 .has_branch_in(Span { start: code.callable.span.start, end })
-            || signature.parameters().iter().any(|own| has_macro(signature, own));
+            || signature.parameters().iter().any(|it| has_macro(signature, it));
         let is_static = words(signature.returns.of(&signature.text)).any(|word| word == "static");
         let has_this = *linkage == Linkage::Member && !is_static;
         (!is_uncertain).then_some(KnownHead { code, has_this })

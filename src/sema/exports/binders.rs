@@ -34,7 +34,8 @@ impl Exports<'_> {
     /// their names from one of these as a list.
     pub fn binders_of(&self, files: &[FileId], is_wanted: fn(KnownHead) -> bool) -> Vec<Site> {
         let tree = self.catalog.tree();
-        let (mut needles, mut by_name) = (Vec::new(), FxHashMap::<&str, Vec<_>>::default());
+        let mut needles = Vec::new();
+        let mut by_name = FxHashMap::<&str, Vec<_>>::default();
         for &file in files {
             for callable in &self.catalog.facts(file).callables {
                 let needle = Needle { tag: Tag::Bound, ..needle_beside_class(callable) };
@@ -48,14 +49,14 @@ impl Exports<'_> {
             needles.push(Tag::List.of(&tree.file(file).name));
         }
 
-        let own: FxHashSet<FileId> = files.iter().copied().collect();
+        let checked: FxHashSet<FileId> = files.iter().copied().collect();
         let is_listed = |fact: &Fact| {
             let list = fact.place.included.as_ref().and_then(|path| tree.find(path));
-            list.is_some_and(|list| own.contains(&list))
+            list.is_some_and(|list| checked.contains(&list))
         };
         let mut found: Vec<FileFact> = Vec::new();
         for binder in self.catalog.mentioning(&needles) {
-            if own.contains(&binder) {
+            if checked.contains(&binder) {
                 continue;
             }
             let may_bind = |binding: &Binding| {
@@ -83,16 +84,16 @@ impl Exports<'_> {
         let Located { file, callable } = code;
         let is_meant = |target: Target| match target {
             Target::Named(found) => found == code,
-            Target::At { file: own, span, .. } => (own, span) == (file, callable.span),
+            Target::At { file: holder, span, .. } => (holder, span) == (file, callable.span),
         };
         let is_here = |binding: &Binding| matches!(binding, Binding::At { span, .. } if *span == callable.span);
-        let own = self
+        let in_file = self
             .catalog
             .facts(file)
             .facts
             .iter()
             .filter(|fact| fact.bindings().iter().any(is_here));
-        let mut facts: Vec<FileFact> = own.map(|fact| (file, fact.clone())).collect();
+        let mut facts: Vec<FileFact> = in_file.map(|fact| (file, fact.clone())).collect();
         let implying =
             self.entries_implying(callable.name()).into_iter().filter_map(|it| it.origin);
         facts.extend(implying.map(|origin| (origin.reader, origin.fact)));

@@ -78,11 +78,11 @@ impl<'a> Exports<'a> {
     fn bound_within(&self, site: &Site, hops: usize) -> Vec<BoundCode<'a>> {
         let Some(Origin { reader, fact }) = &site.origin else {
             // A function that is a key binds itself.
-            let mut own = self.cpp.callables_in(site.file, &site.key.name);
-            own.retain(|found| found.callable.span == site.span);
-            return own
+            let mut functions = self.cpp.callables_in(site.file, &site.key.name);
+            functions.retain(|found| found.callable.span == site.span);
+            return functions
                 .into_iter()
-                .map(|own| BoundCode { target: Target::Named(own), backend: None })
+                .map(|it| BoundCode { target: Target::Named(it), backend: None })
                 .collect();
         };
         let mut all = Vec::new();
@@ -101,7 +101,8 @@ impl<'a> Exports<'a> {
                     continue;
                 }
                 Binding::At { file, span, signature } => {
-                    let (file, signature) = (file.unwrap_or(site.file), signature.clone());
+                    let file = file.unwrap_or(site.file);
+                    let signature = signature.clone();
                     all.push(bound(Target::At { file, span: *span, signature }));
                     continue;
                 }

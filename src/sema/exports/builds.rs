@@ -65,11 +65,12 @@ impl Exports<'_> {
     }
 
     fn names_in(&self, builders: &[FileId], file: FileId) -> Vec<String> {
-        let (path, mut found) = (self.catalog.tree().path(file), Vec::new());
+        let path = self.catalog.tree().path(file);
+        let mut found = Vec::new();
         for &builder in builders {
             for target in self.targets_of(builder).iter() {
                 let fits =
-                    target.sources.iter().filter_map(|own| self.fit(builder, own, file, &path));
+                    target.sources.iter().filter_map(|it| self.fit(builder, it, file, &path));
                 found.extend(fits.max().map(|fit| (fit, target.name.clone())));
             }
         }

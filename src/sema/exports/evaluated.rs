@@ -31,8 +31,8 @@ impl Evaluated {
     }
 
     pub fn of(catalog: &dyn Catalog) -> Evaluated {
-        let (mut outcomes, mut all) =
-            (Evaluator::new(catalog).all_definitions(), Evaluated::default());
+        let mut outcomes = Evaluator::new(catalog).all_definitions();
+        let mut all = Evaluated::default();
         outcomes.sort_by_key(|(file, _)| catalog.tree().order(*file));
         for (file, outcome) in outcomes {
             match outcome {

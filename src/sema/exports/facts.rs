@@ -181,14 +181,15 @@ impl Exports<'_> {
     /// are wanted.
     pub fn expect_facts(&self, names: &FxHashSet<&str>, is_wanted: impl Fn(&Fact) -> bool) {
         let needles: Vec<Needle> = names.iter().map(|name| Tag::Fact.of(name)).collect();
-        let (mut found, mut aliases) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
+        let mut aliases = Vec::new();
         for file in self.catalog.mentioning(&needles) {
             let facts = self.catalog.facts(file);
             let is_named = |fact: &Fact| fact.tag() == Tag::Fact && names.contains(&*fact.name);
             let wanted = facts.facts.iter().filter(|fact| is_named(fact) && is_wanted(fact));
             found.extend(wanted.map(|fact| (file, fact.clone())));
-            let constants = facts.constants.iter().filter(|own| names.contains(&*own.value));
-            aliases.extend(constants.map(|own| Tag::Alias.of(own.path.name())));
+            let constants = facts.constants.iter().filter(|it| names.contains(&*it.value));
+            aliases.extend(constants.map(|it| Tag::Alias.of(it.path.name())));
         }
         self.expect_owners(&found, aliases);
     }
@@ -232,13 +233,13 @@ impl Exports<'_> {
     pub fn constants_holding(&self, value: &str) -> Vec<Site> {
         let key = || Key::new(value, Kind::Constant, Table::Constant, "string");
         let constants = self.constants_with(value).into_iter();
-        constants.map(|(file, own)| Site::new(key(), Role::Definition, file, own.span)).collect()
+        constants.map(|(file, it)| Site::new(key(), Role::Definition, file, it.span)).collect()
     }
 
     fn constants_with(&self, value: &str) -> Vec<(FileId, &Constant)> {
         let mut found = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Fact.of(value)) {
-            let equal = self.constant_values.find(file, &facts.constants, |own| &own.value, value);
+            let equal = self.constant_values.find(file, &facts.constants, |it| &it.value, value);
             found.extend(equal.into_iter().map(|constant| (file, constant)));
         }
         found
@@ -249,7 +250,7 @@ impl Exports<'_> {
         let mut found = self.facts_tagged(Tag::Fact, names);
         let mut constants = Vec::new();
         for name in names {
-            constants.extend(self.constants_with(name).iter().map(|(_, own)| own.path.name()));
+            constants.extend(self.constants_with(name).iter().map(|(_, it)| it.path.name()));
         }
         constants.sort_unstable();
         constants.dedup();

@@ -33,7 +33,7 @@ fn may_mean(facts: &Facts, call: &Call<Operand>, kind: Kind) -> bool {
             facts
                 .callables
                 .iter()
-                .any(|own| own.processor != Processor::Host && Some(own.name()) == word)
+                .any(|it| it.processor != Processor::Host && Some(it.name()) == word)
         }
         CallForm::Mention | CallForm::HandedToLauncher => kind == Kind::Kernel,
         CallForm::Base | CallForm::Decorator => false,
@@ -94,8 +94,8 @@ impl<'a> Exports<'a> {
     pub fn kernels_in_strings(&self, name: &str) -> Vec<Located<'a>> {
         let mut found = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Kernel.of(name)) {
-            let is_meant = |own: &&Callable| {
-                own.processor == Processor::Kernel && (own.name() == name || name == KERNEL_MARK)
+            let is_meant = |it: &&Callable| {
+                it.processor == Processor::Kernel && (it.name() == name || name == KERNEL_MARK)
             };
             found.extend(
                 facts.callables.iter().filter(is_meant).map(|callable| Located { file, callable }),
@@ -187,7 +187,7 @@ impl<'a> Exports<'a> {
         if may_mean(facts, call, Kind::Kernel) && reaches(Callable::is_kernel) {
             return Some(site(Processor::Kernel));
         }
-        let has_device_code = facts.callables.iter().any(|own| own.processor != Processor::Host);
+        let has_device_code = facts.callables.iter().any(|it| it.processor != Processor::Host);
         if has_device_code
             && may_mean(facts, call, Kind::DeviceFunction)
             && reaches(Callable::is_device_function)

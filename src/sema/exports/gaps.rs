@@ -52,8 +52,8 @@ impl Exports<'_> {
         };
         let mut holders = self.holders_of(file, owner);
         // A module that has no name is still no other module.
-        holders.retain(|own| {
-            !own.dotted.starts_with(Key::OPEN)
+        holders.retain(|it| {
+            !it.dotted.starts_with(Key::OPEN)
                 || !matches!(owner.root, HandleRoot::Built { .. } | HandleRoot::Block(_))
         });
         holders.into_iter().map(|holder| open(holder.dotted)).collect()
@@ -69,7 +69,7 @@ impl Exports<'_> {
                 keys.open.extend(self.open_members(file, owner, *table, prefix));
             }
             OpenName::Generated(owner) => {
-                keys.shared.extend(self.holders_of(file, owner).into_iter().map(|own| own.dotted));
+                keys.shared.extend(self.holders_of(file, owner).into_iter().map(|it| it.dotted));
             }
         }
     }
@@ -92,9 +92,8 @@ impl Exports<'_> {
             .catalog
             .search(Tag::Callable.of(name))
             .chain(self.catalog.search(Tag::Made.of(name)));
-        !files.any(|(_, facts)| {
-            facts.callables.iter().any(|own| own.has_body() && own.name() == name)
-        }) && self.named(name).is_empty()
+        !files.any(|(_, facts)| facts.callables.iter().any(|it| it.has_body() && it.name() == name))
+            && self.named(name).is_empty()
     }
 
     /// The modules and classes that Python gives an attribute of unknown name: `setattr(_C, name, f)`.
@@ -104,14 +103,16 @@ impl Exports<'_> {
     }
 
     fn opened_in(&self, file: FileId) -> Vec<OpenKeys> {
-        let (facts, mut all) = (self.catalog.facts(file), Vec::new());
+        let facts = self.catalog.facts(file);
+        let mut all = Vec::new();
         let module = &facts.python;
         let is_setattr = |node: NodeId| matches!(module.node(node), Node::Standard(name) if &facts.names[name] == SETATTR);
         for call in module.calls.ids().filter(|call| is_setattr(module.calls[*call].callee)) {
             let Some(object) = module.calls.arguments(call).first() else { continue };
             for native in self.python.evaluate(file, object.value).native_refs() {
                 for candidate in self.spelled_keys(native) {
-                    let (table, owner) = (Some(Table::Extension), Some(candidate.key.name));
+                    let table = Some(Table::Extension);
+                    let owner = Some(candidate.key.name);
                     all.push(OpenKeys { table, kind: None, owner, prefix: String::new() });
                 }
             }
@@ -147,10 +148,11 @@ impl Exports<'_> {
 
     /// What a native file leaves open.
     pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
-        let (facts, mut keys) = (self.catalog.facts(file), RunTimeKeys::default());
+        let facts = self.catalog.facts(file);
+        let mut keys = RunTimeKeys::default();
         facts.open_names.iter().for_each(|name| self.add_open(file, name, &mut keys));
         for link in facts.links.iter().filter(|link| self.leads_outside(link)) {
-            let is_named = |own: &OpenKeys| own.owner.is_some();
+            let is_named = |it: &OpenKeys| it.owner.is_some();
             for table in [Table::Extension, Table::Dispatcher] {
                 keys.open.extend(
                     self.open_members(file, &link.handle, table, "").into_iter().filter(is_named),

@@ -25,7 +25,8 @@ pub struct Interface {
 /// The name and the type of each parameter that Python fills, with the object first if the
 /// caller passes that.
 pub fn passed_to(head: &KnownHead, object: Object) -> Vec<Stated> {
-    let (signature, mut all) = (head.signature(), Vec::new());
+    let signature = head.signature();
+    let mut all = Vec::new();
     if object == Object::Argument && head.has_this {
         all.push(Stated::mark("self"));
     }
@@ -57,7 +58,7 @@ fn interface_of(
     named: Option<&Signature>,
 ) -> Option<Signature> {
     let mut all = passed_to(head, object);
-    let plain = all.iter().take_while(|own| !own.name.starts_with('*')).count();
+    let plain = all.iter().take_while(|it| !it.name.starts_with('*')).count();
     match named {
         None if plain > 0 => {
             all.insert(plain, Stated::mark("/"));
@@ -69,14 +70,14 @@ fn interface_of(
         }
         // The binding may or may not name `py::args` and `py::kwargs`.
         Some(named) => {
-            let mut own = named.parameters().iter();
-            let names_all = own.len() == all.len();
+            let mut parameters = named.parameters().iter();
+            let names_all = parameters.len() == all.len();
             for stated in &mut all {
                 let is_pack = stated.name.starts_with('*');
                 if is_pack && !names_all {
                     continue;
                 }
-                let parameter = own.next()?;
+                let parameter = parameters.next()?;
                 if !is_pack {
                     stated.name = parameter.name.of(&named.text).to_owned();
                     let default = parameter.default.of(&named.text);
@@ -100,7 +101,7 @@ impl<'a> Exports<'a> {
                 Target::Named(_) => {}
                 // The lambdas of one macro call share a place.
                 Target::At { file, span, signature } => {
-                    let is_it = |own: &&Callable| own.span == span && own.signature == signature;
+                    let is_it = |it: &&Callable| it.span == span && it.signature == signature;
                     let callable = self.catalog.facts(file).callables.iter().find(is_it)?;
                     found.push(Located { file, callable });
                 }
@@ -135,7 +136,7 @@ impl<'a> Exports<'a> {
         let definition = fact.definition()?;
         // A schema says more than the function beside it.
         if site.key.is_operator()
-            && definition.signature.as_ref().is_some_and(|own| own.returns.width() > 0)
+            && definition.signature.as_ref().is_some_and(|it| it.returns.width() > 0)
         {
             return here(definition.signature.clone()?);
         }
@@ -144,10 +145,10 @@ impl<'a> Exports<'a> {
             // One call of a helper gives an operator its kernel, and a schema that is made from that.
             Calling::Unknown if site.key.is_operator() => {
                 let beside = self.python.facts_at(site.file, site.span.start);
-                let is_kernel = |own: &&Arc<Fact>| {
-                    own.role() == Role::Implementation
-                        && own.place.span == site.span
-                        && self.sites_of(site.file, own).iter().any(|own| own.key.same(&site.key))
+                let is_kernel = |fact: &&Arc<Fact>| {
+                    fact.role() == Role::Implementation
+                        && fact.place.span == site.span
+                        && self.sites_of(site.file, fact).iter().any(|it| it.key.same(&site.key))
                 };
                 let [Binding::At { signature, .. }] = beside.iter().find(is_kernel)?.bindings()
                 else {
@@ -198,13 +199,13 @@ impl<'a> Exports<'a> {
 
     /// Whether a name is added directly to what an entry point declares.
     fn is_of_module(&self, site: &Site) -> bool {
-        site.fact().is_some_and(|fact| matches!(&fact.owner, Owner::Handle(own) if matches!(own.root, HandleRoot::Built { .. })))
+        site.fact().is_some_and(|fact| matches!(&fact.owner, Owner::Handle(handle) if matches!(handle.root, HandleRoot::Built { .. })))
     }
 
     /// The head of a C function that a site declares or defines.
     pub fn c_head(&self, site: &Site) -> Option<KnownHead<'a>> {
         let mut all = self.cpp.callables_in(site.file, &site.key.name).into_iter();
-        let code = all.find(|own| own.callable.span == site.span)?;
+        let code = all.find(|it| it.callable.span == site.span)?;
         // In C, `f()` says nothing of its parameters.
         let is_c = self.catalog.tree().file(site.file).name.ends_with(".c");
         let is_unstated = is_c && code.callable.signature.text.ends_with("()");
@@ -224,7 +225,7 @@ impl<'a> Exports<'a> {
 fn is_surely(name: &Qualified, declared: &Qualified) -> bool {
     match name.qualifier() {
         Some(class) if class.starts_with(char::is_uppercase) => {
-            declared.parts().any(|own| own == class)
+            declared.parts().any(|it| it == class)
         }
         _ => true,
     }

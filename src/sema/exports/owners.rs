@@ -101,7 +101,7 @@ impl<'a> Exports<'a> {
     fn expect_links(&self, facts: &[(FileId, Arc<Fact>)]) {
         let mut seen = FxHashSet::default();
         let mut unseen = |file, handle| {
-            OpenSlot::of(file, handle).filter(|own| seen.insert((file, own.symbol, own.slot)))
+            OpenSlot::of(file, handle).filter(|it| seen.insert((file, it.symbol, it.slot)))
         };
         let mut pending = Vec::new();
         for (file, fact) in facts {
@@ -111,7 +111,7 @@ impl<'a> Exports<'a> {
         }
         while !pending.is_empty() {
             // A table is filled in its own file, which takes no search.
-            let mut level: Vec<_> = pending.extract_if(.., |own| own.slot == Slot::Table).collect();
+            let mut level: Vec<_> = pending.extract_if(.., |it| it.slot == Slot::Table).collect();
             if level.is_empty() {
                 level = std::mem::take(&mut pending);
                 self.expect_givers(&level);
@@ -124,7 +124,7 @@ impl<'a> Exports<'a> {
 
     fn expect_givers(&self, receivers: &[OpenSlot]) {
         let shared = receivers.iter().filter(|receiver| receiver.slot != Slot::Table);
-        let needles: Vec<Needle> = shared.map(|own| Tag::Symbol.of(own.symbol.name())).collect();
+        let needles: Vec<Needle> = shared.map(|it| Tag::Symbol.of(it.symbol.name())).collect();
         self.catalog.expect(&needles);
     }
 
@@ -171,12 +171,8 @@ impl<'a> Exports<'a> {
     fn constant_value(&self, from: FileId, path: &Qualified) -> Option<&'a str> {
         let mut constants = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Symbol.of(path.name())) {
-            let named = self.constant_names.find(
-                file,
-                &facts.constants,
-                |own| own.path.name(),
-                path.name(),
-            );
+            let named =
+                self.constant_names.find(file, &facts.constants, |it| it.path.name(), path.name());
             constants.extend(named.into_iter().map(|constant| (file, constant)));
         }
         let best = Lookup::from(path).best(constants, |(_, constant)| &constant.path);
@@ -200,10 +196,10 @@ impl<'a> Exports<'a> {
             for fact in named.into_iter().filter(|fact| is_wanted(fact)) {
                 // A key that rests on a class cannot in turn give a class its key.
                 let rests_on_class = matches!(fact.owner, Owner::Class(_) | Owner::MemberOf(_));
-                if let Some(own) = fact.class()
+                if let Some(bound_class) = fact.class()
                     && !rests_on_class
                 {
-                    types.push((file, fact, own));
+                    types.push((file, fact, bound_class));
                 }
             }
         }
@@ -267,7 +263,8 @@ impl<'a> Exports<'a> {
     /// Follows links back from a symbol to the modules that it is given. Each link is followed
     /// once, so functions that call each other end the search.
     fn holders_given(&self, file: FileId, symbol: &Qualified, slot: Slot) -> Vec<Holder> {
-        let (mut holders, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut holders = Vec::new();
+        let mut seen = FxHashSet::default();
         let mut arrive = |root: Holder, way: &[&Handle]| {
             holders.push(way.iter().rev().fold(root, |holder, handle| holder.along(handle)));
         };

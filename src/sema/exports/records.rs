@@ -63,12 +63,14 @@ impl Exports<'_> {
             found.extend(declarations.named(&format!("#{name}")));
         }
         if found.is_empty() {
-            let is_so_called = |own: &&Declared| {
-                let class =
-                    Qualified::new(&own.cpp_names[0], own.namespace.as_deref().unwrap_or(""));
+            let is_so_called = |declared: &&Declared| {
+                let class = Qualified::new(
+                    &declared.cpp_names[0],
+                    declared.namespace.as_deref().unwrap_or(""),
+                );
                 let is_class =
                     || Lookup::from(&Qualified::new(name, "")).affinity(&class).is_some();
-                own.record == name || (name.ends_with(&own.cpp_names[0]) && is_class())
+                declared.record == name || (name.ends_with(&declared.cpp_names[0]) && is_class())
             };
             found.extend(declarations.all().iter().filter(is_so_called));
         }
@@ -112,7 +114,7 @@ impl Exports<'_> {
         let declarations = self.catalog.declarations();
         let named = declarations.with_cpp_name(name).chain(declarations.with_builder(name));
         let mut found = Vec::new();
-        for declared in named.filter(|own| python_names(own).iter().any(|known| known == name)) {
+        for declared in named.filter(|it| python_names(it).iter().any(|known| known == name)) {
             found.extend(
                 fit(stem, declared).map(|evidence| Candidate::new(declared.key(), evidence)),
             );

@@ -25,8 +25,8 @@ impl Exports<'_> {
         } else {
             let name = &site.key.name;
             let mut exports = self.free_exports(Key::last_name(name));
-            exports.retain(|own| own.key.name.ends_with(name.as_str()) || !name.contains('.'));
-            candidates(&exports, Evidence::Route).into_iter().map(|own| own.key).collect()
+            exports.retain(|it| it.key.name.ends_with(name.as_str()) || !name.contains('.'));
+            candidates(&exports, Evidence::Route).into_iter().map(|it| it.key).collect()
         };
         if keys.is_empty() {
             return vec![site];

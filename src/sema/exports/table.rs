@@ -13,7 +13,8 @@ pub struct ExportTable {
 
 impl ExportTable {
     pub fn new(all: Vec<Site>) -> ExportTable {
-        let (mut by_last_name, mut by_owner) = (FxHashMap::default(), FxHashMap::default());
+        let mut by_last_name = FxHashMap::default();
+        let mut by_owner = FxHashMap::default();
         let add = |table: &mut FxHashMap<String, Vec<usize>>, name: &str, number: usize| {
             table.entry(name.to_owned()).or_default().push(number);
         };

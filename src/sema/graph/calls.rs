@@ -154,23 +154,25 @@ impl<'a> Graph<'_, 'a> {
         at: &CallInCode<'_, 'a>,
         macros: Vec<Located<'a>>,
     ) -> Vec<Located<'a>> {
-        let (mut own, foreign): (Vec<Located>, Vec<Located>) =
+        let (mut in_file, foreign): (Vec<Located>, Vec<Located>) =
             macros.into_iter().partition(|found| found.file == at.user.file);
-        own.retain(|found| found.callable.span.start < at.offset);
-        if own.is_empty() {
+        in_file.retain(|found| found.callable.span.start < at.offset);
+        if in_file.is_empty() {
             return foreign;
         }
         let labels = &self.catalog.facts(at.user.file).labels;
         let replaces = |later: &Located, earlier: &Located| {
-            let (later, earlier) = (later.callable.span, earlier.callable.span);
+            let later = later.callable.span;
+            let earlier = earlier.callable.span;
             let branch = labels.iter().find(|label| label.span.covers(later));
             earlier < later
                 && branch.is_none_or(|branch| {
                     branch.span.covers(earlier) || branch.span.contains(at.offset)
                 })
         };
-        own.iter()
-            .filter(|earlier| !own.iter().any(|later| replaces(later, earlier)))
+        in_file
+            .iter()
+            .filter(|earlier| !in_file.iter().any(|later| replaces(later, earlier)))
             .copied()
             .collect()
     }

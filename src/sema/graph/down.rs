@@ -32,8 +32,7 @@ impl<'a> Graph<'_, 'a> {
             registrations.extend(self.exports.kernel_registrations(&site.key, None));
         }
         self.exports.expect_targets(&registrations);
-        let mut edges: Vec<Edge> =
-            registrations.iter().flat_map(|own| self.bound_by(own)).collect();
+        let mut edges: Vec<Edge> = registrations.iter().flat_map(|it| self.bound_by(it)).collect();
         for operator in self.exports.operators_behind(&site.key).iter().take(1) {
             edges.extend(self.edges_to(&Site::new(
                 operator.key.clone(),
@@ -69,7 +68,7 @@ impl<'a> Graph<'_, 'a> {
                 Target::Named(code) => vec![code],
                 Target::At { file, span, .. } => {
                     let callables = self.catalog.facts(file).callables.iter();
-                    let here = callables.filter(|own| own.span == span && own.form != Form::Table);
+                    let here = callables.filter(|it| it.span == span && it.form != Form::Table);
                     here.map(|callable| Located { file, callable }).collect()
                 }
             };

@@ -47,15 +47,17 @@ impl<'a> Graph<'_, 'a> {
 
     /// The calls in a callable and its lambdas, in the order of the text.
     pub fn calls_in(&self, code: Located) -> Vec<CallId> {
-        let (facts, contents) = (self.catalog.facts(code.file), self.cpp.contents_of(code.file));
-        let (mut calls, mut pending) = (Vec::new(), vec![facts.id_of(code.callable)]);
+        let facts = self.catalog.facts(code.file);
+        let contents = self.cpp.contents_of(code.file);
+        let mut calls = Vec::new();
+        let mut pending = vec![facts.id_of(code.callable)];
         while let Some(id) = pending.pop() {
-            let own = &contents[id.0 as usize];
-            calls.extend(&own.calls);
+            let inside = &contents[id.0 as usize];
+            calls.extend(&inside.calls);
             let is_part = |id: &&_| {
                 !self.is_bound(Located { file: code.file, callable: facts.callable(**id) })
             };
-            pending.extend(own.lambdas.iter().filter(is_part));
+            pending.extend(inside.lambdas.iter().filter(is_part));
         }
         calls.sort_unstable();
         calls
@@ -87,9 +89,11 @@ impl<'a> Graph<'_, 'a> {
             offset: None,
             call_site: None,
         }]);
-        let (mut seen, mut edges) = (FxHashSet::from_iter([function]), Vec::new());
+        let mut seen = FxHashSet::from_iter([function]);
+        let mut edges = Vec::new();
         while let Some(part) = pending.pop_front() {
-            let (file, facts) = (part.code.file, self.catalog.facts(part.code.file));
+            let file = part.code.file;
+            let facts = self.catalog.facts(part.code.file);
             let scope = part.user.callable.inner_scope();
             for id in self.calls_in(part.code) {
                 let call = &facts.calls[id];
@@ -149,7 +153,8 @@ impl<'a> Graph<'_, 'a> {
 
     fn call_site(&self, part: &InlinedCode, call: CallId, target: Located) -> CallSite {
         let Located { file, callable } = part.code;
-        let (facts, outer) = (self.catalog.facts(file), part.call_site.as_ref());
+        let facts = self.catalog.facts(file);
+        let outer = part.call_site.as_ref();
         let call = &facts.calls[call];
         let is_kernel = target.callable.processor == Processor::Kernel;
         let via = match call.form {
@@ -205,8 +210,8 @@ impl<'a> Graph<'_, 'a> {
     /// The function or bound lambda that a stretch of text is in.
     pub fn owner_at(&self, file: FileId, span: Span) -> Option<Located<'a>> {
         let callables = self.catalog.facts(file).callables.iter();
-        let around = callables.filter(|own| own.form != Form::Class && own.extent.covers(span));
-        let callable = around.min_by_key(|own| own.extent.width())?;
+        let around = callables.filter(|it| it.form != Form::Class && it.extent.covers(span));
+        let callable = around.min_by_key(|it| it.extent.width())?;
         self.owner(Located { file, callable })
     }
 
@@ -239,8 +244,10 @@ impl<'a> Graph<'_, 'a> {
             }
             Table::Dispatcher => {
                 let first = self.exports.definitions_from(site).into_iter().next();
-                let own = if is_registration { Some(site.clone()) } else { first };
-                Vec::from_iter(own.map(|own| key(Site { overload: site.overload.clone(), ..own })))
+                let definition = if is_registration { Some(site.clone()) } else { first };
+                Vec::from_iter(
+                    definition.map(|it| key(Site { overload: site.overload.clone(), ..it })),
+                )
             }
             Table::Constant | Table::Mlir => Vec::new(),
             // A function in Cython is its own registration.
@@ -255,12 +262,12 @@ impl<'a> Graph<'_, 'a> {
                         .cpp
                         .callables_in(site.file, Key::last_name(&site.key.name))
                         .into_iter();
-                    let own =
-                        named.find(|own| own.callable.span == site.span && own.callable.has_body());
-                    own.map_or_else(|| key(site), CallNode::Code)
+                    let function =
+                        named.find(|it| it.callable.span == site.span && it.callable.has_body());
+                    function.map_or_else(|| key(site), CallNode::Code)
                 };
                 let mut definitions = self.exports.definitions_from(site);
-                definitions.retain(|own| own.role == Role::Definition);
+                definitions.retain(|it| it.role == Role::Definition);
                 definitions.into_iter().map(node).collect()
             }
             _ if is_registration => vec![key(site.clone())],

@@ -108,7 +108,8 @@ pub(super) struct Edge<'a> {
 /// Keeps one edge to each node: the most certain and telling, in the place of the first. The
 /// backends that share a function are named together.
 pub(super) fn distinct<'a>(edges: Vec<Edge<'a>>) -> Vec<Edge<'a>> {
-    let (mut kept, mut positions) = (Vec::<Edge>::new(), rustc_hash::FxHashMap::default());
+    let mut kept = Vec::<Edge>::new();
+    let mut positions = rustc_hash::FxHashMap::default();
     for edge in edges {
         let position = *positions.entry(edge.to.identity()).or_insert(kept.len());
         let Some(Edge { call_site: known, .. }) = kept.get_mut(position) else {
@@ -120,7 +121,7 @@ pub(super) fn distinct<'a>(edges: Vec<Edge<'a>>) -> Vec<Edge<'a>> {
             *known = edge.call_site;
         } else if known.via == Via::Dispatch {
             if let (Some(keys), Some(other)) = (&mut known.label, &edge.call_site.label)
-                && !other.split(", ").all(|key| keys.split(", ").any(|own| own == key))
+                && !other.split(", ").all(|key| keys.split(", ").any(|it| it == key))
             {
                 keys.extend([", ", other]);
             }

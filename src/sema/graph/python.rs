@@ -11,15 +11,16 @@ impl<'a> Graph<'_, 'a> {
     /// The Python functions that a call runs.
     pub fn entered_by(&self, file: FileId, call: CallId) -> Vec<Located<'a>> {
         let functions = self.resolver.python(Stage::Source).entered_by(file, call).into_iter();
-        let located = |own: PyDef| Located {
-            file: own.file,
-            callable: self.catalog.facts(own.file).callable(own.id),
+        let located = |function: PyDef| Located {
+            file: function.file,
+            callable: self.catalog.facts(function.file).callable(function.id),
         };
         functions.map(located).collect()
     }
 
     pub(super) fn python_edges(&self, function: Located<'a>) -> Vec<Edge<'a>> {
-        let (file, facts) = (function.file, self.catalog.facts(function.file));
+        let file = function.file;
+        let facts = self.catalog.facts(function.file);
         let module = &facts.python;
         let Some(body) = module.function(facts.id_of(function.callable)) else { return Vec::new() };
         let is_inside = |span| function.callable.body.is_some_and(|body| body.covers(span));

@@ -14,7 +14,7 @@ impl<'a> Graph<'_, 'a> {
         let is_code = |code: &Located| {
             matches!(code.callable.form, Form::Function | Form::Lambda | Form::Class)
         };
-        let named = facts.callables.iter().filter(|own| own.span.contains(offset));
+        let named = facts.callables.iter().filter(|it| it.span.contains(offset));
         let mut found: Vec<Located> =
             named.map(|callable| Located { file, callable }).filter(is_code).collect();
         if self.catalog.language(file).is_in(Family::Python) {
@@ -27,7 +27,7 @@ impl<'a> Graph<'_, 'a> {
             return found;
         }
         if !found.is_empty() {
-            let bodies = if found.iter().all(|own| own.callable.has_body()) {
+            let bodies = if found.iter().all(|it| it.callable.has_body()) {
                 Vec::new()
             } else {
                 self.cpp.bodies_of(&found)

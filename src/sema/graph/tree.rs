@@ -84,7 +84,8 @@ impl<'a> Walked<'a> {
 
 impl<'a> Graph<'_, 'a> {
     pub fn trace(&self, starts: Vec<CallNode<'a>>, scope: TraceOptions) -> Trace<'a> {
-        let (mut walked, mut tree) = (Walked::default(), Trace::default());
+        let mut walked = Walked::default();
+        let mut tree = Trace::default();
         for start in starts {
             walked.number(start);
         }
@@ -200,7 +201,8 @@ impl<'a> Graph<'_, 'a> {
 
     /// For each node, whether it is shown.
     fn shown(&self, walked: &Walked<'a>, roots: usize, scope: TraceOptions) -> Vec<bool> {
-        let (nodes, numbers) = (&walked.nodes, 0..walked.nodes.len());
+        let nodes = &walked.nodes;
+        let numbers = 0..walked.nodes.len();
         let goals: Vec<usize> = match scope.direction {
             _ if scope.all => numbers.collect(),
             Direction::Up if nodes.iter().any(|node| matches!(node, CallNode::Use(_))) => {

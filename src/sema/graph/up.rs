@@ -24,9 +24,9 @@ impl<'a> Graph<'_, 'a> {
             }
             CallNode::Code(code) if self.catalog.language(code.file).is_cython() => {
                 let facts = self.catalog.facts(code.file).facts.iter();
-                let own = facts.filter(|fact| fact.place.span == code.callable.span);
+                let at_name = facts.filter(|fact| fact.place.span == code.callable.span);
                 let sites: Vec<Site> =
-                    own.flat_map(|fact| self.exports.sites_of(code.file, fact)).collect();
+                    at_name.flat_map(|fact| self.exports.sites_of(code.file, fact)).collect();
                 sites.iter().flat_map(|site| self.users(site, node)).collect()
             }
             CallNode::Code(code) => {
@@ -76,7 +76,7 @@ impl<'a> Graph<'_, 'a> {
         }
         let entries = self.catalog.rules().conventions.entered.iter();
         let mut words: Vec<&str> =
-            entries.filter(|(_, own)| *own == name).map(|(entry, _)| entry.as_str()).collect();
+            entries.filter(|(_, it)| *it == name).map(|(entry, _)| entry.as_str()).collect();
         words.sort_unstable();
         words.extend((!name.is_empty()).then_some(name));
         words
@@ -91,7 +91,8 @@ impl<'a> Graph<'_, 'a> {
     ) -> Vec<Edge<'a>> {
         let (mut known, mut new): (FxHashSet<&str>, Vec<&str>) =
             (words.iter().copied().collect(), words.to_vec());
-        let (mut callers, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut callers = Vec::new();
+        let mut seen = FxHashSet::default();
         while !new.is_empty() {
             let level = std::mem::take(&mut new);
             let needles: Vec<_> = level.iter().map(|word| Tag::Symbol.of(word)).collect();
@@ -190,7 +191,7 @@ impl<'a> Graph<'_, 'a> {
                     });
             let leads_here = || {
                 site.key.is_operator()
-                    || self.nodes_of(&site).iter().any(|own| own.identity() == node.identity())
+                    || self.nodes_of(&site).iter().any(|it| it.identity() == node.identity())
             };
             if !(is_use || is_stand_in) || !leads_here() {
                 continue;

@@ -36,9 +36,8 @@ fn is_assigned(ev: &Evaluator, at: Expression, depth: usize) -> bool {
     owners.alternatives().iter().any(|owner| match owner {
         Alternative::Module(module) => is_assigned_in(ev, module, name, depth),
         Alternative::Class(class) | Alternative::Instance(class, _) => {
-            let is_compiled = |own: &Expression| {
-                matches!(ev.module(own.file).node(own.node), Node::Compiled { .. })
-            };
+            let is_compiled =
+                |it: &Expression| matches!(ev.module(it.file).node(it.node), Node::Compiled { .. });
             let bindings = classes::bindings(ev, *class, name);
             !bindings.is_empty() && !bindings.iter().any(is_compiled)
         }
@@ -65,7 +64,7 @@ pub fn is_alias(ev: &Evaluator, file: FileId, used: &Use) -> bool {
 pub fn is_assigned_in(ev: &Evaluator, module: &PyModule, name: &str, depth: usize) -> bool {
     let Some(bound) = members::binder(ev, module, name) else { return false };
     let facts = ev.facts(bound.file);
-    let has_name = |node: NodeId| facts.python.last_name(node).map(|own| &facts.names[own] == name);
+    let has_name = |node: NodeId| facts.python.last_name(node).map(|it| &facts.names[it] == name);
     let is_it = |alias: &Alias| alias.function.is_none() && has_name(alias.node) == Some(true);
     facts.python.aliases.iter().any(is_it)
         // `from api import surface as area`

@@ -60,8 +60,7 @@ fn declaration(ev: &Evaluator, class: PyDef) -> Option<PyDef> {
     let is_header =
         |file: &FileId| *file != class.file && Language::is_cython_header(&tree.file(*file).name);
     let file = parts.iter().copied().find(is_header)?;
-    let is_same =
-        |own: &Callable| own.form == Form::Class && own.name() == ev.callable(class).name();
+    let is_same = |it: &Callable| it.form == Form::Class && it.name() == ev.callable(class).name();
     let number = ev.facts(file).callables.iter().position(is_same)?;
     Some(PyDef { file, id: CallableId(number as u32) })
 }

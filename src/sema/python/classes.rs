@@ -238,7 +238,7 @@ impl MemberSearch<'_, '_> {
 /// The expressions that a class, or the nearest of its bases, gives to an attribute. If that is
 /// only `None`, it is left to the derived classes, and those in the same file count.
 pub fn bindings(ev: &Evaluator, class: PyDef, name: &str) -> Vec<Expression> {
-    let own = |owner: PyDef| -> Vec<Expression> {
+    let bound_in = |owner: PyDef| -> Vec<Expression> {
         let facts = ev.facts(owner.file);
         let lists = facts.python.class(owner.id).map(|body| [&body.members, &body.stores]);
         let nodes =
@@ -250,12 +250,13 @@ pub fn bindings(ev: &Evaluator, class: PyDef, name: &str) -> Vec<Expression> {
         if let Ancestor::Class(owner) = ancestor
             && found.is_empty()
         {
-            found = own(*owner);
+            found = bound_in(*owner);
         }
     }
     if found.iter().all(|bound| bound.node == NodeId::NONE) {
         for id in (0..ev.module(class.file).bodies.len() as u32).map(CallableId) {
-            let (derived, bound) = (PyDef { id, ..class }, own(PyDef { id, ..class }));
+            let derived = PyDef { id, ..class };
+            let bound = bound_in(PyDef { id, ..class });
             if !bound.is_empty() && ancestors::of(ev, derived).contains(&Ancestor::Class(class)) {
                 found.extend(bound);
             }

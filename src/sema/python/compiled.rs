@@ -10,7 +10,8 @@ use crate::model::{Container, Fact, Key, Kind, Owner, Presence};
 /// `held` is what the name is bound to.
 pub fn value(ev: &Evaluator, held: Expression, fact: &Fact) -> Value {
     let Owner::Handle(owner) = &fact.owner else { return Value::unknown() };
-    let (mut values, mut labels) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut labels = Vec::new();
     for &main in ev.cython.mains(held.file).iter() {
         let module = ev.modules.of(main);
         let path = [&*module.dotted].into_iter().chain(owner.path.iter().map(String::as_str));
@@ -21,7 +22,7 @@ pub fn value(ev: &Evaluator, held: Expression, fact: &Fact) -> Value {
         labels.push(Value::native(vec![candidate.into()]));
 
         // A `.pxd` file declares a class, and the `.pyx` has its methods.
-        if fact.kind == Kind::Type && fact.definition().is_some_and(|own| own.is_declaration) {
+        if fact.kind == Kind::Type && fact.definition().is_some_and(|it| it.is_declaration) {
             let defined =
                 ev.once(Question::Cell(held), || members::member(ev, &module, &fact.name));
             values.extend(defined.filter(|value| value.definitions().next().is_some()));

@@ -60,7 +60,8 @@ pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId, goal: End) -> Rc<[
 
 impl EffectWalk<'_, '_> {
     fn call(&mut self, call: CallId, mut step: WalkState) {
-        let (ev, at) = (self.ev, step.at);
+        let ev = self.ev;
+        let at = step.at;
         let module = ev.module(at.file);
         let context = module.context(call);
         self.calls += 1;
@@ -184,7 +185,8 @@ impl EffectWalk<'_, '_> {
 
     /// The numbers of the arguments that have a seed, for a call in the origin's file.
     fn seeded(&self, call: CallId) -> Vec<usize> {
-        let (facts, mut numbers) = (self.ev.facts(self.file), Vec::new());
+        let facts = self.ev.facts(self.file);
+        let mut numbers = Vec::new();
         for (number, argument) in facts.python.calls.arguments(call).iter().enumerate() {
             seeds::of_argument(facts, call, argument.value, |_| numbers.push(number));
         }

@@ -18,10 +18,11 @@ fn functions(value: &Value) -> Vec<PyDef> {
 /// runs: `forward` for `Blur.apply` and for a module's `__call__`.
 fn method(ev: &Evaluator, owner: &Alternative, name: &str) -> Vec<PyDef> {
     let named = |name: &str| functions(&ev.attribute(&owner.clone().into(), name));
-    let (own, entered) = (named(name), ev.rules.conventions.entered.get(name));
+    let direct = named(name);
+    let entered = ev.rules.conventions.entered.get(name);
     match entered {
-        Some(entered) if own.is_empty() => named(entered),
-        _ => own,
+        Some(entered) if direct.is_empty() => named(entered),
+        _ => direct,
     }
 }
 
@@ -30,10 +31,12 @@ fn of_value(ev: &Evaluator, callee: &Value) -> Vec<PyDef> {
     for alternative in callee.alternatives() {
         match alternative {
             Alternative::Class(class) => {
-                found.extend(initialiser(ev, *class).map(|own| own.function))
+                found.extend(initialiser(ev, *class).map(|it| it.function))
             }
             Alternative::Instance(..) => found.extend(method(ev, alternative, "__call__")),
-            Alternative::Spelled(_, own) => found.extend(functions(&ev.value(*own))),
+            Alternative::Spelled(_, callee_value) => {
+                found.extend(functions(&ev.value(*callee_value)))
+            }
             _ => {}
         }
     }

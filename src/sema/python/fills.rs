@@ -16,9 +16,9 @@ use std::rc::Rc;
 /// The keys that exports or rules put into a module under `name`.
 pub fn filled(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<NativeRef> {
     let rules = ev.rules;
-    let own = module.file.map(|file| of_file(ev, file)).unwrap_or_default();
+    let by_itself = module.file.map(|file| of_file(ev, file)).unwrap_or_default();
     let mut exports: Vec<Fill> =
-        own.iter().filter(|export| export.module.is_none()).cloned().collect();
+        by_itself.iter().filter(|export| export.module.is_none()).cloned().collect();
     let is_ruled = rules.modules.iter().any(|rule| rule.loose && rule.matches(&module.dotted));
     if exports.is_empty() && !is_ruled {
         exports = from_elsewhere(ev, module, name);
@@ -101,7 +101,7 @@ fn export<'a>(ev: &Evaluator<'a>, file: FileId, rule: &'a Rule, given: &[Given])
     };
     let namespace = name_argument(ev, rule, given)?;
     let other_keyword = given.iter().find_map(|argument| match argument {
-        Given::Keyword(keyword, value) if !rule.keyword.iter().any(|own| own == &**keyword) => {
+        Given::Keyword(keyword, value) if !rule.keyword.iter().any(|it| it == &**keyword) => {
             Some(value)
         }
         _ => None,

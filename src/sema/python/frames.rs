@@ -59,7 +59,8 @@ impl Frame {
     ) -> Frame {
         let parameters = signature.parameters();
         let mut arguments = vec![None; parameters.len()];
-        let (mut positions, mut keywords) = (Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut keywords = Vec::new();
         for (argument, receiver) in given.iter().zip(receivers(signature, given)) {
             let (Given::Position(value) | Given::Keyword(_, value), Some(number)) =
                 (argument, receiver)

@@ -46,11 +46,12 @@ fn passed_by(
     origin: CallId,
     function: Expression,
 ) -> Option<Passed> {
-    let own = helper.function;
-    let (facts, parameters) = (ev.facts(own.file), ev.callable(own).signature.parameters());
+    let definition = helper.function;
+    let facts = ev.facts(definition.file);
+    let parameters = ev.callable(definition).signature.parameters();
     let frame = ev.frames.get(frame(ev, helper, &arguments(ev, function, origin)));
     let given = |node: NodeId| match facts.python.node(node) {
-        Node::Parameter(id, number) if id == own.id => {
+        Node::Parameter(id, number) if id == definition.id => {
             let number = usize::from(number);
             Some((parameters.get(number)?.passing, frame.arguments.get(number)?.as_ref()?))
         }
@@ -58,17 +59,18 @@ fn passed_by(
     };
 
     let calls_it = |call: &CallId| {
-        given(facts.python.calls[*call].callee)
-            .is_some_and(|(_, own)| *own == Lazy::Later(function))
+        given(facts.python.calls[*call].callee).is_some_and(|(_, it)| *it == Lazy::Later(function))
     };
-    let mut calls = facts.python.function(own.id)?.calls.clone().map(CallId).filter(calls_it);
+    let mut calls =
+        facts.python.function(definition.id)?.calls.clone().map(CallId).filter(calls_it);
     let call = calls.next().filter(|call| !facts.python.context(*call).is_guarded)?;
     if calls.next().is_some() {
         return None;
     }
 
     // The helper's own `*arguments` are a tuple, which nothing can change.
-    let (mut others, mut collected) = (Vec::new(), 0);
+    let mut others = Vec::new();
+    let mut collected = 0;
     for argument in facts.python.calls.arguments(call) {
         match (argument.position, given(argument.value)) {
             (Placement::Spread, Some((Passing::OtherPositions, Lazy::Ready(tuple))))
@@ -92,19 +94,25 @@ pub fn of_call(
     is_wanted: impl Fn(NodeId) -> bool,
 ) -> Vec<Invocation> {
     let facts = ev.facts(file);
-    let (own, given) = (facts.python.calls[call], facts.python.calls.arguments(call));
+    let written = facts.python.calls[call];
+    let given = facts.python.calls.arguments(call);
     let mut all = Vec::new();
-    if own.form != CallForm::Plain {
+    if written.form != CallForm::Plain {
         return all;
     }
-    if is_wanted(own.callee) {
+    if is_wanted(written.callee) {
         let passed = passed(facts, given);
-        all.push(Invocation { callee: own.callee, span: own.span, passed, call: Some(call) });
+        all.push(Invocation {
+            callee: written.callee,
+            span: written.span,
+            passed,
+            call: Some(call),
+        });
     }
 
-    let is_applier = name_of(facts, own.callee)
+    let is_applier = name_of(facts, written.callee)
         .is_some_and(|name| ev.rules.conventions.appliers.iter().any(|known| known == name));
-    let is_spread = |own: &Argument<NodeId>| own.position == Placement::Spread;
+    let is_spread = |it: &Argument<NodeId>| it.position == Placement::Spread;
     for (number, argument) in given.iter().enumerate() {
         let Node::Attribute(_, name) = facts.python.node(argument.value) else { continue };
         if !is_wanted(argument.value) {
@@ -119,9 +127,9 @@ pub fn of_call(
             add(passed(facts, &given[1..]));
         } else if !is_applier && !given.iter().any(is_spread) {
             let function = Expression::new(file, argument.value);
-            for callee in ev.value(function.with(own.callee)).alternatives() {
+            for callee in ev.value(function.with(written.callee)).alternatives() {
                 if let Some(passed) =
-                    entry(ev, callee).and_then(|own| passed_by(ev, &own, call, function))
+                    entry(ev, callee).and_then(|it| passed_by(ev, &it, call, function))
                 {
                     add(passed);
                 }

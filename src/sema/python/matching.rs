@@ -116,7 +116,7 @@ pub fn find<'g>(
 /// The name of the parameter at a position, where the callee's source is in the workspace.
 pub fn parameter_name(ev: &Evaluator, callee: &Alternative, position: usize) -> Option<String> {
     let value = match callee {
-        Alternative::Spelled(_, own) => ev.value(*own),
+        Alternative::Spelled(_, value) => ev.value(*value),
         other => other.clone().into(),
     };
     value.alternatives().iter().find_map(|function| {

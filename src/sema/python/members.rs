@@ -68,7 +68,8 @@ fn or_guess(mut refs: Vec<NativeRef>, name: &str) -> Value {
 
 /// What a module's own `__getattr__` makes of a name.
 fn lazy_member(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Value> {
-    let (file, method) = (module.file?, bound(ev, module, "__getattr__")?);
+    let file = module.file?;
+    let method = bound(ev, module, "__getattr__")?;
     forwarded(ev, file, &method, name)
 }
 
@@ -129,7 +130,7 @@ pub fn binder(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Expressio
 /// Whether a module's stars may give it names from somewhere that was not followed. `searched` is
 /// the module and those that its stars led to.
 fn may_have_unseen_names(ev: &Evaluator, module: &PyModule, searched: &[PyModule]) -> bool {
-    let stars = |own: &PyModule| own.file.map_or(0, |file| ev.module(file).stars.len());
+    let stars = |it: &PyModule| it.file.map_or(0, |file| ev.module(file).stars.len());
     match (stars(module), searched) {
         (0, _) => false,
         // With no code beside `from .api import *`, the module only hands on what `api` has.
@@ -142,8 +143,10 @@ fn may_have_unseen_names(ev: &Evaluator, module: &PyModule, searched: &[PyModule
 
 /// Looks through a module and those that it takes names from with a star, the latest first.
 fn look_up(ev: &Evaluator, module: &PyModule, name: &str) -> ModuleMember {
-    let (mut pending, mut seen) = (vec![module.clone()], FxHashSet::from_iter(module.file));
-    let (mut searched, mut from_extensions) = (Vec::new(), Vec::new());
+    let mut pending = vec![module.clone()];
+    let mut seen = FxHashSet::from_iter(module.file);
+    let mut searched = Vec::new();
+    let mut from_extensions = Vec::new();
     while let Some(current) = pending.pop() {
         if let Some(value) = bound(ev, &current, name) {
             return ModuleMember::Defined(value, current);

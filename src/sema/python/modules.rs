@@ -95,8 +95,8 @@ impl<'a> Modules<'a> {
 
     pub fn of(&self, file: FileId) -> PyModule {
         self.of_file.get(&file, || {
-            let (directory, name) =
-                (&self.tree.directory_of(file).path, &self.tree.file(file).name);
+            let directory = &self.tree.directory_of(file).path;
+            let name = &self.tree.file(file).name;
             if name == "__init__.py"
                 && let Some(package) = self.package(directory)
             {
@@ -113,11 +113,11 @@ impl<'a> Modules<'a> {
     /// Whether a directory without `__init__.py` holds Python code, directly or in a package.
     fn is_namespace(&self, directory: DirId) -> bool {
         self.namespaces.get(&directory, || {
-            let own = self.tree.directory(directory);
-            let mut files = own.files.iter().map(|id| self.tree.file(*id));
+            let listing = self.tree.directory(directory);
+            let mut files = listing.files.iter().map(|id| self.tree.file(*id));
             let is_inner_package = |path: &str| {
-                path.starts_with(&own.path)
-                    && paths::parent(path) == own.path
+                path.starts_with(&listing.path)
+                    && paths::parent(path) == listing.path
                     && self.initialiser(path).is_some()
             };
             files.any(|file| {
@@ -145,8 +145,8 @@ impl<'a> Modules<'a> {
     /// into any. It counts if it is the only one.
     pub fn built_elsewhere(&self, name: &str) -> Option<PyModule> {
         let is_meant = |file: &&FileId| {
-            let own = &self.tree.file(**file).name;
-            own.strip_prefix(name).is_some_and(|rest| rest.starts_with(".pyx"))
+            let file_name = &self.tree.file(**file).name;
+            file_name.strip_prefix(name).is_some_and(|rest| rest.starts_with(".pyx"))
                 && self.initialiser(&self.tree.directory_of(**file).path).is_none()
         };
         let mut found = self.cython_files().iter().filter(is_meant);
@@ -175,7 +175,7 @@ impl<'a> Modules<'a> {
     /// The packages called `name` that are in no other, and the modules in source roots.
     fn top_levels_named(&self, name: &str) -> Rc<[PyModule]> {
         self.packages.get(name, || {
-            let named = |name| self.tree.directories_named(name).map(|own| own.path.as_str());
+            let named = |name| self.tree.directories_named(name).map(|it| it.path.as_str());
             let packages = named(name).filter(|path| self.initialiser(path).is_some());
             let places =
                 packages.map(paths::parent).chain(SOURCE_ROOTS.into_iter().flat_map(named));
@@ -262,8 +262,8 @@ impl<'a> Modules<'a> {
 
     /// The module that a stub describes: the Python one of its name, or else an extension.
     pub fn described(&self, stub: FileId) -> Imported {
-        let (directory, name) =
-            (self.tree.directory_of(stub).path.as_str(), stem(&self.tree.file(stub).name));
+        let directory = self.tree.directory_of(stub).path.as_str();
+        let name = stem(&self.tree.file(stub).name);
         if let Some(file) = self.source(&paths::join(directory, name)) {
             return Imported::Module(self.of(file));
         }

@@ -36,7 +36,8 @@ struct OriginWalk<'e, 'a> {
 }
 
 pub fn of(ev: &Evaluator, receiver: Expression) -> Origins {
-    let (pending, seen) = (VecDeque::from([receiver]), FxHashSet::default());
+    let pending = VecDeque::from([receiver]);
+    let seen = FxHashSet::default();
     let mut walk =
         OriginWalk { ev, pending, arguments: Vec::new(), seen, found: Origins::default() };
     while walk.seen.len() < MOST_NODES {
@@ -67,7 +68,8 @@ fn bindings(ev: &Evaluator, owner: &Alternative, name: &str) -> Vec<Expression> 
 
 impl OriginWalk<'_, '_> {
     fn visit(&mut self, at: Expression) {
-        let (ev, file) = (self.ev, at.file);
+        let ev = self.ev;
+        let file = at.file;
         let facts = ev.facts(file);
         let module = &facts.python;
         match module.node(at.node) {
@@ -75,8 +77,8 @@ impl OriginWalk<'_, '_> {
             Node::Call(call) => self.call(at, call),
             Node::Defined(id) => self.function(PyDef { file, id }),
             Node::Global(name) => {
-                let own = ev.modules.of(file);
-                self.pending.extend(members::binding(ev, &own, &facts.names[name]));
+                let this_module = ev.modules.of(file);
+                self.pending.extend(members::binding(ev, &this_module, &facts.names[name]));
             }
             Node::Attribute(base, name) => self.attribute(at.with(base), &facts.names[name]),
             Node::Parameter(id, 0) if module.class_of(id).is_some() => {}
@@ -110,7 +112,8 @@ impl OriginWalk<'_, '_> {
     fn parameter(&mut self, function: PyDef, number: usize) {
         let callable = self.ev.callable(function);
         if let Some(parameter) = callable.signature.parameters().get(number) {
-            let (name, owner) = (parameter.name.of(&callable.signature.text), callable.name());
+            let name = parameter.name.of(&callable.signature.text);
+            let owner = callable.name();
             self.found
                 .lost_at
                 .get_or_insert_with(|| format!("the parameter `{name}` of `{owner}`"));

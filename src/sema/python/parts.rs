@@ -50,9 +50,9 @@ impl<'a> Parts<'a> {
     /// A module's files, with `main` first. A package's `__init__.py` may have a `.pxd` too.
     pub fn parts(&self, main: FileId) -> Rc<[FileId]> {
         self.parts.get(&main, || {
-            let own = self.catalog.tree().file(main);
+            let main_file = self.catalog.tree().file(main);
             let mut parts = vec![main];
-            if own.language.is_cython() || own.name == "__init__.py" {
+            if main_file.language.is_cython() || main_file.name == "__init__.py" {
                 parts.extend(self.sibling(main, "pxd").filter(|header| *header != main));
             }
             let mut done = 0;
@@ -74,7 +74,9 @@ impl<'a> Parts<'a> {
     pub fn mains(&self, file: FileId) -> Rc<[FileId]> {
         self.mains.get(&file, || {
             let tree = self.catalog.tree();
-            let (mut mains, mut pending, mut seen) = (Vec::new(), vec![file], vec![file]);
+            let mut mains = Vec::new();
+            let mut pending = vec![file];
+            let mut seen = vec![file];
             while let Some(part) = pending.pop() {
                 let name = built_name(&tree.file(part).name);
                 let mut outer = Vec::new();

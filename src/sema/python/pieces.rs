@@ -39,14 +39,14 @@ fn searched(word: &str) -> Vec<(usize, usize)> {
 /// start and end.
 pub fn is_makeable(
     word: &str,
-    own: impl Fn(usize, usize) -> bool,
+    in_file: impl Fn(usize, usize) -> bool,
     anywhere: impl Fn(usize, usize) -> bool,
 ) -> bool {
     let length = word.len();
-    if own(0, length) {
+    if in_file(0, length) {
         return true;
     }
-    if !searched(word).into_iter().any(|(start, end)| own(start, end)) {
+    if !searched(word).into_iter().any(|(start, end)| in_file(start, end)) {
         return false;
     }
     let cuts = cuts(word);
@@ -62,11 +62,13 @@ pub fn is_makeable(
     ends.extend(seams().filter(|&cut| cut + SHORTEST <= length && anywhere(cut, length)));
     let is_core = |first: usize, last: usize| {
         is_covered(last - first, |start, end| {
-            let (start, end) = (first + start, first + end);
+            let start = first + start;
+            let end = first + end;
             // A foreign piece must touch one that was found, or any two words around a `_` would
             // do.
             let touches_foreign = (start == first && first > 0) || (end == last && last < length);
-            let is_there = if end - start < SHORTEST { !touches_foreign } else { own(start, end) };
+            let is_there =
+                if end - start < SHORTEST { !touches_foreign } else { in_file(start, end) };
             cuts.contains(&start) && cuts.contains(&end) && is_there
         })
     };
@@ -116,8 +118,8 @@ pub fn makers(catalog: &dyn Catalog, word: &str) -> Vec<FileId> {
     files.sort_unstable();
     files.dedup();
     files.retain(|file| {
-        let own = |start, end| holders_of(start, end).binary_search(file).is_ok();
-        is_makeable(word, own, |start, end| !holders_of(start, end).is_empty())
+        let in_file = |start, end| holders_of(start, end).binary_search(file).is_ok();
+        is_makeable(word, in_file, |start, end| !holders_of(start, end).is_empty())
     });
     files.sort_unstable_by_key(|file| catalog.tree().order(*file));
     files

@@ -200,7 +200,8 @@ impl<'a> Registration<'_, 'a> {
             {
                 place.pieces.push(callable.span);
             }
-            let (span, signature) = (callable.span, callable.signature.clone());
+            let span = callable.span;
+            let signature = callable.signature.clone();
             bindings.push(Binding::At { file: Some(definition.file), span, signature });
         }
         bindings
@@ -210,10 +211,11 @@ impl<'a> Registration<'_, 'a> {
     /// it was given arguments already.
     fn added(&self, ev: &Evaluator<'a>) -> Option<Binding> {
         let value =
-            self.bound_argument(ev).filter(|own| !own.is_false()).or(self.subject.cloned())?;
+            self.bound_argument(ev).filter(|it| !it.is_false()).or(self.subject.cloned())?;
         let [Alternative::Function(closure)] = value.alternatives() else { return None };
         let callable = ev.callable(closure.function);
-        let (file, signature) = (Some(closure.function.file), callable.signature.clone());
+        let file = Some(closure.function.file);
+        let signature = callable.signature.clone();
         closure.bound.is_empty().then_some(Binding::At { file, span: callable.span, signature })
     }
 
@@ -268,7 +270,8 @@ impl<'a> Registration<'_, 'a> {
     }
 
     fn open(&self, role: Role, start: &str) -> Option<Outcome> {
-        let (prefix, kind) = ([&self.rule.prefix, start].concat(), self.rule.kind);
+        let prefix = [&self.rule.prefix, start].concat();
+        let kind = self.rule.kind;
         (role == Role::Definition && !start.is_empty())
             .then_some(Outcome::Open(OpenName::Registered { prefix, kind }))
     }
@@ -280,7 +283,8 @@ impl<'a> Registration<'_, 'a> {
             Some((namespace, rest)) => (HandleRoot::Named(namespace.to_owned()), rest),
             None => (root, start),
         };
-        let (owner, prefix) = (Handle::of(root), spelling::head(prefix).to_owned());
+        let owner = Handle::of(root);
+        let prefix = spelling::head(prefix).to_owned();
         let open = OpenName::Member { owner, table: Table::Dispatcher, prefix };
         (role == Role::Definition).then_some(Outcome::Open(open))
     }
@@ -375,7 +379,7 @@ impl<'a> Registration<'_, 'a> {
                 piece.end.min(offset + word.len()).saturating_sub(offset),
             )
         };
-        let mut own: Vec<Seeded> = Vec::new();
+        let mut in_file: Vec<Seeded> = Vec::new();
         let calls = [self.origin].into_iter().chain(seeds::applied(&facts.python, self.origin));
         for call in calls {
             for argument in facts.python.calls.arguments(call) {
@@ -384,7 +388,7 @@ impl<'a> Registration<'_, 'a> {
                         if written.is_some_and(|written| {
                             written.file == self.file && written.span == seed.span
                         }) {
-                            own.push(Seeded {
+                            in_file.push(Seeded {
                                 argument: *argument,
                                 span: seed.span,
                                 overlap: overlap(&bytes),
@@ -394,7 +398,7 @@ impl<'a> Registration<'_, 'a> {
                 });
             }
         }
-        let is_own = |start, end| own.iter().any(|piece| piece.overlap == (start, end));
+        let is_own = |start, end| in_file.iter().any(|piece| piece.overlap == (start, end));
         let is_written = |start, end| {
             text.placed()
                 .any(|(bytes, _, written)| written.is_some() && overlap(&bytes) == (start, end))
@@ -403,12 +407,12 @@ impl<'a> Registration<'_, 'a> {
             return None;
         }
         let anchor =
-            own.iter().max_by_key(|piece| piece.overlap.1.saturating_sub(piece.overlap.0))?;
+            in_file.iter().max_by_key(|piece| piece.overlap.1.saturating_sub(piece.overlap.0))?;
         let argument = anchor.argument;
         if !argument.span.covers(anchor.span) {
             return Some(elsewhere(&facts.python, anchor));
         }
-        let inside = own.iter().filter(|piece| argument.span.covers(piece.span));
+        let inside = in_file.iter().filter(|piece| argument.span.covers(piece.span));
         let span = inside.fold(anchor.span, |span, piece| span.join(piece.span));
         // The anchor is all of a name, or of a schema's head.
         let is_first = text.placed().next().is_some_and(|(bytes, _, written)| {

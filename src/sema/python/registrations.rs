@@ -75,8 +75,8 @@ impl Evaluator<'_> {
     pub fn facts_ending_in(&self, word: &str) -> Vec<(FileId, Arc<Fact>)> {
         let mut found = Vec::new();
         for (file, outcomes) in self.outcomes_making(word, End::Key) {
-            let own = self.facts(file).facts.iter().cloned();
-            found.extend(own.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
+            let read = self.facts(file).facts.iter().cloned();
+            found.extend(read.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
         }
         found
     }
@@ -113,7 +113,11 @@ impl Evaluator<'_> {
         for outcome in self.outcomes_making(name, End::Attribute).flat_map(|(_, outcomes)| outcomes)
         {
             match outcome {
-                Outcome::Attribute(own) if own.is_assigned && own.name == name => found.push(own),
+                Outcome::Attribute(attribute)
+                    if attribute.is_assigned && attribute.name == name =>
+                {
+                    found.push(attribute)
+                }
                 _ => {}
             }
         }
@@ -135,7 +139,8 @@ impl Evaluator<'_> {
         calls: impl IntoIterator<Item = CallId>,
         goal: End,
     ) -> Vec<Outcome> {
-        let (mut all, mut positions) = (Vec::new(), FxHashMap::default());
+        let mut all = Vec::new();
+        let mut positions = FxHashMap::default();
         for call in calls {
             for outcome in effects::outcomes(self, file, call, goal).iter() {
                 // `@register("a")` is met as a call and again as a decorator, which knows more.

@@ -28,7 +28,8 @@ pub enum Depth {
 /// Gives `visit` the node itself, and all that it is put together from.
 pub fn each_source(module: &Module, node: NodeId, depth: Depth, mut visit: impl FnMut(Node)) {
     // Most arguments are one node, and need no list.
-    let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut pending = Vec::new();
+    let mut seen = FxHashSet::default();
     let mut next = Some((node, depth));
     while let Some((node, depth)) = next.or_else(|| pending.pop()) {
         next = None;
@@ -94,7 +95,8 @@ pub fn is_name(module: &Module, argument: NodeId) -> bool {
         Node::Text(_) | Node::Concat(_) | Node::Defined(_) | Node::Decorated { .. } => true,
         // A variable that only ever holds one string.
         _ => {
-            let (mut texts, mut is_variable) = (0, true);
+            let mut texts = 0;
+            let mut is_variable = true;
             each_source(module, argument, Depth::Own, |node| match node {
                 Node::Text(_) => texts += 1,
                 Node::Cell(_) | Node::Either(_) | Node::When { .. } => {}

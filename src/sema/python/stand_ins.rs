@@ -17,7 +17,8 @@ use crate::source::{Span, is_word_byte};
 /// The words that a stand-in's decorators are given, the likeliest to be its native name first:
 /// keywords before positions, and the later before the earlier, which tends to name a module.
 pub fn words_given(facts: &Facts, stand_in: NodeId) -> Vec<(&str, Span)> {
-    let (module, mut words) = (&facts.python, Vec::new());
+    let module = &facts.python;
+    let mut words = Vec::new();
     for maker in module.decorators(stand_in).filter_map(|call| seeds::applied(module, call)) {
         let mut arguments = module.calls.arguments(maker).to_vec();
         arguments.sort_by_key(|argument| matches!(argument.position, Placement::Keyword(_)));
@@ -43,7 +44,7 @@ fn is_of_library(ev: &Evaluator, at: Expression, call: CallId) -> bool {
         _ => false,
     };
     let decorator = ev.value(at.with(module.calls[named].callee));
-    let mut rules = decorator.alternatives().iter().flat_map(|own| rules_of(ev, own));
+    let mut rules = decorator.alternatives().iter().flat_map(|it| rules_of(ev, it));
     rules.any(|rule| !rule.is_own()) || !decorator.natives(is_foreign).is_empty()
 }
 
@@ -54,7 +55,8 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId) -> Value {
     let Node::Decorated { original, .. } = module.node(at.node) else { return Value::unknown() };
     let original = ev.value(at.with(original));
 
-    let (mut decorated, mut may_replace) = (at.node, false);
+    let mut decorated = at.node;
+    let mut may_replace = false;
     for call in module.decorators(at.node) {
         let Node::Decorated { result, .. } = module.node(decorated) else { break };
         decorated = module.calls.arguments(call)[0].value;

@@ -36,7 +36,7 @@ fn closed(ev: &Evaluator, value: &Value, taker: FileId, name: &str) -> Option<Fi
     };
     let leads_back = |number: usize| {
         let further = source(ev, *file, number);
-        matches!(further.alternatives(), [Alternative::Module(own)] if own.file == Some(taker))
+        matches!(further.alternatives(), [Alternative::Module(module)] if module.file == Some(taker))
     };
     let is_closed = !ev.catalog.tree().file(*file).language.is_cython()
         && (0..ev.module(*file).stars.len()).all(leads_back)

@@ -76,8 +76,8 @@ pub fn carried(
     arguments: &[(usize, Given)],
     carrying: &[usize],
 ) -> Vec<usize> {
-    let own = arguments.iter().map(|(_, given)| given);
-    let given: Vec<Given> = closure.bound.iter().chain(own).cloned().collect();
+    let passed = arguments.iter().map(|(_, given)| given);
+    let given: Vec<Given> = closure.bound.iter().chain(passed).cloned().collect();
     let receivers = receivers(&ev.callable(closure.function).signature, &given);
     let numbered = arguments.iter().zip(&receivers[closure.bound.len()..]);
     let mut parameters: Vec<usize> = numbered
@@ -127,7 +127,8 @@ fn follow(ev: &Evaluator, at: Expression, call: CallId, carrying: &[usize], hop:
 /// The calls in a function, and in the functions in it, that are given one of its parameters.
 fn hops(ev: &Evaluator, carrier: Carrier) -> Rc<[Hop]> {
     let Carrier { function, parameter } = carrier;
-    let (module, at) = (ev.module(function.file), Expression::new(function.file, NodeId::UNKNOWN));
+    let module = ev.module(function.file);
+    let at = Expression::new(function.file, NodeId::UNKNOWN);
     let find = || {
         let mut hops = Vec::new();
         for call in module.function(function.id).map_or(0..0, |body| body.calls.clone()).map(CallId)
@@ -154,7 +155,8 @@ fn hops(ev: &Evaluator, carrier: Carrier) -> Rc<[Hop]> {
 /// They are solved together because functions call each other in circles. One at a time, each
 /// would be partial while another is open, and so be computed anew for every way round.
 fn solve(ev: &Evaluator, start: Carrier) -> Vec<(Carrier, Routes)> {
-    let (mut ends, mut unsolved) = (FxHashMap::default(), Vec::new());
+    let mut ends = FxHashMap::default();
+    let mut unsolved = Vec::new();
     let mut waiting = vec![start];
     while let Some(carrier) = waiting.pop() {
         if ends.contains_key(&carrier) {
@@ -162,7 +164,7 @@ fn solve(ev: &Evaluator, start: Carrier) -> Vec<(Carrier, Routes)> {
         }
         let known =
             ev.memos.summaries.known(&carrier).filter(|it| it.proviso.is_none()).map(|it| it.value);
-        ends.insert(carrier, known.as_ref().and_then(|own| own.end));
+        ends.insert(carrier, known.as_ref().and_then(|it| it.end));
         if known.is_none() {
             let hops = hops(ev, carrier);
             waiting.extend(hops.iter().rev().flat_map(|hop| &hop.next));
@@ -195,7 +197,7 @@ pub fn routes(ev: &Evaluator, function: PyDef, parameter: usize) -> Routes {
     let start = Carrier { function, parameter };
     let find = || {
         let mut solved = solve(ev, start).into_iter();
-        let own = solved.next().map(|(_, routes)| routes);
+        let first = solved.next().map(|(_, routes)| routes);
         if ev.is_whole() {
             solved.for_each(|(carrier, routes)| {
                 ev.memos.summaries.remember(
@@ -204,7 +206,7 @@ pub fn routes(ev: &Evaluator, function: PyDef, parameter: usize) -> Routes {
                 )
             });
         }
-        own.unwrap_or_default()
+        first.unwrap_or_default()
     };
     ev.step(|memos| &memos.summaries, start, find).unwrap_or_default()
 }

@@ -57,8 +57,8 @@ impl<'a> DefinerSearch<'_, 'a> {
             let count = self.known.len();
             for id in self.suspect_functions() {
                 if self.is_definer(&self.function(id)) {
-                    let (name, is_nested) =
-                        (self.name_of(id), self.facts.callable(id).outer.is_some());
+                    let name = self.name_of(id);
+                    let is_nested = self.facts.callable(id).outer.is_some();
                     if self.known.insert(name) && !is_nested {
                         offered.push(name);
                     }
@@ -80,7 +80,8 @@ impl<'a> DefinerSearch<'_, 'a> {
 
     /// Whether a value is made from something that has a known name, or from its result.
     fn mentions(&self, node: NodeId) -> bool {
-        let (facts, mut pending) = (self.facts, vec![node]);
+        let facts = self.facts;
+        let mut pending = vec![node];
         let mut is_found = false;
         for _ in 0..limits::LINK_DEPTH {
             let Some(node) = pending.pop() else { break };

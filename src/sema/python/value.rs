@@ -312,7 +312,7 @@ impl Value {
 
 impl Alternative {
     fn is_label(&self) -> bool {
-        matches!(self, Alternative::Native { refs, .. } if matches!(&refs[..], [NativeRef::Key(own)] if own.is_label))
+        matches!(self, Alternative::Native { refs, .. } if matches!(&refs[..], [NativeRef::Key(key)] if key.is_label))
     }
 
     pub fn may_lead_out(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::sema::{Evaluator, Stage};
 fn endings(key: &Key) -> impl Iterator<Item = &str> {
     let name = Key::last_name(&key.name);
     let inner = name.match_indices('_').map(|(at, _)| &name[at + 1..]);
-    key.name.contains('.').then_some(name).into_iter().chain(inner).filter(|own| !own.is_empty())
+    key.name.contains('.').then_some(name).into_iter().chain(inner).filter(|it| !it.is_empty())
 }
 
 impl Resolver<'_> {
@@ -18,7 +18,7 @@ impl Resolver<'_> {
         let mut values = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Use.of(name)) {
             for &node in &facts.python.assigned {
-                if facts.python.last_name(node).is_some_and(|own| facts.names.is(own, name)) {
+                if facts.python.last_name(node).is_some_and(|it| facts.names.is(it, name)) {
                     values.push(self.python(Stage::Source).evaluate(file, node));
                 }
             }
@@ -49,13 +49,12 @@ impl Resolver<'_> {
 
     /// Whether Python code puts a key into its module, or gives its name to an unknown object.
     pub fn is_assigned(&self, key: &Key) -> bool {
-        let is_key = |value: &Value| value.spelled_keys().any(|own| own.key.name == key.name);
+        let is_key = |value: &Value| value.spelled_keys().any(|it| it.key.name == key.name);
         let is_on_unknown =
-            |value: &Value| value.native_refs().any(|own| matches!(own, NativeRef::Guess(_)));
+            |value: &Value| value.native_refs().any(|it| matches!(it, NativeRef::Guess(_)));
         let set =
-            |name| self.python(Stage::Source).attributes_set(name).into_iter().map(|own| own.value);
-        let is_put =
-            |name| self.assigned(name).into_iter().chain(set(name)).any(|own| is_key(&own));
+            |name| self.python(Stage::Source).attributes_set(name).into_iter().map(|it| it.value);
+        let is_put = |name| self.assigned(name).into_iter().chain(set(name)).any(|it| is_key(&it));
         self.attribute_names(key).into_iter().any(is_put)
             || endings(key).flat_map(set).any(|value| is_on_unknown(&value))
     }

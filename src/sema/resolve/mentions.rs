@@ -32,16 +32,17 @@ fn can_be_guessed(key: &Key) -> bool {
 impl<'a> Resolver<'a> {
     /// The uses of a key that has these attribute names, and of the names that are given to it.
     pub fn mentions_of(&self, key: &Key, attributes: &[&str]) -> Vec<Site> {
-        let (mut names, mut sites) = (attributes.to_vec(), Vec::new());
+        let mut names = attributes.to_vec();
+        let mut sites = Vec::new();
         for name in attributes {
             for (file, facts) in self.catalog.search(Tag::Text.of(name)) {
                 let strings = self.string_sites(file, Some(key.table()), |_, text| text == *name);
                 sites.extend(strings.into_iter().filter(|site| site.key.same(key)));
                 for stand_in in facts.python.uses.iter().filter(|used| used.declares) {
                     let words = words_given(facts, stand_in.node);
-                    let own = &facts.names[stand_in.name];
-                    if words.iter().any(|(word, _)| word == name) && !names.contains(&own) {
-                        names.push(own);
+                    let alias = &facts.names[stand_in.name];
+                    if words.iter().any(|(word, _)| word == name) && !names.contains(&alias) {
+                        names.push(alias);
                     }
                 }
             }
@@ -95,7 +96,8 @@ impl<'a> Resolver<'a> {
 
     /// The entries for a key in generated `TYPE_CHECKING` blocks, which are not among its uses.
     pub fn generated_entries(&self, key: &Key) -> Vec<Site> {
-        let (name, mut sites) = (Key::last_name(&key.name), Vec::new());
+        let name = Key::last_name(&key.name);
+        let mut sites = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Use.of(name)) {
             for used in uses_named(facts, name) {
                 if self.is_generated_entry(file, used) {
@@ -144,7 +146,7 @@ impl<'a> Resolver<'a> {
         // Only a rule leads to a registered function, so no other use of its name needs a search.
         if !can_be_guessed(key) && !self.catalog.rules().is_respelled(key) {
             let is_key =
-                |native: &NativeRef| matches!(native, NativeRef::Key(own) if own.key.same(key));
+                |native: &NativeRef| matches!(native, NativeRef::Key(it) if it.key.same(key));
             let has_key = |value: &Value| value.native_refs().any(is_key);
             let inferred = self.python(Stage::Source).infer(file, used.node);
             let is_passed_in = || {

@@ -44,11 +44,11 @@ impl Resolver<'_> {
         }
         let facts = self.facts_with(file, self.evaluated_in(file).to_vec());
         let mut keys: Vec<Key> =
-            self.exports.sites_of_all(&facts).into_iter().map(|own| own.key).collect();
+            self.exports.sites_of_all(&facts).into_iter().map(|it| it.key).collect();
         for used in &self.catalog.facts(file).python.uses {
             let value = self.python(Stage::Source).evaluate(file, used.node);
             keys.extend(
-                value.spelled_keys().filter(|own| own.group.is_none()).map(|own| own.key.clone()),
+                value.spelled_keys().filter(|it| it.group.is_none()).map(|it| it.key.clone()),
             );
         }
         self.exports.expect_definitions(&keys);
@@ -67,8 +67,7 @@ impl Resolver<'_> {
 
     /// Whether a file may have C functions or kernels.
     fn has_functions_as_keys(&self, file: FileId) -> bool {
-        let is_key =
-            |own: &Callable| own.linkage == Linkage::C || own.processor == Processor::Kernel;
+        let is_key = |it: &Callable| it.linkage == Linkage::C || it.processor == Processor::Kernel;
         let facts = self.catalog.facts(file);
         self.catalog.language(file) == Language::Cpp
             || facts.callables.iter().any(is_key)
@@ -128,7 +127,7 @@ impl Resolver<'_> {
             let is_here = |span: Span, _: &str| span.start <= offset + 1 && offset <= span.end;
             sites = self.string_sites(file, None, is_here);
         }
-        for constant in facts.constants.iter().filter(|own| own.extent.contains(offset)) {
+        for constant in facts.constants.iter().filter(|it| it.extent.contains(offset)) {
             sites.extend(self.constant_sites(file, constant));
         }
         if self.has_functions_as_keys(file) {
@@ -142,7 +141,7 @@ impl Resolver<'_> {
                 sites.extend(calls.find_map(|call| self.exports.call_site(file, call)));
             }
             let variables =
-                facts.variables.iter().filter(|own| own.span.contains(offset) && sites.is_empty());
+                facts.variables.iter().filter(|it| it.span.contains(offset) && sites.is_empty());
             sites.extend(
                 variables.map(|variable| variable_site(file, variable)).collect::<Vec<_>>(),
             );

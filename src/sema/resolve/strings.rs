@@ -108,7 +108,8 @@ impl Resolver<'_> {
         wanted: Option<Table>,
         is_wanted: impl Fn(Span) -> bool,
     ) -> Vec<Site> {
-        let (facts, mut sites) = (self.catalog.facts(file), Vec::new());
+        let facts = self.catalog.facts(file);
+        let mut sites = Vec::new();
         for used in facts.python.uses.iter().filter(|used| used.declares) {
             for (word, span) in words_given(facts, used.node) {
                 if is_wanted(span) {
@@ -158,7 +159,7 @@ impl Resolver<'_> {
                 sites.extend(self.equal_sites(file, text.span, value));
             } else {
                 let ends_so = |fact: &Fact| {
-                    fact.definition().is_some_and(|own| own.sign.as_deref() == Some(value))
+                    fact.definition().is_some_and(|it| it.sign.as_deref() == Some(value))
                 };
                 sites.extend(guessed_sites(
                     file,

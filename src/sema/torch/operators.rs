@@ -57,8 +57,8 @@ impl Exports<'_> {
     pub fn open_operator(&self, key: &Key) -> Option<Key> {
         let (namespace, name) = key.name.split_once(Table::Dispatcher.separator())?;
         let fits = |site: &&Site| {
-            let own = site.key.name.strip_prefix(Key::OPEN).and_then(|rest| rest.split_once("::"));
-            own.is_some_and(|(suffix, _)| !suffix.is_empty() && namespace.ends_with(suffix))
+            let open = site.key.name.strip_prefix(Key::OPEN).and_then(|rest| rest.split_once("::"));
+            open.is_some_and(|(suffix, _)| !suffix.is_empty() && namespace.ends_with(suffix))
         };
         if let Some(site) = self.named(name).iter().find(fits) {
             return Some(site.key.clone());
@@ -114,19 +114,18 @@ impl Exports<'_> {
     pub fn schemas(&self, site: &Site) -> Vec<(Site, Signature)> {
         let mut all = Vec::new();
         for definition in
-            self.definitions(&site.key).iter().filter(|own| own.overload == site.overload)
+            self.definitions(&site.key).iter().filter(|it| it.overload == site.overload)
         {
-            let signature = definition.definition().and_then(|own| own.signature.as_ref());
-            match signature
-                .filter(|own| own.returns.width() > 0 && !own.has(Passing::OtherPositions))
+            let signature = definition.definition().and_then(|it| it.signature.as_ref());
+            match signature.filter(|it| it.returns.width() > 0 && !it.has(Passing::OtherPositions))
             {
                 Some(signature) => all.push((definition.clone(), signature.clone())),
                 None => return Vec::new(),
             }
         }
         // Where several builds have a schema, a file that has its own means that.
-        if all.iter().any(|(own, _)| own.file == site.file) {
-            all.retain(|(own, _)| own.file == site.file);
+        if all.iter().any(|(it, _)| it.file == site.file) {
+            all.retain(|(it, _)| it.file == site.file);
         }
         all
     }

@@ -69,8 +69,8 @@ pub fn kernel_difference(kernel: &KnownHead, schema: &Signature) -> Option<Strin
 /// How a fake fails to take what the dispatcher passes: each argument by position, but for those
 /// that the schema makes keywords.
 pub fn fake_misfit(fake: &Signature, schema: &Signature) -> Option<String> {
-    let keywords = schema.parameters().iter().filter(|own| own.passing == Passing::Keyword);
-    let keywords = keywords.map(|own| own.name.of(&schema.text).to_owned()).collect();
+    let keywords = schema.parameters().iter().filter(|it| it.passing == Passing::Keyword);
+    let keywords = keywords.map(|it| it.name.of(&schema.text).to_owned()).collect();
     let passed = Passed { positions: schema.positions(), keywords, ..Passed::default() };
     Some(match fake.misfit(&passed)? {
         Misfit::UnknownKeyword(name) => format!("lacks the schema's keyword `{name}`"),

@@ -34,7 +34,8 @@ impl<'a> Define<'a> {
     /// Reads the tokens after `#define`.
     pub fn new(line: &[Token<'a>], branches: Vec<u32>) -> Option<Define<'a>> {
         let (name, mut body) = line.split_first().filter(|(name, _)| name.is_word())?;
-        let (mut parameters, mut variadic) = (None, false);
+        let mut parameters = None;
+        let mut variadic = false;
         if body.first().is_some_and(|open| open.text == "(" && !open.spaced) {
             let close = body.iter().position(|token| token.text == ")")?;
             let mut names: Vec<&str> = body[..close]
@@ -92,7 +93,8 @@ struct Conditional {
 impl<'a> Lines<'a> {
     pub fn read(text: &'a str) -> Result<Lines<'a>, String> {
         let mut lines = Lines { tokens: Vec::with_capacity(text.len() / 6), ..Lines::default() };
-        let (mut tokens, mut line) = (lex(text).peekable(), Vec::new());
+        let mut tokens = lex(text).peekable();
+        let mut line = Vec::new();
         let mut tables = Shortener::default();
         while let Some((token, first)) = tokens.next() {
             if first && token.text == "#" {
@@ -216,7 +218,8 @@ impl<'a> Lines<'a> {
     }
 
     fn unmatched(&self, start: usize) -> Vec<usize> {
-        let (mut open, mut stray) = (Vec::new(), Vec::new());
+        let mut open = Vec::new();
+        let mut stray = Vec::new();
         for (at, token) in self.tokens.iter().enumerate().skip(start) {
             match token.text {
                 "{" | "(" => open.push(at),

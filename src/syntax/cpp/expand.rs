@@ -403,7 +403,9 @@ impl<'a> Expander<'a, '_> {
             Some(parameters) if define.variadic => parameters.len(),
             _ => usize::MAX,
         };
-        let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let mut arguments = Vec::new();
+        let mut current = Vec::new();
+        let mut depth = 0;
         let mut last = Token::new(TokenKind::Punctuation, ")", Span::default(), false);
         self.take(pending);
         while let Some(mut token) = self.take(pending) {

@@ -24,7 +24,7 @@ pub(super) struct MacrosInForce<'a, 'o> {
     headers: &'o dyn Headers,
     is_trigger: &'o dyn Fn(&str, &str) -> bool,
     /// The file's own macros; an empty list after `#undef`.
-    own: FxHashMap<&'a str, Variants<'a>>,
+    in_file: FxHashMap<&'a str, Variants<'a>>,
     foreign: FxHashMap<&'a str, Variants<'a>>,
     /// What `#pragma push_macro` saved; nothing where the file had no macro of that name.
     pushed: FxHashMap<&'a str, Vec<Option<Variants<'a>>>>,
@@ -48,7 +48,7 @@ impl<'a, 'o> MacrosInForce<'a, 'o> {
             arena,
             headers,
             is_trigger,
-            own: FxHashMap::default(),
+            in_file: FxHashMap::default(),
             foreign: FxHashMap::default(),
             pushed: FxHashMap::default(),
             has_lowercase_macro: false,
@@ -62,7 +62,7 @@ impl<'a, 'o> MacrosInForce<'a, 'o> {
         let name = define.name.text;
         let ordinal = *self.ordinals.entry(name).and_modify(|count| *count += 1).or_insert(0);
         self.has_lowercase_macro |= !is_macro_like(name);
-        let variants = self.own.entry(name).or_default();
+        let variants = self.in_file.entry(name).or_default();
         // It replaces the definitions in its own branch, and stands beside those in others.
         variants.retain(|earlier| !earlier.define.branches.starts_with(&define.branches));
         // One past the limit is kept, to show that there are too many.
@@ -72,37 +72,37 @@ impl<'a, 'o> MacrosInForce<'a, 'o> {
     }
 
     pub fn undefine(&mut self, name: &'a str) {
-        self.own.insert(name, Vec::new());
+        self.in_file.insert(name, Vec::new());
         self.marks = FxHashMap::default();
     }
 
     pub fn push(&mut self, name: &'a str) {
-        self.pushed.entry(name).or_default().push(self.own.get(name).cloned());
+        self.pushed.entry(name).or_default().push(self.in_file.get(name).cloned());
     }
 
     pub fn pop(&mut self, name: &'a str) {
         let Some(saved) = self.pushed.get_mut(name).and_then(Vec::pop) else { return };
         match saved {
-            Some(variants) => self.own.insert(name, variants),
-            None => self.own.remove(name),
+            Some(variants) => self.in_file.insert(name, variants),
+            None => self.in_file.remove(name),
         };
         self.marks = FxHashMap::default();
     }
 
     pub fn is_own(&self, name: &str) -> bool {
-        self.own.get(name).is_some_and(|variants| !variants.is_empty())
+        self.in_file.get(name).is_some_and(|variants| !variants.is_empty())
     }
 
     /// What `name` reaches, if it is a macro.
     #[inline]
     pub fn marks(&mut self, name: &'a str) -> Option<Marks> {
-        if !(is_macro_like(name) || (self.has_lowercase_macro && self.own.contains_key(name))) {
+        if !(is_macro_like(name) || (self.has_lowercase_macro && self.in_file.contains_key(name))) {
             return None;
         }
         if let Some(known) = self.marks.get(name) {
             return *known;
         }
-        let marks = match self.own.get(name) {
+        let marks = match self.in_file.get(name) {
             None => self.headers.marks(name),
             Some(variants) if variants.is_empty() => None,
             Some(_) => Some(self.own_marks(name)),
@@ -118,13 +118,13 @@ impl<'a, 'o> MacrosInForce<'a, 'o> {
     fn own_marks(&mut self, name: &'a str) -> Marks {
         let visited = Cell::new(0);
         let texts = |name: &str| {
-            self.own.get(name).into_iter().flatten().map(|own| own.define.span.of(self.text))
+            self.in_file.get(name).into_iter().flatten().map(|it| it.define.span.of(self.text))
         };
         let marks = reach(name, texts, |word, next| {
             visited.set(visited.get() + 1);
             if (self.is_trigger)(word, next) {
                 Marks::TRIGGER
-            } else if is_macro_like(word) && !self.own.contains_key(word) {
+            } else if is_macro_like(word) && !self.in_file.contains_key(word) {
                 self.headers.marks(word).unwrap_or_default()
             } else {
                 Marks::of_qualifier(word, next)
@@ -136,10 +136,11 @@ impl<'a, 'o> MacrosInForce<'a, 'o> {
 
     /// The definitions that may be in force, given the file's `#include` lines so far.
     pub fn variants(&mut self, name: &'a str, includes: &[&str]) -> &[Macro<'a>] {
-        if let Some(variants) = self.own.get(name) {
+        if let Some(variants) = self.in_file.get(name) {
             return variants;
         }
-        let (arena, headers) = (self.arena, self.headers);
+        let arena = self.arena;
+        let headers = self.headers;
         let read = |found: HeaderMacro| {
             let line: Vec<Token> = lex(arena.alloc_str(&found.text)).map(|(t, _)| t).collect();
             let define = Rc::new(Define::new(&line, Vec::new())?);

@@ -29,7 +29,8 @@ fn fields_in(code: &Code, declaration: Range<usize>) -> Option<Vec<DeclaredField
     if matches!(first, "static" | "typedef" | "using" | "friend") {
         return Some(Vec::new());
     }
-    let (mut fields, mut base) = (Vec::new(), String::new());
+    let mut fields = Vec::new();
+    let mut base = String::new();
     for range in code.split(declaration) {
         let end = code
             .level(range.clone())
@@ -50,11 +51,13 @@ fn fields_in(code: &Code, declaration: Range<usize>) -> Option<Vec<DeclaredField
 }
 
 fn fields(unit: &Unit, outline: &Outline, open: usize) -> Option<Vec<DeclaredField>> {
-    let (code, extent) = (&unit.code, unit.extent(open..unit.code.next(open)));
+    let code = &unit.code;
+    let extent = unit.extent(open..unit.code.next(open));
     if unit.labels.iter().any(|label| extent.contains(label.span.end)) {
         return None;
     }
-    let (mut all, mut start) = (Vec::new(), open + 1);
+    let mut all = Vec::new();
+    let mut start = open + 1;
     for at in code.level(code.inside(open)) {
         if let Some(method) = outline.head_at(at) {
             if code.is(at, "virtual") {
@@ -97,7 +100,9 @@ pub fn plain_fields(code: &Code, outline: &Outline, class: &Scope) -> Vec<Declar
 
 /// The structures that are called `name`, as in `struct name {…};` or `typedef struct {…} name;`.
 pub fn records(unit: &Unit, name: &str) -> Vec<StructLayout> {
-    let (code, outline, mut all) = (&unit.code, Outline::new(&unit.code), Vec::new());
+    let code = &unit.code;
+    let outline = Outline::new(&unit.code);
+    let mut all = Vec::new();
     for scope in outline.scopes.iter().filter(|scope| scope.kind == ScopeKind::Class) {
         let alias = code
             .has(scope.tokens.start..scope.tokens.start + 1, "typedef")

@@ -48,7 +48,8 @@ fn block_comment(lexer: &mut Lexer<Lexeme>) {
 
 /// A literal that is not closed ends with its line.
 fn quoted(lexer: &mut Lexer<Lexeme>, quote: u8) {
-    let (rest, mut at) = (lexer.remainder().as_bytes(), 0);
+    let rest = lexer.remainder().as_bytes();
+    let mut at = 0;
     let end = loop {
         let Some(found) = rest.get(at..).and_then(|tail| memchr3(quote, b'\\', b'\n', tail)) else {
             break rest.len();
@@ -72,7 +73,9 @@ fn raw_string(lexer: &mut Lexer<Lexeme>) {
 
 /// The tokens of `text`, each with whether it is the first on its logical line.
 pub fn lex(text: &str) -> impl Iterator<Item = (Token<'_>, bool)> {
-    let (mut lexer, mut first, mut previous_end) = (Lexeme::lexer(text), true, 0);
+    let mut lexer = Lexeme::lexer(text);
+    let mut first = true;
+    let mut previous_end = 0;
     std::iter::from_fn(move || {
         loop {
             let kind = match lexer.next()? {

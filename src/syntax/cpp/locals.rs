@@ -69,7 +69,8 @@ fn is_statement(word: &str) -> bool {
 
 /// The first name that the statement at `start` declares: `b` in `const A<int>& b = c;`.
 fn first_declared(code: &Code, start: usize) -> Option<usize> {
-    let (mut at, mut has_type) = (start, false);
+    let mut at = start;
+    let mut has_type = false;
     loop {
         let text = code.text(at);
         if matches!(text, "*" | "&" | "&&") && has_type {

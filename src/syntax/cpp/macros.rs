@@ -127,17 +127,18 @@ pub fn reach<'t, I: Iterator<Item = &'t str>>(
     texts: impl Fn(&str) -> I,
     marks: impl Fn(&str, &str) -> Marks,
 ) -> Marks {
-    let (mut found, mut seen, mut pending) =
-        (Marks::NONE, FxHashSet::from_iter([name]), vec![(name, 0)]);
+    let mut found = Marks::NONE;
+    let mut seen = FxHashSet::from_iter([name]);
+    let mut pending = vec![(name, 0)];
     while let Some((name, depth)) = pending.pop() {
         for text in texts(name) {
             found = found.with(marks_in(text, |word, next| {
-                let own = marks(word, next);
-                let is_open = !own.has(Marks::TRIGGER) && depth <= limits::MACRO_DEPTH;
+                let of_word = marks(word, next);
+                let is_open = !of_word.has(Marks::TRIGGER) && depth <= limits::MACRO_DEPTH;
                 if is_open && texts(word).next().is_some() && seen.insert(word) {
                     pending.push((word, depth + 1));
                 }
-                own
+                of_word
             }));
         }
     }

@@ -30,7 +30,8 @@ fn is_declarator(code: &Code, at: usize) -> bool {
 /// The macros, enumerators, variables and type names that are called `name`. With an `owner`, they
 /// are those in a class or namespace of that name.
 pub fn declarations(unit: &Unit, owner: Option<&str>, name: &str) -> Vec<Span> {
-    let (code, outline) = (&unit.code, Outline::new(&unit.code));
+    let code = &unit.code;
+    let outline = Outline::new(&unit.code);
     let macros = unit.defines.iter().filter(|define| define.name.text == name);
     let mut found: Vec<Span> = macros.map(|define| define.name.span).collect();
     for at in (0..code.end()).filter(|at| code.is(*at, name) && unit.is_spelled(*at)) {

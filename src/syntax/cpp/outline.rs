@@ -114,7 +114,9 @@ struct PartialHead {
 
 impl Outline {
     pub fn new(code: &Code) -> Outline {
-        let (kind, path, tokens) = (ScopeKind::Namespace, String::new(), 0..code.end());
+        let kind = ScopeKind::Namespace;
+        let path = String::new();
+        let tokens = 0..code.end();
         let file = Scope {
             kind,
             path,
@@ -258,7 +260,8 @@ impl Outline {
                     return false;
                 }
                 if let Some((name, parenthesis)) = current.function.or(current.macro_call) {
-                    let (start, end) = (current.start, code.next(open));
+                    let start = current.start;
+                    let end = code.next(open);
                     self.heads.push(Head {
                         scope: outer,
                         start,
@@ -305,7 +308,8 @@ impl PartialHead {
     }
 
     fn take_name(&mut self, code: &Code, at: usize) -> usize {
-        let (word, open) = (code.text(at), code.after_angles(at + 1));
+        let word = code.text(at);
+        let open = code.after_angles(at + 1);
         let is_attribute = is_keyword(word) || (word.starts_with("__") && word.ends_with("__"));
         let follows_call =
             code.before(at, 1) == "." || self.colon.is_some() || self.function.is_some();

@@ -45,7 +45,8 @@ fn directives(
     from: usize,
     mut includes: WantedIncludes,
 ) -> impl Iterator<Item = Scanned<'_>> {
-    let (bytes, mut covered) = (text.as_bytes(), from);
+    let bytes = text.as_bytes();
+    let mut covered = from;
     memchr::memchr_iter(b'#', &bytes[from..]).filter_map(move |found| {
         let at = from + found;
         let is_other =

@@ -62,7 +62,8 @@ impl<'a, 's, H: Host<'a>> Substitution<'a, 's, H> {
             return body.clone();
         }
         let has_rest = self.rest().is_some_and(|rest| !self.expanded(rest).is_empty());
-        let (mut tokens, mut depth) = (Vec::with_capacity(body.len()), None);
+        let mut tokens = Vec::with_capacity(body.len());
+        let mut depth = None;
         for token in body {
             match (depth, token.text) {
                 (None, "__VA_OPT__") => depth = Some(0),
@@ -82,9 +83,11 @@ impl<'a, 's, H: Host<'a>> Substitution<'a, 's, H> {
 
     pub fn run(mut self) -> Vec<Token<'a>> {
         let body = self.body();
-        let (mut output, mut at) = (Vec::<Token>::new(), 0);
+        let mut output = Vec::<Token>::new();
+        let mut at = 0;
         // Whether the next piece is pasted on, and whether there is a piece to paste it to.
-        let (mut is_pasting, mut has_left) = (false, false);
+        let mut is_pasting = false;
+        let mut has_left = false;
         while at < body.len() && self.host.charge(1) {
             let token = body[at];
             at += 1;
@@ -165,7 +168,8 @@ impl<'a, 's, H: Host<'a>> Substitution<'a, 's, H> {
         let (token, _) = lex(text).next().filter(|(token, _)| token.text == text)?;
         let frozen = !self.host.admit(&left, &right, text);
         let (span, source) = origin(&[left, right]);
-        let (step, spaced) = (self.step, left.spaced);
+        let step = self.step;
+        let spaced = left.spaced;
         Some(Token { span, source, step, exact: false, spaced, frozen, ..token })
     }
 }

@@ -35,8 +35,7 @@ impl MacroCall<'_> {
     /// or quoted has its text elsewhere, and so is not found.
     fn span_in_body(&self, token: &Token) -> Option<Span> {
         let Define { body, name, .. } = &*self.define;
-        let number =
-            body.binary_search_by_key(&token.text.as_ptr(), |own| own.text.as_ptr()).ok()?;
+        let number = body.binary_search_by_key(&token.text.as_ptr(), |it| it.text.as_ptr()).ok()?;
         let Span { start, end } = body[number].inner_span();
         Some(Span { start: start - name.span.start, end: end - name.span.start })
     }
@@ -96,8 +95,8 @@ impl<'a> Unit<'a> {
     pub fn expanded_calls(&self, text: &'a str, is_wanted: impl Fn(&str) -> bool) -> Vec<Unit<'a>> {
         let as_written = |step: &MacroCall| {
             let moved = |(token, _): (Token<'a>, bool)| {
-                let (start, end) =
-                    (token.span.start + step.extent.start, token.span.end + step.extent.start);
+                let start = token.span.start + step.extent.start;
+                let end = token.span.end + step.extent.start;
                 Token { span: Span { start, end }, ..token }
             };
             let code = Code::new(lex(step.extent.of(text)).map(moved).collect()).ok()?;
@@ -182,8 +181,7 @@ impl<'a> Unit<'a> {
     pub fn is_traceable(&self, at: usize) -> bool {
         let token = &self.code.tokens[at];
         let steps = || std::iter::successors(self.step(token.step), |step| self.step(step.parent));
-        let joins =
-            |step: &MacroCall| step.define.pastes.iter().any(|own| own.may_make(token.text));
+        let joins = |step: &MacroCall| step.define.pastes.iter().any(|it| it.may_make(token.text));
         token.step != 0 && (token.exact || steps().any(joins))
     }
 
@@ -267,7 +265,8 @@ impl<'a> Unit<'a> {
 
     /// The qualifiers that the tokens hold, themselves or through macros that were not expanded.
     pub fn qualifiers(&self, range: Range<usize>) -> Marks {
-        let (code, mut marks) = (&self.code, Marks::NONE);
+        let code = &self.code;
+        let mut marks = Marks::NONE;
         for at in code.level(range) {
             let Some(word) = code.word(at) else { continue };
             marks = marks.with(self.qualifiers.get(word).copied().unwrap_or_default());

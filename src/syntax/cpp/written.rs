@@ -46,7 +46,7 @@ impl<'t, 'a> Template<'t, 'a> {
     }
 
     fn is_parameter(&self, token: &Token) -> bool {
-        token.is_word() && self.parameters.iter().any(|own| own.text == token.text)
+        token.is_word() && self.parameters.iter().any(|it| it.text == token.text)
     }
 
     /// The token after the parentheses that open at `open`.
@@ -61,7 +61,9 @@ impl<'t, 'a> Template<'t, 'a> {
 
     /// Each `name`, `name##_kernel` and, before a list, `JOIN(name, _kernel)`.
     fn names(&self) -> Vec<PastedName> {
-        let (mut names, mut at, mut depth) = (Vec::new(), 0, 0);
+        let mut names = Vec::new();
+        let mut at = 0;
+        let mut depth = 0;
         while let Some(token) = self.body.get(at) {
             depth += i32::from(token.text == "{") - i32::from(token.text == "}");
             let mut end = at + 1;

@@ -17,7 +17,8 @@ pub struct Declarator {
 
 /// `range`, split at the commas that are outside brackets.
 pub fn split(code: &Code, range: Range<usize>) -> Vec<Range<usize>> {
-    let (mut parts, mut start) = (Vec::new(), range.start);
+    let mut parts = Vec::new();
+    let mut start = range.start;
     for comma in code.level(range.clone()).filter(|at| code.is(*at, ",")) {
         parts.push(start..comma);
         start = comma + 1;
@@ -29,7 +30,10 @@ pub fn split(code: &Code, range: Range<usize>) -> Vec<Range<usize>> {
 
 impl Declarator {
     pub fn read(code: &Code, range: Range<usize>) -> Option<Declarator> {
-        let (mut name, mut quoted, mut open, mut value) = (None, None, None, None);
+        let mut name = None;
+        let mut quoted = None;
+        let mut open = None;
+        let mut value = None;
         for at in code.level(range.clone()) {
             match code.text(at) {
                 // A pointer to a function: `int (*compare)(int, int)`.
@@ -59,7 +63,8 @@ impl Declarator {
         if open.is_none() && value.is_none() {
             value = equals().map(|equals| equals + 1..range.end);
         }
-        let (name, quoted) = (name?, quoted.map(|text| text.trim_matches(['"', '\'']).to_owned()));
+        let name = name?;
+        let quoted = quoted.map(|text| text.trim_matches(['"', '\'']).to_owned());
         Some(Declarator { stated_type: range.start..name, name, quoted, open, value })
     }
 }

@@ -148,7 +148,8 @@ impl Writer<'_, '_> {
 
     /// Writes the token at `at`, and gives the next one to write.
     fn token(&mut self, at: usize) -> usize {
-        let (code, token) = (self.code, self.code.tokens[at]);
+        let code = self.code;
+        let token = self.code.tokens[at];
         let is_prefix = || !self.follows_operand(at);
         match (token.kind, token.text) {
             (TokenKind::Punctuation, "&") if is_prefix() => {}

@@ -71,7 +71,9 @@ pub fn each_line<'a>(
     mut visit: impl FnMut(Line<'a>) -> Result<(), String>,
 ) -> Result<(), String> {
     let new_line = || Line { tokens: Vec::with_capacity(16), indent: 0, unclosed: Vec::new() };
-    let (mut line, mut line_start, mut is_first) = (new_line(), 0, true);
+    let mut line = new_line();
+    let mut line_start = 0;
+    let mut is_first = true;
     for (lexeme, range) in Lexeme::lexer(text).spanned() {
         let kind = match lexeme {
             Ok(Lexeme::Word) => TokenKind::Word,

@@ -48,11 +48,13 @@ struct LineRewriter<'w, 'a> {
 }
 
 pub fn lower(source: &str) -> Result<Lowered, String> {
-    let (mut lowered, mut done) = (Lowered::default(), 0);
+    let mut lowered = Lowered::default();
+    let mut done = 0;
     // The blocks that are open, each with the indent of its head.
     let mut open: Vec<(usize, OpenBlock)> = Vec::new();
     each_line(source, |Line { tokens, indent, unclosed }| {
-        let (start, end) = (tokens[0].span.start, tokens[tokens.len() - 1].span.end);
+        let start = tokens[0].span.start;
+        let end = tokens[tokens.len() - 1].span.end;
         let code = Code::new(tokens)?;
         while open.pop_if(|(head, _)| *head >= indent).is_some() {}
         let block = open.last().map_or(OpenBlock::CODE, |(_, block)| block.clone());
@@ -105,7 +107,8 @@ fn unquoted(text: &str) -> String {
 impl LineRewriter<'_, '_> {
     fn rewrite(&mut self) {
         let code = self.out.code;
-        let (whole, is_head) = (0..code.end(), code.before(code.end(), 1) == ":");
+        let whole = 0..code.end();
+        let is_head = code.before(code.end(), 1) == ":";
         let has_name = code.word(1).is_some();
         match (code.text(0), self.block.contents) {
             // Compile-time conditions, which may stand in any block.
@@ -165,7 +168,8 @@ impl LineRewriter<'_, '_> {
 
     /// A line that starts with `cdef` or its kin, or stands in a block that does.
     fn declaration(&mut self) {
-        let (code, mut at) = (self.out.code, 0);
+        let code = self.out.code;
+        let mut at = 0;
         loop {
             match code.text(at) {
                 "cpdef" | "public" | "readonly" => self.block.reach = Visibility::Python,
@@ -337,7 +341,8 @@ impl LineRewriter<'_, '_> {
     /// `def resize(self, int size):`, whose keyword is at `keyword`.
     fn python_function(&mut self, keyword: usize) {
         let code = self.out.code;
-        let (name, after) = (keyword + 1, code.next(keyword + 2));
+        let name = keyword + 1;
+        let after = code.next(keyword + 2);
         match self.block.contents {
             BlockKind::Accessors(property) => {
                 let decorator = if code.is(name, "__get__") { "property" } else { "_.setter" };

@@ -21,7 +21,7 @@ struct Binder {
 /// The entities that an operation's text binds for a region.
 #[derive(Default)]
 pub struct RegionArguments {
-    pub own: Vec<u32>,
+    pub of_operation: Vec<u32>,
     /// Those of the regions before, which this one may share.
     pub earlier: Vec<u32>,
 }
@@ -239,12 +239,12 @@ impl<'a> OperationHead<'a> {
     /// Gives the arguments that the header has for the region that starts with `block`.
     pub fn enter_region(&mut self, names: &mut NameResolver, block: u32) -> RegionArguments {
         self.has_region = true;
-        let own = self.bind_all(names, block);
+        let bound = self.bind_all(names, block);
         let earlier = self.bound.clone();
         if !guess::is_well_known(self.name) {
-            self.bound.extend(&own);
+            self.bound.extend(&bound);
         }
-        RegionArguments { own, earlier }
+        RegionArguments { of_operation: bound, earlier }
     }
 
     /// Binds the values that both the header and the region use and nothing defines. This reads

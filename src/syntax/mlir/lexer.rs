@@ -70,7 +70,8 @@ fn string_length(rest: &[u8]) -> usize {
 /// The length of the body that starts `text`, unless its brackets do not balance.
 fn body_length(text: &[u8]) -> Option<usize> {
     let mut closers = [0; limits::NESTING];
-    let (mut at, mut depth) = (0, 0);
+    let mut at = 0;
+    let mut depth = 0;
     loop {
         let byte = *text.get(at)?;
         at += 1;
@@ -197,7 +198,8 @@ impl<'a> Tokens<'a> {
 
     fn take_body(&mut self) -> Option<Token<'a>> {
         self.bodies = Bodies::Whole;
-        let (start, rest) = (self.lexer.span().end, self.lexer.remainder());
+        let start = self.lexer.span().end;
+        let rest = self.lexer.remainder();
         let length = body_length(rest.as_bytes())?;
         self.lexer.bump(length);
         let span = Span::new(start, start + length);

@@ -157,10 +157,11 @@ impl<'a> NameResolver<'a> {
     /// Makes an entity visible from here on.
     pub fn define(&mut self, entity: u32) {
         let span = self.ir.entities[entity as usize].span;
-        let (name, depth) = (span.of(self.text), self.depth());
+        let name = span.of(self.text);
+        let depth = self.depth();
         let shadowed = self.bind(name, NameMeaning { entity, depth, is_lent: false });
 
-        let Some(shadowed) = shadowed.filter(|own| !own.is_lent) else { return };
+        let Some(shadowed) = shadowed.filter(|it| !it.is_lent) else { return };
         let region = &self.regions[depth as usize];
         let sort = Sigil::of(name);
         let taken_from = if sort == Sigil::Value { region.taken_from } else { depth };

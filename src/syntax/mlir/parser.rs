@@ -68,7 +68,7 @@ struct Parser<'a> {
 /// line, and that reading holds if its brackets balance and it has fewer.
 pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
     let by_layout = read_tokens(text, Tokens::new(text, 0), focus)?;
-    let is_balanced = |own: &Ir| own.problems.iter().all(|problem| problem.code != UNBALANCED);
+    let is_balanced = |it: &Ir| it.problems.iter().all(|problem| problem.code != UNBALANCED);
     // The lines that are passed over balance. Any other problem may only come from missing them.
     if focus.is_some() {
         return if is_balanced(&by_layout) { Ok(by_layout) } else { read(text, None) };
@@ -76,7 +76,7 @@ pub fn read(text: &str, focus: Option<&Focus>) -> Result<Ir, String> {
     if by_layout.problems.is_empty() {
         return Ok(by_layout);
     }
-    let is_better = |own: &Ir| own.problems.len() < by_layout.problems.len() && is_balanced(own);
+    let is_better = |it: &Ir| it.problems.len() < by_layout.problems.len() && is_balanced(it);
     let as_one_line = read_tokens(text, Tokens::without_layout(text), None);
     Ok(as_one_line.ok().filter(is_better).unwrap_or(by_layout))
 }
@@ -438,7 +438,7 @@ impl<'a> Parser<'a> {
         let has_own_arguments = ahead.take().kind == Lexeme::Label && ahead.peek_byte() == b'(';
         if !has_own_arguments {
             arguments.earlier.into_iter().for_each(|entity| self.names.lend(entity));
-            arguments.own.into_iter().for_each(|entity| self.names.define(entity));
+            arguments.of_operation.into_iter().for_each(|entity| self.names.define(entity));
         }
     }
 

@@ -30,7 +30,7 @@ impl<'a> PossibleStart<'_, 'a> {
     /// Whether it is first on a line that is indented no further than the operation before. The
     /// lines that continue an operation are indented further, as a rule.
     fn is_flush(&self) -> bool {
-        self.token.indent.is_some_and(|own| own <= self.indent)
+        self.token.indent.is_some_and(|it| it <= self.indent)
     }
 
     /// For a value: whether it may be the `%a` of `%a = …`, `%a:2 = …` or `%a, %b = …`. This rules
@@ -122,7 +122,7 @@ impl<'a> PossibleStart<'_, 'a> {
     pub fn is_block_label(&self) -> bool {
         let is_in_place = match self.token.indent {
             // Labels stand further left than operations, which shows even after an unfinished one.
-            Some(own) => self.is_free || own < self.indent,
+            Some(indent) => self.is_free || indent < self.indent,
             None => self.is_first || self.is_free,
         };
         is_in_place && guess::starts_block(self.ahead.clone())

@@ -39,7 +39,8 @@ fn line_comment(lexer: &mut Lexer<Lexeme>) {
 /// Comments nest: `/* a /* b */ c */` is one.
 fn block_comment(lexer: &mut Lexer<Lexeme>) -> bool {
     let rest = lexer.remainder().as_bytes();
-    let (mut at, mut depth) = (0, 1);
+    let mut at = 0;
+    let mut depth = 1;
     while depth > 0 {
         let Some(found) = memchr2(b'*', b'/', &rest[at..]) else {
             lexer.bump(rest.len());
@@ -133,7 +134,8 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
 
     while let Some(kind) = lexer.next() {
-        let (kind, range) = (kind.unwrap_or(Lexeme::Invalid), lexer.span());
+        let kind = kind.unwrap_or(Lexeme::Invalid);
+        let range = lexer.span();
         let token = Token {
             kind,
             text: text.get(range.clone()).unwrap_or("?"),

@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
     pub fn mention(&mut self, name: Name, namespace: Namespace) {
         /// No written statement has as many, and the bound keeps reading linear.
         const MOST_LOCALS: usize = 512;
-        let is_local = || self.locals.iter().rev().take(MOST_LOCALS).any(|own| *own == name.id);
+        let is_local = || self.locals.iter().rev().take(MOST_LOCALS).any(|it| *it == name.id);
         if namespace != Namespace::Values || !is_local() {
             self.mentions.push(Mention { name, namespace });
         }
@@ -102,7 +102,8 @@ impl<'a> Parser<'a> {
 
     /// Reads something that may hold more of its kind. The local names that it adds end with it.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let (depth, locals) = (self.depth, self.locals.len());
+        let depth = self.depth;
+        let locals = self.locals.len();
         self.descend();
         let result = read(self);
         self.depth = depth;

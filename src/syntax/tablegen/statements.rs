@@ -99,7 +99,8 @@ impl Parser<'_> {
     }
 
     fn def(&mut self, keyword: Span, parents: Namespace) -> Def {
-        let (mut name, mut span) = (None, keyword);
+        let mut name = None;
+        let mut span = keyword;
         if !matches!(self.peek().text, ":" | ";" | "{") && !self.is_at_statement() {
             let start = self.peek().span;
             name = Some(self.value_in(ValueContext::RecordName));

@@ -102,7 +102,8 @@ impl Parser {
 }
 
 fn parse(text: &str) -> Result<Vec<TemplatePart>, String> {
-    let (mut parser, mut done) = (Parser::default(), 0);
+    let mut parser = Parser::default();
+    let mut done = 0;
     while let Some(open) = text[done..].find("{{").map(|at| done + at)
         && let Some(close) = text[open..].find("}}").map(|at| open + at)
     {
@@ -146,7 +147,7 @@ impl<'a> Filler<'a> {
                 }
                 TemplatePart::Choice(branches) => {
                     if let Some(taken) =
-                        branches.iter().find(|own| self.interpreter.may_hold(own.test.as_ref()))
+                        branches.iter().find(|it| self.interpreter.may_hold(it.test.as_ref()))
                     {
                         self.fill(&taken.body)?;
                     }

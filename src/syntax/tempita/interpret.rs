@@ -131,9 +131,10 @@ impl<'a> Interpreter<'a> {
             }
             Expr::Subscript(subscript) if let Expr::Slice(slice) = &*subscript.slice => {
                 let mut bound = |bound: &'a Option<Box<Expr>>| {
-                    bound.as_ref().map_or(Datum::None, |own| self.value(own))
+                    bound.as_ref().map_or(Datum::None, |it| self.value(it))
                 };
-                let (start, end) = (bound(&slice.lower), bound(&slice.upper));
+                let start = bound(&slice.lower);
+                let end = bound(&slice.upper);
                 self.value(&subscript.value).slice(&start, &end).filter(|_| slice.step.is_none())
             }
             Expr::Subscript(subscript) => {

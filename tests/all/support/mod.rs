@@ -50,7 +50,8 @@ pub fn run(command: &mut Command, input: &[u8]) -> Output {
     let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child =
         child.unwrap_or_else(|error| panic!("cannot run {command:?}: {error}; use tools/test"));
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_vec());
+    let mut stdin = child.stdin.take().unwrap();
+    let input = input.to_vec();
     std::thread::spawn(move || stdin.write_all(&input));
     let output = child.wait_with_output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -194,9 +195,9 @@ impl Project {
     pub fn checked(&self) -> Value {
         let whole = self.run(&["check", "--no-cache"]).json();
         for path in std::collections::BTreeSet::from_iter(field(&whole, "path")) {
-            let own: Vec<_> = results(&whole).iter().filter(|own| own["path"] == path).collect();
+            let in_file: Vec<_> = results(&whole).iter().filter(|it| it["path"] == path).collect();
             let alone = self.run(&["check", "--no-cache", &path]).json();
-            assert_eq!(Vec::from_iter(results(&alone)), own, "alone");
+            assert_eq!(Vec::from_iter(results(&alone)), in_file, "alone");
         }
         for time in ["kept", "recalled"] {
             assert_eq!(self.run(&["check", "--cache"]).json(), whole, "{time}");
@@ -232,7 +233,8 @@ impl Project {
 
     #[track_caller]
     pub fn assert_marks(&self, response: &Value) {
-        let (mut found, mut marks) = (self.places(response), self.marks.clone());
+        let mut found = self.places(response);
+        let mut marks = self.marks.clone();
         found.sort();
         marks.sort();
         assert_eq!(found, marks, "{response}");
@@ -313,7 +315,12 @@ pub fn hover(fixture: &str) -> Value {
 #[track_caller]
 pub fn check_lines(op: &str, native: &str, cases: &[(&str, &str)]) {
     for (python, line) in cases {
-        let response = Project::new(&format!("{native}\n//- use.py\n{python}")).at_cursor(op);
+        let response = Project::new(&format!(
+            r#"{native}
+//- use.py
+{python}"#
+        ))
+        .at_cursor(op);
         let found = field(&response, "text");
         let is_right = match &found[..] {
             [] => line.is_empty(),

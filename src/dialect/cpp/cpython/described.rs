@@ -134,11 +134,11 @@ impl<'a> Described<'a> {
                 // `PotType.tp_methods = methods;`
                 _ if code.is(at + 1, ".")
                     && code.is(at + 3, "=")
-                    && let Some(own) = described.all.get_mut(word) =>
+                    && let Some(description) = described.all.get_mut(word) =>
                 {
                     let end =
                         code.level(at + 4..code.end()).take(64).find(|end| code.is(*end, ";"));
-                    own.fields.push((Some(at + 2), at + 4..end.unwrap_or(at + 4)));
+                    description.fields.push((Some(at + 2), at + 4..end.unwrap_or(at + 4)));
                 }
                 _ => {
                     let entry = word.strip_prefix("PyInit_").or(word.strip_prefix("PyModExport_"));
@@ -152,17 +152,17 @@ impl<'a> Described<'a> {
     }
 
     fn declare(&mut self, code: &Code<'a>, kind: usize) {
-        let mut own = Description {
+        let mut description = Description {
             is_module: code.is(kind, "PyModuleDef"),
             variable: kind + 1,
             fields: Vec::new(),
         };
         if let Some(Initialiser { variable, open }) = Initialiser::at(code, kind) {
-            own.variable = variable;
+            description.variable = variable;
             for item in code.arguments(open) {
                 // No comma follows `PyVarObject_HEAD_INIT(…)`.
                 let is_named = |at: &usize| code.is(*at, ".") && code.is(at + 2, "=");
-                own.fields.push(match code.level(item.clone()).find(is_named) {
+                description.fields.push(match code.level(item.clone()).find(is_named) {
                     Some(dot) => (Some(dot + 1), dot + 3..item.end),
                     None => (None, item),
                 });
@@ -170,7 +170,7 @@ impl<'a> Described<'a> {
         } else if !code.is(kind + 2, ";") || self.all.contains_key(code.text(kind + 1)) {
             return;
         }
-        self.all.insert(code.text(own.variable), own);
+        self.all.insert(code.text(description.variable), description);
     }
 
     /// The description that an expression names, as `(PyObject*)&PotType` does.

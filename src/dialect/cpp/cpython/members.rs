@@ -53,9 +53,9 @@ pub fn methods(reader: &mut Reader, described: &Described, at: usize) {
     let Some((entries, owner)) = entries(reader, at) else { return };
     // A macro that is not known stands for entries, as Argument Clinic's `FIRE_METHODDEF` does.
     let is_macro = |token: usize| code.word(token).is_some();
-    if let Some(own) = Initialiser::at(code, at)
+    if let Some(initialiser) = Initialiser::at(code, at)
         && !entries.is_empty()
-        && code.level(code.inside(own.open)).any(is_macro)
+        && code.level(code.inside(initialiser.open)).any(is_macro)
     {
         reader.note_open(&owner, Table::Extension, 0..0);
     }

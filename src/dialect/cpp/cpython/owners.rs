@@ -14,8 +14,8 @@ use std::ops::Range;
 
 /// The module that a `PyModuleDef` describes. Python imports it by the name of its entry point,
 /// whatever the description says.
-fn module(code: &Code, described: &Described, own: &Description) -> Option<Handle> {
-    let stated = own.name(code).and_then(|name| code.string(name));
+fn module(code: &Code, described: &Described, description: &Description) -> Option<Handle> {
+    let stated = description.name(code).and_then(|name| code.string(name));
     let is_only = described.all.values().filter(|other| other.is_module).count() == 1;
     match (&described.entry_points[..], stated) {
         ([entry], stated)
@@ -62,7 +62,8 @@ pub fn construct<'a>(
 
 /// Reads what starts with the name that ends at `last`; `next` is the token after it.
 pub fn statement<'a>(pass: &mut impl Follow<'a>, described: &Described, last: usize, next: usize) {
-    let (code, rules) = (pass.reader().code, pass.reader().rules);
+    let code = pass.reader().code;
+    let rules = pass.reader().rules;
     let is_adder = |name: &str| rules.conventions.table_adders.iter().any(|adder| adder == name);
     match code.text(last) {
         "PyMethodDef" | "PyGetSetDef" | "PyMemberDef" => {
@@ -78,36 +79,36 @@ pub fn statement<'a>(pass: &mut impl Follow<'a>, described: &Described, last: us
             let first = code.arguments(next).into_iter().next();
             if first
                 .and_then(|first| pass.argument(first))
-                .is_some_and(|own| own.flavor == Flavor::Module)
+                .is_some_and(|it| it.flavor == Flavor::Module)
             {
                 added_object(pass, described, next);
             }
         }
         name if name.starts_with("PyModule_Add") => added_object(pass, described, next),
-        name if let Some(own) = described.all.get(name)
-            && own.variable == last =>
+        name if let Some(description) = described.all.get(name)
+            && description.variable == last =>
         {
-            owner_of_tables(pass.reader(), described, own)
+            owner_of_tables(pass.reader(), described, description)
         }
         _ => {}
     }
 }
 
 /// A module or a type owns what its fields hold, under the name that it states.
-fn owner_of_tables(reader: &mut Reader, described: &Described, own: &Description) {
+fn owner_of_tables(reader: &mut Reader, described: &Described, description: &Description) {
     let code = reader.code;
-    let stated = own.name(code).and_then(|name| code.string(name));
+    let stated = description.name(code).and_then(|name| code.string(name));
     let handle = match stated.as_deref().map(|name| name.rsplit_once('.').ok_or(name)) {
-        _ if own.is_module => module(code, described, own),
+        _ if description.is_module => module(code, described, description),
         Some(Ok((module, class))) => Some(Handle::dotted(module, HandleRoot::Named).class(class)),
         Some(Err(name)) => Some(Handle::dotted(name, HandleRoot::Named)),
         None => None,
     };
     if let Some(handle) = handle {
-        reader.link(own.variable, Slot::Table, handle);
+        reader.link(description.variable, Slot::Table, handle);
     }
-    let owner = table(reader, own.variable);
-    for (name, value) in &own.fields {
+    let owner = table(reader, description.variable);
+    for (name, value) in &description.fields {
         // By position, a base looks like a table.
         if described.named_in(code, value.clone()).is_none() {
             members::slot(reader, &owner, *name, value.clone());
@@ -117,7 +118,8 @@ fn owner_of_tables(reader: &mut Reader, described: &Described, own: &Description
 
 /// `PyMethodDef* functions() { return methods; }`, or the slots that `PyModExport_name` returns.
 fn returned_table(reader: &mut Reader, described: &Described, keyword: usize) {
-    let (code, variable) = (reader.code, keyword + 1);
+    let code = reader.code;
+    let variable = keyword + 1;
     if code.word(variable).is_none() || !matches!(code.text(variable + 1), ";" | ".") {
         return;
     }
@@ -156,32 +158,36 @@ fn type_in<'d, 'a>(
     value: Range<usize>,
 ) -> Option<&'d Description> {
     let code = pass.reader().code;
-    let own = described.named_in(code, value.clone()).or_else(|| {
+    let description = described.named_in(code, value.clone()).or_else(|| {
         // The variable may follow a cast.
         let made = value.clone().find_map(|at| pass.argument(at..value.end)?.class)?;
         described.all.get(made.name())
     });
-    own.filter(|own| !own.is_module)
+    description.filter(|it| !it.is_module)
 }
 
 /// The definition of a type, which from now on has its members in `class` too.
 fn type_definition(
     reader: &mut Reader,
     described: &Described,
-    own: &Description,
+    description: &Description,
     class: Handle,
 ) -> Definition {
     let code = reader.code;
-    reader.link(own.variable, Slot::Table, class);
-    let base = own.named(code, &["tp_base"]).and_then(|base| described.named_in(code, base));
-    let classes =
-        [Some(own), base].into_iter().flatten().map(|own| reader.qualified(own.variable)).collect();
+    reader.link(description.variable, Slot::Table, class);
+    let base =
+        description.named(code, &["tp_base"]).and_then(|base| described.named_in(code, base));
+    let classes = [Some(description), base]
+        .into_iter()
+        .flatten()
+        .map(|it| reader.qualified(it.variable))
+        .collect();
     let place = Binding::At {
         file: None,
-        span: reader.unit.span(own.variable),
+        span: reader.unit.span(description.variable),
         signature: Signature::default(),
     };
-    let doc = own.named(code, &["tp_doc"]).and_then(|doc| described.doc(code, doc));
+    let doc = description.named(code, &["tp_doc"]).and_then(|doc| described.doc(code, doc));
     // Its slots may give it any attribute.
     Definition { bindings: vec![place], classes, is_open: true, ..members::documented(doc) }
 }
@@ -190,14 +196,16 @@ fn type_definition(
 fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize) {
     let code = pass.reader().code;
     let [module, name, rest @ ..] = &code.arguments(open)[..] else { return };
-    let (owner, value) = (pass.owner(module.clone()), rest.first().cloned().unwrap_or_default());
+    let owner = pass.owner(module.clone());
+    let value = rest.first().cloned().unwrap_or_default();
     let names_type =
         |at: usize| code.text(at).ends_with("Type") || code.text(at).ends_with("Class");
     let (kind, definition) =
         match (type_in(pass, described, value.clone()), code.string(name.clone())) {
-            (Some(own), Some(name)) => {
-                (Kind::Type, type_definition(pass.reader(), described, own, owner.class(&name)))
-            }
+            (Some(description), Some(name)) => (
+                Kind::Type,
+                type_definition(pass.reader(), described, description, owner.class(&name)),
+            ),
             _ if value.into_iter().any(names_type) => (Kind::Type, Definition::default()),
             _ => (Kind::Constant, Definition::default()),
         };
@@ -208,14 +216,15 @@ fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usi
 fn added_type<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize) {
     let code = pass.reader().code;
     let [module, value] = &code.arguments(open)[..] else { return };
-    let Some(own) = type_in(pass, described, value.clone()) else { return };
+    let Some(description) = type_in(pass, described, value.clone()) else { return };
     let Some((tokens, stated)) =
-        own.name(code).and_then(|name| Some((name.clone(), code.string(name)?)))
+        description.name(code).and_then(|name| Some((name.clone(), code.string(name)?)))
     else {
         return;
     };
-    let (owner, name) = (pass.owner(module.clone()), Key::last_name(&stated));
-    let definition = type_definition(pass.reader(), described, own, owner.class(name));
+    let owner = pass.owner(module.clone());
+    let name = Key::last_name(&stated);
+    let definition = type_definition(pass.reader(), described, description, owner.class(name));
     add_named(pass.reader(), owner, name, tokens, Kind::Type, definition);
 }
 
@@ -223,7 +232,8 @@ fn added_type<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize
 fn added_macro<'a>(pass: &mut impl Follow<'a>, open: usize) {
     let code = pass.reader().code;
     let [module, value] = &code.arguments(open)[..] else { return };
-    let (owner, reader) = (pass.owner(module.clone()), pass.reader());
+    let owner = pass.owner(module.clone());
+    let reader = pass.reader();
     if let Some(name) = code.word(value.start).filter(|name| is_macro_like(name)) {
         add_named(
             reader,

@@ -47,7 +47,8 @@ enum Fields {
 
 impl<'a> Reader<'a> {
     pub(super) fn class(&mut self, item: &Item, owner: Handle) {
-        let (code, at) = (self.code, item.keyword + 1);
+        let code = self.code;
+        let at = item.keyword + 1;
         // `#[pyclass(extends = Base)]`
         let base =
             self.option(item, "pyclass", "extends").and_then(|option| code.path_end(option + 2));
@@ -81,7 +82,7 @@ impl<'a> Reader<'a> {
         let code = self.code;
         let items = |open: usize| {
             let mut all = rust::items(code, code.inside(open), ",");
-            all.retain(|own| !own.head.is_empty());
+            all.retain(|it| !it.head.is_empty());
             all
         };
         let after = code.after_angles(at + 1);
@@ -101,21 +102,21 @@ impl<'a> Reader<'a> {
     fn variants(&mut self, variants: &[Item], rust_name: &str, class: &Handle, rule: &str) {
         let code = self.code;
         for variant in variants {
-            let own = code.text(variant.keyword);
-            let name = &renamed(own, rule);
+            let variant_name = code.text(variant.keyword);
+            let name = &renamed(variant_name, rule);
             let fields: Vec<(String, Item)> = match self.fields(variant, variant.keyword) {
                 Fields::None => {
                     self.member(variant, name, Kind::Constant, class);
                     continue;
                 }
                 Fields::Named(all) => {
-                    all.into_iter().map(|own| (code.text(own.keyword).to_owned(), own)).collect()
+                    all.into_iter().map(|it| (code.text(it.keyword).to_owned(), it)).collect()
                 }
                 Fields::Numbered(all) => {
                     (0..).map(|number| format!("_{number}")).zip(all).collect()
                 }
             };
-            let classes = [format!("{rust_name}::{own}"), rust_name.to_owned()];
+            let classes = [format!("{rust_name}::{variant_name}"), rust_name.to_owned()];
             let classes = classes.map(|written| Qualified::new(written, &self.scope)).into();
             let export = self.export(variant, "pyo3", Kind::Type, class.clone());
             let inner =
@@ -172,7 +173,7 @@ impl<'a> Reader<'a> {
             self.define(export);
             // `#[getter(host)]` states the name itself.
             let mut stated =
-                ACCESSORS.iter().filter_map(|(own, _)| self.attributes(&item, own).pop());
+                ACCESSORS.iter().filter_map(|(it, _)| self.attributes(&item, it).pop());
             if let Some(given) = stated.find(|given| !given.is_empty())
                 && let Some(fact) = self.facts.facts.last_mut()
             {

@@ -46,23 +46,23 @@ impl Reader<'_> {
                     self.free_function(&item, "pyfn", module.clone());
                 }
                 "fn" => {
-                    let own = self.own_module(&item, module);
+                    let declared = self.own_module(&item, module);
                     self.within(&item, |reader, body| {
-                        reader.function(&item, own.as_ref());
+                        reader.function(&item, declared.as_ref());
                         reader.items(
                             body,
-                            own.as_ref().map_or(Surroundings::Rust, Surroundings::Function),
+                            declared.as_ref().map_or(Surroundings::Rust, Surroundings::Function),
                         );
                     });
                 }
                 "struct" | "enum" if self.has(&item, "pyclass") => self.class(&item, owner),
                 "impl" if self.has(&item, "pymethods") => self.methods(&item),
                 "mod" => {
-                    let own = self.own_module(&item, module);
+                    let declared = self.own_module(&item, module);
                     self.within(&item, |reader, body| {
                         reader.items(
                             body,
-                            own.as_ref().map_or(Surroundings::Rust, Surroundings::Module),
+                            declared.as_ref().map_or(Surroundings::Rust, Surroundings::Module),
                         );
                     });
                 }

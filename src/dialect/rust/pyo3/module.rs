@@ -31,10 +31,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads what a function does with modules, from inside its scope.
-    pub(super) fn function(&mut self, item: &Item, own: Option<&Handle>) {
+    pub(super) fn function(&mut self, item: &Item, declared: Option<&Handle>) {
         let code = self.code;
         let Some(body) = item.body else { return };
-        let mut modules = self.module_parameters(item, own);
+        let mut modules = self.module_parameters(item, declared);
         for at in code.inside(body).filter(|&at| code.word(at).is_some()) {
             // `f(` or `f::<T>(`
             let open = code.after_angles(at + 1 + usize::from(code.is(at + 1, "::")));
@@ -55,16 +55,17 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn module_parameters(&self, item: &Item, own: Option<&Handle>) -> ModuleVariables<'a> {
+    fn module_parameters(&self, item: &Item, declared: Option<&Handle>) -> ModuleVariables<'a> {
         let code = self.code;
         let (outer, name) = self.scope.rsplit_once("::").unwrap_or_default();
         let mut modules = ModuleVariables::default();
         let parameters = code.arguments(code.after_angles(item.keyword + 2));
         for (number, parameter) in parameters.into_iter().enumerate() {
             if code.has(parameter.clone(), "PyModule") {
-                let (symbol, slot) = (Qualified::new(name, outer), Slot::Parameter(number as u8));
+                let symbol = Qualified::new(name, outer);
+                let slot = Slot::Parameter(number as u8);
                 let given = Handle::of(HandleRoot::Symbol { symbol, slot });
-                modules.insert(code.text(parameter.start), own.cloned().unwrap_or(given));
+                modules.insert(code.text(parameter.start), declared.cloned().unwrap_or(given));
             }
         }
         modules

@@ -38,9 +38,9 @@ impl Reader<'_> {
             );
         }
         // Older versions give defaults in `#[args(b = "1")]` or in `#[pyfunction(b = "1")]`.
-        let own = code.arguments(code.after_angles(item.keyword + 2));
+        let written = code.arguments(code.after_angles(item.keyword + 2));
         let mut parameters = Vec::new();
-        for range in own.into_iter().skip(receivers) {
+        for range in written.into_iter().skip(receivers) {
             let colon = code.level(range.clone()).find(|at| code.is(*at, ":"))?;
             let name = code.before(colon, 1);
             if self.has(item, "args")
@@ -60,8 +60,8 @@ impl Reader<'_> {
             }
         }
         // Before version 0.24, the last parameters may be left out if they are options.
-        let required = parameters.iter().rposition(|own| own.default.is_none()).unwrap_or(0);
-        parameters[..required].iter_mut().for_each(|own| own.default = None);
+        let required = parameters.iter().rposition(|it| it.default.is_none()).unwrap_or(0);
+        parameters[..required].iter_mut().for_each(|it| it.default = None);
         Some(parameters)
     }
 }

@@ -79,7 +79,8 @@ impl<'a> Reader<'a> {
 
     /// Notes that a module or a class may get names that are not known.
     pub fn note_open(&mut self, owner: Handle) {
-        let (table, prefix) = (Table::Extension, String::new());
+        let table = Table::Extension;
+        let prefix = String::new();
         self.facts.open_names.push(OpenName::Member { owner, table, prefix });
     }
 
@@ -109,7 +110,8 @@ impl<'a> Reader<'a> {
 
     /// Defines an item, and gives its Python name.
     pub fn define(&mut self, export: Export) -> String {
-        let (code, item) = (self.code, export.item);
+        let code = self.code;
+        let item = export.item;
         let renamed = self.option(item, export.attribute, "name").map(|option| option + 2);
         let name = renamed.and_then(|at| code.string(at..at + 1)).unwrap_or(export.name.to_owned());
         let top = item.attributes.first().map_or(item.head.start, |inside| inside.start - 1);
