@@ -36,7 +36,7 @@ impl Index {
                 (words_in_code(needle).iter().any(|word| spells(word, &source.text, rules))
                     && self.is_possible(needle, file))
                     || prescanned.is_some_and(|one| {
-                        !self.making(needle, std::slice::from_ref(one)).is_empty()
+                        !self.files_making(needle, std::slice::from_ref(one)).is_empty()
                     })
             }
             Naming::Computed(_) => true,

@@ -24,6 +24,7 @@ impl Index {
 
     /// An index of every file, for requests that use most of them.
     pub fn complete(project: Arc<Project>) -> Index {
+        let _span = tracing::info_span!("read_all").entered();
         let mut index = Index::to_be_kept(project);
         let files: Vec<FileId> = index.tree.live().collect();
         let terms = files.par_iter().with_max_len(16).map(|&file| index.terms_of(file));

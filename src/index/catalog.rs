@@ -44,7 +44,7 @@ impl Index {
     }
 
     /// The files that have a needle's term, unless no postings can say.
-    fn posted(&self, needle: &Needle) -> Option<Vec<FileId>> {
+    fn posted_files(&self, needle: &Needle) -> Option<Vec<FileId>> {
         let postings = self.postings_for(needle)?;
         let mut files = postings.find(needle.term())?;
         reads::note_term(needle.term(), || reads::hash_of(&files));
@@ -67,7 +67,7 @@ impl Index {
         }
     }
 
-    fn searched(&self, needle: &Needle) -> Vec<FileId> {
+    fn searched_files(&self, needle: &Needle) -> Vec<FileId> {
         self.search_new(&[needle]);
         locked(&self.searched).get(needle).cloned().unwrap_or_default()
     }
@@ -107,7 +107,7 @@ impl Catalog for Index {
         let mut files = Vec::new();
         let mut unposted = Vec::new();
         for needle in needles {
-            match self.posted(needle) {
+            match self.posted_files(needle) {
                 Some(posted) => files.extend(posted),
                 None => unposted.push(needle),
             }
@@ -116,7 +116,7 @@ impl Catalog for Index {
         if !unposted.is_empty() {
             self.search_new(&unposted);
             let mut candidates: Vec<FileId> =
-                unposted.iter().flat_map(|n| self.searched(n)).collect();
+                unposted.iter().flat_map(|n| self.searched_files(n)).collect();
             candidates.sort_unstable();
             candidates.dedup();
             self.read_files(&candidates);
@@ -128,7 +128,7 @@ impl Catalog for Index {
     }
 
     fn may_mention(&self, needle: &Needle) -> Vec<FileId> {
-        let mut files = self.posted(needle).unwrap_or_else(|| self.searched(needle));
+        let mut files = self.posted_files(needle).unwrap_or_else(|| self.searched_files(needle));
         files.sort_unstable();
         files
     }

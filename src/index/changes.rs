@@ -161,7 +161,7 @@ impl Index {
         }
         let words = names.iter().map(String::as_str).chain(users);
         let needles: Vec<Needle> = words.map(|word| Tag::Symbol.of(word)).collect();
-        self.spelling(Language::Cpp, &Vec::from_iter(&needles)).concat()
+        self.files_spelling(Language::Cpp, &Vec::from_iter(&needles)).concat()
     }
 
     pub(super) fn note_refused(&mut self) {

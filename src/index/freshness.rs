@@ -42,6 +42,7 @@ impl Index {
 
     /// Lists the files, and gives those that appeared or went.
     pub(super) fn walk(&mut self) -> Vec<FileId> {
+        let _span = tracing::info_span!("walk").entered();
         let now = platform::now();
         let stamps = self.purpose == Purpose::Keep;
         self.outer_ignores = if stamps { self.outer_ignore_files(now) } else { Vec::new() };

@@ -61,6 +61,7 @@ impl Index {
     /// As [`Index::prescan`]. If this is what opens the files, `also` sees each text.
     pub(super) fn prescan_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Prescanned] {
         self.prescan.get_or_init(|| {
+            let _span = tracing::info_span!("prescan").entered();
             let rules = self.project.rules();
             let named = &identifier_callees(rules);
             let none = &FxHashSet::default();

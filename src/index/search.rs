@@ -48,7 +48,7 @@ impl Index {
         };
         let named = Tag::Symbol.of(beside);
         let rules = self.project.rules();
-        let made = self.making(&Tag::Made.of(beside), self.prescan());
+        let made = self.files_making(&Tag::Made.of(beside), self.prescan());
         let is_spelled = |file: FileId| spells(&named, &self.text(file).text, rules);
         files.retain(|file| {
             self.language(*file) != Language::Cpp || made.contains(file) || is_spelled(*file)
@@ -66,6 +66,7 @@ impl Index {
         if new.is_empty() {
             return;
         }
+        let _span = tracing::info_span!("search", needles = new.len()).entered();
         let mut found = vec![Vec::new(); new.len()];
         for language in Language::all() {
             let is_asked = |number: &usize| new[*number].tag.is_in(language);
@@ -88,7 +89,7 @@ impl Index {
     /// For each needle, the files of one language.
     fn search_in(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         match language.naming() {
-            Naming::Spelled => self.spelling(language, needles),
+            Naming::Spelled => self.files_spelling(language, needles),
             Naming::Preprocessed => self.search_preprocessed(language, needles),
             naming @ Naming::Computed(_) => {
                 let admitted = self.admitted[language as usize].get_or_init(|| {
@@ -128,11 +129,17 @@ impl Index {
 
     /// Whether any file of a language has a word.
     pub fn has_word(&self, language: Language, word: &str) -> bool {
-        self.spelling(language, &[&Tag::Symbol.of(word)]).iter().any(|files| !files.is_empty())
+        self.files_spelling(language, &[&Tag::Symbol.of(word)])
+            .iter()
+            .any(|files| !files.is_empty())
     }
 
     /// For each needle, the files of a language that spell it.
-    pub(super) fn spelling(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
+    pub(super) fn files_spelling(
+        &self,
+        language: Language,
+        needles: &[&Needle],
+    ) -> Vec<Vec<FileId>> {
         let spelled = Spelled::new(needles, self.project.rules());
         let answered = |file: FileId, text: &str| {
             let numbers = spelled.answered_by(text);
@@ -148,7 +155,7 @@ impl Index {
         found
     }
 
-    /// As [`Index::spelling`]. The prescan is needed in any case, so the first search goes with it.
+    /// As [`Index::files_spelling`]. The prescan is needed in any case, so the first search goes with it.
     fn spelling_in_cpp(&self, language: Language, needles: &[&Needle]) -> Vec<Vec<FileId>> {
         let spelled = Spelled::new(needles, self.project.rules());
         let found = Mutex::new(vec![Vec::new(); needles.len()]);
@@ -162,7 +169,7 @@ impl Index {
         if has_searched.into_inner() {
             std::mem::take(&mut locked(&found))
         } else {
-            self.spelling(language, needles)
+            self.files_spelling(language, needles)
         }
     }
 
@@ -191,7 +198,7 @@ impl Index {
             let last = spelling::last_word(&needle.name).map(|word| Tag::Fact.of(word));
             match last.and_then(|last| found.get(*numbers.get(&last)?)) {
                 Some(earlier) if needle.tag == Tag::Fact => files.extend(earlier),
-                _ => files.extend(self.making(needle, self.prescan())),
+                _ => files.extend(self.files_making(needle, self.prescan())),
             }
             files.sort_unstable();
             files.dedup();
@@ -207,7 +214,7 @@ impl Index {
     }
 
     /// Those of some C++ files whose strings and macros could make a needle's name.
-    pub(super) fn making(&self, needle: &Needle, files: &[Prescanned]) -> Vec<FileId> {
+    pub(super) fn files_making(&self, needle: &Needle, files: &[Prescanned]) -> Vec<FileId> {
         let all = || Vec::from_iter(files);
         match needle.tag {
             Tag::List => {
@@ -228,7 +235,7 @@ impl Index {
             Tag::Made => self.making_function(&needle.name, files),
             Tag::Bound => {
                 // A binding's macro may join a name that does not look like a function's.
-                let mut joining = self.covering(&needle.name, &all());
+                let mut joining = self.files_covering(&needle.name, &all());
                 joining.retain(|file| self.vocabulary(*file).may_bind());
                 [joining, self.making_function(&needle.name, files)].concat()
             }
@@ -236,9 +243,9 @@ impl Index {
                 let names = [needle.name.as_str()]
                     .into_iter()
                     .chain(implying_words(&needle.name).map(|word| word as &str));
-                names.flat_map(|name| self.covering(name, &all())).collect()
+                names.flat_map(|name| self.files_covering(name, &all())).collect()
             }
-            _ => self.covering(&needle.name, &all()),
+            _ => self.files_covering(&needle.name, &all()),
         }
     }
 
@@ -271,12 +278,12 @@ impl Index {
         let has_whole = |one: &&Prescanned| {
             (!one.lists.is_empty() || self.vocabulary(one.file).has(whole)).then_some(one.file)
         };
-        let mut found = self.covering(name, &joining);
+        let mut found = self.files_covering(name, &joining);
         found.extend(map_all(&holding, has_whole).into_iter().flatten());
         found
     }
 
-    fn covering(&self, name: &str, files: &[&Prescanned]) -> Vec<FileId> {
+    fn files_covering(&self, name: &str, files: &[&Prescanned]) -> Vec<FileId> {
         if files.is_empty() {
             return Vec::new();
         }

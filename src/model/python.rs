@@ -39,7 +39,7 @@ impl NodeId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub struct ListId(pub u32);
 
-/// The number of a [`Text`].
+/// The number of a [`TextLiteral`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct TextId(pub u32);
 

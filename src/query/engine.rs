@@ -50,6 +50,7 @@ impl Engine {
     }
 
     pub fn answer(&mut self, request: &Request) -> Result<Response, Failure> {
+        let _span = tracing::info_span!("answer").entered();
         tracing::info!(op = ?request.op, request.key, request.file, request.line, "request");
         let mut query = Query::new(&mut self.indexes, request)?;
         let response = match request.op {

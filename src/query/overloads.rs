@@ -14,7 +14,7 @@ const MOST_DEFINITIONS: usize = 64;
 pub type Build = Vec<Interface>;
 
 /// The definitions that a call of a key runs: for a class, its constructors.
-pub fn called(sema: &Sema, key: &Key, overload: Option<&String>) -> Vec<Site> {
+pub fn called_definitions(sema: &Sema, key: &Key, overload: Option<&String>) -> Vec<Site> {
     // What a field holds is called, and not its getter. `__new__` is given its class.
     if key.kind == Kind::Field || Key::last_name(&key.name) == "__new__" {
         return Vec::new();

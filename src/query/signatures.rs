@@ -1,7 +1,7 @@
 //! The signatures of the native function whose call a cursor stands in.
 
 use super::context::Query;
-use super::overloads::called;
+use super::overloads::called_definitions;
 use crate::catalog::Catalog;
 use crate::model::{Passing, Signature};
 use crate::sema::Sema;
@@ -44,7 +44,7 @@ pub fn signatures(query: &mut Query) -> Vec<Help> {
     let mut all = Vec::<Help>::new();
     for site in sema.resolver.sites_at(id, call.name_end - 1) {
         let by_name = site.is_guess();
-        for definition in called(&sema, &site.key, site.overload.as_ref()) {
+        for definition in called_definitions(&sema, &site.key, site.overload.as_ref()) {
             let detail = definition.definition();
             // What a docstring or `nb::sig` states is of use here, though no call is checked by it.
             let stated =

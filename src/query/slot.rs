@@ -1,6 +1,6 @@
 //! One workspace's index, kept between requests.
 //!
-//! A [`Slot`] starts empty. A snapshot makes it complete at once. Without one it holds a partial
+//! A [`IndexSlot`] starts empty. A snapshot makes it complete at once. Without one it holds a partial
 //! index, which searches the tree for each request, until a request needs every file, the searches
 //! have cost more than reading everything would, or a thread in the background has read everything.
 //! A complete index stays, and is refreshed when the disk may have changed. A partial one cannot be
@@ -104,7 +104,7 @@ impl IndexSlot {
         }
     }
 
-    /// Nothing before the first [`Slot::update`].
+    /// Nothing before the first [`IndexSlot::update`].
     pub fn index(&mut self) -> Option<&mut Index> {
         self.state.index()
     }

@@ -1,6 +1,6 @@
 //! What a workspace's TableGen declares, as `mlir-tblgen` would see it.
 //!
-//! A [`Library`] is every `.td` file, with what each includes. `statements` turns those into named
+//! A [`RecordFiles`] is every `.td` file, with what each includes. `statements` turns those into named
 //! classes and records, and the `evaluator` computes one field at a time, so only what a name needs
 //! is ever looked at. `declare` goes over all records once and gives the [`Declarations`], which an
 //! index keeps. What only one answer needs, `details` evaluates on demand.

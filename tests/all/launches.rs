@@ -243,10 +243,9 @@ fn check_rejects_no_launch_that_can_work() {
     check_findings("//- a.cu", &cases);
     check_findings(
         r#"
-        //- a.cu
-        void f() { k<<<1, dim3(1, 1, 128)>>>(); }
-        //- .ffinav.toml
-        "#,
+//- a.cu
+void f() { k<<<1, dim3(1, 1, 128)>>>(); }
+//- .ffinav.toml"#,
         &[
             ("gpu.target = 'sm_80'", "128 threads along z; sm_80 allows 64"),
             ("gpu.target = 'gfx942'", ""),

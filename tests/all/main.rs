@@ -47,4 +47,5 @@ mod tablegen;
 mod torch;
 mod trace;
 mod tvm;
+mod types;
 mod workspace;

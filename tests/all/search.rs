@@ -52,16 +52,17 @@ ext.size()"#
 }
 
 #[test]
-fn a_common_attribute_of_an_unknown_object_is_not_searched_for() {
+fn a_common_attribute_of_an_unknown_object_is_not_searched_for_in_native_code() {
     let project = Project::new(
         r#"
         //- a.cc
         PYBIND11_MODULE(ext, m) { py::class_<A>(m, "A").def("float", &A::f); }
         //- use.py
-        x = unknown; x.float()
+        def f(x): x.float()
         "#,
     );
-    assert_eq!(project.logged(&["def", "use.py:1:17"], "", ": pass "), [""; 0]);
+    let passes = project.logged(&["def", "use.py:1:13"], "", ": pass ");
+    assert!(matches!(&passes[..], [for_callers] if for_callers.contains("python")), "{passes:?}");
 }
 
 #[test]

@@ -196,10 +196,9 @@ fn only_an_array_that_every_build_reads_counts_against_the_limit() {
         cases.iter().map(|(text, found)| (text.as_str(), *found)).collect();
     check_findings(
         r#"
-        //- .ffinav.toml
-        gpu.target = 'gfx942'
-        //- a.cu
-        "#,
+//- .ffinav.toml
+gpu.target = 'gfx942'
+//- a.cu"#,
         &cases,
     );
 

@@ -212,3 +212,38 @@ fn a_tensors_methods_are_operators() {
         ],
     );
 }
+
+const WRAPPED: &str = r#"
+//- aten/native_functions.yaml
+- func: zeros(int[] size) -> Tensor
+- func: contiguous(Tensor self) -> Tensor
+  variants: method
+- func: relu(Tensor self) -> Tensor
+  variants: function, method
+//- torch/csrc/variable.cpp
+static PyMethodDef methods[] = {{"contiguous", by_hand, METH_NOARGS, nullptr}, {nullptr}};
+static PyTypeObject Type = {PyVarObject_HEAD_INIT(nullptr, 0).tp_name = "torch._C.TensorBase", .tp_methods = methods};
+PyObject* initModule() {
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "torch._C", nullptr, -1, nullptr};
+  PyObject* module = PyModule_Create(&definition);
+  PyModule_AddObject(module, "TensorBase", (PyObject*)&Type);
+}
+//- torch/__init__.py
+from torch import _C
+class Tensor(_C.TensorBase): ...
+//- use.py
+import torch
+"#;
+
+#[test]
+fn a_method_that_is_written_by_hand_counts_as_its_operator_too() {
+    let keys = |python: &str| {
+        field(&Project::new(&format!("{WRAPPED}{python}")).at_cursor("definition"), "key")
+    };
+    assert_eq!(keys("torch.zeros(1).conti$0guous()"), ["_C.TensorBase.contiguous"]);
+    assert_eq!(keys("torch.zeros(1).contiguous().re$0lu()"), ["aten::relu"]);
+
+    let project = Project::new(&format!("{WRAPPED}torch.zeros(1).contiguous()"));
+    let uses = project.ask(json!({"op": "references", "key": "aten::contiguous"}));
+    assert_eq!(field(&uses, "role"), ["definition", "reference"]);
+}

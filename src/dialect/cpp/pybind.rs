@@ -219,7 +219,7 @@ impl BindingLibrary {
         classes.retain(|class| !class.name().ends_with("_ptr"));
         let class = classes.first().cloned();
         classes.extend(bases.into_iter().filter(|_| class.is_some()));
-        let bound = class.clone().map(|class| Binding::Named(class));
+        let bound = class.clone().map(Binding::Named);
         // Its docstring follows its name.
         let after =
             code.level(name.end..code.end()).take_while(|at| !matches!(code.text(*at), ")" | "}"));

@@ -1,6 +1,6 @@
 //! Questions about the HIP and CUDA code in one file.
 //!
-//! A [`Document`] finds [`Launch`]es, [`Shared`] variables and [`Routine`]s, and evaluates their
+//! A [`Document`] finds [`Launch`]es, [`SharedVariable`] variables and [`Routine`]s, and evaluates their
 //! sizes as far as the text fixes them. [`mod@reference`] describes what the toolchain provides.
 //!
 //! All of them rest on a `Program`: the `File` of preprocessed tokens, and those of its headers.

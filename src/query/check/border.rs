@@ -139,7 +139,7 @@ impl<'c> Checker<'c> {
     }
 
     fn in_files(&self, files: &[FileId]) -> FileFindings {
-        let _span = tracing::info_span!("files").entered();
+        let _span = tracing::info_span!("check_files").entered();
         let each = if self.cache.keeps() {
             // A result is kept with all that was read for it, so each file starts from nothing.
             let modules = self.cache.hash(&self.modules);
@@ -169,7 +169,7 @@ impl<'c> Checker<'c> {
     }
 
     /// The faults that `judge` finds among some suspects.
-    fn judged<S: Encode>(
+    fn judge_suspects<S: Encode>(
         &self,
         name: &str,
         suspects: S,
@@ -199,11 +199,16 @@ pub fn faults(
         let sema = checker.sema();
         let suspects = (missing, sema.exports.all_evaluated());
         faults.extend(
-            checker.judged("missing", suspects, |(it, known)| it.faults(index, cache, known)),
+            checker
+                .judge_suspects("missing", suspects, |(it, known)| it.faults(index, cache, known)),
         );
     }
-    faults.extend(checker.judged("untyped", untyped, |it| ctypes::without_result_type(index, it)));
-    faults.extend(checker.judged("structures", structures, |it| structures::structures(index, it)));
+    faults.extend(
+        checker.judge_suspects("untyped", untyped, |it| ctypes::without_result_type(index, it)),
+    );
+    faults.extend(
+        checker.judge_suspects("structures", structures, |it| structures::structures(index, it)),
+    );
     if request.unused {
         faults.extend(unused::unused(index, &all_definitions(index)));
     }

@@ -3,7 +3,7 @@
 use super::fault::Fault;
 use crate::index::Index;
 use crate::model::{FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
-use crate::query::overloads::{Build, builds, called};
+use crate::query::overloads::{Build, builds, called_definitions};
 use crate::query::suggest::nearest;
 use crate::sema::exports::Interface;
 use crate::sema::resolve::Crossing;
@@ -44,14 +44,14 @@ fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
     !is_generated && is_stated && candidate.key.table() != Table::Cython
 }
 
-fn reached<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<CheckedCall<'c>> {
+fn find_builds<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<CheckedCall<'c>> {
     // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
     let first = Key::last_name(&crossing.keys[0].key.name);
     let is_any_meant =
         crossing.keys.iter().any(|it| it.is_guess() || Key::last_name(&it.key.name) != first);
     let mut all = Vec::new();
     for candidate in &crossing.keys {
-        let sites = called(sema, &candidate.key, candidate.overload.as_ref());
+        let sites = called_definitions(sema, &candidate.key, candidate.overload.as_ref());
         let found = is_known_whole(sema, candidate, &sites).then(|| builds(index, sema, &sites));
         match found.flatten() {
             Some(found) => all.extend(found.into_iter().map(|build| (&candidate.key, build))),
@@ -128,7 +128,7 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
 
 pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
     let calls: Vec<CheckedCall> =
-        crossings.iter().filter_map(|it| reached(index, sema, it)).collect();
+        crossings.iter().filter_map(|it| find_builds(index, sema, it)).collect();
     let mut faults = Vec::new();
     for call in &calls {
         let Some((key, build)) = call.builds.iter().find(|(key, build)| !call.fits(key, build))

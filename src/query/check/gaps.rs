@@ -44,7 +44,7 @@ impl<'o> Gaps<'o> {
 
     /// The answer to a question that takes a search in Python. The cache keeps it by itself, since
     /// few edits bear on it.
-    fn asked(&self, question: String, answer: impl FnOnce(&Sema) -> bool) -> bool {
+    fn ask_once(&self, question: String, answer: impl FnOnce(&Sema) -> bool) -> bool {
         self.answers.get(&question, || {
             if !self.may_keep() {
                 return answer(&self.sema);
@@ -68,14 +68,14 @@ impl<'o> Gaps<'o> {
 
     /// Whether nothing uses a key.
     pub fn is_unused(&self, key: &Key) -> bool {
-        self.asked(format!("unused {key:?}"), |sema| {
+        self.ask_once(format!("unused {key:?}"), |sema| {
             sema.resolver.references(key, None).iter().all(|site| site.role != Role::Reference)
         })
     }
 
     /// Whether Python code puts a key into its module.
     pub fn assigns(&self, key: &Key) -> bool {
-        self.asked(format!("assigns {key:?}"), |sema| sema.resolver.is_assigned(key))
+        self.ask_once(format!("assigns {key:?}"), |sema| sema.resolver.is_assigned(key))
     }
 
     /// Whether a registration whose name is computed could make a key.
@@ -101,7 +101,7 @@ impl<'o> Gaps<'o> {
         let ends = namespace.match_indices('_').map(|(at, _)| at).chain([namespace.len()]);
         let is_foreign = |name: &str| {
             name.starts_with('_')
-                && self.asked(format!("imports {name}"), |sema| {
+                && self.ask_once(format!("imports {name}"), |sema| {
                     sema.exports.is_foreign_extension(name)
                 })
         };
@@ -111,6 +111,6 @@ impl<'o> Gaps<'o> {
 
     /// Whether Python code gives any object an attribute of this name.
     pub fn stores(&self, name: &str) -> bool {
-        self.asked(format!("stores {name}"), |sema| sema.resolver.is_stored(name))
+        self.ask_once(format!("stores {name}"), |sema| sema.resolver.is_stored(name))
     }
 }

@@ -35,7 +35,8 @@ pub fn faults(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
             }
             let mut kernels = Vec::new();
             if !launch.is_indirect {
-                kernels = launched(index, sema, file, document, &launch).unwrap_or_default();
+                kernels =
+                    launched_kernels(index, sema, file, document, &launch).unwrap_or_default();
             }
             let findings = launch.findings(&kernels, target);
             if findings.is_empty() || document.may_rule_out(&launch) {
@@ -51,7 +52,7 @@ pub fn faults(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
 }
 
 /// The kernels that a launch in `file` may start. Nothing, unless all of them can be read.
-fn launched(
+fn launched_kernels(
     index: &Index,
     sema: &Sema,
     file: FileId,

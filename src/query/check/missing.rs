@@ -67,6 +67,7 @@ impl Missing {
 
     /// Those that are faults. `known` is what Python defines.
     pub fn faults(self, index: &Index, cache: &CheckCache, known: &Evaluated) -> Vec<Fault> {
+        let _span = tracing::info_span!("missing_names").entered();
         let Defined { sites, open } = all_defined(index, cache, known);
         let definitions = ExportTable::new(sites);
         let gaps = Gaps::new(index, cache, known, open);

@@ -8,7 +8,7 @@ use crate::model::{
     Callable, CallableId, Calling, Fact, FileId, Key, Kind, Object, Parameter, Passing, Role,
     Signature, Site, Table,
 };
-use crate::query::overloads::{builds, called};
+use crate::query::overloads::{builds, called_definitions};
 use crate::sema::Sema;
 use crate::sema::exports::Interface;
 use crate::sema::python::words_given;
@@ -207,7 +207,8 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
             is_followed,
             is_overload,
         };
-        let all = keys.iter().map(|site| builds(index, sema, &called(sema, &site.key, None)));
+        let all =
+            keys.iter().map(|site| builds(index, sema, &called_definitions(sema, &site.key, None)));
         let Some(all) = all.collect::<Option<Vec<_>>>() else { continue };
         // A method that the native side does not make static may still be called on its class.
         let is_on_class =
@@ -218,10 +219,9 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
                 Some(Calling::Typed { object: Object::Receiver, .. })
             )
         };
-        if keys
-            .iter()
-            .any(|it| is_on_class(it) && called(sema, &it.key, None).iter().any(takes_object))
-        {
+        if keys.iter().any(|it| {
+            is_on_class(it) && called_definitions(sema, &it.key, None).iter().any(takes_object)
+        }) {
             continue;
         }
         if let Some(first) = keys.first() {

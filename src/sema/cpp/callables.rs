@@ -51,12 +51,12 @@ impl<'a> Cpp<'a> {
 
     /// The C++ functions, classes and tables that a needle names, whether or not a macro makes them.
     pub fn callables(&self, needle: Needle) -> Vec<Located<'a>> {
-        let made = self.answering(Needle { tag: Tag::Made, ..needle.clone() });
-        [self.answering(needle), made].concat()
+        let made = self.callables_answering(Needle { tag: Tag::Made, ..needle.clone() });
+        [self.callables_answering(needle), made].concat()
     }
 
     /// The C++ callables that answer just this needle.
-    pub fn answering(&self, needle: Needle) -> Vec<Located<'a>> {
+    pub fn callables_answering(&self, needle: Needle) -> Vec<Located<'a>> {
         let find = || {
             let mut all = Vec::new();
             for file in self.catalog.mentioning(std::slice::from_ref(&needle)) {
@@ -76,7 +76,7 @@ impl<'a> Cpp<'a> {
     /// The callables that a needle names. Those that macros make take longer to find, and are left
     /// out where a function's body is written out.
     pub fn written_or_made(&self, needle: Needle) -> Vec<Located<'a>> {
-        let written = self.answering(needle.clone());
+        let written = self.callables_answering(needle.clone());
         let is_enough = |found: &Located| {
             (found.callable.form == Form::Function && found.has_body())
                 || found.callable.linkage == Linkage::Member

@@ -49,7 +49,7 @@ impl<'a> Cpp<'a> {
             return found;
         }
         // A header may declare a class ahead, as in `class Runner;`, and include nothing.
-        let mut all = self.answering(Tag::Callable.of(lookup.name.name()));
+        let mut all = self.callables_answering(Tag::Callable.of(lookup.name.name()));
         all.retain(|class| class.callable.is_class() && self.is_header(class.file));
         self.closest(from, lookup.best(all, |class| &class.callable.path), |class| class.file)
     }
@@ -144,7 +144,7 @@ impl<'a> Cpp<'a> {
             let is_base = |class: Located| {
                 class.file == head.file && class.callable.extent.covers(head.callable.span)
             };
-            for method in self.answering(Tag::Callable.of(head.callable.name())) {
+            for method in self.callables_answering(Tag::Callable.of(head.callable.name())) {
                 let is_other = method.has_body()
                     && count(&method) == count(head)
                     && !is_same_function(head.callable, method.callable)

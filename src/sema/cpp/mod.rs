@@ -1,7 +1,7 @@
 //! What a name means in C++.
 //!
 //! [`Cpp::resolve`] takes a [`Reference`], a name with its place and its call, and gives its
-//! [`Meaning`]. Bindings, launches, Cython's `extern` blocks and the calls of a trace all ask it.
+//! [`resolve::Meaning`]. Bindings, launches, Cython's `extern` blocks and the calls of a trace all ask it.
 //! `callables` finds the candidates, `classes` has bases and members, and `bodies` goes from a
 //! declaration to its definitions. Nothing here knows of keys or of Python.
 

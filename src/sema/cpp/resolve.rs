@@ -182,7 +182,7 @@ impl<'a> Cpp<'a> {
                 return heads;
             }
         }
-        let inherited = self.inherited(&reference, &lookup);
+        let inherited = self.find_inherited(&reference, &lookup);
         if !inherited.is_empty() || reference.reach == Reach::Declared {
             return inherited;
         }
@@ -317,7 +317,7 @@ impl<'a> Cpp<'a> {
     }
 
     /// `Derived::f`, or `f` in a method, where a base class has `f`.
-    fn inherited(&self, reference: &Reference, lookup: &Lookup) -> Vec<Located<'a>> {
+    fn find_inherited(&self, reference: &Reference, lookup: &Lookup) -> Vec<Located<'a>> {
         let written = lookup.name.written.rsplit_once("::").map(|(class, _)| class);
         let Some(class) = written.or(reference.class).filter(|class| !class.is_empty()) else {
             return Vec::new();

@@ -76,7 +76,7 @@ impl Exports<'_> {
         let sites = self.sites_of_all(&found);
         let keys = sites.iter().map(|site| &site.key);
         self.expect_definitions(keys.filter(|key| key.is_operator()));
-        sites.into_iter().flat_map(|site| self.settle(site)).collect()
+        sites.into_iter().flat_map(|site| self.resolve_site_keys(site)).collect()
     }
 
     /// The registrations that bind a function, a lambda or a class.
@@ -124,6 +124,6 @@ impl Exports<'_> {
             names.sort_unstable();
             names.dedup();
         }
-        sites.into_iter().flat_map(|site| self.settle(site)).collect()
+        sites.into_iter().flat_map(|site| self.resolve_site_keys(site)).collect()
     }
 }

@@ -110,7 +110,7 @@ impl Exports<'_> {
             }
             Home::Stated | Home::Open(_) => false,
         };
-        self.named(Key::last_name(open)).iter().filter(is_meant).cloned().collect()
+        self.exports_named(Key::last_name(open)).iter().filter(is_meant).cloned().collect()
     }
 
     /// Every key that is spelled `name`: those that are defined or, failing that, looked up.

@@ -31,6 +31,7 @@ impl Evaluated {
     }
 
     pub fn of(catalog: &dyn Catalog) -> Evaluated {
+        let _span = tracing::info_span!("python_definitions").entered();
         let mut outcomes = Evaluator::new(catalog).all_definitions();
         let mut all = Evaluated::default();
         outcomes.sort_by_key(|(file, _)| catalog.tree().order(*file));

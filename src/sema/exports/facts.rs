@@ -201,7 +201,7 @@ impl Exports<'_> {
 
     /// Whether any extension module or class has an attribute of a name.
     pub fn is_attribute(&self, name: &str) -> bool {
-        self.named(name).iter().any(|site| site.key.table() == Table::Extension)
+        self.exports_named(name).iter().any(|site| site.key.table() == Table::Extension)
     }
 
     /// Whether a module or class that is not known gets a member like `key`, and so may be its owner.
@@ -211,12 +211,12 @@ impl Exports<'_> {
                 && site.key.name.starts_with(Key::OPEN)
                 && site.key.name != key.name
         };
-        self.named(Key::last_name(&key.name)).iter().any(is_stray)
+        self.exports_named(Key::last_name(&key.name)).iter().any(is_stray)
     }
 
     /// All that native code offers to Python as an attribute of this name, of whichever module,
     /// class or namespace. C functions are not among them.
-    pub fn named(&self, name: &str) -> Rc<[Site]> {
+    pub fn exports_named(&self, name: &str) -> Rc<[Site]> {
         self.memos.named.get(name, || {
             let mut facts = self.native_facts(&[name]);
             facts.retain(|(_, fact)| {

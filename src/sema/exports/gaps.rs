@@ -93,7 +93,7 @@ impl Exports<'_> {
             .search(Tag::Callable.of(name))
             .chain(self.catalog.search(Tag::Made.of(name)));
         !files.any(|(_, facts)| facts.callables.iter().any(|it| it.has_body() && it.name() == name))
-            && self.named(name).is_empty()
+            && self.exports_named(name).is_empty()
     }
 
     /// The modules and classes that Python gives an attribute of unknown name: `setattr(_C, name, f)`.

@@ -6,7 +6,7 @@
 //! |---|---|---|
 //! | `builds`, `owners` | a fact | its keys |
 //! | `facts`, `functions`, `records`, `evaluated`, `definitions` | a key | its sites |
-//! | `paths`, `generated`, `settled`, `members` | a name as Python spells it | a key that is defined |
+//! | `paths`, `generated`, `respelled`, `members` | a name as Python spells it | a key that is defined |
 //! | `bindings`, `externals`, `binders` | a registration | its code, and back |
 //! | `interfaces`, `results` | a key | what it takes and what it gives |
 //! | `table`, `gaps` | an owner | all its members, and why there may be more |
@@ -26,8 +26,8 @@ mod members;
 mod owners;
 mod paths;
 mod records;
+mod respelled;
 mod results;
-mod settled;
 mod table;
 
 pub use bindings::{BoundCode, Target};

@@ -46,7 +46,7 @@ impl Exports<'_> {
     /// one does; it decides between modules of one name.
     pub fn first_defined(&self, from: Option<FileId>, refs: &[NativeRef]) -> Vec<Candidate> {
         let as_spelled = refs.iter().map(|native| self.as_spelled(from, native));
-        let derived = refs.iter().map(|native| self.derived(from, native));
+        let derived = refs.iter().map(|native| self.derive_keys(from, native));
         let mut found = as_spelled.chain(derived).find(|it| !it.is_empty()).unwrap_or_default();
         let is_in_cython = from.is_some_and(|file| self.catalog.language(file).is_cython());
         found.retain(|target| target.key.table() != Table::Cython || is_in_cython);
@@ -151,7 +151,7 @@ impl Exports<'_> {
     }
 
     /// The keys of a reference that spells none as it is defined.
-    fn derived(&self, from: Option<FileId>, native: &NativeRef) -> Vec<Candidate> {
+    fn derive_keys(&self, from: Option<FileId>, native: &NativeRef) -> Vec<Candidate> {
         match native {
             NativeRef::Key(operator) if operator.key.is_operator() && operator.group.is_none() => {
                 let Some(key) = self.open_operator(&operator.key) else { return Vec::new() };
@@ -236,7 +236,7 @@ impl Exports<'_> {
         if path.is_foreign(self.catalog.rules()) {
             return Vec::new();
         }
-        let exports = self.named(path.name());
+        let exports = self.exports_named(path.name());
         // Each with the part of the path that its `*` would stand for.
         let mut found: Vec<(&Site, &str)> = Vec::new();
         for site in exports.iter().filter(|site| site.key.table() == Table::Extension) {

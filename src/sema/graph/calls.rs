@@ -112,7 +112,7 @@ impl<'a> Graph<'_, 'a> {
         let word = reference.name.name();
         let mut callees = Callees::default();
         if is_macro_like(word) {
-            let mut all = self.cpp.answering(Tag::Macro.of(word));
+            let mut all = self.cpp.callables_answering(Tag::Macro.of(word));
             all.retain(|found| self.cpp.is_header(found.file));
             callees.likely = self.cpp.closest(reference.file, all, |found| found.file);
             return callees;
@@ -123,7 +123,9 @@ impl<'a> Graph<'_, 'a> {
             return callees;
         }
         // What is only mentioned is mostly a constant, or a field.
-        if form == CallForm::Mention && self.cpp.answering(Tag::Callable.of(word)).is_empty() {
+        if form == CallForm::Mention
+            && self.cpp.callables_answering(Tag::Callable.of(word)).is_empty()
+        {
             return callees;
         }
         // No header declares a stub as a function.

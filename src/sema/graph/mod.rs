@@ -1,6 +1,6 @@
 //! The graph of calls, from Python down to kernels.
 //!
-//! A [`Node`] is a function, a registration or a use in Python. `calls` says what one call in C++
+//! A [`CallNode`] is a function, a registration or a use in Python. `calls` says what one call in C++
 //! runs. `native` gives a C++ function's edges and `python` a Python function's, and `down` adds
 //! those of registrations. `up` finds a node's possible callers by their words, and keeps those whose
 //! way down leads to it, so both directions have the same edges. `tree` walks the graph, and `starts`

@@ -198,7 +198,7 @@ impl<'a> Graph<'_, 'a> {
                     .exports
                     .sites_of(function.file, fact)
                     .into_iter()
-                    .flat_map(|site| self.exports.settle(site))
+                    .flat_map(|site| self.exports.resolve_site_keys(site))
                 {
                     edges.extend(self.edges_to(&site));
                 }

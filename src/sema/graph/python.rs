@@ -64,7 +64,7 @@ impl<'a> Graph<'_, 'a> {
             self.exports
                 .sites_of_all(&looked_up)
                 .into_iter()
-                .flat_map(|site| self.exports.settle(site)),
+                .flat_map(|site| self.exports.resolve_site_keys(site)),
         );
 
         crossings.retain(|site| site.key.kind != Kind::Type);

@@ -84,6 +84,7 @@ impl<'a> Walked<'a> {
 
 impl<'a> Graph<'_, 'a> {
     pub fn trace(&self, starts: Vec<CallNode<'a>>, scope: TraceOptions) -> Trace<'a> {
+        let _span = tracing::info_span!("trace").entered();
         let mut walked = Walked::default();
         let mut tree = Trace::default();
         for start in starts {
@@ -91,7 +92,7 @@ impl<'a> Graph<'_, 'a> {
         }
         let roots = walked.nodes.len();
         tree.cuts.extend(self.walk(&mut walked, scope));
-        let is_shown = self.shown(&walked, roots, scope);
+        let is_shown = self.choose_shown(&walked, roots, scope);
         let mut layout = TraceLayout {
             walked: &walked,
             is_shown,
@@ -200,7 +201,7 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// For each node, whether it is shown.
-    fn shown(&self, walked: &Walked<'a>, roots: usize, scope: TraceOptions) -> Vec<bool> {
+    fn choose_shown(&self, walked: &Walked<'a>, roots: usize, scope: TraceOptions) -> Vec<bool> {
         let nodes = &walked.nodes;
         let numbers = 0..walked.nodes.len();
         let goals: Vec<usize> = match scope.direction {

@@ -38,7 +38,7 @@ pub fn of(ev: &Evaluator, class: PyDef) -> Rc<[Ancestor]> {
             }
         }
         lists.push(lists.iter().filter_map(|list| list.first().cloned()).collect());
-        let mut order = merged(Ancestor::Class(class), lists);
+        let mut order = merge_orders(Ancestor::Class(class), lists);
         if order.len() > limits::LINK_DEPTH {
             ev.catalog.note_limit(class.file, &limits::too_far());
         }
@@ -67,7 +67,7 @@ fn declaration(ev: &Evaluator, class: PyDef) -> Option<PyDef> {
 
 /// Takes, again and again, the first head that is in no list's tail. Python refuses bases that
 /// leave none; here the first head is taken all the same.
-fn merged(class: Ancestor, mut lists: Vec<Vec<Ancestor>>) -> Vec<Ancestor> {
+fn merge_orders(class: Ancestor, mut lists: Vec<Vec<Ancestor>>) -> Vec<Ancestor> {
     let mut order = vec![class];
     while order.len() <= limits::LINK_DEPTH {
         lists.retain(|list| !list.is_empty());
@@ -96,7 +96,7 @@ fn extended_by(ev: &Evaluator, class: PyDef) -> Option<Value> {
     let module = ev.module(class.file);
     let at = Expression::new(class.file, NodeId::UNKNOWN);
     let decorators = &module.class(class.id)?.decorators;
-    decorators.iter().filter_map(|call| seeds::applied(module, *call)).find_map(|maker| {
+    decorators.iter().filter_map(|call| seeds::decorator_maker(module, *call)).find_map(|maker| {
         module.last_name(module.calls.arguments(maker).first()?.value)?;
         let callee = ev.value(at.with(module.calls[maker].callee));
         let [Alternative::Function(decorator)] = callee.alternatives() else { return None };

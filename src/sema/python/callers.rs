@@ -122,7 +122,7 @@ fn argument(ev: &Evaluator, taker: ParameterOf, file: FileId, call: CallId) -> O
 }
 
 /// The arguments that a parameter gets in its function's own file.
-pub fn given(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
+pub fn arguments_in_file(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
     let function = taker.function;
     let calls =
         names_of(ev, function).into_iter().flat_map(|it| calls_named(ev, function.file, it));
@@ -142,7 +142,7 @@ pub fn may_be_called_elsewhere(ev: &Evaluator, function: PyDef) -> bool {
 }
 
 /// The arguments that a parameter gets in other files.
-pub fn given_elsewhere(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
+pub fn arguments_elsewhere(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
     let function = taker.function;
     let tree = ev.catalog.tree();
     let name = names_of(ev, function)[0];

@@ -7,7 +7,7 @@ use super::classes::{self, Through};
 use super::collections::subscript;
 use super::frames::Frame;
 use super::matching::{find, name_argument, namespaces, rules_of};
-use super::members::imported;
+use super::members::import_value;
 use super::value::{Alternative, Closure, Expression, FrameId, Given, Lazy, PyDef, Value};
 use super::{ancestors, libraries, protocols, typed};
 use crate::dialect::ctype_made_by;
@@ -37,7 +37,7 @@ pub fn initialiser(ev: &Evaluator, class: PyDef) -> Option<Closure> {
 pub fn library(ev: &Evaluator, rule: &Rule, arguments: &[Given]) -> Value {
     match rule.kind {
         Kind::Method | Kind::Operator => Alternative::Loaded(rule.dialect.as_str().into()).into(),
-        _ => libraries::loaded(ev, rule, arguments),
+        _ => libraries::load_library(ev, rule, arguments),
     }
 }
 
@@ -54,12 +54,12 @@ pub fn result(ev: &Evaluator, from: FileId, callee: &Alternative, arguments: &[G
         }
     }
     match callee {
-        Alternative::Function(closure) => returned(ev, closure, arguments),
-        Alternative::Class(class) => constructed(ev, *class, arguments),
+        Alternative::Function(closure) => call_function(ev, closure, arguments),
+        Alternative::Class(class) => construct_instance(ev, *class, arguments),
         Alternative::Instance(..) => {
             let method = ev.attribute(&callee.clone().into(), "__call__");
             method.map(|method| match method {
-                Alternative::Function(closure) => returned(ev, closure, arguments),
+                Alternative::Function(closure) => call_function(ev, closure, arguments),
                 _ => Value::unknown(),
             })
         }
@@ -70,21 +70,21 @@ pub fn result(ev: &Evaluator, from: FileId, callee: &Alternative, arguments: &[G
         Alternative::Returning(value) => Value::clone(value),
         Alternative::Standard(name) => standard(ev, from, name, arguments),
         Alternative::Native { refs, .. } => typed::result(ev, refs, arguments),
-        Alternative::Object(_) | Alternative::Outside(_) => protocols::called(ev, callee),
+        Alternative::Object(_) | Alternative::Outside(_) => protocols::call_object(ev, callee),
         Alternative::None => Value::default(),
         _ => Value::unknown(),
     }
 }
 
 /// What calling a Python class gives: an instance, unless its `__new__` returns something else.
-fn constructed(ev: &Evaluator, class: PyDef, arguments: &[Given]) -> Value {
+fn construct_instance(ev: &Evaluator, class: PyDef, arguments: &[Given]) -> Value {
     let method = if arguments.is_empty() { None } else { initialiser(ev, class) };
     let instance = Alternative::Instance(class, method.map(|method| frame(ev, &method, arguments)));
     let maker = classes::member(ev, class, Through::Class, "__new__");
     let [Alternative::Function(maker)] = maker.alternatives() else { return instance.into() };
     let given =
         [&[Given::Position(Lazy::Ready(Alternative::Class(class).into()))], arguments].concat();
-    returned(ev, maker, &given).or_unknown().map(|made| match made {
+    call_function(ev, maker, &given).or_unknown().map(|made| match made {
         Alternative::Instance(other, _) if *other != class => made.clone().into(),
         Alternative::Object(_) => made.clone().into(),
         // `super().__new__(cls)`, or what a cache holds.
@@ -109,7 +109,7 @@ pub fn instance_of(ev: &Evaluator, class: &Alternative) -> Value {
     Value::join(libraries.chain([instance]))
 }
 
-fn returned(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> Value {
+fn call_function(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> Value {
     let PyDef { file, id } = closure.function;
     let Some(function) = ev.module(file).function(id) else { return Value::unknown() };
     let frame = frame(ev, closure, arguments);
@@ -141,7 +141,7 @@ fn by_name(names: Option<Value>, step: impl Fn(&str) -> Value) -> Value {
 fn import(ev: &Evaluator, from: FileId, names: Option<Value>) -> Value {
     let module = |written: &str| {
         let path = written.trim_start_matches('.');
-        imported(ev.modules.import(from, written.len() - path.len(), path))
+        import_value(ev.modules.import(from, written.len() - path.len(), path))
     };
     by_name(names, module).renamed()
 }

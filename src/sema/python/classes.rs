@@ -215,10 +215,10 @@ impl MemberSearch<'_, '_> {
         found
     }
 
-    /// As [`Search::in_bases`], with what a class's type key gives it.
+    /// As [`MemberSearch::in_bases`], with what a class's type key gives it.
     fn in_native_bases(&self) -> Vec<NativeRef> {
         let mut found: Vec<NativeRef> =
-            self.classes().flat_map(|class| reflected(self.ev, class, self.name)).collect();
+            self.classes().flat_map(|class| reflected_members(self.ev, class, self.name)).collect();
         found.extend(self.in_bases());
         found
     }
@@ -272,7 +272,7 @@ pub fn forwarded(ev: &Evaluator, from: FileId, method: &Value, name: &str) -> Op
     let text = Alternative::Text(Text::known(name, None)).into();
     let result = ev.call(from, method, &[Given::Position(Lazy::Ready(text))]);
     let same = result.natives(|native| native.name() == name).map(|native| match native {
-        Alternative::Native { refs, .. } => Value::native(native::softened(refs)),
+        Alternative::Native { refs, .. } => Value::native(native::soften_keys(refs)),
         _ => Value::default(),
     });
     (!same.is_empty()).then_some(same)
@@ -297,7 +297,7 @@ fn bind(ev: &Evaluator, found: &Alternative, class: PyDef, through: Through) -> 
 }
 
 /// A class that is registered under a type key has the reflected members of its C++ class.
-fn reflected(ev: &Evaluator, class: PyDef, name: &str) -> Vec<NativeRef> {
+fn reflected_members(ev: &Evaluator, class: PyDef, name: &str) -> Vec<NativeRef> {
     let decorators = ev.module(class.file).class(class.id).map_or(&[][..], |body| &body.decorators);
     let mut refs = Vec::new();
     for outcomes in decorators

@@ -8,7 +8,7 @@ use super::matching::{find, numbered_arguments, rules_of};
 use super::outcome::{NamedAttribute, Outcome};
 use super::registration::Registration;
 use super::seeds;
-use super::summaries::{End, carried, carrying, entry, is_sink, routes};
+use super::summaries::{End, arguments_made_from, entry, is_sink, parameters_given, routes};
 use super::text::TextPiece;
 use super::value::{Alternative, Expression, Given, PyDef, Value};
 use crate::model::python::NodeId;
@@ -70,7 +70,7 @@ impl EffectWalk<'_, '_> {
         }
         step.is_guarded |= context.is_guarded;
         // `register("a")(f)` registers `f`.
-        if let Some(maker) = seeds::applied(module, call) {
+        if let Some(maker) = seeds::decorator_maker(module, call) {
             let subject = Some(ev.value(at.with(module.calls.arguments(call)[0].value)));
             self.call(maker, WalkState { subject, ..step.clone() });
         }
@@ -149,15 +149,15 @@ impl EffectWalk<'_, '_> {
     fn enter(&mut self, callee: &Alternative, call: CallId, step: &WalkState) {
         let ev = self.ev;
         let seeded = match &step.carriers {
-            Some((function, parameters)) => carrying(ev, *function, parameters, call),
-            None => self.seeded(call),
+            Some((function, parameters)) => arguments_made_from(ev, *function, parameters, call),
+            None => self.arguments_with_seeds(call),
         };
         if seeded.is_empty() {
             return;
         }
         let Some(closure) = entry(ev, callee) else { return };
         let arguments = numbered_arguments(ev, step.at, call);
-        let parameters = carried(ev, &closure, &arguments, &seeded);
+        let parameters = parameters_given(ev, &closure, &arguments, &seeded);
         let mut calls: Vec<CallId> = Vec::new();
         for &parameter in &parameters {
             let routes = routes(ev, closure.function, parameter);
@@ -184,7 +184,7 @@ impl EffectWalk<'_, '_> {
     }
 
     /// The numbers of the arguments that have a seed, for a call in the origin's file.
-    fn seeded(&self, call: CallId) -> Vec<usize> {
+    fn arguments_with_seeds(&self, call: CallId) -> Vec<usize> {
         let facts = self.ev.facts(self.file);
         let mut numbers = Vec::new();
         for (number, argument) in facts.python.calls.arguments(call).iter().enumerate() {

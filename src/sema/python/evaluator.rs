@@ -213,7 +213,7 @@ impl<'a> Evaluator<'a> {
 
     /// The paths of the native bases of a class that a package has, as a file would import it.
     pub fn native_bases(&self, from: FileId, package: &str, class: &str) -> Vec<NativePath> {
-        let package = members::imported(self.modules.import(from, 0, package));
+        let package = members::import_value(self.modules.import(from, 0, package));
         let mut paths = Vec::new();
         for class in self.attribute(&package, class).definitions() {
             for ancestor in ancestors::of(self, class).iter() {

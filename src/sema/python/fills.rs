@@ -14,7 +14,7 @@ use crate::source::Language;
 use std::rc::Rc;
 
 /// The keys that exports or rules put into a module under `name`.
-pub fn filled(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<NativeRef> {
+pub fn filled_members(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<NativeRef> {
     let rules = ev.rules;
     let by_itself = module.file.map(|file| of_file(ev, file)).unwrap_or_default();
     let mut exports: Vec<Fill> =
@@ -30,7 +30,7 @@ pub fn filled(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<NativeRef> {
     let mut keys: Vec<Key> = exports.iter().map(key).collect();
     keys.dedup();
     if keys.is_empty() {
-        return native::ruled(rules, &module.dotted, name);
+        return native::keys_by_rules(rules, &module.dotted, name);
     }
     keys.into_iter().map(|key| Candidate::spelled(key, Presence::Required).into()).collect()
 }

@@ -25,7 +25,7 @@ pub struct Invocation {
 }
 
 /// A list may be changed between its literal and the call, so what is spread counts as unknown.
-fn passed(facts: &Facts, arguments: &[Argument<NodeId>]) -> Passed {
+fn count_arguments(facts: &Facts, arguments: &[Argument<NodeId>]) -> Passed {
     let mut passed = Passed::default();
     for argument in arguments {
         match argument.position {
@@ -81,7 +81,7 @@ fn passed_by(
             _ => others.push(*argument),
         }
     }
-    let mut passed = passed(facts, &others);
+    let mut passed = count_arguments(facts, &others);
     passed.positions += collected;
     Some(passed)
 }
@@ -101,7 +101,7 @@ pub fn of_call(
         return all;
     }
     if is_wanted(written.callee) {
-        let passed = passed(facts, given);
+        let passed = count_arguments(facts, given);
         all.push(Invocation {
             callee: written.callee,
             span: written.span,
@@ -124,7 +124,7 @@ pub fn of_call(
             |passed| all.push(Invocation { callee: argument.value, span, passed, call: None });
 
         if is_applier && number == 0 {
-            add(passed(facts, &given[1..]));
+            add(count_arguments(facts, &given[1..]));
         } else if !is_applier && !given.iter().any(is_spread) {
             let function = Expression::new(file, argument.value);
             for callee in ev.value(function.with(written.callee)).alternatives() {

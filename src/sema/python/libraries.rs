@@ -56,7 +56,7 @@ fn is_of_system(ev: &Evaluator, name: &str) -> bool {
 
 /// What a rule with the role `library` gives for a call. A library of the system has nothing of
 /// the workspace, though a shim there may have the same names.
-pub fn loaded(ev: &Evaluator, rule: &Rule, arguments: &[Given]) -> Value {
+pub fn load_library(ev: &Evaluator, rule: &Rule, arguments: &[Given]) -> Value {
     let argument = find(arguments, Some(0), &["name".to_owned()]);
     let paths = argument.map(|argument| paths(ev, argument)).unwrap_or_default();
     let mut names: Vec<&str> = paths.iter().map(|path| stem(path)).collect();

@@ -21,7 +21,7 @@ enum ModuleMember {
     Undefined(Vec<NativeRef>),
 }
 
-pub fn imported(found: Imported) -> Value {
+pub fn import_value(found: Imported) -> Value {
     match found {
         Imported::Module(module) => Alternative::Module(module).into(),
         Imported::Outside(path) => Value::native(vec![NativeRef::Path(path)]),
@@ -46,7 +46,7 @@ pub fn global(ev: &Evaluator, file: FileId, name: &str) -> Value {
 }
 
 /// What Python code gives a file's module under a name, if it gives it anything.
-pub fn defined(ev: &Evaluator, file: FileId, name: &str) -> Option<Value> {
+pub fn find_definition(ev: &Evaluator, file: FileId, name: &str) -> Option<Value> {
     let facts = ev.facts(file);
     let is_bound = find_sorted(&facts.python.globals, &facts.names, name).next().is_some();
     if !is_bound && facts.python.stars.is_empty() {
@@ -184,9 +184,9 @@ fn look_up(ev: &Evaluator, module: &PyModule, name: &str) -> ModuleMember {
         searched.push(current);
     }
     let mut filled: Vec<NativeRef> =
-        searched.iter().flat_map(|source| fills::filled(ev, source, name)).collect();
+        searched.iter().flat_map(|source| fills::filled_members(ev, source, name)).collect();
     if may_have_unseen_names(ev, module, &searched) || filled.len() > 1 || name.starts_with("__") {
-        filled = native::softened(&filled);
+        filled = native::soften_keys(&filled);
     }
     ModuleMember::Undefined([filled, from_extensions].concat())
 }

@@ -54,7 +54,7 @@ fn is_same_path(one: &NativeRef, other: &NativeRef) -> bool {
 
 /// An alternative that is known to be such an instance says more than the class does, and stays. Any
 /// other object becomes an instance of the class.
-pub fn narrowed(ev: &Evaluator, subject: &Value, classes: &Value) -> Value {
+pub fn narrow_to(ev: &Evaluator, subject: &Value, classes: &Value) -> Value {
     let Some(classes) = classes_in(ev, classes) else { return subject.clone() };
     let instances = || classes.map(|class| calls::instance_of(ev, class));
     subject.contents().or_unknown().map(|alternative| {
@@ -78,7 +78,7 @@ pub fn narrowed(ev: &Evaluator, subject: &Value, classes: &Value) -> Value {
     })
 }
 
-pub fn excluded(ev: &Evaluator, subject: &Value, classes: &Value) -> Value {
+pub fn exclude_instances(ev: &Evaluator, subject: &Value, classes: &Value) -> Value {
     let Some(classes) = classes_in(ev, classes) else { return subject.clone() };
     let is_one = |object: &Alternative| {
         classes.alternatives().iter().any(|class| is_instance(ev, object, class) == Some(true))

@@ -209,7 +209,7 @@ impl NativeRef {
 }
 
 /// The same references, where the name may as well come from somewhere that was not followed.
-pub(super) fn softened(refs: &[NativeRef]) -> Vec<NativeRef> {
+pub(super) fn soften_keys(refs: &[NativeRef]) -> Vec<NativeRef> {
     let soften = |native: &NativeRef| match native.as_key() {
         Some(key) => Candidate { presence: Presence::Possible, ..key.clone() }.into(),
         None => native.clone(),
@@ -239,7 +239,7 @@ pub(super) fn members(
                 members.extend(
                     path.and(name).map(|it| NativeRef::Path(NativePath { is_on_object, ..it })),
                 );
-                members.extend(ruled(rules, &path.dotted, name));
+                members.extend(keys_by_rules(rules, &path.dotted, name));
             }
             NativeRef::Key(class)
                 if class.key.kind == Kind::Type && class.key.table() == Table::Extension =>
@@ -259,7 +259,7 @@ pub(super) fn members(
 }
 
 /// The keys that the rules give to the attribute `name` of the module `dotted`.
-pub(super) fn ruled(rules: &Rules, dotted: &str, name: &str) -> Vec<NativeRef> {
+pub(super) fn keys_by_rules(rules: &Rules, dotted: &str, name: &str) -> Vec<NativeRef> {
     let (outer, last) = dotted.rsplit_once('.').unwrap_or(("", dotted));
     let mut refs = Vec::new();
     for rule in &rules.modules {

@@ -44,7 +44,7 @@ impl Evaluator<'_> {
                 let operands: Vec<Value> = module.list(list).iter().map(|n| contents(*n)).collect();
                 match (module.list(list), collections::sum(&operands)) {
                     ([_, _], sum) if operands.iter().any(protocols::may_be_object) => {
-                        protocols::added(self, sum, &operands[0], &operands[1])
+                        protocols::add_objects(self, sum, &operands[0], &operands[1])
                     }
                     (_, sum) => sum,
                 }
@@ -63,9 +63,9 @@ impl Evaluator<'_> {
                 None => Value::unknown(),
             },
             Node::Import { level, path } => {
-                members::imported(self.modules.import(file, level.into(), &facts.names[path]))
+                members::import_value(self.modules.import(file, level.into(), &facts.names[path]))
             }
-            Node::Described => members::imported(self.modules.described(file)),
+            Node::Described => members::import_value(self.modules.described(file)),
             Node::Standard(name) => Alternative::Standard(facts.names[name].into()).into(),
             Node::Spelled { path, value } => {
                 Alternative::Spelled(facts.names[path].into(), at.with(value)).into()
@@ -83,15 +83,17 @@ impl Evaluator<'_> {
                 inside(items, &|it| collections::item(self, it, number as usize)).renamed()
             }
             Node::Element(items) => inside(items, &|it| collections::element(self, it)).renamed(),
-            Node::Entered(manager) => contents(manager).map(|it| protocols::entered(self, it)),
+            Node::Entered(manager) => {
+                contents(manager).map(|it| protocols::enter_manager(self, it))
+            }
             Node::Operation(operator, left, right) => {
                 protocols::operation(self, operator, at.with(left), at.with(right))
             }
             Node::Narrowed { value: subject, class } => {
-                narrowing::narrowed(self, &value(subject), &contents(class))
+                narrowing::narrow_to(self, &value(subject), &contents(class))
             }
             Node::Excluded { value: subject, class } => {
-                narrowing::excluded(self, &value(subject), &contents(class))
+                narrowing::exclude_instances(self, &value(subject), &contents(class))
             }
             Node::Call(call) => {
                 let callee = value(module.calls[call].callee);
@@ -107,7 +109,7 @@ impl Evaluator<'_> {
             Node::Instance(class) => contents(class).map(|class| calls::instance_of(self, class)),
             Node::Super(id) => Alternative::Super(PyDef { file, id }).into(),
             Node::Renamed(inner) => value(inner).renamed(),
-            Node::Defined(id) => self.defined(at, id),
+            Node::Defined(id) => self.value_of_definition(at, id),
             Node::Compiled { fact, value } => {
                 compiled::value(self, at.with(value), &facts.facts[fact as usize])
             }
@@ -119,7 +121,7 @@ impl Evaluator<'_> {
         }
     }
 
-    fn defined(&self, at: Expression, id: CallableId) -> Value {
+    fn value_of_definition(&self, at: Expression, id: CallableId) -> Value {
         let definition = PyDef { file: at.file, id };
         match self.module(at.file).bodies[id.0 as usize] {
             Body::Class(_) => Alternative::Class(definition).into(),
@@ -147,7 +149,7 @@ impl Evaluator<'_> {
             },
             Node::Test(test, operand) => {
                 let Node::Parameter(function, number) = module.node(operand) else { return None };
-                let given = parameters::given(self, at, function, number.into())?;
+                let given = parameters::argument_in_frame(self, at, function, number.into())?;
                 let names = &self.facts(at.file).names;
                 let mut verdicts =
                     given.alternatives().iter().map(|given| passes(test, given, names));

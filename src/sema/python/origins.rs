@@ -118,7 +118,7 @@ impl OriginWalk<'_, '_> {
                 .lost_at
                 .get_or_insert_with(|| format!("the parameter `{name}` of `{owner}`"));
         }
-        let given = callers::given(
+        let given = callers::arguments_in_file(
             self.ev,
             callers::ParameterOf { function, parameter: number, class: None },
         );

@@ -8,7 +8,12 @@ use crate::model::CallableId;
 use crate::model::python::{Node, NodeId};
 
 /// What the call gives a parameter; nothing if no call is known.
-pub fn given(ev: &Evaluator, at: Expression, function: CallableId, number: usize) -> Option<Value> {
+pub fn argument_in_frame(
+    ev: &Evaluator,
+    at: Expression,
+    function: CallableId,
+    number: usize,
+) -> Option<Value> {
     let definition = PyDef { file: at.file, id: function };
     let id = ev.frames.find(at.frame, definition)?;
     let frame = ev.frames.get(id);
@@ -44,7 +49,7 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId, number: usize
         }
         _ => ev.evaluate(at.file, parameter.stated),
     };
-    if let Some(given) = given(ev, at, function, number) {
+    if let Some(given) = argument_in_frame(ev, at, function, number) {
         // The annotation explains what the caller leaves unknown.
         return given.map(|given| match given {
             Alternative::Unknown => stated(),
@@ -73,11 +78,12 @@ fn from_callers(ev: &Evaluator, taker: ParameterOf) -> Value {
     }
     let all = || {
         let mut values = Vec::from_iter(pytest::argument(ev, function, number));
-        values.extend(callers::given(ev, taker).iter().map(|given| ev.force(given)));
+        values.extend(callers::arguments_in_file(ev, taker).iter().map(|given| ev.force(given)));
         if has_others {
             // The callers of those callers are not searched for, or the search would have no end.
             let nearby = ev.at(Stage::Callers);
-            values.extend(callers::given_elsewhere(ev, taker).iter().map(|it| nearby.force(it)));
+            values
+                .extend(callers::arguments_elsewhere(ev, taker).iter().map(|it| nearby.force(it)));
         }
         Value::join(values.iter().map(|value| value.filter(is_telling).renamed()))
     };

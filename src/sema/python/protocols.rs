@@ -52,7 +52,7 @@ fn unknown_of(object: &Alternative) -> Value {
 }
 
 /// `object(…)`, for a native object.
-pub fn called(ev: &Evaluator, object: &Alternative) -> Value {
+pub fn call_object(ev: &Evaluator, object: &Alternative) -> Value {
     call(ev, object, "__call__", None).unwrap_or_else(|| unknown_of(object))
 }
 
@@ -87,13 +87,13 @@ pub fn element(ev: &Evaluator, object: &Alternative) -> Value {
 }
 
 /// What `with manager as x` binds.
-pub fn entered(ev: &Evaluator, manager: &Alternative) -> Value {
+pub fn enter_manager(ev: &Evaluator, manager: &Alternative) -> Value {
     match manager {
         // What `@contextmanager` makes of a generator.
         Alternative::Bag(_) => collections::element(ev, manager),
         Alternative::Namespace(_) => manager.clone().into(),
         Alternative::Native { refs, .. } => {
-            typed::held_by(ev, refs).filter(is_object).map(|it| entered(ev, it))
+            typed::held_by(ev, refs).filter(is_object).map(|it| enter_manager(ev, it))
         }
         _ => call(ev, manager, "__enter__", None).unwrap_or_else(Value::unknown),
     }
@@ -106,18 +106,23 @@ pub fn operation(ev: &Evaluator, operator: Operator, left: Expression, right: Ex
         return Value::unknown();
     }
     let right = (right.node != NodeId::NOTHING).then(|| ev.value(right));
-    applied(ev, operator, &ev.value(left), right.as_ref())
+    apply_operator(ev, operator, &ev.value(left), right.as_ref())
 }
 
 /// `left + right`, where `sum` is what they give as strings or lists.
-pub fn added(ev: &Evaluator, sum: Value, left: &Value, right: &Value) -> Value {
+pub fn add_objects(ev: &Evaluator, sum: Value, left: &Value, right: &Value) -> Value {
     if !sum.is_vague() || !ev.has_reached(Stage::Types) {
         return sum;
     }
-    applied(ev, Operator::Add, left, Some(right))
+    apply_operator(ev, Operator::Add, left, Some(right))
 }
 
-fn applied(ev: &Evaluator, operator: Operator, left: &Value, right: Option<&Value>) -> Value {
+fn apply_operator(
+    ev: &Evaluator,
+    operator: Operator,
+    left: &Value,
+    right: Option<&Value>,
+) -> Value {
     let on = |object: &Value, prefix: &str, other: Option<&Value>| {
         let name = format!("__{prefix}{}__", operator.word());
         let objects = object.contents().map(|it| match it {

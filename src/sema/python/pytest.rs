@@ -22,7 +22,7 @@ pub fn argument(ev: &Evaluator, function: PyDef, number: usize) -> Option<Value>
         return None;
     }
     let name = callable.signature.parameters().get(number)?.name.of(&callable.signature.text);
-    parametrized(ev, function, name).or_else(|| fixture_value(ev, function, name))
+    parametrized_values(ev, function, name).or_else(|| fixture_value(ev, function, name))
 }
 
 /// The calls that make a function's decorators, or that apply them where they take no arguments,
@@ -34,7 +34,7 @@ fn decorators_named(
     name: &str,
 ) -> Vec<CallId> {
     let facts = ev.facts(file);
-    let calls = applied.map(|call| seeds::applied(&facts.python, call).unwrap_or(call));
+    let calls = applied.map(|call| seeds::decorator_maker(&facts.python, call).unwrap_or(call));
     calls.filter(|call| name_of(facts, facts.python.calls[*call].callee) == Some(name)).collect()
 }
 
@@ -50,7 +50,7 @@ fn is_fixture(ev: &Evaluator, function: PyDef) -> bool {
 }
 
 /// The values that `parametrize`, on a test or on its class, lists for a name.
-fn parametrized(ev: &Evaluator, test: PyDef, name: &str) -> Option<Value> {
+fn parametrized_values(ev: &Evaluator, test: PyDef, name: &str) -> Option<Value> {
     let module = ev.module(test.file);
     let class = module.class_of(test.id).and_then(|class| module.class(class));
     let applied =
@@ -108,7 +108,8 @@ fn fixture_value(ev: &Evaluator, user: PyDef, name: &str) -> Option<Value> {
     let in_class = class.map(|class| classes::member(ev, class, Through::Class, name));
     let above = paths::ancestors(&tree.directory_of(user.file).path);
     let shared = above.filter_map(|directory| tree.find(&paths::join(directory, "conftest.py")));
-    let in_modules = [user.file].into_iter().chain(shared).map(|it| members::defined(ev, it, name));
+    let in_modules =
+        [user.file].into_iter().chain(shared).map(|it| members::find_definition(ev, it, name));
     let fixture = in_class.into_iter().chain(in_modules.flatten()).find_map(|value| {
         value.definitions().find(|found| *found != user && is_fixture(ev, *found))
     })?;

@@ -380,7 +380,8 @@ impl<'a> Registration<'_, 'a> {
             )
         };
         let mut in_file: Vec<Seeded> = Vec::new();
-        let calls = [self.origin].into_iter().chain(seeds::applied(&facts.python, self.origin));
+        let calls =
+            [self.origin].into_iter().chain(seeds::decorator_maker(&facts.python, self.origin));
         for call in calls {
             for argument in facts.python.calls.arguments(call) {
                 seeds::of_argument(facts, call, argument.value, |seed| {

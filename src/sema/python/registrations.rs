@@ -16,10 +16,10 @@ impl Evaluator<'_> {
 
     /// The facts of some of a file's calls, which are in order.
     pub fn facts_among(&self, file: FileId, calls: impl Iterator<Item = CallId>) -> Vec<Arc<Fact>> {
-        Outcome::facts(self.outcomes_of(file, self.seeded(file, calls), End::Key))
+        Outcome::facts(self.outcomes_of(file, self.calls_with_seeds(file, calls), End::Key))
     }
 
-    fn seeded(
+    fn calls_with_seeds(
         &self,
         file: FileId,
         calls: impl Iterator<Item = CallId>,
@@ -99,9 +99,13 @@ impl Evaluator<'_> {
         let mut found = Vec::new();
         for (file, calls) in users::defining_calls(self) {
             found.extend(
-                self.outcomes_of(file, self.seeded(file, calls.into_iter()), End::Definition)
-                    .into_iter()
-                    .map(|it| (file, it)),
+                self.outcomes_of(
+                    file,
+                    self.calls_with_seeds(file, calls.into_iter()),
+                    End::Definition,
+                )
+                .into_iter()
+                .map(|it| (file, it)),
             );
         }
         found

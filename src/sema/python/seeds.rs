@@ -56,7 +56,7 @@ pub fn each_source(module: &Module, node: NodeId, depth: Depth, mut visit: impl 
 
 /// The call that made this call's callee, if this one only hands it a definition:
 /// `register("a")(f)`, or `@register("a")`.
-pub fn applied(module: &Module, call: CallId) -> Option<CallId> {
+pub fn decorator_maker(module: &Module, call: CallId) -> Option<CallId> {
     let Node::Call(maker) = module.node(module.calls[call].callee) else { return None };
     let [only] = module.calls.arguments(call) else { return None };
     let is_definition = matches!(
@@ -109,7 +109,7 @@ pub fn is_name(module: &Module, argument: NodeId) -> bool {
 }
 
 pub fn of_call<'a>(facts: &'a Facts, call: CallId, mut visit: impl FnMut(Seed<'a>)) {
-    for call in [call].into_iter().chain(applied(&facts.python, call)) {
+    for call in [call].into_iter().chain(decorator_maker(&facts.python, call)) {
         for argument in facts.python.calls.arguments(call) {
             of_argument(facts, call, argument.value, &mut visit);
         }
@@ -126,7 +126,7 @@ pub fn has(facts: &Facts, call: CallId, is_wanted: impl Fn(Seed) -> bool) -> boo
 /// Whether a call has a seed at `offset`, or in the name that stands there.
 pub fn has_at(facts: &Facts, call: CallId, offset: u32) -> bool {
     let module = &facts.python;
-    let calls = [call].into_iter().chain(applied(module, call));
+    let calls = [call].into_iter().chain(decorator_maker(module, call));
     let mut arguments = calls.flat_map(|call| module.calls.arguments(call));
     let is_in_name =
         arguments.any(|given| given.span.contains(offset) && is_name(module, given.value));

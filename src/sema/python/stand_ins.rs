@@ -19,7 +19,8 @@ use crate::source::{Span, is_word_byte};
 pub fn words_given(facts: &Facts, stand_in: NodeId) -> Vec<(&str, Span)> {
     let module = &facts.python;
     let mut words = Vec::new();
-    for maker in module.decorators(stand_in).filter_map(|call| seeds::applied(module, call)) {
+    for maker in module.decorators(stand_in).filter_map(|call| seeds::decorator_maker(module, call))
+    {
         let mut arguments = module.calls.arguments(maker).to_vec();
         arguments.sort_by_key(|argument| matches!(argument.position, Placement::Keyword(_)));
         for argument in arguments.iter().rev() {
@@ -38,7 +39,7 @@ pub fn words_given(facts: &Facts, stand_in: NodeId) -> Vec<(&str, Span)> {
 /// `pytest.fixture` and `register_fake(…)` are.
 fn is_of_library(ev: &Evaluator, at: Expression, call: CallId) -> bool {
     let module = ev.module(at.file);
-    let named = seeds::applied(module, call).unwrap_or(call);
+    let named = seeds::decorator_maker(module, call).unwrap_or(call);
     let is_foreign = |native: &NativeRef| match native {
         NativeRef::Path(path) => path.is_foreign(ev.rules),
         _ => false,

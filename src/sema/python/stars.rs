@@ -40,7 +40,7 @@ fn closed(ev: &Evaluator, value: &Value, taker: FileId, name: &str) -> Option<Fi
     };
     let is_closed = !ev.catalog.tree().file(*file).language.is_cython()
         && (0..ev.module(*file).stars.len()).all(leads_back)
-        && fills::filled(ev, module, name.trim_start_matches('_')).is_empty();
+        && fills::filled_members(ev, module, name.trim_start_matches('_')).is_empty();
     is_closed.then_some(*file)
 }
 

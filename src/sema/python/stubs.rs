@@ -26,7 +26,11 @@ fn stated_type(facts: &Facts, entry: &Use) -> Option<NodeId> {
 }
 
 /// The join of what the entries of a name state, of those that `is_meant` by their stub and their node.
-fn stated(ev: &Evaluator, name: &str, is_meant: impl Fn(FileId, NodeId) -> bool) -> Option<Value> {
+fn find_stated_type(
+    ev: &Evaluator,
+    name: &str,
+    is_meant: impl Fn(FileId, NodeId) -> bool,
+) -> Option<Value> {
     let tree = ev.catalog.tree();
     let is_stub = |file: &FileId| Language::is_stub(&tree.file(*file).name);
     let all = ev.tables.stubs.get_or_init(|| tree.live().filter(is_stub).collect());
@@ -64,7 +68,7 @@ fn names_one_of(
 /// What stubs say that a key returns or holds.
 pub fn stated_for_key(ev: &Evaluator, exports: &Exports, key: &Key) -> Option<Value> {
     let is_meant = |stub, entry| names_one_of(ev, exports, stub, entry, std::slice::from_ref(key));
-    let find = || stated(ev, Key::last_name(&key.name), is_meant);
+    let find = || find_stated_type(ev, Key::last_name(&key.name), is_meant);
     ev.step(|memos| &memos.stated, key.clone(), find).flatten()
 }
 
@@ -79,7 +83,7 @@ pub fn stated_for_unbound(ev: &Evaluator, exports: &Exports, refs: &[NativeRef])
     if path.is_none() && classes.is_empty() {
         return None;
     }
-    stated(ev, native.name(), |stub, entry| {
+    find_stated_type(ev, native.name(), |stub, entry| {
         let described = ev.at(Stage::Source).evaluate(stub, entry);
         let mut paths = described.native_refs().filter_map(NativeRef::as_path);
         let Node::Attribute(owner, _) = ev.module(stub).node(entry) else { return false };

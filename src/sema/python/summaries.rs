@@ -70,7 +70,7 @@ pub fn is_sink(ev: &Evaluator, callee: &Alternative) -> bool {
 }
 
 /// The parameters of `closure` that get those of `arguments` whose numbers are `carrying`.
-pub fn carried(
+pub fn parameters_given(
     ev: &Evaluator,
     closure: &Closure,
     arguments: &[(usize, Given)],
@@ -98,7 +98,12 @@ pub fn carried(
 }
 
 /// The numbers of a call's arguments that are made from these parameters of `function`.
-pub fn carrying(ev: &Evaluator, function: PyDef, parameters: &[usize], call: CallId) -> Vec<usize> {
+pub fn arguments_made_from(
+    ev: &Evaluator,
+    function: PyDef,
+    parameters: &[usize],
+    call: CallId,
+) -> Vec<usize> {
     let module = ev.module(function.file);
     let arguments = module.calls.arguments(call).iter().enumerate();
     let carrying = arguments
@@ -117,7 +122,9 @@ fn follow(ev: &Evaluator, at: Expression, call: CallId, carrying: &[usize], hop:
             let end = rules.iter().map(end_of).max().unwrap_or(End::Attribute);
             hop.end = hop.end.max(Some(end));
         } else if let Some(closure) = entry(ev, callee) {
-            for parameter in carried(ev, &closure, &numbered_arguments(ev, at, call), carrying) {
+            for parameter in
+                parameters_given(ev, &closure, &numbered_arguments(ev, at, call), carrying)
+            {
                 hop.next.push(Carrier { function: closure.function, parameter });
             }
         }
@@ -133,12 +140,12 @@ fn hops(ev: &Evaluator, carrier: Carrier) -> Rc<[Hop]> {
         let mut hops = Vec::new();
         for call in module.function(function.id).map_or(0..0, |body| body.calls.clone()).map(CallId)
         {
-            let carrying = carrying(ev, function, &[parameter], call);
+            let carrying = arguments_made_from(ev, function, &[parameter], call);
             if carrying.is_empty() {
                 continue;
             }
             let mut hop = Hop { call, end: None, next: Vec::new() };
-            if let Some(maker) = seeds::applied(module, call) {
+            if let Some(maker) = seeds::decorator_maker(module, call) {
                 follow(ev, at, maker, &[], &mut hop);
             }
             follow(ev, at, call, &carrying, &mut hop);

@@ -3,7 +3,7 @@
 
 use super::Evaluator;
 use super::matching::{arguments, find};
-use super::seeds::{Depth, applied, each_source};
+use super::seeds::{Depth, decorator_maker, each_source};
 use super::text::{Text, TextPiece};
 use super::value::{Alternative, Expression, Lazy, Value};
 use crate::model::python::{Node, NodeId};
@@ -80,7 +80,7 @@ pub fn in_file(ev: &Evaluator, file: FileId) -> Vec<BuildTarget> {
     let module = ev.module(file);
     // `@for_each("path", ["a.cu"])` builds nothing.
     let decorators: FxHashSet<CallId> =
-        module.calls.ids().filter_map(|call| applied(module, call)).collect();
+        module.calls.ids().filter_map(|call| decorator_maker(module, call)).collect();
     let calls = module.calls.ids().filter(|call| !decorators.contains(call));
     calls.filter_map(|call| of_call(ev, file, call)).flatten().collect()
 }

@@ -66,7 +66,7 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
         let targets = exports.first_defined(None, refs);
         if !targets.is_empty() {
             let result =
-                Value::join(targets.into_iter().map(|it| called(ev, exports, it, arguments)));
+                Value::join(targets.into_iter().map(|it| call_key(ev, exports, it, arguments)));
             return if result.is_vague() { from_outside(refs) } else { result };
         }
         if let Some(stated) = stubs::stated_for_unbound(ev, exports, refs) {
@@ -86,7 +86,7 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
     Value::join([from_outside(refs), guessed_result(ev, refs, arguments)])
 }
 
-fn called<'a>(
+fn call_key<'a>(
     ev: &Evaluator<'a>,
     exports: &Exports<'a>,
     target: Candidate,
@@ -111,7 +111,7 @@ fn guessed_result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Va
         return Value::default();
     }
     let Some(exports) = ev.exports_at(Stage::Workspace) else { return Value::default() };
-    let functions = exports.named(&guess.name);
+    let functions = exports.exports_named(&guess.name);
     if functions.is_empty()
         || ev.has_member_named(&guess.name, None)
         || ev.has_global_named(&guess.name)
@@ -119,7 +119,7 @@ fn guessed_result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Va
         return Value::default();
     }
     let functions = candidates(functions.iter(), Evidence::ResultOfGuess).into_iter();
-    let results = Value::join(functions.map(|function| called(ev, exports, function, arguments)));
+    let results = Value::join(functions.map(|function| call_key(ev, exports, function, arguments)));
     results.filter(|it| matches!(it, Alternative::Object(class) if class.iter().all(is_guessed)))
 }
 
@@ -245,7 +245,7 @@ impl Converter<'_, '_> {
             && self.exports.has_operator_tables()
         {
             let package =
-                members::imported(self.ev.modules.import(class.place.file, 0, torch::PACKAGE));
+                members::import_value(self.ev.modules.import(class.place.file, 0, torch::PACKAGE));
             return self.ev.attribute(&package, TENSOR).map(|it| calls::instance_of(self.ev, it));
         }
         match class.alias(&self.exports.cpp).filter(|_| aliases > 0) {

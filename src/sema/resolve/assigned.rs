@@ -14,7 +14,7 @@ fn endings(key: &Key) -> impl Iterator<Item = &str> {
 
 impl Resolver<'_> {
     /// The attributes of a name that are assigned, as in `module.name = f`.
-    fn assigned(&self, name: &str) -> Vec<Value> {
+    fn values_assigned_to(&self, name: &str) -> Vec<Value> {
         let mut values = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Use.of(name)) {
             for &node in &facts.python.assigned {
@@ -29,7 +29,7 @@ impl Resolver<'_> {
     /// Whether Python code gives any object an attribute of this name.
     pub fn is_stored(&self, name: &str) -> bool {
         self.catalog.expect(&[Evaluator::needles(name), vec![Tag::Use.of(name)]].concat());
-        !self.assigned(name).is_empty()
+        !self.values_assigned_to(name).is_empty()
             || !self.python(Stage::Source).attributes_set(name).is_empty()
     }
 
@@ -54,7 +54,8 @@ impl Resolver<'_> {
             |value: &Value| value.native_refs().any(|it| matches!(it, NativeRef::Guess(_)));
         let set =
             |name| self.python(Stage::Source).attributes_set(name).into_iter().map(|it| it.value);
-        let is_put = |name| self.assigned(name).into_iter().chain(set(name)).any(|it| is_key(&it));
+        let is_put =
+            |name| self.values_assigned_to(name).into_iter().chain(set(name)).any(|it| is_key(&it));
         self.attribute_names(key).into_iter().any(is_put)
             || endings(key).flat_map(set).any(|value| is_on_unknown(&value))
     }

@@ -94,7 +94,7 @@ impl Case<'_, '_> {
 
     /// The exports of the name that pass a test. The first call searches for them.
     fn exports(&self, is_wanted: impl Fn(&Site) -> bool) -> Vec<Site> {
-        let all = self.exports.get_or_init(|| self.resolver.exports.named(self.name()));
+        let all = self.exports.get_or_init(|| self.resolver.exports.exports_named(self.name()));
         all.iter().filter(|site| is_wanted(site)).cloned().collect()
     }
 

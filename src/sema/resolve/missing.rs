@@ -185,7 +185,10 @@ impl Resolver<'_> {
                 }
             };
         let is_foreign = route.is_some_and(|path| path.is_foreign(self.catalog.rules()));
-        if is_foreign || is_common_attribute(at.name) || self.exports.named(at.name).is_empty() {
+        if is_foreign
+            || is_common_attribute(at.name)
+            || self.exports.exports_named(at.name).is_empty()
+        {
             return None;
         }
         let end = match (owner, guess.receiver) {
@@ -198,7 +201,7 @@ impl Resolver<'_> {
         };
         Some(LostRoute {
             name: at.name.to_owned(),
-            exports: self.exports.named(at.name).to_vec(),
+            exports: self.exports.exports_named(at.name).to_vec(),
             end,
         })
     }

@@ -81,7 +81,7 @@ impl Resolver<'_> {
             if !inferred.improves_at(stage) || !self.is_worth(stage, at, &resolution, effort) {
                 continue;
             }
-            tracing::debug!(name = at.name, ?stage, "evaluating again");
+            let _span = tracing::debug_span!("infer", name = at.name, ?stage).entered();
             let later = self.python(stage).infer(at.file, node);
             let found = self.look_up(at.file, &later.value);
             // A later stage has more to follow, and so may meet a limit that an earlier one did not.
@@ -175,7 +175,7 @@ impl Resolver<'_> {
         if may_be_c {
             self.exports.expect_named(name);
         }
-        !self.exports.named(name).is_empty()
+        !self.exports.exports_named(name).is_empty()
             || (may_be_c && !self.exports.c_function(name).is_empty())
     }
 

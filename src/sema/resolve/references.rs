@@ -18,6 +18,7 @@ impl Resolver<'_> {
     /// All sites of a key but those uses of MLIR's which only a document can place.
     /// `from` narrows device code, whose names repeat, to what that site means.
     pub fn references(&self, key: &Key, from: Option<&Site>) -> Vec<Site> {
+        let _span = tracing::info_span!("references", key = key.name).entered();
         let mut attributes = self.attribute_names(key);
         let generated = self.exports.python_names_of(key);
         attributes.extend(generated.iter().map(String::as_str));
@@ -48,7 +49,7 @@ impl Resolver<'_> {
                 sites.extend(uses);
             }
         }
-        sites.extend(self.exports.sites_settling_on(key));
+        sites.extend(self.exports.sites_resolving_to(key));
         let mut in_python = self.mentions_of(key, &attributes);
         if key.table().is_registry() || key.is_operator() {
             in_python.extend(self.strings_equal_to(key));

@@ -64,7 +64,7 @@ impl Resolution {
 
     /// The key that the name needs and nothing defines. What is known to be Python's on one way is no
     /// ground for a complaint.
-    pub fn missing(&self) -> Option<&Candidate> {
+    pub fn missing_key(&self) -> Option<&Candidate> {
         let has_fallback = self.gaps.iter().any(|gap| matches!(gap, Gap::Python(_)));
         let mut keys = self.spelled_but_unfound().filter_map(NativeRef::as_key);
         keys.find(|key| {

@@ -61,7 +61,7 @@ impl Resolver<'_> {
         self.exports
             .sites_of_all(&facts)
             .into_iter()
-            .flat_map(|site| self.exports.settle(site))
+            .flat_map(|site| self.exports.resolve_site_keys(site))
             .collect()
     }
 
@@ -111,7 +111,8 @@ impl Resolver<'_> {
         let mut facts = self.facts_with(file, self.python(Stage::Source).facts_at(file, offset));
         facts.retain(|(_, fact)| fact.place.included.is_none());
         let sites = self.exports.sites_of_all(&under(facts, offset)).into_iter();
-        let mut sites: Vec<Site> = sites.flat_map(|site| self.exports.settle(site)).collect();
+        let mut sites: Vec<Site> =
+            sites.flat_map(|site| self.exports.resolve_site_keys(site)).collect();
         // A site that is only possible needs a definition.
         sites.retain(|site| site.presence.names_key() || self.exports.is_defined(&site.key));
         if !sites.is_empty() {
@@ -220,7 +221,7 @@ impl Resolver<'_> {
                 ..Site::new(target.key.clone(), role, at.file, at.span)
             }
         };
-        resolution.targets.iter().chain(resolution.missing()).map(site).collect()
+        resolution.targets.iter().chain(resolution.missing_key()).map(site).collect()
     }
 
     /// The uses in a file that need a key to exist, each with the library that it asks. Those that

@@ -60,7 +60,7 @@ impl Exports<'_> {
             let open = site.key.name.strip_prefix(Key::OPEN).and_then(|rest| rest.split_once("::"));
             open.is_some_and(|(suffix, _)| !suffix.is_empty() && namespace.ends_with(suffix))
         };
-        if let Some(site) = self.named(name).iter().find(fits) {
+        if let Some(site) = self.exports_named(name).iter().find(fits) {
             return Some(site.key.clone());
         }
         let open = Key { name: format!("{}::{name}", Key::OPEN), ..key.clone() };
@@ -86,7 +86,7 @@ impl Exports<'_> {
     /// delegates to are among them.
     pub fn backend_registrations(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
         let mut sites = self.fact_sites(key, Sides::Both, |role| role != Role::Definition);
-        sites.extend(self.sites_settling_on(key));
+        sites.extend(self.sites_resolving_to(key));
         sites.retain(|site| overload.is_none() || overload == site.overload.as_ref());
         for definition in self.overloads(key, overload) {
             for binding in definition.fact().into_iter().flat_map(|fact| fact.bindings()) {

@@ -1,9 +1,9 @@
 //! Native types.
 //!
-//! [`lower`] reads a type as C++, Rust or an operator's schema writes it, and gives a [`Ty`]. Smart
+//! [`lower()`] reads a type as C++, Rust or an operator's schema writes it, and gives a [`Ty`]. Smart
 //! pointers, containers and optionals have one form in all three. A class stays a name with its
 //! place, since finding out what that name is takes a search: whoever does not know the class asks
-//! [`Class::alias`].
+//! [`NamedType::alias`].
 //!
 //! Stubs and Cython state their types in Python's own syntax, so the evaluator reads those.
 

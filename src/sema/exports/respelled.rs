@@ -8,7 +8,7 @@ use crate::sema::Evidence;
 impl Exports<'_> {
     /// The site with the keys that it means: `*::silu` for `register_fake("_C::silu")`, or the C
     /// function for a project's rule that only refers to names.
-    pub fn settle(&self, site: Site) -> Vec<Site> {
+    pub fn resolve_site_keys(&self, site: Site) -> Vec<Site> {
         let is_operator = site.key.is_operator();
         let reaches_exports = || {
             site.key.table().is_registry()
@@ -38,7 +38,7 @@ impl Exports<'_> {
     /// The functions of a name that any module or library has.
     pub fn free_exports(&self, name: &str) -> Vec<Site> {
         self.expect_named(name);
-        let mut found = self.named(name).to_vec();
+        let mut found = self.exports_named(name).to_vec();
         found.retain(|it| {
             it.key.is_of_loaded_module() || matches!(it.key.kind, Kind::Function | Kind::Type)
         });
@@ -46,7 +46,9 @@ impl Exports<'_> {
             found = self.c_function(name);
         }
         if found.is_empty() {
-            found.extend(self.named(name).iter().filter(|site| site.key.is_operator()).cloned());
+            found.extend(
+                self.exports_named(name).iter().filter(|site| site.key.is_operator()).cloned(),
+            );
         }
         found
     }
@@ -57,7 +59,7 @@ impl Exports<'_> {
     }
 
     /// The sites of facts that spell another key, and mean this one.
-    pub fn sites_settling_on(&self, key: &Key) -> Vec<Site> {
+    pub fn sites_resolving_to(&self, key: &Key) -> Vec<Site> {
         let is_open = key.is_operator() && key.name.starts_with(Key::OPEN);
         let has_own_rules = self.catalog.rules().calls.iter().any(|rule| rule.is_own());
         if !is_open && !has_own_rules {
@@ -69,7 +71,8 @@ impl Exports<'_> {
         facts.retain(|(_, fact)| {
             fact.role() != Role::Definition && Key::last_name(&fact.name) == name
         });
-        let settled = self.sites_of_all(&facts).into_iter().flat_map(|site| self.settle(site));
+        let settled =
+            self.sites_of_all(&facts).into_iter().flat_map(|site| self.resolve_site_keys(site));
         settled.filter(|site| site.key.same(key)).collect()
     }
 }
