@@ -15,6 +15,7 @@ KEYS = {
     "tvm-0.19": ("ir.Span", "tir._OpAdd", "ir.Spam"),
     "tvm-0.26": ("ir.Span", "tirx._OpAdd", "ir.Spam"),
     "pytorch": ("quantized::conv1d_prepack", "_C._jit_pass_fold_convbn", "quantized::spam"),
+    "pytorch-2.6": ("quantized::conv1d_prepack", "_C._jit_pass_fold_convbn", "quantized::spam"),
     "vllm": ("_C::rms_norm", "vllm::short_conv", "_C::spam"),
     "aiter": ("*.topk_softmax", "aiter::rms_norm", "*.spam"),
 }

@@ -35,7 +35,7 @@ pub struct Definition {
     /// What the registration itself states, such as an operator's schema.
     pub signature: Option<Signature>,
     pub calling: Calling,
-    /// What the bound code returns, where its head leaves that open.
+    /// What the bound code returns, where its head leaves that open. For a class, the container that it is.
     pub returned: Vec<Returned>,
     pub doc: Option<String>,
     /// The class that a type's definition stands for, then its bases.

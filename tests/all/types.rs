@@ -46,6 +46,8 @@ PYBIND11_MODULE(_clay, m) {
       .def("__getitem__", &Shelf::named)
       .def("__iter__", [](Shelf& shelf) { return py::make_iterator(shelf.row.begin(), shelf.row.end()); })
       .def("front", [](const Shelf& shelf) { return shelf.first(); });
+  py::bind_vector<Row>(m, "Row");
+  py::bind_map<std::map<int, Jug>>(m, "Jugs");
   m.def("borrow", &borrow).def("buy", &buy).def("both", &both).def("by_name", &by_name);
   m.def("find", &find).def("either", &either).def("late", &late);
   m.def("opaque", [] { return py::object(); });
@@ -91,6 +93,32 @@ fn a_result_is_followed_through_aliases_pointers_and_containers() {
 fn a_field_has_its_declared_type() {
     assert_keys("clay.Shelf().top.si$0ze()", &[VASE]);
     assert_keys("clay.Shelf().row[0].si$0ze()", &[VASE]);
+}
+
+#[test]
+fn a_bound_container_has_its_items() {
+    assert_keys("for vase in clay.Row(): vase.si$0ze()", &[VASE]);
+    assert_keys("clay.Jugs()[3].si$0ze()", &[JUG]);
+}
+
+#[test]
+fn rust_states_types_too() {
+    let native = r#"
+//- src/lib.rs
+#[pyclass] struct Jug {}
+#[pyclass] struct Vase {}
+#[pymethods] impl Jug { fn size(&self) -> u8 { 1 } }
+#[pymethods] impl Vase { fn size(&self) -> u8 { 2 } }
+type Loan = Py<Jug>;
+#[pyclass] struct Shelf { #[pyo3(get)] pub row: Vec<Py<Vase>>, #[pyo3(get)] top: Option<Jug> }
+#[pymethods] impl Shelf { fn borrow(&self) -> PyResult<Loan> { todo!() } }
+#[pymodule] fn clay(m: &Bound<PyModule>) { m.add_class::<Jug>(); m.add_class::<Vase>(); m.add_class::<Shelf>(); }"#;
+    let cases = [
+        ("import clay; clay.Shelf().row[0].si$0ze()", "{ 2 }"),
+        ("import clay; clay.Shelf().top.si$0ze()", "{ 1 }"),
+        ("import clay; clay.Shelf().borrow().si$0ze()", "{ 1 }"),
+    ];
+    check_lines("definition", native, &cases);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use super::arguments::{Method, chain};
 use super::members;
 use super::reader::Reader;
 use super::values::{Flavor, Follow, HandleValue};
-use crate::model::{Binding, Definition, Fact, Handle, HandleRoot, Kind, Owner, Qualified, Table};
+use crate::model::{
+    Binding, Definition, Fact, Handle, HandleRoot, Kind, Owner, Qualified, Start, Table,
+};
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, Token, TokenKind};
@@ -232,7 +234,17 @@ impl BindingLibrary {
         let is_plain = code.text(word).contains("class") || code.text(word).contains("enum");
         let is_open = !is_plain || code.inside(code.after_angles(word + 1)).any(has_others);
         let bindings = Vec::from_iter(bound);
-        let definition = Definition { bindings, classes, doc, is_open, ..Definition::default() };
+        let container = types.first().filter(|_| code.text(word).starts_with("bind_"));
+        let typed = |range: &Range<usize>| {
+            Start::Typed {
+                text: code.render(range.clone()),
+                scope: reader.outline.path_at(code, word),
+            }
+            .into()
+        };
+        let returned = Vec::from_iter(container.map(typed));
+        let definition =
+            Definition { bindings, classes, doc, is_open, returned, ..Definition::default() };
         let fact = reader.attribute(owner, name, Kind::Type, self.dialect(), definition)?;
         let handle = owner.class(&fact.name);
         reader.add(fact);

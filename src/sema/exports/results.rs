@@ -66,6 +66,19 @@ impl Exports<'_> {
         distinct
     }
 
+    /// The list or the map that a class stands for: `std::vector<Book>` for `bind_vector<Books>(…)`.
+    pub fn container_of(&self, class: &Key) -> Option<Ty> {
+        let definitions = self.definitions(class);
+        let site = definitions.first().filter(|site| site.key.kind == Kind::Type)?;
+        let place =
+            WrittenAt::in_code(site.origin.as_ref()?.reader, site.span.start, Language::Cpp);
+        let ty = match ty::of_returned(&self.cpp, place, site.definition()?.returned.first()?) {
+            Ty::Class(name) => name.alias(&self.cpp)?,
+            other => other,
+        };
+        matches!(ty, Ty::List(_) | Ty::Map(..)).then_some(ty)
+    }
+
     fn result_sites(&self, target: &Candidate) -> Vec<Site> {
         // A table's operator needs no search.
         let mut listed = Vec::new();
@@ -177,7 +190,11 @@ impl Exports<'_> {
                 };
                 holders.into_iter().map(class).collect()
             }
-            _ => vec![Gives::Type(ty::of_returned(&self.cpp, reader, site.span.start, returned))],
+            _ => {
+                let place =
+                    WrittenAt::in_code(reader, site.span.start, self.catalog.language(reader));
+                vec![Gives::Type(ty::of_returned(&self.cpp, place, returned))]
+            }
         }
     }
 

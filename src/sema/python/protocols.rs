@@ -51,13 +51,21 @@ fn unknown_of(object: &Alternative) -> Value {
     }
 }
 
+fn as_container(ev: &Evaluator, object: &Alternative) -> Option<Value> {
+    let Alternative::Object(class) = object else { return None };
+    Some(typed::as_container(ev, class)).filter(|container| !container.is_empty())
+}
+
 /// `object(…)`, for a native object.
 pub fn call_object(ev: &Evaluator, object: &Alternative) -> Value {
     call(ev, object, "__call__", None).unwrap_or_else(|| unknown_of(object))
 }
 
 /// `object[index]`
-pub fn item(ev: &Evaluator, object: &Alternative, index: impl Fn() -> Value) -> Value {
+pub fn item(ev: &Evaluator, object: &Alternative, index: &dyn Fn() -> Value) -> Value {
+    if let Some(container) = as_container(ev, object) {
+        return container.map(|it| collections::subscript(ev, it, index));
+    }
     let item = || call(ev, object, "__getitem__", Some(Lazy::Ready(index())));
     let is_known = is_object(object) && ev.has_reached(Stage::Types);
     is_known.then(item).flatten().unwrap_or_else(|| unknown_of(object))
@@ -67,6 +75,9 @@ pub fn item(ev: &Evaluator, object: &Alternative, index: impl Fn() -> Value) -> 
 pub fn element(ev: &Evaluator, object: &Alternative) -> Value {
     if !is_object(object) || !ev.has_reached(Stage::Types) {
         return unknown_of(object);
+    }
+    if let Some(container) = as_container(ev, object) {
+        return container.map(|it| collections::element(ev, it));
     }
     let next = |iterator: &Alternative| match iterator {
         _ if is_object(iterator) => {
@@ -80,7 +91,7 @@ pub fn element(ev: &Evaluator, object: &Alternative) -> Value {
         Some(element) if !element.is_vague() => element,
         // A native sequence gives the same items by number.
         _ if matches!(object, Alternative::Object(_)) => {
-            item(ev, object, || Alternative::Number.into())
+            item(ev, object, &|| Alternative::Number.into())
         }
         _ => Value::unknown(),
     }

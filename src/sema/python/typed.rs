@@ -172,6 +172,14 @@ pub fn is_property(ev: &Evaluator, refs: &[NativeRef]) -> bool {
     exports_for(ev, refs).is_some_and(|it| it.first_defined(None, refs).iter().any(is_field))
 }
 
+/// The list or the dictionary that an instance of a bound container is. For any other, no value.
+pub fn as_container(ev: &Evaluator, class: &[NativeRef]) -> Value {
+    let Some(exports) = exports_for(ev, class) else { return Value::default() };
+    Value::join(exports.first_defined(None, class).iter().filter_map(|source| {
+        Some(Converter { ev, exports, source }.value(&exports.container_of(&source.key)?, ALIASES))
+    }))
+}
+
 /// What a function returns for some arguments, or what a field holds.
 fn given_by<'a>(
     ev: &Evaluator<'a>,

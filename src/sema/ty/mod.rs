@@ -106,9 +106,6 @@ impl NamedType {
     /// disagree, that is a union.
     pub fn alias(&self, cpp: &Cpp) -> Option<Ty> {
         let WrittenAt { file, offset, syntax } = self.place;
-        if syntax != Syntax::Cpp {
-            return None;
-        }
         let lowered = |file: FileId, using: &Using| match &using.effect {
             // Just before the alias comes into force, its target has the same names in scope.
             UsingEffect::Alias { target, .. } => {
@@ -119,6 +116,9 @@ impl NamedType {
         };
         if let Some(local) = cpp.local_alias(file, offset, &self.name) {
             return Some(lowered(file, local));
+        }
+        if syntax != Syntax::Cpp {
+            return None;
         }
         let mut lookup = cpp.lookup(file, offset, &self.name);
         // The look-up would replace the very alias that is wanted.

@@ -40,9 +40,9 @@ fn field_in<'a>(cpp: &Cpp<'a>, classes: Vec<Located<'a>>, name: &str) -> Ty {
     lower(stated, &callable.inner_scope(), in_cpp(file, callable.extent.end))
 }
 
-/// The type of an expression that a lambda at an offset of a file returns.
-pub fn of_returned(cpp: &Cpp, file: FileId, offset: u32, returned: &Returned) -> Ty {
-    let place = in_cpp(file, offset);
+/// The type of an expression that a lambda returns.
+pub fn of_returned(cpp: &Cpp, place: WrittenAt, returned: &Returned) -> Ty {
+    let WrittenAt { file, offset, .. } = place;
     let start = match &returned.start {
         Start::Typed { text, scope } => lower(text, scope, place),
         Start::Call(name) => {

@@ -57,6 +57,7 @@ impl Reader<'_> {
                 }
                 "struct" | "enum" if self.has(&item, "pyclass") => self.class(&item, owner),
                 "impl" if self.has(&item, "pymethods") => self.methods(&item),
+                "type" => self.alias(&item),
                 "mod" => {
                     let declared = self.own_module(&item, module);
                     self.within(&item, |reader, body| {

@@ -2,8 +2,9 @@
 
 use crate::model::{
     Binding, Calling, Definition, Detail, Fact, Facts, Handle, HandleRoot, Key, Kind, Link,
-    OpenName, Owner, Place, Qualified, Slot, Spelling, Table,
+    OpenName, Owner, Place, Qualified, Returned, Slot, Spelling, Start, Table, Using, UsingEffect,
 };
+use crate::source::Span;
 use crate::syntax::python::Stated;
 use crate::syntax::rust::{self, Item};
 use crate::syntax::{Code, TokenKind, comment_above};
@@ -128,6 +129,7 @@ impl<'a> Reader<'a> {
         let definition = Definition {
             bindings: vec![Binding::At { file: None, span: token.span, signature }],
             doc: comment_above(self.text, top.span.start),
+            returned: Vec::from_iter(self.field_type(item)),
             classes: export.classes,
             is_open: self.option(item, "pyclass", "dict").is_some(),
             calling: if export.parameters.is_some() { Calling::Stated } else { Calling::Unknown },
@@ -136,6 +138,32 @@ impl<'a> Reader<'a> {
         };
         self.add(name.clone(), export.kind, export.owner, place, definition);
         name
+    }
+
+    /// The type of a field: `Vec<Book>` in `pub books: Vec<Book>`.
+    fn field_type(&self, item: &Item) -> Option<Returned> {
+        let text = self
+            .code
+            .is(item.keyword + 1, ":")
+            .then(|| self.code.render(item.keyword + 2..item.head.end))?;
+        Some(Start::Typed { text, scope: self.scope.clone() }.into())
+    }
+
+    /// Notes `type Loan = Py<Book>;`.
+    pub fn alias(&mut self, item: &Item) {
+        let code = self.code;
+        if code.is(item.keyword + 2, "=") {
+            let name = code.text(item.keyword + 1).to_owned();
+            let effect =
+                UsingEffect::Alias { name, target: code.render(item.keyword + 3..item.head.end) };
+            let span = Span { start: 0, end: u32::MAX };
+            self.facts.usings.push(Using {
+                span,
+                scope: String::new(),
+                effect,
+                is_findable: false,
+            });
+        }
     }
 
     /// Defines the name that the token at `at` spells, as a string or a word.
