@@ -2,7 +2,9 @@
 //!
 //! A `Reader` holds one preprocessed file. `callables`, `tables`, `calls` and `constants` record the code
 //! itself, and `registry` applies the rules. `handles` follows modules and libraries through the
-//! file, and hands each call on one to `pybind`, `torch` or `cpython`.
+//! file, and hands each call on one to `pybind`, `torch` or `cpython`. `values` has what those share,
+//! and `members` and `returned` read a bound function. `triggers` and `implied` tell the expander and the
+//! search where names may stand.
 
 mod arguments;
 mod callables;
