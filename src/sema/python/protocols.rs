@@ -80,6 +80,9 @@ pub fn element(ev: &Evaluator, object: &Alternative) -> Value {
         return container.map(|it| collections::element(ev, it));
     }
     let next = |iterator: &Alternative| match iterator {
+        _ if let Some(container) = as_container(ev, iterator) => {
+            container.map(|it| collections::element(ev, it))
+        }
         _ if is_object(iterator) => {
             call(ev, iterator, "__next__", None).unwrap_or_else(Value::unknown)
         }
