@@ -49,22 +49,21 @@ impl Index {
         let mut files = postings.find(needle.term())?;
         reads::note_term(needle.term(), || reads::hash_of(&files));
         files.retain(|file| self.tree.file(*file).is_live());
-        self.warn_of_refused(needle, &postings.refused);
         tracing::trace!(%needle, files = files.len(), "posted");
         Some(files)
     }
 
-    /// Notes the files that have no facts to look up, but might have answered.
-    fn warn_of_refused(&self, needle: &Needle, refused: &[FileId]) {
-        for &file in refused {
-            let is_noted = || locked(&self.skipped).contains_key(&Some(file));
-            if needle.tag.is_in(self.language(file)) && !is_noted() {
-                let source = self.source(file);
-                if source.text.is_empty() || spells(needle, &source.text, self.rules()) {
-                    self.read_files(&[file]);
-                }
+    /// The files that postings have no facts of, but that a search would find. Reading one gives a warning.
+    fn refused_files(&self, needle: &Needle) -> Vec<FileId> {
+        let may_answer = |file: &FileId| {
+            let is_noted = || locked(&self.skipped).contains_key(&Some(*file));
+            needle.tag.is_in(self.language(*file)) && !is_noted() && {
+                let source = self.source(*file);
+                source.text.is_empty() || spells(needle, &source.text, self.rules())
             }
-        }
+        };
+        let refused = self.postings_for(needle).map_or(&[][..], |postings| &postings.refused);
+        refused.iter().copied().filter(may_answer).collect()
     }
 
     fn searched_files(&self, needle: &Needle) -> Vec<FileId> {
@@ -108,7 +107,10 @@ impl Catalog for Index {
         let mut unposted = Vec::new();
         for needle in needles {
             match self.posted_files(needle) {
-                Some(posted) => files.extend(posted),
+                Some(posted) => {
+                    files.extend(posted);
+                    self.read_files(&self.refused_files(needle));
+                }
                 None => unposted.push(needle),
             }
         }
@@ -128,8 +130,12 @@ impl Catalog for Index {
     }
 
     fn may_mention(&self, needle: &Needle) -> Vec<FileId> {
-        let mut files = self.posted_files(needle).unwrap_or_else(|| self.searched_files(needle));
+        let mut files = match self.posted_files(needle) {
+            Some(posted) => [posted, self.refused_files(needle)].concat(),
+            None => self.searched_files(needle),
+        };
         files.sort_unstable();
+        files.dedup();
         files
     }
 
