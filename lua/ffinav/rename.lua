@@ -40,11 +40,16 @@ local function load(results, counts)
   return buffers
 end
 
+--- Fills the quickfix list with the skipped places, and then the warnings.
 ---@param skipped ffinav.Result[]
-local function list_skipped(skipped)
+---@param warnings string[]
+local function list_skipped(skipped, warnings)
   local items = vim.tbl_map(function(site)
     return { filename = site.path, lnum = site.line, col = site.column, text = site.reason, user_data = site }
   end, skipped)
+  for _, warning in ipairs(warnings) do
+    table.insert(items, { text = "warning: " .. vim.fn.strtrans(warning) })
+  end
   vim.fn.setqflist({}, " ", { title = "ffinav rename: skipped", items = items })
   local window = vim.api.nvim_get_current_win()
   vim.cmd("botright copen")
@@ -68,11 +73,16 @@ local function apply(response, counts)
 
   local files, skipped = vim.tbl_count(buffers), response.skipped or {}
   local message = ("changed %d places in %d buffers; :wall saves them"):format(#response.results, files)
-  if #skipped > 0 then
-    list_skipped(skipped)
-    message = ("%s. Skipped %d, which the quickfix list has"):format(message, #skipped)
+  if #skipped == 0 and #response.warnings == 0 then
+    return show.message(message, vim.log.levels.INFO)
   end
-  show.message(message, #skipped > 0 and vim.log.levels.WARN or vim.log.levels.INFO)
+  list_skipped(skipped, response.warnings)
+  if #skipped > 0 then
+    message = ("%s. Skipped %d, which the quickfix list has"):format(message, #skipped)
+  else
+    message = ("%s. It may be incomplete: the quickfix list says why"):format(message)
+  end
+  show.message(message, vim.log.levels.WARN)
 end
 
 --- Sends a request, and hands on a response that is about a key.

@@ -5,7 +5,7 @@ use super::lines::{self, Paths};
 use super::look::Look;
 use super::options::Format;
 use super::status::{Status, complain};
-use super::{github, helix, help, log, manual, patch, reports, target, text};
+use super::{github, helix, help, log, manual, patch, reports, skipped, target, text};
 use crate::lsp::{self, Ending};
 use crate::model::{Failure, FailureCode};
 use crate::protocol;
@@ -159,7 +159,7 @@ fn answer(
         for warning in &response.warnings {
             complain(&format!("ffinav: warning: {warning}"));
         }
-        response.skipped.iter().for_each(|site| complain(&lines::skipped(site)));
+        skipped::report(&response.skipped);
     }
     print(arguments, request, &response, output)?;
     Ok(if is_success { Status::Success } else { Status::Nothing })

@@ -62,13 +62,6 @@ fn vimgrep_text(op: Op, result: &Location) -> String {
     result.text.clone()
 }
 
-/// As in `skipped /src/a.py:3:9: it matches by name only`.
-pub fn skipped(site: &Location) -> String {
-    let path = &site.path;
-    let range = site.range;
-    format!("ffinav: skipped {path}:{}:{}: {}", range.line, range.column, site.reason.unwrap_or(""))
-}
-
 /// Says what was looked for in vain.
 pub fn nothing_found(request: &Request, response: &Response) -> String {
     if let Some(Subject { key, kind, .. }) = &response.subject {

@@ -16,6 +16,7 @@ mod manual;
 mod options;
 mod patch;
 mod reports;
+mod skipped;
 mod status;
 mod target;
 mod text;

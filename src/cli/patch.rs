@@ -1,13 +1,16 @@
 //! The edits of `rename` as a patch.
 //!
-//! It is made from the files' bytes, so it keeps their encodings and line ends. It has no
-//! `diff --git` line, and so `git apply` takes its paths from the working directory.
+//! It is made from the files' bytes, so it keeps their encodings and line ends.
+//!
+//! Its paths start at the top of the repository, if there is one, so `git apply` takes it there and
+//! in the root. It has no `diff --git` line: with one, `git apply` in a deeper directory would pass
+//! over the files outside that in silence, and without one it fails.
 
 use super::status::complain;
 use crate::model::{Failure, FailureCode, Role};
 use crate::query::{Location, Response};
 use crate::source::{Span, printable, splice};
-use crate::workspace::paths;
+use crate::workspace::{paths, work_tree};
 use anyhow::Result;
 use std::io::{self, IsTerminal, Write};
 
@@ -37,12 +40,11 @@ fn of_file(relative: &str, results: &[Location]) -> Result<Vec<u8>, Failure> {
         unreadable("has changed, or has bytes that its encoding does not allow".to_owned())
     })?;
 
-    let mut patch = format!(
-        "--- {}\n+++ {}\n",
-        quoted(&format!("a/{relative}")),
-        quoted(&format!("b/{relative}"))
-    )
-    .into_bytes();
+    // In a directory called `a` or `b`, Git would take that prefix for the directory itself.
+    let is_ambiguous = matches!(relative.split_once('/'), Some(("a" | "b", _)));
+    let sides = if is_ambiguous { ["old", "new"] } else { ["a", "b"] };
+    let [before, after] = sides.map(|side| quoted(&format!("{side}/{relative}")));
+    let mut patch = format!("--- {before}\n+++ {after}\n").into_bytes();
     // The first two lines name no file.
     let hunks = diffy::create_patch_bytes(&old, &new).to_bytes();
     patch.extend(hunks.split_inclusive(|byte| *byte == b'\n').skip(2).flatten());
@@ -63,9 +65,10 @@ pub fn write(response: &Response, output: &mut impl Write) -> Result<()> {
         return Err(Failure::new(FailureCode::CannotRename, message).into());
     }
 
+    let top = work_tree(&response.root).unwrap_or(&response.root);
     let mut patch = Vec::new();
     for results in response.results.chunk_by(|a, b| a.path == b.path) {
-        match paths::below(&response.root, &results[0].path) {
+        match paths::below(top, &results[0].path).filter(|_| !is_outside(&&results[0])) {
             Some(relative) => patch.extend(of_file(relative, results)?),
             None => complain(&format!(
                 "ffinav: skipped {}: it is outside the first root",

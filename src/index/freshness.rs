@@ -7,7 +7,7 @@ use super::threads::locked;
 use crate::model::{FileId, name_hash};
 use crate::source::{Language, Source};
 use crate::workspace::platform::{self, OpenDirectory, Stamp};
-use crate::workspace::{Directory, outer_ignore_files, paths, walk};
+use crate::workspace::{Directory, Purview, outer_ignore_files, paths, walk};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -46,7 +46,8 @@ impl Index {
         let now = platform::now();
         let stamps = self.purpose == Purpose::Keep;
         self.outer_ignores = if stamps { self.outer_ignore_files(now) } else { Vec::new() };
-        let listing = walk(&self.project.workspace, stamps);
+        let purview = if stamps { Purview::StampedSources } else { Purview::Sources };
+        let listing = walk(&self.project.workspace, purview);
         let before: Vec<bool> =
             self.tree.files.iter_mut().map(|file| std::mem::take(&mut file.walked)).collect();
         self.tree.directories.iter_mut().for_each(|directory| directory.walked = false);

@@ -4,13 +4,13 @@ use super::requests::Answer;
 use super::session::Session;
 use super::{convert, diagnostics, params, transport};
 use crate::model::Key;
-use crate::query::{Location, Op, Request};
+use crate::query::{Location, Op, Request, Response};
 use crate::source::printable;
 use crate::workspace::paths;
 use gen_lsp_types as lsp;
 use std::collections::HashMap;
 
-/// Skipped sites that a message names.
+/// Skipped sites, and warnings, that a message names.
 const MOST_NAMED: usize = 10;
 
 fn workspace_edit(changes: HashMap<lsp::Uri, Vec<lsp::TextEdit>>) -> lsp::WorkspaceEdit {
@@ -37,13 +37,21 @@ pub fn prepare_rename(
         .map(|range| lsp::PrepareRenamePlaceholder { range: convert::range(range), placeholder }))
 }
 
-fn skipped_message(skipped: &[Location], root: &str) -> String {
-    let mut message = format!("ffinav: the rename skipped {}", skipped.len());
+/// What a rename that is not complete has left out.
+fn left_out(response: &Response) -> String {
+    let skipped = &response.skipped;
+    let mut message = match skipped.len() {
+        0 => "ffinav: the rename may be incomplete".to_owned(),
+        count => format!("ffinav: the rename skipped {count}"),
+    };
     for site in skipped.iter().take(MOST_NAMED) {
-        let path = printable(paths::below(root, &site.path).unwrap_or(&site.path));
+        let path = printable(paths::below(&response.root, &site.path).unwrap_or(&site.path));
         message.push_str(&format!("\n{path}:{}: {}", site.range.line, site.reason.unwrap_or("")));
     }
-    if skipped.len() > MOST_NAMED {
+    for warning in response.warnings.iter().take(MOST_NAMED) {
+        message.push_str(&format!("\nwarning: {}", printable(warning)));
+    }
+    if skipped.len().max(response.warnings.len()) > MOST_NAMED {
         message.push_str("\n`ffinav rename` lists them all");
     }
     message
@@ -64,8 +72,8 @@ pub fn rename(session: &mut Session, asked: params::Rename) -> Answer<lsp::Works
         };
         changes.entry(session.documents.uri(&result.path)).or_default().push(edit);
     }
-    if !response.skipped.is_empty() {
-        let message = skipped_message(&response.skipped, &response.root);
+    if !response.is_complete() {
+        let message = left_out(&response);
         // If the editor is gone, sending the response says so.
         let _ = transport::notify::<lsp::ShowMessageNotification>(lsp::ShowMessageParams {
             kind: lsp::MessageType::Warning,

@@ -63,6 +63,8 @@ pub fn write_response(
         hover: Option<&'a Option<Hover>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         skipped: Option<&'a [Location]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        complete: Option<bool>,
         #[serde(skip_serializing_if = "<[String]>::is_empty")]
         suggestions: &'a [String],
         warnings: &'a [String],
@@ -73,6 +75,7 @@ pub fn write_response(
         // A hover's response has the field even if it is null, and no other response has it.
         hover: if op == Op::Hover { Some(&response.hover) } else { None },
         skipped: if op == Op::Rename { Some(&response.skipped) } else { None },
+        complete: (op == Op::Rename).then(|| response.is_complete()),
         suggestions: &response.suggestions,
         warnings: &response.warnings,
     };

@@ -67,6 +67,7 @@ impl Engine {
         let root = query.project.workspace.roots[0].path.clone();
         let warnings = query.finish();
         let mut response = Response { root, ..response? };
+        response.warnings.retain(|warning| !warnings.contains(warning));
         response.warnings.extend(warnings);
         Ok(response)
     }

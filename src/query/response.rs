@@ -31,6 +31,11 @@ impl Response {
         self.results.is_empty() && self.hover.is_none() && self.refusal.is_none()
     }
 
+    /// Whether nothing is known that could not be followed.
+    pub fn is_complete(&self) -> bool {
+        self.skipped.is_empty() && self.warnings.is_empty()
+    }
+
     pub fn has_errors(&self) -> bool {
         self.results
             .iter()

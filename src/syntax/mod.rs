@@ -5,6 +5,7 @@ pub mod cmake;
 pub mod cpp;
 pub mod cython;
 pub mod mlir;
+pub mod occurrences;
 pub mod python;
 mod rewritten;
 pub mod rust;

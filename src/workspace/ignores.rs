@@ -5,7 +5,7 @@
 
 use super::paths::EntryKind;
 use super::read::{Unreadable, read_source};
-use super::{installed, paths, platform, root};
+use super::{git, installed, paths, platform, root};
 use crate::source::limits;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::Path;
@@ -19,6 +19,16 @@ pub(super) enum Rank {
     Gitignore,
     Ignore,
     Rgignore,
+}
+
+/// Why a path is hidden.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Hider {
+    /// One of Git's patterns, which says nothing of a file that Git tracks.
+    Git,
+    /// `.ignore` or `.rgignore`, which are there to hide what Git tracks.
+    User,
+    Dot,
 }
 
 /// The ignore files that any directory may hold.
@@ -38,17 +48,9 @@ impl IgnoreFile {
         IgnoreFile { rank, base: directory.to_owned(), path: paths::join(directory, name) }
     }
 
-    /// A repository's `info/exclude`. In a submodule or a linked worktree, `.git` is a file such as
-    /// `gitdir: ../.git/worktrees/a`, and a worktree's `commondir` there points on to the main one.
+    /// A repository's `info/exclude`.
     pub fn exclude_of(repository: &str) -> IgnoreFile {
-        let follow = |base: &str, file: &str, prefix: &str| {
-            let text = read_source(&paths::join(base, file), limits::CONFIG_BYTES).ok()?;
-            paths::resolve_in(base, text.strip_prefix(prefix)?.trim()).ok()
-        };
-        let git_directory = follow(repository, ".git", "gitdir:")
-            .unwrap_or_else(|| paths::join(repository, ".git"));
-        let common = follow(&git_directory, "commondir", "").unwrap_or(git_directory);
-        let path = paths::join(&common, "info/exclude");
+        let path = git::exclude_file(repository);
         IgnoreFile { rank: Rank::GitExclude, base: repository.to_owned(), path }
     }
 
@@ -107,16 +109,26 @@ impl Ignores {
         }
     }
 
-    /// A name that starts with a dot is hidden too, unless a rule such as `!.github` shows it.
-    pub fn hides(&self, path: &str, kind: EntryKind) -> bool {
+    /// Who hides a path. A name that starts with a dot is hidden too, unless a rule such as
+    /// `!.github` shows it.
+    pub fn hider(&self, path: &str, kind: EntryKind) -> Option<Hider> {
         for layer in self.layers.iter().rev() {
             let verdict = layer.patterns.matched(path, kind == EntryKind::Directory);
             if !verdict.is_none() {
-                return verdict.is_ignore();
+                let hider = if layer.rank < Rank::Ignore { Hider::Git } else { Hider::User };
+                return verdict.is_ignore().then_some(hider);
             }
         }
-        paths::file_name(path).starts_with('.')
+        paths::file_name(path).starts_with('.').then_some(Hider::Dot)
     }
+}
+
+/// The repository whose rules hold in a root.
+pub(super) fn repository_of(root: &str) -> Option<&str> {
+    let home = paths::home();
+    paths::ancestors(root)
+        .take_while(|path| *path == root || !root::is_too_wide(path, home.as_deref()))
+        .find(|path| Path::new(path).join(".git").exists())
 }
 
 /// Each ignore file above `root` that would apply, whether or not it exists; outer ones come first.
@@ -125,10 +137,7 @@ pub(super) fn outer_files(root: &str) -> Vec<IgnoreFile> {
     if installed::package_directory(root).is_some() {
         return Vec::new();
     }
-    let home = paths::home();
-    let repository = paths::ancestors(root)
-        .take_while(|path| *path == root || !root::is_too_wide(path, home.as_deref()))
-        .find(|path| Path::new(path).join(".git").exists());
+    let repository = repository_of(root);
     let mut files = Vec::new();
     for directory in paths::ancestors(root).skip(1) {
         let is_in_repository =

@@ -6,6 +6,7 @@
 
 mod census;
 mod config;
+mod git;
 mod ignores;
 mod installed;
 pub mod paths;
@@ -20,11 +21,12 @@ mod walk;
 
 pub use census::{Census, census};
 pub use config::{CONFIG_FILE, Config};
+pub use git::work_tree;
 pub use ignores::outer_ignore_files;
 pub use read::{Unreadable, read_source};
 pub use root::{RootExtent, find_root};
 pub use roots::{Root, Workspace};
-pub use search::Literals;
+pub use search::{Literals, may_hold_text};
 pub use target::GpuTarget;
 pub use tree::{DirId, Directory, Tree, TreeFile};
-pub use walk::{Listed, Listing, walk};
+pub use walk::{Listed, Listing, Purview, walk};

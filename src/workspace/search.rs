@@ -1,8 +1,9 @@
 //! Finding any of a few literals in a file's bytes, with ripgrep's matcher and searcher.
 
+use super::{Unreadable, platform};
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::{Searcher, SearcherBuilder, Sink, SinkMatch};
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkMatch, sinks};
 use memchr::memmem::Finder;
 use std::cell::RefCell;
 
@@ -51,6 +52,22 @@ impl Literals {
             }
         }
     }
+}
+
+/// Whether a file of any size is text, and has a word or something longer that holds it.
+pub fn may_hold_text(path: &str, word: &str) -> Result<bool, Unreadable> {
+    let Ok(matcher) = RegexMatcherBuilder::new().fixed_strings(true).build(word) else {
+        return Ok(true);
+    };
+    let file = platform::open_regular(path.as_ref()).map_err(Unreadable::Io)?;
+    let mut is_found = false;
+    let stop = sinks::Bytes(|_, _| {
+        is_found = true;
+        Ok(false)
+    });
+    let mut searcher = SearcherBuilder::new().binary_detection(BinaryDetection::quit(0)).build();
+    searcher.search_reader(matcher, file, stop).map_err(Unreadable::Io)?;
+    Ok(is_found)
 }
 
 /// Turns the searcher's matching lines into the starts of the matches in them.

@@ -1,7 +1,9 @@
 //! Listing the source files under the roots, in parallel.
 
 use super::config::Config;
-use super::ignores::{IGNORE_FILES, IgnoreFile, Ignores, outer_files};
+use super::git::{self, Tracked};
+use super::ignores::{Hider, IGNORE_FILES, IgnoreFile, Ignores, outer_files, repository_of};
+use super::installed;
 use super::paths::{self, EntryKind};
 use super::platform::{self, Stamp};
 use super::read::Unreadable;
@@ -12,7 +14,18 @@ use std::fs::FileType;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+/// What a walk lists.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purview {
+    Sources,
+    /// The same, with the stamps that show later whether the list still holds.
+    StampedSources,
+    /// Every file that Git tracks or would track, in any language and whatever the settings say.
+    /// Installed packages are left out, unless they are the first root.
+    AllFiles,
+}
 
 /// One directory's source files.
 pub struct Listed {
@@ -21,13 +34,15 @@ pub struct Listed {
     pub stamp: Option<Stamp>,
     pub in_submodule: bool,
     pub files: Vec<(String, Language)>,
+    /// For [`Purview::AllFiles`], the files in no language that is read.
+    pub others: Vec<String>,
 }
 
 #[derive(Default)]
 pub struct Listing {
     /// Sorted by path.
     pub directories: Vec<Listed>,
-    /// The ignore files inside the roots, each with a stamp from before it was read.
+    /// The ignore files inside the roots and Git's lists of tracked files, each with a stamp from before it was read.
     pub ignore_files: Vec<(String, Option<Stamp>)>,
     pub warnings: Vec<String>,
     /// The system refused a directory or an ignore file.
@@ -36,21 +51,29 @@ pub struct Listing {
 
 struct Walk<'a> {
     workspace: &'a Workspace,
-    stamps: bool,
+    purview: Purview,
     entries: AtomicUsize,
     listing: Mutex<Listing>,
 }
 
 /// Symbolic links are not followed, and only regular files are listed.
-pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
-    let walk = Walk { workspace, stamps, entries: AtomicUsize::new(0), listing: Mutex::default() };
+pub fn walk(workspace: &Workspace, purview: Purview) -> Listing {
+    let walk = Walk { workspace, purview, entries: AtomicUsize::new(0), listing: Mutex::default() };
     rayon::scope(|scope| {
-        for root in &workspace.roots {
+        for (number, root) in workspace.roots.iter().enumerate() {
+            let is_installed = installed::package_directory(&root.path).is_some();
+            if is_installed && number > 0 && purview == Purview::AllFiles {
+                continue;
+            }
             let mut ignores = Ignores::default();
             for file in outer_files(&root.path) {
                 walk.add_rules(&file, &mut ignores);
             }
-            walk.visit(scope, root.path.clone(), Inherited { root, ignores, in_submodule: false });
+            let repository =
+                repository_of(&root.path).filter(|_| !is_installed).map(Repository::at);
+            let inherited =
+                Inherited { root, ignores, repository, is_ignored: false, in_submodule: false };
+            walk.visit(scope, root.path.clone(), inherited);
         }
     });
     let mut listing = walk.listing.into_inner().expect("no walker panics");
@@ -71,13 +94,14 @@ pub fn walk(workspace: &Workspace, stamps: bool) -> Listing {
 #[derive(Default)]
 struct Entries {
     files: Vec<(String, Language)>,
+    others: Vec<String>,
     directories: Vec<String>,
     ignore_files: Vec<IgnoreFile>,
     is_repository: bool,
 }
 
 impl Entries {
-    fn add(&mut self, directory: &str, name: String, file_type: FileType) {
+    fn add(&mut self, directory: &str, name: String, file_type: FileType, purview: Purview) {
         if name == ".git" {
             self.is_repository = true;
         } else if file_type.is_dir() {
@@ -88,12 +112,15 @@ impl Entries {
             && let Some(language) = Language::of(&name)
         {
             self.files.push((name, language));
+        } else if file_type.is_file() && purview == Purview::AllFiles {
+            self.others.push(name);
         }
     }
 
     /// Keeps what a root takes from its own directory.
     fn keep_within(&mut self, reach: &RootExtent) {
         self.files.retain(|(name, _)| reach.takes(name, EntryKind::File));
+        self.others.retain(|name| reach.takes(name, EntryKind::File));
         self.directories.retain(|name| reach.takes(name, EntryKind::Directory));
     }
 
@@ -106,23 +133,35 @@ impl Entries {
     }
 }
 
+/// A repository's list of files, which is read only if the walk meets something hidden.
+struct Repository {
+    top: String,
+    tracked: OnceLock<Option<Tracked>>,
+}
+
+impl Repository {
+    fn at(top: &str) -> Arc<Repository> {
+        Arc::new(Repository { top: top.to_owned(), tracked: OnceLock::new() })
+    }
+}
+
 /// What a directory hands on to those in it.
 #[derive(Clone)]
 struct Inherited<'a> {
     root: &'a Root,
     ignores: Ignores,
+    repository: Option<Arc<Repository>>,
+    /// It is hidden, and is entered only for the files that Git tracks.
+    is_ignored: bool,
     in_submodule: bool,
 }
 
-impl Inherited<'_> {
-    fn wants(&self, path: &str, kind: EntryKind) -> bool {
-        let config = &self.root.config;
-        if is_excluded(config, path, kind) || self.ignores.hides(path, kind) {
-            return false;
-        }
-        // Any directory may hold a file that is included.
-        kind == EntryKind::Directory || is_included(config, path)
-    }
+/// Whether the walk takes a file or enters a directory.
+#[derive(PartialEq)]
+enum Admission {
+    Refused,
+    Shown,
+    Tracked,
 }
 
 fn is_excluded(config: &Config, path: &str, kind: EntryKind) -> bool {
@@ -146,7 +185,58 @@ impl<'a> Walk<'a> {
     }
 
     fn stamp(&self, path: &str) -> Option<Stamp> {
-        if self.stamps { platform::stamp(Path::new(path)) } else { None }
+        if self.purview == Purview::StampedSources {
+            platform::stamp(Path::new(path))
+        } else {
+            None
+        }
+    }
+
+    fn admit(&self, inherited: &Inherited, path: &str, kind: EntryKind) -> Admission {
+        let config = &inherited.root.config;
+        let wants_all = self.purview == Purview::AllFiles;
+        // Any directory may hold a file that is included.
+        let is_configured = !is_excluded(config, path, kind)
+            && (kind == EntryKind::Directory || is_included(config, path));
+        if !is_configured && !wants_all {
+            return Admission::Refused;
+        }
+        let is_shown = match inherited.ignores.hider(path, kind) {
+            Some(Hider::User) if !wants_all => return Admission::Refused,
+            None | Some(Hider::User) => true,
+            // An untracked directory such as `.venv` is no part of the project.
+            Some(Hider::Dot) => wants_all && kind == EntryKind::File,
+            Some(Hider::Git) => false,
+        };
+        if is_shown && !inherited.is_ignored {
+            Admission::Shown
+        } else if inherited.repository.as_ref().is_some_and(|it| self.is_tracked(it, path, kind)) {
+            Admission::Tracked
+        } else {
+            Admission::Refused
+        }
+    }
+
+    /// Whether Git tracks a file, or a wanted file below a directory.
+    fn is_tracked(&self, repository: &Repository, path: &str, kind: EntryKind) -> bool {
+        let read = || {
+            let index_file = git::index_file(&repository.top);
+            let stamp = self.stamp(&index_file);
+            let tracked = Tracked::read(&index_file).unwrap_or_else(|reason| {
+                self.warn(format!("{index_file} {reason}"));
+                None
+            });
+            self.listing().ignore_files.push((index_file, stamp));
+            tracked
+        };
+        let Some(tracked) = repository.tracked.get_or_init(read) else { return false };
+        let Some(relative) = paths::below(&repository.top, path) else { return false };
+        let is_wanted =
+            |file: &str| self.purview == Purview::AllFiles || Language::of(file).is_some();
+        match kind {
+            EntryKind::File => tracked.has(relative),
+            EntryKind::Directory => tracked.has_below(relative, is_wanted),
+        }
     }
 
     /// Warns of what cannot be read, unless it is not there.
@@ -182,7 +272,7 @@ impl<'a> Walk<'a> {
             let entry = entry?;
             let Ok(file_type) = entry.file_type() else { continue };
             match entry.file_name().into_string() {
-                Ok(name) => entries.add(path, name, file_type),
+                Ok(name) => entries.add(path, name, file_type, self.purview),
                 Err(name) => {
                     let name = name.to_string_lossy();
                     if file_type.is_dir() || Language::of(&name).is_some() {
@@ -210,6 +300,7 @@ impl<'a> Walk<'a> {
     fn enter_directory(&self, path: &str, entries: &mut Entries, inherited: &mut Inherited) {
         if entries.is_repository {
             inherited.in_submodule = true;
+            inherited.repository = Some(Repository::at(path));
             inherited.ignores.leave_repository();
             self.obey(IgnoreFile::exclude_of(path), &mut inherited.ignores);
         }
@@ -237,16 +328,22 @@ impl<'a> Walk<'a> {
         for name in &entries.directories {
             let inner = paths::join(&path, name);
             // A root inside another is walked once, with its own settings.
-            if inherited.wants(&inner, EntryKind::Directory) && !self.is_root(&inner) {
-                let inherited = inherited.clone();
+            let admission = self.admit(&inherited, &inner, EntryKind::Directory);
+            if admission != Admission::Refused && !self.is_root(&inner) {
+                let is_ignored = admission == Admission::Tracked;
+                let inherited = Inherited { is_ignored, ..inherited.clone() };
                 scope.spawn(move |scope| self.visit(scope, inner, inherited));
             }
         }
 
-        let mut files = entries.files;
-        files.retain(|(name, _)| inherited.wants(&paths::join(&path, name), EntryKind::File));
+        let is_taken = |name: &String| {
+            self.admit(&inherited, &paths::join(&path, name), EntryKind::File) != Admission::Refused
+        };
+        let Entries { mut files, mut others, .. } = entries;
+        files.retain(|(name, _)| is_taken(name));
+        others.retain(is_taken);
         files.sort_unstable();
         let in_submodule = inherited.in_submodule;
-        self.listing().directories.push(Listed { path, stamp, in_submodule, files });
+        self.listing().directories.push(Listed { path, stamp, in_submodule, files, others });
     }
 }

@@ -1,8 +1,9 @@
 //! Annotations: a value of the type that one names.
 
-use super::reader::Reader;
+use super::reader::{Reader, span};
+use crate::model::Presence;
 use crate::model::python::{Node, NodeId};
-use crate::source::is_word_byte;
+use crate::source::{Span, is_word_byte};
 use ruff_python_ast::{Expr, ExprSubscript, Operator};
 
 impl<'a> Reader<'a> {
@@ -18,7 +19,7 @@ impl<'a> Reader<'a> {
                 return self.graph.either(sides);
             }
             Expr::Subscript(generic) => return self.generic(generic),
-            Expr::StringLiteral(_) => self.quoted(written),
+            Expr::StringLiteral(_) => self.quoted(written, span(annotation)),
             other => self.value(other),
         };
         self.instance_of(class, written.rsplit('.').next().unwrap_or(written))
@@ -37,14 +38,30 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `"module.Class"`
-    fn quoted(&mut self, written: &str) -> NodeId {
+    /// `"module.Class"`, which stands at `literal`. Nothing evaluates it, so its names need not exist.
+    fn quoted(&mut self, written: &str, literal: Span) -> NodeId {
         if !written.bytes().all(|byte| byte == b'.' || is_word_byte(byte)) {
             return NodeId::UNKNOWN;
         }
-        let mut parts = written.split('.');
-        let first = self.look_up(parts.next().unwrap_or("")).node;
-        parts.fold(first, |base, name| self.attribute(base, name))
+        let mut start = literal.start + (literal.width() - written.len() as u32) / 2;
+        let mut node = None;
+        for name in written.split('.') {
+            let (value, is_use) = match node {
+                Some(base) => (self.attribute(base, name), true),
+                None => {
+                    let bound = self.look_up(name);
+                    (bound.node, bound.is_alias)
+                }
+            };
+            let end = start + name.len() as u32;
+            if is_use && let Some(used) = self.note(value, Span { start, end }) {
+                used.is_bare = node.is_none();
+                used.presence = Presence::Possible;
+            }
+            node = Some(value);
+            start = end + 1;
+        }
+        node.unwrap_or(NodeId::UNKNOWN)
     }
 
     fn generic(&mut self, generic: &'a ExprSubscript) -> NodeId {

@@ -211,6 +211,7 @@ impl<'a> Reader<'a> {
             doc,
         };
         let id = self.push_callable(callable, Body::Function(function));
+        self.note_accessor(definition);
         if only_describes {
             self.declare(&definition.name, name);
             return;
@@ -229,6 +230,24 @@ impl<'a> Reader<'a> {
             }
         }
         self.pending.push(UnreadFunction { definition, callable: id, outer: around_body });
+    }
+
+    /// In Cython and in a stub, both names in `@size.setter` and `def size` are the property's.
+    fn note_accessor(&mut self, function: &ast::StmtFunctionDef) {
+        if self.compiled.is_none() && self.flow.described.is_none() {
+            return;
+        }
+        for decorator in &function.decorator_list {
+            if let Some(accessor) = decorator.expression.as_attribute_expr()
+                && self.written(&*accessor.value) == function.name.as_str()
+            {
+                let property = self.look_up(&function.name).node;
+                self.note(property, span(&*accessor.value));
+                if self.compiled.is_some() {
+                    self.note(property, span(&function.name));
+                }
+            }
+        }
     }
 
     /// Whether a class in a stub only helps to state types, so that no module need have it.

@@ -27,7 +27,7 @@ impl<'a> Reader<'a> {
     /// Reads an expression, noting the uses and calls in it.
     pub fn value(&mut self, expression: &'a Expr) -> NodeId {
         match expression {
-            Expr::Name(name) if name.ctx == ExprContext::Store => NodeId::UNKNOWN,
+            Expr::Name(name) if name.ctx != ExprContext::Load => NodeId::UNKNOWN,
             Expr::Name(name) => {
                 let bound = self.look_up(&name.id);
                 // A global that holds what a call returned is mostly data, unless it is called.
@@ -148,6 +148,10 @@ impl<'a> Reader<'a> {
                     }
                     ast::InterpolatedStringElement::Interpolation(hole) => {
                         let value = self.value(&hole.expression);
+                        // `f"{x:>{width()}}"`
+                        for inner in hole.format_spec.iter().flat_map(|spec| &spec.elements) {
+                            Inner(self).visit_interpolated_string_element(inner);
+                        }
                         let is_verbatim = hole.format_spec.is_none() && hole.debug_text.is_none();
                         if is_verbatim { value } else { NodeId::UNKNOWN }
                     }

@@ -123,12 +123,6 @@ impl<'a> Visitor<'a> for Reader<'a> {
                 self.optional(&repeat.orelse);
             }
             Stmt::With(with) => self.with(with),
-            // In `del a.b.c`, the `b` is still a use.
-            Stmt::Delete(delete) => {
-                for target in delete.targets.iter().filter_map(Expr::as_attribute_expr) {
-                    self.value(&target.value);
-                }
-            }
             _ => visitor::walk_stmt(self, statement),
         }
     }

@@ -1,22 +1,15 @@
 //! What a new name does to one site.
 
+use super::reasons;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::python::Node;
-use crate::model::{Binding, Fact, FileId, Owner, Role, Site, Spelling, Table, Tag};
+use crate::model::{Binding, Fact, FileId, Key, Owner, Site, Spelling, Tag};
 use crate::query::defines;
-use crate::query::topic::Topic;
 use crate::sema::Sema;
 use crate::sema::python::words_given;
+use crate::sema::resolve::Identity;
 use crate::source::{Language, Span, find_word};
-
-const BY_NAME: &str = "it matches by name only";
-const COMPOSED: &str = "its name is composed";
-const SHARED: &str = "its text names another key too";
-const NAMES_CODE: &str = "its text is also the name of the code that it binds";
-const IN_VARIABLE: &str = "its name comes from a variable that was not found";
-const ALIAS: &str = "it is an alias, which keeps the old name";
-const MENTION: &str = "it has the function's name, and may mean a namesake";
 
 pub struct Edit {
     pub file: FileId,
@@ -34,7 +27,9 @@ pub enum Verdict {
 pub struct Editor<'e, 'a> {
     pub index: &'e Index,
     pub sema: &'e Sema<'a>,
-    pub topics: &'e [Topic],
+    pub keys: &'e [Key],
+    /// The files whose variables keep the old name.
+    pub pinned: Vec<FileId>,
     pub old: &'e str,
     pub new: &'e str,
 }
@@ -54,7 +49,7 @@ impl Editor<'_, '_> {
     }
 
     fn is_renamed(&self, site: &Site) -> bool {
-        self.topics.iter().any(|topic| topic.key.same(&site.key))
+        self.keys.iter().any(|key| key.same(&site.key))
     }
 
     /// Whether the text at a site gives some other key its name too.
@@ -68,22 +63,22 @@ impl Editor<'_, '_> {
 
     pub fn verdict(&self, site: &Site) -> Verdict {
         if site.is_guess() {
-            return Verdict::Skip(BY_NAME);
+            return Verdict::Skip(reasons::BY_NAME);
         }
         let verdict = match site.fact() {
             Some(fact) => self.of_fact(site, fact),
             None => self.of_name(site),
         };
         match verdict {
-            Verdict::Change(_) if self.is_shared(site) => Verdict::Skip(SHARED),
+            Verdict::Change(_) if self.is_shared(site) => Verdict::Skip(reasons::SHARED),
             other => other,
         }
     }
 
-    fn in_place(&self, site: &Site) -> Verdict {
+    pub fn in_place(&self, site: &Site) -> Verdict {
         match self.at_end(site.file, site.span) {
             Some(edit) => Verdict::Change(vec![edit]),
-            None => Verdict::Skip(COMPOSED),
+            None => Verdict::Skip(reasons::COMPOSED),
         }
     }
 
@@ -103,16 +98,24 @@ impl Editor<'_, '_> {
             && is_spelled
             && !words_given(facts, used.node).iter().any(|(word, _)| *word == self.old)
         {
-            return Verdict::Skip(NAMES_CODE);
+            return Verdict::Skip(reasons::NAMES_CODE);
         }
         // The string in `library["area"]` is the native name, though its value is an item.
         let is_item = is_string && matches!(module.node(used.node), Node::Subscript(..));
-        if is_stand_in || (!is_item && self.sema.python().is_alias(site.file, used)) {
-            return if is_spelled { Verdict::Skip(ALIAS) } else { Verdict::Leave };
+        if is_stand_in || (!is_item && self.sema.python().is_alias(site.file, used, &self.pinned)) {
+            return if is_spelled { Verdict::Skip(reasons::ALIAS) } else { Verdict::Leave };
         }
         // After `from api import Area as size`, the use of `size` has the node of `Area`.
         if !is_spelled && facts.names[used.name] == *self.old {
             return Verdict::Leave;
+        }
+        // A stub's entry is the key, whatever its module's code would make of the name.
+        if is_spelled && !used.declares {
+            match self.sema.resolver.identity(site.file, used, self.keys) {
+                Identity::Same => {}
+                Identity::Shared => return Verdict::Skip(reasons::RIVAL),
+                Identity::Other | Identity::Unknown => return Verdict::Skip(reasons::BY_CALLERS),
+            }
         }
         self.in_place(site)
     }
@@ -131,13 +134,13 @@ impl Editor<'_, '_> {
             return Verdict::Change(vec![echo.unwrap_or_else(|| self.rust_attribute(site))]);
         }
         match fact.place.spelling {
-            Spelling::Piece => Verdict::Skip(COMPOSED),
+            Spelling::Piece => Verdict::Skip(reasons::COMPOSED),
             Spelling::Alias if matches!(fact.owner, Owner::Class(_)) => Verdict::Leave,
             Spelling::Alias => self.of_constant(site),
-            Spelling::Literal if self.names_code(site, fact) => Verdict::Skip(NAMES_CODE),
+            Spelling::Literal if self.names_code(site, fact) => Verdict::Skip(reasons::NAMES_CODE),
             Spelling::Literal => match self.at_end(site.file, site.span) {
                 Some(edit) => Verdict::Change([edit].into_iter().chain(echo).collect()),
-                None => Verdict::Skip(COMPOSED),
+                None => Verdict::Skip(reasons::COMPOSED),
             },
         }
     }
@@ -209,35 +212,6 @@ impl Editor<'_, '_> {
         if let (Some(only), None) = (equal.next(), equal.next()) {
             edits.extend(self.at_end(site.file, only.span));
         }
-        if edits.is_empty() { Verdict::Skip(IN_VARIABLE) } else { Verdict::Change(edits) }
-    }
-
-    /// The places that are no sites, and have to do with the name all the same: the entries of
-    /// `__all__`, and where native code takes a C function's address.
-    pub fn beyond(&self, sites: &[Site]) -> Vec<(Site, Verdict)> {
-        let key = &self.topics[0].key;
-        let mut all = Vec::new();
-        let site = |file, span| Site::new(key.clone(), Role::Reference, file, span);
-        for (file, span) in self
-            .sema
-            .resolver
-            .listed_in_all(self.old, |it| self.topics.iter().any(|topic| topic.key.same(it)))
-        {
-            all.push((site(file, span), self.in_place(&site(file, span))));
-        }
-        if key.table() != Table::Library {
-            return all;
-        }
-        for file in self.index.mentioning(&[Tag::Symbol.of(self.old)]) {
-            let facts = self.index.facts(file);
-            for call in
-                facts.calls.all().iter().filter(|call| facts.callee_word(call) == Some(self.old))
-            {
-                if !sites.iter().any(|it| (it.file, it.span) == (file, call.span)) {
-                    all.push((site(file, call.span), Verdict::Skip(MENTION)));
-                }
-            }
-        }
-        all
+        if edits.is_empty() { Verdict::Skip(reasons::IN_VARIABLE) } else { Verdict::Change(edits) }
     }
 }

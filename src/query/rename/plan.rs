@@ -1,94 +1,262 @@
-//! Which keys are renamed, and all their edits.
+//! All edits of a rename, and all that it leaves to a person.
 
-use super::edits::{Editor, Verdict};
+use super::edits::{Edit, Editor, Verdict};
+use super::obstacles::{self, place_of};
+use super::reasons;
+use super::remainder::{Prover, Renamed};
+use super::texts::{self, Mentioning};
+use super::variables::{Clash, Variable, clash, variables};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::python::find_sorted;
-use crate::model::{Failure, FailureCode, Key, Kind, Role, Site, Table};
-use crate::query::locations::{arrange, place, site_location};
+use crate::model::python::Use;
+use crate::model::{FileId, Key, Role, Site, Table};
+use crate::query::locations::{arrange, location_in, place, site_location};
 use crate::query::references::references;
-use crate::query::request::{Request, bad_request};
+use crate::query::request::Request;
 use crate::query::response::{Location, Response};
+use crate::query::sweep::for_each_file;
 use crate::query::topic::Topic;
 use crate::sema::Sema;
-use crate::source::limits;
-use crate::syntax::{cpp, python};
+use crate::source::{Language, Span};
+use crate::syntax::occurrences::{Access, ScopeKind, occurrences};
+use rustc_hash::FxHashMap;
 
-/// Fails unless the request has a new name that every language can spell.
-pub fn check_name(request: &Request) -> Result<(), Failure> {
-    let name = request.new_name.as_ref().ok_or_else(|| bad_request("`rename` needs `new_name`"))?;
-    let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let reason = if name.contains(['.', ':']) {
-        "give only the key's last name"
-    } else if !is_word || name.is_empty() || name.starts_with(|c: char| c.is_ascii_digit()) {
-        "a name has ASCII letters, digits and `_`, and starts with no digit"
-    } else if name.len() > limits::KEY_BYTES {
-        "it is too long"
-    } else if python::is_keyword(name) {
-        "it is a keyword of Python"
-    } else {
-        return Ok(());
-    };
-    Err(Failure::new(
-        FailureCode::CannotRename,
-        format!("`{name}` cannot be a key's name: {reason}"),
-    ))
+/// A site, and what becomes of it.
+struct Decision {
+    site: Site,
+    verdict: Verdict,
 }
 
-/// Why some topics cannot get a new name, whatever their sites are.
-fn obstacle(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Option<String> {
-    let key = &topics[0].key;
-    let old = Key::last_name(&key.name);
-    if let Some(other) = topics.iter().find(|it| it.key.name != key.name) {
-        return Some(format!(
-            "this name stands for both {} and {}; give one with --key",
-            key.name, other.key.name
-        ));
-    }
-    if let Some(other) = topics.iter().find(|it| {
-        it.key.table() != key.table() || !it.key.table().has_modules() && it.key.kind != key.kind
-    }) {
-        return Some(format!(
-            "{} is both a {} and a {}; put the cursor on one, or give --kind",
-            key.name, key.kind, other.key.kind
-        ));
-    }
-    if topics.iter().any(Topic::is_guess) {
-        return Some(format!(
-            "this name matches {} by name only; start from its definition",
-            key.name
-        ));
-    }
-    let is_top_module = key.kind == Kind::Module && key.name == old;
-    if matches!(key.table(), Table::Mlir | Table::Constant)
-        || is_top_module
-        || old.starts_with("__")
-    {
-        return Some(format!(
-            "the {} {} has a name that its language or its build gives it",
-            key.kind, key.name
-        ));
-    }
-    if matches!(key.table(), Table::Library | Table::Device) && cpp::is_keyword(new) {
-        return Some(format!("`{new}` is a keyword of C++"));
-    }
-    if !sema.exports.is_defined(key) {
-        return Some(format!("nothing in the workspace defines {}", key.name));
-    }
-    let name = [&key.name[..key.name.len() - old.len()], new].concat();
-    topics.iter().find_map(|topic| {
-        let taken = sema.exports.every_definition(&Key { name: name.clone(), ..topic.key.clone() });
-        Some(format!("{name} is taken, at {}", place(index, taken.first()?)))
-    })
+/// Why nothing is renamed.
+type Refusal = String;
+
+struct Planner<'p, 'a> {
+    index: &'p Index,
+    sema: &'p Sema<'a>,
+    request: &'p Request,
+    editor: Editor<'p, 'a>,
+    sites: Vec<Site>,
+    texts: Vec<Mentioning>,
 }
 
-/// Whether an edit binds the new name in a Python module that has it already, as an import does.
-fn hides_a_global(index: &Index, site: &Site, old: &str, new: &str) -> bool {
-    let facts = index.facts(site.file);
-    let has = |name: &str| find_sorted(&facts.python.globals, &facts.names, name).next();
-    let binds_it =
-        |node| facts.python.uses.iter().any(|used| used.span == site.span && used.node == node);
-    has(new).is_some() && has(old).is_some_and(binds_it)
+impl Planner<'_, '_> {
+    fn decide(&self) -> Vec<Decision> {
+        let decide =
+            |site: &Site| Decision { site: site.clone(), verdict: self.editor.verdict(site) };
+        self.sites.iter().map(decide).collect()
+    }
+
+    fn site_at(&self, file: FileId, span: Span) -> Site {
+        Site::new(self.editor.keys[0].clone(), Role::Reference, file, span)
+    }
+
+    fn taken(&self, file: FileId, span: Span) -> Refusal {
+        let place = place_of(self.index, &self.editor.keys[0], file, span);
+        format!("`{}` is in use at {place}, and would then mean something else", self.editor.new)
+    }
+
+    /// The files that have to keep the old name for their variable, if the `decisions` stand.
+    fn files_to_pin(&self, decisions: &[Decision]) -> Result<Vec<FileId>, Refusal> {
+        let Editor { old, new, .. } = self.editor;
+        let edited = edited_places(decisions);
+        let mut files = Vec::new();
+        for text in self.texts.iter().filter(|it| !self.editor.pinned.contains(&it.file)) {
+            let Some(spans) = edited.get(&text.file) else { continue };
+            let renamed: Vec<Variable> =
+                variables(&text.old).filter(|it| spans.contains(&it.span)).collect();
+            let Some(first) = renamed.first() else { continue };
+            let bindings: Vec<&Variable> = renamed.iter().filter(|it| it.binds()).collect();
+            let is_imported =
+                !bindings.is_empty() && bindings.iter().all(|it| it.access == Access::Imported);
+            let is_stub = Language::is_stub(&self.index.tree().file(text.file).name);
+            // A package may have a submodule of the new name, which the file need not spell.
+            let hides_global = first.scope.kind == ScopeKind::Module
+                && self.sema.python().has_global(text.file, new);
+            let found = clash(text, &renamed).or(hides_global.then_some(Clash::Taken(first.span)));
+            let at = |span| place_of(self.index, &self.editor.keys[0], text.file, span);
+            match found {
+                Some(_) if is_imported => files.push(text.file),
+                // Nothing runs in a stub, so its parameters capture nothing.
+                Some(Clash::Taken(_)) if is_stub && !hides_global => {}
+                Some(Clash::Taken(span)) => return Err(self.taken(text.file, span)),
+                Some(Clash::Rebound(span)) => {
+                    return Err(format!(
+                        "`{old}` is bound at {} too, and no import there can keep that name",
+                        at(span)
+                    ));
+                }
+                None if bindings.is_empty() && new.starts_with('_') && !old.starts_with('_') => {
+                    return Err(format!(
+                        "the use at {} relies on `import *`, which passes over `{new}`",
+                        at(first.span)
+                    ));
+                }
+                None => {}
+            }
+        }
+        Ok(files)
+    }
+
+    /// Makes the imports of the pinned files keep the old name, and leaves their variables alone.
+    fn pin(&self, decisions: &mut [Decision]) {
+        let Editor { old, new, .. } = self.editor;
+        for Decision { site, verdict } in decisions {
+            let Verdict::Change(_) = verdict else { continue };
+            let text = self
+                .texts
+                .iter()
+                .filter(|_| self.editor.pinned.contains(&site.file))
+                .find(|it| it.file == site.file);
+            let Some(text) = text else { continue };
+            let is_bare = |it: &Use| it.span == site.span && it.is_bare;
+            match variables(&text.old).find(|it| it.span == site.span) {
+                Some(Variable { access: Access::Imported, span, .. }) => {
+                    let edit = Edit { file: site.file, span, text: format!("{new} as {old}") };
+                    *verdict = Verdict::Change(vec![edit]);
+                }
+                Some(_) => *verdict = Verdict::Skip(reasons::ALIAS),
+                // A quoted annotation.
+                None if self.index.facts(site.file).python.uses.iter().any(is_bare) => {
+                    *verdict = Verdict::Skip(reasons::ALIAS);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Pinning a file makes aliases of the names that others import from it, so they are decided anew.
+    fn decide_with_pins(&mut self) -> Result<Vec<Decision>, Refusal> {
+        let mut decisions = self.decide();
+        self.editor.pinned = self.files_to_pin(&decisions)?;
+        if !self.editor.pinned.is_empty() {
+            decisions = self.decide();
+            self.pin(&mut decisions);
+        }
+
+        let Editor { keys, pinned, .. } = &self.editor;
+        for text in self.texts.iter().filter(|it| !it.new.is_empty()) {
+            if let Some(span) = obstacles::unseen_capture(self.sema, self.index, text, keys, pinned)
+            {
+                return Err(self.taken(text.file, span));
+            }
+        }
+        for (file, span) in self.sema.resolver.listed_in_all(keys, pinned) {
+            let site = self.site_at(file, span);
+            decisions.push(Decision { verdict: self.editor.in_place(&site), site });
+        }
+        Ok(decisions)
+    }
+
+    fn renamed(&self) -> Renamed {
+        let Editor { keys, old, .. } = self.editor;
+        let resolver = &self.sema.resolver;
+        let is_generated = self
+            .sites
+            .iter()
+            .any(|site| site.role == Role::Definition && self.sema.exports.is_listed(site));
+        Renamed {
+            keys: keys.to_vec(),
+            relatives: keys.iter().flat_map(|key| resolver.relatives(key, old)).collect(),
+            is_attribute: !resolver.attribute_names(&keys[0]).is_empty(),
+            is_identifier: is_generated
+                || matches!(keys[0].table(), Table::Library | Table::Device),
+        }
+    }
+
+    /// The occurrences in source files that no decision covers, and that may mean the key.
+    fn remainder(&self, decisions: &[Decision]) -> Vec<Decision> {
+        let mut decided = edited_places(decisions);
+        for Decision { site, verdict } in decisions {
+            if !matches!(verdict, Verdict::Change(_)) || site.role != Role::Reference {
+                decided.entry(site.file).or_default().push(site.span);
+            }
+        }
+        let index = self.index;
+        let texts = &self.texts;
+        let renamed = &self.renamed();
+        let files: Vec<FileId> =
+            texts.iter().filter(|it| !it.old.is_empty()).map(|it| it.file).collect();
+        let doubts = for_each_file(index, &files, None, |sema, file| {
+            let text = &texts[texts.partition_point(|it| it.file < file)];
+            let prover = Prover { index, sema, renamed, text };
+            let decided = decided.get(&file).map_or(&[][..], Vec::as_slice);
+            let left =
+                text.old.iter().filter(|it| !decided.iter().any(|span| span.covers(it.span)));
+            left.filter_map(|it| Some((file, it.span, prover.doubt(*it)?))).collect()
+        });
+        let skipped = |(file, span, reason)| Decision {
+            site: self.site_at(file, span),
+            verdict: Verdict::Skip(reason),
+        };
+        doubts.into_iter().map(skipped).collect()
+    }
+
+    fn respond(&self, decisions: Vec<Decision>) -> Response {
+        let Planner { index, request, .. } = *self;
+        let mut response = Response::default();
+        for Decision { site, verdict } in decisions {
+            match verdict {
+                Verdict::Leave => {}
+                Verdict::Skip(reason) => {
+                    response.skipped.push(Location {
+                        reason: Some(reason),
+                        ..site_location(index, request, site)
+                    });
+                }
+                Verdict::Change(edits) => {
+                    for edit in edits {
+                        let at = Site { file: edit.file, span: edit.span, ..site.clone() };
+                        response.results.push(Location {
+                            new_text: Some(edit.text),
+                            ..site_location(index, request, at)
+                        });
+                    }
+                }
+            }
+        }
+
+        let others = texts::in_others(index, self.editor.old);
+        for file in &others.files {
+            for found in occurrences(None, &file.source.text, self.editor.old) {
+                let location = location_in(
+                    request,
+                    file,
+                    found.span,
+                    self.editor.keys[0].clone(),
+                    Role::Reference,
+                );
+                response.skipped.push(Location { reason: Some(reasons::UNREAD), ..location });
+            }
+        }
+        Response { warnings: others.warnings, ..tidied(response) }
+    }
+}
+
+/// The places that the edits replace, by file.
+fn edited_places(decisions: &[Decision]) -> FxHashMap<FileId, Vec<Span>> {
+    let mut places = FxHashMap::<FileId, Vec<Span>>::default();
+    for decision in decisions {
+        if let Verdict::Change(edits) = &decision.verdict {
+            edits.iter().for_each(|edit| places.entry(edit.file).or_default().push(edit.span));
+        }
+    }
+    places
+}
+
+/// Sorts both lists, with no place twice.
+fn tidied(mut response: Response) -> Response {
+    for list in [&mut response.results, &mut response.skipped] {
+        list.sort_by(|a, b| (&a.path, a.span).cmp(&(&b.path, b.span)));
+        list.dedup_by(|a, b| (&a.path, a.span) == (&b.path, b.span));
+    }
+    // The string of a constant is edited for the sites that name it, and is a guess by itself.
+    let Response { results, skipped, .. } = &mut response;
+    skipped.retain(|it| {
+        let next = results
+            .partition_point(|edit| (&edit.path, edit.span.start) < (&it.path, it.span.start));
+        !results.get(next).is_some_and(|edit| edit.path == it.path && it.span.covers(edit.span))
+    });
+    response
 }
 
 fn plan(
@@ -96,63 +264,33 @@ fn plan(
     sema: &Sema,
     request: &Request,
     topics: &[Topic],
-) -> Result<Response, String> {
+) -> Result<Response, Refusal> {
     let new = request.new_name.as_deref().unwrap_or("");
-    if let Some(reason) = obstacle(index, sema, topics, new) {
+    if let Some(reason) = obstacles::of_keys(index, sema, topics, new) {
         return Err(reason);
     }
-    let editor = Editor { index, sema, topics, old: Key::last_name(&topics[0].key.name), new };
+    let keys: Vec<Key> = topics.iter().map(|topic| topic.key.clone()).collect();
+    let old = Key::last_name(&keys[0].name);
     let mut sites: Vec<Site> =
         topics.iter().flat_map(|topic| references(index, sema, topic)).collect();
-    sites.extend(topics.iter().flat_map(|topic| sema.resolver.generated_entries(&topic.key)));
+    sites.extend(keys.iter().flat_map(|key| sema.resolver.generated_entries(key)));
     arrange(index, &mut sites);
 
-    let mut verdicts: Vec<(Site, Verdict)> =
-        sites.iter().map(|site| (site.clone(), editor.verdict(site))).collect();
-    verdicts.extend(editor.beyond(&sites));
-    let mut response = Response::default();
-    for (site, verdict) in verdicts {
-        match verdict {
-            Verdict::Leave => {}
-            Verdict::Skip(reason) if site.role == Role::Definition => {
-                return Err(format!(
-                    "{} cannot be renamed at {}: {reason}",
-                    site.key.name,
-                    place(index, &site)
-                ));
-            }
-            Verdict::Skip(reason) => {
-                response
-                    .skipped
-                    .push(Location { reason: Some(reason), ..site_location(index, request, site) });
-            }
-            Verdict::Change(_) if hides_a_global(index, &site, editor.old, new) => {
-                return Err(format!(
-                    "`{new}` is taken in the module that imports the key at {}",
-                    place(index, &site)
-                ));
-            }
-            Verdict::Change(edits) => {
-                for edit in edits {
-                    let at = Site { file: edit.file, span: edit.span, ..site.clone() };
-                    response.results.push(Location {
-                        new_text: Some(edit.text),
-                        ..site_location(index, request, at)
-                    });
-                }
-            }
+    let editor = Editor { index, sema, keys: &keys, pinned: Vec::new(), old, new };
+    for site in sites.iter().filter(|site| site.role == Role::Definition) {
+        if let Verdict::Skip(reason) = editor.verdict(site) {
+            return Err(format!(
+                "{} cannot be renamed at {}: {reason}",
+                site.key.name,
+                place(index, site)
+            ));
         }
     }
-
-    for list in [&mut response.results, &mut response.skipped] {
-        list.sort_by(|a, b| (&a.path, a.span).cmp(&(&b.path, b.span)));
-        list.dedup_by(|a, b| (&a.path, a.span) == (&b.path, b.span));
-    }
-    // The string of a constant is edited for the sites that name it, and is a guess by itself.
-    let Response { results, skipped, .. } = &mut response;
-    skipped
-        .retain(|it| !results.iter().any(|edit| edit.path == it.path && it.span.covers(edit.span)));
-    Ok(response)
+    let texts = texts::in_sources(index, old, new);
+    let mut planner = Planner { index, sema, request, editor, sites, texts };
+    let mut decisions = planner.decide_with_pins()?;
+    decisions.extend(planner.remainder(&decisions));
+    Ok(planner.respond(decisions))
 }
 
 pub fn rename(index: &Index, sema: &Sema, request: &Request, topics: &[Topic]) -> Response {

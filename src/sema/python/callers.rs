@@ -1,6 +1,5 @@
 //! The calls of a function, and what they give to its parameters.
 
-use super::ancestors::{self, Ancestor};
 use super::calls::frame;
 use super::matching::arguments;
 use super::summaries::entry;
@@ -104,10 +103,8 @@ pub struct ParameterOf {
 /// Whether the object that a method is bound to may be an instance of a class.
 fn may_be_on(ev: &Evaluator, method: &Closure, class: PyDef) -> bool {
     let Some(Given::Position(object)) = method.bound.first() else { return true };
-    let derives =
-        |derived: PyDef, base: PyDef| ancestors::of(ev, derived).contains(&Ancestor::Class(base));
     ev.force(object).alternatives().iter().any(|object| match object {
-        Alternative::Instance(other, _) => derives(class, *other) || derives(*other, class),
+        Alternative::Instance(other, _) => ev.derives(class, *other) || ev.derives(*other, class),
         _ => true,
     })
 }

@@ -37,6 +37,22 @@ pub fn member(ev: &Evaluator, class: PyDef, through: Through, name: &str) -> Val
     ev.step(|memos| &memos.attributes, key, look_up).unwrap_or_else(Value::unknown)
 }
 
+/// Whether a class or one of its Python bases defines, assigns or annotates a name.
+pub fn binds(ev: &Evaluator, class: PyDef, name: &str) -> bool {
+    let searched = &ancestors::of(ev, class);
+    let search = MemberSearch { ev, class, through: Through::Class, name, searched };
+    !bindings(ev, class, name).is_empty()
+        || search.classes().any(|owner| search.nodes(owner, |it| &it.fields).next().is_some())
+}
+
+/// What the native bases of a class, or its type key, give it under a name.
+pub fn inherited(ev: &Evaluator, class: PyDef, name: &str) -> Value {
+    let searched = &ancestors::of(ev, class);
+    Value::native(
+        MemberSearch { ev, class, through: Through::Class, name, searched }.in_native_bases(),
+    )
+}
+
 /// The look-up of one name in one class.
 struct MemberSearch<'s, 'a> {
     ev: &'s Evaluator<'a>,

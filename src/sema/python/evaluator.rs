@@ -1,5 +1,6 @@
 //! The evaluator: its stages, what it remembers, and what the rest of the layer may ask.
 
+use super::aliases::Aliases;
 use super::ancestors::{self, Ancestor};
 use super::budget::{Budget, Question, Taken};
 use super::classes::Through;
@@ -14,8 +15,8 @@ use super::parts::Parts;
 use super::stage::{Stage, Stages};
 use super::stars::Stars;
 use super::summaries::{Carrier, End, Hop, Routes};
-use super::value::{Expression, FrameId, Given, Lazy, PyDef, Value};
-use super::{aliases, attributes, calls, entered, members, targets};
+use super::value::{Alternative, Expression, FrameId, Given, Lazy, PyDef, Value};
+use super::{attributes, calls, classes, entered, members, targets};
 use crate::catalog::{Catalog, Memo};
 use crate::model::python::{self, Node, NodeId, Use};
 use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
@@ -185,15 +186,42 @@ impl<'a> Evaluator<'a> {
         invocations::of_call(self, file, call, is_wanted)
     }
 
-    /// Whether a name is one that Python code gave to what it means.
-    pub fn is_alias(&self, file: FileId, used: &Use) -> bool {
-        aliases::is_alias(self, file, used)
+    /// Whether a name is one that Python code gave to what it means. So are those that come
+    /// through one of the `pinned` files.
+    pub fn is_alias(&self, file: FileId, used: &Use, pinned: &[FileId]) -> bool {
+        Aliases { ev: self, pinned }.is_alias(file, used)
     }
 
     /// What a file's module has under a name, unless that is an alias.
-    pub fn unaliased_global(&self, file: FileId, name: &str) -> Option<Value> {
-        let is_alias = aliases::is_assigned_in(self, &self.modules.of(file), name, 0);
+    pub fn unaliased_global(&self, file: FileId, name: &str, pinned: &[FileId]) -> Option<Value> {
+        let is_alias = Aliases { ev: self, pinned }.is_assigned_in(&self.modules.of(file), name, 0);
         (!is_alias).then(|| members::global(self, file, name))
+    }
+
+    /// Whether a file's module gets a name from Python code: its own, a star's, or a submodule.
+    pub fn has_global(&self, file: FileId, name: &str) -> bool {
+        members::is_defined(self, &self.modules.of(file), name)
+    }
+
+    /// Whether Python code gives an attribute to all that a receiver may be.
+    pub fn binds_attribute(&self, receiver: &Value, name: &str) -> bool {
+        receiver.alternatives().iter().all(|alternative| match alternative {
+            Alternative::None | Alternative::Fields(_) => true,
+            Alternative::Module(module) => members::is_defined(self, module, name),
+            Alternative::Class(class) | Alternative::Instance(class, _) => {
+                classes::binds(self, *class, name)
+            }
+            _ => false,
+        })
+    }
+
+    /// What a class would have under a name if Python code did not give it one.
+    pub fn inherited(&self, class: PyDef, name: &str) -> Value {
+        classes::inherited(self, class, name)
+    }
+
+    pub fn derives(&self, class: PyDef, base: PyDef) -> bool {
+        ancestors::of(self, class).contains(&Ancestor::Class(base))
     }
 
     pub fn origins(&self, receiver: Expression) -> Origins {

@@ -127,6 +127,11 @@ pub fn binder(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Expressio
     Some(Expression::new(file, find_sorted(&facts.python.globals, &facts.names, name).next()?))
 }
 
+/// Whether Python code gives a module a name.
+pub fn is_defined(ev: &Evaluator, module: &PyModule, name: &str) -> bool {
+    matches!(look_up(ev, module, name), ModuleMember::Defined(..))
+}
+
 /// Whether a module's stars may give it names from somewhere that was not followed. `searched` is
 /// the module and those that its stars led to.
 fn may_have_unseen_names(ev: &Evaluator, module: &PyModule, searched: &[PyModule]) -> bool {

@@ -103,11 +103,15 @@ impl Resolver<'_> {
     pub fn prove(&self, file: FileId, node: NodeId) -> Resolution {
         let mut resolution =
             self.resolve(Occasion::at(file, Span::default(), ""), node, Effort::Proof);
-        let is_python = |gap: &Gap| matches!(gap, Gap::Python(it) if !self.catalog.language(it.file).is_cython());
-        if resolution.gaps.iter().any(is_python) {
+        if resolution.gaps.iter().any(|gap| self.is_python_code(gap)) {
             resolution.targets.clear();
         }
         resolution
+    }
+
+    /// Whether a way ends in a function or a class of Python. One of Cython is the key's own code.
+    pub(super) fn is_python_code(&self, gap: &Gap) -> bool {
+        matches!(gap, Gap::Python(it) if !self.catalog.language(it.file).is_cython())
     }
 
     /// Whether a callee is an attribute of an object, as in `Oven().heat` and `self.heat`.

@@ -1,7 +1,7 @@
 //! The places in Python that mean a key: under its own name, in a string, or under the name that an
 //! import or a stand-in gives it. A variable that merely holds it is not followed.
 
-use super::{Effort, Occasion, Resolver};
+use super::Resolver;
 use crate::model::python::{TextLiteral, Use};
 use crate::model::{Facts, FileId, Key, Kind, Needle, Site, Table, Tag};
 use crate::sema::python::{NativeRef, Value, words_given};
@@ -66,12 +66,9 @@ impl<'a> Resolver<'a> {
         sites
     }
 
-    /// The entries of `__all__` that are a name, where the module has a wanted key under it.
-    pub fn listed_in_all(
-        &self,
-        name: &str,
-        is_wanted: impl Fn(&Key) -> bool,
-    ) -> Vec<(FileId, Span)> {
+    /// The entries of `__all__` under which a module has one of some keys, and no alias of it.
+    pub fn listed_in_all(&self, keys: &[Key], pinned: &[FileId]) -> Vec<(FileId, Span)> {
+        let name = Key::last_name(&keys[0].name);
         let mut found = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Text.of(name)) {
             let module = &facts.python;
@@ -80,13 +77,8 @@ impl<'a> Resolver<'a> {
             };
             let entries: Vec<&TextLiteral> = module.texts.iter().filter(is_entry).collect();
             if !entries.is_empty()
-                && let Some(value) = self.python(Stage::Source).unaliased_global(file, name)
-                && let at = Occasion::at(file, entries[0].span, name)
-                && self
-                    .resolve_value(at, &value, Effort::Proof)
-                    .targets
-                    .iter()
-                    .any(|it| is_wanted(&it.key))
+                && let Some(value) = self.python(Stage::Source).unaliased_global(file, name, pinned)
+                && self.may_be(file, &value, keys)
             {
                 found.extend(entries.iter().map(|text| (file, text.span)));
             }

@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | `sites` | a jump | the targets, however certain |
 //! | `mentions`, `references` | `refs` and `rename` | the places whose targets have a key |
+//! | `identity` | `rename` | whether the targets are some keys, or surely are not |
 //! | `crossings` | `check` of calls | the targets that are certain |
 //! | `missing` | `check` of names | the gaps whose owner is certain |
 //!
@@ -17,6 +18,7 @@ mod assigned;
 mod common;
 mod crossings;
 mod guesses;
+mod identity;
 mod mentions;
 mod missing;
 mod name;
@@ -26,7 +28,9 @@ mod sieve;
 mod sites;
 mod strings;
 
+pub use common::is_common_attribute;
 pub use crossings::Crossing;
+pub use identity::Identity;
 pub use missing::{Absent, Asked, LostRoute};
 pub use name::{Effort, Occasion};
 pub use resolution::{Gap, Resolution};

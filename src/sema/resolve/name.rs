@@ -107,7 +107,7 @@ impl Resolver<'_> {
         self.finish(at, value, self.look_up(at.file, value), effort)
     }
 
-    fn look_up(&self, file: FileId, value: &Value) -> Resolution {
+    pub(super) fn look_up(&self, file: FileId, value: &Value) -> Resolution {
         let mut resolution = Resolution::default();
         for alternative in value.alternatives() {
             let gap = match alternative {

@@ -16,5 +16,6 @@ mod lowered;
 mod statements;
 
 pub use expressions::CAST;
+pub use lines::{Line, each_line};
 pub use lowered::{CythonName, External, Lowered, NameKind, Visibility};
 pub use statements::lower;
