@@ -93,6 +93,9 @@ pub enum Command {
         /// Also warn of keys that nothing uses
         #[arg(long)]
         unused: bool,
+        /// Leave out the findings in FILE, the saved output of `check --json`
+        #[arg(long, value_name = "FILE")]
+        baseline: Option<String>,
         /// Read the unsaved text of the one PATH from standard input
         #[arg(long)]
         stdin: bool,

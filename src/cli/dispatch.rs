@@ -73,8 +73,9 @@ fn dispatch(
             let text = if *stdin { Some(target::unsaved_text()?) } else { None };
             ask(Request { op: Op::Symbols, file: Some(file.clone()), text, ..base })
         }
-        Command::Check { paths, unused, stdin } => {
-            let request = Request { op: Op::Check, unused: *unused, ..base };
+        Command::Check { paths, unused, baseline, stdin } => {
+            let request =
+                Request { op: Op::Check, unused: *unused, baseline: baseline.clone(), ..base };
             if *stdin {
                 ask(target::check_unsaved(paths, request)?)
             } else {

@@ -7,6 +7,7 @@
 mod build;
 pub mod cpp;
 mod idle;
+mod jit;
 mod python;
 mod read;
 mod rust;

@@ -54,7 +54,7 @@ impl Index {
     }
 
     /// The files that postings have no facts of, but that a search would find. Reading one gives a warning.
-    fn refused_files(&self, needle: &Needle) -> Vec<FileId> {
+    fn refused_for(&self, needle: &Needle) -> Vec<FileId> {
         let may_answer = |file: &FileId| {
             let is_noted = || locked(&self.skipped).contains_key(&Some(*file));
             needle.tag.is_in(self.language(*file)) && !is_noted() && {
@@ -64,6 +64,13 @@ impl Index {
         };
         let refused = self.postings_for(needle).map_or(&[][..], |postings| &postings.refused);
         refused.iter().copied().filter(may_answer).collect()
+    }
+
+    /// The native files that a limit or an error has kept from being read whole.
+    pub fn refused_files(&self) -> Vec<FileId> {
+        let mut files = self.native_files();
+        files.retain(|file| self.entry(*file).version.get().is_some_and(|it| it.is_refused));
+        files
     }
 
     fn searched_files(&self, needle: &Needle) -> Vec<FileId> {
@@ -109,7 +116,7 @@ impl Catalog for Index {
             match self.posted_files(needle) {
                 Some(posted) => {
                     files.extend(posted);
-                    self.read_files(&self.refused_files(needle));
+                    self.read_files(&self.refused_for(needle));
                 }
                 None => unposted.push(needle),
             }
@@ -131,7 +138,7 @@ impl Catalog for Index {
 
     fn may_mention(&self, needle: &Needle) -> Vec<FileId> {
         let mut files = match self.posted_files(needle) {
-            Some(posted) => [posted, self.refused_files(needle)].concat(),
+            Some(posted) => [posted, self.refused_for(needle)].concat(),
             None => self.searched_files(needle),
         };
         files.sort_unstable();

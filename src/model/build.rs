@@ -2,6 +2,8 @@
 
 use crate::source::Language;
 use bincode::{Decode, Encode};
+use grep_matcher::Matcher;
+use grep_regex::RegexMatcher;
 
 /// A module or library that a build file names.
 #[derive(Clone, Debug, Encode, Decode)]
@@ -16,6 +18,28 @@ pub struct BuildTarget {
 pub struct SourcePattern {
     /// In each, `*` stands for any text, and `**` alone for any directories.
     parts: Vec<String>,
+    /// What was taken out of the list that it stands in.
+    pub filters: Vec<SourceFilter>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+pub enum SourceFilter {
+    /// `list(REMOVE_ITEM sources src/b.cc)`
+    Without(SourcePattern),
+    /// `list(FILTER sources EXCLUDE REGEX "_test.cc$")`, or with `INCLUDE` if it `keeps`.
+    Regex { regex: String, keeps: bool },
+}
+
+impl SourceFilter {
+    pub fn passes(&self, path: &str) -> bool {
+        match self {
+            SourceFilter::Without(pattern) => !pattern.is_end_of(path),
+            SourceFilter::Regex { regex, keeps } => RegexMatcher::new(regex)
+                .map_or(true, |matcher| {
+                    matcher.is_match(path.as_bytes()).is_ok_and(|it| it == *keeps)
+                }),
+        }
+    }
 }
 
 impl SourcePattern {
@@ -41,7 +65,7 @@ impl SourcePattern {
         let directories = parts[known..].iter().filter(|part| !matches!(**part, "" | "."));
         let mut parts: Vec<String> = directories.map(|part| (*part).to_owned()).collect();
         parts.push(name.replace(SourcePattern::HOLE, "*"));
-        Some(SourcePattern { parts })
+        Some(SourcePattern { parts, filters: Vec::new() })
     }
 
     /// Whether it fits every file of a kind, as `*.cu` does, so that only its directory counts.
@@ -63,9 +87,10 @@ impl SourcePattern {
         fits(&self.parts, &path.split('/').collect::<Vec<_>>())
     }
 
-    pub fn is_end_of(&self, path: &str) -> bool {
-        let path: Vec<&str> = path.split('/').collect();
+    pub fn is_end_of(&self, whole: &str) -> bool {
+        let path: Vec<&str> = whole.split('/').collect();
         (0..path.len()).any(|start| fits(&self.parts, &path[start..]))
+            && self.filters.iter().all(|filter| filter.passes(whole))
     }
 
     /// Whether it names a file of this name, in whichever directory.

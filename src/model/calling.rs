@@ -19,6 +19,8 @@ pub enum Calling {
         object: Object,
         /// The names and defaults that `py::arg` and its kin give to those parameters.
         named: Option<Box<Signature>>,
+        /// How many parameters the function has, if a cast chooses among its overloads.
+        arity: Option<usize>,
     },
 }
 

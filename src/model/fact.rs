@@ -49,6 +49,8 @@ pub struct Definition {
     pub is_secondary: bool,
     /// A class that has members which no fact shows, as an exception has.
     pub is_open: bool,
+    /// A class that takes a value, whatever other constructors it has.
+    pub is_enumeration: bool,
     /// Only announces what is defined elsewhere, as a `.pxd` file does.
     pub is_declaration: bool,
     /// May replace an earlier definition, so a second one is no collision.

@@ -2,8 +2,8 @@
 
 use super::{
     Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls, Detail, Fact, Form,
-    Handle, HandleRoot, Key, Kind, Link, NameId, Names, Operand, Owner, Place, Processor,
-    Qualified, Table, Tag, Term, Using, python, tablegen,
+    HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner, Place, Processor, Qualified,
+    Table, Tag, Term, Using, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -27,7 +27,7 @@ pub struct Facts {
     pub usings: Vec<Using>,
     /// In the order of their ends, so the innermost comes first.
     pub labels: Vec<Label>,
-    pub open_names: Vec<OpenName>,
+    pub gaps: Vec<NameGap>,
     /// The strings that `calls` and `python` refer to.
     pub names: Names,
     pub python: python::Module,
@@ -82,17 +82,6 @@ pub struct Field {
 pub struct Label {
     pub span: Span,
     pub text: String,
-}
-
-/// A registration whose key is completed at run time, as in `register("codegen." + name)`.
-#[derive(Clone, Debug, PartialEq, Encode, Decode)]
-pub enum OpenName {
-    /// In a registry, a key of this kind that starts so.
-    Registered { prefix: String, kind: Kind },
-    /// A name that starts so, in a module, a class or a namespace of operators.
-    Member { owner: Handle, table: Table, prefix: String },
-    /// An operator whose schema starts with a template's hole: `"{{ name }}(Tensor x) -> Tensor"`.
-    Generated(Handle),
 }
 
 impl Facts {

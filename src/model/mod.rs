@@ -12,6 +12,7 @@ mod calling;
 mod fact;
 mod facts;
 mod failure;
+mod gap;
 mod handle;
 mod key;
 mod names;
@@ -27,7 +28,7 @@ pub mod tablegen;
 mod usings;
 mod vocabulary;
 
-pub use build::{BuildTarget, SourcePattern};
+pub use build::{BuildTarget, SourceFilter, SourcePattern};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Placement};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};
 pub use calling::{Calling, Misfit, Object, Passed};
@@ -35,8 +36,9 @@ pub use fact::{
     Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, KeyUse, Owner, Place,
     Presence, Spelling,
 };
-pub use facts::{CVariable, Constant, Directives, Facts, Field, Label, OpenName, SETATTR};
+pub use facts::{CVariable, Constant, Directives, Facts, Field, Label, SETATTR};
 pub use failure::{Failure, FailureCode};
+pub use gap::{GapCause, NameGap, OpenName};
 pub use handle::{Handle, HandleRoot, Link, Slot};
 pub use key::{Container, FileId, Key, Table};
 pub use names::{Interner, NameId, Names};

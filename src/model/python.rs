@@ -46,6 +46,8 @@ pub struct TextId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Node {
     Unknown,
+    /// A list or a dictionary with more items than the limit.
+    LongList,
     /// Plainly nothing native: a number, or what the standard library returns.
     Plain,
     /// An index that is written as a number.

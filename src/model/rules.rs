@@ -39,6 +39,7 @@ pub struct Conventions {
     pub handle_wrappers: Strings,
     pub table_adders: Strings,
     pub assertions: Strings,
+    pub neutral_macros: Strings,
     pub expects_errors: Strings,
     pub foreign_packages: Strings,
     pub separate_programs: Strings,
@@ -52,6 +53,8 @@ pub struct Conventions {
     pub function_wrappers: Strings,
     pub fake_guards: Strings,
     pub appliers: Strings,
+    pub windows_loaders: Strings,
+    pub option_parsers: Strings,
     pub system_libraries: Strings,
     pub table_owners: FxHashMap<String, String>,
 }

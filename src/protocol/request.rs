@@ -80,6 +80,7 @@ struct RawRequest {
     roots: Option<Vec<String>>,
     workspace_of: Option<String>,
     unused: Option<bool>,
+    baseline: Option<String>,
     direction: Option<Direction>,
     all: Option<bool>,
     depth: Option<u32>,
@@ -154,6 +155,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         roots,
         start: written.workspace_of,
         unused: written.unused.unwrap_or(false),
+        baseline: written.baseline,
         trace: TraceOptions {
             direction: written.direction.unwrap_or_default(),
             all: written.all.unwrap_or(false),

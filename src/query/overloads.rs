@@ -26,7 +26,7 @@ pub fn called_definitions(sema: &Sema, key: &Key, overload: Option<&String>) -> 
         sites.retain(|site| site.role == Role::Definition || key.table() == Table::Library);
         return sites;
     }
-    let is_open = |site: &Site| site.definition().is_none_or(|it| it.is_open);
+    let is_open = |site: &Site| site.definition().is_none_or(|it| it.is_open || it.is_enumeration);
     if key.table() != Table::Extension || sema.exports.definitions(key).iter().any(is_open) {
         return Vec::new();
     }

@@ -56,6 +56,8 @@ pub struct Request {
     pub start: Option<String>,
     /// `check` also reports keys that nothing uses.
     pub unused: bool,
+    /// A file with the saved response of an earlier `check`, whose findings are left out.
+    pub baseline: Option<String>,
     pub trace: TraceOptions,
     /// The cursor stands between characters, so it also touches the name before it.
     pub is_between: bool,

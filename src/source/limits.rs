@@ -1,4 +1,4 @@
-//! What ffinav refuses to read. `docs/limits.md` states the same numbers.
+//! What ffinav refuses to read, and how far it follows a name. `docs/limits.md` states the same numbers.
 
 /// Bytes in a source file.
 pub const FILE_BYTES: usize = 16 << 20;
@@ -14,7 +14,7 @@ pub const KEY_BYTES: usize = 1024;
 pub const WALK_ENTRIES: usize = 2_000_000;
 /// Brackets open at once.
 pub const NESTING: usize = 200;
-/// Tokens in one logical line of Python. The longest that we know of has 61,114.
+/// Tokens in one logical line of Python, with the items of a list counted apart.
 pub const PYTHON_LINE_TOKENS: usize = 100_000;
 /// Tokens that macros may produce in one file.
 pub const MACRO_TOKENS: usize = 2_000_000;
@@ -30,10 +30,67 @@ pub const MACRO_VARIANTS: usize = 8;
 pub const LINK_DEPTH: usize = 64;
 /// Values that one Python expression may have. The native ones are kept.
 pub const ALTERNATIVES: usize = 64;
+/// Steps that evaluating one Python name may take. Ordinary ones take a few dozen.
+pub const EVALUATION_STEPS: usize = 20_000;
+/// Python calls inside each other that are each evaluated with their own arguments. Each level
+/// multiplies the work, so a deeper one gives what its function gives for any arguments.
+pub const NESTED_CALLS: usize = 4;
+/// Calls of a Python function that give its parameters their values: in its own file, and in others.
+pub const CALLERS_IN_FILE: usize = 64;
+pub const CALLERS_ELSEWHERE: usize = 16;
+/// Other files in which those are looked for, the nearest first.
+pub const CALLER_FILES: usize = 8;
+/// Python functions that wrap one registration, and the calls that are followed through them.
+pub const WRAPPERS: usize = 8;
+pub const WRAPPED_CALLS: usize = 256;
+/// Items of a list or a dictionary in Python, and of a list in CMake.
+pub const LIST_ITEMS: usize = 4096;
+/// Aliases that one C++ type or name, or one key, is followed through.
+pub const ALIASES: usize = 8;
 /// C++ functions whose calls one trace follows.
 pub const TRACE_FUNCTIONS: usize = 2000;
 /// As many of the nodes that take a search: Python functions, keys, and all on the way up.
 pub const TRACE_SEARCHES: usize = 200;
+
+/// A limit that the value of a Python name may have met.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limit {
+    Steps,
+    NestedCalls,
+    Callers,
+    Alternatives,
+    Wrappers,
+    ListItems,
+    Aliases,
+}
+
+impl Limit {
+    pub const ALL: [Limit; 7] = [
+        Limit::Steps,
+        Limit::NestedCalls,
+        Limit::Callers,
+        Limit::Alternatives,
+        Limit::Wrappers,
+        Limit::ListItems,
+        Limit::Aliases,
+    ];
+
+    /// The reason given for a file with a name that has met it.
+    pub fn reason(self, name: &str) -> String {
+        let limit = match self {
+            Limit::Steps => format!("{EVALUATION_STEPS} steps"),
+            Limit::NestedCalls => format!("{NESTED_CALLS} nested calls"),
+            Limit::Callers => format!(
+                "{CALLERS_IN_FILE} callers in a function's file, and {CALLERS_ELSEWHERE} in {CALLER_FILES} others"
+            ),
+            Limit::Alternatives => format!("{ALTERNATIVES} values"),
+            Limit::Wrappers => format!("{WRAPPERS} wrappers with {WRAPPED_CALLS} calls"),
+            Limit::ListItems => format!("{LIST_ITEMS} items in a list"),
+            Limit::Aliases => format!("{ALIASES} aliases"),
+        };
+        format!("has a `{name}` that was followed only to the limit of {limit}")
+    }
+}
 
 /// The reason given for a file that opens more than [`NESTING`] brackets.
 pub fn too_deep() -> String {

@@ -152,3 +152,17 @@ pub fn may_name_kernel(text: &[u8], at: usize) -> bool {
     let near = &text[at.saturating_sub(KERNEL_HEAD)..text.len().min(at + KERNEL_MARK.len())];
     memchr::memmem::find(near, KERNEL_MARK.as_bytes()).is_some()
 }
+
+/// Whether a name is another with a slip of the hand: `silu_and_mull` for `silu_and_mul`. Names that
+/// differ in a number or in a `_` at one end, as `gemm_fp4` and `add_` do, are made so on purpose.
+pub fn is_misspelling(written: &str, meant: &str) -> bool {
+    let most = match written.len() {
+        0..5 => return false,
+        5..16 => 1,
+        _ => 2,
+    };
+    let letters = |name: &str| name.trim_matches('_').replace(|it: char| it.is_ascii_digit(), "");
+    written.len().abs_diff(meant.len()) <= most
+        && strsim::osa_distance(written, meant) <= most
+        && letters(written) != letters(meant)
+}

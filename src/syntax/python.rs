@@ -36,26 +36,45 @@ fn may_exceed_limits(text: &str) -> bool {
     text.len() > limits::PYTHON_LINE_TOKENS || text.as_bytes().chunks(128).any(may_be_too_deep)
 }
 
+/// The length of a statement where an item in a bracket starts, and the most that one has ended at.
+struct OpenBracket {
+    start: usize,
+    longest: usize,
+}
+
 fn check_limits(text: &str) -> Result<(), String> {
     let mut lexer = lexer::lex(text, Mode::Module);
     let mut depth = 0usize;
+    // The tokens of the statement that may nest in each other. The items in a bracket stand side by
+    // side, so only the longest counts.
     let mut length = 0;
+    let mut open: Vec<OpenBracket> = Vec::new();
     loop {
         match lexer.next_token() {
             TokenKind::EndOfFile => return Ok(()),
-            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace | TokenKind::Indent => depth += 1,
-            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace | TokenKind::Dedent => {
-                depth = depth.saturating_sub(1)
+            TokenKind::Indent => depth += 1,
+            TokenKind::Dedent => depth = depth.saturating_sub(1),
+            TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
+                open.push(OpenBracket { start: length, longest: length })
+            }
+            TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace => {
+                length = open.pop().map_or(length, |it| it.longest.max(length))
+            }
+            // The commas of `lambda a, b: lambda c, d: …` end nothing.
+            TokenKind::Lambda => open.last_mut().into_iter().for_each(|it| it.start = length + 1),
+            TokenKind::Comma if let Some(bracket) = open.last_mut() => {
+                bracket.longest = bracket.longest.max(length);
+                length = bracket.start;
             }
             TokenKind::Newline | TokenKind::Def | TokenKind::Class => length = 0,
             _ => {}
         }
         length += 1;
-        if depth > limits::NESTING {
+        if depth + open.len() > limits::NESTING {
             return Err(limits::too_deep());
         } else if length > limits::PYTHON_LINE_TOKENS {
             return Err(format!(
-                "has a statement beyond the limit of {} tokens",
+                "has an expression beyond the limit of {} tokens",
                 limits::PYTHON_LINE_TOKENS
             ));
         }

@@ -230,6 +230,8 @@ impl<'a> Code<'a> {
                 ">" if depth == 1 => return inner + 1,
                 ">" => depth -= 1,
                 "{" if self.before(inner, 2) == "::" => {}
+                // `arg("a") = n < 3, arg("b") = n > 2` compares.
+                "=" if matches!(self.before(inner, 1), ")" | "_a") => break,
                 ";" | ")" | "]" | "}" | "{" | "<<<" => break,
                 _ => {}
             }
@@ -265,7 +267,8 @@ impl<'a> Code<'a> {
                 parts.push(start..at);
                 start = at + 1;
             }
-            let after = if self.is_kind(at, TokenKind::Word) {
+            // Rust writes `Map::<A, B>::new()`.
+            let after = if self.is_kind(at, TokenKind::Word) || self.is(at, "::") {
                 self.after_angles(at + 1)
             } else {
                 self.next(at)

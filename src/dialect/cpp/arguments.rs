@@ -2,7 +2,7 @@
 
 use crate::source::limits;
 use crate::syntax::Code;
-use crate::syntax::cpp::is_keyword;
+use crate::syntax::cpp::{Head, is_keyword};
 use std::ops::Range;
 
 /// A call in a chain, by its tokens.
@@ -47,28 +47,46 @@ pub struct FunctionOperand {
     /// The last words of the calls around it, such as the `overload_cast` of
     /// `overload_cast<int>(&f)`.
     pub wrappers: Vec<usize>,
+    /// The number of parameters that a cast chooses an overload by.
+    pub arity: Option<usize>,
+}
+
+/// The parameters of a type such as `int (Oven::*)(int, int) const`.
+fn arity_of_type(code: &Code, written: Range<usize>) -> Option<usize> {
+    let is_list =
+        |at: &usize| code.is(*at, "(") && code.before(*at, 1) == ")" && code.before(*at, 2) == "*";
+    code.level(written).find(is_list).map(|open| Head::parameters(code, open).len())
 }
 
 /// Looks through casts, `&` and wrappers for a function.
 pub fn function(code: &Code, mut range: Range<usize>) -> Option<FunctionOperand> {
     let mut wrappers = Vec::new();
+    let mut arity = None;
     for _ in 0..limits::NESTING {
         let at = range.start;
         range = match code.text(at) {
             _ if range.is_empty() => return None,
-            "[" => return Some(FunctionOperand { at, wrappers }),
+            "[" => return Some(FunctionOperand { at, wrappers, arity }),
             "&" | "+" | "*" => at + 1..range.end,
             "(" if code.next(at) == range.end => code.inside(at),
             // A cast, as in `(void*)f`.
-            "(" => code.next(at)..range.end,
+            "(" => {
+                arity = arity_of_type(code, code.inside(at));
+                code.next(at)..range.end
+            }
             _ => {
                 let last = code.path_end(at)?;
                 let open = code.after_angles(last + 1);
                 if open >= range.end || !code.is(open, "(") {
                     let is_name = !is_keyword(code.text(last)) && !code.is(last, "NULL");
-                    return is_name.then_some(FunctionOperand { at: last, wrappers });
+                    return is_name.then_some(FunctionOperand { at: last, wrappers, arity });
                 }
                 wrappers.push(last);
+                let types = last + 2..open - 1;
+                arity = match code.text(last) {
+                    "overload_cast" => Some(code.split(types).len()),
+                    _ => arity_of_type(code, types).or(arity),
+                };
                 match code.arguments(open).into_iter().next() {
                     Some(first) => first,
                     // As in `makeFromBoxedFunction<&f>()`.

@@ -8,12 +8,12 @@ use super::pybind::{self, BindingLibrary};
 use super::reader::Reader;
 use super::triggers::shows_handles;
 use super::values::{Flavor, Follow, HandleValue};
-use super::{cpython, torch};
-use crate::model::{HandleRoot, Qualified, Slot, Table};
+use super::{cpython, escapes, torch};
+use crate::model::{GapCause, HandleRoot, Qualified, Slot};
 use crate::source::{is_macro_like, limits};
-use crate::syntax::Code;
 use crate::syntax::cpp::{Head, is_keyword};
-use rustc_hash::FxHashMap;
+use crate::syntax::{Code, TokenKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -36,6 +36,8 @@ struct Handles<'r, 'a> {
     described: Rc<cpython::Described<'a>>,
     /// What each expression that was read gave, by its first token. None is read twice.
     known: FxHashMap<usize, Option<HandleValue>>,
+    /// The brackets of the calls that have made a handle.
+    constructed: FxHashSet<usize>,
 }
 
 pub fn read(reader: &mut Reader) {
@@ -54,11 +56,13 @@ pub fn read(reader: &mut Reader) {
         aliases: FxHashMap::default(),
         described: Rc::new(cpython::Described::of(code, outline)),
         known: FxHashMap::default(),
+        constructed: FxHashSet::default(),
     };
     let mut heads = outline.heads.iter().filter(|head| head.body.is_some()).peekable();
     for at in 0..code.end() {
         if let Some(head) = heads.next_if(|head| head.body == Some(at)) {
-            handles.enter(head);
+            let taken = handles.enter(head);
+            escapes::note_unseen(handles.reader, head, &taken);
         }
         if code.word(at).is_some() && !matches!(code.before(at, 1), "." | "->" | "::") {
             handles.statement(at);
@@ -88,21 +92,20 @@ impl<'a> Handles<'_, 'a> {
         self.variables.insert(self.variable(at), value);
     }
 
-    /// Binds the parameters of a function, or the variable that an entry point declares.
-    fn enter(&mut self, head: &Head) {
+    /// Binds the parameters of a function, or the variable that an entry point declares, and gives
+    /// their values.
+    fn enter(&mut self, head: &Head) -> Vec<HandleValue> {
         let code = self.code;
         // What one function puts into a global, another may not find there.
         self.variables.retain(
             |variable, _| matches!(variable, HandleVariable::Local(at) if *at > head.start),
         );
-        if let Some((variable, value)) =
-            pybind::entry_point(code, head).or(torch::entry_point(code, head))
-        {
-            return self.bind(variable, value);
+        let entry = pybind::entry_point(code, head).or(torch::entry_point(code, head));
+        if let Some((variable, value)) = entry.or_else(|| self.block_of_macro(head)) {
+            self.bind(variable, value.clone());
+            return vec![value];
         }
-        if let Some((variable, value)) = self.block_of_macro(head) {
-            return self.bind(variable, value);
-        }
+        let mut taken = Vec::new();
         let scope = &self.reader.outline.scopes[head.scope].path;
         let symbol = Qualified::new(code.path(head.name), scope);
         for (number, range) in Head::parameters(code, head.open).into_iter().enumerate() {
@@ -115,8 +118,11 @@ impl<'a> Handles<'_, 'a> {
             let flavor = (range.start..name).find_map(flavor_of).unwrap_or(Flavor::Unsure);
             let root =
                 HandleRoot::Symbol { symbol: symbol.clone(), slot: Slot::Parameter(number as u8) };
-            self.bind(name, HandleValue::new(root, flavor));
+            let value = HandleValue::new(root, flavor);
+            self.bind(name, value.clone());
+            taken.push(value);
         }
+        taken
     }
 
     /// The variable and the module of `SECTION(shapes, m) { m.def(…); }`, where the macro makes a
@@ -179,18 +185,18 @@ impl<'a> Handles<'_, 'a> {
         if matches!(code.text(at), "using" | "typedef") {
             return self.alias(at);
         }
-        if let Some(value) = self.expression(at)
-            && code.before(at, 1) == "="
-            && code.word(at.wrapping_sub(2)).is_some()
-        {
-            return self.bind(at - 2, value);
+        if let Some(value) = self.expression(at) {
+            if code.before(at, 1) == "=" && code.word(at.wrapping_sub(2)).is_some() {
+                return self.bind(at - 2, value);
+            }
+            self.note_escape(at, &value);
         }
         let Some(last) = code.path_end(at) else { return };
         let open = code.after_angles(last + 1);
         cpython::statement(self, &self.described.clone(), last, open);
         let is_head = self.reader.outline.head_at(last).is_some_and(|head| head.name == last);
         let is_call = code.is(open, "(") && !is_keyword(code.text(last)) && !is_head;
-        if is_call && !self.known.contains_key(&at) {
+        if is_call && !self.constructed.contains(&open) {
             self.hand_on(last, open);
         }
     }
@@ -204,11 +210,27 @@ impl<'a> Handles<'_, 'a> {
             };
             if !is_macro_like(self.code.text(function)) {
                 self.reader.link(function, Slot::Parameter(number as u8), value.handle);
-            } else if value.flavor == Flavor::Operators {
-                self.reader.note_open(&value.handle, Table::Dispatcher, 0..0);
             } else if value.flavor != Flavor::Object {
-                self.reader.note_open(&value.handle, Table::Extension, 0..0);
+                self.reader.note_gap(&value, function, GapCause::Macro);
             }
+        }
+    }
+
+    /// Notes a handle that goes where no link can follow: `binder.run(m)`, or `Binder{m}`.
+    fn note_escape(&mut self, at: usize, value: &HandleValue) {
+        let code = self.code;
+        let is_taken = self.reader.local(at).is_some() && !code.is(at + 1, ".");
+        if !is_taken || matches!(value.flavor, Flavor::Unsure | Flavor::Object) {
+            return;
+        }
+        let start = at - usize::from(matches!(code.before(at, 1), "&" | "*"));
+        let Some(callee) = escapes::callee_around(code, start) else { return };
+        let is_method = matches!(code.before(callee, 1), "." | "->");
+        let is_made = code.is(code.after_angles(callee + 1), "{")
+            && self.reader.outline.head_at(callee).is_some_and(|head| head.body < Some(callee))
+            && !self.constructed.contains(&code.after_angles(callee + 1));
+        if is_made || (is_method && !pybind::is_trigger(code.text(callee))) {
+            self.reader.note_gap(value, at, GapCause::HandedOn);
         }
     }
 
@@ -248,6 +270,7 @@ impl<'a> Handles<'_, 'a> {
             .or_else(|| cpython::construct(self, &self.described.clone(), last, open))
             .or_else(|| torch::construct(self.reader, last, open))
             .or_else(|| self.class_by_another_name(last, open))?;
+        self.constructed.insert(open);
         if declares {
             self.bind(after, value.clone());
         }
@@ -256,7 +279,9 @@ impl<'a> Handles<'_, 'a> {
 
     fn methods(&mut self, mut value: HandleValue, from: usize) -> Option<HandleValue> {
         let code = self.code;
+        let mut end = from;
         for method in chain(code, from) {
+            end = code.next(method.open);
             if value.handle.path.len() > limits::LINK_DEPTH {
                 return None;
             }
@@ -267,10 +292,24 @@ impl<'a> Handles<'_, 'a> {
                 Flavor::Unsure
                     if !is_definition && !pybind::is_conversion(code.text(method.name)) =>
                 {
+                    let assigns = code.is(code.next(method.open), "=");
+                    let word = code.text(method.name);
+                    let has_name = code.is(method.open + 2, ",")
+                        || code.is_kind(method.open + 1, TokenKind::Text);
+                    if self.library.is_some()
+                        && pybind::is_trigger(word)
+                        && (assigns || (has_name && word != "attr"))
+                    {
+                        self.reader.note_gap(&value, method.name, GapCause::UntypedUse);
+                    }
                     return None;
                 }
                 _ => value = self.library.unwrap_or_default().method(self, value, method)?,
             }
+        }
+        // `.def("a", &a) MORE_METHODS;`
+        if code.word(end).is_some_and(is_macro_like) && code.before(end, 1) == ")" {
+            self.reader.note_gap(&value, end, GapCause::Macro);
         }
         Some(value)
     }

@@ -1,7 +1,7 @@
 //! The functions, fields and constants that pybind11 and its kin add to a module or a class.
 
 use super::arguments::Method;
-use super::parameters::{Extras, of_constructor};
+use super::parameters::{Extras, as_python_sees, of_constructor};
 use super::reader::Reader;
 use super::{implied, returned};
 use crate::model::{Calling, Definition, Handle, Kind, Object, Start};
@@ -45,9 +45,9 @@ impl BoundMember<'_> {
         if let Some((function, object)) = self.function.zip(self.object)
             && !has_others
             && !has_branches(reader, method.open)
-            && reader.typed(function.clone(), object) != Calling::Unknown
+            && let Calling::Typed { arity, .. } = reader.typed(function.clone(), object)
         {
-            calling = Calling::Typed { object, named: named.clone().map(Box::new) };
+            calling = Calling::Typed { object, named: named.clone().map(Box::new), arity };
         }
         Definition {
             bindings: Vec::from_iter(self.function.and_then(|it| reader.binding(it.clone()))),
@@ -78,7 +78,7 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
     }
     if let Some((name, at)) = implied::operator(code, first.clone()) {
         let member =
-            BoundMember { function: None, object: None, extras: Extras::read(code, name, rest) };
+            BoundMember { function: None, object: None, extras: Extras::read(reader, name, rest) };
         let mut definition = member.definition(reader, method);
         if implied::gives_own_class(name) {
             definition.returned.push(Start::Owner.into());
@@ -87,9 +87,14 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
     }
 
     let name = code.string(reader.bare(first.clone())).unwrap_or_default();
-    let extras = Extras::read(code, &name, rest.get(1..).unwrap_or(&[]));
+    let mut extras = Extras::read(reader, &name, rest.get(1..).unwrap_or(&[]));
     let echo = extras.stated_name;
     let object = match code.text(method.name) {
+        // Python gives `__new__` its class first, as it gives a method its object.
+        "def_static" if name == "__new__" => {
+            extras.named = extras.named.map(|named| named.without_receiver());
+            Some(Object::Receiver)
+        }
         "def" => Some(Object::Receiver),
         "def_static" => Some(Object::None),
         _ => None,
@@ -108,7 +113,7 @@ fn made(reader: &Reader, maker: usize, method: Method, rest: &[Range<usize>]) ->
     let code = reader.code;
     let name = implied::members(code.text(maker))[0];
     let factory = code.arguments(code.after_angles(maker + 1)).into_iter().next();
-    let extras = Extras::read(code, name, rest);
+    let extras = Extras::read(reader, name, rest);
     let is_constructor = matches!(name, "__init__" | "__new__");
 
     let mut parameters = None;
@@ -117,14 +122,14 @@ fn made(reader: &Reader, maker: usize, method: Method, rest: &[Range<usize>]) ->
         && !extras.has_others
         && !has_branches(reader, method.open)
     {
-        parameters = extras.named.clone().or_else(|| of_constructor(code, maker, name));
+        parameters = of_constructor(code, maker)
+            .and_then(|all| as_python_sees(name, all, extras.named.as_ref()));
     }
+    let has_own_signature = extras.stated.is_some();
     let object = is_constructor.then_some(Object::None);
     let mut definition =
         BoundMember { function: factory.as_ref(), object, extras }.definition(reader, method);
-    if parameters.is_some()
-        && (definition.signature.is_none() || definition.signature == parameters)
-    {
+    if parameters.is_some() && !has_own_signature {
         (definition.signature, definition.calling) = (parameters, Calling::Stated);
     }
     definition

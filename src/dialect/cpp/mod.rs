@@ -12,6 +12,7 @@ mod calls;
 mod capsules;
 mod constants;
 mod cpython;
+mod escapes;
 mod handles;
 mod implied;
 mod launch;
@@ -31,6 +32,7 @@ mod values;
 pub use callables::processor;
 pub use implied::{implied_names, implying_words};
 pub use launch::{LaunchCall, launch_at};
+pub use parameters::{as_python_sees, stars_of};
 pub use read::{fingerprints, read};
 pub use triggers::{
     ENTRY_WORDS, binds_in_chain, identifier_callees, is_trigger, may_show_library, may_stand_alone,

@@ -1,7 +1,8 @@
 //! The signature that Python sees, from the annotations of a binding.
 
+use super::reader::Reader;
 use crate::model::Signature;
-use crate::source::Span;
+use crate::source::{Span, is_macro_like};
 use crate::syntax::python::{Stated, stated_signature};
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -19,7 +20,8 @@ fn default(code: &Code, value: Range<usize>) -> String {
 }
 
 /// `py::arg("n") = 1`, `"n"_a.noconvert()`, `py::arg_v("n", 1)`, `py::kw_only()` or `py::pos_only()`
-fn annotation(code: &Code, range: Range<usize>) -> Option<Stated> {
+fn annotation(reader: &Reader, range: Range<usize>) -> Option<Stated> {
+    let code = reader.code;
     let equals = code.level(range.clone()).find(|at| code.is(*at, "="));
     let mut value = equals.map(|equals| default(code, equals + 1..range.end));
     let name = if code.is_kind(range.start, TokenKind::Text) && code.is(range.start + 1, "_a") {
@@ -32,7 +34,13 @@ fn annotation(code: &Code, range: Range<usize>) -> Option<Stated> {
             "pos_only" => "/".to_owned(),
             "arg" | "arg_v" => {
                 value = value.or(given.get(1).map(|it| default(code, it.clone())));
-                given.first().and_then(|name| code.string(name.clone())).unwrap_or_default()
+                match given.first() {
+                    None => String::new(),
+                    Some(name) if name.len() == 1 && code.word(name.start).is_some() => {
+                        reader.own_constant(name.start)?
+                    }
+                    Some(name) => code.string(name.clone())?,
+                }
             }
             _ => return None,
         }
@@ -53,16 +61,17 @@ pub struct Extras {
 }
 
 /// Whether an argument says nothing of parameters: a docstring, or one of the library's policies.
-fn is_neutral(code: &Code, range: Range<usize>) -> bool {
-    let is_policy = |word: &str| {
-        matches!(
-            word,
-            "call_guard" | "keep_alive" | "is_operator" | "prepend" | "lock_self" | "DOC"
-        ) || word.ends_with("_policy")
-            || word.to_lowercase().contains("doc")
+fn is_neutral(reader: &Reader, range: Range<usize>) -> bool {
+    let code = reader.code;
+    let is_policy = |at: usize| {
+        let word = code.text(at);
+        matches!(word, "call_guard" | "keep_alive" | "is_operator" | "prepend" | "lock_self")
+            || (word.ends_with("_policy") && matches!(code.text(at + 1), "::" | "<"))
+            || (code.word(at).is_some()
+                && word.to_lowercase().contains("doc")
+                && !reader.holds_object(at))
     };
-    code.is_kind(range.start, TokenKind::Text)
-        || code.level(range).filter_map(|at| code.word(at)).any(is_policy)
+    code.is_kind(range.start, TokenKind::Text) || code.level(range).any(is_policy)
 }
 
 /// The `name` in `"def name(…)"`, where the file itself spells that string.
@@ -90,7 +99,8 @@ fn named(function: &str, mut parameters: Vec<Stated>) -> Signature {
 }
 
 impl Extras {
-    pub fn read(code: &Code, name: &str, arguments: &[Range<usize>]) -> Extras {
+    pub fn read(reader: &Reader, name: &str, arguments: &[Range<usize>]) -> Extras {
+        let code = reader.code;
         let mut extras = Extras::default();
         let mut parameters = Vec::new();
         for range in arguments {
@@ -102,9 +112,12 @@ impl Extras {
             // PyTorch's classes take them as a list: `{torch::arg("n") = 1}`.
             let is_list = code.is(range.start, "{");
             for range in if is_list { code.arguments(range.start) } else { vec![range.clone()] } {
-                match annotation(code, range.clone()) {
+                // `auto size = py::arg("size") = 1;`
+                let range =
+                    reader.initialiser(range.start).filter(|_| range.len() == 1).unwrap_or(range);
+                match annotation(reader, range.clone()) {
                     Some(parameter) => parameters.push(parameter),
-                    None => extras.has_others |= !is_neutral(code, range),
+                    None => extras.has_others |= !is_neutral(reader, range),
                 }
             }
         }
@@ -115,20 +128,72 @@ impl Extras {
     }
 }
 
-/// The signature of `py::init<int, float>()`, whose word is at `maker`; none if it has a pack.
-pub fn of_constructor(code: &Code, maker: usize, name: &str) -> Option<Signature> {
+/// The stars before a parameter of a class: `py::args` takes all further positions.
+pub fn stars_of(class: &str) -> &'static str {
+    match class {
+        "args" | "Args" => "*",
+        "kwargs" | "KWArgs" => "**",
+        _ => "",
+    }
+}
+
+/// The signature of a function that takes `all` by position, or under the names that a binding
+/// gives them. Nothing, if those names do not go with the parameters.
+pub fn as_python_sees(
+    name: &str,
+    mut all: Vec<Stated>,
+    named: Option<&Signature>,
+) -> Option<Signature> {
+    let plain = all.iter().take_while(|it| !it.name.starts_with('*')).count();
+    match named {
+        None if plain > 0 => {
+            all.insert(plain, Stated::mark("/"));
+            Some(Stated::signature(name, &all))
+        }
+        None => Some(Stated::signature(name, &all)),
+        Some(named) if plain == all.len() => {
+            (named.parameters().len() == plain).then(|| named.clone())
+        }
+        // The binding may or may not name `py::args` and `py::kwargs`.
+        Some(named) => {
+            let mut parameters = named.parameters().iter();
+            let names_all = parameters.len() == all.len();
+            for stated in &mut all {
+                let is_pack = stated.name.starts_with('*');
+                if is_pack && !names_all {
+                    continue;
+                }
+                let parameter = parameters.next()?;
+                if !is_pack {
+                    stated.name = parameter.name.of(&named.text).to_owned();
+                    let default = parameter.default.of(&named.text);
+                    stated.default = (!default.is_empty()).then(|| default.to_owned());
+                }
+            }
+            Some(Stated::signature(name, &all))
+        }
+    }
+}
+
+/// The parameters of `py::init<int, float>()`, whose word is at `maker`; none if it has a template's pack.
+pub fn of_constructor(code: &Code, maker: usize) -> Option<Vec<Stated>> {
     let end = code.after_angles(maker + 1);
     if !code.is(maker + 1, "<") || code.has(maker..end, "...") {
         return None;
     }
     let mut parameters = Vec::new();
     for range in code.split(maker + 2..end - 1) {
-        let name = format!("arg{}", parameters.len());
-        let stated_type = Some(code.render(range));
-        parameters.push(Stated { name, stated_type, default: None });
+        // A macro may stand for several types.
+        if range.len() == 1 && is_macro_like(code.text(range.start)) {
+            return None;
+        }
+        let class = code.path_end(range.start + usize::from(code.is(range.start, "const")));
+        let name = format!(
+            "{}arg{}",
+            class.map_or("", |last| stars_of(code.text(last))),
+            parameters.len()
+        );
+        parameters.push(Stated { name, stated_type: Some(code.render(range)), default: None });
     }
-    if !parameters.is_empty() {
-        parameters.push(Stated::mark("/"));
-    }
-    Some(Stated::signature(name, &parameters))
+    Some(parameters)
 }

@@ -1,18 +1,19 @@
 //! pybind11 and nanobind, whose forms are nearly the same, and PyTorch's classes, which copy them.
 
-use super::arguments::{Method, chain};
+use super::arguments::Method;
 use super::members;
 use super::reader::Reader;
 use super::values::{Flavor, Follow, HandleValue};
 use crate::model::{
-    Binding, Definition, Fact, Handle, HandleRoot, Kind, Owner, Qualified, Start, Table,
+    Binding, Definition, Fact, GapCause, Handle, HandleRoot, Kind, Owner, Qualified, Start,
 };
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, Token, TokenKind};
 use std::ops::Range;
+use std::sync::Arc;
 
-/// Facts before `export_values` among which the values of its enumeration are looked for.
+/// Other owners' facts before `export_values` among which the values of its enumeration are looked for.
 const LATEST_FACTS: usize = 4096;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -62,6 +63,14 @@ pub fn is_conversion(method: &str) -> bool {
         method,
         "cast" | "ptr" | "get" | "release" | "def_buffer" | "def_cast" | "finalize" | "freeze"
     )
+}
+
+/// Whether a method of a module or a class leaves its names as they are.
+#[rustfmt::skip]
+fn only_reads(method: &str) -> bool {
+    matches!(method,
+        "doc" | "import" | "import_" | "reload" | "inc_ref" | "dec_ref" | "ref_count" | "is" | "is_none"
+        | "is_valid" | "equal" | "contains" | "get_type" | "type" | "str" | "begin" | "end")
 }
 
 /// What a parameter is whose type has this word.
@@ -163,9 +172,11 @@ impl BindingLibrary {
             }
             // `py::setattr(m, "name", value)`
             "setattr" => {
-                let owner = pass
-                    .argument(argument(0)?)
-                    .filter(|it| matches!(it.flavor, Flavor::Module | Flavor::Class))?;
+                let owner = pass.argument(argument(0)?)?;
+                if !matches!(owner.flavor, Flavor::Module | Flavor::Class) {
+                    pass.reader().note_gap(&owner, last, GapCause::UntypedUse);
+                    return None;
+                }
                 self.assignment(pass, &owner.handle, argument(1)?, argument(2)?.start);
                 Some(owner)
             }
@@ -198,7 +209,14 @@ impl BindingLibrary {
                 Some(last) if code.is(last + 1, "<") => {
                     bases.extend(code.path_end(last + 2).map(|base| pass.reader().qualified(base)))
                 }
-                _ => bases.extend(pass.argument(other.clone()).and_then(|base| base.class)),
+                _ if let Some(base) = pass.argument(other.clone()).and_then(|it| it.class) => {
+                    bases.push(base)
+                }
+                // A variable may hold a base that Python defines.
+                _ if other.len() == 1 && pass.reader().holds_object(other.start) => {
+                    bases.push(Qualified::new(code.text(other.start), ""));
+                }
+                _ => {}
             }
         }
         self.class(pass.reader(), word, &owner, name.clone(), bases)
@@ -230,8 +248,20 @@ impl BindingLibrary {
             .map(|at| code.tokens[at].value())
             .peekable();
         let doc = texts.peek().is_some().then(|| texts.collect());
-        let has_others = |at: usize| matches!(code.text(at), "dynamic_attr" | "metaclass");
-        let is_plain = code.text(word).contains("class") || code.text(word).contains("enum");
+        // An `enum.IntEnum`, and nanobind's arithmetic one, has the members of `int` too.
+        let has_others = |at: usize| {
+            matches!(
+                code.text(at),
+                "dynamic_attr"
+                    | "metaclass"
+                    | "is_arithmetic"
+                    | "is_str"
+                    | "type_slots"
+                    | "custom_type_setup"
+            ) || (code.text(at).starts_with("\"enum.") && !code.is(at, "\"enum.Enum\""))
+        };
+        let is_enumeration = code.text(word).contains("enum");
+        let is_plain = code.text(word).contains("class") || is_enumeration;
         let is_open = !is_plain || code.inside(code.after_angles(word + 1)).any(has_others);
         let bindings = Vec::from_iter(bound);
         let container = types.first().filter(|_| code.text(word).starts_with("bind_"));
@@ -243,8 +273,15 @@ impl BindingLibrary {
             .into()
         };
         let returned = Vec::from_iter(container.map(typed));
-        let definition =
-            Definition { bindings, classes, doc, is_open, returned, ..Definition::default() };
+        let definition = Definition {
+            bindings,
+            classes,
+            doc,
+            is_open,
+            is_enumeration,
+            returned,
+            ..Definition::default()
+        };
         let fact = reader.attribute(owner, name, Kind::Type, self.dialect(), definition)?;
         let handle = owner.class(&fact.name);
         reader.add(fact);
@@ -294,24 +331,26 @@ impl BindingLibrary {
             "attr" if code.is(code.next(method.open), "=") => {
                 // An attribute of a mere object is no part of a module.
                 if value.flavor == Flavor::Object {
+                    pass.reader().note_gap(&value, method.name, GapCause::UntypedUse);
                     return None;
                 }
                 self.assignment(pass, &value.handle, first()?, code.next(method.open) + 1);
             }
             "attr" => {
-                let handle = value.handle.child(&code.string(first()?)?);
+                let name = code.string(first()?)?;
+                if matches!(name.as_str(), "__dict__" | "__setattr__") {
+                    pass.reader().note_gap(&value, method.name, GapCause::UntypedUse);
+                }
+                let handle = value.handle.child(&name);
                 return Some(HandleValue { handle, class: None, ..value });
             }
             name if let Some(kind) = member_kind(name) => {
                 members::read(pass.reader(), &value.handle, kind, method, self.dialect());
             }
+            name if only_reads(name) || value.flavor == Flavor::Object => return None,
             // A method of a project's own kind of class may add names, and so may those after it.
             _ => {
-                let goes_on =
-                    chain(code, code.next(method.open)).any(|it| defines(code.text(it.name)));
-                if goes_on || defines(code.text(method.name)) {
-                    pass.reader().note_open(&value.handle, Table::Extension, 0..0);
-                }
+                pass.reader().note_gap(&value, method.name, GapCause::UnknownMethod);
                 return None;
             }
         }
@@ -361,8 +400,13 @@ fn export_values(reader: &mut Reader, class: &Handle) {
     let mut module = Handle { is_class: false, ..class.clone() };
     module.path.pop();
     let owner = Owner::Handle(class.clone());
+    let mut others = 0;
+    let is_near = |fact: &&Arc<Fact>| {
+        others += usize::from(fact.owner != owner);
+        others < LATEST_FACTS
+    };
     let members =
-        reader.facts.facts.iter().rev().take(LATEST_FACTS).filter(|fact| fact.owner == owner);
+        reader.facts.facts.iter().rev().take_while(is_near).filter(|fact| fact.owner == owner);
     let exported: Vec<Fact> = members
         .filter(|fact| fact.kind == Kind::Constant)
         .map(|fact| Fact { owner: Owner::Handle(module.clone()), ..Fact::clone(fact) })

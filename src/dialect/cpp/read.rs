@@ -3,13 +3,15 @@
 use super::calls::Recorded;
 use super::reader::Reader;
 use super::{callables, calls, capsules, constants, handles, is_trigger, registry, tables};
+use crate::dialect::jit;
 use crate::model::{
-    CallableId, Directives, Fact, Facts, Field, Interner, Rules, UsingEffect, name_hash,
+    Callable, CallableId, Directives, Fact, Facts, Field, Interner, Linkage, Rules, UsingEffect,
+    name_hash,
 };
-use crate::source::declarations::registers;
+use crate::source::declarations::{may_declare, registers};
 use crate::source::{is_macro_like, limits};
-use crate::syntax::Token;
 use crate::syntax::cpp::{self, Appetite, Headers, Locals, Outline, Preprocessing, Scanned, Unit};
+use crate::syntax::{Token, TokenKind};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -119,10 +121,29 @@ fn read_code(reader: &mut Reader) {
             }
         });
     }
+    read_kernels_in_strings(reader);
     reader.facts.callables.shrink_to_fit();
     recorded.calls.shrink_to_fit();
     reader.facts.calls = recorded.calls;
     reader.facts.names = recorded.names.finish();
+}
+
+/// Records the kernels in the file's raw strings, which it compiles at run time. Only it can mean them.
+fn read_kernels_in_strings(reader: &mut Reader) {
+    let is_source = |it: &&Token| {
+        it.kind == TokenKind::Text && it.exact && it.source == 0 && it.text.starts_with('R')
+    };
+    for token in reader.code.tokens.iter().filter(is_source) {
+        for kernel in jit::kernels_in(reader.text, token.span) {
+            if may_declare(
+                reader.text.as_bytes(),
+                kernel.span.start as usize,
+                kernel.span.end as usize,
+            ) {
+                reader.add_callable(Callable { linkage: Linkage::Internal, ..kernel });
+            }
+        }
+    }
 }
 
 /// Records the fields of some classes, each given with the number of its scope.

@@ -5,8 +5,8 @@ use crate::model::{
     Binding, Callable, CallableId, Calling, Detail, Fact, Facts, Kind, Object, Owner, Qualified,
     Rules,
 };
-use crate::syntax::Code;
 use crate::syntax::cpp::{Lambda, Locals, Outline, Unit};
+use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -47,6 +47,25 @@ impl Reader<'_> {
     /// The token that declares the local variable at `at`.
     pub fn local(&self, at: usize) -> Option<usize> {
         self.locals.declaration(self.code, at)
+    }
+
+    /// The tokens that a local variable is first given: `1 + 2` for `int n = 1 + 2;`.
+    pub fn initialiser(&self, at: usize) -> Option<Range<usize>> {
+        let code = self.code;
+        let start = self.local(at).filter(|name| code.is(name + 1, "="))? + 2;
+        Some(
+            start
+                ..code.level(start..code.end()).find(|end| matches!(code.text(*end), ";" | ")"))?,
+        )
+    }
+
+    /// Whether a word is a local variable that holds no string.
+    pub fn holds_object(&self, at: usize) -> bool {
+        let is_string = |name: usize| {
+            self.code.has(name.saturating_sub(3)..name, "char")
+                || self.code.is_kind(name + 2, TokenKind::Text)
+        };
+        self.local(at).is_some_and(|name| !is_string(name))
     }
 
     /// An argument without the calls that only convert a string.
@@ -98,7 +117,7 @@ impl Reader<'_> {
         if is_variable || !function.wrappers.iter().all(is_known) {
             return Calling::Unknown;
         }
-        Calling::Typed { object, named: None }
+        Calling::Typed { object, named: None, arity: function.arity }
     }
 
     /// The code that an argument binds: a function by its name, or a lambda.

@@ -5,8 +5,8 @@ use super::constants;
 use super::reader::Reader;
 use crate::model::Lookup;
 use crate::model::{
-    Backend, Binding, Calling, Definition, Detail, Fact, KeyUse, Kind, NameForm, OpenName, Owner,
-    Presence, Qualified, Role, Rule, Signature, Spelling,
+    Backend, Binding, Calling, Definition, Detail, Fact, GapCause, KeyUse, Kind, NameForm,
+    OpenName, Owner, Presence, Qualified, Role, Rule, Signature, Spelling,
 };
 use crate::source::{Language, is_macro_like};
 use crate::syntax::TokenKind;
@@ -292,7 +292,7 @@ impl Reader<'_> {
     }
 
     /// The value of a string constant that this function or this file declares.
-    fn own_constant(&self, last: usize) -> Option<String> {
+    pub(super) fn own_constant(&self, last: usize) -> Option<String> {
         if let Some(declaration) = self.local(last) {
             let qualifiers = self.code.slice(declaration.saturating_sub(6)..declaration);
             let is_constant = qualifiers.iter().any(|t| matches!(t.text, "const" | "constexpr"));
@@ -318,7 +318,8 @@ impl Reader<'_> {
             }
             let prefix = code.tokens[at].value();
             if prefix.len() > 2 && !prefix.contains(' ') {
-                self.facts.open_names.push(OpenName::Registered { prefix, kind: rule.kind });
+                let names = OpenName::Registered { prefix, kind: rule.kind };
+                self.add_gap(names, argument.start, GapCause::ComputedName);
             }
         }
     }

@@ -8,8 +8,6 @@ use std::ops::Range;
 
 /// Variables of the type `auto`, and calls that give their argument back, that are looked through.
 const DEPTH: usize = 4;
-/// The `return` statements of one lambda that are read.
-const MOST_RETURNS: usize = 8;
 
 /// What the lambda in an argument returns. Nothing, if one of its results is not understood.
 pub fn of_lambda(reader: &Reader, argument: Range<usize>) -> Vec<Returned> {
@@ -19,7 +17,7 @@ pub fn of_lambda(reader: &Reader, argument: Range<usize>) -> Vec<Returned> {
     };
     let mut all = Vec::new();
     let mut at = lambda.body + 1;
-    while at < code.partner(lambda.body) && all.len() < MOST_RETURNS {
+    while at < code.partner(lambda.body) {
         if let Some(inner) = Lambda::at(code, at) {
             at = code.next(inner.body);
             continue;

@@ -5,7 +5,9 @@ use super::pybind::{BindingLibrary, left_to_build};
 use super::reader::Reader;
 use super::values::{Flavor, HandleValue};
 use crate::dialect::torch::operator;
-use crate::model::{Binding, Detail, Handle, HandleRoot, Object, OpenName, Role, Spelling, Table};
+use crate::model::{
+    Binding, Detail, GapCause, Handle, HandleRoot, Object, OpenName, Role, Spelling, Table,
+};
 use crate::syntax::cpp::Head;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -111,7 +113,8 @@ pub fn method(reader: &mut Reader, library: HandleValue, method: Method) -> Opti
         }
         "def" | "op" => register(reader, &library, Role::Definition, method.open),
         "impl" | "impl_UNBOXED" => register(reader, &library, Role::Implementation, method.open),
-        _ => {}
+        "fallback" | "set_python_module" | "impl_abstract_pystub" | "reset" => {}
+        _ => reader.note_gap(&library, method.name, GapCause::UnknownMethod),
     }
     Some(library)
 }
@@ -129,9 +132,13 @@ fn note_unknown(reader: &mut Reader, library: &HandleValue, role: Role, schema: 
     }
     let start = reader.code.string(schema.start..schema.start + 1).unwrap_or_default();
     if start.starts_with(['{', '$', '@']) {
-        reader.facts.open_names.push(OpenName::Generated(library.handle.clone()));
+        reader.add_gap(
+            OpenName::Generated(library.handle.clone()),
+            schema.start,
+            GapCause::ComputedName,
+        );
     } else {
-        reader.note_open(&library.handle, Table::Dispatcher, schema);
+        reader.note_computed(&library.handle, Table::Dispatcher, schema.start);
     }
 }
 

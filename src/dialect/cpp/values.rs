@@ -2,9 +2,10 @@
 
 use super::reader::Reader;
 use crate::model::{
-    Definition, Detail, Fact, Handle, HandleRoot, Key, Kind, Link, OpenName, Owner, Qualified,
-    Slot, Table,
+    Definition, Detail, Fact, GapCause, Handle, HandleRoot, Key, Kind, Link, NameGap, OpenName,
+    Owner, Qualified, Slot, Table,
 };
+use crate::source::Span;
 use crate::syntax::TokenKind;
 use std::ops::Range;
 
@@ -65,7 +66,7 @@ impl Reader<'_> {
     ) -> Option<Fact> {
         let name = self.bare(name);
         if self.code.string(name.clone()).is_none() {
-            self.note_open(owner, Table::Extension, name.clone());
+            self.note_computed(owner, Table::Extension, name.start);
         }
         // No attribute access can spell a name with a dot or a colon.
         let text = self.code.string(name.clone()).filter(|text| Key::last_name(text) == text)?;
@@ -73,10 +74,23 @@ impl Reader<'_> {
         Some(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact })
     }
 
-    /// Notes that an owner gets a name which is not known. `name` is the expression for it, if any.
-    pub(super) fn note_open(&mut self, owner: &Handle, table: Table, name: Range<usize>) {
-        let prefix = if name.is_empty() { String::new() } else { self.start_of(name.start) };
-        self.facts.open_names.push(OpenName::Member { owner: owner.clone(), table, prefix });
+    /// Notes that an owner gets a name which the expression at `name` computes.
+    pub(super) fn note_computed(&mut self, owner: &Handle, table: Table, name: usize) {
+        let names = OpenName::Member { owner: owner.clone(), table, prefix: self.start_of(name) };
+        self.add_gap(names, name, GapCause::ComputedName);
+    }
+
+    /// Notes that the code at a token may add any name to a handle.
+    pub(super) fn note_gap(&mut self, value: &HandleValue, at: usize, cause: GapCause) {
+        let table =
+            if value.flavor == Flavor::Operators { Table::Dispatcher } else { Table::Extension };
+        self.add_gap(OpenName::any_in(value.handle.clone(), table), at, cause);
+    }
+
+    pub(super) fn add_gap(&mut self, names: OpenName, at: usize, cause: GapCause) {
+        let is_here = at < self.code.end() && self.unit.is_in_file(at);
+        let span = if is_here { self.unit.span(at) } else { Span::default() };
+        self.facts.gaps.push(NameGap { names, span, cause });
     }
 
     /// How a computed string starts: `Vector` for `("Vector" + size).c_str()`, and for a local

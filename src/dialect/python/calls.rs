@@ -26,6 +26,9 @@ impl Reader<'_> {
             {
                 return self.globbed(callee, method, &arguments);
             }
+            _ if self.rules.conventions.option_parsers.iter().any(|it| it == method) => {
+                Behaviour::Plain
+            }
             Node::Standard(dotted) if self.graph.text_of(dotted) == "super" => {
                 let class = self.scopes.class();
                 return class.map_or(NodeId::UNKNOWN, |class| self.graph.node(Node::Super(class)));

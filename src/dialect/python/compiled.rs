@@ -6,8 +6,8 @@ use super::reader::Reader;
 use super::scopes::ScopeKind;
 use crate::model::python::{Node, NodeId, Receiver};
 use crate::model::{
-    Binding, CallableId, Calling, Definition, Detail, Fact, Handle, HandleRoot, Kind, Object,
-    Owner, Place, Qualified, Signature, Table,
+    Binding, Callable, CallableId, Calling, Definition, Detail, Fact, Handle, HandleRoot, Kind,
+    Object, Owner, Place, Qualified, Signature, Table,
 };
 use crate::source::{Language, Span};
 use crate::syntax::cython::{CythonName, NameKind, Visibility};
@@ -131,6 +131,14 @@ impl<'a> Reader<'a> {
                 Calling::Python(if is_static { Object::None } else { Object::Receiver });
         }
         self.with_fact(fact, value)
+    }
+
+    /// `@cython.ufunc` shows a `cdef` function to Python, with the parameters of any NumPy ufunc.
+    pub fn universal_function(&mut self, id: CallableId) -> NodeId {
+        let Callable { span, signature, .. } = self.facts.callable(id).clone();
+        let owner = Handle::of(HandleRoot::Compiled);
+        let fact = self.define_in(owner, Visibility::Python, span, Kind::Function, signature);
+        self.with_fact(fact, NodeId::UNKNOWN)
     }
 
     /// Declares a variable, if the name at `span` is that of a `cdef`. `head` is it with its type.

@@ -223,7 +223,11 @@ impl<'a> Reader<'a> {
             let applied = first_call..self.call_count();
             self.function_mut(id).into_iter().for_each(|it| it.decorators = applied.clone());
             let kind = if receiver == Receiver::Property { Kind::Field } else { Kind::Function };
-            let bound = self.definition(id, kind, node);
+            let bound = if self.compiled.is_some() && self.has_decorator(definition, &["ufunc"]) {
+                self.universal_function(id)
+            } else {
+                self.definition(id, kind, node)
+            };
             self.scopes.bind(&definition.name, bound);
             if let Some(stand_in) = self.note(node, name) {
                 stand_in.declares = true;

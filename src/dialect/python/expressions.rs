@@ -364,7 +364,10 @@ impl<'a> Reader<'a> {
                 let value = self.assigned(span(name), value);
                 self.scopes.bind(&name.id, value);
             }
-            Expr::Attribute(attribute) => _ = self.store(attribute, value),
+            Expr::Attribute(attribute) => {
+                let owner = self.store(attribute, value);
+                self.note_setting(target, owner, None, value);
+            }
             Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
                 // After `*rest`, positions count from the end.
                 let mut is_counted = value != NodeId::UNKNOWN && !self.graph.is_plain(value);

@@ -5,9 +5,6 @@ use crate::model::{Interner, NameId};
 use crate::source::limits;
 use rustc_hash::FxHashMap;
 
-/// Alternatives of one node, and items of one literal. A longer table is data, not a route.
-const MOST_ITEMS: usize = 1024;
-
 pub struct ModuleBuilder {
     pub module: Module,
     pub names: Interner,
@@ -62,8 +59,8 @@ impl ModuleBuilder {
     }
 
     pub fn list(&mut self, make: fn(ListId) -> Node, items: &[NodeId]) -> NodeId {
-        if items.len() > MOST_ITEMS {
-            return NodeId::UNKNOWN;
+        if items.len() > limits::LIST_ITEMS {
+            return self.node(Node::LongList);
         }
         self.module.lists.extend(items);
         self.module.list_ends.push(self.module.lists.len() as u32);

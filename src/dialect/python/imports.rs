@@ -51,6 +51,10 @@ impl<'a> Reader<'a> {
                 self.has_all_of_ctypes = true;
             } else if !self.graph.is_plain(module) {
                 self.graph.module.stars.push(module);
+            } else {
+                // In Cython, `from libc.math cimport *` gives nothing that Python can see.
+                self.graph.module.is_open |=
+                    import.module.as_deref().is_some_and(is_standard_module);
             }
         }
     }

@@ -127,7 +127,9 @@ impl<'a> Reader<'a> {
     pub fn attribute(&mut self, base: NodeId, name: &str) -> NodeId {
         let base = match self.graph.get(base) {
             Node::Standard(loader) if loads_library(self.graph.text_of(loader), name) => {
-                let path = self.graph.name("CDLL");
+                let is_portable =
+                    matches!(self.graph.text_of(loader), "ctypes.cdll" | "ctypes.pydll");
+                let path = self.graph.name(if is_portable { "CDLL" } else { "WinDLL" });
                 let class = self.graph.node(Node::Spelled { path, value: NodeId::PLAIN });
                 return self.graph.node(Node::Instance(class));
             }

@@ -254,7 +254,7 @@ impl<'a> Reader<'a> {
             Expr::Attribute(attribute) => {
                 let owner = self.store(attribute, value);
                 self.widen(target);
-                self.note_setting(target, owner, expression, value);
+                self.note_setting(target, owner, Some(expression), value);
             }
             _ => self.assign(target, value),
         }

@@ -43,7 +43,13 @@ impl Reader<'_> {
             {
                 let Node::Sequence(items) = self.graph.get(first.value) else { return None };
                 let &[name, library] = self.graph.module.list(items) else { return None };
-                self.note_symbol(library, name)
+                let function = self.note_symbol(library, name)?;
+                for setting in ["restype", "argtypes"] {
+                    let attribute = self.attribute(function, setting);
+                    self.graph.module.assigned.push(attribute);
+                }
+                // A second argument gives names and defaults to the parameters, and takes outputs away.
+                (arguments.len() == 1).then_some(function)
             }
             _ => None,
         }

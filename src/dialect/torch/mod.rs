@@ -6,5 +6,5 @@ mod schema;
 mod table;
 
 pub use names::*;
-pub use schema::operator;
+pub use schema::{SCHEMA_KEYWORD, operator, signature};
 pub use table::read_table;

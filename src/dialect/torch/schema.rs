@@ -79,8 +79,11 @@ fn tidy(schema: &str) -> String {
     line.replace("( ", "(").replace(" )", ")").replace(" ,", ",")
 }
 
+/// The keyword under which Python gives an operator its parameters apart from its name.
+pub const SCHEMA_KEYWORD: &str = "schema";
+
 /// A schema's tokens are those of C++.
-fn signature(schema: &str) -> Option<Signature> {
+pub fn signature(schema: &str) -> Option<Signature> {
     let code = Code::new(lex(schema).map(|(token, _)| token).collect()).ok()?;
     let open = code.level(0..code.end()).find(|&at| code.is(at, "("))?;
     let span = |range: Range<usize>| match code.slice(range) {

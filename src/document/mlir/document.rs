@@ -139,8 +139,7 @@ impl<'a> Document<'a> {
         let File { text, ir } = &self.file;
         // With this flag, the generic form may belong to a dialect that the tool has not loaded.
         let allows_any = text.contains("allow-unregistered-dialect");
-        // `// RUN: not mlir-opt %s` expects the file to be refused.
-        let must_fail = text.contains("RUN: not ");
+        let must_fail = must_fail(text);
         let is_certain = move |&(number, operation): &(usize, &Operation)| {
             let name = operation.name;
             let after = &text[operation.name.end as usize..];
@@ -161,12 +160,21 @@ impl<'a> Document<'a> {
 
     pub fn findings(&self) -> Vec<(Span, Finding)> {
         let mut findings = Vec::new();
+        if self.file.ir.problems.is_empty() || must_fail(self.file.text) {
+            return findings;
+        }
         for problem in &self.file.ir.problems {
-            let finding = Finding::new(Severity::Error, problem.code, problem.message.clone());
+            let severity = if problem.is_sure { Severity::Error } else { Severity::Warning };
+            let finding = Finding::new(severity, problem.code, problem.message.clone());
             findings.push((problem.span, finding));
         }
         findings
     }
+}
+
+/// `// RUN: not mlir-opt %s` and `// XFAIL:` expect the file to be refused.
+fn must_fail(text: &str) -> bool {
+    text.contains("RUN: not ") || text.contains("XFAIL:")
 }
 
 /// The kind of a name that nothing defines.

@@ -3,9 +3,9 @@
 
 use super::fault::Fault;
 use crate::model::{Calling, Object, Passing, Role, Signature, Site};
-use crate::sema::Sema;
 use crate::sema::cpp::KnownHead;
-use crate::sema::exports::{Target, passed_to};
+use crate::sema::exports::passed_to;
+use crate::sema::{Located, Sema};
 use crate::source::counted;
 use crate::syntax::python::Stated;
 
@@ -76,18 +76,32 @@ fn stated_difference(stated: &Signature, real: &Signature) -> Option<String> {
 
 fn names_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     let definition = site.definition()?;
-    let Calling::Typed { object, named } = &definition.calling else { return None };
+    let Calling::Typed { object, named, .. } = &definition.calling else { return None };
     let signature = definition.signature.as_ref().filter(|_| site.key.table().has_modules())?;
     let object = sema.exports.object_of(site, *object)?;
     let heads = sema.exports.bound_heads(site)?;
     let fault = |difference: &String, &KnownHead { code, .. }: &KnownHead| {
         let message = format!("the binding of {} {difference}", site.key.name);
-        Fault::mismatch(site.clone(), message).noting_code(code)
+        Fault::mismatch(site.clone(), message).noting_code(code).noting_bodies(sema, site)
     };
 
     if let Some(named) = named {
-        let all: Option<Vec<String>> =
-            heads.iter().map(|head| difference(named, &passed_to(head, object))).collect();
+        // A prototype's names mean nothing, so those of its body count too.
+        let is_body = |code: &Located| {
+            let count = code.callable.signature.parameters().len();
+            code.callable.has_body()
+                && heads.iter().any(|it| {
+                    !it.code.callable.has_body() && it.signature().parameters().len() == count
+                })
+        };
+        let bodies = sema.exports.named_targets(site).into_iter().filter(is_body);
+        let bodies = bodies.map(|code| KnownHead { code, ..heads[0] });
+        let all: Option<Vec<String>> = heads
+            .iter()
+            .copied()
+            .chain(bodies)
+            .map(|head| difference(named, &passed_to(&head, object)))
+            .collect();
         if let Some([first, ..]) = all.as_deref() {
             return Some(fault(first, &heads[0]));
         }
@@ -114,14 +128,10 @@ fn prototype_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     if prototypes.iter().any(|head| head.signature().text.starts_with("template")) {
         return None;
     }
-    let mut bodies = Vec::new();
-    for target in sema.exports.targets(site) {
-        if let Target::Named(code) = target
-            && code.callable.has_body()
-        {
-            bodies.push(sema.cpp.head(code)?);
-        }
-    }
+    let mut targets = sema.exports.named_targets(site);
+    targets.retain(|code| code.callable.has_body());
+    let bodies: Vec<KnownHead> =
+        targets.into_iter().map(|code| sema.cpp.head(code)).collect::<Option<_>>()?;
     let count = |head: &KnownHead| head.signature().parameters().len();
     let body = bodies.first()?;
     if prototypes.iter().any(|head| sema.cpp.has_body(head.code)) {
@@ -142,5 +152,8 @@ fn prototype_fault(sema: &Sema, site: &Site) -> Option<Fault> {
 
 /// The faults of a binding in C++. They may stand in other files.
 pub fn binding_faults(sema: &Sema, site: &Site) -> impl Iterator<Item = Fault> {
-    names_fault(sema, site).into_iter().chain(prototype_fault(sema, site))
+    names_fault(sema, site)
+        .into_iter()
+        .chain(prototype_fault(sema, site))
+        .flat_map(Fault::at_each_side)
 }

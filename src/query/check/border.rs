@@ -4,6 +4,7 @@
 //! that it reaches, and the suspects. Whether a suspect is a fault takes more files to see, so
 //! that is asked only if there is one. A cache keeps the result of each step.
 
+use super::ctypes::Untyped;
 use super::fault::{Fault, is_meant_to_fail};
 use super::missing::Missing;
 use super::structures::Structure;
@@ -17,6 +18,7 @@ use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
 use crate::query::sweep::{FEW_FILES, all_definitions, map_files};
 use crate::sema::cpp::KnownHead;
+use crate::sema::exports::Sides;
 use crate::sema::{Evaluated, Sema};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
@@ -27,7 +29,7 @@ use std::collections::BTreeSet;
 struct FileFindings {
     faults: Vec<Fault>,
     missing: Missing,
-    untyped: Vec<Fault>,
+    untyped: Vec<Untyped>,
     structures: Vec<Structure>,
 }
 
@@ -73,6 +75,20 @@ fn registrations(sema: &Sema, file: FileId) -> Vec<Site> {
     [Role::Definition, Role::Implementation]
         .map(|role| sema.resolver.fact_sites_in(file, role))
         .concat()
+}
+
+/// The registrations of kernels, in other files, for the operators that some files define.
+fn kernels_of_schemas(sema: &Sema, files: &[FileId]) -> Vec<Site> {
+    let mut schemas: Vec<Site> = files
+        .iter()
+        .flat_map(|file| sema.resolver.fact_sites_in(*file, Role::Definition))
+        .collect();
+    schemas.retain(|site| site.key.is_operator());
+    let is_kernel = |role| role == Role::Implementation;
+    let kernels = schemas
+        .iter()
+        .flat_map(|site| sema.exports.fact_sites(&site.key, Sides::Native, is_kernel));
+    kernels.filter(|site| !files.contains(&site.file)).collect()
 }
 
 impl<'c> Checker<'c> {
@@ -158,7 +174,8 @@ impl<'c> Checker<'c> {
         let sema = self.sema();
         let mut files = files.to_vec();
         files.retain(|file| self.index.language(*file) == Language::Cpp);
-        let sites = sema.exports.binders_of(&files, may_be_at_fault);
+        let mut sites = sema.exports.binders_of(&files, may_be_at_fault);
+        sites.extend(kernels_of_schemas(&sema, &files));
         // A duplicate stands at its name, so only one that a list has can be in these files.
         let listed =
             Vec::from_iter(sites.iter().filter(|site| files.contains(&site.file)).cloned());
@@ -203,9 +220,8 @@ pub fn faults(
                 .judge_suspects("missing", suspects, |(it, known)| it.faults(index, cache, known)),
         );
     }
-    faults.extend(
-        checker.judge_suspects("untyped", untyped, |it| ctypes::without_result_type(index, it)),
-    );
+    faults
+        .extend(checker.judge_suspects("untyped", untyped, |it| ctypes::still_untyped(index, it)));
     faults.extend(
         checker.judge_suspects("structures", structures, |it| structures::structures(index, it)),
     );

@@ -1,13 +1,14 @@
 //! `argument-count` and `unknown-keyword`: a call that the native side would refuse.
 
 use super::fault::Fault;
+use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::{FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
 use crate::query::overloads::{Build, builds, called_definitions};
 use crate::query::suggest::nearest;
 use crate::sema::exports::Interface;
 use crate::sema::resolve::Crossing;
-use crate::sema::{Candidate, Sema};
+use crate::sema::{Candidate, Sema, torch};
 use crate::source::counted;
 
 /// A crossing, with what it may reach.
@@ -21,11 +22,7 @@ impl CheckedCall<'_> {
         let passed = &self.crossing.passed;
         let mut readings = vec![passed.clone()];
         // `Oven.heat(oven, 900)`
-        if self.crossing.may_pass_object
-            && key.kind == Kind::Method
-            && key.table() == Table::Extension
-            && passed.positions > 0
-        {
+        if self.crossing.may_pass_object && key.kind == Kind::Method && passed.positions > 0 {
             readings.push(Passed { positions: passed.positions - 1, ..passed.clone() });
         }
         build.iter().any(|it| readings.iter().any(|passed| it.signature.misfit(passed).is_none()))
@@ -47,8 +44,16 @@ fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
 fn find_builds<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<CheckedCall<'c>> {
     // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
     let first = Key::last_name(&crossing.keys[0].key.name);
-    let is_any_meant =
-        crossing.keys.iter().any(|it| it.is_guess() || Key::last_name(&it.key.name) != first);
+    // The branch that chose an object's class may be the one that chooses this call.
+    let class = |it: &Candidate| {
+        (it.key.kind == Kind::Method)
+            .then(|| Key::last_name(Key::owner_name(&it.key.name)).to_owned())
+    };
+    let is_any_meant = crossing.keys.iter().any(|it| {
+        it.is_guess()
+            || Key::last_name(&it.key.name) != first
+            || class(it) != class(&crossing.keys[0])
+    });
     let mut all = Vec::new();
     for candidate in &crossing.keys {
         let sites = called_definitions(sema, &candidate.key, candidate.overload.as_ref());
@@ -141,8 +146,17 @@ pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -
         let serves_it = |other: &CheckedCall| {
             other.builds.iter().any(|(it, _)| it.name == key.name) && other.fits(key, build)
         };
-        if !(fits_another && calls.iter().any(serves_it)) {
-            faults.extend(fault(file, call.crossing, key, build));
+        if (fits_another && calls.iter().any(serves_it)) || sema.resolver.is_replaced(key, file) {
+            continue;
+        }
+        let found = fault(file, call.crossing, key, build);
+        if !(key.is_operator()
+            && build.iter().any(|it| torch::spreads_list(&it.signature, &call.crossing.passed)))
+        {
+            faults.extend(found);
+        } else if !call.crossing.call.is_some_and(|it| torch::is_scripted(index.facts(file), it)) {
+            // Any function may be scripted from elsewhere.
+            faults.extend(found.map(Fault::into_warning));
         }
     }
     faults

@@ -4,20 +4,34 @@ use super::fault::Fault;
 use super::widths::{Width, of_c_type, of_ctype};
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::python::{CtypesPart, CtypesSetting};
-use crate::model::{FileId, Key, Passing, Placement, Role, Site, Tag};
+use crate::model::python::{CtypesPart, CtypesSetting, Node};
+use crate::model::{FileId, Key, Needle, Passing, Placement, Role, Site, Tag};
 use crate::query::sweep::for_each_file;
 use crate::sema::cpp::KnownHead;
 use crate::sema::python::{Alternative, NativeRef, Value};
 use crate::sema::resolve::Crossing;
 use crate::sema::{Candidate, Sema};
 use crate::source::{Span, counted};
+use bincode::{Decode, Encode};
+use rustc_hash::FxHashMap;
 
 /// A C function that ctypes reaches.
 struct CFunction<'a> {
     key: Key,
     /// Its prototypes and bodies. Python may follow any one.
     heads: Vec<KnownHead<'a>>,
+    is_on_windows: bool,
+}
+
+impl CFunction<'_> {
+    /// A width as it is compared. On Windows a `long` has 32 bits, and any integer of 64 may be one.
+    fn comparable(&self, width: Width) -> Width {
+        if self.is_on_windows && width == Width::Integer(8) { Width::Integer(4) } else { width }
+    }
+
+    fn may_agree(&self, ours: Width, theirs: Width, agrees: fn(Width, Width) -> bool) -> bool {
+        agrees(ours, theirs) || agrees(self.comparable(ours), self.comparable(theirs))
+    }
 }
 
 /// What is checked for one file.
@@ -30,8 +44,15 @@ struct CtypesChecker<'c, 'a> {
 #[derive(Default)]
 pub struct CtypesFaults {
     pub sure: Vec<Fault>,
-    /// These stand unless some file gives the function a `restype`.
-    pub unless_typed: Vec<Fault>,
+    pub unless_typed: Vec<Untyped>,
+}
+
+/// A fault that stands unless some file gives its function a `restype`, or `argtypes`. With those,
+/// ctypes converts each argument, and takes the address of a `c_int` for a `POINTER(c_int)`.
+#[derive(Encode, Decode)]
+pub struct Untyped {
+    pub fault: Fault,
+    attribute: String,
 }
 
 impl<'a> CtypesChecker<'_, 'a> {
@@ -40,7 +61,11 @@ impl<'a> CtypesChecker<'_, 'a> {
         let sites = self.sema.exports.definitions(key);
         let heads: Vec<KnownHead> =
             sites.iter().map(|site| self.sema.exports.c_head(site)).collect::<Option<_>>()?;
-        (!library.is_declared && !heads.is_empty()).then(|| CFunction { key: key.clone(), heads })
+        (!library.is_declared && !heads.is_empty()).then(|| CFunction {
+            key: key.clone(),
+            heads,
+            is_on_windows: library.is_on_windows,
+        })
     }
 
     /// The fault at `span`, if each head of a function disagrees with it.
@@ -58,25 +83,41 @@ impl<'a> CtypesChecker<'_, 'a> {
     }
 
     /// How the parameter of a number differs from a type or value of ctypes.
-    fn parameter(&self, head: &KnownHead, number: usize, given: &Value) -> Option<String> {
+    fn parameter(
+        &self,
+        function: &CFunction,
+        head: &KnownHead,
+        number: usize,
+        given: &Value,
+    ) -> Option<String> {
         let signature = head.signature();
         let given = of_ctype(given)?;
         let parameter = signature.parameters().get(number)?;
         // `float values[]` is a pointer.
-        let is_array = signature.text.get(parameter.name.end as usize..)?.starts_with('[');
-        let taken =
-            of_c_type(&self.sema.cpp, parameter.stated_type.of(&signature.text), head.place())?;
+        let is_array =
+            signature.text.get(parameter.name.end as usize..)?.trim_start().starts_with('[');
+        let taken = of_c_type(
+            self.index,
+            &self.sema.cpp,
+            parameter.stated_type.of(&signature.text),
+            head.place(),
+        )?;
         let taken = if is_array { Width::Pointer } else { taken };
         let name = match parameter.name.of(&signature.text) {
             "" => format!("parameter {}", number + 1),
             name => format!("`{name}`"),
         };
-        (!given.is_passed_as(taken))
+        (!function.may_agree(given, taken, Width::is_passed_as))
             .then(|| format!("takes {name} as {taken}, and is given {given}"))
     }
 
     fn result(&self, head: &KnownHead) -> Option<Width> {
-        of_c_type(&self.sema.cpp, head.signature().returns.of(&head.signature().text), head.place())
+        of_c_type(
+            self.index,
+            &self.sema.cpp,
+            head.signature().returns.of(&head.signature().text),
+            head.place(),
+        )
     }
 
     fn setting(&self, setting: &CtypesSetting) -> Option<Fault> {
@@ -88,7 +129,7 @@ impl<'a> CtypesChecker<'_, 'a> {
             let (signature, CtypesPart::Arguments(count)) = (head.signature(), setting.part) else {
                 let returned = self.result(head)?;
                 let stated = of_ctype(&value)?;
-                return (!stated.is_stored_as(returned))
+                return (!function.may_agree(stated, returned, Width::is_stored_as))
                     .then(|| format!("returns {returned}, and `restype` is {stated}"));
             };
             let count = count? as usize;
@@ -100,10 +141,9 @@ impl<'a> CtypesChecker<'_, 'a> {
                 ));
             }
             let [Alternative::Sequence(types)] = value.alternatives() else { return None };
-            types
-                .iter()
-                .enumerate()
-                .find_map(|(number, it)| self.parameter(head, number, &evaluator.force(it)))
+            types.iter().enumerate().find_map(|(number, it)| {
+                self.parameter(&function, head, number, &evaluator.force(it))
+            })
         })
     }
 
@@ -116,9 +156,12 @@ impl<'a> CtypesChecker<'_, 'a> {
             module.calls.arguments(call).iter().take_while(|it| it.position == Placement::Next);
         for (number, argument) in arguments.enumerate() {
             let given = self.sema.python().evaluate(self.file, argument.value);
-            let fault =
-                self.fault(&function, argument.span, |head| self.parameter(head, number, &given));
-            found.sure.extend(fault);
+            let fault = self.fault(&function, argument.span, |head| {
+                self.parameter(&function, head, number, &given)
+            });
+            found
+                .unless_typed
+                .extend(fault.map(|fault| Untyped { fault, attribute: "argtypes".to_owned() }));
         }
 
         // Without a `restype`, ctypes takes the result for an `int`.
@@ -132,11 +175,10 @@ impl<'a> CtypesChecker<'_, 'a> {
             // A wide integer is often small enough.
             let is_integer = self.result(&function.heads[0]) == Some(Width::Integer(8));
             let fault = self.fault(&function, crossing.span, cut);
-            found.unless_typed.extend(if is_integer {
-                fault.map(Fault::into_warning)
-            } else {
-                fault
-            });
+            let fault = if is_integer { fault.map(Fault::into_warning) } else { fault };
+            found
+                .unless_typed
+                .extend(fault.map(|fault| Untyped { fault, attribute: "restype".to_owned() }));
         }
     }
 }
@@ -151,16 +193,20 @@ pub fn ctypes_in(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing
     found
 }
 
-/// The C functions that a file gives a `restype`; an empty name for one that is not known.
-fn typed_in(index: &Index, sema: &Sema, file: FileId) -> Vec<String> {
+/// The C functions that a file gives an attribute; an empty name for one that is not known.
+fn typed_in(index: &Index, sema: &Sema, file: FileId, attribute: &str) -> Vec<String> {
+    let facts = index.facts(file);
     let mut names = Vec::new();
-    for setting in
-        index.facts(file).python.settings.iter().filter(|it| it.part == CtypesPart::Result)
-    {
-        for function in sema.python().evaluate(file, setting.function).alternatives() {
+    for &target in &facts.python.assigned {
+        let Node::Attribute(function, name) = facts.python.node(target) else { continue };
+        if !facts.names.is(name, attribute) {
+            continue;
+        }
+        for function in sema.python().evaluate(file, function).alternatives() {
             match function {
                 Alternative::Native { refs, .. } => {
-                    names.extend(refs.first().map(NativeRef::name).map(str::to_owned))
+                    let key = refs.iter().find_map(NativeRef::as_key).map(|it| it.key.name.clone());
+                    names.push(key.unwrap_or_default());
                 }
                 Alternative::Plain | Alternative::None => {}
                 _ => names.push(String::new()),
@@ -170,14 +216,21 @@ fn typed_in(index: &Index, sema: &Sema, file: FileId) -> Vec<String> {
     names
 }
 
-/// Those faults whose function gets no `restype` anywhere.
-pub fn without_result_type(index: &Index, mut faults: Vec<Fault>) -> Vec<Fault> {
-    if !faults.is_empty() {
-        let files = index.mentioning(&[Tag::Use.of("restype")]);
-        let typed = for_each_file(index, &files, None, |sema, file| typed_in(index, sema, file));
-        faults.retain(|fault| {
-            !typed.iter().any(|name| name.is_empty() || *name == fault.site.key.name)
+/// Those faults whose function gets no types anywhere.
+pub fn still_untyped(index: &Index, all: Vec<Untyped>) -> Vec<Fault> {
+    let mut typed = FxHashMap::default();
+    // A prototype gives a function its types without the words for them.
+    let functions: Vec<Needle> =
+        all.iter().map(|it| Tag::Use.of(&it.fault.site.key.name)).collect();
+    let mut faults = Vec::new();
+    for Untyped { fault, attribute } in all {
+        let names: &Vec<String> = typed.entry(attribute).or_insert_with_key(|attribute| {
+            let files = index.mentioning(&[&functions[..], &[Tag::Use.of(attribute)]].concat());
+            for_each_file(index, &files, None, |sema, file| typed_in(index, sema, file, attribute))
         });
+        if !names.iter().any(|name| name.is_empty() || *name == fault.site.key.name) {
+            faults.push(fault);
+        }
     }
     faults
 }

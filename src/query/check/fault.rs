@@ -4,7 +4,7 @@ use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
 use crate::model::{FileId, Role, Site};
-use crate::sema::Located;
+use crate::sema::{Located, Sema};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
@@ -17,7 +17,7 @@ pub struct Fault {
 }
 
 /// A place on the other side of the border.
-#[derive(Encode, Decode)]
+#[derive(Clone, Encode, Decode)]
 pub struct Note {
     pub site: Site,
     pub message: String,
@@ -56,6 +56,32 @@ impl Fault {
     /// Notes a function's head.
     pub fn noting_code(self, code: Located) -> Fault {
         self.noting_at(code.file, code.callable.span, code.callable.signature.line())
+    }
+
+    /// Notes the bodies of the function that a registration binds, if only its prototype is noted yet.
+    pub fn noting_bodies(self, sema: &Sema, registration: &Site) -> Fault {
+        let is_new = |code: &Located| {
+            let mut sites = self.related.iter().map(|it| &it.site).chain([&self.site]);
+            !sites.any(|it| (it.file, it.span) == (code.file, code.callable.span))
+        };
+        let mut bodies = sema.exports.named_targets(registration);
+        bodies.retain(|code| code.callable.has_body() && is_new(code));
+        bodies.into_iter().fold(self, Fault::noting_code)
+    }
+
+    /// The fault, and the same at each place that it notes: whichever of them is being edited may be
+    /// the one that has changed.
+    pub fn at_each_side(self) -> Vec<Fault> {
+        let mut all = Vec::new();
+        for (number, side) in self.related.iter().enumerate() {
+            let mut related = self.related.clone();
+            related[number] =
+                Note { site: self.site.clone(), message: "the other side is here".to_owned() };
+            let site = Site { key: self.site.key.clone(), ..side.site.clone() };
+            all.push(Fault { site, finding: self.finding.clone(), related });
+        }
+        all.insert(0, self);
+        all
     }
 }
 

@@ -1,11 +1,13 @@
 //! Where the workspace may define more than its text shows. Each part is looked for only once some
 //! key is missing that it could explain.
 
-use crate::catalog::Memo;
+use crate::catalog::{Catalog, Memo};
 use crate::index::{CheckCache, Index};
-use crate::model::{Key, Role, Table};
-use crate::sema::exports::{OpenKeys, RunTimeKeys};
+use crate::model::{FileId, Form, Key, Role, Table};
+use crate::sema::exports::{GapPlace, OpenKeys, RunTimeKeys};
 use crate::sema::{Evaluated, Sema};
+use crate::source::{Language, contains_word};
+use crate::syntax::occurrences::{Part, occurrences};
 use bincode::{Decode, Encode};
 use std::cell::{Cell, OnceCell};
 
@@ -19,6 +21,7 @@ pub struct Gaps<'o> {
     pub sema: Sema<'o>,
     registered: RunTimeKeys,
     by_setattr: OnceCell<Vec<OpenKeys>>,
+    refused: OnceCell<Vec<FileId>>,
     answers: Memo<String, bool>,
     kept_answers: Cell<usize>,
 }
@@ -37,6 +40,7 @@ impl<'o> Gaps<'o> {
             sema: Sema::knowing(index, Some(known)),
             registered,
             by_setattr: OnceCell::new(),
+            refused: OnceCell::new(),
             answers: Memo::default(),
             kept_answers: Cell::new(0),
         }
@@ -78,11 +82,11 @@ impl<'o> Gaps<'o> {
         self.ask_once(format!("assigns {key:?}"), |sema| sema.resolver.is_assigned(key))
     }
 
-    /// Whether a registration whose name is computed could make a key.
-    pub fn may_register(&self, key: &Key) -> bool {
+    /// A place that could make a key in a way that is not read.
+    pub fn place_making(&self, key: &Key) -> Option<&GapPlace> {
         let owner = Key::owner_name(&key.name);
         let name = Key::last_name(&key.name);
-        let may_make = |open: &OpenKeys| match open.table {
+        let may_make = |open: &&OpenKeys| match open.table {
             None => open.kind == Some(key.kind) && key.name.starts_with(&open.prefix),
             Some(table) => {
                 table == key.table()
@@ -90,9 +94,47 @@ impl<'o> Gaps<'o> {
                     && name.starts_with(&open.prefix)
             }
         };
-        let by_setattr = || self.by_setattr.get_or_init(|| self.sema.exports.opened_by_setattr());
-        self.registered.open.iter().any(may_make)
-            || (key.table() == Table::Extension && by_setattr().iter().any(may_make))
+        let by_setattr = || {
+            let all = self.by_setattr.get_or_init(|| self.sema.exports.opened_by_setattr());
+            all.iter().find(may_make)
+        };
+        let found = self.registered.open.iter().find(may_make);
+        let found = found.or_else(|| (key.table() == Table::Extension).then(by_setattr)?);
+        found.map(|open| &open.place)
+    }
+
+    /// Whether a name stands in a file that a limit has kept from being read whole.
+    pub fn is_in_unread_file(&self, name: &str) -> bool {
+        let index = self.index;
+        self.ask_once(format!("unread {name}"), |_| {
+            let files = self.refused.get_or_init(|| index.refused_files());
+            files.iter().any(|file| {
+                let source = index.source(*file);
+                // A file that is too large has no text, and may have any name.
+                source.text.is_empty() || contains_word(source.text.as_bytes(), name)
+            })
+        })
+    }
+
+    /// Whether C or C++ has a name outside all functions, in a form that is not read as a declaration.
+    pub fn may_declare(&self, name: &str) -> bool {
+        let index = self.index;
+        self.ask_once(format!("declares {name}"), |_| {
+            let find = |file: FileId, text: &str| {
+                let mut found = occurrences(Some(Language::Cpp), text, name);
+                found.retain(|it| matches!(it.part, Part::Identifier | Part::MacroArgument));
+                (!found.is_empty()).then_some((file, found))
+            };
+            let files =
+                index.each_text("declarations", |it| index.language(it) == Language::Cpp, find);
+            files.iter().any(|(file, found)| {
+                let callables = &index.facts(*file).callables;
+                let is_read = |span| {
+                    callables.iter().any(|it| it.form != Form::Class && it.extent.covers(span))
+                };
+                found.iter().any(|it| !is_read(it.span))
+            })
+        })
     }
 
     /// Whether a namespace has operators from elsewhere too: from a template, or from another

@@ -3,6 +3,9 @@
 use super::fault::{Fault, is_meant_to_fail};
 use super::gaps::Gaps;
 use super::known::Suggester;
+use super::missing::Verdict;
+use super::near_miss;
+use super::stubs::has_nearer_namesake;
 use super::unresolved::tolerate_probed;
 use crate::catalog::Catalog;
 use crate::index::Index;
@@ -44,34 +47,76 @@ struct MemberJudge<'j> {
 }
 
 impl<'j> MemberJudge<'j> {
-    /// A definition in an owner, if that is in the workspace and surely lacks the name at `site`.
-    fn witness(&self, owner: &Asked, site: &Site) -> Option<&'j Site> {
-        let name = Key::last_name(&site.key.name);
-        let may_have = |owner: &str| {
-            let key = Key::new(format!("{owner}.{name}"), Kind::Function, Table::Extension, "");
-            let forwards = |it: &Site| Key::owner_name(&it.key.name) == owner;
-            self.gaps.may_register(&key)
-                || self.gaps.sema.exports.has_stray(&key)
-                || self.definitions.named("__getattr__").any(forwards)
-        };
+    /// A definition in an owner, if that is in the workspace.
+    fn witness(&self, owner: &Asked) -> Option<&'j Site> {
         let mut namesakes = self.definitions.named(Key::last_name(owner.name()));
         let itself = namesakes.find(|it| it.key.name == owner.name());
         let member = self.definitions.members(owner.name(), Table::Extension).next();
-        let witness = if let Asked::Keys(_) = owner { itself.or(member)? } else { member? };
-        let is_open = match owner {
-            Asked::Cython(_) => false,
-            Asked::Module { name, imported } => {
-                imported.as_ref().is_some_and(|path| !self.is_built_as(name, path))
-                    || may_have(name)
+        if let Asked::Keys(_) | Asked::Open(_) = owner { itself.or(member) } else { member }
+    }
+
+    /// Whether a module or a class, leaving its bases aside, may have a name.
+    fn of_holder(&self, holder: &str, name: &str) -> Verdict<'j> {
+        let key = Key::new(format!("{holder}.{name}"), Kind::Function, Table::Extension, "");
+        let forwards = |it: &Site| Key::owner_name(&it.key.name) == holder;
+        if self.gaps.sema.exports.has_stray(&key) {
+            Verdict::Explained
+        } else if let Some(place) = self.gaps.place_making(&key) {
+            Verdict::Open(Some(place))
+        } else if self.definitions.named("__getattr__").any(forwards) {
+            Verdict::Open(None)
+        } else {
+            Verdict::Missing
+        }
+    }
+
+    fn of_owner(&self, owner: &Asked, site: &Site) -> Verdict<'j> {
+        let name = Key::last_name(&site.key.name);
+        match owner {
+            Asked::Cython(_) => Verdict::Missing,
+            Asked::Module { name: module, imported: Some(path) }
+                if !self.is_built_as(module, path) =>
+            {
+                Verdict::Explained
             }
+            Asked::Module { name: module, .. } => self.of_holder(module, name),
+            Asked::Open(_) if self.may_be_derived(name, site) => Verdict::Explained,
+            Asked::Open(class) => self.of_holder(&class.name, name).or(Verdict::Open(None)),
             Asked::Keys(keys) => {
-                keys.iter().any(|key| may_have(&key.name))
-                    || (keys[0].kind == Kind::Type
-                        && site.role == Role::Reference
-                        && self.may_be_derived(name, site))
+                let is_on_object = keys[0].kind == Kind::Type && site.role == Role::Reference;
+                if is_on_object && self.may_be_derived(name, site) {
+                    return Verdict::Explained;
+                }
+                keys.iter()
+                    .map(|key| self.of_holder(&key.name, name))
+                    .fold(Verdict::Missing, Verdict::or)
             }
+        }
+    }
+
+    fn verdict(&self, absent: &Absent, witness: &Site) -> Verdict<'j> {
+        let Absent { site, owners } = absent;
+        let name = Key::last_name(&site.key.name);
+        let verdict = owners
+            .iter()
+            .map(|owner| self.of_owner(owner, site))
+            .fold(Verdict::Missing, Verdict::or);
+        let is_of_other = site.role == Role::Declaration
+            && has_nearer_namesake(&self.gaps.sema, self.index, site, witness);
+        let is_reported = match verdict {
+            Verdict::Explained => false,
+            Verdict::Open(gap) => near_miss::warning(site, "", self.definitions, gap).is_some(),
+            Verdict::Missing => true,
         };
-        (!is_open && !self.gaps.stores(name)).then_some(witness)
+        // These take searches, so they are asked last.
+        if !is_reported
+            || is_of_other
+            || self.gaps.stores(name)
+            || self.gaps.is_in_unread_file(name)
+        {
+            return Verdict::Explained;
+        }
+        verdict
     }
 
     /// Whether a module is imported by a path such as `kiln.lib._C`: a build file says so, or its
@@ -108,11 +153,16 @@ pub fn members<'j>(
     let judge = MemberJudge { index, definitions, gaps };
     let mut suggester = Suggester::new(definitions);
     let mut faults = Vec::new();
-    for Absent { mut site, owners } in absent {
+    for absent in absent {
         let witnesses: Option<Vec<&Site>> =
-            owners.iter().map(|owner| judge.witness(owner, &site)).collect();
+            absent.owners.iter().map(|owner| judge.witness(owner)).collect();
         let Some(&[witness, ..]) = witnesses.as_deref() else { continue };
-        let is_class = matches!(&owners[0], Asked::Keys(keys) if keys[0].kind == Kind::Type);
+        let verdict = judge.verdict(&absent, witness);
+        let Absent { mut site, owners } = absent;
+        let is_class = match &owners[0] {
+            Asked::Keys(keys) => keys[0].kind == Kind::Type,
+            other => matches!(other, Asked::Open(_)),
+        };
         site.key.dialect.clone_from(&witness.key.dialect);
         if is_class {
             site.key.kind = Kind::Method;
@@ -121,7 +171,11 @@ pub fn members<'j>(
         let name = Key::last_name(&site.key.name);
         let message = format!("the native {sort} {} has no attribute `{name}`", owners[0].name());
         let code = if site.role == Role::Declaration { "stale-stub" } else { "unresolved-key" };
-        faults.push(suggester.fault(site, code, message, witness));
+        match verdict {
+            Verdict::Missing => faults.push(suggester.fault(site, code, message, witness)),
+            Verdict::Open(gap) => faults.extend(near_miss::warning(&site, code, definitions, gap)),
+            Verdict::Explained => {}
+        }
     }
     faults
 }

@@ -7,7 +7,7 @@ use super::{members, unresolved};
 use crate::index::{CheckCache, Index, map_all};
 use crate::model::{FileId, Site};
 use crate::query::sweep::{is_listed, with_evaluated};
-use crate::sema::exports::{ExportTable, RunTimeKeys};
+use crate::sema::exports::{ExportTable, GapPlace, RunTimeKeys};
 use crate::sema::resolve::Absent;
 use crate::sema::{Evaluated, Sema};
 use bincode::{Decode, Encode};
@@ -20,6 +20,27 @@ pub struct Missing {
     pub keys: Vec<Site>,
     pub members: Vec<Absent>,
     pub stand_ins: Vec<StandIn>,
+}
+
+/// What is to be said of a name that no fact defines.
+#[derive(Clone, Copy)]
+pub enum Verdict<'g> {
+    /// All of its owner is known, and lacks it.
+    Missing,
+    /// Its owner may have more than is known, perhaps because of this place.
+    Open(Option<&'g GapPlace>),
+    /// Something has that very name, and may define it.
+    Explained,
+}
+
+impl<'g> Verdict<'g> {
+    /// The verdict on a name that either of two owners may have.
+    pub fn or(self, other: Verdict<'g>) -> Verdict<'g> {
+        match (self, other) {
+            (Verdict::Missing, _) | (_, Verdict::Explained) => other,
+            _ => self,
+        }
+    }
 }
 
 /// What some files define, and what they leave to be defined at run time.

@@ -4,12 +4,14 @@
 //! those has a file, and gives a `Fault` for each site that it objects to:
 //!
 //! - A name is missing: `missing` hands it to `unresolved`, `members` or `stand_ins`. They ask
-//!   `known` and `gaps` whether all of the name's container is in the workspace.
+//!   `gaps` whether all of the name's owner is known. If so, `known` words the error, and if not,
+//!   `near_miss` may warn.
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
 //! - `duplicates` and `unused`.
 //!
-//! `kernels` checks device code, and `silence` drops what the user does not want to hear.
+//! `kernels` checks device code, and `silence` and `baseline` drop what the user does not want to hear.
 
+mod baseline;
 mod bindings;
 mod border;
 mod calls;
@@ -21,6 +23,7 @@ mod kernels;
 mod known;
 mod members;
 mod missing;
+mod near_miss;
 mod operators;
 mod run;
 mod silence;

@@ -32,7 +32,7 @@ fn kernel_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     let message = format!("the kernel of {} {difference}", site.key.name);
     let at = Site::new(site.key.clone(), Role::Implementation, code.file, code.callable.span);
     let fault = Fault::mismatch(at, message).noting(definition, schema.line());
-    Some(fault.noting(site, "it is registered here"))
+    Some(fault.noting_bodies(sema, site).noting(site, "it is registered here"))
 }
 
 fn fake_faults(index: &Index, sema: &Sema, site: &Site) -> Vec<Fault> {
@@ -43,8 +43,11 @@ fn fake_faults(index: &Index, sema: &Sema, site: &Site) -> Vec<Fault> {
     if let Some(meta) = sema.exports.meta_kernel(site)
         && !is_guarded()
     {
-        let message = format!("{} has a Meta kernel, so it takes no fake", site.key.name);
-        let fault = Fault::error(site.clone(), "duplicate-key", message);
+        let message = format!(
+            "{} has a Meta kernel, which a fake replaces; older PyTorch refuses that",
+            site.key.name
+        );
+        let fault = Fault::error(site.clone(), "duplicate-key", message).into_warning();
         faults.push(fault.noting(&meta, "the Meta kernel is registered here"));
     }
 
@@ -82,7 +85,7 @@ fn overload_fault(sema: &Sema, site: &Site) -> Option<Fault> {
 pub fn kernel_faults(sema: &Sema, site: &Site) -> Vec<Fault> {
     let mut faults = Vec::new();
     if site.key.is_operator() {
-        faults.extend(kernel_fault(sema, site));
+        faults.extend(kernel_fault(sema, site).into_iter().flat_map(Fault::at_each_side));
         if site.role == Role::Implementation {
             faults.extend(overload_fault(sema, site));
         }

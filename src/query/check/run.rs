@@ -1,5 +1,6 @@
 //! Choosing the files to check, and gathering their findings.
 
+use super::baseline::Baseline;
 use super::border;
 use super::fault::{Fault, Note};
 use super::silence::is_silenced;
@@ -98,6 +99,7 @@ impl Selection {
 
 pub fn check(query: &mut Query) -> Result<Response, Failure> {
     let request = query.request;
+    let baseline = request.baseline.as_deref().map(Baseline::read).transpose()?;
     let selection = Selection::of(query)?;
     let mut results = Vec::new();
     let mut documents = Vec::new();
@@ -130,12 +132,21 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
     results.retain(|result| !is_silenced(&query.project.workspace, result));
     results.sort_by(|a, b| (&a.path, a.span, &a.key).cmp(&(&b.path, b.span, &b.key)));
     results.dedup_by(|a, b| is_same_finding(a, b));
+    if let Some(baseline) = baseline {
+        baseline.leave_out(&query.project.workspace, &mut results);
+    }
     Ok(Response { results, ..Response::default() })
 }
 
 fn is_same_finding(a: &Location, b: &Location) -> bool {
     let code = |result: &Location| result.finding.as_ref().map(|it| it.code.clone());
-    a.path == b.path && a.span == b.span && a.key == b.key && code(a) == code(b)
+    // A registration and its lambda often share a line, and have the same mismatch.
+    let message = |result: &Location| result.finding.as_ref().map(|it| it.message.clone());
+    let is_repeated = a.range.line == b.range.line
+        && a.language == "cpp"
+        && message(a) == message(b)
+        && code(a).as_deref() == Some("signature-mismatch");
+    a.path == b.path && a.key == b.key && code(a) == code(b) && (a.span == b.span || is_repeated)
 }
 
 /// The findings in an MLIR file, or why it cannot be read.

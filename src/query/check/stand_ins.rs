@@ -103,7 +103,7 @@ pub fn stand_ins(
     for StandIn { decorator, site, .. } in missing {
         let Some(tally) = tallies.get(&decorator) else { continue };
         if tally.bound.len() < tally.missing.max(1) * BOUND_FOR_EACH_MISSING
-            || gaps.may_register(&site.key)
+            || gaps.place_making(&site.key).is_some()
         {
             continue;
         }

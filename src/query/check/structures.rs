@@ -67,21 +67,44 @@ impl Structure {
         2 * shared.count() >= native.len().max(self.fields.len())
     }
 
-    fn difference(&self, cpp: &Cpp, place: WrittenAt, native: &[DeclaredField]) -> Option<String> {
-        if self.fields.len() != native.len() {
-            return Some(format!(
-                "has {}, and its C struct {}",
-                counted(self.fields.len(), "field"),
-                native.len()
-            ));
+    fn difference(
+        &self,
+        index: &Index,
+        cpp: &Cpp,
+        place: WrittenAt,
+        native: &[DeclaredField],
+    ) -> Option<String> {
+        let is_native = |name: &str| native.iter().any(|it| it.name == name);
+        let mut fields: Vec<_> = self.fields.iter().collect();
+        let mut native = native;
+        if fields.len() != native.len() {
+            // Python may write out the padding that C implies, as in `("_pad", c_byte * 4)`.
+            let is_padding =
+                |name: &str| name.starts_with('_') || name.to_lowercase().contains("pad");
+            fields
+                .retain(|(name, width)| is_native(name) || (width.is_some() && !is_padding(name)));
+            // `char data[];` takes no room.
+            if let [others @ .., last] = native
+                && last.stated_type.is_none()
+                && fields.len() == others.len()
+            {
+                native = others;
+            }
         }
-        self.fields.iter().zip(native).find_map(|((name, width), theirs)| {
+        if fields.len() != native.len() {
+            // What was left out may stand for several fields, as an array of bytes does.
+            let is_understood = fields.len() == self.fields.len() || fields.len() > native.len();
+            let count = counted(self.fields.len(), "field");
+            return is_understood
+                .then(|| format!("has {count}, and its C struct {}", native.len()));
+        }
+        fields.into_iter().zip(native).find_map(|((name, width), theirs)| {
             // Only the order matters, so Python may call a field what it likes.
             if *name != theirs.name && native.iter().any(|other| other.name == *name) {
                 return Some(format!("has `{name}` where its C struct has `{}`", theirs.name));
             }
             let ours = (*width)?;
-            let other = of_c_type(cpp, theirs.stated_type.as_ref()?, place)?;
+            let other = of_c_type(index, cpp, theirs.stated_type.as_ref()?, place)?;
             (!ours.is_stored_as(other))
                 .then(|| format!("has `{name}` as {ours}, and its C struct as {other}"))
         })
@@ -96,7 +119,7 @@ impl Structure {
                 let native = record.fields?;
                 if self.mirrors(&native) {
                     let place = WrittenAt::in_code(header, record.name.start, Language::Cpp);
-                    let difference = self.difference(cpp, place, &native)?;
+                    let difference = self.difference(index, cpp, place, &native)?;
                     first.get_or_insert((header, record.name, difference));
                 }
             }

@@ -14,6 +14,7 @@ use crate::sema::exports::Interface;
 use crate::sema::python::words_given;
 use crate::source::spelling::is_distinctive;
 use crate::source::{Language, Span, counted};
+use crate::workspace::paths;
 use rustc_hash::FxHashMap;
 
 /// A function that only describes a native one.
@@ -105,6 +106,24 @@ impl StubEntry<'_> {
         Some(Difference { parameter: None, message, is_harmless: !first.is_required() })
     }
 
+    /// Whether it stands for several overloads, as `(a, b=...)` does for `(a)` and `(a, b)`: some
+    /// overload takes each number of arguments that it allows.
+    fn merges(&self, interfaces: &[Interface]) -> bool {
+        let all = self.signature.parameters();
+        let fewest = all.iter().rposition(Parameter::is_required).map_or(0, |last| last + 1);
+        let is_taken = |count: usize| {
+            let required =
+                all[..count].iter().map(|it| Parameter { default: Span::default(), ..*it });
+            let signature =
+                Signature { parameters: Some(required.collect()), ..self.signature.clone() };
+            let shorter = StubEntry { signature, ..*self };
+            interfaces
+                .iter()
+                .any(|it| shorter.difference(&it.signature).is_none_or(|it| it.is_harmless))
+        };
+        interfaces.len() > 1 && fewest < all.len() && (fewest..=all.len()).all(is_taken)
+    }
+
     /// Where the file has a parameter's name. The signature's text starts with `def `.
     fn place(&self, parameter: Option<Parameter>) -> Span {
         let Some(Parameter { name, .. }) = parameter else { return self.callable.span };
@@ -145,8 +164,24 @@ fn keys_of(index: &Index, sema: &Sema, file: FileId, used: &Use) -> Vec<Site> {
     sites
 }
 
+/// Whether a stub's entry may be meant for another module than that of the `native` site. A build may
+/// rename a stub, so one is taken to describe the nearest module that has its name.
+pub fn has_nearer_namesake(sema: &Sema, index: &Index, entry: &Site, native: &Site) -> bool {
+    let directory = |file: FileId| &index.tree().directory_of(file).path;
+    let closeness = |site: &Site| paths::closeness(directory(entry.file), directory(site.file));
+    let is_of_other = |site: &&Site| {
+        site.key.container.module.is_some()
+            && site.key.container.module != native.key.container.module
+    };
+    let namesakes = sema.exports.exports_named(Key::last_name(&entry.key.name));
+    namesakes.iter().filter(is_of_other).any(|site| closeness(site) > closeness(native))
+}
+
 /// The fault of an entry that fits none of the interfaces.
 fn fault(file: FileId, key: Key, entry: &StubEntry, interfaces: &[Interface]) -> Option<Fault> {
+    if entry.merges(interfaces) {
+        return None;
+    }
     let mut differences = Vec::new();
     for interface in interfaces {
         differences.push((interface, entry.difference(&interface.signature)?));
@@ -225,7 +260,12 @@ pub fn stubs(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
             continue;
         }
         if let Some(first) = keys.first() {
-            faults.extend(fault(file, first.key.clone(), &entry, &all.concat().concat()));
+            let found = fault(file, first.key.clone(), &entry, &all.concat().concat());
+            let is_meant = |it: &Fault| {
+                entry.is_stand_in
+                    || !has_nearer_namesake(sema, index, &it.site, &it.related[0].site)
+            };
+            faults.extend(found.filter(is_meant));
         }
     }
     faults

@@ -4,6 +4,8 @@
 use super::fault::{Fault, is_meant_to_fail};
 use super::gaps::Gaps;
 use super::known::Suggester;
+use super::missing::Verdict;
+use super::near_miss;
 use crate::catalog::{Catalog, Memo};
 use crate::index::Index;
 use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table, Tag};
@@ -193,6 +195,25 @@ impl<'j> KeyJudge<'j> {
             || (is_string && key.table().is_registry() && self.is_outside_own_word(key, members))
     }
 
+    fn verdict(&self, site: &'j Site, members: &[&Site], suggester: &mut Suggester) -> Verdict<'j> {
+        let key = &site.key;
+        let name = Key::last_name(&key.name);
+        let gaps = self.gaps;
+        if self.is_from_elsewhere(site, members) {
+            return Verdict::Open(None);
+        }
+        if let Some(place) = gaps.place_making(key) {
+            return Verdict::Open(Some(place));
+        }
+        let is_shared = key.is_operator() && gaps.is_shared(Key::owner_name(&key.name));
+        if is_shared && !self.was_renamed(key, members, &suggester.suggestions(key)) {
+            return Verdict::Open(None);
+        }
+        let is_unread = gaps.is_in_unread_file(name)
+            || (key.table() == Table::Library && gaps.may_declare(name));
+        if is_unread || gaps.assigns(key) { Verdict::Explained } else { Verdict::Missing }
+    }
+
     /// Whether an operator seems to have been the workspace's own: a kernel for it is left, another
     /// binds a function of its name, or one that is spelled much like it has no use.
     fn was_renamed(&self, key: &Key, members: &[&Site], suggestions: &[String]) -> bool {
@@ -229,25 +250,25 @@ pub fn unresolved<'j>(
     let mut verdicts = FxHashMap::default();
     for site in missing {
         let key = &site.key;
-        let Some(members) = judge.families.get(&KeyFamily::of(key)) else { continue };
-        let is_fault =
-            *verdicts.entry((key, site.presence, site.origin.is_some())).or_insert_with(|| {
-                if judge.is_from_elsewhere(site, members) || gaps.may_register(key) {
-                    return false;
-                }
-                let is_shared = key.is_operator() && gaps.is_shared(Key::owner_name(&key.name));
-                let is_own =
-                    !is_shared || judge.was_renamed(key, members, &suggester.suggestions(key));
-                is_own && !gaps.assigns(key)
-            });
-        if !is_fault {
-            continue;
-        }
         let code = match site.role {
             Role::Implementation => "orphan-implementation",
             Role::Declaration => "stale-stub",
             Role::Definition | Role::Reference => "unresolved-key",
         };
+        let Some(members) = judge.families.get(&KeyFamily::of(key)) else {
+            faults.extend(near_miss::warning(site, code, definitions, None));
+            continue;
+        };
+        let verdict = verdicts.entry((key, site.presence, site.origin.is_some()));
+        match *verdict.or_insert_with(|| judge.verdict(site, members, &mut suggester)) {
+            Verdict::Missing => {}
+            Verdict::Explained => continue,
+            Verdict::Open(gap) => {
+                let warning = near_miss::warning(site, code, definitions, gap);
+                faults.extend(warning.filter(|_| !gaps.assigns(key)));
+                continue;
+            }
+        }
         let message = format!("nothing in the workspace defines the {} {}", key.kind, key.name);
         let neighbour = members.iter().find(|it| it.key.kind == key.kind).unwrap_or(&members[0]);
         faults.push(suggester.fault(site.clone(), code, message, neighbour));

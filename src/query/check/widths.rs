@@ -1,14 +1,15 @@
 //! The types of C and of ctypes, as far as both sides must agree on them: how wide a value is on a
 //! 64-bit Unix, and whether it is a whole number.
 
+use crate::catalog::Catalog;
+use crate::index::Index;
+use crate::model::FileId;
 use crate::sema::Cpp;
 use crate::sema::python::{Alternative, Value};
 use crate::sema::ty::WrittenAt;
 use crate::sema::ty::{Scalar, Ty, lower, scalar_named};
+use crate::source::{limits, words};
 use bincode::{Decode, Encode};
-
-/// Names of types that one is followed through.
-const ALIASES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Encode, Decode)]
 pub enum Width {
@@ -61,12 +62,31 @@ fn of_scalar(scalar: Scalar) -> Option<Width> {
 
 /// The width of a C type, through the `typedef`s that its place can see. `stated` may have what
 /// stands before a function's name: `extern "C" API const char*`.
-pub fn of_c_type(cpp: &Cpp, stated: &str, place: WrittenAt) -> Option<Width> {
+pub fn of_c_type(index: &Index, cpp: &Cpp, stated: &str, place: WrittenAt) -> Option<Width> {
     // What a template makes of its arguments is laid out in ways that are not known here.
     if stated.contains('<') {
         return None;
     }
-    of_type(cpp, &lower(stated, "", place), ALIASES)
+    // What stands before the name in `int (*hook)(int)`.
+    if stated.contains('(') && stated.trim_end().ends_with('*') {
+        return Some(Width::Pointer);
+    }
+    let ty = lower(stated, "", place);
+    if ty == Ty::Scalar(Scalar::Truth) && has_own_bool(index, place.file) {
+        return None;
+    }
+    of_type(cpp, &ty, limits::ALIASES)
+}
+
+/// Whether a file or one of its headers has `typedef int bool;` or `#define bool int`, as C may.
+fn has_own_bool(index: &Index, file: FileId) -> bool {
+    let defines_it = |line: &str| {
+        let all: Vec<&str> = words(line.split(['/', ';']).next().unwrap_or(line)).collect();
+        matches!(all[..], ["define", "bool", ..])
+            || (all.last() == Some(&"bool")
+                && (all[0] == "typedef" || line.trim_start().starts_with('}')))
+    };
+    index.included(file).into_iter().any(|it| index.source(it).text.lines().any(defines_it))
 }
 
 fn of_type(cpp: &Cpp, ty: &Ty, aliases: usize) -> Option<Width> {

@@ -4,10 +4,8 @@ use super::{Arity, Cpp, Located, is_same_function};
 use crate::model::with_first_replaced;
 use crate::model::{CallForm, Callable, FileId, Lookup, Qualified, Signature, Tag, UsingEffect};
 use crate::source::contains_word;
+use crate::source::limits;
 use crate::source::spelling::is_distinctive;
-
-/// Classes that are looked at among the ancestors of one.
-const ANCESTORS: usize = 16;
 
 /// The last name of the class or namespace that a function is in.
 pub fn owner_of<'a>(function: &Located<'a>) -> Option<&'a str> {
@@ -68,12 +66,15 @@ impl<'a> Cpp<'a> {
 
     /// Classes and then their bases, the nearest first.
     fn with_ancestors(&self, mut all: Vec<Located<'a>>) -> impl Iterator<Item = Located<'a>> {
-        (0..ANCESTORS).map_while(move |number| {
+        (0..=limits::LINK_DEPTH).map_while(move |number| {
             // The bases of a class are looked for only once it has been passed over.
             if number > 0 {
                 let mut bases = self.bases_of(all[number - 1]);
                 bases.retain(|base| !all.contains(base));
                 all.extend(bases);
+            }
+            if number == limits::LINK_DEPTH && number < all.len() {
+                self.catalog.note_limit(all[0].file, &limits::too_far());
             }
             all.get(number).copied()
         })

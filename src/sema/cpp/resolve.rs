@@ -13,9 +13,7 @@ use crate::model::{
     Qualified, Tag, Using, UsingEffect, with_first_replaced,
 };
 use crate::source::is_macro_like;
-
-/// Aliases in headers that one name is followed through.
-const ALIASES: usize = 4;
+use crate::source::limits::{self, Limit};
 
 /// A name, and the place where it is used.
 #[derive(Clone, Copy)]
@@ -161,7 +159,12 @@ impl<'a> Cpp<'a> {
         if reference.reach == Reach::Scope {
             return self.choose(&reference, &lookup, self.callables(needle_for(&lookup.name)));
         }
-        for _ in 0..ALIASES {
+        for followed in 0.. {
+            if followed > limits::ALIASES {
+                self.catalog
+                    .note_limit(reference.file, &Limit::Aliases.reason(reference.name.name()));
+                break;
+            }
             let heads = self.visible_heads(&reference, &lookup);
             if !heads.is_empty() {
                 return heads;

@@ -1,11 +1,11 @@
 //! From code, or an operator, back to the registrations that name it.
 
-use super::bindings::{HOPS, Target};
+use super::bindings::Target;
 use super::{Exports, FileFact};
 use crate::model::{Binding, Callable, Fact, FileId, Form, Key, Linkage, Needle, Role, Site, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::{KnownHead, needle_beside_class};
-use crate::source::is_word_byte;
+use crate::source::{is_word_byte, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Whether a binding can name a function. For `int Oven::heat() {`, it names the declaration in the
@@ -101,7 +101,7 @@ impl Exports<'_> {
         let mut sites: Vec<Site> = Vec::new();
         let mut names = vec![callable.name().to_owned()];
         names.retain(|name| !name.is_empty());
-        for _ in 0..=HOPS {
+        for _ in 0..=limits::ALIASES {
             for name in names.drain(..) {
                 for (reader, all) in self.catalog.search(Tag::Symbol.of(&name)) {
                     let binds = |binding: &Binding| binding.name() == Some(&name);

@@ -5,9 +5,7 @@ use crate::model::{Binding, Callable, FileId, Key, Kind, Linkage, Origin, Role, 
 use crate::sema::Located;
 use crate::sema::cpp::{Reach, Reference, needle_for};
 use crate::source::Span;
-
-/// Keys through which one binding is followed, as from an alias to a delegate to its kernel.
-pub(super) const HOPS: usize = 2;
+use crate::source::limits::{self, Limit};
 
 /// Code that a key is bound to.
 #[derive(Clone)]
@@ -56,9 +54,15 @@ impl<'a> Exports<'a> {
         self.bound_code(site).into_iter().map(|bound| bound.target).collect()
     }
 
+    /// Those of them that have a name, and so are no lambdas.
+    pub fn named_targets(&self, site: &Site) -> Vec<Located<'a>> {
+        let named = |target| if let Target::Named(code) = target { Some(code) } else { None };
+        self.targets(site).into_iter().filter_map(named).collect()
+    }
+
     /// As [`Exports::targets`], with the backend of each.
     pub fn bound_code(&self, site: &Site) -> Vec<BoundCode<'a>> {
-        self.bound_within(site, HOPS)
+        self.bound_within(site, &mut Vec::new())
     }
 
     /// The bodies and prototypes of the function or class that a binding names.
@@ -75,7 +79,8 @@ impl<'a> Exports<'a> {
         found
     }
 
-    fn bound_within(&self, site: &Site, hops: usize) -> Vec<BoundCode<'a>> {
+    /// `way` has the places of the aliases and delegates that led here.
+    fn bound_within(&self, site: &Site, way: &mut Vec<(FileId, Span)>) -> Vec<BoundCode<'a>> {
         let Some(Origin { reader, fact }) = &site.origin else {
             // A function that is a key binds itself.
             let mut functions = self.cpp.callables_in(site.file, &site.key.name);
@@ -112,12 +117,19 @@ impl<'a> Exports<'a> {
                 }
                 Binding::Operator { key, overload } => (key.clone(), Some(overload)),
             };
-            if hops > 0 {
-                let others = self.definitions(&Key { name, ..site.key.clone() });
-                for other in others.iter().filter(|other| other.overload.as_ref() == overload) {
-                    all.extend(self.bound_within(other, hops - 1));
-                }
+            if way.contains(&(site.file, site.span)) {
+                continue;
             }
+            if way.len() == limits::ALIASES {
+                self.catalog.note_limit(site.file, &Limit::Aliases.reason(&fact.name));
+                continue;
+            }
+            way.push((site.file, site.span));
+            let others = self.definitions(&Key { name, ..site.key.clone() });
+            for other in others.iter().filter(|other| other.overload.as_ref() == overload) {
+                all.extend(self.bound_within(other, way));
+            }
+            way.pop();
         }
         all
     }

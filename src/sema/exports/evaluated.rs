@@ -4,7 +4,7 @@
 //! to start from the few calls that can define any.
 
 use crate::catalog::Catalog;
-use crate::model::{Fact, FileId, OpenName, Owner, Role, Term, name_hash};
+use crate::model::{Fact, FileId, NameGap, Owner, Role, Term, name_hash};
 use crate::sema::Evaluator;
 use crate::sema::python::Outcome;
 use crate::source::spelling;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub struct Evaluated {
     /// By the last word of their keys, and then in the order of their files.
     pub definitions: BTreeMap<String, Vec<(FileId, Arc<Fact>)>>,
-    pub open_names: Vec<(FileId, OpenName)>,
+    pub gaps: Vec<(FileId, NameGap)>,
 }
 
 fn last_word(fact: &Fact) -> String {
@@ -40,7 +40,7 @@ impl Evaluated {
                 Outcome::Fact(fact) if fact.role() == Role::Definition => {
                     all.definitions.entry(last_word(&fact)).or_default().push((file, fact));
                 }
-                Outcome::Open(name) => all.open_names.push((file, name)),
+                Outcome::Open(gap) => all.gaps.push((file, gap)),
                 Outcome::Fact(_) | Outcome::Attribute(_) => {}
             }
         }

@@ -5,9 +5,11 @@ use super::Exports;
 use super::evaluated::Evaluated;
 use crate::model::python::{Node, NodeId};
 use crate::model::{
-    FileId, Handle, HandleRoot, Key, Kind, Link, OpenName, SETATTR, Slot, Table, Tag,
+    FileId, GapCause, Handle, HandleRoot, Key, Kind, Link, NameGap, OpenName, SETATTR, Slot, Table,
+    Tag,
 };
 use crate::sema::python::NativeRef;
+use crate::source::{Span, is_macro_like};
 use bincode::{Decode, Encode};
 
 /// Keys that start with some text may exist.
@@ -20,6 +22,15 @@ pub struct OpenKeys {
     pub owner: Option<String>,
     /// How the rest of the key starts.
     pub prefix: String,
+    pub place: GapPlace,
+}
+
+/// Where names may be added, and how.
+#[derive(Clone, Encode, Decode)]
+pub struct GapPlace {
+    pub file: FileId,
+    pub span: Span,
+    pub cause: GapCause,
 }
 
 #[derive(Default, Encode, Decode)]
@@ -39,7 +50,7 @@ impl RunTimeKeys {
 impl Exports<'_> {
     fn open_members(
         &self,
-        file: FileId,
+        place: &GapPlace,
         owner: &Handle,
         table: Table,
         prefix: &str,
@@ -49,29 +60,56 @@ impl Exports<'_> {
             kind: None,
             owner: (!name.starts_with(Key::OPEN)).then_some(name),
             prefix: prefix.to_owned(),
+            place: place.clone(),
         };
-        let mut holders = self.holders_of(file, owner);
-        // A module that has no name is still no other module.
-        holders.retain(|it| {
-            !it.dotted.starts_with(Key::OPEN)
-                || !matches!(owner.root, HandleRoot::Built { .. } | HandleRoot::Block(_))
-        });
+        let mut holders = self.holders_of(place.file, owner);
+        // A module that has no name is still no other module. And what is merely suspected of adding
+        // names does not speak against all modules at once.
+        let may_be_any = !matches!(owner.root, HandleRoot::Built { .. } | HandleRoot::Block(_))
+            && matches!(
+                place.cause,
+                GapCause::ComputedName | GapCause::UnknownMethod | GapCause::Macro
+            );
+        holders.retain(|it| may_be_any || !it.dotted.starts_with(Key::OPEN));
         holders.into_iter().map(|holder| open(holder.dotted)).collect()
     }
 
-    fn add_open(&self, file: FileId, name: &OpenName, keys: &mut RunTimeKeys) {
-        match name {
+    fn add_open(&self, file: FileId, gap: &NameGap, keys: &mut RunTimeKeys) {
+        if let GapCause::Statement(name) = &gap.cause
+            && !self.may_be_unread_macro(name)
+        {
+            return;
+        }
+        let place = GapPlace { file, span: gap.span, cause: gap.cause.clone() };
+        match &gap.names {
             OpenName::Registered { prefix, kind } => {
                 let prefix = prefix.clone();
-                keys.open.push(OpenKeys { table: None, kind: Some(*kind), owner: None, prefix });
+                keys.open.push(OpenKeys {
+                    table: None,
+                    kind: Some(*kind),
+                    owner: None,
+                    prefix,
+                    place,
+                });
             }
             OpenName::Member { owner, table, prefix } => {
-                keys.open.extend(self.open_members(file, owner, *table, prefix));
+                keys.open.extend(self.open_members(&place, owner, *table, prefix));
             }
             OpenName::Generated(owner) => {
                 keys.shared.extend(self.holders_of(file, owner).into_iter().map(|it| it.dotted));
             }
         }
+    }
+
+    /// A macro in capitals is expanded wherever it leads to a name, unless no file here defines it.
+    /// One in lower case is expanded only in the file that defines it.
+    fn may_be_unread_macro(&self, name: &str) -> bool {
+        let is_defined = || self.catalog.search(Tag::Macro.of(name)).next().is_some();
+        if !is_macro_like(name) {
+            return is_defined();
+        }
+        let mut neutral = self.catalog.rules().conventions.neutral_macros.iter();
+        !neutral.any(|part| name.contains(part.as_str())) && !is_defined()
     }
 
     /// Whether a link hands a module to something that is not in the workspace, such as a function
@@ -113,7 +151,12 @@ impl Exports<'_> {
                 for candidate in self.spelled_keys(native) {
                     let table = Some(Table::Extension);
                     let owner = Some(candidate.key.name);
-                    all.push(OpenKeys { table, kind: None, owner, prefix: String::new() });
+                    let place = GapPlace {
+                        file,
+                        span: module.calls[call].span,
+                        cause: GapCause::ComputedName,
+                    };
+                    all.push(OpenKeys { table, kind: None, owner, prefix: String::new(), place });
                 }
             }
         }
@@ -142,7 +185,7 @@ impl Exports<'_> {
     /// What the calls in Python leave open.
     pub fn evaluated_run_time_keys(&self, evaluated: &Evaluated) -> RunTimeKeys {
         let mut keys = RunTimeKeys::default();
-        evaluated.open_names.iter().for_each(|(file, name)| self.add_open(*file, name, &mut keys));
+        evaluated.gaps.iter().for_each(|(file, gap)| self.add_open(*file, gap, &mut keys));
         keys
     }
 
@@ -150,13 +193,12 @@ impl Exports<'_> {
     pub fn run_time_keys(&self, file: FileId) -> RunTimeKeys {
         let facts = self.catalog.facts(file);
         let mut keys = RunTimeKeys::default();
-        facts.open_names.iter().for_each(|name| self.add_open(file, name, &mut keys));
+        facts.gaps.iter().for_each(|gap| self.add_open(file, gap, &mut keys));
         for link in facts.links.iter().filter(|link| self.leads_outside(link)) {
-            let is_named = |it: &OpenKeys| it.owner.is_some();
+            let span = Span { start: link.offset, end: link.offset };
+            let place = GapPlace { file, span, cause: GapCause::HandedOn };
             for table in [Table::Extension, Table::Dispatcher] {
-                keys.open.extend(
-                    self.open_members(file, &link.handle, table, "").into_iter().filter(is_named),
-                );
+                keys.open.extend(self.open_members(&place, &link.handle, table, ""));
             }
         }
         keys

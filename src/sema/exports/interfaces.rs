@@ -2,6 +2,7 @@
 
 use super::Exports;
 use super::bindings::Target;
+use crate::dialect::cpp::{as_python_sees, stars_of};
 use crate::model::{
     Binding, Callable, Calling, Fact, HandleRoot, Key, Kind, Linkage, Object, Owner, Passing,
     Qualified, Role, Signature, Site,
@@ -30,16 +31,16 @@ pub fn passed_to(head: &KnownHead, object: Object) -> Vec<Stated> {
     if object == Object::Argument && head.has_this {
         all.push(Stated::mark("self"));
     }
-    let own_object = usize::from(object == Object::Receiver && !head.has_this);
-    for parameter in signature.parameters().iter().skip(own_object) {
+    for (number, parameter) in signature.parameters().iter().enumerate() {
         let stated = parameter.stated_type.of(&signature.text);
         let stars = match lower(stated, "", head.place()).class_name() {
             _ if parameter.passing == Passing::OtherPositions => "*",
-            // `py::args` takes all further positions.
-            Some("args") => "*",
-            Some("kwargs") => "**",
-            _ => "",
+            class => class.map_or("", stars_of),
         };
+        // The object is the first parameter, or the first item of a pack.
+        if number == 0 && object == Object::Receiver && !head.has_this && stars.is_empty() {
+            continue;
+        }
         let name = match parameter.name.of(&signature.text) {
             "" => format!("{stars}arg{}", all.len()),
             name => format!("{stars}{name}"),
@@ -47,46 +48,6 @@ pub fn passed_to(head: &KnownHead, object: Object) -> Vec<Stated> {
         all.push(Stated { name, stated_type: Some(stated.to_owned()), default: None });
     }
     all
-}
-
-/// The interface of a function that takes its parameters by position, or under the names that
-/// a binding gives them. Nothing, if those names do not go with the parameters.
-fn interface_of(
-    head: &KnownHead,
-    name: &str,
-    object: Object,
-    named: Option<&Signature>,
-) -> Option<Signature> {
-    let mut all = passed_to(head, object);
-    let plain = all.iter().take_while(|it| !it.name.starts_with('*')).count();
-    match named {
-        None if plain > 0 => {
-            all.insert(plain, Stated::mark("/"));
-            Some(Stated::signature(name, &all))
-        }
-        None => Some(Stated::signature(name, &all)),
-        Some(named) if plain == all.len() => {
-            (named.parameters().len() == plain).then(|| named.clone())
-        }
-        // The binding may or may not name `py::args` and `py::kwargs`.
-        Some(named) => {
-            let mut parameters = named.parameters().iter();
-            let names_all = parameters.len() == all.len();
-            for stated in &mut all {
-                let is_pack = stated.name.starts_with('*');
-                if is_pack && !names_all {
-                    continue;
-                }
-                let parameter = parameters.next()?;
-                if !is_pack {
-                    stated.name = parameter.name.of(&named.text).to_owned();
-                    let default = parameter.default.of(&named.text);
-                    stated.default = (!default.is_empty()).then(|| default.to_owned());
-                }
-            }
-            Some(Stated::signature(name, &all))
-        }
-    }
 }
 
 impl<'a> Exports<'a> {
@@ -113,6 +74,10 @@ impl<'a> Exports<'a> {
             found.retain(|code| code.callable.linkage == Linkage::Member);
         } else if found.iter().any(|code| code.callable.path.qualifier().is_some()) {
             found.retain(|code| code.callable.path.qualifier().is_none());
+        }
+        // The overload that a cast chooses may be inherited, and so not be among these.
+        if let Calling::Typed { arity: Some(arity), .. } = origin.fact.calling() {
+            found.retain(|code| code.callable.signature.parameters().len() == *arity);
         }
         let is_meant = |code: &Located| match origin.fact.bindings() {
             [Binding::Named(name)] => is_surely(name, &code.callable.path),
@@ -166,10 +131,11 @@ impl<'a> Exports<'a> {
                     signature.clone()
                 })
             }
-            Calling::Typed { object, named } => {
+            Calling::Typed { object, named, .. } => {
                 let object = self.object_of(site, *object)?;
                 let interface = |head: KnownHead| {
-                    let signature = interface_of(&head, &fact.name, object, named.as_deref())?;
+                    let signature =
+                        as_python_sees(&fact.name, passed_to(&head, object), named.as_deref())?;
                     let Located { file, callable } = head.code;
                     let site = match named {
                         Some(_) => site.clone(),
@@ -182,7 +148,7 @@ impl<'a> Exports<'a> {
         }
     }
 
-    /// How a registration's function gets its object. `.def` on a module gives it none. Nothing, if
+    /// How a registration's function gets its object. On a module, the caller passes it. Nothing, if
     /// it is not known whether the owner is a class.
     pub fn object_of(&self, site: &Site, stated: Object) -> Option<Object> {
         match stated {
@@ -192,7 +158,7 @@ impl<'a> Exports<'a> {
             {
                 None
             }
-            Object::Receiver => Some(Object::None),
+            Object::Receiver => Some(Object::Argument),
             other => Some(other),
         }
     }
@@ -215,7 +181,8 @@ impl<'a> Exports<'a> {
     }
 
     fn c_interface(&self, site: &Site) -> Option<Vec<Interface>> {
-        let signature = interface_of(&self.c_head(site)?, &site.key.name, Object::None, None)?;
+        let signature =
+            as_python_sees(&site.key.name, passed_to(&self.c_head(site)?, Object::None), None)?;
         Some(vec![Interface { signature, site: site.clone() }])
     }
 }

@@ -34,7 +34,7 @@ pub use bindings::{BoundCode, Target};
 pub use evaluated::Evaluated;
 pub use facts::{FileFact, Sides, Wanted};
 pub use functions::variable_site;
-pub use gaps::{OpenKeys, RunTimeKeys};
+pub use gaps::{GapPlace, OpenKeys, RunTimeKeys};
 pub use interfaces::{Interface, passed_to};
 pub use paths::candidates;
 pub use results::{Gives, Literal};

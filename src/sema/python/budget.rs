@@ -1,18 +1,15 @@
 //! How evaluation stays finite, and which of its results may be remembered.
 
 use super::expression::Expression;
-use super::stage::Stages;
+use super::stage::Shortfall;
 use super::summaries::Carrier;
 use super::value::PyDef;
 use crate::model::python::NodeId;
 use crate::model::{CallId, FileId};
-use crate::source::limits;
+use crate::source::limits::{self, Limit};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use std::cell::{Cell, RefCell};
-
-/// Steps that one question may take. Ordinary ones take a few dozen.
-const FUEL: usize = 20_000;
 
 /// Steps that may be under way at once: a link in a chain takes a few.
 const DEPTH: usize = 4 * limits::LINK_DEPTH;
@@ -47,8 +44,8 @@ pub struct Budget {
     /// The outermost open question whose answer was needed, and was taken to be empty. A limit
     /// counts as number 0.
     lowest_cut: Cell<Option<usize>>,
-    /// The later stages that the step under way could have used.
-    pub wanted: Cell<Stages>,
+    /// That of the step under way.
+    pub shortfall: Cell<Shortfall>,
     depth: Cell<usize>,
     /// The imports and aliases among the open questions.
     links: Cell<usize>,
@@ -59,7 +56,7 @@ pub struct Budget {
 #[derive(Clone)]
 pub struct Taken<V> {
     pub value: V,
-    pub wanted: Stages,
+    pub shortfall: Shortfall,
     /// Without one, the result is the same whoever asks.
     pub proviso: Option<Proviso>,
 }
@@ -93,18 +90,19 @@ impl Budget {
             }
             self.cut(level);
         }
-        self.want(taken.wanted);
+        self.fall_short(taken.shortfall);
         Some(taken.value)
     }
 
-    pub fn want(&self, stages: Stages) {
-        self.wanted.set(self.wanted.get().and(stages));
+    pub fn fall_short(&self, more: Shortfall) {
+        self.shortfall.set(self.shortfall.get().and(more));
     }
 
     /// Whether one more import or alias would be beyond the limit. That cuts the step short.
     pub fn is_too_far(&self) -> bool {
         let is_too_far = self.links.get() > limits::LINK_DEPTH;
         if is_too_far {
+            self.fall_short(Shortfall::of_limit(Limit::Steps));
             self.cut(0);
         }
         is_too_far
@@ -137,16 +135,17 @@ impl Budget {
     pub fn step<V>(&self, compute: impl FnOnce() -> V) -> Option<Taken<V>> {
         let depth = self.depth.get();
         if depth == 0 {
-            self.fuel.set(FUEL);
+            self.fuel.set(limits::EVALUATION_STEPS);
             self.begin(0);
         }
         if depth > DEPTH || self.fuel.get() == 0 {
+            self.fall_short(Shortfall::of_limit(Limit::Steps));
             self.cut(0);
             return None;
         }
         self.fuel.set(self.fuel.get() - 1);
         let cut_before = self.lowest_cut.take();
-        let wanted_before = self.wanted.take();
+        let shortfall_before = self.shortfall.take();
         self.depth.set(depth + 1);
         let value = compute();
         self.depth.set(depth);
@@ -155,11 +154,11 @@ impl Budget {
         let is_whole = self.is_whole() || (depth == 0 && self.open.borrow().is_empty());
         let level = self.lowest_cut.get().filter(|_| !is_whole);
         let proviso = level.map(|level| Proviso { level, serial: self.serials.borrow()[level] });
-        let wanted = self.wanted.get();
-        self.want(wanted_before);
+        let shortfall = self.shortfall.get();
+        self.fall_short(shortfall_before);
         if let Some(cut) = cut_before {
             self.cut(cut);
         }
-        Some(Taken { value, wanted, proviso })
+        Some(Taken { value, shortfall, proviso })
     }
 }

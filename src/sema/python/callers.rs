@@ -7,15 +7,11 @@ use super::value::{Alternative, Closure, Expression, Given, Lazy, PyDef};
 use super::{Evaluator, Stage};
 use crate::model::python::{Node, NodeId, Receiver};
 use crate::model::{CallId, Facts, FileId, Form, Tag};
+use crate::source::limits::{self, Limit};
 use crate::workspace::paths;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::rc::Rc;
-
-/// Calls that are looked at for one function: in its own file, and again in all others.
-const MOST_CALLERS: usize = 16;
-/// Other files in which those are looked at, the nearest first.
-const MOST_FILES: usize = 8;
 
 /// The last name of a callee.
 pub fn name_of(facts: &Facts, callee: NodeId) -> Option<&str> {
@@ -121,10 +117,15 @@ fn argument(ev: &Evaluator, taker: ParameterOf, file: FileId, call: CallId) -> O
 /// The arguments that a parameter gets in its function's own file.
 pub fn arguments_in_file(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
     let function = taker.function;
-    let calls =
-        names_of(ev, function).into_iter().flat_map(|it| calls_named(ev, function.file, it));
+    let calls: Vec<CallId> = names_of(ev, function)
+        .into_iter()
+        .flat_map(|it| calls_named(ev, function.file, it))
+        .collect();
+    if calls.len() > limits::CALLERS_IN_FILE {
+        ev.meet(Limit::Callers);
+    }
     let argument = |call| argument(ev, taker, function.file, call);
-    calls.take(MOST_CALLERS).filter_map(argument).collect()
+    calls.into_iter().take(limits::CALLERS_IN_FILE).filter_map(argument).collect()
 }
 
 /// Whether another file can call a function by a name. pytest calls a test, and Python a special method.
@@ -157,12 +158,16 @@ pub fn arguments_elsewhere(ev: &Evaluator, taker: ParameterOf) -> Vec<Lazy> {
         (!calls.is_empty()).then_some((file, calls))
     };
     let mut all = Vec::new();
-    for (file, calls) in ev.catalog.read_lazily(files).filter_map(calls_in).take(MOST_FILES) {
-        let calls = calls.into_iter().take(MOST_CALLERS);
-        all.extend(calls.filter_map(|call| argument(ev, taker, file, call)));
-        if all.len() >= MOST_CALLERS {
+    for (number, (file, calls)) in ev.catalog.read_lazily(files).filter_map(calls_in).enumerate() {
+        if number == limits::CALLER_FILES || all.len() >= limits::CALLERS_ELSEWHERE {
+            ev.meet(Limit::Callers);
             break;
         }
+        if calls.len() > limits::CALLERS_ELSEWHERE {
+            ev.meet(Limit::Callers);
+        }
+        let calls = calls.into_iter().take(limits::CALLERS_ELSEWHERE);
+        all.extend(calls.filter_map(|call| argument(ev, taker, file, call)));
     }
     all
 }

@@ -12,10 +12,7 @@ use super::value::{Alternative, Closure, Expression, FrameId, Given, Lazy, PyDef
 use super::{ancestors, libraries, protocols, typed};
 use crate::dialect::ctype_made_by;
 use crate::model::{Effect, FileId, Kind, Rule};
-
-/// Calls inside each other that are each evaluated with their own arguments. Each level multiplies the
-/// work, so a deeper one gives what its function gives for any arguments.
-const NESTED_CALLS: usize = 3;
+use crate::source::limits::{self, Limit};
 
 /// The frame for a call of a function.
 pub fn frame(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> FrameId {
@@ -117,8 +114,9 @@ fn call_function(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> Valu
     if ev.frames.callers(frame).any(|caller| caller.function == closure.function) {
         return Value::default();
     }
-    let is_deep = ev.frames.callers(frame).nth(NESTED_CALLS).is_some();
+    let is_deep = ev.frames.callers(frame).nth(limits::NESTED_CALLS - 1).is_some();
     let frame = if is_deep {
+        ev.meet(Limit::NestedCalls);
         self::frame(ev, &Closure { bound: [].into(), ..closure.clone() }, &[Given::Unknown])
     } else {
         frame

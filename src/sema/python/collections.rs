@@ -4,15 +4,12 @@ use super::native::NativeRef;
 use super::text::Text;
 use super::value::{Alternative, Lazy, Value};
 use super::{Evaluator, protocols, typed};
-use crate::source::limits;
+use crate::source::limits::{self, Limit};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
-/// Items of a sum of lists.
-const MOST_ITEMS: usize = 2048;
-
 /// `a + b`, of lists or of strings.
-pub fn sum(operands: &[Value]) -> Value {
+pub fn sum(ev: &Evaluator, operands: &[Value]) -> Value {
     let alternatives = operands.iter().flat_map(Value::alternatives);
     let lists = alternatives.filter_map(|operand| match operand {
         Alternative::Sequence(items) | Alternative::Bag(items) => Some(items),
@@ -24,8 +21,12 @@ pub fn sum(operands: &[Value]) -> Value {
     }
     // A list that grows in one branch is met once with and once without its new items.
     let mut seen = FxHashSet::default();
-    let items = lists.flat_map(|items| items.iter()).filter(|item| seen.insert(*item));
-    Alternative::Bag(items.take(MOST_ITEMS).cloned().collect()).into()
+    let mut items = lists.flat_map(|items| items.iter()).filter(|item| seen.insert(*item));
+    let kept = items.by_ref().take(limits::LIST_ITEMS).cloned().collect();
+    if items.next().is_some() {
+        ev.meet(Limit::ListItems);
+    }
+    Alternative::Bag(kept).into()
 }
 
 /// Strings end to end. Each operand may be several, and what is no known string is a hole.

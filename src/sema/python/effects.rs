@@ -3,6 +3,7 @@
 use super::Evaluator;
 use super::attributes::attribute;
 use super::budget::Question;
+use super::callers::name_of;
 use super::calls::frame;
 use super::matching::{find, numbered_arguments, rules_of};
 use super::outcome::{NamedAttribute, Outcome};
@@ -13,12 +14,8 @@ use super::text::TextPiece;
 use super::value::{Alternative, Expression, Given, PyDef, Value};
 use crate::model::python::NodeId;
 use crate::model::{CallId, FileId};
+use crate::source::limits::{self, Limit};
 use std::rc::Rc;
-
-/// Wrappers around one rule.
-const MOST_WRAPPERS: usize = 8;
-/// Calls that are followed for one call in the user's file.
-const MOST_CALLS: usize = 256;
 
 /// Where the walk stands.
 #[derive(Clone)]
@@ -65,7 +62,10 @@ impl EffectWalk<'_, '_> {
         let module = ev.module(at.file);
         let context = module.context(call);
         self.calls += 1;
-        if self.calls > MOST_CALLS || ev.value(at.with(context.condition)).is_false() {
+        if self.calls > limits::WRAPPED_CALLS {
+            return self.note_limit();
+        }
+        if ev.value(at.with(context.condition)).is_false() {
             return;
         }
         step.is_guarded |= context.is_guarded;
@@ -79,9 +79,19 @@ impl EffectWalk<'_, '_> {
                 let arguments =
                     numbered_arguments(ev, at, call).into_iter().map(|(_, given)| given);
                 self.sink(callee, &arguments.collect::<Vec<_>>(), &step);
-            } else if step.wrappers < MOST_WRAPPERS {
+            } else {
                 self.enter(callee, call, &step);
             }
+        }
+    }
+
+    /// Warns of a key that the origin may make beyond a limit. A route that only ends in `getattr`
+    /// nearly always has nothing to do with one.
+    fn note_limit(&self) {
+        let facts = self.ev.facts(self.file);
+        if self.goal != End::Attribute {
+            let name = name_of(facts, facts.python.calls[self.origin].callee).unwrap_or("call");
+            self.ev.catalog.note_limit(self.file, &Limit::Wrappers.reason(name));
         }
     }
 
@@ -168,6 +178,9 @@ impl EffectWalk<'_, '_> {
         if calls.is_empty() {
             return;
         }
+        if step.wrappers == limits::WRAPPERS {
+            return self.note_limit();
+        }
         calls.sort_unstable();
         calls.dedup();
         let arguments: Vec<Given> = arguments.into_iter().map(|(_, given)| given).collect();
@@ -191,6 +204,10 @@ impl EffectWalk<'_, '_> {
             seeds::of_argument(facts, call, argument.value, |_| numbers.push(number));
         }
         numbers.dedup();
+        // A definition under a name that is not known leaves a gap.
+        if numbers.is_empty() && self.goal == End::Definition {
+            numbers.extend(0..facts.python.calls.arguments(call).len());
+        }
         numbers
     }
 }

@@ -12,7 +12,7 @@ use super::native::{NativePath, NativeRef};
 use super::origins::{self, Origins};
 use super::outcome::{Fill, Outcome};
 use super::parts::Parts;
-use super::stage::{Stage, Stages};
+use super::stage::{Shortfall, Stage};
 use super::stars::Stars;
 use super::summaries::{Carrier, End, Hop, Routes};
 use super::value::{Alternative, Expression, FrameId, Given, Lazy, PyDef, Value};
@@ -21,7 +21,7 @@ use crate::catalog::{Catalog, Memo};
 use crate::model::python::{self, Node, NodeId, Use};
 use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
 use crate::sema::exports::Exports;
-use crate::source::limits;
+use crate::source::limits::{self, Limit};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use std::cell::OnceCell;
@@ -82,13 +82,18 @@ pub struct Tables<'a> {
 
 pub struct Inferred {
     pub value: Value,
-    wanted: Stages,
+    shortfall: Shortfall,
 }
 
 impl Inferred {
     /// Whether the value rests on something that a later stage knows more about.
     pub fn improves_at(&self, stage: Stage) -> bool {
-        self.wanted.has(stage)
+        self.shortfall.has(stage)
+    }
+
+    /// The limits that were met on the way to the value.
+    pub fn limits(&self) -> impl Iterator<Item = Limit> + use<> {
+        self.shortfall.limits()
     }
 }
 
@@ -154,9 +159,9 @@ impl<'a> Evaluator<'a> {
 
     /// What a node may be, in any call of the functions around it.
     pub fn infer(&self, file: FileId, node: NodeId) -> Inferred {
-        let outer = self.budget.wanted.take();
+        let outer = self.budget.shortfall.take();
         let value = self.evaluate(file, node);
-        Inferred { value, wanted: self.budget.wanted.replace(outer) }
+        Inferred { value, shortfall: self.budget.shortfall.replace(outer) }
     }
 
     /// The value alone.
@@ -176,7 +181,7 @@ impl<'a> Evaluator<'a> {
         entered::by_call(self, file, call)
     }
 
-    /// What a call passes to the functions that are wanted.
+    /// What a call passes to the functions that are shortfall.
     pub fn invocations(
         &self,
         file: FileId,
@@ -271,7 +276,13 @@ impl<'a> Evaluator<'a> {
         if is_outside {
             expression.frame = None;
         }
-        let compute = || self.compute(expression);
+        let compute = || {
+            let value = self.compute(expression);
+            if value.is_cut_short() {
+                self.meet(Limit::Alternatives);
+            }
+            value
+        };
         self.step(|memos| &memos.values, expression, compute).unwrap_or_else(Value::unknown)
     }
 
@@ -288,15 +299,20 @@ impl<'a> Evaluator<'a> {
     /// one that may improve there.
     pub(super) fn has_reached(&self, stage: Stage) -> bool {
         if self.stage < stage {
-            self.budget.want(Stages::of(stage));
+            self.budget.fall_short(Shortfall::of(stage));
         }
         self.stage >= stage
+    }
+
+    /// Marks the value under way as one that a limit has cut short.
+    pub(super) fn meet(&self, limit: Limit) {
+        self.budget.fall_short(Shortfall::of_limit(limit));
     }
 
     /// The exports, if this evaluator [has reached](Evaluator::has_reached) a stage after the first.
     pub(super) fn exports_at(&self, stage: Stage) -> Option<&Exports<'a>> {
         self.exports.as_deref().filter(|_| self.stage >= stage).or_else(|| {
-            self.budget.want(Stages::of(stage));
+            self.budget.fall_short(Shortfall::of(stage));
             None
         })
     }
@@ -304,9 +320,10 @@ impl<'a> Evaluator<'a> {
     /// Asks the first stage something that no later one is to answer otherwise.
     pub(super) fn in_source<T>(&self, ask: impl FnOnce(&Evaluator<'a>) -> T) -> T {
         let source = self.at(Stage::Source);
-        let wanted = source.budget.wanted.get();
+        let shortfall = source.budget.shortfall.take();
         let answer = ask(source);
-        source.budget.wanted.set(wanted);
+        let met = source.budget.shortfall.replace(shortfall);
+        self.budget.fall_short(met.only_limits());
         answer
     }
 
@@ -351,7 +368,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<V> {
         for evaluator in std::iter::successors(Some(self), |it| it.earlier.as_deref()) {
             if let Some(taken) = memo(&evaluator.memos).known(&key)
-                && !taken.wanted.has_up_to(self.stage)
+                && !taken.shortfall.has_up_to(self.stage)
                 && (taken.proviso.is_none() || evaluator.stage == self.stage)
                 && let Some(value) = self.budget.reuse(taken)
             {

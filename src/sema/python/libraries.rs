@@ -66,5 +66,8 @@ pub fn load_library(ev: &Evaluator, rule: &Rule, arguments: &[Given]) -> Value {
     }
     names.dedup();
     let name = if let [only] = names[..] { Some(only.into()) } else { None };
-    Alternative::Library(SharedLibrary { name, is_declared: rule.loose }).into()
+    let loaders = &ev.rules.conventions.windows_loaders;
+    let is_on_windows = rule.call.iter().any(|call| loaders.iter().any(|it| it == call))
+        || (!paths.is_empty() && paths.iter().all(|path| path.ends_with(".dll")));
+    Alternative::Library(SharedLibrary { name, is_declared: rule.loose, is_on_windows }).into()
 }

@@ -12,7 +12,7 @@
 //! | `classes`, `ancestors` | names in classes |
 //! | `parameters`, `frames`, `callers`, `pytest` | what a parameter holds |
 //! | `native`, `typed`, `stubs` | native names, and what they return or hold |
-//! | `effects`, `summaries`, `registration`, `users`, `seeds`, `pieces` | following a call to the rule that it ends in |
+//! | `effects`, `summaries`, `registration`, `users`, `seeds`, `pieces`, `unfollowed` | following a call to the rule that it ends in |
 
 mod aliases;
 mod ancestors;
@@ -56,11 +56,12 @@ mod summaries;
 mod targets;
 mod text;
 mod typed;
+mod unfollowed;
 mod users;
 mod value;
 
 pub use callers::name_of as callee_name;
-pub use evaluator::{Evaluator, Inferred};
+pub use evaluator::Evaluator;
 pub use expression::Expression;
 pub use invocations::Invocation;
 pub use native::{Candidate, Ground, Guess, NativePath, NativeRef, SharedLibrary};

@@ -86,6 +86,8 @@ pub struct SharedLibrary {
     pub name: Option<Rc<str>>,
     /// Python has its declarations, as with cffi, and does not state types for each function.
     pub is_declared: bool,
+    /// It is loaded in a way that works only on Windows.
+    pub is_on_windows: bool,
 }
 
 impl Candidate {

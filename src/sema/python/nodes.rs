@@ -8,6 +8,7 @@ use super::{Evaluator, attributes, calls, collections, compiled, members, narrow
 use super::{parameters, protocols, stand_ins};
 use crate::model::python::{Body, ListId, Node, NodeId, Test};
 use crate::model::{CallableId, Names};
+use crate::source::limits::Limit;
 
 impl Evaluator<'_> {
     pub(super) fn compute(&self, at: Expression) -> Value {
@@ -26,6 +27,10 @@ impl Evaluator<'_> {
         };
         match module.node(at.node) {
             Node::Unknown => Value::unknown(),
+            Node::LongList => {
+                self.meet(Limit::ListItems);
+                Value::unknown()
+            }
             Node::Plain => Value::plain(),
             Node::Number => Alternative::Number.into(),
             Node::None => Alternative::None.into(),
@@ -42,7 +47,7 @@ impl Evaluator<'_> {
             }
             Node::Concat(list) => {
                 let operands: Vec<Value> = module.list(list).iter().map(|n| contents(*n)).collect();
-                match (module.list(list), collections::sum(&operands)) {
+                match (module.list(list), collections::sum(self, &operands)) {
                     ([_, _], sum) if operands.iter().any(protocols::may_be_object) => {
                         protocols::add_objects(self, sum, &operands[0], &operands[1])
                     }

@@ -1,7 +1,7 @@
 //! What a call does, beside giving a value.
 
 use super::value::Value;
-use crate::model::{Fact, Kind, OpenName};
+use crate::model::{Fact, Kind, NameGap};
 use crate::source::Span;
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ pub enum Outcome {
     /// It defines, implements or looks up a key.
     Fact(Arc<Fact>),
     /// It defines a key whose end is known only at run time.
-    Open(OpenName),
+    Open(NameGap),
     /// It names an attribute by a string, through `getattr` or its kin.
     Attribute(NamedAttribute),
 }

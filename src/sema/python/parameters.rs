@@ -94,6 +94,8 @@ fn is_telling(given: &Alternative) -> bool {
     match given {
         Alternative::Instance(..) | Alternative::Class(_) | Alternative::Fields(_) => true,
         Alternative::Sequence(_) | Alternative::Bag(_) | Alternative::Dict(_) => true,
+        // These speak against a guess.
+        Alternative::Plain | Alternative::Outside(_) => true,
         _ => given.may_lead_out(),
     }
 }

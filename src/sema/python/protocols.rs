@@ -109,7 +109,7 @@ pub fn enter_manager(ev: &Evaluator, manager: &Alternative) -> Value {
         Alternative::Native { refs, .. } => {
             typed::held_by(ev, refs).filter(is_object).map(|it| enter_manager(ev, it))
         }
-        _ => call(ev, manager, "__enter__", None).unwrap_or_else(Value::unknown),
+        _ => call(ev, manager, "__enter__", None).unwrap_or_else(|| unknown_of(manager)),
     }
     .or_unknown()
 }

@@ -8,13 +8,14 @@ use super::outcome::Outcome;
 use super::pieces::is_makeable;
 use super::seeds;
 use super::text::{Text, TextPiece};
-use super::value::{Alternative, Expression, Given, PyDef, RuleNamespace, Value};
+use super::unfollowed::forwards_parameter;
+use super::value::{Alternative, Expression, Given, Lazy, PyDef, RuleNamespace, Value};
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
-    Argument, Backend, Binding, Binds, CallForm, CallId, Calling, Detail, Effect, Fact, FileId,
-    Flag, Handle, HandleRoot, Key, Kind, NameForm, Object, OpenName, Owner, Place, Presence,
-    Qualified, Role, Rule, Spelling, Table,
+    Argument, Backend, Binding, Binds, CallForm, CallId, Calling, Definition, Detail, Effect, Fact,
+    FileId, Flag, GapCause, Handle, HandleRoot, Key, Kind, NameForm, NameGap, Object, OpenName,
+    Owner, Place, Presence, Qualified, Role, Rule, Spelling, Table,
 };
 use crate::source::{Span, limits, spelling};
 use std::ops::Range;
@@ -133,6 +134,21 @@ impl<'a> Registration<'_, 'a> {
         }
         let mut names: Vec<EvaluatedName> =
             value.texts().map(|text| EvaluatedName { text: text.clone(), owner: None }).collect();
+        let is_unknown = |it: &Alternative| {
+            matches!(
+                it,
+                Alternative::Unknown
+                    | Alternative::Outside(_)
+                    | Alternative::Native { .. }
+                    | Alternative::Plain
+            )
+        };
+        if self.rule.name == NameForm::Schema
+            && value.alternatives().iter().any(is_unknown)
+            && !forwards_parameter(ev.facts(self.file), self.origin)
+        {
+            names.push(EvaluatedName { text: Text::hole(), owner: None });
+        }
         let may_name_itself = role == Role::Definition || self.rule.is_own();
         if may_name_itself && self.rule.name == NameForm::String && self.is_alone(ev) {
             // `register(f)` and a bare `@register()` take the name of what they register.
@@ -145,15 +161,24 @@ impl<'a> Registration<'_, 'a> {
         names
     }
 
-    /// Whether the name's argument is followed by nothing but flags. `register(Tree, flatten)` is
-    /// some other library's call, which takes no name.
+    /// Whether the name's argument comes with nothing but flags. `register(Tree, flatten)` and
+    /// `register(Tree, namespace="a")` are some other library's calls, which take no name.
     fn is_alone(&self, ev: &Evaluator<'a>) -> bool {
-        let Some(next) = find(self.arguments, Some(self.rule.argument + 1), &[]) else {
-            return true;
+        let next = find(self.arguments, Some(self.rule.argument + 1), &[]);
+        let is_ruled = |keyword: &str| {
+            keyword == ev.rules.conventions.binds
+                || self.rule.is_own()
+                || self.rule.keyword.iter().any(|it| it == keyword)
         };
+        let keywords = self.arguments.iter().filter_map(|given| match given {
+            Given::Keyword(keyword, value) if !is_ruled(keyword) => Some(value),
+            _ => None,
+        });
         let is_flag =
             |value: &Alternative| matches!(value, Alternative::None | Alternative::Bool(_));
-        ev.force(next).alternatives().iter().all(is_flag)
+        let is_text = |value: &Lazy| ev.force(value).texts().next().is_some();
+        next.is_none_or(|next| ev.force(next).alternatives().iter().all(is_flag))
+            && !keywords.into_iter().any(is_text)
     }
 
     fn is_set(&self, ev: &Evaluator<'a>, flag: &Flag) -> bool {
@@ -234,6 +259,24 @@ impl<'a> Registration<'_, 'a> {
         Some(names.join(", ")).filter(|joined| !joined.is_empty())
     }
 
+    /// Gives parameters to an operator whose name comes without them. `custom_op` derives them from
+    /// its function, unless it is given `schema="(Tensor x) -> Tensor"`.
+    fn add_parameters(&self, ev: &Evaluator<'a>, name: &str, definition: &mut Definition) {
+        let stated =
+            self.argument(ev, Some(self.rule.argument + 1), &[torch::SCHEMA_KEYWORD.to_owned()]);
+        let schema = stated.as_ref().and_then(|it| match it.alternatives() {
+            [Alternative::Text(text)] => text.whole().filter(|it| it.trim_start().starts_with('(')),
+            _ => None,
+        });
+        let has_keyword = find(self.arguments, None, &[torch::SCHEMA_KEYWORD.to_owned()]).is_some();
+        if let Some(schema) = schema {
+            definition.signature = torch::signature(&[name, schema.trim_start()].concat());
+            definition.calling = Calling::Stated;
+        } else if !definition.bindings.is_empty() && !has_keyword {
+            definition.calling = Calling::Python(Object::None);
+        }
+    }
+
     /// Adds to a fact what the call's circumstances say.
     fn finished(&self, ev: &Evaluator<'a>, mut fact: Fact) -> Outcome {
         let rule = self.rule;
@@ -241,10 +284,8 @@ impl<'a> Registration<'_, 'a> {
             // A registration in a function or a branch may never run, or run after the other is
             // removed.
             Detail::Definition(definition) => {
-                // `custom_op` derives the schema from its function.
-                let is_derived = definition.signature.is_none() && !definition.bindings.is_empty();
-                if rule.name == NameForm::Schema && is_derived {
-                    definition.calling = Calling::Python(Object::None);
+                if rule.name == NameForm::Schema && definition.signature.is_none() {
+                    self.add_parameters(ev, &fact.name, definition);
                 }
                 definition.overrides |= rule.repeats
                     || !ev.module(self.file).context(self.origin).is_unconditional
@@ -269,15 +310,26 @@ impl<'a> Registration<'_, 'a> {
         Outcome::Fact(Arc::new(fact))
     }
 
-    fn open(&self, role: Role, start: &str) -> Option<Outcome> {
+    fn gap(&self, ev: &Evaluator<'a>, names: OpenName) -> Outcome {
+        let span = ev.module(self.file).calls[self.origin].span;
+        Outcome::Open(NameGap { names, span, cause: GapCause::ComputedName })
+    }
+
+    fn open(&self, ev: &Evaluator<'a>, role: Role, start: &str) -> Option<Outcome> {
         let prefix = [&self.rule.prefix, start].concat();
         let kind = self.rule.kind;
         (role == Role::Definition && !start.is_empty())
-            .then_some(Outcome::Open(OpenName::Registered { prefix, kind }))
+            .then(|| self.gap(ev, OpenName::Registered { prefix, kind }))
     }
 
     /// The outcome for an operator of which only the start is known, as `blur_` or `kiln::blur_`.
-    fn open_operator(&self, role: Role, root: HandleRoot, start: &str) -> Option<Outcome> {
+    fn open_operator(
+        &self,
+        ev: &Evaluator<'a>,
+        role: Role,
+        root: HandleRoot,
+        start: &str,
+    ) -> Option<Outcome> {
         let (root, prefix) = match start.split_once("::") {
             Some((Key::OPEN, rest)) => (HandleRoot::Unknown, rest),
             Some((namespace, rest)) => (HandleRoot::Named(namespace.to_owned()), rest),
@@ -286,7 +338,7 @@ impl<'a> Registration<'_, 'a> {
         let owner = Handle::of(root);
         let prefix = spelling::head(prefix).to_owned();
         let open = OpenName::Member { owner, table: Table::Dispatcher, prefix };
-        (role == Role::Definition).then_some(Outcome::Open(open))
+        (role == Role::Definition).then(|| self.gap(ev, open))
     }
 
     /// Whether a name is beyond the limit. For a definition, that is warned of.
@@ -306,13 +358,13 @@ impl<'a> Registration<'_, 'a> {
             Some((template, _)) if rule.kind == Kind::Kernel => Some(template.to_owned()),
             _ => name.text.whole(),
         };
-        let Some(text) = whole else { return self.open(role, &start) };
+        let Some(text) = whole else { return self.open(ev, role, &start) };
         if text.contains('\n') || self.is_too_long(ev, role, &text) {
             return None;
         }
         let Some(mut place) = self.place(ev, &name.text, &text, spelling::last_word(&text)?) else {
             // It has no place here, but it is no missing key either.
-            return self.open(role, &text);
+            return self.open(ev, role, &text);
         };
         let bindings = self.bindings(ev, role, name, &mut place);
         let fact = Fact {
@@ -354,7 +406,7 @@ impl<'a> Registration<'_, 'a> {
             || schema.contains('(')
             || (ends_in_hole && schema.ends_with(|c: char| c.is_alphanumeric()));
         if !is_named {
-            return self.open_operator(role, root, &schema);
+            return self.open_operator(ev, role, root, &schema);
         }
         let head = spelling::head(&schema);
         let word = head.rsplit(':').next()?.split('.').next()?;
@@ -362,7 +414,7 @@ impl<'a> Registration<'_, 'a> {
             return None;
         }
         let Some(mut place) = self.place(ev, &text, &schema, word) else {
-            return self.open_operator(role, root, head);
+            return self.open_operator(ev, role, root, head);
         };
         let bindings = self.bindings(ev, role, name, &mut place);
         Some(self.finished(ev, torch::operator(&schema, role, place, Handle::of(root), bindings)?))

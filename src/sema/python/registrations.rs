@@ -2,7 +2,7 @@
 
 use super::outcome::{NamedAttribute, Outcome};
 use super::summaries::End;
-use super::{Evaluator, effects, fills, pieces, seeds, users};
+use super::{Evaluator, effects, fills, pieces, seeds, unfollowed, users};
 use crate::model::{CallId, Fact, Facts, FileId, Needle};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
@@ -94,20 +94,22 @@ impl Evaluator<'_> {
         files.into_iter().map(move |file| (file, outcomes(file)))
     }
 
-    /// At least the outcomes of all files that define a key, or the start of one.
+    /// At least the outcomes of all files that define a key, or may.
     pub fn all_definitions(&self) -> Vec<(FileId, Outcome)> {
+        let mut files = Vec::from_iter(users::defining_calls(self));
+        files.sort_unstable_by_key(|(file, _)| self.catalog.tree().order(*file));
         let mut found = Vec::new();
-        for (file, calls) in users::defining_calls(self) {
-            found.extend(
-                self.outcomes_of(
-                    file,
-                    self.calls_with_seeds(file, calls.into_iter()),
-                    End::Definition,
-                )
-                .into_iter()
-                .map(|it| (file, it)),
-            );
+        for (file, calls) in &files {
+            let facts = self.facts(*file);
+            let is_origin = |call: &CallId| {
+                seeds::has(facts, *call, |_| true) || !unfollowed::forwards_parameter(facts, *call)
+            };
+            let outcomes =
+                self.outcomes_of(*file, calls.iter().copied().filter(is_origin), End::Definition);
+            found.extend(outcomes.into_iter().map(|it| (*file, it)));
         }
+        let calls = files.iter().flat_map(|(file, calls)| calls.iter().map(|call| (*file, *call)));
+        found.extend(unfollowed::gaps(self, calls));
         found
     }
 

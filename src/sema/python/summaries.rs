@@ -209,7 +209,7 @@ pub fn routes(ev: &Evaluator, function: PyDef, parameter: usize) -> Routes {
             solved.for_each(|(carrier, routes)| {
                 ev.memos.summaries.remember(
                     carrier,
-                    Taken { value: routes, wanted: Default::default(), proviso: None },
+                    Taken { value: routes, shortfall: Default::default(), proviso: None },
                 )
             });
         }

@@ -11,11 +11,9 @@ use crate::model::{Key, Kind, Table};
 use crate::sema::exports::{Exports, Gives, Literal, candidates};
 use crate::sema::ty::{NamedType, Ty};
 use crate::sema::{Evidence, torch};
+use crate::source::limits;
 use crate::source::spelling::is_distinctive;
 use std::rc::Rc;
-
-/// Aliases that one type is followed through.
-const ALIASES: usize = 8;
 
 /// Whether a reference may have a type in the workspace. A registry's keys and C's symbols have none
 /// that Python sees.
@@ -176,7 +174,10 @@ pub fn is_property(ev: &Evaluator, refs: &[NativeRef]) -> bool {
 pub fn as_container(ev: &Evaluator, class: &[NativeRef]) -> Value {
     let Some(exports) = exports_for(ev, class) else { return Value::default() };
     Value::join(exports.first_defined(None, class).iter().filter_map(|source| {
-        Some(Converter { ev, exports, source }.value(&exports.container_of(&source.key)?, ALIASES))
+        Some(
+            Converter { ev, exports, source }
+                .value(&exports.container_of(&source.key)?, limits::ALIASES),
+        )
     }))
 }
 
@@ -199,7 +200,7 @@ fn given_by<'a>(
     let target = operators.first().unwrap_or(target);
     let converter = Converter { ev, exports, source: target };
     Value::join(exports.results(target, literals).iter().map(|gives| match gives {
-        Gives::Type(ty) => converter.value(ty, ALIASES),
+        Gives::Type(ty) => converter.value(ty, limits::ALIASES),
         Gives::Instance(class) => object(Candidate::new(class.clone(), target.evidence)),
     }))
 }

@@ -1,8 +1,8 @@
 //! The attributes that Python code gives to objects, which no native fact shows.
 
 use super::Resolver;
-use crate::model::{Key, Needle, Tag};
-use crate::sema::python::{NativeRef, Value};
+use crate::model::{FileId, Key, Needle, Tag};
+use crate::sema::python::{Expression, NativeRef, Value};
 use crate::sema::{Evaluator, Stage};
 
 /// The names that an attribute may have if it stands for a key: `b_c` and `c` for `a.b_c`.
@@ -15,15 +15,35 @@ fn endings(key: &Key) -> impl Iterator<Item = &str> {
 impl Resolver<'_> {
     /// The attributes of a name that are assigned, as in `module.name = f`.
     fn values_assigned_to(&self, name: &str) -> Vec<Value> {
+        self.assignments_to(name)
+            .into_iter()
+            .map(|it| self.python(Stage::Source).evaluate(it.file, it.node))
+            .collect()
+    }
+
+    fn assignments_to(&self, name: &str) -> Vec<Expression> {
         let mut values = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Use.of(name)) {
             for &node in &facts.python.assigned {
                 if facts.python.last_name(node).is_some_and(|it| facts.names.is(it, name)) {
-                    values.push(self.python(Stage::Source).evaluate(file, node));
+                    values.push(Expression::new(file, node));
                 }
             }
         }
         values
+    }
+
+    /// Whether Python code may have put something else in the place of a native function, as
+    /// `kiln.Oven.heat = wrapper` does, by the time that a file calls it. What a test puts there
+    /// counts only in that test.
+    pub fn is_replaced(&self, key: &Key, caller: FileId) -> bool {
+        let is_test = |file: FileId| self.catalog.file_name(file).starts_with("test_");
+        let mut assignments = self.assignments_to(Key::last_name(&key.name));
+        assignments.retain(|it| it.file == caller || !is_test(it.file));
+        assignments.iter().any(|it| {
+            let value = self.python(Stage::Types).evaluate(it.file, it.node);
+            self.may_be(it.file, &value, std::slice::from_ref(key))
+        })
     }
 
     /// Whether Python code gives any object an attribute of this name.

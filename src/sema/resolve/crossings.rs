@@ -99,11 +99,12 @@ impl Resolver<'_> {
     }
 
     /// The resolution of a callee, without targets if Python code stands beside them. That is a fallback
-    /// or a stand-in: the call may be for it, or go through a decorator that adds arguments.
+    /// or a stand-in: the call may be for it, or go through a decorator that adds arguments. A limit
+    /// may have hidden such code.
     pub fn prove(&self, file: FileId, node: NodeId) -> Resolution {
         let mut resolution =
             self.resolve(Occasion::at(file, Span::default(), ""), node, Effort::Proof);
-        if resolution.gaps.iter().any(|gap| self.is_python_code(gap)) {
+        if resolution.gaps.iter().any(|gap| self.is_python_code(gap) || *gap == Gap::Limit) {
             resolution.targets.clear();
         }
         resolution

@@ -8,6 +8,8 @@ use super::Resolver;
 use super::common::is_common_attribute;
 use super::name::{Effort, Occasion, add_targets};
 use super::resolution::Gap;
+use crate::dialect::torch;
+use crate::model::python::Node;
 use crate::model::{Home, Key, Kind, Site, Table};
 use crate::sema::exports::candidates;
 use crate::sema::python::{Candidate, Ground, Guess, NativePath, NativeRef, Stage};
@@ -45,9 +47,12 @@ impl Resolver<'_> {
     pub(super) fn guess(&self, at: Occasion, gaps: &[Gap], effort: Effort) -> Vec<Candidate> {
         let is_imported = |path: &NativePath| path.package.is_none() && !path.is_on_object;
         let is_rival = |gap: &Gap| match gap {
-            Gap::Unknown | Gap::Unproved => false,
+            Gap::Unknown | Gap::Unproved | Gap::Limit => false,
             Gap::Unfound { refs, .. } => {
-                gaps.len() > 1 && refs.iter().filter_map(NativeRef::as_path).any(is_imported)
+                let is_foreign = |it: &Guess| matches!(&it.ground, Ground::Outside(path) if path.is_foreign(self.catalog.rules()));
+                gaps.len() > 1
+                    && (refs.iter().filter_map(NativeRef::as_path).any(is_imported)
+                        || refs.iter().filter_map(NativeRef::as_guess).any(is_foreign))
             }
             Gap::Python(_) | Gap::Other => true,
         };
@@ -95,7 +100,14 @@ impl Case<'_, '_> {
     /// The exports of the name that pass a test. The first call searches for them.
     fn exports(&self, is_wanted: impl Fn(&Site) -> bool) -> Vec<Site> {
         let all = self.exports.get_or_init(|| self.resolver.exports.exports_named(self.name()));
-        all.iter().filter(|site| is_wanted(site)).cloned().collect()
+        all.iter().filter(|site| self.may_reach(site) && is_wanted(site)).cloned().collect()
+    }
+
+    /// A class of PyTorch's own is an attribute of its namespace alone, as in `classes.kiln.Tray`.
+    fn may_reach(&self, site: &Site) -> bool {
+        let is_script_class = site.key.kind == Kind::Type && site.key.dialect == torch::DIALECT;
+        !is_script_class
+            || (self.at.receiver == Some(owner_of(site)) && self.guess.ground != Ground::Unbound)
     }
 
     /// The path that the name ends, or that its receiver comes from.
@@ -114,6 +126,14 @@ impl Case<'_, '_> {
         let is_special = self.name().starts_with("__");
         matches!(self.guess.ground, Ground::Unknown | Ground::Outside(_) | Ground::Unbound)
             && !is_special
+    }
+
+    /// Whether the receiver comes out of a collection, where objects are far more common than modules.
+    fn is_on_item(&self) -> bool {
+        self.guess.receiver.is_some_and(|it| {
+            let node = self.resolver.catalog.facts(it.file).python.node(it.node);
+            matches!(node, Node::Item(..) | Node::Subscript(..) | Node::Element(_))
+        })
     }
 
     /// Whether nothing is known of the receiver that speaks against a match by names.
@@ -302,6 +322,9 @@ fn by_name_alone(case: &Case) -> Vec<Site> {
         return Vec::new();
     }
     let mut found = case.exports(|site| case.may_have(site));
+    if case.is_on_item() && found.iter().any(is_of_class) {
+        found.retain(is_of_class);
+    }
     if found.is_empty() && may_be_c_function(name, case.at) {
         found = case.resolver.exports.c_function(name);
     }

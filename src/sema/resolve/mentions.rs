@@ -6,10 +6,7 @@ use crate::model::python::{TextLiteral, Use};
 use crate::model::{Facts, FileId, Key, Kind, Needle, Site, Table, Tag};
 use crate::sema::python::{NativeRef, Value, words_given};
 use crate::sema::{Stage, torch};
-use crate::source::{Language, Span, spelling};
-
-/// Names that are followed for one key.
-const MOST_NAMES: usize = 32;
+use crate::source::{Language, Span, limits, spelling};
 
 /// What [`Resolver::mentions_of`] searches for first.
 pub fn needles_for(names: &[&str]) -> Vec<Needle> {
@@ -33,7 +30,7 @@ impl<'a> Resolver<'a> {
     /// The uses of a key that has these attribute names, and of the names that are given to it.
     pub fn mentions_of(&self, key: &Key, attributes: &[&str]) -> Vec<Site> {
         let mut names = attributes.to_vec();
-        let mut sites = Vec::new();
+        let mut sites: Vec<Site> = Vec::new();
         for name in attributes {
             for (file, facts) in self.catalog.search(Tag::Text.of(name)) {
                 let strings = self.string_sites(file, Some(key.table()), |_, text| text == *name);
@@ -48,7 +45,11 @@ impl<'a> Resolver<'a> {
             }
         }
         let mut done = 0;
-        while done < names.len().min(MOST_NAMES) {
+        while done < names.len() {
+            if done > limits::LINK_DEPTH {
+                sites.last().inspect(|site| self.catalog.note_limit(site.file, &limits::too_far()));
+                break;
+            }
             let level = names[done..].to_vec();
             done = names.len();
             self.catalog.expect(&level.iter().map(|name| Tag::Use.of(name)).collect::<Vec<_>>());

@@ -7,6 +7,7 @@ use crate::model::{FileId, Key, Kind, Role, Site, Table, Tag};
 use crate::sema::python::{Alternative, Ground, NativePath, NativeRef, Value};
 use crate::sema::{Candidate, Stage};
 use crate::source::Language;
+use crate::source::spelling::is_misspelling;
 use bincode::{Decode, Encode};
 use std::collections::BTreeSet;
 
@@ -21,6 +22,8 @@ pub enum Asked {
     },
     /// A submodule or a class, and then the bases of that class.
     Keys(Vec<Key>),
+    /// A class that may have more members than its facts show.
+    Open(Key),
     /// A Cython module, with its dotted name. All of its names are known.
     Cython(String),
 }
@@ -30,6 +33,7 @@ impl Asked {
         match self {
             Asked::Module { name, .. } | Asked::Cython(name) => name,
             Asked::Keys(keys) => &keys[0].name,
+            Asked::Open(class) => &class.name,
         }
     }
 }
@@ -90,23 +94,25 @@ impl Resolver<'_> {
                 Alternative::Native { refs, .. } => {
                     let mut paths =
                         refs.iter().filter_map(NativeRef::as_path).filter(|it| !it.is_on_object);
-                    owners.extend(paths.find_map(|path| self.asked_at(path, modules))?);
+                    owners.extend(paths.find_map(|path| self.asked_at(path, name, modules))?);
                 }
                 Alternative::Object(class) => {
                     let mut classes = self.exports.first_defined(Some(file), class);
                     classes.retain(|class| class.key.kind == Kind::Type);
-                    owners.extend(self.closed_owners(&classes).filter(|it| !it.is_empty())?);
+                    owners.extend(self.judged_owners(&classes, name).filter(|it| !it.is_empty())?);
                 }
                 _ => return None,
             }
         }
-        let key = format!("{}.{name}", owners.first()?.name());
+        // maturin puts a module into a package of the same name, so `kiln.kiln` exists.
+        let owner = owners.first().map(Asked::name).filter(|owner| *owner != name)?;
+        let key = format!("{owner}.{name}");
         let resolution =
             self.resolve(Occasion::of_use(file, facts, used), used.node, Effort::Proof);
         let is_ruled =
             |it: &NativeRef| it.as_key().is_some_and(|it| it.key.table() != Table::Cython);
         if !resolution.targets.is_empty()
-            || resolution.gaps.contains(&Gap::Unproved)
+            || resolution.gaps.iter().any(|gap| matches!(gap, Gap::Unproved | Gap::Limit))
             || resolution.unfound().any(is_ruled)
         {
             return None;
@@ -141,7 +147,12 @@ impl Resolver<'_> {
         Some(if needs_types { self.python(Stage::Types).evaluate(file, node) } else { value })
     }
 
-    fn asked_at(&self, path: &NativePath, modules: &BTreeSet<String>) -> Option<Vec<Asked>> {
+    fn asked_at(
+        &self,
+        path: &NativePath,
+        member: &str,
+        modules: &BTreeSet<String>,
+    ) -> Option<Vec<Asked>> {
         let name = path.name();
         if path.is_foreign(self.catalog.rules())
             || (!modules.contains(name) && !self.exports.is_offered(name))
@@ -154,17 +165,27 @@ impl Resolver<'_> {
             let is_module = modules.contains(name) || self.has_members(name);
             return is_module.then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
         }
-        self.closed_owners(&found)
+        self.judged_owners(&found, member)
     }
 
-    /// Some submodules, or classes with their bases. Nothing, if one is not certain or has a gap.
-    fn closed_owners(&self, owners: &[Candidate]) -> Option<Vec<Asked>> {
-        let closed = |owner: &Candidate| {
+    /// Some submodules, or classes with their bases. Nothing, if one is not certain, or has a gap and
+    /// no member that is spelled almost as `member` is.
+    fn judged_owners(&self, owners: &[Candidate], member: &str) -> Option<Vec<Asked>> {
+        let judged = |owner: &Candidate| {
             let is_sure = !owner.is_guess() && matches!(owner.key.kind, Kind::Type | Kind::Module);
             let lineage = is_sure.then(|| self.exports.lineage(&owner.key))?;
-            lineage.gaps.is_empty().then_some(Asked::Keys(lineage.classes))
+            if lineage.gaps.is_empty() {
+                return Some(Asked::Keys(lineage.classes));
+            }
+            // All members take every native file to find, so the class's own files are asked first.
+            let definitions = self.exports.definitions(&owner.key);
+            let mut facts =
+                definitions.iter().flat_map(|site| &self.catalog.facts(site.file).facts);
+            facts
+                .any(|fact| is_misspelling(member, &fact.name))
+                .then(|| Asked::Open(owner.key.clone()))
         };
-        owners.iter().map(closed).collect()
+        owners.iter().map(judged).collect()
     }
 
     /// The route of the name under a cursor that has no site.

@@ -12,7 +12,7 @@ use crate::model::python::{NodeId, Use};
 use crate::model::{Certainty, Facts, FileId, Kind, Table};
 use crate::sema::Evidence;
 use crate::sema::exports::candidates;
-use crate::sema::python::{Alternative, Candidate, Ground, Inferred, NativeRef, Stage, Value};
+use crate::sema::python::{Alternative, Candidate, Ground, NativeRef, Stage, Value};
 use crate::source::Span;
 
 /// What is known of the place where a name is used.
@@ -98,8 +98,24 @@ impl Resolver<'_> {
             }
         }
         tracing::trace!(value = ?inferred.value);
-        let Inferred { value, .. } = inferred;
-        self.finish(at, &value, resolution, effort)
+        let mut resolution = self.finish(at, &inferred.value, resolution, effort);
+        if let Some(limit) = inferred.limits().next() {
+            if effort == Effort::Best && self.may_hide_key(at, &resolution) {
+                self.catalog.note_limit(at.file, &limit.reason(at.name));
+            }
+            resolution.gaps.push(Gap::Limit);
+        }
+        resolution
+    }
+
+    /// Whether a limit that was met is worth a warning: it has left a way open, and some key has
+    /// the name that this way ends in.
+    fn may_hide_key(&self, at: Occasion, resolution: &Resolution) -> bool {
+        let is_named = |native: &NativeRef| {
+            let name = native.name();
+            at.wanted.is_some() || is_common_attribute(name) || self.is_exported(name, at)
+        };
+        resolution.certainty() != Some(Certainty::Certain) && resolution.unfound().any(is_named)
     }
 
     /// The resolution of a value that has no node of its own, such as that of `getattr(module, name)`.

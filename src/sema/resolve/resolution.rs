@@ -20,6 +20,8 @@ pub enum Gap {
     Unknown,
     /// It leaves Python's source, and no definition is found for it.
     Unfound { refs: Rc<[NativeRef]>, is_direct: bool },
+    /// A limit was met on the way, so there may be more ways than are known.
+    Limit,
     /// It leads to a key, with less certainty than was asked for.
     Unproved,
     /// It is a function or a class that Python code defines.
@@ -31,7 +33,7 @@ pub enum Gap {
 impl Gap {
     /// Whether it may be a key all the same.
     pub fn is_open(&self) -> bool {
-        matches!(self, Gap::Unknown | Gap::Unfound { .. } | Gap::Unproved)
+        matches!(self, Gap::Unknown | Gap::Unfound { .. } | Gap::Unproved | Gap::Limit)
     }
 }
 
@@ -63,9 +65,9 @@ impl Resolution {
     }
 
     /// The key that the name needs and nothing defines. What is known to be Python's on one way is no
-    /// ground for a complaint.
+    /// ground for a complaint, and neither is what a limit has cut short.
     pub fn missing_key(&self) -> Option<&Candidate> {
-        let has_fallback = self.gaps.iter().any(|gap| matches!(gap, Gap::Python(_)));
+        let has_fallback = self.gaps.iter().any(|gap| matches!(gap, Gap::Python(_) | Gap::Limit));
         let mut keys = self.spelled_but_unfound().filter_map(NativeRef::as_key);
         keys.find(|key| {
             key.presence == Presence::Required && self.targets.is_empty() && !has_fallback

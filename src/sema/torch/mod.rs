@@ -9,7 +9,7 @@ mod generated;
 mod operators;
 mod schemas;
 
-pub use schemas::{fake_misfit, kernel_difference};
+pub use schemas::{fake_misfit, is_scripted, kernel_difference, spreads_list};
 
 use super::python::{Candidate, NativePath};
 use crate::model::{FileId, Key, Kind, Presence, Table};

@@ -1,8 +1,9 @@
 //! Comparing an operator's schema with the functions that implement it.
 
 use crate::dialect::torch::TENSOR;
-use crate::model::{Misfit, Parameter, Passed, Passing, Signature};
+use crate::model::{CallId, Facts, Misfit, Parameter, Passed, Passing, Signature};
 use crate::sema::cpp::KnownHead;
+use crate::sema::python::callee_name;
 use crate::sema::ty::{Scalar, Syntax, Ty, WrittenAt, lower};
 use crate::source::counted;
 
@@ -80,4 +81,23 @@ pub fn fake_misfit(fake: &Signature, schema: &Signature) -> Option<String> {
             schema.parameters().len()
         ),
     })
+}
+
+/// Whether a call fits a schema as TorchScript reads it, which takes `fold(x, 2, 3)` for
+/// `fold(x, [2, 3])` if the last parameter is a list.
+pub fn spreads_list(schema: &Signature, passed: &Passed) -> bool {
+    let positions = schema.positions();
+    let last = schema.parameters()[..positions].last();
+    passed.positions > positions
+        && last.is_some_and(|it| it.stated_type.of(&schema.text).ends_with("[]"))
+        && schema.misfit(&Passed { positions, ..passed.clone() }).is_none()
+}
+
+/// Whether a call is in a function under `@torch.jit.script`.
+pub fn is_scripted(facts: &Facts, call: CallId) -> bool {
+    let module = &facts.python;
+    let function = module.calls[call].caller.and_then(|it| module.function(it));
+    let decorators = function.into_iter().flat_map(|it| it.decorators.clone());
+    let mut names = decorators.filter_map(|it| callee_name(facts, module.calls[CallId(it)].callee));
+    names.any(|name| name.starts_with("script"))
 }

@@ -3,10 +3,8 @@
 use super::{NamedType, Syntax, Ty, WrittenAt, lower};
 use crate::model::{Access, Callable, FileId, Qualified, Returned, Start};
 use crate::sema::cpp::{Cpp, Located, Reach, Reference};
+use crate::source::limits;
 use crate::source::words;
-
-/// Aliases that one type is followed through.
-const ALIASES: usize = 8;
 
 fn in_cpp(file: FileId, offset: u32) -> WrittenAt {
     WrittenAt { file, offset, syntax: Syntax::Cpp }
@@ -59,7 +57,7 @@ pub fn of_returned(cpp: &Cpp, place: WrittenAt, returned: &Returned) -> Ty {
         // These are no C++ types, and whoever knows the binding says what they are.
         Start::Owner | Start::Instance(_) => Ty::Unknown,
     };
-    returned.steps.iter().fold(start, |ty, step| after_step(cpp, &ty, step, ALIASES))
+    returned.steps.iter().fold(start, |ty, step| after_step(cpp, &ty, step, limits::ALIASES))
 }
 
 fn after_step(cpp: &Cpp, ty: &Ty, step: &Access, aliases: usize) -> Ty {

@@ -293,6 +293,15 @@ impl PartialHead {
             {
                 (self.keyword, self.colon) = (Some(at), None);
             }
+            // `int (*hook(void))(int)` declares `hook`, which returns a pointer to a function.
+            "(" if self.function.is_none()
+                && code.is(at + 1, "*")
+                && code.word(at + 2).is_some()
+                && code.is(at + 3, "(")
+                && code.is(code.next(at), "(") =>
+            {
+                self.function = Some((at + 2, at + 3));
+            }
             "template" => return Some(code.after_angles(at + 1)),
             "operator" if self.function.is_none() => {
                 // `using Base::operator=;` has no parameters.

@@ -78,7 +78,7 @@ pub fn starts_block(mut ahead: Tokens) -> bool {
     !starts_type(ahead.take())
 }
 
-fn starts_type(token: Token) -> bool {
+pub fn starts_type(token: Token) -> bool {
     let has_width = |start: &&str| {
         token.text.strip_prefix(*start).is_some_and(|rest| rest.starts_with(char::is_numeric))
     };
@@ -94,6 +94,21 @@ fn starts_type(token: Token) -> bool {
 /// Whether an operation is commonly written without its dialect.
 pub fn is_common_short_name(name: &str) -> bool {
     matches!(name, "return" | "call" | "call_indirect" | "module")
+}
+
+/// Whether a word that was taken for an operation's name may be a keyword of the operation before.
+pub fn may_be_keyword(name: &str) -> bool {
+    !name.contains(['.', '"']) && !is_common_short_name(name) && !matches!(name, "func" | "yield")
+}
+
+/// Whether an operation is in the generic form, or is one of MLIR's own whose syntax has no
+/// surprises: its brackets balance, and without a region all its values are operands.
+#[rustfmt::skip]
+pub fn has_known_syntax(name: &str) -> bool {
+    name.starts_with(['"', '#', '!']) || is_common_short_name(name) || is_well_known(name)
+        || matches!(name.split('.').next(), Some(
+            "arith" | "bufferization" | "builtin" | "cf" | "complex" | "func" | "gpu" | "index" | "llvm"
+            | "math" | "memref" | "spirv" | "tensor" | "tosa" | "vector"))
 }
 
 /// What an operation's text so far says about a brace that follows.
@@ -119,7 +134,8 @@ pub fn opens_region(mut ahead: Tokens, last: Token, expectation: Expectation) ->
         // `{ "a.op"(…`, and not `{"key" = 1}`.
         Lexeme::Text => ahead.peek_byte() == b'(',
         Lexeme::Word => match ahead.take().text {
-            "=" | "," => false,
+            // `{ default: ^bb1 }` lists successors.
+            "=" | "," | ":" => false,
             "}" => is_lone_operation(first, &ahead, expectation),
             _ => true,
         },

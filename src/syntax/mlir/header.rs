@@ -42,6 +42,10 @@ pub struct OperationHead<'a> {
     bound: Vec<u32>,
     /// Other mentions that nothing visible defines.
     undefined: Vec<u32>,
+    /// Where its types start, at the first `:` or `->` outside all brackets.
+    types_start: u32,
+    /// Where the first such `->` is.
+    arrow: u32,
     /// The offset of the parenthesis in `(%i, %j) = …`.
     binding_list: Option<u32>,
     /// The mention of the symbol after the name, which the operation may define.
@@ -73,6 +77,8 @@ impl<'a> OperationHead<'a> {
             binders: Vec::new(),
             bound: Vec::new(),
             undefined: Vec::new(),
+            types_start: NONE,
+            arrow: NONE,
             binding_list: None,
             symbol: None,
             has_operands: false,
@@ -90,12 +96,21 @@ impl<'a> OperationHead<'a> {
         ahead: &Tokens,
     ) {
         let is_outermost = brackets.is_empty() && self.angles == 0;
+        if is_outermost && token.kind == Lexeme::Punctuation && matches!(token.text, ":" | "->") {
+            self.types_start = self.types_start.min(token.span.start);
+            if token.text == "->" {
+                self.arrow = self.arrow.min(token.span.start);
+            }
+        }
         match (token.kind, token.text) {
             (Lexeme::Value, _) => self.take_value(names, token, behind, brackets, ahead),
             (Lexeme::Symbol, _) => self.take_symbol(names, token, behind, brackets, ahead),
             (Lexeme::Label, _) => {
                 let mention = names.ir.add_mention(token.span, self.operation);
-                names.resolve(mention);
+                // A list of cases in braces looks like a region, whose blocks would be its own.
+                if !names.resolve(mention) && guess::may_be_keyword(self.name) {
+                    names.suspect(mention);
+                }
             }
             // The generic form of a symbol's definition: `{sym_name = "main"}`.
             (Lexeme::Text, _)
@@ -199,6 +214,12 @@ impl<'a> OperationHead<'a> {
         let meaning = NameTarget::Argument { operation: self.operation, block, index, is_typed };
         let entity = names.ir.add_entity(names.ir.mentions[mention as usize].span, meaning);
         names.ir.mentions[mention as usize].entity = entity;
+        let is_parameter = self.is_function && is_typed && guess::has_known_syntax(self.name);
+        if !is_parameter && !guess::is_well_known(self.name) {
+            names.guessed.insert(entity);
+            // It may also be meant for another of the operation's regions.
+            names.suspect(mention);
+        }
         entity
     }
 
@@ -228,7 +249,11 @@ impl<'a> OperationHead<'a> {
         // Parameters alone do not show it: a handler, `on @event(%a: i32) {`, has them too.
         let is_called_function = self.is_function && guess::is_function(self.name);
         if is_called_function || guess::is_module(self.name) {
-            Isolation::Isolated
+            if guess::has_known_syntax(self.name) {
+                Isolation::Isolated
+            } else {
+                Isolation::LikelyIsolated
+            }
         } else if guess::is_well_known(self.name) {
             Isolation::Open
         } else {
@@ -257,6 +282,7 @@ impl<'a> OperationHead<'a> {
         for mention in std::mem::take(&mut self.undefined) {
             // It may also be bound and never used.
             names.doubt(mention);
+            names.suspect(mention);
             if missing.remove(names.name(mention)) {
                 let entity = self.bind(names, Binder { mention, is_typed: false }, block, NONE);
                 names.define(entity);
@@ -264,8 +290,32 @@ impl<'a> OperationHead<'a> {
         }
     }
 
-    /// Ends the operation at the offset `end`.
-    pub fn finish(mut self, names: &mut NameResolver, end: u32) {
+    /// Says which of the values that nothing visible defines may be no operands. `may_go_on` says
+    /// that what was taken for the next operation may be a part of this one.
+    fn weigh_undefined(&self, names: &mut NameResolver, may_go_on: bool) {
+        let is_known = guess::has_known_syntax(self.name);
+        let binders = self.binders.iter().map(|it| it.mention);
+        for mention in self.undefined.iter().copied().chain(binders) {
+            let start = names.ir.mentions[mention as usize].span.start;
+            // A result's type may name the operand that it is tied to, as in `-> %a as tensor<4xf32>`,
+            // and no parser has to look that name up.
+            if self.is_function || (start > self.arrow && !is_known) {
+                names.doubt(mention);
+            }
+            // Only a region can be given a name, so without one these are operands in any dialect.
+            let is_operand =
+                !self.has_region && self.symbol.is_none() && (is_known || start < self.types_start);
+            if !is_operand || may_go_on || guess::may_be_keyword(self.name) {
+                names.suspect(mention);
+            }
+        }
+    }
+
+    /// Ends the operation at the offset `end`. `next` is the name of the one that follows, if any.
+    pub fn finish(mut self, names: &mut NameResolver, end: u32, next: Option<&str>) {
+        if !self.undefined.is_empty() || !self.binders.is_empty() {
+            self.weigh_undefined(names, next.is_some_and(guess::may_be_keyword));
+        }
         let operation = &mut names.ir.operations[self.operation as usize];
         operation.extent.end = end.max(operation.name.end);
         // No region has taken these binders. A function without a body still has its parameters;

@@ -83,6 +83,8 @@ pub struct Problem {
     pub span: Span,
     pub code: &'static str,
     pub message: String,
+    /// No reading of the text is free of it. Otherwise it rests on a guess about custom syntax.
+    pub is_sure: bool,
 }
 
 impl Ir {
@@ -98,7 +100,15 @@ impl Ir {
     }
 
     pub(super) fn add_problem(&mut self, span: Span, code: &'static str, message: String) {
-        self.problems.push(Problem { span, code, message });
+        self.problems.push(Problem { span, code, message, is_sure: true });
+    }
+
+    /// Says of the latest problem that custom syntax may account for it.
+    pub(super) fn doubt_problem(&mut self) {
+        if let Some(problem) = self.problems.last_mut() {
+            problem.is_sure = false;
+            problem.message.push_str(", unless custom syntax says otherwise");
+        }
     }
 
     /// The operation whose region holds this one; [`NONE`] at the top of the file.

@@ -16,6 +16,8 @@ pub enum Isolation {
     Open,
     /// It may be either of the others, so outer values are visible and may be defined again.
     Unknown,
+    /// By its operation's name, no outer value is visible.
+    LikelyIsolated,
     /// No outer value is visible.
     Isolated,
 }
@@ -87,6 +89,9 @@ struct Region<'a> {
     sees_from: u32,
     /// The depth of the outermost region whose values may not be defined again here.
     taken_from: u32,
+    isolation: Isolation,
+    /// The number of its first mention.
+    first_mention: u32,
 }
 
 #[derive(Default)]
@@ -99,6 +104,10 @@ pub struct NameResolver<'a> {
     /// One table for all open regions, so that a look-up costs the same at any depth.
     visible: FxHashMap<&'a str, NameMeaning>,
     doubted: FxHashSet<u32>,
+    /// For each name, its latest mention in custom syntax that may as well define it.
+    unsure: FxHashMap<&'a str, u32>,
+    /// The entities that are definitions only by a guess.
+    pub guessed: FxHashSet<u32>,
 }
 
 impl<'a> NameResolver<'a> {
@@ -120,13 +129,15 @@ impl<'a> NameResolver<'a> {
         let (sees_from, taken_from) = match (self.regions.last(), reach) {
             (Some(outer), Isolation::Open) => (outer.sees_from, outer.taken_from),
             (Some(outer), Isolation::Unknown) => (outer.sees_from, depth),
-            (None, _) | (_, Isolation::Isolated) => (depth, depth),
+            (None, _) | (_, Isolation::Isolated | Isolation::LikelyIsolated) => (depth, depth),
         };
         self.regions.push(Region {
             defined: Vec::new(),
             waiting: Vec::new(),
             sees_from,
             taken_from,
+            isolation: reach,
+            first_mention: self.ir.mentions.len() as u32,
         });
     }
 
@@ -168,12 +179,21 @@ impl<'a> NameResolver<'a> {
         if shadowed.depth >= taken_from {
             let message = format!("the {} {name} is already defined", sort.noun());
             self.ir.add_problem(span, sort.redefined_code(), message);
+            if self.guessed.contains(&entity) || self.guessed.contains(&shadowed.entity) {
+                self.ir.doubt_problem();
+            }
         }
     }
 
     /// The mention may be no use at all, so it is no fault if nothing defines it.
     pub fn doubt(&mut self, mention: u32) {
         self.doubted.insert(mention);
+    }
+
+    /// Some reading of the text makes the mention a definition, or no name at all.
+    pub fn suspect(&mut self, mention: u32) {
+        let latest = self.unsure.entry(self.name(mention)).or_default();
+        *latest = mention.max(*latest);
     }
 
     /// Resolves a mention now, or when its region ends. Tells whether it did so now.
@@ -201,6 +221,9 @@ impl<'a> NameResolver<'a> {
         if number >= count {
             let message = format!("{name} has only {}", counted(count, "result"));
             self.ir.add_problem(span, "result-out-of-range", message);
+            if self.guessed.contains(&entity) {
+                self.ir.doubt_problem();
+            }
         }
     }
 
@@ -248,6 +271,13 @@ impl<'a> NameResolver<'a> {
             let span = self.ir.mentions[mention as usize].span;
             let message = format!("the {} {name} is not defined", sort.noun());
             self.ir.add_problem(span, sort.undefined_code(), message);
+            let region = &self.regions[depth as usize];
+            let may_be_bound = self.unsure.get(name).is_some_and(|it| *it >= region.first_mention);
+            let may_see_it =
+                region.isolation == Isolation::LikelyIsolated && self.visible.contains_key(name);
+            if may_be_bound || may_see_it {
+                self.ir.doubt_problem();
+            }
         }
     }
 }

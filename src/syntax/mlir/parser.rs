@@ -9,6 +9,7 @@ use super::skim::Focus;
 use super::starts::PossibleStart;
 use super::symbols::SymbolScope;
 use crate::source::{Span, limits};
+use rustc_hash::FxHashSet;
 
 const UNBALANCED: &str = "unbalanced-bracket";
 
@@ -58,6 +59,8 @@ struct Parser<'a> {
     /// The results of the operation that is about to start. One buffer serves all operations.
     results: Vec<ResultGroup>,
     part: Section,
+    /// Whether a `RUN:` line has the file split, once that has been asked.
+    is_split: Option<bool>,
 }
 
 /// Reads `text`, or names the limit that it exceeds. With a `focus`, only what it says of one name
@@ -90,6 +93,7 @@ fn read_tokens<'a>(text: &'a str, tokens: Tokens<'a>, focus: Option<&Focus>) -> 
         names: NameResolver::new(text),
         results: Vec::new(),
         part: Section::default(),
+        is_split: None,
     };
     parser.start_part(0);
     loop {
@@ -142,7 +146,19 @@ impl<'a> Parser<'a> {
         while !self.is_outermost() {
             self.abandon_frame();
         }
+        let known = self.names.ir.problems.len();
         self.close_frame();
+        // In a file that is not split, an earlier part may define the alias.
+        if self.part.start > 0 && self.names.ir.problems.len() > known && !self.is_split() {
+            let text = self.names.text;
+            let ir = &self.names.ir;
+            let earlier =
+                ir.entities.iter().filter(|it| matches!(it.meaning, NameTarget::Alias { .. }));
+            let aliases: FxHashSet<&str> = earlier.map(|it| it.span.of(text)).collect();
+            let mut late = self.names.ir.problems.split_off(known);
+            late.retain(|it| !aliases.contains(it.span.of(text)) || it.code != "undefined-alias");
+            self.names.ir.problems.extend(late);
+        }
         self.names.symbols.end_part(&mut self.names.ir);
         if self.part.expects_errors {
             self.names.ir.problems.truncate(self.part.first_problem);
@@ -152,11 +168,20 @@ impl<'a> Parser<'a> {
 
     fn comment(&mut self, comment: Token) {
         self.part.expects_errors |= comment.text.contains("expected-error");
-        let is_divider = comment.text.trim_end() == "// -----";
+        let is_divider = comment.text.starts_with("// -----") && self.is_divider(comment.text);
         if is_divider && self.is_outermost() && self.frame().brackets.is_empty() {
             self.end_part(comment.span.start);
             self.start_part(comment.span.end);
         }
+    }
+
+    /// A tool that is told to split a file does so at any line that starts as a divider does.
+    fn is_divider(&mut self, comment: &str) -> bool {
+        comment.trim_end() == "// -----" || self.is_split()
+    }
+
+    fn is_split(&mut self) -> bool {
+        *self.is_split.get_or_insert_with(|| self.names.text.contains("split-input"))
     }
 
     fn open_frame(&mut self, brace: Span, parent: u32, reach: Isolation) {
@@ -186,8 +211,37 @@ impl<'a> Parser<'a> {
     }
 
     fn report_unclosed(&mut self, bracket: Span) {
-        let message = format!("this `{}` is never closed", bracket.of(self.names.text));
-        self.names.ir.add_problem(bracket, UNBALANCED, message);
+        self.report_unbalanced(bracket, "is never closed");
+    }
+
+    /// Custom syntax may write an interval as `[0, 1)`.
+    fn report_unbalanced(&mut self, bracket: Span, fault: &str) {
+        let text = self.names.text;
+        self.names.ir.add_problem(
+            bracket,
+            UNBALANCED,
+            format!("this `{}` {fault}", bracket.of(text)),
+        );
+        let at = bracket.start as usize;
+        let is_bracket = |byte: &u8| {
+            b"()[]{}
+"
+            .contains(byte)
+        };
+        let before = text.as_bytes()[..at].iter().rev().copied().find(is_bracket);
+        let after = text.as_bytes()[at + 1..].iter().copied().find(is_bracket);
+        let is_interval = matches!(
+            (before, text.as_bytes()[at], after),
+            (Some(b'['), b')', _)
+                | (Some(b'('), b']', _)
+                | (_, b'[', Some(b')'))
+                | (_, b'(', Some(b']'))
+        );
+        let is_custom =
+            self.frame().current.as_ref().is_some_and(|it| !guess::has_known_syntax(it.name));
+        if is_custom && is_interval {
+            self.names.ir.doubt_problem();
+        }
     }
 
     /// Passes over the whole operations that start with `token` and do not matter to `focus`. Tells
@@ -260,7 +314,9 @@ impl<'a> Parser<'a> {
 
     /// Starts the operation that has `self.results`, and whose text begins with `first`.
     fn start_operation(&mut self, first: Token<'a>, name: Token<'a>) {
-        self.end_operation();
+        let is_guessed = guess::may_be_keyword(name.text)
+            || (first.indent.is_none() && self.frame().current.is_some());
+        self.end_operation_before(Some(name.text));
         if self.is_next_function(first, name) {
             self.abandon_frame();
             self.end_operation();
@@ -283,6 +339,10 @@ impl<'a> Parser<'a> {
         }
         let results = first_entity..ir.entities.len() as u32;
 
+        // `a.b %x = c.d` on one line may be one operation.
+        if is_guessed {
+            self.names.guessed.extend(results.clone());
+        }
         self.check_string(name);
         self.frame().current = Some(OperationHead::new(operation, name, self.indent, results));
         self.behind = Behind::only(name);
@@ -299,11 +359,15 @@ impl<'a> Parser<'a> {
     }
 
     fn end_operation(&mut self) {
+        self.end_operation_before(None);
+    }
+
+    fn end_operation_before(&mut self, next: Option<&str>) {
         while let Some(bracket) = self.frame().brackets.pop() {
             self.report_unclosed(bracket.span);
         }
         if let Some(header) = self.frame().current.take() {
-            header.finish(&mut self.names, self.behind.last.span.end);
+            header.finish(&mut self.names, self.behind.last.span.end, next);
         }
     }
 
@@ -456,8 +520,7 @@ impl<'a> Parser<'a> {
         } else if opener == "{" && !self.is_outermost() {
             self.close_frame();
         } else {
-            let message = format!("this `{}` closes nothing", closer.text);
-            self.names.ir.add_problem(closer.span, UNBALANCED, message);
+            self.report_unbalanced(closer.span, "closes nothing");
         }
     }
 }

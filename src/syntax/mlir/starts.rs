@@ -62,7 +62,8 @@ impl<'a> PossibleStart<'_, 'a> {
         let name = guess::results(self.token, &mut rest, results)?;
         // `%r = call @f()` has no dialect. Nor has a loop's bound, as in `%i = max #map(%a)`.
         let is_bound = matches!(name.text, "min" | "max" | "affine_map");
-        let is_short_name = self.is_free && !is_bound;
+        // In `a.match %v = tensor<4xf32>`, a type follows an operand.
+        let is_short_name = self.is_free && !is_bound && !guess::starts_type(name);
         (is_short_name || guess::is_plain_name(name, &rest)).then_some((name, rest))
     }
 

@@ -4,7 +4,9 @@ use super::described::{Described, Initialiser, field, literal};
 use crate::dialect::cpp::arguments::callable;
 use crate::dialect::cpp::implied;
 use crate::dialect::cpp::reader::Reader;
-use crate::model::{Definition, Handle, HandleRoot, Kind, Qualified, Slot, Start, Table};
+use crate::model::{
+    Definition, GapCause, Handle, HandleRoot, Kind, OpenName, Qualified, Slot, Start, Table,
+};
 use crate::syntax::python::stated_signature;
 use std::ops::Range;
 
@@ -52,12 +54,12 @@ pub fn methods(reader: &mut Reader, described: &Described, at: usize) {
     let code = reader.code;
     let Some((entries, owner)) = entries(reader, at) else { return };
     // A macro that is not known stands for entries, as Argument Clinic's `FIRE_METHODDEF` does.
-    let is_macro = |token: usize| code.word(token).is_some();
+    let is_macro = |token: &usize| code.word(*token).is_some();
     if let Some(initialiser) = Initialiser::at(code, at)
         && !entries.is_empty()
-        && code.level(code.inside(initialiser.open)).any(is_macro)
+        && let Some(call) = code.level(code.inside(initialiser.open)).find(is_macro)
     {
-        reader.note_open(&owner, Table::Extension, 0..0);
+        reader.add_gap(OpenName::any_in(owner.clone(), Table::Extension), call, GapCause::Macro);
     }
     for entry in entries {
         let field = |name: &str, position: usize| field(code, entry, name, position);

@@ -1,7 +1,7 @@
 //! The items of a file, and of the modules in it.
 
 use super::reader::{Export, Reader};
-use crate::model::{Facts, Handle, HandleRoot, Kind, Slot};
+use crate::model::{Facts, GapCause, Handle, HandleRoot, Kind, Slot};
 use crate::syntax::Code;
 use crate::syntax::rust::{self, Item};
 use std::ops::Range;
@@ -13,7 +13,7 @@ pub fn read<'a>(text: &'a str, code: &'a Code<'a>, scope: &str, facts: Facts) ->
     // What a macro's body binds is not read, and may belong to any class.
     for at in (0..code.end()).filter(|at| code.is(*at, "macro_rules")) {
         if code.has(code.inside(at + 3), "pymethods") {
-            reader.note_open(Handle::of(HandleRoot::Unknown));
+            reader.note_gap(Handle::of(HandleRoot::Unknown), at, GapCause::Macro);
         }
     }
     reader.facts

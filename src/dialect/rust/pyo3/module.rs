@@ -1,7 +1,7 @@
 //! `#[pymodule]`, and the functions that fill a module.
 
 use super::reader::Reader;
-use crate::model::{Binding, Handle, HandleRoot, Key, Kind, Qualified, Slot};
+use crate::model::{Binding, GapCause, Handle, HandleRoot, Key, Kind, Qualified, Slot};
 use crate::syntax::TokenKind;
 use crate::syntax::rust::Item;
 use rustc_hash::FxHashMap;
@@ -116,10 +116,12 @@ impl<'a> Reader<'a> {
             ("add_class", _) => (method + 3, Slot::Item),
             (_, Some(wrapper)) if code.is(wrapper, "wrap_pymodule") => (wrapper + 3, Slot::Module),
             (_, Some(wrapper)) => (wrapper + 3, Slot::Item),
-            (name, _) if name == "dict" || name.starts_with("add_f") => {
-                return self.note_open(module);
-            }
-            _ => return,
+            (
+                "add_submodule" | "py" | "name" | "getattr" | "gil_used" | "clone" | "as_any"
+                | "index",
+                _,
+            ) => return,
+            _ => return self.note_gap(module, method, GapCause::UnknownMethod),
         };
         if let Some(last) = code.path_end(item) {
             self.link(&code.path(last), slot, module);
@@ -138,7 +140,7 @@ impl<'a> Reader<'a> {
         let is_interned = code.path_end(name.start).is_some_and(|last| code.is(last, "intern"));
         let text = if is_interned { name.end - 2 } else { name.start };
         if !code.is_kind(text, TokenKind::Text) {
-            return self.note_open(module);
+            return self.note_gap(module, name.start, GapCause::ComputedName);
         }
         // `py.get_type::<Crack>()` or `Crack::type_object(py)`, under the type's own name.
         let name = code.tokens[text].value();

@@ -1,6 +1,7 @@
 //! The parameters that Python passes to a Rust function.
 
 use super::reader::Reader;
+use crate::source::is_word_byte;
 use crate::syntax::Code;
 use crate::syntax::python::Stated;
 use crate::syntax::rust::Item;
@@ -33,9 +34,12 @@ impl Reader<'_> {
     ) -> Option<Vec<Stated>> {
         let code = self.code;
         if let Some(option) = self.option(item, attribute, "signature") {
-            return Some(
-                code.arguments(option + 2).into_iter().map(|range| entry(code, range)).collect(),
-            );
+            let entries: Vec<Stated> =
+                code.arguments(option + 2).into_iter().map(|range| entry(code, range)).collect();
+            let is_understood = |it: &Stated| {
+                it.name == "/" || it.name.trim_start_matches('*').bytes().all(is_word_byte)
+            };
+            return entries.iter().all(is_understood).then_some(entries);
         }
         // Older versions give defaults in `#[args(b = "1")]` or in `#[pyfunction(b = "1")]`.
         let written = code.arguments(code.after_angles(item.keyword + 2));
@@ -48,8 +52,13 @@ impl Reader<'_> {
             {
                 return None;
             }
-            // A parameter under `#[cfg(…)]` is there only in some builds.
-            if code.has(range.start..colon, "cfg") {
+            // `#[pyo3(from_py_with = f)]` only converts an argument. Any other attribute, such as
+            // `#[cfg(…)]`, may take the parameter away.
+            let has = |word: &str| code.has(range.start..colon, word);
+            if has("cancel_handle") {
+                continue;
+            }
+            if has("#") && (has("cfg") || !(has("from_py_with") || has("allow"))) {
                 return None;
             }
             if !code.path_end(colon + 1).is_some_and(|last| code.is(last, "Python")) {

@@ -1,8 +1,9 @@
 //! One Rust file: its items' attributes, and the facts that were found so far.
 
 use crate::model::{
-    Binding, Calling, Definition, Detail, Fact, Facts, Handle, HandleRoot, Key, Kind, Link,
-    OpenName, Owner, Place, Qualified, Returned, Slot, Spelling, Start, Table, Using, UsingEffect,
+    Binding, Calling, Definition, Detail, Fact, Facts, GapCause, Handle, HandleRoot, Key, Kind,
+    Link, NameGap, OpenName, Owner, Place, Qualified, Returned, Slot, Spelling, Start, Table,
+    Using, UsingEffect,
 };
 use crate::source::Span;
 use crate::syntax::python::Stated;
@@ -78,11 +79,14 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// Notes that a module or a class may get names that are not known.
-    pub fn note_open(&mut self, owner: Handle) {
-        let table = Table::Extension;
-        let prefix = String::new();
-        self.facts.open_names.push(OpenName::Member { owner, table, prefix });
+    /// Notes that the code at a token may add any name to a module or a class.
+    pub fn note_gap(&mut self, owner: Handle, at: usize, cause: GapCause) {
+        let span = self.code.tokens.get(at).map(|token| token.span).unwrap_or_default();
+        self.facts.gaps.push(NameGap {
+            names: OpenName::any_in(owner, Table::Extension),
+            span,
+            cause,
+        });
     }
 
     /// The export of an item under the name that follows its keyword, as in `fn name`.

@@ -1,0 +1,93 @@
+//! The definitions that Python makes in ways that cannot be followed.
+
+use super::matching::{arguments, rules_of};
+use super::outcome::Outcome;
+use super::summaries::entry;
+use super::value::{Alternative, Expression};
+use super::{Evaluator, seeds};
+use crate::model::python::Node;
+use crate::model::{
+    CallId, Effect, Facts, FileId, GapCause, Handle, HandleRoot, Key, Linkage, NameGap, OpenName,
+    Rule, Table, Tag,
+};
+use crate::source::Language;
+
+/// Whether a call hands on a parameter of a function that others call by its name. What it defines
+/// is then found at those calls.
+pub fn forwards_parameter(facts: &Facts, call: CallId) -> bool {
+    let module = &facts.python;
+    let functions: Vec<_> =
+        std::iter::successors(module.calls[call].caller, |it| facts.callable(*it).outer).collect();
+    let is_method = |it: &_| facts.callable(*it).linkage == Linkage::Member;
+    !functions.iter().any(is_method)
+        && functions.iter().any(|function| {
+            let all = Vec::from_iter(0..facts.callable(*function).signature.parameters().len());
+            let mut arguments = module.calls.arguments(call).iter();
+            arguments.any(|it| seeds::depends_on(module, it.value, *function, &all))
+        })
+}
+
+/// Whether a call is spelled like `library.define(schema)`, and its receiver is not known.
+fn defines_on_unknown(ev: &Evaluator, file: FileId, call: CallId) -> bool {
+    let facts = ev.facts(file);
+    let callee = facts.python.calls[call].callee;
+    let Node::Attribute(_, name) = facts.python.node(callee) else { return false };
+    let is_method = |rule: &Rule| rule.role == Effect::Definition && rule.on.is_some();
+    if !ev.rules.named(Language::Python, &facts.names[name]).any(is_method) {
+        return false;
+    }
+    let is_known = |it: &Alternative| !rules_of(ev, it).is_empty() || entry(ev, it).is_some();
+    let Some(first) = facts.python.calls.arguments(call).first() else { return false };
+    let may_be_schema = |it: &Alternative| match it {
+        Alternative::Text(text) => {
+            !text.start().trim_start().starts_with("def ")
+                && text.whole().is_none_or(|it| it.contains("->"))
+        }
+        _ => true,
+    };
+    !ev.evaluate(file, callee).alternatives().iter().any(is_known)
+        && ev.evaluate(file, first.value).alternatives().iter().any(may_be_schema)
+}
+
+/// The namespaces for which Python makes a library.
+fn libraries(ev: &Evaluator) -> Vec<String> {
+    let makers = ev.rules.calls.iter().filter(|rule| rule.role == Effect::Namespace);
+    let mut names = Vec::new();
+    for maker in makers.flat_map(|rule| rule.call.iter()).map(|path| Key::last_name(path)) {
+        for file in ev.catalog.mentioning(&[Tag::Use.of(maker)]) {
+            let facts = ev.facts(file);
+            for call in facts.python.calls.ids() {
+                let callee = facts.python.calls[call].callee;
+                let Node::Spelled { path, .. } = facts.python.node(callee) else { continue };
+                if Key::last_name(&facts.names[path]) != maker {
+                    continue;
+                }
+                let at = Expression::new(file, callee);
+                for value in ev.call(file, &ev.value(at), &arguments(ev, at, call)).alternatives() {
+                    if let Alternative::Namespace(namespace) = value {
+                        names.extend(namespace.name.as_deref().map(str::to_owned));
+                    }
+                }
+            }
+        }
+    }
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// A `define` on an unknown object may fill any library that Python makes.
+pub fn gaps(
+    ev: &Evaluator,
+    mut calls: impl Iterator<Item = (FileId, CallId)>,
+) -> Vec<(FileId, Outcome)> {
+    let Some((file, call)) = calls.find(|(file, call)| defines_on_unknown(ev, *file, *call)) else {
+        return Vec::new();
+    };
+    let span = ev.module(file).calls[call].span;
+    let gap = |namespace: String| {
+        let names = OpenName::any_in(Handle::of(HandleRoot::Named(namespace)), Table::Dispatcher);
+        (file, Outcome::Open(NameGap { names, span, cause: GapCause::UnknownMethod }))
+    };
+    libraries(ev).into_iter().map(gap).collect()
+}
