@@ -41,8 +41,8 @@ pub const CALLERS_ELSEWHERE: usize = 16;
 /// Other files in which those are looked for, the nearest first.
 pub const CALLER_FILES: usize = 8;
 /// Python functions that wrap one registration, and the calls that are followed through them.
-pub const WRAPPERS: usize = 8;
-pub const WRAPPED_CALLS: usize = 256;
+pub const WRAPPERS: usize = 24;
+pub const WRAPPED_CALLS: usize = 4096;
 /// Items of a list or a dictionary in Python, and of a list in CMake.
 pub const LIST_ITEMS: usize = 4096;
 /// Aliases that one C++ type or name, or one key, is followed through.

@@ -154,7 +154,8 @@ pub fn may_name_kernel(text: &[u8], at: usize) -> bool {
 }
 
 /// Whether a name is another with a slip of the hand: `silu_and_mull` for `silu_and_mul`. Names that
-/// differ in a number or in a `_` at one end, as `gemm_fp4` and `add_` do, are made so on purpose.
+/// differ in a number or in a `_` at one end, as `gemm_fp4` and `add_` do, are made so on purpose. So
+/// are those that differ in their capitals.
 pub fn is_misspelling(written: &str, meant: &str) -> bool {
     let most = match written.len() {
         0..5 => return false,
@@ -164,5 +165,5 @@ pub fn is_misspelling(written: &str, meant: &str) -> bool {
     let letters = |name: &str| name.trim_matches('_').replace(|it: char| it.is_ascii_digit(), "");
     written.len().abs_diff(meant.len()) <= most
         && strsim::osa_distance(written, meant) <= most
-        && letters(written) != letters(meant)
+        && !letters(written).eq_ignore_ascii_case(&letters(meant))
 }

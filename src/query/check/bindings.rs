@@ -3,10 +3,10 @@
 
 use super::fault::Fault;
 use crate::model::{Calling, Object, Passing, Role, Signature, Site};
-use crate::sema::cpp::KnownHead;
+use crate::sema::cpp::{KnownHead, is_same_function};
 use crate::sema::exports::passed_to;
 use crate::sema::{Located, Sema};
-use crate::source::counted;
+use crate::source::{counted, words};
 use crate::syntax::python::Stated;
 
 /// Whether Python's name for a parameter is C++'s, as `key` is `key_`.
@@ -125,11 +125,18 @@ fn prototype_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     let mut prototypes = sema.exports.bound_heads(site)?;
     prototypes.retain(|head| !head.code.callable.has_body());
     let first = prototypes.first()?.code;
-    if prototypes.iter().any(|head| head.signature().text.starts_with("template")) {
+    // A template's body may be anywhere, and a pure virtual method needs none.
+    let needs_no_body = |head: &KnownHead| {
+        let text = &head.signature().text;
+        text.starts_with("template") || words(text).any(|word| word == "virtual")
+    };
+    if prototypes.iter().any(needs_no_body) {
         return None;
     }
-    let mut targets = sema.exports.named_targets(site);
-    targets.retain(|code| code.callable.has_body());
+    let (mut targets, declared): (Vec<Located>, Vec<Located>) =
+        sema.exports.named_targets(site).into_iter().partition(Located::has_body);
+    // A body that has a prototype of its own is another overload.
+    targets.retain(|body| !declared.iter().any(|it| is_same_function(it.callable, body.callable)));
     let bodies: Vec<KnownHead> =
         targets.into_iter().map(|code| sema.cpp.head(code)).collect::<Option<_>>()?;
     let count = |head: &KnownHead| head.signature().parameters().len();

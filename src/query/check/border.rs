@@ -5,7 +5,7 @@
 //! that is asked only if there is one. A cache keeps the result of each step.
 
 use super::ctypes::Untyped;
-use super::fault::{Fault, is_meant_to_fail};
+use super::fault::{Fault, allow_for_tests};
 use super::missing::Missing;
 use super::structures::Structure;
 use super::{
@@ -149,7 +149,7 @@ impl<'c> Checker<'c> {
             found.missing.stand_ins.retain(|it| !it.is_bound());
             found.structures = structures::structures_in(index, sema, file);
         }
-        faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
+        allow_for_tests(index, &mut faults);
         faults.extend(kernels::faults(index, sema, file));
         FileFindings { faults, ..found }
     }
@@ -194,7 +194,7 @@ impl<'c> Checker<'c> {
     ) -> Vec<Fault> {
         self.cache.recall((name, 0), self.cache.hash(&suspects), || {
             let mut faults = judge(suspects);
-            faults.retain(|fault| !is_meant_to_fail(self.index, &fault.site));
+            allow_for_tests(self.index, &mut faults);
             faults
         })
     }

@@ -38,7 +38,8 @@ fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
     let is_stated = candidate.key.table() != Table::Extension
         || candidate.is_guess()
         || !sites.iter().any(|site| sema.exports.has_stray(&site.key));
-    !is_generated && is_stated && candidate.key.table() != Table::Cython
+    let is_namesake = sites.iter().any(|site| sema.exports.may_be_namesake(site));
+    !is_generated && !is_namesake && is_stated && candidate.key.table() != Table::Cython
 }
 
 fn find_builds<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<CheckedCall<'c>> {

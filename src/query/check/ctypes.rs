@@ -82,6 +82,18 @@ impl<'a> CtypesChecker<'_, 'a> {
         Some(fault.noting_code(code))
     }
 
+    /// The width of a function's parameter.
+    fn taken(&self, head: &KnownHead, number: usize) -> Option<Width> {
+        let signature = head.signature();
+        let parameter = signature.parameters().get(number)?;
+        let stated = parameter.stated_type.of(&signature.text);
+        let taken = of_c_type(self.index, &self.sema.cpp, stated, head.place())?;
+        // `float values[]` is a pointer.
+        let is_array =
+            signature.text.get(parameter.name.end as usize..)?.trim_start().starts_with('[');
+        Some(if is_array { Width::Pointer } else { taken })
+    }
+
     /// How the parameter of a number differs from a type or value of ctypes.
     fn parameter(
         &self,
@@ -92,18 +104,8 @@ impl<'a> CtypesChecker<'_, 'a> {
     ) -> Option<String> {
         let signature = head.signature();
         let given = of_ctype(given)?;
-        let parameter = signature.parameters().get(number)?;
-        // `float values[]` is a pointer.
-        let is_array =
-            signature.text.get(parameter.name.end as usize..)?.trim_start().starts_with('[');
-        let taken = of_c_type(
-            self.index,
-            &self.sema.cpp,
-            parameter.stated_type.of(&signature.text),
-            head.place(),
-        )?;
-        let taken = if is_array { Width::Pointer } else { taken };
-        let name = match parameter.name.of(&signature.text) {
+        let taken = self.taken(head, number)?;
+        let name = match signature.parameters()[number].name.of(&signature.text) {
             "" => format!("parameter {}", number + 1),
             name => format!("`{name}`"),
         };
@@ -159,9 +161,12 @@ impl<'a> CtypesChecker<'_, 'a> {
             let fault = self.fault(&function, argument.span, |head| {
                 self.parameter(&function, head, number, &given)
             });
-            found
-                .unless_typed
-                .extend(fault.map(|fault| Untyped { fault, attribute: "argtypes".to_owned() }));
+            let Some(fault) = fault else { continue };
+            if function.heads.iter().any(|head| self.taken(head, number) == Some(Width::Pointer)) {
+                found.unless_typed.push(Untyped { fault, attribute: "argtypes".to_owned() });
+            } else {
+                found.sure.push(fault);
+            }
         }
 
         // Without a `restype`, ctypes takes the result for an `int`.

@@ -3,9 +3,9 @@
 use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::model::{FileId, Role, Site};
+use crate::model::{Callable, FileId, Role, Site};
 use crate::sema::{Located, Sema};
-use crate::source::Span;
+use crate::source::{Language, Span};
 use bincode::{Decode, Encode};
 
 /// A finding, and the site that it is about.
@@ -88,4 +88,23 @@ impl Fault {
 /// A test may make a wrong call on purpose.
 pub fn is_meant_to_fail(index: &Index, site: &Site) -> bool {
     index.facts(site.file).python.failing.iter().any(|code| code.covers(site.span))
+}
+
+/// Whether a site is in a function or class that a test defines for itself. Such code is often handed
+/// to a compiler or a tracer, and never runs as it is written.
+fn is_specimen(index: &Index, site: &Site) -> bool {
+    let facts = index.facts(site.file);
+    let is_in_test = |callable: &Callable| {
+        callable.outer.is_some_and(|outer| facts.callable(outer).name().starts_with("test"))
+    };
+    index.language(site.file) == Language::Python
+        && facts.callables.iter().any(|it| it.extent.covers(site.span) && is_in_test(it))
+}
+
+/// Drops the faults that are made on purpose, and makes warnings of those that may be.
+pub fn allow_for_tests(index: &Index, faults: &mut Vec<Fault>) {
+    faults.retain(|fault| !is_meant_to_fail(index, &fault.site));
+    for fault in faults.iter_mut().filter(|fault| is_specimen(index, &fault.site)) {
+        fault.finding.severity = Severity::Warning;
+    }
 }

@@ -138,7 +138,8 @@ impl<'o> Gaps<'o> {
     }
 
     /// Whether a namespace has operators from elsewhere too: from a template, or from another
-    /// package's extension. One called `_C` may add them to `_C` and to `_C_cache`.
+    /// package of its name, or from that one's extension. One called `_C` may add them to `_C` and
+    /// to `_C_cache`.
     pub fn is_shared(&self, namespace: &str) -> bool {
         let ends = namespace.match_indices('_').map(|(at, _)| at).chain([namespace.len()]);
         let is_foreign = |name: &str| {
@@ -149,6 +150,24 @@ impl<'o> Gaps<'o> {
         };
         let mut modules = ends.map(|end| &namespace[..end]);
         modules.any(|name| self.registered.shared.iter().any(|it| it == name) || is_foreign(name))
+            || self.is_foreign_package(namespace)
+    }
+
+    /// Whether Python imports from a package that is not in the workspace: `from plugin.ops import blur`.
+    fn is_foreign_package(&self, name: &str) -> bool {
+        let index = self.index;
+        self.ask_once(format!("depends on {name}"), |_| {
+            let is_python = |file: FileId| index.language(file) == Language::Python;
+            let is_in_it = |file: FileId| {
+                is_python(file)
+                    && index.tree().directory_of(file).path.rsplit('/').next() == Some(name)
+            };
+            let heads = [format!("from {name}."), format!("import {name}.")];
+            let imports_it =
+                |_, text: &str| heads.iter().any(|head| text.contains(head)).then_some(());
+            !index.tree().live().any(is_in_it)
+                && !index.each_text("imports", is_python, imports_it).is_empty()
+        })
     }
 
     /// Whether Python code gives any object an attribute of this name.

@@ -105,7 +105,9 @@ impl<'j> MemberJudge<'j> {
             && has_nearer_namesake(&self.gaps.sema, self.index, site, witness);
         let is_reported = match verdict {
             Verdict::Explained => false,
-            Verdict::Open(gap) => near_miss::warning(site, "", self.definitions, gap).is_some(),
+            Verdict::Open(gap) => {
+                near_miss::warning(site, "", self.definitions, self.gaps, gap).is_some()
+            }
             Verdict::Missing => true,
         };
         // These take searches, so they are asked last.
@@ -173,7 +175,9 @@ pub fn members<'j>(
         let code = if site.role == Role::Declaration { "stale-stub" } else { "unresolved-key" };
         match verdict {
             Verdict::Missing => faults.push(suggester.fault(site, code, message, witness)),
-            Verdict::Open(gap) => faults.extend(near_miss::warning(&site, code, definitions, gap)),
+            Verdict::Open(gap) => {
+                faults.extend(near_miss::warning(&site, code, definitions, gaps, gap))
+            }
             Verdict::Explained => {}
         }
     }

@@ -14,7 +14,7 @@ fn kernel_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     }
     let schemas = sema.exports.schemas(site);
     let mut first = None;
-    if schemas.is_empty() {
+    if schemas.is_empty() || schemas.iter().any(|(it, _)| sema.exports.may_be_namesake(it)) {
         return None;
     }
     let heads = sema.exports.bound_heads(site)?;

@@ -151,7 +151,6 @@ fn keys_of(index: &Index, sema: &Sema, file: FileId, used: &Use) -> Vec<Site> {
         return Vec::new();
     }
     let is_stand_in = facts.python.stand_in(used.node).is_some();
-    let mut sites = sema.resolver.use_sites(file, used, None);
     // `torch.add` has a parser of its own, which knows other names than the schema.
     let is_function = |site: &Site| {
         matches!(site.key.kind, Kind::Function | Kind::Method)
@@ -160,7 +159,12 @@ fn keys_of(index: &Index, sema: &Sema, file: FileId, used: &Use) -> Vec<Site> {
     // Any decorator may be given an empty function, so a guess needs a telling name or a word.
     let is_telling =
         is_stand_in && (is_distinctive(name) || !words_given(facts, used.node).is_empty());
-    sites.retain(|site| (is_telling || !site.is_guess()) && is_function(site));
+    let mut sites = if is_telling {
+        sema.resolver.use_sites(file, used, None)
+    } else {
+        sema.resolver.proven_sites(file, used)
+    };
+    sites.retain(is_function);
     sites
 }
 

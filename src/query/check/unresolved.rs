@@ -256,15 +256,19 @@ pub fn unresolved<'j>(
             Role::Definition | Role::Reference => "unresolved-key",
         };
         let Some(members) = judge.families.get(&KeyFamily::of(key)) else {
-            faults.extend(near_miss::warning(site, code, definitions, None));
+            faults.extend(near_miss::warning(site, code, definitions, gaps, None));
             continue;
         };
         let verdict = verdicts.entry((key, site.presence, site.origin.is_some()));
         match *verdict.or_insert_with(|| judge.verdict(site, members, &mut suggester)) {
             Verdict::Missing => {}
             Verdict::Explained => continue,
+            // Most of another library's names are missing here, and many are like one that is not.
+            Verdict::Open(_) if key.is_operator() && judge.is_from_elsewhere(site, members) => {
+                continue;
+            }
             Verdict::Open(gap) => {
-                let warning = near_miss::warning(site, code, definitions, gap);
+                let warning = near_miss::warning(site, code, definitions, gaps, gap);
                 faults.extend(warning.filter(|_| !gaps.assigns(key)));
                 continue;
             }

@@ -13,7 +13,7 @@ use super::summaries::{End, arguments_made_from, entry, is_sink, parameters_give
 use super::text::TextPiece;
 use super::value::{Alternative, Expression, Given, PyDef, Value};
 use crate::model::python::NodeId;
-use crate::model::{CallId, FileId};
+use crate::model::{CallId, FileId, GapCause, Handle, HandleRoot, Kind, NameGap, OpenName, Table};
 use crate::source::limits::{self, Limit};
 use std::rc::Rc;
 
@@ -28,7 +28,8 @@ struct WalkState {
     /// What the result of the call decorates.
     subject: Option<Value>,
     is_guarded: bool,
-    wrappers: usize,
+    /// The functions that were entered, the outermost first.
+    wrappers: Vec<PyDef>,
 }
 
 struct EffectWalk<'e, 'a> {
@@ -38,16 +39,31 @@ struct EffectWalk<'e, 'a> {
     goal: End,
     outcomes: Vec<Outcome>,
     calls: usize,
+    is_cut_short: bool,
 }
 
 /// What a call registers or looks up with the seeds that it has: at least all that `goal` asks for.
 pub fn outcomes(ev: &Evaluator, file: FileId, origin: CallId, goal: End) -> Rc<[Outcome]> {
     let walk = || {
-        let mut walk = EffectWalk { ev, file, origin, goal, outcomes: Vec::new(), calls: 0 };
+        let mut walk = EffectWalk {
+            ev,
+            file,
+            origin,
+            goal,
+            outcomes: Vec::new(),
+            calls: 0,
+            is_cut_short: false,
+        };
         let at = Expression::new(file, NodeId::UNKNOWN);
         walk.call(
             origin,
-            WalkState { at, carriers: None, subject: None, is_guarded: false, wrappers: 0 },
+            WalkState {
+                at,
+                carriers: None,
+                subject: None,
+                is_guarded: false,
+                wrappers: Vec::new(),
+            },
         );
         walk.outcomes.into()
     };
@@ -87,11 +103,19 @@ impl EffectWalk<'_, '_> {
 
     /// Warns of a key that the origin may make beyond a limit. A route that only ends in `getattr`
     /// nearly always has nothing to do with one.
-    fn note_limit(&self) {
+    fn note_limit(&mut self) {
+        if self.goal == End::Attribute || std::mem::replace(&mut self.is_cut_short, true) {
+            return;
+        }
         let facts = self.ev.facts(self.file);
-        if self.goal != End::Attribute {
-            let name = name_of(facts, facts.python.calls[self.origin].callee).unwrap_or("call");
-            self.ev.catalog.note_limit(self.file, &Limit::Wrappers.reason(name));
+        let origin = &facts.python.calls[self.origin];
+        let name = name_of(facts, origin.callee).unwrap_or("call");
+        self.ev.catalog.note_limit(self.file, &Limit::Wrappers.reason(name));
+        let any_key = OpenName::Registered { prefix: String::new(), kind: Kind::Function };
+        let any_operator = OpenName::any_in(Handle::of(HandleRoot::Unknown), Table::Dispatcher);
+        for names in [any_key, any_operator] {
+            let gap = NameGap { names, span: origin.span, cause: GapCause::ComputedName };
+            self.outcomes.push(Outcome::Open(gap));
         }
     }
 
@@ -178,7 +202,11 @@ impl EffectWalk<'_, '_> {
         if calls.is_empty() {
             return;
         }
-        if step.wrappers == limits::WRAPPERS {
+        // A decorator with optional arguments calls itself once. Further rounds bring nothing new.
+        if step.wrappers.iter().filter(|it| **it == closure.function).count() > 1 {
+            return;
+        }
+        if step.wrappers.len() == limits::WRAPPERS {
             return self.note_limit();
         }
         calls.sort_unstable();
@@ -188,7 +216,7 @@ impl EffectWalk<'_, '_> {
         let inner = WalkState {
             at: Expression { file: closure.function.file, node: NodeId::UNKNOWN, frame },
             carriers: Some((closure.function, parameters)),
-            wrappers: step.wrappers + 1,
+            wrappers: [&step.wrappers[..], &[closure.function]].concat(),
             ..step.clone()
         };
         for call in calls {

@@ -7,44 +7,48 @@ use super::value::{Alternative, Expression};
 use super::{Evaluator, seeds};
 use crate::model::python::Node;
 use crate::model::{
-    CallId, Effect, Facts, FileId, GapCause, Handle, HandleRoot, Key, Linkage, NameGap, OpenName,
+    CallForm, CallId, Effect, Facts, FileId, GapCause, Handle, HandleRoot, Key, NameGap, OpenName,
     Rule, Table, Tag,
 };
 use crate::source::Language;
 
-/// Whether a call hands on a parameter of a function that others call by its name. What it defines
-/// is then found at those calls.
+/// Whether a call hands on a parameter of a function that it stands in. What it defines is then
+/// found at that function's calls.
 pub fn forwards_parameter(facts: &Facts, call: CallId) -> bool {
     let module = &facts.python;
-    let functions: Vec<_> =
-        std::iter::successors(module.calls[call].caller, |it| facts.callable(*it).outer).collect();
-    let is_method = |it: &_| facts.callable(*it).linkage == Linkage::Member;
-    !functions.iter().any(is_method)
-        && functions.iter().any(|function| {
-            let all = Vec::from_iter(0..facts.callable(*function).signature.parameters().len());
-            let mut arguments = module.calls.arguments(call).iter();
-            arguments.any(|it| seeds::depends_on(module, it.value, *function, &all))
-        })
+    let mut functions =
+        std::iter::successors(module.calls[call].caller, |it| facts.callable(*it).outer);
+    functions.any(|function| {
+        let all = Vec::from_iter(0..facts.callable(function).signature.parameters().len());
+        let mut arguments = module.calls.arguments(call).iter();
+        arguments.any(|it| seeds::depends_on(module, it.value, function, &all))
+    })
 }
 
-/// Whether a call is spelled like `library.define(schema)`, and its receiver is not known.
+/// Whether a call may define an operator through a receiver that is not known: `library.define(schema)`,
+/// or `registry.add("blur")` if some method `add` wraps a `define`.
 fn defines_on_unknown(ev: &Evaluator, file: FileId, call: CallId) -> bool {
     let facts = ev.facts(file);
     let callee = facts.python.calls[call].callee;
-    let Node::Attribute(_, name) = facts.python.node(callee) else { return false };
-    let is_method = |rule: &Rule| rule.role == Effect::Definition && rule.on.is_some();
-    if !ev.rules.named(Language::Python, &facts.names[name]).any(is_method) {
+    let Node::Attribute(receiver, name) = facts.python.node(callee) else { return false };
+    let Some(first) = facts.python.calls.arguments(call).first() else { return false };
+    // `@attrs.define` and `attrs.define(Point)` are another library's.
+    if facts.python.calls[call].form == CallForm::Decorator
+        || matches!(facts.python.node(receiver), Node::Import { level: 0, path, .. } if !facts.names[path].contains('.'))
+    {
         return false;
     }
-    let is_known = |it: &Alternative| !rules_of(ev, it).is_empty() || entry(ev, it).is_some();
-    let Some(first) = facts.python.calls.arguments(call).first() else { return false };
+    let is_method = |rule: &Rule| rule.role == Effect::Definition && rule.on.is_some();
+    let is_ruled = ev.rules.named(Language::Python, &facts.names[name]).any(is_method);
     let may_be_schema = |it: &Alternative| match it {
+        // TorchScript's `define` takes source text.
         Alternative::Text(text) => {
             !text.start().trim_start().starts_with("def ")
-                && text.whole().is_none_or(|it| it.contains("->"))
+                && text.whole().is_none_or(|it| it.contains("->") || !is_ruled)
         }
-        _ => true,
+        _ => is_ruled,
     };
+    let is_known = |it: &Alternative| !rules_of(ev, it).is_empty() || entry(ev, it).is_some();
     !ev.evaluate(file, callee).alternatives().iter().any(is_known)
         && ev.evaluate(file, first.value).alternatives().iter().any(may_be_schema)
 }

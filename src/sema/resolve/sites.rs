@@ -198,6 +198,16 @@ impl Resolver<'_> {
         self.sites_for(at, &self.resolve(at, used.node, Effort::Best), role, used.presence)
     }
 
+    /// Those of [`Resolver::use_sites`] that are no guess.
+    pub fn proven_sites(&self, file: FileId, used: &Use) -> Vec<Site> {
+        let at = Occasion::of_use(file, self.catalog.facts(file), used);
+        let role = if used.declares { Role::Declaration } else { Role::Reference };
+        let mut sites =
+            self.sites_for(at, &self.resolve(at, used.node, Effort::Proof), role, used.presence);
+        sites.retain(|site| !site.is_guess());
+        sites
+    }
+
     /// The sites that a name makes: one for each target, or for the key that it needs and lacks.
     /// `presence` is the name's own.
     pub(super) fn sites_for(

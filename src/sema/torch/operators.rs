@@ -16,6 +16,14 @@ impl Exports<'_> {
         self.catalog.language(definition.file) == Language::Yaml
     }
 
+    /// Whether Python defines an operator in a namespace that is not known, so that only its name
+    /// ties it to any other site.
+    pub fn may_be_namesake(&self, definition: &Site) -> bool {
+        definition.key.is_operator()
+            && Key::owner_name(&definition.key.name) == Key::OPEN
+            && self.catalog.language(definition.file) == Language::Python
+    }
+
     /// The files that list operators, such as `native_functions.yaml`.
     pub(super) fn operator_tables(&self) -> &[FileId] {
         let tree = self.catalog.tree();
