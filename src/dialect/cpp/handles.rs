@@ -187,7 +187,9 @@ impl<'a> Handles<'_, 'a> {
         }
         if let Some(value) = self.expression(at) {
             if code.before(at, 1) == "=" && code.word(at.wrapping_sub(2)).is_some() {
-                return self.bind(at - 2, value);
+                // `py::class_<Pot> pot = m.attr("Pot");`
+                let stated = code.before_angles(at.wrapping_sub(3))..at - 2;
+                return self.bind(at - 2, pybind::converted(self.reader, value, stated));
             }
             self.note_escape(at, &value);
         }

@@ -71,7 +71,10 @@ fn is_neutral(reader: &Reader, range: Range<usize>) -> bool {
                 && word.to_lowercase().contains("doc")
                 && !reader.holds_object(at))
     };
-    code.is_kind(range.start, TokenKind::Text) || code.level(range).any(is_policy)
+    // In `"A docstring." "size"_a`, which lacks a comma, both strings are the name of a parameter.
+    let is_text = code.is_kind(range.start, TokenKind::Text);
+    let has_name = code.level(range.clone()).any(|at| code.is(at, "_a"));
+    !has_name && (is_text || code.level(range).any(is_policy))
 }
 
 /// The `name` in `"def name(…)"`, where the file itself spells that string.

@@ -82,6 +82,25 @@ pub fn flavor(word: &str) -> Option<Flavor> {
     }
 }
 
+/// A handle once it is converted to the type that the tokens of `stated` spell, as by
+/// `static_cast<py::class_<Pot>>(m.attr("Pot"))`.
+pub fn converted(reader: &Reader, value: HandleValue, stated: Range<usize>) -> HandleValue {
+    let code = reader.code;
+    let Some((word, flavor)) = stated.into_iter().find_map(|at| Some((at, flavor(code.text(at))?)))
+    else {
+        return value;
+    };
+    match flavor {
+        Flavor::Class if !value.handle.is_class => {
+            let first = code.path_end(word + 2).filter(|_| code.is(word + 1, "<"));
+            let handle = Handle { is_class: true, ..value.handle };
+            HandleValue { handle, flavor, class: first.map(|last| reader.qualified(last)) }
+        }
+        Flavor::Module if !value.handle.is_class => HandleValue { flavor, ..value },
+        _ => value,
+    }
+}
+
 /// The root for a module or namespace whose name is a macro that only the build defines, such as
 /// `EXTENSION_NAME`, or such a macro pasted to a suffix: `EXTENSION_NAME_cache`. `_C` and `CPU` are
 /// names.
@@ -181,9 +200,17 @@ impl BindingLibrary {
                 Some(owner)
             }
             "handle" | "module" | "module_" | "cast" | "borrow" | "reinterpret_borrow"
-            | "reinterpret_steal" | "static_cast" => pass.argument(argument(0)?),
+            | "reinterpret_steal" | "static_cast" => {
+                let value = pass.argument(argument(0)?)?;
+                Some(converted(pass.reader(), value, last..open))
+            }
             _ if rules.conventions.handle_wrappers.iter().any(|name| name == word) => {
                 pass.argument(argument(0)?)
+            }
+            // `py::class_<Pot> pot(m.attr("Pot"))`
+            _ if declares_class(word) && argument(1).is_none() => {
+                let value = pass.argument(argument(0)?)?;
+                Some(converted(pass.reader(), value, last..open))
             }
             _ if declares_class(word) => self.class_in(pass, last, open),
             _ => None,
@@ -355,12 +382,10 @@ impl BindingLibrary {
             }
         }
         // `py::handle(object).cast<py::module>()`
-        let is_cast = code.is(method.name, "cast") && value.flavor != Flavor::Class;
-        let stated = (method.name..method.open).find_map(|at| flavor(code.text(at)));
-        match stated {
-            Some(flavor) if is_cast => Some(HandleValue { flavor, ..value }),
-            _ => Some(value),
+        if code.is(method.name, "cast") {
+            return Some(converted(pass.reader(), value, method.name..method.open));
         }
+        Some(value)
     }
 
     /// `m.attr("name") = …`, whose right side starts at `source`.

@@ -61,7 +61,13 @@ impl StubEntry<'_> {
             _ if parameter.is_positional() && native.has(Passing::OtherPositions) => Ok(None),
             // A stub may make a parameter a keyword that the native side also takes by position.
             Passing::Keyword if let Some(theirs) = native.keyword(name) => Ok(Some(theirs)),
-            Passing::Keyword if native.has(Passing::OtherKeywords) => Ok(None),
+            // A stub lists what `**kwargs` may hold, and seldom marks those as keywords.
+            _ if is_named
+                && native.has(Passing::OtherKeywords)
+                && native.keyword(name).is_none() =>
+            {
+                Ok(None)
+            }
             _ if native.keyword(name).is_some() && is_named => {
                 Err(format!("the native side takes `{name}` only as a keyword"))
             }

@@ -153,19 +153,25 @@ impl<'a> Exports<'a> {
     pub fn object_of(&self, site: &Site, stated: Object) -> Option<Object> {
         match stated {
             Object::Receiver if site.key.kind == Kind::Method => Some(Object::Receiver),
-            Object::Receiver
-                if site.key.name.starts_with(Key::OPEN) && !self.is_of_module(site) =>
-            {
-                None
-            }
-            Object::Receiver => Some(Object::Argument),
+            Object::Receiver => self.is_of_module(site).then_some(Object::Argument),
             other => Some(other),
         }
     }
 
-    /// Whether a name is added directly to what an entry point declares.
+    /// Whether a name is surely added to a module: to what an entry point declares, or to a submodule.
     fn is_of_module(&self, site: &Site) -> bool {
-        site.fact().is_some_and(|fact| matches!(&fact.owner, Owner::Handle(handle) if matches!(handle.root, HandleRoot::Built { .. })))
+        let owner = Key::owner_name(&site.key.name);
+        if !site.key.table().has_modules() {
+            return true;
+        }
+        if owner.starts_with(Key::OPEN) {
+            let Some(Owner::Handle(handle)) = site.fact().map(|fact| &fact.owner) else {
+                return false;
+            };
+            return matches!(handle.root, HandleRoot::Built { .. }) && handle.path.is_empty();
+        }
+        let key = Key { name: owner.to_owned(), kind: Kind::Module, ..site.key.clone() };
+        !owner.contains('.') || self.definitions(&key).iter().any(|it| it.key.kind == Kind::Module)
     }
 
     /// The head of a C function that a site declares or defines.

@@ -360,6 +360,16 @@ impl<'a> Exports<'a> {
             links.retain(|link| affinity(link).is_some());
         }
         keep_best(&mut links, is_in_scope);
+        // In `namespace t`, `geometry::bind(m)` means `t::geometry::bind`, which hides the outer one.
+        let is_hidden = |link: &(FileId, &Link)| {
+            let lookup = self.cpp.lookup(link.0, link.1.offset, &link.1.symbol);
+            let is_nearer = |it: &Located| lookup.affinity(&it.callable.path) > affinity(link);
+            self.cpp.callables(Tag::Callable.of(symbol.name())).iter().any(is_nearer)
+        };
+        let has_scopes = links.iter().any(|(_, it)| it.symbol.scope != links[0].1.symbol.scope);
+        if has_scopes && matches!(slot, Slot::Parameter(_)) {
+            keep_best(&mut links, |link| !is_hidden(link));
+        }
         self.cpp.nearest(file, links, |(other, _)| *other)
     }
 
