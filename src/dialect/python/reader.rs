@@ -95,6 +95,12 @@ impl<'a> Reader<'a> {
         if let Some(bound) = self.scopes.look_up(name, &mut self.graph) {
             return bound;
         }
+        // `locals().update(IDS)`, or `setattr(sys.modules[__name__], name, value)`
+        if matches!(name, "locals" | "vars" | "exec" | "setattr")
+            && self.scopes.function().is_none()
+        {
+            self.graph.module.is_open = true;
+        }
         let node = match name {
             "__name__" => self.graph.node(Node::ModuleName),
             "globals" => {
