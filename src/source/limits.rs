@@ -47,6 +47,8 @@ pub const WRAPPED_CALLS: usize = 4096;
 pub const LIST_ITEMS: usize = 4096;
 /// Aliases that one C++ type or name, or one key, is followed through.
 pub const ALIASES: usize = 8;
+/// Names that one owner may lack before `check` doubts its own reading, and only warns.
+pub const MISSING_NAMES: usize = 12;
 /// C++ functions whose calls one trace follows.
 pub const TRACE_FUNCTIONS: usize = 2000;
 /// As many of the nodes that take a search: Python functions, keys, and all on the way up.

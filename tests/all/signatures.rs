@@ -152,7 +152,7 @@ def _({parameters}): return x"#
             (&fake("x, time"), ""),
             (&fake("x, *rest"), ""),
             (&fake("x"), "error signature-mismatch: the fake of kiln::fire takes 1 parameter"),
-            (&format!("{}\n{}", kernel("Meta", right), fake("x, hours")), "error duplicate-key"),
+            (&format!("{}\n{}", kernel("Meta", right), fake("x, hours")), "warning duplicate-key"),
         ],
     );
 }

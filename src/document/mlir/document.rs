@@ -137,8 +137,9 @@ impl<'a> Document<'a> {
     /// The names that can only be those of operations, where no error is expected.
     pub fn certain_operations(&self) -> impl Iterator<Item = (Span, &'a str)> {
         let File { text, ir } = &self.file;
-        // With this flag, the generic form may belong to a dialect that the tool has not loaded.
-        let allows_any = text.contains("allow-unregistered-dialect");
+        // With this flag, the generic form may belong to a dialect that the tool has not loaded. A
+        // file that states no command may be run with any flag.
+        let allows_any = text.contains("allow-unregistered-dialect") || !text.contains("RUN:");
         let must_fail = must_fail(text);
         let is_certain = move |&(number, operation): &(usize, &Operation)| {
             let name = operation.name;

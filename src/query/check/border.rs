@@ -17,7 +17,6 @@ use crate::index::{CheckCache, Index, map_all};
 use crate::model::{FileId, Origin, Role, Site};
 use crate::query::request::Request;
 use crate::query::sweep::{FEW_FILES, all_definitions, map_files};
-use crate::sema::cpp::KnownHead;
 use crate::sema::exports::Sides;
 use crate::sema::{Evaluated, Sema};
 use crate::source::{Family, Language};
@@ -62,12 +61,6 @@ fn have_many_keys(index: &Index, files: &[FileId]) -> bool {
     const MOST_SEARCHED: usize = 1000;
     index.read_all(files);
     files.iter().map(|file| index.facts(*file).facts.len()).sum::<usize>() > MOST_SEARCHED
-}
-
-/// Whether a registration's fault may stand at a function: it may be an operator's kernel, which has
-/// no object, or a prototype that no body fits.
-fn may_be_at_fault(head: KnownHead) -> bool {
-    !head.has_this || !head.code.callable.has_body()
 }
 
 /// The sites in a file that define or implement a key.
@@ -174,7 +167,7 @@ impl<'c> Checker<'c> {
         let sema = self.sema();
         let mut files = files.to_vec();
         files.retain(|file| self.index.language(*file) == Language::Cpp);
-        let mut sites = sema.exports.binders_of(&files, may_be_at_fault);
+        let mut sites = sema.exports.binders_of(&files);
         sites.extend(kernels_of_schemas(&sema, &files));
         // A duplicate stands at its name, so only one that a list has can be in these files.
         let listed =

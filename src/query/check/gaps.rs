@@ -6,7 +6,7 @@ use crate::index::{CheckCache, Index};
 use crate::model::{FileId, Form, Key, Role, Table};
 use crate::sema::exports::{GapPlace, OpenKeys, RunTimeKeys};
 use crate::sema::{Evaluated, Sema};
-use crate::source::{Language, contains_word};
+use crate::source::{Language, contains_word, is_macro_like};
 use crate::syntax::occurrences::{Part, occurrences};
 use bincode::{Decode, Encode};
 use std::cell::{Cell, OnceCell};
@@ -116,13 +116,23 @@ impl<'o> Gaps<'o> {
         })
     }
 
-    /// Whether C or C++ has a name outside all functions, in a form that is not read as a declaration.
+    /// Whether C or C++ may declare a function in a form that is not read. Its name stands outside all
+    /// functions, or a macro there is given one end of it: `NAMED(list, free)` for `list_free`.
     pub fn may_declare(&self, name: &str) -> bool {
+        let seams = || name.match_indices('_').map(|(at, _)| at);
+        let mut ends = seams().rev().map(|at| &name[at + 1..]).chain(seams().map(|at| &name[..at]));
+        self.stands_outside_functions(name, &[Part::Identifier, Part::MacroArgument])
+            || ends.any(|end| {
+                !end.is_empty() && self.stands_outside_functions(end, &[Part::MacroArgument])
+            })
+    }
+
+    fn stands_outside_functions(&self, word: &str, parts: &[Part]) -> bool {
         let index = self.index;
-        self.ask_once(format!("declares {name}"), |_| {
+        self.ask_once(format!("declares {word} as {parts:?}"), |_| {
             let find = |file: FileId, text: &str| {
-                let mut found = occurrences(Some(Language::Cpp), text, name);
-                found.retain(|it| matches!(it.part, Part::Identifier | Part::MacroArgument));
+                let mut found = occurrences(Some(Language::Cpp), text, word);
+                found.retain(|it| parts.contains(&it.part));
                 (!found.is_empty()).then_some((file, found))
             };
             let files =
@@ -130,7 +140,11 @@ impl<'o> Gaps<'o> {
             files.iter().any(|(file, found)| {
                 let callables = &index.facts(*file).callables;
                 let is_read = |span| {
-                    callables.iter().any(|it| it.form != Form::Class && it.extent.covers(span))
+                    callables.iter().any(|it| {
+                        it.form != Form::Class
+                            && !is_macro_like(it.name())
+                            && it.extent.covers(span)
+                    })
                 };
                 found.iter().any(|it| !is_read(it.span))
             })

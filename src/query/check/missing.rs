@@ -4,13 +4,16 @@ use super::fault::Fault;
 use super::gaps::Gaps;
 use super::stand_ins::{self, StandIn};
 use super::{members, unresolved};
+use crate::document::Severity;
 use crate::index::{CheckCache, Index, map_all};
-use crate::model::{FileId, Site};
+use crate::model::{FileId, Key, Site};
 use crate::query::sweep::{is_listed, with_evaluated};
 use crate::sema::exports::{ExportTable, GapPlace, RunTimeKeys};
 use crate::sema::resolve::Absent;
 use crate::sema::{Evaluated, Sema};
+use crate::source::limits;
 use bincode::{Decode, Encode};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Files whose definitions are found, and kept, together.
 const FILES_PER_BATCH: usize = 32;
@@ -75,6 +78,20 @@ fn all_defined(index: &Index, cache: &CheckCache, known: &Evaluated) -> Defined 
     Defined { sites: with_evaluated(index, sites, known), open }
 }
 
+/// Makes warnings of the faults of an owner that lacks very many names. A program that runs has no
+/// such owner, so these are most likely made in a way that is not even seen to be a gap.
+fn doubt_crowds(faults: &mut [Fault]) {
+    let owner = |key: &Key| (key.table(), Key::owner_name(&key.name).to_owned());
+    let mut lacking = FxHashMap::<_, FxHashSet<String>>::default();
+    for Fault { site, .. } in faults.iter().filter(|it| it.finding.severity == Severity::Error) {
+        lacking.entry(owner(&site.key)).or_default().insert(site.key.name.clone());
+    }
+    lacking.retain(|_, names| names.len() > limits::MISSING_NAMES);
+    for fault in faults.iter_mut().filter(|it| lacking.contains_key(&owner(&it.site.key))) {
+        fault.finding.severity = Severity::Warning;
+    }
+}
+
 impl Missing {
     pub fn add(&mut self, other: Missing) {
         self.keys.extend(other.keys);
@@ -95,6 +112,7 @@ impl Missing {
         let mut faults = unresolved::unresolved(index, &self.keys, &definitions, &gaps);
         faults.extend(members::members(index, self.members, &definitions, &gaps));
         faults.extend(stand_ins::stand_ins(index, self.stand_ins, &definitions, &gaps));
+        doubt_crowds(&mut faults);
         faults
     }
 }

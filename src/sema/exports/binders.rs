@@ -2,22 +2,16 @@
 
 use super::bindings::Target;
 use super::{Exports, FileFact};
-use crate::model::{Binding, Callable, Fact, FileId, Form, Key, Linkage, Needle, Role, Site, Tag};
+use crate::model::{Binding, Callable, Fact, FileId, Form, Key, Needle, Role, Site, Tag};
 use crate::sema::Located;
-use crate::sema::cpp::{KnownHead, needle_beside_class};
+use crate::sema::cpp::needle_beside_class;
 use crate::source::{is_word_byte, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Whether a binding can name a function. For `int Oven::heat() {`, it names the declaration in the
-/// class, and it never names a constructor or `operator+`.
+/// Whether a binding can name a function. It never names a constructor or `operator+`.
 fn may_be_named(function: &Callable, class: Option<&str>) -> bool {
-    let is_declared_here =
-        function.linkage == Linkage::Member || function.path.qualifier().is_none();
     let is_constructor = class == Some(function.name());
-    function.form == Form::Function
-        && is_declared_here
-        && !is_constructor
-        && function.name().bytes().all(is_word_byte)
+    function.form == Form::Function && !is_constructor && function.name().bytes().all(is_word_byte)
 }
 
 /// Whether a binding may be of the class that a needle wants beside its name.
@@ -30,19 +24,18 @@ fn has_class(binding: &Binding, needle: &Needle) -> bool {
 }
 
 impl Exports<'_> {
-    /// The registrations in other files that may bind a wanted function of some C++ files, or that have
+    /// The registrations in other files that may bind a function of some C++ files, or that have
     /// their names from one of these as a list.
-    pub fn binders_of(&self, files: &[FileId], is_wanted: fn(KnownHead) -> bool) -> Vec<Site> {
+    pub fn binders_of(&self, files: &[FileId]) -> Vec<Site> {
         let tree = self.catalog.tree();
         let mut needles = Vec::new();
         let mut by_name = FxHashMap::<&str, Vec<_>>::default();
         for &file in files {
             for callable in &self.catalog.facts(file).callables {
                 let needle = Needle { tag: Tag::Bound, ..needle_beside_class(callable) };
-                if may_be_named(callable, needle.beside.as_deref())
-                    && self.cpp.head(Located { file, callable }).is_some_and(is_wanted)
-                {
-                    by_name.entry(callable.name()).or_default().push((file, needle.clone()));
+                if may_be_named(callable, needle.beside.as_deref()) {
+                    let code = Located { file, callable };
+                    by_name.entry(callable.name()).or_default().push((code, needle.clone()));
                     needles.push(needle);
                 }
             }
@@ -62,8 +55,10 @@ impl Exports<'_> {
             let may_bind = |binding: &Binding| {
                 let mut named =
                     binding.name().and_then(|name| by_name.get(name)).into_iter().flatten();
-                named.any(|(file, needle)| {
-                    has_class(binding, needle) && self.cpp.sees(binder, *file)
+                // A body is reached through a prototype, wherever that stands.
+                named.any(|(code, needle)| {
+                    has_class(binding, needle)
+                        && (code.has_body() || self.cpp.sees(binder, code.file))
                 })
             };
             for fact in &self.catalog.facts(binder).facts {

@@ -47,6 +47,14 @@ impl RunTimeKeys {
     }
 }
 
+/// Whether a function of CPython adds no name to a module, or only in a way that is read.
+fn is_known_in_cpython(function: &str) -> bool {
+    let families = ["Py_", "PyModule_", "PyUnstable_Module_", "PyState_", "PyType_", "PyErr_"];
+    let is_of_object = function.starts_with("PyObject_") || function.starts_with("PyDict_");
+    families.iter().any(|family| function.trim_start_matches('_').starts_with(family))
+        || (is_of_object && (function.contains("_Get") || function.ends_with("String")))
+}
+
 impl Exports<'_> {
     fn open_members(
         &self,
@@ -113,12 +121,10 @@ impl Exports<'_> {
     }
 
     /// Whether a link hands a module to something that is not in the workspace, such as a function
-    /// that the build generates. CPython's own functions and `std::move` add nothing.
+    /// that the build generates. `std::move` adds nothing.
     fn leads_outside(&self, link: &Link) -> bool {
         let name = link.symbol.name();
-        let is_neutral = name.starts_with("Py")
-            || name.starts_with("_Py")
-            || link.symbol.qualifier() == Some("std");
+        let is_neutral = is_known_in_cpython(name) || link.symbol.qualifier() == Some("std");
         let has_name = matches!(
             link.handle.root,
             HandleRoot::Declared(_) | HandleRoot::Built { .. } | HandleRoot::Symbol { .. }

@@ -348,7 +348,9 @@ pub fn check_findings(base: &str, cases: &[(&str, &str)]) {
             let part = |name: &str| finding[name].as_str().unwrap().to_owned();
             format!("{} {}: {}", part("severity"), part("code"), part("message"))
         };
-        let found: Vec<String> = results(&response).iter().map(describe).collect();
+        let mut found: Vec<String> = results(&response).iter().map(describe).collect();
+        // A mismatch stands at each of its sides.
+        found.dedup_by(|a, b| a == b && a.contains("signature-mismatch"));
         let is_right = match &found[..] {
             [] => expected.is_empty(),
             [only] => !expected.is_empty() && only.contains(expected),

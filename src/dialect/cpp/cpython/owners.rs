@@ -5,8 +5,8 @@ use super::members::{self, DIALECT, table};
 use crate::dialect::cpp::reader::Reader;
 use crate::dialect::cpp::values::{Flavor, Follow, HandleValue};
 use crate::model::{
-    Binding, Definition, Detail, Fact, Handle, HandleRoot, Key, Kind, Owner, Qualified, Signature,
-    Slot, Table,
+    Binding, Definition, Detail, Fact, GapCause, Handle, HandleRoot, Key, Kind, Owner, Qualified,
+    Signature, Slot, Table,
 };
 use crate::source::is_macro_like;
 use crate::syntax::Code;
@@ -45,7 +45,10 @@ pub fn construct<'a>(
             .argument(code.inside(open))
             .or_else(|| Some(HandleValue::module(module(code, described, description()?)?))),
         "PyModule_GetDict" => {
-            pass.argument(code.inside(open)).map(|module| HandleValue::module(module.handle))
+            let module = pass.argument(code.inside(open))?;
+            // A dictionary is filled in too many ways.
+            pass.reader().note_gap(&module, last, GapCause::UntypedUse);
+            Some(HandleValue::module(module.handle))
         }
         word if word.starts_with("PyType_From") => {
             let variable = description()?.variable;
@@ -77,11 +80,12 @@ pub fn statement<'a>(pass: &mut impl Follow<'a>, described: &Described, last: us
         // These serve any object, and only a module's attribute is a key.
         "PyObject_SetAttrString" | "PyDict_SetItemString" => {
             let first = code.arguments(next).into_iter().next();
-            if first
-                .and_then(|first| pass.argument(first))
-                .is_some_and(|it| it.flavor == Flavor::Module)
-            {
-                added_object(pass, described, next);
+            match first.and_then(|first| pass.argument(first)) {
+                Some(owner) if owner.flavor == Flavor::Module => {
+                    added_object(pass, described, next)
+                }
+                Some(owner) => pass.reader().note_gap(&owner, last, GapCause::UntypedUse),
+                None => {}
             }
         }
         name if name.starts_with("PyModule_Add") => added_object(pass, described, next),
