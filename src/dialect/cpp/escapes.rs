@@ -1,10 +1,12 @@
 //! The ways in which a function may add to a module or a class without a call that is read.
 
+use super::pybind;
 use super::reader::Reader;
 use super::values::{Flavor, HandleValue};
 use crate::model::GapCause;
 use crate::syntax::Code;
-use crate::syntax::cpp::{Head, is_keyword, scan_includes};
+use crate::syntax::cpp::{Head, Unit, is_keyword, scan_includes};
+use rustc_hash::FxHashSet;
 
 /// The token before the bracket whose argument starts at `at`, as the `run` of `binder.run(a, m)`.
 pub fn callee_around(code: &Code, at: usize) -> Option<usize> {
@@ -56,4 +58,18 @@ pub fn note_unseen(reader: &mut Reader, head: &Head, handles: &[HandleValue]) {
             reader.note_gap(value, head.name, GapCause::Include);
         }
     }
+}
+
+/// The variables to which a macro that was never expanded would add, as `models` in
+/// `#define VISIT(T) models.value(T::name, T::id);`.
+pub fn named_in_uncalled_macros<'a>(unit: &Unit<'a>) -> FxHashSet<&'a str> {
+    let mut variables = FxHashSet::default();
+    for define in unit.uncalled_defines() {
+        for tokens in define.body.windows(3) {
+            if tokens[1].text == "." && pybind::is_trigger(tokens[2].text) {
+                variables.insert(tokens[0].text);
+            }
+        }
+    }
+    variables
 }

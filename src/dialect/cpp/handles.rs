@@ -38,6 +38,7 @@ struct Handles<'r, 'a> {
     known: FxHashMap<usize, Option<HandleValue>>,
     /// The brackets of the calls that have made a handle.
     constructed: FxHashSet<usize>,
+    in_uncalled_macros: FxHashSet<&'a str>,
 }
 
 pub fn read(reader: &mut Reader) {
@@ -49,6 +50,7 @@ pub fn read(reader: &mut Reader) {
         return;
     }
     let mut handles = Handles {
+        in_uncalled_macros: escapes::named_in_uncalled_macros(reader.unit),
         reader,
         code,
         library,
@@ -89,6 +91,9 @@ impl<'a> Handles<'_, 'a> {
     }
 
     fn bind(&mut self, at: usize, value: HandleValue) {
+        if self.in_uncalled_macros.contains(self.code.text(at)) {
+            self.reader.note_gap(&value, at, GapCause::Macro);
+        }
         self.variables.insert(self.variable(at), value);
     }
 

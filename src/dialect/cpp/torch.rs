@@ -82,8 +82,11 @@ pub fn construct(reader: &mut Reader, last: usize, open: usize) -> Option<Handle
             let namespace = reader.code.string(reader.code.arguments(open).get(1)?.clone())?;
             Some(HandleValue::new(HandleRoot::Named(namespace), Flavor::Operators))
         }
-        // `torch::class_<T>("namespace", "Name")`
-        "class_" => {
+        // `torch::class_<T>("namespace", "Name")`. Boost's takes a name and a docstring.
+        "class_"
+            if matches!(reader.qualified(last).qualifier(), None | Some("torch" | "jit"))
+                && reader.code.tokens.iter().any(|it| it.text == "torch") =>
+        {
             let [namespace, name, ..] = &reader.code.arguments(open)[..] else { return None };
             let owner = Handle::of(HandleRoot::Named(reader.code.string(namespace.clone())?));
             BindingLibrary::Torch.class(reader, last, &owner, name.clone(), Vec::new())

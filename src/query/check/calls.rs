@@ -71,6 +71,28 @@ fn find_builds<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option
     Some(CheckedCall { crossing, builds: all })
 }
 
+/// Whether the object of a call may be of a derived class that has a method of its own for it.
+fn may_be_overridden(index: &Index, sema: &Sema, call: &CheckedCall, method: &Key) -> bool {
+    let owner = Key::owner_name(&method.name);
+    let name = Key::last_name(&method.name);
+    let has_owner =
+        |class: &Key| sema.exports.lineage(class).classes.iter().any(|it| it.name == owner);
+    let is_fitting_override = |site: &Site| {
+        let class = Key::owner_name(&site.key.name).to_owned();
+        let found = || builds(index, sema, std::slice::from_ref(site));
+        class != owner
+            && has_owner(&Key { name: class, kind: Kind::Type, ..site.key.clone() })
+            && found().is_none_or(|all| all.iter().any(|build| call.fits(&site.key, build)))
+    };
+    let is_owner_or_derived = |base: &String| {
+        let classes = sema.exports.exports_named(base);
+        base == Key::last_name(owner)
+            || classes.iter().any(|it| it.key.kind == Kind::Type && has_owner(&it.key))
+    };
+    sema.exports.exports_named(name).iter().any(is_fitting_override)
+        || sema.python().bases_of_classes_with(name).iter().any(is_owner_or_derived)
+}
+
 fn describe(
     key: &Key,
     interface: &Interface,
@@ -148,6 +170,9 @@ pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -
             other.builds.iter().any(|(it, _)| it.name == key.name) && other.fits(key, build)
         };
         if (fits_another && calls.iter().any(serves_it)) || sema.resolver.is_replaced(key, file) {
+            continue;
+        }
+        if key.kind == Kind::Method && may_be_overridden(index, sema, call, key) {
             continue;
         }
         let found = fault(file, call.crossing, key, build);

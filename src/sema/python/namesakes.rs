@@ -1,7 +1,10 @@
 //! What Python itself defines under a name, and so may explain it better than native code does.
 
 use super::Evaluator;
-use crate::model::{Callable, Facts, FileId, Linkage, Needle, Tag};
+use super::ancestors::{self, Ancestor};
+use super::value::PyDef;
+use crate::model::python::find_sorted;
+use crate::model::{Callable, CallableId, Facts, FileId, Linkage, Needle, Tag};
 use crate::source::Span;
 
 /// The members of one name that the workspace's Python classes have.
@@ -41,6 +44,34 @@ impl Evaluator<'_> {
             }
             Namesakes::Others => true,
         }
+    }
+
+    /// The names of the bases of each class that has a method of this name, its own or a mixin's.
+    pub fn bases_of_classes_with(&self, method: &str) -> Vec<String> {
+        let mut names = Vec::new();
+        let candidates = self.catalog.candidates(&[Tag::Definition.of(method)]);
+        for (file, facts) in self.catalog.read_lazily(candidates) {
+            let ids = (0..facts.python.bodies.len() as u32).map(CallableId);
+            let is_class = |id: &CallableId| facts.python.class(*id).is_some();
+            for class in ids.filter(is_class).map(|id| PyDef { file, id }) {
+                let defines = |owner: &PyDef| {
+                    let facts = self.facts(owner.file);
+                    let members = facts.python.class(owner.id).map_or(&[][..], |it| &it.members);
+                    find_sorted(members, &facts.names, method).next().is_some()
+                };
+                let ancestors = ancestors::of(self, class);
+                let is_before = |it: &&Ancestor| !matches!(it, Ancestor::Class(it) if defines(it));
+                for hidden in ancestors.iter().skip_while(is_before).skip(1) {
+                    match hidden {
+                        Ancestor::Class(base) => names.push(self.callable(*base).name().to_owned()),
+                        Ancestor::Other(base) => {
+                            names.extend(base.native_refs().map(|it| it.name().to_owned()))
+                        }
+                    }
+                }
+            }
+        }
+        names
     }
 
     fn members_named(&self, name: &str) -> Namesakes {

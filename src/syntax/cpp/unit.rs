@@ -4,7 +4,7 @@ use super::{Define, Marks, Outline, lex};
 use crate::model::{Expansion, InDefine, Label, Place, Spelling};
 use crate::source::{Span, is_macro_like};
 use crate::syntax::{Code, Token, TokenKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -63,6 +63,13 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     pub(super) fn step(&self, number: u32) -> Option<&MacroCall<'a>> {
         self.steps.get((number as usize).checked_sub(1)?)
+    }
+
+    /// The file's macros that none of its code was seen to call. A header's macro may.
+    pub fn uncalled_defines(&self) -> Vec<&Define<'a>> {
+        let called: FxHashSet<&str> = self.steps.iter().map(|it| it.define.name.text).collect();
+        let uncalled = self.defines.iter().filter(|it| !called.contains(it.name.text));
+        uncalled.map(|it| &**it).collect()
     }
 
     /// The body of one of the file's macros, as code of its own. What depends on an argument is
