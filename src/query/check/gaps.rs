@@ -3,9 +3,10 @@
 
 use crate::catalog::{Catalog, Memo};
 use crate::index::{CheckCache, Index};
-use crate::model::{FileId, Form, Key, Role, Table};
+use crate::model::python::{Node, find_sorted};
+use crate::model::{Facts, FileId, Form, Key, Role, Table};
 use crate::sema::exports::{GapPlace, OpenKeys, RunTimeKeys};
-use crate::sema::{Evaluated, Sema};
+use crate::sema::{Evaluated, Sema, Stage};
 use crate::source::{Language, contains_word, is_macro_like};
 use crate::syntax::occurrences::{Part, occurrences};
 use bincode::{Decode, Encode};
@@ -95,7 +96,8 @@ impl<'o> Gaps<'o> {
             }
         };
         let by_setattr = || {
-            let all = self.by_setattr.get_or_init(|| self.sema.exports.opened_by_setattr());
+            let python = self.sema.resolver.python(Stage::Workspace);
+            let all = self.by_setattr.get_or_init(|| self.sema.exports.opened_by_setattr(python));
             all.iter().find(may_make)
         };
         let found = self.registered.open.iter().find(may_make);
@@ -187,5 +189,22 @@ impl<'o> Gaps<'o> {
     /// Whether Python code gives any object an attribute of this name.
     pub fn stores(&self, name: &str) -> bool {
         self.ask_once(format!("stores {name}"), |sema| sema.resolver.is_stored(name))
+    }
+
+    /// Whether a stub has a name that is only for type checkers, as `type Row = list[float]` is.
+    pub fn is_only_in_stub(&self, name: &str) -> bool {
+        let index = self.index;
+        self.ask_once(format!("stub has {name}"), |_| {
+            let is_stub = |file: FileId| Language::is_stub(&index.tree().file(file).name);
+            let has_word = |file, text: &str| contains_word(text.as_bytes(), name).then_some(file);
+            index.each_text("stubs", is_stub, has_word).into_iter().any(|file| {
+                let Facts { python, names, .. } = index.facts(file);
+                let is_imported = |node| matches!(python.node(node), Node::Attribute(..));
+                find_sorted(&python.globals, names, name).any(|node| !is_imported(node))
+                    && !python.uses.iter().any(|used| {
+                        used.declares && used.presence.names_key() && names.is(used.name, name)
+                    })
+            })
+        })
     }
 }

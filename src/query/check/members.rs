@@ -114,6 +114,7 @@ impl<'j> MemberJudge<'j> {
         if !is_reported
             || is_of_other
             || self.gaps.stores(name)
+            || (site.role == Role::Reference && self.gaps.is_only_in_stub(name))
             || self.gaps.is_in_unread_file(name)
         {
             return Verdict::Explained;

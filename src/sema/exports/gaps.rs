@@ -8,7 +8,7 @@ use crate::model::{
     FileId, GapCause, Handle, HandleRoot, Key, Kind, Link, NameGap, OpenName, SETATTR, Slot, Table,
     Tag,
 };
-use crate::sema::python::NativeRef;
+use crate::sema::python::{Evaluator, NativeRef};
 use crate::source::{Span, is_macro_like};
 use bincode::{Decode, Encode};
 
@@ -141,19 +141,20 @@ impl Exports<'_> {
     }
 
     /// The modules and classes that Python gives an attribute of unknown name: `setattr(_C, name, f)`.
-    pub fn opened_by_setattr(&self) -> Vec<OpenKeys> {
+    /// The object is often a parameter, so `python` should know the callers.
+    pub fn opened_by_setattr(&self, python: &Evaluator) -> Vec<OpenKeys> {
         let files = self.catalog.search(Tag::Use.of(SETATTR));
-        files.flat_map(|(file, _)| self.opened_in(file)).collect()
+        files.flat_map(|(file, _)| self.opened_in(python, file)).collect()
     }
 
-    fn opened_in(&self, file: FileId) -> Vec<OpenKeys> {
+    fn opened_in(&self, python: &Evaluator, file: FileId) -> Vec<OpenKeys> {
         let facts = self.catalog.facts(file);
         let mut all = Vec::new();
         let module = &facts.python;
         let is_setattr = |node: NodeId| matches!(module.node(node), Node::Standard(name) if &facts.names[name] == SETATTR);
         for call in module.calls.ids().filter(|call| is_setattr(module.calls[*call].callee)) {
             let Some(object) = module.calls.arguments(call).first() else { continue };
-            for native in self.python.evaluate(file, object.value).native_refs() {
+            for native in python.evaluate(file, object.value).native_refs() {
                 for candidate in self.spelled_keys(native) {
                     let table = Some(Table::Extension);
                     let owner = Some(candidate.key.name);

@@ -49,7 +49,9 @@ impl Evaluator<'_> {
     /// The names of the bases of each class that has a method of this name, its own or a mixin's.
     pub fn bases_of_classes_with(&self, method: &str) -> Vec<String> {
         let mut names = Vec::new();
-        let candidates = self.catalog.candidates(&[Tag::Definition.of(method)]);
+        // In Cython, a method is a fact.
+        let candidates =
+            self.catalog.candidates(&[Tag::Definition.of(method), Tag::Fact.of(method)]);
         for (file, facts) in self.catalog.read_lazily(candidates) {
             let ids = (0..facts.python.bodies.len() as u32).map(CallableId);
             let is_class = |id: &CallableId| facts.python.class(*id).is_some();

@@ -324,8 +324,10 @@ impl<'a> OperationHead<'a> {
             self.bind_all(names, NONE);
         }
         for binder in &self.binders {
-            // `a.declare @f(%a: i32)` cannot be told from a call.
-            if binder.is_typed && self.symbol.is_some() {
+            // `a.declare @f(%a: i32)` cannot be told from a call, and `a.loop (%i) in (%n = %c4)` may
+            // leave out a region that is empty.
+            let may_lack_region = !binder.is_typed && !guess::has_known_syntax(self.name);
+            if (binder.is_typed && self.symbol.is_some()) || may_lack_region {
                 names.doubt(binder.mention);
             }
             names.resolve(binder.mention);
