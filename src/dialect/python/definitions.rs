@@ -213,7 +213,13 @@ impl<'a> Reader<'a> {
         let id = self.push_callable(callable, Body::Function(function));
         self.note_accessor(definition);
         if only_describes {
+            let known = self.graph.module.uses.len();
             self.declare(&definition.name, name);
+            // A stub's function that has statements may be a helper of the stub's own.
+            if !is_empty {
+                let entries = self.graph.module.uses[known..].iter_mut();
+                entries.for_each(|entry| entry.presence = Presence::Possible);
+            }
             return;
         }
         // `@size.setter` leaves the name to the property.
