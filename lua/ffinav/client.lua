@@ -36,6 +36,7 @@ M.PROTOCOL = 1
 ---@field subject? ffinav.Subject
 ---@field results ffinav.Result[]
 ---@field skipped? ffinav.Result[]
+---@field complete? boolean
 ---@field hover? { markdown: string }
 ---@field suggestions? string[]
 ---@field awaited? string[] The language servers whose answers are still to come.

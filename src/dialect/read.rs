@@ -43,7 +43,7 @@ pub fn read(
         Language::Structured => Ok(Facts { records: structured::read(text), ..Facts::default() }),
         // It defines nothing for other files, and is read as a document when asked about.
         Language::Mlir => Ok(Facts::default()),
-        Language::CMake => Ok(Facts { targets: cmake::targets(text), ..Facts::default() }),
+        Language::CMake => Ok(cmake::read(text)),
         Language::Toml => {
             Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })
         }

@@ -317,3 +317,11 @@ __global__ void k() {{ {called}(1.f); }}"#
     let of_clip = hover(&source("$0clip", "clip"));
     assert!(!of_clip["markdown"].as_str().unwrap().contains("int x"), "{of_clip}");
 }
+
+#[test]
+fn a_kernel_in_a_raw_string_is_a_definition() {
+    let project = Project::new(
+        "//- jit.cc\nconst char* source = R\"(\nextern \"C\" __global__ void scale(float* x) {}\n)\";",
+    );
+    assert_eq!(project.places(&project.run(&["def", "--key", "scale"]).json()), ["jit.cc:2:28"]);
+}

@@ -68,6 +68,8 @@ fn python_or_another_package_explains_a_name_better() {
         "class A:\n  def __init__(self): self.preheat_to = 1\ndef f(x): x.preheat$0_to",
         "import other\nother.make().preheat$0_to(1)",
         "import numpy\nnumpy.blur$0_rows(1)",
+        "import argparse\nargs = argparse.ArgumentParser().parse_args()\nargs.order$0_logs",
+        "import numpy\nnumpy.load('a').order$0_logs",
         "try: import other\nexcept ImportError: other = lost()\nother.tank$0_fill(1)",
         r#"import lazy
 lazy.blur$0_rows(1)

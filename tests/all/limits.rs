@@ -151,3 +151,43 @@ fn a_file_that_is_expanded_in_parts_keeps_its_macros() {
         .write("a.cc", format!("{macros}\nvoid g() {{ REG(a);\n{half}REG(b);\n{half}REG(c); }}"));
     assert_eq!(field(&project.run(&["list"]).json(), "key"), ["k.a", "k.b", "k.c"]);
 }
+
+#[test]
+fn a_long_list_in_cmake() {
+    let project =
+        Project::new("//- a.cc\nPYBIND11_MODULE(EXTENSION_NAME, m) { m.def(\"f\", &f); }");
+    let sources = lines(5000, |n| format!("s{n}.cc"));
+    project.write("CMakeLists.txt", format!("set(ALL {sources})\nadd_library(kiln ${{ALL}})"));
+    assert_warns(&project, &["list"], "CMakeLists.txt has a list beyond the limit of 4096 items");
+}
+
+#[test]
+fn a_name_that_is_followed_to_a_limit_warns_only_where_it_is_asked_for() {
+    let native = "//- a.cc\nstruct Oven {}; using T0 = Oven;\n";
+    let aliases = lines(12, |n| format!("using T{n} = T{};", n - 1));
+    let project = Project::new(&format!(
+        r#"{native}{aliases}T12 make() {{}}
+PYBIND11_MODULE(kiln, m) {{ py::class_<Oven>(m, "Oven").def("heat", &heat); m.def("make", &make); }}
+//- a.py
+import kiln
+kiln.make().heat()
+def run(oven): oven.heat()
+{}run(kiln.Oven())"#,
+        "run(None)\n".repeat(70)
+    ));
+    let warnings = |cursor: &str| project.run(&["def", cursor]).json()["warnings"].to_string();
+    assert!(warnings("a.py:2:13").contains("limit of 8 aliases"), "{}", warnings("a.py:2:13"));
+    assert!(warnings("a.py:3:21").contains("limit of 64 callers"), "{}", warnings("a.py:3:21"));
+    assert_eq!(warnings("a.py:2:6"), "[]");
+}
+
+#[test]
+fn a_registration_behind_many_wrappers_is_a_gap() {
+    let wrappers = lines(30, |n| format!("def wrap{n}(name): wrap{}(name)", n - 1));
+    let project = Project::new(&format!(
+        "//- a.cc\n{KEY}//- a.py\ndef wrap0(name): register_func(name, f)\n{wrappers}wrap30('a.Far')\nget_global_func('a.Far')"
+    ));
+    let response = project.run(&["check"]).json();
+    assert_eq!(results(&response).len(), 0);
+    assert!(response["warnings"].to_string().contains("limit of 24 wrappers"), "{response}");
+}

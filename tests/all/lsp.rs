@@ -221,6 +221,7 @@ fn walks_the_call_hierarchy_in_both_directions() {
 fn renames_a_key_and_tells_what_it_skipped() {
     let project = Project::shapes();
     project.write("late.py", "wanted = ['shapes.Area']");
+    project.write("deep.py", format!("Area = {}", "(".repeat(300)));
     let (mut client, _) = Client::start(&project, json!({}));
     assert_eq!(client.at("prepareRename", CIRCLE, 8, 24)["placeholder"], "Area");
     assert_eq!(client.at("prepareRename", CIRCLE, 8, 9), Value::Null);
@@ -233,7 +234,9 @@ fn renames_a_key_and_tells_what_it_skipped() {
     };
     client.write(&[request("Size")]);
     let told = client.wait(|message| message["method"] == "window/showMessage");
-    assert!(told["params"]["message"].as_str().unwrap().contains("late.py:1: it matches by name"));
+    let told = told["params"]["message"].as_str().unwrap();
+    assert!(told.contains("late.py:1: it matches by name"), "{told}");
+    assert!(told.contains("deep.py nests brackets"), "{told}");
     let changes = client.wait(|message| message["id"] == 2)["result"]["changes"].take();
     let range = json!({"start": {"line": 8, "character": 24}, "end": {"line": 8, "character": 28}});
     assert_eq!(changes[&uri][0], json!({"range": range, "newText": "Size"}));

@@ -2,6 +2,7 @@
 //! they drive.
 
 mod agreement;
+mod baseline;
 mod bindings;
 mod builds;
 mod callees;
@@ -16,6 +17,7 @@ mod cython;
 mod docs;
 mod encodings;
 mod flow;
+mod gaps;
 mod gpu;
 mod guesses;
 mod helix;

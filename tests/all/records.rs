@@ -280,7 +280,8 @@ elsewhere.x"#,
                 "",
             ),
             ("//- a.mlir\n%a = pix.blurr", "error undefined-operation: the dialect pix has no"),
-            ("//- a.mlir\n\"vox.yield\"() : () -> ()", "undefined-operation"),
+            ("//- a.mlir\n// RUN: vox-opt %s\n\"vox.yield\"() : () -> ()", "undefined-operation"),
+            ("//- a.mlir\n\"vox.yield\"() : () -> ()", ""),
             (
                 r#"
 //- a.mlir

@@ -194,3 +194,134 @@ fn a_patch_that_cannot_reach_the_definition_is_refused() {
         "2\n"
     );
 }
+
+const BLUR: &str = r#"
+//- bind.cc
+struct Lens { int sharpen() { return 1; } };
+PYBIND11_MODULE(pix, m) {
+  m.def("blur", [] {});
+  py::class_<Lens>(m, "Lens").def(py::init<>()).def("focus", &Lens::sharpen);
+}
+"#;
+
+fn renamed(files: &str, key: &str, new: &str) -> Value {
+    Project::new(&format!("{BLUR}{files}"))
+        .ask(json!({"op": "rename", "key": key, "new_name": new}))
+}
+
+#[test]
+fn accounts_for_every_occurrence_of_the_old_name() {
+    for (files, key, reason) in [
+        (
+            "//- a.py\ndef run(it): it.blur()",
+            "pix.blur",
+            Some("it is not known what it is asked of"),
+        ),
+        ("//- a.ipynb\n[\"pix.blur()\"]", "pix.blur", Some("not read as code")),
+        ("//- bin/run\nimport pix; pix.blur()", "pix.blur", Some("not read as code")),
+        ("//- b.cc\nvoid f(py::object m) { m.attr(\"blur\")(); }", "pix.blur", Some("in a string")),
+        ("//- a.py\n'''\n>>> pix.blur()\n'''", "pix.blur", Some("in a string")),
+        (
+            "//- a.py\nimport pix\nclass Zoom(pix.Lens):\n    def focus(self): pass",
+            "pix.Lens.focus",
+            Some("it overrides the key"),
+        ),
+        ("//- a.py\n# blur\ndef run(blur): return blur", "pix.blur", None),
+        ("//- a.py\nclass Own:\n    def blur(self): pass\nOwn().blur()", "pix.blur", None),
+    ] {
+        let response = renamed(files, key, "anew");
+        let found = reasons(&response);
+        assert_eq!(found.len(), usize::from(reason.is_some()), "{files}: {found:?}");
+        assert!(reason.is_none_or(|it| found[0].contains(it)), "{files}: {found:?}");
+        assert_eq!(response["complete"], reason.is_none(), "{files}");
+    }
+}
+
+#[test]
+fn keeps_a_variable_that_has_other_values_or_would_be_captured() {
+    for (before, after) in [
+        (
+            "try:\n    from pix import blur\nexcept ImportError:\n    blur = None\nblur()\n",
+            "try:\n    from pix import soften as blur\nexcept ImportError:\n    blur = None\nblur()\n",
+        ),
+        (
+            "from pix import blur\ndef run(soften): blur()\n",
+            "from pix import soften as blur\ndef run(soften): blur()\n",
+        ),
+        (
+            "from pix import blur\nblur()\ndel blur\n",
+            "from pix import soften\nsoften()\ndel soften\n",
+        ),
+    ] {
+        let project = Project::new(BLUR);
+        project.write("a.py", before);
+        let output = project.shell(&format!("ffinav rename --key pix.blur soften {APPLY}"));
+        assert_eq!((output.status, project.read("a.py").as_str()), (0, after));
+    }
+}
+
+#[test]
+fn changes_quoted_annotations_and_setters() {
+    check_rename(
+        "pix.Lens",
+        r#"
+        //- bind.cc
+        PYBIND11_MODULE(pix, m) { py::class_<Glass>(m, "@Lens"); }
+        //- a.py
+        import pix
+        def run(a: "pix.@Lens", b: "list[pix.@Lens] | None"): pass
+        "#,
+    );
+    check_rename(
+        "lens.Lens.size",
+        r#"
+        //- lens.pyx
+        cdef class Lens:
+            @property
+            def @size(self): return 1
+            @@size.setter
+            def @size(self, value): pass
+        "#,
+    );
+}
+
+#[test]
+fn refuses_a_name_that_would_capture_another() {
+    for (files, key, new) in [
+        ("//- a.py\nfrom pix import *\nlen([])", "pix.blur", "len"),
+        (
+            "//- a.py\nimport pix\nclass Zoom(pix.Lens):\n    def aim(self): pass",
+            "pix.Lens.focus",
+            "aim",
+        ),
+    ] {
+        let response = renamed(files, key, new);
+        assert_eq!(response["error"]["code"], "cannot_rename", "{response}");
+        assert!(response["error"]["message"].as_str().unwrap().contains("a.py:"), "{response}");
+    }
+}
+
+#[test]
+fn a_patch_applies_in_a_subdirectory_of_the_repository() {
+    for directory in ["pix", "a"] {
+        let project = Project::new("");
+        project.write(format!("{directory}/.ffinav.toml"), "");
+        project.write(format!("{directory}/k.cc"), "TVM_REGISTER_GLOBAL(\"k.blur\");\n");
+        project.write(format!("{directory}/{directory}/use.py"), "get_global_func('k.blur')\n");
+        let script =
+            format!("git init -q; cd {directory}; ffinav rename --key k.blur anew {APPLY}");
+        assert_eq!(project.shell(&script).status, 0);
+        assert_eq!(project.shell("grep -r anew * | wc -l").stdout.trim(), "2");
+    }
+}
+
+#[test]
+fn a_terminal_gets_a_long_list_as_a_summary() {
+    let project = Project::new(BLUR);
+    project.write("notes.txt", "blur\n".repeat(30));
+    let command = "ffinav rename --key pix.blur anew --format diff";
+    assert_eq!(project.shell(command).stderr.lines().count(), 30);
+    project.write("../run.sh", format!("{command} > /dev/null; sleep 60"));
+    terminal::Terminal::start(&project, &["sh", "../run.sh"])
+        .expect(&["skipped 30 places: it is in text", "gives all 30"]);
+}

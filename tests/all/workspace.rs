@@ -207,3 +207,26 @@ fn copies_rank_after_the_source() {
         files.map(|file| format!("{file}:1:22"))
     );
 }
+
+#[test]
+fn reads_what_git_tracks_though_a_pattern_ignores_it() {
+    let project = Project::new(
+        r#"
+        //- .gitignore
+        build/
+        //- main.cc
+        //- build/kept.cc
+        TVM_REGISTER_GLOBAL("a.Kept");
+        //- build/made.cc
+        TVM_REGISTER_GLOBAL("a.Made");
+        //- .tools/hidden.cc
+        TVM_REGISTER_GLOBAL("a.Hidden");
+        "#,
+    );
+    project.shell("git init -q; ffinav cache build");
+    assert_eq!(project.keys(), [""; 0]);
+    assert_eq!(project.shell("git add -f build/kept.cc .tools").status, 0);
+    assert_eq!(project.keys(), ["a.Hidden", "a.Kept"]);
+    project.write(".ignore", "kept.cc");
+    assert_eq!(project.keys(), ["a.Hidden"]);
+}

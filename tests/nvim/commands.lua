@@ -113,6 +113,7 @@ end
 
 function scenarios.renames_in_buffers()
   vim.fn.writefile({ "wanted = ['shapes.Area']" }, "late.py")
+  vim.fn.writefile({ "Area = " .. ("("):rep(300) }, "zero.py")
   press("9G0fA:Ffinav rename CircleDiameter<CR>")
   says("is taken")
   vim.ui.input = function(options, enter)
@@ -120,11 +121,12 @@ function scenarios.renames_in_buffers()
     enter("Size")
   end
   press(":Ffinav rename<CR>")
-  says("Skipped 1")
+  says("Skipped 2")
   holds(vim.fn.getline(9):find("_ffi_api.Size", 1, true))
   holds(vim.fn.getbufline("src/circle.cc", 11)[1]:find('"shapes.Size").set_body_typed(Area)', 1, true))
   holds(vim.fn.readfile("src/circle.cc")[11]:find("shapes.Area", 1, true))
   holds(vim.fn.getqflist()[1].text == "it matches by name only")
+  holds(vim.fn.getqflist()[3].text:find("nests brackets", 1, true))
   press("gd")
   lands("circle.cc:11:22")
 end

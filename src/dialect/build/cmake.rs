@@ -3,7 +3,7 @@
 //! Commands are taken in order, and every branch of an `if` counts. Only the file's own variables
 //! are known; any other is a hole in a path.
 
-use crate::model::{BuildTarget, SourceFilter, SourcePattern};
+use crate::model::{BuildTarget, Facts, SourceFilter, SourcePattern};
 use crate::source::{is_macro_like, is_word_byte, limits};
 use crate::syntax::cmake::{CmakeCommand, commands};
 use rustc_hash::FxHashMap;
@@ -33,17 +33,22 @@ struct Reader {
     depth: usize,
     /// By the name that the file knows each by.
     targets: FxHashMap<String, BuildTarget>,
+    /// A list has reached the limit.
+    is_cut: bool,
 }
 
-pub fn targets(text: &str) -> Vec<BuildTarget> {
+pub fn read(text: &str) -> Facts {
     let mut reader = Reader::default();
     for command in commands(text) {
         reader.obey(&command);
     }
+    let refusal = reader
+        .is_cut
+        .then(|| format!("has a list beyond the limit of {} items", limits::LIST_ITEMS));
     let mut targets: Vec<BuildTarget> = reader.targets.into_values().collect();
     targets.retain(|target| !target.sources.is_empty() && target.name.bytes().all(is_word_byte));
     targets.sort_by(|a, b| a.name.cmp(&b.name));
-    targets
+    Facts { targets, refusal, ..Facts::default() }
 }
 
 /// Whether a command makes a module: `add_library`, `pybind11_add_module`, `Python_add_library`, or
@@ -115,6 +120,7 @@ impl Reader {
     fn obey(&mut self, command: &CmakeCommand) {
         let items = command.arguments.iter().flat_map(|argument| self.expand(argument));
         let items: Vec<Item> = items.take(limits::LIST_ITEMS).collect();
+        self.is_cut |= items.len() == limits::LIST_ITEMS;
         let words: Vec<&str> = items.iter().map(|it| it.text.as_str()).collect();
         match (command.name.to_ascii_lowercase().as_str(), &words[..]) {
             ("if", _) => self.depth += 1,

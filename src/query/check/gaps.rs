@@ -199,7 +199,7 @@ impl<'o> Gaps<'o> {
             let has_word = |file, text: &str| contains_word(text.as_bytes(), name).then_some(file);
             index.each_text("stubs", is_stub, has_word).into_iter().any(|file| {
                 let Facts { python, names, .. } = index.facts(file);
-                let is_imported = |node| matches!(python.node(node), Node::Attribute(..));
+                let is_imported = |node| matches!(python.node(node), Node::Attribute(base, _) if matches!(python.node(base), Node::Import { .. }));
                 find_sorted(&python.globals, names, name).any(|node| !is_imported(node))
                     && !python.uses.iter().any(|used| {
                         used.declares && used.presence.names_key() && names.is(used.name, name)

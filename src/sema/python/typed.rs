@@ -257,7 +257,11 @@ impl Converter<'_, '_> {
                 members::import_value(self.ev.modules.import(class.place.file, 0, torch::PACKAGE));
             return self.ev.attribute(&package, TENSOR).map(|it| calls::instance_of(self.ev, it));
         }
-        match class.alias(&self.exports.cpp).filter(|_| aliases > 0) {
+        match class.alias(&self.exports.cpp) {
+            Some(_) if aliases == 0 => {
+                self.ev.meet(limits::Limit::Aliases);
+                Value::unknown()
+            }
             Some(target) => self.value(&target, aliases - 1),
             None => Value::unknown(),
         }
