@@ -250,7 +250,7 @@ fn keeps_a_variable_that_has_other_values_or_would_be_captured() {
         ),
         (
             "from pix import blur\nblur()\ndel blur\n",
-            "from pix import soften\nsoften()\ndel soften\n",
+            "from pix import soften as blur\nblur()\ndel blur\n",
         ),
     ] {
         let project = Project::new(BLUR);
@@ -323,5 +323,6 @@ fn a_terminal_gets_a_long_list_as_a_summary() {
     assert_eq!(project.shell(command).stderr.lines().count(), 30);
     project.write("../run.sh", format!("{command} > /dev/null; sleep 60"));
     terminal::Terminal::start(&project, &["sh", "../run.sh"])
-        .expect(&["skipped 30 places: it is in text", "gives all 30"]);
+        .expect(&["skipped 30 places: it is in text"])
+        .expect(&["gives all 30"]);
 }

@@ -38,12 +38,26 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `"module.Class"`, which stands at `literal`. Nothing evaluates it, so its names need not exist.
+    /// `"module.Class"` or `"list[module.Class] | None"`, which stands at `literal`. Nothing evaluates
+    /// it, so its names need not exist. Only the first form has a known value.
     fn quoted(&mut self, written: &str, literal: Span) -> NodeId {
-        if !written.bytes().all(|byte| byte == b'.' || is_word_byte(byte)) {
+        let is_in_path = |it: char| it == '.' || (it.is_ascii() && is_word_byte(it as u8));
+        if !written.chars().all(|it| is_in_path(it) || "[], |".contains(it)) {
             return NodeId::UNKNOWN;
         }
         let mut start = literal.start + (literal.width() - written.len() as u32) / 2;
+        let mut whole = NodeId::UNKNOWN;
+        for path in written.split(|it| !is_in_path(it)) {
+            let node = if path.is_empty() { whole } else { self.quoted_path(path, start) };
+            if path == written {
+                whole = node;
+            }
+            start += path.len() as u32 + 1;
+        }
+        whole
+    }
+
+    fn quoted_path(&mut self, written: &str, mut start: u32) -> NodeId {
         let mut node = None;
         for name in written.split('.') {
             let (value, is_use) = match node {
