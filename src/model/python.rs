@@ -224,6 +224,8 @@ pub struct Context {
     pub is_guarded: bool,
     /// It is made once, when the module is imported.
     pub is_unconditional: bool,
+    /// It is in a branch, or after one that may leave its function.
+    pub is_in_branch: bool,
     /// It is a statement of its own, so nothing looks at its result.
     pub is_discarded: bool,
     /// The callee's last name stands right before its parenthesis, so a search finds the call.

@@ -280,3 +280,25 @@ fn custom_syntax_in_mlir_is_a_gap() {
         ],
     );
 }
+
+#[test]
+fn a_call_must_fit_each_class_of_its_receiver_unless_a_branch_may_choose() {
+    let base = r#"
+//- bind.cc
+PYBIND11_MODULE(kiln, m) {
+  py::class_<Gas>(m, "Gas").def(py::init<>()).def("light", [](Gas& it, int valve) {});
+  py::class_<Wood>(m, "Wood").def(py::init<>()).def("light", [](Wood& it) {});
+}
+//- use.py
+import kiln
+def run(has_gas):
+    oven = kiln.Gas() if has_gas else kiln.Wood()"#;
+    check_findings(
+        base,
+        &[
+            ("    oven.light(1)", "error argument-count: kiln.Wood.light"),
+            ("    if has_gas: oven.light(1)", ""),
+            ("    if not has_gas: return\n    oven.light(1)", ""),
+        ],
+    );
+}

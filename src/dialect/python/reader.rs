@@ -291,6 +291,7 @@ impl<'a> Reader<'a> {
         self.graph.module.contexts.push(Context {
             condition: flow.condition,
             is_guarded: flow.is_guarded,
+            is_in_branch: flow.is_conditional || flow.condition != NodeId::TRUE,
             is_unconditional: caller.is_none() && !flow.is_guarded && !flow.is_conditional,
             is_discarded: false,
             is_spelled,

@@ -3,7 +3,8 @@
 use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::{FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
+use crate::model::python::Module;
+use crate::model::{CallId, FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
 use crate::query::overloads::{Build, builds, called_definitions};
 use crate::query::suggest::nearest;
 use crate::sema::exports::Interface;
@@ -42,7 +43,21 @@ fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
     !is_generated && !is_namesake && is_stated && candidate.key.table() != Table::Cython
 }
 
-fn find_builds<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option<CheckedCall<'c>> {
+/// Whether a call, or that of the helper which makes it, is made only under some test.
+fn is_in_branch(module: &Module, crossing: &Crossing) -> bool {
+    let is_helper = |call: &CallId| {
+        module.calls.arguments(*call).iter().any(|it| it.span.covers(crossing.span))
+    };
+    let call = crossing.call.or_else(|| module.calls.ids().find(is_helper));
+    call.is_none_or(|call| module.context(call).is_in_branch)
+}
+
+fn find_builds<'c>(
+    index: &Index,
+    sema: &Sema,
+    file: FileId,
+    crossing: &'c Crossing,
+) -> Option<CheckedCall<'c>> {
     // Keys of one name stand in for each other. Of guesses and of other keys, any one may be meant.
     let first = Key::last_name(&crossing.keys[0].key.name);
     // The branch that chose an object's class may be the one that chooses this call.
@@ -53,7 +68,8 @@ fn find_builds<'c>(index: &Index, sema: &Sema, crossing: &'c Crossing) -> Option
     let is_any_meant = crossing.keys.iter().any(|it| {
         it.is_guess()
             || Key::last_name(&it.key.name) != first
-            || class(it) != class(&crossing.keys[0])
+            || (class(it) != class(&crossing.keys[0])
+                && is_in_branch(&index.facts(file).python, crossing))
     });
     let mut all = Vec::new();
     for candidate in &crossing.keys {
@@ -156,7 +172,7 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
 
 pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
     let calls: Vec<CheckedCall> =
-        crossings.iter().filter_map(|it| find_builds(index, sema, it)).collect();
+        crossings.iter().filter_map(|it| find_builds(index, sema, file, it)).collect();
     let mut faults = Vec::new();
     for call in &calls {
         let Some((key, build)) = call.builds.iter().find(|(key, build)| !call.fits(key, build))

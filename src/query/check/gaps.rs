@@ -4,10 +4,10 @@
 use crate::catalog::{Catalog, Memo};
 use crate::index::{CheckCache, Index};
 use crate::model::python::{Node, find_sorted};
-use crate::model::{Facts, FileId, Form, Key, Role, Table};
+use crate::model::{Callable, Facts, FileId, Form, Key, Role, Table};
 use crate::sema::exports::{GapPlace, OpenKeys, RunTimeKeys};
 use crate::sema::{Evaluated, Sema, Stage};
-use crate::source::{Language, contains_word, is_macro_like};
+use crate::source::{Language, Span, contains_word, is_macro_like};
 use crate::syntax::occurrences::{Part, occurrences};
 use bincode::{Decode, Encode};
 use std::cell::{Cell, OnceCell};
@@ -25,6 +25,12 @@ pub struct Gaps<'o> {
     refused: OnceCell<Vec<FileId>>,
     answers: Memo<String, bool>,
     kept_answers: Cell<usize>,
+}
+
+/// Whether a place is among the arguments of a macro that stands for a function's name.
+fn is_in_macro_head(function: &Callable, span: Span) -> bool {
+    let head_end = function.span.start as usize + function.signature.text.len();
+    is_macro_like(function.name()) && (span.start as usize) < head_end
 }
 
 impl<'o> Gaps<'o> {
@@ -141,11 +147,11 @@ impl<'o> Gaps<'o> {
                 index.each_text("declarations", |it| index.language(it) == Language::Cpp, find);
             files.iter().any(|(file, found)| {
                 let callables = &index.facts(*file).callables;
-                let is_read = |span| {
+                let is_read = |span: Span| {
                     callables.iter().any(|it| {
                         it.form != Form::Class
-                            && !is_macro_like(it.name())
                             && it.extent.covers(span)
+                            && !is_in_macro_head(it, span)
                     })
                 };
                 found.iter().any(|it| !is_read(it.span))

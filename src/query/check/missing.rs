@@ -83,7 +83,10 @@ fn all_defined(index: &Index, cache: &CheckCache, known: &Evaluated) -> Defined 
 fn doubt_crowds(faults: &mut [Fault]) {
     let owner = |key: &Key| (key.table(), Key::owner_name(&key.name).to_owned());
     let mut lacking = FxHashMap::<_, FxHashSet<String>>::default();
-    for Fault { site, .. } in faults.iter().filter(|it| it.finding.severity == Severity::Error) {
+    // One that is much like a defined name was probably renamed.
+    let has_no_trace =
+        |it: &&Fault| it.finding.severity == Severity::Error && it.finding.suggestions.is_empty();
+    for Fault { site, .. } in faults.iter().filter(has_no_trace) {
         lacking.entry(owner(&site.key)).or_default().insert(site.key.name.clone());
     }
     lacking.retain(|_, names| names.len() > limits::MISSING_NAMES);
