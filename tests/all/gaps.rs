@@ -233,7 +233,14 @@ ink = ctypes.CDLL("libink.so")
 ink.ink_open(), ink.ink_list_clear()
 //- ink.c
 void ink_open(void) {}"#;
-    check_findings(base, &[("", "error unresolved-key"), ("void NAMED(LIST, clear)(void) {}", "")]);
+    check_findings(
+        base,
+        &[
+            ("", "error unresolved-key"),
+            ("TEST(Ink, Clears) { ink_list_clear(); }", "error unresolved-key"),
+            ("void NAMED(LIST, clear)(void) {}", ""),
+        ],
+    );
 }
 
 #[test]

@@ -146,13 +146,14 @@ impl<'o> Gaps<'o> {
             let files =
                 index.each_text("declarations", |it| index.language(it) == Language::Cpp, find);
             files.iter().any(|(file, found)| {
-                let callables = &index.facts(*file).callables;
+                let Facts { callables, calls, .. } = index.facts(*file);
                 let is_read = |span: Span| {
-                    callables.iter().any(|it| {
+                    let is_around = |it: &Callable| {
                         it.form != Form::Class
                             && it.extent.covers(span)
                             && !is_in_macro_head(it, span)
-                    })
+                    };
+                    callables.iter().any(is_around) || calls.all().iter().any(|it| it.span == span)
                 };
                 found.iter().any(|it| !is_read(it.span))
             })
