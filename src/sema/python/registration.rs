@@ -285,7 +285,13 @@ impl<'a> Registration<'_, 'a> {
             // removed.
             Detail::Definition(definition) => {
                 if rule.name == NameForm::Schema && definition.signature.is_none() {
-                    self.add_parameters(ev, &fact.name, definition);
+                    let name = match &fact.owner {
+                        Owner::Handle(Handle { root: HandleRoot::Named(namespace), .. }) => {
+                            format!("{namespace}::{}", fact.name)
+                        }
+                        _ => fact.name.clone(),
+                    };
+                    self.add_parameters(ev, &name, definition);
                 }
                 definition.overrides |= rule.repeats
                     || !ev.module(self.file).context(self.origin).is_unconditional

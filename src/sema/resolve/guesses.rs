@@ -52,7 +52,8 @@ impl Resolver<'_> {
                 let is_foreign = |it: &Guess| matches!(&it.ground, Ground::Outside(path) if path.is_foreign(self.catalog.rules()));
                 gaps.len() > 1
                     && (refs.iter().filter_map(NativeRef::as_path).any(is_imported)
-                        || refs.iter().filter_map(NativeRef::as_guess).any(is_foreign))
+                        || (!is_distinctive(at.name)
+                            && refs.iter().filter_map(NativeRef::as_guess).any(is_foreign)))
             }
             Gap::Python(_) | Gap::Other => true,
         };
