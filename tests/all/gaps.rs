@@ -305,6 +305,10 @@ def run(has_gas):
         &[
             ("    oven.light(1)", "error argument-count: kiln.Wood.light"),
             ("    if has_gas: oven.light(1)", ""),
+            (
+                "class Shed:\n    def __init__(self, it): self.oven = kiln.Gas() if it else kiln.Wood()\nShed(1).oven.light(1)",
+                "",
+            ),
             ("    if not has_gas: return\n    oven.light(1)", ""),
         ],
     );

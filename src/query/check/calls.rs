@@ -3,7 +3,7 @@
 use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::python::Module;
+use crate::model::python::{Module, Node};
 use crate::model::{CallId, FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
 use crate::query::overloads::{Build, builds, called_definitions};
 use crate::query::suggest::nearest;
@@ -43,13 +43,20 @@ fn is_known_whole(sema: &Sema, candidate: &Candidate, sites: &[Site]) -> bool {
     !is_generated && !is_namesake && is_stated && candidate.key.table() != Table::Cython
 }
 
-/// Whether a call, or that of the helper which makes it, is made only under some test.
-fn is_in_branch(module: &Module, crossing: &Crossing) -> bool {
+/// Whether the code around a call may know which of several classes its object has: the call is made
+/// only under some test, or the object is held by another that this code has set up.
+fn may_know_class(module: &Module, crossing: &Crossing) -> bool {
     let is_helper = |call: &CallId| {
         module.calls.arguments(*call).iter().any(|it| it.span.covers(crossing.span))
     };
-    let call = crossing.call.or_else(|| module.calls.ids().find(is_helper));
-    call.is_none_or(|call| module.context(call).is_in_branch)
+    let Some(call) = crossing.call.or_else(|| module.calls.ids().find(is_helper)) else {
+        return true;
+    };
+    // `kiln.oven.light()`, unlike `self.oven.light()`
+    let is_held = matches!(module.node(module.calls[call].callee), Node::Attribute(object, _)
+        if matches!(module.node(object), Node::Attribute(holder, _)
+            if !matches!(module.node(holder), Node::Parameter(_, 0))));
+    is_held || module.context(call).is_in_branch
 }
 
 fn find_builds<'c>(
@@ -69,7 +76,7 @@ fn find_builds<'c>(
         it.is_guess()
             || Key::last_name(&it.key.name) != first
             || (class(it) != class(&crossing.keys[0])
-                && is_in_branch(&index.facts(file).python, crossing))
+                && may_know_class(&index.facts(file).python, crossing))
     });
     let mut all = Vec::new();
     for candidate in &crossing.keys {
