@@ -8,7 +8,7 @@ use super::pass::map_owned;
 use super::prescanned::Prescanned;
 use super::sources::{CalleeFilter, Sources};
 use super::store::Index;
-use crate::dialect::cpp::identifier_callees;
+use crate::dialect::cpp::{identifier_callees, may_join_names};
 use crate::model::FileId;
 use crate::source::{Language, contains_word};
 use rustc_hash::FxHashSet;
@@ -38,6 +38,7 @@ impl Scanning {
             capitals: distinct(sources.capitals),
             lists: Vec::new(),
             pastes: scan.defines.iter().flat_map(|define| define.pastes.clone()).collect(),
+            joins_names: may_join_names(text),
         };
         let passed_over = distinct(sources.passed_over);
         let has_expanded_macro = sources.has_expanded_macro;

@@ -15,6 +15,8 @@ pub struct Prescanned {
     pub lists: Vec<(FileId, BloomFilter)>,
     /// The names of functions that its own macros may put together.
     pub pastes: Vec<Paste>,
+    /// It may be binding code that joins strings.
+    pub joins_names: bool,
 }
 
 impl Prescanned {

@@ -223,6 +223,12 @@ impl Index {
                 includers.map(|one| one.file).collect()
             }
             Tag::Callable | Tag::Macro => Vec::new(),
+            Tag::Affix => {
+                let whole = Probe::of(&needle.name);
+                let piece = Piece::new(vec![whole, whole.closed()], self.macro_table());
+                let joining = files.iter().filter(|one| one.joins_names && one.may_have(&piece));
+                joining.map(|one| one.file).collect()
+            }
             Tag::Entry => {
                 // The other words are too common in macros to tell anything.
                 let macros = ENTRY_WORDS.iter().filter(|word| !word.starts_with("module"));
@@ -313,7 +319,7 @@ impl Index {
 /// The words by which C++ code can answer a needle without any string or macro.
 pub(super) fn words_in_code(needle: &Needle) -> Vec<Needle> {
     match needle.tag {
-        Tag::List | Tag::Made => Vec::new(),
+        Tag::List | Tag::Made | Tag::Affix => Vec::new(),
         Tag::Fact => implying_words(&needle.name).map(|word| Tag::Symbol.of(word)).collect(),
         Tag::Entry => ENTRY_WORDS.iter().map(|word| Tag::Entry.of(word)).collect(),
         _ => vec![needle.clone()],

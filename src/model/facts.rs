@@ -1,5 +1,6 @@
 //! Everything that one file says.
 
+use super::helpers::Helpers;
 use super::{
     Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls, Detail, Fact, Form,
     HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner, Place, Processor, Qualified,
@@ -19,6 +20,7 @@ pub struct Facts {
     /// The calls in native code. Python's are in `python`.
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,
+    pub helpers: Helpers,
     pub constants: Vec<Constant>,
     pub variables: Vec<CVariable>,
     /// In the order of their classes.
@@ -56,6 +58,8 @@ pub struct Directives {
 pub struct Constant {
     pub path: Qualified,
     pub value: String,
+    /// The class that it is specialised for, as in `template <> const char* label<Pot>() { return "pot"; }`.
+    pub specialised: Option<String>,
     /// Its name.
     pub span: Span,
     /// From its name to the end of its value.
@@ -218,8 +222,10 @@ impl Facts {
     }
 
     fn each_native_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
-        for fact in &self.facts {
-            visit(fact.tag(), &fact.name);
+        self.facts.iter().for_each(|fact| visit(fact.tag(), &fact.name));
+        self.helpers.each_needle(visit);
+        let computed = self.helpers.facts.iter().map(|it| &it.fact);
+        for fact in self.facts.iter().map(|it| &**it).chain(computed) {
             let is_spelled =
                 |it: &&Binding| !matches!(it, Binding::Listed { is_implied: true, .. });
             for name in fact.bindings().iter().filter(is_spelled).filter_map(Binding::name) {

@@ -1,6 +1,6 @@
 //! Handles: the modules and classes that native code adds names to, and how they are passed on.
 
-use super::{Kind, Qualified};
+use super::{FileId, Home, Kind, Qualified};
 use bincode::{Decode, Encode};
 
 /// A module, class or operator library that native code adds names to.
@@ -58,6 +58,10 @@ pub enum HandleRoot {
     /// What a macro hands to the block after it. The `shapes` of `SECTION(shapes, m) {` is kept,
     /// since it may be the module's name.
     Block(String),
+    /// The class or submodule that the file's [computed fact](super::helpers::ComputedFact) of this number makes.
+    Computed(u32),
+    /// What one call of a helper was found to give it.
+    Resolved { dotted: String, is_class: bool, module: Option<FileId>, home: Home },
     /// Nothing shows where it comes from.
     Unknown,
 }
@@ -66,6 +70,11 @@ pub enum HandleRoot {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Slot {
     Parameter(u8),
+    /// A parameter of the lambda at an offset, which the symbol holds. Only its own file can call it.
+    OfLambda {
+        lambda: u32,
+        number: u8,
+    },
     /// It is a method table, a variable of one file.
     Table,
     /// It is a function that returns a method table.

@@ -14,6 +14,7 @@ mod facts;
 mod failure;
 mod gap;
 mod handle;
+pub mod helpers;
 mod key;
 mod names;
 mod needle;

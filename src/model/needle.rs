@@ -13,6 +13,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 pub enum Tag {
     /// The name of a native fact, or the value of a string constant.
     Fact,
+    /// A string that binding code joins with others to make a name.
+    Affix,
     /// A constant or class that stands for a fact's name.
     Alias,
     /// A native function, class, table or alias that its file plainly declares.
@@ -86,7 +88,7 @@ impl Tag {
     pub fn is_in(self, language: Language) -> bool {
         match self {
             Tag::Included => language.is_cython(),
-            Tag::Bound | Tag::Entry => language == Language::Cpp,
+            Tag::Bound | Tag::Entry | Tag::Affix => language == Language::Cpp,
             // What Cython defines is native, and no Python namesake.
             Tag::Definition | Tag::Attribute => language == Language::Python,
             // A table of operators has no code, and that of Cython is found by evaluation.
@@ -100,6 +102,7 @@ impl Tag {
         match self {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
+            Tag::Affix => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Call | Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,

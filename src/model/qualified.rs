@@ -69,6 +69,12 @@ impl Qualified {
         around.join("::")
     }
 
+    /// The class or namespace directly around a declaration.
+    pub fn owner_name(&self) -> Option<&str> {
+        let all: Vec<&str> = self.parts().collect();
+        all.len().checked_sub(2).map(|number| all[number])
+    }
+
     /// How well `declared` answers this use by the scopes alone, if at all.
     pub(super) fn affinity(&self, declared: &Qualified) -> Option<Affinity> {
         if self.name() != declared.name() {

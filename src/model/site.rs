@@ -42,7 +42,7 @@ impl Certainty {
 }
 
 /// How the module or namespace at the start of a key got its name.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub enum Home {
     /// The code states it, or the key has none.
     #[default]

@@ -43,6 +43,8 @@ pub const CALLER_FILES: usize = 8;
 /// Python functions that wrap one registration, and the calls that are followed through them.
 pub const WRAPPERS: usize = 24;
 pub const WRAPPED_CALLS: usize = 4096;
+/// C++ functions that hand a name on to each other, until one binds it.
+pub const HELPERS: usize = 8;
 /// Items of a list or a dictionary in Python, and of a list in CMake.
 pub const LIST_ITEMS: usize = 4096;
 /// Aliases that one C++ type or name, or one key, is followed through.
@@ -107,6 +109,11 @@ pub fn too_long_key() -> String {
 /// The reason given for a file with a name that is more than [`LINK_DEPTH`] from its meaning.
 pub fn too_far() -> String {
     format!("has a chain of imports, aliases or classes beyond the limit of {LINK_DEPTH} steps")
+}
+
+/// The reason given for a file with a helper that is reached in too many steps or ways.
+pub fn too_many_helpers() -> String {
+    format!("has a binding helper beyond the limit of {HELPERS} steps or {LIST_ITEMS} calls")
 }
 
 /// The reason given for input of more than `limit` bytes.

@@ -4,7 +4,7 @@ use super::reader::{Reader, is_key};
 use crate::model::{CVariable, Constant};
 use crate::source::Language;
 use crate::source::limits;
-use crate::syntax::cpp::ScopeKind;
+use crate::syntax::cpp::{Head, ScopeKind};
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
 
@@ -17,8 +17,49 @@ pub fn read(reader: &mut Reader) {
     for head in &reader.outline.heads {
         read_between(reader, outside..head.start);
         outside = head.end;
+        read_specialised_function(reader, head);
     }
     read_between(reader, outside..reader.code.end());
+}
+
+/// The class in the `<Pot>` that follows a name.
+fn specialised_for(code: &Code, name: usize) -> Option<String> {
+    let last = code.path_end(name + 2).filter(|_| code.is(name + 1, "<"))?;
+    Some(code.text(last).to_owned())
+}
+
+/// The `Pot` of `template <> struct Traits<Pot> { … }`, for a token in there.
+fn specialised_scope(reader: &Reader, at: usize) -> Option<String> {
+    let code = reader.code;
+    let mut head = reader.outline.scope_at(at).tokens.clone().take_while(|it| !code.is(*it, "{"));
+    specialised_for(
+        code,
+        head.find(|it| matches!(code.before(*it, 1), "struct" | "class") && code.is(it + 1, "<"))?,
+    )
+}
+
+/// `template <> const char* label<Pot>() { return "pot"; }`
+fn read_specialised_function(reader: &mut Reader, head: &Head) {
+    let code = reader.code;
+    if let Some(body) = head.body
+        && code.is(body + 1, "return")
+        && code.next(body) == body + 5
+        && let Some(value) =
+            code.string(body + 2..body + 3).filter(|it| is_key(it) && !it.contains(' '))
+        && let Some(class) =
+            specialised_for(code, head.name).or_else(|| specialised_scope(reader, head.name))
+    {
+        let path = reader.qualified(head.name);
+        let span = reader.unit.span(head.name);
+        let extent = reader.unit.extent(head.name..head.end);
+        reader.facts.constants.push(Constant {
+            path,
+            value,
+            specialised: Some(class),
+            span,
+            extent,
+        });
+    }
 }
 
 /// Records the variables that have C linkage, as `int heat = 9;` has in a C file.
@@ -71,7 +112,13 @@ fn read_between(reader: &mut Reader, range: Range<usize>) {
             let span = reader.unit.span(at);
             let last = (at..code.end()).find(|&end| matches!(code.text(end + 1), ";" | "}"));
             let extent = reader.unit.extent(at..last.unwrap_or(at) + 1);
-            reader.facts.constants.push(Constant { path, value, span, extent });
+            reader.facts.constants.push(Constant {
+                path,
+                value,
+                specialised: specialised_scope(reader, at),
+                span,
+                extent,
+            });
         }
     }
 }

@@ -4,14 +4,16 @@
 //! becomes a link.
 
 use super::arguments::chain;
+use super::names::symbol_of;
 use super::pybind::{self, BindingLibrary};
 use super::reader::Reader;
 use super::triggers::shows_handles;
 use super::values::{Flavor, Follow, HandleValue};
-use super::{cpython, escapes, torch};
+use super::{cpython, escapes, helpers, torch};
+use crate::model::helpers::Helper;
 use crate::model::{GapCause, HandleRoot, Qualified, Slot};
 use crate::source::{is_macro_like, limits};
-use crate::syntax::cpp::{Head, is_keyword};
+use crate::syntax::cpp::{Head, Lambda, is_keyword};
 use crate::syntax::{Code, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
@@ -46,6 +48,7 @@ pub fn read(reader: &mut Reader) {
     let outline = reader.outline;
     let library = BindingLibrary::of(reader);
     let mut words = code.tokens.iter().filter(|token| token.is_word()).map(|token| token.text);
+    helpers::read_visitor_calls(reader, library.is_some());
     if library.is_none() && !words.any(shows_handles) {
         return;
     }
@@ -69,7 +72,11 @@ pub fn read(reader: &mut Reader) {
         if code.word(at).is_some() && !matches!(code.before(at, 1), "." | "->" | "::") {
             handles.statement(at);
         }
+        if code.is(at, "[") && code.before(at, 1) == "=" {
+            handles.enter_lambda(at);
+        }
     }
+    helpers::note_visits(reader);
 }
 
 impl<'a> Follow<'a> for Handles<'_, 'a> {
@@ -110,10 +117,29 @@ impl<'a> Handles<'_, 'a> {
             self.bind(variable, value.clone());
             return vec![value];
         }
+        self.bind_parameters(head.open, &symbol_of(self.reader, head), Slot::Parameter)
+    }
+
+    /// Binds the parameters of the lambda in `auto bind = [](py::module_& m) {…};`.
+    fn enter_lambda(&mut self, at: usize) {
+        if let Some(open) = Lambda::at(self.code, at).and_then(|it| it.open)
+            && self.code.word(at.wrapping_sub(2)).is_some()
+        {
+            let lambda = self.reader.unit.offset(at);
+            let symbol = self.reader.qualified(at - 2);
+            self.bind_parameters(open, &symbol, |number| Slot::OfLambda { lambda, number });
+        }
+    }
+
+    fn bind_parameters(
+        &mut self,
+        open: usize,
+        symbol: &Qualified,
+        slot: impl Fn(u8) -> Slot,
+    ) -> Vec<HandleValue> {
+        let code = self.code;
         let mut taken = Vec::new();
-        let scope = &self.reader.outline.scopes[head.scope].path;
-        let symbol = Qualified::new(code.path(head.name), scope);
-        for (number, range) in Head::parameters(code, head.open).into_iter().enumerate() {
+        for (number, range) in Head::parameters(code, open).into_iter().enumerate() {
             let Some(name) = Head::parameter_name(code, range.clone()) else { continue };
             let flavor_of = |at: usize| {
                 let word = code.text(at);
@@ -121,8 +147,7 @@ impl<'a> Handles<'_, 'a> {
                 torch::flavor(word).or(pybind::flavor(word)).or(cpython::flavor(word)).or(alias)
             };
             let flavor = (range.start..name).find_map(flavor_of).unwrap_or(Flavor::Unsure);
-            let root =
-                HandleRoot::Symbol { symbol: symbol.clone(), slot: Slot::Parameter(number as u8) };
+            let root = HandleRoot::Symbol { symbol: symbol.clone(), slot: slot(number as u8) };
             let value = HandleValue::new(root, flavor);
             self.bind(name, value.clone());
             taken.push(value);
@@ -168,8 +193,8 @@ impl<'a> Handles<'_, 'a> {
         }
     }
 
-    /// The class of `Bound<Pot>(m, "Pot")`: through an alias that the file has, or through anything
-    /// else that is given a module and a name, and then has members defined.
+    /// The class of `Bound<Pot>(m, "Pot")`: through an alias that the file has, or through any other
+    /// template that is given a module and a name, and then has members defined.
     fn class_by_another_name(&mut self, last: usize, open: usize) -> Option<HandleValue> {
         let code = self.code;
         let library = self.library?;
@@ -177,12 +202,47 @@ impl<'a> Handles<'_, 'a> {
         if let Some(&target) = self.aliases.get(code.text(last)) {
             return library.class_in(self, if is_template { last } else { target }, open);
         }
-        let method = chain(code, code.next(open)).next()?;
         let scope = code.arguments(open).into_iter().next()?;
         let is_like_class = is_template
-            && pybind::defines(code.text(method.name))
-            && self.argument(scope)?.flavor == Flavor::Module;
+            && matches!(self.argument(scope)?.flavor, Flavor::Module | Flavor::Class)
+            && self.gets_members(last, open);
         if is_like_class { library.class_in(self, last, open) } else { None }
+    }
+
+    /// Whether `.def` or `.value` is called on what a call makes, or on the variable that holds that.
+    fn gets_members(&self, last: usize, open: usize) -> bool {
+        let code = self.code;
+        let adds = |at: usize| {
+            chain(code, at)
+                .next()
+                .is_some_and(|it| pybind::defines(code.text(it.name)) || code.is(it.name, "value"))
+        };
+        let start = code.path_start(last);
+        let variable = if code.before(start, 1) == "=" { start.wrapping_sub(2) } else { open - 1 };
+        let end = self.reader.outline.head_at(open).map_or(open, |head| head.end);
+        let is_use = |at: &usize| {
+            code.is(*at, code.text(variable)) && self.reader.local(*at) == Some(variable)
+        };
+        adds(code.next(open))
+            || (self.reader.local(variable) == Some(variable)
+                && (open..end).filter(is_use).any(|at| adds(at + 1)))
+    }
+
+    /// The handle in `Guarded<py::module_> scope(m);`, if the wrapper is then used as that handle is.
+    fn wrapped(&mut self, last: usize, open: usize) -> Option<HandleValue> {
+        let [only] = &self.code.arguments(open)[..] else { return None };
+        let value = self
+            .argument(only.clone())
+            .filter(|it| matches!(it.flavor, Flavor::Module | Flavor::Class))?;
+        // A function that is given a module may return anything, such as a submodule.
+        let names_kind =
+            (last..open).any(|at| pybind::flavor(self.code.text(at)) == Some(value.flavor));
+        let is_variable = self.reader.local(open - 1) == Some(open - 1);
+        if !(names_kind || is_variable) || !self.gets_members(last, open) {
+            return None;
+        }
+        self.reader.note_gap(&value, last, GapCause::HandedOn);
+        Some(value)
     }
 
     fn statement(&mut self, at: usize) {
@@ -210,16 +270,26 @@ impl<'a> Handles<'_, 'a> {
 
     /// `init_ops(m)`. A macro that is left unexpanded may add anything.
     fn hand_on(&mut self, function: usize, open: usize) {
-        for (number, argument) in self.code.arguments(open).into_iter().enumerate() {
+        let lambda = helpers::lambda_in(self.reader, function);
+        let mut is_helper = lambda.is_some() && self.library.is_some();
+        for (number, argument) in (0..=u8::MAX).zip(self.code.arguments(open)) {
             let Some(value) = self.argument(argument).filter(|it| it.flavor != Flavor::Unsure)
             else {
                 continue;
             };
             if !is_macro_like(self.code.text(function)) {
-                self.reader.link(function, Slot::Parameter(number as u8), value.handle);
+                is_helper |= self.library.is_some() || value.flavor == Flavor::Module;
+                let slot = lambda
+                    .map_or(Slot::Parameter(number), |lambda| Slot::OfLambda { lambda, number });
+                self.reader.link(function, slot, value.handle);
             } else if value.flavor != Flavor::Object {
                 self.reader.note_gap(&value, function, GapCause::Macro);
             }
+        }
+        if is_helper {
+            let callee = lambda
+                .map_or_else(|| Helper::Function(self.reader.qualified(function)), Helper::Lambda);
+            helpers::note_call(self.reader, callee, function, open);
         }
     }
 
@@ -265,6 +335,13 @@ impl<'a> Handles<'_, 'a> {
         if self.library.is_some() && code.is(after, ".") && pybind::defines(code.text(after + 1)) {
             return Some((HandleValue::new(HandleRoot::Unknown, Flavor::Unsure), after));
         }
+        // `py::classh py::class_<Pot>(…)`, where an `#if` chooses between the two words.
+        let is_choice = after == last + 1 && pybind::declares_class(code.text(last));
+        if is_choice && code.path_end(after).is_some_and(|it| pybind::declares_class(code.text(it)))
+        {
+            let value = self.expression(after)?;
+            return Some((value, at));
+        }
         // `Maker(…)` or `Maker variable(…)`
         let declares = code.word(after).is_some();
         let open = after + usize::from(declares);
@@ -276,8 +353,15 @@ impl<'a> Handles<'_, 'a> {
             .construct(self, last, open)
             .or_else(|| cpython::construct(self, &self.described.clone(), last, open))
             .or_else(|| torch::construct(self.reader, last, open))
-            .or_else(|| self.class_by_another_name(last, open))?;
-        self.constructed.insert(open);
+            .or_else(|| self.wrapped(last, open));
+        let value = match value {
+            Some(value) => {
+                self.constructed.insert(open);
+                value
+            }
+            // This may be a function too, which adds members of its own.
+            None => self.class_by_another_name(last, open)?,
+        };
         if declares {
             self.bind(after, value.clone());
         }

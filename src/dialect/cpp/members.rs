@@ -3,6 +3,7 @@
 use super::arguments::Method;
 use super::parameters::{Extras, as_python_sees, of_constructor};
 use super::reader::Reader;
+use super::values::Attribute;
 use super::{implied, returned};
 use crate::model::{Calling, Definition, Handle, Kind, Object, Start};
 use std::ops::Range;
@@ -101,10 +102,10 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
     };
     let function = if kind == Kind::Constant { None } else { rest.first() };
     let definition = BoundMember { function, object, extras }.definition(reader, method);
-    if let Some(mut fact) = reader.attribute(owner, first.clone(), kind, dialect, definition) {
-        fact.place.echo = echo;
-        reader.add(fact);
-    }
+    reader.add_attribute(Attribute {
+        echo,
+        ..Attribute::new(owner, first.clone(), kind, dialect, definition)
+    });
 }
 
 /// The definition of `py::init<int>()`, or of `py::init(&make)` and `nb::new_([] {…})`, which are

@@ -14,10 +14,12 @@ mod constants;
 mod cpython;
 mod escapes;
 mod handles;
+mod helpers;
 mod implied;
 mod launch;
 mod members;
 mod mentions;
+mod names;
 mod parameters;
 mod pybind;
 mod read;
@@ -35,6 +37,6 @@ pub use launch::{LaunchCall, launch_at};
 pub use parameters::{as_python_sees, stars_of};
 pub use read::{fingerprints, read};
 pub use triggers::{
-    ENTRY_WORDS, binds_in_chain, identifier_callees, is_trigger, may_show_library, may_stand_alone,
-    quotes_macro, shows_handles,
+    ENTRY_WORDS, binds_in_chain, identifier_callees, is_trigger, may_join_names, may_show_library,
+    may_stand_alone, quotes_macro, shows_handles,
 };

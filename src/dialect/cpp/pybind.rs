@@ -1,9 +1,9 @@
 //! pybind11 and nanobind, whose forms are nearly the same, and PyTorch's classes, which copy them.
 
-use super::arguments::Method;
+use super::arguments::{Method, chain};
 use super::members;
 use super::reader::Reader;
-use super::values::{Flavor, Follow, HandleValue};
+use super::values::{Attribute, Flavor, Follow, HandleValue};
 use crate::model::{
     Binding, Definition, Fact, GapCause, Handle, HandleRoot, Kind, Owner, Qualified, Start,
 };
@@ -27,7 +27,7 @@ pub enum BindingLibrary {
 fn member_kind(method: &str) -> Option<Kind> {
     let is_field = |rest: &str| ["prop", "read", "ro", "rw"].iter().any(|s| rest.starts_with(s));
     match method {
-        "def" | "def_static" => Some(Kind::Function),
+        "def" | "def_static" | "def_staticmethod" | "def_classmethod" => Some(Kind::Function),
         "value" | "str_value" => Some(Kind::Constant),
         // `def_property_readonly`, `def_readwrite_static`, `def_prop_ro`, `def_rw`
         _ => method.strip_prefix("def_").is_some_and(is_field).then_some(Kind::Field),
@@ -38,7 +38,8 @@ fn member_kind(method: &str) -> Option<Kind> {
 pub fn declares_class(word: &str) -> bool {
     word.ends_with("class_") || matches!(word,
         "classh" | "enum_" | "native_enum" | "exception" | "register_exception"
-        | "register_local_exception" | "bind_vector" | "bind_map" | "new_warning_type")
+        | "register_local_exception" | "bind_vector" | "bind_map" | "new_warning_type"
+        | "pure_subclass" | "mlir_attribute_subclass" | "mlir_type_subclass" | "mlir_value_subclass")
 }
 
 fn is_entry_point(word: &str) -> bool {
@@ -259,9 +260,15 @@ impl BindingLibrary {
         bases: Vec<Qualified>,
     ) -> Option<HandleValue> {
         let code = reader.code;
+        // `Guarded<py::class_<Pot>>(m, "Pot")`
+        let inner = code
+            .path_end(word + 2)
+            .filter(|it| code.is(word + 1, "<") && declares_class(code.text(*it)));
+        let open = code.after_angles(word + 1);
+        let word = inner.unwrap_or(word);
         let types = code.split(word + 2..code.after_angles(word + 1) - 1);
         let named = types.iter().filter_map(|range| code.path_end(range.start));
-        let mut classes: Vec<_> = named.map(|last| reader.qualified(last)).collect();
+        let mut classes: Vec<_> = named.map(|last| reader.class_at(last)).collect();
         // A holder, such as `std::shared_ptr<T>`, is no base.
         classes.retain(|class| !class.name().ends_with("_ptr"));
         let class = classes.first().cloned();
@@ -289,7 +296,7 @@ impl BindingLibrary {
         };
         let is_enumeration = code.text(word).contains("enum");
         let is_plain = code.text(word).contains("class") || is_enumeration;
-        let is_open = !is_plain || code.inside(code.after_angles(word + 1)).any(has_others);
+        let is_open = !is_plain || inner.is_some() || code.inside(open).any(has_others);
         let bindings = Vec::from_iter(bound);
         let container = types.first().filter(|_| code.text(word).starts_with("bind_"));
         let typed = |range: &Range<usize>| {
@@ -309,9 +316,9 @@ impl BindingLibrary {
             returned,
             ..Definition::default()
         };
-        let fact = reader.attribute(owner, name, Kind::Type, self.dialect(), definition)?;
-        let handle = owner.class(&fact.name);
-        reader.add(fact);
+        let attribute = Attribute::new(owner, name, Kind::Type, self.dialect(), definition);
+        let handle =
+            reader.add_attribute(Attribute { bound_class: types.first().cloned(), ..attribute })?;
         members::implied(reader, &handle, word, self.dialect(), Definition::default());
         let flavor =
             if self == BindingLibrary::Torch { Flavor::ScriptClass } else { Flavor::Class };
@@ -342,18 +349,10 @@ impl BindingLibrary {
             "def_submodule" => {
                 let doc =
                     code.arguments(method.open).get(1).and_then(|doc| code.string(doc.clone()));
-                let reader = pass.reader();
                 let plain = Definition { doc, ..Definition::default() };
-                let fact = reader.attribute(
-                    &value.handle,
-                    first()?,
-                    Kind::Module,
-                    self.dialect(),
-                    plain,
-                )?;
-                let submodule = value.handle.child(&fact.name);
-                reader.add(fact);
-                return Some(HandleValue::module(submodule));
+                let submodule =
+                    Attribute::new(&value.handle, first()?, Kind::Module, self.dialect(), plain);
+                return pass.reader().add_attribute(submodule).map(HandleValue::module);
             }
             "attr" if code.is(code.next(method.open), "=") => {
                 // An attribute of a mere object is no part of a module.
@@ -375,10 +374,13 @@ impl BindingLibrary {
                 members::read(pass.reader(), &value.handle, kind, method, self.dialect());
             }
             name if only_reads(name) || value.flavor == Flavor::Object => return None,
-            // A method of a project's own kind of class may add names, and so may those after it.
-            _ => {
+            // A method of a project's own kind of class may add names, and gives its receiver back.
+            name => {
                 pass.reader().note_gap(&value, method.name, GapCause::UnknownMethod);
-                return None;
+                let mut rest = chain(code, code.next(method.open));
+                if !defines(name) && !rest.any(|it| defines(code.text(it.name))) {
+                    return None;
+                }
             }
         }
         // `py::handle(object).cast<py::module>()`
@@ -414,16 +416,16 @@ impl BindingLibrary {
             definition.bindings.extend(reader.binding(source..code.next(maker + 1)));
             kind = Kind::Function;
         }
-        if let Some(fact) = reader.attribute(owner, name, kind, self.dialect(), definition) {
-            reader.add(fact);
-        }
+        reader.add_attribute(Attribute::new(owner, name, kind, self.dialect(), definition));
     }
 }
 
 /// Puts an enumeration's values into its module as well.
 fn export_values(reader: &mut Reader, class: &Handle) {
     let mut module = Handle { is_class: false, ..class.clone() };
-    module.path.pop();
+    if module.path.pop().is_none() {
+        return;
+    }
     let owner = Owner::Handle(class.clone());
     let mut others = 0;
     let is_near = |fact: &&Arc<Fact>| {

@@ -69,6 +69,7 @@ fn read_variant(
         outline: &outline,
         locals,
         facts,
+        joins_names: Default::default(),
     };
     // Only the names of the later readings are kept.
     if variant == 0 {
@@ -167,7 +168,17 @@ fn within(reader: &mut Reader, unit: &Unit, read: impl FnOnce(&mut Reader)) {
     let locals = Locals::new(code, outline);
     let facts = std::mem::take(&mut reader.facts);
     let Reader { path, text, rules, .. } = *reader;
-    let mut inner = Reader { path, text, rules, unit, code, outline, locals, facts };
+    let mut inner = Reader {
+        path,
+        text,
+        rules,
+        unit,
+        code,
+        outline,
+        locals,
+        facts,
+        joins_names: Default::default(),
+    };
     read(&mut inner);
     reader.facts = inner.facts;
 }

@@ -7,6 +7,7 @@ use crate::model::{
 };
 use crate::syntax::cpp::{Lambda, Locals, Outline, Unit};
 use crate::syntax::{Code, TokenKind};
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub struct Reader<'a> {
     pub outline: &'a Outline,
     pub locals: Locals<'a>,
     pub facts: Facts,
+    /// Whether the file may put names together, once that has been asked.
+    pub joins_names: OnceCell<bool>,
 }
 
 /// Whether a string can be a key.
@@ -30,6 +33,19 @@ impl Reader<'_> {
     /// The name that ends at `last`, as it would be looked up there.
     pub fn qualified(&self, last: usize) -> Qualified {
         Qualified::new(self.code.path(last), self.outline.path_at(self.code, last))
+    }
+
+    /// As [`Reader::qualified`] for a class, through `using Grid = Lattice<T>;` in the same function.
+    pub fn class_at(&self, last: usize) -> Qualified {
+        let code = self.code;
+        let body = self.outline.head_at(last).and_then(|head| head.body).unwrap_or(last);
+        let is_alias = |at: &usize| {
+            code.is(*at, "using") && code.is(at + 1, code.text(last)) && code.is(at + 2, "=")
+        };
+        let alias = (body..last).rev().find(is_alias).filter(|_| code.path_start(last) == last);
+        let target =
+            alias.and_then(|at| code.path_end(at + 3 + usize::from(code.is(at + 3, "typename"))));
+        self.qualified(target.unwrap_or(last))
     }
 
     /// Whether the word at `at` is the name that the compiler sees, and has a place in this file.

@@ -49,6 +49,21 @@ pub fn may_show_library(text: &str) -> bool {
         || ["py", "nb"].iter().any(has_word)
 }
 
+/// Whether a text may put the names of its bindings together, as in `prefix + "Grid"`. Only then does a
+/// search ask it for their pieces.
+pub fn may_join_names(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let has = |part: &str| memchr::memmem::find(bytes, part.as_bytes()).is_some();
+    let is_beside_string = |plus: usize| {
+        matches!(bytes[..plus].trim_ascii_end(), [.., b'"'] | [.., b'"', b')' | b's'])
+            || bytes[plus + 1..].trim_ascii_start().starts_with(b"\"")
+            || bytes[plus + 1..].trim_ascii_start().starts_with(b"std::string(\"")
+    };
+    (has("py::") || has("nb::") || has("bind"))
+        && may_show_library(text)
+        && memchr::memchr_iter(b'+', bytes).any(is_beside_string)
+}
+
 /// Whether a string may be a name though no trigger is near, given the text `before` its quote: in
 /// `k = "a"`, `k{"a"}`, `k == "a"`, `table["a"]` and `return "a"`, and after a comment or a prefix.
 pub fn may_stand_alone(before: &str) -> bool {

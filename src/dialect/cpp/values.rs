@@ -1,6 +1,8 @@
 //! What an expression that is a handle stands for.
 
+use super::names::Names;
 use super::reader::Reader;
+use crate::model::helpers::ComputedFact;
 use crate::model::{
     Definition, Detail, Fact, GapCause, Handle, HandleRoot, Key, Kind, Link, NameGap, OpenName,
     Owner, Qualified, Slot, Table,
@@ -53,25 +55,61 @@ pub trait Follow<'a> {
     }
 }
 
-impl Reader<'_> {
-    /// The fact for an attribute whose name is the string in `name`. If that is no string, the owner
-    /// is noted as open.
-    pub(super) fn attribute(
-        &mut self,
-        owner: &Handle,
+/// What a call adds to a module or a class.
+pub struct Attribute<'t> {
+    pub owner: &'t Handle,
+    pub name: Range<usize>,
+    pub kind: Kind,
+    pub dialect: &'t str,
+    pub definition: Definition,
+    /// Where the call states the name once more.
+    pub echo: Option<Span>,
+    /// The C++ class that it binds.
+    pub bound_class: Option<Range<usize>>,
+}
+
+impl<'t> Attribute<'t> {
+    pub fn new(
+        owner: &'t Handle,
         name: Range<usize>,
         kind: Kind,
-        dialect: &str,
+        dialect: &'t str,
         definition: Definition,
-    ) -> Option<Fact> {
+    ) -> Attribute<'t> {
+        Attribute { owner, name, kind, dialect, definition, echo: None, bound_class: None }
+    }
+}
+
+impl Reader<'_> {
+    /// Adds an attribute whose name is the expression `name`, and gives its handle. If that is no plain
+    /// string, the owner is also noted as open.
+    pub(super) fn add_attribute(&mut self, attribute: Attribute) -> Option<Handle> {
+        let Attribute { owner, name, kind, dialect, definition, echo, bound_class } = attribute;
         let name = self.bare(name);
-        if self.code.string(name.clone()).is_none() {
-            self.note_computed(owner, Table::Extension, name.start);
+        let text = self.code.string(name.clone());
+        let detail = Detail::Definition(definition);
+        let mut fact =
+            self.fact(text.clone().unwrap_or_default(), kind, dialect, name.clone(), detail);
+        fact.owner = Owner::Handle(owner.clone());
+        fact.table = Table::Extension;
+        fact.place.echo = echo;
+        let is_class = kind == Kind::Type;
+        if let Some(text) = text {
+            // No attribute access can spell a name with a dot or a colon.
+            return (Key::last_name(&text) == text).then(|| {
+                self.add(fact);
+                Handle { is_class, ..owner.child(&text) }
+            });
         }
-        // No attribute access can spell a name with a dot or a colon.
-        let text = self.code.string(name.clone()).filter(|text| Key::last_name(text) == text)?;
-        let fact = self.fact(text, kind, dialect, name, Detail::Definition(definition));
-        Some(Fact { owner: Owner::Handle(owner.clone()), table: Table::Extension, ..fact })
+
+        self.note_computed(owner, Table::Extension, name.start);
+        let mut evaluation = Names::new(self);
+        let names = evaluation.of(name)?;
+        let class = bound_class.map(|tokens| evaluation.type_argument(tokens));
+        let computed = ComputedFact { fact, names, helper: evaluation.helper, class };
+        let all = &mut self.facts.helpers.facts;
+        all.push(computed);
+        Some(Handle { is_class, ..Handle::of(HandleRoot::Computed(all.len() as u32 - 1)) })
     }
 
     /// Notes that an owner gets a name which the expression at `name` computes.

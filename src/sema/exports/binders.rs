@@ -89,6 +89,9 @@ impl Exports<'_> {
             .iter()
             .filter(|fact| fact.bindings().iter().any(is_here));
         let mut facts: Vec<FileFact> = in_file.map(|fact| (file, fact.clone())).collect();
+        facts.extend(
+            self.instances_of(file).into_iter().filter(|(_, it)| it.bindings().iter().any(is_here)),
+        );
         let implying =
             self.entries_implying(callable.name()).into_iter().filter_map(|it| it.origin);
         facts.extend(implying.map(|origin| (origin.reader, origin.fact)));
@@ -102,6 +105,9 @@ impl Exports<'_> {
                     let binds = |binding: &Binding| binding.name() == Some(&name);
                     let binding = all.facts.iter().filter(|fact| fact.bindings().iter().any(binds));
                     facts.extend(binding.map(|fact| (reader, fact.clone())));
+                    if all.helpers.facts.iter().any(|it| it.fact.bindings().iter().any(binds)) {
+                        facts.extend(self.instances_of(reader));
+                    }
                 }
             }
             for site in self.sites_of_all(&std::mem::take(&mut facts)) {

@@ -196,7 +196,10 @@ impl Exports<'_> {
 
     /// Whether any native fact has a name.
     pub fn is_offered(&self, name: &str) -> bool {
-        self.memos.offered.get(name, || self.catalog.search(Tag::Fact.of(name)).next().is_some())
+        self.memos.offered.get(name, || {
+            self.catalog.search(Tag::Fact.of(name)).next().is_some()
+                || !self.instances_named(name, &[]).is_empty()
+        })
     }
 
     /// Whether any extension module or class has an attribute of a name.
@@ -256,6 +259,7 @@ impl Exports<'_> {
         constants.dedup();
         let aliases = self.facts_tagged(Tag::Alias, &constants).into_iter();
         found.extend(aliases.filter(|(_, fact)| matches!(fact.owner, Owner::Constant { .. })));
+        found.extend(names.iter().flat_map(|name| self.instances_named(name, &constants)));
         found
     }
 

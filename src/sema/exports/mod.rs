@@ -4,7 +4,7 @@
 //!
 //! | files | from | to |
 //! |---|---|---|
-//! | `builds`, `owners` | a fact | its keys |
+//! | `builds`, `owners`, `instances` | a fact | its keys |
 //! | `facts`, `functions`, `records`, `evaluated`, `definitions` | a key | its sites |
 //! | `paths`, `generated`, `respelled`, `members` | a name as Python spells it | a key that is defined |
 //! | `bindings`, `externals`, `binders` | a registration | its code, and back |
@@ -21,6 +21,7 @@ mod facts;
 mod functions;
 mod gaps;
 mod generated;
+mod instances;
 mod interfaces;
 mod members;
 mod owners;
@@ -48,7 +49,8 @@ use crate::model::{BuildTarget, FileId, Key, Qualified, Site, Slot};
 use facts::Attributes;
 use owners::Holder;
 use results::Overload;
-use std::cell::OnceCell;
+use rustc_hash::FxHashSet;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 pub struct Exports<'a> {
@@ -75,6 +77,9 @@ struct Memos {
     named: Memo<String, Rc<[Site]>>,
     definitions: Memo<(Key, Sides), Rc<[Site]>>,
     holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
+    /// What each computed fact defines, and those of them that are being evaluated.
+    instances: Memo<(FileId, usize), Rc<[FileFact]>>,
+    open_instances: RefCell<FxHashSet<(FileId, usize)>>,
     /// The facts of Python code, by the last word of their keys.
     evaluated: Memo<String, Rc<[FileFact]>>,
     /// What each build file builds, and the names of the targets that each source file is in.

@@ -31,12 +31,12 @@ impl Holder {
     }
 
     /// A module of `file` that nothing names. `hint` stands close to it in the code.
-    fn open(file: FileId, hint: &str) -> Holder {
+    pub fn open(file: FileId, hint: &str) -> Holder {
         Holder { home: Home::Open(hint.to_owned()), ..Holder::named(Key::OPEN, Some(file)) }
     }
 
     /// Goes on along a handle's own path.
-    fn along(mut self, handle: &Handle) -> Holder {
+    pub fn along(mut self, handle: &Handle) -> Holder {
         for name in &handle.path {
             self.dotted = join(&self.dotted, ".", name);
             self.is_class = handle.is_class;
@@ -193,10 +193,12 @@ impl<'a> Exports<'a> {
         for (file, facts) in self.catalog.search(Tag::Class.of(class.name())) {
             let class_of = |fact: &'a Arc<Fact>| fact.class().map_or("", Qualified::name);
             let named = self.class_names.find(file, &facts.facts, class_of, class.name());
-            for fact in named.into_iter().filter(|fact| is_wanted(fact)) {
+            let read = named.into_iter().map(|fact| (file, fact.clone()));
+            let all = read.chain(self.instances_of_class(file, class.name()));
+            for (file, fact) in all.filter(|(_, fact)| is_wanted(fact)) {
                 // A key that rests on a class cannot in turn give a class its key.
                 let rests_on_class = matches!(fact.owner, Owner::Class(_) | Owner::MemberOf(_));
-                if let Some(bound_class) = fact.class()
+                if let Some(bound_class) = fact.class().cloned()
                     && !rests_on_class
                 {
                     types.push((file, fact, bound_class));
@@ -213,9 +215,10 @@ impl<'a> Exports<'a> {
             });
         }
         let found = self.cpp.nearest(from, best, |(file, ..)| *file);
-        let keys = found.into_iter().flat_map(|(file, fact, _)| self.keys_of(file, fact));
+        let keys = found.into_iter().flat_map(|(file, fact, _)| self.keys_of(file, &fact));
         let mut keys: Vec<Key> = keys.map(|(key, _)| key).collect();
-        keys.dedup();
+        let mut seen = FxHashSet::default();
+        keys.retain(|key| seen.insert(key.clone()));
         keys
     }
 
@@ -230,6 +233,15 @@ impl<'a> Exports<'a> {
             HandleRoot::Compiled => {
                 let modules = self.python.compiled_into(file).into_iter();
                 modules.map(|(main, dotted)| Holder::named(&dotted, Some(main))).collect()
+            }
+            HandleRoot::Computed(number) => self.computed_holders(file, *number),
+            HandleRoot::Resolved { dotted, is_class, module, home } => {
+                vec![Holder {
+                    dotted: dotted.clone(),
+                    is_class: *is_class,
+                    module: *module,
+                    home: home.clone(),
+                }]
             }
             HandleRoot::Symbol { .. } => Vec::new(),
         }
@@ -309,7 +321,7 @@ impl<'a> Exports<'a> {
             (Slot::Table | Slot::Result | Slot::Type, _) => {
                 Holder::named(receiver.symbol.name(), None)
             }
-            (Slot::Parameter(_) | Slot::Item, _) => {
+            (Slot::Parameter(_) | Slot::OfLambda { .. } | Slot::Item, _) => {
                 Holder::open(receiver.file, receiver.symbol.name())
             }
         }
@@ -317,8 +329,8 @@ impl<'a> Exports<'a> {
 
     fn links_to(&self, receiver: &OpenSlot) -> Vec<(FileId, &'a Link)> {
         let &OpenSlot { file, symbol, slot, .. } = receiver;
-        let is_private =
-            slot == Slot::Table || Language::is_own_crate(&self.catalog.tree().path(file));
+        let is_private = matches!(slot, Slot::Table | Slot::OfLambda { .. })
+            || Language::is_own_crate(&self.catalog.tree().path(file));
         let mut links = if is_private { self.links_in(file, receiver) } else { Vec::new() };
         // A table that its own file gives to nothing may be declared `extern` in another.
         let may_be_extern = slot == Slot::Table && links.is_empty() && !symbol.scope.is_empty();

@@ -70,10 +70,8 @@ impl Exports<'_> {
             // The packages around an extension may be made by the build.
             let ends = part.match_indices('.').map(|(dot, _)| &part[dot + 1..]);
             names.extend(ends.filter(|end| end.contains('.')));
-            // An extension may have the name of its package, which then shows all of it.
-            if let Some(package) = path.python_part().strip_suffix('.')
-                && part.contains('.')
-            {
+            // An extension may have the name of its package, or import that and fill it.
+            if let Some(package) = path.python_part().strip_suffix('.') {
                 names.push(&path.dotted[package.len() - Key::last_name(package).len()..]);
             }
         }

@@ -26,10 +26,13 @@ fn under(mut facts: Vec<FileFact>, offset: u32) -> Vec<FileFact> {
 }
 
 impl Resolver<'_> {
-    /// The facts that reading a file gives, and those that evaluating it adds.
+    /// The facts that reading a file gives, and those that evaluating it or its calls of helpers adds.
     fn facts_with(&self, file: FileId, evaluated: Vec<Arc<Fact>>) -> Vec<FileFact> {
         let read = self.catalog.facts(file).facts.iter().cloned();
-        read.chain(evaluated).map(|fact| (file, fact)).collect()
+        read.chain(evaluated)
+            .map(|fact| (file, fact))
+            .chain(self.exports.instances_in(file))
+            .collect()
     }
 
     /// The facts of a file's calls.

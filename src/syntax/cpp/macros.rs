@@ -155,6 +155,12 @@ pub fn marks_in<'t>(text: &'t str, marks: impl FnMut(&'t str, &str) -> Marks) ->
 pub fn marks_of<'t>(line: &[Token<'t>], mut marks: impl FnMut(&'t str, &str) -> Marks) -> Marks {
     let writes_code = Template::new(line).is_some_and(|template| template.writes_code());
     let mut found = if writes_code { Marks::CODE } else { Marks::NONE };
+    // `#define VISIT(field) visit(#field, &Oven::field);` hands a name to whatever binds it.
+    let names_member =
+        |it: &[Token]| [it[0].text, it[1].text, it[3].text, it[4].text] == ["(", "#", ",", "&"];
+    if line.windows(5).any(names_member) {
+        found = found.with(Marks::TRIGGER);
+    }
     for (at, word) in line.iter().enumerate().skip(1).filter(|(_, token)| token.is_word()) {
         found = found.with(marks(word.text, line.get(at + 1).map_or("", |next| next.text)));
     }

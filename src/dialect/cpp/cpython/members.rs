@@ -4,6 +4,7 @@ use super::described::{Described, Initialiser, field, literal};
 use crate::dialect::cpp::arguments::callable;
 use crate::dialect::cpp::implied;
 use crate::dialect::cpp::reader::Reader;
+use crate::dialect::cpp::values::Attribute;
 use crate::model::{
     Definition, GapCause, Handle, HandleRoot, Kind, OpenName, Qualified, Slot, Start, Table,
 };
@@ -129,7 +130,5 @@ pub fn add(
     kind: Kind,
     definition: Definition,
 ) {
-    if let Some(fact) = reader.attribute(owner, name, kind, DIALECT, definition) {
-        reader.add(fact);
-    }
+    reader.add_attribute(Attribute::new(owner, name, kind, DIALECT, definition));
 }

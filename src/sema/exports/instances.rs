@@ -1,0 +1,465 @@
+//! The definitions that binding helpers make, one for each call that gives them a name.
+
+use super::owners::Holder;
+use super::{Exports, FileFact};
+use crate::model::helpers::{
+    ComputedFact, Helper, HelperCall, NamePart, NamePattern, TypeArgument, affixes,
+};
+use crate::model::{
+    Binding, Constant, Detail, Fact, FileId, Handle, HandleRoot, Key, Kind, Link, Lookup, Needle,
+    Owner, Place, Qualified, Slot, Spelling, Tag,
+};
+use crate::source::{is_word_byte, limits};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// A call of a helper, and the call that gives its own function's parameters their values.
+struct Frame<'a> {
+    file: FileId,
+    call: &'a HelperCall,
+    outer: Option<Rc<Frame<'a>>>,
+}
+
+/// A string whose parts are all known.
+#[derive(Clone)]
+struct Name {
+    text: String,
+    /// The file whose code gives it.
+    file: FileId,
+    place: Place,
+    /// A caller has written it, or a part of it.
+    is_given: bool,
+}
+
+/// What finds the files in which a name is joined from pieces.
+pub fn affix_needles(name: &str) -> impl Iterator<Item = Needle> {
+    affixes(name).map(|affix| Tag::Affix.of(affix))
+}
+
+impl<'a> Exports<'a> {
+    /// Whether a call's name for a function means the function `declared`.
+    fn may_mean(
+        &self,
+        file: FileId,
+        offset: u32,
+        written: &Qualified,
+        declared: &Qualified,
+    ) -> bool {
+        self.cpp.lookup(file, offset, written).affinity(declared).is_some()
+    }
+
+    /// The calls of a helper that stands in `file`.
+    fn calls_of(&self, file: FileId, helper: &Helper) -> Vec<(FileId, &'a HelperCall)> {
+        let calls_in =
+            |file| self.catalog.facts(file).helpers.calls.iter().map(move |it| (file, it));
+        let Helper::Function(function) = helper else {
+            let mut calls: Vec<_> = calls_in(file).filter(|(_, it)| it.callee == *helper).collect();
+            let visits = self.catalog.facts(file).helpers.visits.iter();
+            for visit in visits.filter(|it| Helper::Lambda(it.lambda) == *helper) {
+                let is_of_it = |(_, call): &(FileId, &HelperCall)| {
+                    matches!(&call.callee, Helper::Visitor { function, number }
+                        if *number == visit.number && self.may_mean(file, visit.lambda, &visit.function, function))
+                };
+                let files = self.catalog.mentioning(&[Tag::Callable.of(visit.function.name())]);
+                calls.extend(files.into_iter().flat_map(calls_in).filter(is_of_it));
+            }
+            return calls;
+        };
+        // A caller that has a function of the name itself means that one.
+        let has_its_own = |other: &FileId| {
+            *other != file
+                && self.cpp.callables_in(*other, function.name()).iter().any(|it| it.has_body())
+        };
+        let files = self.catalog.mentioning(&[Tag::Symbol.of(function.name())]);
+        let is_of_it = |(other, call): &(FileId, &HelperCall)| matches!(&call.callee, Helper::Function(written) if self.may_mean(*other, call.offset, written, function));
+        files
+            .into_iter()
+            .filter(|it| !has_its_own(it))
+            .flat_map(calls_in)
+            .filter(is_of_it)
+            .collect()
+    }
+
+    /// Each way in which a helper is reached. Without a helper there is one, which has no frame.
+    fn frames(
+        &self,
+        file: FileId,
+        helper: Option<&Helper>,
+        way: &mut Vec<&'a HelperCall>,
+    ) -> Vec<Option<Rc<Frame<'a>>>> {
+        let Some(helper) = helper else { return vec![None] };
+        if way.len() == limits::HELPERS {
+            self.catalog.note_limit(file, &limits::too_many_helpers());
+            return Vec::new();
+        }
+        let mut frames = Vec::new();
+        for (caller, call) in self.calls_of(file, helper) {
+            if way.iter().any(|it| std::ptr::eq(*it, call)) {
+                continue;
+            }
+            way.push(call);
+            for outer in self.frames(caller, call.caller.as_ref(), way) {
+                frames.push(Some(Rc::new(Frame { file: caller, call, outer })));
+            }
+            way.pop();
+            if frames.len() > limits::LIST_ITEMS {
+                self.catalog.note_limit(file, &limits::too_many_helpers());
+                break;
+            }
+        }
+        frames
+    }
+
+    fn class_in(argument: &'a TypeArgument, frame: Option<&Frame<'a>>) -> Option<&'a Qualified> {
+        match argument {
+            TypeArgument::Named(class) => Some(class),
+            TypeArgument::Parameter(number) => {
+                Self::class_in(frame?.call.types.get(*number as usize)?, frame?.outer.as_deref())
+            }
+            TypeArgument::Unknown => None,
+        }
+    }
+
+    /// The string constant that a name means: a member of `class`, or a specialisation for it.
+    fn constant_for(
+        &self,
+        file: FileId,
+        path: &Qualified,
+        class: Option<&Qualified>,
+    ) -> Option<(FileId, &'a Constant)> {
+        let mut found = Vec::new();
+        for (holder, facts) in self.catalog.search(Tag::Symbol.of(path.name())) {
+            let named = facts.constants.iter().filter(|it| it.path.name() == path.name());
+            found.extend(named.map(|constant| (holder, constant)));
+        }
+        match class {
+            Some(class) => found.retain(|(_, it)| {
+                it.specialised.as_deref().or(it.path.owner_name()) == Some(class.name())
+            }),
+            None => {
+                found.retain(|(_, it)| it.specialised.is_none());
+                found = Lookup::from(path).best(found, |(_, it)| &it.path);
+            }
+        }
+        let found = self.cpp.nearest(file, found, |(holder, _)| *holder);
+        let first = *found.first()?;
+        found.iter().all(|(_, it)| it.value == first.1.value).then_some(first)
+    }
+
+    fn names_of_part(
+        &self,
+        file: FileId,
+        part: &'a NamePart,
+        place: &Place,
+        frame: Option<&Frame<'a>>,
+    ) -> Vec<Name> {
+        let own = |text: &str| Name {
+            text: text.to_owned(),
+            file,
+            place: place.clone(),
+            is_given: false,
+        };
+        match (part, frame) {
+            (NamePart::Text(text), _) => vec![own(text)],
+            (NamePart::Parameter(number), Some(frame)) => {
+                let given = frame.call.names.iter().filter(|(it, _)| it == number);
+                let names =
+                    given.flat_map(|(_, it)| self.names_of(frame.file, it, frame.outer.as_deref()));
+                names.map(|name| Name { is_given: true, ..name }).collect()
+            }
+            (NamePart::Parameter(_), None) => Vec::new(),
+            (NamePart::Constant { path, class: None }, _) => {
+                Vec::from_iter(self.constant_for(file, path, None).map(|(_, it)| own(&it.value)))
+            }
+            // The expression stands for many names, so each is reported where it is written.
+            (NamePart::Constant { path, class: Some(class) }, _) => {
+                let found = Self::class_in(class, frame)
+                    .and_then(|it| self.constant_for(file, path, Some(it)));
+                let name = found.map(|(holder, constant)| {
+                    let included = (holder != file).then(|| self.catalog.tree().path(holder));
+                    let place =
+                        Place { included, spelling: Spelling::Alias, ..Place::at(constant.span) };
+                    Name { place, is_given: true, ..own(&constant.value) }
+                });
+                Vec::from_iter(name)
+            }
+        }
+    }
+
+    fn names_of(
+        &self,
+        file: FileId,
+        pattern: &'a NamePattern,
+        frame: Option<&Frame<'a>>,
+    ) -> Vec<Name> {
+        let mut each =
+            pattern.parts.iter().map(|it| self.names_of_part(file, it, &pattern.place, frame));
+        let first = each.next().unwrap_or_default();
+        each.fold(first, |starts, ends| {
+            let join = |start: &Name, end: &Name| {
+                let mut name = if end.is_given && !start.is_given { end } else { start }.clone();
+                name.text = [start.text.as_str(), &end.text].concat();
+                name.place.spelling = Spelling::Piece;
+                name
+            };
+            let all = starts.iter().flat_map(|start| ends.iter().map(move |end| join(start, end)));
+            all.take(limits::LIST_ITEMS).collect()
+        })
+    }
+
+    /// As [`Exports::holders_of`], for one call of the helper that has the handle.
+    fn holders_in(
+        &self,
+        file: FileId,
+        handle: &Handle,
+        frame: Option<&Frame<'a>>,
+        helper: Option<&Helper>,
+    ) -> Vec<Holder> {
+        let facts = self.catalog.facts(file);
+        let roots = match (&handle.root, frame) {
+            (HandleRoot::Symbol { slot, .. }, Some(frame)) => {
+                let mut links = self.catalog.facts(frame.file).links.iter();
+                let is_given = |it: &&Link| it.offset == frame.call.offset && it.slot == *slot;
+                let is_own = matches!(
+                    (slot, helper),
+                    (Slot::Parameter(_), Some(Helper::Function(_)))
+                        | (Slot::OfLambda { .. }, Some(Helper::Lambda(_)))
+                );
+                let Some(link) = links.find(is_given).filter(|_| is_own) else {
+                    return self.holders_of(file, handle);
+                };
+                self.holders_in(
+                    frame.file,
+                    &link.handle,
+                    frame.outer.as_deref(),
+                    frame.call.caller.as_ref(),
+                )
+            }
+            (HandleRoot::Computed(number), Some(_))
+                if facts.helpers.facts[*number as usize].helper.as_ref() == helper =>
+            {
+                let made = self.made_in(file, &facts.helpers.facts[*number as usize], frame);
+                made.iter().flat_map(|(file, fact)| self.holders_made_by(*file, fact)).collect()
+            }
+            _ => return self.holders_of(file, handle),
+        };
+        roots.into_iter().map(|root| root.along(handle)).collect()
+    }
+
+    /// The class or submodule that a definition makes.
+    fn holders_made_by(&self, file: FileId, fact: &Fact) -> Vec<Holder> {
+        let Owner::Handle(owner) = &fact.owner else { return Vec::new() };
+        self.holders_of(
+            file,
+            &Handle { is_class: fact.kind == Kind::Type, ..owner.child(&fact.name) },
+        )
+    }
+
+    /// What a computed fact of `file` defines in one call of its helper.
+    fn made_in(
+        &self,
+        file: FileId,
+        computed: &'a ComputedFact,
+        frame: Option<&Frame<'a>>,
+    ) -> Vec<FileFact> {
+        let Owner::Handle(owner) = &computed.fact.owner else { return Vec::new() };
+        let mut names: Vec<Name> =
+            computed.names.iter().flat_map(|it| self.names_of(file, it, frame)).collect();
+        names.retain(|it| {
+            !it.text.is_empty()
+                && it.text.len() <= limits::KEY_BYTES
+                && it.text.bytes().all(is_word_byte)
+        });
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let mut model = computed.fact.clone();
+        if let Detail::Definition(definition) = &mut model.detail {
+            for binding in &mut definition.bindings {
+                if let Binding::At { file: holder, .. } = binding {
+                    *holder = Some(file);
+                }
+            }
+            if let Some(class) = computed.class.as_ref().and_then(|it| Self::class_in(it, frame))
+                && let Some(first) = definition.classes.first_mut()
+            {
+                *first = class.clone();
+                definition.bindings = vec![Binding::Named(class.clone())];
+            }
+        }
+        let mut made = Vec::new();
+        for Holder { dotted, is_class, module, home } in
+            self.holders_in(file, owner, frame, computed.helper.as_ref())
+        {
+            let owner =
+                Owner::Handle(Handle::of(HandleRoot::Resolved { dotted, is_class, module, home }));
+            for name in &names {
+                let fact = Fact {
+                    name: name.text.clone(),
+                    owner: owner.clone(),
+                    place: name.place.clone(),
+                    ..model.clone()
+                };
+                made.push((name.file, Arc::new(fact)));
+            }
+        }
+        made
+    }
+
+    /// All that the computed fact of a number defines.
+    fn instances(&self, file: FileId, number: usize) -> Rc<[FileFact]> {
+        let key = (file, number);
+        // A helper may call itself with the class that it has made.
+        if !self.memos.open_instances.borrow_mut().insert(key) {
+            return [].into();
+        }
+        let all = self.memos.instances.get(&key, || {
+            let computed = &self.catalog.facts(file).helpers.facts[number];
+            let frames = self.frames(file, computed.helper.as_ref(), &mut Vec::new());
+            let mut all: Vec<FileFact> = Vec::new();
+            for made in
+                frames.iter().flat_map(|frame| self.made_in(file, computed, frame.as_deref()))
+            {
+                if all.last() != Some(&made) {
+                    all.push(made);
+                }
+            }
+            all.into()
+        });
+        self.memos.open_instances.borrow_mut().remove(&key);
+        all
+    }
+
+    /// The classes or submodules that the computed fact of a number makes.
+    pub(super) fn computed_holders(&self, file: FileId, number: u32) -> Vec<Holder> {
+        let made = self.instances(file, number as usize);
+        let mut holders: Vec<Holder> =
+            made.iter().flat_map(|(file, fact)| self.holders_made_by(*file, fact)).collect();
+        holders.sort();
+        holders.dedup();
+        if holders.is_empty() {
+            holders.push(Holder::open(file, ""));
+        }
+        holders
+    }
+
+    /// The files that may have the helper which a call means.
+    fn files_of_callee(&self, file: FileId, call: &HelperCall) -> Vec<FileId> {
+        match &call.callee {
+            Helper::Lambda(_) => vec![file],
+            Helper::Function(function) => {
+                let mut bodies = self.cpp.callables_in(file, function.name());
+                if !bodies.iter().any(|it| it.has_body()) {
+                    bodies = self.cpp.callables(Tag::Callable.of(function.name()));
+                }
+                bodies.iter().filter(|it| it.has_body()).map(|it| it.file).collect()
+            }
+            Helper::Visitor { function, .. } => {
+                self.catalog.mentioning(&[Tag::Symbol.of(function.name())])
+            }
+        }
+    }
+
+    /// The instances of a file's own computed facts that are wanted, and of those that its wanted calls lead to.
+    fn instances_from(
+        &self,
+        file: FileId,
+        is_own_wanted: impl Fn(&ComputedFact) -> bool,
+        is_followed: impl Fn(&HelperCall) -> bool,
+    ) -> Vec<FileFact> {
+        let helpers = &self.catalog.facts(file).helpers;
+        let mut numbers: Vec<(FileId, usize)> = Vec::new();
+        numbers.extend(
+            (0..helpers.facts.len())
+                .filter(|it| is_own_wanted(&helpers.facts[*it]))
+                .map(|it| (file, it)),
+        );
+        let mut pending: Vec<(FileId, &HelperCall)> =
+            helpers.calls.iter().filter(|it| is_followed(it)).map(|it| (file, it)).collect();
+        let mut seen = Vec::new();
+        while let Some((caller, call)) = pending.pop() {
+            if seen.contains(&(caller, &call.callee)) {
+                continue;
+            }
+            seen.push((caller, &call.callee));
+            let is_callee = |helper: &Option<Helper>| match (helper, &call.callee) {
+                (Some(Helper::Function(own)), Helper::Function(called)) => {
+                    own.name() == called.name()
+                }
+                (Some(Helper::Lambda(_)), Helper::Visitor { .. }) => true,
+                (own, called) => own.as_ref() == Some(called),
+            };
+            for other in self.files_of_callee(caller, call) {
+                let helpers = &self.catalog.facts(other).helpers;
+                numbers.extend(
+                    (0..helpers.facts.len())
+                        .filter(|it| is_callee(&helpers.facts[*it].helper))
+                        .map(|it| (other, it)),
+                );
+                pending.extend(
+                    helpers.calls.iter().filter(|it| is_callee(&it.caller)).map(|it| (other, it)),
+                );
+            }
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        let mut all: Vec<FileFact> =
+            numbers.into_iter().flat_map(|(file, it)| self.instances(file, it).to_vec()).collect();
+        // In `bind<Pot>(m, "Pot").def(…)`, the call itself was read as the class.
+        all.retain(|(file, made)| {
+            let mut read = self.catalog.facts(*file).facts.iter();
+            made.kind != Kind::Type
+                || !read.any(|it| it.place.span == made.place.span && it.name == made.name)
+        });
+        all
+    }
+
+    /// The instances whose names a file gives.
+    pub fn instances_in(&self, file: FileId) -> Vec<FileFact> {
+        let mut all = self.instances_from(file, |_| true, |_| true);
+        all.retain(|(holder, _)| *holder == file);
+        all
+    }
+
+    /// The instances of a file's computed facts, wherever their names come from.
+    pub(super) fn instances_of(&self, file: FileId) -> Vec<FileFact> {
+        self.instances_from(file, |_| true, |_| false)
+    }
+
+    /// The instances of a name. `constants` are those that hold it.
+    pub(super) fn instances_named(&self, name: &str, constants: &[&str]) -> Vec<FileFact> {
+        if Key::last_name(name) != name {
+            return Vec::new();
+        }
+        let mut needles: Vec<Needle> = affix_needles(name).chain([Tag::Fact.of(name)]).collect();
+        needles.extend(constants.iter().map(|it| Tag::Symbol.of(it)));
+        let is_found = |it: &NamePattern| it.may_make(name, constants);
+        let mut all: Vec<FileFact> = Vec::new();
+        for file in self.catalog.mentioning(&needles) {
+            let found = self.instances_from(
+                file,
+                |it| it.names.iter().any(is_found),
+                |it| it.names.iter().any(|(_, it)| is_found(it)),
+            );
+            for made in found.into_iter().filter(|(_, it)| it.name == name) {
+                if !all.contains(&made) {
+                    all.push(made);
+                }
+            }
+        }
+        all
+    }
+
+    /// The instances that a file's facts and calls make for a C++ class.
+    pub(super) fn instances_of_class(&self, file: FileId, class: &str) -> Vec<FileFact> {
+        let is_it = |it: &Qualified| it.name() == class;
+        let is_given = |it: &TypeArgument| matches!(it, TypeArgument::Named(it) if is_it(it));
+        let mut all = self.instances_from(
+            file,
+            |it| it.fact.class().is_some_and(is_it),
+            |it| it.types.iter().any(is_given),
+        );
+        all.retain(|(_, fact)| fact.class().is_some_and(is_it));
+        all
+    }
+}
