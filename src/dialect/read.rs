@@ -1,6 +1,6 @@
 //! The reader of each language.
 
-use super::build::{cmake, maturin};
+use super::build::{cmake, declarative, maturin};
 use super::{cpp, python, rust, structured, torch};
 use crate::model::{Fact, Facts, RuleSet, Rules};
 use crate::source::{Language, limits};
@@ -44,6 +44,7 @@ pub fn read(
         // It defines nothing for other files, and is read as a document when asked about.
         Language::Mlir => Ok(Facts::default()),
         Language::CMake => Ok(cmake::read(text)),
+        Language::Meson | Language::Bazel => declarative::read(text),
         Language::Toml => {
             Ok(Facts { targets: Vec::from_iter(maturin::target(text)), ..Facts::default() })
         }

@@ -11,6 +11,30 @@ pub struct BuildTarget {
     /// With its packages, if they are stated: `pkg._C`.
     pub name: String,
     pub sources: Vec<SourcePattern>,
+    /// The macros that it is compiled with, each with its value.
+    pub definitions: Vec<(String, String)>,
+}
+
+impl BuildTarget {
+    pub fn new(name: String, sources: Vec<SourcePattern>) -> BuildTarget {
+        BuildTarget { name, sources, definitions: Vec::new() }
+    }
+}
+
+/// A command of CMake, as it is written.
+#[derive(Clone, Debug, Encode, Decode)]
+pub struct BuildCommand {
+    /// In lower case.
+    pub name: String,
+    /// Without their quotes.
+    pub arguments: Vec<String>,
+}
+
+/// Whether a build's function makes a module, by its name: `add_library`, `pybind11_add_module`,
+/// `extension_module`, or a project's own with such a word.
+pub fn makes_module(function: &str) -> bool {
+    let has = |words: &[&str]| function.split('_').any(|word| words.contains(&word));
+    has(&["library", "module", "extension", "pybind", "pybind11", "nanobind"]) && !has(&["find"])
 }
 
 /// The end of a source file's path, as far as a build file shows it: `csrc/ops/*.cu`.
@@ -18,6 +42,8 @@ pub struct BuildTarget {
 pub struct SourcePattern {
     /// In each, `*` stands for any text, and `**` alone for any directories.
     parts: Vec<String>,
+    /// It is a whole path, from the root of the file system.
+    pub is_absolute: bool,
     /// What was taken out of the list that it stands in.
     pub filters: Vec<SourceFilter>,
 }
@@ -49,8 +75,21 @@ impl SourcePattern {
     /// The pattern for a path, if it is one of native sources. What comes before the last directory
     /// that is not known is dropped, so `{root}/../csrc/{name}_ops.cu` gives `csrc/*_ops.cu`.
     pub fn new(path: &str) -> Option<SourcePattern> {
-        let is_source = Language::is_compiled(path) || path.ends_with(".rs");
-        if !is_source || path.contains(char::is_whitespace) {
+        if path.contains(char::is_whitespace) { None } else { SourcePattern::of_end(path) }
+    }
+
+    /// The pattern for a whole path, which may have wildcards.
+    pub fn absolute(path: &str) -> Option<SourcePattern> {
+        Some(SourcePattern { is_absolute: true, ..SourcePattern::of_end(path)? })
+    }
+
+    fn of_end(path: &str) -> Option<SourcePattern> {
+        let is_any = path.ends_with("/*.*");
+        if !is_any
+            && !Language::is_compiled(path)
+            && !path.ends_with(".rs")
+            && !path.ends_with(".pyx")
+        {
             return None;
         }
         let mut parts: Vec<&str> = path.split(['/', '\\']).collect();
@@ -65,7 +104,7 @@ impl SourcePattern {
         let directories = parts[known..].iter().filter(|part| !matches!(**part, "" | "."));
         let mut parts: Vec<String> = directories.map(|part| (*part).to_owned()).collect();
         parts.push(name.replace(SourcePattern::HOLE, "*"));
-        Some(SourcePattern { parts, filters: Vec::new() })
+        Some(SourcePattern { parts, is_absolute: false, filters: Vec::new() })
     }
 
     /// Whether it fits every file of a kind, as `*.cu` does, so that only its directory counts.
@@ -77,9 +116,22 @@ impl SourcePattern {
         self.parts[0] != "**" && self.parts.len() > 1
     }
 
+    pub fn file_name(&self) -> &str {
+        self.parts.last().map_or("", String::as_str)
+    }
+
     /// The path, if the pattern is one.
     pub fn literal(&self) -> Option<String> {
         Some(self.parts.join("/")).filter(|path| !path.contains('*'))
+    }
+
+    /// The same for a file that the build copies from one with another extension, as `api.cpp` to `api.cu`.
+    pub fn before_copy(&self, extension: &str) -> Option<SourcePattern> {
+        let mut pattern = self.clone();
+        let name = pattern.parts.last_mut()?;
+        let stem = name.strip_suffix(".cu").or(name.strip_suffix(".hip"))?;
+        *name = format!("{stem}.{extension}");
+        Some(pattern)
     }
 
     /// Whether it is all of a relative path.
@@ -88,6 +140,9 @@ impl SourcePattern {
     }
 
     pub fn is_end_of(&self, whole: &str) -> bool {
+        if !fits_name(self.file_name(), whole.rsplit('/').next().unwrap_or(whole)) {
+            return false;
+        }
         let path: Vec<&str> = whole.split('/').collect();
         (0..path.len()).any(|start| fits(&self.parts, &path[start..]))
             && self.filters.iter().all(|filter| filter.passes(whole))

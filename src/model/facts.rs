@@ -2,9 +2,9 @@
 
 use super::helpers::Helpers;
 use super::{
-    Binding, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls, Detail, Fact, Form,
-    HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner, Place, Processor, Qualified,
-    Table, Tag, Term, Using, python, tablegen,
+    Binding, BuildCommand, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls,
+    Detail, Fact, Form, HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner, Place,
+    Processor, Qualified, Table, Tag, Term, Using, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -20,6 +20,7 @@ pub struct Facts {
     /// The calls in native code. Python's are in `python`.
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,
+    pub modules: Vec<DeclaredModule>,
     pub helpers: Helpers,
     pub constants: Vec<Constant>,
     pub variables: Vec<CVariable>,
@@ -36,6 +37,8 @@ pub struct Facts {
     pub records: tablegen::Module,
     /// What a build file builds. The targets in Python are found by evaluating it.
     pub targets: Vec<BuildTarget>,
+    /// What a CMake file does. Its targets rest on other files too.
+    pub commands: Vec<BuildCommand>,
     /// What other files can see of a header.
     pub directives: Directives,
     /// The reading depends on other files in a way that the file's own words do not show: it
@@ -64,6 +67,13 @@ pub struct Constant {
     pub span: Span,
     /// From its name to the end of its value.
     pub extent: Span,
+}
+
+/// The name in an entry point such as `PYBIND11_MODULE(kiln, m)`.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct DeclaredModule {
+    pub name: String,
+    pub span: Span,
 }
 
 /// A variable that a shared library shows under its plain name.
@@ -202,7 +212,7 @@ impl Facts {
             match family {
                 Family::Native => self.each_native_needle(visit),
                 Family::Python => self.each_python_needle(visit),
-                Family::Build if self.targets.is_empty() => {}
+                Family::Build if self.targets.is_empty() && self.commands.is_empty() => {}
                 Family::Build => visit(Tag::Target, ""),
                 // They are all read together.
                 Family::Records => {}
@@ -248,7 +258,7 @@ impl Facts {
             }
         }
         self.each_code_needle(visit);
-        if self.entry_points().next().is_some() {
+        if self.entry_points().next().is_some() || !self.modules.is_empty() {
             visit(Tag::Entry, "");
         }
         for constant in &self.constants {

@@ -53,8 +53,8 @@ pub enum HandleRoot {
     Compiled,
     /// Whatever a [`Link`] gives to this slot of a symbol.
     Symbol { symbol: Qualified, slot: Slot },
-    /// A module or namespace that has the name of the build's target, and then this suffix.
-    Built { suffix: String },
+    /// A module or namespace whose name is a macro that the build defines, and then this suffix.
+    Built { name_macro: String, suffix: String },
     /// What a macro hands to the block after it. The `shapes` of `SECTION(shapes, m) {` is kept,
     /// since it may be the module's name.
     Block(String),

@@ -29,7 +29,7 @@ pub mod tablegen;
 mod usings;
 mod vocabulary;
 
-pub use build::{BuildTarget, SourceFilter, SourcePattern};
+pub use build::{BuildCommand, BuildTarget, SourceFilter, SourcePattern, makes_module};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Placement};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};
 pub use calling::{Calling, Misfit, Object, Passed};
@@ -37,7 +37,7 @@ pub use fact::{
     Binding, Definition, Detail, Expansion, Fact, Implementation, InDefine, KeyUse, Owner, Place,
     Presence, Spelling,
 };
-pub use facts::{CVariable, Constant, Directives, Facts, Field, Label, SETATTR};
+pub use facts::{CVariable, Constant, DeclaredModule, Directives, Facts, Field, Label, SETATTR};
 pub use failure::{Failure, FailureCode};
 pub use gap::{GapCause, NameGap, OpenName};
 pub use handle::{Handle, HandleRoot, Link, Slot};
@@ -47,7 +47,7 @@ pub use needle::{Needle, Tag, Term, name_hash};
 pub use qualified::{Affinity, Qualified};
 pub use returned::{Access, Returned, Start};
 pub use rule::{Backend, Binds, Effect, Flag, ModuleRule, NameForm, Rule, Strings};
-pub use rules::{Conventions, RuleSet, Rules};
+pub use rules::{Conventions, GeneratedApi, RuleSet, Rules};
 pub use signature::{Parameter, Passing, Signature};
 pub use site::{Certainty, Home, Origin, Site};
 pub use usings::{Lookup, Using, UsingEffect, with_first_replaced};

@@ -112,6 +112,8 @@ pub enum Node {
         value: NodeId,
         class: NodeId,
     },
+    /// A string without the underscores that it starts with: `name.lstrip("_")`, or `name[1:]`.
+    Trimmed(NodeId),
     /// What `with value as x` binds.
     Entered(NodeId),
     Call(CallId),
@@ -184,6 +186,8 @@ pub enum Test {
     IsCallable,
     /// `x == "text"`
     Equals(NameId),
+    /// `x.startswith("_")`, or `x[0] == "_"`
+    IsPrivate,
 }
 
 /// A string literal, or the part of one between placeholders.
@@ -342,8 +346,10 @@ pub struct Module {
     pub globals: Vec<(NameId, NodeId)>,
     /// The globals that are only annotated, each with a value of its type, sorted by name.
     pub annotated: Vec<(NameId, NodeId)>,
-    /// The modules of `from … import *`, in order.
+    /// The modules of `from … import *`, and those whose names it takes in other ways, in order.
     pub stars: Vec<NodeId>,
+    /// It takes the names that start with `_` from those too.
+    pub shows_private_names: bool,
     /// `__all__`, where it is a plain list.
     pub all: Option<Vec<NameId>>,
     /// The strings in `__all__`, inside their quotes.
@@ -460,6 +466,7 @@ impl Module {
             | Node::Item(inner, _)
             | Node::Element(inner)
             | Node::Renamed(inner)
+            | Node::Trimmed(inner)
             | Node::Narrowed { value: inner, .. }
             | Node::Excluded { value: inner, .. }
             | Node::Compiled { value: inner, .. }

@@ -49,6 +49,7 @@ pub struct Conventions {
     pub kernel_methods: Strings,
     pub symbol_readers: Strings,
     pub generated_library: GeneratedLibrary,
+    pub generated_api: GeneratedApi,
     pub typed: FxHashMap<String, Object>,
     pub function_wrappers: Strings,
     pub fake_guards: Strings,
@@ -65,6 +66,14 @@ pub struct Conventions {
 pub struct GeneratedLibrary {
     pub builder: String,
     pub attribute: String,
+}
+
+/// A module that a build generates for the keys of a dialect.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GeneratedApi {
+    pub module: String,
+    pub dialect: String,
 }
 
 /// The rules of one file.

@@ -23,6 +23,7 @@ mod device;
 mod doctor;
 mod engine;
 mod external;
+mod families;
 mod gate;
 mod headers;
 mod highlights;

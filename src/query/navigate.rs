@@ -332,6 +332,9 @@ fn sites_at(index: &Index, sema: &Sema, file: &Open, id: FileId, offset: u32) ->
     if sites.is_empty() && file.language == Some(Language::Cpp) {
         sites = defines::at(index, sema, id, offset);
     }
+    if sites.is_empty() && file.language == Some(Language::Python) {
+        sites = super::families::sites_at(index, sema, id, offset);
+    }
     if !sites.is_empty() || !Language::is_header(&file.path) {
         return sites;
     }

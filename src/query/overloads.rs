@@ -35,6 +35,12 @@ pub fn called_definitions(sema: &Sema, key: &Key, overload: Option<&String>) -> 
         .map(|it| sema.exports.definitions(&it).to_vec())
         .concat();
     sites.retain(|site| site.role == Role::Definition);
+    // Cython's `__cinit__` gets the same arguments, but ignores them if it takes only `self`.
+    if sites.is_empty() {
+        sites = sema.exports.definitions(&member("__cinit__")).to_vec();
+        let takes_some = |it: Interface| !it.signature.parameters().is_empty();
+        sites.retain(|site| sema.exports.interfaces(site).into_iter().flatten().any(takes_some));
+    }
     sites
 }
 

@@ -31,6 +31,8 @@ pub enum Evidence {
     LoadedModule,
     /// The receiver is spelled as the key's class is.
     ClassName,
+    /// The receiver is held by a Python class that has the name of the key's class.
+    WrappingClass,
     /// The receiver is a variable that is named after the key's class or module.
     VariableName,
     /// Only one class has a member of that name.

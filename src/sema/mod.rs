@@ -17,6 +17,7 @@
 //! Files are seen only through a catalog, and nothing is taken from it but facts. So no answer depends
 //! on whether there is a snapshot.
 
+mod builds;
 pub mod cpp;
 mod evidence;
 pub mod exports;

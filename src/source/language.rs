@@ -25,6 +25,8 @@ pub enum Language {
     CMake,
     /// A `pyproject.toml`; no other TOML is read.
     Toml,
+    Meson,
+    Bazel,
 }
 
 /// What a language's files are to the semantic layer, which decides the needles that they can answer.
@@ -76,11 +78,11 @@ const RUST_MARKS: [&str; 10] = [
 ];
 
 /// In the order of [`Language`].
-const DESCRIPTORS: [Descriptor; 11] = [
+const DESCRIPTORS: [Descriptor; 13] = [
     Descriptor {
         language: Language::Cpp,
         name: "cpp",
-        extensions: &["c", "cc", "cpp", "cxx", "c++", "cu", "hip", "mm"],
+        extensions: &["c", "cc", "cpp", "cxx", "c++", "cu", "hip", "mm", "cppm", "ixx"],
         endings: &[],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Native],
@@ -175,6 +177,24 @@ const DESCRIPTORS: [Descriptor; 11] = [
         size_limit: limits::FILE_BYTES,
         families: &[Family::Build],
         naming: Naming::Computed(&["maturin"]),
+    },
+    Descriptor {
+        language: Language::Meson,
+        name: "meson",
+        extensions: &[],
+        endings: &["meson.build"],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Build],
+        naming: Naming::Computed(&["_module"]),
+    },
+    Descriptor {
+        language: Language::Bazel,
+        name: "starlark",
+        extensions: &[],
+        endings: &["BUILD", "BUILD.bazel"],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Build],
+        naming: Naming::Computed(&["extension("]),
     },
 ];
 

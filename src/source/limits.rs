@@ -22,6 +22,8 @@ pub const MACRO_TOKENS: usize = 2_000_000;
 pub const TEMPLATE_STEPS: usize = 2_000_000;
 /// Steps that evaluating all TableGen files may take. MLIR's own take about 100,000.
 pub const RECORD_STEPS: usize = 10_000_000;
+/// Commands and arguments that running one CMake project may take.
+pub const BUILD_STEPS: usize = 2_000_000;
 /// Macro calls open at once.
 pub const MACRO_DEPTH: usize = 200;
 /// Definitions of one macro, in different `#if` branches, that are each expanded.
@@ -109,6 +111,13 @@ pub fn too_long_key() -> String {
 /// The reason given for a file with a name that is more than [`LINK_DEPTH`] from its meaning.
 pub fn too_far() -> String {
     format!("has a chain of imports, aliases or classes beyond the limit of {LINK_DEPTH} steps")
+}
+
+/// The reason given for the top file of a CMake project that was not run to its end.
+pub fn too_large_build() -> String {
+    format!(
+        "starts a build beyond the limit of {BUILD_STEPS} steps, or of {LIST_ITEMS} items in a list"
+    )
 }
 
 /// The reason given for a file with a helper that is reached in too many steps or ways.

@@ -4,6 +4,7 @@
 pub mod cmake;
 pub mod cpp;
 pub mod cython;
+pub mod macro_rules;
 pub mod mlir;
 pub mod occurrences;
 pub mod python;

@@ -158,7 +158,7 @@ fn a_long_list_in_cmake() {
         Project::new("//- a.cc\nPYBIND11_MODULE(EXTENSION_NAME, m) { m.def(\"f\", &f); }");
     let sources = lines(5000, |n| format!("s{n}.cc"));
     project.write("CMakeLists.txt", format!("set(ALL {sources})\nadd_library(kiln ${{ALL}})"));
-    assert_warns(&project, &["list"], "CMakeLists.txt has a list beyond the limit of 4096 items");
+    assert_warns(&project, &["list"], "CMakeLists.txt starts a build beyond the limit");
 }
 
 #[test]

@@ -10,5 +10,5 @@ pub fn target(text: &str) -> Option<BuildTarget> {
     let manifest = settings.get("manifest-path").and_then(toml::Value::as_str);
     let directory = manifest.and_then(|path| path.rsplit_once('/')).map_or(".", |(outer, _)| outer);
     let sources = vec![SourcePattern::new(&format!("{directory}/src/**/*.rs"))?];
-    Some(BuildTarget { name, sources })
+    Some(BuildTarget::new(name, sources))
 }

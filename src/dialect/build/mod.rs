@@ -3,4 +3,5 @@
 //! A `setup.py` is Python like any other, so its targets are the evaluator's to find.
 
 pub mod cmake;
+pub mod declarative;
 pub mod maturin;

@@ -150,7 +150,8 @@ fn linkage(reader: &Reader, head: &Head) -> Linkage {
         return Linkage::Internal;
     }
     let is_never_exported = code.before(head.name, 1) == "::"
-        || code.has(head.start..head.name, "inline")
+        // In C, `extern inline` gives an external definition.
+        || (code.has(head.start..head.name, "inline") && !(reader.path.ends_with(".c") && code.has(head.start..head.name, "extern")))
         || code.is(head.name, "main");
     // `API int f(const char*)` may stand in an `extern "C"` that a macro opened.
     let looks_like_c = || {

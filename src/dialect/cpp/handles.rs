@@ -11,7 +11,7 @@ use super::triggers::shows_handles;
 use super::values::{Flavor, Follow, HandleValue};
 use super::{cpython, escapes, helpers, torch};
 use crate::model::helpers::Helper;
-use crate::model::{GapCause, HandleRoot, Qualified, Slot};
+use crate::model::{GapCause, Handle, HandleRoot, Key, Qualified, Slot};
 use crate::source::{is_macro_like, limits};
 use crate::syntax::cpp::{Head, Lambda, is_keyword};
 use crate::syntax::{Code, TokenKind};
@@ -114,6 +114,7 @@ impl<'a> Handles<'_, 'a> {
         );
         let entry = pybind::entry_point(code, head).or(torch::entry_point(code, head));
         if let Some((variable, value)) = entry.or_else(|| self.block_of_macro(head)) {
+            pybind::add_module(self.reader, head, &value);
             self.bind(variable, value.clone());
             return vec![value];
         }
@@ -334,6 +335,20 @@ impl<'a> Handles<'_, 'a> {
         // `m.def(…)`, where a macro or a lambda declares `m`.
         if self.library.is_some() && code.is(after, ".") && pybind::defines(code.text(after + 1)) {
             return Some((HandleValue::new(HandleRoot::Unknown, Flavor::Unsure), after));
+        }
+        // `type.attr("heat") = nb::cpp_function(…, nb::is_method())` adds a method to some class.
+        let assigned = code.next(after + 2);
+        if code.is(after + 1, "attr")
+            && code.is(assigned, "=")
+            && code.path_end(assigned + 1).is_some_and(|maker| {
+                code.is(maker, "cpp_function") && code.has(code.inside(maker + 1), "is_method")
+            })
+        {
+            let class = Handle::of(HandleRoot::Unknown).class(Key::OPEN);
+            return Some((
+                HandleValue { handle: class, flavor: Flavor::Class, class: None },
+                after,
+            ));
         }
         // `py::classh py::class_<Pot>(…)`, where an `#if` chooses between the two words.
         let is_choice = after == last + 1 && pybind::declares_class(code.text(last));

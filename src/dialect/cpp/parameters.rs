@@ -1,7 +1,7 @@
 //! The signature that Python sees, from the annotations of a binding.
 
 use super::reader::Reader;
-use crate::model::Signature;
+use crate::model::{Passing, Signature};
 use crate::source::{Span, is_macro_like};
 use crate::syntax::python::{Stated, stated_signature};
 use crate::syntax::{Code, TokenKind};
@@ -172,6 +172,12 @@ pub fn as_python_sees(
                     let default = parameter.default.of(&named.text);
                     stated.default = (!default.is_empty()).then(|| default.to_owned());
                 }
+            }
+            let keyword = named.parameters().iter().position(|it| it.passing == Passing::Keyword);
+            if let Some(first) =
+                keyword.filter(|first| *first < plain && all[plain].name.starts_with("**"))
+            {
+                all.insert(first, Stated::mark("*"));
             }
             Some(Stated::signature(name, &all))
         }

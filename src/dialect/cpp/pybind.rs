@@ -5,7 +5,8 @@ use super::members;
 use super::reader::Reader;
 use super::values::{Attribute, Flavor, Follow, HandleValue};
 use crate::model::{
-    Binding, Definition, Fact, GapCause, Handle, HandleRoot, Kind, Owner, Qualified, Start,
+    Binding, DeclaredModule, Definition, Fact, GapCause, Handle, HandleRoot, Kind, Owner,
+    Qualified, Start,
 };
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
@@ -115,7 +116,7 @@ pub fn left_to_build(name: &Token) -> Option<HandleRoot> {
     };
     let (head, suffix) = text.split_at(length);
     let is_macro = is_macro_like(head) && head.len() > 4 && !head.starts_with('_');
-    is_macro.then(|| HandleRoot::Built { suffix: suffix.to_owned() })
+    is_macro.then(|| HandleRoot::Built { name_macro: head.to_owned(), suffix: suffix.to_owned() })
 }
 
 /// Whether the variable at `at` is used as only a module is: `m.def(…)`, `m.attr("a") = …` or
@@ -136,6 +137,17 @@ pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, HandleValue)> {
     let name = code.tokens.get(name.start)?;
     let root = left_to_build(name).unwrap_or_else(|| HandleRoot::Declared(name.text.to_owned()));
     Some((variable.start, HandleValue::new(root, Flavor::Module)))
+}
+
+/// Adds the key of the module that an entry point declares, at its name.
+pub fn add_module(reader: &mut Reader, head: &Head, module: &HandleValue) {
+    let name = head.open + 1;
+    if let HandleRoot::Declared(stated) = &module.handle.root
+        && reader.unit.is_spelled(name)
+    {
+        let span = reader.unit.span(name);
+        reader.facts.modules.push(DeclaredModule { name: stated.clone(), span });
+    }
 }
 
 impl BindingLibrary {

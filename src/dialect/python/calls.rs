@@ -1,5 +1,6 @@
 //! The node for a call. What the standard library does is settled here, as far as that can be.
 
+use super::conditions::is_underscore;
 use super::ctypes;
 use super::reader::{Reader, written_name};
 use super::standard::{Behaviour, behaviour, gives_item};
@@ -25,6 +26,13 @@ impl Reader<'_> {
                 && !matches!(self.graph.get(callee), Node::Standard(_)) =>
             {
                 return self.globbed(callee, method, &arguments);
+            }
+            Node::Attribute(name, _)
+                if matches!(method, "lstrip" | "removeprefix")
+                    && self.is_own_name(name)
+                    && call.arguments.args.first().is_some_and(is_underscore) =>
+            {
+                return self.graph.node(Node::Trimmed(name));
             }
             _ if self.rules.conventions.option_parsers.iter().any(|it| it == method) => {
                 Behaviour::Plain
@@ -72,6 +80,18 @@ impl Reader<'_> {
             Behaviour::Globs => {
                 let pattern = arguments.first().map_or(NodeId::PLAIN, |given| given.value);
                 self.collection(Node::Bag, &[pattern])
+            }
+            Behaviour::Walks => {
+                let top = arguments.first().map_or(NodeId::PLAIN, |given| given.value);
+                let [below, any] = ["**", "*.*"].map(|text| self.constant(text));
+                let directory = self.path(&[top, below]).unwrap_or(NodeId::PLAIN);
+                let files = self.collection(Node::Bag, &[any]);
+                let turn = self.collection(Node::Sequence, &[directory, NodeId::PLAIN, files]);
+                self.collection(Node::Bag, &[turn])
+            }
+            Behaviour::Lists => {
+                let any = self.constant("*.*");
+                self.collection(Node::Bag, &[any])
             }
             Behaviour::Evaluated => match self.named_attribute(call, &arguments) {
                 Some(node) => node,

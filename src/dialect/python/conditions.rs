@@ -15,6 +15,10 @@ use super::reader::Reader;
 use crate::model::python::{Node, NodeId, Test};
 use ruff_python_ast::{BoolOp, CmpOp, Expr, ExprCall, UnaryOp};
 
+pub fn is_underscore(expression: &Expr) -> bool {
+    expression.as_string_literal_expr().is_some_and(|it| it.value.to_str() == "_")
+}
+
 impl Reader<'_> {
     /// The node of a test, or [`NodeId::UNKNOWN`] if no argument could decide it.
     pub fn test(&mut self, test: &Expr) -> NodeId {
@@ -31,6 +35,13 @@ impl Reader<'_> {
                 ([CmpOp::IsNot], [Expr::NoneLiteral(_)]) => {
                     let is_none = self.on_parameter(Test::IsNone, &compare.left);
                     self.graph.not(is_none)
+                }
+                ([CmpOp::Eq], [text])
+                    if is_underscore(text)
+                        && let Expr::Subscript(first) = &*compare.left
+                        && self.written(&*first.slice) == "0" =>
+                {
+                    self.is_private(&first.value)
                 }
                 ([operator @ (CmpOp::Eq | CmpOp::NotEq)], [Expr::StringLiteral(text)]) => {
                     let text = self.graph.name(text.value.to_str());
@@ -61,7 +72,25 @@ impl Reader<'_> {
             ("isinstance", [value, class]) if self.written(class) == "str" => {
                 self.on_parameter(Test::IsString, value)
             }
+            (_, [start])
+                if is_underscore(start)
+                    && let Expr::Attribute(method) = &*call.func
+                    && method.attr.as_str() == "startswith" =>
+            {
+                self.is_private(&method.value)
+            }
             _ => NodeId::UNKNOWN,
+        }
+    }
+
+    /// The test whether a variable that holds a `__name__` starts with an underscore.
+    fn is_private(&mut self, operand: &Expr) -> NodeId {
+        let Expr::Name(name) = operand else { return NodeId::UNKNOWN };
+        let node = self.look_up(&name.id).node;
+        if self.is_own_name(node) {
+            self.graph.node(Node::Test(Test::IsPrivate, node))
+        } else {
+            NodeId::UNKNOWN
         }
     }
 

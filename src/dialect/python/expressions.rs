@@ -250,6 +250,9 @@ impl<'a> Reader<'a> {
         {
             return self.attribute(base, "");
         }
+        if self.written(&*subscript.slice) == "1:" && self.is_own_name(base) {
+            return self.graph.node(Node::Trimmed(base));
+        }
         if base == NodeId::UNKNOWN || self.graph.is_plain(base) || subscript.slice.is_slice_expr() {
             return NodeId::UNKNOWN;
         }

@@ -23,6 +23,7 @@ mod kernels;
 mod narrowing;
 mod patches;
 mod reader;
+mod reexports;
 mod scopes;
 mod settings;
 mod standard;

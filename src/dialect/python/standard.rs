@@ -46,6 +46,10 @@ pub enum Behaviour {
     JoinsPath,
     /// It gives the files that fit the pattern in its argument. The pattern serves for each.
     Globs,
+    /// It gives the directories below its argument, each with the names in it, as `os.walk` does.
+    Walks,
+    /// It gives the names in a directory.
+    Lists,
     /// The evaluator knows what it does.
     Evaluated,
     /// It may give anything.
@@ -67,6 +71,8 @@ pub fn behaviour(dotted: &str) -> Behaviour {
         }
         "os.path.join" | "pathlib.Path" => Behaviour::JoinsPath,
         "glob.glob" | "glob.iglob" => Behaviour::Globs,
+        "os.walk" => Behaviour::Walks,
+        "os.listdir" => Behaviour::Lists,
         "staticmethod" | "functools.cache" | "copy.copy" | "copy.deepcopy" | "importlib.reload"
         | "ctypes.util.find_library" => {
             Behaviour::Forwards(0)

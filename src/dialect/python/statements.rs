@@ -210,8 +210,11 @@ impl<'a> Reader<'a> {
             }
         }
         let value = self.value(expression);
-        if expression.as_call_expr().is_some_and(|call| call.func.is_attribute_expr()) {
-            self.narrow(expression, true);
+        if let Expr::Call(call) = expression {
+            self.note_reexporting_call(call);
+            if call.func.is_attribute_expr() {
+                self.narrow(expression, true);
+            }
         }
         if let Node::Call(call) = self.graph.get(value)
             && expression.is_call_expr()
@@ -244,6 +247,7 @@ impl<'a> Reader<'a> {
             self.graph.module.all = Some(Vec::new());
             self.extend_all(expression);
         }
+        self.note_reexport(target, expression, value);
         match target {
             // `NAME = ...` in a stub.
             Expr::Name(name)

@@ -131,6 +131,26 @@ impl Reader<'_> {
         matches!(self.graph.get(node), Node::Text(_) | Node::Concat(_))
     }
 
+    /// Whether a value is an item of a literal, or of a literal's item.
+    fn is_from_literal(&self, node: NodeId) -> bool {
+        match self.graph.get(node) {
+            Node::Renamed(inner) => self.is_from_literal(inner),
+            Node::Item(items, _) | Node::Element(items) => {
+                self.graph.is_literal(items) || self.is_from_literal(items)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether a value is the `__name__` of something.
+    pub fn is_own_name(&self, node: NodeId) -> bool {
+        match self.graph.get(node) {
+            Node::Renamed(inner) => self.is_own_name(inner),
+            Node::Attribute(_, name) => self.graph.text_of(name) == "__name__",
+            _ => false,
+        }
+    }
+
     /// A string that the file implies, and does not write.
     pub fn constant(&mut self, value: &str) -> NodeId {
         let value = self.graph.name(value);
@@ -144,7 +164,7 @@ impl Reader<'_> {
 
     /// `os.path.join(a, "b")` or `a / "b"`. Without a string among its parts it is of no interest.
     pub fn path(&mut self, parts: &[NodeId]) -> Option<NodeId> {
-        if !parts.iter().any(|part| self.is_string(*part)) {
+        if !parts.iter().any(|part| self.is_string(*part) || self.is_from_literal(*part)) {
             return None;
         }
         let slash = self.constant("/");

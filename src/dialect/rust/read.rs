@@ -2,10 +2,24 @@
 
 use super::{code, pyo3, registry, symbols};
 use crate::model::{Facts, Rules};
-use crate::syntax::rust;
+use crate::syntax::{macro_rules, rust};
+
+/// Whether a macro with this word in its body may give Python or C a name.
+fn defines_names(word: &str) -> bool {
+    matches!(
+        word,
+        "pyclass"
+            | "pymethods"
+            | "pyfunction"
+            | "pymodule"
+            | "wrap_pyfunction"
+            | "add_class"
+            | "no_mangle"
+    )
+}
 
 pub fn read(path: &str, text: &str, rules: &Rules) -> Result<Facts, String> {
-    let code = rust::read(text)?;
+    let code = macro_rules::expand(rust::read(text)?, defines_names)?;
     // The module `shapes` is in `shapes.rs` or in `shapes/mod.rs`.
     let scope = path.trim_end_matches(".rs").trim_end_matches("/mod").rsplit('/').next();
     let scope = scope.unwrap_or("");

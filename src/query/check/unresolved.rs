@@ -8,7 +8,7 @@ use super::missing::Verdict;
 use super::near_miss;
 use crate::catalog::{Catalog, Memo};
 use crate::index::Index;
-use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table, Tag};
+use crate::model::{Fact, FileId, Key, Kind, Presence, Role, Site, Table};
 use crate::sema::Sema;
 use crate::sema::exports::ExportTable;
 use crate::source::Language;
@@ -66,16 +66,15 @@ fn founds_family(index: &Index, site: &Site) -> bool {
 
 /// Whether a library's name is one that the workspace has: that of a build's target, of a source
 /// file, or the first word of the function that is asked for.
-fn is_built_here(index: &Index, library: &str, key: &Key) -> bool {
+fn is_built_here(index: &Index, sema: &Sema, library: &str, key: &Key) -> bool {
     let tree = index.tree();
     let is_source = |file: FileId| {
         index.language(file) == Language::Cpp
             && tree.file(file).name.split('.').next() == Some(library)
     };
-    let builds_it = |file: FileId| index.facts(file).targets.iter().any(|it| it.name == library);
     first_word(&key.name).eq_ignore_ascii_case(library)
         || tree.live().any(is_source)
-        || index.mentioning(&[Tag::Target.of("")]).into_iter().any(builds_it)
+        || sema.python().stated_targets().iter().any(|(_, it)| it.name == library)
 }
 
 /// The uses of C functions in a file that have no definition, and should have one. A library that
@@ -102,7 +101,7 @@ fn missing_symbols(index: &Index, sema: &Sema, file: FileId, uses: &mut Vec<Site
     let mut ours = Vec::new();
     for (site, library) in missing {
         let is_own = match library {
-            Some(name) => count <= defined.len() || is_built_here(index, &name, &site.key),
+            Some(name) => count <= defined.len() || is_built_here(index, sema, &name, &site.key),
             None => count <= defined.len().max(1),
         };
         if is_own {

@@ -2,6 +2,7 @@
 
 use super::Exports;
 use crate::model::{BuildTarget, FileId, Handle, Needle, SourcePattern, Tag};
+use crate::sema::keep_best;
 use crate::source::Language;
 use crate::workspace::paths;
 use rustc_hash::FxHashSet;
@@ -19,18 +20,35 @@ enum PatternFit {
 
 impl Exports<'_> {
     /// The dotted names of the targets that a file is a source of.
-    pub fn target_names(&self, file: FileId) -> Rc<[String]> {
-        self.memos.target_names.get(&file, || {
+    pub fn target_names(&self, file: FileId) -> Vec<String> {
+        self.targets_with(file).iter().map(|target| target.name.clone()).collect()
+    }
+
+    /// What each build of a file makes of the macro that names its module: the value that it gives the
+    /// macro, or else its target's name.
+    pub(super) fn values_of(&self, file: FileId, name_macro: &str) -> Vec<String> {
+        let value = |target: &BuildTarget| {
+            let defined = target.definitions.iter().rfind(|(name, _)| name == name_macro);
+            defined.map_or(&target.name, |(_, value)| value).clone()
+        };
+        let mut values: Vec<String> = self.targets_with(file).iter().map(value).collect();
+        values.sort_unstable();
+        values.dedup();
+        values
+    }
+
+    fn targets_with(&self, file: FileId) -> Rc<[BuildTarget]> {
+        self.memos.built_into.get(&file, || {
             let tree = self.catalog.tree();
-            let mut builders = self.catalog.mentioning(&[Tag::Target.of("")]);
             let above = paths::ancestors(&tree.directory_of(file).path);
-            builders.extend(above.filter_map(|path| tree.find(&paths::join(path, "setup.py"))));
-            let names = self.names_in(&builders, file);
-            if !names.is_empty() || self.catalog.language(file) != Language::Cpp {
-                return names.into();
+            let scripts: Vec<FileId> =
+                above.filter_map(|path| tree.find(&paths::join(path, "setup.py"))).collect();
+            let found = self.best_of(self.python.stated_targets(), &scripts, file);
+            if !found.is_empty() || self.catalog.language(file) != Language::Cpp {
+                return found.into();
             }
             // Any other Python file may compile it too, but finding those takes a search.
-            self.names_in(&self.catalog.mentioning(&[self.builder_needle(file)]), file).into()
+            self.best_of(&[], &self.catalog.mentioning(&[self.builder_needle(file)]), file).into()
         })
     }
 
@@ -57,29 +75,45 @@ impl Exports<'_> {
         Tag::Text.of(extension)
     }
 
-    fn targets_of(&self, builder: FileId) -> Rc<[BuildTarget]> {
-        self.memos.targets.get(&builder, || match self.catalog.language(builder) {
-            Language::Python => self.python.targets_in(builder).into(),
-            _ => self.catalog.facts(builder).targets[..].into(),
-        })
-    }
-
-    fn names_in(&self, builders: &[FileId], file: FileId) -> Vec<String> {
+    /// The targets that list a file most surely, among some and those of some Python `scripts`.
+    fn best_of(
+        &self,
+        stated: &[(FileId, BuildTarget)],
+        scripts: &[FileId],
+        file: FileId,
+    ) -> Vec<BuildTarget> {
         let path = self.catalog.tree().path(file);
         let mut found = Vec::new();
-        for &builder in builders {
-            for target in self.targets_of(builder).iter() {
-                let fits =
-                    target.sources.iter().filter_map(|it| self.fit(builder, it, file, &path));
-                found.extend(fits.max().map(|fit| (fit, target.name.clone())));
-            }
+        let mut try_target = |builder: FileId, target: &BuildTarget| {
+            let fits =
+                target.sources.iter().filter_map(|it| self.fit_or_copy(builder, it, file, &path));
+            found.extend(fits.max().map(|fit| (fit, target.clone())));
+        };
+        stated.iter().for_each(|(builder, target)| try_target(*builder, target));
+        for &script in scripts {
+            let targets = self.memos.targets.get(&script, || self.python.targets_in(script).into());
+            targets.iter().for_each(|target| try_target(script, target));
         }
-        let best = found.iter().map(|(fit, _)| *fit).max();
-        found.retain(|(fit, _)| Some(*fit) == best);
-        let mut names: Vec<String> = found.into_iter().map(|(_, name)| name).collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+        keep_best(&mut found, |(fit, _)| *fit);
+        found.into_iter().map(|(_, target)| target).collect()
+    }
+
+    /// A build may list `api.cu`, which it copies from `api.cpp` since no file has that name.
+    fn fit_or_copy(
+        &self,
+        builder: FileId,
+        pattern: &SourcePattern,
+        file: FileId,
+        path: &str,
+    ) -> Option<PatternFit> {
+        self.fit(builder, pattern, file, path).or_else(|| {
+            let (stem, extension) = path.rsplit_once('.')?;
+            let (_, listed) = pattern.file_name().rsplit_once('.')?;
+            let original =
+                pattern.before_copy(extension).filter(|_| pattern.literal().is_some())?;
+            let fit = self.fit(builder, &original, file, path)?;
+            self.catalog.tree().find(&format!("{stem}.{listed}")).is_none().then_some(fit)
+        })
     }
 
     fn fit(
@@ -94,7 +128,7 @@ impl Exports<'_> {
             return None;
         }
         let relative = paths::below(&tree.directory_of(builder).path, path);
-        if relative.is_some_and(|relative| pattern.is_all_of(relative)) {
+        if pattern.is_absolute || relative.is_some_and(|relative| pattern.is_all_of(relative)) {
             return Some(PatternFit::Whole);
         }
         let is_meant = match pattern.literal() {

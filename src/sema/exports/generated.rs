@@ -1,7 +1,7 @@
 //! Python modules that a build generates, and whose names follow from native ones.
 
-use super::Exports;
-use crate::model::{Key, Kind, Table, Tag};
+use super::{Exports, candidates};
+use crate::model::{GeneratedApi, Key, Kind, Table, Tag};
 use crate::sema::python::NativePath;
 use crate::sema::{Candidate, Evidence};
 use crate::source::spelling::snake_case;
@@ -30,6 +30,25 @@ impl Exports<'_> {
             }
         }
         found
+    }
+
+    /// The key `lex.native.version` for `lex.native._ffi_api.version`, where the build generates that module.
+    pub fn in_generated_api(&self, path: &NativePath) -> Vec<Candidate> {
+        let rules = self.catalog.rules();
+        let GeneratedApi { module, dialect } = &rules.conventions.generated_api;
+        if path.package.is_none()
+            || !path.native_part().split('.').any(|part| part == module)
+            || path.name() == module
+        {
+            return Vec::new();
+        }
+        let name =
+            path.dotted.split('.').filter(|part| part != module).collect::<Vec<_>>().join(".");
+        let defined =
+            |kind| self.definitions(&Key::new(&name, kind, rules.registry(dialect, kind), dialect));
+        let mut found =
+            [Kind::Function, Kind::Type, Kind::Method, Kind::Field].into_iter().map(defined);
+        candidates(found.find(|it| !it.is_empty()).unwrap_or_default().iter(), Evidence::Route)
     }
 
     /// The C function for `module.lib.name`, where cffi builds that module. It is a guess unless some

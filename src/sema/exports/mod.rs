@@ -82,9 +82,9 @@ struct Memos {
     open_instances: RefCell<FxHashSet<(FileId, usize)>>,
     /// The facts of Python code, by the last word of their keys.
     evaluated: Memo<String, Rc<[FileFact]>>,
-    /// What each build file builds, and the names of the targets that each source file is in.
+    /// What each Python script builds, and the targets that each source file is in.
     targets: Memo<FileId, Rc<[BuildTarget]>>,
-    target_names: Memo<FileId, Rc<[String]>>,
+    built_into: Memo<FileId, Rc<[BuildTarget]>>,
     /// The facts of a name in all extensions, or in one Cython module.
     attributes: Memo<(Option<FileId>, String), Rc<Attributes>>,
     spelled: Memo<NativePath, Vec<Candidate>>,

@@ -227,7 +227,9 @@ impl<'a> Exports<'a> {
         match root {
             HandleRoot::Declared(name) => vec![Holder::named(name, Some(file))],
             HandleRoot::Named(name) => vec![Holder::named(name, None)],
-            HandleRoot::Built { suffix } => self.built_holders(file, suffix),
+            HandleRoot::Built { name_macro, suffix } => {
+                self.built_holders(file, name_macro, suffix)
+            }
             HandleRoot::Block(label) => vec![Holder::open(file, label)],
             HandleRoot::Unknown => vec![Holder::open(file, "")],
             HandleRoot::Compiled => {
@@ -249,8 +251,8 @@ impl<'a> Exports<'a> {
 
     /// One holder for each target that a file is built into: `_C_cache` for the target `pkg._C`
     /// and the suffix `_cache`, and `*_cache` if no target is known.
-    fn built_holders(&self, file: FileId, suffix: &str) -> Vec<Holder> {
-        let targets = self.target_names(file);
+    fn built_holders(&self, file: FileId, name_macro: &str, suffix: &str) -> Vec<Holder> {
+        let targets = self.values_of(file, name_macro);
         if targets.is_empty() {
             return vec![Holder { dotted: [Key::OPEN, suffix].concat(), ..Holder::open(file, "") }];
         }

@@ -164,6 +164,7 @@ impl Exports<'_> {
                 let ways = [
                     Self::tensor_method,
                     Self::in_generated_dialect,
+                    Self::in_generated_api,
                     Self::through_owner,
                     Self::in_generated_library,
                 ];
@@ -238,9 +239,18 @@ impl Exports<'_> {
         // Each with the part of the path that its `*` would stand for.
         let mut found: Vec<(&Site, &str)> = Vec::new();
         for site in exports.iter().filter(|site| site.key.table() == Table::Extension) {
-            let rest = site.key.name.strip_prefix(Key::OPEN);
-            let module = rest.and_then(|rest| path.native_part().strip_suffix(rest));
-            found.extend(module.map(|module| (site, module)));
+            let first = site.key.name.split('.').next().unwrap_or("");
+            let Some(module) = path.native_part().strip_suffix(&site.key.name[first.len()..])
+            else {
+                continue;
+            };
+            // A build may decorate its target's name in a way that was not followed: `liboven` for `oven`.
+            let is_decorated = matches!(site.home, Home::Built(_))
+                && Key::last_name(module).trim_start_matches("lib").trim_matches('_')
+                    == first.trim_matches('_');
+            if first == Key::OPEN || is_decorated {
+                found.push((site, module));
+            }
         }
         let likeness = |(site, module): &(&Site, &str)| self.likeness(site, Key::last_name(module));
         let is_distinctive = spelling::is_distinctive(path.name()) && path.package.is_some();

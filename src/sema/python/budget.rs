@@ -30,6 +30,8 @@ pub enum Question {
     Outcomes(FileId, CallId),
     Fills(FileId),
     Stars(FileId),
+    /// What `setup.py` files call Cython modules. Their own imports do not rest on that.
+    Scripts,
     /// What callers give to one of a function's parameters.
     Callers(PyDef, usize),
 }

@@ -2,9 +2,9 @@
 
 use super::Evaluator;
 use super::budget::Question;
-use super::members;
 use super::native::Candidate;
 use super::value::{Expression, Value};
+use super::{members, targets};
 use crate::model::{Container, Fact, Key, Kind, Owner, Presence};
 
 /// `held` is what the name is bound to.
@@ -14,7 +14,8 @@ pub fn value(ev: &Evaluator, held: Expression, fact: &Fact) -> Value {
     let mut labels = Vec::new();
     for &main in ev.cython.mains(held.file).iter() {
         let module = ev.modules.of(main);
-        let path = [&*module.dotted].into_iter().chain(owner.path.iter().map(String::as_str));
+        let dotted = targets::compiled_name(ev, main);
+        let path = [&*dotted].into_iter().chain(owner.path.iter().map(String::as_str));
         let name = path.chain([fact.name.as_str()]).collect::<Vec<_>>().join(".");
         let container = Container { table: fact.table, module: Some(main) };
         let key = Key::new(name, owner.kind_of(fact.kind), container, &fact.dialect);

@@ -20,6 +20,7 @@ use super::{attributes, calls, classes, entered, members, targets};
 use crate::catalog::{Catalog, Memo};
 use crate::model::python::{self, Node, NodeId, Use};
 use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
+use crate::sema::builds;
 use crate::sema::exports::Exports;
 use crate::source::limits::{self, Limit};
 use rustc_hash::FxHashMap;
@@ -63,6 +64,8 @@ pub struct Memos<'a> {
     pub hops: Steps<Carrier, Rc<[Hop]>>,
     pub summaries: Steps<Carrier, Routes>,
     pub outcomes: Steps<(FileId, CallId, End), Rc<[Outcome]>>,
+    pub targets: Steps<FileId, Rc<[BuildTarget]>>,
+    pub named_by_scripts: Steps<(), Rc<[(FileId, String)]>>,
     pub fills: Steps<FileId, Rc<[Fill]>>,
     pub stars: Steps<FileId, Option<Rc<Stars<'a>>>>,
 }
@@ -78,6 +81,7 @@ pub struct Tables<'a> {
     /// The files that spell a call which fills a module.
     pub fillers: OnceCell<Vec<FileId>>,
     pub stubs: OnceCell<Vec<FileId>>,
+    targets: OnceCell<Vec<(FileId, BuildTarget)>>,
 }
 
 pub struct Inferred {
@@ -233,10 +237,15 @@ impl<'a> Evaluator<'a> {
         origins::of(self, receiver)
     }
 
+    /// What the build files that are not Python build, each with its file.
+    pub fn stated_targets(&self) -> &[(FileId, BuildTarget)] {
+        self.tables.targets.get_or_init(|| builds::all_targets(self.catalog))
+    }
+
     /// The Cython modules that a file is, or is a part of, each with its main file.
     pub fn compiled_into(&self, file: FileId) -> Vec<(FileId, Rc<str>)> {
         let mains = self.cython.mains(file);
-        mains.iter().map(|main| (*main, self.modules.of(*main).dotted)).collect()
+        mains.iter().map(|main| (*main, targets::compiled_name(self, *main))).collect()
     }
 
     /// The files of a Cython module, from its main one on.

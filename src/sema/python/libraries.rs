@@ -6,8 +6,8 @@ use super::native::SharedLibrary;
 use super::seeds;
 use super::text::TextPiece;
 use super::value::{Alternative, Given, Lazy, Value};
+use crate::model::Rule;
 use crate::model::python::Node;
-use crate::model::{Rule, Tag};
 
 /// The library's own name in a path: `kiln` in `/usr/lib/libkiln.so.1`.
 fn stem(path: &str) -> &str {
@@ -50,8 +50,7 @@ fn is_of_system(ev: &Evaluator, name: &str) -> bool {
     if !ev.rules.conventions.system_libraries.iter().any(|known| known == name) {
         return false;
     }
-    let builders = ev.catalog.mentioning(&[Tag::Target.of("")]).into_iter();
-    !builders.flat_map(|file| &ev.facts(file).targets).any(|target| target.name == name)
+    !ev.stated_targets().iter().any(|(_, target)| target.name == name)
 }
 
 /// What a rule with the role `library` gives for a call. A library of the system has nothing of

@@ -6,8 +6,8 @@ use super::classes::forwarded;
 use super::fills;
 use super::modules::{Imported, PyModule};
 use super::native::{self, AskedOf, Ground, NativePath, NativeRef};
-use super::stars;
 use super::value::{Alternative, Expression, PyDef, Value};
+use super::{stars, targets};
 use crate::model::python::{Node, NodeId, find_sorted};
 use crate::model::{Effect, FileId, Key};
 use crate::source::Language;
@@ -27,6 +27,27 @@ pub fn import_value(found: Imported) -> Value {
         Imported::Outside(path) => Value::native(vec![NativeRef::Path(path)]),
         Imported::Lost => Value::unknown(),
     }
+}
+
+/// The module `path`, after `level` leading dots, as `from` sees it.
+pub fn import(ev: &Evaluator, from: FileId, level: usize, path: &str) -> Value {
+    match ev.modules.import(from, level, path) {
+        Imported::Outside(path) if let Some(module) = targets::compiled_as(ev, &path.dotted) => {
+            Alternative::Module(module).into()
+        }
+        found => import_value(found),
+    }
+}
+
+/// What the stub beside a module imports under a name. A package that loads its names lazily has them there.
+fn imported_by_stub(ev: &Evaluator, module: &PyModule, name: &str) -> Option<Value> {
+    let tree = ev.catalog.tree();
+    let stub = tree.find(&(tree.path(module.file?) + "i"))?;
+    let facts = ev.facts(stub);
+    let node = find_sorted(&facts.python.globals, &facts.names, name).next()?;
+    let Node::Attribute(source, _) = facts.python.node(node) else { return None };
+    matches!(facts.python.node(source), Node::Import { .. })
+        .then(|| ev.once(Question::Global(stub, node), || ev.value(Expression::new(stub, node))))?
 }
 
 /// A bare name that the file does not bind, or binds later.
@@ -85,10 +106,17 @@ pub fn member(ev: &Evaluator, module: &PyModule, name: &str) -> Value {
         }
         match look_up(ev, module, name) {
             ModuleMember::Defined(value, _) => value,
+            ModuleMember::Undefined(_) if let Some(value) = imported_by_stub(ev, module, name) => {
+                value
+            }
             ModuleMember::Undefined(mut refs) => {
                 // A package may hold an extension of that name.
                 if module.directory.is_some() {
-                    if let Some(compiled) = ev.modules.built_elsewhere(name) {
+                    if let Some(compiled) = ev
+                        .modules
+                        .built_elsewhere(name)
+                        .or_else(|| targets::compiled_as(ev, &dotted))
+                    {
                         return Alternative::Module(compiled).into();
                     }
                     refs.push(outside);
@@ -167,6 +195,7 @@ fn look_up(ev: &Evaluator, module: &PyModule, name: &str) -> ModuleMember {
             .file
             .map(|file| ev.in_source(|ev| stars::sources(ev, file, name)))
             .unwrap_or_default();
+        let shows_all = current.file.is_some_and(|file| ev.module(file).shows_private_names);
         for source in sources.iter().flat_map(Value::alternatives) {
             match source {
                 Alternative::Module(source @ PyModule { file: Some(file), .. }) => {
@@ -174,13 +203,16 @@ fn look_up(ev: &Evaluator, module: &PyModule, name: &str) -> ModuleMember {
                     // `from a cimport *` takes private names too.
                     let is_cython =
                         |file: FileId| ev.catalog.tree().file(file).language.is_cython();
-                    let takes_all = is_cython(*file) && current.file.is_some_and(is_cython);
+                    let takes_all =
+                        shows_all || (is_cython(*file) && current.file.is_some_and(is_cython));
                     if (takes_all || facts.python.offers(&facts.names, name)) && seen.insert(*file)
                     {
                         pending.push(source.clone());
                     }
                 }
-                Alternative::Native { refs, .. } if !name.starts_with('_') => {
+                Alternative::Native { refs, .. }
+                    if !name.starts_with('_') || (shows_all && !name.starts_with("__")) =>
+                {
                     from_extensions.extend(native::members(ev.rules, refs, name, AskedOf::Itself));
                 }
                 _ => {}

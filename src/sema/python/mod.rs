@@ -27,6 +27,7 @@ mod effects;
 mod entered;
 mod evaluator;
 mod expression;
+pub mod families;
 mod fills;
 mod frames;
 mod invocations;

@@ -3,7 +3,7 @@
 use super::native::NativePath;
 use super::parts;
 use crate::catalog::Memo;
-use crate::model::FileId;
+use crate::model::{FileId, Key};
 use crate::source::Language;
 use crate::workspace::{DirId, Tree, paths};
 use std::cell::OnceCell;
@@ -41,6 +41,8 @@ pub struct Modules<'a> {
     top_levels: Memo<(FileId, String), Option<PyModule>>,
     namespaces: Memo<DirId, bool>,
     cython_files: OnceCell<Vec<FileId>>,
+    /// The files of the Python modules and packages of each name, wherever they are.
+    by_name: Memo<String, Rc<[FileId]>>,
 }
 
 /// The names of directories that are, by custom, on `sys.path`.
@@ -68,11 +70,15 @@ impl<'a> Modules<'a> {
             top_levels: Memo::default(),
             namespaces: Memo::default(),
             cython_files: OnceCell::new(),
+            by_name: Memo::default(),
         }
     }
 
     fn initialiser(&self, directory: &str) -> Option<FileId> {
-        self.tree.find_in(self.tree.find_directory(directory)?, "__init__.py")
+        let directory = self.tree.find_directory(directory)?;
+        self.tree
+            .find_in(directory, "__init__.py")
+            .or_else(|| self.tree.find_in(directory, "__init__.pyx"))
     }
 
     /// The dotted name of `name` in `directory`, through the packages above it.
@@ -97,7 +103,7 @@ impl<'a> Modules<'a> {
         self.of_file.get(&file, || {
             let directory = &self.tree.directory_of(file).path;
             let name = &self.tree.file(file).name;
-            if name == "__init__.py"
+            if matches!(name.as_str(), "__init__.py" | "__init__.pyx")
                 && let Some(package) = self.package(directory)
             {
                 return package;
@@ -141,15 +147,48 @@ impl<'a> Modules<'a> {
         self.cython_files.get_or_init(|| self.tree.live().filter(is_cython).collect())
     }
 
-    /// The Cython module of a name whose source is in no package, so that the build may put it
-    /// into any. It counts if it is the only one.
+    /// The Cython sources that are in no package, so that the build may put them into any.
+    pub fn loose_cython_files(&self) -> impl Iterator<Item = FileId> {
+        self.cython_files().iter().copied().filter(|file| {
+            self.tree.file(*file).name.contains(".pyx")
+                && self.initialiser(&self.tree.directory_of(*file).path).is_none()
+        })
+    }
+
+    /// The one of those that has a name, if there is only one.
     pub fn built_elsewhere(&self, name: &str) -> Option<PyModule> {
-        let is_meant = |file: &&FileId| {
-            let file_name = &self.tree.file(**file).name;
-            file_name.strip_prefix(name).is_some_and(|rest| rest.starts_with(".pyx"))
-                && self.initialiser(&self.tree.directory_of(**file).path).is_none()
+        let is_named = |file: &FileId| stem(&self.tree.file(*file).name) == name;
+        self.cython_files().iter().copied().find(is_named)?;
+        let mut found = self.loose_cython_files().filter(is_named);
+        let first = found.next()?;
+        found.next().is_none().then(|| self.of(first))
+    }
+
+    /// The Python module that a build copies to `path`, below a package of the workspace that lacks its
+    /// directory: `wrappers.py` for `capi.wrappers`. A private name is rather an extension's.
+    fn relocated(&self, package: &PyModule, path: &str) -> Option<PyModule> {
+        let (between, name) = path.rsplit_once('.')?;
+        if path.split('.').any(|part| part.starts_with('_')) {
+            return None;
+        }
+        let all = self.by_name.get(name, || {
+            let file_name = format!("{name}.py");
+            let files = self.tree.live().filter(|file| self.tree.file(*file).name == file_name);
+            let packages =
+                self.tree.directories_named(name).filter_map(|it| self.initialiser(&it.path));
+            files.chain(packages).collect()
+        });
+        // A plain word such as `api` needs the directory around it too.
+        let end = format!("/{}/{name}", Key::last_name(between));
+        let is_placed = |file: &FileId| {
+            let path = self.tree.path(*file);
+            path.trim_end_matches(".py").trim_end_matches("/__init__").ends_with(&end)
         };
-        let mut found = self.cython_files().iter().filter(is_meant);
+        let is_near = |file: &FileId| {
+            let home = &self.tree.directory(package.directory?).path;
+            paths::below(home, &self.tree.path(*file)).map(|_| ())
+        };
+        let mut found = all.iter().filter(|it| is_placed(it) || is_near(it).is_some());
         let first = found.next()?;
         found.next().is_none().then(|| self.of(*first))
     }
@@ -195,6 +234,13 @@ impl<'a> Modules<'a> {
             found.extend_from_slice(&self.top_levels_named(name));
             // `import json` in a file called `json.py` means another module.
             found.retain(|module| module.file != Some(from) || module.directory.is_some());
+            // The docs may have a mock of an extension, which is for them alone.
+            found.retain(|module| {
+                let home = self.home(module).map_or("", |it| &self.tree.directory(it).path);
+                let mut docs = paths::ancestors(home)
+                    .filter(|it| matches!(paths::file_name(it), "doc" | "docs"));
+                docs.all(|docs| paths::ancestors(here).any(|it| it == docs))
+            });
             found.into_iter().max_by_key(|module| {
                 let path = match (module.directory, module.file) {
                     (Some(directory), _) => self.tree.directory(directory).path.clone(),
@@ -210,6 +256,8 @@ impl<'a> Modules<'a> {
 
     /// The module `path`, after `level` leading dots, as `from` sees it.
     pub fn import(&self, from: FileId, level: usize, path: &str) -> Imported {
+        // Cython's pure mode spells `cimport` so.
+        let path = path.strip_prefix("cython.cimports.").unwrap_or(path);
         let (mut module, mut rest) = match level.checked_sub(1) {
             None => {
                 let (top, below) = path.split_once('.').unwrap_or((path, ""));
@@ -233,7 +281,10 @@ impl<'a> Modules<'a> {
             let (name, after) = rest.split_once('.').unwrap_or((rest, ""));
             let Some(inner) = self.submodule(&module, name).or_else(|| self.built_elsewhere(name))
             else {
-                if let Some(deep) = self.below_plain_directories(&module, rest) {
+                if let Some(deep) = self
+                    .below_plain_directories(&module, rest)
+                    .or_else(|| self.relocated(&module, rest))
+                {
                     return Imported::Module(deep);
                 }
                 // A directory that merely has the name is no sign that the package is the tree's.

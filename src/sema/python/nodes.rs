@@ -68,7 +68,7 @@ impl Evaluator<'_> {
                 None => Value::unknown(),
             },
             Node::Import { level, path } => {
-                members::import_value(self.modules.import(file, level.into(), &facts.names[path]))
+                members::import(self, file, level.into(), &facts.names[path])
             }
             Node::Described => members::import_value(self.modules.described(file)),
             Node::Standard(name) => Alternative::Standard(facts.names[name].into()).into(),
@@ -88,6 +88,10 @@ impl Evaluator<'_> {
                 inside(items, &|it| collections::item(self, it, number as usize)).renamed()
             }
             Node::Element(items) => inside(items, &|it| collections::element(self, it)).renamed(),
+            Node::Trimmed(name) => contents(name).map(|it| match it {
+                Alternative::Text(text) => Alternative::Text(text.without_underscore()).into(),
+                _ => Value::unknown(),
+            }),
             Node::Entered(manager) => {
                 contents(manager).map(|it| protocols::enter_manager(self, it))
             }
@@ -153,8 +157,12 @@ impl Evaluator<'_> {
                 (first, second) => first.and(second),
             },
             Node::Test(test, operand) => {
-                let Node::Parameter(function, number) = module.node(operand) else { return None };
-                let given = parameters::argument_in_frame(self, at, function, number.into())?;
+                let given = match module.node(operand) {
+                    Node::Parameter(function, number) => {
+                        parameters::argument_in_frame(self, at, function, number.into())?
+                    }
+                    _ => self.value(at.with(operand)).contents(),
+                };
                 let names = &self.facts(at.file).names;
                 let mut verdicts =
                     given.alternatives().iter().map(|given| passes(test, given, names));
@@ -178,7 +186,8 @@ fn passes(test: Test, given: &Alternative, names: &Names) -> Option<bool> {
         (Test::IsString, _) => matches!(given, Alternative::Text(_)),
         (Test::IsCallable, _) => is_callable,
         (Test::Equals(other), Alternative::Text(text)) => text.whole()? == names[other],
-        (Test::Equals(_), _) => false,
+        (Test::IsPrivate, Alternative::Text(text)) => text.whole()?.starts_with('_'),
+        (Test::Equals(_) | Test::IsPrivate, _) => false,
         (Test::IsTrue, Alternative::None | Alternative::Bool(false)) => false,
         (Test::IsTrue, Alternative::Text(text)) if text.start().is_empty() => {
             !text.whole()?.is_empty()

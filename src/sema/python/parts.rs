@@ -7,16 +7,30 @@ use crate::workspace::{Tree, paths};
 use std::rc::Rc;
 
 /// What may follow the name of a file that the build fills in.
-const TEMPLATES: [&str; 3] = ["", ".in", ".tp"];
+const TEMPLATES: [&str; 2] = [".in", ".tp"];
 
-/// The file of a path, or the template that it is made from.
+/// The file of a path, or the template that it is made from: `pots.pyx.in` or `pots.templ.pyx` for
+/// `pots.pyx`. No module has a dot in its own name, so any word may stand between.
 pub fn find(tree: &Tree, path: &str) -> Option<FileId> {
-    TEMPLATES.iter().find_map(|ending| tree.find(&[path, ending].concat()))
+    tree.find(path).or_else(|| {
+        let files = &tree.directory(tree.find_directory(paths::parent(path))?).files;
+        let is_it = |file: &&FileId| {
+            let file = tree.file(**file);
+            file.is_live()
+                && file.language.is_cython()
+                && built_name(&file.name) == paths::file_name(path)
+        };
+        files.iter().find(is_it).copied()
+    })
 }
 
 /// The name that the build gives a file.
-fn built_name(name: &str) -> &str {
-    TEMPLATES[1..].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+fn built_name(name: &str) -> String {
+    let name = TEMPLATES.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
+    match name.split('.').collect::<Vec<_>>()[..] {
+        [stem, _, extension @ ("pyx" | "pxd")] => format!("{stem}.{extension}"),
+        _ => name.to_owned(),
+    }
 }
 
 pub struct Parts<'a> {
@@ -33,7 +47,8 @@ impl<'a> Parts<'a> {
     /// The file of the same name with another extension.
     fn sibling(&self, file: FileId, extension: &str) -> Option<FileId> {
         let tree = self.catalog.tree();
-        let (stem, _) = built_name(&tree.file(file).name).rsplit_once('.')?;
+        let name = built_name(&tree.file(file).name);
+        let (stem, _) = name.rsplit_once('.')?;
         find(tree, &paths::join(&tree.directory_of(file).path, &format!("{stem}.{extension}")))
     }
 
@@ -78,7 +93,7 @@ impl<'a> Parts<'a> {
             let mut pending = vec![file];
             let mut seen = vec![file];
             while let Some(part) = pending.pop() {
-                let name = built_name(&tree.file(part).name);
+                let name = &built_name(&tree.file(part).name);
                 let mut outer = Vec::new();
                 if Language::is_cython_header(name) {
                     outer.extend(self.sibling(part, "pyx"));

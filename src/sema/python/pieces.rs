@@ -79,7 +79,11 @@ fn calls_by_word(facts: &Facts) -> FxHashMap<&str, Vec<CallId>> {
     let mut table = FxHashMap::<&str, Vec<CallId>>::default();
     for call in facts.python.calls.ids() {
         seeds::of_call(facts, call, |seed| {
-            words(seed.head).for_each(|word| table.entry(word).or_default().push(call));
+            // A function `_blur` may give its name to the key `blur`.
+            let trimmed = seed.head.strip_prefix('_').filter(|_| seed.is_definition);
+            words(seed.head)
+                .chain(trimmed)
+                .for_each(|word| table.entry(word).or_default().push(call));
         });
     }
     table
@@ -100,19 +104,27 @@ pub fn making_calls(ev: &Evaluator, file: FileId, word: &str) -> Vec<CallId> {
     calls
 }
 
+/// What finds the files that have one piece of a word. The whole word may be the name of a private function.
+fn piece_needles(word: &str, start: usize, end: usize) -> Vec<Needle> {
+    let mut needles = vec![Tag::Text.of(&word[start..end])];
+    if (start, end) == (0, word.len()) {
+        needles.push(Tag::Text.of(&format!("_{word}")));
+    }
+    needles
+}
+
 /// What the search for the makers of a word asks for.
 pub fn needles(word: &str) -> Vec<Needle> {
-    searched(word).into_iter().map(|(start, end)| Tag::Text.of(&word[start..end])).collect()
+    searched(word).into_iter().flat_map(|(start, end)| piece_needles(word, start, end)).collect()
 }
 
 /// At least the files in which a word is makeable, in the order of their paths.
 pub fn makers(catalog: &dyn Catalog, word: &str) -> Vec<FileId> {
-    let needles = needles(word);
-    catalog.expect(&needles);
-    let holders: FxHashMap<(usize, usize), Vec<FileId>> = searched(word)
-        .into_iter()
-        .zip(needles.iter().map(|needle| catalog.may_mention(needle)))
-        .collect();
+    catalog.expect(&needles(word));
+    let holding =
+        |(start, end)| ((start, end), catalog.candidates(&piece_needles(word, start, end)));
+    let holders: FxHashMap<(usize, usize), Vec<FileId>> =
+        searched(word).into_iter().map(holding).collect();
     let holders_of = |start, end| holders.get(&(start, end)).map_or(&[][..], Vec::as_slice);
     let mut files: Vec<FileId> = holders.values().flatten().copied().collect();
     files.sort_unstable();

@@ -16,6 +16,7 @@ pub struct Seed<'a> {
     pub span: Span,
     /// The head of the string, or the definition's name.
     pub head: &'a str,
+    pub is_definition: bool,
 }
 
 /// Whether to look into the arguments of a call that an argument is, as in `f(qualified("a"))`.
@@ -80,10 +81,18 @@ pub fn of_argument<'a>(
     each_source(module, argument, depth, |node| match node {
         Node::Text(text) if module.text(text).is_spelled => {
             let text = module.text(text);
-            visit(Seed { span: text.span, head: spelling::head(&facts.names[text.value]) });
+            visit(Seed {
+                span: text.span,
+                head: spelling::head(&facts.names[text.value]),
+                is_definition: false,
+            });
         }
         Node::Defined(id) if module.handed_on.binary_search(&id).is_ok() => {
-            visit(Seed { span: facts.callable(id).span, head: facts.callable(id).name() });
+            visit(Seed {
+                span: facts.callable(id).span,
+                head: facts.callable(id).name(),
+                is_definition: true,
+            });
         }
         _ => {}
     });

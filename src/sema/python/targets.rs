@@ -2,14 +2,18 @@
 //! project's own function that takes the same.
 
 use super::Evaluator;
+use super::budget::Question;
 use super::matching::{arguments, find};
+use super::modules::PyModule;
 use super::seeds::{Depth, decorator_maker, each_source};
 use super::text::{Text, TextPiece};
 use super::value::{Alternative, Expression, Lazy, Value};
 use crate::model::python::{Node, NodeId};
 use crate::model::{BuildTarget, CallId, FileId, SourcePattern};
 use crate::source::is_word_byte;
+use crate::workspace::paths;
 use rustc_hash::FxHashSet;
+use std::rc::Rc;
 
 /// Lists in lists that are looked into.
 const NESTING: usize = 4;
@@ -72,7 +76,7 @@ fn of_call(ev: &Evaluator, file: FileId, call: CallId) -> Option<Vec<BuildTarget
     let is_module = |name: &String| name.bytes().all(|byte| byte == b'.' || is_word_byte(byte));
     let names = ev.force(name);
     let names = names.texts().filter_map(Text::whole).filter(is_module);
-    let targets = names.map(|name| BuildTarget { name, sources: sources.clone() });
+    let targets = names.map(|name| BuildTarget::new(name, sources.clone()));
     Some(targets.filter(|target| !target.sources.is_empty() && !target.name.is_empty()).collect())
 }
 
@@ -83,4 +87,54 @@ pub fn in_file(ev: &Evaluator, file: FileId) -> Vec<BuildTarget> {
         module.calls.ids().filter_map(|call| decorator_maker(module, call)).collect();
     let calls = module.calls.ids().filter(|call| !decorators.contains(call));
     calls.filter_map(|call| of_call(ev, file, call)).flatten().collect()
+}
+
+/// The Cython sources that are in no package, each with the dotted name that a `setup.py` above it gives it.
+fn named_by_scripts(ev: &Evaluator) -> Rc<[(FileId, String)]> {
+    let tree = ev.catalog.tree();
+    let find = || {
+        let mut named = Vec::new();
+        for file in ev.modules.loose_cython_files() {
+            let above = paths::ancestors(&tree.directory_of(file).path);
+            for script in above.filter_map(|path| tree.find(&paths::join(path, "setup.py"))) {
+                let targets =
+                    ev.step(|memos| &memos.targets, script, || in_file(ev, script).into());
+                let is_source =
+                    |it: &SourcePattern| it.literal().is_some() && it.is_end_of(&tree.path(file));
+                let listing = targets
+                    .iter()
+                    .flat_map(|it| it.iter())
+                    .find(|it| it.sources.iter().any(is_source));
+                named.extend(listing.map(|target| (file, target.name.clone())));
+            }
+        }
+        named.into()
+    };
+    ev.in_source(|ev| {
+        ev.step(
+            |memos| &memos.named_by_scripts,
+            (),
+            || ev.once(Question::Scripts, find).unwrap_or_default(),
+        )
+    })
+    .unwrap_or_default()
+}
+
+/// The dotted name of a Cython module, from its main file.
+pub fn compiled_name(ev: &Evaluator, main: FileId) -> Rc<str> {
+    let own = ev.modules.of(main).dotted;
+    if own.contains('.') {
+        return own;
+    }
+    named_by_scripts(ev)
+        .iter()
+        .find(|(file, _)| *file == main)
+        .map_or(own, |(_, name)| name.as_str().into())
+}
+
+/// The Cython module that a script builds under a dotted name which its file does not have.
+pub fn compiled_as(ev: &Evaluator, dotted: &str) -> Option<PyModule> {
+    ev.modules.loose_cython_files().next()?;
+    let named = named_by_scripts(ev);
+    named.iter().find(|(_, name)| name == dotted).map(|(file, _)| ev.modules.of(*file))
 }

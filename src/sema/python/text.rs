@@ -47,6 +47,16 @@ impl Text {
         Text(pieces.into())
     }
 
+    /// The text without an underscore that it starts with.
+    pub fn without_underscore(&self) -> Text {
+        match &self.0[..] {
+            [TextPiece::Known { text, written }] => {
+                Text::known(text.strip_prefix('_').unwrap_or(text), *written)
+            }
+            _ => Text::hole(),
+        }
+    }
+
     pub fn pieces(&self) -> &[TextPiece] {
         &self.0
     }

@@ -20,11 +20,12 @@ use std::rc::Rc;
 
 type Finder = fn(&Case) -> Vec<Site>;
 
-const FINDERS: [(Evidence, Finder); 7] = [
+const FINDERS: [(Evidence, Finder); 8] = [
     (Evidence::StandIn, replacing_stand_in),
     (Evidence::ListedSources, listed_in_sources),
     (Evidence::LoadedModule, of_loaded_module),
     (Evidence::ClassName, of_named_class),
+    (Evidence::WrappingClass, of_wrapping_class),
     (Evidence::VariableName, like_variable),
     (Evidence::OnlyMember, only_member),
     (Evidence::DistinctiveName, by_name_alone),
@@ -298,6 +299,30 @@ fn of_named_class(case: &Case) -> Vec<Site> {
     let found = case
         .exports(|site| site.key.kind != Kind::Function && classes.contains(&Some(owner_of(site))));
     if !found.is_empty() && case.may_be_ours() { found } else { Vec::new() }
+}
+
+/// `self._handle.heat`, in a Python class that has the name of a native one.
+fn of_wrapping_class(case: &Case) -> Vec<Site> {
+    let Some(receiver) = case.guess.receiver.filter(|_| case.is_on_unknown() && !case.is_foreign())
+    else {
+        return Vec::new();
+    };
+    let facts = case.resolver.catalog.facts(receiver.file);
+    let module = &facts.python;
+    let Node::Attribute(holder, _) = module.node(receiver.node) else { return Vec::new() };
+    let Node::Parameter(method, 0) = module.node(holder) else { return Vec::new() };
+    // A method that hands the call on has its name too.
+    let hands_on = facts.callable(method).name() == case.name();
+    let Some(class) =
+        module.class_of(method).filter(|_| hands_on || !is_common_attribute(case.name()))
+    else {
+        return Vec::new();
+    };
+    let class = facts.callable(class).name();
+    case.exports(|site| {
+        matches!(site.key.kind, Kind::Method | Kind::Field)
+            && owner_of(site).trim_start_matches('_') == class
+    })
 }
 
 /// `self._gas_oven.heat`. A variable is often named after its class, but a module is rarely in one.
