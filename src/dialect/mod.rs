@@ -8,10 +8,12 @@ mod build;
 pub mod cpp;
 mod idle;
 mod jit;
+pub mod jni;
 mod python;
 mod read;
 mod rust;
 mod structured;
+pub mod swig;
 pub mod torch;
 
 pub use idle::idle_rules;

@@ -1,7 +1,7 @@
 //! The reader of each language.
 
 use super::build::{cmake, declarative, maturin};
-use super::{cpp, python, rust, structured, torch};
+use super::{cpp, jni, python, rust, structured, swig, torch};
 use crate::model::{Fact, Facts, RuleSet, Rules};
 use crate::source::{Language, limits};
 use crate::syntax::cpp::Headers;
@@ -15,7 +15,7 @@ pub fn rules(of_project: impl IntoIterator<Item = RuleSet>) -> Rules {
     Rules::new(of_project.into_iter().chain([built_in]))
 }
 
-/// Reads one file. `headers` is asked only for C++.
+/// Reads one file. `headers` is asked only for C++ and SWIG.
 pub fn read(
     path: &str,
     language: Language,
@@ -36,6 +36,8 @@ pub fn read(
             Ok(facts)
         }),
         Language::Rust => rust::read(path, text, rules),
+        Language::Swig => swig::read(path, text, rules, headers),
+        Language::Java => jni::read_java(text),
         Language::Yaml => Ok(torch::read_table(text)),
         Language::TableGen => {
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })

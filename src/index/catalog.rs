@@ -8,7 +8,7 @@ use super::threads::locked;
 use crate::catalog::Catalog;
 use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
 use crate::records::{Declarations, RecordFiles};
-use crate::source::{Family, Language, limits};
+use crate::source::{Family, limits};
 use crate::workspace::Tree;
 
 impl Index {
@@ -186,7 +186,7 @@ impl Catalog for Index {
     }
 
     fn included(&self, file: FileId) -> Vec<FileId> {
-        if self.language(file) == Language::Cpp {
+        if self.language(file).has_cpp_code() {
             self.include_closure(vec![file])
         } else {
             Vec::new()

@@ -49,6 +49,10 @@ impl Index {
         if !headers.is_empty() {
             changed.extend(self.dependents(&headers));
         }
+        // An interface has the declarations of all that it includes, however deep.
+        if changed.iter().any(|file| self.language(*file).has_cpp_code()) {
+            changed.extend(self.tree.live().filter(|file| self.language(*file) == Language::Swig));
+        }
         changed.sort_unstable();
         changed.dedup();
         for file in &changed {

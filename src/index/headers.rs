@@ -7,6 +7,7 @@ use super::store::{Index, Purpose};
 use crate::model::{Expansion, FileId};
 use crate::source::Language;
 use crate::syntax::cpp::{self, HeaderMacro, Headers, Marks};
+use crate::syntax::swig;
 use crate::workspace::paths;
 use rustc_hash::FxHashSet;
 use std::cell::Cell;
@@ -54,8 +55,14 @@ impl Index {
                 }
                 let direct = || {
                     let source = self.text(file);
-                    let written = cpp::scan_includes(&source.text);
-                    written.filter_map(|path| self.tree.find_include(file, path)).collect()
+                    let mut written: Vec<&str> = cpp::scan_includes(&source.text).collect();
+                    if self.language(file) == Language::Swig {
+                        written.extend(swig::scan_includes(&source.text));
+                    }
+                    written
+                        .into_iter()
+                        .filter_map(|path| self.tree.find_include(file, path))
+                        .collect()
                 };
                 pending.extend(self.entry(file).includes.get_or_init(direct));
                 all.push(file);
@@ -148,5 +155,11 @@ impl Headers for FileHeaders<'_> {
         }
         let file = self.index.tree.find_include(self.file, written)?;
         Some((self.index.tree.path(file), self.index.text(file).text.clone()))
+    }
+
+    fn include_from(&self, includer: &str, written: &str) -> Option<(String, String)> {
+        let tree = &self.index.tree;
+        let file = tree.find_include(tree.find(includer).unwrap_or(self.file), written)?;
+        Some((tree.path(file), self.index.text(file).text.clone()))
     }
 }

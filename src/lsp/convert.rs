@@ -56,6 +56,8 @@ pub fn language(id: &str) -> Option<Language> {
             Some(Language::Cpp)
         }
         "rust" => Some(Language::Rust),
+        "swig" => Some(Language::Swig),
+        "java" => Some(Language::Java),
         "mlir" => Some(Language::Mlir),
         "tablegen" => Some(Language::TableGen),
         _ => None,

@@ -40,6 +40,8 @@ pub struct Definition {
     pub doc: Option<String>,
     /// The class that a type's definition stands for, then its bases.
     pub classes: Vec<Qualified>,
+    /// The template arguments of those, as far as they are known: `float` for `Grid<float>`.
+    pub instantiations: Vec<String>,
     /// The Python modules and classes that show a native operator; the top module's name is empty.
     pub groups: Vec<String>,
     /// A further word by which the fact is searched for, since Python may not have its whole name:
@@ -173,6 +175,11 @@ impl Fact {
     /// The native class that a type's definition stands for.
     pub fn class(&self) -> Option<&Qualified> {
         self.definition()?.classes.first()
+    }
+
+    /// The template arguments of that class, if they are known.
+    pub fn instantiation(&self) -> &str {
+        self.definition().and_then(|it| it.instantiations.first()).map_or("", String::as_str)
     }
 }
 

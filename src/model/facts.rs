@@ -72,7 +72,8 @@ pub struct Constant {
 /// The name in an entry point such as `PYBIND11_MODULE(kiln, m)`.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct DeclaredModule {
-    pub name: String,
+    pub root: HandleRoot,
+    pub dialect: String,
     pub span: Span,
 }
 
@@ -214,6 +215,14 @@ impl Facts {
                 Family::Python => self.each_python_needle(visit),
                 Family::Build if self.targets.is_empty() && self.commands.is_empty() => {}
                 Family::Build => visit(Tag::Target, ""),
+                Family::Jvm => {
+                    for fact in &self.facts {
+                        visit(Tag::NativeMethod, &fact.name);
+                        if let Owner::Prefix(class) = &fact.owner {
+                            visit(Tag::NativeMethod, class.trim_end_matches('.'));
+                        }
+                    }
+                }
                 // They are all read together.
                 Family::Records => {}
             }

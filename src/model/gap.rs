@@ -47,6 +47,8 @@ pub enum GapCause {
     Statement(String),
     /// `#include "bindings.inc"`, inside a function that has a handle.
     Include,
+    /// `%module kiln`, whose generator adds names of its own library.
+    Generated,
 }
 
 impl GapCause {
@@ -57,6 +59,7 @@ impl GapCause {
             GapCause::UnknownMethod | GapCause::UntypedUse => "this call may add names",
             GapCause::HandedOn => "the code that gets it here may add names",
             GapCause::Macro | GapCause::Statement(_) => "this macro may add names",
+            GapCause::Generated => "the generator of this module may add names",
             GapCause::Include => "a file that this function includes may add names",
         }
     }

@@ -71,6 +71,8 @@ pub struct HelperCall {
     /// The strings that it passes, each with the number of its parameter.
     pub names: Vec<(u8, NamePattern)>,
     pub types: Vec<TypeArgument>,
+    /// The same as text, with a [`placeholder`] for each of the caller's own template parameters.
+    pub spelled_types: Vec<String>,
     /// Whose parameters those have, if any.
     pub caller: Option<Helper>,
 }
@@ -89,6 +91,11 @@ pub struct Helpers {
     pub facts: Vec<ComputedFact>,
     pub calls: Vec<HelperCall>,
     pub visits: Vec<Visit>,
+}
+
+/// What stands in the text of a type for the template parameter of a number.
+pub fn placeholder(number: usize) -> String {
+    format!("${number}")
 }
 
 /// Whether a string is one word, long enough to be searched for as the start or the end of a name.

@@ -21,6 +21,8 @@ pub enum Table {
     Cython,
     /// The symbols of shared libraries.
     Library,
+    /// The native methods of Java's classes.
+    Jvm,
     /// Strings that C++ keeps in named constants, and that no registry has.
     Constant,
     /// Kernels and device functions.

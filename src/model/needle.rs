@@ -50,6 +50,8 @@ pub enum Tag {
     Included,
     /// Any target of a build file; the name is empty.
     Target,
+    /// A native method that Java declares, or its class.
+    NativeMethod,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,7 +90,8 @@ impl Tag {
     pub fn is_in(self, language: Language) -> bool {
         match self {
             Tag::Included => language.is_cython(),
-            Tag::Bound | Tag::Entry | Tag::Affix => language == Language::Cpp,
+            Tag::Bound | Tag::Affix => language == Language::Cpp,
+            Tag::Entry => language.has_cpp_code(),
             // What Cython defines is native, and no Python namesake.
             Tag::Definition | Tag::Attribute => language == Language::Python,
             // A table of operators has no code, and that of Cython is found by evaluation.
@@ -106,6 +109,7 @@ impl Tag {
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::Call | Tag::Included | Tag::Kernel => Family::Python,
             Tag::Target => Family::Build,
+            Tag::NativeMethod => Family::Jvm,
         }
     }
 }

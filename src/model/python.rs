@@ -332,6 +332,8 @@ pub struct Module {
     pub texts: Vec<TextLiteral>,
     /// In the order of the text.
     pub uses: Vec<Use>,
+    /// The names in `import` statements that may be an extension module's, each with its value.
+    pub imports: Vec<(Span, NodeId)>,
     pub calls: Calls<NodeId>,
     /// One for each call.
     pub contexts: Vec<Context>,
@@ -484,6 +486,7 @@ impl Module {
         let settings = self.settings.iter_mut().map(|setting| &mut setting.span);
         let aliases = self.aliases.iter_mut().map(|alias| &mut alias.span);
         let others = settings.chain(aliases).chain(&mut self.listed).chain(&mut self.failing);
+        let others = others.chain(self.imports.iter_mut().map(|(span, _)| span));
         docs.chain(texts).chain(uses).chain(others).chain(self.calls.spans_mut())
     }
 

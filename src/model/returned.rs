@@ -16,6 +16,8 @@ pub enum Start {
     Typed { text: String, scope: String },
     /// The call of a function or a constructor.
     Call(Qualified),
+    /// What a function template returns, as for `&child<Shelf, Book>`.
+    Instantiated { function: Qualified, arguments: Vec<String> },
     /// An instance of the class that the function is bound in, as of `py::self + py::self`.
     Owner,
     /// An instance of a type that is described to CPython.

@@ -20,6 +20,7 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     let (Some(language), text) = (file.language, &file.source.text) else { return false };
     match language {
         Language::Mlir => return false,
+        Language::Swig => return true,
         _ if language.is_in(Family::Records) => return true,
         _ => {}
     }
@@ -60,6 +61,7 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
     facts.refusal.is_some()
         || facts.python.texts.iter().any(is_on_name)
         || places.any(|place| place.piece_at(offset).is_some() || place.extent.contains(offset))
+        || facts.python.imports.iter().any(|(span, _)| span.contains(offset))
         || facts.python.uses.iter().any(|used| used.span.contains(offset))
         || facts.callables.iter().any(|it| is_key(it) && it.span.contains(offset))
         || facts.variables.iter().any(|variable| variable.span.contains(offset))

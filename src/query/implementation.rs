@@ -17,8 +17,12 @@ pub fn implementation(index: &Index, sema: &Sema, topic: &Topic) -> Vec<Site> {
         }
     }
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
+    // The definition of a Java method on the other side is its declaration, which binds nothing.
+    let own =
+        topic.site.clone().filter(|it| it.key.table() == Table::Jvm && it.role == Role::Definition);
+    let definitions = own.map_or_else(|| topic.definitions(sema), |site| vec![site]);
     let registrations =
-        [topic.definitions(sema), sema.exports.kernel_registrations(&topic.key, overload)].concat();
+        [definitions, sema.exports.kernel_registrations(&topic.key, overload)].concat();
     sema.exports.expect_targets(&registrations);
 
     let mut bodies = Vec::new();

@@ -29,6 +29,8 @@ pub enum Evidence {
     StandIn,
     /// The receiver is a module that the key's framework has loaded.
     LoadedModule,
+    /// The receiver is stated to be of a base of the key's class.
+    DerivedClass,
     /// The receiver is spelled as the key's class is.
     ClassName,
     /// The receiver is held by a Python class that has the name of the key's class.

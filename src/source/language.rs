@@ -27,6 +27,10 @@ pub enum Language {
     Toml,
     Meson,
     Bazel,
+    /// An interface file.
+    Swig,
+    /// Only its `native` methods are read.
+    Java,
 }
 
 /// What a language's files are to the semantic layer, which decides the needles that they can answer.
@@ -40,6 +44,8 @@ pub enum Family {
     Records,
     /// They name modules, and list their sources.
     Build,
+    /// They declare the methods that native code gives to Java.
+    Jvm,
 }
 
 /// How the names in a file's facts come from its text, which decides how the file is searched.
@@ -78,7 +84,7 @@ const RUST_MARKS: [&str; 10] = [
 ];
 
 /// In the order of [`Language`].
-const DESCRIPTORS: [Descriptor; 13] = [
+const DESCRIPTORS: [Descriptor; 15] = [
     Descriptor {
         language: Language::Cpp,
         name: "cpp",
@@ -196,6 +202,24 @@ const DESCRIPTORS: [Descriptor; 13] = [
         families: &[Family::Build],
         naming: Naming::Computed(&["extension("]),
     },
+    Descriptor {
+        language: Language::Swig,
+        name: "swig",
+        extensions: &["i", "swig", "swg"],
+        endings: &[],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Native],
+        naming: Naming::Computed(&["%module", "%inline", "%extend"]),
+    },
+    Descriptor {
+        language: Language::Java,
+        name: "java",
+        extensions: &["java"],
+        endings: &[],
+        size_limit: limits::FILE_BYTES,
+        families: &[Family::Jvm],
+        naming: Naming::Computed(&["native"]),
+    },
 ];
 
 fn has_extension(path: &str, extensions: &[&str]) -> bool {
@@ -279,6 +303,11 @@ impl Language {
 
     pub fn is_cython(self) -> bool {
         matches!(self, Language::Cython | Language::CythonTemplate)
+    }
+
+    /// Whether its functions are written in C++.
+    pub fn has_cpp_code(self) -> bool {
+        matches!(self, Language::Cpp | Language::Swig)
     }
 
     pub fn naming(self) -> Naming {

@@ -167,3 +167,32 @@ pub fn is_misspelling(written: &str, meant: &str) -> bool {
         && strsim::osa_distance(written, meant) <= most
         && !letters(written).eq_ignore_ascii_case(&letters(meant))
 }
+
+/// A type without what does not tell it from others: `complex<float>` for `const std::complex< float >`.
+pub fn plain_type(text: &str) -> String {
+    let mut plain = String::new();
+    for piece in text.split_inclusive(|it: char| it != '_' && it != ':' && !it.is_alphanumeric()) {
+        let piece = piece.rsplit("::").next().unwrap_or(piece).trim();
+        if !matches!(piece, "const" | "typename" | "struct") {
+            plain.push_str(piece);
+        }
+    }
+    plain
+}
+
+/// `text` with each of some whole `words` replaced by the text of the same number.
+pub fn with_words_replaced(
+    text: &str,
+    words: &[impl AsRef<str>],
+    by: &[impl AsRef<str>],
+) -> String {
+    let is_outside = |it: char| it != '_' && it != '$' && !it.is_alphanumeric();
+    let mut made = String::new();
+    for piece in text.split_inclusive(is_outside) {
+        let word = piece.trim_end_matches(is_outside);
+        let replacement = words.iter().zip(by).find(|(it, _)| it.as_ref() == word);
+        made.push_str(replacement.map_or(word, |(_, by)| by.as_ref()));
+        made.push_str(&piece[word.len()..]);
+    }
+    made
+}

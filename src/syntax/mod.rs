@@ -4,12 +4,14 @@
 pub mod cmake;
 pub mod cpp;
 pub mod cython;
+pub mod java;
 pub mod macro_rules;
 pub mod mlir;
 pub mod occurrences;
 pub mod python;
 mod rewritten;
 pub mod rust;
+pub mod swig;
 pub mod tablegen;
 mod tables;
 pub mod tempita;

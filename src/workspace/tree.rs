@@ -214,7 +214,7 @@ impl Tree {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = FxHashMap::<String, Vec<FileId>>::default();
             for (file, id) in self.files.iter().zip(0..) {
-                if matches!(file.language, Language::Cpp | Language::TableGen) {
+                if matches!(file.language, Language::Cpp | Language::Swig | Language::TableGen) {
                     by_name.entry(file.name.clone()).or_default().push(FileId(id));
                 }
             }

@@ -273,11 +273,13 @@ impl<'a> Handles<'_, 'a> {
     fn hand_on(&mut self, function: usize, open: usize) {
         let lambda = helpers::lambda_in(self.reader, function);
         let mut is_helper = lambda.is_some() && self.library.is_some();
+        let mut handles = Vec::new();
         for (number, argument) in (0..=u8::MAX).zip(self.code.arguments(open)) {
             let Some(value) = self.argument(argument).filter(|it| it.flavor != Flavor::Unsure)
             else {
                 continue;
             };
+            handles.push(number);
             if !is_macro_like(self.code.text(function)) {
                 is_helper |= self.library.is_some() || value.flavor == Flavor::Module;
                 let slot = lambda
@@ -290,7 +292,7 @@ impl<'a> Handles<'_, 'a> {
         if is_helper {
             let callee = lambda
                 .map_or_else(|| Helper::Function(self.reader.qualified(function)), Helper::Lambda);
-            helpers::note_call(self.reader, callee, function, open);
+            helpers::note_call(self.reader, callee, function, open, &handles);
         }
     }
 

@@ -12,21 +12,32 @@ pub fn lambda_in(reader: &Reader, variable: usize) -> Option<u32> {
     Some(reader.unit.offset(lambda.start))
 }
 
-/// Records the names and types that the call of the name at `last` passes.
-pub fn note_call(reader: &mut Reader, callee: Helper, last: usize, open: usize) {
+/// Records the names and types that the call of the name at `last` passes. `handles` has the numbers of
+/// the arguments that are modules or classes.
+pub fn note_call(reader: &mut Reader, callee: Helper, last: usize, open: usize, handles: &[u8]) {
     let code = reader.code;
     let mut evaluation = Names::new(reader);
     let mut names = Vec::new();
-    for (number, argument) in (0..=u8::MAX).zip(code.arguments(open)) {
+    for (number, argument) in
+        (0..=u8::MAX).zip(code.arguments(open)).filter(|(it, _)| !handles.contains(it))
+    {
         let patterns = evaluation.of(argument).into_iter().flatten();
         names.extend(patterns.map(|pattern| (number, pattern)));
     }
     let written = if open > last + 1 { code.split(last + 2..open - 1) } else { Vec::new() };
+    let spelled_types = written.iter().map(|it| evaluation.spelled_type(it.clone())).collect();
     let types: Vec<_> = written.into_iter().map(|it| evaluation.type_argument(it)).collect();
     let caller = evaluation.helper;
     if !names.is_empty() || !types.is_empty() {
         let offset = reader.unit.offset(last);
-        reader.facts.helpers.calls.push(HelperCall { callee, offset, names, types, caller });
+        reader.facts.helpers.calls.push(HelperCall {
+            callee,
+            offset,
+            names,
+            types,
+            spelled_types,
+            caller,
+        });
     }
 }
 
@@ -65,7 +76,7 @@ pub fn read_visitor_calls(reader: &mut Reader, may_bind: bool) {
             && let Some(declaration) = reader.local(at)
             && let Some((Helper::Function(function), number)) = parameter_at(reader, declaration)
         {
-            note_call(reader, Helper::Visitor { function, number }, at, at + 1);
+            note_call(reader, Helper::Visitor { function, number }, at, at + 1, &[]);
         }
     }
 }

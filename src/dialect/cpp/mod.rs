@@ -20,6 +20,7 @@ mod launch;
 mod members;
 mod mentions;
 mod names;
+mod natives;
 mod parameters;
 mod pybind;
 mod read;

@@ -2,9 +2,10 @@
 
 use super::reader::Reader;
 use super::triggers::may_join_names;
-use crate::model::helpers::{Helper, NamePart, NamePattern, TypeArgument};
+use crate::model::helpers::{Helper, NamePart, NamePattern, TypeArgument, placeholder};
 use crate::model::{Qualified, Spelling};
 use crate::source::limits;
+use crate::source::spelling::plain_type;
 use crate::syntax::cpp::{Head, is_keyword};
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -236,6 +237,16 @@ impl<'n, 'a> Names<'n, 'a> {
         };
         let parameters = code.split(angle + 1..code.after_angles(angle) - 1);
         parameters.iter().position(declares).map(|number| number as u8)
+    }
+
+    /// A type as text, with a placeholder for each template parameter of the function around it.
+    pub fn spelled_type(&self, range: Range<usize>) -> String {
+        let word = |at: usize| match self.type_parameter(at) {
+            Some(number) => placeholder(number.into()),
+            None => self.code.text(at).to_owned(),
+        };
+        let words: Vec<String> = range.map(word).collect();
+        plain_type(&words.join(" ").replace(" :: ", "::"))
     }
 
     pub fn type_argument(&mut self, range: Range<usize>) -> TypeArgument {

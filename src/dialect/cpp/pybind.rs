@@ -2,6 +2,7 @@
 
 use super::arguments::{Method, chain};
 use super::members;
+use super::names::Names;
 use super::reader::Reader;
 use super::values::{Attribute, Flavor, Follow, HandleValue};
 use crate::model::{
@@ -139,14 +140,18 @@ pub fn entry_point(code: &Code, head: &Head) -> Option<(usize, HandleValue)> {
     Some((variable.start, HandleValue::new(root, Flavor::Module)))
 }
 
-/// Adds the key of the module that an entry point declares, at its name.
+/// Notes the module that an entry point declares, at its name.
 pub fn add_module(reader: &mut Reader, head: &Head, module: &HandleValue) {
     let name = head.open + 1;
-    if let HandleRoot::Declared(stated) = &module.handle.root
-        && reader.unit.is_spelled(name)
-    {
-        let span = reader.unit.span(name);
-        reader.facts.modules.push(DeclaredModule { name: stated.clone(), span });
+    let library = match reader.code.text(head.name) {
+        "NB_MODULE" => BindingLibrary::Nanobind,
+        word if is_entry_point(word) => BindingLibrary::Pybind11,
+        _ => return,
+    };
+    if reader.unit.is_in_file(name) {
+        let root = module.handle.root.clone();
+        let dialect = library.dialect().to_owned();
+        reader.facts.modules.push(DeclaredModule { root, dialect, span: reader.unit.span(name) });
     }
 }
 
@@ -280,9 +285,15 @@ impl BindingLibrary {
         let word = inner.unwrap_or(word);
         let types = code.split(word + 2..code.after_angles(word + 1) - 1);
         let named = types.iter().filter_map(|range| code.path_end(range.start));
-        let mut classes: Vec<_> = named.map(|last| reader.class_at(last)).collect();
         // A holder, such as `std::shared_ptr<T>`, is no base.
-        classes.retain(|class| !class.name().ends_with("_ptr"));
+        let named = named
+            .map(|last| reader.behind_alias(last))
+            .filter(|last| !code.text(*last).ends_with("_ptr"));
+        let arguments = |last: usize| {
+            Names::new(reader).spelled_type(last + 2..code.after_angles(last + 1) - 1)
+        };
+        let (mut classes, instantiations): (Vec<_>, Vec<_>) =
+            named.map(|last| (reader.qualified(last), arguments(last))).unzip();
         let class = classes.first().cloned();
         classes.extend(bases.into_iter().filter(|_| class.is_some()));
         let bound = class.clone().map(Binding::Named);
@@ -322,6 +333,7 @@ impl BindingLibrary {
         let definition = Definition {
             bindings,
             classes,
+            instantiations,
             doc,
             is_open,
             is_enumeration,

@@ -2,7 +2,9 @@
 
 use super::calls::Recorded;
 use super::reader::Reader;
-use super::{callables, calls, capsules, constants, handles, is_trigger, registry, tables};
+use super::{
+    callables, calls, capsules, constants, handles, is_trigger, natives, registry, tables,
+};
 use crate::dialect::jit;
 use crate::model::{
     Callable, CallableId, Directives, Fact, Facts, Field, Interner, Linkage, Rules, UsingEffect,
@@ -78,6 +80,7 @@ fn read_variant(
     constants::read(&mut reader);
     registry::read(&mut reader);
     capsules::read(&mut reader);
+    natives::read(&mut reader);
     handles::read(&mut reader);
     Ok(Variant { facts: reader.facts, count: unit.variants })
 }

@@ -37,6 +37,11 @@ impl Reader<'_> {
 
     /// As [`Reader::qualified`] for a class, through `using Grid = Lattice<T>;` in the same function.
     pub fn class_at(&self, last: usize) -> Qualified {
+        self.qualified(self.behind_alias(last))
+    }
+
+    /// The last word of what the name at `last` is an alias of in its function, or else `last`.
+    pub fn behind_alias(&self, last: usize) -> usize {
         let code = self.code;
         let body = self.outline.head_at(last).and_then(|head| head.body).unwrap_or(last);
         let is_alias = |at: &usize| {
@@ -45,7 +50,7 @@ impl Reader<'_> {
         let alias = (body..last).rev().find(is_alias).filter(|_| code.path_start(last) == last);
         let target =
             alias.and_then(|at| code.path_end(at + 3 + usize::from(code.is(at + 3, "typename"))));
-        self.qualified(target.unwrap_or(last))
+        target.unwrap_or(last)
     }
 
     /// Whether the word at `at` is the name that the compiler sees, and has a place in this file.

@@ -9,11 +9,18 @@ use std::ops::Range;
 /// Variables of the type `auto`, and calls that give their argument back, that are looked through.
 const DEPTH: usize = 4;
 
-/// What the lambda in an argument returns. Nothing, if one of its results is not understood.
+/// What the lambda or the template's instance in an argument returns. Nothing, if one of its results is
+/// not understood.
 pub fn of_lambda(reader: &Reader, argument: Range<usize>) -> Vec<Returned> {
     let code = reader.code;
-    let Some(lambda) = callable(code, argument).and_then(|at| Lambda::at(code, at)) else {
-        return Vec::new();
+    let Some(first) = callable(code, argument) else { return Vec::new() };
+    let Some(lambda) = Lambda::at(code, first) else {
+        let types = code.split(first + 2..code.after_angles(first + 1) - 1);
+        let arguments: Vec<String> = types.into_iter().map(|it| code.render(it)).collect();
+        if arguments.is_empty() {
+            return Vec::new();
+        }
+        return vec![Start::Instantiated { function: reader.qualified(first), arguments }.into()];
     };
     let mut all = Vec::new();
     let mut at = lambda.body + 1;
@@ -41,6 +48,15 @@ fn until_semicolon(reader: &Reader, start: usize) -> Range<usize> {
 
 fn expression(reader: &Reader, mut tokens: Range<usize>, depth: usize) -> Option<Returned> {
     let code = reader.code;
+    // `is_there ? &shelf.first() : nullptr`
+    if let Some(question) = code.level(tokens.clone()).find(|at| code.is(*at, "?")) {
+        let colon = code.level(question..tokens.end).find(|at| code.is(*at, ":"))?;
+        tokens = if code.is(question + 1, "nullptr") {
+            colon + 1..tokens.end
+        } else {
+            question + 1..colon
+        };
+    }
     while matches!(code.text(tokens.start), "*" | "&" | "new") {
         tokens.start += 1;
     }

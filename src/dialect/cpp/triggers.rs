@@ -1,6 +1,6 @@
 //! The words that introduce a name. The expander and the search both ask here.
 
-use super::{cpython, pybind, torch};
+use super::{cpython, natives, pybind, torch};
 use crate::model::{Key, NameForm, Rules};
 use crate::source::{Language, contains_word, is_macro_like};
 
@@ -13,6 +13,7 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
                 || pybind::is_trigger(word)
                 || torch::is_trigger(word)
                 || cpython::is_trigger(word)
+                || natives::is_trigger(word)
         }
         "=" => rules.named(Language::Cpp, word).any(|rule| !rule.assign.is_empty()),
         _ => cpython::is_method_flag(word),

@@ -3,6 +3,7 @@
 use super::cython;
 use super::reader::{Reader, span};
 use super::standard::is_standard_module;
+use crate::model::Key;
 use crate::model::python::{Node, NodeId};
 use crate::source::Span;
 use ruff_python_ast::{self as ast, Expr};
@@ -19,6 +20,18 @@ impl<'a> Reader<'a> {
         self.graph.node(Node::Import { level: level.min(255) as u8, path })
     }
 
+    /// Notes the last name of an imported path.
+    fn note_module(&mut self, level: u32, path: &ast::Identifier) {
+        let node = self.module(level, path);
+        let end = span(path).end;
+        if matches!(self.graph.get(node), Node::Import { .. })
+            && (level > 0 || !self.rules.is_foreign(path))
+        {
+            let start = end.saturating_sub(Key::last_name(path).len() as u32);
+            self.graph.module.imports.push((Span { start, end }, node));
+        }
+    }
+
     /// `import a.b` binds `a`, and `import a.b as c` binds the inner module.
     pub fn import(&mut self, alias: &'a ast::Alias) {
         let top = alias.name.split('.').next().unwrap_or("");
@@ -28,6 +41,7 @@ impl<'a> Reader<'a> {
         };
         let module = self.module(0, path);
         self.scopes.bind_import(name, module);
+        self.note_module(0, &alias.name);
         // The `b` is also the attribute of `a`, so that a submodule of an extension is a use.
         if let Some((outer, last)) = alias.name.rsplit_once('.') {
             let outer = self.module(0, outer);
@@ -39,10 +53,15 @@ impl<'a> Reader<'a> {
 
     pub fn import_from(&mut self, import: &'a ast::StmtImportFrom) {
         let module = self.module(import.level, import.module.as_deref().unwrap_or(""));
+        if let Some(path) = &import.module {
+            self.note_module(import.level, path);
+        }
         for alias in &import.names {
             if alias.name.as_str() != "*" {
                 let node = self.attribute(module, &alias.name);
-                self.note(node, span(&alias.name));
+                if self.note(node, span(&alias.name)).is_some() {
+                    self.graph.module.imports.push((span(&alias.name), node));
+                }
                 if let Some(other) = &alias.asname {
                     self.note_alias(node, span(other));
                 }

@@ -9,8 +9,8 @@ use super::fault::{Fault, allow_for_tests};
 use super::missing::Missing;
 use super::structures::Structure;
 use super::{
-    bindings, calls, ctypes, duplicates, kernels, members, operators, stand_ins, structures, stubs,
-    unresolved, unused,
+    bindings, calls, ctypes, duplicates, jni, kernels, members, operators, stand_ins, structures,
+    stubs, unresolved, unused,
 };
 use crate::catalog::Catalog;
 use crate::index::{CheckCache, Index, map_all};
@@ -144,6 +144,7 @@ impl<'c> Checker<'c> {
         }
         allow_for_tests(index, &mut faults);
         faults.extend(kernels::faults(index, sema, file));
+        faults.extend(jni::faults(index, sema, file));
         FileFindings { faults, ..found }
     }
 

@@ -7,7 +7,7 @@
 //!   `gaps` whether all of the name's owner is known. If so, `known` words the error, and if not,
 //!   `near_miss` may warn.
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
-//! - `duplicates` and `unused`.
+//! - `jni`, `duplicates` and `unused`.
 //!
 //! `kernels` checks device code, and `silence` and `baseline` drop what the user does not want to hear.
 
@@ -19,6 +19,7 @@ mod ctypes;
 mod duplicates;
 mod fault;
 mod gaps;
+mod jni;
 mod kernels;
 mod known;
 mod members;

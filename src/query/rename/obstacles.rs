@@ -3,6 +3,7 @@
 use super::texts::Mentioning;
 use super::variables::{global_use, variables};
 use crate::catalog::Catalog;
+use crate::dialect::swig;
 use crate::index::Index;
 use crate::model::{Failure, FailureCode, FileId, Key, Kind, Role, Site, Table};
 use crate::query::locations::place;
@@ -59,7 +60,8 @@ pub fn of_keys(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Optio
         ));
     }
     let is_top_module = key.kind == Kind::Module && key.name == old;
-    if matches!(key.table(), Table::Mlir | Table::Constant)
+    if matches!(key.table(), Table::Mlir | Table::Constant | Table::Jvm)
+        || key.dialect == swig::DIALECT
         || is_top_module
         || old.starts_with("__")
     {

@@ -1,7 +1,10 @@
 //! From a registration to the code that it binds.
 
 use super::Exports;
-use crate::model::{Binding, Callable, FileId, Key, Kind, Linkage, Origin, Role, Signature, Site};
+use crate::dialect::jni;
+use crate::model::{
+    Binding, Callable, FileId, Key, Kind, Linkage, Origin, Role, Signature, Site, Table,
+};
 use crate::sema::Located;
 use crate::sema::cpp::{Reach, Reference, needle_for};
 use crate::source::Span;
@@ -83,7 +86,11 @@ impl<'a> Exports<'a> {
     fn bound_within(&self, site: &Site, way: &mut Vec<(FileId, Span)>) -> Vec<BoundCode<'a>> {
         let Some(Origin { reader, fact }) = &site.origin else {
             // A function that is a key binds itself.
-            let mut functions = self.cpp.callables_in(site.file, &site.key.name);
+            let name = match site.key.table() {
+                Table::Jvm => &jni::mangled(&site.key.name, site.overload.as_deref()),
+                _ => &site.key.name,
+            };
+            let mut functions = self.cpp.callables_in(site.file, name);
             functions.retain(|found| found.callable.span == site.span);
             return functions
                 .into_iter()

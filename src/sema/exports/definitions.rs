@@ -58,7 +58,8 @@ impl Exports<'_> {
     pub fn definitions_on(&self, sides: Sides, key: &Key) -> Rc<[Site]> {
         // One search serves all keys that differ only in what the table does not tell apart.
         let table = key.table();
-        let kind = if table.has_modules() { Kind::Function } else { key.kind };
+        let is_top_module = key.kind == Kind::Module && !key.name.contains('.');
+        let kind = if table.has_modules() && !is_top_module { Kind::Function } else { key.kind };
         let module = key.container.module.filter(|main| self.catalog.language(*main).is_cython());
         let general = Key::new(&key.name, kind, Container { table, module }, "");
         let all = self.memos.definitions.get(&(general.clone(), sides), || {
@@ -70,6 +71,8 @@ impl Exports<'_> {
                     sites.retain(|site| site.key.kind == key.kind);
                     sites
                 }
+                Table::Jvm => self.jvm_sites(&general),
+                Table::Extension if is_top_module => self.modules_named(&general),
                 Table::Mlir => self.mlir_definitions(&general, sides),
                 _ => self.fact_sites(&general, sides, |role| role == Role::Definition),
             };
@@ -93,6 +96,9 @@ impl Exports<'_> {
             return targets
                 .map(|found| found.site().at_most(Certainty::guessed_if(is_guess(&found))))
                 .collect();
+        }
+        if site.key.table() == Table::Jvm {
+            return self.jvm_partners(site);
         }
         if site.role == Role::Definition && self.catalog.language(site.file) == Language::Python {
             return self.every_definition(&site.key).to_vec();
@@ -137,6 +143,10 @@ impl Exports<'_> {
         if is_word {
             sites.extend(self.c_function(name));
             sites.extend(self.device_code(name, sides));
+        }
+        if sites.is_empty() && !is_word {
+            sites = self.in_java(Key::last_name(name));
+            sites.retain(|site| site.key.name == name);
         }
         if sites.is_empty() {
             sites = self.records_spelled(name);

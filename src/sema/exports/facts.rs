@@ -260,6 +260,7 @@ impl Exports<'_> {
         let aliases = self.facts_tagged(Tag::Alias, &constants).into_iter();
         found.extend(aliases.filter(|(_, fact)| matches!(fact.owner, Owner::Constant { .. })));
         found.extend(names.iter().flat_map(|name| self.instances_named(name, &constants)));
+        Exports::drop_superseded(&mut found);
         found
     }
 

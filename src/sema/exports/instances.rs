@@ -3,12 +3,13 @@
 use super::owners::Holder;
 use super::{Exports, FileFact};
 use crate::model::helpers::{
-    ComputedFact, Helper, HelperCall, NamePart, NamePattern, TypeArgument, affixes,
+    ComputedFact, Helper, HelperCall, NamePart, NamePattern, TypeArgument, affixes, placeholder,
 };
 use crate::model::{
     Binding, Constant, Detail, Fact, FileId, Handle, HandleRoot, Key, Kind, Link, Lookup, Needle,
     Owner, Place, Qualified, Slot, Spelling, Tag,
 };
+use crate::source::spelling::with_words_replaced;
 use crate::source::{is_word_byte, limits};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -98,7 +99,12 @@ impl<'a> Exports<'a> {
                 continue;
             }
             way.push(call);
-            for outer in self.frames(caller, call.caller.as_ref(), way) {
+            let mut outers = self.frames(caller, call.caller.as_ref(), way);
+            // The names that a call spells out need nothing of its own function's callers.
+            if outers.is_empty() {
+                outers.push(None);
+            }
+            for outer in outers {
                 frames.push(Some(Rc::new(Frame { file: caller, call, outer })));
             }
             way.pop();
@@ -118,6 +124,18 @@ impl<'a> Exports<'a> {
             }
             TypeArgument::Unknown => None,
         }
+    }
+
+    /// The text of some types, with what a helper's call gives to their placeholders.
+    fn types_in(text: &str, frame: Option<&Frame>) -> String {
+        let Some(frame) = frame.filter(|_| text.contains('$')) else { return text.to_owned() };
+        let given: Vec<String> = frame
+            .call
+            .spelled_types
+            .iter()
+            .map(|it| Self::types_in(it, frame.outer.as_deref()))
+            .collect();
+        with_words_replaced(text, &Vec::from_iter((0..given.len()).map(placeholder)), &given)
     }
 
     /// The string constant that a name means: a member of `class`, or a specialisation for it.
@@ -280,6 +298,9 @@ impl<'a> Exports<'a> {
                     *holder = Some(file);
                 }
             }
+            for arguments in &mut definition.instantiations {
+                *arguments = Self::types_in(arguments, frame);
+            }
             if let Some(class) = computed.class.as_ref().and_then(|it| Self::class_in(it, frame))
                 && let Some(first) = definition.classes.first_mut()
             {
@@ -403,15 +424,23 @@ impl<'a> Exports<'a> {
         }
         numbers.sort_unstable();
         numbers.dedup();
-        let mut all: Vec<FileFact> =
-            numbers.into_iter().flat_map(|(file, it)| self.instances(file, it).to_vec()).collect();
-        // In `bind<Pot>(m, "Pot").def(…)`, the call itself was read as the class.
-        all.retain(|(file, made)| {
-            let mut read = self.catalog.facts(*file).facts.iter();
-            made.kind != Kind::Type
-                || !read.any(|it| it.place.span == made.place.span && it.name == made.name)
+        numbers.into_iter().flat_map(|(file, it)| self.instances(file, it).to_vec()).collect()
+    }
+
+    /// Drops the classes that instances stand for too. In `bind<float>(m, "Pot").def(…)`, the call itself
+    /// was read as the class, but only the helper knows its bases.
+    pub fn drop_superseded(facts: &mut Vec<FileFact>) {
+        let is_instance = |fact: &Fact| {
+            matches!(&fact.owner, Owner::Handle(Handle { root: HandleRoot::Resolved { .. }, .. }))
+        };
+        let classes = facts.iter().filter(|(_, it)| it.kind == Kind::Type && is_instance(it));
+        let made: Vec<FileFact> = classes.cloned().collect();
+        facts.retain(|(file, fact)| {
+            let is_same = |(other, it): &FileFact| {
+                other == file && it.place.span == fact.place.span && it.name == fact.name
+            };
+            is_instance(fact) || !made.iter().any(is_same)
         });
-        all
     }
 
     /// The instances whose names a file gives.

@@ -68,10 +68,12 @@ impl Exports<'_> {
             {
                 lineage.gaps.push(OwnerGap::OpenClass);
             }
-            for base in definition.classes.iter().skip(1) {
+            for (number, base) in definition.classes.iter().enumerate().skip(1) {
+                let arguments = definition.instantiations.get(number).map_or("", String::as_str);
                 let lookup = self.cpp.lookup(site.file, site.span.start, base);
-                let keys =
-                    self.class_keys(site.file, &lookup, |fact| fact.table == Table::Extension);
+                let keys = self.class_keys(site.file, &lookup, arguments, |fact| {
+                    fact.table == Table::Extension
+                });
                 // A class of the workspace with no key is a trampoline, and no base in Python.
                 let is_local = || !self.cpp.callables(Tag::Callable.of(base.name())).is_empty();
                 if gaps == Gaps::Wanted

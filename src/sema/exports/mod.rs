@@ -5,7 +5,7 @@
 //! | files | from | to |
 //! |---|---|---|
 //! | `builds`, `owners`, `instances` | a fact | its keys |
-//! | `facts`, `functions`, `records`, `evaluated`, `definitions` | a key | its sites |
+//! | `facts`, `functions`, `jvm`, `modules`, `records`, `evaluated`, `definitions` | a key | its sites |
 //! | `paths`, `generated`, `respelled`, `members` | a name as Python spells it | a key that is defined |
 //! | `bindings`, `externals`, `binders` | a registration | its code, and back |
 //! | `interfaces`, `results` | a key | what it takes and what it gives |
@@ -23,7 +23,9 @@ mod gaps;
 mod generated;
 mod instances;
 mod interfaces;
+mod jvm;
 mod members;
+mod modules;
 mod owners;
 mod paths;
 mod records;

@@ -1,9 +1,10 @@
 //! Resolving a fact's owner, which gives its key.
 
 use super::Exports;
+use crate::dialect::jni;
 use crate::model::{
     Affinity, Container, Fact, FileId, Form, Handle, HandleRoot, Home, Key, Kind, Link, Lookup,
-    Needle, Owner, Qualified, Role, Site, Slot, Tag,
+    Needle, Owner, Qualified, Role, Site, Slot, Table, Tag,
 };
 use crate::sema::{Located, keep_best};
 use crate::source::{Language, limits};
@@ -140,9 +141,12 @@ impl<'a> Exports<'a> {
             (Key::new(name, fact.kind, container, &fact.dialect), Home::Stated)
         };
         let classes = |class| {
-            self.class_keys(file, &Lookup::from(class), |it| it.table.is_registry()).into_iter()
+            self.class_keys(file, &Lookup::from(class), "", |it| it.table.is_registry()).into_iter()
         };
         match &fact.owner {
+            Owner::Prefix(class) if fact.table == Table::Jvm => {
+                vec![(jni::key([class.as_str(), &fact.name].concat()), Home::Stated)]
+            }
             Owner::Prefix(prefix) => vec![registered([prefix.as_str(), &fact.name].concat())],
             Owner::Constant { path, prefix } => {
                 let value = self.constant_value(file, path);
@@ -181,11 +185,13 @@ impl<'a> Exports<'a> {
         found.iter().all(|(_, other)| other.value == *value).then_some(value)
     }
 
-    /// The keys under which a native class is known, by the facts that are wanted.
+    /// The keys under which a native class is known, by the facts that are wanted. Of a template's instances,
+    /// those with the same `arguments` are meant, if there are such.
     pub fn class_keys(
         &self,
         from: FileId,
         lookup: &Lookup,
+        arguments: &str,
         is_wanted: impl Fn(&Fact) -> bool,
     ) -> Vec<Key> {
         let class = &lookup.name;
@@ -214,6 +220,9 @@ impl<'a> Exports<'a> {
                 self.cpp.lookup(*file, fact.place.span.start, bound).reaches(&whole)
             });
         }
+        keep_best(&mut best, |(_, fact, _)| {
+            !arguments.is_empty() && fact.instantiation() == arguments
+        });
         let found = self.cpp.nearest(from, best, |(file, ..)| *file);
         let keys = found.into_iter().flat_map(|(file, fact, _)| self.keys_of(file, &fact));
         let mut keys: Vec<Key> = keys.map(|(key, _)| key).collect();

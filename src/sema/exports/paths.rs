@@ -4,6 +4,7 @@
 //! a derived class, a generated module, or a module whose name only the build knows.
 
 use super::Exports;
+use crate::model::python::Node;
 use crate::model::{Container, FileId, Home, Key, Kind, Presence, Site, Table};
 use crate::sema::python::{Candidate, NativePath, NativeRef, public_path};
 use crate::sema::{Evidence, keep_best};
@@ -48,8 +49,14 @@ impl Exports<'_> {
         let as_spelled = refs.iter().map(|native| self.as_spelled(from, native));
         let derived = refs.iter().map(|native| self.derive_keys(from, native));
         let mut found = as_spelled.chain(derived).find(|it| !it.is_empty()).unwrap_or_default();
-        let is_in_cython = from.is_some_and(|file| self.catalog.language(file).is_cython());
-        found.retain(|target| target.key.table() != Table::Cython || is_in_cython);
+        let is_in_cython = |file| {
+            let facts = self.catalog.facts(file);
+            // Python that Cython compiles reaches such names by `from cython.cimports… import`.
+            let is_cimport = |node: &Node| matches!(node, Node::Import { path, .. } if facts.names[*path].starts_with("cython.cimports"));
+            self.catalog.language(file).is_cython() || facts.python.nodes.iter().any(is_cimport)
+        };
+        found
+            .retain(|target| target.key.table() != Table::Cython || from.is_some_and(is_in_cython));
         found
     }
 
@@ -92,6 +99,12 @@ impl Exports<'_> {
             NativeRef::Member { class, name } => Vec::from_iter(self.member(class, name)),
             _ => find(from),
         }
+    }
+
+    /// The extension modules that the last name of an imported path may be.
+    pub fn imported_modules(&self, from: FileId, path: &NativePath) -> Vec<Candidate> {
+        let key = Key::new(path.name(), Kind::Module, Table::Extension, "");
+        self.confirm(Some(from), Some(path), &Candidate::new(key, Evidence::Route))
     }
 
     /// The candidate as its definitions spell it: once for each module that may be meant, and not

@@ -4,12 +4,14 @@ use super::bindings::reference_of;
 use super::interfaces::passed_to;
 use super::{Exports, Holder};
 use crate::model::{
-    Binding, Calling, Container, Fact, FileId, Key, Kind, Origin, Returned, Site, Start, Table,
+    Binding, Calling, Container, Fact, FileId, Key, Kind, Origin, Qualified, Returned, Site, Start,
+    Table,
 };
 use crate::sema::keep_best;
 use crate::sema::python::Candidate;
 use crate::sema::ty::{self, NamedType, Scalar, Syntax, Ty, WrittenAt};
 use crate::source::Language;
+use crate::source::spelling::with_words_replaced;
 use crate::workspace::paths;
 
 #[derive(Clone, PartialEq)]
@@ -149,7 +151,7 @@ impl Exports<'_> {
     fn stated_result(&self, site: &Site, binding: &Binding) -> Ty {
         if let Binding::At { span, signature, .. } = binding {
             let language = self.catalog.language(site.file);
-            if !matches!(language, Language::Cpp | Language::Rust) {
+            if !matches!(language, Language::Cpp | Language::Swig | Language::Rust) {
                 return Ty::Unknown;
             }
             let lambda = self.catalog.facts(site.file).callables.iter().find(|it| it.span == *span);
@@ -209,6 +211,7 @@ impl Exports<'_> {
         if syntax == Syntax::Schema {
             return Vec::new();
         }
+        let class = &self.in_instance(class, source);
         let mut lookup = self.cpp.lookup(file, offset, &class.name);
         // `using Loan = std::shared_ptr<Book>;` is more than another name.
         lookup.name.written = match class.name.qualifier() {
@@ -217,10 +220,34 @@ impl Exports<'_> {
         };
         let is_bound_alike =
             |fact: &Fact| fact.table == Table::Extension && fact.dialect == source.dialect;
-        let mut keys = self.class_keys(file, &lookup, is_bound_alike);
+        let mut keys = self.class_keys(file, &lookup, &class.arguments, is_bound_alike);
         // Another crate's class may only share the name with a type that this one imports.
         keys.retain(|key| syntax != Syntax::Rust || self.is_in_crate_of(file, key));
         keys
+    }
+
+    /// A type in a class template, as it is in the instance that has `member`: `Grid<float>` for `Grid<T>`.
+    fn in_instance(&self, class: &NamedType, member: &Key) -> NamedType {
+        // A template's parameter has a short name, by custom, or one such as `IndexT` or `ItemType`.
+        let may_be_parameter =
+            |word: &str| word.len() <= 2 || word.ends_with('T') || word.ends_with("Type");
+        let is_member = matches!(member.kind, Kind::Method | Kind::Field);
+        if !is_member || (class.arguments.is_empty() && !may_be_parameter(&class.name.written)) {
+            return class.clone();
+        }
+        let owners = self.definitions(&class_of(member));
+        let instance = owners.iter().find_map(|site| {
+            let Origin { reader, fact } = site.origin.as_ref()?;
+            let arguments = Some(fact.instantiation()).filter(|it| !it.is_empty())?;
+            let template = *self.cpp.classes(*reader, site.span.start, fact.class()?).first()?;
+            Some((ty::template_parameters(&template.callable.signature.text), arguments))
+        });
+        let Some((parameters, arguments)) = instance else { return class.clone() };
+        // The last parameter takes the commas of an argument such as `pair<int,int>`.
+        let arguments: Vec<&str> = arguments.splitn(parameters.len(), ',').collect();
+        let filled = |text: &str| with_words_replaced(text, &parameters, &arguments);
+        let name = Qualified::new(filled(&class.name.written), &class.name.scope);
+        NamedType { name, arguments: filled(&class.arguments), place: class.place }
     }
 
     /// Whether a key is defined below the same `src` directory as a file.

@@ -11,7 +11,7 @@ impl<'a> Graph<'_, 'a> {
     pub(super) fn edges_down(&self, node: &CallNode<'a>) -> Vec<Edge<'a>> {
         distinct(match node {
             CallNode::Code(code) => match self.catalog.language(code.file) {
-                Language::Cpp => self.native_edges(*code, None),
+                Language::Cpp | Language::Swig => self.native_edges(*code, None),
                 Language::Python | Language::Cython | Language::CythonTemplate => {
                     self.python_edges(*code)
                 }

@@ -250,6 +250,7 @@ impl<'a> Graph<'_, 'a> {
                 )
             }
             Table::Constant | Table::Mlir => Vec::new(),
+            Table::Jvm if site.role == Role::Definition => vec![key(site.clone())],
             // A function in Cython is its own registration.
             _ if site
                 .key

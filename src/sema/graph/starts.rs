@@ -5,7 +5,7 @@ use super::calls::CallInCode;
 use crate::model::{Callable, FileId, Form, Lookup, Qualified, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::Reference;
-use crate::source::{Family, Language};
+use crate::source::Family;
 
 impl<'a> Graph<'_, 'a> {
     /// The function or class whose name is under a cursor, or the bodies of what is called there.
@@ -23,7 +23,7 @@ impl<'a> Graph<'_, 'a> {
             found.extend(calls.flat_map(|id| self.entered_by(file, id)));
             return found;
         }
-        if self.catalog.language(file) != Language::Cpp {
+        if !self.catalog.language(file).has_cpp_code() {
             return found;
         }
         if !found.is_empty() {

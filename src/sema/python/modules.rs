@@ -203,11 +203,21 @@ impl<'a> Modules<'a> {
         if let Some(file) = self.source(&inner) {
             return Some(self.of(file));
         }
-        package.filter(|package| package.directory.is_some_and(|id| self.is_namespace(id)))
+        // A directory such as `kiln/python` is a package, but not under that name: it is installed as `kiln`.
+        let file =
+            SOURCE_ROOTS.iter().find_map(|root| self.initialiser(&paths::join(&inner, root)));
+        let package =
+            package.filter(|package| package.directory.is_some_and(|id| self.is_namespace(id)))?;
+        Some(PyModule { file: file.filter(|_| self.initialiser(directory).is_none()), ..package })
     }
 
     pub fn submodule(&self, module: &PyModule, name: &str) -> Option<PyModule> {
-        let inner = self.module_in(&self.tree.directory(module.directory?).path, name)?;
+        let directory = module.directory?;
+        let of_file =
+            module.file.map(|file| self.tree.file(file).directory).filter(|it| *it != directory);
+        let mut directories = of_file.into_iter().chain([directory]);
+        let inner =
+            directories.find_map(|it| self.module_in(&self.tree.directory(it).path, name))?;
         Some(PyModule { dotted: format!("{}.{name}", module.dotted).into(), ..inner })
     }
 

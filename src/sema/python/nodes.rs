@@ -126,7 +126,9 @@ impl Evaluator<'_> {
                 stand_ins::value(self, at, id)
             }
             // A function that has a body of its own is still what its name means.
-            Node::Decorated { original, .. } => value(original),
+            Node::Decorated { original, .. } => {
+                Value::join([value(original), stand_ins::replacement(self, at)])
+            }
         }
     }
 

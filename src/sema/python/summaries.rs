@@ -9,8 +9,9 @@ use super::frames::receivers;
 use super::matching::{numbered_arguments, rules_of};
 use super::seeds;
 use super::value::{Alternative, Closure, Expression, Given, PyDef};
-use crate::model::python::NodeId;
+use crate::model::python::{Node, NodeId};
 use crate::model::{CallId, Effect, Rule};
+use crate::source::Language;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -113,13 +114,22 @@ pub fn arguments_made_from(
 
 /// Adds to a hop where a call takes some of its arguments.
 fn follow(ev: &Evaluator, at: Expression, call: CallId, carrying: &[usize], hop: &mut Hop) {
-    for callee in ev.value(at.with(ev.module(at.file).calls[call].callee)).alternatives() {
+    let facts = ev.facts(at.file);
+    let callee = facts.python.calls[call].callee;
+    let end_of =
+        |rule: &Rule| if rule.role == Effect::Definition { End::Definition } else { End::Key };
+    // In `def keep(library): library.define(…)`, only a call of `keep` shows what `library` is.
+    if let Node::Attribute(receiver, name) = facts.python.node(callee)
+        && let Node::Parameter(function, number) = facts.python.node(receiver)
+        && (number > 0 || facts.python.class_of(function).is_none())
+    {
+        let methods =
+            ev.rules.named(Language::Python, &facts.names[name]).filter(|rule| rule.on.is_some());
+        hop.end = hop.end.max(methods.map(end_of).max());
+    }
+    for callee in ev.value(at.with(callee)).alternatives() {
         if is_sink(ev, callee) {
-            let rules = rules_of(ev, callee);
-            let end_of = |rule: &&Rule| {
-                if rule.role == Effect::Definition { End::Definition } else { End::Key }
-            };
-            let end = rules.iter().map(end_of).max().unwrap_or(End::Attribute);
+            let end = rules_of(ev, callee).into_iter().map(end_of).max().unwrap_or(End::Attribute);
             hop.end = hop.end.max(Some(end));
         } else if let Some(closure) = entry(ev, callee) {
             for parameter in

@@ -60,6 +60,12 @@ fn object(class: Candidate) -> Value {
 
 /// What calling a native name gives.
 pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value {
+    // `Pot.__new__(Pot)`
+    if let ([first, ..], [Given::Position(class), ..]) = (refs, arguments)
+        && first.name() == "__new__"
+    {
+        return ev.force(class).contents().map(|class| calls::instance_of(ev, class));
+    }
     if let Some(exports) = exports_for(ev, refs) {
         let targets = exports.first_defined(None, refs);
         if !targets.is_empty() {

@@ -5,7 +5,7 @@
 
 #[rustfmt::skip]
 pub fn is_common_attribute(name: &str) -> bool {
-    name.starts_with("__") || matches!(name,
+    is_special_attribute(name) || matches!(name,
         // Python's own types, and the standard library
         "add" | "add_argument" | "append" | "args" | "as_posix" | "bit_length" | "capitalize"
         | "center" | "clear" | "close" | "conjugate" | "copy" | "count" | "debug" | "decode"
@@ -32,4 +32,29 @@ pub fn is_common_attribute(name: &str) -> bool {
         | "size" | "squeeze" | "state_dict" | "std" | "storage_offset" | "stride" | "strides" | "sum"
         | "to" | "tolist" | "transpose" | "type" | "type_as" | "unsqueeze" | "untyped_storage"
         | "view" | "view_as" | "zero_" | "zero_grad")
+}
+
+/// Whether a name is private, or belongs to a protocol that any object may follow, as `__len__` and
+/// `__array__` do. A project's own `__kiln_handle__` does not.
+#[rustfmt::skip]
+pub fn is_special_attribute(name: &str) -> bool {
+    let Some(rest) = name.strip_prefix("__") else { return false };
+    let Some(word) = rest.strip_suffix("__") else { return true };
+    let is_operator = |word: &str| matches!(word,
+        "add" | "and" | "divmod" | "floordiv" | "lshift" | "matmul" | "mod" | "mul" | "or" | "pow"
+        | "rshift" | "sub" | "truediv" | "div" | "xor");
+    // `__radd__` and `__iadd__`
+    is_operator(word) || word.strip_prefix(['r', 'i']).is_some_and(is_operator)
+        || ["array", "cuda_", "dlpack", "get", "init", "reduce", "set", "del", "subclass", "torch_"].iter().any(|it| word.starts_with(it))
+        || matches!(word,
+            "abs" | "aenter" | "aexit" | "aiter" | "all" | "anext" | "annotations" | "args" | "await" | "base"
+            | "bases" | "bool" | "buffer" | "bytes" | "call" | "cause" | "ceil" | "class" | "class_getitem"
+            | "closure" | "code" | "complex" | "contains" | "context" | "copy" | "dataclass_fields"
+            | "deepcopy" | "defaults" | "dict" | "dir" | "doc" | "enter" | "eq" | "exit" | "file" | "float"
+            | "floor" | "format" | "fspath" | "func" | "ge" | "globals" | "gt" | "hash" | "index"
+            | "instancecheck" | "int" | "invert" | "iter" | "kwdefaults" | "le" | "len" | "length_hint"
+            | "loader" | "lt" | "match_args" | "members" | "missing" | "module" | "mro" | "name" | "ne" | "neg"
+            | "new" | "next" | "nonzero" | "notes" | "origin" | "package" | "path" | "pos" | "post_init"
+            | "qualname" | "repr" | "reversed" | "round" | "self" | "signature" | "sizeof" | "slots" | "spec"
+            | "str" | "traceback" | "trunc" | "version" | "weakref" | "wrapped")
 }

@@ -5,12 +5,12 @@
 //! something decides.
 
 use super::Resolver;
-use super::common::is_common_attribute;
+use super::common::{is_common_attribute, is_special_attribute};
 use super::name::{Effort, Occasion, add_targets};
 use super::resolution::Gap;
 use crate::dialect::torch;
-use crate::model::python::Node;
-use crate::model::{Home, Key, Kind, Site, Table};
+use crate::model::python::{Node, NodeId};
+use crate::model::{Call, Home, Key, Kind, Site, Table};
 use crate::sema::exports::candidates;
 use crate::sema::python::{Candidate, Ground, Guess, NativePath, NativeRef, Stage};
 use crate::sema::{Evidence, keep_best};
@@ -20,10 +20,11 @@ use std::rc::Rc;
 
 type Finder = fn(&Case) -> Vec<Site>;
 
-const FINDERS: [(Evidence, Finder); 8] = [
+const FINDERS: [(Evidence, Finder); 9] = [
     (Evidence::StandIn, replacing_stand_in),
     (Evidence::ListedSources, listed_in_sources),
     (Evidence::LoadedModule, of_loaded_module),
+    (Evidence::DerivedClass, of_derived_class),
     (Evidence::ClassName, of_named_class),
     (Evidence::WrappingClass, of_wrapping_class),
     (Evidence::VariableName, like_variable),
@@ -87,7 +88,11 @@ impl Case<'_, '_> {
             self.resolver.exports.expect_named(self.name());
         }
         let mut found = finders.map(|(evidence, finder)| (*evidence, finder(self)));
-        let (evidence, sites) = found.find(|(_, sites)| !sites.is_empty())?;
+        let (evidence, mut sites) = found.find(|(_, sites)| !sites.is_empty())?;
+        if sites.len() > 1 {
+            let called: Vec<Key> = sites.iter().flat_map(|site| self.overridden_by(site)).collect();
+            sites.retain(|site| !called.contains(&site.key));
+        }
         let rests_on_name = matches!(
             evidence,
             Evidence::VariableName | Evidence::OnlyMember | Evidence::DistinctiveName
@@ -97,6 +102,25 @@ impl Case<'_, '_> {
 
     fn name(&self) -> &str {
         &self.guess.name
+    }
+
+    /// The methods of the same name that a method in Cython hands on to. It stands for them too, and leads to them.
+    fn overridden_by(&self, method: &Site) -> Vec<Key> {
+        let facts = self.resolver.catalog.facts(method.file);
+        let module = &facts.python;
+        let is_inside = |call: &&Call<NodeId>| {
+            call.caller.is_some_and(|it| facts.callable(it).span == method.span)
+                && module.last_name(call.callee).is_some_and(|it| facts.names.is(it, self.name()))
+        };
+        let python = self.resolver.python(Stage::Source);
+        let mut keys = Vec::new();
+        for call in module.calls.all().iter().filter(is_inside) {
+            let callee = python.evaluate(method.file, call.callee);
+            keys.extend(
+                callee.spelled_keys().map(|it| it.key.clone()).filter(|it| *it != method.key),
+            );
+        }
+        keys
     }
 
     /// The exports of the name that pass a test. The first call searches for them.
@@ -125,9 +149,8 @@ impl Case<'_, '_> {
     }
 
     fn is_on_unknown(&self) -> bool {
-        let is_special = self.name().starts_with("__");
         matches!(self.guess.ground, Ground::Unknown | Ground::Outside(_) | Ground::Unbound)
-            && !is_special
+            && !is_special_attribute(self.name())
     }
 
     /// Whether the receiver comes out of a collection, where objects are far more common than modules.
@@ -285,6 +308,28 @@ fn of_loaded_module(case: &Case) -> Vec<Site> {
     });
     keep_best(&mut all, |site| is_named_after(case.at.receiver.unwrap_or(""), owner_of(site)));
     all
+}
+
+/// `make_oven().fan_speed`, where that function is stated to return an `Oven`, and only a `FanOven` has the
+/// member. A binding library gives Python the class that an object really has.
+fn of_derived_class(case: &Case) -> Vec<Site> {
+    let Some(NativeRef::Member { class, .. }) = case.refs.first() else { return Vec::new() };
+    let exports = &case.resolver.exports;
+    let owner = |site: &Site| Key {
+        name: Key::owner_name(&site.key.name).to_owned(),
+        kind: Kind::Type,
+        ..site.key.clone()
+    };
+    let mut found = case.exports(is_of_class);
+    let is_derived =
+        |class: &Key, base: &Key| exports.lineage(class).classes.iter().any(|it| it.same(base));
+    // The member may be of another base of the derived class, which nothing here finds.
+    found.retain(|site| is_derived(&owner(site), &class.key));
+    let owners: Vec<Key> = found.iter().map(owner).collect();
+    found.retain(|site| {
+        owners.iter().all(|base| base.same(&owner(site)) || !is_derived(&owner(site), base))
+    });
+    found
 }
 
 /// `Mode.quick`, or `lost.Lexer().next_token`.

@@ -36,7 +36,7 @@ impl Resolver<'_> {
         let mut sites = self.exports.every_definition(key).to_vec();
         match key.table() {
             Table::Device => return self.device_references(key, sites, from),
-            Table::Mlir => {}
+            Table::Mlir | Table::Jvm => {}
             Table::Constant => return [sites, self.strings_equal_to(key)].concat(),
             Table::Library => sites.extend(self.exports.c_callers(key)),
             Table::Registry(_) | Table::Dispatcher | Table::Extension | Table::Cython => {
@@ -85,7 +85,7 @@ impl Resolver<'_> {
                     || rules.calls.iter().any(|r| r.role == Effect::Export && r.kind == key.kind)
             }
             Table::Extension | Table::Cython | Table::Library => true,
-            Table::Constant | Table::Device | Table::Mlir => false,
+            Table::Constant | Table::Device | Table::Mlir | Table::Jvm => false,
         };
         if !is_attribute {
             return Vec::new();

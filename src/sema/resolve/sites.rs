@@ -6,8 +6,8 @@ use crate::model::{
     Callable, Fact, FileId, Key, Linkage, Needle, Presence, Processor, Role, Site, Table, Tag,
 };
 use crate::records::Declared;
-use crate::sema::exports::{FileFact, variable_site};
-use crate::sema::python::SharedLibrary;
+use crate::sema::exports::{Exports, FileFact, variable_site};
+use crate::sema::python::{NativeRef, SharedLibrary};
 use crate::sema::{Candidate, Evaluated, Located, Resolution, Stage};
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
@@ -29,10 +29,10 @@ impl Resolver<'_> {
     /// The facts that reading a file gives, and those that evaluating it or its calls of helpers adds.
     fn facts_with(&self, file: FileId, evaluated: Vec<Arc<Fact>>) -> Vec<FileFact> {
         let read = self.catalog.facts(file).facts.iter().cloned();
-        read.chain(evaluated)
-            .map(|fact| (file, fact))
-            .chain(self.exports.instances_in(file))
-            .collect()
+        let mut all: Vec<FileFact> = read.chain(evaluated).map(|fact| (file, fact)).collect();
+        all.extend(self.exports.instances_in(file));
+        Exports::drop_superseded(&mut all);
+        all
     }
 
     /// The facts of a file's calls.
@@ -92,6 +92,7 @@ impl Resolver<'_> {
             let needles: Vec<Needle> =
                 global.map(|f| Tag::Callable.of(f.callable.name())).collect();
             self.catalog.expect(&needles);
+            sites.extend(bodies.iter().filter_map(Located::jvm_site));
             sites.extend(bodies.into_iter().filter_map(|found| self.exports.function_site(found)));
         }
         if self.catalog.language(file).is_in(Family::Records) {
@@ -127,6 +128,9 @@ impl Resolver<'_> {
             sites.extend(self.use_sites(file, used, None));
         }
         if sites.is_empty() {
+            sites = self.module_sites(file, offset);
+        }
+        if sites.is_empty() {
             // The quotes count too.
             let is_here = |span: Span, _: &str| span.start <= offset + 1 && offset <= span.end;
             sites = self.string_sites(file, None, is_here);
@@ -136,10 +140,10 @@ impl Resolver<'_> {
         }
         if self.has_functions_as_keys(file) {
             let declared = facts.callables.iter().filter(|callable| callable.span.contains(offset));
-            sites.extend(
-                declared
-                    .filter_map(|callable| self.exports.function_site(Located { file, callable })),
-            );
+            for code in declared.map(|callable| Located { file, callable }) {
+                let method = code.jvm_site().filter(|it| !self.exports.jvm_partners(it).is_empty());
+                sites.extend(method.or_else(|| self.exports.function_site(code)));
+            }
             let mut calls = facts.calls.all().iter().filter(|call| call.span.contains(offset));
             if sites.is_empty() {
                 sites.extend(calls.find_map(|call| self.exports.call_site(file, call)));
@@ -149,6 +153,22 @@ impl Resolver<'_> {
             sites.extend(
                 variables.map(|variable| variable_site(file, variable)).collect::<Vec<_>>(),
             );
+        }
+        sites
+    }
+
+    /// The extension modules that the name under a cursor imports.
+    fn module_sites(&self, file: FileId, offset: u32) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for &(span, node) in
+            self.catalog.facts(file).python.imports.iter().filter(|it| it.0.contains(offset))
+        {
+            let value = self.python(Stage::Source).evaluate(file, node);
+            let paths = value.native_refs().filter_map(NativeRef::as_path);
+            for path in paths.filter(|path| !path.is_foreign(self.catalog.rules())) {
+                let modules = self.exports.imported_modules(file, path).into_iter();
+                sites.extend(modules.map(|it| Site::new(it.key, Role::Reference, file, span)));
+            }
         }
         sites
     }

@@ -3,6 +3,7 @@
 use super::names::{instantiate, scalar_named, scalar_of_words};
 use super::{NamedType, Scalar, Syntax, Ty, WrittenAt};
 use crate::model::Qualified;
+use crate::source::spelling::plain_type;
 use crate::source::{is_macro_like, limits};
 
 /// The type that `text` states in a scope. It may have what stands before a function's name, as in
@@ -98,7 +99,11 @@ impl<'t> Parser<'t> {
             // `py::object` is any object at all.
             "auto" | "decltype" | "object" | "handle" | "PyObject" | "PyAny" => Ty::Unknown,
             _ => instantiate(name, arguments).unwrap_or_else(|| {
-                Ty::Class(NamedType { name: Qualified::new(path, self.scope), place: self.place })
+                Ty::Class(NamedType {
+                    name: Qualified::new(path, self.scope),
+                    arguments: String::new(),
+                    place: self.place,
+                })
             }),
         }
     }
@@ -121,8 +126,16 @@ impl<'t> Parser<'t> {
                 words.pop_if(|word| is_macro_like(word));
             } else if let Some(path) = self.path() {
                 if self.take('<') {
+                    let before = self.rest;
                     let arguments = self.list('<', '>');
-                    instance = Some(self.named(path, arguments));
+                    let mut ty = self.named(path, arguments);
+                    if let Ty::Class(class) = &mut ty
+                        && class.name.written == path
+                    {
+                        let written = &before[..before.len() - self.rest.len()];
+                        class.arguments = plain_type(written.strip_suffix('>').unwrap_or(written));
+                    }
+                    instance = Some(ty);
                 } else if path.starts_with("::") && instance.is_some() {
                     // `std::vector<Book>::iterator`
                     instance = Some(Ty::Unknown);

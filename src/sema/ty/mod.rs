@@ -13,7 +13,7 @@ mod returned;
 
 pub use lower::lower;
 pub use names::scalar_named;
-pub use returned::{of_field, of_function, of_returned};
+pub use returned::{of_field, of_function, of_returned, template_parameters};
 
 use super::cpp::Cpp;
 use crate::model::{FileId, Qualified, Using, UsingEffect};
@@ -48,6 +48,8 @@ pub enum Scalar {
 #[derive(Clone, Debug, PartialEq)]
 pub struct NamedType {
     pub name: Qualified,
+    /// The template arguments, as `plain_type` writes them.
+    pub arguments: String,
     pub place: WrittenAt,
 }
 

@@ -4,25 +4,36 @@ use super::{NamedType, Syntax, Ty, WrittenAt, lower};
 use crate::model::{Access, Callable, FileId, Qualified, Returned, Start};
 use crate::sema::cpp::{Cpp, Located, Reach, Reference};
 use crate::source::limits;
+use crate::source::spelling::with_words_replaced;
 use crate::source::words;
 
 fn in_cpp(file: FileId, offset: u32) -> WrittenAt {
     WrittenAt { file, offset, syntax: Syntax::Cpp }
 }
 
+/// The names that `template <typename Item, int size>` at the start of a head introduces.
+pub fn template_parameters(head: &str) -> Vec<&str> {
+    let list = head.strip_prefix("template").and_then(|rest| rest.split('>').next()).unwrap_or("");
+    list.split(',').filter_map(|it| words(it.split('=').next().unwrap_or(it)).next_back()).collect()
+}
+
 /// What a function's head says that it returns.
-pub fn of_function(Located { file, callable }: Located) -> Ty {
-    let text = &callable.signature.text;
-    let ty = lower(
-        callable.signature.returns.of(text),
-        &callable.inner_scope(),
-        in_cpp(file, callable.span.start),
-    );
+pub fn of_function(function: Located) -> Ty {
+    let ty = of_instance(function, &[]);
     // In `template <typename Item> Item first()`, the caller says what `Item` is.
-    let mut introduced = words(text).zip(words(text).skip(1));
-    let is_parameter =
-        |(keyword, name)| matches!(keyword, "typename" | "class") && ty.class_name() == Some(name);
-    if text.starts_with("template") && introduced.any(is_parameter) { Ty::Unknown } else { ty }
+    let parameters = template_parameters(&function.callable.signature.text);
+    if ty.class_name().is_some_and(|name| parameters.contains(&name)) { Ty::Unknown } else { ty }
+}
+
+/// What a function template returns for some template arguments.
+fn of_instance(Located { file, callable }: Located, arguments: &[String]) -> Ty {
+    let text = &callable.signature.text;
+    let stated = with_words_replaced(
+        callable.signature.returns.of(text),
+        &template_parameters(text),
+        arguments,
+    );
+    lower(&stated, &callable.inner_scope(), in_cpp(file, callable.span.start))
 }
 
 /// The type of the field that `&Job::glaze` names at an offset of a file.
@@ -51,8 +62,12 @@ pub fn of_returned(cpp: &Cpp, place: WrittenAt, returned: &Returned) -> Ty {
             if heads.iter().all(|head| head.callable.is_function()) && !heads.is_empty() {
                 Ty::union(heads.into_iter().map(of_function))
             } else {
-                Ty::Class(NamedType { name: name.clone(), place })
+                Ty::Class(NamedType { name: name.clone(), arguments: String::new(), place })
             }
+        }
+        Start::Instantiated { function, arguments } => {
+            let heads = cpp.heads(Reference::new(file, offset, function, Callable::is_function));
+            Ty::union(heads.into_iter().map(|head| of_instance(head, arguments)))
         }
         // These are no C++ types, and whoever knows the binding says what they are.
         Start::Owner | Start::Instance(_) => Ty::Unknown,

@@ -452,6 +452,10 @@ impl<'a> Host<'a> for Expander<'a, '_> {
         self.arena.alloc_str(text)
     }
 
+    fn note_quoted(&mut self, made: &'a str, word: Token<'a>) {
+        self.unit.quoted.insert(made.as_ptr(), word);
+    }
+
     fn admit(&mut self, left: &Token, right: &Token, pasted: &str) -> bool {
         self.unit.is_volatile |= is_macro_like(pasted);
         self.options.appetite != Appetite::Triggers || is_findable_paste(left, right)

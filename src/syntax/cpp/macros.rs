@@ -73,6 +73,11 @@ pub trait Headers {
     fn macros(&self, name: &str, includes: &[&str]) -> Vec<HeaderMacro>;
     /// The path and text of an included file.
     fn include(&self, written: &str) -> Option<(String, String)>;
+
+    /// The same for a file of any kind, which the file with the path `includer` names.
+    fn include_from(&self, _includer: &str, _written: &str) -> Option<(String, String)> {
+        None
+    }
 }
 
 /// For reading a file by itself.

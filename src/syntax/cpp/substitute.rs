@@ -11,6 +11,8 @@ pub(super) trait Host<'a> {
     fn expand_argument(&mut self, argument: &[Token<'a>]) -> Vec<Token<'a>>;
     /// Keeps the text of a token that no file spells.
     fn keep(&mut self, text: &str) -> &'a str;
+    /// Hears that the string `made` quotes one word of a macro's body.
+    fn note_quoted(&mut self, made: &'a str, word: Token<'a>);
     /// Hears of a pasted token, and tells whether it may be expanded as a macro.
     fn admit(&mut self, left: &Token, right: &Token, pasted: &str) -> bool;
 }
@@ -159,7 +161,13 @@ impl<'a, 's, H: Host<'a>> Substitution<'a, 's, H> {
         }
         text.push('"');
         let (span, source) = origin(argument);
-        Token { text: self.host.keep(&text), kind: TokenKind::Text, span, source, ..made }
+        let text = self.host.keep(&text);
+        if let [word] = argument
+            && span.width() == 0
+        {
+            self.host.note_quoted(text, *word);
+        }
+        Token { text, kind: TokenKind::Text, span, source, ..made }
     }
 
     /// The one token that both spell together, if they do.

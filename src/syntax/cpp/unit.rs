@@ -55,6 +55,8 @@ pub struct Unit<'a> {
     /// Why some macro was left unexpanded.
     pub refusal: Option<String>,
     pub(super) steps: Vec<MacroCall<'a>>,
+    /// The word in a macro's body that a string quotes, by the address of the string's text.
+    pub(super) quoted: FxHashMap<*const u8, Token<'a>>,
     pub(super) sources: Vec<String>,
     pub(super) branches: Vec<(u32, u32)>,
     pub(super) qualifiers: Rc<FxHashMap<&'a str, Marks>>,
@@ -238,8 +240,11 @@ impl<'a> Unit<'a> {
     }
 
     /// Where one macro's body spells all of `tokens`, as `#define BIND m.def("f", f)` does `"f"`.
-    fn in_define(&self, tokens: &[Token]) -> Option<InDefine> {
+    /// A word counts too that a list such as `#define ALL(X) X(f)` hands on to be quoted.
+    fn in_define(&self, tokens: &[Token<'a>]) -> Option<InDefine> {
         let first = tokens.first()?;
+        let first =
+            self.quoted.get(&first.text.as_ptr()).filter(|_| tokens.len() == 1).unwrap_or(first);
         let step = self.maker(first)?;
         let mut span = step.span_in_body(first)?;
         for token in &tokens[1..] {
