@@ -42,6 +42,7 @@ pub struct Conventions {
     pub neutral_macros: Strings,
     pub expects_errors: Strings,
     pub foreign_packages: Strings,
+    pub returns_self: FxHashMap<String, Strings>,
     pub separate_programs: Strings,
     pub entered: FxHashMap<String, String>,
     pub runtime_prefixes: Strings,

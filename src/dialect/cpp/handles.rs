@@ -255,9 +255,10 @@ impl<'a> Handles<'_, 'a> {
             if code.before(at, 1) == "=" && code.word(at.wrapping_sub(2)).is_some() {
                 // `py::class_<Pot> pot = m.attr("Pot");`
                 let stated = code.before_angles(at.wrapping_sub(3))..at - 2;
-                return self.bind(at - 2, pybind::converted(self.reader, value, stated));
+                self.bind(at - 2, pybind::converted(self.reader, value, stated));
+            } else {
+                self.note_escape(at, &value);
             }
-            self.note_escape(at, &value);
         }
         let Some(last) = code.path_end(at) else { return };
         let open = code.after_angles(last + 1);

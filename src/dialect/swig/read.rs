@@ -111,10 +111,12 @@ impl Wrapper<'_> {
             Shape::Constructor => self.add(owner, &name, Kind::Function, bound),
             Shape::Python => self.add(owner, &name, Kind::Function, Definition::default()),
             Shape::Variable { .. } if owner.is_class => self.add(owner, &name, Kind::Field, bound),
-            Shape::Variable { is_const } => {
-                self.add(&owner.child("cvar"), &name, Kind::Constant, Definition::default());
+            Shape::Variable { is_const, stated } => {
+                let start = Start::Typed { text: stated.clone(), scope: declaration.scope.clone() };
+                let typed = Definition { returned: vec![start.into()], ..Definition::default() };
+                self.add(&owner.child("cvar"), &name, Kind::Constant, typed.clone());
                 if *is_const {
-                    self.add(owner, &name, Kind::Constant, Definition::default());
+                    self.add(owner, &name, Kind::Constant, typed);
                 }
             }
             Shape::Enumerator(_) => self.add(owner, &name, Kind::Constant, Definition::default()),

@@ -9,8 +9,8 @@ use super::fault::{Fault, allow_for_tests};
 use super::missing::Missing;
 use super::structures::Structure;
 use super::{
-    bindings, calls, ctypes, duplicates, jni, kernels, members, operators, stand_ins, structures,
-    stubs, unresolved, unused,
+    bindings, calls, ctypes, duplicates, jni, kernels, listed, members, operators, stand_ins,
+    structures, stubs, unresolved, unused,
 };
 use crate::catalog::Catalog;
 use crate::index::{CheckCache, Index, map_all};
@@ -135,6 +135,7 @@ impl<'c> Checker<'c> {
             faults.extend(in_ctypes.sure);
             faults.extend(calls::calls(index, sema, file, &crossings));
             faults.extend(stubs::stubs(index, sema, file));
+            faults.extend(listed::faults(index, sema, file));
             faults.extend(operators::fakes_in(index, sema, file));
             found.untyped = in_ctypes.unless_typed;
             found.missing.members = members::absent_in(index, sema, &self.modules, file);

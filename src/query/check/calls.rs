@@ -198,7 +198,14 @@ pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -
         if key.kind == Kind::Method && may_be_overridden(index, sema, call, key) {
             continue;
         }
-        let found = fault(file, call.crossing, key, build);
+        let mut found = fault(file, call.crossing, key, build);
+        // A port to another platform is often behind, and Python may know never to make the call there.
+        if let Some((main, build)) = call.builds.first()
+            && main.name == key.name
+            && call.fits(main, build)
+        {
+            found = found.map(Fault::into_warning);
+        }
         if !(key.is_operator()
             && build.iter().any(|it| torch::spreads_list(&it.signature, &call.crossing.passed)))
         {

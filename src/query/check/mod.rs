@@ -7,7 +7,7 @@
 //!   `gaps` whether all of the name's owner is known. If so, `known` words the error, and if not,
 //!   `near_miss` may warn.
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
-//! - `jni`, `duplicates` and `unused`.
+//! - `jni`, `listed`, `duplicates` and `unused`.
 //!
 //! `kernels` checks device code, and `silence` and `baseline` drop what the user does not want to hear.
 
@@ -22,6 +22,7 @@ mod gaps;
 mod jni;
 mod kernels;
 mod known;
+mod listed;
 mod members;
 mod missing;
 mod near_miss;

@@ -87,7 +87,8 @@ impl Exports<'_> {
         let mut try_target = |builder: FileId, target: &BuildTarget| {
             let fits =
                 target.sources.iter().filter_map(|it| self.fit_or_copy(builder, it, file, &path));
-            found.extend(fits.max().map(|fit| (fit, target.clone())));
+            let fit = fits.max().or_else(|| self.fit_beside_others(builder, target, &path));
+            found.extend(fit.map(|fit| (fit, target.clone())));
         };
         stated.iter().for_each(|(builder, target)| try_target(*builder, target));
         for &script in scripts {
@@ -96,6 +97,24 @@ impl Exports<'_> {
         }
         keep_best(&mut found, |(fit, _)| *fit);
         found.into_iter().map(|(_, target)| target).collect()
+    }
+
+    /// In `[root / "pot.cc"] + walk(root / "ops")`, the file `pot.cc` shows where `root` is.
+    fn fit_beside_others(
+        &self,
+        builder: FileId,
+        target: &BuildTarget,
+        path: &str,
+    ) -> Option<PatternFit> {
+        let tree = self.catalog.tree();
+        let is_open =
+            |it: &&SourcePattern| it.literal().is_none() && !it.is_absolute && it.has_directory();
+        let pattern = target.sources.iter().filter(is_open).find(|it| it.is_end_of(path))?;
+        let others =
+            target.sources.iter().filter_map(|it| tree.find_include(builder, &it.literal()?));
+        let mut relative =
+            others.filter_map(|other| paths::below(&tree.directory_of(other).path, path));
+        relative.any(|it| pattern.is_all_of(it)).then_some(PatternFit::End)
     }
 
     /// A build may list `api.cu`, which it copies from `api.cpp` since no file has that name.

@@ -97,6 +97,9 @@ impl Exports<'_> {
                 .map(|found| found.site().at_most(Certainty::guessed_if(is_guess(&found))))
                 .collect();
         }
+        if site.key.table() == Table::Library && site.is_guess() && !self.is_defined(&site.key) {
+            return self.global_function(&site.key.name);
+        }
         if site.key.table() == Table::Jvm {
             return self.jvm_partners(site);
         }

@@ -77,6 +77,12 @@ impl<'a> Exports<'a> {
         all.iter().map(Located::site).collect()
     }
 
+    /// The sites of the functions of a name that are in no namespace, whatever their linkage is.
+    pub fn global_function(&self, name: &str) -> Vec<Site> {
+        let all = self.cpp.callables(Tag::Callable.of(name));
+        all.iter().filter(|it| it.may_be_c()).map(Located::site).collect()
+    }
+
     /// The sites of a C function or, if there is none, of a variable.
     pub fn c_symbol(&self, name: &str) -> Vec<Site> {
         self.catalog.expect(&[Tag::Callable.of(name), Tag::Symbol.of(name)]);

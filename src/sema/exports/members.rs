@@ -1,8 +1,9 @@
 //! The members of a native module or class, with those of its bases.
 
 use super::Exports;
-use crate::model::{Key, Kind, Table, Tag};
-use crate::sema::python::Candidate;
+use super::results::class_of;
+use crate::model::{Definition, Key, Kind, Origin, Qualified, Site, Table, Tag};
+use crate::sema::python::{Candidate, NativeRef};
 use crate::source::limits;
 
 /// Why an owner may have members that no fact shows.
@@ -58,6 +59,64 @@ impl Exports<'_> {
             self.add_bases(&mut lineage, number, Gaps::Ignored);
         }
         None
+    }
+
+    /// The members of a name that the classes derived from a reference's owner have. A binding library gives
+    /// Python the class that an object really has, and a function may state only its base.
+    pub fn derived_members(&self, native: &NativeRef) -> Vec<Site> {
+        if !native.is_member() {
+            return Vec::new();
+        }
+        let mut found = self.exports_named(native.name()).to_vec();
+        found.retain(|it| {
+            it.key.table() == Table::Extension && matches!(it.key.kind, Kind::Method | Kind::Field)
+        });
+        if found.is_empty() {
+            return found;
+        }
+        let bases = self.owners_of(native);
+        let is_below_base = |class: &Key| bases.iter().any(|base| self.derives(class, &base.key));
+        found.retain(|site| {
+            let owner = class_of(&site.key);
+            !bases.is_empty()
+                && (is_below_base(&owner) || self.heirs(&owner).iter().any(is_below_base))
+        });
+        // An override adds nothing to what it overrides.
+        let owners: Vec<Key> = found.iter().map(|site| class_of(&site.key)).collect();
+        found.retain(|site| {
+            let owner = class_of(&site.key);
+            owners.iter().all(|other| other.same(&owner) || !self.derives(&owner, other))
+        });
+        found
+    }
+
+    fn derives(&self, class: &Key, base: &Key) -> bool {
+        self.lineage(class).classes.iter().any(|it| it.same(base))
+    }
+
+    /// The classes that are bound in the same file as a class, and have it as one of several bases.
+    fn heirs(&self, class: &Key) -> Vec<Key> {
+        let mut heirs = Vec::new();
+        for Origin { reader, fact } in
+            self.definitions(class).iter().filter_map(|it| it.origin.as_ref())
+        {
+            let is_heir = |it: &Definition| {
+                it.classes.len() > 2
+                    && it.classes[1..]
+                        .iter()
+                        .any(|base| Some(base.name()) == fact.class().map(Qualified::name))
+            };
+            for other in self
+                .catalog
+                .facts(*reader)
+                .facts
+                .iter()
+                .filter(|it| it.definition().is_some_and(is_heir))
+            {
+                heirs.extend(self.sites_of(*reader, other).into_iter().map(|site| site.key));
+            }
+        }
+        heirs
     }
 
     /// Adds the bases of the class of a number.

@@ -214,10 +214,14 @@ impl<'a> Exports<'a> {
         let mut best = lookup.best(types.clone(), |(.., bound)| bound);
         // The binding may say less of the class than the use does, after a `using namespace`.
         if best.is_empty() {
-            let whole = Qualified::new(&class.written, "");
+            let scope = &class.scope;
+            let outer = scope.match_indices("::").map(|(at, _)| &scope[..at]).chain(["", scope]);
+            let wholes: Vec<Qualified> =
+                outer.map(|it| Qualified::new(&class.written, it)).collect();
             best = types;
             best.retain(|(file, fact, bound)| {
-                self.cpp.lookup(*file, fact.place.span.start, bound).reaches(&whole)
+                let binding = self.cpp.lookup(*file, fact.place.span.start, bound);
+                wholes.iter().any(|whole| binding.reaches(whole))
             });
         }
         keep_best(&mut best, |(_, fact, _)| {

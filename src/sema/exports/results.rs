@@ -36,7 +36,7 @@ pub(super) struct Overload {
 }
 
 /// The class that a member is in.
-fn class_of(member: &Key) -> Key {
+pub(super) fn class_of(member: &Key) -> Key {
     Key { name: Key::owner_name(&member.name).to_owned(), kind: Kind::Type, ..member.clone() }
 }
 
@@ -135,7 +135,7 @@ impl Exports<'_> {
             return vec![Gives::Type(ty::lower(returns, "", place))];
         }
         // An enumerator is an instance of its class.
-        if site.key.kind == Kind::Constant {
+        if site.key.kind == Kind::Constant && definition.returned.is_empty() {
             let class = class_of(&site.key);
             let is_class = self.definitions(&class).iter().any(|it| it.key.kind == Kind::Type);
             return if is_class { vec![Gives::Instance(class)] } else { unknown };

@@ -16,6 +16,7 @@ use super::{Evaluator, Stage, effects, typed};
 use crate::model::python::{Class, Node, NodeId, Receiver, find_sorted};
 use crate::model::{CallId, CallableId, FileId, Key, Kind, NameId, Owner, Presence, Role};
 use crate::source::limits;
+use std::rc::Rc;
 
 /// What an attribute is asked of.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -82,6 +83,17 @@ impl MemberSearch<'_, '_> {
             return value;
         }
         let refs = self.in_native_bases();
+        if let Through::Instance(frame) = self.through
+            && refs
+                .iter()
+                .filter_map(NativeRef::as_path)
+                .any(|path| self.returns_self(&path.dotted))
+        {
+            return Alternative::Returning(Rc::new(
+                Alternative::Instance(self.class, frame).into(),
+            ))
+            .into();
+        }
         if !refs.is_empty() {
             return Value::native(refs);
         }
@@ -95,6 +107,11 @@ impl MemberSearch<'_, '_> {
             return Value::native([NativeRef::guess(self.name, Ground::Unknown, None)]);
         }
         Value::unknown()
+    }
+
+    fn returns_self(&self, method: &str) -> bool {
+        let listed = self.ev.rules.conventions.returns_self.get(Key::owner_name(method));
+        listed.is_some_and(|all| all.iter().any(|it| it == self.name))
     }
 
     fn classes(&self) -> impl Iterator<Item = PyDef> {

@@ -4,8 +4,10 @@ use super::budget::Question;
 use super::matching::arguments;
 use super::text::{Text, TextSource};
 use super::value::{Alternative, Closure, Expression, Lazy, PyDef, Value};
-use super::{Evaluator, attributes, calls, collections, compiled, members, narrowing};
-use super::{parameters, protocols, stand_ins};
+use super::{
+    Evaluator, attributes, calls, collections, compiled, members, narrowing, parameters, protocols,
+    stand_ins,
+};
 use crate::model::python::{Body, ListId, Node, NodeId, Test};
 use crate::model::{CallableId, Names};
 use crate::source::limits::Limit;
@@ -126,9 +128,7 @@ impl Evaluator<'_> {
                 stand_ins::value(self, at, id)
             }
             // A function that has a body of its own is still what its name means.
-            Node::Decorated { original, .. } => {
-                Value::join([value(original), stand_ins::replacement(self, at)])
-            }
+            Node::Decorated { original, .. } => value(original),
         }
     }
 

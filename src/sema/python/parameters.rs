@@ -77,7 +77,10 @@ fn from_callers(ev: &Evaluator, taker: ParameterOf) -> Value {
         return Value::default();
     }
     let all = || {
-        let mut values = Vec::from_iter(pytest::argument(ev, function, number));
+        let from_pytest = pytest::argument(ev, function, number).unwrap_or_default();
+        // A fixture is often a factory.
+        let factories = from_pytest.filter(|it| matches!(it, Alternative::Function(_)));
+        let mut values = vec![from_pytest];
         values.extend(callers::arguments_in_file(ev, taker).iter().map(|given| ev.force(given)));
         if has_others {
             // The callers of those callers are not searched for, or the search would have no end.
@@ -85,7 +88,9 @@ fn from_callers(ev: &Evaluator, taker: ParameterOf) -> Value {
             values
                 .extend(callers::arguments_elsewhere(ev, taker).iter().map(|it| nearby.force(it)));
         }
-        Value::join(values.iter().map(|value| value.filter(is_telling).renamed()))
+        Value::join(
+            values.iter().map(|value| value.filter(is_telling).renamed()).chain([factories]),
+        )
     };
     ev.once(Question::Callers(function, number), all).unwrap_or_default()
 }

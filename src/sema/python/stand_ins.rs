@@ -5,11 +5,10 @@
 //! def fill(litres: int) -> int: ...
 //! ```
 
-use super::Evaluator;
 use super::matching::rules_of;
 use super::native::{Ground, NativeRef};
-use super::seeds;
 use super::value::{Alternative, Expression, Value};
+use super::{Evaluator, seeds};
 use crate::model::python::{Node, NodeId};
 use crate::model::{CallId, CallableId, Facts, Placement};
 use crate::source::{Span, is_word_byte};
@@ -82,24 +81,4 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId) -> Value {
     let names = words.chain([facts.callable(function).name()]);
     let refs = names.map(|name| NativeRef::guess(name, Ground::StandIn, None)).collect();
     Value::join([original, Alternative::Native { refs, is_direct: false }.into()])
-}
-
-/// The native function of a definition's own name that its decorator is given, as in
-/// `@prefer(_kiln.fire)` above `def fire(…)`. The definition is then only a fallback.
-pub fn replacement(ev: &Evaluator, at: Expression) -> Value {
-    let facts = ev.facts(at.file);
-    let module = &facts.python;
-    let Node::Decorated { original, .. } = module.node(at.node) else { return Value::default() };
-    let Node::Defined(function) = module.node(original) else { return Value::default() };
-    let makers = module.decorators(at.node).filter_map(|call| seeds::decorator_maker(module, call));
-    let given =
-        makers.flat_map(|maker| module.calls.arguments(maker)).map(|argument| argument.value);
-    let is_namesake = |node: &NodeId| matches!(module.node(*node), Node::Attribute(_, name) if facts.names.is(name, facts.callable(function).name()));
-    let is_in_extension =
-        |native: &NativeRef| native.as_path().is_some_and(|path| !path.is_foreign(ev.rules));
-    Value::join(
-        given
-            .filter(is_namesake)
-            .map(|node| ev.value(at.with(node)).natives(is_in_extension).renamed()),
-    )
 }

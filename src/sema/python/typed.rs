@@ -76,6 +76,10 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
         if let Some(stated) = stubs::stated_for_unbound(ev, exports, refs) {
             return stated;
         }
+        let derived = of_derived_classes(exports, refs);
+        if !derived.is_empty() {
+            return Value::join(derived.into_iter().map(|it| call_key(ev, exports, it, arguments)));
+        }
     }
     // A class needs no key of its own for its members to have theirs, as with a table of methods.
     let is_like_class =
@@ -87,7 +91,9 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
     {
         return instance(refs);
     }
-    Value::join([from_outside(refs), guessed_result(ev, refs, arguments)])
+    let guessed =
+        through_guess(ev, refs, |exports, function| call_key(ev, exports, function, arguments));
+    Value::join([from_outside(refs), guessed])
 }
 
 fn call_key<'a>(
@@ -103,8 +109,18 @@ fn call_key<'a>(
     }
 }
 
-/// What the native functions of a name return, where nothing but that name leads to them.
-fn guessed_result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value {
+/// The members that some references may be, if their object is of a class derived from the stated one.
+fn of_derived_classes(exports: &Exports, refs: &[NativeRef]) -> Vec<Candidate> {
+    let found = refs.iter().map(|it| exports.derived_members(it)).find(|it| !it.is_empty());
+    candidates(&found.unwrap_or_default(), Evidence::DerivedClass)
+}
+
+/// What `step` makes of the exports of a name, where nothing but that name leads to them.
+fn through_guess<'a>(
+    ev: &Evaluator<'a>,
+    refs: &[NativeRef],
+    step: impl Fn(&Exports<'a>, Candidate) -> Value,
+) -> Value {
     let is_imported = |path: &NativePath| path.package.is_none();
     let Some(guess) = refs.iter().find_map(NativeRef::as_guess) else { return Value::default() };
     let is_others = match &guess.ground {
@@ -123,8 +139,10 @@ fn guessed_result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Va
         return Value::default();
     }
     let functions = candidates(functions.iter(), Evidence::ResultOfGuess).into_iter();
-    let results = Value::join(functions.map(|function| call_key(ev, exports, function, arguments)));
-    results.filter(|it| matches!(it, Alternative::Object(class) if class.iter().all(is_guessed)))
+    Value::join(functions.map(|function| step(exports, function))).filter(|it| match it {
+        Alternative::Object(class) => class.iter().all(is_guessed),
+        other => matches!(other, Alternative::Bag(_)),
+    })
 }
 
 fn is_guessed(native: &NativeRef) -> bool {
@@ -132,18 +150,25 @@ fn is_guessed(native: &NativeRef) -> bool {
 }
 
 /// What a native name holds, for whoever looks into it.
-pub fn held_by(ev: &Evaluator, refs: &[NativeRef]) -> Value {
+pub fn held_by<'a>(ev: &Evaluator<'a>, refs: &[NativeRef]) -> Value {
     let Some(exports) = exports_for(ev, refs) else { return from_outside(refs) };
-    let targets = exports.first_defined(None, refs);
-    if targets.is_empty() {
-        return stubs::stated_for_unbound(ev, exports, refs).unwrap_or_else(|| from_outside(refs));
-    }
-    let held = Value::join(targets.into_iter().map(|target| match target.key.kind {
+    let held = |exports: &Exports<'a>, target: Candidate| match target.key.kind {
         Kind::Field | Kind::Constant => given_by(ev, exports, &target, &[]),
         // `shelf.Mode.quick`
         Kind::Type => Value::native([target.into()]),
         _ => Value::unknown(),
-    }));
+    };
+    let mut targets = exports.first_defined(None, refs);
+    if targets.is_empty() {
+        if let Some(stated) = stubs::stated_for_unbound(ev, exports, refs) {
+            return stated;
+        }
+        targets = of_derived_classes(exports, refs);
+    }
+    if targets.is_empty() {
+        return Value::join([from_outside(refs), through_guess(ev, refs, held)]);
+    }
+    let held = Value::join(targets.into_iter().map(|target| held(exports, target)));
     if held.is_vague() { from_outside(refs) } else { held }
 }
 

@@ -20,16 +20,18 @@ use std::rc::Rc;
 
 type Finder = fn(&Case) -> Vec<Site>;
 
-const FINDERS: [(Evidence, Finder); 9] = [
+const FINDERS: [(Evidence, Finder); 11] = [
     (Evidence::StandIn, replacing_stand_in),
     (Evidence::ListedSources, listed_in_sources),
     (Evidence::LoadedModule, of_loaded_module),
     (Evidence::DerivedClass, of_derived_class),
     (Evidence::ClassName, of_named_class),
+    (Evidence::ClassName, of_named_namespace),
     (Evidence::WrappingClass, of_wrapping_class),
     (Evidence::VariableName, like_variable),
     (Evidence::OnlyMember, only_member),
     (Evidence::DistinctiveName, by_name_alone),
+    (Evidence::VariableName, of_named_library),
 ];
 
 /// One name whose route is lost.
@@ -140,7 +142,11 @@ impl Case<'_, '_> {
     fn route(&self) -> Option<&NativePath> {
         match &self.guess.ground {
             Ground::Outside(path) => Some(path),
-            _ => self.refs.iter().find_map(NativeRef::as_path),
+            _ => self
+                .refs
+                .iter()
+                .filter_map(NativeRef::as_path)
+                .min_by_key(|it| it.package.is_none()),
         }
     }
 
@@ -196,16 +202,19 @@ impl Case<'_, '_> {
             || (found.iter().any(may_be_global) && python.has_global_named(self.name()))
     }
 
-    /// Whether an export can be an attribute of the receiver. An operator is one only of a namespace,
-    /// and code calls that as the rule does which has it: `ops` for `torch.ops`.
-    fn may_have(&self, site: &Site) -> bool {
+    /// Whether a variable is called as a rule calls what holds namespaces: `ops` for `torch.ops`.
+    fn may_hold_operators(&self, variable: &str) -> bool {
         let holders =
             self.resolver.catalog.rules().modules.iter().filter(|rule| rule.separator.is_some());
-        let mut names = holders.flat_map(|rule| rule.path.iter()).map(|path| Key::last_name(path));
+        holders
+            .flat_map(|rule| rule.path.iter())
+            .any(|path| variable.ends_with(Key::last_name(path)))
+    }
+
+    /// Whether an export can be an attribute of the receiver. An operator is one only of a namespace.
+    fn may_have(&self, site: &Site) -> bool {
         match site.key.kind {
-            Kind::Operator => {
-                names.any(|name| self.at.receiver.is_some_and(|it| it.ends_with(name)))
-            }
+            Kind::Operator => self.at.receiver.is_some_and(|it| self.may_hold_operators(it)),
             kind => kind != Kind::Module,
         }
     }
@@ -311,25 +320,42 @@ fn of_loaded_module(case: &Case) -> Vec<Site> {
 }
 
 /// `make_oven().fan_speed`, where that function is stated to return an `Oven`, and only a `FanOven` has the
-/// member. A binding library gives Python the class that an object really has.
+/// member.
 fn of_derived_class(case: &Case) -> Vec<Site> {
-    let Some(NativeRef::Member { class, .. }) = case.refs.first() else { return Vec::new() };
     let exports = &case.resolver.exports;
-    let owner = |site: &Site| Key {
-        name: Key::owner_name(&site.key.name).to_owned(),
-        kind: Kind::Type,
-        ..site.key.clone()
+    let mut each =
+        case.refs.iter().filter(|_| !case.is_foreign()).map(|it| exports.derived_members(it));
+    each.find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+/// `ops.kiln.fire`, where nothing is seen to bind `ops`.
+fn of_named_namespace(case: &Case) -> Vec<Site> {
+    let Some(receiver) = case.guess.receiver.filter(|_| case.is_open_to_names()) else {
+        return Vec::new();
     };
-    let mut found = case.exports(is_of_class);
-    let is_derived =
-        |class: &Key, base: &Key| exports.lineage(class).classes.iter().any(|it| it.same(base));
-    // The member may be of another base of the derived class, which nothing here finds.
-    found.retain(|site| is_derived(&owner(site), &class.key));
-    let owners: Vec<Key> = found.iter().map(owner).collect();
-    found.retain(|site| {
-        owners.iter().all(|base| base.same(&owner(site)) || !is_derived(&owner(site), base))
-    });
-    found
+    let facts = case.resolver.catalog.facts(receiver.file);
+    let Node::Attribute(holder, namespace) = facts.python.node(receiver.node) else {
+        return Vec::new();
+    };
+    if !facts.python.last_name(holder).is_some_and(|it| case.may_hold_operators(&facts.names[it])) {
+        return Vec::new();
+    }
+    case.exports(|site| site.key.is_operator() && facts.names.is(namespace, owner_of(site)))
+}
+
+/// `_LIB.kiln_fire`, where it is not known what `_LIB` is. The header that gives the function C linkage
+/// may be one that the build makes.
+fn of_named_library(case: &Case) -> Vec<Site> {
+    let is_library =
+        case.at.receiver.is_some_and(|it| it.trim_matches('_').eq_ignore_ascii_case("lib"));
+    if is_library
+        && case.is_open_to_names()
+        && may_be_c_function(case.name(), case.at)
+        && case.may_be_ours()
+    {
+        return case.resolver.exports.global_function(case.name());
+    }
+    Vec::new()
 }
 
 /// `Mode.quick`, or `lost.Lexer().next_token`.

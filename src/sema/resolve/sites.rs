@@ -3,7 +3,8 @@
 use super::{Effort, Occasion, Resolver};
 use crate::model::python::Use;
 use crate::model::{
-    Callable, Fact, FileId, Key, Linkage, Needle, Presence, Processor, Role, Site, Table, Tag,
+    CallId, Callable, Certainty, Fact, FileId, Key, Kind, Linkage, Needle, Presence, Processor,
+    Role, Site, Table, Tag,
 };
 use crate::records::Declared;
 use crate::sema::exports::{Exports, FileFact, variable_site};
@@ -11,6 +12,7 @@ use crate::sema::python::{NativeRef, SharedLibrary};
 use crate::sema::{Candidate, Evaluated, Located, Resolution, Stage};
 use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
+use crate::workspace::paths;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -129,6 +131,7 @@ impl Resolver<'_> {
         }
         if sites.is_empty() {
             sites = self.module_sites(file, offset);
+            sites.extend(self.lost_registration(file, offset));
         }
         if sites.is_empty() {
             // The quotes count too.
@@ -171,6 +174,25 @@ impl Resolver<'_> {
             }
         }
         sites
+    }
+
+    /// The type key that the class under a cursor probably has, where its decorator comes from a module that its
+    /// own package lacks: `kiln.Pot` for `@register_pottery class Pot` in the package `kiln`.
+    fn lost_registration(&self, file: FileId, offset: u32) -> Option<Site> {
+        let facts = self.catalog.facts(file);
+        let class = facts.callables.iter().find(|it| it.span.contains(offset) && it.is_class())?;
+        let decorators = &facts.python.class(facts.id_of(class))?.decorators;
+        let is_lost = |call: &CallId| {
+            let value = self.python(Stage::Source).evaluate(file, facts.python.calls[*call].callee);
+            let mut paths = value.native_refs().filter_map(NativeRef::as_path);
+            paths.any(|path| path.package.is_some() && path.name().starts_with("register"))
+        };
+        decorators.iter().find(|call| is_lost(call))?;
+        let package = paths::file_name(&self.catalog.tree().directory_of(file).path);
+        let mut keys =
+            self.exports.keys_spelled(&format!("{package}.{}", class.name())).into_iter();
+        let key = keys.find(|key| key.kind == Kind::Type && key.table().is_registry())?;
+        Some(Site::new(key, Role::Reference, file, class.span).at_most(Certainty::Guessed))
     }
 
     /// The sites in a file that others include as a list of names. Their facts are the includers'.

@@ -26,6 +26,8 @@ pub enum Shape {
     Constructor,
     Variable {
         is_const: bool,
+        /// Its type, if that is written.
+        stated: String,
     },
     /// With the name of its `enum class`, if it is in one.
     Enumerator(Option<String>),
@@ -64,7 +66,7 @@ impl Declaration {
         Declaration {
             name,
             scope: String::new(),
-            shape: Shape::Variable { is_const: true },
+            shape: Shape::Variable { is_const: true, stated: String::new() },
             template: None,
         }
     }
@@ -255,6 +257,7 @@ impl Reader<'_> {
         let code = self.code;
         let mut all = Vec::new();
         let mut is_const = false;
+        let mut stated = None;
         for part in code.split(tokens.clone()) {
             let ends_name = |at: &usize| matches!(code.text(*at), "=" | "[" | "{" | ":");
             let end = code.level(part.clone()).find(ends_name).unwrap_or(part.end);
@@ -265,7 +268,8 @@ impl Reader<'_> {
             }
             is_const |=
                 code.has(part.start..name, "const") || code.has(part.start..name, "constexpr");
-            all.push(self.declaration(&scope.path, name, Shape::Variable { is_const }));
+            let stated = stated.get_or_insert_with(|| code.render(tokens.start..name)).clone();
+            all.push(self.declaration(&scope.path, name, Shape::Variable { is_const, stated }));
         }
         all
     }
