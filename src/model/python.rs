@@ -358,6 +358,8 @@ pub struct Module {
     pub listed: Vec<Span>,
     /// Attributes that the file assigns to objects other than `self`.
     pub assigned: Vec<NodeId>,
+    /// Each attribute that a statement assigns to such an object, with its value.
+    pub stores: Vec<(NodeId, NodeId)>,
     pub settings: Vec<CtypesSetting>,
     pub aliases: Vec<Alias>,
     /// Code that is meant to fail, as in `with pytest.raises(TypeError):`.

@@ -165,7 +165,7 @@ impl<'n, 'a> Names<'n, 'a> {
     }
 
     /// The opening brace of the list that starts at a token, or that the variable there is given.
-    fn list_of(&self, at: usize) -> Option<usize> {
+    pub fn list_of(&self, at: usize) -> Option<usize> {
         let code = self.code;
         if code.is(at, "{") {
             return Some(at);

@@ -2,6 +2,7 @@
 
 use super::{cpython, natives, pybind, torch};
 use crate::model::{Key, NameForm, Rules};
+use crate::source::spelling::is_seam;
 use crate::source::{Language, contains_word, is_macro_like};
 
 /// Whether `word`, before the token `next`, may introduce a name.
@@ -14,10 +15,22 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
                 || torch::is_trigger(word)
                 || cpython::is_trigger(word)
                 || natives::is_trigger(word)
+                || (next == "<" && is_like_helper(word))
         }
         "=" => rules.named(Language::Cpp, word).any(|rule| !rule.assign.is_empty()),
         _ => cpython::is_method_flag(word),
     }
+}
+
+/// Whether a template is named as binding helpers are by custom, so that a macro around its call is
+/// expanded: `#define GRID(T) bind_grid<T>(m, #T)`.
+fn is_like_helper(word: &str) -> bool {
+    let starts_with = |verb: &&str| {
+        word.len() > verb.len()
+            && word.as_bytes()[..verb.len()].eq_ignore_ascii_case(verb.as_bytes())
+            && is_seam(word, verb.len())
+    };
+    ["bind", "declare", "define", "export", "expose", "wrap"].iter().any(starts_with)
 }
 
 /// Whether a call that is no trigger may be given a registration's function: `.set_body(f)`.

@@ -398,6 +398,9 @@ impl<'a> Reader<'a> {
             self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
         } else if !self.graph.is_plain(node) {
             self.graph.module.assigned.push(node);
+            if !value.is_fixed() {
+                self.graph.module.stores.push((node, value));
+            }
         }
         base
     }

@@ -347,8 +347,8 @@ impl<'a> Exports<'a> {
         let is_private = matches!(slot, Slot::Table | Slot::OfLambda { .. })
             || Language::is_own_crate(&self.catalog.tree().path(file));
         let mut links = if is_private { self.links_in(file, receiver) } else { Vec::new() };
-        // A table that its own file gives to nothing may be declared `extern` in another.
-        let may_be_extern = slot == Slot::Table && links.is_empty() && !symbol.scope.is_empty();
+        // A table that its own file gives to nothing may be declared `extern` in another, or be included by it.
+        let may_be_extern = slot == Slot::Table && links.is_empty();
         if !is_private || may_be_extern {
             // A caller that has a function of the name itself means that one.
             let has_its_own = |other: FileId| {
@@ -380,7 +380,17 @@ impl<'a> Exports<'a> {
         let is_in_scope =
             |link: &(FileId, &Link)| matches!(affinity(link), Some(Affinity::InScope { .. }));
         if may_be_extern {
-            links.retain(|link| is_in_scope(link) && link.1.symbol.qualifier().is_some());
+            let is_named_whole =
+                |link: &Link| !symbol.scope.is_empty() && link.symbol.qualifier().is_some();
+            // Many a file has a table of its own that is called `methods`.
+            let declares_it = |other: FileId| {
+                let is_in_it = |fact: &Arc<Fact>| matches!(&fact.owner, Owner::Handle(Handle { root: HandleRoot::Symbol { symbol: it, .. }, .. }) if it.name() == symbol.name());
+                self.catalog.facts(other).facts.iter().any(is_in_it)
+            };
+            links.retain(|it| {
+                is_in_scope(it)
+                    && (is_named_whole(it.1) || self.cpp.sees(it.0, file) || !declares_it(it.0))
+            });
         }
         // A single caller may name the namespace by a header's alias.
         if links.len() > 1 {

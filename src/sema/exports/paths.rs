@@ -82,6 +82,10 @@ impl Exports<'_> {
                 names.push(&path.dotted[package.len() - Key::last_name(package).len()..]);
             }
         }
+        // A type may state the name that its package gives it: `kiln.Pot` for `kiln._core.Pot`.
+        let public = part.split_once('.').filter(|_| path.is_on_object && path.package.is_some());
+        let public = public.map(|(_, inner)| [path.python_part(), inner].concat());
+        names.extend(public.as_deref());
         let key = |name| Key::new(name, Kind::Function, Table::Extension, "");
         names.into_iter().map(|name| Candidate::new(key(name), Evidence::Route)).collect()
     }

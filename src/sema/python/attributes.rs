@@ -5,7 +5,7 @@ use super::matching::find;
 use super::native::{self, AskedOf, Candidate, Ground, NativeRef, SharedLibrary};
 use super::text::{Text, TextSource};
 use super::value::{Alternative, Expression, PyDef, Value};
-use super::{Evaluator, collections, members, typed};
+use super::{Evaluator, collections, foreign_stores, members, typed};
 use crate::model::{Key, Kind, Presence, Table};
 use crate::sema::Evidence;
 
@@ -34,6 +34,9 @@ fn of_known(ev: &Evaluator, base: &Alternative, name: &str) -> Value {
     match base {
         Alternative::Class(definition) if name == "__name__" => own_name(ev, *definition),
         Alternative::Function(closure) if name == "__name__" => own_name(ev, closure.function),
+        Alternative::Function(closure) => {
+            foreign_stores::on_wrapper(ev, closure.function, name).unwrap_or_else(Value::plain)
+        }
         // Whatever asks `None` for an attribute has made sure that it is something else.
         Alternative::None => Value::default(),
         Alternative::Loaded(dialect) => {

@@ -12,7 +12,7 @@ use super::seeds::{self, Depth};
 use super::summaries::End;
 use super::text::Text;
 use super::value::{Alternative, Closure, Expression, FrameId, Given, Lazy, PyDef, Value};
-use super::{Evaluator, Stage, effects, typed};
+use super::{Evaluator, Stage, effects, foreign_stores, typed};
 use crate::model::python::{Class, Node, NodeId, Receiver, find_sorted};
 use crate::model::{CallId, CallableId, FileId, Key, Kind, NameId, Owner, Presence, Role};
 use crate::source::limits;
@@ -67,6 +67,11 @@ impl MemberSearch<'_, '_> {
     fn value(&self) -> Value {
         if let Some(value) = self.in_python() {
             // `self.handle = None` in a base class leaves the value to the derived ones.
+            if value.alternatives() == [Alternative::None]
+                && let Some(given) = foreign_stores::on_instance(self.ev, self.class, self.name)
+            {
+                return given;
+            }
             if value.alternatives() == [Alternative::None] && self.ev.has_reached(Stage::Callers) {
                 let all = || {
                     Value::join(
@@ -201,6 +206,10 @@ impl MemberSearch<'_, '_> {
         };
         if objects(&first) > 0 && objects(&updated) > objects(&first) {
             return first;
+        }
+        // The callers may yet show which of those classes it is.
+        if objects(&first) == 0 && objects(&updated) > 1 && !ev.has_reached(Stage::Callers) {
+            return Value::unknown();
         }
         Value::join([first, updated])
     }

@@ -29,6 +29,7 @@ mod evaluator;
 mod expression;
 pub mod families;
 mod fills;
+mod foreign_stores;
 mod frames;
 mod invocations;
 mod libraries;

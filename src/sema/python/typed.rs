@@ -67,7 +67,9 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
         return ev.force(class).contents().map(|class| calls::instance_of(ev, class));
     }
     if let Some(exports) = exports_for(ev, refs) {
-        let targets = exports.first_defined(None, refs);
+        let mut targets = exports.first_defined(None, refs);
+        // `PyModule_AddObject(m, "Pot", made_elsewhere)` does not show that it adds a class.
+        targets.retain(|target| target.key.kind != Kind::Constant);
         if !targets.is_empty() {
             let result =
                 Value::join(targets.into_iter().map(|it| call_key(ev, exports, it, arguments)));

@@ -79,6 +79,11 @@ impl Resolver<'_> {
             return None;
         }
 
+        // Nothing enforces an annotation, so a parameter may as well hold the class that has the name.
+        if matches!(facts.python.node(base), Node::Parameter(..)) && self.exports.is_attribute(name)
+        {
+            return None;
+        }
         let mut owners = Vec::new();
         for receiver in self.receiver(file, base)?.alternatives() {
             match receiver {

@@ -180,7 +180,10 @@ impl Resolver<'_> {
     /// own package lacks: `kiln.Pot` for `@register_pottery class Pot` in the package `kiln`.
     fn lost_registration(&self, file: FileId, offset: u32) -> Option<Site> {
         let facts = self.catalog.facts(file);
-        let class = facts.callables.iter().find(|it| it.span.contains(offset) && it.is_class())?;
+        let class = facts
+            .callables
+            .iter()
+            .find(|it| it.is_class() && (it.span.start..=it.span.end).contains(&offset))?;
         let decorators = &facts.python.class(facts.id_of(class))?.decorators;
         let is_lost = |call: &CallId| {
             let value = self.python(Stage::Source).evaluate(file, facts.python.calls[*call].callee);

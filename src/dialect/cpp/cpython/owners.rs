@@ -2,8 +2,10 @@
 
 use super::described::{Described, Description};
 use super::members::{self, DIALECT, table};
+use crate::dialect::cpp::names::Names;
 use crate::dialect::cpp::reader::Reader;
 use crate::dialect::cpp::values::{Flavor, Follow, HandleValue};
+use crate::model::helpers::NamePart;
 use crate::model::{
     Binding, Definition, Detail, Fact, GapCause, Handle, HandleRoot, Key, Kind, Owner, Qualified,
     Signature, Slot, Table,
@@ -202,6 +204,9 @@ fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usi
     let [module, name, rest @ ..] = &code.arguments(open)[..] else { return };
     let owner = pass.owner(module.clone());
     let value = rest.first().cloned().unwrap_or_default();
+    if added_types(pass.reader(), described, &owner, name.clone(), value.clone()) {
+        return;
+    }
     let names_type =
         |at: usize| code.text(at).ends_with("Type") || code.text(at).ends_with("Class");
     let (kind, definition) =
@@ -216,20 +221,73 @@ fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usi
     members::add(pass.reader(), &owner, name.clone(), kind, definition);
 }
 
+/// The types in the table that a value such as `types[i]` or `rows[i].type` is taken from.
+fn types_in_table<'d>(
+    reader: &Reader,
+    described: &'d Described,
+    value: Range<usize>,
+) -> Vec<&'d Description> {
+    let code = reader.code;
+    let variable = value.into_iter().find(|at| code.is(at + 1, "["));
+    let rows =
+        variable.and_then(|at| Names::new(reader).list_of(at)).map(|open| code.arguments(open));
+    rows.into_iter()
+        .flatten()
+        .filter_map(|row| described.named_in(code, row))
+        .filter(|it| !it.is_module)
+        .collect()
+}
+
+/// `PyModule_AddObject(module, names[i], types[i])`, if there are as many names as types.
+fn added_types(
+    reader: &mut Reader,
+    described: &Described,
+    owner: &Handle,
+    name: Range<usize>,
+    value: Range<usize>,
+) -> bool {
+    let types = types_in_table(reader, described, value);
+    if types.is_empty() {
+        return false;
+    }
+    let names = Names::new(reader).of(name.clone()).unwrap_or_default();
+    if names.len() != types.len() {
+        return false;
+    }
+    for (pattern, description) in names.into_iter().zip(types) {
+        let [NamePart::Text(text)] = &pattern.parts[..] else { continue };
+        let definition = type_definition(reader, described, description, owner.class(text));
+        let fact = reader.fact(
+            text.clone(),
+            Kind::Type,
+            DIALECT,
+            name.clone(),
+            Detail::Definition(definition),
+        );
+        reader.add(Fact {
+            owner: Owner::Handle(owner.clone()),
+            table: Table::Extension,
+            place: pattern.place,
+            ..fact
+        });
+    }
+    true
+}
+
 /// `PyModule_AddType(module, &NameType)`, which takes the end of the name that the type states.
 fn added_type<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize) {
     let code = pass.reader().code;
     let [module, value] = &code.arguments(open)[..] else { return };
-    let Some(description) = type_in(pass, described, value.clone()) else { return };
-    let Some((tokens, stated)) =
-        description.name(code).and_then(|name| Some((name.clone(), code.string(name)?)))
-    else {
-        return;
-    };
-    let owner = pass.owner(module.clone());
-    let name = Key::last_name(&stated);
-    let definition = type_definition(pass.reader(), described, description, owner.class(name));
-    add_named(pass.reader(), owner, name, tokens, Kind::Type, definition);
+    let mut types = types_in_table(pass.reader(), described, value.clone());
+    types.extend(type_in(pass, described, value.clone()));
+    for description in types {
+        let Some(tokens) = description.name(code) else { continue };
+        let Some(stated) = code.string(tokens.clone()) else { continue };
+        let owner = pass.owner(module.clone());
+        let name = Key::last_name(&stated);
+        let definition = type_definition(pass.reader(), described, description, owner.class(name));
+        add_named(pass.reader(), owner, name, tokens, Kind::Type, definition);
+    }
 }
 
 /// `PyModule_AddIntMacro(module, LIMIT)`.
