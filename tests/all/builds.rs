@@ -45,6 +45,31 @@ file(GLOB_RECURSE FILES *.cpp)
 add_library(a MODULE)
 target_sources(a PRIVATE ${FILES})
 set_target_properties(a PROPERTIES OUTPUT_NAME norm)"#,
+        "//- CMakeLists.txt\nset(NAME norm)\nadd_subdirectory(csrc/norm)\n//- csrc/norm/CMakeLists.txt\nadd_library(${NAME} MODULE bind.cpp)",
+        r#"
+//- CMakeLists.txt
+function(own_module stem)
+  nanobind_add_module(no${stem} ${ARGN})
+endfunction()
+file(GLOB_RECURSE FILES csrc/*.cpp)
+list(FILTER FILES EXCLUDE REGEX "scan")
+own_module(rm ${FILES})"#,
+        r#"
+//- CMakeLists.txt
+pybind11_add_module(a csrc/norm/bind.cpp)
+set_property(TARGET a PROPERTY OUTPUT_NAME norm)
+set_target_properties(a PROPERTIES ARCHIVE_OUTPUT_NAME other)"#,
+        "//- csrc/norm/meson.build\nfiles = ['bind.cpp']\npy.extension_module('norm', files, install: true)",
+        "//- csrc/norm/BUILD.bazel\npybind_extension(name = \"norm\", srcs = glob([\"*.cpp\"]))",
+        "//- setup.py\nCUDAExtension('norm', ['csrc/norm/bind.cu'])",
+        r#"
+//- csrc/common.cpp
+//- tools/build.py
+import os
+def below(top):
+    return [os.path.join(path, name) for path, _, names in os.walk(top) for name in names]
+def extension(root):
+    return Extension(name='norm', sources=[root / 'common.cpp'] + below(root / 'norm'))"#,
         "//- cmake/own.cmake\ndefine_extension(NAME norm SOURCES csrc/norm/bind.cpp)",
     ] {
         let project = Project::new(&format!("{SOURCES}{build}"));

@@ -87,7 +87,7 @@ impl Reader<'_> {
             class = self.graph.node(Node::Spelled { path: name, value: class });
         }
         match self.graph.get(class) {
-            _ if matches!(name, "Any" | "object") => NodeId::UNKNOWN,
+            _ if matches!(name, "Any" | "object" | "ModuleType") => NodeId::UNKNOWN,
             _ if self.graph.is_plain(class) => NodeId::PLAIN,
             Node::Unknown | Node::None | Node::Nothing | Node::Call(_) => NodeId::UNKNOWN,
             _ => self.graph.node(Node::Instance(class)),

@@ -1,12 +1,11 @@
 //! The state of the walk, and the steps that all parts of it take.
 
-use super::ctypes;
 use super::cython::{self, Compiled};
 use super::graph::ModuleBuilder;
-use super::handles;
 use super::narrowing::{NarrowingId, Narrowings};
 use super::scopes::{BoundValue, ScopeId, Scopes};
 use super::standard::{is_builtin, is_followed, loads_library};
+use super::{ctypes, handles};
 use crate::model::python::{Alias, Body, Class, Context, Function, ListId, Node, NodeId, Use};
 use crate::model::{Argument, Call, CallForm, Callable, CallableId, Facts, Presence, Rules};
 use crate::source::{Span, spelling};
@@ -181,7 +180,9 @@ impl<'a> Reader<'a> {
     /// Notes that the text at `span` means `node`, if that may be something native.
     pub fn note(&mut self, node: NodeId, span: Span) -> Option<&mut Use> {
         let is_choice = matches!(self.graph.get(node), Node::Either(_) | Node::Cell(_));
-        if span.width() == 0 || !(is_choice || self.graph.may_be_native(node)) {
+        // pytest may give a test a native class.
+        let is_given = matches!(self.graph.get(node), Node::Parameter(function, _) if self.facts.callables[function.0 as usize].name().starts_with("test"));
+        if span.width() == 0 || !(is_choice || is_given || self.graph.may_be_native(node)) {
             return None;
         }
         let presence = if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };

@@ -86,7 +86,7 @@ pub fn behaviour(dotted: &str) -> Behaviour {
         | "types.SimpleNamespace"
         | "functools.partial" => Behaviour::Evaluated,
         "min" | "max" | "sum" | "abs" | "eval" | "type" | "functools.reduce"
-        | "ctypes.cast" | "pickle.load" | "pickle.loads" | "importlib.util.module_from_spec" => Behaviour::Opaque,
+        | "ctypes.cast" | "pickle.load" | "pickle.loads" | "importlib.util.module_from_spec" | "typing.TypeVar" => Behaviour::Opaque,
         _ => Behaviour::Plain,
     }
 }

@@ -488,7 +488,8 @@ impl<'a> Reader<'a> {
             if probed.contains(&used.node) {
                 used.presence = Presence::Tolerated;
             }
-            if graph.may_be_native(used.node) {
+            if graph.may_be_native(used.node) || matches!(graph.get(used.node), Node::Parameter(..))
+            {
                 uses.push(used);
                 continue;
             }

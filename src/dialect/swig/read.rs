@@ -49,7 +49,7 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
 /// Whether an interface has code for another of SWIG's languages, and none for Python.
 fn is_for_other_language(text: &str) -> bool {
     let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-    has_any(&["java", "JAVA", "jenv", "csharp", "CSHARP", "%typemap(cs", "perl", "PERL"])
+    has_any(&["java", "jenv", "csharp", "%typemap(cs", "perl"])
         && !has_any(&["python", "PYTHON", "Python", "Py_", "PyObject", "numpy"])
 }
 

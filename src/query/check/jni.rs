@@ -34,7 +34,7 @@ fn without_function(index: &Index, sema: &Sema, method: &Site, all: &[Site]) -> 
     let function = jni::mangled(&method.key.name, None);
     let message =
         format!("nothing defines {function}, or registers the native method {}", method.key.name);
-    let fault = Fault::error(method.clone(), "missing-key", message)
+    let fault = Fault::error(method.clone(), "unresolved-key", message)
         .noting(partner, "another method of its class is here");
     // A macro or a table that was not understood may make the function of the method's name.
     let name = Key::last_name(&method.key.name);
@@ -51,7 +51,7 @@ fn of_function(index: &Index, sema: &Sema, code: Located, site: Site) -> Option<
         let message =
             format!("the class {class} has no native method {}", Key::last_name(&site.key.name));
         return Some(
-            Fault::error(site, "missing-key", message)
+            Fault::error(site, "orphan-implementation", message)
                 .noting(&other, "the class's first is here")
                 .into_warning(),
         );
@@ -65,7 +65,7 @@ fn of_function(index: &Index, sema: &Sema, code: Located, site: Site) -> Option<
         code.callable.name()
     );
     (!may_be_c).then(|| {
-        Fault::error(site, "missing-key", message).noting(&method, "Java declares it here")
+        Fault::error(site, "missing-c-linkage", message).noting(&method, "Java declares it here")
     })
 }
 

@@ -272,6 +272,11 @@ impl Exports<'_> {
         let likeness = |(site, module): &(&Site, &str)| self.likeness(site, Key::last_name(module));
         let is_distinctive = spelling::is_distinctive(path.name()) && path.package.is_some();
         found.retain(|it| !it.1.contains('.') || is_distinctive || likeness(it) != Likeness::None);
+        // `from forms import Field` is another package's, though some `bind_fields(m)` has a `Field`.
+        if path.package.is_none() && !spelling::is_distinctive(path.name()) {
+            let has_hint = |site: &Site| matches!(&site.home, Home::Open(hint) if !hint.is_empty());
+            found.retain(|it| !has_hint(it.0) || likeness(it) != Likeness::None);
+        }
         keep_best(&mut found, |it| (likeness(it), it.0.key.name.len()));
 
         let mut all = candidates(found.iter().map(|(site, _)| *site), Evidence::UnnamedModule);

@@ -51,8 +51,12 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId, number: usize
     };
     if let Some(given) = argument_in_frame(ev, at, function, number) {
         // The annotation explains what the caller leaves unknown.
+        let is_new = |stated: &Alternative| {
+            let is_same = |it: &Alternative| matches!((it, stated), (Alternative::Instance(one, _), Alternative::Instance(other, _)) if one == other);
+            !given.alternatives().iter().any(is_same)
+        };
         return given.map(|given| match given {
-            Alternative::Unknown => stated(),
+            Alternative::Unknown => stated().filter(is_new).or_unknown(),
             known => known.clone().into(),
         });
     }
@@ -78,8 +82,9 @@ fn from_callers(ev: &Evaluator, taker: ParameterOf) -> Value {
     }
     let all = || {
         let from_pytest = pytest::argument(ev, function, number).unwrap_or_default();
-        // A fixture is often a factory.
-        let factories = from_pytest.filter(|it| matches!(it, Alternative::Function(_)));
+        // A fixture is often a factory, and `parametrize` lists names for `getattr`.
+        let factories =
+            from_pytest.filter(|it| matches!(it, Alternative::Function(_) | Alternative::Text(_)));
         let mut values = vec![from_pytest];
         values.extend(callers::arguments_in_file(ev, taker).iter().map(|given| ev.force(given)));
         if has_others {

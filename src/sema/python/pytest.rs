@@ -10,7 +10,8 @@
 
 use super::callers::name_of;
 use super::classes::{self, Through};
-use super::value::{Alternative, Expression, PyDef, Value};
+use super::matching::{arguments, find};
+use super::value::{Alternative, Expression, Given, Lazy, PyDef, Value};
 use super::{Evaluator, collections, members, seeds};
 use crate::model::python::{Node, NodeId};
 use crate::model::{CallId, FileId};
@@ -22,6 +23,9 @@ pub fn argument(ev: &Evaluator, function: PyDef, number: usize) -> Option<Value>
         return None;
     }
     let name = callable.signature.parameters().get(number)?.name.of(&callable.signature.text);
+    if name == "request" {
+        return request(ev, function);
+    }
     parametrized_values(ev, function, name).or_else(|| fixture_value(ev, function, name))
 }
 
@@ -47,6 +51,16 @@ fn applied_to(ev: &Evaluator, function: PyDef) -> impl Iterator<Item = CallId> +
 
 fn is_fixture(ev: &Evaluator, function: PyDef) -> bool {
     !decorators_named(ev, function.file, applied_to(ev, function), "fixture").is_empty()
+}
+
+/// The `request` of a fixture under `@pytest.fixture(params=[…])`, whose `param` is one of those.
+fn request(ev: &Evaluator, fixture: PyDef) -> Option<Value> {
+    let call = *decorators_named(ev, fixture.file, applied_to(ev, fixture), "fixture").first()?;
+    let given = arguments(ev, Expression::new(fixture.file, NodeId::UNKNOWN), call);
+    let rows = ev.force(find(&given, None, &["params".to_owned()])?);
+    let param =
+        Given::Keyword("param".into(), Lazy::Ready(rows.map(|rows| column_of(ev, rows, 0, 1))));
+    Some(Alternative::Fields([param].into()).into())
 }
 
 /// The values that `parametrize`, on a test or on its class, lists for a name.

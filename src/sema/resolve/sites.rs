@@ -179,7 +179,8 @@ impl Resolver<'_> {
     /// The type key that the class under a cursor probably has, where its decorator comes from a module that its
     /// own package lacks: `kiln.Pot` for `@register_pottery class Pot` in the package `kiln`.
     fn lost_registration(&self, file: FileId, offset: u32) -> Option<Site> {
-        let facts = self.catalog.facts(file);
+        let facts =
+            (self.catalog.language(file) == Language::Python).then(|| self.catalog.facts(file))?;
         let class = facts
             .callables
             .iter()

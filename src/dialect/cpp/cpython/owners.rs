@@ -203,6 +203,7 @@ fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usi
     let code = pass.reader().code;
     let [module, name, rest @ ..] = &code.arguments(open)[..] else { return };
     let owner = pass.owner(module.clone());
+    let name = &pass.reader().bare(name.clone());
     let value = rest.first().cloned().unwrap_or_default();
     if added_types(pass.reader(), described, &owner, name.clone(), value.clone()) {
         return;
@@ -280,6 +281,14 @@ fn added_type<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usize
     let [module, value] = &code.arguments(open)[..] else { return };
     let mut types = types_in_table(pass.reader(), described, value.clone());
     types.extend(type_in(pass, described, value.clone()));
+    // In `PyModule_AddType(module, state->types[i])`, it may be any that names a module.
+    if types.is_empty() && code.has(value.clone(), "[") {
+        let is_dotted = |it: &&Description| {
+            it.name(code).and_then(|name| code.string(name)).is_some_and(|name| name.contains('.'))
+        };
+        types.extend(described.all.values().filter(|it| !it.is_module).filter(is_dotted));
+        types.sort_by_key(|it| it.variable);
+    }
     for description in types {
         let Some(tokens) = description.name(code) else { continue };
         let Some(stated) = code.string(tokens.clone()) else { continue };
