@@ -155,3 +155,25 @@ PyMODINIT_FUNC PyInit_core(void) {
         ],
     );
 }
+
+#[test]
+fn macros_make_the_entries_and_the_base_of_a_type() {
+    let native = r#"
+//- utils.h
+#define METHOD(type, name, flags) {#name, (PyCFunction) type ## _ ## name, flags}
+#define DERIVE(type, base) type.tp_base = base;
+#define ADD(module, type) PyModule_AddObject(module, #type, (PyObject*) &type ## Type);
+//- module.c
+#include "utils.h"
+static PyMethodDef Pot_methods[] = {METHOD(Pot, fill, METH_O), {NULL}};
+PyTypeObject PotType = {.tp_name = "core.Pot", .tp_methods = Pot_methods};
+PyTypeObject JugType = {.tp_name = "core.Jug"};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "core"};
+PyMODINIT_FUNC PyInit_core(void) {
+    PyObject* module = PyModule_Create(&definition);
+    DERIVE(JugType, &PotType)
+    ADD(module, Pot)
+    ADD(module, Jug)
+}"#;
+    check_lines("definition", native, &[("import core\ncore.Jug().fi$0ll(1)", "METHOD(Pot, fill")]);
+}

@@ -17,7 +17,10 @@ pub fn is_trigger(rules: &Rules, word: &str, next: &str) -> bool {
                 || natives::is_trigger(word)
                 || (next == "<" && is_like_helper(word))
         }
-        "=" => rules.named(Language::Cpp, word).any(|rule| !rule.assign.is_empty()),
+        "=" => {
+            word == "tp_base"
+                || rules.named(Language::Cpp, word).any(|rule| !rule.assign.is_empty())
+        }
         _ => cpython::is_method_flag(word),
     }
 }

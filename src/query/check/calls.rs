@@ -178,6 +178,10 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
 }
 
 pub fn calls(index: &Index, sema: &Sema, file: FileId, crossings: &[Crossing]) -> Vec<Fault> {
+    // A `.pyx` file may be a template for Jinja, in which `{{a}}_b` is one argument.
+    if index.language(file).is_cython() && index.text(file).text.contains("{% ") {
+        return Vec::new();
+    }
     let calls: Vec<CheckedCall> =
         crossings.iter().filter_map(|it| find_builds(index, sema, file, it)).collect();
     let mut faults = Vec::new();

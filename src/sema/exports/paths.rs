@@ -233,6 +233,16 @@ impl Exports<'_> {
         members
     }
 
+    fn is_in_other_program(&self, file: FileId, from: FileId) -> bool {
+        let directories = |file| self.catalog.tree().directory_of(file).path.split('/');
+        let shared = directories(file)
+            .zip(directories(from))
+            .take_while(|(one, other)| one == other)
+            .count();
+        let separate = &self.catalog.rules().conventions.separate_programs;
+        directories(file).skip(shared).any(|name| separate.iter().any(|it| it == name))
+    }
+
     fn likeness(&self, site: &Site, module: &str) -> Likeness {
         let reader = site.origin.as_ref().map_or(site.file, |origin| origin.reader);
         let file_name = &self.catalog.tree().file(reader).name;
@@ -272,10 +282,11 @@ impl Exports<'_> {
         let likeness = |(site, module): &(&Site, &str)| self.likeness(site, Key::last_name(module));
         let is_distinctive = spelling::is_distinctive(path.name()) && path.package.is_some();
         found.retain(|it| !it.1.contains('.') || is_distinctive || likeness(it) != Likeness::None);
-        // `from forms import Field` is another package's, though some `bind_fields(m)` has a `Field`.
-        if path.package.is_none() && !spelling::is_distinctive(path.name()) {
-            let has_hint = |site: &Site| matches!(&site.home, Home::Open(hint) if !hint.is_empty());
-            found.retain(|it| !has_hint(it.0) || likeness(it) != Likeness::None);
+        // `from forms import Field` is another package's, though the tests of a vendored library bind a `Field`.
+        if let Some(importer) = path.importer.filter(|_| !spelling::is_distinctive(path.name())) {
+            found.retain(|it| {
+                likeness(it) != Likeness::None || !self.is_in_other_program(it.0.file, importer)
+            });
         }
         keep_best(&mut found, |it| (likeness(it), it.0.key.name.len()));
 

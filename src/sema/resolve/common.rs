@@ -18,6 +18,8 @@ pub fn is_common_attribute(name: &str) -> bool {
         | "setdefault" | "sort" | "split" | "splitlines" | "start" | "startswith" | "step" | "stop"
         | "strip" | "title" | "to_bytes" | "union" | "update" | "upper" | "value" | "values"
         | "wait" | "write" | "write_text"
+        // cffi's `ffi`
+        | "addressof" | "from_buffer" | "from_handle" | "new" | "new_handle" | "sizeof"
         // NumPy's arrays, and the tensors of the frameworks
         | "T" | "abs" | "all" | "any" | "argmax" | "argmin" | "as_strided" | "astype" | "backward"
         | "base" | "bool" | "clone" | "contiguous" | "copy_" | "cpu" | "cuda" | "cuda_stream"

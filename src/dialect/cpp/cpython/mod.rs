@@ -17,9 +17,9 @@ pub fn is_trigger(word: &str) -> bool {
     word.starts_with("PyModule_Add") && !word.ends_with("Macro")
 }
 
-/// A macro that holds `METH_O` makes an entry of a method table.
+/// A macro that holds `METH_O`, or a cast such as `(getter)`, makes an entry of a table.
 pub fn is_method_flag(word: &str) -> bool {
-    word.starts_with("METH_")
+    word.starts_with("METH_") || matches!(word, "PyCFunction" | "getter")
 }
 
 /// Whether a word shows that its file may use the API.
