@@ -36,6 +36,12 @@ pub trait Catalog: Sync {
     /// Announces needles, so that one search can serve them all.
     fn expect(&self, needles: &[Needle]);
 
+    /// Announces so many needles that reading every file takes less than searching for them.
+    fn expect_everything(&self);
+
+    /// Whether a file is a test, by its name or its directory.
+    fn is_test(&self, file: FileId) -> bool;
+
     /// Whether needles cost a search. That may decide the order of questions, but no answer.
     fn has_to_search(&self) -> bool;
 

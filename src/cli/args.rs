@@ -18,6 +18,11 @@ pub struct CommandLine {
 impl CommandLine {
     /// Why the format does not go with the command, if it does not.
     pub(super) fn misplaced_format(&self) -> Option<&'static str> {
+        if matches!(self.command, Command::Trace { kernels: true, .. })
+            && self.options.format() != Format::Text
+        {
+            return Some("--kernels is only for text; in JSON, select the results by their `kind`");
+        }
         match (self.options.format?, &self.command) {
             (Format::Github, Command::Check { .. }) | (Format::Diff, Command::Rename { .. }) => {
                 None
@@ -65,6 +70,12 @@ pub enum Command {
         /// Show at most this many levels below the start
         #[arg(long, value_name = "N")]
         depth: Option<u32>,
+        /// Only what runs for this dispatch key, such as CUDA
+        #[arg(long, value_name = "NAME", value_hint = ValueHint::Other)]
+        backend: Option<String>,
+        /// Print the kernels, libraries and gaps, each once, without the tree
+        #[arg(long, conflicts_with = "up")]
+        kernels: bool,
     },
     /// List the keys of the project
     List {

@@ -14,7 +14,10 @@ use crate::source::printable;
 use anyhow::Result;
 use std::io::{self, BufWriter, Write};
 
-pub fn run(arguments: CommandLine) -> Result<Status> {
+pub fn run(mut arguments: CommandLine) -> Result<Status> {
+    if let Command::Trace { kernels: true, .. } = arguments.command && !arguments.options.json {
+        arguments.options.format.get_or_insert(Format::Text);
+    }
     log::start();
     // The engine lives as long as the process: freeing an index takes longer than many a query.
     let engine = Box::leak(Box::new(Engine::new(arguments.options.cache_mode())));
@@ -57,9 +60,15 @@ fn dispatch(
         Command::Refs(target) => ask(target::navigate(Op::References, target, base)?),
         Command::Impl(target) => ask(target::navigate(Op::Implementation, target, base)?),
         Command::Hover(target) => ask(target::navigate(Op::Hover, target, base)?),
-        Command::Trace { target, up, all, depth } => {
+        Command::Trace { target, up, all, depth, backend, kernels } => {
             let direction = if *up { Direction::Up } else { Direction::Down };
-            let trace = TraceOptions { direction, all: *all, depth: *depth };
+            let trace = TraceOptions {
+                direction,
+                all: *all,
+                depth: *depth,
+                backend: backend.clone(),
+                lists_leaves: *kernels,
+            };
             ask(target::navigate(Op::Trace, target, Request { trace, ..base })?)
         }
         Command::List { pattern, case_sensitive, kind } => ask(Request {

@@ -24,7 +24,7 @@ pub fn write(
 ) -> io::Result<()> {
     let results = &response.results;
     if request.op == Op::Trace && context.is_none() {
-        tree::write(results, look, output)?;
+        tree::write(&tree::lines(results, &request.trace), look, output)?;
     } else if matches!(request.op, Op::List | Op::Symbols) && context.is_none() {
         write_table(results, look, output)?;
     } else {

@@ -1,8 +1,8 @@
 //! A trace for a person: one line for each result, drawn as a tree.
 
 use super::look::Look;
-use crate::model::Kind;
-use crate::query::{Location, TraceStep};
+use crate::model::{Kind, Role};
+use crate::query::{Direction, Location, TraceOptions, TraceStep};
 use crate::source::printable;
 use std::io::{self, Write};
 
@@ -18,8 +18,91 @@ struct Row {
     remarks: String,
 }
 
+/// The results that get a line.
+pub fn lines(results: &[Location], options: &TraceOptions) -> Vec<Location> {
+    if options.lists_leaves {
+        return leaves(results);
+    }
+    if options.direction == Direction::Up && !options.all {
+        return with_tests_folded(results);
+    }
+    results.to_vec()
+}
+
+/// Each kernel, library function and gap once. A leaf is a guess if each way to it has one.
+fn leaves(results: &[Location]) -> Vec<Location> {
+    let mut is_guessed: Vec<bool> = Vec::new();
+    let mut leaves: Vec<Location> = Vec::new();
+    for result in results {
+        let Some(step) = &result.step else { continue };
+        let by_name = result.by_name || step.parent.is_some_and(|parent| is_guessed[parent]);
+        is_guessed.push(by_name);
+        if !matches!(result.kind, Kind::Kernel | Kind::Library | Kind::Gap) {
+            continue;
+        }
+        let is_same = |it: &&mut Location| {
+            it.key == result.key
+                && it.kind == result.kind
+                && (it.kind == Kind::Library || (&it.path, it.span) == (&result.path, result.span))
+        };
+        match leaves.iter_mut().find(is_same) {
+            Some(known) => known.by_name &= by_name,
+            None => {
+                let step = TraceStep {
+                    depth: 0,
+                    parent: None,
+                    label: None,
+                    repeated: false,
+                    ..step.clone()
+                };
+                leaves.push(Location { by_name, step: Some(step), ..result.clone() });
+            }
+        }
+    }
+    leaves.sort_by_key(|leaf| (leaf.kind == Kind::Gap, leaf.kind == Kind::Library));
+    leaves
+}
+
+/// The tree, with one line for the uses in tests that each function has several of. It stands at the first.
+fn with_tests_folded(results: &[Location]) -> Vec<Location> {
+    let is_folded =
+        |step: &TraceStep, result: &Location| step.is_test && result.role == Role::Reference;
+    let mut counts = vec![0; results.len()];
+    for result in results {
+        if let Some(step) = result.step.as_ref().filter(|step| is_folded(step, result))
+            && let Some(parent) = step.parent
+        {
+            counts[parent] += 1;
+        }
+    }
+    let mut lines: Vec<Location> = Vec::new();
+    // The line of each result. A use in a test has no children.
+    let mut numbers = Vec::new();
+    let mut has_line = vec![false; results.len()];
+    for result in results {
+        numbers.push(lines.len());
+        let Some(mut step) = result.step.clone() else { continue };
+        let mut line = result.clone();
+        if let Some(parent) = step.parent
+            && is_folded(&step, result)
+            && counts[parent] > 1
+        {
+            if std::mem::replace(&mut has_line[parent], true) {
+                continue;
+            }
+            line.key = format!("{} uses in tests", counts[parent]);
+            step.within = None;
+        }
+        step.parent = step.parent.map(|parent| numbers[parent]);
+        lines.push(Location { step: Some(step), ..line });
+    }
+    lines
+}
+
 fn label(result: &Location, step: &TraceStep) -> String {
-    let kind = matches!(result.kind, Kind::Kernel | Kind::Operator) && result.language != "python";
+    let is_use = result.role == Role::Reference;
+    let kind = matches!(result.kind, Kind::Library | Kind::Gap)
+        || (matches!(result.kind, Kind::Kernel | Kind::Operator) && !is_use);
     let words = kind.then(|| result.kind.to_string()).into_iter().chain(step.label.clone());
     printable(&words.collect::<Vec<_>>().join(", ")).into_owned()
 }
@@ -49,7 +132,10 @@ fn rows(results: &[Location], look: &Look) -> Vec<Row> {
             name: format!("{indent}{branch}{}", printable(name)),
             label: label(result, step),
             place: format!("{path}:{}", result.range.line),
-            remarks: [by_name, repeated].concat(),
+            remarks: format!(
+                "{by_name}{repeated}{}",
+                result.reason.map_or(String::new(), |it| format!(" ({it})"))
+            ),
         });
         indents.push([indent, below].concat());
     }

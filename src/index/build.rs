@@ -71,6 +71,16 @@ impl Index {
         self.is_unsaved = true;
     }
 
+    /// Reads every file that is evaluated, so that those need no searching afterwards.
+    pub(super) fn read_python(&self) {
+        if !self.is_complete() {
+            let mut files = self.files();
+            files.retain(|file| self.language(*file).is_in(Family::Python));
+            self.evaluated
+                .get_or_init(|| Postings::new(map_all(&files, |file| self.terms_of(*file))));
+        }
+    }
+
     /// Every file that defines keys without being evaluated. They need no searching afterwards.
     pub fn native_files(&self) -> Vec<FileId> {
         let mut files = self.files();

@@ -35,12 +35,11 @@ impl Index {
     }
 
     fn postings_for(&self, needle: &Needle) -> Option<&Postings> {
-        let is_native = matches!(needle.tag.family(), Family::Native | Family::Build);
-        if self.postings.is_none() && is_native {
-            self.native.get()
-        } else {
-            self.postings.as_ref()
-        }
+        self.postings.as_ref().or_else(|| match needle.tag.family() {
+            Family::Native | Family::Build => self.native.get(),
+            Family::Python => self.evaluated.get(),
+            Family::Records | Family::Jvm => None,
+        })
     }
 
     /// The files that have a needle's term, unless no postings can say.
@@ -167,6 +166,19 @@ impl Catalog for Index {
         if !unposted.is_empty() {
             self.search_new(&unposted);
         }
+    }
+
+    fn expect_everything(&self) {
+        self.native_files();
+        self.read_python();
+    }
+
+    fn is_test(&self, file: FileId) -> bool {
+        let name = &self.tree.file(file).name;
+        let stem = name.split('.').next().unwrap_or(name);
+        stem.starts_with("test_")
+            || stem.ends_with("_test")
+            || self.project.workspace.is_test(self.tree.directory_of(file))
     }
 
     fn has_to_search(&self) -> bool {

@@ -67,6 +67,7 @@ impl Index {
     fn forget_searches(&mut self, changed: &[FileId]) {
         locked(&self.searched).clear();
         self.native.take();
+        self.evaluated.take();
         self.admitted = Default::default();
         if changed.iter().any(|file| self.language(*file) == Language::Cpp) {
             self.prescan.take();

@@ -39,6 +39,8 @@ pub struct Index {
     pub(super) postings: Option<Postings>,
     /// In a partial index, the postings of native code, once all of that has been read.
     pub(super) native: OnceLock<Postings>,
+    /// The same for Python.
+    pub(super) evaluated: OnceLock<Postings>,
     /// The files that could answer each needle that was searched for.
     pub(super) searched: Mutex<FxHashMap<Needle, Vec<FileId>>>,
     pub(super) sources: Mutex<FxHashMap<FileId, Arc<Source>>>,
@@ -81,6 +83,7 @@ impl Index {
             admitted: Default::default(),
             postings: None,
             native: OnceLock::new(),
+            evaluated: OnceLock::new(),
             searched: Mutex::default(),
             sources: Mutex::default(),
             behind: Vec::new(),

@@ -58,7 +58,12 @@ fn best_symbol_kind(kind: Kind) -> SymbolKind {
         Kind::Config => SymbolKind::Property,
         Kind::Constant => SymbolKind::Constant,
         Kind::Operator | Kind::Operation => SymbolKind::Operator,
-        Kind::Function | Kind::Kernel | Kind::DeviceFunction | Kind::Api => SymbolKind::Function,
+        Kind::Function
+        | Kind::Kernel
+        | Kind::DeviceFunction
+        | Kind::Api
+        | Kind::Library
+        | Kind::Gap => SymbolKind::Function,
         _ => SymbolKind::Variable,
     }
 }

@@ -52,7 +52,7 @@ pub fn language(id: &str) -> Option<Language> {
     match id {
         "python" => Some(Language::Python),
         "cython" | "pyrex" => Some(Language::Cython),
-        "c" | "cpp" | "cuda" | "cuda-cpp" | "hip" | "objcpp" | "objective-cpp" => {
+        "c" | "cpp" | "cuda" | "cuda-cpp" | "hip" | "metal" | "objcpp" | "objective-cpp" => {
             Some(Language::Cpp)
         }
         "rust" => Some(Language::Rust),

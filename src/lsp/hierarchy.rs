@@ -3,7 +3,7 @@
 use super::requests::Answer;
 use super::session::Session;
 use super::{convert, params};
-use crate::model::Failure;
+use crate::model::{Failure, Kind};
 use crate::query::{Direction, Location, Op, Request, TraceOptions};
 use gen_lsp_types::{self as lsp, TextDocumentIdentifier};
 
@@ -25,7 +25,11 @@ fn item(session: &Session, result: &Location) -> lsp::CallHierarchyItem {
         name: name.clone(),
         kind,
         tags: None,
-        detail: step.and_then(|step| step.label.clone()),
+        detail: match (result.kind, result.reason) {
+            (Kind::Library, _) => Some("library".to_owned()),
+            (_, Some(reason)) => Some(format!("gap: {reason}")),
+            _ => step.and_then(|step| step.label.clone()),
+        },
         uri: session.documents.uri(&result.path),
         range: convert::range(range),
         selection_range: convert::range(range),
@@ -60,13 +64,21 @@ fn neighbours(
     asked: params::Item,
     direction: Direction,
 ) -> Result<Vec<Neighbour>, Failure> {
+    // A leaf stands at a call, and a trace from there would be that of the function around it.
+    if asked.detail.as_ref().is_some_and(|it| it == "library" || it.starts_with("gap: ")) {
+        return Ok(Vec::new());
+    }
     let path = convert::path(&asked.uri).map(|path| path.real);
     let cursor = params::Cursor {
         text_document: TextDocumentIdentifier { uri: asked.uri },
         position: asked.selection_range.start,
         context: None,
     };
-    let results = trace(session, &cursor, TraceOptions { direction, all: true, depth: Some(1) })?;
+    let results = trace(
+        session,
+        &cursor,
+        TraceOptions { direction, all: true, depth: Some(1), ..TraceOptions::default() },
+    )?;
     // One macro call may register several keys at one place, and then the name tells them apart.
     let is_start = |result: &&Location| result.step.as_ref().is_some_and(|step| step.depth == 0);
     let is_named = results.iter().filter(is_start).any(|start| start.key == asked.name);

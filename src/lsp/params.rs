@@ -239,6 +239,7 @@ pub struct Calls {
 #[serde(rename_all = "camelCase")]
 pub struct Item {
     pub name: String,
+    pub detail: Option<String>,
     pub uri: Uri,
     pub selection_range: Range,
 }

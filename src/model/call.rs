@@ -36,6 +36,20 @@ pub enum CallForm {
     InString,
     /// `"blur<{}>"`: a kernel's name in text that is compiled at run time, perhaps.
     InTemplate,
+    /// `"blur_"`, in a function that asks for a kernel by a name which it puts together.
+    NamePiece,
+    /// The call that does so: `library.newFunction(name)`. It is recorded as a plain one too.
+    AskingByName,
+    /// `host_name("blur_" #type) … blur<T>` in Metal. Its one argument is the start of that name.
+    Instance,
+    /// `run(x);`, where that variable holds what some call gave.
+    Indirect,
+    /// `make_shared<Callee>(x)`.
+    Construction,
+    /// `callee.find(key)` or `callee[key]`. It is recorded as a mention too.
+    Lookup,
+    /// `static Registrar entry("blur", blur);`, outside any function.
+    Registration,
     /// `class Caller : Callee`.
     Base,
     /// `@f`, whose one argument is the definition below it.
@@ -74,6 +88,11 @@ pub enum Operand {
     Member {
         name: NameId,
         class: Option<NameId>,
+    },
+    /// The same, where the file does not declare `x`. It may be a field of a class in a header.
+    OfField {
+        name: NameId,
+        field: NameId,
     },
     Lambda(CallableId),
     Other,

@@ -22,6 +22,8 @@ pub struct Callable {
     pub form: Form,
     pub linkage: Linkage,
     pub processor: Processor,
+    /// The language of device code that is neither CUDA nor HIP, such as `triton`.
+    pub dialect: Option<Box<str>>,
     /// The callable in whose body it stands.
     pub outer: Option<CallableId>,
     pub writing: Writing,
@@ -78,6 +80,14 @@ pub enum Processor {
 }
 
 impl Callable {
+    /// The dialect of the kernels in Apple's shading language.
+    pub const METAL: &str = "metal";
+
+    /// Whether it is a kernel or a device function whose body is Python.
+    pub fn is_python_device_code(&self) -> bool {
+        self.dialect.as_deref().is_some_and(|dialect| dialect != Callable::METAL)
+    }
+
     pub fn name(&self) -> &str {
         self.path.name()
     }
@@ -111,6 +121,11 @@ impl Callable {
 
     pub fn is_kernel(&self) -> bool {
         self.is_function() && self.processor == Processor::Kernel
+    }
+
+    /// The dialect of its key, if it is device code.
+    pub fn device_dialect(&self) -> &str {
+        self.dialect.as_deref().unwrap_or("gpu")
     }
 
     pub fn is_device_function(&self) -> bool {

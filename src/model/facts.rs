@@ -2,9 +2,9 @@
 
 use super::helpers::Helpers;
 use super::{
-    Binding, BuildCommand, BuildTarget, Call, CallForm, Callable, CallableId, Calling, Calls,
-    Detail, Fact, Form, HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner, Place,
-    Processor, Qualified, Table, Tag, Term, Using, python, tablegen,
+    Binding, BuildCommand, BuildTarget, Call, CallForm, CallId, Callable, CallableId, Calling,
+    Calls, Detail, Fact, Form, HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner,
+    Place, Processor, Qualified, Table, Tag, Term, Using, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -92,6 +92,26 @@ pub struct Field {
     pub stated_type: NameId,
 }
 
+impl Field {
+    /// The class whose methods a field of some type has: `ops::Blur` for `const std::unique_ptr<ops::Blur<8>>`.
+    pub fn class_in(stated_type: &str) -> &str {
+        let mut pieces = stated_type.split(['<', '>', ',', '*', '&', ' ']);
+        let is_around = |piece: &str| {
+            matches!(
+                Qualified::name_in(piece),
+                "" | "const"
+                    | "static"
+                    | "mutable"
+                    | "typename"
+                    | "unique_ptr"
+                    | "shared_ptr"
+                    | "optional"
+            )
+        };
+        pieces.find(|piece| !is_around(piece)).unwrap_or("")
+    }
+}
+
 /// What a stretch of code is for: the condition of an `#if` branch, or a slot's backend.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
 pub struct Label {
@@ -120,7 +140,9 @@ impl Facts {
             Operand::Member { name, class } if self.names[name] == *Operand::CALL_OPERATOR => {
                 class?
             }
-            Operand::Name { written: name, .. } | Operand::Member { name, .. } => name,
+            Operand::Name { written: name, .. }
+            | Operand::Member { name, .. }
+            | Operand::OfField { name, .. } => name,
             Operand::Local(_) | Operand::Lambda(_) | Operand::Other => return None,
         };
         Some(Qualified::name_in(&self.names[written]))
@@ -202,6 +224,18 @@ impl Facts {
         self.calls.all().iter().any(|call| call.form == CallForm::Launch)
     }
 
+    /// Whether the name at `span` is that of a kernel which is launched there.
+    pub fn is_launch_at(&self, span: Span) -> bool {
+        let module = &self.python;
+        let launches = |id: CallId| {
+            let is_given = || module.calls.arguments(id).iter().any(|it| it.span.covers(span));
+            module.calls[id].span.covers(span) || (module.context(id).is_launcher && is_given())
+        };
+        self.calls.all().iter().any(|call| {
+            call.span == span && matches!(call.form, CallForm::Launch | CallForm::NamePiece)
+        }) || module.calls.ids().any(launches)
+    }
+
     /// Gives `visit` the tag and the name of every needle that this file answers, some repeatedly.
     pub fn each_needle(&self, language: Language, visit: &mut impl FnMut(Tag, &str)) {
         let visit = &mut |tag: Tag, name: &str| {
@@ -280,13 +314,22 @@ impl Facts {
         let mut is_seen = vec![false; self.names.count()];
         for call in self.calls.all() {
             let is_new = match call.callee {
-                Operand::Name { written: name, .. } | Operand::Member { name, class: None } => {
+                Operand::Name { written: name, .. }
+                | Operand::Member { name, class: None }
+                | Operand::OfField { name, .. } => {
                     !std::mem::replace(&mut is_seen[name.0 as usize], true)
                 }
                 _ => true,
             };
             if is_new && let Some(word) = self.callee_word(call) {
                 visit(Tag::Symbol, word);
+            }
+        }
+        // A field may hold a function object, and is then called by its own name.
+        for field in &self.fields {
+            let class = Qualified::name_in(Field::class_in(&self.names[field.stated_type]));
+            if spelling::is_name(class) && class.starts_with(char::is_uppercase) {
+                visit(Tag::Symbol, class);
             }
         }
         for link in &self.links {
@@ -324,8 +367,10 @@ impl Facts {
             visit(Tag::Text, self.callable(id).name());
         }
         for callable in &self.callables {
-            if callable.processor == Processor::Kernel {
+            if callable.processor != Processor::Host {
                 visit(Tag::Kernel, callable.name());
+            }
+            if callable.is_kernel() && !callable.is_python_device_code() {
                 visit(Tag::Kernel, spelling::KERNEL_MARK);
             } else if callable.form != Form::Lambda
                 && callable.has_body()
@@ -333,6 +378,9 @@ impl Facts {
             {
                 visit(Tag::Definition, callable.name());
             }
+        }
+        for &sign in &module.kernel_signs {
+            visit(Tag::Kernel, &self.names[sign]);
         }
         for &name in &module.attributes {
             visit(Tag::Attribute, &self.names[name]);

@@ -44,7 +44,7 @@ pub enum Tag {
     Definition,
     /// Another attribute that a Python class gives a value.
     Attribute,
-    /// A kernel whose source is in a Python string, or the word that marks all of them.
+    /// Device code in Python or in one of its strings, or what marks all of one dialect.
     Kernel,
     /// The name of a file that Cython includes.
     Included,

@@ -4,7 +4,7 @@
 //! resolved, and where control flow meets there is a [`Node::Either`]. Nothing is merged or
 //! dropped here: what the alternatives amount to is for the evaluator to say.
 
-use super::{CallId, CallableId, Calls, NameId, Names, Presence};
+use super::{CallId, CallableId, Calls, NameId, Names, Presence, Tuning};
 use crate::source::Span;
 use bincode::{Decode, Encode};
 
@@ -112,6 +112,8 @@ pub enum Node {
         value: NodeId,
         class: NodeId,
     },
+    /// `value[a:b]`
+    Slice(NodeId),
     /// A string without the underscores that it starts with: `name.lstrip("_")`, or `name[1:]`.
     Trimmed(NodeId),
     /// What `with value as x` binds.
@@ -219,6 +221,13 @@ pub struct Use {
     pub receiver: Option<NameId>,
 }
 
+impl Use {
+    /// Whether it is an entry of an import: it is no variable, and nothing stands before it.
+    pub fn is_import(&self) -> bool {
+        !self.is_bare && !self.is_called && self.receiver.is_none()
+    }
+}
+
 /// The circumstances of a call.
 #[derive(Clone, Copy, Debug, Encode, Decode)]
 pub struct Context {
@@ -234,6 +243,8 @@ pub struct Context {
     pub is_discarded: bool,
     /// The callee's last name stands right before its parenthesis, so a search finds the call.
     pub is_spelled: bool,
+    /// A rule says that it runs a function or an object among its arguments.
+    pub is_launcher: bool,
 }
 
 /// `function.argtypes = value` or `function.restype = value`, as ctypes has them.
@@ -361,6 +372,10 @@ pub struct Module {
     /// Each attribute that a statement assigns to such an object, with its value.
     pub stores: Vec<(NodeId, NodeId)>,
     pub settings: Vec<CtypesSetting>,
+    /// The words by which the decorators of its device code are found.
+    pub kernel_signs: Vec<NameId>,
+    /// One for each kernel whose launches are checked.
+    pub tunings: Vec<(CallableId, Tuning)>,
     pub aliases: Vec<Alias>,
     /// Code that is meant to fail, as in `with pytest.raises(TypeError):`.
     pub failing: Vec<Span>,
@@ -470,6 +485,7 @@ impl Module {
             | Node::Item(inner, _)
             | Node::Element(inner)
             | Node::Renamed(inner)
+            | Node::Slice(inner)
             | Node::Trimmed(inner)
             | Node::Narrowed { value: inner, .. }
             | Node::Excluded { value: inner, .. }

@@ -179,7 +179,7 @@ pub struct Rule {
     pub place: String,
 }
 
-fn custom() -> String {
+pub(super) fn custom() -> String {
     "custom".to_owned()
 }
 
@@ -264,7 +264,7 @@ impl Rule {
 
 /// Whether `path` ends with the whole names of `ending`: `a.op.get` does with `op.get`, and
 /// `a.top.get` does not.
-fn ends_with_names(path: &str, ending: &str) -> bool {
+pub(super) fn ends_with_names(path: &str, ending: &str) -> bool {
     path.strip_suffix(ending).is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ':']))
 }
 

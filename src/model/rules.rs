@@ -1,8 +1,8 @@
 //! All rules in force, and the customs of the built-in dialects that are no calls.
 
-use super::{Effect, Flag, Key, Kind, ModuleRule, Object, Rule, Strings, Table};
+use super::{Effect, Flag, KernelRule, Key, Kind, ModuleRule, Object, Rule, Strings, Table};
 use crate::source::Language;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 
 /// A framework that copied another's mechanism, and is told apart by its namespace or package.
@@ -48,6 +48,10 @@ pub struct Conventions {
     pub runtime_prefixes: Strings,
     pub wrapping_backends: Strings,
     pub kernel_methods: Strings,
+    pub deferred_methods: Strings,
+    pub running_verbs: Strings,
+    pub layer_containers: Strings,
+    pub libraries: Libraries,
     pub symbol_readers: Strings,
     pub generated_library: GeneratedLibrary,
     pub generated_api: GeneratedApi,
@@ -69,6 +73,19 @@ pub struct GeneratedLibrary {
     pub attribute: String,
 }
 
+/// The GPU libraries, whose calls are the leaves of a trace.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Libraries {
+    pub prefixes: Strings,
+    pub namespaces: Strings,
+    pub packages: Strings,
+    pub frameworks: Strings,
+    pub operators: Strings,
+    pub chores: Strings,
+    pub blind_launches: Strings,
+}
+
 /// A module that a build generates for the keys of a dialect.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,6 +100,7 @@ pub struct GeneratedApi {
 pub struct RuleSet {
     pub rule: Vec<Rule>,
     pub module: Vec<ModuleRule>,
+    pub kernel: Vec<KernelRule>,
     pub fork: Vec<Fork>,
     pub subscript: Vec<Subscript>,
     pub conventions: Option<Conventions>,
@@ -93,9 +111,12 @@ pub struct RuleSet {
 pub struct Rules {
     pub calls: Vec<Rule>,
     pub modules: Vec<ModuleRule>,
+    pub kernels: Vec<KernelRule>,
     pub subscripts: Vec<Subscript>,
     pub conventions: Conventions,
     forks: Vec<Fork>,
+    /// The last names of the calls that launch or wrap a kernel.
+    launchers: FxHashSet<String>,
     by_name: FxHashMap<String, Vec<usize>>,
     /// Whether some rule has a name of each [`shape`]. Every word of every file is looked up, and
     /// this spares most of them the hash.
@@ -117,6 +138,7 @@ impl Rules {
         for set in sets {
             all.rule.extend(set.rule);
             all.module.extend(set.module);
+            all.kernel.extend(set.kernel);
             all.fork.extend(set.fork);
             all.subscript.extend(set.subscript);
             all.conventions = all.conventions.or(set.conventions);
@@ -132,9 +154,14 @@ impl Rules {
                 }
             }
         }
+        let launchers =
+            all.kernel.iter().flat_map(|rule| rule.launch.iter().chain(rule.wrapper.iter()));
+        let launchers = launchers.map(|name| Key::last_name(name).to_owned()).collect();
         Rules {
             calls: all.rule,
             modules: all.module,
+            kernels: all.kernel,
+            launchers,
             subscripts: all.subscript,
             conventions: all.conventions.unwrap_or_default(),
             forks: all.fork,
@@ -159,6 +186,16 @@ impl Rules {
     ) -> impl Iterator<Item = &'r Rule> + use<'r, 'p> {
         let named = self.named(Language::Python, Key::last_name(path));
         named.filter(move |rule| rule.on.is_none() && rule.matches(path))
+    }
+
+    /// Whether a call of this last name may launch or wrap a kernel.
+    pub fn may_launch(&self, name: &str) -> bool {
+        self.launchers.contains(name)
+    }
+
+    /// The rules for the kernels of a dialect that is written in Python.
+    pub fn of_kernels<'r>(&'r self, dialect: &'r str) -> impl Iterator<Item = &'r KernelRule> {
+        self.kernels.iter().filter(move |rule| rule.dialect == dialect)
     }
 
     /// `dialect`, or its fork if one of `names` is the fork's namespace or package.

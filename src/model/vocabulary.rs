@@ -47,6 +47,12 @@ pub enum Kind {
     Dialect,
     Pass,
     Record,
+    /// In a trace, a call into a GPU library.
+    #[value(skip)]
+    Library,
+    /// In a trace, a call that cannot be followed.
+    #[value(skip)]
+    Gap,
 }
 
 impl std::fmt::Display for Kind {

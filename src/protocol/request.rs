@@ -84,6 +84,7 @@ struct RawRequest {
     direction: Option<Direction>,
     all: Option<bool>,
     depth: Option<u32>,
+    backend: Option<String>,
 }
 
 /// serde would also fill a struct from an array, as in `["list"]`.
@@ -160,6 +161,8 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
             direction: written.direction.unwrap_or_default(),
             all: written.all.unwrap_or(false),
             depth: written.depth,
+            backend: written.backend,
+            lists_leaves: false,
         },
         ..Request::default()
     })

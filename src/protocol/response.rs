@@ -75,7 +75,7 @@ pub fn write_response(
         // A hover's response has the field even if it is null, and no other response has it.
         hover: if op == Op::Hover { Some(&response.hover) } else { None },
         skipped: if op == Op::Rename { Some(&response.skipped) } else { None },
-        complete: (op == Op::Rename).then(|| response.is_complete()),
+        complete: matches!(op, Op::Rename | Op::Trace).then(|| response.is_complete()),
         suggestions: &response.suggestions,
         warnings: &response.warnings,
     };

@@ -11,7 +11,7 @@ use crate::document::gpu::{Document, FileText, Includes, NoIncludes, Routine, re
 use crate::document::markdown::{code, codes};
 use crate::document::{Hover, HoverValue, Local};
 use crate::index::{FileHeaders, Index};
-use crate::model::{FileId, Kind, Role, Table};
+use crate::model::{FileId, Kind, Role, Site, Table};
 use crate::sema::{Located, Sema};
 use crate::source::{Source, Span, contains_word, is_macro_like, word_around};
 use crate::syntax::cpp::{CursorToken, NoHeaders, words};
@@ -74,7 +74,7 @@ pub fn may_have_shared(text: &str) -> bool {
 }
 
 pub fn may_have_launch(text: &str) -> bool {
-    text.contains("<<<") || text.contains("Launch")
+    text.contains("<<<") || text.contains("<< <") || text.contains("Launch")
 }
 
 /// The builtin, launch or shared variable under a cursor.
@@ -196,6 +196,24 @@ pub fn routine(index: &Index, found: Located) -> Option<Routine> {
     with_document(index, found.file, |document| document.routine_at(found.callable.span))
 }
 
+/// The first places that launch or name what a site means, if that is a kernel.
+pub fn launch_places(index: &Index, sema: &Sema, site: &Site) -> Vec<String> {
+    if site.key.kind != Kind::Kernel {
+        return Vec::new();
+    }
+    let is_import = |site: &Site| {
+        index.facts(site.file).python.uses.iter().any(|it| it.span == site.span && it.is_import())
+    };
+    let mut launches = sema.resolver.references(&site.key, Some(site));
+    launches.retain(|launch| launch.role == Role::Reference && !is_import(launch));
+    locations::rank(index, &mut launches);
+    launches.iter().take(LAUNCHES_SHOWN).map(|launch| locations::place(index, launch)).collect()
+}
+
+pub fn with_launches(hover: Hover, places: &[String]) -> Hover {
+    if places.is_empty() { hover } else { hover.say(format!("Launched at {}", codes(places))) }
+}
+
 /// Describes a kernel or a device function.
 pub fn hover(index: &Index, sema: &Sema, topic: &Topic) -> Option<Hover> {
     let site =
@@ -215,21 +233,11 @@ pub fn hover(index: &Index, sema: &Sema, topic: &Topic) -> Option<Hover> {
         targets.retain(|found| found.callable.has_body());
     }
 
-    let mut places = Vec::new();
-    if topic.key.kind == Kind::Kernel {
-        let mut launches = sema.resolver.references(&topic.key, Some(&site));
-        launches.retain(|launch| launch.role == Role::Reference);
-        locations::rank(index, &mut launches);
-        launches.truncate(LAUNCHES_SHOWN);
-        places.extend(launches.iter().map(|launch| locations::place(index, launch)));
-    }
+    let places = launch_places(index, sema, &site);
     let first = *targets.first()?;
     let mut hover = routine(index, first)?.hover(&index.source(first.file), &places);
     if targets.len() > 1 {
-        hover = with_overloads(index, &targets, hover);
-        if !places.is_empty() {
-            hover = hover.say(format!("Launched at {}", codes(&places)));
-        }
+        hover = with_launches(with_overloads(index, &targets, hover), &places);
     }
     Some(hover)
 }

@@ -57,7 +57,7 @@ fn is_on_something(facts: &Facts, offset: u32) -> bool {
         let Span { start, end } = text.span;
         start <= offset + 1 && offset <= end && may_equal_key(text, &facts.names[text.value])
     };
-    let is_key = |it: &Callable| it.linkage == Linkage::C || it.processor == Processor::Kernel;
+    let is_key = |it: &Callable| it.linkage == Linkage::C || it.processor != Processor::Host;
     facts.refusal.is_some()
         || facts.python.texts.iter().any(is_on_name)
         || places.any(|place| place.piece_at(offset).is_some() || place.extent.contains(offset))
@@ -82,7 +82,7 @@ fn may_be_name(around: &CursorToken, path: &str) -> bool {
         return is_argument || !(around.is_variable || is_keyword(token.text));
     }
     let is_member = matches!(before[0], "." | "->");
-    let is_called = matches!(next, "(" | "<" | "<<<") && !around.is_variable;
+    let is_called = matches!(next, "(" | "<" | "<<<" | "<<") && !around.is_variable;
     // A constant may hold a key, and a kernel may be handed to a function that launches it.
     let is_constant = !around.is_in_function && matches!(next, "=" | "[" | "{");
     is_name

@@ -23,12 +23,17 @@ pub fn hover(index: &Index, sema: &Sema, topics: &[Topic]) -> Option<Hover> {
         if topic.key.table() != Table::Device {
             return Some(key_hover(index, sema, topic));
         }
-        // A kernel in a Python string is not read as GPU code.
+        // A kernel in Python, or in one of its strings, is not read as GPU code.
         let is_in_python = |site: &Site| index.language(site.file).is_in(Family::Python);
-        let in_string = || {
-            topic.definitions(sema).iter().any(is_in_python).then(|| key_hover(index, sema, topic))
-        };
-        device::hover(index, sema, topic).or_else(in_string)
+        let definitions = topic.definitions(sema);
+        match definitions.iter().find(|site| is_in_python(site)) {
+            Some(site) if definitions.iter().all(is_in_python) => {
+                let places =
+                    device::launch_places(index, sema, topic.site.as_ref().unwrap_or(site));
+                Some(device::with_launches(key_hover(index, sema, topic), &places))
+            }
+            _ => device::hover(index, sema, topic),
+        }
     };
     topics
         .iter()

@@ -7,7 +7,7 @@ use super::locations::{locations, site_location};
 use super::response::Location;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::{CallForm, Kind, Role, Site};
+use crate::model::{Kind, Role, Site};
 use crate::sema::Sema;
 use crate::source::{Family, Language, counted};
 use std::time::Instant;
@@ -65,10 +65,7 @@ fn has_lens(site: &Site) -> bool {
 
 /// As in `2 launches, 1 other mention`.
 fn count_launches(index: &Index, mentions: &[Site]) -> String {
-    let is_launch = |site: &&Site| {
-        let mut calls = index.facts(site.file).calls.all().iter();
-        calls.any(|call| call.span == site.span && call.form == CallForm::Launch)
-    };
+    let is_launch = |site: &&Site| index.facts(site.file).is_launch_at(site.span);
     let launches = mentions.iter().filter(is_launch).count();
     let title = counted(launches, "launch");
     match mentions.len() - launches {

@@ -33,7 +33,7 @@ fn location(
 ) -> Location {
     let range = Range::new(&source, span, request.unit);
     Location {
-        language: Language::of(&path).map_or("other", Language::name),
+        language: Language::of(&path).map_or("other", |language| language.name_for(&path)),
         text: quote(&source, range.line, span).to_owned(),
         path,
         range,

@@ -5,18 +5,17 @@ use super::context::Query;
 use super::gate::may_be_on_key;
 use super::locations::{arrange, locations, place};
 use super::open::Open;
-use super::profiled;
 use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
-use super::trace;
 use super::{
-    defines, definition, device, hover, implementation, local, mlir, references, rename, suggest,
+    defines, definition, device, hover, implementation, local, mlir, profiled, references, rename,
+    suggest, trace,
 };
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::{
-    Callable, Certainty, Failure, FailureCode, FileId, Form, Processor, Site, Table,
+    Callable, Certainty, Failure, FailureCode, FileId, Form, Kind, Processor, Site, Table,
 };
 use crate::sema::graph::CallNode;
 use crate::sema::resolve::LostRoute;
@@ -162,13 +161,22 @@ fn about_code<'a>(
 /// The first answer at any offset that the request may mean. Failing that, the first subject.
 fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failure> {
     let mut unanswered = Response::default();
-    for offset in offsets_to_try(query.request, file, line)? {
+    let mut for_module = None;
+    let offsets = offsets_to_try(query.request, file, line)?;
+    for &offset in &offsets {
         let mut response = at(query, file, offset)?;
         response.cursor = Some((file.path.clone(), offset));
         if !response.is_empty() {
             let stays = stays_in_language(&response, file);
             if let Some(subject) = &mut response.subject {
                 subject.same_language = stays;
+            }
+            // In `kiln.oven.heat(900)`, a line means `heat`.
+            let is_module =
+                response.subject.as_ref().is_some_and(|it| it.kind == Some(Kind::Module));
+            if query.request.column.is_none() && is_module {
+                for_module.get_or_insert(response);
+                continue;
             }
             return Ok(response);
         }
@@ -177,13 +185,32 @@ fn on_line(query: &mut Query, file: &Open, line: u32) -> Result<Response, Failur
             unanswered = response;
         }
     }
-    Ok(unanswered)
+    if for_module.is_none()
+        && query.request.op == Op::Trace
+        && let Some(offset) =
+            offsets.first().copied().or(file.source.line_span(line).map(|it| it.end))
+    {
+        return Ok(from_function_around(query, file, offset).unwrap_or(unanswered));
+    }
+    Ok(for_module.unwrap_or(unanswered))
+}
+
+/// The trace of the function whose text has an offset.
+fn from_function_around(query: &mut Query, file: &Open, offset: u32) -> Option<Response> {
+    let request = query.request;
+    file.language.filter(|it| it.has_cpp_code() || it.is_in(Family::Python))?;
+    let (index, id) = query.indexed(file)?;
+    let sema = Sema::new(index);
+    let function = sema.graph().function_around(id, offset)?;
+    index.expect_many_functions();
+    let range = Range::new(&file.source, function.callable.span, request.unit);
+    Some(about_code(index, &sema, request, vec![function], Some(range)))
 }
 
 /// Whether an answer crosses no border, so that a language server may know it better.
 fn stays_in_language(response: &Response, file: &Open) -> bool {
     let Some(asked_in) = file.language else { return false };
-    response.results.iter().all(|result| result.language == asked_in.name())
+    response.results.iter().all(|result| result.language == asked_in.name_for(&file.path))
         && response.hover_languages.iter().all(|language| *language == asked_in)
 }
 
@@ -277,6 +304,10 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     }
 
     sites.retain(|site| request.wants(site.key.kind));
+    // Python's own tools rename a kernel that is written in it.
+    if request.op == Op::Rename {
+        sites.retain(|site| index.rules().of_kernels(&site.key.dialect).next().is_none());
+    }
     let is_native_use = request.op == Op::References && file.language == Some(Language::Cpp);
     let Some(first) = sites.first().cloned() else {
         if request.op == Op::Trace || is_native_use {

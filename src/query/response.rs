@@ -33,7 +33,9 @@ impl Response {
 
     /// Whether nothing is known that could not be followed.
     pub fn is_complete(&self) -> bool {
-        self.skipped.is_empty() && self.warnings.is_empty()
+        self.skipped.is_empty()
+            && self.warnings.is_empty()
+            && self.results.iter().all(|it| it.kind != Kind::Gap)
     }
 
     pub fn has_errors(&self) -> bool {
@@ -132,6 +134,8 @@ pub struct TraceStep {
     pub label: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub repeated: bool,
+    #[serde(rename = "test", skip_serializing_if = "std::ops::Not::not")]
+    pub is_test: bool,
     /// For a use in Python, the function that it is in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<Within>,
@@ -169,7 +173,7 @@ pub struct Location {
     pub finding: Option<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub related: Vec<Related>,
-    /// For `rename`: what replaces the range, or why nothing does.
+    /// For `rename`: what replaces the range, or why nothing does. A gap has a reason too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub new_text: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

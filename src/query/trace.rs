@@ -11,6 +11,7 @@ use crate::model::{
     Callable, Certainty, FileId, Form, Key, Kind, Linkage, Processor, Role, Site, Table,
 };
 use crate::sema::graph::{CallNode, CallSite, Direction, Via};
+use crate::sema::python::Run;
 use crate::sema::{Located, Sema};
 use crate::source::{Family, Span};
 
@@ -55,8 +56,10 @@ pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
         _ => callable.path.full(),
     };
     let (kind, dialect) = match callable.processor {
-        Processor::Kernel => (Kind::Kernel, "gpu"),
-        Processor::Device | Processor::HostAndDevice => (Kind::DeviceFunction, "gpu"),
+        Processor::Kernel => (Kind::Kernel, callable.device_dialect()),
+        Processor::Device | Processor::HostAndDevice => {
+            (Kind::DeviceFunction, callable.device_dialect())
+        }
         Processor::Host if callable.form == Form::Class => (Kind::Type, language.name()),
         Processor::Host if callable.linkage == Linkage::Member => (Kind::Method, language.name()),
         Processor::Host => (Kind::Function, language.name()),
@@ -64,16 +67,33 @@ pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
     Key::new(name, kind, Table::Library, dialect)
 }
 
-fn site_of(index: &Index, node: CallNode, via: Option<Via>) -> Site {
+fn site_of<'a>(index: &Index, sema: &Sema<'a>, node: CallNode<'a>, via: Option<Via>) -> Site {
     let mut site = match node {
-        CallNode::Key(site) | CallNode::Use(site) => *site,
-        CallNode::Code(code) => {
+        CallNode::Key(site) | CallNode::Use(site, _) => *site,
+        CallNode::Code(code) | CallNode::Run(code, _) => {
             let role = match via {
                 _ if !code.callable.has_body() => Role::Declaration,
                 Some(Via::Binding | Via::Dispatch) => Role::Implementation,
                 _ => Role::Definition,
             };
-            Site::new(key_of(index, code), role, code.file, code.callable.span)
+            let mut key = key_of(index, code);
+            if code.callable.is_python_device_code() && via != Some(Via::Launch) {
+                key.kind = sema.exports.site_of_code(code).key.kind;
+            }
+            // An inherited method is shown under the class that it runs on.
+            if let CallNode::Run(_, Run { class: Some(class), .. }) = node {
+                key.name = format!(
+                    "{}.{}",
+                    index.facts(class.file).callable(class.id).name(),
+                    code.callable.name()
+                );
+            }
+            Site::new(key, role, code.file, code.callable.span)
+        }
+        CallNode::Leaf(leaf) => {
+            let kind = if leaf.reason.is_some() { Kind::Gap } else { Kind::Library };
+            let key = Key::new(leaf.name, kind, Table::Library, index.language(leaf.file).name());
+            Site::new(key, Role::Reference, leaf.file, leaf.span)
         }
     };
     move_into_define(index, &mut site);
@@ -100,15 +120,22 @@ pub fn trace<'a>(
     starts: Vec<CallNode<'a>>,
     start: Certainty,
 ) -> Response {
-    let tree = sema.graph().trace(starts, request.trace);
+    let tree = sema.graph().trace(starts, &request.trace);
     let mut sites = Vec::new();
     let mut steps = Vec::new();
+    let mut reasons = Vec::new();
     for step in tree.steps {
         let (parent, call_site) = step.parent.unzip();
         let via = call_site.as_ref().map(|call_site| call_site.via);
-        let is_use = matches!(step.node, CallNode::Use(_));
-        let mut site =
-            site_of(index, step.node, via.filter(|_| request.trace.direction == Direction::Down));
+        let is_use = matches!(step.node, CallNode::Use(..));
+        reasons.push(if let CallNode::Leaf(leaf) = step.node { leaf.reason } else { None });
+        let is_test = index.is_test(step.node.file());
+        let mut site = site_of(
+            index,
+            sema,
+            step.node,
+            via.filter(|_| request.trace.direction == Direction::Down),
+        );
         site.certainty =
             call_site.as_ref().map_or(start, |call_site| Certainty::guessed_if(call_site.is_guess));
         steps.push(TraceStep {
@@ -120,13 +147,15 @@ pub fn trace<'a>(
                 .map(|call_site| point_of(index, request, call_site, &site.key)),
             label: call_site.and_then(|call_site| call_site.label),
             repeated: step.is_repeated,
+            is_test,
             within: if is_use { within(index, request, &site) } else { None },
         });
         sites.push(site);
     }
     let mut results = in_order(index, request, sites);
-    for (result, step) in results.iter_mut().zip(steps) {
+    for ((result, step), reason) in results.iter_mut().zip(steps).zip(reasons) {
         result.step = Some(step);
+        result.reason = reason.map(|reason| reason.text());
     }
-    Response { results, warnings: tree.cuts, ..Response::default() }
+    Response { results, warnings: Vec::from_iter(tree.cut), ..Response::default() }
 }

@@ -56,6 +56,8 @@ impl<'i> Usage<'i> {
         let is_named = match key.table() {
             // Its uses in C++ and in IR are no facts, so nothing says that it has none.
             Table::Mlir => true,
+            // No other language is concerned with a kernel in Python, and Metal's go by computed names.
+            Table::Device if key.dialect != "gpu" => true,
             Table::Library | Table::Device => self.names.contains(key.name.as_str()),
             // What Python registers has a string that equals it, which is no use.
             _ => {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
-    /// C, C++, Objective-C++, CUDA and HIP.
+    /// C, C++, Objective-C++, CUDA, HIP and Metal.
     Cpp,
     Python,
     Cython,
@@ -88,7 +88,7 @@ const DESCRIPTORS: [Descriptor; 15] = [
     Descriptor {
         language: Language::Cpp,
         name: "cpp",
-        extensions: &["c", "cc", "cpp", "cxx", "c++", "cu", "hip", "mm", "cppm", "ixx"],
+        extensions: &["c", "cc", "cpp", "cxx", "c++", "cu", "hip", "mm", "metal", "cppm", "ixx"],
         endings: &[],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Native],
@@ -251,6 +251,15 @@ impl Language {
             Some(descriptor) => Some(descriptor.language),
             None => Language::is_header(path).then_some(Language::Cpp),
         }
+    }
+
+    pub fn is_metal(path: &str) -> bool {
+        has_extension(path, &["metal"])
+    }
+
+    /// The name of a file's language in JSON.
+    pub fn name_for(self, path: &str) -> &'static str {
+        if Language::is_metal(path) { "metal" } else { self.name() }
     }
 
     /// Whether a C++ file is meant to be included.

@@ -53,9 +53,9 @@ pub const LIST_ITEMS: usize = 4096;
 pub const ALIASES: usize = 8;
 /// Names that one owner may lack before `check` doubts its own reading, and only warns.
 pub const MISSING_NAMES: usize = 12;
-/// C++ functions whose calls one trace follows.
+/// C++ functions whose calls one trace follows, and as many of Python's.
 pub const TRACE_FUNCTIONS: usize = 2000;
-/// As many of the nodes that take a search: Python functions, keys, and all on the way up.
+/// The native nodes that take a search each: keys, and all on the way up.
 pub const TRACE_SEARCHES: usize = 200;
 
 /// A limit that the value of a Python name may have met.

@@ -3,7 +3,7 @@
 //! The readers and the search both take these few notions from here, and so cannot disagree on
 //! them. None of them parses a language.
 
-use super::{is_word_byte, words};
+use super::{is_word_byte, word_around, words};
 
 /// Whether a byte can stand in the head of a string.
 fn is_head_byte(byte: u8) -> bool {
@@ -147,8 +147,16 @@ pub const KERNEL_MARK: &str = "__global__";
 /// Bytes from that mark to the kernel's name.
 pub const KERNEL_HEAD: usize = 256;
 
-/// Whether the word at `at` is that mark, or stands soon after it.
+/// Whether the word at `at` may name device code in a Python file, or mark it: it follows `def`, is in a
+/// decorator or is imported under another name, is [`KERNEL_MARK`], or stands soon after that.
 pub fn may_name_kernel(text: &[u8], at: usize) -> bool {
+    let line = memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1);
+    if follows_keyword(text, at, &["def"])
+        || text[line..at].trim_ascii_start().starts_with(b"@")
+        || text[word_around(text, at).end as usize..].trim_ascii_start().starts_with(b"as ")
+    {
+        return true;
+    }
     let near = &text[at.saturating_sub(KERNEL_HEAD)..text.len().min(at + KERNEL_MARK.len())];
     memchr::memmem::find(near, KERNEL_MARK.as_bytes()).is_some()
 }

@@ -3,7 +3,7 @@
 use super::paths;
 use super::read::read_source;
 use super::target::GpuTarget;
-use crate::model::{Failure, FailureCode, ModuleRule, Rule, RuleSet};
+use crate::model::{Failure, FailureCode, KernelRule, ModuleRule, Rule, RuleSet};
 use crate::source::{Source, limits};
 use globset::{Glob, GlobSet, GlobSetBuilder};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -22,6 +22,7 @@ struct RawConfig {
     exclude: Vec<Spanned<String>>,
     rule: Vec<Spanned<Rule>>,
     module: Vec<ModuleRule>,
+    kernel: Vec<Spanned<KernelRule>>,
     check: WrittenCheck,
     gpu: WrittenGpu,
 }
@@ -96,6 +97,12 @@ impl Config {
                 return Err(mistake(rule, cause));
             }
         }
+        for rule in &written.kernel {
+            if let Some(cause) = rule.get_ref().mistake() {
+                return Err(mistake(rule, cause));
+            }
+        }
+        let kernel = written.kernel.into_iter().map(Spanned::into_inner).collect();
         let line = |text: &Spanned<String>| source.line_of(text.span().start as u32);
         let placed = |rule: Spanned<Rule>| {
             let line = source.line_of(rule.span().start as u32);
@@ -121,7 +128,7 @@ impl Config {
             roots: written.roots.iter().map(|root| (line(root), root.get_ref().clone())).collect(),
             include: path_patterns(root, &written.include)?,
             exclude: path_patterns(root, &written.exclude)?,
-            rules: RuleSet { rule, module: written.module, ..RuleSet::default() },
+            rules: RuleSet { rule, kernel, module: written.module, ..RuleSet::default() },
             ignore_keys: key_patterns(&written.check.ignore_keys)?,
             ignore_paths: path_patterns(root, &written.check.ignore_paths)?,
             ignore_codes: written.check.ignore_codes,

@@ -153,8 +153,9 @@ fn show_trace(
         return leave_status(files, &lines::nothing_found(&request, &response));
     }
     let mut text = Vec::new();
-    tree::write(&response.results, &Look::plain(), &mut text)?;
-    let shown = files.put_view(View::Trace, &text, &places(&response.results)?)?;
+    let lines = tree::lines(&response.results, &request.trace);
+    tree::write(&lines, &Look::plain(), &mut text)?;
+    let shown = files.put_view(View::Trace, &text, &places(&lines)?)?;
     writeln!(output, "{}", shown.text.display())?;
     leave_status(files, response.warnings.first().map_or("", String::as_str))
 }

@@ -77,6 +77,12 @@ pub fn function(code: &Code, mut range: Range<usize>) -> Option<FunctionOperand>
             _ => {
                 let last = code.path_end(at)?;
                 let open = code.after_angles(last + 1);
+                // `adapt<&f>`
+                if open >= range.end && code.is(last + 1, "<") && code.is(last + 2, "&") {
+                    wrappers.push(last);
+                    range = last + 2..open - 1;
+                    continue;
+                }
                 if open >= range.end || !code.is(open, "(") {
                     let is_name = !is_keyword(code.text(last)) && !code.is(last, "NULL");
                     return is_name.then_some(FunctionOperand { at: last, wrappers, arity });

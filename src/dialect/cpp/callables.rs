@@ -10,6 +10,7 @@ use crate::source::declarations::may_declare;
 use crate::source::spelling::follows_keyword;
 use crate::source::{Span, is_macro_like};
 use crate::syntax::cpp::{Define, Head, Lambda, Marks, Scope, ScopeKind, Unit};
+use crate::syntax::{Code, Token};
 use std::ops::Range;
 
 /// The tokens that belong to a callable.
@@ -18,9 +19,34 @@ pub struct BodyTokens {
     pub tokens: Range<usize>,
 }
 
+/// `kernel void blur(…)`, or `[[kernel, max_total_threads_per_threadgroup(64)]] void blur(…)`.
+fn is_metal_kernel(code: &Code, head: &Head) -> bool {
+    let is_mark = |at: usize| {
+        code.is(at, "kernel")
+            && (code.is(at + 1, "void") || (code.before(at, 1) == "[" && code.before(at, 2) == "["))
+    };
+    (head.start..head.name).any(is_mark)
+}
+
+/// `LIBRARY_GLOBAL void blur(…)` in a file of GPU code, where the macro's header may be another project's.
+fn has_foreign_mark(code: &Code, head: &Head) -> bool {
+    let before = head.start..head.name;
+    let is_mark = |at: usize| code.text(at).ends_with("_GLOBAL") && is_macro_like(code.text(at));
+    let is_of_gpu = |token: &Token| {
+        matches!(
+            token.text,
+            "blockIdx" | "threadIdx" | "<<<" | "__launch_bounds__" | "__shared__" | "cutlass"
+        ) || token.text.starts_with("cudaLaunch")
+    };
+    before.clone().any(is_mark) && code.has(before, "void") && code.tokens.iter().any(is_of_gpu)
+}
+
 pub fn processor(unit: &Unit, head: &Head) -> Processor {
     let marks = unit.qualifiers(head.start..head.name);
-    if marks.has(Marks::KERNEL) {
+    if marks.has(Marks::KERNEL)
+        || is_metal_kernel(&unit.code, head)
+        || has_foreign_mark(&unit.code, head)
+    {
         Processor::Kernel
     } else if !marks.has(Marks::DEVICE) {
         Processor::Host
@@ -194,6 +220,7 @@ fn function(reader: &Reader, head: &Head) -> Callable {
         form: Form::Function,
         linkage: linkage(reader, head),
         processor: processor(unit, head),
+        dialect: is_metal_kernel(code, head).then(|| Callable::METAL.into()),
         outer: None,
         writing: writing(reader, head.name),
     }

@@ -2,15 +2,16 @@
 
 use super::arguments::callable;
 use super::callables::{BodyTokens, Callers};
-use super::launch_at;
-use super::mentions::{is_mention, name_in_string, templates_in_string};
+use super::launch::opens_chevrons;
+use super::mentions::{is_looked_into, is_mention, name_in_string, templates_in_string};
 use super::reader::Reader;
+use super::{indirect, launch_at};
 use crate::model::{
     Argument, Call, CallForm, CallableId, Calls, Facts, Form, Interner, Linkage, NameId, Operand,
     Placement, Processor, Qualified,
 };
 use crate::source::spelling::is_name;
-use crate::source::{Span, is_macro_like};
+use crate::source::{Language, Span, is_macro_like};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Types, is_keyword};
 use rustc_hash::FxHashSet;
@@ -49,6 +50,8 @@ struct Recorder<'r, 'a> {
     /// The names that a launch was recorded for, and those that something like one is given.
     launched: FxHashSet<usize>,
     handed_to_launcher: FxHashSet<usize>,
+    /// The names of the calls that ask for a kernel by a string, each with the outermost function around it.
+    askers: Vec<(usize, &'r BodyTokens)>,
 }
 
 /// `around` is the macro whose body the reader holds, if it holds one.
@@ -63,8 +66,15 @@ pub fn read(reader: &Reader, callers: &Callers, around: Option<CallableId>, into
         in_macro_until: 0,
         launched: FxHashSet::default(),
         handed_to_launcher: FxHashSet::default(),
+        askers: Vec::new(),
     };
     recorder.read_code(around);
+    if Language::is_metal(reader.path) {
+        recorder.read_instances(around);
+    } else {
+        recorder.read_name_pieces();
+        recorder.read_registrations();
+    }
     for &(class, base) in &callers.bases {
         recorder.caller = Some(class);
         recorder.push(base, CallForm::Base, Vec::new());
@@ -93,7 +103,7 @@ impl Recorder<'_, '_> {
                 continue;
             }
             self.caller = open.last().map(|body| body.callable).or(around);
-            if code.is(at, "<<<") || code.is(at + 1, "(") {
+            if opens_chevrons(code, at) || code.is(at + 1, "(") {
                 self.launch(at);
             }
             if code.is_kind(at, TokenKind::Text) && self.caller.is_some() {
@@ -104,7 +114,80 @@ impl Recorder<'_, '_> {
             let is_holder = |body: &&BodyTokens| body.tokens.start == at;
             if code.word(at).is_some() && !open.last().is_some_and(is_holder) {
                 self.call(at);
+                // In Objective-C, `[library newFunctionWithName:name]`.
+                if let Some(function) = open.first()
+                    && matches!(code.text(at + 1), "(" | ":")
+                    && indirect::asks_by_name(code.text(at))
+                {
+                    self.askers.push((at, function));
+                }
                 self.mention(at, open.first().copied());
+            }
+            at += 1;
+        }
+    }
+
+    /// Records the strings of the functions that ask for a kernel by its name.
+    fn read_name_pieces(&mut self) {
+        let code = self.reader.code;
+        let mut done = None;
+        for (asker, function) in std::mem::take(&mut self.askers) {
+            self.caller = Some(function.callable);
+            let callee =
+                Operand::Member { name: self.recorded.names.intern(code.text(asker)), class: None };
+            self.push_operand(asker, callee, CallForm::AskingByName, Vec::new());
+            if done.replace(function.callable) == self.caller {
+                continue;
+            }
+            for at in function.tokens.clone().filter(|at| code.is_kind(*at, TokenKind::Text)) {
+                if let Some(bytes) = indirect::name_piece(code.text(at)) {
+                    self.push_in_string(at, bytes, CallForm::NamePiece);
+                }
+            }
+        }
+    }
+
+    /// Records the names that Metal gives to the instances of its templates.
+    fn read_instances(&mut self, around: Option<CallableId>) {
+        let Reader { code, unit, .. } = self.reader;
+        for at in 0..code.end() {
+            if let Some(kernel) = indirect::instance_named_at(code, at)
+                && let Some(bytes) = indirect::name_piece(code.text(at))
+                && self.reader.has_name(kernel)
+            {
+                let names = &mut self.recorded.names;
+                let scope = names.intern("");
+                let start = Operand::Name { written: names.intern(&code.text(at)[bytes]), scope };
+                let callee = Operand::Name { written: names.intern(code.text(kernel)), scope };
+                let call = Call {
+                    caller: around,
+                    callee,
+                    span: unit.span(kernel),
+                    form: CallForm::Instance,
+                    is_copy: unit.is_from_body(kernel),
+                };
+                self.recorded.calls.push(
+                    call,
+                    [Argument { value: start, span: unit.span(at), position: Placement::Next }],
+                );
+            }
+        }
+    }
+
+    /// Records the functions that variables put into a registry as the program starts.
+    fn read_registrations(&mut self) {
+        let Reader { code, outline, .. } = self.reader;
+        self.caller = None;
+        let mut at = 0;
+        let mut bodies =
+            outline.heads.iter().filter_map(|head| Some(head.body?..head.end)).peekable();
+        while at < code.end() {
+            if let Some(body) = bodies.next_if(|body| body.start <= at) {
+                at = at.max(body.end);
+                continue;
+            }
+            if let Some(functions) = indirect::registered_at(code, at) {
+                self.push(at, CallForm::Registration, functions);
             }
             at += 1;
         }
@@ -136,8 +219,16 @@ impl Recorder<'_, '_> {
         if !code.is(open, "(") {
             return;
         }
-        if self.reader.local(at).is_some() && self.call_object(at, at, open) {
-            return;
+        if self.reader.local(at).is_some() {
+            if indirect::is_indirect_call(self.reader, at) {
+                self.push(at, CallForm::Indirect, Vec::new());
+            }
+            if self.call_object(at, at, open) {
+                return;
+            }
+        }
+        if let Some(class) = indirect::constructed_at(code, at) {
+            self.push(class, CallForm::Construction, Vec::new());
         }
         if is_macro_like(word) {
             self.in_macro_until = self.in_macro_until.max(code.next(open));
@@ -208,6 +299,9 @@ impl Recorder<'_, '_> {
             let is_handed = self.handed_to_launcher.contains(&at);
             let form = if is_handed { CallForm::HandedToLauncher } else { CallForm::Mention };
             self.push(at, form, Vec::new());
+            if is_looked_into(code, at) && indirect::may_be_registry(code.text(at)) {
+                self.push(at, CallForm::Lookup, Vec::new());
+            }
         }
     }
 
@@ -225,7 +319,8 @@ impl Recorder<'_, '_> {
         arguments: Vec<Range<usize>>,
     ) {
         let Reader { unit, code, .. } = self.reader;
-        if !self.reader.has_name(last) || (self.caller.is_none() && !unit.is_spelled(last)) {
+        let is_in_code = self.caller.is_some() || form == CallForm::Registration;
+        if !self.reader.has_name(last) || (!is_in_code && !unit.is_spelled(last)) {
             return;
         }
         let span = unit.span(last);
@@ -235,7 +330,11 @@ impl Recorder<'_, '_> {
             let last = code.before_angles(range.end.wrapping_sub(1));
             let is_macro =
                 is_macro_like(code.text(range.start)) && code.next(range.start + 1) >= range.end;
-            let may_be_several = is_macro || code.is(last, "...");
+            // `blur<<<1, 32>>>(blur_arguments)`
+            let is_defined =
+                || unit.defines.iter().any(|it| it.name.text == code.text(range.start));
+            let may_be_several =
+                is_macro || code.is(last, "...") || (form == CallForm::Launch && is_defined());
             Argument {
                 span: unit.extent(range.clone()),
                 value: self.operand(range),
@@ -254,6 +353,15 @@ impl Recorder<'_, '_> {
         let names = &mut self.recorded.names;
         if matches!(code.text(dot), "." | "->") && code.before(dot, 1) != "this" {
             let class = self.types.class_of(code, locals, dot.wrapping_sub(1));
+            let receiver = dot.wrapping_sub(1);
+            if class.is_none()
+                && let Some(field) = code.word(receiver)
+                && locals.declaration(code, receiver).is_none()
+                && (!matches!(code.before(receiver, 1), "." | "->" | "::")
+                    || code.before(receiver, 2) == "this")
+            {
+                return Operand::OfField { name: names.intern(word), field: names.intern(field) };
+            }
             let class = class.map(|class| names.intern(&class));
             return Operand::Member { name: names.intern(word), class };
         }

@@ -45,10 +45,15 @@ impl LaunchCall {
     }
 }
 
+/// Whether `<<<` is at `at`. Visual Studio writes it as `<< <`.
+pub fn opens_chevrons(code: &Code, at: usize) -> bool {
+    code.is(at, "<<<") || (code.is(at, "<<") && code.is(at + 1, "<"))
+}
+
 /// The launch whose `<<<`, or whose launching function, is at `at`.
 pub fn launch_at(code: &Code, at: usize) -> Option<LaunchCall> {
     let text = code.text(at);
-    if text == "<<<" && code.before(at, 1) != "operator" {
+    if opens_chevrons(code, at) && code.before(at, 1) != "operator" {
         return with_chevrons(code, at);
     }
     let function = text.strip_prefix("hip").or(text.strip_prefix("cuda"))?;
@@ -73,7 +78,8 @@ fn with_chevrons(code: &Code, at: usize) -> Option<LaunchCall> {
     let start = kernel.filter(|&name| code.word(name).is_some()).unwrap_or(at);
     let end = closer + 3;
     let arguments = if code.is(end, "(") { code.arguments(end) } else { Vec::new() };
-    Some(LaunchCall::new(code, kernel, start..end, &code.split(at + 1..closer), arguments))
+    let settings = at + if code.is(at, "<<<") { 1 } else { 2 }..closer;
+    Some(LaunchCall::new(code, kernel, start..end, &code.split(settings), arguments))
 }
 
 /// `cudaLaunchKernelEx(&configuration, kernel, arguments…)`, or `…ExC` with those in an array.

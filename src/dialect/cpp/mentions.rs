@@ -6,14 +6,20 @@ use crate::syntax::Code;
 use crate::syntax::cpp::is_keyword;
 use std::ops::Range;
 
+/// Whether the name that ends at `last` is used as a table: `table[n]`, `table.find(key)`, `table.insert(entry)`.
+pub fn is_looked_into(code: &Code, last: usize) -> bool {
+    let after = code.after_angles(last + 1);
+    let is_of_table = matches!(code.text(after + 1), "at" | "find" | "insert" | "emplace");
+    code.is(after, "[") || (code.is(after, ".") && is_of_table)
+}
+
 /// Whether the name that ends at `last` stands as a value: `auto k = f<8>;`, `g(&f, x)`,
 /// `{"f", f}`, `big ? f : g` or `table[n]`. A macro may also stand as a statement.
 pub fn is_mention(code: &Code, last: usize) -> bool {
     let word = code.text(last);
     let after = code.after_angles(last + 1);
     let next = code.text(after);
-    let is_looked_into =
-        next == "[" || (next == "." && matches!(code.text(after + 1), "at" | "find"));
+    let is_looked_into = is_looked_into(code, last);
     let ends_value = matches!(next, ";" | "," | ")" | "}" | ":" | ">");
     let is_macro = is_macro_like(word);
     if !(ends_value || is_looked_into || is_macro) || matches!(next, "(" | "::") || is_keyword(word)

@@ -16,6 +16,7 @@ mod escapes;
 mod handles;
 mod helpers;
 mod implied;
+mod indirect;
 mod launch;
 mod members;
 mod mentions;

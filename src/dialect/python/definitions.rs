@@ -7,7 +7,7 @@ use crate::dialect::torch;
 use crate::model::python::{Body, Class, Function, Node, NodeId, ParameterValues, Receiver};
 use crate::model::{
     Argument, CallForm, Callable, CallableId, Form, Kind, Linkage, NameId, Placement, Presence,
-    Qualified, Signature,
+    Processor, Qualified, Signature,
 };
 use crate::source::Span;
 use crate::syntax::cython::NameKind;
@@ -170,6 +170,7 @@ impl<'a> Reader<'a> {
     pub fn function(&mut self, definition: &'a ast::StmtFunctionDef) {
         let decorators = self.decorators(&definition.decorator_list);
         let receiver = self.receiver(definition);
+        let marked = self.marked(definition);
         let outer = self.scopes.current;
         let is_member = matches!(self.scopes.kind(), ScopeKind::Class(_));
         self.type_parameters(definition.type_params.as_deref());
@@ -196,9 +197,11 @@ impl<'a> Reader<'a> {
             body: if only_describes || is_prototype { None } else { whole(&definition.body) },
             signature: signature(text, start, Some(&definition.parameters), stated),
             linkage: if is_member { Linkage::Member } else { Linkage::External },
+            processor: marked.as_ref().map_or(Processor::Host, |it| it.processor),
+            dialect: marked.as_ref().map(|it| it.rule.dialect.as_str().into()),
             ..Callable::default()
         };
-        let is_empty = does_nothing(&definition.body);
+        let is_empty = does_nothing(&definition.body) && marked.is_none();
         let doc = doc(&definition.body);
         let function = Function {
             parameters,
@@ -212,6 +215,9 @@ impl<'a> Reader<'a> {
         };
         let id = self.push_callable(callable, Body::Function(function));
         self.note_accessor(definition);
+        if let Some(marked) = &marked {
+            self.note_tuning(id, definition, marked);
+        }
         if only_describes {
             let known = self.graph.module.uses.len();
             self.declare(&definition.name, name);
@@ -235,7 +241,9 @@ impl<'a> Reader<'a> {
                 self.definition(id, kind, node)
             };
             self.scopes.bind(&definition.name, bound);
-            if let Some(stand_in) = self.note(node, name) {
+            if marked.is_none()
+                && let Some(stand_in) = self.note(node, name)
+            {
                 stand_in.declares = true;
             }
         }

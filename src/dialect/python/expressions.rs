@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
                 let bound = self.look_up(&name.id);
                 // A global that holds what a call returned is mostly data, unless it is called.
                 let is_result = matches!(self.graph.get(bound.node), Node::Call(_));
-                if bound.is_alias
+                if (bound.is_alias || self.is_device_code(bound.node))
                     && !is_result
                     && let Some(used) = self.note(bound.node, span(name))
                 {
@@ -253,6 +253,10 @@ impl<'a> Reader<'a> {
         if self.written(&*subscript.slice) == "1:" && self.is_own_name(base) {
             return self.graph.node(Node::Trimmed(base));
         }
+        // `self.layers[:2]`. Most other slices are of tensors and strings.
+        if subscript.slice.is_slice_expr() && self.class_of_field(base).is_some() {
+            return self.graph.node(Node::Slice(base));
+        }
         if base == NodeId::UNKNOWN || self.graph.is_plain(base) || subscript.slice.is_slice_expr() {
             return NodeId::UNKNOWN;
         }
@@ -381,6 +385,11 @@ impl<'a> Reader<'a> {
                 }
             }
             Expr::Starred(starred) => self.assign(&starred.value, NodeId::PLAIN),
+            Expr::Subscript(item) => {
+                let holder = self.value(&item.value);
+                self.value(&item.slice);
+                self.add_to_field(holder, value);
+            }
             other => visitor::walk_expr(&mut Inner(self), other),
         }
     }
@@ -406,7 +415,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The class whose method has this node as its `self` or `cls`.
-    fn class_of_receiver(&self, node: NodeId) -> Option<CallableId> {
+    pub fn class_of_receiver(&self, node: NodeId) -> Option<CallableId> {
         let Node::Parameter(method, 0) = self.graph.get(self.graph.module.unnarrowed(node)) else {
             return None;
         };
@@ -487,7 +496,11 @@ impl<'a> Reader<'a> {
         let arguments = self.arguments(&call.arguments);
         self.note_instance_test(call, &arguments);
         let symbol = self.symbol_in_call(call, &arguments);
+        let first = arguments.first().copied();
+        let held = self.held_layers(call, callee, &arguments);
         let result = self.result(call, callee, name, arguments);
+        let result = self.launched(&call.func, first, result);
+        let result = held.map_or(result, |held| self.graph.either(vec![result, held]));
         // What a prototype makes of a symbol is that symbol, and a prototype is plain.
         symbol.filter(|_| self.graph.is_plain(result)).unwrap_or(result)
     }

@@ -1,10 +1,13 @@
-//! The kernels in Python's strings.
+//! Device code in Python: the functions that a decorator marks, and the kernels in strings.
 
-use super::reader::Reader;
+use super::reader::{Reader, span, written_name};
 use crate::dialect::jit;
-use crate::model::python::{Body, Function, NodeId, Receiver};
-use crate::source::Span;
+use crate::model::python::{Body, Function, Node, NodeId, Receiver};
+use crate::model::{Argument, CallableId, KernelRule, Key, Processor, Strings, Tuning};
 use crate::source::spelling::KERNEL_MARK;
+use crate::source::{Span, contains_word};
+use ruff_python_ast::visitor::{self, Visitor};
+use ruff_python_ast::{self as ast, Decorator, Expr, Stmt};
 
 impl Reader<'_> {
     /// Records the kernels in the string literal at `literal`.
@@ -25,5 +28,200 @@ impl Reader<'_> {
             };
             self.push_callable(kernel, Body::Function(function));
         }
+    }
+}
+
+/// What a decorator says of a function.
+pub struct Marked<'a> {
+    pub rule: &'a KernelRule,
+    pub processor: Processor,
+    /// The decorator's position among the function's.
+    position: usize,
+}
+
+/// What a function's own statements do, without those of the functions in it.
+#[derive(Default)]
+struct Conduct<'a> {
+    returns_value: bool,
+    /// The last names of the calls in its `with` statements.
+    managers: Vec<&'a str>,
+}
+
+impl<'a> Visitor<'a> for Conduct<'a> {
+    fn visit_stmt(&mut self, statement: &'a Stmt) {
+        match statement {
+            Stmt::FunctionDef(_) | Stmt::ClassDef(_) => return,
+            Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
+                self.returns_value |= !value.is_none_literal_expr();
+            }
+            Stmt::With(with) => {
+                self.managers
+                    .extend(with.items.iter().map(|it| written_name(called(&it.context_expr))));
+            }
+            _ => {}
+        }
+        visitor::walk_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, _: &'a Expr) {}
+}
+
+/// The `f` of `f(x)`, and any other expression itself.
+fn called(expression: &Expr) -> &Expr {
+    expression.as_call_expr().map_or(expression, |call| &call.func)
+}
+
+/// The keys of the dictionaries that a tuner's argument is made of. Nothing, unless all are written out:
+/// `{"EVEN": f}`, `[Config({"TILE": 8}), Config(dict(TILE=16))]`, `[Config({"TILE": n}) for n in sizes]`.
+fn supplied_by(argument: &Expr) -> Option<Vec<&str>> {
+    match argument {
+        Expr::Dict(dictionary) => {
+            let keys =
+                dictionary.items.iter().map(|item| item.key.as_ref()?.as_string_literal_expr());
+            keys.map(|key| Some(key?.value.to_str())).collect()
+        }
+        Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. }) => {
+            Some(elts.iter().map(supplied_by).collect::<Option<Vec<_>>>()?.concat())
+        }
+        Expr::ListComp(list) => supplied_by(&list.elt),
+        Expr::Call(call)
+            if written_name(&call.func) == "dict" && call.arguments.args.is_empty() =>
+        {
+            call.arguments.keywords.iter().map(|it| it.arg.as_deref()).collect()
+        }
+        Expr::Call(call) if written_name(&call.func) == "Config" => {
+            supplied_by(call.arguments.find_argument_value("kwargs", 0)?)
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// The dotted names of a callee or a decorator: as it is written, and as it was imported.
+    fn spellings(&mut self, expression: &Expr) -> [String; 2] {
+        let written = self.written(expression);
+        let (first, rest) = written.split_at(written.find('.').unwrap_or(written.len()));
+        let bound = self.scopes.look_up(first, &mut self.graph);
+        let imported = bound.map(|bound| self.dotted(bound.node)).unwrap_or_default();
+        [written.to_owned(), imported + rest]
+    }
+
+    /// Whether a decorator makes device code of a function, as in `@triton.jit` and `@cuda.jit(device=True)`.
+    pub fn marked(&mut self, function: &'a ast::StmtFunctionDef) -> Option<Marked<'a>> {
+        for (position, Decorator { expression, .. }) in function.decorator_list.iter().enumerate() {
+            let names = self.spellings(called(expression));
+            for rule in &self.rules.kernels {
+                let is_in = |list: &Strings| names.iter().find(|name| list.has_ending_of(name));
+                let Some(name) = is_in(&rule.decorator).or(is_in(&rule.device)) else { continue };
+                let mut conduct = Conduct::default();
+                conduct.visit_body(&function.body);
+                if rule
+                    .package
+                    .as_ref()
+                    .is_some_and(|word| !contains_word(self.text.as_bytes(), word))
+                    || rule
+                        .with
+                        .as_ref()
+                        .is_some_and(|it| !conduct.managers.contains(&Key::last_name(it)))
+                {
+                    continue;
+                }
+                let flag = expression
+                    .as_call_expr()
+                    .and_then(|call| call.arguments.find_keyword("device"));
+                let is_flagged = flag.is_some_and(|it| self.written(&it.value) == "True");
+                // A kernel has no caller to return a value to.
+                let is_device = is_in(&rule.device).is_some()
+                    || (rule.shared && (is_flagged || conduct.returns_value));
+                let sign = self.graph.name(&rule.sign_of(name));
+                if !self.graph.module.kernel_signs.contains(&sign) {
+                    self.graph.module.kernel_signs.push(sign);
+                }
+                let processor = if is_device { Processor::Device } else { Processor::Kernel };
+                return Some(Marked { rule, processor, position });
+            }
+        }
+        None
+    }
+
+    /// Records what the other decorators of a kernel do to its parameters.
+    pub fn note_tuning(
+        &mut self,
+        id: CallableId,
+        function: &ast::StmtFunctionDef,
+        marked: &Marked,
+    ) {
+        if marked.rule.options.is_empty() || marked.processor != Processor::Kernel {
+            return;
+        }
+        let mut tuning = Tuning::default();
+        for (position, Decorator { expression, .. }) in function.decorator_list.iter().enumerate() {
+            if position == marked.position {
+                continue;
+            }
+            let is_tuner = self
+                .spellings(called(expression))
+                .iter()
+                .any(|it| marked.rule.tuner.has_ending_of(it));
+            let Some(call) = expression.as_call_expr().filter(|_| is_tuner) else {
+                tuning.is_opaque = true;
+                continue;
+            };
+            let tables =
+                ["configs", "values"].map(|keyword| call.arguments.find_argument_value(keyword, 0));
+            match tables.into_iter().flatten().next().and_then(supplied_by) {
+                Some(names) => {
+                    tuning.supplied.extend(names.into_iter().map(|it| self.graph.name(it)))
+                }
+                None => tuning.supplies_more = true,
+            }
+            // What prunes the configurations may make new ones, and a hook may add arguments.
+            tuning.supplies_more |= call.arguments.find_keyword("prune_configs_by").is_some();
+            let keys = call.arguments.find_argument_value("key", 1).and_then(Expr::as_list_expr);
+            for key in keys.into_iter().flat_map(|list| &list.elts) {
+                if let Some(text) =
+                    key.as_string_literal_expr().and_then(|it| it.as_single_part_string())
+                {
+                    tuning.keys.push((self.graph.name(&text.value), span(&text.content_range())));
+                }
+            }
+        }
+        self.graph.module.tunings.push((id, tuning));
+    }
+
+    /// Whether a node is a kernel or a device function of this file.
+    pub fn is_device_code(&self, node: NodeId) -> bool {
+        if let Node::Decorated { original, .. } = self.graph.get(node)
+            && let Node::Defined(id) = self.graph.get(original)
+        {
+            return self.facts.callable(id).is_python_device_code();
+        }
+        false
+    }
+
+    /// The value of a call, which is `result` unless it wraps, compiles or launches its first argument:
+    /// `wrap_triton(blur)`, `cute.compile(Blur(), x)`, `wp.launch(kernel=blur)`.
+    pub fn launched(
+        &mut self,
+        callee: &Expr,
+        first: Option<Argument<NodeId>>,
+        result: NodeId,
+    ) -> NodeId {
+        let (Node::Call(call), Some(first)) = (self.graph.get(result), first) else {
+            return result;
+        };
+        if !self.rules.may_launch(written_name(callee)) {
+            return result;
+        }
+        let names = self.spellings(callee);
+        let is_in = |list: &Strings| names.iter().any(|name| list.has_ending_of(name));
+        if self.rules.kernels.iter().any(|rule| is_in(&rule.wrapper)) {
+            return first.value;
+        }
+        if self.rules.kernels.iter().any(|rule| is_in(&rule.launch)) {
+            self.graph.module.contexts[call.0 as usize].is_launcher = true;
+            return self.graph.either(vec![result, first.value]);
+        }
+        result
     }
 }

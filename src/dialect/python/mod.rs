@@ -20,6 +20,7 @@ mod graph;
 mod handles;
 mod imports;
 mod kernels;
+mod layers;
 mod narrowing;
 mod patches;
 mod reader;

@@ -61,7 +61,7 @@ pub enum Behaviour {
 #[rustfmt::skip]
 pub fn behaviour(dotted: &str) -> Behaviour {
     match dotted {
-        "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed" | "iter" => Behaviour::Collects,
+        "list" | "tuple" | "set" | "frozenset" | "sorted" | "reversed" | "iter" | "itertools.islice" => Behaviour::Collects,
         "next" => Behaviour::Advances,
         "zip" => Behaviour::Zips { is_counted: false },
         "enumerate" => Behaviour::Zips { is_counted: true },
@@ -100,7 +100,7 @@ pub fn gives_item(method: &str) -> bool {
 pub fn is_followed(name: &str) -> bool {
     matches!(name, "functools" | "importlib" | "ctypes" | "typing" | "copy" | "pickle" | "super")
         || matches!(name, "os" | "os.path" | "glob" | "pathlib" | "types" | "importlib.util")
-        || name == "ctypes.util"
+        || matches!(name, "ctypes.util" | "itertools")
         || behaviour(name) != Behaviour::Plain
 }
 

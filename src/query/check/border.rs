@@ -9,8 +9,8 @@ use super::fault::{Fault, allow_for_tests};
 use super::missing::Missing;
 use super::structures::Structure;
 use super::{
-    bindings, calls, ctypes, duplicates, jni, kernels, listed, members, operators, stand_ins,
-    structures, stubs, unresolved, unused,
+    bindings, calls, ctypes, duplicates, jni, kernels, launches, listed, members, operators,
+    stand_ins, structures, stubs, unresolved, unused,
 };
 use crate::catalog::Catalog;
 use crate::index::{CheckCache, Index, map_all};
@@ -134,6 +134,7 @@ impl<'c> Checker<'c> {
             let in_ctypes = ctypes::ctypes_in(index, sema, file, &crossings);
             faults.extend(in_ctypes.sure);
             faults.extend(calls::calls(index, sema, file, &crossings));
+            faults.extend(launches::faults(index, sema, file));
             faults.extend(stubs::stubs(index, sema, file));
             faults.extend(listed::faults(index, sema, file));
             faults.extend(operators::fakes_in(index, sema, file));

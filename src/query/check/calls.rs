@@ -4,7 +4,7 @@ use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::python::{Module, Node};
-use crate::model::{CallId, FileId, Key, Kind, Misfit, Passed, Role, Site, Table};
+use crate::model::{CallId, FileId, Key, Kind, Misfit, Passed, Role, Signature, Site, Table};
 use crate::query::overloads::{Build, builds, called_definitions};
 use crate::query::suggest::nearest;
 use crate::sema::exports::Interface;
@@ -116,13 +116,12 @@ fn may_be_overridden(index: &Index, sema: &Sema, call: &CheckedCall, method: &Ke
         || sema.python().bases_of_classes_with(name).iter().any(is_owner_or_derived)
 }
 
-fn describe(
+pub fn describe(
     key: &Key,
-    interface: &Interface,
+    signature: &Signature,
     passed: &Passed,
     misfit: &Misfit,
 ) -> (&'static str, String) {
-    let signature = &interface.signature;
     let name = &key.name;
     let name_of = |number: usize| signature.parameters()[number].name.of(&signature.text);
     match misfit {
@@ -158,7 +157,8 @@ fn fault(file: FileId, crossing: &Crossing, key: &Key, build: &Build) -> Option<
     let passed = &crossing.passed;
     let given = passed.positions + passed.keywords.len();
     let closest = build.iter().min_by_key(|it| it.signature.parameters().len().abs_diff(given))?;
-    let (code, mut message) = describe(key, closest, passed, &closest.signature.misfit(passed)?);
+    let (code, mut message) =
+        describe(key, &closest.signature, passed, &closest.signature.misfit(passed)?);
     let mut others: Vec<&Interface> = Vec::new();
     for interface in [closest].into_iter().chain(build) {
         if !others.iter().any(|other| {

@@ -5,7 +5,7 @@ use crate::catalog::Catalog;
 use crate::document::Finding;
 use crate::document::gpu::{Document, Launch, Routine};
 use crate::index::Index;
-use crate::model::{Callable, FileId, Key, Kind, Processor, Role, Site, Table};
+use crate::model::{Callable, FileId, Key, Kind, Role, Site, Table};
 use crate::query::device::{routine, with_document};
 use crate::sema::Sema;
 use crate::sema::cpp::{Reach, Reference};
@@ -13,7 +13,8 @@ use crate::source::Span;
 
 pub fn faults(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
     let facts = index.facts(file);
-    let has_kernel = facts.callables.iter().any(|function| function.processor == Processor::Kernel);
+    let has_kernel =
+        facts.callables.iter().any(|function| function.is_kernel() && function.dialect.is_none());
     if !has_kernel && !facts.has_launches() {
         return Vec::new();
     }

@@ -9,7 +9,7 @@
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
 //! - `jni`, `listed`, `duplicates` and `unused`.
 //!
-//! `kernels` checks device code, and `silence` and `baseline` drop what the user does not want to hear.
+//! `kernels` and `launches` check device code, and `silence` and `baseline` drop what the user does not want to hear.
 
 mod baseline;
 mod bindings;
@@ -22,6 +22,7 @@ mod gaps;
 mod jni;
 mod kernels;
 mod known;
+mod launches;
 mod listed;
 mod members;
 mod missing;

@@ -59,6 +59,12 @@ pub fn of_keys(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Optio
             key.name
         ));
     }
+    if key.table() == Table::Device && key.dialect != "gpu" {
+        return Some(format!(
+            "the {} {} is no CUDA or HIP code; its own language's tools rename it",
+            key.kind, key.name
+        ));
+    }
     let is_top_module = key.kind == Kind::Module && key.name == old;
     if matches!(key.table(), Table::Mlir | Table::Constant | Table::Jvm)
         || key.dialect == swig::DIALECT

@@ -1,11 +1,11 @@
 //! The members of a class, with those that it inherits and those that override them.
 
 use super::{Arity, Cpp, Located, is_same_function};
-use crate::model::with_first_replaced;
-use crate::model::{CallForm, Callable, FileId, Lookup, Qualified, Signature, Tag, UsingEffect};
-use crate::source::contains_word;
-use crate::source::limits;
+use crate::model::{
+    CallForm, Callable, FileId, Lookup, Qualified, Signature, Tag, UsingEffect, with_first_replaced,
+};
 use crate::source::spelling::is_distinctive;
+use crate::source::{contains_word, limits};
 
 /// The last name of the class or namespace that a function is in.
 pub fn owner_of<'a>(function: &Located<'a>) -> Option<&'a str> {
@@ -52,7 +52,7 @@ impl<'a> Cpp<'a> {
         self.closest(from, lookup.best(all, |class| &class.callable.path), |class| class.file)
     }
 
-    fn bases_of(&self, class: Located<'a>) -> Vec<Located<'a>> {
+    pub fn bases_of(&self, class: Located<'a>) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(class.file);
         let mut bases = Vec::new();
         for &id in &self.contents_of(class.file)[facts.id_of(class.callable).0 as usize].calls {

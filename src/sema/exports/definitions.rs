@@ -90,11 +90,15 @@ impl Exports<'_> {
         if site.key.table() == Table::Device {
             // Python does not show which source a module was compiled from, unless it has it itself.
             let is_guess = |found: &Located| {
-                self.catalog.language(site.file).is_in(Family::Python) && found.file != site.file
+                self.catalog.language(site.file).is_in(Family::Python)
+                    && found.file != site.file
+                    && !found.callable.is_python_device_code()
             };
             let targets = self.device_targets(site).into_iter();
             return targets
-                .map(|found| found.site().at_most(Certainty::guessed_if(is_guess(&found))))
+                .map(|found| {
+                    self.site_of_code(found).at_most(Certainty::guessed_if(is_guess(&found)))
+                })
                 .collect();
         }
         if site.key.table() == Table::Library && site.is_guess() && !self.is_defined(&site.key) {

@@ -7,7 +7,7 @@ use crate::model::{
 };
 use crate::sema::Located;
 use crate::sema::cpp::{Reach, Reference};
-use crate::source::spelling::{KERNEL_MARK, is_distinctive};
+use crate::source::spelling::is_distinctive;
 use crate::source::{Family, Language};
 
 fn key_of(name: &str, processor: Processor) -> Key {
@@ -36,7 +36,15 @@ fn may_mean(facts: &Facts, call: &Call<Operand>, kind: Kind) -> bool {
                 .any(|it| it.processor != Processor::Host && Some(it.name()) == word)
         }
         CallForm::Mention | CallForm::HandedToLauncher => kind == Kind::Kernel,
-        CallForm::Base | CallForm::Decorator => false,
+        CallForm::Instance => kind == Kind::Kernel,
+        CallForm::Base
+        | CallForm::Decorator
+        | CallForm::NamePiece
+        | CallForm::AskingByName
+        | CallForm::Indirect
+        | CallForm::Construction
+        | CallForm::Lookup
+        | CallForm::Registration => false,
     }
 }
 
@@ -53,7 +61,10 @@ pub fn variable_site(file: FileId, variable: &CVariable) -> Site {
 impl Located<'_> {
     pub fn site(&self) -> Site {
         let role = if self.callable.has_body() { Role::Definition } else { Role::Declaration };
-        let key = key_of(self.callable.name(), self.callable.processor);
+        let mut key = key_of(self.callable.name(), self.callable.processor);
+        if let Some(dialect) = &self.callable.dialect {
+            key.dialect = dialect.to_string();
+        }
         Site::new(key, role, self.file, self.callable.span)
     }
 
@@ -96,30 +107,18 @@ impl<'a> Exports<'a> {
         sites
     }
 
-    /// The kernels in Python strings that have a name. All answer to the word that marks them.
-    pub fn kernels_in_strings(&self, name: &str) -> Vec<Located<'a>> {
-        let mut found = Vec::new();
-        for (file, facts) in self.catalog.search(Tag::Kernel.of(name)) {
-            let is_meant = |it: &&Callable| {
-                it.processor == Processor::Kernel && (it.name() == name || name == KERNEL_MARK)
-            };
-            found.extend(
-                facts.callables.iter().filter(is_meant).map(|callable| Located { file, callable }),
-            );
-        }
-        found
-    }
-
     /// The kernels that Python may mean by a name: those in the file's own strings, or else the
     /// nearest.
     fn kernels_for_python(&self, file: FileId, name: &str) -> Vec<Located<'a>> {
         let is_kernel = |found: &Located| {
-            found.callable.processor == Processor::Kernel && found.callable.has_body()
+            found.callable.is_kernel()
+                && found.has_body()
+                && !found.callable.is_python_device_code()
         };
         let mut found = self.cpp.callables_in(file, name);
         found.retain(is_kernel);
         if found.is_empty() {
-            found = [self.cpp.callables(Tag::Callable.of(name)), self.kernels_in_strings(name)]
+            found = [self.cpp.callables(Tag::Callable.of(name)), self.device_code_in_python(name)]
                 .concat();
             found.retain(is_kernel);
         }
@@ -130,27 +129,46 @@ impl<'a> Exports<'a> {
         let mut all = self.cpp.callables(Tag::Callable.of(name));
         all.retain(|found| found.callable.processor != Processor::Host);
         if sides == Sides::Both {
-            all.extend(self.kernels_in_strings(name));
+            all.extend(self.device_code_in_python(name));
         }
-        all.iter().map(Located::site).collect()
+        all.into_iter().map(|code| self.site_of_code(code)).collect()
     }
 
     /// The site of a function's own name, if it is a key.
-    pub fn function_site(&self, found: Located) -> Option<Site> {
+    pub fn function_site(&self, found: Located<'a>) -> Option<Site> {
         let is_key = found.callable.processor != Processor::Host
             || found.callable.linkage == Linkage::C
             || (found.may_be_c()
                 && self.catalog.language(found.file) == Language::Cpp
                 && !self.c_function(found.callable.name()).is_empty());
-        (is_key && found.callable.writing != Writing::Copy).then(|| found.site())
+        (is_key && found.callable.writing != Writing::Copy).then(|| self.site_of_code(found))
     }
 
     /// The device code that a launch, call or declaration means.
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
-        if self.catalog.language(site.file).is_in(Family::Python) {
-            return self.kernels_for_python(site.file, &site.key.name);
-        }
         let facts = self.catalog.facts(site.file);
+        if self.catalog.language(site.file).is_in(Family::Python) {
+            let own = facts
+                .callables
+                .iter()
+                .filter(|it| it.span == site.span && it.is_python_device_code());
+            let mut found: Vec<Located> =
+                own.map(|callable| Located { file: site.file, callable }).collect();
+            for used in facts.python.uses.iter().filter(|used| used.span == site.span) {
+                found.extend(self.device_code_used(site.file, used));
+            }
+            found.retain(|code| code.callable.name() == site.key.name);
+            return if found.is_empty() {
+                self.kernels_for_python(site.file, &site.key.name)
+            } else {
+                found
+            };
+        }
+        let mut asked = self.kernels_named_at(site.file, site.span);
+        if !asked.is_empty() {
+            asked.retain(|kernel| kernel.callable.name() == site.key.name);
+            return asked;
+        }
         let declared =
             facts.callables.iter().find(|it| it.span == site.span && it.name() == site.key.name);
         let is_named = |callee: &Qualified| callee.name() == site.key.name;
@@ -190,8 +208,11 @@ impl<'a> Exports<'a> {
                 .device_callees(Reference::new(file, call.span.start, &name, admits), call.form)
                 .is_empty()
         };
-        if may_mean(facts, call, Kind::Kernel) && reaches(Callable::is_kernel) {
-            return Some(site(Processor::Kernel));
+        if may_mean(facts, call, Kind::Kernel) {
+            let reference = Reference::new(file, call.span.start, &name, Callable::is_kernel);
+            if let Some(kernel) = self.device_callees(reference, call.form).first() {
+                return Some(use_site(kernel.site().key, file, call));
+            }
         }
         let has_device_code = facts.callables.iter().any(|it| it.processor != Processor::Host);
         if has_device_code

@@ -25,9 +25,11 @@ mod instances;
 mod interfaces;
 mod jvm;
 mod members;
+mod metal;
 mod modules;
 mod owners;
 mod paths;
+mod python_kernels;
 mod records;
 mod respelled;
 mod results;
@@ -49,6 +51,7 @@ use super::torch::Operators;
 use crate::catalog::{Catalog, Memo, Positions};
 use crate::model::{BuildTarget, FileId, Key, Qualified, Site, Slot};
 use facts::Attributes;
+use metal::HostName;
 use owners::Holder;
 use results::Overload;
 use rustc_hash::FxHashSet;
@@ -64,6 +67,7 @@ pub struct Exports<'a> {
     /// All that Python defines, if that has been found beforehand.
     known: Option<&'a Evaluated>,
     found_here: OnceCell<Evaluated>,
+    host_names: OnceCell<Rc<[HostName<'a>]>>,
     memos: Memos,
     pub(super) fact_names: Positions<'a>,
     /// Facts by the native class that they stand for.
@@ -107,6 +111,7 @@ impl<'a> Exports<'a> {
             operators: Operators::default(),
             known,
             found_here: OnceCell::new(),
+            host_names: OnceCell::new(),
             memos: Memos::default(),
             fact_names: Positions::default(),
             class_names: Positions::default(),

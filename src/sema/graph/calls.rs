@@ -5,7 +5,7 @@
 
 use super::Graph;
 use crate::model::{
-    CallForm, CallId, Callable, Certainty, FileId, Form, Linkage, Operand, Qualified, Tag,
+    CallForm, CallId, Callable, Certainty, Field, FileId, Form, Linkage, Operand, Qualified, Tag,
 };
 use crate::sema::cpp::{Arity, Located, Reach, Reference, is_getter, owner_of};
 use crate::source::is_macro_like;
@@ -30,6 +30,8 @@ pub(super) struct Callees<'a> {
     pub likely: Vec<Located<'a>>,
     /// Some header declares it, though it may have no body in the workspace.
     pub is_declared: bool,
+    /// It is a field that may hold any function.
+    pub is_pointer: bool,
 }
 
 /// What a name may be where it is used in some form.
@@ -46,8 +48,31 @@ fn admitted_by(form: CallForm) -> fn(&Callable) -> bool {
 impl<'a> Graph<'_, 'a> {
     pub(super) fn callees(&self, at: &CallInCode<'_, 'a>) -> Callees<'a> {
         let facts = self.catalog.facts(at.file);
-        match facts.calls[at.call].callee {
+        let call = &facts.calls[at.call];
+        match call.callee {
+            _ if matches!(
+                call.form,
+                CallForm::NamePiece
+                    | CallForm::AskingByName
+                    | CallForm::Instance
+                    | CallForm::Registration
+            ) =>
+            {
+                Callees::default()
+            }
+            Operand::Name { written, .. } if call.form == CallForm::Lookup => Callees {
+                certain: self.registered_in(Qualified::name_in(&facts.names[written])),
+                ..Callees::default()
+            },
+            Operand::Name { written, .. } if call.form == CallForm::Construction => {
+                self.deferred_by(at, &facts.names[written])
+            }
             Operand::Name { written, .. } => self.callees_of_name(at, &facts.names[written]),
+            Operand::OfField { name, field } => {
+                let name = &facts.names[name];
+                self.callees_of_field(at, &facts.names[field], name)
+                    .unwrap_or_else(|| self.callees_of_member(at, None, name))
+            }
             Operand::Member { name, class } => self.callees_of_member(
                 at,
                 class.map(|class| &facts.names[class]),
@@ -62,7 +87,81 @@ impl<'a> Graph<'_, 'a> {
             certain: self.cpp.bodies_of(heads),
             likely: self.cpp.overriders(heads),
             is_declared: !heads.is_empty(),
+            is_pointer: false,
         }
+    }
+
+    /// What a lazy graph runs for a node of a class.
+    fn deferred_by(&self, at: &CallInCode<'_, 'a>, class: &str) -> Callees<'a> {
+        let mut certain = Vec::new();
+        for method in self.catalog.rules().conventions.deferred_methods.iter() {
+            // Most projects have no such method, and then no class need be looked for.
+            if !self.catalog.candidates(&[Tag::Callable.of(method)]).is_empty() {
+                let classes =
+                    self.cpp.classes(at.user.file, at.offset, &Qualified::new(class, at.scope));
+                certain.extend(self.cpp.bodies_of(&self.cpp.methods(classes, method)));
+            }
+        }
+        Callees { certain, ..Callees::default() }
+    }
+
+    /// What a method of a field runs. Nothing, unless the user's class has that field and its class is known.
+    fn callees_of_field(
+        &self,
+        at: &CallInCode<'_, 'a>,
+        field: &str,
+        method: &str,
+    ) -> Option<Callees<'a>> {
+        if at.user.callable.linkage != Linkage::Member
+            && at.user.callable.path.qualifier().is_none()
+        {
+            return None;
+        }
+        let (holder, stated) = self.cpp.field(self.cpp.classes_around(at.user), field)?;
+        let class = Field::class_in(stated);
+        if class.starts_with("std::") {
+            return Some(Callees { is_pointer: class == "std::function", ..Callees::default() });
+        }
+        let classes = self.cpp.classes(
+            holder.file,
+            holder.callable.span.start,
+            &Qualified::new(class, holder.callable.inner_scope()),
+        );
+        if classes.is_empty() {
+            return (method == Operand::CALL_OPERATOR)
+                .then(|| Callees { is_pointer: true, ..Callees::default() });
+        }
+        let arguments = Arity::of(self.catalog.facts(at.file), at.call);
+        Some(self.callees_of_heads(&self.cpp.method_run_by(classes, method, arguments)))
+    }
+
+    /// The class that a call names before its method: `Blur` in `Blur::run(x)`, and in `blur.run(x)`.
+    pub(super) fn class_called(&self, at: &CallInCode<'_, 'a>) -> Option<Qualified> {
+        let facts = self.catalog.facts(at.file);
+        let class = match facts.calls[at.call].callee {
+            Operand::Name { written, .. } => facts.names[written].rsplit_once("::")?.0,
+            Operand::Member { class, .. } => &facts.names[class?],
+            _ => return None,
+        };
+        Some(Qualified::new(class, at.scope))
+    }
+
+    /// The bodies that a derived class has for a call in a method of its base, as for `Derived::make(x)`.
+    pub(super) fn in_derived(
+        &self,
+        derived: Located<'a>,
+        file: FileId,
+        call: CallId,
+    ) -> Vec<Located<'a>> {
+        let facts = self.catalog.facts(file);
+        let Operand::Member { name, class: None } = facts.calls[call].callee else {
+            return Vec::new();
+        };
+        let mut heads = self.cpp.callables_in(derived.file, &facts.names[name]);
+        heads.retain(|it| {
+            it.callable.is_function() && derived.callable.extent.covers(it.callable.span)
+        });
+        self.cpp.bodies_of(&heads)
     }
 
     fn callees_of_name(&self, at: &CallInCode<'_, 'a>, written: &'a str) -> Callees<'a> {
@@ -99,6 +198,24 @@ impl<'a> Graph<'_, 'a> {
             callees.likely.extend(self.slots(word));
         }
         callees.certain.extend(self.macros_in_force(at, macros));
+        // `blur_(x)`, where that field holds a function object.
+        if !callees.is_declared
+            && callees.certain.is_empty()
+            && form == CallForm::Plain
+            && !is_macro_like(word)
+            && let Some(held) = self.callees_of_field(at, written, Operand::CALL_OPERATOR)
+        {
+            return held;
+        }
+        // A table of tables, which a header only declares.
+        if !callees.is_declared && at.user.callable.form == Form::Table && is_distinctive(word) {
+            callees.certain.extend(
+                self.cpp
+                    .callables(Tag::Callable.of(word))
+                    .into_iter()
+                    .filter(|it| it.callable.form == Form::Table && it.file != at.user.file),
+            );
+        }
         let is_foreign = name.parts().any(|part| part == "std")
             || (form == CallForm::Plain && self.catalog.rules().is_runtime_function(word));
         if callees.is_declared || !callees.certain.is_empty() || is_foreign {

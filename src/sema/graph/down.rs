@@ -1,28 +1,41 @@
 //! The edges out of any node.
 
 use super::Graph;
-use super::node::{CallNode, CallSite, Edge, Via, distinct};
-use crate::model::{Form, Kind, Role, Site};
+use super::backends::{keep_running, may_serve};
+use super::leaves::Reason;
+use super::node::{CallNode, CallSite, Edge, Leaf, Via, distinct};
+use crate::model::{Form, Kind, Role, Site, Table};
 use crate::sema::Located;
 use crate::sema::exports::{BoundCode, Target};
+use crate::sema::python::Run;
 use crate::source::Language;
 
 impl<'a> Graph<'_, 'a> {
-    pub(super) fn edges_down(&self, node: &CallNode<'a>) -> Vec<Edge<'a>> {
-        distinct(match node {
+    /// With a `backend`, only those that are taken for that dispatch key.
+    pub(super) fn edges_down(&self, node: &CallNode<'a>, backend: Option<&str>) -> Vec<Edge<'a>> {
+        let mut edges = match node {
             CallNode::Code(code) => match self.catalog.language(code.file) {
                 Language::Cpp | Language::Swig => self.native_edges(*code, None),
                 Language::Python | Language::Cython | Language::CythonTemplate => {
-                    self.python_edges(*code)
+                    self.python_edges(Run::of(self.definition(*code)))
                 }
                 _ => Vec::new(),
             },
-            CallNode::Key(site) => self.key_edges(site),
-            CallNode::Use(_) => Vec::new(),
-        })
+            CallNode::Run(_, run) => self.python_edges(*run),
+            CallNode::Key(site) => self.key_edges(site, backend),
+            CallNode::Use(..) | CallNode::Leaf(_) => Vec::new(),
+        };
+        edges.retain(|edge| backend.is_none_or(|backend| may_serve(&edge.call_site, backend)));
+        // The slots of a dispatch stub.
+        for slots in edges
+            .chunk_by_mut(|one, other| one.call_site.has_backend && other.call_site.has_backend)
+        {
+            self.order_backends(slots);
+        }
+        distinct(edges)
     }
 
-    fn key_edges(&self, site: &Site) -> Vec<Edge<'a>> {
+    fn key_edges(&self, site: &Site, backend: Option<&str>) -> Vec<Edge<'a>> {
         let mut registrations = vec![site.clone()];
         if site.key.is_operator() {
             registrations = self.exports.overloads(&site.key, site.overload.as_ref());
@@ -32,7 +45,22 @@ impl<'a> Graph<'_, 'a> {
             registrations.extend(self.exports.kernel_registrations(&site.key, None));
         }
         self.exports.expect_targets(&registrations);
-        let mut edges: Vec<Edge> = registrations.iter().flat_map(|it| self.bound_by(it)).collect();
+        let mut overloads = Vec::<(&str, Vec<Edge>)>::new();
+        for registration in &registrations {
+            let overload = registration.overload.as_deref().unwrap_or("");
+            match overloads.iter_mut().find(|(it, _)| *it == overload) {
+                Some((_, edges)) => edges.extend(self.bound_by(registration)),
+                None => overloads.push((overload, self.bound_by(registration))),
+            }
+        }
+        let is_bound = overloads.iter().any(|(_, edges)| !edges.is_empty());
+        let mut edges = Vec::new();
+        for (_, mut kernels) in overloads {
+            if let Some(backend) = backend {
+                keep_running(&mut kernels, backend);
+            }
+            edges.extend(kernels);
+        }
         for operator in self.exports.operators_behind(&site.key).iter().take(1) {
             edges.extend(self.edges_to(&Site::new(
                 operator.key.clone(),
@@ -41,10 +69,26 @@ impl<'a> Graph<'_, 'a> {
                 site.span,
             )));
         }
-        let rules = self.catalog.rules();
-        edges.sort_by_key(|edge| {
-            edge.call_site.label.as_ref().is_some_and(|keys| rules.is_wrapping(keys))
-        });
+        if !is_bound
+            && edges.is_empty()
+            && matches!(site.key.kind, Kind::Function | Kind::Operator)
+            && site.key.table() != Table::Cython
+        {
+            let name = self
+                .catalog
+                .facts(site.file)
+                .facts
+                .iter()
+                .find(|it| it.place.span == site.span)
+                .map_or("(kernel)", |it| &it.name);
+            edges.push(Edge::to_leaf(Leaf {
+                file: site.file,
+                span: site.span,
+                name,
+                reason: Some(Reason::NoBody),
+            }));
+        }
+        self.order_backends(&mut edges);
         edges
     }
 
@@ -80,7 +124,12 @@ impl<'a> Graph<'_, 'a> {
                 let label = backend.clone().or(condition.map(|label| label.text.clone()));
                 edges.push(Edge {
                     to: CallNode::Code(code),
-                    call_site: CallSite { label, is_guess, ..CallSite::at(via, registration) },
+                    call_site: CallSite {
+                        label,
+                        has_backend: backend.is_some(),
+                        is_guess,
+                        ..CallSite::at(via, registration)
+                    },
                 });
             }
         }

@@ -1,22 +1,32 @@
 //! The graph of calls, from Python down to kernels.
 //!
-//! A [`CallNode`] is a function, a registration or a use in Python. `calls` says what one call in C++
-//! runs. `native` gives a C++ function's edges and `python` a Python function's, and `down` adds
-//! those of registrations. `up` finds a node's possible callers by their words, and keeps those whose
-//! way down leads to it, so both directions have the same edges. `tree` walks the graph, and `starts`
-//! finds where to begin.
+//! A [`CallNode`] is a function, a registration, a use in Python, or a leaf where the trail ends.
+//!
+//! | file | job |
+//! |---|---|
+//! | `calls`, `registries` | what one call in C++ runs |
+//! | `native`, `python`, `down` | the edges out of a C++ function, a Python function and a registration |
+//! | `leaves` | which calls that lead nowhere are worth a leaf |
+//! | `up`, `python_up` | a node's possible callers by their words, kept if their way down leads to it |
+//! | `backends` | what runs for one dispatch key, and in which order kernels stand |
+//! | `starts`, `walk`, `tree` | where to begin, the walk, and what is shown of it |
 
+mod backends;
 mod calls;
 mod down;
+mod leaves;
 mod native;
 mod node;
 mod python;
+mod python_up;
+mod registries;
 mod starts;
 mod tree;
 mod up;
+mod walk;
 
 pub use node::{CallNode, CallSite, Via};
-pub use tree::{Direction, TraceOptions};
+pub use walk::{Direction, TraceOptions};
 
 use super::{Cpp, Exports, Resolver};
 use crate::catalog::Catalog;

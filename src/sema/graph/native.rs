@@ -4,13 +4,15 @@
 //! that uses them.
 
 use super::Graph;
-use super::calls::CallInCode;
-use super::node::{CallNode, CallSite, Edge, Via};
+use super::calls::{CallInCode, Callees};
+use super::leaves::Reason;
+use super::node::{CallNode, CallSite, Edge, Leaf, Via};
 use crate::model::{
-    Binding, CallForm, CallId, Facts, FileId, Form, Processor, Qualified, Role, Site,
+    Binding, CallForm, CallId, Facts, FileId, Form, Key, Kind, Linkage, Operand, Processor,
+    Qualified, Role, Site, Table,
 };
-use crate::model::{Key, Kind, Operand, Table};
 use crate::sema::Located;
+use crate::sema::cpp::owner_of;
 use crate::source::Span;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
@@ -27,6 +29,8 @@ struct InlinedCode<'a> {
     offset: Option<u32>,
     /// How it was reached, if it is not the function itself.
     call_site: Option<CallSite>,
+    /// For the method of a base template, the class that has it and that it calls back.
+    derived: Option<Located<'a>>,
 }
 
 /// The innermost label around `inner` that is not around `outer` too.
@@ -88,8 +92,9 @@ impl<'a> Graph<'_, 'a> {
             user: function,
             offset: None,
             call_site: None,
+            derived: None,
         }]);
-        let mut seen = FxHashSet::from_iter([function]);
+        let mut seen = FxHashSet::from_iter([(function, None)]);
         let mut edges = Vec::new();
         while let Some(part) = pending.pop_front() {
             let file = part.code.file;
@@ -97,25 +102,31 @@ impl<'a> Graph<'_, 'a> {
             let scope = part.user.callable.inner_scope();
             for id in self.calls_in(part.code) {
                 let call = &facts.calls[id];
-                let Some(word) = facts.callee_word(call) else { continue };
-                if words.is_some_and(|words| !words.contains(word)) {
+                if words.is_some_and(|words| {
+                    !facts.callee_word(call).is_some_and(|word| words.contains(word))
+                }) {
                     continue;
                 }
                 let offset = part.offset.unwrap_or(call.span.start);
-                let callees = self.callees(&CallInCode {
-                    user: part.user,
-                    scope: &scope,
-                    offset,
-                    file,
-                    call: id,
-                });
+                let at = CallInCode { user: part.user, scope: &scope, offset, file, call: id };
+                let own = part
+                    .derived
+                    .map(|derived| self.in_derived(derived, file, id))
+                    .unwrap_or_default();
+                let callees = if own.is_empty() {
+                    self.callees(&at)
+                } else {
+                    Callees { certain: own, ..Callees::default() }
+                };
                 let certain = callees.certain.iter().map(|target| (*target, false));
                 for (target, is_guess) in
                     certain.chain(callees.likely.iter().map(|target| (*target, true)))
                 {
                     let mut call_site = self.call_site(&part, id, target);
                     call_site.is_guess |= is_guess;
+                    let derived = self.calling_back(&at, target);
                     let (user, offset) = match target.callable.form {
+                        _ if derived.is_some() => (target, None),
                         Form::Macro => (part.user, Some(offset)),
                         Form::Table | Form::Slot => (target, None),
                         _ => {
@@ -123,15 +134,17 @@ impl<'a> Graph<'_, 'a> {
                             continue;
                         }
                     };
-                    if seen.insert(target) {
+                    if seen.insert((target, derived)) {
                         pending.push_back(InlinedCode {
                             code: target,
                             user,
                             offset,
                             call_site: Some(call_site),
+                            derived,
                         });
                     }
                 }
+                let known = edges.len();
                 if !callees.is_declared
                     && self.exports.is_composite(function)
                     && let Some(site) = self.operator_use(file, id)
@@ -143,10 +156,65 @@ impl<'a> Graph<'_, 'a> {
                             .map(|to| Edge { to, call_site: call_site.clone() }),
                     );
                 }
+                if words.is_none()
+                    && edges.len() == known
+                    && callees.certain.is_empty()
+                    && callees.likely.is_empty()
+                {
+                    edges.extend(self.native_leaf(&at, &callees).map(Edge::to_leaf));
+                }
             }
         }
         if words.is_none() {
             edges.extend(self.looked_up_in(function));
+            edges.extend(self.asked_for_in(function));
+        }
+        edges
+    }
+
+    /// The derived class that a call names, if `method` is of its base and calls one of its own.
+    fn calling_back(&self, at: &CallInCode<'_, 'a>, method: Located<'a>) -> Option<Located<'a>> {
+        if method.callable.linkage != Linkage::Member || !method.has_body() {
+            return None;
+        }
+        let class =
+            self.class_called(at).filter(|class| Some(class.name()) != owner_of(&method))?;
+        let mut classes = self.cpp.classes(at.user.file, at.offset, &class).into_iter();
+        let calls = self.calls_in(method);
+        classes.find(|derived| {
+            !derived.callable.extent.covers(method.callable.span)
+                && calls
+                    .iter()
+                    .any(|call| !self.in_derived(*derived, method.file, *call).is_empty())
+        })
+    }
+
+    /// The kernels that a function asks for by their names or, if none is known, a gap.
+    fn asked_for_in(&self, function: Located<'a>) -> Vec<Edge<'a>> {
+        let facts = self.catalog.facts(function.file);
+        let calls = self.calls_in(function);
+        let with_form =
+            |form| calls.iter().map(|id| &facts.calls[*id]).find(|call| call.form == form);
+        let Some(asking) = with_form(CallForm::AskingByName) else { return Vec::new() };
+        let edge = |(kernel, span)| Edge {
+            to: CallNode::Code(kernel),
+            call_site: CallSite {
+                is_guess: true,
+                ..CallSite::new(Via::Launch, function.file, span)
+            },
+        };
+        let mut edges: Vec<Edge> =
+            self.exports.kernels_asked_by(function).into_iter().map(edge).collect();
+        // A function with no strings of its own hands on the name that it is given.
+        if edges.is_empty() && with_form(CallForm::NamePiece).is_some() && self.exports.has_metal()
+        {
+            let name = facts.callee_word(asking).unwrap_or("");
+            edges.push(Edge::to_leaf(Leaf {
+                file: function.file,
+                span: asking.span,
+                name,
+                reason: Some(Reason::ComputedName),
+            }));
         }
         edges
     }
@@ -161,7 +229,7 @@ impl<'a> Graph<'_, 'a> {
             _ if callable.form == Form::Slot => Via::Dispatch,
             CallForm::Launch => Via::Launch,
             CallForm::HandedToLauncher if is_kernel => Via::Launch,
-            CallForm::Plain => Via::Call,
+            CallForm::Plain | CallForm::Construction => Via::Call,
             _ => Via::Pointer,
         };
         // A slot's label is around all of it, and so is the condition of a macro's definition.
@@ -173,6 +241,7 @@ impl<'a> Graph<'_, 'a> {
                 || label_between(self.catalog.facts(target.file), target.callable.span, own_span),
             );
         CallSite {
+            has_backend: label.is_some() && callable.form == Form::Slot,
             label,
             is_guess: outer.is_some_and(|outer| outer.is_guess),
             ..CallSite::new(via, file, call.span)

@@ -1,7 +1,9 @@
 //! Nodes and edges.
 
+use super::leaves::Reason;
 use crate::model::{FileId, Origin, Processor, Site, Table};
 use crate::sema::Located;
+use crate::sema::python::{PyDef, Run};
 use crate::source::Span;
 use serde::Serialize;
 
@@ -12,14 +14,32 @@ pub enum CallNode<'a> {
     /// A registration. For an operator it stands for all its definitions and kernels, or for those
     /// of the site's overload.
     Key(Box<Site>),
-    /// A use in Python, where a way up ends.
-    Use(Box<Site>),
+    /// A Python function of whose call something is known: the class that has inherited it, or the
+    /// variables of the function that has made it.
+    Run(Located<'a>, Run),
+    /// A use in Python, on the way up. In a method, it may hold only for one derived class.
+    Use(Box<Site>, Option<PyDef>),
+    Leaf(Leaf<'a>),
+}
+
+/// A call at which the way down ends, though work may be done behind it.
+#[derive(Clone, Copy)]
+pub struct Leaf<'a> {
+    pub file: FileId,
+    pub span: Span,
+    /// The callee, as far as it has a name.
+    pub name: &'a str,
+    /// Why it cannot be followed. A call into a library has none.
+    pub reason: Option<Reason>,
 }
 
 /// What makes two nodes one.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Identity<'a> {
     Code(Located<'a>),
+    Run(Run),
+    Leaf(FileId, Span),
+    UseOn(FileId, Span, PyDef),
     Site { file: FileId, span: Span, key: String, overload: Option<String> },
 }
 
@@ -27,7 +47,10 @@ impl<'a> CallNode<'a> {
     pub(super) fn identity(&self) -> Identity<'a> {
         match self {
             CallNode::Code(code) => Identity::Code(*code),
-            CallNode::Key(site) | CallNode::Use(site) => Identity::Site {
+            CallNode::Run(_, run) => Identity::Run(*run),
+            CallNode::Leaf(leaf) => Identity::Leaf(leaf.file, leaf.span),
+            CallNode::Use(site, Some(class)) => Identity::UseOn(site.file, site.span, *class),
+            CallNode::Key(site) | CallNode::Use(site, None) => Identity::Site {
                 file: site.file,
                 span: site.span,
                 key: site.key.name.clone(),
@@ -38,8 +61,16 @@ impl<'a> CallNode<'a> {
 
     pub fn file(&self) -> FileId {
         match self {
-            CallNode::Code(code) => code.file,
-            CallNode::Key(site) | CallNode::Use(site) => site.file,
+            CallNode::Code(code) | CallNode::Run(code, _) => code.file,
+            CallNode::Key(site) | CallNode::Use(site, _) => site.file,
+            CallNode::Leaf(leaf) => leaf.file,
+        }
+    }
+
+    pub fn code(&self) -> Option<Located<'a>> {
+        match self {
+            CallNode::Code(code) | CallNode::Run(code, _) => Some(*code),
+            _ => None,
         }
     }
 
@@ -70,13 +101,15 @@ pub struct CallSite {
     pub origin: Option<Origin>,
     /// A dispatch key or an `#if` condition.
     pub label: Option<String>,
+    /// The label is one or more dispatch keys.
+    pub has_backend: bool,
     /// It is only likely.
     pub is_guess: bool,
 }
 
 impl CallSite {
     pub fn new(via: Via, file: FileId, span: Span) -> CallSite {
-        CallSite { via, file, span, origin: None, label: None, is_guess: false }
+        CallSite { via, file, span, origin: None, label: None, has_backend: false, is_guess: false }
     }
 
     /// The call site between a use of a key and the node that it leads to.
@@ -105,12 +138,25 @@ pub(super) struct Edge<'a> {
     pub call_site: CallSite,
 }
 
+impl<'a> Edge<'a> {
+    pub fn to_leaf(leaf: Leaf<'a>) -> Edge<'a> {
+        Edge { to: CallNode::Leaf(leaf), call_site: CallSite::new(Via::Call, leaf.file, leaf.span) }
+    }
+}
+
 /// Keeps one edge to each node: the most certain and telling, in the place of the first. The
 /// backends that share a function are named together.
 pub(super) fn distinct<'a>(edges: Vec<Edge<'a>>) -> Vec<Edge<'a>> {
     let mut kept = Vec::<Edge>::new();
     let mut positions = rustc_hash::FxHashMap::default();
+    let mut leaves = rustc_hash::FxHashSet::default();
     for edge in edges {
+        // One leaf stands for all calls of one name.
+        if let CallNode::Leaf(leaf) = edge.to
+            && !leaves.insert(leaf.name)
+        {
+            continue;
+        }
         let position = *positions.entry(edge.to.identity()).or_insert(kept.len());
         let Some(Edge { call_site: known, .. }) = kept.get_mut(position) else {
             kept.push(edge);

@@ -1,33 +1,150 @@
-//! The edges out of a Python function: its crossings, and its calls of other Python functions.
+//! The edges out of a Python function: its crossings, its launches, and its calls of other Python functions.
 
 use super::Graph;
-use super::node::{CallNode, CallSite, Edge, Via};
-use crate::model::{CallForm, CallId, FileId, Kind, Role, Site};
+use super::leaves::{Reason, written_callee};
+use super::node::{CallNode, CallSite, Edge, Leaf, Via};
+use crate::model::python::{Node, NodeId};
+use crate::model::{CallForm, CallId, Callable, FileId, Form, Kind, Linkage, Role, Site, Tag};
 use crate::sema::exports::FileFact;
-use crate::sema::python::PyDef;
+use crate::sema::python::{Expression, Ground, NativeRef, PyDef, Run, Value};
 use crate::sema::{Located, Stage};
+use crate::source::spelling::is_distinctive;
+use crate::source::{Language, Span};
+
+/// A method of an unknown object is taken for each of so many that have its name.
+const MOST_NAMESAKES: usize = 3;
+
+/// What a call's callee is.
+pub(super) struct Callee {
+    pub value: Value,
+    pub runs: Vec<Run>,
+}
 
 impl<'a> Graph<'_, 'a> {
-    /// The Python functions that a call runs.
-    pub fn entered_by(&self, file: FileId, call: CallId) -> Vec<Located<'a>> {
-        let functions = self.resolver.python(Stage::Source).entered_by(file, call).into_iter();
-        let located = |function: PyDef| Located {
+    pub(super) fn located(&self, function: PyDef) -> Located<'a> {
+        Located {
             file: function.file,
             callable: self.catalog.facts(function.file).callable(function.id),
-        };
-        functions.map(located).collect()
+        }
     }
 
-    pub(super) fn python_edges(&self, function: Located<'a>) -> Vec<Edge<'a>> {
-        let file = function.file;
-        let facts = self.catalog.facts(function.file);
-        let module = &facts.python;
-        let Some(body) = module.function(facts.id_of(function.callable)) else { return Vec::new() };
-        let is_inside = |span| function.callable.body.is_some_and(|body| body.covers(span));
-        let calls = body.calls.clone().map(CallId);
-        let calls: Vec<CallId> =
-            calls.filter(|id| module.calls[*id].form == CallForm::Plain).collect();
+    pub(super) fn definition(&self, code: Located) -> PyDef {
+        PyDef { file: code.file, id: self.catalog.facts(code.file).id_of(code.callable) }
+    }
 
+    /// A kernel is one node however it is reached.
+    fn node_of_run(&self, run: Run) -> CallNode<'a> {
+        let code = self.located(run.function);
+        if run.frame.is_none() || code.callable.is_python_device_code() {
+            CallNode::Code(code)
+        } else {
+            CallNode::Run(code, run)
+        }
+    }
+
+    /// Evaluates a callee no further than it takes to know what it runs.
+    pub(super) fn callee(&self, at: Expression) -> Callee {
+        let module = &self.catalog.facts(at.file).python;
+        let mut stage = Stage::Source;
+        let mut inferred = self.resolver.python(stage).infer_at(at);
+        // The method of some other object is mostly a tensor's, and its type would cost searches.
+        let is_of_self = |node: NodeId| matches!(module.node(node), Node::Parameter(method, 0) if module.class_of(method).is_some());
+        let is_held = match module.node(at.node) {
+            Node::Attribute(base, _) => {
+                is_of_self(base)
+                    || matches!(module.node(base), Node::Attribute(holder, _) if is_of_self(holder))
+            }
+            _ => true,
+        };
+        for later in [Stage::Types, Stage::Callers] {
+            let is_open =
+                later == Stage::Types || self.resolver.python(stage).entered_by(at).is_empty();
+            if is_held && is_open && inferred.improves_at(later) {
+                stage = later;
+                inferred = self.resolver.python(stage).infer_at(at);
+            }
+        }
+        Callee { value: inferred.value, runs: self.resolver.python(stage).entered_by(at) }
+    }
+
+    /// The Python functions that a call runs, whoever has called the function around it.
+    pub fn entered_by(&self, file: FileId, call: CallId) -> Vec<Located<'a>> {
+        let callee = Expression::new(file, self.catalog.facts(file).python.calls[call].callee);
+        self.callee(callee).runs.into_iter().map(|run| self.located(run.function)).collect()
+    }
+
+    pub(super) fn python_edges(&self, run: Run) -> Vec<Edge<'a>> {
+        let function = self.located(run.function);
+        let file = function.file;
+        let facts = self.catalog.facts(file);
+        let module = &facts.python;
+        let Some(body) = module.function(run.function.id) else { return Vec::new() };
+        // The functions in it count as parts of it, but for the kernels.
+        let is_apart = |it: &&Callable| {
+            it.is_python_device_code()
+                && it.span != function.callable.span
+                && function.callable.extent.covers(it.extent)
+        };
+        let kernels: Vec<Span> =
+            facts.callables.iter().filter(is_apart).map(|it| it.extent).collect();
+        let is_inside = |span| {
+            function.callable.body.is_some_and(|body| body.covers(span))
+                && !kernels.iter().any(|it| it.covers(span))
+        };
+        let mut calls: Vec<CallId> = body.calls.clone().map(CallId).collect();
+        calls.retain(|id| {
+            module.calls[*id].form == CallForm::Plain && is_inside(module.calls[*id].span)
+        });
+        let at = Expression { file, node: NodeId::UNKNOWN, frame: run.frame };
+
+        let crossings = self.crossings(function, &calls, &is_inside);
+        let mut edges: Vec<Edge> = crossings.iter().flat_map(|site| self.edges_to(site)).collect();
+        for &id in &calls {
+            let span = module.calls[id].span;
+            // A stand-in is not run, and a guess must not hide what Python itself has.
+            let crossed: Vec<&Site> = crossings.iter().filter(|site| site.span == span).collect();
+            match crossed.first() {
+                Some(site) if !crossed.iter().any(|it| self.exports.is_defined(&it.key)) => {
+                    edges.extend(self.key_leaf(site, written_callee(facts, id)).map(Edge::to_leaf));
+                }
+                Some(_) => {
+                    let others = self.call_edges(at, id).into_iter();
+                    edges.extend(others.filter(|edge| {
+                        !edge.call_site.is_guess
+                            && edge.to.code().is_some_and(|it| self.has_own_body(it))
+                    }));
+                }
+                None => edges.extend(self.call_edges(at, id)),
+            }
+        }
+        edges.extend(self.named_functions(at, &calls, &is_inside));
+        // What stands in it is there already.
+        let is_part =
+            |code: Located| code.file == file && code != function && is_inside(code.callable.span);
+        edges.retain(|edge| !edge.to.code().is_some_and(is_part));
+        edges.sort_by_key(|edge| edge.call_site.span);
+        edges.extend(self.variants(function));
+        edges
+    }
+
+    fn has_own_body(&self, code: Located) -> bool {
+        let facts = self.catalog.facts(code.file);
+        let is_python = self.catalog.language(code.file) == Language::Python;
+        is_python
+            && facts.python.function(facts.id_of(code.callable)).is_some_and(|it| !it.is_empty)
+    }
+
+    /// The keys that a function uses.
+    fn crossings(
+        &self,
+        function: Located<'a>,
+        calls: &[CallId],
+        is_inside: &dyn Fn(Span) -> bool,
+    ) -> Vec<Site> {
+        let file = function.file;
+        let facts = self.catalog.facts(file);
+        let module = &facts.python;
+        let python = self.resolver.python(Stage::Source);
         let mut crossings: Vec<Site> = Vec::new();
         for used in module
             .uses
@@ -38,20 +155,13 @@ impl<'a> Graph<'_, 'a> {
             let is_called = calls.iter().any(|id| module.calls[*id].span == used.span);
             if is_called
                 || used.declares
-                || self
-                    .resolver
-                    .python(Stage::Source)
-                    .evaluate(file, used.node)
-                    .spelled_keys()
-                    .next()
-                    .is_some()
+                || python.evaluate(file, used.node).spelled_keys().next().is_some()
             {
                 crossings.extend(self.resolver.use_sites(file, used, None));
             }
         }
-        let evaluated =
-            self.resolver.python(Stage::Source).facts_among(file, calls.iter().copied());
-        let all = facts.facts.iter().cloned().chain(evaluated);
+        let all =
+            facts.facts.iter().cloned().chain(python.facts_among(file, calls.iter().copied()));
         let looked_up: Vec<FileFact> = all
             .filter(|fact| {
                 fact.role() == Role::Reference
@@ -66,21 +176,215 @@ impl<'a> Graph<'_, 'a> {
                 .into_iter()
                 .flat_map(|site| self.exports.resolve_site_keys(site)),
         );
-
         crossings.retain(|site| site.key.kind != Kind::Type);
-        let mut edges: Vec<Edge> = crossings.iter().flat_map(|site| self.edges_to(site)).collect();
-        for id in calls {
-            let span = module.calls[id].span;
-            // A stand-in is not run.
-            if !crossings.iter().any(|site| site.span == span) {
-                let edge = |callee| Edge {
-                    to: CallNode::Code(callee),
-                    call_site: CallSite::new(Via::Call, file, span),
+        crossings
+    }
+
+    /// The edges of one call, in the frame of `at`.
+    fn call_edges(&self, at: Expression, id: CallId) -> Vec<Edge<'a>> {
+        let facts = self.catalog.facts(at.file);
+        let call = &facts.python.calls[id];
+        let Callee { value, mut runs } = self.callee(at.with(call.callee));
+        if facts.python.context(id).is_launcher {
+            let python = self.resolver.python(Stage::Source);
+            let given = facts
+                .python
+                .calls
+                .arguments(id)
+                .iter()
+                .flat_map(|it| python.entered_by(at.with(it.value)));
+            runs = given
+                .filter(|run| self.located(run.function).callable.name() != "__init__")
+                .collect();
+            if runs.is_empty() {
+                let leaf = Leaf {
+                    file: at.file,
+                    span: call.span,
+                    name: written_callee(facts, id),
+                    reason: Some(Reason::Handed),
                 };
-                edges.extend(self.entered_by(file, id).into_iter().map(edge));
+                return vec![Edge::to_leaf(leaf)];
             }
         }
-        edges.sort_by_key(|edge| edge.call_site.span);
+        let mut edges: Vec<Edge> =
+            runs.iter().flat_map(|run| self.edges_to_run(*run, at.file, call.span)).collect();
+        // `getattr(torch.ops.kiln, name)(x)`, where only this call of the function tells the name.
+        if value.native_refs().any(|it| it.as_key().is_some())
+            || (at.frame.is_some() && runs.is_empty())
+        {
+            edges.extend(
+                self.resolver
+                    .value_sites(at.file, call.span, &value)
+                    .iter()
+                    .flat_map(|site| self.edges_to(site)),
+            );
+        }
+        if runs.is_empty() && edges.is_empty() {
+            edges.extend(self.namesakes(at.file, id, &value));
+            if edges.is_empty() {
+                edges.extend(self.python_leaf(at.with(call.callee), id, &value).map(Edge::to_leaf));
+            }
+        }
+        edges
+    }
+
+    /// The edge to a function or, if it is abstract, those to the methods that stand in its place.
+    fn edges_to_run(&self, run: Run, file: FileId, span: Span) -> Vec<Edge<'a>> {
+        let code = self.located(run.function);
+        let is_launch =
+            code.callable.is_kernel() && self.exports.device_code_around(file, span).is_none();
+        let call_site = CallSite::new(if is_launch { Via::Launch } else { Via::Call }, file, span);
+        let mut edges = vec![Edge { to: self.node_of_run(run), call_site: call_site.clone() }];
+        let is_abstract = code.callable.linkage == Linkage::Member
+            && !code.callable.name().starts_with("__init")
+            && self
+                .catalog
+                .facts(code.file)
+                .python
+                .function(run.function.id)
+                .is_some_and(|it| it.is_empty);
+        if !is_abstract {
+            return edges;
+        }
+        let mut overriders = self.resolver.python(Stage::Source).overriders(run);
+        overriders.retain(|it| !self.catalog.is_test(it.function.file) || it.function.file == file);
+        if overriders.is_empty()
+            && run.class.is_none()
+            && self.is_named_for_running(code.callable.name())
+        {
+            edges.push(Edge::to_leaf(Leaf {
+                file,
+                span,
+                name: code.callable.name(),
+                reason: Some(Reason::NoOverrider),
+            }));
+        }
+        for overrider in overriders {
+            edges.push(Edge {
+                to: self.node_of_run(overrider),
+                call_site: CallSite { is_guess: true, ..call_site.clone() },
+            });
+        }
+        edges
+    }
+
+    /// Guesses for the method of an unknown object: the few that have its name, if that is a rare one.
+    fn namesakes(&self, file: FileId, id: CallId, value: &Value) -> Vec<Edge<'a>> {
+        let module = &self.catalog.facts(file).python;
+        let mut guesses = value.native_refs().filter_map(NativeRef::as_guess);
+        let Some(guess) =
+            guesses.find(|it| it.ground == Ground::Unknown && is_distinctive(&it.name))
+        else {
+            return Vec::new();
+        };
+        if module.calls.arguments(id).is_empty() || guess.name.ends_with('_') {
+            return Vec::new();
+        }
+        let mut methods = Vec::new();
+        for (other, facts) in self
+            .catalog
+            .search(Tag::Definition.of(&guess.name))
+            .filter(|(it, _)| !self.catalog.is_test(*it))
+        {
+            let named = facts
+                .callables
+                .iter()
+                .filter(|it| it.name() == guess.name && it.form == Form::Function);
+            // What a factory hands out in a namespace is nested in it.
+            let reachable = named.filter(|it| it.linkage == Linkage::Member || it.outer.is_some());
+            methods.extend(reachable.map(|callable| Located { file: other, callable }));
+        }
+        if methods.len() > MOST_NAMESAKES {
+            return Vec::new();
+        }
+        let call_site =
+            CallSite { is_guess: true, ..CallSite::new(Via::Call, file, module.calls[id].span) };
+        methods
+            .into_iter()
+            .map(|code| Edge { to: CallNode::Code(code), call_site: call_site.clone() })
+            .collect()
+    }
+
+    /// The edges to the kernels that a function names, and to the functions that it hands to others.
+    fn named_functions(
+        &self,
+        at: Expression,
+        calls: &[CallId],
+        is_inside: &dyn Fn(Span) -> bool,
+    ) -> Vec<Edge<'a>> {
+        let module = &self.catalog.facts(at.file).python;
+        let python = self.resolver.python(Stage::Source);
+        let edge = |run: Run, span| Edge {
+            to: self.node_of_run(run),
+            call_site: CallSite::new(Via::Pointer, at.file, span),
+        };
+        let mut edges = Vec::new();
+        for used in module.uses.iter().filter(|used| is_inside(used.span) && !used.is_import()) {
+            let runs = python.runs_in(&python.infer_at(at.with(used.node)).value).into_iter();
+            edges.extend(
+                runs.filter(|run| self.located(run.function).callable.is_kernel())
+                    .map(|run| edge(run, used.span)),
+            );
+        }
+        for argument in calls.iter().flat_map(|id| module.calls.arguments(*id)) {
+            let may_be_function = match module.node(argument.value) {
+                Node::Defined(_)
+                | Node::Decorated { .. }
+                | Node::Global(_)
+                | Node::Attribute(..) => true,
+                // `partial(f, x)`
+                Node::Call(call) => {
+                    matches!(module.node(module.calls[call].callee), Node::Standard(_))
+                }
+                _ => false,
+            };
+            if may_be_function {
+                for run in python.runs_in(&python.infer_at(at.with(argument.value)).value) {
+                    let mut handed = self.edges_to_run(run, at.file, argument.span);
+                    handed.iter_mut().for_each(|edge| edge.call_site.via = Via::Pointer);
+                    edges.extend(handed);
+                }
+            }
+        }
+        edges
+    }
+
+    /// The edges to the functions that are registered as other ways to run one.
+    fn variants(&self, function: Located<'a>) -> Vec<Edge<'a>> {
+        let own = self.definition(function);
+        let is_decorated = |it: PyDef| {
+            self.catalog
+                .facts(it.file)
+                .python
+                .function(it.id)
+                .is_some_and(|it| !it.decorators.is_empty())
+        };
+        if !is_decorated(own)
+            || function.callable.linkage == Linkage::Member
+            || function.callable.is_python_device_code()
+        {
+            return Vec::new();
+        }
+        let mut files = vec![function.file];
+        if function.callable.outer.is_none() {
+            files.extend(self.catalog.mentioning(&[Tag::Use.of(function.callable.name())]));
+            files.retain(|file| *file == function.file || !self.catalog.is_test(*file));
+        }
+        let mut edges = Vec::new();
+        for file in files {
+            for callable in &self.catalog.facts(file).callables {
+                let code = Located { file, callable };
+                let other = self.definition(code);
+                if is_decorated(other)
+                    && self.resolver.python(Stage::Source).registered_on(other).contains(&own)
+                {
+                    edges.push(Edge {
+                        to: CallNode::Code(code),
+                        call_site: CallSite::new(Via::Dispatch, file, callable.span),
+                    });
+                }
+            }
+        }
         edges
     }
 }

@@ -5,7 +5,7 @@ use super::calls::CallInCode;
 use crate::model::{Callable, FileId, Form, Lookup, Qualified, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::Reference;
-use crate::source::Family;
+use crate::source::{Family, Span};
 
 impl<'a> Graph<'_, 'a> {
     /// The function or class whose name is under a cursor, or the bodies of what is called there.
@@ -57,6 +57,21 @@ impl<'a> Graph<'_, 'a> {
         }
         found.retain(is_code);
         found
+    }
+
+    /// The function whose text has an offset.
+    pub fn function_around(&self, file: FileId, offset: u32) -> Option<Located<'a>> {
+        let span = Span { start: offset, end: offset };
+        if self.catalog.language(file).is_in(Family::Python) {
+            let all = self.catalog.facts(file).callables.iter();
+            let around = all.filter(|it| it.is_function() && it.extent.covers(span));
+            return around
+                .min_by_key(|it| it.extent.width())
+                .map(|callable| Located { file, callable });
+        }
+        self.owner_at(file, span).filter(|code| {
+            matches!(code.callable.form, Form::Function | Form::Lambda) && code.has_body()
+        })
     }
 
     /// The bodies of the C++ functions that a name such as `a::run` means.

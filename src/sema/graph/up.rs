@@ -2,11 +2,10 @@
 
 use super::Graph;
 use super::node::{CallNode, CallSite, Edge, Via, distinct};
-use crate::model::{FileId, Form, Key, Kind, Operand, Role, Site, Table, Tag};
+use crate::model::{Field, FileId, Form, Kind, Linkage, Operand, Qualified, Role, Site, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::owner_of;
 use crate::sema::exports::Sides;
-use crate::sema::python::callee_name;
 use crate::source::{Family, Language};
 use rustc_hash::FxHashSet;
 
@@ -14,13 +13,12 @@ impl<'a> Graph<'_, 'a> {
     /// Each edge leads to a caller.
     pub(super) fn edges_up(&self, node: &CallNode<'a>) -> Vec<Edge<'a>> {
         distinct(match node {
-            CallNode::Code(code)
-                if node.is_kernel() && self.catalog.language(code.file) != Language::Cpp =>
-            {
-                self.users(&code.site(), node)
-            }
             CallNode::Code(code) if self.catalog.language(code.file) == Language::Python => {
-                self.python_callers(*code)
+                if node.is_kernel() && !code.callable.is_python_device_code() {
+                    self.users(&code.site(), node)
+                } else {
+                    self.python_callers(*code, None)
+                }
             }
             CallNode::Code(code) if self.catalog.language(code.file).is_cython() => {
                 let facts = self.catalog.facts(code.file).facts.iter();
@@ -31,8 +29,14 @@ impl<'a> Graph<'_, 'a> {
             }
             CallNode::Code(code) => {
                 let mut edges = self.binders(*code);
+                for (asker, span) in self.exports.askers_of(*code) {
+                    let call_site =
+                        CallSite { is_guess: true, ..CallSite::new(Via::Launch, asker.file, span) };
+                    edges.push(Edge { to: CallNode::Code(asker), call_site });
+                }
                 if self.catalog.language(code.file) == Language::Cpp {
-                    edges.extend(self.native_callers(&self.words_for(*code), |to| {
+                    let bases = self.templates_above(*code);
+                    edges.extend(self.native_callers(&self.native_words(*code), &bases, |to| {
                         to.identity() == node.identity()
                     }));
                     let c_function = self
@@ -49,11 +53,12 @@ impl<'a> Graph<'_, 'a> {
                 if !generated.is_empty() {
                     let words: Vec<&str> = generated.iter().map(String::as_str).collect();
                     let is_meant = |to: &CallNode| matches!(to, CallNode::Key(other) if other.key.same(&site.key));
-                    edges.extend(self.native_callers(&words, is_meant));
+                    edges.extend(self.native_callers(&words, &[], is_meant));
                 }
                 edges
             }
-            CallNode::Use(_) => Vec::new(),
+            CallNode::Use(site, class) => self.callers_around(site, *class),
+            CallNode::Run(..) | CallNode::Leaf(_) => Vec::new(),
         })
     }
 
@@ -61,18 +66,31 @@ impl<'a> Graph<'_, 'a> {
     pub fn expect_callers(&self, nodes: &[CallNode<'a>]) {
         let mut needles = Vec::new();
         for node in nodes {
-            if let CallNode::Code(code) = node {
-                needles.extend(self.words_for(*code).into_iter().map(|word| Tag::Symbol.of(word)));
+            match node {
+                CallNode::Code(code) if self.catalog.language(code.file) != Language::Python => {
+                    needles
+                        .extend(self.words_for(*code).into_iter().map(|word| Tag::Symbol.of(word)));
+                }
+                CallNode::Use(site, _) => {
+                    let around = self.functions_around(site.file, site.span).into_iter();
+                    needles.extend(around.map(|function| Tag::Use.of(function.callable.name())));
+                }
+                _ => {}
             }
         }
         self.catalog.expect(&needles);
     }
 
     /// The words by which a function is called.
-    fn words_for(&self, function: Located<'a>) -> Vec<&'a str> {
+    pub(super) fn words_for(&self, function: Located<'a>) -> Vec<&'a str> {
         let name = function.callable.name();
-        if name == Operand::CALL_OPERATOR {
-            return Vec::from_iter(owner_of(&function));
+        if name == Operand::CALL_OPERATOR
+            || self.catalog.rules().conventions.deferred_methods.iter().any(|it| it == name)
+        {
+            return owner_of(&function)
+                .into_iter()
+                .chain((name != Operand::CALL_OPERATOR).then_some(name))
+                .collect();
         }
         let entries = self.catalog.rules().conventions.entered.iter();
         let mut words: Vec<&str> =
@@ -82,11 +100,41 @@ impl<'a> Graph<'_, 'a> {
         words
     }
 
+    /// As [`Graph::words_for`], with the fields and the registries that hold a C++ function.
+    fn native_words(&self, function: Located<'a>) -> Vec<&'a str> {
+        let mut words = self.words_for(function);
+        if let Some(class) =
+            owner_of(&function).filter(|_| function.callable.name() == Operand::CALL_OPERATOR)
+        {
+            for (_, facts) in self.catalog.search(Tag::Symbol.of(class)) {
+                let holds = |field: &&Field| {
+                    Qualified::name_in(Field::class_in(&facts.names[field.stated_type])) == class
+                };
+                words.extend(
+                    facts.fields.iter().filter(holds).map(|field| &facts.names[field.name]),
+                );
+            }
+        }
+        words.extend(self.registries_holding(function));
+        words
+    }
+
+    /// The names of the bases of a method's class, which may call it as `Derived::method(x)`.
+    fn templates_above(&self, method: Located<'a>) -> Vec<&'a str> {
+        if method.callable.linkage != Linkage::Member {
+            return Vec::new();
+        }
+        let bases =
+            self.cpp.classes_around(method).into_iter().flat_map(|class| self.cpp.bases_of(class));
+        bases.map(|base| base.callable.name()).collect()
+    }
+
     /// The C++ functions that have one of `words`, themselves or through macros and tables, and an
-    /// edge to what `is_meant`.
+    /// edge to what `is_meant`. The methods of the classes `bases` count as macros do.
     fn native_callers(
         &self,
         words: &[&str],
+        bases: &[&str],
         is_meant: impl Fn(&CallNode<'a>) -> bool,
     ) -> Vec<Edge<'a>> {
         let (mut known, mut new): (FxHashSet<&str>, Vec<&str>) =
@@ -100,6 +148,11 @@ impl<'a> Graph<'_, 'a> {
                 for code in self.callers_in(file, &level) {
                     let is_part =
                         matches!(code.callable.form, Form::Macro | Form::Table | Form::Slot);
+                    if owner_of(&code).is_some_and(|it| bases.contains(&it))
+                        && known.insert(code.callable.name())
+                    {
+                        new.push(code.callable.name());
+                    }
                     if is_part && known.insert(code.callable.name()) {
                         new.push(code.callable.name());
                     } else if !is_part && code.callable.form != Form::Class && seen.insert(code) {
@@ -135,7 +188,6 @@ impl<'a> Graph<'_, 'a> {
 
     /// The edges to the registrations that bind some code. An operator is one node.
     fn binders(&self, code: Located<'a>) -> Vec<Edge<'a>> {
-        let mut edges = Vec::new();
         let mut registrations = self.exports.registrations_of(code);
         if self
             .catalog
@@ -149,6 +201,15 @@ impl<'a> Graph<'_, 'a> {
             registrations
                 .extend(classes.into_iter().flat_map(|class| self.exports.registrations_of(class)));
         }
+        self.edges_from_registrations(code, registrations)
+    }
+
+    pub(super) fn edges_from_registrations(
+        &self,
+        code: Located<'a>,
+        registrations: Vec<Site>,
+    ) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
         for registration in registrations {
             let is_meant = |edge: &Edge| matches!(edge.to, CallNode::Code(bound) if bound == code);
             for Edge { call_site, .. } in self.bound_by(&registration).into_iter().filter(is_meant)
@@ -199,42 +260,11 @@ impl<'a> Graph<'_, 'a> {
             let call_site = CallSite::to_key(&site, node);
             if is_python {
                 edges.push(Edge {
-                    to: CallNode::Use(Box::new(Site { role: Role::Reference, ..site })),
+                    to: CallNode::Use(Box::new(Site { role: Role::Reference, ..site }), None),
                     call_site,
                 });
             } else if let Some(owner) = self.owner_at(site.file, site.span) {
                 edges.push(Edge { to: CallNode::Code(owner), call_site });
-            }
-        }
-        edges
-    }
-
-    /// The calls of a Python function that spell its name.
-    fn python_callers(&self, function: Located<'a>) -> Vec<Edge<'a>> {
-        let words = self.words_for(function);
-        let needles: Vec<_> = words.iter().map(|word| Tag::Use.of(word)).collect();
-        let mut files = self.catalog.mentioning(&needles);
-        files.retain(|file| *file != function.file);
-        let mut edges = Vec::new();
-        for file in [function.file].into_iter().chain(files) {
-            let facts = self.catalog.facts(file);
-            for id in facts.python.calls.ids() {
-                let call = &facts.python.calls[id];
-                let is_named =
-                    callee_name(facts, call.callee).is_some_and(|name| words.contains(&name));
-                if is_named && self.entered_by(file, id).contains(&function) {
-                    let key = Key::new(
-                        function.callable.name(),
-                        Kind::Function,
-                        Table::Library,
-                        "python",
-                    );
-                    let site = Site::new(key, Role::Reference, file, call.span);
-                    edges.push(Edge {
-                        call_site: CallSite::at(Via::Call, &site),
-                        to: CallNode::Use(Box::new(site)),
-                    });
-                }
             }
         }
         edges

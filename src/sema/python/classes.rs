@@ -178,7 +178,7 @@ impl MemberSearch<'_, '_> {
         let ev = self.ev;
         let mut frame = self.initialisation_of(owner);
         // A base's method is called for other classes too, and what those give it is not meant.
-        if owner != self.class && ev.stage() >= Stage::Callers {
+        if owner != self.class && ev.stage() >= Stage::Types {
             frame = Some(ev.frames.add(Frame::of_class(owner, self.class, frame)));
         }
         let facts = ev.facts(owner.file);

@@ -103,6 +103,10 @@ pub fn subscript(ev: &Evaluator, items: &Alternative, index: &dyn Fn() -> Value)
         Alternative::Instance(..) | Alternative::Object(_) => {
             return protocols::item(ev, items, index);
         }
+        // `blur[grid]` is called as the kernel is.
+        Alternative::Function(closure) if ev.callable(closure.function).is_python_device_code() => {
+            return items.clone().into();
+        }
         other => return element(ev, other),
     };
     let known = |value: &Value| {

@@ -16,7 +16,7 @@ use super::stage::{Shortfall, Stage};
 use super::stars::Stars;
 use super::summaries::{Carrier, End, Hop, Routes};
 use super::value::{Alternative, Expression, FrameId, Given, Lazy, PyDef, Value};
-use super::{attributes, calls, classes, entered, members, targets};
+use super::{attributes, calls, classes, members, targets};
 use crate::catalog::{Catalog, Memo};
 use crate::model::python::{self, Node, NodeId, Use};
 use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
@@ -163,8 +163,13 @@ impl<'a> Evaluator<'a> {
 
     /// What a node may be, in any call of the functions around it.
     pub fn infer(&self, file: FileId, node: NodeId) -> Inferred {
+        self.infer_at(Expression::new(file, node))
+    }
+
+    /// The same in one call.
+    pub fn infer_at(&self, expression: Expression) -> Inferred {
         let outer = self.budget.shortfall.take();
-        let value = self.evaluate(file, node);
+        let value = self.value(expression);
         Inferred { value, shortfall: self.budget.shortfall.replace(outer) }
     }
 
@@ -178,11 +183,6 @@ impl<'a> Evaluator<'a> {
             Lazy::Later(expression) => self.value(*expression),
             Lazy::Ready(value) => value.clone(),
         }
-    }
-
-    /// The Python functions that a call runs.
-    pub fn entered_by(&self, file: FileId, call: CallId) -> Vec<PyDef> {
-        entered::by_call(self, file, call)
     }
 
     /// What a call passes to the functions that are shortfall.
@@ -231,6 +231,13 @@ impl<'a> Evaluator<'a> {
 
     pub fn derives(&self, class: PyDef, base: PyDef) -> bool {
         ancestors::of(self, class).contains(&Ancestor::Class(base))
+    }
+
+    /// A class and its bases in Python.
+    pub fn lineage(&self, class: PyDef) -> Vec<PyDef> {
+        let class_in =
+            |ancestor: &Ancestor| if let Ancestor::Class(it) = ancestor { Some(*it) } else { None };
+        ancestors::of(self, class).iter().filter_map(class_in).collect()
     }
 
     pub fn origins(&self, receiver: Expression) -> Origins {

@@ -63,6 +63,7 @@ mod users;
 mod value;
 
 pub use callers::name_of as callee_name;
+pub use entered::Run;
 pub use evaluator::Evaluator;
 pub use expression::Expression;
 pub use invocations::Invocation;

@@ -90,6 +90,12 @@ impl Evaluator<'_> {
                 inside(items, &|it| collections::item(self, it, number as usize)).renamed()
             }
             Node::Element(items) => inside(items, &|it| collections::element(self, it)).renamed(),
+            Node::Slice(items) => inside(items, &|items| match items {
+                Alternative::Sequence(items) | Alternative::Bag(items) => {
+                    Alternative::Bag(items.clone()).into()
+                }
+                _ => Value::unknown(),
+            }),
             Node::Trimmed(name) => contents(name).map(|it| match it {
                 Alternative::Text(text) => Alternative::Text(text.without_underscore()).into(),
                 _ => Value::unknown(),

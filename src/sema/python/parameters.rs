@@ -45,7 +45,9 @@ pub fn value(ev: &Evaluator, at: Expression, function: CallableId, number: usize
     let stated = || match (own_class, module.node(parameter.stated)) {
         // `self` is never of a class that is merely registered on its own.
         (Some(id), Node::Instance(_)) => {
-            Alternative::Instance(PyDef { file: at.file, id }, None).into()
+            let own = PyDef { file: at.file, id };
+            Alternative::Instance(ev.frames.derived_class(at.frame, own).unwrap_or(own), None)
+                .into()
         }
         _ => ev.evaluate(at.file, parameter.stated),
     };

@@ -120,6 +120,24 @@ impl Resolver<'_> {
             Some(site) => places(site),
             None => sites.iter().map(|site| (site.file, site.span)).collect(),
         };
+        let definitions = match from {
+            Some(site) => self.exports.device_targets(site),
+            None => sites.iter().flat_map(|site| self.exports.device_targets(site)).collect(),
+        };
+        for code in definitions {
+            let used_at = |file, span| Site::new(key.clone(), Role::Reference, file, span);
+            if code.callable.is_python_device_code() {
+                sites.extend(
+                    self.exports
+                        .uses_of_device_code(code)
+                        .into_iter()
+                        .map(|(file, it)| used_at(file, it.span)),
+                );
+            }
+            for (asker, span) in self.exports.askers_of(code) {
+                sites.push(used_at(asker.file, span).at_most(Certainty::Guessed));
+            }
+        }
         sites.extend(self.exports.c_callers(key));
         if key.kind == Kind::Kernel {
             sites.extend(from.iter().flat_map(|site| self.exports.definitions_from(site)));

@@ -3,14 +3,13 @@
 use super::{Effort, Occasion, Resolver};
 use crate::model::python::Use;
 use crate::model::{
-    CallId, Callable, Certainty, Fact, FileId, Key, Kind, Linkage, Needle, Presence, Processor,
-    Role, Site, Table, Tag,
+    CallForm, CallId, Callable, Certainty, Fact, FileId, Key, Kind, Linkage, Needle, Presence,
+    Processor, Role, Site, Table, Tag,
 };
 use crate::records::Declared;
 use crate::sema::exports::{Exports, FileFact, variable_site};
-use crate::sema::python::{NativeRef, SharedLibrary};
+use crate::sema::python::{NativeRef, SharedLibrary, Value};
 use crate::sema::{Candidate, Evaluated, Located, Resolution, Stage};
-use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Family, Language, Span};
 use crate::workspace::paths;
 use std::rc::Rc;
@@ -72,7 +71,7 @@ impl Resolver<'_> {
 
     /// Whether a file may have C functions or kernels.
     fn has_functions_as_keys(&self, file: FileId) -> bool {
-        let is_key = |it: &Callable| it.linkage == Linkage::C || it.processor == Processor::Kernel;
+        let is_key = |it: &Callable| it.linkage == Linkage::C || it.processor != Processor::Host;
         let facts = self.catalog.facts(file);
         self.catalog.language(file) == Language::Cpp
             || facts.callables.iter().any(is_key)
@@ -107,8 +106,7 @@ impl Resolver<'_> {
     pub fn evaluated_definitions(&self, evaluated: &Evaluated) -> Vec<Site> {
         let mut facts: Vec<FileFact> = evaluated.definitions.values().flatten().cloned().collect();
         facts.sort_by_key(|(file, fact)| (*file, fact.place.span));
-        let kernels =
-            self.exports.kernels_in_strings(KERNEL_MARK).into_iter().map(|kernel| kernel.site());
+        let kernels = self.exports.all_device_code_in_python();
         self.exports.sites_of_all(&facts).into_iter().chain(kernels).collect()
     }
 
@@ -128,6 +126,27 @@ impl Resolver<'_> {
         let facts = self.catalog.facts(file);
         for used in facts.python.uses.iter().filter(|used| used.span.contains(offset)) {
             sites.extend(self.use_sites(file, used, None));
+            for code in self.exports.device_code_used(file, used) {
+                sites.push(Site::new(
+                    self.exports.site_of_code(code).key,
+                    Role::Reference,
+                    file,
+                    used.span,
+                ));
+            }
+        }
+        for piece in facts
+            .calls
+            .all()
+            .iter()
+            .filter(|it| it.form == CallForm::NamePiece && it.span.contains(offset))
+        {
+            for kernel in self.exports.kernels_named_at(file, piece.span) {
+                sites.push(
+                    Site::new(kernel.site().key, Role::Reference, file, piece.span)
+                        .at_most(Certainty::Guessed),
+                );
+            }
         }
         if sites.is_empty() {
             sites = self.module_sites(file, offset);
@@ -245,6 +264,12 @@ impl Resolver<'_> {
         let at = Occasion { wanted, ..Occasion::of_use(file, self.catalog.facts(file), used) };
         let role = if used.declares { Role::Declaration } else { Role::Reference };
         self.sites_for(at, &self.resolve(at, used.node, Effort::Best), role, used.presence)
+    }
+
+    /// The sites of a value that a name has in one call of its function.
+    pub fn value_sites(&self, file: FileId, span: Span, value: &Value) -> Vec<Site> {
+        let at = Occasion::at(file, span, "");
+        self.sites_for(at, &self.look_up(file, value), Role::Reference, Presence::Required)
     }
 
     /// Those of [`Resolver::use_sites`] that are no guess.

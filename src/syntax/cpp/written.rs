@@ -140,6 +140,13 @@ impl<'t, 'a> Template<'t, 'a> {
         }
     }
 
+    /// Whether a name is that of a table which the macro fills, as in `Kernel row_##n[] = {…}`, or is all
+    /// that the macro stands for, as an entry of another table may be.
+    fn is_table(&self, name: &PastedName) -> bool {
+        let after = [0, 1, 2].map(|number| self.text(name.tokens.end + number));
+        after == ["[", "]", "="] || name.tokens == (0..self.body.len())
+    }
+
     /// Whether the macro defines a function, or joins the name of one that it uses.
     pub fn writes_code(&self) -> bool {
         self.names().iter().any(|name| {
@@ -152,7 +159,7 @@ impl<'t, 'a> Template<'t, 'a> {
             self.is_head(name)
                 || (is_pasted
                     && self.is_joined_function(name)
-                    && ((is_called && !has_block) || is_kernel()))
+                    && ((is_called && !has_block) || is_kernel() || self.is_table(name)))
         })
     }
 
