@@ -12,6 +12,8 @@ local M = {}
 ---@field new_name? string For `rename`: the key's last name from now on. Without it, the user is asked.
 ---@field all? boolean For `trace` and `callers`: also the paths that lead nowhere.
 ---@field depth? integer For `trace` and `callers`: the levels to show.
+---@field backend? string For `trace` and `callers`: only what runs for this dispatch key.
+---@field kernels? boolean For `trace`: only the leaves, each once.
 ---@field fallback? boolean|fun() Ask the language servers too. A function runs where ffinav knows nothing.
 ---@field on_list? fun(list: ffinav.List) Takes the results in place of the default handling.
 ---@field loclist? boolean Use the location list for several results.

@@ -32,8 +32,10 @@ end
 ---@return string
 local function step(result)
   local remarks = {}
-  if result.kind == "kernel" then
-    table.insert(remarks, "kernel")
+  if result.kind == "gap" then
+    table.insert(remarks, "gap: " .. result.reason)
+  elseif result.kind == "library" or (result.kind == "kernel" and result.role ~= "reference") then
+    table.insert(remarks, result.kind)
   end
   if result.label then
     table.insert(remarks, result.label)

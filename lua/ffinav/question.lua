@@ -41,6 +41,7 @@ function M.new(op, options)
     direction = op == "callers" and "up" or nil,
     all = options.all,
     depth = options.depth,
+    backend = options.backend,
     pattern = options.pattern,
   })
   local start = vim.tbl_extend("force", whereabouts(), { is_typing = false })

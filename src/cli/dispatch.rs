@@ -15,7 +15,9 @@ use anyhow::Result;
 use std::io::{self, BufWriter, Write};
 
 pub fn run(mut arguments: CommandLine) -> Result<Status> {
-    if let Command::Trace { kernels: true, .. } = arguments.command && !arguments.options.json {
+    if let Command::Trace { kernels: true, .. } = arguments.command
+        && !arguments.options.json
+    {
         arguments.options.format.get_or_insert(Format::Text);
     }
     log::start();

@@ -4,7 +4,7 @@ use super::helpers::Helpers;
 use super::{
     Binding, BuildCommand, BuildTarget, Call, CallForm, CallId, Callable, CallableId, Calling,
     Calls, Detail, Fact, Form, HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner,
-    Place, Processor, Qualified, Table, Tag, Term, Using, python, tablegen,
+    Passed, Place, Placement, Processor, Qualified, Table, Tag, Term, Using, python, tablegen,
 };
 use crate::source::{Family, Language, Span, spelling, words};
 use bincode::{Decode, Encode};
@@ -222,6 +222,20 @@ impl Facts {
 
     pub fn has_launches(&self) -> bool {
         self.calls.all().iter().any(|call| call.form == CallForm::Launch)
+    }
+
+    /// What a call in Python passes.
+    pub fn passed_by(&self, call: CallId) -> Passed {
+        let mut passed = Passed::default();
+        for argument in self.python.calls.arguments(call) {
+            match argument.position {
+                Placement::Next => passed.positions += 1,
+                Placement::Keyword(name) => passed.keywords.push(self.names[name].to_owned()),
+                Placement::Spread => passed.has_more_positions = true,
+                Placement::SpreadKeywords => passed.has_more_keywords = true,
+            }
+        }
+        passed
     }
 
     /// Whether the name at `span` is that of a kernel which is launched there.

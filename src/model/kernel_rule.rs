@@ -54,9 +54,9 @@ pub struct Tuning {
 }
 
 impl Strings {
-    /// Whether a dotted name ends with one of them.
-    pub fn has_ending_of(&self, dotted: &str) -> bool {
-        self.iter().any(|ending| ends_with_names(dotted, ending))
+    /// The one of them that one of some dotted names ends with.
+    pub fn ending_of(&self, names: &[String]) -> Option<&String> {
+        self.iter().find(|ending| names.iter().any(|dotted| ends_with_names(dotted, ending)))
     }
 }
 
@@ -65,11 +65,11 @@ impl KernelRule {
         self.decorator.iter().chain(self.device.iter())
     }
 
-    /// The words by which the files with one of its decorators are found: `triton.jit` for `tl.jit`.
+    /// The words by which the files with one of its decorators are found: `tilelang.macro` for `T.macro`.
     pub fn sign_of(&self, decorator: &str) -> String {
         match &self.package {
             Some(package) => format!("{package}.{}", Key::last_name(decorator)),
-            None => Key::last_name(decorator).to_owned(),
+            None => decorator.to_owned(),
         }
     }
 

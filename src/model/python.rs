@@ -128,6 +128,8 @@ pub enum Node {
     Parameter(CallableId, u16),
     /// An instance of a class, by annotation.
     Instance(NodeId),
+    /// The class of an instance, or one that derives from it: a value of the type `type[Class]`.
+    ClassOf(NodeId),
     /// What `super()` gives in this class.
     Super(CallableId),
     /// A value that an assignment gave another name.

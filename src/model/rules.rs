@@ -82,6 +82,7 @@ pub struct Libraries {
     pub packages: Strings,
     pub frameworks: Strings,
     pub operators: Strings,
+    pub chore_verbs: Strings,
     pub chores: Strings,
     pub blind_launches: Strings,
 }

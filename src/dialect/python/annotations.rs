@@ -19,7 +19,7 @@ impl<'a> Reader<'a> {
                 return self.graph.either(sides);
             }
             Expr::Subscript(generic) => return self.generic(generic),
-            Expr::StringLiteral(_) => self.quoted(written, span(annotation)),
+            Expr::StringLiteral(_) => return self.quoted(written, span(annotation)),
             other => self.value(other),
         };
         self.instance_of(class, written.rsplit('.').next().unwrap_or(written))
@@ -38,23 +38,29 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `"module.Class"` or `"list[module.Class] | None"`, which stands at `literal`. Nothing evaluates
-    /// it, so its names need not exist. Only the first form has a known value.
+    /// A value of the type `"module.Class | None"` or `"list[module.Class]"`, which stands at `literal`.
+    /// Nothing evaluates it, so its names need not exist. Only the first form has a known value.
     fn quoted(&mut self, written: &str, literal: Span) -> NodeId {
         let is_in_path = |it: char| it == '.' || (it.is_ascii() && is_word_byte(it as u8));
         if !written.chars().all(|it| is_in_path(it) || "[], |".contains(it)) {
             return NodeId::UNKNOWN;
         }
         let mut start = literal.start + (literal.width() - written.len() as u32) / 2;
-        let mut whole = NodeId::UNKNOWN;
+        let mut members = Vec::new();
         for path in written.split(|it| !is_in_path(it)) {
-            let node = if path.is_empty() { whole } else { self.quoted_path(path, start) };
-            if path == written {
-                whole = node;
+            if path == "None" {
+                members.push(NodeId::NONE);
+            } else if !path.is_empty() {
+                let class = self.quoted_path(path, start);
+                members.push(self.instance_of(class, path.rsplit('.').next().unwrap_or(path)));
             }
             start += path.len() as u32 + 1;
         }
-        whole
+        if members.is_empty() || written.contains(['[', ',']) {
+            NodeId::UNKNOWN
+        } else {
+            self.graph.either(members)
+        }
     }
 
     fn quoted_path(&mut self, written: &str, mut start: u32) -> NodeId {
@@ -114,8 +120,12 @@ impl<'a> Reader<'a> {
                 self.annotation(first)
             }
             "Type" | "type" => {
-                self.value(&generic.slice);
-                NodeId::UNKNOWN
+                let instance = self.annotation(&generic.slice);
+                if instance.is_fixed() {
+                    NodeId::UNKNOWN
+                } else {
+                    self.graph.node(Node::ClassOf(instance))
+                }
             }
             _ => {
                 self.value(&generic.slice);

@@ -241,9 +241,9 @@ impl<'a> Reader<'a> {
                 self.definition(id, kind, node)
             };
             self.scopes.bind(&definition.name, bound);
-            if marked.is_none()
-                && let Some(stand_in) = self.note(node, name)
-            {
+            if marked.is_some() {
+                self.graph.device_code.push(node);
+            } else if let Some(stand_in) = self.note(node, name) {
                 stand_in.declares = true;
             }
         }

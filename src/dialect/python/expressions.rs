@@ -32,7 +32,7 @@ impl<'a> Reader<'a> {
                 let bound = self.look_up(&name.id);
                 // A global that holds what a call returned is mostly data, unless it is called.
                 let is_result = matches!(self.graph.get(bound.node), Node::Call(_));
-                if (bound.is_alias || self.is_device_code(bound.node))
+                if (bound.is_alias || self.graph.is_device_code(bound.node))
                     && !is_result
                     && let Some(used) = self.note(bound.node, span(name))
                 {

@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 pub struct ModuleBuilder {
     pub module: Module,
     pub names: Interner,
+    /// The file's kernels and device functions, in the order of their nodes.
+    pub device_code: Vec<NodeId>,
     by_node: FxHashMap<Node, NodeId>,
 }
 
@@ -17,6 +19,7 @@ impl ModuleBuilder {
         let mut graph = ModuleBuilder {
             module: Module::default(),
             names: Interner::default(),
+            device_code: Vec::new(),
             by_node: FxHashMap::with_capacity_and_hasher(bytes / 64, Default::default()),
         };
         graph.module.nodes.reserve(bytes / 32);
@@ -140,8 +143,12 @@ impl ModuleBuilder {
                 true
             }
             Node::Call(_) | Node::Item(..) | Node::Subscript(..) | Node::Element(_) => true,
-            _ => self.module.stand_in(id).is_some(),
+            _ => self.module.stand_in(id).is_some() || self.is_device_code(id),
         }
+    }
+
+    pub fn is_device_code(&self, id: NodeId) -> bool {
+        self.device_code.binary_search(&id).is_ok()
     }
 
     /// The values that a node chooses among, or the node itself.

@@ -111,8 +111,8 @@ impl<'a> Reader<'a> {
         for (position, Decorator { expression, .. }) in function.decorator_list.iter().enumerate() {
             let names = self.spellings(called(expression));
             for rule in &self.rules.kernels {
-                let is_in = |list: &Strings| names.iter().find(|name| list.has_ending_of(name));
-                let Some(name) = is_in(&rule.decorator).or(is_in(&rule.device)) else { continue };
+                let of_device = rule.device.ending_of(&names);
+                let Some(name) = rule.decorator.ending_of(&names).or(of_device) else { continue };
                 let mut conduct = Conduct::default();
                 conduct.visit_body(&function.body);
                 if rule
@@ -131,8 +131,8 @@ impl<'a> Reader<'a> {
                     .and_then(|call| call.arguments.find_keyword("device"));
                 let is_flagged = flag.is_some_and(|it| self.written(&it.value) == "True");
                 // A kernel has no caller to return a value to.
-                let is_device = is_in(&rule.device).is_some()
-                    || (rule.shared && (is_flagged || conduct.returns_value));
+                let is_device =
+                    of_device.is_some() || (rule.shared && (is_flagged || conduct.returns_value));
                 let sign = self.graph.name(&rule.sign_of(name));
                 if !self.graph.module.kernel_signs.contains(&sign) {
                     self.graph.module.kernel_signs.push(sign);
@@ -159,10 +159,8 @@ impl<'a> Reader<'a> {
             if position == marked.position {
                 continue;
             }
-            let is_tuner = self
-                .spellings(called(expression))
-                .iter()
-                .any(|it| marked.rule.tuner.has_ending_of(it));
+            let is_tuner =
+                marked.rule.tuner.ending_of(&self.spellings(called(expression))).is_some();
             let Some(call) = expression.as_call_expr().filter(|_| is_tuner) else {
                 tuning.is_opaque = true;
                 continue;
@@ -189,16 +187,6 @@ impl<'a> Reader<'a> {
         self.graph.module.tunings.push((id, tuning));
     }
 
-    /// Whether a node is a kernel or a device function of this file.
-    pub fn is_device_code(&self, node: NodeId) -> bool {
-        if let Node::Decorated { original, .. } = self.graph.get(node)
-            && let Node::Defined(id) = self.graph.get(original)
-        {
-            return self.facts.callable(id).is_python_device_code();
-        }
-        false
-    }
-
     /// The value of a call, which is `result` unless it wraps, compiles or launches its first argument:
     /// `wrap_triton(blur)`, `cute.compile(Blur(), x)`, `wp.launch(kernel=blur)`.
     pub fn launched(
@@ -214,7 +202,7 @@ impl<'a> Reader<'a> {
             return result;
         }
         let names = self.spellings(callee);
-        let is_in = |list: &Strings| names.iter().any(|name| list.has_ending_of(name));
+        let is_in = |list: &Strings| list.ending_of(&names).is_some();
         if self.rules.kernels.iter().any(|rule| is_in(&rule.wrapper)) {
             return first.value;
         }

@@ -15,7 +15,7 @@ impl Reader<'_> {
     /// Notes that a container gets what a call has made, if it is a field: `self.layers[name] = Layer()`.
     pub fn add_to_field(&mut self, container: NodeId, item: NodeId) {
         if let Some((class, name)) = self.class_of_field(container)
-            && matches!(self.graph.get(item), Node::Call(_))
+            && matches!(self.graph.get(item), Node::Call(_) | Node::Either(_))
         {
             let items = self.collection(Node::Bag, &[item]);
             // A field that only a base class makes must not be hidden.

@@ -182,12 +182,7 @@ impl<'a> Reader<'a> {
         let is_choice = matches!(self.graph.get(node), Node::Either(_) | Node::Cell(_));
         // pytest may give a test a native class.
         let is_given = matches!(self.graph.get(node), Node::Parameter(function, _) if self.facts.callables[function.0 as usize].name().starts_with("test"));
-        if span.width() == 0
-            || !(is_choice
-                || is_given
-                || self.graph.may_be_native(node)
-                || self.is_device_code(node))
-        {
+        if span.width() == 0 || !(is_choice || is_given || self.graph.may_be_native(node)) {
             return None;
         }
         let presence = if self.flow.is_guarded { Presence::Tolerated } else { Presence::Required };

@@ -105,20 +105,6 @@ fn launched<'a>(
     Some(kernels)
 }
 
-fn passed_by(index: &Index, file: FileId, call: CallId) -> Passed {
-    let facts = index.facts(file);
-    let mut passed = Passed::default();
-    for argument in facts.python.calls.arguments(call) {
-        match argument.position {
-            Placement::Next => passed.positions += 1,
-            Placement::Keyword(name) => passed.keywords.push(facts.names[name].to_owned()),
-            Placement::Spread => passed.has_more_positions = true,
-            Placement::SpreadKeywords => passed.has_more_keywords = true,
-        }
-    }
-    passed
-}
-
 /// Two arguments that each have the name of the other's parameter: `blur[grid](width, height)` for
 /// `def blur(height, width)`.
 fn swapped(index: &Index, file: FileId, call: CallId, kernel: &Kernel) -> Option<Fault> {
@@ -145,7 +131,7 @@ fn swapped(index: &Index, file: FileId, call: CallId, kernel: &Kernel) -> Option
 
 fn launch_fault(index: &Index, sema: &Sema, file: FileId, call: CallId) -> Option<Fault> {
     let kernels = launched(index, sema, file, call)?;
-    let passed = passed_by(index, file, call);
+    let passed = index.facts(file).passed_by(call);
     // The branch that chose the kernel may have chosen the arguments too.
     let Some(mut misfits) =
         kernels.iter().map(|it| it.misfit(&passed)).collect::<Option<Vec<Misfit>>>()

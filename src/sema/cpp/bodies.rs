@@ -57,7 +57,14 @@ impl<'a> Cpp<'a> {
                         .facts(head.file)
                         .exclude_each_other(head.callable.span.start, body.callable.span.start)
             };
-            let is_defined = written.iter().any(|body| is_same(body) && !stands_in(body));
+            // Beside a prototype, a body with other types is an overload.
+            let is_overload = |body: &Located| {
+                body.file == head.file
+                    && self.is_header(head.file)
+                    && !has_same_types(head.callable, body.callable)
+            };
+            let is_defined =
+                written.iter().any(|body| is_same(body) && !stands_in(body) && !is_overload(body));
             let is_template = head.callable.signature.text.starts_with("template");
             if is_defined && !(is_template && self.is_header(head.file)) {
                 continue;

@@ -14,6 +14,7 @@ use crate::model::{
 };
 use crate::source::is_macro_like;
 use crate::source::limits::{self, Limit};
+use crate::source::spelling::is_distinctive;
 
 /// A name, and the place where it is used.
 #[derive(Clone, Copy)]
@@ -368,6 +369,12 @@ impl<'a> Cpp<'a> {
         }
         let is_one =
             all.iter().all(|found| found.file == all[0].file && self.is_header(found.file));
-        if is_one { all } else { Vec::new() }
+        // A build may join a header with any of the sources beside it.
+        let directory = |file: FileId| self.catalog.tree().file(file).directory;
+        let are_beside = self.is_header(from)
+            && all.iter().all(|found| {
+                directory(found.file) == directory(from) && is_distinctive(found.callable.name())
+            });
+        if is_one || are_beside { all } else { Vec::new() }
     }
 }

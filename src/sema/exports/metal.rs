@@ -7,7 +7,7 @@ use super::Exports;
 use crate::model::{CallForm, Callable, CallableId, FileId, Operand, Qualified, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::Reference;
-use crate::source::spelling::{is_covered, is_seam};
+use crate::source::spelling::{is_covered, is_distinctive, is_seam};
 use crate::source::{Language, Span};
 use crate::workspace::paths;
 use std::rc::Rc;
@@ -47,7 +47,7 @@ impl HostName<'_> {
             let wanted = name.get(start..end).unwrap_or(name).trim_matches('_');
             is_seam(name, start)
                 && is_seam(name, end)
-                && (wanted.is_empty()
+                && (wanted.bytes().all(|it| it.is_ascii_digit())
                     || pieces.iter().any(|it| it.text.trim_matches('_') == wanted))
         };
         let ends = |piece: &&Piece| {
@@ -55,7 +55,11 @@ impl HostName<'_> {
                 .is_some_and(|it| !it.is_empty() && name.ends_with(it))
         };
         let last = pieces.iter().filter(ends).max_by_key(|piece| piece.text.len())?;
-        is_covered(name.len(), has).then_some(last.span)
+        // `mode + "_blur_rows"`
+        let follows_variable = last.text.starts_with('_')
+            && is_distinctive(last.text)
+            && name.ends_with(last.text.trim_end_matches('_'));
+        (follows_variable || is_covered(name.len(), has)).then_some(last.span)
     }
 }
 
@@ -69,11 +73,20 @@ impl<'a> Exports<'a> {
                 .filter(|it| Language::is_metal(self.catalog.file_name(*it)))
                 .collect();
             files.sort_unstable_by_key(|file| self.catalog.tree().order(*file));
-            let mut headers: Vec<FileId> =
-                files.iter().flat_map(|file| self.catalog.included(*file)).collect();
-            headers.retain(|header| !files.contains(header));
-            headers.sort_unstable_by_key(|file| self.catalog.tree().order(*file));
-            headers.dedup();
+            // A header may be compiled only at run time, so that no source includes it.
+            let tree = self.catalog.tree();
+            let mut homes: Vec<&str> =
+                files.iter().map(|file| &*tree.directory_of(*file).path).collect();
+            homes.dedup();
+            let is_beside = |file: &FileId| {
+                let directory = &tree.directory_of(*file).path;
+                Language::is_header(self.catalog.file_name(*file))
+                    && homes
+                        .iter()
+                        .any(|home| home == directory || paths::below(home, directory).is_some())
+            };
+            let mut headers: Vec<FileId> = tree.live().filter(is_beside).collect();
+            headers.sort_unstable_by_key(|file| tree.order(*file));
             files.extend(headers);
             self.catalog.read_all(&files);
             let mut needles = Vec::new();

@@ -48,7 +48,15 @@ fn words_of(name: &str) -> Vec<String> {
 
 impl Libraries {
     fn is_chore(&self, name: &str) -> bool {
-        words_of(name).iter().any(|word| self.chores.contains(word))
+        words_of(name)
+            .iter()
+            .any(|word| self.chores.contains(word) || self.chore_verbs.contains(word))
+    }
+
+    pub(super) fn starts_as_chore(&self, name: &str) -> bool {
+        words_of(name.trim_start_matches('_'))
+            .first()
+            .is_some_and(|word| self.chore_verbs.contains(word))
     }
 
     /// `cublasSgemm`, `rocblas_sgemm`, `cub::DeviceScan::InclusiveSum`, `thrust::sort`, `at::matmul`
@@ -80,7 +88,7 @@ impl Libraries {
         }
         self.packages.iter().any(|it| it == first)
             && !name.starts_with(char::is_uppercase)
-            && !self.is_chore(name)
+            && !self.starts_as_chore(name)
     }
 }
 
@@ -163,7 +171,9 @@ impl<'a> Graph<'_, 'a> {
                 let reason =
                     if callees.is_declared { Reason::NoBody } else { Reason::UnknownObject };
                 let is_work = self.is_named_for_running(word)
-                    || (is_given_stream(facts, at.call) && !libraries.is_chore(word));
+                    || (is_given_stream(facts, at.call)
+                        && facts.calls.arguments(at.call).len() > 2
+                        && !libraries.is_chore(word));
                 leaf(facts.callee_word(call)?, Some(reason))
                     .filter(|_| is_work && !class.is_some_and(|it| it.starts_with("std::")))
             }
@@ -201,6 +211,13 @@ impl<'a> Graph<'_, 'a> {
         let is_spread =
             module.calls.arguments(call).iter().any(|it| it.position == Placement::Spread);
 
+        // `nn.Linear(…)` only makes a layer.
+        let is_class = name.trim_start_matches('_').starts_with(char::is_uppercase)
+            && name.contains(char::is_lowercase);
+        let is_named = !matches!(module.node(callee.node), Node::Call(_) | Node::Subscript(..));
+        if is_named && (is_class || libraries.starts_as_chore(name)) {
+            return None;
+        }
         let mut is_unknown = false;
         for alternative in value.alternatives() {
             let (Alternative::Native { refs, .. } | Alternative::Object(refs)) = alternative else {
@@ -208,17 +225,17 @@ impl<'a> Graph<'_, 'a> {
                 continue;
             };
             for path in refs.iter().filter_map(NativeRef::as_path) {
-                // `nn.Linear(…)` only makes a layer.
-                let is_made = name.starts_with(char::is_uppercase);
-                if libraries.has_python(&path.dotted) && !is_made {
+                // What a library has returned is mostly a tensor.
+                if libraries.has_python(&path.dotted)
+                    && (!path.is_on_object || self.is_named_for_running(name))
+                {
                     return leaf(None);
                 }
                 // A module of the workspace's own package that has no source, or is not understood.
                 if path.package.is_some()
                     && !path.is_on_object
                     && !path.is_foreign(self.catalog.rules())
-                    && !is_made
-                    && positions > 0
+                    && (positions > 1 || is_spread)
                 {
                     return leaf(Some(Reason::Undefined));
                 }
@@ -235,11 +252,15 @@ impl<'a> Graph<'_, 'a> {
             Node::Attribute(base, _) if matches!(module.node(base), Node::Parameter(method, 0) if module.class_of(method).is_some()) => {
                 Reason::ChosenAtRunTime
             }
+            // `blur(x).launch(grid)`, where the first call is the launch.
+            Node::Attribute(base, _) if matches!(module.node(base), Node::Call(made) if self.entered_by(callee.file, made).iter().any(|it| it.callable.is_kernel())) =>
+            {
+                return None;
+            }
             Node::Attribute(..) => {
                 // `x.masked_fill_(…)` is a tensor's.
                 let looks_native = is_distinctive(name)
                     && !name.ends_with('_')
-                    && !libraries.is_chore(name)
                     && (positions >= MANY_ARGUMENTS || is_spread);
                 if !looks_native && !self.is_named_for_running(name) {
                     return None;

@@ -3,10 +3,12 @@
 use super::Graph;
 use super::leaves::{Reason, written_callee};
 use super::node::{CallNode, CallSite, Edge, Leaf, Via};
-use crate::model::python::{Node, NodeId};
-use crate::model::{CallForm, CallId, Callable, FileId, Form, Kind, Linkage, Role, Site, Tag};
+use crate::model::python::{Node, NodeId, Receiver};
+use crate::model::{
+    CallForm, CallId, Callable, FileId, Form, Kind, Linkage, Presence, Role, Site, Tag,
+};
 use crate::sema::exports::FileFact;
-use crate::sema::python::{Expression, Ground, NativeRef, PyDef, Run, Value};
+use crate::sema::python::{Alternative, Expression, Ground, NativeRef, PyDef, Run, Value};
 use crate::sema::{Located, Stage};
 use crate::source::spelling::is_distinctive;
 use crate::source::{Language, Span};
@@ -18,6 +20,8 @@ const MOST_NAMESAKES: usize = 3;
 pub(super) struct Callee {
     pub value: Value,
     pub runs: Vec<Run>,
+    /// How far it was evaluated.
+    stage: Stage,
 }
 
 impl<'a> Graph<'_, 'a> {
@@ -50,6 +54,11 @@ impl<'a> Graph<'_, 'a> {
         // The method of some other object is mostly a tensor's, and its type would cost searches.
         let is_of_self = |node: NodeId| matches!(module.node(node), Node::Parameter(method, 0) if module.class_of(method).is_some());
         let is_held = match module.node(at.node) {
+            Node::Attribute(_, name)
+                if self.is_named_for_running(&self.catalog.facts(at.file).names[name]) =>
+            {
+                true
+            }
             Node::Attribute(base, _) => {
                 is_of_self(base)
                     || matches!(module.node(base), Node::Attribute(holder, _) if is_of_self(holder))
@@ -64,7 +73,7 @@ impl<'a> Graph<'_, 'a> {
                 inferred = self.resolver.python(stage).infer_at(at);
             }
         }
-        Callee { value: inferred.value, runs: self.resolver.python(stage).entered_by(at) }
+        Callee { value: inferred.value, runs: self.resolver.python(stage).entered_by(at), stage }
     }
 
     /// The Python functions that a call runs, whoever has called the function around it.
@@ -108,13 +117,13 @@ impl<'a> Graph<'_, 'a> {
                     edges.extend(self.key_leaf(site, written_callee(facts, id)).map(Edge::to_leaf));
                 }
                 Some(_) => {
-                    let others = self.call_edges(at, id).into_iter();
+                    let others = self.call_edges(at, run.class, id).into_iter();
                     edges.extend(others.filter(|edge| {
                         !edge.call_site.is_guess
                             && edge.to.code().is_some_and(|it| self.has_own_body(it))
                     }));
                 }
-                None => edges.extend(self.call_edges(at, id)),
+                None => edges.extend(self.call_edges(at, run.class, id)),
             }
         }
         edges.extend(self.named_functions(at, &calls, &is_inside));
@@ -122,16 +131,18 @@ impl<'a> Graph<'_, 'a> {
         let is_part =
             |code: Located| code.file == file && code != function && is_inside(code.callable.span);
         edges.retain(|edge| !edge.to.code().is_some_and(is_part));
+        // What a function such as `get_version` calls is no launch.
+        if self.catalog.rules().conventions.libraries.starts_as_chore(function.callable.name()) {
+            edges.retain(|edge| !matches!(edge.to, CallNode::Leaf(Leaf { reason: Some(_), .. })));
+        }
         edges.sort_by_key(|edge| edge.call_site.span);
         edges.extend(self.variants(function));
         edges
     }
 
     fn has_own_body(&self, code: Located) -> bool {
-        let facts = self.catalog.facts(code.file);
-        let is_python = self.catalog.language(code.file) == Language::Python;
-        is_python
-            && facts.python.function(facts.id_of(code.callable)).is_some_and(|it| !it.is_empty)
+        self.catalog.language(code.file) == Language::Python
+            && !self.resolver.python(Stage::Source).is_abstract(self.definition(code))
     }
 
     /// The keys that a function uses.
@@ -155,9 +166,12 @@ impl<'a> Graph<'_, 'a> {
             let is_called = calls.iter().any(|id| module.calls[*id].span == used.span);
             if is_called
                 || used.declares
-                || python.evaluate(file, used.node).spelled_keys().next().is_some()
+                || python
+                    .evaluate(file, used.node)
+                    .spelled_keys()
+                    .any(|it| it.presence == Presence::Required)
             {
-                crossings.extend(self.resolver.use_sites(file, used, None));
+                crossings.extend(self.resolver.traced_sites(file, used));
             }
         }
         let all =
@@ -181,10 +195,21 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// The edges of one call, in the frame of `at`.
-    fn call_edges(&self, at: Expression, id: CallId) -> Vec<Edge<'a>> {
+    fn call_edges(&self, at: Expression, class: Option<PyDef>, id: CallId) -> Vec<Edge<'a>> {
         let facts = self.catalog.facts(at.file);
         let call = &facts.python.calls[id];
-        let Callee { value, mut runs } = self.callee(at.with(call.callee));
+        let found = self.callee(at.with(call.callee));
+        let (value, mut runs) = (&found.value, found.runs.clone());
+        // Only the arguments of a method's own call tell which of its namesakes is meant.
+        let checked = matches!(facts.python.node(call.callee), Node::Attribute(..)).then_some(id);
+        // `super().run(x)` runs on the class that this method runs on.
+        if let (Node::Attribute(object, _), Some(class)) = (facts.python.node(call.callee), class)
+            && matches!(facts.python.node(object), Node::Super(_))
+        {
+            runs.iter_mut().for_each(|run| {
+                *run = self.resolver.python(Stage::Source).run_on(run.function, class)
+            });
+        }
         if facts.python.context(id).is_launcher {
             let python = self.resolver.python(Stage::Source);
             let given = facts
@@ -206,103 +231,140 @@ impl<'a> Graph<'_, 'a> {
                 return vec![Edge::to_leaf(leaf)];
             }
         }
-        let mut edges: Vec<Edge> =
-            runs.iter().flat_map(|run| self.edges_to_run(*run, at.file, call.span)).collect();
+        let mut edges: Vec<Edge> = runs
+            .iter()
+            .flat_map(|run| self.edges_to_run(*run, at.file, call.span, checked))
+            .collect();
         // `getattr(torch.ops.kiln, name)(x)`, where only this call of the function tells the name.
         if value.native_refs().any(|it| it.as_key().is_some())
             || (at.frame.is_some() && runs.is_empty())
         {
             edges.extend(
                 self.resolver
-                    .value_sites(at.file, call.span, &value)
+                    .value_sites(at.file, call.span, value)
                     .iter()
                     .flat_map(|site| self.edges_to(site)),
             );
         }
         if runs.is_empty() && edges.is_empty() {
-            edges.extend(self.namesakes(at.file, id, &value));
+            if !facts.python.calls.arguments(id).is_empty() {
+                edges.extend(self.guesses(
+                    self.likely_methods(at.with(call.callee), &found),
+                    at.file,
+                    call.span,
+                    checked,
+                ));
+            }
             if edges.is_empty() {
-                edges.extend(self.python_leaf(at.with(call.callee), id, &value).map(Edge::to_leaf));
+                edges.extend(self.python_leaf(at.with(call.callee), id, value).map(Edge::to_leaf));
             }
         }
         edges
     }
 
-    /// The edge to a function or, if it is abstract, those to the methods that stand in its place.
-    fn edges_to_run(&self, run: Run, file: FileId, span: Span) -> Vec<Edge<'a>> {
+    /// The edge to a function or, if it is abstract, those to the methods that stand in its place and
+    /// take the arguments of the `call`.
+    fn edges_to_run(
+        &self,
+        run: Run,
+        file: FileId,
+        span: Span,
+        call: Option<CallId>,
+    ) -> Vec<Edge<'a>> {
+        let python = self.resolver.python(Stage::Source);
         let code = self.located(run.function);
+        let name = code.callable.name();
         let is_launch =
             code.callable.is_kernel() && self.exports.device_code_around(file, span).is_none();
         let call_site = CallSite::new(if is_launch { Via::Launch } else { Via::Call }, file, span);
-        let mut edges = vec![Edge { to: self.node_of_run(run), call_site: call_site.clone() }];
-        let is_abstract = code.callable.linkage == Linkage::Member
-            && !code.callable.name().starts_with("__init")
-            && self
-                .catalog
-                .facts(code.file)
-                .python
-                .function(run.function.id)
-                .is_some_and(|it| it.is_empty);
-        if !is_abstract {
-            return edges;
-        }
-        let mut overriders = self.resolver.python(Stage::Source).overriders(run);
-        overriders.retain(|it| !self.catalog.is_test(it.function.file) || it.function.file == file);
-        if overriders.is_empty()
-            && run.class.is_none()
-            && self.is_named_for_running(code.callable.name())
+        let mut edges = vec![Edge { to: self.node_of_run(run), call_site }];
+        if let Some(class) = run.class.or(python.class_of(run.function))
+            && python.is_abstract(run.function)
+            && name != "__init__"
         {
-            edges.push(Edge::to_leaf(Leaf {
-                file,
-                span,
-                name: code.callable.name(),
-                reason: Some(Reason::NoOverrider),
-            }));
-        }
-        for overrider in overriders {
-            edges.push(Edge {
-                to: self.node_of_run(overrider),
-                call_site: CallSite { is_guess: true, ..call_site.clone() },
-            });
+            edges.extend(self.guesses(python.derived_methods(class, name), file, span, call));
+            if edges.len() == 1 && run.class.is_none() && self.is_named_for_running(name) {
+                edges.push(Edge::to_leaf(Leaf {
+                    file,
+                    span,
+                    name,
+                    reason: Some(Reason::NoOverrider),
+                }));
+            }
         }
         edges
     }
 
-    /// Guesses for the method of an unknown object: the few that have its name, if that is a rare one.
-    fn namesakes(&self, file: FileId, id: CallId, value: &Value) -> Vec<Edge<'a>> {
-        let module = &self.catalog.facts(file).python;
-        let mut guesses = value.native_refs().filter_map(NativeRef::as_guess);
-        let Some(guess) =
-            guesses.find(|it| it.ground == Ground::Unknown && is_distinctive(&it.name))
-        else {
+    /// The edges to those of some methods that a call may mean: they take its arguments, and are no test's.
+    fn guesses(
+        &self,
+        mut runs: Vec<Run>,
+        file: FileId,
+        span: Span,
+        call: Option<CallId>,
+    ) -> Vec<Edge<'a>> {
+        runs.retain(|it| !self.catalog.is_test(it.function.file) || it.function.file == file);
+        if let Some(call) = call {
+            let passed = self.catalog.facts(file).passed_by(call);
+            runs.retain(|run| {
+                let function =
+                    self.catalog.facts(run.function.file).python.function(run.function.id);
+                let signature = &self.located(run.function).callable.signature;
+                if function.is_some_and(|it| it.receiver == Receiver::None) {
+                    signature.misfit(&passed).is_none()
+                } else {
+                    signature.without_receiver().misfit(&passed).is_none()
+                }
+            });
+        }
+        let call_site = CallSite { is_guess: true, ..CallSite::new(Via::Call, file, span) };
+        runs.into_iter()
+            .map(|run| Edge { to: self.node_of_run(run), call_site: call_site.clone() })
+            .collect()
+    }
+
+    /// What `object.name` may be where no function is known: the methods of derived classes if the object's
+    /// own class lacks it, or else the few methods that have its name, if that is a rare one.
+    fn likely_methods(&self, callee: Expression, found: &Callee) -> Vec<Run> {
+        let facts = self.catalog.facts(callee.file);
+        let Node::Attribute(object, name) = facts.python.node(callee.node) else {
             return Vec::new();
         };
-        if module.calls.arguments(id).is_empty() || guess.name.ends_with('_') {
+        let name = &facts.names[name];
+        let python = self.resolver.python(found.stage);
+        let is_running = self.is_named_for_running(name);
+        if !is_running && (!is_distinctive(name) || name.ends_with('_')) {
             return Vec::new();
         }
-        let mut methods = Vec::new();
-        for (other, facts) in self
+        let mut runs = Vec::new();
+        for alternative in python.infer_at(callee.with(object)).value.alternatives() {
+            if let Alternative::Instance(class, _) = alternative
+                && !python.binds_attribute(&alternative.clone().into(), name)
+                && found.value.native_refs().all(|it| it.as_path().is_none())
+            {
+                runs.extend(python.derived_methods(*class, name));
+            }
+        }
+        let is_unknown = found
+            .value
+            .native_refs()
+            .filter_map(NativeRef::as_guess)
+            .any(|it| it.ground == Ground::Unknown);
+        if !runs.is_empty() || !is_unknown || !is_distinctive(name) {
+            return runs;
+        }
+        for (file, facts) in self
             .catalog
-            .search(Tag::Definition.of(&guess.name))
+            .search(Tag::Definition.of(name))
             .filter(|(it, _)| !self.catalog.is_test(*it))
         {
-            let named = facts
-                .callables
-                .iter()
-                .filter(|it| it.name() == guess.name && it.form == Form::Function);
+            let named =
+                facts.callables.iter().filter(|it| it.name() == name && it.form == Form::Function);
             // What a factory hands out in a namespace is nested in it.
             let reachable = named.filter(|it| it.linkage == Linkage::Member || it.outer.is_some());
-            methods.extend(reachable.map(|callable| Located { file: other, callable }));
+            runs.extend(reachable.map(|it| Run::of(PyDef { file, id: facts.id_of(it) })));
         }
-        if methods.len() > MOST_NAMESAKES {
-            return Vec::new();
-        }
-        let call_site =
-            CallSite { is_guess: true, ..CallSite::new(Via::Call, file, module.calls[id].span) };
-        methods
-            .into_iter()
-            .map(|code| Edge { to: CallNode::Code(code), call_site: call_site.clone() })
-            .collect()
+        if runs.len() > MOST_NAMESAKES { Vec::new() } else { runs }
     }
 
     /// The edges to the kernels that a function names, and to the functions that it hands to others.
@@ -340,7 +402,7 @@ impl<'a> Graph<'_, 'a> {
             };
             if may_be_function {
                 for run in python.runs_in(&python.infer_at(at.with(argument.value)).value) {
-                    let mut handed = self.edges_to_run(run, at.file, argument.span);
+                    let mut handed = self.edges_to_run(run, at.file, argument.span, None);
                     handed.iter_mut().for_each(|edge| edge.call_site.via = Via::Pointer);
                     edges.extend(handed);
                 }

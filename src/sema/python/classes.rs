@@ -238,7 +238,14 @@ impl MemberSearch<'_, '_> {
             };
             let callee = ev.value(at);
             let [Alternative::Function(next)] = callee.alternatives() else { return None };
-            current = Some(frame(ev, next, &arguments(ev, at, call)));
+            // `super()` does not know which class the instance has.
+            let mut next = next.clone();
+            if !next.bound.is_empty() {
+                next.bound =
+                    [Given::Position(Lazy::Ready(Alternative::Instance(self.class, None).into()))]
+                        .into();
+            }
+            current = Some(frame(ev, &next, &arguments(ev, at, call)));
             function = next.function;
         }
         None

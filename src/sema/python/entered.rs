@@ -178,25 +178,26 @@ impl Evaluator<'_> {
             .collect()
     }
 
-    /// The methods that derived classes have in the place of one.
-    pub fn overriders(&self, run: Run) -> Vec<Run> {
-        let Some(class) = run.class.or_else(|| self.class_of(run.function)) else {
-            return Vec::new();
-        };
-        let name = self.callable(run.function).name();
+    /// The methods of a name that the classes which derive from one have, each once.
+    pub fn derived_methods(&self, class: PyDef, name: &str) -> Vec<Run> {
         let mut found = Vec::new();
         for derived in self.subclasses(class) {
-            for other in
+            for run in
                 self.runs_in(&self.attribute(&Alternative::Instance(derived, None).into(), name))
             {
-                if other.function != run.function
-                    && !found.iter().any(|it: &Run| it.function == other.function)
+                if !self.is_abstract(run.function)
+                    && !found.iter().any(|it: &Run| it.function == run.function)
                 {
-                    found.push(other);
+                    found.push(run);
                 }
             }
         }
         found
+    }
+
+    /// Whether a function's body does nothing, or says that it is missing.
+    pub fn is_abstract(&self, function: PyDef) -> bool {
+        self.module(function.file).function(function.id).is_some_and(|it| it.is_empty)
     }
 
     /// The functions on which a decorator registers one as another way to run them: `blur` for a function

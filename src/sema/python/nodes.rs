@@ -124,6 +124,12 @@ impl Evaluator<'_> {
                 parameters::value(self, at, function, number.into())
             }
             Node::Instance(class) => contents(class).map(|class| calls::instance_of(self, class)),
+            Node::ClassOf(instance) => contents(instance).map(|instance| match instance {
+                Alternative::Instance(class, _) => {
+                    Value::join([Alternative::Class(*class).into(), Value::unknown()])
+                }
+                _ => Value::unknown(),
+            }),
             Node::Super(id) => Alternative::Super(PyDef { file, id }).into(),
             Node::Renamed(inner) => value(inner).renamed(),
             Node::Defined(id) => self.value_of_definition(at, id),

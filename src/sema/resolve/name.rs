@@ -26,6 +26,8 @@ pub struct Occasion<'o> {
     pub is_called: bool,
     /// The only table whose keys are of interest, if there is one. It spares searches.
     pub wanted: Option<Table>,
+    /// A limit that is met gives no warning, since whoever asks has gaps of its own to show.
+    pub is_quiet: bool,
 }
 
 /// How much an operation is to be told.
@@ -40,7 +42,15 @@ pub enum Effort {
 impl<'o> Occasion<'o> {
     /// A name of which only the place is known.
     pub fn at(file: FileId, span: Span, name: &'o str) -> Occasion<'o> {
-        Occasion { file, span, name, receiver: None, is_called: false, wanted: None }
+        Occasion {
+            file,
+            span,
+            name,
+            receiver: None,
+            is_called: false,
+            wanted: None,
+            is_quiet: false,
+        }
     }
 
     pub fn of_use(file: FileId, facts: &'o Facts, used: &Use) -> Occasion<'o> {
@@ -100,7 +110,7 @@ impl Resolver<'_> {
         tracing::trace!(value = ?inferred.value);
         let mut resolution = self.finish(at, &inferred.value, resolution, effort);
         if let Some(limit) = inferred.limits().next() {
-            if effort == Effort::Best && self.may_hide_key(at, &resolution) {
+            if effort == Effort::Best && !at.is_quiet && self.may_hide_key(at, &resolution) {
                 self.catalog.note_limit(at.file, &limit.reason(at.name));
             }
             resolution.gaps.push(Gap::Limit);

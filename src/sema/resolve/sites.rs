@@ -266,6 +266,14 @@ impl Resolver<'_> {
         self.sites_for(at, &self.resolve(at, used.node, Effort::Best), role, used.presence)
     }
 
+    /// The sites of a use on the way of a trace, which asks about every call.
+    pub fn traced_sites(&self, file: FileId, used: &Use) -> Vec<Site> {
+        let at =
+            Occasion { is_quiet: true, ..Occasion::of_use(file, self.catalog.facts(file), used) };
+        let role = if used.declares { Role::Declaration } else { Role::Reference };
+        self.sites_for(at, &self.resolve(at, used.node, Effort::Best), role, used.presence)
+    }
+
     /// The sites of a value that a name has in one call of its function.
     pub fn value_sites(&self, file: FileId, span: Span, value: &Value) -> Vec<Site> {
         let at = Occasion::at(file, span, "");
