@@ -1,7 +1,7 @@
 local filetypes = { "python", "pyrex", "c", "cpp", "cuda", "objcpp", "rust", "swig", "java", "yaml", "mlir", "tablegen" }
 
--- Neovim has neither of these file types, and `:checkhealth` warns of one that nothing defines.
-for filetype, example in pairs({ hip = "a.hip", cython = "a.pyx" }) do
+-- Neovim has none of these file types, and `:checkhealth` warns of one that nothing defines.
+for filetype, example in pairs({ hip = "a.hip", cython = "a.pyx", metal = "a.metal" }) do
   local has_files = vim.list_contains(vim.fn.getcompletion(filetype, "filetype"), filetype)
   if has_files or vim.filetype.match({ filename = example }) == filetype then
     table.insert(filetypes, filetype)

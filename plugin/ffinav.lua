@@ -3,6 +3,9 @@ if vim.g.loaded_ffinav then
 end
 vim.g.loaded_ffinav = true
 
+-- A server attaches only to a buffer that has a file type. With the lowest priority, any other rule for Metal wins.
+vim.filetype.add({ pattern = { [".*%.metal"] = { "metal", { priority = -math.huge } } } })
+
 ---@type table<string, string>
 local actions = {
   definition = "go to where the key under the cursor is registered",

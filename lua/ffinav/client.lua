@@ -17,6 +17,7 @@ M.PROTOCOL = 1
 ---@field depth? integer
 ---@field label? string
 ---@field repeated? boolean
+---@field parent? integer
 ---@field within? { name: string }
 ---@field severity? string
 ---@field code? string

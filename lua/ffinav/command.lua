@@ -58,6 +58,24 @@ local function place_of(command)
   return command.line1, nil
 end
 
+--- Takes `--backend NAME`, `--kernels` and `--all` off the start of a trace's words, and gives the others.
+---@param words string
+---@param options ffinav.CallOptions
+---@return string
+local function take_flags(words, options)
+  local backend, after_backend = words:match("^%-%-backend[%s=]+(%S+)%s*(.*)$")
+  if backend then
+    options.backend = backend
+    return take_flags(after_backend, options)
+  end
+  local flag, after_flag = words:match("^%-%-(%l+)%s*(.*)$")
+  if flag == "kernels" or flag == "all" then
+    options[flag] = true
+    return take_flags(after_flag, options)
+  end
+  return words
+end
+
 ---@param command vim.api.keyset.create_user_command.command_args
 function M.run(command)
   local name, rest = command.args:match("^(%S+)%s*(.-)%s*$")
@@ -70,6 +88,9 @@ function M.run(command)
   ---@type ffinav.CallOptions
   local options = { mods = command.smods, workspace = command.bang }
   options.line, options.column = place_of(command)
+  if name == "trace" or name == "callers" then
+    rest = take_flags(rest, options)
+  end
   if rest ~= "" and argument == "paths" then
     options.paths = paths_in(vim.list_slice(command.fargs, 2))
   elseif rest ~= "" and argument ~= "nothing" then

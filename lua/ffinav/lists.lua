@@ -69,6 +69,26 @@ local function tree_lines(window)
   end, vim.list_slice(list.items, window.start_idx, window.end_idx))
 end
 
+--- The kernels, library functions and gaps of a trace, each once. A leaf is a guess if each way to it has one.
+---@param results ffinav.Result[]
+---@return ffinav.Result[]
+function M.leaves(results)
+  ---@type ffinav.Result[], table<string, ffinav.Result>, boolean[]
+  local leaves, known, is_guessed = {}, {}, {}
+  for number, result in ipairs(results) do
+    is_guessed[number] = result.by_name or (type(result.parent) == "number" and is_guessed[result.parent + 1])
+    if result.kind == "kernel" or result.kind == "library" or result.kind == "gap" then
+      local place = result.kind == "library" and result.key or ("%s:%d"):format(result.path, result.line)
+      if not known[place] then
+        known[place] = vim.tbl_extend("force", result, { depth = 0, by_name = true })
+        table.insert(leaves, known[place])
+      end
+      known[place].by_name = known[place].by_name and is_guessed[number]
+    end
+  end
+  return leaves
+end
+
 ---@param op string
 ---@param response ffinav.Response
 ---@return ffinav.List

@@ -56,6 +56,12 @@ end
 ---@param response ffinav.Response
 ---@return ffinav.Shown?
 local function present(question, response)
+  if question.op == "trace" and question.options.kernels and #response.results > 0 then
+    response.results = require("ffinav.lists").leaves(response.results)
+    if #response.results == 0 then
+      return show.summary("it reaches no kernel", response)
+    end
+  end
   if response.hover then
     show.hover(response.hover.markdown, { focus = true })
   elseif #response.results > 0 then

@@ -22,7 +22,10 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         Tag::Definition => spelling::follows_keyword(text, at, &["def", "class"]),
         Tag::Call => spelling::is_called(text, at, word_end(text, at)),
         Tag::Attribute => spelling::is_given_value(text, at),
-        Tag::Kernel => spelling::may_name_kernel(text, at),
+        Tag::Kernel => {
+            spelling::follows_keyword(text, at, &["def"]) || spelling::may_name_kernel(text, at)
+        }
+        Tag::KernelSign => spelling::may_decorate(text, at),
         Tag::Macro => spelling::follows_keyword(text, at, &["define"]),
         Tag::Callable => may_declare(text, at, word_end(text, at)),
         // `py::module m("name")`

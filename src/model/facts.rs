@@ -394,7 +394,7 @@ impl Facts {
             }
         }
         for &sign in &module.kernel_signs {
-            visit(Tag::Kernel, &self.names[sign]);
+            visit(Tag::KernelSign, &self.names[sign]);
         }
         for &name in &module.attributes {
             visit(Tag::Attribute, &self.names[name]);

@@ -44,8 +44,10 @@ pub enum Tag {
     Definition,
     /// Another attribute that a Python class gives a value.
     Attribute,
-    /// Device code in Python or in one of its strings, or what marks all of one dialect.
+    /// Device code in Python, a kernel in one of its strings, or the word that marks all of the latter.
     Kernel,
+    /// A decorator that makes device code of a Python function.
+    KernelSign,
     /// The name of a file that Cython includes.
     Included,
     /// Any target of a build file; the name is empty.
@@ -107,7 +109,7 @@ impl Tag {
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
             Tag::Affix => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
-            Tag::Call | Tag::Included | Tag::Kernel => Family::Python,
+            Tag::Call | Tag::Included | Tag::Kernel | Tag::KernelSign => Family::Python,
             Tag::Target => Family::Build,
             Tag::NativeMethod => Family::Jvm,
         }

@@ -17,7 +17,7 @@ use crate::index::Index;
 use crate::model::{
     Callable, Certainty, Failure, FailureCode, FileId, Form, Kind, Processor, Site, Table,
 };
-use crate::sema::graph::CallNode;
+use crate::sema::graph::{CallNode, Direction};
 use crate::sema::resolve::LostRoute;
 use crate::sema::{Located, Sema};
 use crate::source::{Family, Language, Position, Source, Span, is_word_byte, limits, word_around};
@@ -71,7 +71,13 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
         let mut functions = sema.graph().functions_named(&name);
         let is_kernel = |found: &Located| found.callable.processor == Processor::Kernel;
         if request.op == Op::Trace && !functions.is_empty() && !functions.iter().any(is_kernel) {
-            return about_code(index, &sema, request, functions, None);
+            return about_code(
+                index,
+                &sema,
+                request,
+                functions.into_iter().map(CallNode::Code).collect(),
+                None,
+            );
         }
         functions.retain(is_kernel);
         let sites = functions.iter().map(Located::site);
@@ -128,20 +134,15 @@ fn about_code<'a>(
     index: &Index,
     sema: &Sema<'a>,
     request: &Request,
-    code: Vec<Located<'a>>,
+    starts: Vec<CallNode<'a>>,
     range: Option<Range>,
 ) -> Response {
+    let code: Vec<Located> = starts.iter().filter_map(CallNode::code).collect();
     let Some(key) = code.first().map(|first| trace::key_of(index, *first)) else {
         return Response::default();
     };
     let response = if request.op == Op::Trace {
-        trace::trace(
-            index,
-            sema,
-            request,
-            code.into_iter().map(CallNode::Code).collect(),
-            Certainty::Certain,
-        )
+        trace::trace(index, sema, request, starts, Certainty::Certain)
     } else {
         let registrations = code.into_iter().flat_map(|code| sema.exports.registrations_of(code));
         answer(index, sema, request, &distinct_topics(registrations.collect()))
@@ -204,7 +205,7 @@ fn from_function_around(query: &mut Query, file: &Open, offset: u32) -> Option<R
     let function = sema.graph().function_around(id, offset)?;
     index.expect_many_functions();
     let range = Range::new(&file.source, function.callable.span, request.unit);
-    Some(about_code(index, &sema, request, vec![function], Some(range)))
+    Some(about_code(index, &sema, request, vec![CallNode::Code(function)], Some(range)))
 }
 
 /// Whether an answer crosses no border, so that a language server may know it better.
@@ -313,8 +314,14 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         if request.op == Op::Trace || is_native_use {
             let word = word_around(file.source.text.as_bytes(), offset as usize);
             let range = Range::new(&file.source, word, request.unit);
-            let response =
-                about_code(index, &sema, request, sema.graph().code_at(id, offset), Some(range));
+            let mut starts = Vec::new();
+            if request.trace.direction == Direction::Down {
+                starts = sema.graph().runs_at(id, offset);
+            }
+            if starts.is_empty() {
+                starts.extend(sema.graph().code_at(id, offset).into_iter().map(CallNode::Code));
+            }
+            let response = about_code(index, &sema, request, starts, Some(range));
             if !response.is_empty() {
                 return Ok(response);
             }

@@ -53,8 +53,10 @@ pub const LIST_ITEMS: usize = 4096;
 pub const ALIASES: usize = 8;
 /// Names that one owner may lack before `check` doubts its own reading, and only warns.
 pub const MISSING_NAMES: usize = 12;
-/// C++ functions whose calls one trace follows, and as many of Python's.
+/// C++ functions whose calls one trace follows.
 pub const TRACE_FUNCTIONS: usize = 2000;
+/// The same in Python, and the uses there on the way up.
+pub const TRACE_PYTHON_FUNCTIONS: usize = 5000;
 /// The native nodes that take a search each: keys, and all on the way up.
 pub const TRACE_SEARCHES: usize = 200;
 

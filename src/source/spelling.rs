@@ -147,16 +147,18 @@ pub const KERNEL_MARK: &str = "__global__";
 /// Bytes from that mark to the kernel's name.
 pub const KERNEL_HEAD: usize = 256;
 
-/// Whether the word at `at` may name device code in a Python file, or mark it: it follows `def`, is in a
-/// decorator or is imported under another name, is [`KERNEL_MARK`], or stands soon after that.
-pub fn may_name_kernel(text: &[u8], at: usize) -> bool {
+/// Whether the word at `at` may be a decorator: it is on the line of one, is called, or is imported under
+/// another name.
+pub fn may_decorate(text: &[u8], at: usize) -> bool {
     let line = memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |end| end + 1);
-    if follows_keyword(text, at, &["def"])
-        || text[line..at].trim_ascii_start().starts_with(b"@")
-        || text[word_around(text, at).end as usize..].trim_ascii_start().starts_with(b"as ")
-    {
-        return true;
-    }
+    let after = text[word_around(text, at).end as usize..].trim_ascii_start();
+    text[line..at].trim_ascii_start().starts_with(b"@")
+        || after.starts_with(b"(")
+        || after.starts_with(b"as ")
+}
+
+/// Whether the word at `at` is that mark, or stands soon after it.
+pub fn may_name_kernel(text: &[u8], at: usize) -> bool {
     let near = &text[at.saturating_sub(KERNEL_HEAD)..text.len().min(at + KERNEL_MARK.len())];
     memchr::memmem::find(near, KERNEL_MARK.as_bytes()).is_some()
 }
@@ -203,4 +205,20 @@ pub fn with_words_replaced(
         made.push_str(&piece[word.len()..]);
     }
     made
+}
+
+/// Whether a function is named as one that finds a kernel by its name: `newFunctionWithName`,
+/// `get_kernel`, `loadPipeline`.
+pub fn asks_by_name(word: &str) -> bool {
+    if word.starts_with("newFunction") {
+        return true;
+    }
+    if !word.contains("ernel") && !word.contains("ipeline") {
+        return false;
+    }
+    let snake = snake_case(word);
+    let has = |words: &[&str]| snake.split('_').any(|it| words.contains(&it));
+    has(&["get", "load", "find", "compile"])
+        && has(&["kernel", "pipeline"])
+        && !has(&["size", "name", "sizes", "count"])
 }

@@ -75,7 +75,11 @@ function scenarios.traces_down_and_up()
   lands("raster.py:5:22")
   require("ffinav").trace({ key = "shapes::fill_circle", depth = 1 })
   says("the trace is cut at depth 1")
-  holds(#vim.fn.getqflist() == 3)
+  holds(#vim.fn.getqflist() == 2)
+  press(":Ffinav trace --backend CUDA --kernels shapes::fill_circle<CR>")
+  has_line(1, "^fill_pixels %[kernel%]")
+  holds(#vim.fn.getqflist() == 2)
+  holds(vim.filetype.match({ filename = "blur.metal" }) == "metal")
 end
 
 function scenarios.drops_a_late_answer()

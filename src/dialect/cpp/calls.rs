@@ -10,7 +10,7 @@ use crate::model::{
     Argument, Call, CallForm, CallableId, Calls, Facts, Form, Interner, Linkage, NameId, Operand,
     Placement, Processor, Qualified,
 };
-use crate::source::spelling::is_name;
+use crate::source::spelling::{asks_by_name, is_name};
 use crate::source::{Language, Span, is_macro_like};
 use crate::syntax::TokenKind;
 use crate::syntax::cpp::{Types, is_keyword};
@@ -51,7 +51,7 @@ struct Recorder<'r, 'a> {
     launched: FxHashSet<usize>,
     handed_to_launcher: FxHashSet<usize>,
     /// The names of the calls that ask for a kernel by a string, each with the outermost function around it.
-    askers: Vec<(usize, &'r BodyTokens)>,
+    askers: Vec<(usize, CallableId)>,
 }
 
 /// `around` is the macro whose body the reader holds, if it holds one.
@@ -117,9 +117,9 @@ impl Recorder<'_, '_> {
                 // In Objective-C, `[library newFunctionWithName:name]`.
                 if let Some(function) = open.first()
                     && matches!(code.text(at + 1), "(" | ":")
-                    && indirect::asks_by_name(code.text(at))
+                    && asks_by_name(code.text(at))
                 {
-                    self.askers.push((at, function));
+                    self.askers.push((at, function.callable));
                 }
                 self.mention(at, open.first().copied());
             }
@@ -130,16 +130,26 @@ impl Recorder<'_, '_> {
     /// Records the strings of the functions that ask for a kernel by its name.
     fn read_name_pieces(&mut self) {
         let code = self.reader.code;
-        let mut done = None;
-        for (asker, function) in std::mem::take(&mut self.askers) {
-            self.caller = Some(function.callable);
+        let askers = std::mem::take(&mut self.askers);
+        if askers.is_empty() {
+            return;
+        }
+        for &(asker, function) in &askers {
+            self.caller = Some(function);
             let callee =
                 Operand::Member { name: self.recorded.names.intern(code.text(asker)), class: None };
             self.push_operand(asker, callee, CallForm::AskingByName, Vec::new());
-            if done.replace(function.callable) == self.caller {
+        }
+        for body in self.bodies {
+            // A helper beside them may write a kernel's source: `append_kernels(source)`.
+            let name = self.reader.facts.callable(body.callable).name();
+            if !name.to_lowercase().contains("kernel")
+                && !askers.iter().any(|(_, it)| *it == body.callable)
+            {
                 continue;
             }
-            for at in function.tokens.clone().filter(|at| code.is_kind(*at, TokenKind::Text)) {
+            self.caller = Some(body.callable);
+            for at in body.tokens.clone().filter(|at| code.is_kind(*at, TokenKind::Text)) {
                 if let Some(bytes) = indirect::name_piece(code.text(at)) {
                     self.push_in_string(at, bytes, CallForm::NamePiece);
                 }

@@ -2,7 +2,6 @@
 
 use super::arguments::callable;
 use super::reader::Reader;
-use crate::source::spelling::snake_case;
 use crate::source::{is_macro_like, is_word_byte};
 use crate::syntax::cpp::is_keyword;
 use crate::syntax::{Code, TokenKind};
@@ -56,22 +55,6 @@ pub fn is_indirect_call(reader: &Reader, at: usize) -> bool {
     let is_looked_up =
         code.level(value.clone()).any(|at| matches!(code.text(at), "(" | "[" | "->" | "."));
     is_looked_up && !code.is(value.start, "[")
-}
-
-/// Whether a function is named as one that finds a kernel by its name: `newFunctionWithName`,
-/// `get_kernel`, `loadPipeline`.
-pub fn asks_by_name(word: &str) -> bool {
-    if word.starts_with("newFunction") {
-        return true;
-    }
-    if !word.contains("ernel") && !word.contains("ipeline") {
-        return false;
-    }
-    let snake = snake_case(word);
-    let has = |words: &[&str]| snake.split('_').any(|it| words.contains(&it));
-    has(&["get", "load", "find", "compile"])
-        && has(&["kernel", "pipeline"])
-        && !has(&["size", "name", "sizes", "count"])
 }
 
 /// The bytes of a string's token that may be a piece of a kernel's name: `blur_` in `"blur_%s"`.

@@ -242,7 +242,7 @@ impl<'a> Reader<'a> {
             };
             self.scopes.bind(&definition.name, bound);
             if marked.is_some() {
-                self.graph.device_code.push(node);
+                self.graph.device_code.insert(node);
             } else if let Some(stand_in) = self.note(node, name) {
                 stand_in.declares = true;
             }

@@ -497,6 +497,9 @@ impl<'a> Reader<'a> {
         self.note_instance_test(call, &arguments);
         let symbol = self.symbol_in_call(call, &arguments);
         let first = arguments.first().copied();
+        if let Some(kernel) = first.and_then(|first| self.marked_by_call(call, first.value)) {
+            return kernel;
+        }
         let held = self.held_layers(call, callee, &arguments);
         let result = self.result(call, callee, name, arguments);
         let result = self.launched(&call.func, first, result);

@@ -3,13 +3,13 @@
 use crate::model::python::{ListId, Module, Node, NodeId, TextId, TextLiteral};
 use crate::model::{Interner, NameId};
 use crate::source::limits;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct ModuleBuilder {
     pub module: Module,
     pub names: Interner,
-    /// The file's kernels and device functions, in the order of their nodes.
-    pub device_code: Vec<NodeId>,
+    /// The file's kernels and device functions.
+    pub device_code: FxHashSet<NodeId>,
     by_node: FxHashMap<Node, NodeId>,
 }
 
@@ -19,7 +19,7 @@ impl ModuleBuilder {
         let mut graph = ModuleBuilder {
             module: Module::default(),
             names: Interner::default(),
-            device_code: Vec::new(),
+            device_code: FxHashSet::default(),
             by_node: FxHashMap::with_capacity_and_hasher(bytes / 64, Default::default()),
         };
         graph.module.nodes.reserve(bytes / 32);
@@ -148,7 +148,7 @@ impl ModuleBuilder {
     }
 
     pub fn is_device_code(&self, id: NodeId) -> bool {
-        self.device_code.binary_search(&id).is_ok()
+        self.device_code.contains(&id)
     }
 
     /// The values that a node chooses among, or the node itself.

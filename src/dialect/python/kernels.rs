@@ -8,6 +8,7 @@ use crate::source::spelling::KERNEL_MARK;
 use crate::source::{Span, contains_word};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Decorator, Expr, Stmt};
+use std::cell::LazyCell;
 
 impl Reader<'_> {
     /// Records the kernels in the string literal at `literal`.
@@ -106,42 +107,77 @@ impl<'a> Reader<'a> {
         [written.to_owned(), imported + rest]
     }
 
+    /// The rule that has one of a decorator's names, and that name as the rule writes it.
+    fn rule_marking(
+        &self,
+        names: &[String],
+        fits: impl Fn(&KernelRule) -> bool,
+    ) -> Option<(&'a KernelRule, &'a String)> {
+        self.rules.kernels.iter().find_map(|rule| {
+            let name = rule.decorator.ending_of(names).or(rule.device.ending_of(names))?;
+            let has_package =
+                rule.package.as_ref().is_none_or(|word| contains_word(self.text.as_bytes(), word));
+            (has_package && fits(rule)).then_some((rule, name))
+        })
+    }
+
+    fn note_sign(&mut self, rule: &KernelRule, decorator: &str) {
+        let sign = self.graph.name(&rule.sign_of(decorator));
+        if !self.graph.module.kernel_signs.contains(&sign) {
+            self.graph.module.kernel_signs.push(sign);
+        }
+    }
+
     /// Whether a decorator makes device code of a function, as in `@triton.jit` and `@cuda.jit(device=True)`.
     pub fn marked(&mut self, function: &'a ast::StmtFunctionDef) -> Option<Marked<'a>> {
+        let conduct = LazyCell::new(|| {
+            let mut conduct = Conduct::default();
+            conduct.visit_body(&function.body);
+            conduct
+        });
         for (position, Decorator { expression, .. }) in function.decorator_list.iter().enumerate() {
             let names = self.spellings(called(expression));
-            for rule in &self.rules.kernels {
-                let of_device = rule.device.ending_of(&names);
-                let Some(name) = rule.decorator.ending_of(&names).or(of_device) else { continue };
-                let mut conduct = Conduct::default();
-                conduct.visit_body(&function.body);
-                if rule
-                    .package
-                    .as_ref()
-                    .is_some_and(|word| !contains_word(self.text.as_bytes(), word))
-                    || rule
-                        .with
-                        .as_ref()
-                        .is_some_and(|it| !conduct.managers.contains(&Key::last_name(it)))
-                {
-                    continue;
-                }
-                let flag = expression
-                    .as_call_expr()
-                    .and_then(|call| call.arguments.find_keyword("device"));
-                let is_flagged = flag.is_some_and(|it| self.written(&it.value) == "True");
-                // A kernel has no caller to return a value to.
-                let is_device =
-                    of_device.is_some() || (rule.shared && (is_flagged || conduct.returns_value));
-                let sign = self.graph.name(&rule.sign_of(name));
-                if !self.graph.module.kernel_signs.contains(&sign) {
-                    self.graph.module.kernel_signs.push(sign);
-                }
-                let processor = if is_device { Processor::Device } else { Processor::Kernel };
-                return Some(Marked { rule, processor, position });
-            }
+            let fits = |rule: &KernelRule| {
+                rule.with.as_ref().is_none_or(|it| conduct.managers.contains(&Key::last_name(it)))
+            };
+            let Some((rule, name)) = self.rule_marking(&names, fits) else { continue };
+            self.note_sign(rule, name);
+            let flag =
+                expression.as_call_expr().and_then(|call| call.arguments.find_keyword("device"));
+            let is_flagged = flag.is_some_and(|it| self.written(&it.value) == "True");
+            // A kernel has no caller to return a value to.
+            let is_device = rule.device.contains(name)
+                || (rule.shared && (is_flagged || conduct.returns_value));
+            let processor = if is_device { Processor::Device } else { Processor::Kernel };
+            return Some(Marked { rule, processor, position });
         }
         None
+    }
+
+    /// The function that a call decorates, if that makes device code of it or tunes such:
+    /// `triton.jit(blur)`, `triton.heuristics({…})(blur)`.
+    pub fn marked_by_call(&mut self, call: &ast::ExprCall, first: NodeId) -> Option<NodeId> {
+        let (Node::Defined(id), [_]) = (self.graph.get(first), &call.arguments.args[..]) else {
+            return None;
+        };
+        let names = self.spellings(called(&call.func));
+        let function = self.facts.callable(id);
+        if let Some(dialect) = &function.dialect {
+            return self
+                .rules
+                .of_kernels(dialect)
+                .any(|rule| rule.tuner.ending_of(&names).is_some())
+                .then_some(first);
+        }
+        let (rule, name) =
+            self.rule_marking(&names, |rule| rule.with.is_none() && function.is_function())?;
+        self.note_sign(rule, name);
+        let function = &mut self.facts.callables[id.0 as usize];
+        function.processor =
+            if rule.device.contains(name) { Processor::Device } else { Processor::Kernel };
+        function.dialect = Some(rule.dialect.as_str().into());
+        self.graph.device_code.insert(first);
+        Some(first)
     }
 
     /// Records what the other decorators of a kernel do to its parameters.
@@ -204,6 +240,7 @@ impl<'a> Reader<'a> {
         let names = self.spellings(callee);
         let is_in = |list: &Strings| list.ending_of(&names).is_some();
         if self.rules.kernels.iter().any(|rule| is_in(&rule.wrapper)) {
+            self.graph.module.contexts[call.0 as usize].is_launcher = true;
             return first.value;
         }
         if self.rules.kernels.iter().any(|rule| is_in(&rule.launch)) {

@@ -72,6 +72,19 @@ impl<'a> Exports<'a> {
     fn code_named_by(&self, site: &Site, binding: &Binding) -> Vec<Located<'a>> {
         let Some(reference) = reference_of(site, binding) else { return Vec::new() };
         let mut found = self.cpp.resolve(reference).all();
+        // Two modules may each have a body for one prototype.
+        let bodies = Vec::from_iter(found.iter().filter(|it| it.has_body()).map(|it| it.file));
+        if bodies.iter().any(|file| *file != bodies[0]) {
+            let own = self.targets_with(site.file);
+            let shares = |file: FileId| {
+                self.targets_with(file).iter().any(|it| own.iter().any(|own| own.name == it.name))
+            };
+            if bodies.iter().any(|file| shares(*file)) {
+                found.retain(|code| {
+                    !code.has_body() || shares(code.file) || self.targets_with(code.file).is_empty()
+                });
+            }
+        }
         // A kernel of an operator may be a class.
         if site.role == Role::Implementation && site.key.table().is_registry() {
             found.retain(|code| code.callable.linkage != Linkage::Member);

@@ -37,7 +37,7 @@ impl Exports<'_> {
         values
     }
 
-    fn targets_with(&self, file: FileId) -> Rc<[BuildTarget]> {
+    pub(super) fn targets_with(&self, file: FileId) -> Rc<[BuildTarget]> {
         self.memos.built_into.get(&file, || {
             let tree = self.catalog.tree();
             let above = paths::ancestors(&tree.directory_of(file).path);

@@ -56,9 +56,10 @@ impl HostName<'_> {
         };
         let last = pieces.iter().filter(ends).max_by_key(|piece| piece.text.len())?;
         // `mode + "_blur_rows"`
+        let rest = name.strip_suffix(last.text.trim_end_matches('_'));
         let follows_variable = last.text.starts_with('_')
-            && is_distinctive(last.text)
-            && name.ends_with(last.text.trim_end_matches('_'));
+            && last.text.len() > FEWEST_LETTERS
+            && rest.is_some_and(|word| !word.contains('_'));
         (follows_variable || is_covered(name.len(), has)).then_some(last.span)
     }
 }
@@ -197,8 +198,7 @@ impl<'a> Exports<'a> {
         let mut found = Vec::new();
         for file in files {
             let facts = self.catalog.facts(file);
-            let asking =
-                facts.calls.all().iter().filter(|call| call.form == CallForm::AskingByName);
+            let asking = facts.calls.all().iter().filter(|call| call.form == CallForm::NamePiece);
             let mut askers: Vec<CallableId> = asking.filter_map(|call| call.caller).collect();
             askers.dedup();
             for asker in askers.into_iter().map(|id| Located { file, callable: facts.callable(id) })
@@ -209,6 +209,19 @@ impl<'a> Exports<'a> {
             }
         }
         found
+    }
+
+    /// The constants that hold a kernel's name, or the start of one.
+    pub fn constants_naming(&self, kernel: Located<'a>) -> Vec<(FileId, Span)> {
+        if !is_metal(kernel.callable) {
+            return Vec::new();
+        }
+        let names =
+            self.host_names().iter().filter(|it| it.kernel == kernel && is_distinctive(it.text));
+        names
+            .flat_map(|name| self.constants_holding(name.text))
+            .map(|site| (site.file, site.span))
+            .collect()
     }
 
     /// The kernels that the string at `span` is a piece of a name of.

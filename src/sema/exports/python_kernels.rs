@@ -2,8 +2,9 @@
 
 use super::Exports;
 use crate::model::python::Use;
-use crate::model::{Callable, FileId, Key, Kind, Needle, Processor, Site, Tag};
+use crate::model::{Callable, FileId, Key, Kind, Linkage, Needle, Processor, Site, Tag};
 use crate::sema::Located;
+use crate::sema::python::PyDef;
 use crate::source::Span;
 use crate::source::spelling::KERNEL_MARK;
 
@@ -19,7 +20,7 @@ impl<'a> Exports<'a> {
     pub fn all_device_code_in_python(&self) -> Vec<Site> {
         let mut needles = vec![Tag::Kernel.of(KERNEL_MARK)];
         for rule in &self.catalog.rules().kernels {
-            needles.extend(rule.marks().map(|it| Tag::Kernel.of(&rule.sign_of(it))));
+            needles.extend(rule.marks().map(|it| Tag::KernelSign.of(&rule.sign_of(it))));
         }
         let all = self.device_code_answering(&needles);
         let undecided = all.iter().filter(|it| self.may_be_device_function(**it));
@@ -67,7 +68,37 @@ impl<'a> Exports<'a> {
             Some(_) => vec![code.file],
             None => self.catalog.mentioning(&[Tag::Use.of(code.callable.name())]),
         };
-        files.into_iter().flat_map(|file| self.uses_in(file, code)).collect()
+        files
+            .into_iter()
+            .flat_map(|file| self.uses_in(file, code))
+            .chain(self.uses_in_bases(code))
+            .collect()
+    }
+
+    /// Where a kernel that is a method is named by the bases of its class, as in `self.kernel[grid](x)`.
+    fn uses_in_bases(&self, code: Located<'a>) -> Vec<(FileId, &'a Use)> {
+        let is_around = |it: &&Callable| it.is_class() && it.extent.covers(code.callable.extent);
+        let facts = self.catalog.facts(code.file);
+        let class = facts.callables.iter().filter(is_around).min_by_key(|it| it.extent.width());
+        let Some(class) = class.filter(|_| code.callable.linkage == Linkage::Member) else {
+            return Vec::new();
+        };
+        let mut found = Vec::new();
+        for base in self
+            .python
+            .lineage(PyDef { file: code.file, id: facts.id_of(class) })
+            .into_iter()
+            .skip(1)
+        {
+            let facts = self.catalog.facts(base.file);
+            let is_of_self = |used: &&Use| {
+                facts.names.is(used.name, code.callable.name())
+                    && used.receiver.is_some_and(|it| matches!(&facts.names[it], "self" | "cls"))
+                    && facts.callable(base.id).extent.covers(used.span)
+            };
+            found.extend(facts.python.uses.iter().filter(is_of_self).map(|used| (base.file, used)));
+        }
+        found
     }
 
     /// The device code that a place in Python is in.

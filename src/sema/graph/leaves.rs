@@ -143,6 +143,14 @@ impl<'a> Graph<'_, 'a> {
             }
             (CallForm::Launch, _) if callees.is_declared => leaf(name, Some(Reason::NoBody)),
             (CallForm::Launch, _) => leaf(name, Some(Reason::Handed)),
+            // `WITH_STORAGE(cub::DeviceScan::InclusiveSum, in, out)`
+            (CallForm::Mention, Operand::Name { .. })
+                if name.contains("::Device")
+                    && name.matches("::").count() > 1
+                    && libraries.has_native(name) =>
+            {
+                leaf(name, None)
+            }
             (CallForm::Plain, Operand::Name { .. }) => {
                 if libraries.has_native(name) {
                     return leaf(name, None);
@@ -218,7 +226,10 @@ impl<'a> Graph<'_, 'a> {
         if is_named && (is_class || libraries.starts_as_chore(name)) {
             return None;
         }
-        let mut is_unknown = false;
+        // `blur[grid](x)` is a launch whatever `blur` is, and a parameter's type says only that it is called.
+        let mut is_unknown =
+            matches!(module.node(callee.node), Node::Subscript(..) | Node::Parameter(..))
+                && !value.alternatives().iter().any(|it| matches!(it, Alternative::Class(_)));
         for alternative in value.alternatives() {
             let (Alternative::Native { refs, .. } | Alternative::Object(refs)) = alternative else {
                 is_unknown |= *alternative == Alternative::Unknown;

@@ -14,6 +14,7 @@ use crate::model::{
 use crate::sema::Located;
 use crate::sema::cpp::owner_of;
 use crate::source::Span;
+use crate::source::spelling::asks_by_name;
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
@@ -192,10 +193,6 @@ impl<'a> Graph<'_, 'a> {
     /// The kernels that a function asks for by their names or, if none is known, a gap.
     fn asked_for_in(&self, function: Located<'a>) -> Vec<Edge<'a>> {
         let facts = self.catalog.facts(function.file);
-        let calls = self.calls_in(function);
-        let with_form =
-            |form| calls.iter().map(|id| &facts.calls[*id]).find(|call| call.form == form);
-        let Some(asking) = with_form(CallForm::AskingByName) else { return Vec::new() };
         let edge = |(kernel, span)| Edge {
             to: CallNode::Code(kernel),
             call_site: CallSite {
@@ -205,8 +202,12 @@ impl<'a> Graph<'_, 'a> {
         };
         let mut edges: Vec<Edge> =
             self.exports.kernels_asked_by(function).into_iter().map(edge).collect();
-        // A function with no strings of its own hands on the name that it is given.
-        if edges.is_empty() && with_form(CallForm::NamePiece).is_some() && self.exports.has_metal()
+        let mut calls = self.calls_in(function).into_iter().map(|id| &facts.calls[id]);
+        // What is itself named for asking hands on the name that it is given.
+        if let Some(asking) = calls.find(|call| call.form == CallForm::AskingByName)
+            && edges.is_empty()
+            && !asks_by_name(function.callable.name())
+            && self.exports.has_metal()
         {
             let name = facts.callee_word(asking).unwrap_or("");
             edges.push(Edge::to_leaf(Leaf {

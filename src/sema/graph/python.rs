@@ -195,7 +195,12 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// The edges of one call, in the frame of `at`.
-    fn call_edges(&self, at: Expression, class: Option<PyDef>, id: CallId) -> Vec<Edge<'a>> {
+    pub(super) fn call_edges(
+        &self,
+        at: Expression,
+        class: Option<PyDef>,
+        id: CallId,
+    ) -> Vec<Edge<'a>> {
         let facts = self.catalog.facts(at.file);
         let call = &facts.python.calls[id];
         let found = self.callee(at.with(call.callee));
@@ -339,7 +344,6 @@ impl<'a> Graph<'_, 'a> {
         let mut runs = Vec::new();
         for alternative in python.infer_at(callee.with(object)).value.alternatives() {
             if let Alternative::Instance(class, _) = alternative
-                && !python.binds_attribute(&alternative.clone().into(), name)
                 && found.value.native_refs().all(|it| it.as_path().is_none())
             {
                 runs.extend(python.derived_methods(*class, name));

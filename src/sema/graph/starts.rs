@@ -2,9 +2,12 @@
 
 use super::Graph;
 use super::calls::CallInCode;
-use crate::model::{Callable, FileId, Form, Lookup, Qualified, Tag};
+use super::node::CallNode;
+use crate::model::python::NodeId;
+use crate::model::{CallForm, Callable, FileId, Form, Lookup, Qualified, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::Reference;
+use crate::sema::python::Expression;
 use crate::source::{Family, Span};
 
 impl<'a> Graph<'_, 'a> {
@@ -57,6 +60,20 @@ impl<'a> Graph<'_, 'a> {
         }
         found.retain(is_code);
         found
+    }
+
+    /// What the Python call under a cursor runs, with the class that it runs on.
+    pub fn runs_at(&self, file: FileId, offset: u32) -> Vec<CallNode<'a>> {
+        let calls = &self.catalog.facts(file).python.calls;
+        let here = calls
+            .ids()
+            .filter(|id| calls[*id].form == CallForm::Plain && calls[*id].span.contains(offset));
+        let edges =
+            here.flat_map(|id| self.call_edges(Expression::new(file, NodeId::UNKNOWN), None, id));
+        edges
+            .filter(|edge| !edge.call_site.is_guess && edge.to.code().is_some())
+            .map(|edge| edge.to)
+            .collect()
     }
 
     /// The function whose text has an offset.

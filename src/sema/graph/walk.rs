@@ -102,9 +102,12 @@ impl<'a> Graph<'_, 'a> {
         let is_python = self.evaluated_as(node).is_some() || matches!(node, CallNode::Use(..));
         spent.python += usize::from(is_python);
         if is_python {
-            return spent.python <= limits::TRACE_FUNCTIONS;
+            return spent.python <= limits::TRACE_PYTHON_FUNCTIONS;
         }
-        if matches!(node, CallNode::Key(_)) || direction == Direction::Up {
+        // Once every file has been read, nothing takes a search.
+        if spent.python <= MANY_FUNCTIONS
+            && (matches!(node, CallNode::Key(_)) || direction == Direction::Up)
+        {
             spent.searching += 1;
             return spent.searching <= limits::TRACE_SEARCHES;
         }

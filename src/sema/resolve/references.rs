@@ -124,6 +124,15 @@ impl Resolver<'_> {
             Some(site) => self.exports.device_targets(site),
             None => sites.iter().flat_map(|site| self.exports.device_targets(site)).collect(),
         };
+        sites.extend(self.exports.c_callers(key));
+        if key.kind == Kind::Kernel {
+            sites.extend(from.iter().flat_map(|site| self.exports.definitions_from(site)));
+            for site in self.exports.fact_sites(key, Sides::Both, |role| role == Role::Reference) {
+                let is_elsewhere = !meant.iter().any(|(file, _)| *file == site.file);
+                sites.push(site.at_most(Certainty::guessed_if(is_elsewhere)));
+            }
+        }
+        sites.retain(|site| places(site).iter().any(|place| meant.contains(place)));
         for code in definitions {
             let used_at = |file, span| Site::new(key.clone(), Role::Reference, file, span);
             if code.callable.is_python_device_code() {
@@ -134,19 +143,13 @@ impl Resolver<'_> {
                         .map(|(file, it)| used_at(file, it.span)),
                 );
             }
+            for (file, span) in self.exports.constants_naming(code) {
+                sites.push(used_at(file, span).at_most(Certainty::Guessed));
+            }
             for (asker, span) in self.exports.askers_of(code) {
                 sites.push(used_at(asker.file, span).at_most(Certainty::Guessed));
             }
         }
-        sites.extend(self.exports.c_callers(key));
-        if key.kind == Kind::Kernel {
-            sites.extend(from.iter().flat_map(|site| self.exports.definitions_from(site)));
-            for site in self.exports.fact_sites(key, Sides::Both, |role| role == Role::Reference) {
-                let is_elsewhere = !meant.iter().any(|(file, _)| *file == site.file);
-                sites.push(site.at_most(Certainty::guessed_if(is_elsewhere)));
-            }
-        }
-        sites.retain(|site| places(site).iter().any(|place| meant.contains(place)));
         sites
     }
 }

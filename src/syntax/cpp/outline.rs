@@ -331,7 +331,19 @@ impl PartialHead {
                 || matches!(code.before(at, 1), "::" | "*" | "&")
                 // `Ptr<Matrix> GEMM(…)`, but not `template <class T> DECLARE_OP(T)`
                 || (code.before(at, 1) == ">" && !word.contains('_')));
-        if !is_macro_like(word) || (has_type && matches!(code.text(after), "{" | ";" | "const")) {
+        // `instantiate(float) kernel void blur(…)`, where a macro in lower case has no `;`.
+        let is_first =
+            at == self.start || self.macro_call.is_some_and(|(_, open)| code.next(open) == at);
+        let is_another = |word: &str| {
+            word.starts_with(char::is_lowercase) && !is_keyword(word) && code.is(after + 1, "(")
+        };
+        let starts_declaration = matches!(code.text(after), "kernel" | "template" | "void" | "[")
+            || is_another(code.text(after));
+        if is_first && starts_declaration && word.starts_with(char::is_lowercase) {
+            self.macro_call = Some((at, open));
+        } else if !is_macro_like(word)
+            || (has_type && matches!(code.text(after), "{" | ";" | "const"))
+        {
             self.function = Some((at, open));
         } else if code.is(after, "(") && after == open + 3 && code.word(open + 1).is_some() {
             self.function = Some((open + 1, after));

@@ -5,6 +5,9 @@
 
 pub mod client;
 pub mod terminal;
+mod traces;
+
+pub use traces::{check_kernels, kernels, outline};
 
 use serde_json::{Value, json};
 use std::io::Write;
