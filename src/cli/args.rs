@@ -36,7 +36,9 @@ impl CommandLine {
     /// Whether `--next` holds. A hover has no results to step through.
     pub(super) fn is_stepping(&self) -> bool {
         match &self.command {
-            Command::Def(target) | Command::Refs(target) | Command::Impl(target) => target.next,
+            Command::Def(target) | Command::Refs(target) | Command::Impl { target, .. } => {
+                target.next
+            }
             Command::Trace { target, .. } => target.next,
             _ => false,
         }
@@ -53,7 +55,13 @@ pub enum Command {
     Refs(TargetArguments),
     /// Show the function, method or class that a registration binds
     #[command(visible_alias = "implementation")]
-    Impl(TargetArguments),
+    Impl {
+        #[command(flatten)]
+        target: TargetArguments,
+        /// For an operator, also its derivative, shape function, decomposition and other parts
+        #[arg(long)]
+        all: bool,
+    },
     /// Describe a name, in Markdown
     #[command(mut_arg("next", |next| next.hide(true)))]
     Hover(TargetArguments),

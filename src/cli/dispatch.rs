@@ -60,7 +60,9 @@ fn dispatch(
     match &arguments.command {
         Command::Def(target) => ask(target::navigate(Op::Definition, target, base)?),
         Command::Refs(target) => ask(target::navigate(Op::References, target, base)?),
-        Command::Impl(target) => ask(target::navigate(Op::Implementation, target, base)?),
+        Command::Impl { target, all } => {
+            ask(target::navigate(Op::Implementation, target, Request { all_parts: *all, ..base })?)
+        }
         Command::Hover(target) => ask(target::navigate(Op::Hover, target, base)?),
         Command::Trace { target, up, all, depth, backend, kernels } => {
             let direction = if *up { Direction::Up } else { Direction::Down };

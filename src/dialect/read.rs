@@ -38,7 +38,7 @@ pub fn read(
         Language::Rust => rust::read(path, text, rules),
         Language::Swig => swig::read(path, text, rules, headers),
         Language::Java => jni::read_java(text),
-        Language::Yaml => Ok(torch::read_table(text)),
+        Language::Yaml => Ok(torch::read_table(path, text)),
         Language::TableGen => {
             tablegen::read(text).map(|records| Facts { records, ..Facts::default() })
         }

@@ -54,6 +54,8 @@ pub enum Form {
     Table,
     /// A function that is filed under another name: `REGISTER_DISPATCH(blur_stub, &blur_cuda)`.
     Slot,
+    /// What computes the shape of an operator's result: `TORCH_META_FUNC(blur)(…) {…}`. Its scope ends in the overload.
+    Shape,
 }
 
 /// Who can call a function.

@@ -44,6 +44,13 @@ pub struct Definition {
     pub instantiations: Vec<String>,
     /// The Python modules and classes that show a native operator; the top module's name is empty.
     pub groups: Vec<String>,
+    /// For an operator in a table, how many parameters its kernels have beyond those of its schema. Without a
+    /// number, they are not held to that.
+    pub extra_parameters: Option<usize>,
+    /// What a chain of calls adds to an operator, each under its name: `.set_attr("FInferType", f)`.
+    pub parts: Vec<(String, Binding)>,
+    /// It is one of the strings that a function returns, and a key only if something adds those to a module.
+    pub is_returned_name: bool,
     /// A further word by which the fact is searched for, since Python may not have its whole name:
     /// the `blur` of `PLATFORM "blur"`, or the rule's call where Python spells the name otherwise.
     pub sign: Option<String>,

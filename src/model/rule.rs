@@ -61,6 +61,8 @@ pub enum Effect {
     Import,
     /// Defines the C++ function that the argument names, as a macro of a library may.
     Function,
+    /// Adds the Python function that it decorates to the operators that it is given, which are no strings.
+    Part,
 }
 
 /// The argument that holds the bound function.
@@ -143,6 +145,11 @@ pub struct Rule {
     /// For an operator's kernel: the argument that holds the dispatch key, or the key itself. In C++
     /// it is the method in the name's argument that takes the key.
     pub backend: Option<Backend>,
+    /// What the function that it adds is to an operator, for `impl --all`.
+    pub part: Option<String>,
+    /// Chained methods that add their second argument to an operator, as the part that their first names.
+    #[serde(default)]
+    pub parts: Strings,
     /// Chained methods whose first argument is the bound function.
     #[serde(default)]
     pub body: Strings,
@@ -198,7 +205,8 @@ impl Rule {
             | Effect::Export
             | Effect::Library
             | Effect::Import
-            | Effect::Function => None,
+            | Effect::Function
+            | Effect::Part => None,
         }
     }
 
@@ -248,6 +256,7 @@ impl Rule {
             || matches!(self.name, NameForm::Class | NameForm::Identifier);
         let mistake = match self.language {
             _ if self.names().next().is_none() => "a rule needs `call` or `assign`",
+            _ if self.role == Effect::Part && self.part.is_none() => "the role `part` needs `part`",
             _ if self.snake_case && self.call.is_empty() => "`snake_case` needs `call`",
             Language::Cpp if needs_python => {
                 "exports, libraries, namespaces, `schema` and `dict_keys` need `language = \"python\"`"

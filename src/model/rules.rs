@@ -146,7 +146,8 @@ impl Rules {
         }
         let mut by_name = FxHashMap::<String, Vec<usize>>::default();
         let mut has_shape = vec![false; SHAPES];
-        for (number, rule) in all.rule.iter().enumerate() {
+        for (number, rule) in all.rule.iter().enumerate().filter(|(_, it)| it.role != Effect::Part)
+        {
             for name in rule.names().chain(&rule.on).map(|name| Key::last_name(name)) {
                 has_shape[shape(name)] = true;
                 let numbers = by_name.entry(name.to_owned()).or_default();
@@ -187,6 +188,13 @@ impl Rules {
     ) -> impl Iterator<Item = &'r Rule> + use<'r, 'p> {
         let named = self.named(Language::Python, Key::last_name(path));
         named.filter(move |rule| rule.on.is_none() && rule.matches(path))
+    }
+
+    /// The rule by which a Python call of this last name adds a part to an operator.
+    pub fn of_part(&self, name: &str) -> Option<&Rule> {
+        self.calls.iter().find(|rule| {
+            rule.part.is_some() && rule.call.iter().any(|it| Key::last_name(it) == name)
+        })
     }
 
     /// Whether a call of this last name may launch or wrap a kernel.

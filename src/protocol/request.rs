@@ -157,6 +157,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         start: written.workspace_of,
         unused: written.unused.unwrap_or(false),
         baseline: written.baseline,
+        all_parts: written.all.unwrap_or(false),
         trace: TraceOptions {
             direction: written.direction.unwrap_or_default(),
             all: written.all.unwrap_or(false),

@@ -7,10 +7,13 @@ use super::context::Query;
 use super::gate::may_be_on_key;
 use super::request::bad_request;
 use super::response::Range;
-use super::suggest;
-use crate::model::{Failure, Key, Kind};
+use super::sweep::all_definitions;
+use crate::catalog::Catalog;
+use crate::model::{Failure, Key, Kind, Rules, Site};
 use crate::sema::Sema;
+use crate::sema::python::Candidate;
 use crate::source::{Position, Source, Span, word_around};
+use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 const PROBE: &str = "ffinav_probe";
@@ -26,20 +29,36 @@ pub struct Completion {
 /// A sort of key that belongs at the cursor.
 struct KeyForm<'k> {
     /// The key that the made-up name has.
-    probed: &'k Key,
+    probed: &'k Candidate,
     /// The start of that key, which is not spelled at the cursor: `shape.` for an attribute of a
     /// module that holds the keys `shape.*`, and nothing for a string.
     prefix: &'k str,
 }
 
 impl KeyForm<'_> {
-    /// How `key` is spelled at the cursor, if it belongs there.
-    fn spelling<'k>(&self, key: &'k Key) -> Option<&'k str> {
-        if !self.probed.is_beside(key) {
+    /// How a definition is spelled at the cursor, if it belongs there.
+    fn spelling<'s>(&self, site: &'s Site) -> Option<&'s str> {
+        let Candidate { key: probed, group, .. } = self.probed;
+        let is_in_group =
+            |group: &String| site.definition().is_some_and(|it| it.groups.contains(group));
+        if !probed.is_beside(&site.key) || !group.as_ref().is_none_or(is_in_group) {
             return None;
         }
-        key.name.strip_prefix(self.prefix)
+        site.key.name.strip_prefix(self.prefix)
     }
+}
+
+/// What follows `torch.ops.` or `torch.ops.aten.add.` for a definition: its namespace, or its overload.
+fn part_of_operator<'s>(rules: &Rules, probed: &Candidate, site: &'s Site) -> Option<&'s str> {
+    if probed.overload.as_ref().is_some_and(|it| it.contains(PROBE)) {
+        let overload = site.overload.as_deref().filter(|_| site.key.same(&probed.key))?;
+        return Some(if overload.is_empty() { "default" } else { overload });
+    }
+    let owner = Key::owner_name(&probed.key.name);
+    let holds_namespaces =
+        rules.modules.iter().any(|rule| rule.separator.is_some() && rule.matches(owner));
+    Some(Key::owner_name(&site.key.name))
+        .filter(|it| holds_namespaces && site.key.is_operator() && !it.starts_with(Key::OPEN))
 }
 
 pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
@@ -72,29 +91,40 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     let text = &file.source.text;
     let mut patterns = Vec::new();
     for probed in &probed_keys {
-        let Some(prefix) = probed.name.strip_suffix(span.of(text)) else { return Ok(Vec::new()) };
-        patterns.push(KeyForm { probed, prefix });
+        patterns.extend(
+            probed.key.name.strip_suffix(span.of(text)).map(|prefix| KeyForm { probed, prefix }),
+        );
     }
     let is_attribute = span == word_around(text.as_bytes(), offset as usize)
         && !text[..span.start as usize].ends_with(['"', '\'']);
     let replaced = Span { start: span.start, end: span.end - PROBE.len() as u32 };
     let range = Range::new(&typed, replaced, request.unit);
 
-    let mut keys = suggest::all_keys(query.index());
-    keys.sort();
-    keys.dedup_by(|a, b| a.name == b.name && a.kind == b.kind);
+    let index = query.index();
+    let mut sites = all_definitions(index);
+    sites.sort_by(|a, b| a.key.cmp(&b.key));
     let mut completions = Vec::new();
-    for key in keys {
-        let Some(spelling) = patterns.iter().find_map(|pattern| pattern.spelling(&key)) else {
+    let mut seen = FxHashSet::default();
+    for site in &sites {
+        let of_operator =
+            || probed_keys.iter().find_map(|probed| part_of_operator(index.rules(), probed, site));
+        let Some(spelling) =
+            patterns.iter().find_map(|pattern| pattern.spelling(site)).or_else(of_operator)
+        else {
             continue;
         };
         // An attribute is one word, so it cannot reach a key with a longer prefix.
         let is_out_of_reach = is_attribute && spelling.contains(['.', ':']);
-        if is_out_of_reach || spelling.contains(PROBE) {
+        if is_out_of_reach || spelling.contains(PROBE) || !seen.insert((spelling, site.key.kind)) {
             continue;
         }
         let text = spelling.to_owned();
-        completions.push(Completion { text, key: key.name, kind: key.kind, range });
+        completions.push(Completion {
+            text,
+            key: site.key.name.clone(),
+            kind: site.key.kind,
+            range,
+        });
     }
     Ok(completions)
 }

@@ -24,6 +24,9 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
         _ if language.is_in(Family::Records) => return true,
         _ => {}
     }
+    if super::generated::may_be_at(language, text, offset) {
+        return true;
+    }
     if language.naming() == Naming::Preprocessed {
         return match CursorToken::at(text, &Bump::new(), offset) {
             Ok(Some(around)) => {

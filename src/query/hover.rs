@@ -1,8 +1,9 @@
 //! `hover` on a key: its kind and place, and the signature and comment of what it binds.
 
 use super::topic::Topic;
-use super::{device, locations, mlir};
+use super::{device, locations, mlir, parts};
 use crate::catalog::Catalog;
+use crate::dialect::torch::DERIVATIVE_PART;
 use crate::document::markdown::{code, comment, fence, list};
 use crate::document::{Hover, HoverValue};
 use crate::index::Index;
@@ -205,6 +206,9 @@ fn key_hover(index: &Index, sema: &Sema, topic: &Topic) -> Hover {
     if key.is_operator() {
         hover = with_backends(index, sema, topic, &definitions, hover);
     }
+    if key.kind == Kind::Operator {
+        hover = with_parts(index, sema, topic, hover);
+    }
     locations::arrange(index, &mut definitions);
     definitions.sort_by_key(is_python);
     hover.say(places(index, &definitions))
@@ -221,6 +225,7 @@ fn with_backends(
     let overload = topic.site.as_ref().and_then(|site| site.overload.as_ref());
     let mut kernels: Vec<(&str, &Site)> = Vec::new();
     let mut registrations = sema.exports.backend_registrations(&topic.key, overload);
+    registrations.retain(|site| site.fact().and_then(|it| it.backend()) != Some(DERIVATIVE_PART));
     locations::arrange(index, &mut registrations);
     for site in definitions.iter().chain(&registrations) {
         let Some(fact) = site.fact() else { continue };
@@ -251,6 +256,24 @@ fn with_backends(
         .fact("backends", (!names.is_empty()).then_some(HoverValue::List(names)))
         .text("fake", fake)
         .say(lines.join("\n\n"))
+}
+
+/// Adds the places of an operator's derivative, its lowering and the like.
+fn with_parts(index: &Index, sema: &Sema, topic: &Topic, hover: Hover) -> Hover {
+    let all = parts::beside_kernels(index, sema, topic);
+    let mut items = Vec::new();
+    let mut names = Vec::new();
+    for alike in all.chunk_by(|a, b| a.name == b.name) {
+        let places: Vec<String> =
+            alike.iter().take(SHOWN).map(|it| code(&locations::place(index, &it.site))).collect();
+        items.push(format!("{} at {}", code(&alike[0].name), places.join(", ")));
+        names.push(alike[0].name.clone());
+    }
+    if items.is_empty() {
+        hover
+    } else {
+        hover.fact("parts", Some(HoverValue::List(names))).say(list(items))
+    }
 }
 
 /// The paragraph that says where a key is defined.

@@ -45,6 +45,7 @@ fn location(
         by_name: false,
         expanded_from: Vec::new(),
         expanded_at: Vec::new(),
+        part: None,
         finding: None,
         new_text: None,
         reason: None,

@@ -9,13 +9,14 @@ use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
 use super::{
-    defines, definition, device, hover, implementation, local, mlir, profiled, references, rename,
-    suggest, trace,
+    defines, definition, device, generated, hover, implementation, local, mlir, parts, profiled,
+    references, rename, suggest, trace,
 };
 use crate::catalog::Catalog;
+use crate::dialect::torch::DIALECT;
 use crate::index::Index;
 use crate::model::{
-    Callable, Certainty, Failure, FailureCode, FileId, Form, Kind, Processor, Site, Table,
+    Callable, Certainty, Failure, FailureCode, FileId, Form, Kind, Processor, Role, Site, Table,
 };
 use crate::sema::graph::{CallNode, Direction};
 use crate::sema::resolve::LostRoute;
@@ -65,6 +66,14 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
     let keys =
         if text.len() > limits::KEY_BYTES { Vec::new() } else { sema.exports.keys_spelled(text) };
     let mut topics: Vec<Topic> = keys.into_iter().map(|key| Topic { key, site: None }).collect();
+    if topics.is_empty() {
+        topics.extend(generated::printed(&sema, text));
+        if let Some(formula) =
+            sema.exports.derivative_of_node(text).filter(|_| request.op == Op::Definition)
+        {
+            return to_formula(index, request, text, formula);
+        }
+    }
     if topics.is_empty()
         && let Some(name) = profiled::name(text)
     {
@@ -111,6 +120,12 @@ fn answer(index: &Index, sema: &Sema, request: &Request, topics: &[Topic]) -> Re
         let start = Certainty::guessed_if(topics.iter().any(Topic::is_guess));
         let starts = trace::starts(sema, topics, request.trace.direction);
         return trace::trace(index, sema, request, starts, start);
+    }
+    if request.op == Op::Implementation && request.all_parts {
+        return Response {
+            results: parts::located(index, sema, request, topics),
+            ..Response::default()
+        };
     }
     let mut sites = Vec::new();
     for topic in topics {
@@ -311,6 +326,12 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     }
     let is_native_use = request.op == Op::References && file.language == Some(Language::Cpp);
     let Some(first) = sites.first().cloned() else {
+        if matches!(request.op, Op::Definition | Op::Implementation) {
+            let functions = generated::functions_at(index, &sema, id, offset);
+            if !functions.is_empty() {
+                return Ok(to_functions(index, request, file, offset, functions));
+            }
+        }
         if request.op == Op::Trace || is_native_use {
             let word = word_around(file.source.text.as_bytes(), offset as usize);
             let range = Range::new(&file.source, word, request.unit);
@@ -329,6 +350,13 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         let lost = sema.resolver.lost_route(id, offset).map(|route| explain(index, route));
         return Ok(Response { warnings: Vec::from_iter(lost), ..Response::default() });
     };
+    let word = word_around(file.source.text.as_bytes(), offset as usize).of(&file.source.text);
+    if request.op == Op::Definition
+        && first.key.is_operator()
+        && let Some(formula) = sema.exports.derivative_of_node(word)
+    {
+        return Ok(to_formula(index, request, word, formula));
+    }
     // A C function may be bound as well.
     if is_native_use && first.key.table() == Table::Library {
         sites.extend(
@@ -354,6 +382,43 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     Ok(Response { subject: Some(subject), ..answer(index, &sema, request, &topics) })
 }
 
+/// The answer for a name that stands for some functions, and is no key.
+fn to_functions(
+    index: &Index,
+    request: &Request,
+    file: &Open,
+    offset: u32,
+    functions: Vec<Located>,
+) -> Response {
+    let word = word_around(file.source.text.as_bytes(), offset as usize);
+    let site = |code: Located| {
+        Site::new(trace::key_of(index, code), Role::Implementation, code.file, code.callable.span)
+    };
+    let range = Some(Range::new(&file.source, word, request.unit));
+    let subject = Subject {
+        kind: Some(Kind::Function),
+        dialect: Some(DIALECT.to_owned()),
+        range,
+        ..Subject::named(word.of(&file.source.text))
+    };
+    Response {
+        subject: Some(subject),
+        results: locations(index, request, functions.into_iter().map(site).collect()),
+        ..Response::default()
+    }
+}
+
+/// The definition of an autograd node, which is the formula of its derivative.
+fn to_formula(index: &Index, request: &Request, node: &str, formula: Site) -> Response {
+    let subject = Subject {
+        kind: Some(Kind::Operator),
+        dialect: Some(DIALECT.to_owned()),
+        ..Subject::named(node)
+    };
+    let results = locations(index, request, vec![Site { role: Role::Definition, ..formula }]);
+    Response { subject: Some(subject), results, ..Response::default() }
+}
+
 /// Says why a name has no answer, although native code exports one like it.
 fn explain(index: &Index, LostRoute { name, mut exports, end }: LostRoute) -> String {
     arrange(index, &mut exports);
@@ -372,6 +437,9 @@ fn sites_at(index: &Index, sema: &Sema, file: &Open, id: FileId, offset: u32) ->
     }
     if sites.is_empty() && file.language == Some(Language::Python) {
         sites = super::families::sites_at(index, sema, id, offset);
+    }
+    if sites.is_empty() {
+        sites = generated::operators_at(index, sema, id, offset);
     }
     if !sites.is_empty() || !Language::is_header(&file.path) {
         return sites;

@@ -20,6 +20,7 @@ pub fn references(index: &Index, sema: &Sema, topic: &Topic) -> Vec<Site> {
     // A use of a missing key is its own reference.
     if let Some(site) = &topic.site
         && topic.key.table() != Table::Device
+        && site.definition().is_none()
     {
         sites.push(site.clone());
     }

@@ -59,6 +59,8 @@ pub struct Request {
     /// A file with the saved response of an earlier `check`, whose findings are left out.
     pub baseline: Option<String>,
     pub trace: TraceOptions,
+    /// `implementation` gives all parts of an operator, and not only its kernels.
+    pub all_parts: bool,
     /// The cursor stands between characters, so it also touches the name before it.
     pub is_between: bool,
     /// Each result names the function that it stands in.

@@ -169,6 +169,9 @@ pub struct Location {
     /// For a name in a macro's body, the macro's calls.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expanded_at: Vec<Point>,
+    /// For `impl --all`: what it is to its operator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<String>,
     #[serde(flatten)]
     pub finding: Option<Finding>,
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -39,6 +39,8 @@ pub enum Evidence {
     VariableName,
     /// Only one class has a member of that name.
     OnlyMember,
+    /// A tensor has a method of that name, and the file works with PyTorch.
+    TensorMethod,
     /// The name would hardly be met by chance.
     DistinctiveName,
 }

@@ -3,6 +3,7 @@
 use super::reader::Reader;
 use super::tables::{self, TableHolder};
 use super::torch;
+use crate::dialect::torch::SHAPE_SCOPE;
 use crate::model::{
     Callable, CallableId, Form, Label, Linkage, Processor, Qualified, Signature, Writing,
 };
@@ -71,7 +72,10 @@ pub struct Callers {
 pub fn read(reader: &mut Reader, around: Option<CallableId>) -> Callers {
     let mut all: Vec<(Range<usize>, Callable)> = Vec::new();
     for head in reader.outline.heads.iter().filter(|head| is_function(reader, head)) {
-        all.push((head.start..head.end, function(reader, head)));
+        all.push((
+            head.start..head.end,
+            shape_function(reader, head).unwrap_or_else(|| function(reader, head)),
+        ));
     }
     for lambda in &reader.locals.lambdas {
         if reader.code.tokens[lambda.start].source == 0 {
@@ -158,8 +162,7 @@ fn is_function(reader: &Reader, head: &Head) -> bool {
     let is_macro_call = is_macro_like(code.text(head.name))
         && code.path_start(head.name) == head.start
         && !code.has(head.start..head.name, "::");
-    let is_shape_function = head.naming_macro(code).is_some_and(torch::names_shape_function);
-    reader.has_name(head.name) && !is_macro_call && !is_shape_function
+    reader.has_name(head.name) && !is_macro_call
 }
 
 fn linkage(reader: &Reader, head: &Head) -> Linkage {
@@ -224,6 +227,15 @@ fn function(reader: &Reader, head: &Head) -> Callable {
         outer: None,
         writing: writing(reader, head.name),
     }
+}
+
+/// `TORCH_META_FUNC(blur)(…) {…}`, or `TORCH_META_FUNC2(blur, overload)(…) {…}`.
+fn shape_function(reader: &Reader, head: &Head) -> Option<Callable> {
+    let code = reader.code;
+    head.naming_macro(code).filter(|it| torch::names_shape_function(it))?;
+    let overload = if code.is(head.name + 1, ",") { code.text(head.name + 2) } else { "" };
+    let path = Qualified::new(code.text(head.name), format!("{SHAPE_SCOPE}::{overload}"));
+    Some(Callable { path, form: Form::Shape, ..function(reader, head) })
 }
 
 fn lambda(reader: &Reader, lambda: &Lambda) -> Callable {

@@ -1,6 +1,7 @@
 //! Reading a file once for each definition of its macros.
 
 use super::calls::Recorded;
+use super::cpython::returned_names;
 use super::reader::Reader;
 use super::{
     callables, calls, capsules, constants, handles, is_trigger, natives, registry, tables,
@@ -81,6 +82,7 @@ fn read_variant(
     registry::read(&mut reader);
     capsules::read(&mut reader);
     natives::read(&mut reader);
+    returned_names::read(&mut reader);
     handles::read(&mut reader);
     Ok(Variant { facts: reader.facts, count: unit.variants })
 }

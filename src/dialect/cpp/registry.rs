@@ -3,9 +3,8 @@
 use super::arguments::{Method, chain};
 use super::constants;
 use super::reader::Reader;
-use crate::model::Lookup;
 use crate::model::{
-    Backend, Binding, Calling, Definition, Detail, Fact, GapCause, KeyUse, Kind, NameForm,
+    Backend, Binding, Calling, Definition, Detail, Fact, GapCause, KeyUse, Kind, Lookup, NameForm,
     OpenName, Owner, Presence, Qualified, Role, Rule, Signature, Spelling,
 };
 use crate::source::{Language, is_macro_like};
@@ -166,6 +165,11 @@ impl Reader<'_> {
                     definition.bindings.extend(self.binding(bound.function.clone()));
                     definition.calling = self.calling(rule, bound);
                 }
+                if !rule.parts.is_empty() {
+                    definition.parts = chain(code, code.next(open))
+                        .filter_map(|method| self.part(rule, method))
+                        .collect();
+                }
                 let describes =
                     |method: Method| rule.describes.iter().any(|m| code.is(method.name, m));
                 // A key that may be described in one place may be added to in others.
@@ -201,6 +205,20 @@ impl Reader<'_> {
             fact.place.extent = fact.place.extent.join(self.unit.extent(callee..code.next(open)));
         }
         self.register(fact, open);
+    }
+
+    /// The name and the function in `.set_attr<F>("FInferType", f)`.
+    fn part(&self, rule: &Rule, method: Method) -> Option<(String, Binding)> {
+        let code = self.code;
+        let [name, function, ..] = &code.arguments(method.open)[..] else { return None };
+        rule.parts.iter().find(|it| code.is(method.name, it))?;
+        // `add_type_rel` names the relation, and not the part.
+        let part = if code.is(method.name, "set_attr") {
+            code.string(name.clone())?
+        } else {
+            code.text(method.name).trim_start_matches("add_").to_owned()
+        };
+        Some((part, self.binding(function.clone())?))
     }
 
     /// The code in a chained `.set_body(f)`, or else in the argument that the rule names.

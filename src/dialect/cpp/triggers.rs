@@ -87,7 +87,10 @@ pub fn may_stand_alone(before: &str) -> bool {
     let code = before.trim_ascii_end();
     let line = || &code[code.rfind('\n').map_or(0, |newline| newline + 1)..];
     let follows_comment = before[code.len()..].contains('\n') && line().contains(['/', '#']);
-    follows_comment || !code.ends_with(['(', ',', '<'])
+    // `return std::make_pair("a", "b")`
+    follows_comment
+        || !code.ends_with(['(', ',', '<'])
+        || line().trim_ascii_start().starts_with("return std::make_pair(")
 }
 
 /// Whether a call takes a macro's name for a key, so that its arguments count and are not expanded.

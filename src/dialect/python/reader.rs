@@ -224,9 +224,7 @@ impl<'a> Reader<'a> {
 
     /// A value under a name that may not be its own: `area = api.Area`.
     pub fn renamed(&mut self, value: NodeId, name: &str) -> NodeId {
-        if let Some(function) = self.documented(value, name) {
-            return function;
-        }
+        let value = self.documented(value).unwrap_or(value);
         let is_choice = matches!(self.graph.get(value), Node::Either(_) | Node::Cell(_));
         let is_other = |node: NodeId| {
             self.graph.module.last_name(node).is_some_and(|it| self.graph.text_of(it) != name)
@@ -240,13 +238,15 @@ impl<'a> Reader<'a> {
     }
 
     /// The function that a call only gives a docstring: `blur = add_docstring(_C.blur, "…")`.
-    fn documented(&self, value: NodeId, name: &str) -> Option<NodeId> {
+    fn documented(&self, value: NodeId) -> Option<NodeId> {
         let Node::Call(call) = self.graph.get(value) else { return None };
         let module = &self.graph.module;
         let last_name = |node: NodeId| module.last_name(node).map(|it| self.graph.text_of(it));
-        let [function, _] = module.calls.arguments(call) else { return None };
+        let [function, text] = module.calls.arguments(call) else { return None };
         let is_about_docs = last_name(module.calls[call].callee)?.contains("doc");
-        (is_about_docs && last_name(function.value) == Some(name)).then_some(function.value)
+        // A docstring may be put together, and then has no node.
+        let is_text = !matches!(self.graph.get(text.value), Node::Attribute(..) | Node::Defined(_));
+        (is_about_docs && is_text && last_name(function.value).is_some()).then_some(function.value)
     }
 
     /// Notes that the name at `span` is bound to a value, if that has the same name.

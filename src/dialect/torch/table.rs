@@ -6,8 +6,13 @@
 //!     CPU: add_out_cpu
 //! ```
 
+use super::names::{DERIVATIVE_PART, DERIVATIVES, UFUNC_SCOPE};
+use super::schema::signature;
 use super::{DEFAULT_BACKEND, KERNEL_SCOPE, NAMESPACE, TENSOR, operator, out_function};
-use crate::model::{Binding, Detail, Fact, Facts, Handle, HandleRoot, Place, Qualified, Role};
+use crate::model::{
+    Binding, Definition, Detail, Fact, Facts, Handle, HandleRoot, KeyUse, Place, Presence,
+    Qualified, Role, Spelling,
+};
 use crate::source::Span;
 use saphyr_parser::{Event, Parser};
 use std::sync::Arc;
@@ -21,14 +26,22 @@ struct TableItem {
     module: Option<String>,
     delegate: Option<String>,
     kernels: Vec<Binding>,
+    /// The overloads that the generator adds, each with its place: `add_.Scalar`.
+    generated: Vec<(String, Span)>,
+    /// How many more parameters than its schema its kernels have, unless they are not held to it.
+    extra_parameters: usize,
+    is_by_hand: bool,
 }
 
 fn kernel(name: &str, backend: &str) -> Binding {
-    Binding::Listed {
-        name: Qualified::new(name, KERNEL_SCOPE),
-        backend: backend.to_owned(),
-        is_implied: false,
-    }
+    // `kiln::fire` is `kiln::native::fire`.
+    let name = match name.rsplit_once("::") {
+        Some((outer, last)) if outer != UFUNC_SCOPE => {
+            Qualified::new(format!("{outer}::native::{last}"), "")
+        }
+        _ => Qualified::new(name, KERNEL_SCOPE),
+    };
+    Binding::Listed { name, backend: backend.to_owned(), is_implied: false }
 }
 
 impl TableItem {
@@ -57,6 +70,58 @@ impl TableItem {
         bindings
     }
 
+    /// The facts of the operator, and of the overloads that are generated from it.
+    fn facts(mut self) -> Vec<Fact> {
+        let generated = std::mem::take(&mut self.generated);
+        let Some(main) = self.fact() else { return Vec::new() };
+        let source = Binding::Operator {
+            key: format!("{NAMESPACE}::{}", main.name),
+            overload: main.overload.clone().unwrap_or_default(),
+        };
+        let mut facts = Vec::new();
+        for (written, span) in generated {
+            let (name, overload) = written.split_once('.').unwrap_or((&written, ""));
+            let definition = Definition {
+                bindings: vec![source.clone()],
+                is_secondary: true,
+                overrides: true,
+                ..Definition::default()
+            };
+            let place = Place {
+                spelling: Spelling::Piece,
+                pieces: vec![span],
+                ..Place::at(main.place.span)
+            };
+            facts.push(Fact {
+                name: name.to_owned(),
+                overload: Some(overload.to_owned()),
+                place,
+                detail: Detail::Definition(definition),
+                ..main.clone()
+            });
+        }
+        facts.insert(0, main);
+        facts
+    }
+
+    /// The fact of an entry in the table of derivatives, which repeats its operator's schema.
+    fn derivative(self) -> Option<Fact> {
+        let library = Handle::of(HandleRoot::Named(NAMESPACE.to_owned()));
+        let fact =
+            operator(&self.schema, Role::Reference, Place::at(self.span), library, Vec::new())?;
+        let added = signature(&self.schema).map(|signature| Binding::At {
+            file: None,
+            span: fact.place.span,
+            signature,
+        });
+        let used = KeyUse {
+            backend: Some(DERIVATIVE_PART.to_owned()),
+            added: added.map(Box::new),
+            ..KeyUse::new(Presence::Required)
+        };
+        Some(Fact { detail: Detail::Use(used), ..fact })
+    }
+
     fn fact(self) -> Option<Fact> {
         let library = Handle::of(HandleRoot::Named(NAMESPACE.to_owned()));
         let place = Place::at(self.span);
@@ -64,6 +129,7 @@ impl TableItem {
         fact.place.extent = fact.place.span;
         let variants = self.variants.as_deref().unwrap_or("function");
         if let Detail::Definition(definition) = &mut fact.detail {
+            definition.extra_parameters = (!self.is_by_hand).then_some(self.extra_parameters);
             if variants.contains("function") {
                 definition.groups.push(self.module.unwrap_or_default());
             }
@@ -96,11 +162,13 @@ impl Offsets<'_> {
 }
 
 /// Reads events, so aliases are never expanded. The entries before an error are kept.
-pub fn read_table(text: &str) -> Facts {
+pub fn read_table(path: &str, text: &str) -> Facts {
     /// How many lists and mappings are open in the table, in an entry, and in its `dispatch`.
     const TABLE: i32 = 1;
     const ENTRY: i32 = 2;
     const NESTED: i32 = 3;
+    let has_derivatives = path.ends_with(DERIVATIVES);
+    let schema_field = if has_derivatives { "name" } else { "func" };
     let mut facts = Facts::default();
     let mut entry = TableItem::default();
     let mut offsets = Offsets { text, characters: 0, bytes: 0 };
@@ -125,16 +193,35 @@ pub fn read_table(text: &str) -> Facts {
                 depth -= 1;
                 key = None;
                 if depth == TABLE {
-                    facts.facts.extend(std::mem::take(&mut entry).fact().map(Arc::new));
+                    let entry = std::mem::take(&mut entry);
+                    let found = if has_derivatives {
+                        Vec::from_iter(entry.derivative())
+                    } else {
+                        entry.facts()
+                    };
+                    facts.facts.extend(found.into_iter().map(Arc::new));
                 }
             }
             Event::Alias(_) => key = None,
             Event::Scalar(value, ..) => match (depth, key.take().as_deref()) {
+                // `dim -> int dim, int size` puts two parameters in the place of one, and `int size` adds one.
+                (NESTED, None) if field == "precomputed" => {
+                    entry.extra_parameters +=
+                        value.matches(',').count() + usize::from(!value.contains("->"));
+                }
                 (_, None) => key = Some(value.into_owned()),
-                (ENTRY, Some("func")) => {
+                (ENTRY, Some(name)) if name == schema_field => {
                     entry.span = offsets.scalar(place.start.index(), value.len());
                     entry.schema = value.into_owned();
                 }
+                (ENTRY, Some("autogen")) => {
+                    let start = offsets.scalar(place.start.index(), value.len()).start as usize;
+                    for name in value.split(',').map(str::trim) {
+                        let at = start + (name.as_ptr() as usize - value.as_ptr() as usize);
+                        entry.generated.push((name.to_owned(), Span::new(at, at + name.len())));
+                    }
+                }
+                (ENTRY, Some("manual_kernel_registration")) => entry.is_by_hand = true,
                 (ENTRY, Some("variants")) => entry.variants = Some(value.into_owned()),
                 (ENTRY, Some("python_module")) => entry.module = Some(value.into_owned()),
                 (ENTRY, Some("structured_delegate")) => entry.delegate = Some(value.into_owned()),
@@ -144,7 +231,7 @@ pub fn read_table(text: &str) -> Facts {
                 // `Generic: add (Half, Float)`: the kernels are generated around `ufunc::add`.
                 (NESTED, Some("Generic")) if field == "ufunc_inner_loop" => {
                     let name = value.split([' ', '(']).next().unwrap_or_default();
-                    entry.kernels.push(kernel(&format!("ufunc::{name}"), "CPU, CUDA"));
+                    entry.kernels.push(kernel(&format!("{UFUNC_SCOPE}::{name}"), "CPU, CUDA"));
                 }
                 _ => {}
             },

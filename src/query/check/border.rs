@@ -10,7 +10,7 @@ use super::missing::Missing;
 use super::structures::Structure;
 use super::{
     bindings, calls, ctypes, duplicates, jni, kernels, launches, listed, members, operators,
-    stand_ins, structures, stubs, unresolved, unused,
+    stand_ins, structures, stubs, tables, unresolved, unused,
 };
 use crate::catalog::Catalog;
 use crate::index::{CheckCache, Index, map_all};
@@ -114,7 +114,7 @@ impl<'c> Checker<'c> {
         sites.retain(|site| site.origin.as_ref().is_some_and(is_native));
         sema.exports.expect_targets(&sites);
         for site in &sites {
-            faults.extend(operators::kernel_faults(sema, site));
+            faults.extend(operators::kernel_faults(self.index, sema, site));
             faults.extend(bindings::binding_faults(sema, site));
         }
         faults
@@ -138,11 +138,16 @@ impl<'c> Checker<'c> {
             faults.extend(stubs::stubs(index, sema, file));
             faults.extend(listed::faults(index, sema, file));
             faults.extend(operators::fakes_in(index, sema, file));
+            faults.extend(tables::part_faults(index, sema, file));
+            faults.extend(tables::overload_faults(index, sema, file));
             found.untyped = in_ctypes.unless_typed;
             found.missing.members = members::absent_in(index, sema, &self.modules, file);
             found.missing.stand_ins = stand_ins::stand_ins_in(index, sema, file);
             found.missing.stand_ins.retain(|it| !it.is_bound());
             found.structures = structures::structures_in(index, sema, file);
+        }
+        if index.language(file) == Language::Yaml {
+            faults.extend(tables::faults(sema, file));
         }
         allow_for_tests(index, &mut faults);
         faults.extend(kernels::faults(index, sema, file));

@@ -6,7 +6,7 @@
 //! - A name is missing: `missing` hands it to `unresolved`, `members` or `stand_ins`. They ask
 //!   `gaps` whether all of the name's owner is known. If so, `known` words the error, and if not,
 //!   `near_miss` may warn.
-//! - Parameters disagree: `calls`, `stubs`, `operators`, `bindings`, `ctypes` and `structures`.
+//! - Parameters disagree: `calls`, `stubs`, `operators`, `tables`, `bindings`, `ctypes` and `structures`.
 //! - `jni`, `listed`, `duplicates` and `unused`.
 //!
 //! `kernels` and `launches` check device code, and `silence` and `baseline` drop what the user does not want to hear.
@@ -33,6 +33,7 @@ mod silence;
 mod stand_ins;
 mod structures;
 mod stubs;
+mod tables;
 mod unresolved;
 mod unused;
 mod widths;

@@ -3,12 +3,13 @@
 use super::fault::Fault;
 use crate::catalog::Catalog;
 use crate::index::Index;
-use crate::model::{Binding, Calling, FileId, Role, Site};
+use crate::model::{Binding, Calling, Fact, FileId, Role, Site};
 use crate::sema::cpp::KnownHead;
 use crate::sema::{Sema, torch};
+use crate::source::Span;
 
 /// The fault of a C++ kernel that fits no schema of its operator.
-fn kernel_fault(sema: &Sema, site: &Site) -> Option<Fault> {
+fn kernel_fault(index: &Index, sema: &Sema, site: &Site) -> Option<Fault> {
     if !matches!(site.fact()?.calling(), Calling::Typed { .. }) {
         return None;
     }
@@ -22,11 +23,36 @@ fn kernel_fault(sema: &Sema, site: &Site) -> Option<Fault> {
     if heads.iter().any(|head| head.has_this) {
         return None;
     }
-    for head in heads {
-        for (definition, schema) in &schemas {
-            let difference = torch::kernel_difference(&head, schema)?;
-            first.get_or_insert((head, definition, schema, difference));
-        }
+    let fits = |head: &KnownHead| {
+        schemas.iter().any(|(_, schema)| torch::registered_difference(head, schema).is_none())
+    };
+    // An overload that fits is the one that is meant, unless no build has both.
+    let is_rival = |one: &KnownHead, other: &KnownHead| {
+        let (one, other) = (one.code, other.code);
+        one.file == other.file
+            && one.has_body()
+            && other.has_body()
+            && index
+                .facts(one.file)
+                .exclude_each_other(one.callable.span.start, other.callable.span.start)
+    };
+    for head in
+        heads.iter().filter(|head| heads.iter().all(|other| !fits(other) || is_rival(head, other)))
+    {
+        let (definition, schema) = &schemas[0];
+        first = first
+            .or(torch::registered_difference(head, schema)
+                .map(|it| (*head, definition, schema, it)));
+    }
+    if first.is_none()
+        && let ([head], [(definition, schema)]) = (&heads[..], &schemas[..])
+    {
+        let name = torch::unmarked_output(head, schema)?;
+        let message = format!(
+            "{} returns nothing and marks no tensor with `!`, so a compiler may drop it; its kernel may write to `{name}`",
+            site.key.name
+        );
+        return Some(Fault::error(definition.clone(), "unmarked-mutation", message).into_warning());
     }
     let (KnownHead { code, .. }, definition, schema, difference) = first?;
     let message = format!("the kernel of {} {difference}", site.key.name);
@@ -55,7 +81,16 @@ fn fake_faults(index: &Index, sema: &Sema, site: &Site) -> Vec<Fault> {
     else {
         return faults;
     };
-    let schemas = sema.exports.schemas(site);
+    let mut schemas = sema.exports.schemas(site);
+    // `custom_op` makes the schema from its function, and hands a fake every argument.
+    if let [definition] = &sema.exports.definitions(&site.key)[..]
+        && matches!(definition.fact().map(Fact::calling), Some(Calling::Python(_)))
+        && let Some([Binding::At { signature: own, .. }]) = definition.fact().map(Fact::bindings)
+    {
+        let mut stated = own.clone();
+        stated.parameters.iter_mut().flatten().for_each(|it| it.default = Span::default());
+        schemas = vec![(definition.clone(), stated)];
+    }
     let misfits: Option<Vec<String>> =
         schemas.iter().map(|(_, it)| torch::fake_misfit(signature, it)).collect();
     if let Some([first, ..]) = misfits.as_deref() {
@@ -82,12 +117,24 @@ fn overload_fault(sema: &Sema, site: &Site) -> Option<Fault> {
 }
 
 /// The faults of what C++ registers for an operator. They may stand in other files.
-pub fn kernel_faults(sema: &Sema, site: &Site) -> Vec<Fault> {
+pub fn kernel_faults(index: &Index, sema: &Sema, site: &Site) -> Vec<Fault> {
     let mut faults = Vec::new();
     if site.key.is_operator() {
-        faults.extend(kernel_fault(sema, site).into_iter().flat_map(Fault::at_each_side));
+        faults.extend(kernel_fault(index, sema, site).into_iter().flat_map(Fault::at_each_side));
         if site.role == Role::Implementation {
             faults.extend(overload_fault(sema, site));
+        }
+        // A template's holes are filled before it is compiled.
+        let schema = site
+            .definition()
+            .and_then(|it| it.signature.as_ref())
+            .filter(|it| !it.text.contains(['{', '$', '@']));
+        if let Some(cause) = schema.and_then(torch::malformation) {
+            faults.push(Fault::error(
+                site.clone(),
+                "malformed-schema",
+                format!("the schema of {} {cause}", site.key.name),
+            ));
         }
     }
     faults

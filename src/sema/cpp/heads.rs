@@ -42,7 +42,7 @@ impl<'a> Cpp<'a> {
     pub fn head(&self, code: Located<'a>) -> Option<KnownHead<'a>> {
         let Callable { signature, extent, body, form, linkage, .. } = code.callable;
         let end = body.map_or(extent.end, |body| body.start);
-        let is_uncertain = !matches!(form, Form::Function | Form::Lambda)
+        let is_uncertain = !matches!(form, Form::Function | Form::Lambda | Form::Shape)
             || self
                 .catalog
                 .facts(code.file)

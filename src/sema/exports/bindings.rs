@@ -69,7 +69,7 @@ impl<'a> Exports<'a> {
     }
 
     /// The bodies and prototypes of the function or class that a binding names.
-    fn code_named_by(&self, site: &Site, binding: &Binding) -> Vec<Located<'a>> {
+    pub fn code_named_by(&self, site: &Site, binding: &Binding) -> Vec<Located<'a>> {
         let Some(reference) = reference_of(site, binding) else { return Vec::new() };
         let mut found = self.cpp.resolve(reference).all();
         // Two modules may each have a body for one prototype.

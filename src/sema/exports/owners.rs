@@ -166,7 +166,13 @@ impl<'a> Exports<'a> {
                     let container = Container { table: fact.table, module };
                     (Key::new(name, kind, container, &fact.dialect), holder.home)
                 };
-                self.holders_of(file, handle).into_iter().map(attribute).collect()
+                let mut holders = self.holders_of(file, handle);
+                if let HandleRoot::Symbol { symbol, .. } = &handle.root
+                    && fact.definition().is_some_and(|it| it.is_returned_name)
+                {
+                    holders.retain(|holder| holder.dotted != symbol.name());
+                }
+                holders.into_iter().map(attribute).collect()
             }
         }
     }

@@ -4,6 +4,7 @@
 //! that is in force, the slots of a dispatch stub, and the overriders of a virtual method.
 
 use super::Graph;
+use crate::dialect::torch;
 use crate::model::{
     CallForm, CallId, Callable, Certainty, Field, FileId, Form, Linkage, Operand, Qualified, Tag,
 };
@@ -216,6 +217,23 @@ impl<'a> Graph<'_, 'a> {
                     .filter(|it| it.callable.form == Form::Table && it.file != at.user.file),
             );
         }
+        // The generator declares the kernels that PyTorch's table lists.
+        let is_in_kernels =
+            name.qualifier().map_or(at.scope.starts_with(torch::KERNEL_SCOPE), |it| it == "native");
+        if form == CallForm::Plain && is_in_kernels && self.exports.is_listed_kernel(word) {
+            let listed = Qualified::new(word, torch::KERNEL_SCOPE);
+            let bodies = self
+                .cpp
+                .resolve(Reference {
+                    name: &listed,
+                    class: None,
+                    ..reference.reaching(Reach::Scope)
+                })
+                .bodies;
+            let fitting =
+                bodies.into_iter().filter(|it| *it != at.user && !callees.certain.contains(it));
+            callees.certain.extend(fitting.collect::<Vec<_>>());
+        }
         let is_foreign = name.parts().any(|part| part == "std")
             || (form == CallForm::Plain && self.catalog.rules().is_runtime_function(word));
         if callees.is_declared || !callees.certain.is_empty() || is_foreign {
@@ -239,6 +257,10 @@ impl<'a> Graph<'_, 'a> {
         {
             return callees;
         }
+        // A stub may be handed to a function that calls it.
+        if form == CallForm::Mention && torch::is_like_stub(word) {
+            return Callees { certain: self.slots(word), ..callees };
+        }
         // What is only mentioned is mostly a constant, or a field.
         if form == CallForm::Mention
             && self.cpp.callables_answering(Tag::Callable.of(word)).is_empty()
@@ -261,7 +283,7 @@ impl<'a> Graph<'_, 'a> {
         callees
     }
 
-    fn slots(&self, name: &str) -> Vec<Located<'a>> {
+    pub fn slots(&self, name: &str) -> Vec<Located<'a>> {
         let mut all = self.cpp.callables(Tag::Callable.of(name));
         all.retain(|found| found.callable.form == Form::Slot);
         all

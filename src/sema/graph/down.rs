@@ -4,7 +4,8 @@ use super::Graph;
 use super::backends::{keep_running, may_serve};
 use super::leaves::Reason;
 use super::node::{CallNode, CallSite, Edge, Leaf, Via, distinct};
-use crate::model::{Form, Kind, Role, Site, Table};
+use crate::dialect::torch;
+use crate::model::{Form, Kind, Qualified, Role, Site, Table};
 use crate::sema::Located;
 use crate::sema::exports::{BoundCode, Target};
 use crate::sema::python::Run;
@@ -53,6 +54,9 @@ impl<'a> Graph<'_, 'a> {
                 None => overloads.push((overload, self.bound_by(registration))),
             }
         }
+        for (_, edges) in &mut overloads {
+            self.add_ufunc_launches(edges);
+        }
         let is_bound = overloads.iter().any(|(_, edges)| !edges.is_empty());
         let mut edges = Vec::new();
         for (_, mut kernels) in overloads {
@@ -90,6 +94,25 @@ impl<'a> Graph<'_, 'a> {
         }
         self.order_backends(&mut edges);
         edges
+    }
+
+    /// Adds the function that the generated CUDA kernel of a ufunc calls.
+    fn add_ufunc_launches(&self, edges: &mut Vec<Edge<'a>>) {
+        let is_ufunc = |edge: &&Edge| {
+            edge.to
+                .code()
+                .is_some_and(|it| it.callable.path.parts().any(|part| part == torch::UFUNC_SCOPE))
+        };
+        let Some(call_site) = edges
+            .iter()
+            .find(is_ufunc)
+            .map(|edge| CallSite { label: Some("CUDA".to_owned()), ..edge.call_site.clone() })
+        else {
+            return;
+        };
+        for launcher in self.functions_named(&Qualified::new(torch::UFUNC_LAUNCHER, "")) {
+            edges.push(Edge { to: CallNode::Code(launcher), call_site: call_site.clone() });
+        }
     }
 
     /// The edges from one registration to its code. A prototype counts only if there is no body.

@@ -7,6 +7,7 @@ use super::Graph;
 use super::calls::{CallInCode, Callees};
 use super::leaves::Reason;
 use super::node::{CallNode, CallSite, Edge, Leaf, Via};
+use crate::dialect::torch::TENSOR;
 use crate::model::{
     Binding, CallForm, CallId, Facts, FileId, Form, Key, Kind, Linkage, Operand, Processor,
     Qualified, Role, Site, Table,
@@ -110,6 +111,16 @@ impl<'a> Graph<'_, 'a> {
                 }
                 let offset = part.offset.unwrap_or(call.span.start);
                 let at = CallInCode { user: part.user, scope: &scope, offset, file, call: id };
+                if let Some(operator) = self.operator_run(&at) {
+                    if !self.exports.is_plumbing(&operator.key) {
+                        let call_site = CallSite {
+                            is_guess: part.call_site.as_ref().is_some_and(|it| it.is_guess),
+                            ..CallSite::new(Via::Call, file, call.span)
+                        };
+                        edges.push(Edge { to: CallNode::Key(Box::new(operator)), call_site });
+                    }
+                    continue;
+                }
                 let own = part
                     .derived
                     .map(|derived| self.in_derived(derived, file, id))
@@ -145,23 +156,7 @@ impl<'a> Graph<'_, 'a> {
                         });
                     }
                 }
-                let known = edges.len();
-                if !callees.is_declared
-                    && self.exports.is_composite(function)
-                    && let Some(site) = self.operator_use(file, id)
-                {
-                    let call_site = CallSite::new(Via::Call, file, call.span);
-                    edges.extend(
-                        self.nodes_of(&site)
-                            .into_iter()
-                            .map(|to| Edge { to, call_site: call_site.clone() }),
-                    );
-                }
-                if words.is_none()
-                    && edges.len() == known
-                    && callees.certain.is_empty()
-                    && callees.likely.is_empty()
-                {
+                if words.is_none() && callees.certain.is_empty() && callees.likely.is_empty() {
                     edges.extend(self.native_leaf(&at, &callees).map(Edge::to_leaf));
                 }
             }
@@ -249,12 +244,43 @@ impl<'a> Graph<'_, 'a> {
         }
     }
 
-    /// The use of an operator that the call of a generated function is, such as `at::mm(a, b)`.
-    fn operator_use(&self, file: FileId, id: CallId) -> Option<Site> {
-        let facts = self.catalog.facts(file);
-        let call = &facts.calls[id];
-        let name = facts.callee(call).filter(|_| call.form == CallForm::Plain)?;
-        Some(Site::new(self.exports.operator_called(&name)?, Role::Reference, file, call.span))
+    /// The operator that a call runs through a generated function, such as `at::mm(a, b)` or `a.mm(b)`.
+    fn operator_run(&self, at: &CallInCode<'_, 'a>) -> Option<Site> {
+        let facts = self.catalog.facts(at.file);
+        let call = &facts.calls[at.call];
+        let operator = self.exports.operator_of_call(at.file, call)?;
+        match facts.callee(call) {
+            // Without a qualifier, a name in `at::native` is first that of a kernel.
+            Some(name) if name.qualifier().is_none() => {
+                let callees = self.callees(at);
+                let is_own = |it: &Located| *it != at.user;
+                (!callees.certain.iter().chain(&callees.likely).any(is_own)
+                    && self.is_given_tensor(at))
+                .then_some(operator)
+            }
+            // `at::cuda::empty(…)` may be written by hand.
+            Some(name) if name.parts().count() > 2 && self.callees(at).is_declared => None,
+            Some(_) => Some(operator),
+            // `x.max()` and `x.round()` in code on numbers are no tensor's.
+            None => (at.user.callable.processor == Processor::Host
+                && at.user.callable.signature.text.contains(TENSOR))
+            .then_some(operator),
+        }
+    }
+
+    /// Whether the first argument of a call is a parameter that is a tensor, as it is not in `max(rows, 1)`.
+    fn is_given_tensor(&self, at: &CallInCode<'_, 'a>) -> bool {
+        let facts = self.catalog.facts(at.file);
+        let Some(Operand::Local(first)) = facts.calls.arguments(at.call).first().map(|it| it.value)
+        else {
+            return false;
+        };
+        let signature = &at.user.callable.signature;
+        let mut parameters = signature.parameters().iter();
+        parameters.any(|it| {
+            facts.names.is(first, it.name.of(&signature.text))
+                && it.stated_type.of(&signature.text).contains(TENSOR)
+        })
     }
 
     /// The keys that a function looks up by a string.

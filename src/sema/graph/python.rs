@@ -5,7 +5,7 @@ use super::leaves::{Reason, written_callee};
 use super::node::{CallNode, CallSite, Edge, Leaf, Via};
 use crate::model::python::{Node, NodeId, Receiver};
 use crate::model::{
-    CallForm, CallId, Callable, FileId, Form, Kind, Linkage, Presence, Role, Site, Tag,
+    CallForm, CallId, Callable, FileId, Form, Key, Kind, Linkage, Presence, Role, Site, Tag,
 };
 use crate::sema::exports::FileFact;
 use crate::sema::python::{Alternative, Expression, Ground, NativeRef, PyDef, Run, Value};
@@ -107,7 +107,19 @@ impl<'a> Graph<'_, 'a> {
         let at = Expression { file, node: NodeId::UNKNOWN, frame: run.frame };
 
         let crossings = self.crossings(function, &calls, &is_inside);
-        let mut edges: Vec<Edge> = crossings.iter().flat_map(|site| self.edges_to(site)).collect();
+        let is_plumbing = |key: &Key| {
+            self.exports.is_plumbing(key)
+                || self
+                    .exports
+                    .operators_behind(key)
+                    .iter()
+                    .any(|it| self.exports.is_plumbing(&it.key))
+        };
+        let mut edges: Vec<Edge> = crossings
+            .iter()
+            .filter(|site| !is_plumbing(&site.key))
+            .flat_map(|site| self.edges_to(site))
+            .collect();
         for &id in &calls {
             let span = module.calls[id].span;
             // A stand-in is not run, and a guess must not hide what Python itself has.

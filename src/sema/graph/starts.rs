@@ -2,12 +2,13 @@
 
 use super::Graph;
 use super::calls::CallInCode;
-use super::node::CallNode;
+use super::node::{CallNode, distinct};
 use crate::model::python::NodeId;
 use crate::model::{CallForm, Callable, FileId, Form, Lookup, Qualified, Tag};
 use crate::sema::Located;
 use crate::sema::cpp::Reference;
 use crate::sema::python::Expression;
+use crate::source::spelling::is_distinctive;
 use crate::source::{Family, Span};
 
 impl<'a> Graph<'_, 'a> {
@@ -73,6 +74,19 @@ impl<'a> Graph<'_, 'a> {
         edges
             .filter(|edge| !edge.call_site.is_guess && edge.to.code().is_some())
             .map(|edge| edge.to)
+            .collect()
+    }
+
+    /// The functions that are put in the dispatch stub of a name, for every backend.
+    pub fn held_by_stub(&self, name: &str) -> Vec<Located<'a>> {
+        let slots = if is_distinctive(name) && self.exports.has_operator_tables() {
+            self.slots(name)
+        } else {
+            Vec::new()
+        };
+        distinct(slots.into_iter().flat_map(|slot| self.native_edges(slot, None)).collect())
+            .iter()
+            .filter_map(|edge| edge.to.code())
             .collect()
     }
 

@@ -3,6 +3,7 @@
 use super::Graph;
 use super::backends::may_serve;
 use super::node::{CallNode, CallSite, Identity};
+use crate::dialect::torch;
 use crate::model::{Linkage, Processor};
 use crate::sema::Located;
 use crate::sema::cpp::is_getter;
@@ -86,9 +87,21 @@ impl<'a> Graph<'_, 'a> {
             .filter(|language| language.is_in(Family::Python))
     }
 
-    fn is_followed(&self, node: &CallNode, options: &TraceOptions) -> bool {
+    fn is_of_core(&self, code: Located) -> bool {
+        self.exports.has_operator_tables()
+            && code.callable.path.parts().any(torch::is_core)
+            && !self.catalog.facts(code.file).has_launches()
+    }
+
+    fn is_followed(&self, node: &CallNode, depth: u32, options: &TraceOptions) -> bool {
         match node {
             CallNode::Leaf(_) => false,
+            // Its checks and containers would fill the trace.
+            CallNode::Code(code)
+                if depth > 0 && options.direction == Direction::Down && self.is_of_core(*code) =>
+            {
+                false
+            }
             _ if options.all => true,
             // A test is an entry point, and so are the helpers beside it.
             CallNode::Use(site, _) => !self.catalog.is_test(site.file),
@@ -130,7 +143,7 @@ impl<'a> Graph<'_, 'a> {
             let level = walked.nodes[walked.edges.len()..].to_vec();
             let mut is_followed = Vec::new();
             for node in &level {
-                let is_wanted = self.is_followed(node, options);
+                let is_wanted = self.is_followed(node, depth, options);
                 let is_within = is_wanted && self.spend(&mut spent, node, options.direction);
                 if is_wanted && !is_within {
                     cut.get_or_insert(depth);
@@ -175,7 +188,7 @@ impl<'a> Graph<'_, 'a> {
         let is_cut = options.all
             && walked.nodes[walked.edges.len()..]
                 .iter()
-                .any(|node| self.is_followed(node, options));
+                .any(|node| self.is_followed(node, deepest, options));
         is_cut.then(|| cut_at(deepest))
     }
 

@@ -56,6 +56,7 @@ mod stars;
 mod stubs;
 mod summaries;
 mod targets;
+mod tensors;
 mod text;
 mod typed;
 mod unfollowed;

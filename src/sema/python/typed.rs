@@ -5,12 +5,12 @@
 
 use super::native::{Candidate, Ground, NativePath, NativeRef};
 use super::value::{Alternative, Given, Lazy, Value};
-use super::{Evaluator, Stage, calls, members, stubs};
+use super::{Evaluator, Stage, calls, stubs, tensors};
 use crate::dialect::torch::TENSOR;
 use crate::model::{Key, Kind, Table};
+use crate::sema::Evidence;
 use crate::sema::exports::{Exports, Gives, Literal, candidates};
 use crate::sema::ty::{NamedType, Ty};
-use crate::sema::{Evidence, torch};
 use crate::source::limits;
 use crate::source::spelling::is_distinctive;
 use std::rc::Rc;
@@ -65,6 +65,9 @@ pub fn result(ev: &Evaluator, refs: &[NativeRef], arguments: &[Given]) -> Value 
         && first.name() == "__new__"
     {
         return ev.force(class).contents().map(|class| calls::instance_of(ev, class));
+    }
+    if let Some(tensor) = tensors::given_by_hand(ev, refs) {
+        return tensor;
     }
     if let Some(exports) = exports_for(ev, refs) {
         let mut targets = exports.first_defined(None, refs);
@@ -153,6 +156,9 @@ fn is_guessed(native: &NativeRef) -> bool {
 
 /// What a native name holds, for whoever looks into it.
 pub fn held_by<'a>(ev: &Evaluator<'a>, refs: &[NativeRef]) -> Value {
+    if let Some(tensor) = tensors::given_by_hand(ev, refs) {
+        return tensor;
+    }
     let Some(exports) = exports_for(ev, refs) else { return from_outside(refs) };
     let held = |exports: &Exports<'a>, target: Candidate| match target.key.kind {
         Kind::Field | Kind::Constant => given_by(ev, exports, &target, &[]),
@@ -286,9 +292,7 @@ impl Converter<'_, '_> {
             && !self.source.is_guess()
             && self.exports.has_operator_tables()
         {
-            let package =
-                members::import_value(self.ev.modules.import(class.place.file, 0, torch::PACKAGE));
-            return self.ev.attribute(&package, TENSOR).map(|it| calls::instance_of(self.ev, it));
+            return self.ev.tensor(class.place.file);
         }
         match class.alias(&self.exports.cpp) {
             Some(_) if aliases == 0 => {

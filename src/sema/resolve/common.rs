@@ -3,10 +3,14 @@
 //! A native class may have one of them too, but an unknown object with it is most likely a string,
 //! a container, a file, an array or a tensor.
 
-#[rustfmt::skip]
 pub fn is_common_attribute(name: &str) -> bool {
-    is_special_attribute(name) || matches!(name,
-        // Python's own types, and the standard library
+    is_special_attribute(name) || is_of_python_itself(name) || is_of_arrays(name)
+}
+
+/// Whether Python's own types or its standard library have an attribute.
+#[rustfmt::skip]
+pub fn is_of_python_itself(name: &str) -> bool {
+    matches!(name,
         "add" | "add_argument" | "append" | "args" | "as_posix" | "bit_length" | "capitalize"
         | "center" | "clear" | "close" | "conjugate" | "copy" | "count" | "debug" | "decode"
         | "difference" | "discard" | "encode" | "end" | "endswith" | "error" | "exists" | "extend"
@@ -17,9 +21,14 @@ pub fn is_common_attribute(name: &str) -> bool {
         | "real" | "remove" | "replace" | "result" | "reverse" | "rsplit" | "rstrip" | "seek"
         | "setdefault" | "sort" | "split" | "splitlines" | "start" | "startswith" | "step" | "stop"
         | "strip" | "title" | "to_bytes" | "union" | "update" | "upper" | "value" | "values"
-        | "wait" | "write" | "write_text"
+        | "wait" | "write" | "write_text")
+}
+
+#[rustfmt::skip]
+fn is_of_arrays(name: &str) -> bool {
+    matches!(name,
         // cffi's `ffi`
-        | "addressof" | "from_buffer" | "from_handle" | "new" | "new_handle" | "sizeof"
+        "addressof" | "from_buffer" | "from_handle" | "new" | "new_handle" | "sizeof"
         // NumPy's arrays, and the tensors of the frameworks
         | "T" | "abs" | "all" | "any" | "argmax" | "argmin" | "as_strided" | "astype" | "backward"
         | "base" | "bool" | "clone" | "contiguous" | "copy_" | "cpu" | "cuda" | "cuda_stream"

@@ -5,7 +5,7 @@
 //! something decides.
 
 use super::Resolver;
-use super::common::{is_common_attribute, is_special_attribute};
+use super::common::{is_common_attribute, is_of_python_itself, is_special_attribute};
 use super::name::{Effort, Occasion, add_targets};
 use super::resolution::Gap;
 use crate::dialect::torch;
@@ -13,6 +13,7 @@ use crate::model::python::{Node, NodeId};
 use crate::model::{Call, Home, Key, Kind, Site, Table};
 use crate::sema::exports::candidates;
 use crate::sema::python::{Candidate, Ground, Guess, NativePath, NativeRef, Stage};
+use crate::sema::torch::PACKAGE;
 use crate::sema::{Evidence, keep_best};
 use crate::source::spelling::is_distinctive;
 use std::cell::OnceCell;
@@ -20,7 +21,7 @@ use std::rc::Rc;
 
 type Finder = fn(&Case) -> Vec<Site>;
 
-const FINDERS: [(Evidence, Finder); 11] = [
+const FINDERS: [(Evidence, Finder); 12] = [
     (Evidence::StandIn, replacing_stand_in),
     (Evidence::ListedSources, listed_in_sources),
     (Evidence::LoadedModule, of_loaded_module),
@@ -29,6 +30,7 @@ const FINDERS: [(Evidence, Finder); 11] = [
     (Evidence::ClassName, of_named_namespace),
     (Evidence::WrappingClass, of_wrapping_class),
     (Evidence::VariableName, like_variable),
+    (Evidence::TensorMethod, of_tensor),
     (Evidence::OnlyMember, only_member),
     (Evidence::DistinctiveName, by_name_alone),
     (Evidence::VariableName, of_named_library),
@@ -403,6 +405,39 @@ fn like_variable(case: &Case) -> Vec<Site> {
         is_named_after(case.at.receiver.unwrap_or(""), owner_of(site))
             && (is_member || is_distinctive(case.name()))
     })
+}
+
+/// `x.transpose(0, 1)`, in a file that names PyTorch, where its source is in the workspace.
+fn of_tensor(case: &Case) -> Vec<Site> {
+    let Resolver { exports, catalog, .. } = case.resolver;
+    let name = case.name();
+    let is_of_other_package = case
+        .route()
+        .is_some_and(|path| path.package.is_none() && !path.dotted.starts_with(PACKAGE));
+    if !exports.has_operator_tables()
+        || !case.is_on_unknown()
+        || case.guess.ground == Ground::Unbound
+        || is_of_other_package
+    {
+        return Vec::new();
+    }
+    // A layer has `to` and `float` too, and a list `index` and `sort`.
+    let is_layer = case.at.receiver.is_some_and(|it| {
+        ["model", "module", "net"].iter().any(|end| it.to_lowercase().ends_with(end))
+    });
+    let names_torch = catalog.facts(case.at.file).names.find(PACKAGE).is_some();
+    if !case.at.is_called || !names_torch || is_layer || is_of_python_itself(name) {
+        return Vec::new();
+    }
+    let member = case.resolver.python(Stage::Source).tensor_attribute(case.at.file, name);
+    let found = case.resolver.look_up(case.at.file, &member).targets;
+    let mut sites: Vec<Site> =
+        found.iter().flat_map(|it| exports.definitions(&it.key).first().cloned()).collect();
+    // The table of methods that are bound by hand may be given to its class by generated code.
+    if sites.is_empty() && member.definitions().next().is_none() {
+        sites = case.exports(|site| owner_of(site) == torch::HAND_WRITTEN_METHODS);
+    }
+    sites
 }
 
 /// `thing.heat`, where only one class has a `heat`.

@@ -22,6 +22,7 @@ mod identity;
 mod mentions;
 mod missing;
 mod name;
+mod parts;
 mod references;
 mod resolution;
 mod sieve;

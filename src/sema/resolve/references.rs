@@ -31,6 +31,7 @@ impl Resolver<'_> {
         if key.table().holds_facts() && !key.table().has_modules() {
             needles.extend(self.exports.needles_for(key.into()));
         }
+        needles.extend(self.exports.generated_callers(key).iter().map(|it| Tag::Symbol.of(it)));
         self.catalog.expect(&needles);
 
         let mut sites = self.exports.every_definition(key).to_vec();
@@ -47,6 +48,7 @@ impl Resolver<'_> {
                     uses.retain(|site| !site.is_guess());
                 }
                 sites.extend(uses);
+                sites.extend(self.exports.generated_uses(key));
             }
         }
         sites.extend(self.exports.sites_resolving_to(key));

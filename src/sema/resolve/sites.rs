@@ -241,12 +241,16 @@ impl Resolver<'_> {
     }
 
     /// The keys that the name under a cursor would have, defined or not, and that name's span.
-    pub fn spelled_at(&self, file: FileId, offset: u32) -> Option<(Vec<Key>, Span)> {
+    pub fn spelled_at(&self, file: FileId, offset: u32) -> Option<(Vec<Candidate>, Span)> {
         let facts = self.facts_with(file, self.python(Stage::Source).facts_at(file, offset));
         let is_here =
             |fact: &Fact| fact.role() == Role::Reference && fact.place.span.contains(offset);
         if let Some((_, fact)) = facts.iter().find(|(_, fact)| is_here(fact)) {
-            let keys = self.exports.sites_of(file, fact).into_iter().map(|site| site.key);
+            let keys = self
+                .exports
+                .sites_of(file, fact)
+                .into_iter()
+                .map(|site| Candidate::spelled(site.key, site.presence));
             return Some((keys.collect(), fact.place.span));
         }
         let facts = self.catalog.facts(file);
@@ -256,7 +260,7 @@ impl Resolver<'_> {
             self.resolve_value(Occasion::of_use(file, facts, used), &value, Effort::Proof);
         let spelled =
             resolution.spelled_but_unfound().flat_map(|native| self.exports.spelled_keys(native));
-        Some((spelled.map(|candidate| candidate.key).collect(), used.span))
+        Some((spelled.collect(), used.span))
     }
 
     /// The sites of a use. With `wanted`, those of keys in other tables may be left out.

@@ -1,11 +1,15 @@
 //! The names that PyTorch's generator gives to the operators of its tables.
 
-use super::{PACKAGE, operator_key};
-use crate::dialect::torch::{self, CALLER_SCOPE, NAMESPACE, TENSOR};
-use crate::model::{Binding, Key, Kind, ModuleRule, Qualified, Site, Table};
+use super::PACKAGE;
+use crate::dialect::torch::{self, CALLER_SCOPE, TENSOR};
+use crate::model::{
+    Binding, Call, CallForm, Certainty, Fact, FileId, Key, Kind, ModuleRule, NameId, Operand,
+    Presence, Qualified, Role, Site, Table, Tag,
+};
+use crate::sema::Evidence;
 use crate::sema::exports::{Exports, candidates};
 use crate::sema::python::{Candidate, NativePath};
-use crate::sema::{Evidence, Located};
+use std::sync::Arc;
 
 impl<'a> Exports<'a> {
     /// The operators of a name that a table puts into a Python module or class.
@@ -51,43 +55,167 @@ impl<'a> Exports<'a> {
         operators
     }
 
-    /// The operator behind a generated C++ function: `aten::mm` for `at::mm` and `at::mm_out`.
-    pub fn operator_called(&self, function: &Qualified) -> Option<Key> {
-        let (scope, name) = function.written.rsplit_once("::")?;
-        let name = torch::operator_of_out_function(name).unwrap_or(name);
-        let key = operator_key(format!("{NAMESPACE}::{name}"));
-        let mut listed = (scope == CALLER_SCOPE).then(|| self.listed_operators(name))?.into_iter();
-        listed.find(|site| site.key.same(&key)).map(|site| site.key)
+    /// The first entry of the operator that a generated C++ function calls: `aten::mm` for `at::mm`, `at::mm_out`,
+    /// `at::cuda::mm` and `at::_ops::mm::call`.
+    pub fn operator_called(&self, function: &Qualified) -> Option<Site> {
+        if !self.has_operator_tables() {
+            return None;
+        }
+        let mut parts = function.written.split("::").skip_while(|it| *it != torch::OVERLOAD_SCOPE);
+        if let Some(overload) = parts.nth(1) {
+            return self.overload_joined_as(overload);
+        }
+        let (scope, name) = function.written.rsplit_once("::").unwrap_or(("", &function.written));
+        // Without a qualifier, it is found in the namespace around the call.
+        let is_inside = scope.is_empty() && function.scope.split("::").next() == Some(CALLER_SCOPE);
+        if !is_inside {
+            torch::backend_of_scope(scope)?;
+        }
+        let mut listed = self.listed_operators(name);
+        if listed.is_empty() {
+            listed = self.listed_operators(torch::operator_of_function(name));
+        }
+        listed.into_iter().next().map(|site| Site { overload: None, ..site })
+    }
+
+    /// The same for a call such as `x.mm(y)`, where `x` may be a tensor.
+    pub fn method_called(&self, name: &str) -> Option<Site> {
+        let first = self
+            .operators_in(&TENSOR.to_owned(), name.strip_suffix("_symint").unwrap_or(name))
+            .into_iter()
+            .next()?;
+        Some(Site { overload: None, ..first })
+    }
+
+    /// The first entry of the operator that a call in C++ runs, if it runs one.
+    pub fn operator_of_call(&self, file: FileId, call: &Call<Operand>) -> Option<Site> {
+        let facts = self.catalog.facts(file);
+        let is_tensor = |class: NameId| {
+            let class = Qualified::name_in(&facts.names[class]);
+            // `auto y = at::mm(a, b);` has the function's name for its class.
+            matches!(class, TENSOR | "Variable" | "MaybeOwned")
+                || !self.listed_operators(class).is_empty()
+        };
+        match call.callee {
+            _ if call.form != CallForm::Plain || !self.has_operator_tables() => None,
+            Operand::Name { .. } => self.operator_called(&facts.callee(call)?),
+            Operand::Member { name, class } if class.is_none_or(is_tensor) => {
+                self.method_called(&facts.names[name])
+            }
+            Operand::OfField { name, .. } => self.method_called(&facts.names[name]),
+            _ => None,
+        }
+    }
+
+    /// The entry whose name and overload are joined as in `add_Tensor`.
+    pub fn overload_joined_as(&self, joined: &str) -> Option<Site> {
+        let ends = joined.match_indices('_').map(|(at, _)| at).chain([joined.len()]);
+        let mut entries = ends.flat_map(|end| self.listed_operators(&joined[..end]));
+        entries.find(|it| {
+            torch::joined(Key::last_name(&it.key.name), it.overload.as_deref().unwrap_or(""))
+                == joined
+        })
+    }
+
+    /// Whether all that an operator does is to allocate, to view or to copy.
+    pub fn is_plumbing(&self, operator: &Key) -> bool {
+        let name = Key::last_name(&operator.name);
+        let entries = self.listed_operators(name);
+        let mut schemas = entries
+            .iter()
+            .filter(|it| it.key.same(operator))
+            .filter_map(|it| it.definition()?.signature.as_ref());
+        schemas.next().is_some_and(|schema| torch::is_plumbing(name, schema))
     }
 
     /// The last names of the generated C++ functions that call an operator.
     pub fn generated_callers(&self, operator: &Key) -> Vec<String> {
         let name = Key::last_name(&operator.name);
-        if self.listed_operators(name).is_empty() {
-            return Vec::new();
+        if self.listed_operators(name).iter().any(|it| it.key.same(operator)) {
+            torch::functions_of_operator(name)
+        } else {
+            Vec::new()
         }
-        vec![name.to_owned(), torch::out_function(name)]
+    }
+
+    /// The calls of those in C++. That of a method is a guess, unless its object is stated to be a tensor.
+    pub fn generated_uses(&self, operator: &Key) -> Vec<Site> {
+        let words = self.generated_callers(operator);
+        let mut sites = Vec::new();
+        for file in
+            self.catalog.mentioning(&words.iter().map(|it| Tag::Symbol.of(it)).collect::<Vec<_>>())
+        {
+            let facts = self.catalog.facts(file);
+            for call in facts.calls.all().iter().filter(|call| {
+                !call.is_copy
+                    && facts.callee_word(call).is_some_and(|word| words.iter().any(|it| it == word))
+            }) {
+                sites.extend(self.generated_use(file, call).filter(|site| site.key.same(operator)));
+            }
+        }
+        sites
+    }
+
+    /// The use of an operator that a call in C++ is.
+    pub fn generated_use(&self, file: FileId, call: &Call<Operand>) -> Option<Site> {
+        let entry = self.operator_of_call(file, call)?;
+        let facts = self.catalog.facts(file);
+        let is_sure = match call.callee {
+            Operand::Name { written, .. } => facts.names[written].contains("::"),
+            Operand::Member { class, .. } => class.is_some(),
+            _ => false,
+        };
+        // Without a qualifier it may be the file's own function, or a kernel of that name.
+        if !is_sure
+            && facts
+                .callee(call)
+                .is_some_and(|name| !self.cpp.callables_in(file, name.name()).is_empty())
+        {
+            return None;
+        }
+        let site = Site {
+            overload: entry.overload,
+            presence: Presence::Possible,
+            ..Site::new(entry.key, Role::Reference, file, call.span)
+        };
+        Some(site.at_most(Certainty::guessed_if(!is_sure)))
     }
 
     /// The entries of a table that may imply a function as their kernel, and so do not spell it.
     pub fn entries_implying(&self, function: &str) -> Vec<Site> {
-        self.listed_operators(torch::operator_of_out_function(function).unwrap_or(function))
+        self.listed_operators(torch::operator_of_function(function))
     }
 
-    /// Whether a function is an operator's kernel that is made of other operators. A backend's own
-    /// kernel calls those too, but only to allocate and to copy.
-    pub fn is_composite(&self, function: Located) -> bool {
-        let names = self.operators.composites.get_or_init(|| {
+    /// Whether a table names a function as a kernel. The generator declares those, and no header does.
+    pub fn is_listed_kernel(&self, function: &str) -> bool {
+        let names = self.operators.kernels.get_or_init(|| {
             let facts =
                 self.operator_tables().iter().flat_map(|file| &self.catalog.facts(*file).facts);
-            let name = |binding: &'a Binding| match binding {
-                Binding::Listed { name, backend, .. } if torch::is_composite(backend) => {
-                    Some(name.name())
-                }
-                _ => None,
-            };
-            facts.flat_map(|fact| fact.bindings()).filter_map(name).collect()
+            facts
+                .flat_map(|fact| fact.bindings())
+                .filter_map(Binding::function)
+                .map(Qualified::name)
+                .collect()
         });
-        names.contains(function.callable.name())
+        names.contains(function)
+    }
+
+    /// The entries that name a function as a kernel, which the generator makes a class for.
+    pub fn entries_listing(&self, function: &str) -> Vec<Site> {
+        let mut found = Vec::new();
+        for &file in self.operator_tables() {
+            let lists = |fact: &&Arc<Fact>| {
+                fact.bindings().iter().filter_map(Binding::function).any(|it| it.name() == function)
+            };
+            found.extend(
+                self.catalog
+                    .facts(file)
+                    .facts
+                    .iter()
+                    .filter(lists)
+                    .map(|fact| (file, fact.clone())),
+            );
+        }
+        self.sites_of_all(&found)
     }
 }

@@ -2,14 +2,17 @@
 //! names that its generator derives from `native_functions.yaml`.
 //!
 //! `operators` finds an operator's schemas and kernels, `generated` goes from a generated name to its
-//! operator, and `schemas` compares a schema with a kernel or a fake. How single files spell all that
+//! operator, `parts` has its derivative and its shape function, and `schemas` compares a schema with a kernel or a fake. How single files spell all that
 //! is in `dialect/torch`.
 
 mod generated;
 mod operators;
+mod parts;
 mod schemas;
 
-pub use schemas::{fake_misfit, is_scripted, kernel_difference, spreads_list};
+pub use schemas::{
+    fake_misfit, is_scripted, malformation, registered_difference, spreads_list, unmarked_output,
+};
 
 use super::python::{Candidate, NativePath};
 use crate::model::{FileId, Key, Kind, Presence, Table};
@@ -22,8 +25,9 @@ pub const PACKAGE: &str = "torch";
 #[derive(Default)]
 pub struct Operators<'a> {
     tables: OnceCell<Vec<FileId>>,
-    /// The names of the functions that implement an operator with others.
-    composites: OnceCell<FxHashSet<&'a str>>,
+    derivatives: OnceCell<Vec<FileId>>,
+    /// The names of the functions that the tables have as kernels.
+    kernels: OnceCell<FxHashSet<&'a str>>,
     /// The native classes that Python's `Tensor` derives from.
     tensor_bases: OnceCell<Vec<NativePath>>,
 }
@@ -53,4 +57,14 @@ pub fn overload_of(operator: &Candidate, name: &str) -> Option<Candidate> {
         operator.key.is_operator() && operator.overload.is_none() && operator.group.is_none();
     let overload = Some(overload_named(name));
     has_overloads.then(|| Candidate { overload, presence: Presence::Possible, ..operator.clone() })
+}
+
+/// The operator and the overload in a name as tools print it: `aten::add.out`, `aten.add.out` or
+/// `torch.ops.aten.add.default`.
+pub fn parse_printed(text: &str) -> Option<(Key, Option<String>)> {
+    if text.contains(Table::Dispatcher.separator()) {
+        return parse_operator(text);
+    }
+    let (namespace, rest) = text.strip_prefix("torch.ops.").unwrap_or(text).split_once('.')?;
+    parse_operator(&format!("{namespace}::{rest}"))
 }

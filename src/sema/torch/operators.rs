@@ -1,6 +1,6 @@
 //! An operator's schemas, and the kernels that are registered for it.
 
-use crate::dialect::torch::{META_BACKEND, is_placeholder};
+use crate::dialect::torch::{DERIVATIVES, META_BACKEND, is_placeholder};
 use crate::model::{Binding, FileId, Key, Kind, Passing, Role, Signature, Site, Table};
 use crate::sema::exports::{Exports, Sides};
 use crate::source::Language;
@@ -25,9 +25,11 @@ impl Exports<'_> {
     }
 
     /// The files that list operators, such as `native_functions.yaml`.
-    pub(super) fn operator_tables(&self) -> &[FileId] {
+    pub fn operator_tables(&self) -> &[FileId] {
         let tree = self.catalog.tree();
-        let is_table = |file: &FileId| tree.file(*file).language == Language::Yaml;
+        let is_table = |file: &FileId| {
+            tree.file(*file).language == Language::Yaml && tree.file(*file).name != DERIVATIVES
+        };
         self.operators.tables.get_or_init(|| {
             let mut files: Vec<FileId> = tree.live().filter(is_table).collect();
             files.sort_unstable_by_key(|file| tree.order(*file));
@@ -47,6 +49,9 @@ impl Exports<'_> {
             );
             found.extend(facts.into_iter().map(|fact| (file, fact.clone())));
         }
+        if found.iter().any(|(_, it)| it.definition().is_some_and(|it| !it.is_secondary)) {
+            found.retain(|(_, it)| it.definition().is_some_and(|it| !it.is_secondary));
+        }
         self.sites_of_all(&found)
     }
 
@@ -56,7 +61,12 @@ impl Exports<'_> {
             let fits = |site: &&Site| overload.is_none() || overload == site.overload.as_ref();
             all.iter().filter(fits).cloned().collect()
         };
-        let found = chosen(self.definitions(key));
+        let mut found = chosen(self.definitions(key));
+        // What a table generates stands at the entry of another overload or operator.
+        let is_written = |site: &Site| !site.definition().is_some_and(|it| it.is_secondary);
+        if found.iter().any(is_written) {
+            found.retain(is_written);
+        }
         if found.is_empty() { chosen(self.every_definition(key)) } else { found }
     }
 

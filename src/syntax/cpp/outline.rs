@@ -345,7 +345,11 @@ impl PartialHead {
             || (has_type && matches!(code.text(after), "{" | ";" | "const"))
         {
             self.function = Some((at, open));
-        } else if code.is(after, "(") && after == open + 3 && code.word(open + 1).is_some() {
+        } else if code.is(after, "(")
+            && (after == open + 3 || (after == open + 5 && word.ends_with("FUNC2")))
+            && code.word(open + 1).is_some()
+        {
+            // `MACRO(name)(…)`, or `MACRO_FUNC2(name, overload)(…)`.
             self.function = Some((open + 1, after));
         } else {
             self.macro_call = Some((at, open));

@@ -6,6 +6,7 @@
 mod described;
 mod members;
 mod owners;
+pub mod returned_names;
 
 pub use described::Described;
 pub use owners::{construct, statement};

@@ -2,6 +2,7 @@
 
 use super::described::{Described, Description};
 use super::members::{self, DIALECT, table};
+use super::returned_names;
 use crate::dialect::cpp::names::Names;
 use crate::dialect::cpp::reader::Reader;
 use crate::dialect::cpp::values::{Flavor, Follow, HandleValue};
@@ -76,7 +77,12 @@ pub fn statement<'a>(pass: &mut impl Follow<'a>, described: &Described, last: us
         }
         "PyType_Slot" | "PyModuleDef_Slot" => members::slots(pass.reader(), last),
         "return" => returned_table(pass.reader(), described, last),
-        name if name == "PyModule_AddFunctions" || is_adder(name) => added_table(pass, next),
+        name if name == "PyModule_AddFunctions"
+            || is_adder(name)
+            || is_given_list(pass.reader(), next) =>
+        {
+            added_table(pass, next)
+        }
         "PyModule_AddType" => added_type(pass, described, next),
         "PyModule_AddIntMacro" | "PyModule_AddStringMacro" => added_macro(pass, next),
         // These serve any object, and only a module's attribute is a key.
@@ -144,11 +150,25 @@ fn returned_table(reader: &mut Reader, described: &Described, keyword: usize) {
     }
 }
 
+/// Whether the call that opens at `open` is like `append(all, methods)`, after `vector<PyMethodDef> all;`.
+fn is_given_list(reader: &Reader, open: usize) -> bool {
+    let code = reader.code;
+    code.is(open, "(")
+        && code.is(open + 2, ",")
+        && reader.local(open + 1).is_some_and(|name| {
+            code.before(name, 1) == ">" && code.before(name, 2) == "PyMethodDef"
+        })
+}
+
 /// `PyModule_AddFunctions(module, methods)`. The first argument may be a table that grows.
 fn added_table<'a>(pass: &mut impl Follow<'a>, open: usize) {
     let code = pass.reader().code;
     let [target, added, ..] = &code.arguments(open)[..] else { return };
-    let Some(added) = code.path_end(added.start) else { return };
+    let Some(mut added) = code.path_end(added.start) else { return };
+    // `std::data(methods)`
+    if code.is(added, "data") && code.is(added + 1, "(") {
+        added = code.path_end(added + 2).unwrap_or(added);
+    }
     let owner = match pass.argument(target.clone()) {
         Some(HandleValue { handle, flavor: Flavor::Module | Flavor::Object, .. }) => handle,
         _ => table(pass.reader(), target.start),
@@ -207,6 +227,9 @@ fn added_object<'a>(pass: &mut impl Follow<'a>, described: &Described, open: usi
     let value = rest.first().cloned().unwrap_or_default();
     if added_types(pass.reader(), described, &owner, name.clone(), value.clone()) {
         return;
+    }
+    if let Some(function) = returned_names::maker_of(pass.reader(), name.clone()) {
+        pass.reader().link(function, Slot::Result, owner.clone());
     }
     let names_type =
         |at: usize| code.text(at).ends_with("Type") || code.text(at).ends_with("Class");
