@@ -14,6 +14,7 @@ M.PROTOCOL = 1
 ---@field role string
 ---@field text string
 ---@field by_name? boolean
+---@field part? string
 ---@field depth? integer
 ---@field label? string
 ---@field repeated? boolean

@@ -58,7 +58,7 @@ local function place_of(command)
   return command.line1, nil
 end
 
---- Takes `--backend NAME`, `--kernels` and `--all` off the start of a trace's words, and gives the others.
+--- Takes `--backend NAME`, `--kernels` and `--all` off the start of some words, and gives the others.
 ---@param words string
 ---@param options ffinav.CallOptions
 ---@return string
@@ -88,7 +88,7 @@ function M.run(command)
   ---@type ffinav.CallOptions
   local options = { mods = command.smods, workspace = command.bang }
   options.line, options.column = place_of(command)
-  if name == "trace" or name == "callers" then
+  if name == "trace" or name == "callers" or name == "implementation" then
     rest = take_flags(rest, options)
   end
   if rest ~= "" and argument == "paths" then

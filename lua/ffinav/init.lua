@@ -10,7 +10,7 @@ local M = {}
 ---@field mods? table Where a new window goes, as `smods` in `nvim_create_user_command()`.
 ---@field pattern? string For `list`: a glob or a substring.
 ---@field new_name? string For `rename`: the key's last name from now on. Without it, the user is asked.
----@field all? boolean For `trace` and `callers`: also the paths that lead nowhere.
+---@field all? boolean For `trace` and `callers`: also the paths that lead nowhere. For `implementation`: all parts.
 ---@field depth? integer For `trace` and `callers`: the levels to show.
 ---@field backend? string For `trace` and `callers`: only what runs for this dispatch key.
 ---@field kernels? boolean For `trace`: only the leaves, each once.

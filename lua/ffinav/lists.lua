@@ -17,6 +17,9 @@ local function summary(result, shows_key)
     return vim.fn.strtrans(("%s [%s]"):format(result.message, result.code))
   end
   local text = shows_key and ("%s (%s)"):format(result.key, result.kind) or vim.trim(result.text)
+  if result.part then
+    text = ("%s: %s"):format(result.part, text)
+  end
   local remark = (result.by_name and " [by name]") or (result.is_extra and " [ffinav only]") or ""
   return vim.fn.strtrans((text:gsub("\t", " "))) .. remark
 end

@@ -59,7 +59,10 @@ fn vimgrep_text(op: Op, result: &Location) -> String {
     if op == Op::List {
         return format!("{}: {}", result.key, result.text.trim_start());
     }
-    result.text.clone()
+    match &result.part {
+        Some(part) => format!("{part}: {}", result.text.trim_start()),
+        None => result.text.clone(),
+    }
 }
 
 /// Says what was looked for in vain.

@@ -163,7 +163,9 @@ fn title(result: &Location) -> Title<'static> {
     if result.by_name {
         title += " (matched by name only)";
     }
-    Level::NOTE.with_name(result.role.to_string()).primary_title(printable(&title).into_owned())
+    Level::NOTE
+        .with_name(printable(&result.part.clone().unwrap_or(result.role.to_string())).into_owned())
+        .primary_title(printable(&title).into_owned())
 }
 
 fn render(result: &Location, context: u32, look: &Look) -> String {

@@ -46,8 +46,9 @@ pub fn operators_at(index: &Index, sema: &Sema, file: FileId, offset: u32) -> Ve
     if !exports.has_operator_tables() {
         return Vec::new();
     }
-    let mut calls = index.facts(file).calls.all().iter().filter(|call| call.span.contains(offset));
-    if let Some(site) = calls.find_map(|call| exports.generated_use(file, call)) {
+    let calls = &index.facts(file).calls;
+    let mut here = calls.ids().filter(|id| calls[*id].span.contains(offset));
+    if let Some(site) = here.find_map(|call| exports.generated_use(file, call)) {
         return vec![site];
     }
     let source = index.source(file);
@@ -66,7 +67,7 @@ pub fn operators_at(index: &Index, sema: &Sema, file: FileId, offset: u32) -> Ve
         && source.text[span.end as usize..].starts_with('(')
     {
         let called = if before.ends_with('.') {
-            exports.method_called(word)
+            exports.method_called(word, None)
         } else {
             exports.operator_called(&Qualified::new(word, names::CALLER_SCOPE))
         };

@@ -39,10 +39,7 @@ impl Response {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.results
-            .iter()
-            .filter_map(|result| result.finding.as_ref())
-            .any(|finding| finding.severity == Severity::Error)
+        self.results.iter().any(Location::is_error)
     }
 }
 
@@ -189,4 +186,10 @@ pub struct Location {
     pub span: Span,
     #[serde(skip)]
     pub enclosing: Option<String>,
+}
+
+impl Location {
+    pub fn is_error(&self) -> bool {
+        self.finding.as_ref().is_some_and(|finding| finding.severity == Severity::Error)
+    }
 }

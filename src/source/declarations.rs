@@ -200,7 +200,10 @@ pub fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
         (Before::Parenthesis(_), [b')', rest @ ..]) => {
             matches!(rest.trim_ascii_start(), [b'(' | b'/' | b'\\', ..])
         }
-        (Before::Parenthesis(callee), [b',', ..]) => registers(callee),
+        // `FUNC2(name, overload)(int n)`
+        (Before::Parenthesis(callee), [b',', ..]) => {
+            registers(callee) || callee.ends_with(b"FUNC2")
+        }
         _ => false,
     }
 }

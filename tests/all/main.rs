@@ -2,6 +2,7 @@
 //! they drive.
 
 mod agreement;
+mod aten;
 mod baseline;
 mod bindings;
 mod builds;

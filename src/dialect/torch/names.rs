@@ -163,3 +163,6 @@ pub const UFUNC_LAUNCHER: &str = "at::native::gpu_kernel";
 
 /// The table of a tensor's methods that are bound by hand.
 pub const HAND_WRITTEN_METHODS: &str = "variable_methods";
+
+/// The Python function that hands a call to a subclass of `Tensor`, which may do anything in its place.
+pub const OVERRIDE_HOOK: &str = "handle_torch_function";

@@ -97,7 +97,11 @@ impl Baseline {
     fn excuse(&mut self, result: &Location, old_path: &str, is_alike: Likeness) -> bool {
         let Some(olds) = self.findings.get_mut(&identity(result)) else { return false };
         // A warning that has become an error is news.
-        let is_error = result.finding.as_ref().is_some_and(|it| it.severity == Severity::Error);
+        // The further side of a mismatch is a warning only beside its first.
+        let is_error = result
+            .finding
+            .as_ref()
+            .is_some_and(|it| it.severity == Severity::Error && it.code != "signature-mismatch");
         let fits = |old: &OldFinding| {
             old.path == old_path && (old.severity == "error" || !is_error) && is_alike(old, result)
         };

@@ -183,6 +183,7 @@ impl<'c> Checker<'c> {
         sema.exports.expect_definitions(listed.iter().map(|site| &site.key));
         let mut faults = duplicates::duplicates(self.index, &sema, &listed);
         faults.extend(self.of_bindings(&sema, sites));
+        faults.extend(tables::faults_of_code(self.index, &sema, &files));
         faults
     }
 

@@ -14,6 +14,8 @@ pub struct Fault {
     pub site: Site,
     pub finding: Finding,
     pub related: Vec<Note>,
+    /// If it only repeats a fault at another of its sides, the file of that fault.
+    pub repeats_one_in: Option<FileId>,
 }
 
 /// A place on the other side of the border.
@@ -25,7 +27,7 @@ pub struct Note {
 
 impl Fault {
     pub fn new(site: Site, finding: Finding) -> Fault {
-        Fault { site, finding, related: Vec::new() }
+        Fault { site, finding, related: Vec::new(), repeats_one_in: None }
     }
 
     pub fn error(site: Site, code: &'static str, message: String) -> Fault {
@@ -78,7 +80,12 @@ impl Fault {
             related[number] =
                 Note { site: self.site.clone(), message: "the other side is here".to_owned() };
             let site = Site { key: self.site.key.clone(), ..side.site.clone() };
-            all.push(Fault { site, finding: self.finding.clone(), related });
+            all.push(Fault {
+                site,
+                finding: self.finding.clone(),
+                related,
+                repeats_one_in: Some(self.site.file),
+            });
         }
         all.insert(0, self);
         all

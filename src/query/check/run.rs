@@ -5,6 +5,7 @@ use super::border;
 use super::fault::{Fault, Note};
 use super::silence::is_silenced;
 use crate::catalog::Catalog;
+use crate::document::Severity;
 use crate::index::{CheckCache, Index};
 use crate::model::{Failure, FileId, Key, Kind, Role, Table};
 use crate::query::context::Query;
@@ -131,7 +132,13 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
     }
     results.retain(|result| !is_silenced(&query.project.workspace, result));
     results.sort_by(|a, b| (&a.path, a.span, &a.key).cmp(&(&b.path, b.span, &b.key)));
-    results.dedup_by(|a, b| is_same_finding(a, b));
+    results.dedup_by(|later, earlier| {
+        let is_same = is_same_finding(later, earlier);
+        if is_same && later.is_error() && !earlier.is_error() {
+            std::mem::swap(later, earlier);
+        }
+        is_same
+    });
     if let Some(baseline) = baseline {
         baseline.leave_out(&query.project.workspace, &mut results);
     }
@@ -191,7 +198,11 @@ fn linked_findings(
     let faults = border::faults(index, cache, request, files);
     let chosen: FxHashSet<&FileId> = files.iter().collect();
     let mut results = Vec::new();
-    for Fault { site, finding, related } in faults {
+    for Fault { site, mut finding, related, repeats_one_in } in faults {
+        // One fault is one error, at however many of its sides it is shown.
+        if repeats_one_in.is_some_and(|file| chosen.contains(&file)) {
+            finding.severity = Severity::Warning;
+        }
         if chosen.contains(&site.file) {
             let place = |Note { mut site, message }| {
                 defines::move_into_define(index, &mut site);

@@ -10,6 +10,7 @@ use crate::model::{
 };
 use crate::sema::{Located, Sema, Stage};
 use crate::source::{Span, counted};
+use rustc_hash::FxHashSet;
 
 /// An entry, with its schema.
 struct Entry<'e> {
@@ -104,21 +105,38 @@ impl<'e> Entry<'e> {
     }
 }
 
-/// The faults of the entries that a table has, or that it names. They may stand in other files.
-pub fn faults(sema: &Sema, file: FileId) -> Vec<Fault> {
-    let entries = sema.resolver.fact_sites_in(file, Role::Definition);
-    sema.exports.expect_targets(&entries);
+fn faults_of_entries(sema: &Sema, entries: &[Site]) -> Vec<Fault> {
+    sema.exports.expect_targets(entries);
     let mut faults = Vec::new();
     for entry in entries.iter().filter_map(Entry::of) {
         faults.extend(entry.kernel_faults(sema));
         faults.extend(entry.shape_fault(sema));
-        faults.extend(
-            sema.exports
-                .derivatives(&entry.site.key)
-                .iter()
-                .filter_map(|it| entry.derivative_fault(it)),
-        );
+        let derivatives = sema.exports.derivatives(&entry.site.key);
+        faults.extend(derivatives.iter().filter_map(|it| entry.derivative_fault(it)));
     }
+    faults
+}
+
+/// The faults of the entries whose kernels or shape functions stand in some C++ files.
+pub fn faults_of_code(index: &Index, sema: &Sema, files: &[FileId]) -> Vec<Fault> {
+    let callables = files.iter().flat_map(|file| &index.facts(*file).callables);
+    let names: FxHashSet<&str> = callables.filter(|it| it.has_body()).map(|it| it.name()).collect();
+    let mut entries = Vec::new();
+    for &table in sema.exports.operator_tables().iter().filter(|_| !names.is_empty()) {
+        entries.extend(sema.resolver.fact_sites_in(table, Role::Definition));
+    }
+    entries.retain(|entry| {
+        entry.fact().is_some_and(|fact| {
+            let mut kernels = fact.bindings().iter().filter_map(Binding::function);
+            names.contains(&*fact.name) || kernels.any(|it| names.contains(it.name()))
+        })
+    });
+    faults_of_entries(sema, &entries).into_iter().flat_map(Fault::at_each_side).collect()
+}
+
+/// The faults of the entries that a table has, or that it names. They may stand in other files.
+pub fn faults(sema: &Sema, file: FileId) -> Vec<Fault> {
+    let mut faults = faults_of_entries(sema, &sema.resolver.fact_sites_in(file, Role::Definition));
     for derivative in sema.resolver.fact_sites_in(file, Role::Reference) {
         let own = sema.exports.overloads(&derivative.key, derivative.overload.as_ref());
         faults.extend(

@@ -105,10 +105,9 @@ impl Arity {
         // A macro may stand for several parameters, and `#if` may choose among them.
         let has_macro = |head: &Located| {
             let signature = &head.callable.signature;
-            signature
-                .parameters()
-                .iter()
-                .any(|it| is_macro_like(it.stated_type.of(&signature.text)))
+            signature.parameters().iter().any(|it| {
+                it.stated_type.of(&signature.text).split('(').next().is_some_and(is_macro_like)
+            })
         };
         if fit.is_empty() && (is_open || heads.iter().any(has_macro)) { heads } else { fit }
     }

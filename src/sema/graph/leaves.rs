@@ -27,6 +27,8 @@ pub enum Reason {
     NoOverrider,
     Undefined,
     ComputedName,
+    /// An operator is called by the kernel of a backend that was not asked for.
+    OtherBackend,
 }
 
 impl Reason {
@@ -38,6 +40,7 @@ impl Reason {
             Reason::NoOverrider => "no class in the workspace implements it",
             Reason::Undefined => "nothing in the workspace defines it",
             Reason::ComputedName => "the kernel's name is put together at run time",
+            Reason::OtherBackend => "this operator is followed when its backend is asked for",
         }
     }
 }

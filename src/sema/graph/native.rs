@@ -248,7 +248,7 @@ impl<'a> Graph<'_, 'a> {
     fn operator_run(&self, at: &CallInCode<'_, 'a>) -> Option<Site> {
         let facts = self.catalog.facts(at.file);
         let call = &facts.calls[at.call];
-        let operator = self.exports.operator_of_call(at.file, call)?;
+        let operator = self.exports.operator_of_call(at.file, at.call)?;
         match facts.callee(call) {
             // Without a qualifier, a name in `at::native` is first that of a kernel.
             Some(name) if name.qualifier().is_none() => {
@@ -259,7 +259,11 @@ impl<'a> Graph<'_, 'a> {
                 .then_some(operator)
             }
             // `at::cuda::empty(…)` may be written by hand.
-            Some(name) if name.parts().count() > 2 && self.callees(at).is_declared => None,
+            Some(name)
+                if name.written.matches("::").count() > 1 && self.callees(at).is_declared =>
+            {
+                None
+            }
             Some(_) => Some(operator),
             // `x.max()` and `x.round()` in code on numbers are no tensor's.
             None => (at.user.callable.processor == Processor::Host

@@ -1,6 +1,7 @@
 //! Laying out what matters of a walk as a tree.
 
 use super::Graph;
+use super::backends::Lane;
 use super::leaves::Reason;
 use super::node::{CallNode, CallSite, Via};
 use super::walk::{Direction, TraceOptions, Walked, cut_at};
@@ -57,7 +58,7 @@ impl<'a> Graph<'_, 'a> {
         let _span = tracing::info_span!("trace").entered();
         let mut walked = Walked::default();
         for start in starts {
-            walked.number(start);
+            walked.number(start, Lane::Any);
         }
         let roots = walked.nodes.len();
         let tree = Trace { cut: self.walk(&mut walked, options), steps: Vec::new() };

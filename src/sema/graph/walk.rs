@@ -1,10 +1,10 @@
 //! Walking the graph from some nodes, within the limits.
 
 use super::Graph;
-use super::backends::may_serve;
+use super::backends::{Lane, may_serve};
 use super::node::{CallNode, CallSite, Identity};
 use crate::dialect::torch;
-use crate::model::{Linkage, Processor};
+use crate::model::{Linkage, Processor, Signature};
 use crate::sema::Located;
 use crate::sema::cpp::is_getter;
 use crate::source::{Family, Language, limits};
@@ -39,16 +39,20 @@ pub struct TraceOptions {
 #[derive(Default)]
 pub(super) struct Walked<'a> {
     pub nodes: Vec<CallNode<'a>>,
-    numbers: FxHashMap<Identity<'a>, usize>,
+    /// A function that is met aside too is two nodes, since less is followed there.
+    numbers: FxHashMap<(Identity<'a>, bool), usize>,
+    lanes: Vec<Lane>,
     /// For each node that was followed, which are the first ones.
     pub edges: Vec<Vec<(usize, CallSite)>>,
 }
 
 impl<'a> Walked<'a> {
-    pub fn number(&mut self, node: CallNode<'a>) -> usize {
-        let number = *self.numbers.entry(node.identity()).or_insert(self.nodes.len());
+    pub fn number(&mut self, node: CallNode<'a>, lane: Lane) -> usize {
+        let number =
+            *self.numbers.entry((node.identity(), lane.is_aside())).or_insert(self.nodes.len());
         if number == self.nodes.len() {
             self.nodes.push(node);
+            self.lanes.push(lane);
         }
         number
     }
@@ -87,17 +91,21 @@ impl<'a> Graph<'_, 'a> {
             .filter(|language| language.is_in(Family::Python))
     }
 
+    /// Whether a function is one of those that all of PyTorch's operators stand on.
     fn is_of_core(&self, code: Located) -> bool {
-        self.exports.has_operator_tables()
-            && code.callable.path.parts().any(torch::is_core)
-            && !self.catalog.facts(code.file).has_launches()
+        if !self.exports.has_operator_tables() {
+            return false;
+        }
+        code.callable.name() == torch::OVERRIDE_HOOK
+            || (code.callable.path.parts().any(torch::is_core)
+                && !self.catalog.facts(code.file).has_launches())
     }
 
     fn is_followed(&self, node: &CallNode, depth: u32, options: &TraceOptions) -> bool {
         match node {
             CallNode::Leaf(_) => false,
             // Its checks and containers would fill the trace.
-            CallNode::Code(code)
+            CallNode::Code(code) | CallNode::Run(code, _)
                 if depth > 0 && options.direction == Direction::Down && self.is_of_core(*code) =>
             {
                 false
@@ -137,6 +145,10 @@ impl<'a> Graph<'_, 'a> {
             _ => u32::MAX,
         };
         let backend = options.backend.as_deref();
+        let has_lanes = options.direction == Direction::Down
+            && backend.is_none()
+            && !options.all
+            && self.exports.has_operator_tables();
         let mut spent = Spent::default();
         let mut cut = None;
         for depth in 0..deepest {
@@ -159,9 +171,10 @@ impl<'a> Graph<'_, 'a> {
                 options.direction,
             );
             for (node, is_followed) in level.iter().zip(is_followed) {
+                let lane = walked.lanes[walked.edges.len()];
                 let mut edges = match options.direction {
                     _ if !is_followed => Vec::new(),
-                    Direction::Down => self.edges_down(node, backend),
+                    Direction::Down => self.edges_down(node, backend.or(lane.backend())),
                     Direction::Up => self.edges_up(node),
                 };
                 if options.direction == Direction::Up {
@@ -170,11 +183,16 @@ impl<'a> Graph<'_, 'a> {
                     });
                     edges.sort_by_key(|edge| self.catalog.is_test(edge.to.file()));
                 }
-                let edges = edges
+                let edges = if has_lanes {
+                    self.in_lanes(node, lane, edges)
+                } else {
+                    edges.into_iter().map(|edge| (edge, lane)).collect()
+                };
+                let numbered = edges
                     .into_iter()
-                    .map(|edge| (walked.number(edge.to), edge.call_site))
+                    .map(|(edge, lane)| (walked.number(edge.to, lane), edge.call_site))
                     .collect();
-                walked.edges.push(edges);
+                walked.edges.push(numbered);
             }
             if walked.edges.len() == walked.nodes.len() {
                 break;
@@ -199,7 +217,15 @@ impl<'a> Graph<'_, 'a> {
             && is_getter(callable)
             && self.cpp.is_header(file)
             && !self.catalog.facts(file).has_launches();
-        matches!(callable.processor, Processor::Host | Processor::HostAndDevice) && !is_accessor
+        // `PyObject* wrap(Tensor x)` only hands a result to Python.
+        let Signature { text, returns, .. } = &callable.signature;
+        let is_converter = returns.of(text).contains("PyObject")
+            && text.matches("PyObject").count() == 1
+            && !callable.signature.parameters().is_empty()
+            && !text.contains("self");
+        matches!(callable.processor, Processor::Host | Processor::HostAndDevice)
+            && !is_accessor
+            && !is_converter
     }
 
     fn expect_edges(&self, nodes: &[CallNode<'a>], direction: Direction) {

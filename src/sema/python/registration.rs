@@ -1,15 +1,14 @@
 //! One rule applied to one call's arguments: the names, and the place where each is reported.
 
-use super::Evaluator;
 use super::attributes::name_of;
 use super::collections::element;
 use super::matching::{find, parameter_name};
 use super::outcome::Outcome;
 use super::pieces::is_makeable;
-use super::seeds;
 use super::text::{Text, TextPiece};
 use super::unfollowed::forwards_parameter;
 use super::value::{Alternative, Expression, Given, Lazy, PyDef, RuleNamespace, Value};
+use super::{Evaluator, seeds};
 use crate::dialect::torch;
 use crate::model::python::{Module, NodeId};
 use crate::model::{
@@ -289,6 +288,7 @@ impl<'a> Registration<'_, 'a> {
                         Owner::Handle(Handle { root: HandleRoot::Named(namespace), .. }) => {
                             format!("{namespace}::{}", fact.name)
                         }
+                        Owner::Prefix(prefix) => format!("{prefix}{}", fact.name),
                         _ => fact.name.clone(),
                     };
                     self.add_parameters(ev, &name, definition);

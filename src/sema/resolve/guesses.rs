@@ -433,9 +433,8 @@ fn of_tensor(case: &Case) -> Vec<Site> {
     let found = case.resolver.look_up(case.at.file, &member).targets;
     let mut sites: Vec<Site> =
         found.iter().flat_map(|it| exports.definitions(&it.key).first().cloned()).collect();
-    // The table of methods that are bound by hand may be given to its class by generated code.
     if sites.is_empty() && member.definitions().next().is_none() {
-        sites = case.exports(|site| owner_of(site) == torch::HAND_WRITTEN_METHODS);
+        sites = exports.hand_written_methods(name);
     }
     sites
 }

@@ -3,7 +3,7 @@
 use super::PACKAGE;
 use crate::dialect::torch::{self, CALLER_SCOPE, TENSOR};
 use crate::model::{
-    Binding, Call, CallForm, Certainty, Fact, FileId, Key, Kind, ModuleRule, NameId, Operand,
+    Binding, CallForm, CallId, Certainty, Fact, FileId, Key, Kind, ModuleRule, NameId, Operand,
     Presence, Qualified, Role, Site, Table, Tag,
 };
 use crate::sema::Evidence;
@@ -31,7 +31,19 @@ impl<'a> Exports<'a> {
         {
             return Vec::new();
         }
-        candidates(&self.operators_in(&TENSOR.to_owned(), path.name()), Evidence::Route)
+        let operators = self.operators_in(&TENSOR.to_owned(), path.name());
+        if operators.is_empty() {
+            return candidates(&self.hand_written_methods(path.name()), Evidence::TensorMethod);
+        }
+        candidates(&operators, Evidence::Route)
+    }
+
+    /// The methods of a name in the table that is bound by hand. Generated code may give it to its class.
+    pub fn hand_written_methods(&self, name: &str) -> Vec<Site> {
+        let is_in_table = |site: &&Site| {
+            Key::last_name(Key::owner_name(&site.key.name)) == torch::HAND_WRITTEN_METHODS
+        };
+        self.exports_named(name).iter().filter(is_in_table).cloned().collect()
     }
 
     /// The operator that a function in one of PyTorch's own tables wraps by hand: `aten::contiguous`
@@ -79,17 +91,28 @@ impl<'a> Exports<'a> {
     }
 
     /// The same for a call such as `x.mm(y)`, where `x` may be a tensor.
-    pub fn method_called(&self, name: &str) -> Option<Site> {
-        let first = self
-            .operators_in(&TENSOR.to_owned(), name.strip_suffix("_symint").unwrap_or(name))
-            .into_iter()
-            .next()?;
-        Some(Site { overload: None, ..first })
+    pub fn method_called(&self, name: &str, arguments: Option<usize>) -> Option<Site> {
+        let entries =
+            self.operators_in(&TENSOR.to_owned(), name.strip_suffix("_symint").unwrap_or(name));
+        // `device.index()` lacks what a tensor's `index` needs.
+        let takes_them = |entry: &Site| {
+            let schema = entry.definition().and_then(|it| it.signature.as_ref());
+            schema.is_some_and(|it| {
+                it.parameters().iter().filter(|it| it.is_required()).count()
+                    <= arguments.map_or(usize::MAX, |count| count + 1)
+            })
+        };
+        if !entries.iter().any(takes_them) {
+            return None;
+        }
+        Some(Site { overload: None, ..entries.into_iter().next()? })
     }
 
     /// The first entry of the operator that a call in C++ runs, if it runs one.
-    pub fn operator_of_call(&self, file: FileId, call: &Call<Operand>) -> Option<Site> {
+    pub fn operator_of_call(&self, file: FileId, id: CallId) -> Option<Site> {
         let facts = self.catalog.facts(file);
+        let call = &facts.calls[id];
+        let arguments = Some(facts.calls.arguments(id).len());
         let is_tensor = |class: NameId| {
             let class = Qualified::name_in(&facts.names[class]);
             // `auto y = at::mm(a, b);` has the function's name for its class.
@@ -100,9 +123,9 @@ impl<'a> Exports<'a> {
             _ if call.form != CallForm::Plain || !self.has_operator_tables() => None,
             Operand::Name { .. } => self.operator_called(&facts.callee(call)?),
             Operand::Member { name, class } if class.is_none_or(is_tensor) => {
-                self.method_called(&facts.names[name])
+                self.method_called(&facts.names[name], arguments)
             }
-            Operand::OfField { name, .. } => self.method_called(&facts.names[name]),
+            Operand::OfField { name, .. } => self.method_called(&facts.names[name], arguments),
             _ => None,
         }
     }
@@ -146,10 +169,12 @@ impl<'a> Exports<'a> {
             self.catalog.mentioning(&words.iter().map(|it| Tag::Symbol.of(it)).collect::<Vec<_>>())
         {
             let facts = self.catalog.facts(file);
-            for call in facts.calls.all().iter().filter(|call| {
+            let is_named = |id: &CallId| {
+                let call = &facts.calls[*id];
                 !call.is_copy
                     && facts.callee_word(call).is_some_and(|word| words.iter().any(|it| it == word))
-            }) {
+            };
+            for call in facts.calls.ids().filter(is_named) {
                 sites.extend(self.generated_use(file, call).filter(|site| site.key.same(operator)));
             }
         }
@@ -157,9 +182,10 @@ impl<'a> Exports<'a> {
     }
 
     /// The use of an operator that a call in C++ is.
-    pub fn generated_use(&self, file: FileId, call: &Call<Operand>) -> Option<Site> {
-        let entry = self.operator_of_call(file, call)?;
+    pub fn generated_use(&self, file: FileId, id: CallId) -> Option<Site> {
+        let entry = self.operator_of_call(file, id)?;
         let facts = self.catalog.facts(file);
+        let call = &facts.calls[id];
         let is_sure = match call.callee {
             Operand::Name { written, .. } => facts.names[written].contains("::"),
             Operand::Member { class, .. } => class.is_some(),

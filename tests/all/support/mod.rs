@@ -200,7 +200,19 @@ impl Project {
         for path in std::collections::BTreeSet::from_iter(field(&whole, "path")) {
             let in_file: Vec<_> = results(&whole).iter().filter(|it| it["path"] == path).collect();
             let alone = self.run(&["check", "--no-cache", &path]).json();
-            assert_eq!(Vec::from_iter(results(&alone)), in_file, "alone");
+            // The further sides of a mismatch are warnings beside its first, and errors without it.
+            let plain = |finding: &Value| {
+                let mut finding = finding.clone();
+                if finding["code"] == "signature-mismatch" {
+                    finding["severity"].take();
+                }
+                finding
+            };
+            assert_eq!(
+                Vec::from_iter(results(&alone).iter().map(plain)),
+                Vec::from_iter(in_file.into_iter().map(plain)),
+                "alone"
+            );
         }
         for time in ["kept", "recalled"] {
             assert_eq!(self.run(&["check", "--cache"]).json(), whole, "{time}");
@@ -353,7 +365,9 @@ pub fn check_findings(base: &str, cases: &[(&str, &str)]) {
         };
         let mut found: Vec<String> = results(&response).iter().map(describe).collect();
         // A mismatch stands at each of its sides.
-        found.dedup_by(|a, b| a == b && a.contains("signature-mismatch"));
+        found.sort();
+        let rest = |text: &str| text.split_once(' ').map(|(_, rest)| rest.to_owned());
+        found.dedup_by(|a, b| rest(a) == rest(b) && a.contains("signature-mismatch"));
         let is_right = match &found[..] {
             [] => expected.is_empty(),
             [only] => !expected.is_empty() && only.contains(expected),
