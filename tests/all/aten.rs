@@ -122,7 +122,7 @@ fn a_key_may_be_spelled_as_tools_print_it() {
     let cases = [
         ("aten.dry.default", "- func: dry("),
         ("torch.ops.aten.dry.out", "- func: dry.out("),
-        ("aten::_soak_slowly.out", "autogen"),
+        ("aten::_soak_slowly.out", "- func: _soak_slowly("),
         ("DryBackward0", "- name: dry("),
     ];
     for (key, line) in cases {

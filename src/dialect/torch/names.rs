@@ -166,3 +166,9 @@ pub const HAND_WRITTEN_METHODS: &str = "variable_methods";
 
 /// The Python function that hands a call to a subclass of `Tensor`, which may do anything in its place.
 pub const OVERRIDE_HOOK: &str = "handle_torch_function";
+
+/// Whether the kernel of some dispatch keys is a structured one, where its entry has those. Only such a kernel
+/// gets what the shape function has computed.
+pub fn is_structured(backends: &str) -> bool {
+    backends.split(", ").any(|it| matches!(it, "CPU" | "CUDA" | "MPS" | "XPU"))
+}

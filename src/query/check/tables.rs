@@ -2,11 +2,12 @@
 
 use super::fault::Fault;
 use crate::catalog::Catalog;
-use crate::dialect::torch::{DERIVATIVE_PART, UFUNC_SCOPE};
+use crate::dialect::torch::{DERIVATIVE_PART, NAMESPACE, UFUNC_SCOPE, is_structured};
 use crate::index::Index;
 use crate::model::python::{Node, NodeId, Use};
 use crate::model::{
-    Binding, CallForm, Facts, FileId, Parameter, Passed, Passing, Presence, Role, Signature, Site,
+    Binding, CallForm, Facts, FileId, Key, Parameter, Passed, Passing, Presence, Role, Signature,
+    Site,
 };
 use crate::sema::{Located, Sema, Stage};
 use crate::source::{Span, counted};
@@ -33,37 +34,44 @@ impl<'e> Entry<'e> {
             .noting(self.site, self.schema.line())
     }
 
-    /// The fault of some overloads, unless one has `count` parameters or cannot be read.
+    /// The faults of the nearest of some overloads, unless one has `count` parameters or cannot be read.
     fn miscounted<'a>(
         &self,
         sema: &Sema<'a>,
         part: &str,
         functions: &[Located<'a>],
         count: usize,
-    ) -> Option<Fault> {
-        let heads: Vec<_> = functions.iter().map(|it| sema.cpp.head(*it)).collect::<Option<_>>()?;
+    ) -> Vec<Fault> {
         let taken = |code: &Located| code.callable.signature.parameters().len();
-        if heads.iter().any(|head| taken(&head.code) == count) {
-            return None;
-        }
-        let code = functions
+        if functions
             .iter()
-            .filter(|it| it.has_body())
-            .min_by_key(|it| taken(it).abs_diff(count))?;
-        let difference =
-            format!("takes {}, and its schema needs {count}", counted(taken(code), "parameter"));
-        Some(self.mismatch(part, code.file, code.callable.span, &difference))
+            .any(|it| sema.cpp.head(*it).is_none_or(|head| taken(&head.code) == count))
+        {
+            return Vec::new();
+        }
+        let bodies = functions.iter().filter(|it| it.has_body());
+        let nearest = bodies.clone().map(|it| taken(it).abs_diff(count)).min();
+        let fault = |code: &Located| {
+            let difference = format!(
+                "takes {}, and its schema needs {count}",
+                counted(taken(code), "parameter")
+            );
+            self.mismatch(part, code.file, code.callable.span, &difference)
+        };
+        bodies.filter(|it| Some(taken(it).abs_diff(count)) == nearest).map(fault).collect()
     }
 
     fn kernel_faults(&self, sema: &Sema) -> Vec<Fault> {
         let Some(extra) = self.site.definition().and_then(|it| it.extra_parameters) else {
             return Vec::new();
         };
-        let count = self.schema.parameters().len() + extra;
         let mut faults = Vec::new();
         for binding in self.site.fact().into_iter().flat_map(|it| it.bindings()) {
-            if matches!(binding, Binding::Listed { name, .. } if name.qualifier() != Some(UFUNC_SCOPE))
+            if let Binding::Listed { name, backend, .. } = binding
+                && name.qualifier() != Some(UFUNC_SCOPE)
             {
+                let count =
+                    self.schema.parameters().len() + if is_structured(backend) { extra } else { 0 };
                 let mut functions = sema.exports.code_named_by(self.site, binding);
                 functions.retain(|it| it.callable.path.parts().any(|part| part == "native"));
                 faults.extend(self.miscounted(sema, "kernel", &functions, count));
@@ -73,10 +81,12 @@ impl<'e> Entry<'e> {
     }
 
     /// A shape function is named for the overload that delegates, and takes no outputs.
-    fn shape_fault(&self, sema: &Sema) -> Option<Fault> {
+    fn shape_faults(&self, sema: &Sema) -> Vec<Fault> {
         let overload = self.site.overload.as_deref().unwrap_or("");
-        let bindings = self.site.fact()?.bindings();
-        bindings.iter().find(|it| matches!(it, Binding::Operator { .. }))?;
+        let mut bindings = self.site.fact().into_iter().flat_map(|it| it.bindings());
+        if !bindings.any(|it| matches!(it, Binding::Operator { .. })) {
+            return Vec::new();
+        }
         let named = sema
             .exports
             .shape_functions(&self.site.key)
@@ -110,7 +120,7 @@ fn faults_of_entries(sema: &Sema, entries: &[Site]) -> Vec<Fault> {
     let mut faults = Vec::new();
     for entry in entries.iter().filter_map(Entry::of) {
         faults.extend(entry.kernel_faults(sema));
-        faults.extend(entry.shape_fault(sema));
+        faults.extend(entry.shape_faults(sema));
         let derivatives = sema.exports.derivatives(&entry.site.key);
         faults.extend(derivatives.iter().filter_map(|it| entry.derivative_fault(it)));
     }
@@ -146,15 +156,15 @@ pub fn faults(sema: &Sema, file: FileId) -> Vec<Fault> {
     faults.into_iter().flat_map(Fault::at_each_side).collect()
 }
 
-/// Whether a Python function takes the arguments that a schema needs.
+/// Whether a Python function takes all positions of a schema, and the keywords that it requires.
 fn takes_required(function: &Signature, schema: &Signature) -> bool {
-    let required =
-        schema.parameters().iter().filter(|it| it.is_required() && !is_output(schema, it));
-    let (positions, keywords): (Vec<&Parameter>, Vec<&Parameter>) =
-        required.partition(|it| it.is_positional());
-    let keywords = keywords.iter().map(|it| it.name.of(&schema.text).to_owned()).collect();
+    let required = schema
+        .parameters()
+        .iter()
+        .filter(|it| !it.is_positional() && it.is_required() && !is_output(schema, it));
+    let keywords = required.map(|it| it.name.of(&schema.text).to_owned()).collect();
     let passed = Passed {
-        positions: positions.len(),
+        positions: schema.positions(),
         keywords,
         has_more_positions: true,
         has_more_keywords: true,
@@ -231,11 +241,14 @@ pub fn overload_faults(index: &Index, sema: &Sema, file: FileId) -> Vec<Fault> {
             continue;
         };
         let definitions = sema.exports.definitions(&operator.key);
-        // TorchScript adds overloads to the operators of a table.
+        // TorchScript adds overloads to PyTorch's own operators, and so may a wrapper whose schema is not written out.
+        let is_written = |it: &Site| {
+            it.definition().is_some_and(|it| it.signature.is_some())
+                && !sema.exports.may_be_namesake(it)
+        };
         let is_known_whole = !definitions.is_empty()
-            && !definitions
-                .iter()
-                .any(|it| sema.exports.is_listed(it) || sema.exports.may_be_namesake(it));
+            && Key::owner_name(&operator.key.name) != NAMESPACE
+            && definitions.iter().all(is_written);
         if is_known_whole
             && sema.exports.overloads(&operator.key, operator.overload.as_ref()).is_empty()
         {

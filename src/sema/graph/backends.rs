@@ -45,7 +45,7 @@ pub(super) enum Lane {
     /// No backend has been chosen on the way.
     #[default]
     Any,
-    /// In an operator that a composite kernel has called. Only dense tensors are followed.
+    /// In an operator that a composite kernel has called. Only dense tensors on a CPU or in CUDA are followed.
     Dense,
     /// In a function for CUDA. Other backends may share it, and have slots in its stubs.
     Shared,
@@ -61,9 +61,7 @@ const MAIN_BACKEND: &str = "CUDA";
 const DEVICES: [&str; 5] = [MAIN_BACKEND, "HIP", "GPU", "MPS", "XPU"];
 
 fn is_for_dense(call_site: &CallSite) -> bool {
-    is_for_any(call_site)
-        || is_for(call_site, "CPU")
-        || DEVICES.iter().any(|it| is_for(call_site, it))
+    is_for_any(call_site) || is_for(call_site, "CPU") || is_for(call_site, MAIN_BACKEND)
 }
 
 impl Lane {
@@ -92,6 +90,27 @@ impl Lane {
 }
 
 impl<'a> Graph<'_, 'a> {
+    /// The gap for an operator of a table that has code for a GPU, below which nothing was found to run there.
+    pub(super) fn lost_kernel(
+        &self,
+        operator: &CallNode<'a>,
+        kernel: &CallNode<'a>,
+        call_site: &CallSite,
+    ) -> Option<Edge<'a>> {
+        let (CallNode::Key(entry), Some(code)) = (operator, kernel.code()) else { return None };
+        let is_on_device = DEVICES.iter().any(|it| is_for(call_site, it));
+        if !is_on_device || !self.exports.is_listed(entry) || self.exports.is_plumbing(&entry.key) {
+            return None;
+        }
+        let leaf = Leaf {
+            file: code.file,
+            span: code.callable.span,
+            name: code.callable.name(),
+            reason: Some(Reason::NoKernel),
+        };
+        Some(Edge::to_leaf(leaf))
+    }
+
     /// Gives each edge out of a node the lane that it leads into. An operator that is not opened is a gap,
     /// if it may run on a GPU.
     pub(super) fn in_lanes(

@@ -29,6 +29,7 @@ pub enum Reason {
     ComputedName,
     /// An operator is called by the kernel of a backend that was not asked for.
     OtherBackend,
+    NoKernel,
 }
 
 impl Reason {
@@ -40,6 +41,7 @@ impl Reason {
             Reason::NoOverrider => "no class in the workspace implements it",
             Reason::Undefined => "nothing in the workspace defines it",
             Reason::ComputedName => "the kernel's name is put together at run time",
+            Reason::NoKernel => "it is registered for a GPU, and no launch was found below it",
             Reason::OtherBackend => "this operator is followed when its backend is asked for",
         }
     }

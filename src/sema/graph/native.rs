@@ -248,6 +248,11 @@ impl<'a> Graph<'_, 'a> {
     fn operator_run(&self, at: &CallInCode<'_, 'a>) -> Option<Site> {
         let facts = self.catalog.facts(at.file);
         let call = &facts.calls[at.call];
+        if let Some(ufunc) =
+            facts.callee_word(call).and_then(|word| self.exports.ufunc_of_stub(word))
+        {
+            return Some(ufunc);
+        }
         let operator = self.exports.operator_of_call(at.file, at.call)?;
         match facts.callee(call) {
             // Without a qualifier, a name in `at::native` is first that of a kernel.

@@ -63,6 +63,9 @@ impl<'a> Graph<'_, 'a> {
         let roots = walked.nodes.len();
         let tree = Trace { cut: self.walk(&mut walked, options), steps: Vec::new() };
         drop_explained_gaps(&mut walked);
+        if options.direction == Direction::Down && options.depth.is_none() {
+            self.add_lost_kernels(&mut walked, roots);
+        }
         let is_shown = leading_to(&walked, self.goals(&walked, roots, options));
         let mut layout = TraceLayout {
             walked: &walked,
@@ -75,6 +78,25 @@ impl<'a> Graph<'_, 'a> {
             layout.add(root, 0, None);
         }
         layout.tree
+    }
+
+    /// Adds gaps to the starts, if the walk has found no leaf.
+    fn add_lost_kernels(&self, walked: &mut Walked<'a>, roots: usize) {
+        if walked.nodes.iter().any(|it| it.is_kernel() || matches!(it, CallNode::Leaf(_))) {
+            return;
+        }
+        for root in 0..roots {
+            let below = walked.edges_of(root).iter();
+            let gaps: Vec<_> = below
+                .filter_map(|(to, call_site)| {
+                    self.lost_kernel(&walked.nodes[root], &walked.nodes[*to], call_site)
+                })
+                .collect();
+            for gap in gaps {
+                let number = walked.number(gap.to, Lane::Any);
+                walked.edges[root].push((number, gap.call_site));
+            }
+        }
     }
 
     /// The nodes to which the paths lead that are shown.

@@ -23,19 +23,25 @@ impl<'a> Exports<'a> {
     /// class, so it is whichever native one Python's `Tensor` derives from.
     pub fn tensor_method(&self, path: &NativePath) -> Vec<Candidate> {
         let owner = Key::owner_name(path.native_part());
-        let Some(&table) = self.operator_tables().first().filter(|_| owner.contains(TENSOR)) else {
-            return Vec::new();
-        };
-        let find = || self.python.native_bases(table, PACKAGE, TENSOR);
-        if !self.operators.tensor_bases.get_or_init(find).iter().any(|it| it.native_part() == owner)
-        {
+        if !owner.contains(TENSOR) {
             return Vec::new();
         }
-        let operators = self.operators_in(&TENSOR.to_owned(), path.name());
-        if operators.is_empty() {
-            return candidates(&self.hand_written_methods(path.name()), Evidence::TensorMethod);
+        let mut found = self.operators_in(&TENSOR.to_owned(), path.name());
+        let mut evidence = Evidence::Route;
+        if found.is_empty() {
+            found = self.hand_written_methods(path.name());
+            evidence = Evidence::TensorMethod;
         }
-        candidates(&operators, Evidence::Route)
+        let Some(first) = found.first() else { return Vec::new() };
+        let bases = self
+            .operators
+            .tensor_bases
+            .get_or_init(|| self.python.native_bases(first.file, PACKAGE, TENSOR));
+        if bases.iter().any(|it| it.native_part() == owner) {
+            candidates(&found, evidence)
+        } else {
+            Vec::new()
+        }
     }
 
     /// The methods of a name in the table that is bound by hand. Generated code may give it to its class.
@@ -88,6 +94,16 @@ impl<'a> Exports<'a> {
             listed = self.listed_operators(torch::operator_of_function(name));
         }
         listed.into_iter().next().map(|site| Site { overload: None, ..site })
+    }
+
+    /// The ufunc for which the generator makes a stub: `aten::add` for `add_stub`.
+    pub fn ufunc_of_stub(&self, stub: &str) -> Option<Site> {
+        let is_ufunc = |entry: &Site| {
+            let mut kernels =
+                entry.fact().into_iter().flat_map(Fact::bindings).filter_map(Binding::function);
+            kernels.any(|it| it.qualifier() == Some(torch::UFUNC_SCOPE))
+        };
+        self.listed_operators(stub.strip_suffix("_stub")?).into_iter().find(is_ufunc)
     }
 
     /// The same for a call such as `x.mm(y)`, where `x` may be a tensor.

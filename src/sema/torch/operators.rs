@@ -63,7 +63,9 @@ impl Exports<'_> {
         };
         let mut found = chosen(self.definitions(key));
         // What a table generates stands at the entry of another overload or operator.
-        let is_written = |site: &Site| !site.definition().is_some_and(|it| it.is_secondary);
+        let is_written = |site: &Site| {
+            !self.is_listed(site) || !site.definition().is_some_and(|it| it.is_secondary)
+        };
         if found.iter().any(is_written) {
             found.retain(is_written);
         }

@@ -1,6 +1,7 @@
 //! Namespaces, classes and function heads. Function bodies are not entered.
 
 use super::{is_access, is_keyword};
+use crate::source::declarations::registers;
 use crate::source::is_macro_like;
 use crate::syntax::{Code, TokenKind};
 use std::ops::Range;
@@ -351,6 +352,9 @@ impl PartialHead {
         {
             // `MACRO(name)(…)`, or `MACRO_FUNC2(name, overload)(…)`.
             self.function = Some((open + 1, after));
+        } else if at == self.start && registers(word.as_bytes()) && code.word(after).is_some() {
+            // `REGISTER_DISPATCH(stub, &f)` needs no `;`, and is no part of the function after it.
+            self.start = after;
         } else {
             self.macro_call = Some((at, open));
         }
