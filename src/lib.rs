@@ -21,6 +21,8 @@ pub mod records;
 
 pub mod dialect;
 
+pub mod printed;
+
 pub mod syntax;
 
 pub mod workspace;

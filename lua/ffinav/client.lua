@@ -15,6 +15,9 @@ M.PROTOCOL = 1
 ---@field text string
 ---@field by_name? boolean
 ---@field part? string
+---@field calls? integer
+---@field microseconds? number
+---@field launched_by? string[]
 ---@field depth? integer
 ---@field label? string
 ---@field repeated? boolean
@@ -38,6 +41,7 @@ M.PROTOCOL = 1
 ---@field subject? ffinav.Subject
 ---@field results ffinav.Result[]
 ---@field skipped? ffinav.Result[]
+---@field unmatched? { name: string }[]
 ---@field complete? boolean
 ---@field hover? { markdown: string }
 ---@field suggestions? string[]

@@ -16,6 +16,7 @@ local arguments = {
   symbols = "nothing",
   rename = "new_name",
   check = "paths",
+  locate = "paths",
 }
 
 --- The names that the program's own commands have.
@@ -88,6 +89,7 @@ function M.run(command)
   ---@type ffinav.CallOptions
   local options = { mods = command.smods, workspace = command.bang }
   options.line, options.column = place_of(command)
+  options.last_line = options.line and command.line2
   if name == "trace" or name == "callers" or name == "implementation" then
     rest = take_flags(rest, options)
   end

@@ -5,7 +5,9 @@ local M = {}
 ---@field key? string A key instead of the cursor.
 ---@field line? integer A line of the current buffer instead of the cursor, from 1.
 ---@field column? integer A byte of that line, from 1. Without it, the line's first key is meant.
----@field paths? string[] For `check`: files and directories, whose findings go into a list.
+---@field last_line? integer For `locate`: the end of the text that starts at `line`.
+---@field text? string For `locate`: what a tool printed, instead of the current buffer.
+---@field paths? string[] For `check`: files and directories, whose findings go into a list. For `locate`: one file.
 ---@field workspace? boolean For `check`: all files, whose findings go into a list.
 ---@field mods? table Where a new window goes, as `smods` in `nvim_create_user_command()`.
 ---@field pattern? string For `list`: a glob or a substring.
@@ -71,6 +73,11 @@ end
 ---@param options? ffinav.CallOptions
 function M.check(options)
   require("ffinav.check").run(options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.locate(options)
+  require("ffinav.locate").run(options or {})
 end
 
 return M

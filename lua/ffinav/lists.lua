@@ -17,6 +17,10 @@ local function summary(result, shows_key)
     return vim.fn.strtrans(("%s [%s]"):format(result.message, result.code))
   end
   local text = shows_key and ("%s (%s)"):format(result.key, result.kind) or vim.trim(result.text)
+  if result.calls then
+    text = ("%.0f µs, %d×: %s"):format(result.microseconds, result.calls, text)
+    text = result.launched_by and ("%s, from %s"):format(text, table.concat(result.launched_by, ", ")) or text
+  end
   if result.part then
     text = ("%s: %s"):format(result.part, text)
   end

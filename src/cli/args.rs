@@ -134,6 +134,16 @@ pub enum Command {
         #[arg(long, hide_possible_values = true)]
         kind: Option<Kind>,
     },
+    /// Find the source of what a tool printed: kernel names, a profile, a backtrace or an error message
+    Locate {
+        /// The text, or a gzipped profile [default: standard input]
+        file: Option<String>,
+    },
+    /// List the keys and the tests that can reach a change, as in `git diff | ffinav affected`
+    Affected {
+        /// A unified diff whose new side is the workspace [default: standard input]
+        file: Option<String>,
+    },
     /// Answer JSON requests from standard input, one line each
     Query,
     /// Manage the optional snapshot
@@ -191,6 +201,8 @@ pub enum HelixStep {
     Trace,
     /// The same, going up
     Callers,
+    /// Print the name of a file that shows the source of the kept text
+    Locate,
     /// Print the last jump's status line
     Status,
     /// Print the name of a file that shows the last jump's results

@@ -109,6 +109,18 @@ fn dispatch(
                 Request { new_name: Some(new.clone()), ..base },
             )?)
         }
+        Command::Locate { file } => ask(Request {
+            op: Op::Locate,
+            input: target::input(file)?,
+            names_enclosing: false,
+            ..base
+        }),
+        Command::Affected { file } => ask(Request {
+            op: Op::Affected,
+            input: target::input(file)?,
+            names_enclosing: false,
+            ..base
+        }),
         Command::Query => {
             protocol::serve(engine, &base, io::stdin().lock(), output)?;
             Ok(Status::Success)
@@ -172,6 +184,13 @@ fn answer(
     } else if arguments.options.format() != Format::Json {
         for warning in &response.warnings {
             complain(&format!("ffinav: warning: {warning}"));
+        }
+        for gap in &response.gaps {
+            complain(&format!(
+                "ffinav: warning: this may be short: {}: {}",
+                Look::plain().path(&gap.path),
+                gap.reason
+            ));
         }
         skipped::report(&response.skipped);
     }

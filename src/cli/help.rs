@@ -18,11 +18,13 @@ pub const TARGETS: [(&str, &str); 4] = [
     ("--key KEY", "a key by its name, such as ir.Span"),
 ];
 
-pub const EXAMPLES: [(&str, &str); 7] = [
+pub const EXAMPLES: [(&str, &str); 9] = [
     ("ffinav def python/tvm/ir/base.py:68:23", "where the name at that place is registered"),
     ("ffinav refs --key ir.Span", "every use of a key, in every language"),
     ("ffinav impl python/tvm/ir/base.py:68", "the C++ function behind the first key on that line"),
     ("ffinav trace layers/norm.py:41", "the kernels that this call runs"),
+    ("ffinav locate trace.json.gz", "the source of each kernel in a profile"),
+    ("git diff | ffinav affected", "the keys and the tests that can reach a change"),
     ("ffinav list span", "the keys that hold span, in either case"),
     ("ffinav check python/", "where Python and native code disagree"),
     ("ffinav rename --key ir.Span Extent", "a patch that makes it ir.Extent"),
@@ -35,6 +37,9 @@ fn shared_options_of(command: &str) -> &'static [&'static str] {
     match command {
         "def" | "refs" | "impl" | "trace" | "list" | "symbols" | "check" => {
             &["roots", "format", "json", "color", "context", "column_unit", "cache", "no_cache"]
+        }
+        "locate" | "affected" => {
+            &["roots", "format", "json", "color", "column_unit", "cache", "no_cache"]
         }
         "hover" | "rename" => &["roots", "format", "json", "column_unit", "cache", "no_cache"],
         "query" => &["roots", "column_unit", "cache", "no_cache"],

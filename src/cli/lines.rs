@@ -56,7 +56,7 @@ fn vimgrep_text(op: Op, result: &Location) -> String {
         return format!("{severity}[{}]: {}", finding.code, finding.message);
     }
     // A macro's call, such as `REGISTER_MEASURE(Diameter)`, does not spell the key that it makes.
-    if op == Op::List {
+    if matches!(op, Op::List | Op::Affected) {
         return format!("{}: {}", result.key, result.text.trim_start());
     }
     match &result.part {
@@ -87,6 +87,8 @@ pub fn nothing_found(request: &Request, response: &Response) -> String {
     match request.op {
         Op::List | Op::Symbols => "no definitions found".to_owned(),
         Op::Trace => "no key or function under the cursor".to_owned(),
+        Op::Locate => "no kernel, frame or message of the input is in the workspace".to_owned(),
+        Op::Affected => "no key and no test is affected".to_owned(),
         _ => "no key under the cursor".to_owned(),
     }
 }

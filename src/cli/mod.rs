@@ -10,6 +10,7 @@ mod github;
 mod helix;
 mod help;
 mod lines;
+mod located;
 mod log;
 mod look;
 mod manual;

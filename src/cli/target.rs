@@ -2,11 +2,11 @@
 
 use super::args::TargetArguments;
 use crate::model::{Failure, FailureCode};
-use crate::query::{Op, Request};
+use crate::query::{Input, Op, Request};
 use crate::source::{self, limits};
 use crate::workspace::paths;
 use anyhow::Result;
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 use std::path::Path;
 
 /// What Helix calls a buffer that has no file.
@@ -108,4 +108,16 @@ pub fn check_unsaved(paths: &[String], base: Request) -> Result<Request> {
         return Err(Failure::new(FailureCode::BadRequest, "--stdin needs exactly one PATH").into());
     };
     Ok(Request { file: Some(file.clone()), text: Some(unsaved_text()?), ..base })
+}
+
+/// The input of `locate` or `affected`.
+pub fn input(file: &Option<String>) -> Result<Input, Failure> {
+    match file.as_deref() {
+        None if std::io::stdin().is_terminal() => Err(Failure::new(
+            FailureCode::BadRequest,
+            "give a FILE, or pipe the text in; `-` reads it from the terminal",
+        )),
+        None | Some("-") => Ok(Input::Standard),
+        Some(path) => Ok(Input::File(path.to_owned())),
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::lines::nothing_found;
 use super::look::Look;
-use super::tree;
+use super::{located, tree};
 use crate::document::Severity;
 use crate::query::{Location, Op, Related, Request, Response};
 use crate::source::{Span, counted, printable};
@@ -25,7 +25,9 @@ pub fn write(
     let results = &response.results;
     if request.op == Op::Trace && context.is_none() {
         tree::write(&tree::lines(results, &request.trace), look, output)?;
-    } else if matches!(request.op, Op::List | Op::Symbols) && context.is_none() {
+    } else if request.op == Op::Locate {
+        located::write(&located::rows(response, look), look, output)?;
+    } else if matches!(request.op, Op::List | Op::Symbols | Op::Affected) && context.is_none() {
         write_table(results, look, output)?;
     } else {
         write_excerpts(results, context.unwrap_or(default_context(results)), look, output)?;

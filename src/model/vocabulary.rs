@@ -53,6 +53,12 @@ pub enum Kind {
     /// In a trace, a call that cannot be followed.
     #[value(skip)]
     Gap,
+    /// For `locate`, a statement that makes an error's text.
+    #[value(skip)]
+    Message,
+    /// For `affected`, a test.
+    #[value(skip)]
+    Test,
 }
 
 impl std::fmt::Display for Kind {

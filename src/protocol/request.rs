@@ -1,7 +1,7 @@
 //! A request's JSON. Unknown fields are ignored, so that a newer client can talk to this version.
 
 use crate::model::{Failure, FailureCode, Kind};
-use crate::query::{Buffer, Direction, Op, Request, TraceOptions};
+use crate::query::{Buffer, Direction, Input, Op, Request, TraceOptions};
 use crate::source::{ColumnUnit, keep_columns};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -81,6 +81,8 @@ struct RawRequest {
     workspace_of: Option<String>,
     unused: Option<bool>,
     baseline: Option<String>,
+    input: Option<LenientText>,
+    input_file: Option<String>,
     direction: Option<Direction>,
     all: Option<bool>,
     depth: Option<u32>,
@@ -126,8 +128,10 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         "symbols" => Op::Symbols,
         "check" => Op::Check,
         "rename" => Op::Rename,
+        "locate" => Op::Locate,
+        "affected" => Op::Affected,
         other => {
-            let known = "definition, references, implementation, hover, trace, list, symbols, check and rename";
+            let known = "definition, references, implementation, hover, trace, list, symbols, check, rename, locate and affected";
             return Err(Failure::new(
                 FailureCode::UnknownOp,
                 format!("unknown op {other:?}; there are {known}"),
@@ -157,6 +161,11 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         start: written.workspace_of,
         unused: written.unused.unwrap_or(false),
         baseline: written.baseline,
+        input: match (written.input, written.input_file) {
+            (Some(text), _) => Input::Text(text.0),
+            (None, Some(path)) => Input::File(path),
+            (None, None) => Input::Absent,
+        },
         all_parts: written.all.unwrap_or(false),
         trace: TraceOptions {
             direction: written.direction.unwrap_or_default(),

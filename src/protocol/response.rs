@@ -2,7 +2,7 @@
 
 use crate::document::Hover;
 use crate::model::Failure;
-use crate::query::{Location, Op, Response, Subject};
+use crate::query::{Location, Op, Response, Subject, UnknownEffect, Unmatched};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::value::RawValue;
@@ -65,6 +65,10 @@ pub fn write_response(
         skipped: Option<&'a [Location]>,
         #[serde(skip_serializing_if = "Option::is_none")]
         complete: Option<bool>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unmatched: Option<&'a [Unmatched]>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        gaps: Option<&'a [UnknownEffect]>,
         #[serde(skip_serializing_if = "<[String]>::is_empty")]
         suggestions: &'a [String],
         warnings: &'a [String],
@@ -75,7 +79,10 @@ pub fn write_response(
         // A hover's response has the field even if it is null, and no other response has it.
         hover: if op == Op::Hover { Some(&response.hover) } else { None },
         skipped: if op == Op::Rename { Some(&response.skipped) } else { None },
-        complete: matches!(op, Op::Rename | Op::Trace).then(|| response.is_complete()),
+        complete: matches!(op, Op::Rename | Op::Trace | Op::Affected)
+            .then(|| response.is_complete()),
+        unmatched: (op == Op::Locate).then_some(&response.unmatched),
+        gaps: (op == Op::Affected).then_some(&response.gaps),
         suggestions: &response.suggestions,
         warnings: &response.warnings,
     };

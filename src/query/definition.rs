@@ -1,6 +1,7 @@
 //! `def`: where a key is registered or defined.
 
 use super::external::counterparts;
+use super::locations::prefer;
 use super::topic::Topic;
 use crate::catalog::Catalog;
 use crate::index::Index;
@@ -31,11 +32,4 @@ pub fn definition(index: &Index, sema: &Sema, topic: &Topic) -> Vec<Site> {
         }
     }
     sites
-}
-
-/// Keeps only the wanted sites, unless that would leave none.
-fn prefer(sites: &mut Vec<Site>, is_wanted: impl Fn(&Site) -> bool) {
-    if sites.iter().any(&is_wanted) {
-        sites.retain(is_wanted);
-    }
 }

@@ -11,7 +11,7 @@ use super::request::{Op, Request};
 use super::response::{Location, Response};
 use super::signatures::{self, Help};
 use super::slot::{BuildTime, CacheMode};
-use super::{audit, check, highlights, list, navigate};
+use super::{affected, audit, check, highlights, list, locate, navigate};
 use crate::model::Failure;
 use std::time::Instant;
 
@@ -63,6 +63,8 @@ impl Engine {
             Op::List => list::list(&mut query),
             Op::Symbols => list::symbols(&mut query),
             Op::Check => check::check(&mut query),
+            Op::Locate => locate::locate(&mut query),
+            Op::Affected => affected::affected(&mut query),
         };
         let root = query.project.workspace.roots[0].path.clone();
         let warnings = query.finish();

@@ -51,6 +51,7 @@ fn location(
         reason: None,
         related: Vec::new(),
         step: None,
+        in_input: None,
         source,
         span,
         enclosing: None,
@@ -177,5 +178,12 @@ pub fn in_order(index: &Index, request: &Request, sites: Vec<Site>) -> Vec<Locat
         sites.into_iter().map(locate).collect()
     } else {
         sites.into_par_iter().map(locate).collect()
+    }
+}
+
+/// Keeps only the wanted items, unless that would leave none.
+pub fn prefer<T>(items: &mut Vec<T>, is_wanted: impl Fn(&T) -> bool) {
+    if items.iter().any(&is_wanted) {
+        items.retain(is_wanted);
     }
 }

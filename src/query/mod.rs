@@ -12,6 +12,7 @@
 //! 4. `indexes` keeps a `Slot` for each workspace between requests, and the slot keeps its index
 //!    fresh.
 
+mod affected;
 mod audit;
 mod cache;
 mod check;
@@ -32,16 +33,17 @@ mod hints;
 mod hover;
 mod implementation;
 mod indexes;
+mod input;
 mod lenses;
 mod list;
 mod local;
+mod locate;
 mod locations;
 mod mlir;
 mod navigate;
 mod open;
 mod overloads;
 mod parts;
-mod profiled;
 mod references;
 mod rename;
 mod request;
@@ -60,8 +62,12 @@ pub use complete::Completion;
 pub use doctor::Report;
 pub use engine::Engine;
 pub use hints::Hint;
+pub use input::Input;
 pub use lenses::{Lens, Progress};
 pub use request::{Buffer, Op, Request};
-pub use response::{Location, MacroStep, Range, Related, Response, Subject, TraceStep};
+pub use response::{
+    InInput, Location, MacroStep, Range, Related, Response, Subject, TraceStep, UnknownEffect,
+    Unmatched,
+};
 pub use signatures::Help;
 pub use slot::CacheMode;

@@ -9,7 +9,7 @@ use super::request::{Op, Request, bad_request};
 use super::response::{Range, Response, Subject};
 use super::topic::Topic;
 use super::{
-    defines, definition, device, generated, hover, implementation, local, mlir, parts, profiled,
+    defines, definition, device, generated, hover, implementation, local, locate, mlir, parts,
     references, rename, suggest, trace,
 };
 use crate::catalog::Catalog;
@@ -18,6 +18,7 @@ use crate::index::Index;
 use crate::model::{
     Callable, Certainty, Failure, FailureCode, FileId, Form, Kind, Processor, Role, Site, Table,
 };
+use crate::printed::Symbol;
 use crate::sema::graph::{CallNode, Direction};
 use crate::sema::resolve::LostRoute;
 use crate::sema::{Located, Sema};
@@ -30,7 +31,7 @@ pub fn navigate(query: &mut Query) -> Result<Response, Failure> {
     }
     let mut response = if let Some(key) = &request.key {
         // A kernel's template arguments may be far longer than any key.
-        let length = profiled::name(key).map_or(key.len(), |name| name.written.len());
+        let length = Symbol::parse(key).map_or(key.len(), |it| it.name.written.len());
         if key.is_empty() || length > limits::KEY_BYTES {
             return Err(bad_request(format!("a key has 1 to {} bytes", limits::KEY_BYTES)));
         }
@@ -75,9 +76,22 @@ fn by_key(index: &Index, request: &Request, text: &str) -> Response {
         }
     }
     if topics.is_empty()
-        && let Some(name) = profiled::name(text)
+        && let Some(symbol) = Symbol::parse(text)
     {
-        let mut functions = sema.graph().functions_named(&name);
+        // A generic kernel has many callers, and its template arguments name the one that is meant.
+        let is_going_up = request.op == Op::Trace && request.trace.direction == Direction::Up;
+        let callers =
+            if is_going_up { locate::callers_named_in(index, &sema, &symbol) } else { Vec::new() };
+        if !callers.is_empty() {
+            return about_code(
+                index,
+                &sema,
+                request,
+                callers.into_iter().map(CallNode::Code).collect(),
+                None,
+            );
+        }
+        let mut functions = sema.graph().functions_named(&symbol.name);
         let is_kernel = |found: &Located| found.callable.processor == Processor::Kernel;
         if request.op == Op::Trace && !functions.is_empty() && !functions.iter().any(is_kernel) {
             return about_code(

@@ -1,5 +1,6 @@
 //! What a front asks.
 
+use super::input::Input;
 use crate::model::{Failure, FailureCode, Kind};
 use crate::sema::graph::TraceOptions;
 use crate::source::{ColumnUnit, Language};
@@ -16,6 +17,8 @@ pub enum Op {
     Symbols,
     Check,
     Rename,
+    Locate,
+    Affected,
 }
 
 /// A file's text, as an editor has it.
@@ -58,6 +61,8 @@ pub struct Request {
     pub unused: bool,
     /// A file with the saved response of an earlier `check`, whose findings are left out.
     pub baseline: Option<String>,
+    /// What a tool has printed, or a diff.
+    pub input: Input,
     pub trace: TraceOptions,
     /// `implementation` gives all parts of an operator, and not only its kernels.
     pub all_parts: bool,

@@ -2,6 +2,7 @@
 
 use crate::document::{Finding, Hover, Severity};
 use crate::model::{Kind, Role};
+use crate::printed::Cost;
 use crate::sema::graph::Via;
 use crate::source::{ColumnUnit, Language, Source, Span};
 use serde::Serialize;
@@ -17,6 +18,9 @@ pub struct Response {
     /// The sites that `rename` leaves to a person, and why it changes nothing, if it does not.
     pub skipped: Vec<Location>,
     pub refusal: Option<String>,
+    /// What `locate` has not found in the workspace.
+    pub unmatched: Vec<Unmatched>,
+    pub gaps: Vec<UnknownEffect>,
     pub warnings: Vec<String>,
     /// Keys close to one that has no definition.
     pub suggestions: Vec<String>,
@@ -34,6 +38,7 @@ impl Response {
     /// Whether nothing is known that could not be followed.
     pub fn is_complete(&self) -> bool {
         self.skipped.is_empty()
+            && self.gaps.is_empty()
             && self.warnings.is_empty()
             && self.results.iter().all(|it| it.kind != Kind::Gap)
     }
@@ -180,6 +185,8 @@ pub struct Location {
     pub reason: Option<&'static str>,
     #[serde(flatten)]
     pub step: Option<TraceStep>,
+    #[serde(flatten)]
+    pub in_input: Option<InInput>,
     #[serde(skip)]
     pub source: Arc<Source>,
     #[serde(skip)]
@@ -192,4 +199,32 @@ impl Location {
     pub fn is_error(&self) -> bool {
         self.finding.as_ref().is_some_and(|finding| finding.severity == Severity::Error)
     }
+}
+
+/// Where the input of `locate` has a result.
+#[derive(Clone, Serialize)]
+pub struct InInput {
+    /// The number of the row, frame or message, which several results may share.
+    #[serde(skip)]
+    pub item: usize,
+    pub input_line: u32,
+    #[serde(flatten)]
+    pub cost: Option<Cost>,
+    /// For a row of a profile, the nearest keys that run it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub launched_by: Vec<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Unmatched {
+    pub name: String,
+    #[serde(flatten)]
+    pub in_input: InInput,
+}
+
+/// A change whose effect `affected` does not know.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct UnknownEffect {
+    pub path: String,
+    pub reason: &'static str,
 }

@@ -16,7 +16,7 @@ pub enum Language {
     /// Cython with Tempita's loops and holes.
     CythonTemplate,
     Rust,
-    /// A table of operators or of their derivatives; no other YAML is read.
+    /// A table of operators, of their derivatives or of their tags; no other YAML is read.
     Yaml,
     Mlir,
     TableGen,
@@ -134,7 +134,7 @@ const DESCRIPTORS: [Descriptor; 15] = [
         language: Language::Yaml,
         name: "yaml",
         extensions: &[],
-        endings: &["native_functions.yaml", "derivatives.yaml"],
+        endings: &["native_functions.yaml", "derivatives.yaml", "native/tags.yaml"],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Native],
         naming: Naming::Spelled,

@@ -60,6 +60,15 @@ pub const TRACE_PYTHON_FUNCTIONS: usize = 5000;
 /// The native nodes that take a search each: keys, and all on the way up.
 pub const TRACE_SEARCHES: usize = 200;
 
+/// Bytes in one line that a tool has printed, or in one demangled name.
+pub const PRINTED_LINE_BYTES: usize = 1 << 20;
+/// Names in a profile, and frames and names in a log.
+pub const PRINTED_ITEMS: usize = 10_000;
+/// Messages in a log.
+pub const PRINTED_MESSAGES: usize = 200;
+/// Bytes in a diff.
+pub const DIFF_BYTES: usize = 64 << 20;
+
 /// A limit that the value of a Python name may have met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {

@@ -11,11 +11,13 @@ pub mod occurrences;
 pub mod python;
 mod rewritten;
 pub mod rust;
+pub mod statements;
 pub mod swig;
 pub mod tablegen;
 mod tables;
 pub mod tempita;
 mod token;
+pub mod units;
 
 pub use rewritten::Rewritten;
 pub use token::{Code, Rendered, Token, TokenKind, comment_above};

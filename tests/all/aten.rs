@@ -28,6 +28,8 @@ const TREE: &str = r#"
   variants: method
   dispatch:
     CUDA: flat_cuda
+//- aten/src/ATen/native/tags.yaml
+- tag: pointwise
 //- tools/autograd/derivatives.yaml
 - name: dry(Tensor self) -> Tensor
   self: grad
@@ -123,6 +125,7 @@ fn a_key_may_be_spelled_as_tools_print_it() {
         ("aten.dry.default", "- func: dry("),
         ("torch.ops.aten.dry.out", "- func: dry.out("),
         ("aten::_soak_slowly.out", "- func: _soak_slowly("),
+        ("_C.Tag.pointwise", "- tag: pointwise"),
         ("DryBackward0", "- name: dry("),
     ];
     for (key, line) in cases {

@@ -106,3 +106,12 @@ fn serves_beside_another_server() {
     editor.press(&["gd"]).expect(&["src/circle.cc:11"]).expect(&["circle.py:1"]).press(&["Escape"]);
     editor.press(&["gi"]).expect(&["NOR", "circle.cc", " 7:8 "]);
 }
+
+#[test]
+fn locates_the_selection() {
+    let project = Project::shapes();
+    project.write("run.log", "void fill_tiles<float>(float*, float)\nfill_pixels\n");
+    let editor = helix(&project, "run.log", "");
+    editor.press(&["x", " is"]).expect(&["fill_tiles", "src/raster.cu:4"]);
+    editor.press(&[" io"]).expect(&["NOR", "raster.cu", " 4:"]);
+}

@@ -1,6 +1,7 @@
 //! All tests are one binary, with one file for each topic. `tools/test` installs the programs that
 //! they drive.
 
+mod affected;
 mod agreement;
 mod aten;
 mod baseline;
@@ -30,6 +31,7 @@ mod launches;
 mod layers;
 mod leaves;
 mod limits;
+mod locate;
 mod lsp;
 mod macros;
 mod missing;

@@ -21,7 +21,31 @@ function scenarios.jumps_and_returns()
   end
   press(":Ffinav implementation<CR>")
   lands("circle.cc:7:8")
-  holds(vim.deep_equal(vim.fn.getcompletion("Ffinav l", "cmdline"), { "list" }))
+  holds(vim.deep_equal(vim.fn.getcompletion("Ffinav li", "cmdline"), { "list" }))
+end
+
+function scenarios.locates_a_range_a_file_and_a_terminal()
+  local function finds(command, line)
+    vim.fn.setqflist({}, "f")
+    vim.cmd(command)
+    await(function()
+      return vim.deep_equal(vim.tbl_map(function(item) return item.lnum end, vim.fn.getqflist()), { line })
+    end)
+    vim.cmd.cclose()
+  end
+  vim.fn.writefile({ "Name,Total Time (ns),Instances", "fill_tiles,3000,2" }, "a b.csv")
+  finds("Ffinav locate a\\ b.csv", 4)
+  holds(vim.fn.getqflist()[1].text:find("3 µs, 2×: fill_tiles", 1, true))
+  vim.cmd.new()
+  vim.fn.setline(1, { "void fill_tiles<float>(float*, float)", "fill_pixels" })
+  finds("2Ffinav locate", 3)
+  vim.cmd.new()
+  local channel = vim.api.nvim_open_term(0, {})
+  vim.api.nvim_chan_send(channel, (" "):rep(vim.fn.winwidth(0) - 4) .. "fill_tiles\r\n")
+  await(function()
+    return vim.fn.getline(2):find("tiles")
+  end)
+  finds("Ffinav locate", 4)
 end
 
 function scenarios.sees_unsaved_buffers_and_odd_names()

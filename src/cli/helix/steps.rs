@@ -4,10 +4,10 @@ use super::files::{Files, Shown, View};
 use crate::cli::args::HelixStep;
 use crate::cli::lines::{self, Paths};
 use crate::cli::look::Look;
-use crate::cli::{target, tree};
+use crate::cli::{located, target, tree};
 use crate::document::markdown::code;
 use crate::model::Failure;
-use crate::query::{Direction, Engine, Location, Op, Request, Response, TraceOptions};
+use crate::query::{Direction, Engine, Input, Location, Op, Request, Response, TraceOptions};
 use crate::source::{ColumnUnit, keep_columns, printable};
 use anyhow::Result;
 use std::io::Write;
@@ -33,6 +33,7 @@ pub fn run(
         }
         HelixStep::Results => return show_results(&files, output),
         HelixStep::Open => return open(base, &files, output),
+        HelixStep::Locate => return locate(engine, base, &files, output),
         HelixStep::Def => Op::Definition,
         HelixStep::Refs => Op::References,
         HelixStep::Impl => Op::Implementation,
@@ -116,7 +117,7 @@ fn open(base: Request, files: &Files, output: &mut impl Write) -> Result<()> {
     };
     let places = std::fs::read_to_string(places).unwrap_or_default();
     let number = cursor.line.unwrap_or(1).saturating_sub(1);
-    let Some(place) = places.lines().nth(number as usize) else {
+    let Some(place) = places.lines().nth(number as usize).filter(|it| !it.is_empty()) else {
         return leave_status(
             files,
             "this line has no place, or a newer list has replaced this one",
@@ -157,5 +158,33 @@ fn show_trace(
     tree::write(&lines, &Look::plain(), &mut text)?;
     let shown = files.put_view(View::Trace, &text, &places(&lines)?)?;
     writeln!(output, "{}", shown.text.display())?;
+    leave_status(files, response.warnings.first().map_or("", String::as_str))
+}
+
+/// Leaves the source of the kept selection in a file, and prints that file's name.
+fn locate(
+    engine: &mut Engine,
+    base: Request,
+    files: &Files,
+    output: &mut impl Write,
+) -> Result<()> {
+    let input = Input::Text(keep_columns(&files.take("text").unwrap_or_default()));
+    let request = Request { op: Op::Locate, input, unit: ColumnUnit::Grapheme, ..base };
+    let response = match engine.answer(&request) {
+        Ok(response) if response.is_empty() => {
+            return leave_status(files, &lines::nothing_found(&request, &response));
+        }
+        Ok(response) => response,
+        Err(failure) => return leave_status(files, &failure.message),
+    };
+    let rows = located::rows(&response, &Look::plain());
+    let mut text = Vec::new();
+    located::write(&rows, &Look::plain(), &mut text)?;
+    let mut targets = Vec::new();
+    for row in &rows {
+        targets
+            .extend(row.result.map_or(Ok(b"\n".to_vec()), |it| places(std::slice::from_ref(it)))?);
+    }
+    writeln!(output, "{}", files.put_view(View::Results, &text, &targets)?.text.display())?;
     leave_status(files, response.warnings.first().map_or("", String::as_str))
 }

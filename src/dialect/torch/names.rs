@@ -1,6 +1,6 @@
 //! How PyTorch's generator spells things.
 
-use crate::model::Signature;
+use crate::model::{Qualified, Signature};
 
 pub const DIALECT: &str = "torch";
 /// The namespace of the operators in `native_functions.yaml`.
@@ -171,4 +171,19 @@ pub const OVERRIDE_HOOK: &str = "handle_torch_function";
 /// gets what the shape function has computed.
 pub fn is_structured(backends: &str) -> bool {
     backends.split(", ").any(|it| matches!(it, "CPU" | "CUDA" | "MPS" | "XPU"))
+}
+
+/// The table of the tags that an operator may have, and the enum that Python has for them.
+pub const TAGS: &str = "tags.yaml";
+pub const TAG_ENUM: (&str, &str) = ("_C", "Tag");
+
+/// The name under which the source has a function that a backtrace shows: `at::native::mm_out_cuda` for
+/// `at::native::structured_mm_out_cuda::impl`.
+pub fn written_name_of(printed: &Qualified) -> Qualified {
+    match printed.written.strip_suffix("::impl") {
+        Some(class) if class.contains("::structured_") => {
+            Qualified::new(class.replace("::structured_", "::"), "")
+        }
+        _ => printed.clone(),
+    }
 }

@@ -6,12 +6,12 @@
 //!     CPU: add_out_cpu
 //! ```
 
-use super::names::{DERIVATIVE_PART, DERIVATIVES, UFUNC_SCOPE};
+use super::names::{DERIVATIVE_PART, DERIVATIVES, DIALECT, TAG_ENUM, TAGS, UFUNC_SCOPE};
 use super::schema::signature;
 use super::{DEFAULT_BACKEND, KERNEL_SCOPE, NAMESPACE, TENSOR, operator, out_function};
 use crate::model::{
-    Binding, Definition, Detail, Fact, Facts, Handle, HandleRoot, KeyUse, Place, Presence,
-    Qualified, Role, Spelling,
+    Binding, Definition, Detail, Fact, Facts, Handle, HandleRoot, KeyUse, Kind, Owner, Place,
+    Presence, Qualified, Role, Spelling, Table,
 };
 use crate::source::Span;
 use saphyr_parser::{Event, Parser};
@@ -122,6 +122,21 @@ impl TableItem {
         Some(Fact { detail: Detail::Use(used), ..fact })
     }
 
+    /// `- tag: pointwise`
+    fn tag(self) -> Fact {
+        let (module, class) = TAG_ENUM;
+        Fact {
+            name: self.schema,
+            owner: Owner::Handle(Handle::of(HandleRoot::Named(module.to_owned())).class(class)),
+            kind: Kind::Constant,
+            table: Table::Extension,
+            dialect: DIALECT.to_owned(),
+            overload: None,
+            place: Place::at(self.span),
+            detail: Detail::Definition(Definition::default()),
+        }
+    }
+
     fn fact(self) -> Option<Fact> {
         let library = Handle::of(HandleRoot::Named(NAMESPACE.to_owned()));
         let place = Place::at(self.span);
@@ -168,7 +183,14 @@ pub fn read_table(path: &str, text: &str) -> Facts {
     const ENTRY: i32 = 2;
     const NESTED: i32 = 3;
     let has_derivatives = path.ends_with(DERIVATIVES);
-    let schema_field = if has_derivatives { "name" } else { "func" };
+    let has_tags = path.ends_with(TAGS);
+    let schema_field = if has_derivatives {
+        "name"
+    } else if has_tags {
+        "tag"
+    } else {
+        "func"
+    };
     let mut facts = Facts::default();
     let mut entry = TableItem::default();
     let mut offsets = Offsets { text, characters: 0, bytes: 0 };
@@ -196,6 +218,8 @@ pub fn read_table(path: &str, text: &str) -> Facts {
                     let entry = std::mem::take(&mut entry);
                     let found = if has_derivatives {
                         Vec::from_iter(entry.derivative())
+                    } else if has_tags {
+                        vec![entry.tag()]
                     } else {
                         entry.facts()
                     };

@@ -8,12 +8,14 @@
 //! | `native`, `python`, `down` | the edges out of a C++ function, a Python function and a registration |
 //! | `leaves` | which calls that lead nowhere are worth a leaf |
 //! | `up`, `python_up` | a node's possible callers by their words, kept if their way down leads to it |
+//! | `launchers` | the nearest keys above some kernels |
 //! | `backends` | what runs for one dispatch key, and in which order kernels stand |
 //! | `starts`, `walk`, `tree` | where to begin, the walk, and what is shown of it |
 
 mod backends;
 mod calls;
 mod down;
+mod launchers;
 mod leaves;
 mod native;
 mod node;

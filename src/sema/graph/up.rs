@@ -173,7 +173,7 @@ impl<'a> Graph<'_, 'a> {
     }
 
     /// The callables of a C++ file whose calls have one of these words.
-    fn callers_in(&self, file: FileId, words: &[&str]) -> Vec<Located<'a>> {
+    pub(super) fn callers_in(&self, file: FileId, words: &[&str]) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(file);
         if self.catalog.language(file) != Language::Cpp {
             return Vec::new();

@@ -1,6 +1,6 @@
 //! An operator's schemas, and the kernels that are registered for it.
 
-use crate::dialect::torch::{DERIVATIVES, META_BACKEND, is_placeholder};
+use crate::dialect::torch::{DERIVATIVES, META_BACKEND, TAGS, is_placeholder};
 use crate::model::{Binding, FileId, Key, Kind, Passing, Role, Signature, Site, Table};
 use crate::sema::exports::{Exports, Sides};
 use crate::source::Language;
@@ -28,7 +28,8 @@ impl Exports<'_> {
     pub fn operator_tables(&self) -> &[FileId] {
         let tree = self.catalog.tree();
         let is_table = |file: &FileId| {
-            tree.file(*file).language == Language::Yaml && tree.file(*file).name != DERIVATIVES
+            tree.file(*file).language == Language::Yaml
+                && ![DERIVATIVES, TAGS].contains(&&*tree.file(*file).name)
         };
         self.operators.tables.get_or_init(|| {
             let mut files: Vec<FileId> = tree.live().filter(is_table).collect();

@@ -1,0 +1,87 @@
+//! Which files have a word, and the units and the keys of each.
+
+use super::is_followed;
+use crate::catalog::{Catalog, Memo};
+use crate::index::{Index, map_all};
+use crate::model::{FileId, Role, Site};
+use crate::sema::Sema;
+use crate::source::{Family, Language, words};
+use crate::syntax::units::{Units, Word};
+use rustc_hash::FxHashSet;
+use std::rc::Rc;
+
+pub struct Files<'f, 'a> {
+    pub index: &'f Index,
+    pub sema: &'f Sema<'a>,
+    /// Each word with each file that has it, sorted.
+    words: Vec<(Word, FileId)>,
+    units: Memo<FileId, Rc<Units>>,
+    keys: Memo<FileId, Rc<[Site]>>,
+    /// SWIG gives Python every name of the headers that it is shown.
+    pub has_swig: bool,
+}
+
+impl<'f, 'a> Files<'f, 'a> {
+    pub fn new(index: &'f Index, sema: &'f Sema<'a>) -> Files<'f, 'a> {
+        let _span = tracing::info_span!("words").entered();
+        let is_code = |file| {
+            is_followed(index.language(file)) && !Language::is_stub(&index.tree().file(file).name)
+        };
+        let in_file = |file: FileId, text: &str| {
+            let distinct: FxHashSet<Word> = words(text).map(Word::of).collect();
+            Some(Vec::from_iter(distinct.into_iter().map(|word| (word, file))))
+        };
+        let mut words = index.each_text("words", is_code, in_file).concat();
+        words.sort_unstable();
+        let has_swig = index.has_word(Language::Swig, "module");
+        Files { index, sema, words, units: Memo::default(), keys: Memo::default(), has_swig }
+    }
+
+    /// The files that have a word, and pass a test. Their units are read together.
+    pub fn having(&self, word: Word, is_wanted: impl Fn(FileId) -> bool) -> Vec<FileId> {
+        let rest = &self.words[self.words.partition_point(|(it, _)| *it < word)..];
+        let files: Vec<FileId> = rest
+            .iter()
+            .take_while(|(it, _)| *it == word)
+            .map(|(_, file)| *file)
+            .filter(|it| is_wanted(*it))
+            .collect();
+        let index = self.index;
+        let unread: Vec<FileId> =
+            files.iter().copied().filter(|it| self.units.known(it).is_none()).collect();
+        for (file, units) in unread.iter().zip(map_all(&unread, |file| read_units(index, *file))) {
+            self.units.get(file, || Rc::new(units));
+        }
+        files
+    }
+
+    pub fn units(&self, file: FileId) -> Rc<Units> {
+        self.units.get(&file, || Rc::new(read_units(self.index, file)))
+    }
+
+    /// The places where a native file defines a key, or gives it code.
+    pub fn keys(&self, file: FileId) -> Rc<[Site]> {
+        self.keys.get(&file, || {
+            let resolver = &self.sema.resolver;
+            let mut sites = resolver.definitions_in(file);
+            sites.extend(resolver.fact_sites_in(file, Role::Implementation));
+            // A derivative is a part of its operator.
+            if self.index.language(file) == Language::Yaml {
+                sites.extend(resolver.fact_sites_in(file, Role::Reference));
+            }
+            sites.into()
+        })
+    }
+
+    pub fn is_python(&self, file: FileId) -> bool {
+        self.index.language(file).is_in(Family::Python)
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.index.tree().file(file).name
+    }
+}
+
+fn read_units(index: &Index, file: FileId) -> Units {
+    Units::of(index.language(file), &index.text(file).text)
+}
