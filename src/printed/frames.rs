@@ -82,7 +82,7 @@ impl Frame {
 
     pub(super) fn of_native(line: &str) -> Option<Frame> {
         let rest = &line[MARK.find(line)?.end()..];
-        let function = AROUND.replace_all(PLACE.replace(rest, "").trim(), "").trim().to_owned();
+        let function = AROUND.replace_all(PLACE.replace(rest, " ").trim(), "").trim().to_owned();
         Some(Frame { function, place: SourcePlace::within(rest) })
     }
 }

@@ -134,7 +134,7 @@ const DESCRIPTORS: [Descriptor; 15] = [
         language: Language::Yaml,
         name: "yaml",
         extensions: &[],
-        endings: &["native_functions.yaml", "derivatives.yaml", "native/tags.yaml"],
+        endings: &["native_functions.yaml", "derivatives.yaml", "tags.yaml"],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Native],
         naming: Naming::Spelled,

@@ -82,7 +82,7 @@ fn a_change_reaches_its_keys_and_tests_and_no_others() {
         (
             "src/k.cu",
             "#include",
-            "wet dry clay clay.soak clay.air test_a.py::test_wash test_b.py::TestPots::test_dry",
+            "wet dry clay.soak clay.air test_a.py::test_wash test_b.py::TestPots::test_dry",
         ),
         ("jit/glaze.cu", "paint", "run test_b.py::test_glaze"),
         ("tests/test_b.py", "subprocess", "test_b.py::TestPots::test_run"),

@@ -77,6 +77,7 @@ fn every_example_in_the_sample_project_prints_what_the_page_shows() {
     for page in [
         include_str!("../../docs/guide.md"),
         include_str!("../../docs/trace.md"),
+        include_str!("../../docs/locate.md"),
         include_str!("../../docs/rename.md"),
     ] {
         check_console(&project, "fixtures/shapes", page);

@@ -184,6 +184,10 @@ pub fn read_table(path: &str, text: &str) -> Facts {
     const NESTED: i32 = 3;
     let has_derivatives = path.ends_with(DERIVATIVES);
     let has_tags = path.ends_with(TAGS);
+    // Many a project has a file of that name.
+    if has_tags && !text.contains("- tag: ") {
+        return Facts::default();
+    }
     let schema_field = if has_derivatives {
         "name"
     } else if has_tags {
@@ -219,7 +223,7 @@ pub fn read_table(path: &str, text: &str) -> Facts {
                     let found = if has_derivatives {
                         Vec::from_iter(entry.derivative())
                     } else if has_tags {
-                        vec![entry.tag()]
+                        Vec::from_iter((!entry.schema.is_empty()).then(|| entry.tag()))
                     } else {
                         entry.facts()
                     };

@@ -47,6 +47,10 @@ pub fn affected(query: &mut Query) -> Result<Response, Failure> {
                 changes.push(change);
                 continue;
             }
+            Some(change) if index.language(change.file) == Language::Swig => {
+                changes.push(change);
+                "it is an interface, whose directives may bear on any name"
+            }
             _ if is_prose(&changed.written) => continue,
             _ if changed.is_removed => "it is removed, and what used it is not known",
             _ if Language::of(&changed.path).is_some_and(|it| it.is_in(Family::Build)) => {

@@ -4,7 +4,9 @@ use super::files::Files;
 use super::spread::Node;
 use crate::catalog::Catalog;
 use crate::dialect::torch;
-use crate::model::{Binding, Callable, FileId, Form, Key, Kind, Linkage, Site, Table};
+use crate::model::{Binding, Callable, FileId, Form, Key, Kind, Linkage, Table};
+use crate::query::locations::prefer;
+use crate::sema::cpp::is_same_function;
 use crate::source::declarations::registers;
 use crate::source::spelling::snake_case;
 use crate::source::{Language, Span, words};
@@ -27,7 +29,10 @@ impl Files<'_, '_> {
     fn names_of(&self, file: FileId, unit: usize) -> Vec<Name> {
         let unit = &self.units(file).units[unit];
         let mut names = unit.names.clone();
-        for callable in self.callables_at(file, unit.span).filter(|it| it.outer.is_none()) {
+        for callable in self
+            .callables_at(file, unit.span)
+            .filter(|it| it.outer.is_none() && it.linkage != Linkage::Member)
+        {
             let class = callable.path.qualifier().filter(|it| it.starts_with(char::is_uppercase));
             names.push(Name::of(class.unwrap_or(callable.name())));
             // A table of operators implies the kernel `mm_out` for `mm`.
@@ -55,22 +60,27 @@ impl Files<'_, '_> {
                 }),
                 _ => word.is_some() && binding.name().map(Word::of) == word,
             };
-        let is_registered_here = |site: &Site| {
-            let is_registration = site.fact().is_some_and(|fact| {
-                overlap(site.span, line) || fact.bindings().iter().any(is_on_line)
-            });
-            site.file == file && overlap(site.span, whole) && is_registration
-        };
         // A function that is its own registration, as in Rust, has callers too.
         if self.index.language(file) == Language::Rust {
             return Vec::new();
         }
-        self.keys(file)
-            .iter()
-            .enumerate()
-            .filter(|(_, site)| is_registered_here(site))
-            .map(|(number, _)| Node::Key(file, number))
-            .collect()
+        let keys = self.keys(file);
+        let binds = |number: &usize| {
+            keys[*number].fact().is_some_and(|fact| fact.bindings().iter().any(is_on_line))
+        };
+        let is_here = |number: &usize| {
+            let site = &keys[*number];
+            site.file == file
+                && overlap(site.span, whole)
+                && site.fact().is_some()
+                && (overlap(site.span, line) || binds(number))
+        };
+        let mut found: Vec<usize> = (0..keys.len()).filter(is_here).collect();
+        // One line may have several registrations.
+        if word.is_some() {
+            prefer(&mut found, binds);
+        }
+        found.into_iter().map(|number| Node::Key(file, number)).collect()
     }
 
     pub(super) fn native_change(&self, file: FileId, unit: usize, line: Span) -> Vec<Node> {
@@ -148,13 +158,28 @@ impl Files<'_, '_> {
             .facts(file)
             .callables
             .iter()
-            .filter(|it| it.outer.is_none() && Word::of(it.name()) == name.word)
+            .filter(|it| Word::of(it.name()) == name.word)
             .collect();
-        let is_declared = own
+        let has_alias = self
+            .index
+            .facts(file)
+            .usings
             .iter()
-            .any(|it| !it.has_body() || (it.is_class() && self.sema.cpp.sees(origin, file)));
+            .any(|it| it.name().map(Word::of) == Some(name.word));
+        let is_defined_there = |prototype: &Callable| {
+            self.index
+                .facts(origin)
+                .callables
+                .iter()
+                .any(|it| it.name() == prototype.name() && is_same_function(it, prototype))
+        };
+        let is_declared = own.iter().any(|it| {
+            (!it.has_body() && (name.is_distinctive || is_defined_there(it)))
+                || (it.is_class() && self.sema.cpp.sees(origin, file))
+        });
         is_declared
             || (own.is_empty()
+                && !has_alias
                 && name.is_distinctive
                 && !self.is_private(origin, name)
                 && !self.sees_namesake(file, origin, name))

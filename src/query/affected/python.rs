@@ -4,6 +4,7 @@ use super::files::Files;
 use super::spread::Node;
 use crate::catalog::Catalog;
 use crate::model::{FileId, Key, Kind, Role, Site, Table};
+use crate::source::spelling::is_name;
 use crate::source::{Span, words};
 use crate::syntax::units::{Import, Mention, MentionForm, Name, UnitKind, Units, Word};
 use crate::workspace::paths;
@@ -79,14 +80,14 @@ impl Files<'_, '_> {
             .trim_start_matches('_')
             .starts_with(char::is_uppercase);
         match (unit.kind, mention.form) {
+            _ if mention.offset == unit.name_span.start => vec![Node::Holder(file, mention.unit)],
             (UnitKind::Import, MentionForm::Imported(name)) => vec![Node::Name(file, name)],
             (UnitKind::Statement | UnitKind::Declaration, _) if mention.is_called && !is_class => {
-                vec![Node::Imported(file)]
+                vec![Node::CallAtImport(file, mention.unit)]
             }
-            // `register(blur)` hands it to something that the module's other functions may use.
-            (UnitKind::Statement, _) => vec![Node::Whole(file)],
             _ if mention.is_called && self.is_hook(file, mention.unit) => self.tests_under(file),
-            _ => vec![Node::Unit(file, mention.unit)],
+            _ if mention.is_called => vec![Node::Unit(file, mention.unit)],
+            _ => vec![Node::Holder(file, mention.unit)],
         }
     }
 
@@ -169,7 +170,9 @@ impl Files<'_, '_> {
                 ]
                 .concat();
             }
-            UnitKind::Method(class) => nodes.push(Node::Unit(file, class)),
+            UnitKind::Method(class) => nodes.push(Node::Holder(file, class)),
+            // `register(blur)` hands it to something that the module's other functions may use.
+            UnitKind::Statement => nodes.push(Node::Whole(file)),
             UnitKind::Function if is_test => nodes.push(Node::Test(file, number)),
             UnitKind::Class if self.is_test_file(file) => {
                 nodes.extend(self.tests_of_class(file, &units, number))
@@ -205,6 +208,18 @@ impl Files<'_, '_> {
                     .map(|it| Node::Key(file, it)),
             );
         }
+        // `Tensor.blur_rows = blur_rows` gives the name to objects anywhere.
+        let statement = self.text_of(file, unit.span);
+        let target = statement
+            .split_once(" = ")
+            .map(|(target, _)| target)
+            .filter(|it| unit.kind == UnitKind::Declaration && it.contains('.') && is_name(it));
+        nodes.extend(
+            target
+                .map(|it| Name::of(Key::last_name(it)))
+                .filter(|it| it.is_distinctive)
+                .map(Node::Exported),
+        );
         nodes.extend(self.registered_by(
             file,
             &self.text_of(file, Span { end: unit.name_span.start, ..unit.span }),
@@ -224,11 +239,33 @@ impl Files<'_, '_> {
     pub(super) fn after_python_name(&self, origin: FileId, name: Name) -> Vec<Node> {
         let tree = self.index.tree();
         let path = self.path_words(origin);
-        let leads_there =
-            |import: &Import| import.is_relative || import.words.iter().any(|it| path.contains(it));
+
+        // A function may be handed around and had under its name anywhere, as a variable, or a helper of a test or a script, is not.
+        let is_variable = self
+            .units(origin)
+            .units
+            .iter()
+            .any(|it| it.kind == UnitKind::Declaration && it.names.contains(&name));
+        let travels = name.is_distinctive
+            && !is_variable
+            && tree.find_in(tree.file(origin).directory, "__init__.py").is_some()
+            && !self.index.is_test(origin);
         let mut nodes = Vec::new();
-        for file in self.having(name.word, |it| self.is_python(it)) {
+        let is_for_tests = self.index.is_test(origin)
+            && self.name(origin) != "__init__.py"
+            && !self.relative_path(origin).contains("testing");
+        for file in self
+            .having(name.word, |it| self.is_python(it) && (!is_for_tests || self.index.is_test(it)))
+        {
             let units = self.units(file);
+            let is_beside = path.len() == 1 || self.path_words(file).first() == path.first();
+            let leads_there = |import: &Import| {
+                if import.is_relative {
+                    is_beside
+                } else {
+                    import.words.iter().any(|it| path.contains(it))
+                }
+            };
             let gets_fixtures = self.name(origin) == SHARED_FIXTURES
                 && paths::below(&tree.directory_of(origin).path, &tree.directory_of(file).path)
                     .is_some();
@@ -245,10 +282,9 @@ impl Files<'_, '_> {
                 MentionForm::Imported(_) => {
                     units.imports.iter().any(|it| it.words.contains(&name.word) && leads_there(it))
                 }
-                MentionForm::Member(receiver) => {
-                    name.is_distinctive || receiver.is_some_and(is_module)
-                }
-                MentionForm::Text => name.is_distinctive || file == origin || gets_fixtures,
+                MentionForm::Member(receiver) => travels || receiver.is_some_and(is_module),
+                MentionForm::Module => false,
+                MentionForm::Text => travels || file == origin || gets_fixtures,
             };
             nodes.extend(
                 units
@@ -268,7 +304,11 @@ impl Files<'_, '_> {
             let has_star = units.imports.iter().any(|it| it.has_star);
             // A variable that is called `size` is not the key of that name.
             let may_mean = |it: &&Mention| {
-                name.is_distinctive || it.is_called || has_star || it.form != MentionForm::Bare
+                it.form != MentionForm::Module
+                    && (name.is_distinctive
+                        || it.is_called
+                        || has_star
+                        || it.form != MentionForm::Bare)
             };
             nodes.extend(
                 units
@@ -319,7 +359,8 @@ impl Files<'_, '_> {
                         || packages.last().is_none_or(|package| it.words.contains(package)))
             };
             for mention in units.mentions_of(*name).iter().filter(|it| {
-                matches!(it.form, MentionForm::Imported(_)) && units.imports.iter().any(names_it)
+                matches!(it.form, MentionForm::Imported(_) | MentionForm::Module)
+                    && units.imports.iter().any(names_it)
             }) {
                 nodes.push(if units.units[mention.unit].kind == UnitKind::Import {
                     Node::Imported(file)

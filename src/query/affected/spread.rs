@@ -7,7 +7,7 @@ use crate::model::{FileId, Kind, Site};
 use crate::query::response::UnknownEffect;
 use crate::query::sweep::is_listed;
 use crate::source::spelling::is_name;
-use crate::source::{Span, words};
+use crate::source::{Language, Span, words};
 use crate::syntax::units::{Name, UnitKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub enum Node {
     /// A declaration, by its number in its file.
     Unit(FileId, usize),
+    /// A declaration in Python that has something affected, and is not seen to call it.
+    Holder(FileId, usize),
+    /// A statement that calls something affected when its module is imported.
+    CallAtImport(FileId, usize),
     /// A name that a file gives to others.
     Name(FileId, Name),
     /// A key, by its number in its file.
@@ -35,6 +39,28 @@ pub enum Node {
     Test(FileId, usize),
     /// Something that is registered in a way which is not known.
     Lost(FileId),
+}
+
+/// A node, with whether calls alone lead from it to the change. Only such a way counts at import: to list a function
+/// in a table is not to run it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Step {
+    node: Node,
+    runs: bool,
+}
+
+impl Step {
+    fn to(self, node: Node) -> Step {
+        match node {
+            Node::CallAtImport(file, _) if self.runs => {
+                Step { node: Node::Imported(file), runs: false }
+            }
+            Node::CallAtImport(file, unit) | Node::Holder(file, unit) => {
+                Step { node: Node::Unit(file, unit), runs: false }
+            }
+            _ => Step { node, ..self },
+        }
+    }
 }
 
 #[derive(Default)]
@@ -98,6 +124,16 @@ impl Files<'_, '_> {
                 lines.extend(around);
             }
         }
+        if self.index.language(*file) == Language::Swig {
+            // `%template(FloatBox) Box<float>;`
+            return texts
+                .into_iter()
+                .flat_map(words)
+                .map(Name::of)
+                .filter(|it| it.is_distinctive)
+                .map(Node::Exported)
+                .collect();
+        }
         let strings =
             texts.iter().filter(|_| !is_python).flat_map(|it| it.split('"').skip(1).step_by(2));
         nodes.extend(
@@ -135,7 +171,9 @@ impl Files<'_, '_> {
             }
             Node::Imported(file) => self.after_import(file),
             Node::Source(file) => self.after_source(file),
-            Node::Test(..) | Node::Lost(_) => Vec::new(),
+            Node::Test(..) | Node::Lost(_) | Node::Holder(..) | Node::CallAtImport(..) => {
+                Vec::new()
+            }
         }
     }
 }
@@ -158,19 +196,22 @@ pub fn spread(files: &Files, changes: &[Change]) -> Reached {
     let starts: Vec<Vec<Node>> = changes.iter().map(|it| files.changed(it)).collect();
     let mut causes: FxHashMap<Node, Vec<Node>> =
         starts.iter().flatten().map(|it| (*it, Vec::new())).collect();
-    let mut level: Vec<Node> = causes.keys().copied().collect();
+    let mut level: Vec<Step> = causes.keys().map(|node| Step { node: *node, runs: true }).collect();
+    let mut seen = FxHashSet::from_iter(level.iter().copied());
     while !level.is_empty() {
-        for node in std::mem::take(&mut level) {
-            for dependent in FxHashSet::from_iter(files.dependents(node)) {
-                if !causes.contains_key(&dependent) {
+        for step in std::mem::take(&mut level) {
+            for next in
+                FxHashSet::from_iter(files.dependents(step.node).into_iter().map(|it| step.to(it)))
+            {
+                if seen.insert(next) {
                     tracing::debug!(
-                        cause = files.describe(node),
-                        effect = files.describe(dependent),
+                        cause = files.describe(step.node),
+                        effect = files.describe(next.node),
                         "affects"
                     );
-                    level.push(dependent);
+                    level.push(next);
                 }
-                causes.entry(dependent).or_default().push(node);
+                causes.entry(next.node).or_default().push(step.node);
             }
         }
     }
@@ -205,7 +246,10 @@ impl Files<'_, '_> {
     fn describe(&self, node: Node) -> String {
         let path = |file: FileId| self.index.tree().path(file);
         match node {
-            Node::Unit(file, unit) | Node::Test(file, unit) => format!(
+            Node::Unit(file, unit)
+            | Node::Test(file, unit)
+            | Node::Holder(file, unit)
+            | Node::CallAtImport(file, unit) => format!(
                 "{}:{}",
                 path(file),
                 self.index.source(file).line_of(self.units(file).units[unit].span.start)

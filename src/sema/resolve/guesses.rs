@@ -428,8 +428,7 @@ fn of_tensor(case: &Case) -> Vec<Site> {
     let names_torch = catalog.facts(case.at.file).names.find(PACKAGE).is_some();
     // A property is only taken for a tensor's on a parameter, as in `def meta(indices): indices.dtype`.
     let is_on_parameter = case.guess.receiver.is_some_and(|it| matches!(catalog.facts(it.file).python.node(it.node), Node::Parameter(_, number) if number > 0 || case.at.receiver != Some("self")));
-    let is_property =
-        is_on_parameter && matches!(name, "dtype" | "device" | "layout" | "requires_grad");
+    let is_property = is_on_parameter && matches!(name, "dtype" | "layout" | "requires_grad");
     if !(case.at.is_called || is_property) || !names_torch || is_layer || is_of_python_itself(name)
     {
         return Vec::new();

@@ -45,7 +45,7 @@ fn defined_by<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(&'t Token<'a>, bool)> 
     }
 }
 
-/// The names that a statement binds or fills: `a` and `b` in `a, b = f()` and in `a.b[0] = 1`, and those that
+/// The names that a statement binds or fills: `a` and `b` in `a, b.c[0] = f()`, and those that
 /// Cython declares, as in `int size(Box* box)`.
 fn bound_by<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     let end = tokens
@@ -70,9 +70,11 @@ fn bound_by<'a>(tokens: &[Token<'a>]) -> Vec<&'a str> {
     match tokens.get(end) {
         _ if is_keyword => Vec::new(),
         _ if is_declared => vec![tokens[end - 1].text],
-        Some(next) if next.text != "(" => {
-            tokens[..end].iter().filter(|it| it.is_word()).map(|it| it.text).collect()
-        }
+        Some(next) if next.text != "(" => tokens[..end]
+            .split(|it| it.text == ",")
+            .filter_map(|target| target.iter().find(|it| it.is_word()))
+            .map(|it| it.text)
+            .collect(),
         _ => Vec::new(),
     }
 }

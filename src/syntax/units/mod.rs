@@ -69,6 +69,8 @@ pub enum MentionForm {
     Text,
     /// In an import, with the name that it gets there.
     Imported(Name),
+    /// In the path of `from a.b import c`.
+    Module,
 }
 
 #[derive(Clone, Copy)]
@@ -135,6 +137,8 @@ impl Units {
 
     fn add_tokens(&mut self, unit: usize, tokens: &[Token], is_import: bool) {
         let text = |at: Option<usize>| at.and_then(|at| tokens.get(at)).map_or("", |it| it.text);
+        let path_end =
+            tokens.iter().position(|it| is_import && it.text.ends_with("import")).unwrap_or(0);
         for (at, token) in tokens.iter().enumerate() {
             self.units[unit].span = self.units[unit].span.join(token.span);
             let is_called = text(Some(at + 1)) == "(";
@@ -162,6 +166,7 @@ impl Units {
                 }
             } else if token.is_word() {
                 let form = match text(at.checked_sub(1)) {
+                    _ if at < path_end => MentionForm::Module,
                     _ if is_import && text(Some(at + 1)) == "as" => {
                         MentionForm::Imported(Name::of(text(Some(at + 2))))
                     }
