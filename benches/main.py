@@ -7,6 +7,7 @@ from pathlib import Path
 
 import edits
 import growth
+import printed
 import queries
 import readers
 import records
@@ -20,6 +21,7 @@ PARTS = {
     "tails": tails.table,
     "server": server.table,
     "traces": traces.table,
+    "printed": printed.table,
     "records": records.table,
     "copies": queries.copies,
     "mlir": readers.mlir,

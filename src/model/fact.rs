@@ -23,6 +23,7 @@ pub struct Fact {
 
 /// What a fact does with its key.
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]
+#[expect(clippy::large_enum_variant, reason = "most facts are definitions")]
 pub enum Detail {
     Definition(Definition),
     Use(KeyUse),

@@ -69,12 +69,15 @@ impl<'de> Visitor<'de> for &mut Events {
     }
 }
 
-/// Whether the start of an input is that of a trace.
-pub fn starts(head: &str) -> bool {
-    let head = head.trim_start();
-    let is_list = head.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
-    (head.starts_with('{') && head.contains("\"traceEvents\""))
-        || (is_list && head.contains("\"ph\""))
+/// Where a trace starts in the head of an input, if it has one. A comment or a code fence may stand above it.
+pub fn start_in(head: &[u8]) -> Option<usize> {
+    let is_above = |line: &&[u8]| matches!(line.first(), Some(b'#' | b'/' | b'`'));
+    let start = head.split_inclusive(|it| *it == b'\n').take_while(is_above).map(<[u8]>::len).sum();
+    let text = String::from_utf8_lossy(head[start..].trim_ascii_start());
+    let is_list = text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
+    let is_trace = (text.starts_with('{') && text.contains("\"traceEvents\""))
+        || (is_list && text.contains("\"ph\""));
+    is_trace.then_some(start)
 }
 
 /// A trace that ends early, as that of a killed process does, counts as far as it goes.

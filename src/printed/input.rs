@@ -38,7 +38,7 @@ pub fn read(input: impl Read) -> Result<Printed, Failure> {
     let decoded =
         DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(unpacked);
     let (head, input) = peek(decoded, HEAD_BYTES)?;
-    let input = BufReader::with_capacity(HEAD_BYTES, input);
+    let mut input = BufReader::with_capacity(HEAD_BYTES, input);
     if head.trim_ascii().is_empty() {
         return Err(refused("the input is empty".to_owned()));
     }
@@ -47,7 +47,8 @@ pub fn read(input: impl Read) -> Result<Printed, Failure> {
             "the input is no text; export a profiler's report as CSV first".to_owned(),
         ));
     }
-    if chrome::starts(&String::from_utf8_lossy(&head)) {
+    if let Some(start) = chrome::start_in(&head) {
+        io::copy(&mut input.by_ref().take(start as u64), &mut io::sink()).map_err(unreadable)?;
         return chrome::read(input).map_err(refused);
     }
     let has_only_returns = head.contains(&b'\r') && !head.contains(&b'\n');

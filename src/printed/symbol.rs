@@ -221,7 +221,7 @@ impl Symbol {
 
     /// The text for a person: demangled, and without unnamed namespaces.
     pub fn readable(printed: &str) -> String {
-        let mut text = printed.trim().to_owned();
+        let mut text = printed.trim().replace(char::is_whitespace, " ");
         if Symbol::is_mangled(&text) {
             let name = text.split(['.', ' ']).next().unwrap_or_default();
             text =

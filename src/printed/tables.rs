@@ -17,6 +17,8 @@ enum Time {
 pub struct Table {
     /// None, if the columns are aligned with spaces.
     csv: Option<csv_core::Reader>,
+    /// It has semicolons because its numbers are written as `1.125,5`.
+    has_decimal_commas: bool,
     width: usize,
     name: usize,
     time: Time,
@@ -29,7 +31,7 @@ pub struct Table {
     is_of_host: bool,
 }
 
-const NAME_TITLES: [&str; 5] = ["Kernel Name", "Kernel_Name", "KernelName", "Name", "Operation"];
+const NAME_TITLES: [&str; 5] = ["kernel name", "kernel_name", "kernelname", "name", "operation"];
 const DURATION_METRIC: &str = "gpu__time_duration.sum";
 
 fn microseconds_of(unit: &str) -> Option<f64> {
@@ -43,9 +45,17 @@ fn microseconds_of(unit: &str) -> Option<f64> {
 }
 
 /// `5,312` or `1.5ms`, in microseconds if it has a unit, and else times `scale`.
-fn number(cell: &str, scale: f64) -> Option<f64> {
+fn number(cell: &str, scale: f64, has_decimal_commas: bool) -> Option<f64> {
     let digits = cell.trim_end_matches(char::is_alphabetic);
-    let value: f64 = digits.trim().replace(',', "").parse().ok()?;
+    let joined = digits.replace(char::is_whitespace, "");
+    let whole = joined.split(',').next()?;
+    let is_grouped = has_decimal_commas && whole.split('.').skip(1).all(|group| group.len() == 3);
+    let plain = if is_grouped {
+        joined.replace('.', "").replace(',', ".")
+    } else {
+        joined.replace(',', "")
+    };
+    let value: f64 = plain.parse().ok()?;
     value.is_finite().then(|| value * microseconds_of(&cell[digits.len()..]).unwrap_or(scale))
 }
 
@@ -60,7 +70,7 @@ fn cells_of(line: &str, csv: Option<&mut csv_core::Reader>) -> Vec<String> {
     };
     let record = [line.as_bytes(), b"\n"].concat();
     let mut bytes = vec![0; record.len()];
-    let mut ends = vec![0; line.bytes().filter(|it| b",;".contains(it)).count() + 1];
+    let mut ends = vec![0; line.bytes().filter(|it| b",;\t".contains(it)).count() + 1];
     reader.reset();
     let (.., count) = reader.read_record(&record, &mut bytes, &mut ends);
     let starts = std::iter::once(0).chain(ends.iter().copied());
@@ -74,23 +84,23 @@ impl Time {
     fn among(titles: &[String]) -> Time {
         let find = |title: &str| titles.iter().position(|it| it == title);
         for (column, title) in titles.iter().enumerate() {
-            let unit = title.strip_prefix("Total Time (").or(title.strip_prefix("Duration ("));
+            let unit = title.strip_prefix("total time (").or(title.strip_prefix("duration ("));
             if let Some(scale) = unit.and_then(|it| microseconds_of(it.trim_end_matches(')'))) {
                 return Time::Column(column, scale);
             }
         }
         let on_device = titles.iter().position(|it| {
-            it.starts_with("Self ")
+            it.starts_with("self ")
                 && !it.contains(['%'])
-                && !it.contains("CPU")
-                && !it.ends_with("Mem")
+                && !it.contains("cpu")
+                && !it.ends_with("mem")
         });
-        let others = ["TotalDurationNs", "DurationNs", "Total Time", DURATION_METRIC, "Self CPU"];
+        let others = ["totaldurationns", "durationns", "total time", DURATION_METRIC, "self cpu"];
         if let Some(column) = on_device.or(others.into_iter().find_map(find)) {
             return Time::Column(column, 1e-3);
         }
-        let mut pairs = [("BeginNs", "EndNs"), ("Start_Timestamp", "End_Timestamp")].into_iter();
-        match (pairs.find_map(|(start, end)| find(start).zip(find(end))), find("Metric Name")) {
+        let mut pairs = [("beginns", "endns"), ("start_timestamp", "end_timestamp")].into_iter();
+        match (pairs.find_map(|(start, end)| find(start).zip(find(end))), find("metric name")) {
             (Some((start, end)), _) => Time::Between(start, end),
             (None, Some(column)) => Time::Metric(column),
             (None, None) => Time::Absent,
@@ -101,30 +111,32 @@ impl Time {
 impl Table {
     /// The table that a line is the head of.
     pub fn starting_at(line: &str) -> Option<Table> {
-        if !line.contains("Name") && !line.contains("Operation") {
+        let line = &line.to_lowercase().replace('\u{a0}', " ");
+        if !line.contains("name") && !line.contains("operation") {
             return None;
         }
-        // A spreadsheet may have saved it with semicolons.
-        let delimiter = [b',', b';'].into_iter().find(|it| line.as_bytes().contains(it));
+        // A spreadsheet may have saved it with semicolons or tabs.
+        let delimiter = [b'\t', b';', b','].into_iter().find(|it| line.as_bytes().contains(it));
         let mut csv = delimiter.map(|it| csv_core::ReaderBuilder::new().delimiter(it).build());
         let titles = cells_of(line, csv.as_mut());
         let find = |title: &str| titles.iter().position(|it| it == title);
         let name = NAME_TITLES.into_iter().find_map(find)?;
         let time = Time::among(&titles);
-        if matches!(time, Time::Absent) && !titles[name].starts_with("Kernel") {
+        if matches!(time, Time::Absent) && !titles[name].starts_with("kernel") {
             return None;
         }
-        let host_time = find("Self CPU")
+        let host_time = find("self cpu")
             .filter(|column| !matches!(time, Time::Column(own, _) if own == *column));
         Some(Table {
             csv,
+            has_decimal_commas: delimiter == Some(b';'),
             width: titles.len(),
             name,
             time,
-            calls: ["Instances", "Calls", "# of Calls", "Count"].into_iter().find_map(find),
-            launch: find("ID").or(find("Dispatch_Id")).map(|column| (column, String::new())),
+            calls: ["instances", "calls", "# of calls", "count"].into_iter().find_map(find),
+            launch: find("id").or(find("dispatch_id")).map(|column| (column, String::new())),
             host_time,
-            is_of_host: find("Num Calls").is_some(),
+            is_of_host: find("num calls").is_some(),
         })
     }
 
@@ -134,7 +146,8 @@ impl Table {
         if cells.len() != self.width || cells[self.name].starts_with("---") {
             return false;
         }
-        let cell = |column: usize, scale: f64| number(cells.get(column)?, scale);
+        let cell =
+            |column: usize, scale: f64| number(cells.get(column)?, scale, self.has_decimal_commas);
         let microseconds = match &mut self.time {
             // Nsight Compute's raw page has the units in its first row.
             Time::Column(column, scale) if cells[self.name].is_empty() => {

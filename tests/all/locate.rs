@@ -179,6 +179,7 @@ fn every_profiler_gives_calls_and_time() {
         "\"Name\",\"Calls\",\"TotalDurationNs\"\n\"stir_slowly.kd\",2,30000\n\"soak_rows.kd\",1,5000",
         "Dispatch_Id,Kernel_Name,Start_Timestamp,End_Timestamp\n1,stir_slowly,0,10000\n1,stir_slowly,0,10000\n2,stir_slowly,0,20000\n3,soak_rows,0,5000",
         "==PROF== Connected\n\"ID\",\"Kernel Name\",\"Metric Name\",\"Metric Unit\",\"Metric Value\"\n0,stir_slowly,Threads,thread,128\n0,stir_slowly,Duration,nsecond,\"10,000\"\n1,stir_slowly,Duration,us,20\n2,soak_rows,Duration,us,5",
+        "name;calls;total time (ns)\nstir_slowly;2;30.000,0\nsoak_rows;1;5 000",
         "ID,Kernel Name,gpu__time_duration.sum\n,,us\n0,stir_slowly,10\n1,stir_slowly,20\n2,soak_rows,5",
         "-----  -----  -----  -----\n Name  Self CPU  Self CUDA  # of Calls\n-----  -----  -----  -----\n aten::mm  1.0ms  35.000us  1\n kiln::stir_slowly(flo...  0.000us  0.030ms  2\n soak_rows  0.000us  5.000us  1\nSelf CPU time total: 1.0ms",
     ];

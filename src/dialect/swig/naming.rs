@@ -60,13 +60,15 @@ fn applies(renaming: &Renaming, declaration: &Declaration) -> bool {
         Shape::Function { signature, .. } => signature.parameters().len() == count,
         _ => false,
     };
-    let is_met = |condition: &String| match (condition.as_str(), &declaration.shape) {
-        ("isfunction", Shape::Function { .. })
-        | ("isvariable", Shape::Variable { .. })
-        | ("isenumitem", Shape::Enumerator(_))
-        | ("isclass", Shape::Class { .. }) => true,
-        ("ismember" | "isglobal" | "ispublic", _) => true,
-        _ => false,
+    let is_met = |condition: &String| {
+        matches!(
+            (condition.as_str(), &declaration.shape),
+            ("isfunction", Shape::Function { .. })
+                | ("isvariable", Shape::Variable { .. })
+                | ("isenumitem", Shape::Enumerator(_))
+                | ("isclass", Shape::Class { .. })
+                | ("ismember" | "isglobal" | "ispublic", _)
+        )
     };
     is_named
         && renaming.parameters.is_none_or(has_parameters)

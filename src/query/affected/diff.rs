@@ -55,6 +55,7 @@ pub fn read(input: impl Read) -> Result<String, Failure> {
 
 /// The path that a diff means. Git's start with `b/`, and at the top of a repository that may lie above the root.
 fn path_of(index: &Index, written: &str) -> Option<String> {
+    let written = written.trim_end();
     let stripped = written.split_once('/').map(|(_, rest)| rest);
     let roots = index.project.workspace.roots.iter().flat_map(|root| paths::ancestors(&root.path));
     let mut all = roots.flat_map(|base| {

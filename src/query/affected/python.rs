@@ -236,6 +236,20 @@ impl Files<'_, '_> {
             .collect()
     }
 
+    /// Whether a string may be used to get what it names, as in `getattr(ops, "blur")`, in a test's list of functions
+    /// and in a lazy package's table. Elsewhere it is a label.
+    fn may_look_up(&self, file: FileId, mention: &Mention) -> bool {
+        let source = self.index.source(file);
+        let line =
+            source.line_span(source.line_of(mention.offset)).unwrap_or_default().of(&source.text);
+        let literal =
+            source.text[mention.offset as usize..].split(['"', '\'']).nth(1).unwrap_or("");
+        self.index.is_test(file)
+            || self.name(file) == "__init__.py"
+            || literal.contains(['.', ':'])
+            || ["getattr", "globals"].iter().any(|it| line.contains(it))
+    }
+
     pub(super) fn after_python_name(&self, origin: FileId, name: Name) -> Vec<Node> {
         let tree = self.index.tree();
         let path = self.path_words(origin);
@@ -269,6 +283,11 @@ impl Files<'_, '_> {
             let gets_fixtures = self.name(origin) == SHARED_FIXTURES
                 && paths::below(&tree.directory_of(origin).path, &tree.directory_of(file).path)
                     .is_some();
+            let is_near = |import: &Import| {
+                path.iter().rev().take(2).any(|it| import.words.contains(it))
+                    || (import.is_relative && path.last() == Some(&Word::of("__init__")))
+                    || !is_for_tests
+            };
             let is_module = |word: Word| {
                 path.contains(&word)
                     || units.imports.iter().any(|it| it.words.contains(&word) && leads_there(it))
@@ -277,14 +296,19 @@ impl Files<'_, '_> {
                 MentionForm::Bare | MentionForm::Scoped => {
                     file == origin
                         || gets_fixtures
-                        || units.imports.iter().any(|it| it.has_star && leads_there(it))
+                        || units
+                            .imports
+                            .iter()
+                            .any(|it| it.has_star && leads_there(it) && is_near(it))
                 }
                 MentionForm::Imported(_) => {
                     units.imports.iter().any(|it| it.words.contains(&name.word) && leads_there(it))
                 }
                 MentionForm::Member(receiver) => travels || receiver.is_some_and(is_module),
                 MentionForm::Module => false,
-                MentionForm::Text => travels || file == origin || gets_fixtures,
+                MentionForm::Text => {
+                    (travels && self.may_look_up(file, mention)) || file == origin || gets_fixtures
+                }
             };
             nodes.extend(
                 units

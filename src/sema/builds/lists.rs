@@ -22,8 +22,8 @@ pub struct Computation<'c> {
 pub fn placed(directory: &str, path: &str) -> String {
     if path.starts_with(SourcePattern::HOLE) {
         path.to_owned()
-    } else if path.starts_with('/') {
-        paths::join_tidy("/", &path[1..])
+    } else if let Some(below_root) = path.strip_prefix('/') {
+        paths::join_tidy("/", below_root)
     } else {
         paths::join_tidy(directory, path)
     }

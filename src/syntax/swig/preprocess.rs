@@ -103,8 +103,7 @@ fn lexemes(text: &str, start: u32) -> Vec<Lexeme<'_>> {
         let offset = from;
         for (mut token, starts_line) in lex(rest) {
             let at = offset + token.span.start as usize;
-            let span = |end: usize| Span::new(start as usize + at, start as usize + end);
-            token.span = span(at + token.text.len());
+            token.span = Span::new(start as usize + at, start as usize + at + token.text.len());
             if text[at..].starts_with("%}") {
                 from = at + 2;
                 continue 'restart;

@@ -61,7 +61,7 @@ pub struct Unit {
 #[derive(Clone, Copy, PartialEq)]
 pub enum MentionForm {
     Bare,
-    /// After `.` or `->`, with the word before that.
+    /// After `.` or `->`, with the word before that, if it may be a module's.
     Member(Option<Word>),
     /// After `::`.
     Scoped,
@@ -173,7 +173,12 @@ impl Units {
                     _ if is_import => MentionForm::Imported(Name::of(token.text)),
                     "." | "->" => MentionForm::Member(
                         at.checked_sub(2)
-                            .filter(|it| tokens[*it].is_word())
+                            .filter(|it| {
+                                tokens[*it]
+                                    .text
+                                    .starts_with(|first: char| first.is_lowercase() || first == '_')
+                                    || tokens[*it].text.len() == 1
+                            })
                             .map(|it| Word::of(tokens[it].text)),
                     ),
                     "::" => MentionForm::Scoped,
