@@ -94,6 +94,19 @@ impl BloomFilter {
         BloomFilter(slots.into())
     }
 
+    /// Of all words in a text.
+    pub fn of_text(text: &str) -> BloomFilter {
+        let bytes = text.as_bytes();
+        // A longer text repeats its words more. This gives about three distinct words to a slot.
+        let count = ((bytes.len() as f32).powf(0.75) as usize / 8 + 1).min(MOST_SLOTS);
+        let mut slots = vec![0; count];
+        each_word(bytes, |start, end| {
+            let word = Probe::at(bytes, start, end);
+            slots[word.slot(count)] |= word.bits();
+        });
+        BloomFilter(slots.into())
+    }
+
     #[inline]
     pub fn may_hold(&self, probe: Probe) -> bool {
         let slot = self.0.get(probe.slot(self.0.len()));

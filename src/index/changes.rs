@@ -69,6 +69,7 @@ impl Index {
         self.native.take();
         self.evaluated.take();
         self.admitted = Default::default();
+        self.word_filters = Default::default();
         if changed.iter().any(|file| self.language(*file) == Language::Cpp) {
             self.prescan.take();
             self.declared.take();

@@ -4,13 +4,14 @@
 //! So a macro is found by its name, and includes only choose among several headers that define it.
 
 use super::bloom::Probe;
+use super::threads::locked;
 use crate::dialect::cpp::is_trigger;
 use crate::model::{FileId, Rules};
 use crate::source::is_macro_like;
 use crate::syntax::Token;
 use crate::syntax::cpp::{self, Marks, Paste, Template, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// What looks like a `#define`. It may stand in a comment or in dead code.
 #[derive(Clone)]
@@ -138,6 +139,8 @@ pub struct MacroTable {
     by_body: OnceLock<ByWord>,
     by_spelling: OnceLock<ByWord>,
     expanded: OnceLock<FxHashSet<Probe>>,
+    /// The holders of the words that some macro has. Short ones are pieces of most names.
+    held: Mutex<FxHashMap<Vec<Probe>, Arc<FxHashSet<Probe>>>>,
 }
 
 impl MacroTable {
@@ -249,6 +252,15 @@ impl MacroTable {
             }
         }
         found
+    }
+
+    /// As [`MacroTable::holders`], with each word as its probe.
+    pub fn holder_probes(&self, words: &[Probe]) -> Option<Arc<FxHashSet<Probe>>> {
+        words.iter().find_map(|word| self.by_body().find(*word).next())?;
+        let mut held = locked(&self.held);
+        let compute =
+            || Arc::new(self.holders(words.to_vec()).into_iter().map(Probe::of).collect());
+        Some(held.entry(words.to_vec()).or_insert_with(compute).clone())
     }
 
     fn by_body(&self) -> &ByWord {

@@ -8,7 +8,8 @@
 //!
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
 //! names together, `sources`, `prescan`, `pieces` and `vocabulary` ask whether a file has words that add up to
-//! the name. `audit` checks that the search would find every fact of a tree.
+//! the name. `word_filters` keeps a query with many searches from opening every file each time.
+//! `audit` checks that the search would find every fact of a tree.
 //!
 //! A [`CheckCache`] keeps results beside the snapshot, each with what `reads` noted of it.
 
@@ -43,6 +44,7 @@ mod store;
 mod strings;
 mod threads;
 mod vocabulary;
+mod word_filters;
 
 pub use check_cache::CheckCache;
 pub use freshness::Overlay;

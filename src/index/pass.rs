@@ -74,6 +74,16 @@ impl Index {
         found
     }
 
+    /// As [`Index::each_text`], for a few files.
+    pub(super) fn each_text_of<T: Send>(
+        &self,
+        files: &[FileId],
+        visit: impl Fn(FileId, &str) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let visit_one = |file: &FileId| visit(*file, &self.text(*file).text);
+        map_all(files, visit_one).into_iter().flatten().collect()
+    }
+
     fn with_text<T>(
         &self,
         file: FileId,

@@ -8,6 +8,7 @@ use super::bloom::Probe;
 use super::macros::MacroTable;
 use crate::source::{spelling, words};
 use rustc_hash::FxHashSet;
+use std::sync::Arc;
 
 /// A longer word is not taken apart, and rules out no file.
 const LONGEST_WORD: usize = 256;
@@ -16,12 +17,12 @@ pub struct Piece {
     /// The forms in which a file may have it. Only a word's last piece has several.
     pub probes: Vec<Probe>,
     /// The words that name a macro which has it.
-    pub holders: FxHashSet<Probe>,
+    pub holders: Option<Arc<FxHashSet<Probe>>>,
 }
 
 impl Piece {
     pub fn new(probes: Vec<Probe>, macros: &MacroTable) -> Piece {
-        let holders = macros.holders(probes.clone()).into_iter().map(Probe::of).collect();
+        let holders = macros.holder_probes(&probes);
         Piece { probes, holders }
     }
 }

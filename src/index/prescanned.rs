@@ -30,7 +30,8 @@ impl Prescanned {
     #[inline]
     pub fn may_borrow(&self, piece: &Piece) -> bool {
         let is_listed = |word: &Probe| self.lists.iter().any(|(_, list)| list.may_hold(*word));
-        piece.probes.iter().any(is_listed) || self.names_any(&piece.holders)
+        piece.probes.iter().any(is_listed)
+            || piece.holders.as_ref().is_some_and(|it| self.names_any(it))
     }
 
     #[inline]

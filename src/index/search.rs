@@ -145,9 +145,12 @@ impl Index {
             let numbers = spelled.answered_by(text);
             (!numbers.is_empty()).then_some((file, numbers))
         };
-        let is_wanted = |file| self.language(file) == language;
+        let answering = match spelled.words() {
+            Some(words) => self.each_text_with(language, words, answered),
+            None => self.each_text(language.name(), |it| self.language(it) == language, answered),
+        };
         let mut found = vec![Vec::new(); needles.len()];
-        for (file, numbers) in self.each_text(language.name(), is_wanted, answered) {
+        for (file, numbers) in answering {
             for number in numbers {
                 found[number].push(file);
             }

@@ -102,6 +102,7 @@ pub struct Spelled<'n> {
     /// Without them, every word of a text is looked up.
     literals: Option<Literals>,
     /// Of the last words.
+    probes: Vec<Probe>,
     filter: BloomFilter,
     rules: &'n Rules,
 }
@@ -131,7 +132,12 @@ impl<'n> Spelled<'n> {
         let probes: Vec<Probe> = by_word.keys().map(|word| Probe::of_bytes(word)).collect();
         let filter = BloomFilter::new(&probes);
         let literals = if shortest.len() > MOST_LITERALS { None } else { Literals::new(&shortest) };
-        Spelled { needles, by_word, wordless, literals, filter, rules }
+        Spelled { needles, by_word, wordless, literals, probes, filter, rules }
+    }
+
+    /// The words of which a text must have one to answer, if that is so.
+    pub fn words(&self) -> Option<&[Probe]> {
+        self.wordless.is_empty().then_some(&self.probes)
     }
 
     /// The numbers of the needles that a text could answer.

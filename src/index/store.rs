@@ -8,6 +8,7 @@ use super::prescanned::Prescanned;
 use super::project::Project;
 use super::reads;
 use super::threads::locked;
+use super::word_filters::WordFilters;
 use crate::model::{FileId, Needle};
 use crate::records::Declarations;
 use crate::source::{Language, Source};
@@ -36,6 +37,7 @@ pub struct Index {
     pub(super) pass_records: OnceLock<Declarations>,
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
+    pub(super) word_filters: [WordFilters; Language::COUNT],
     pub(super) postings: Option<Postings>,
     /// In a partial index, the postings of native code, once all of that has been read.
     pub(super) native: OnceLock<Postings>,
@@ -81,6 +83,7 @@ impl Index {
             records: OnceLock::new(),
             pass_records: OnceLock::new(),
             admitted: Default::default(),
+            word_filters: Default::default(),
             postings: None,
             native: OnceLock::new(),
             evaluated: OnceLock::new(),

@@ -18,6 +18,7 @@ use super::response::{Response, UnknownEffect};
 use crate::model::Failure;
 use crate::sema::Sema;
 use crate::source::{Family, Language};
+use rustc_hash::FxHashSet;
 
 /// Whether a file is only read by people.
 fn is_prose(path: &str) -> bool {
@@ -64,6 +65,9 @@ pub fn affected(query: &mut Query) -> Result<Response, Failure> {
         let sema = Sema::new(index);
         let mut reached = spread::spread(&files::Files::new(index, &sema), &changes);
         arrange(index, &mut reached.keys);
+        // An operator is registered once for each backend.
+        let mut listed = FxHashSet::default();
+        reached.keys.retain(|it| !it.key.is_operator() || listed.insert(it.key.name.clone()));
         arrange(index, &mut reached.tests);
         response.results = in_order(index, request, [reached.keys, reached.tests].concat());
         response.gaps.extend(reached.gaps);

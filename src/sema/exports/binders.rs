@@ -76,6 +76,11 @@ impl Exports<'_> {
 
     /// The registrations that bind a function, a lambda or a class.
     pub fn registrations_of(&self, code: Located) -> Vec<Site> {
+        self.registrations_within(code, limits::ALIASES)
+    }
+
+    /// Those that bind it through at most so many other keys.
+    pub fn registrations_within(&self, code: Located, aliases: usize) -> Vec<Site> {
         let Located { file, callable } = code;
         let is_meant = |target: Target| match target {
             Target::Named(found) => found == code,
@@ -99,9 +104,14 @@ impl Exports<'_> {
         let mut sites: Vec<Site> = Vec::new();
         let mut names = vec![callable.name().to_owned()];
         names.retain(|name| !name.is_empty());
-        for _ in 0..=limits::ALIASES {
+        for _ in 0..=aliases {
             for name in names.drain(..) {
-                for (reader, all) in self.catalog.search(Tag::Symbol.of(&name)) {
+                let mut needle = Tag::Symbol.of(&name);
+                // Most files have an `operator()`, and its binding names its class.
+                if !name.bytes().all(is_word_byte) {
+                    needle.beside = needle_beside_class(callable).beside;
+                }
+                for (reader, all) in self.catalog.search(needle) {
                     let binds = |binding: &Binding| binding.name() == Some(&name);
                     let binding = all.facts.iter().filter(|fact| fact.bindings().iter().any(binds));
                     facts.extend(binding.map(|fact| (reader, fact.clone())));

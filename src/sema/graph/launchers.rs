@@ -51,8 +51,9 @@ impl<'a> Graph<'_, 'a> {
             for (level, names) in levels.iter_mut().zip(&mut found) {
                 let mut above: Vec<CallNode> = Vec::new();
                 for node in std::mem::take(level) {
-                    let edges =
-                        callers.entry(node.identity()).or_insert_with(|| self.edges_up(&node));
+                    let edges = callers
+                        .entry(node.identity())
+                        .or_insert_with(|| self.nearest_edges_up(&node));
                     for edge in edges.iter().filter(|it| !self.catalog.is_test(it.to.file())) {
                         if !above
                             .iter()

@@ -6,7 +6,7 @@ use crate::model::{Field, FileId, Form, Kind, Linkage, Operand, Qualified, Role,
 use crate::sema::Located;
 use crate::sema::cpp::owner_of;
 use crate::sema::exports::Sides;
-use crate::source::{Family, Language};
+use crate::source::{Family, Language, limits};
 use rustc_hash::FxHashSet;
 
 impl<'a> Graph<'_, 'a> {
@@ -27,26 +27,12 @@ impl<'a> Graph<'_, 'a> {
                     at_name.flat_map(|fact| self.exports.sites_of(code.file, fact)).collect();
                 sites.iter().flat_map(|site| self.users(site, node)).collect()
             }
-            CallNode::Code(code) => {
-                let mut edges = self.binders(*code);
-                for (asker, span) in self.exports.askers_of(*code) {
-                    let call_site =
-                        CallSite { is_guess: true, ..CallSite::new(Via::Launch, asker.file, span) };
-                    edges.push(Edge { to: CallNode::Code(asker), call_site });
-                }
-                if self.catalog.language(code.file) == Language::Cpp {
-                    let bases = self.templates_above(*code);
-                    edges.extend(self.native_callers(&self.native_words(*code), &bases, |to| {
-                        to.identity() == node.identity()
-                    }));
-                    let c_function = self
-                        .exports
-                        .function_site(*code)
-                        .filter(|site| site.key.kind != Kind::DeviceFunction);
-                    edges.extend(c_function.iter().flat_map(|site| self.users(site, node)));
-                }
-                edges
-            }
+            CallNode::Code(code) => [
+                self.binders(*code, limits::ALIASES),
+                self.callers_in_native_code(*code),
+                self.callers_by_key(*code),
+            ]
+            .concat(),
             CallNode::Key(site) => {
                 let mut edges = self.users(site, node);
                 let generated = self.exports.generated_callers(&site.key);
@@ -60,6 +46,45 @@ impl<'a> Graph<'_, 'a> {
             CallNode::Use(site, class) => self.callers_around(site, *class),
             CallNode::Run(..) | CallNode::Leaf(_) => Vec::new(),
         })
+    }
+
+    /// As [`Graph::edges_up`], but for native code only the first kind of caller that there is. That spares most searches.
+    pub(super) fn nearest_edges_up(&self, node: &CallNode<'a>) -> Vec<Edge<'a>> {
+        let is_native = |code: &Located| !self.catalog.language(code.file).is_in(Family::Python);
+        let Some(code) = node.code().filter(is_native) else { return self.edges_up(node) };
+        let own_binders = |graph: &Self, code| graph.binders(code, 0);
+        let kinds = [own_binders, Self::callers_in_native_code, Self::callers_by_key];
+        let mut all = kinds.into_iter().map(|callers| callers(self, code));
+        distinct(all.find(|edges| !edges.is_empty()).unwrap_or_default())
+    }
+
+    /// The edges to the native functions that call or launch some code.
+    fn callers_in_native_code(&self, code: Located<'a>) -> Vec<Edge<'a>> {
+        let mut edges = Vec::new();
+        for (asker, span) in self.exports.askers_of(code) {
+            let call_site =
+                CallSite { is_guess: true, ..CallSite::new(Via::Launch, asker.file, span) };
+            edges.push(Edge { to: CallNode::Code(asker), call_site });
+        }
+        if self.catalog.language(code.file) == Language::Cpp {
+            let bases = self.templates_above(code);
+            let is_meant = |to: &CallNode<'a>| to.identity() == CallNode::Code(code).identity();
+            edges.extend(self.native_callers(&self.native_words(code), &bases, is_meant));
+        }
+        edges
+    }
+
+    /// The edges to what names a C function or a kernel, which are keys themselves.
+    fn callers_by_key(&self, code: Located<'a>) -> Vec<Edge<'a>> {
+        if self.catalog.language(code.file) != Language::Cpp {
+            return Vec::new();
+        }
+        match self.exports.function_site(code) {
+            Some(site) if site.key.kind != Kind::DeviceFunction => {
+                self.users(&site, &CallNode::Code(code))
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Announces the searches that the callers of some nodes need.
@@ -186,9 +211,9 @@ impl<'a> Graph<'_, 'a> {
             .collect()
     }
 
-    /// The edges to the registrations that bind some code. An operator is one node.
-    fn binders(&self, code: Located<'a>) -> Vec<Edge<'a>> {
-        let mut registrations = self.exports.registrations_of(code);
+    /// The edges to the registrations that bind some code, through at most so many other keys. An operator is one node.
+    fn binders(&self, code: Located<'a>, aliases: usize) -> Vec<Edge<'a>> {
+        let mut registrations = self.exports.registrations_within(code, aliases);
         if self
             .catalog
             .rules()
