@@ -1,4 +1,5 @@
-local filetypes = { "python", "pyrex", "c", "cpp", "cuda", "objcpp", "rust", "swig", "java", "yaml", "mlir", "tablegen" }
+local filetypes =
+  { "python", "pyrex", "c", "cpp", "cuda", "objcpp", "rust", "swig", "java", "yaml", "mlir", "tablegen" }
 
 -- Neovim has none of these file types, and `:checkhealth` warns of one that nothing defines.
 for filetype, example in pairs({ hip = "a.hip", cython = "a.pyx", metal = "a.metal" }) do

@@ -28,7 +28,8 @@ function M.run(options)
   if options.paths then
     request.input_file = options.paths[1]
   else
-    request.input = options.text or text_between(options.line or 1, options.last_line or options.line or vim.fn.line("$"))
+    request.input = options.text
+      or text_between(options.line or 1, options.last_line or options.line or vim.fn.line("$"))
   end
   client.send("locate", request, function(response, reason)
     if not response then

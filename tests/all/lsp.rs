@@ -212,7 +212,7 @@ fn walks_the_call_hierarchy_in_both_directions() {
     );
     assert_eq!(
         walk("src/raster.cu", 3, 17, "incomingCalls", "from"),
-        "fill_tiles 9, launch_fill 14, fill_circle_cuda 6, shapes::fill_circle 4, draw null"
+        "fill_tiles 9, launch_fill 14, fill_circle_cuda 6, shapes::fill_circle 4, draw 7, test_draw null"
     );
     assert_eq!(client.at("prepareCallHierarchy", CIRCLE, 1, 0), Value::Null);
 }

@@ -27,6 +27,7 @@ fill_tiles
     fill_circle_cuda call
       shapes::fill_circle dispatch [CUDA]
         draw call
+          test_draw call
 ";
     assert_eq!(outline(&up), expected);
     assert_eq!(up["results"][4]["role"], "reference");

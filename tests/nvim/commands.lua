@@ -29,7 +29,12 @@ function scenarios.locates_a_range_a_file_and_a_terminal()
     vim.fn.setqflist({}, "f")
     vim.cmd(command)
     await(function()
-      return vim.deep_equal(vim.tbl_map(function(item) return item.lnum end, vim.fn.getqflist()), { line })
+      return vim.deep_equal(
+        vim.tbl_map(function(item)
+          return item.lnum
+        end, vim.fn.getqflist()),
+        { line }
+      )
     end)
     vim.cmd.cclose()
   end
