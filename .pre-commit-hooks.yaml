@@ -14,3 +14,11 @@
   language: system
   pass_filenames: false
   always_run: true
+- id: ffinav-stubs
+  name: ffinav stubs
+  description: Fail if the stubs of native modules are out of date
+  entry: ffinav stubs --check
+  args: [--in-place]
+  language: rust
+  pass_filenames: false
+  always_run: true

@@ -12,6 +12,7 @@ import queries
 import readers
 import records
 import server
+import stubs
 import tails
 import traces
 import verify
@@ -22,6 +23,7 @@ PARTS = {
     "server": server.table,
     "traces": traces.table,
     "printed": printed.table,
+    "stubs": stubs.table,
     "records": records.table,
     "copies": queries.copies,
     "mlir": readers.mlir,

@@ -4,7 +4,7 @@ local show = require("ffinav.show")
 local M = {}
 
 --- What follows each action.
----@type table<string, "key"|"pattern"|"new_name"|"paths"|"nothing">
+---@type table<string, "key"|"pattern"|"new_name"|"paths"|"modules"|"nothing">
 local arguments = {
   definition = "key",
   references = "key",
@@ -17,6 +17,7 @@ local arguments = {
   rename = "new_name",
   check = "paths",
   locate = "paths",
+  stubs = "modules",
 }
 
 --- The names that the program's own commands have.
@@ -95,6 +96,8 @@ function M.run(command)
   end
   if rest ~= "" and argument == "paths" then
     options.paths = paths_in(vim.list_slice(command.fargs, 2))
+  elseif argument == "modules" then
+    options.modules = vim.list_slice(command.fargs, 2)
   elseif rest ~= "" and argument ~= "nothing" then
     options[argument] = rest
   end

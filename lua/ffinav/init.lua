@@ -6,6 +6,7 @@ local M = {}
 ---@field line? integer A line of the current buffer instead of the cursor, from 1.
 ---@field column? integer A byte of that line, from 1. Without it, the line's first key is meant.
 ---@field last_line? integer For `locate`: the end of the text that starts at `line`.
+---@field modules? string[] For `stubs`: the modules that are wanted, instead of all.
 ---@field text? string For `locate`: what a tool printed, instead of the current buffer.
 ---@field paths? string[] For `check`: files and directories, whose findings go into a list. For `locate`: one file.
 ---@field workspace? boolean For `check`: all files, whose findings go into a list.
@@ -78,6 +79,11 @@ end
 ---@param options? ffinav.CallOptions
 function M.locate(options)
   require("ffinav.locate").run(options or {})
+end
+
+---@param options? ffinav.CallOptions
+function M.stubs(options)
+  require("ffinav.stubs").run(options or {})
 end
 
 return M

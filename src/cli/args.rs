@@ -3,7 +3,7 @@
 use super::options::{Format, Options};
 use crate::model::Kind;
 use crate::query::CacheAction;
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 /// Definition, references and hover across the borders between Python, C++, GPU kernels and MLIR
 #[derive(Parser)]
@@ -26,6 +26,9 @@ impl CommandLine {
         match (self.options.format?, &self.command) {
             (Format::Github, Command::Check { .. }) | (Format::Diff, Command::Rename { .. }) => {
                 None
+            }
+            (Format::Vimgrep | Format::Location, Command::Stubs { .. }) => {
+                Some("stubs are printed as text or as json")
             }
             (Format::Github, _) => Some("--format github is only for check"),
             (Format::Diff, _) => Some("--format diff is only for rename"),
@@ -143,6 +146,22 @@ pub enum Command {
     Affected {
         /// A unified diff whose new side is the workspace [default: standard input]
         file: Option<String>,
+    },
+    /// Make .pyi files for native modules, so that a type checker knows them without a build
+    #[command(group = ArgGroup::new("destination"))]
+    Stubs {
+        /// A module's name, with or without its packages [default: all, but for those of tests]
+        #[arg(value_name = "MODULE", value_hint = ValueHint::Other)]
+        modules: Vec<String>,
+        /// Write them below DIR instead of printing them
+        #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, group = "destination")]
+        out: Option<String>,
+        /// Write each into its Python package, where the built module would be
+        #[arg(long, group = "destination")]
+        in_place: bool,
+        /// Write nothing, and end with 1 if the files are not up to date
+        #[arg(long, requires = "destination")]
+        check: bool,
     },
     /// Answer JSON requests from standard input, one line each
     Query,

@@ -5,6 +5,7 @@ use super::lines::{self, Paths};
 use super::look::Look;
 use super::options::Format;
 use super::status::{Status, complain};
+use super::stub_files::{self, Destination};
 use super::{github, helix, help, log, manual, patch, reports, skipped, target, text};
 use crate::lsp::{self, Ending};
 use crate::model::{Failure, FailureCode};
@@ -121,6 +122,17 @@ fn dispatch(
             names_enclosing: false,
             ..base
         }),
+        Command::Stubs { modules, out, in_place, check } => {
+            let request = Request { op: Op::Stubs, modules: modules.clone(), ..base };
+            let destination = match out {
+                Some(directory) => Destination::Directory(directory),
+                None if *in_place => Destination::InPlace,
+                None => return ask(request),
+            };
+            let response = engine.answer(&request)?;
+            report_gaps(&response);
+            Ok(stub_files::update(&response.files, &destination, modules.is_empty(), *check)?)
+        }
         Command::Query => {
             protocol::serve(engine, &base, io::stdin().lock(), output)?;
             Ok(Status::Success)
@@ -165,6 +177,21 @@ fn dispatch(
     }
 }
 
+/// Says where an answer may be short.
+fn report_gaps(response: &Response) {
+    for warning in &response.warnings {
+        complain(&format!("ffinav: warning: {warning}"));
+    }
+    for gap in &response.gaps {
+        complain(&format!(
+            "ffinav: warning: this may be short: {}: {}",
+            Look::plain().path(&gap.path),
+            gap.reason
+        ));
+    }
+    skipped::report(&response.skipped);
+}
+
 fn answer(
     arguments: &CommandLine,
     engine: &mut Engine,
@@ -182,17 +209,7 @@ fn answer(
             return Ok(Status::Nothing);
         }
     } else if arguments.options.format() != Format::Json {
-        for warning in &response.warnings {
-            complain(&format!("ffinav: warning: {warning}"));
-        }
-        for gap in &response.gaps {
-            complain(&format!(
-                "ffinav: warning: this may be short: {}: {}",
-                Look::plain().path(&gap.path),
-                gap.reason
-            ));
-        }
-        skipped::report(&response.skipped);
+        report_gaps(&response);
     }
     print(arguments, request, &response, output)?;
     Ok(if is_success { Status::Success } else { Status::Nothing })
@@ -206,6 +223,9 @@ fn print(
 ) -> Result<()> {
     match (arguments.options.format(), &response.hover) {
         (Format::Json, _) => protocol::write_response(output, None, request.op, response)?,
+        _ if request.op == Op::Stubs && !response.is_empty() => {
+            stub_files::print(&response.files, output)?
+        }
         (_, Some(hover)) => writeln!(output, "{}", hover.markdown)?,
         (Format::Diff, None) if response.is_empty() => {
             complain(&lines::nothing_found(request, response))

@@ -18,13 +18,14 @@ pub const TARGETS: [(&str, &str); 4] = [
     ("--key KEY", "a key by its name, such as ir.Span"),
 ];
 
-pub const EXAMPLES: [(&str, &str); 9] = [
+pub const EXAMPLES: [(&str, &str); 10] = [
     ("ffinav def python/tvm/ir/base.py:68:23", "where the name at that place is registered"),
     ("ffinav refs --key ir.Span", "every use of a key, in every language"),
     ("ffinav impl python/tvm/ir/base.py:68", "the C++ function behind the first key on that line"),
     ("ffinav trace layers/norm.py:41", "the kernels that this call runs"),
     ("ffinav locate trace.json.gz", "the source of each kernel in a profile"),
     ("git diff | ffinav affected", "the keys and the tests that can reach a change"),
+    ("ffinav stubs --in-place", "a .pyi file for each native module"),
     ("ffinav list span", "the keys that hold span, in either case"),
     ("ffinav check python/", "where Python and native code disagree"),
     ("ffinav rename --key ir.Span Extent", "a patch that makes it ir.Extent"),
@@ -43,7 +44,7 @@ fn shared_options_of(command: &str) -> &'static [&'static str] {
         }
         "hover" | "rename" => &["roots", "format", "json", "column_unit", "cache", "no_cache"],
         "query" => &["roots", "column_unit", "cache", "no_cache"],
-        "doctor" => &["roots", "format", "json", "cache", "no_cache"],
+        "doctor" | "stubs" => &["roots", "format", "json", "cache", "no_cache"],
         "cache" => &["roots", "format", "json"],
         "lsp" | "helix" => &["roots", "cache", "no_cache"],
         _ => &[],
@@ -54,7 +55,7 @@ fn format_help(command: &str) -> String {
     let (on_terminal, others) = match command {
         "check" => ("text", ", vimgrep, location, or github for GitHub Actions"),
         "rename" => ("diff", ", vimgrep or location"),
-        "hover" | "doctor" | "cache" => ("text", ""),
+        "hover" | "doctor" | "cache" | "stubs" => ("text", ""),
         _ => ("text", ", vimgrep (path:line:column:text) or location (path:line:column)"),
     };
     format!("How to print: {on_terminal} (the default on a terminal), json (in a pipe){others}")

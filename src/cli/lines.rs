@@ -88,6 +88,7 @@ pub fn nothing_found(request: &Request, response: &Response) -> String {
         Op::List | Op::Symbols => "no definitions found".to_owned(),
         Op::Trace => "no key or function under the cursor".to_owned(),
         Op::Locate => "no kernel, frame or message of the input is in the workspace".to_owned(),
+        Op::Stubs => "no native module found".to_owned(),
         Op::Affected => "no key and no test is affected".to_owned(),
         _ => "no key under the cursor".to_owned(),
     }

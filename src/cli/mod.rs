@@ -19,6 +19,7 @@ mod patch;
 mod reports;
 mod skipped;
 mod status;
+mod stub_files;
 mod target;
 mod text;
 mod tree;

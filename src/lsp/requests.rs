@@ -170,7 +170,8 @@ fn completion_item(kinds: &Kinds, found: Completion) -> lsp::CompletionItem {
     lsp::CompletionItem {
         label: found.text,
         kind: kinds.completion(found.kind),
-        detail: Some(found.key),
+        detail: Some(found.signature.unwrap_or(found.key)),
+        documentation: found.doc.map(Into::into),
         text_edit: Some(edit.into()),
         ..Default::default()
     }

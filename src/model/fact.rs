@@ -1,8 +1,8 @@
 //! A name that a file defines, uses or implements, before any other file is consulted.
 
 use super::{
-    Calling, Certainty, FileId, Handle, Kind, Qualified, Returned, Role, Rule, Signature, Table,
-    Tag,
+    Appearance, Calling, Certainty, FileId, Handle, Kind, Qualified, Returned, Role, Rule,
+    Signature, Table, Tag,
 };
 use crate::source::Span;
 use bincode::{Decode, Encode};
@@ -39,6 +39,7 @@ pub struct Definition {
     /// What the bound code returns, where its head leaves that open. For a class, the container that it is.
     pub returned: Vec<Returned>,
     pub doc: Option<String>,
+    pub appearance: Option<Box<Appearance>>,
     /// The class that a type's definition stands for, then its bases.
     pub classes: Vec<Qualified>,
     /// The template arguments of those, as far as they are known: `float` for `Grid<float>`.
@@ -65,6 +66,20 @@ pub struct Definition {
     pub is_declaration: bool,
     /// May replace an earlier definition, so a second one is no collision.
     pub overrides: bool,
+}
+
+impl Definition {
+    pub fn appearance(&self) -> &Appearance {
+        self.appearance.as_deref().unwrap_or(Appearance::PLAIN)
+    }
+
+    /// The same, with a change to its appearance.
+    pub fn appearing(mut self, change: impl FnOnce(&mut Appearance)) -> Definition {
+        let mut appearance = self.appearance().clone();
+        change(&mut appearance);
+        self.appearance = appearance.kept();
+        self
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Encode, Decode)]

@@ -15,6 +15,7 @@ pub enum FailureCode {
     LimitExceeded,
     CacheError,
     CannotRename,
+    CannotWrite,
 }
 
 #[derive(Clone, Debug, Serialize)]

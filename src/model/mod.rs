@@ -5,6 +5,7 @@
 //! [`Site`]. [`Callable`]s, with their [`Signature`]s and [`Call`]s, are what keys are bound to.
 //! [`Rules`] say what to look for, and a [`Needle`] asks the index for the files that have a fact.
 
+mod appearance;
 mod build;
 mod call;
 mod callable;
@@ -30,6 +31,7 @@ pub mod tablegen;
 mod usings;
 mod vocabulary;
 
+pub use appearance::{Appearance, MemberForm};
 pub use build::{BuildCommand, BuildTarget, SourceFilter, SourcePattern, makes_module};
 pub use call::{Argument, Call, CallForm, CallId, Calls, Operand, Placement};
 pub use callable::{Callable, CallableId, Form, Linkage, Processor, Writing};

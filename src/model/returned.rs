@@ -32,6 +32,8 @@ pub enum Access {
     Method(String),
     /// `[…]`
     Item,
+    /// `py::make_iterator(….begin(), ….end())`
+    Iterator,
 }
 
 impl From<Start> for Returned {

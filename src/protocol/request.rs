@@ -75,6 +75,7 @@ struct RawRequest {
     case_sensitive: Option<bool>,
     suggest: Option<bool>,
     paths: Option<Vec<String>>,
+    modules: Option<Vec<String>>,
     text: Option<LenientText>,
     buffers: Option<Buffers>,
     roots: Option<Vec<String>>,
@@ -130,8 +131,9 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         "rename" => Op::Rename,
         "locate" => Op::Locate,
         "affected" => Op::Affected,
+        "stubs" => Op::Stubs,
         other => {
-            let known = "definition, references, implementation, hover, trace, list, symbols, check, rename, locate and affected";
+            let known = "definition, references, implementation, hover, trace, list, symbols, check, rename, locate, affected and stubs";
             return Err(Failure::new(
                 FailureCode::UnknownOp,
                 format!("unknown op {other:?}; there are {known}"),
@@ -155,6 +157,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         is_case_sensitive: written.case_sensitive.unwrap_or(false),
         suggests: written.suggest.unwrap_or(false),
         paths: written.paths.unwrap_or_default(),
+        modules: written.modules.unwrap_or_default(),
         text: written.text.map(|text| text.0),
         buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
         roots,

@@ -6,6 +6,7 @@ use crate::query::{Location, Op, Response, Subject, UnknownEffect, Unmatched};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 pub const VERSION: u32 = 1;
@@ -68,6 +69,8 @@ pub fn write_response(
         #[serde(skip_serializing_if = "Option::is_none")]
         unmatched: Option<&'a [Unmatched]>,
         #[serde(skip_serializing_if = "Option::is_none")]
+        files: Option<BTreeMap<&'a str, &'a str>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
         gaps: Option<&'a [UnknownEffect]>,
         #[serde(skip_serializing_if = "<[String]>::is_empty")]
         suggestions: &'a [String],
@@ -79,10 +82,12 @@ pub fn write_response(
         // A hover's response has the field even if it is null, and no other response has it.
         hover: if op == Op::Hover { Some(&response.hover) } else { None },
         skipped: if op == Op::Rename { Some(&response.skipped) } else { None },
-        complete: matches!(op, Op::Rename | Op::Trace | Op::Affected)
+        complete: matches!(op, Op::Rename | Op::Trace | Op::Affected | Op::Stubs)
             .then(|| response.is_complete()),
         unmatched: (op == Op::Locate).then_some(&response.unmatched),
-        gaps: (op == Op::Affected).then_some(&response.gaps),
+        files: (op == Op::Stubs)
+            .then(|| response.files.iter().map(|it| (&*it.path, &*it.text)).collect()),
+        gaps: matches!(op, Op::Affected | Op::Stubs).then_some(&response.gaps),
         suggestions: &response.suggestions,
         warnings: &response.warnings,
     };

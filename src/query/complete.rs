@@ -1,15 +1,17 @@
-//! Completing a key.
+//! Completing a key, or the keyword of an argument.
 //!
 //! A made-up name is put at the cursor. The key that it would have shows the prefix and the kind
 //! that belong there, so every form of use can be completed without code of its own.
 
 use super::context::Query;
 use super::gate::may_be_on_key;
+use super::hover::summary;
 use super::request::bad_request;
 use super::response::Range;
+use super::signatures::{Help, call_at_cursor, signatures};
 use super::sweep::all_definitions;
 use crate::catalog::Catalog;
-use crate::model::{Failure, Key, Kind, Rules, Site};
+use crate::model::{Failure, Key, Kind, Rules, Site, Table};
 use crate::sema::Sema;
 use crate::sema::python::Candidate;
 use crate::source::{Position, Source, Span, word_around};
@@ -17,6 +19,8 @@ use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 const PROBE: &str = "ffinav_probe";
+/// Completions that are each described. That takes the code which they bind.
+const MOST_DESCRIBED: usize = 1000;
 
 pub struct Completion {
     /// What to write in place of `range`.
@@ -24,6 +28,8 @@ pub struct Completion {
     pub key: String,
     pub kind: Kind,
     pub range: Range,
+    pub signature: Option<String>,
+    pub doc: Option<String>,
 }
 
 /// A sort of key that belongs at the cursor.
@@ -61,7 +67,68 @@ fn part_of_operator<'s>(rules: &Rules, probed: &Candidate, site: &'s Site) -> Op
         .filter(|it| holds_namespaces && site.key.is_operator() && !it.starts_with(Key::OPEN))
 }
 
+/// The keywords that a native function still takes, if the cursor is at the start of one of its arguments.
+fn keywords(query: &mut Query) -> Option<Vec<Completion>> {
+    let request = query.request;
+    let call = call_at_cursor(query).filter(|it| it.keyword.is_none())?;
+    let source = query.file.as_ref()?.source.clone();
+    let offset =
+        source.offset(Position { line: request.line?, column: request.column? }, request.unit)?;
+    let typed = word_around(source.text.as_bytes(), offset as usize);
+    if !source.text[..typed.start as usize].trim_end().ends_with(['(', ',']) {
+        return None;
+    }
+    let range = Range::new(&source, typed, request.unit);
+    let mut all: Vec<Completion> = Vec::new();
+    for Help { signature, doc, .. } in signatures(query).into_iter().filter(|it| !it.by_name) {
+        let filled = (call.arguments - call.earlier_keywords.len()).min(signature.positions());
+        for parameter in signature.parameters()[filled..].iter().filter(|it| it.takes_keyword()) {
+            let name = parameter.name.of(&signature.text);
+            if !call
+                .earlier_keywords
+                .iter()
+                .chain(all.iter().map(|it| &it.key))
+                .any(|it| it == name)
+            {
+                let (signature, doc) = (Some(signature.line()), doc.clone());
+                all.push(Completion {
+                    text: format!("{name}="),
+                    key: name.to_owned(),
+                    kind: Kind::Alias,
+                    range,
+                    signature,
+                    doc,
+                });
+            }
+        }
+    }
+    Some(all)
+}
+
+/// The same member in each base of the class that a made-up one is asked of.
+fn in_bases(sema: &Sema, probed: &Candidate) -> Vec<Candidate> {
+    if probed.key.table() != Table::Extension {
+        return Vec::new();
+    }
+    let class = Key {
+        name: Key::owner_name(&probed.key.name).to_owned(),
+        kind: Kind::Type,
+        ..probed.key.clone()
+    };
+    let member = |base: Key| {
+        let name = format!("{}.{}", base.name, Key::last_name(&probed.key.name));
+        Candidate { key: Key { name, ..base }, ..probed.clone() }
+    };
+    sema.exports.lineage(&class).classes.into_iter().skip(1).map(member).collect()
+}
+
 pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
+    let mut all = keywords(query).unwrap_or_default();
+    all.extend(keys(query)?);
+    Ok(all)
+}
+
+fn keys(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     let request = query.request;
     let (Some(mut file), Some(line), Some(column)) =
         (query.file.clone(), request.line, request.column)
@@ -84,9 +151,13 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     let probed = query
         .indexed(&file)
         .and_then(|(index, id)| Sema::new(index).resolver.spelled_at(id, offset));
-    let Some((probed_keys, span)) = probed.filter(|(_, span)| span.contains(offset)) else {
+    let Some((mut probed_keys, span)) = probed.filter(|(_, span)| span.contains(offset)) else {
         return Ok(Vec::new());
     };
+
+    let index = query.index();
+    let sema = Sema::new(index);
+    probed_keys.extend(Vec::from_iter(probed_keys.iter().flat_map(|it| in_bases(&sema, it))));
 
     let text = &file.source.text;
     let mut patterns = Vec::new();
@@ -100,9 +171,11 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
     let replaced = Span { start: span.start, end: span.end - PROBE.len() as u32 };
     let range = Range::new(&typed, replaced, request.unit);
 
-    let index = query.index();
     let mut sites = all_definitions(index);
+    // A class's own member comes before the one that it overrides.
+    let nearness = |site: &Site| patterns.iter().position(|it| it.spelling(site).is_some());
     sites.sort_by(|a, b| a.key.cmp(&b.key));
+    sites.sort_by_cached_key(nearness);
     let mut completions = Vec::new();
     let mut seen = FxHashSet::default();
     for site in &sites {
@@ -118,13 +191,15 @@ pub fn complete(query: &mut Query) -> Result<Vec<Completion>, Failure> {
         if is_out_of_reach || spelling.contains(PROBE) || !seen.insert((spelling, site.key.kind)) {
             continue;
         }
-        let text = spelling.to_owned();
-        completions.push(Completion {
-            text,
-            key: site.key.name.clone(),
-            kind: site.key.kind,
-            range,
-        });
+        // A namespace or an overload is only a part of its site's key.
+        let is_described = completions.len() < MOST_DESCRIBED && site.key.name.ends_with(spelling);
+        let (signature, doc) = if is_described {
+            summary(index, &sema, std::slice::from_ref(site))
+        } else {
+            (None, None)
+        };
+        let (text, key) = (spelling.to_owned(), site.key.name.clone());
+        completions.push(Completion { text, key, kind: site.key.kind, range, signature, doc });
     }
     Ok(completions)
 }

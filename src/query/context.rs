@@ -49,8 +49,8 @@ impl<'e> Query<'e> {
         let project = indexes.project(&request.roots, &start(request, file.as_ref())?)?;
         warnings.extend(project.warnings());
         // With a key, and for `list`, the file only says where the workspace is.
-        let reads_file =
-            request.key.is_none() && !matches!(request.op, Op::List | Op::Locate | Op::Affected);
+        let reads_file = request.key.is_none()
+            && !matches!(request.op, Op::List | Op::Locate | Op::Affected | Op::Stubs);
         if let Some(file) = &file
             && file.language.is_none()
             && reads_file

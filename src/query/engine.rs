@@ -11,7 +11,7 @@ use super::request::{Op, Request};
 use super::response::{Location, Response};
 use super::signatures::{self, Help};
 use super::slot::{BuildTime, CacheMode};
-use super::{affected, audit, check, highlights, list, locate, navigate};
+use super::{affected, audit, check, highlights, list, locate, navigate, stubs};
 use crate::model::Failure;
 use std::time::Instant;
 
@@ -65,6 +65,7 @@ impl Engine {
             Op::Check => check::check(&mut query),
             Op::Locate => locate::locate(&mut query),
             Op::Affected => affected::affected(&mut query),
+            Op::Stubs => stubs::stubs(&mut query),
         };
         let root = query.project.workspace.roots[0].path.clone();
         let warnings = query.finish();

@@ -127,6 +127,21 @@ fn bound(index: &Index, sema: &Sema, definitions: &[Site]) -> KeyFacts {
     bound
 }
 
+/// The first signature of a key's definitions, as Python sees it if that is known, and their doc.
+pub fn summary(
+    index: &Index,
+    sema: &Sema,
+    definitions: &[Site],
+) -> (Option<String>, Option<String>) {
+    let KeyFacts { overloads, doc, .. } =
+        bound(index, sema, &definitions[..definitions.len().min(OVERLOADS)]);
+    let in_python =
+        definitions.first().and_then(|site| sema.exports.interfaces(site)?.into_iter().next());
+    let signature =
+        in_python.map(|it| it.signature).or(overloads.into_iter().next().map(|it| it.signature));
+    (signature.map(|it| it.line()), doc)
+}
+
 /// Whether a site defines a function, and neither announces one nor is a property's setter.
 fn is_called(site: &Site) -> bool {
     site.role == Role::Definition && matches!(site.key.kind, Kind::Function | Kind::Method)

@@ -50,6 +50,7 @@ mod request;
 mod response;
 mod signatures;
 mod slot;
+mod stubs;
 mod suggest;
 mod sweep;
 mod topic;
@@ -66,8 +67,9 @@ pub use input::Input;
 pub use lenses::{Lens, Progress};
 pub use request::{Buffer, Op, Request};
 pub use response::{
-    InInput, Location, MacroStep, Range, Related, Response, Subject, TraceStep, UnknownEffect,
-    Unmatched,
+    InInput, Location, MacroStep, Range, Related, Response, StubFile, Subject, TraceStep,
+    UnknownEffect, Unmatched,
 };
 pub use signatures::Help;
 pub use slot::CacheMode;
+pub use stubs::seal_of;

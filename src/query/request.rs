@@ -19,6 +19,7 @@ pub enum Op {
     Rename,
     Locate,
     Affected,
+    Stubs,
 }
 
 /// A file's text, as an editor has it.
@@ -49,6 +50,8 @@ pub struct Request {
     /// Case matters even in a `pattern` that has no capital letter.
     pub is_case_sensitive: bool,
     pub paths: Vec<String>,
+    /// For `stubs`: the modules that are wanted, or none for all.
+    pub modules: Vec<String>,
     /// The unsaved contents of `file`.
     pub text: Option<String>,
     /// Unsaved files. `file` may be among them.

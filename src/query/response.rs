@@ -20,6 +20,7 @@ pub struct Response {
     pub refusal: Option<String>,
     /// What `locate` has not found in the workspace.
     pub unmatched: Vec<Unmatched>,
+    pub files: Vec<StubFile>,
     pub gaps: Vec<UnknownEffect>,
     pub warnings: Vec<String>,
     /// Keys close to one that has no definition.
@@ -32,13 +33,17 @@ pub struct Response {
 
 impl Response {
     pub fn is_empty(&self) -> bool {
-        self.results.is_empty() && self.hover.is_none() && self.refusal.is_none()
+        self.results.is_empty()
+            && self.files.is_empty()
+            && self.hover.is_none()
+            && self.refusal.is_none()
     }
 
     /// Whether nothing is known that could not be followed.
     pub fn is_complete(&self) -> bool {
         self.skipped.is_empty()
             && self.gaps.is_empty()
+            && self.files.iter().all(|it| !it.is_partial)
             && self.warnings.is_empty()
             && self.results.iter().all(|it| it.kind != Kind::Gap)
     }
@@ -222,7 +227,17 @@ pub struct Unmatched {
     pub in_input: InInput,
 }
 
-/// A change whose effect `affected` does not know.
+pub struct StubFile {
+    /// From a directory on Python's path: `kiln/_C.pyi`.
+    pub path: String,
+    pub text: String,
+    /// The directory of the workspace that is such a one.
+    pub home: String,
+    /// Its module, or one of its classes, may have further names.
+    pub is_partial: bool,
+}
+
+/// A change whose effect `affected` does not know, or a module that gets no stub.
 #[derive(Clone, PartialEq, Serialize)]
 pub struct UnknownEffect {
     pub path: String,

@@ -26,7 +26,7 @@ fn active(signature: &Signature, call: &OpenCall) -> Option<usize> {
     }
 }
 
-fn call_at_cursor(query: &Query) -> Option<OpenCall> {
+pub fn call_at_cursor(query: &Query) -> Option<OpenCall> {
     let request = query.request;
     let file = query.file.as_ref()?;
     let cursor = Position { line: request.line?, column: request.column? };

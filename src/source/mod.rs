@@ -21,6 +21,6 @@ pub use language::{Family, Language, Naming};
 pub use lines::{ColumnUnit, Position, Source};
 pub use span::Span;
 pub use words::{
-    contains_word, counted, find_word, is_macro_like, is_word_at, is_word_byte, printable,
-    word_around, words,
+    contains_word, counted, find_word, is_macro_like, is_obeyed, is_word_at, is_word_byte,
+    printable, word_around, words,
 };

@@ -57,18 +57,19 @@ pub fn word_around(text: &[u8], offset: usize) -> Span {
     Span::new(offset - before, offset + after)
 }
 
+/// Whether a terminal would obey a character, and not show it.
+pub fn is_obeyed(c: char) -> bool {
+    (c.is_control() && c != '\t') || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// One line with its control characters written out, so that a terminal or a list shows them and
 /// does not obey them.
 pub fn printable(line: &str) -> std::borrow::Cow<'_, str> {
-    let is_unsafe = |c: char| {
-        (c.is_control() && c != '\t')
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    if !line.contains(is_unsafe) {
+    if !line.contains(is_obeyed) {
         return line.into();
     }
     line.chars()
-        .map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() })
+        .map(|c| if is_obeyed(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
 

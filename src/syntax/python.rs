@@ -92,6 +92,8 @@ pub struct OpenCall {
     /// The arguments before the cursor's, and the keyword of that one.
     pub arguments: usize,
     pub keyword: Option<String>,
+    /// The keywords of the arguments before it.
+    pub earlier_keywords: Vec<String>,
 }
 
 /// The innermost call that is still open at `offset`.
@@ -109,12 +111,14 @@ pub fn open_call(text: &str, offset: u32) -> Option<OpenCall> {
                     name_end: name.end().into(),
                     arguments: 0,
                     keyword: None,
+                    earlier_keywords: Vec::new(),
                 }));
             }
             (TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace, _) => open.push(None),
             (TokenKind::Rpar | TokenKind::Rsqb | TokenKind::Rbrace, _) => _ = open.pop(),
             (TokenKind::Comma, Some(Some(call))) => {
-                (call.arguments, call.keyword) = (call.arguments + 1, None)
+                call.arguments += 1;
+                call.earlier_keywords.extend(call.keyword.take());
             }
             (TokenKind::Equal, Some(Some(call))) => {
                 call.keyword = follows_name.map(|(_, name)| before[name].to_owned())

@@ -51,6 +51,7 @@ mod search;
 mod signatures;
 mod sizes;
 mod snapshot;
+mod stubs;
 mod support;
 mod swig;
 mod symbols;

@@ -129,7 +129,7 @@ PYBIND11_MODULE(_D, m) { m.def("cool_down", [] {}); }"#;
 //- kiln/_C.pyi
 def fire_all() -> None: ...
 def _helper(): ..."#,
-                "",
+                "warning incomplete-stub",
             ),
             ("//- kiln/_C.pyi\ndef quench() -> None: ...", "error stale-stub"),
             (

@@ -50,7 +50,7 @@ macro_rules! scenarios {
 
 scenarios!(commands:
     jumps_and_returns,
-    locates_a_range_a_file_and_a_terminal,
+    writes_stubs, locates_a_range_a_file_and_a_terminal,
     sees_unsaved_buffers_and_odd_names,
     lists_picks_and_hovers,
     traces_down_and_up,

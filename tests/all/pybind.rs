@@ -102,3 +102,41 @@ fn hover_gives_each_overload_as_python_sees_it() {
     assert_eq!(facts_of(&project, "kiln.cool")["signature"], "def cool(pot: int, /) -> None");
     assert_eq!(facts_of(&project, "kiln.plain")["signature"], "int fire(int pot, int heat = 3)");
 }
+
+#[test]
+fn a_parameter_that_nothing_fills_is_the_class_of_its_type() {
+    check_definition(
+        r#"
+        //- pot.cc
+        py::class_<Pot> declare_pot(py::module& m) { return py::class_<Pot>(m, "Pot"); }
+        void add_methods(py::class_<Pot>& pot) { pot.def("fill", &Pot::fill); }
+        //                                                ^
+        //- module.cc
+        PYBIND11_MODULE(kiln, m) { auto pot = declare_pot(m); add_methods(pot); }
+        //- use.py
+        import kiln
+        kiln.Pot().fi$0ll()
+        "#,
+    );
+}
+
+#[test]
+fn a_class_that_is_put_into_a_package_has_the_members_of_its_base() {
+    check_definition(
+        r#"
+        //- bind.cc
+        NB_MODULE(kiln_ext, unused) {
+          nb::module_ m = nb::module_::import_("kiln");
+          nb::class_<Vessel>(m, "Vessel").def("fill", &Vessel::fill);
+          //                                   ^
+          nb::class_<Pot, Vessel>(m, "Pot");
+          nb::class_<Oven>(m, "Oven").def("fill", &Oven::fill);
+        }
+        //- kiln/__init__.py
+        from . import kiln_ext
+        //- use.py
+        import kiln
+        kiln.Pot().fi$0ll()
+        "#,
+    );
+}

@@ -227,7 +227,7 @@ namespace gas { void cool(int a, int b) {} }"#,
 #[test]
 fn a_stub_must_have_the_native_parameters() {
     check_findings(
-        &format!("{KILN}\n//- kiln.pyi"),
+        &format!("{KILN}\n//- kiln.pyi\ndef __getattr__(name): ..."),
         &[
             ("def fire(degrees: int, hours: int = 1) -> None: ...", ""),
             ("def cool(any: int, name: int) -> None: ...", ""),
@@ -237,7 +237,7 @@ fn a_stub_must_have_the_native_parameters() {
             ("def fire(degrees): ...", "warning signature-mismatch"),
             ("def vent(flap, wide): ...", "only as a keyword"),
             (
-                "class Oven:\n  def __init__(self, size): ...\n  def heat(self): ...",
+                "class Oven:\n  def __init__(self, size): ...\n  def heat(self): ...\n  def __getattr__(self, name): ...",
                 "error signature",
             ),
         ],

@@ -24,6 +24,16 @@ function scenarios.jumps_and_returns()
   holds(vim.deep_equal(vim.fn.getcompletion("Ffinav li", "cmdline"), { "list" }))
 end
 
+function scenarios.writes_stubs()
+  vim.cmd("Ffinav stubs")
+  says("wrote")
+  holds(
+    table.concat(vim.fn.readfile("python/shapes/_ffi_api.pyi")):find("def Area(radius: float, /) -> float", 1, true)
+  )
+  vim.cmd("Ffinav stubs --out")
+  says("no native module is called --out")
+end
+
 function scenarios.locates_a_range_a_file_and_a_terminal()
   local function finds(command, line)
     vim.fn.setqflist({}, "f")

@@ -47,31 +47,31 @@ pub struct FunctionOperand {
     /// The last words of the calls around it, such as the `overload_cast` of
     /// `overload_cast<int>(&f)`.
     pub wrappers: Vec<usize>,
-    /// The number of parameters that a cast chooses an overload by.
-    pub arity: Option<usize>,
+    /// The parameters that a cast chooses an overload by.
+    pub chosen: Option<Vec<Range<usize>>>,
 }
 
 /// The parameters of a type such as `int (Oven::*)(int, int) const`.
-fn arity_of_type(code: &Code, written: Range<usize>) -> Option<usize> {
+fn parameters_of_type(code: &Code, written: Range<usize>) -> Option<Vec<Range<usize>>> {
     let is_list =
         |at: &usize| code.is(*at, "(") && code.before(*at, 1) == ")" && code.before(*at, 2) == "*";
-    code.level(written).find(is_list).map(|open| Head::parameters(code, open).len())
+    code.level(written).find(is_list).map(|open| Head::parameters(code, open))
 }
 
 /// Looks through casts, `&` and wrappers for a function.
 pub fn function(code: &Code, mut range: Range<usize>) -> Option<FunctionOperand> {
     let mut wrappers = Vec::new();
-    let mut arity = None;
+    let mut chosen = None;
     for _ in 0..limits::NESTING {
         let at = range.start;
         range = match code.text(at) {
             _ if range.is_empty() => return None,
-            "[" => return Some(FunctionOperand { at, wrappers, arity }),
+            "[" => return Some(FunctionOperand { at, wrappers, chosen }),
             "&" | "+" | "*" => at + 1..range.end,
             "(" if code.next(at) == range.end => code.inside(at),
             // A cast, as in `(void*)f`.
             "(" => {
-                arity = arity_of_type(code, code.inside(at));
+                chosen = parameters_of_type(code, code.inside(at));
                 code.next(at)..range.end
             }
             _ => {
@@ -85,13 +85,13 @@ pub fn function(code: &Code, mut range: Range<usize>) -> Option<FunctionOperand>
                 }
                 if open >= range.end || !code.is(open, "(") {
                     let is_name = !is_keyword(code.text(last)) && !code.is(last, "NULL");
-                    return is_name.then_some(FunctionOperand { at: last, wrappers, arity });
+                    return is_name.then_some(FunctionOperand { at: last, wrappers, chosen });
                 }
                 wrappers.push(last);
                 let types = last + 2..open - 1;
-                arity = match code.text(last) {
-                    "overload_cast" => Some(code.split(types).len()),
-                    _ => arity_of_type(code, types).or(arity),
+                chosen = match code.text(last) {
+                    "overload_cast" => Some(code.split(types)),
+                    _ => parameters_of_type(code, types).or(chosen),
                 };
                 match code.arguments(open).into_iter().next() {
                     Some(first) => first,

@@ -98,3 +98,15 @@ pub fn operator(code: &Code, range: Range<usize>) -> Option<(&'static str, usize
     };
     Some((name, self_at))
 }
+
+/// The type of the other operand of the `method` that some tokens bind: `float` in `py::self * float()`.
+pub fn operand_types(code: &Code, range: Range<usize>, method: &str) -> Vec<String> {
+    if UNARY.iter().any(|(_, name)| *name == method) {
+        return Vec::new();
+    }
+    let made = code.level(range).find(|at| code.is(*at, "(") || code.is(*at, "{"));
+    match made {
+        Some(open) => vec![code.render(code.path_start(code.before_angles(open - 1))..open)],
+        None => vec!["Self".to_owned()],
+    }
+}

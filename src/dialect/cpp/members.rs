@@ -1,11 +1,11 @@
 //! The functions, fields and constants that pybind11 and its kin add to a module or a class.
 
-use super::arguments::Method;
+use super::arguments::{self, Method};
 use super::parameters::{Extras, as_python_sees, of_constructor};
 use super::reader::Reader;
 use super::values::Attribute;
 use super::{implied, returned};
-use crate::model::{Calling, Definition, Handle, Kind, Object, Start};
+use crate::model::{Appearance, Calling, Definition, Handle, Kind, MemberForm, Object, Start};
 use std::ops::Range;
 
 /// Adds the members that the word at `at` implies.
@@ -30,6 +30,19 @@ fn has_branches(reader: &Reader, open: usize) -> bool {
     labels.get(first).is_some_and(|label| label.span.end < call.end)
 }
 
+/// What a method such as `def_static`, `def_readonly` or `def_prop_rw` makes.
+fn form_of(method: &str) -> MemberForm {
+    match method {
+        "def" => MemberForm::Plain,
+        "def_classmethod" => MemberForm::ClassMethod,
+        "value" | "str_value" => MemberForm::Enumerator,
+        "def_readwrite" | "def_rw" => MemberForm::Writable,
+        "def_property" | "def_prop_rw" => MemberForm::WithSetter,
+        _ if method.contains("static") => MemberForm::Static,
+        _ => MemberForm::ReadOnly,
+    }
+}
+
 /// What a call such as `.def(name, function, extras…)` binds.
 struct BoundMember<'m> {
     function: Option<&'m Range<usize>>,
@@ -41,19 +54,40 @@ struct BoundMember<'m> {
 impl BoundMember<'_> {
     fn definition(self, reader: &Reader, method: Method) -> Definition {
         let code = reader.code;
-        let Extras { named, stated, has_others, .. } = self.extras;
+        let Extras { named, stated, has_others, nullable, .. } = self.extras;
+        let chosen = self.function.and_then(|it| arguments::function(code, it.clone())?.chosen);
+        let mut appearance = Appearance {
+            form: form_of(code.text(method.name)),
+            parameter_types: chosen.map(|all| all.into_iter().map(|it| code.render(it)).collect()),
+            presumed: None,
+            nullable,
+            is_signature_python: stated.is_some(),
+            python_base: None,
+        };
         let mut calling = Calling::Unknown;
         if let Some((function, object)) = self.function.zip(self.object)
-            && !has_others
             && !has_branches(reader, method.open)
             && let Calling::Typed { arity, .. } = reader.typed(function.clone(), object)
         {
-            calling = Calling::Typed { object, named: named.clone().map(Box::new), arity };
+            let typed = Calling::Typed { object, named: named.clone().map(Box::new), arity };
+            if has_others {
+                appearance.presumed = Some(typed);
+            } else {
+                calling = typed;
+            }
+        }
+        // Whatever the function is, the library requires a name for each of its parameters, or for none.
+        if calling == Calling::Unknown && !has_others && !has_branches(reader, method.open) {
+            appearance.parameter_types =
+                named.as_ref().map(|it| vec![String::new(); it.parameters().len()]);
+        } else if calling == Calling::Unknown && appearance.presumed.is_none() {
+            appearance.parameter_types = None;
         }
         Definition {
             bindings: Vec::from_iter(self.function.and_then(|it| reader.binding(it.clone()))),
             doc: code.arguments(method.open).into_iter().skip(1).find_map(|it| code.string(it)),
             signature: stated.or(named),
+            appearance: appearance.kept(),
             calling,
             returned: self
                 .function
@@ -84,6 +118,10 @@ pub fn read(reader: &mut Reader, owner: &Handle, kind: Kind, method: Method, dia
         if implied::gives_own_class(name) {
             definition.returned.push(Start::Owner.into());
         }
+        let definition = definition.appearing(|it| {
+            it.form = MemberForm::Operator;
+            it.parameter_types = Some(implied::operand_types(code, first.clone(), name));
+        });
         return reader.add_implied(owner, name, at, dialect, definition);
     }
 
@@ -132,6 +170,12 @@ fn made(reader: &Reader, maker: usize, method: Method, rest: &[Range<usize>]) ->
         BoundMember { function: factory.as_ref(), object, extras }.definition(reader, method);
     if parameters.is_some() && !has_own_signature {
         (definition.signature, definition.calling) = (parameters, Calling::Stated);
+        let types =
+            of_constructor(code, maker).into_iter().flatten().filter_map(|it| it.stated_type);
+        definition = definition.appearing(|it| it.parameter_types = Some(types.collect()));
+    }
+    if code.is(maker, "init_implicit") {
+        definition = definition.appearing(|it| it.form = MemberForm::Converting);
     }
     definition
 }

@@ -15,6 +15,10 @@ fn default(code: &Code, value: Range<usize>) -> String {
         Some("true") => "True".to_owned(),
         Some("false") => "False".to_owned(),
         Some("none" | "nullptr" | "nullopt") => "None".to_owned(),
+        // `static_cast<Pot*>(nullptr)`, `(Pot*)nullptr`
+        _ if code.has(value.clone(), "nullptr") && code.has(value.clone(), "*") => {
+            "None".to_owned()
+        }
         _ => code.render(value),
     }
 }
@@ -56,6 +60,8 @@ pub struct Extras {
     /// From `nb::sig`, with the place of the function's name in it.
     pub stated: Option<Signature>,
     pub stated_name: Option<Span>,
+    /// The parameters that are marked `.none()`.
+    pub nullable: Vec<String>,
     /// Some argument is not understood, and may name parameters: a pack, a macro or a variable.
     pub has_others: bool,
 }
@@ -119,7 +125,15 @@ impl Extras {
                 let range =
                     reader.initialiser(range.start).filter(|_| range.len() == 1).unwrap_or(range);
                 match annotation(reader, range.clone()) {
-                    Some(parameter) => parameters.push(parameter),
+                    Some(parameter) => {
+                        let takes_none = |at: usize| {
+                            code.is(at, ".") && code.is(at + 1, "none") && !code.is(at + 3, "false")
+                        };
+                        if range.into_iter().any(takes_none) {
+                            extras.nullable.push(parameter.name.clone());
+                        }
+                        parameters.push(parameter);
+                    }
                     None => extras.has_others |= !is_neutral(reader, range),
                 }
             }

@@ -1,13 +1,13 @@
 //! pybind11 and nanobind, whose forms are nearly the same, and PyTorch's classes, which copy them.
 
 use super::arguments::{Method, chain};
-use super::members;
 use super::names::Names;
 use super::reader::Reader;
 use super::values::{Attribute, Flavor, Follow, HandleValue};
+use super::{members, returned};
 use crate::model::{
-    Binding, DeclaredModule, Definition, Fact, GapCause, Handle, HandleRoot, Kind, Owner,
-    Qualified, Start,
+    Appearance, Binding, DeclaredModule, Definition, Fact, GapCause, Handle, HandleRoot, Kind,
+    MemberForm, Owner, Qualified, Start,
 };
 use crate::source::is_macro_like;
 use crate::syntax::cpp::Head;
@@ -297,12 +297,13 @@ impl BindingLibrary {
         let class = classes.first().cloned();
         classes.extend(bases.into_iter().filter(|_| class.is_some()));
         let bound = class.clone().map(Binding::Named);
-        // Its docstring follows its name.
+        // Its docstring follows its name, or the base of a `native_enum`.
         let after =
             code.level(name.end..code.end()).take_while(|at| !matches!(code.text(*at), ")" | "}"));
         let mut texts = after
             .filter(|at| code.is_kind(*at, TokenKind::Text))
             .map(|at| code.tokens[at].value())
+            .skip(usize::from(code.is(word, "native_enum")))
             .peekable();
         let doc = texts.peek().is_some().then(|| texts.collect());
         // An `enum.IntEnum`, and nanobind's arithmetic one, has the members of `int` too.
@@ -338,6 +339,7 @@ impl BindingLibrary {
             is_open,
             is_enumeration,
             returned,
+            appearance: self.appearance_of_class(code, word, open).kept(),
             ..Definition::default()
         };
         let attribute = Attribute::new(owner, name, Kind::Type, self.dialect(), definition);
@@ -347,6 +349,28 @@ impl BindingLibrary {
         let flavor =
             if self == BindingLibrary::Torch { Flavor::ScriptClass } else { Flavor::Class };
         Some(HandleValue { handle, flavor, class })
+    }
+
+    /// What the call of `word`, such as `nb::enum_<Clay>(m, "Clay", nb::is_flag())`, says beside its class's name.
+    fn appearance_of_class(self, code: &Code, word: usize, open: usize) -> Appearance {
+        let has = |option: &str| code.has(code.inside(open), option);
+        let third = code.arguments(open).get(2).cloned();
+        let python_base = match code.text(word) {
+            "enum_" if self == BindingLibrary::Nanobind => {
+                let number = if has("is_arithmetic") { "Int" } else { "" };
+                Some(format!("enum.{number}{}", if has("is_flag") { "Flag" } else { "Enum" }))
+            }
+            "native_enum" => Some(third.and_then(|it| code.string(it)).unwrap_or_default()),
+            name if name.ends_with("exception") => Some(match third {
+                Some(base) => {
+                    code.text(base.start).strip_prefix("PyExc_").unwrap_or_default().to_owned()
+                }
+                None => "Exception".to_owned(),
+            }),
+            _ => None,
+        };
+        let form = if has("is_final") { MemberForm::Final } else { MemberForm::Plain };
+        Appearance { python_base, ..Appearance::of(form) }
     }
 
     /// Reads a call on a handle, and gives the handle that it returns.
@@ -439,6 +463,8 @@ impl BindingLibrary {
         if let Some(maker) = code.path_end(source).filter(|last| code.is(*last, "cpp_function")) {
             definition.bindings.extend(reader.binding(source..code.next(maker + 1)));
             kind = Kind::Function;
+        } else {
+            definition.returned.extend(returned::of_value(reader, source));
         }
         reader.add_attribute(Attribute::new(owner, name, kind, self.dialect(), definition));
     }

@@ -138,7 +138,7 @@ impl Reader<'_> {
         if is_variable || !function.wrappers.iter().all(is_known) {
             return Calling::Unknown;
         }
-        Calling::Typed { object, named: None, arity: function.arity }
+        Calling::Typed { object, named: None, arity: function.chosen.map(|it| it.len()) }
     }
 
     /// The code that an argument binds: a function by its name, or a lambda.

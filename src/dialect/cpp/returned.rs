@@ -22,6 +22,13 @@ pub fn of_lambda(reader: &Reader, argument: Range<usize>) -> Vec<Returned> {
         }
         return vec![Start::Instantiated { function: reader.qualified(first), arguments }.into()];
     };
+    // A macro may have a `return`.
+    let may_return = |at: usize| {
+        code.is(at, "return") && !code.is(at + 1, ";") || code.text(at).contains("RETURN")
+    };
+    if !code.inside(lambda.body).any(may_return) {
+        return vec![stated("void")];
+    }
     let mut all = Vec::new();
     let mut at = lambda.body + 1;
     while at < code.partner(lambda.body) {
@@ -38,6 +45,27 @@ pub fn of_lambda(reader: &Reader, argument: Range<usize>) -> Vec<Returned> {
         at += 1;
     }
     all
+}
+
+/// The value that starts at a token and fills its statement, as after `m.attr("heat") =`.
+pub fn of_value(reader: &Reader, start: usize) -> Option<Returned> {
+    expression(reader, until_semicolon(reader, start), DEPTH)
+}
+
+fn stated(text: &str) -> Returned {
+    Start::Typed { text: text.to_owned(), scope: String::new() }.into()
+}
+
+/// The type of `"text"`, `1.5` or `true`.
+fn literal(reader: &Reader, at: usize) -> Option<Returned> {
+    let text = reader.code.text(at);
+    match text {
+        "true" | "false" => Some(stated("bool")),
+        _ if text.starts_with('"') => Some(stated("std::string")),
+        _ if text.parse::<u64>().is_ok() => Some(stated("long")),
+        _ if text.contains('.') && text.parse::<f64>().is_ok() => Some(stated("double")),
+        _ => None,
+    }
 }
 
 fn until_semicolon(reader: &Reader, start: usize) -> Range<usize> {
@@ -85,6 +113,9 @@ fn first_operand(reader: &Reader, start: usize, depth: usize) -> Option<(Returne
     if code.is(start, "(") {
         return Some((expression(reader, code.inside(start), depth)?, code.next(start)));
     }
+    if let Some(literal) = literal(reader, start) {
+        return Some((literal, start + 1));
+    }
     if let Some(declaration) = code.word(start).and_then(|_| reader.local(start)) {
         return Some((variable(reader, declaration, depth)?, start + 1));
     }
@@ -105,7 +136,9 @@ fn first_operand(reader: &Reader, start: usize, depth: usize) -> Option<(Returne
         // `py::make_iterator(s.books.begin(), s.books.end())` gives the items of `s.books`.
         "make_iterator" => {
             let begin = arguments.iter().find(|it| code.before(it.end, 3) == "begin")?;
-            expression(reader, begin.start..begin.end.checked_sub(4)?, depth)?
+            let mut items = expression(reader, begin.start..begin.end.checked_sub(4)?, depth)?;
+            items.steps.push(Access::Iterator);
+            items
         }
         name if is_keyword(name) => return None,
         // `std::vector<Book>(n)`

@@ -173,6 +173,12 @@ impl<'a> Reader<'a> {
             }
             (ast::Operator::Mod, _) => return self.filled(left, Style::Percent, &[right]),
             (ast::Operator::Add, _) => Operator::Add,
+            // In a build script, `set(sources) - set(tests)` is some of the sources.
+            (ast::Operator::Sub, _)
+                if self.path.ends_with("/setup.py") && is_set(&operation.left) =>
+            {
+                return left;
+            }
             (ast::Operator::Sub, _) => Operator::Subtract,
             (ast::Operator::Mult, _) => Operator::Multiply,
             (ast::Operator::MatMult, _) => Operator::MatrixMultiply,
@@ -507,4 +513,12 @@ impl<'a> Reader<'a> {
         // What a prototype makes of a symbol is that symbol, and a prototype is plain.
         symbol.filter(|_| self.graph.is_plain(result)).unwrap_or(result)
     }
+}
+
+/// Whether an expression is written as `set(…)`.
+fn is_set(expression: &Expr) -> bool {
+    expression
+        .as_call_expr()
+        .and_then(|call| call.func.as_name_expr())
+        .is_some_and(|name| name.id == "set")
 }

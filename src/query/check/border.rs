@@ -10,7 +10,7 @@ use super::missing::Missing;
 use super::structures::Structure;
 use super::{
     bindings, calls, ctypes, duplicates, jni, kernels, launches, listed, members, operators,
-    stand_ins, structures, stubs, tables, unresolved, unused,
+    short_stubs, stand_ins, structures, stubs, tables, unresolved, unused,
 };
 use crate::catalog::Catalog;
 use crate::index::{CheckCache, Index, map_all};
@@ -144,6 +144,7 @@ impl<'c> Checker<'c> {
             found.missing.members = members::absent_in(index, sema, &self.modules, file);
             found.missing.stand_ins = stand_ins::stand_ins_in(index, sema, file);
             found.missing.stand_ins.retain(|it| !it.is_bound());
+            found.missing.described = short_stubs::described_in(index, sema, file);
             found.structures = structures::structures_in(index, sema, file);
         }
         if index.language(file) == Language::Yaml {

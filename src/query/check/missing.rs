@@ -3,7 +3,7 @@
 use super::fault::Fault;
 use super::gaps::Gaps;
 use super::stand_ins::{self, StandIn};
-use super::{members, unresolved};
+use super::{members, short_stubs, unresolved};
 use crate::document::Severity;
 use crate::index::{CheckCache, Index, map_all};
 use crate::model::{FileId, Key, Site};
@@ -23,6 +23,8 @@ pub struct Missing {
     pub keys: Vec<Site>,
     pub members: Vec<Absent>,
     pub stand_ins: Vec<StandIn>,
+    /// What stubs describe, and may describe only in part.
+    pub described: Vec<short_stubs::Described>,
 }
 
 /// What is to be said of a name that no fact defines.
@@ -100,10 +102,14 @@ impl Missing {
         self.keys.extend(other.keys);
         self.members.extend(other.members);
         self.stand_ins.extend(other.stand_ins);
+        self.described.extend(other.described);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.keys.is_empty() && self.members.is_empty() && self.stand_ins.is_empty()
+        self.keys.is_empty()
+            && self.members.is_empty()
+            && self.stand_ins.is_empty()
+            && self.described.is_empty()
     }
 
     /// Those that are faults. `known` is what Python defines.
@@ -115,6 +121,7 @@ impl Missing {
         let mut faults = unresolved::unresolved(index, &self.keys, &definitions, &gaps);
         faults.extend(members::members(index, self.members, &definitions, &gaps));
         faults.extend(stand_ins::stand_ins(index, self.stand_ins, &definitions, &gaps));
+        faults.extend(short_stubs::faults(self.described, &definitions));
         doubt_crowds(&mut faults);
         faults
     }

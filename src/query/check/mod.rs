@@ -29,6 +29,7 @@ mod missing;
 mod near_miss;
 mod operators;
 mod run;
+mod short_stubs;
 mod silence;
 mod stand_ins;
 mod structures;

@@ -6,8 +6,7 @@ use crate::index::Index;
 use crate::model::FileId;
 use crate::sema::Cpp;
 use crate::sema::python::{Alternative, Value};
-use crate::sema::ty::WrittenAt;
-use crate::sema::ty::{Scalar, Ty, lower, scalar_named};
+use crate::sema::ty::{Scalar, Ty, WrittenAt, lower, scalar_named};
 use crate::source::{limits, words};
 use bincode::{Decode, Encode};
 
@@ -53,7 +52,7 @@ pub fn of_ctype(value: &Value) -> Option<Width> {
 
 fn of_scalar(scalar: Scalar) -> Option<Width> {
     match scalar {
-        Scalar::Truth => Some(Width::Integer(1)),
+        Scalar::Truth | Scalar::Character => Some(Width::Integer(1)),
         Scalar::Integer(bytes) => Some(Width::Integer(bytes)),
         Scalar::Real(bytes) => Some(Width::Real(bytes)),
         Scalar::Text => None,

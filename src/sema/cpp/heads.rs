@@ -19,7 +19,14 @@ fn has_macro(signature: &Signature, parameter: &Parameter) -> bool {
     let stated = parameter.stated_type.of(&signature.text);
     let is_long_macro = |word: &str| is_macro_like(word) && word.contains('_') && word.len() >= 8;
     let is_alone = name.is_empty() && words(stated).next().is_some_and(is_macro_like);
-    is_alone || words(stated).chain([name]).any(is_long_macro) || stated.contains("{{")
+    // In `Grid<MAX_GRID_WIDTH>`, it stands for a template's arguments.
+    let (before, after) = match (stated.split_once('<'), stated.rsplit_once('>')) {
+        (Some((before, _)), Some((_, after))) => (before, after),
+        _ => (stated, ""),
+    };
+    is_alone
+        || words(before).chain(words(after)).chain([name]).any(is_long_macro)
+        || stated.contains("{{")
 }
 
 impl<'a> KnownHead<'a> {

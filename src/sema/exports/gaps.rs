@@ -20,6 +20,8 @@ pub struct OpenKeys {
     pub kind: Option<Kind>,
     /// The module, class or namespace. Without one, any may be meant.
     pub owner: Option<String>,
+    /// It is known to be a class.
+    pub is_of_class: bool,
     /// How the rest of the key starts.
     pub prefix: String,
     pub place: GapPlace,
@@ -67,6 +69,7 @@ impl Exports<'_> {
             table: Some(table),
             kind: None,
             owner: (!name.starts_with(Key::OPEN)).then_some(name),
+            is_of_class: owner.is_class,
             prefix: prefix.to_owned(),
             place: place.clone(),
         };
@@ -96,6 +99,7 @@ impl Exports<'_> {
                     table: None,
                     kind: Some(*kind),
                     owner: None,
+                    is_of_class: false,
                     prefix,
                     place,
                 });
@@ -163,7 +167,14 @@ impl Exports<'_> {
                         span: module.calls[call].span,
                         cause: GapCause::ComputedName,
                     };
-                    all.push(OpenKeys { table, kind: None, owner, prefix: String::new(), place });
+                    all.push(OpenKeys {
+                        table,
+                        kind: None,
+                        owner,
+                        is_of_class: candidate.key.kind == Kind::Type,
+                        prefix: String::new(),
+                        place,
+                    });
                 }
             }
         }

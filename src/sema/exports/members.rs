@@ -42,6 +42,13 @@ impl Exports<'_> {
         lineage
     }
 
+    /// A class, and then only the bases that it states itself.
+    pub fn direct_bases(&self, class: &Key) -> Lineage {
+        let mut lineage = Lineage { classes: vec![class.clone()], gaps: Vec::new() };
+        self.add_bases(&mut lineage, 0, Gaps::Wanted);
+        lineage
+    }
+
     /// The member of a name that an owner has, or else the nearest of its bases.
     pub fn member(&self, owner: &Candidate, name: &str) -> Option<Candidate> {
         let mut lineage = Lineage { classes: vec![owner.key.clone()], gaps: Vec::new() };

@@ -8,7 +8,7 @@
 //! | `facts`, `functions`, `jvm`, `modules`, `records`, `evaluated`, `definitions` | a key | its sites |
 //! | `paths`, `generated`, `respelled`, `members` | a name as Python spells it | a key that is defined |
 //! | `bindings`, `externals`, `binders` | a registration | its code, and back |
-//! | `interfaces`, `results` | a key | what it takes and what it gives |
+//! | `interfaces`, `prototypes`, `results` | a key | what it takes and what it gives |
 //! | `table`, `gaps` | an owner | all its members, and why there may be more |
 
 mod binders;
@@ -29,6 +29,7 @@ mod metal;
 mod modules;
 mod owners;
 mod paths;
+mod prototypes;
 mod python_kernels;
 mod records;
 mod respelled;
@@ -41,7 +42,9 @@ pub use facts::{FileFact, Sides, Wanted};
 pub use functions::variable_site;
 pub use gaps::{GapPlace, OpenKeys, RunTimeKeys};
 pub use interfaces::{Interface, passed_to};
+pub use members::OwnerGap;
 pub use paths::candidates;
+pub use prototypes::Prototype;
 pub use results::{Gives, Literal};
 pub use table::ExportTable;
 
@@ -55,7 +58,7 @@ use metal::HostName;
 use owners::Holder;
 use results::Overload;
 use rustc_hash::FxHashSet;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 pub struct Exports<'a> {
@@ -83,6 +86,7 @@ struct Memos {
     named: Memo<String, Rc<[Site]>>,
     definitions: Memo<(Key, Sides), Rc<[Site]>>,
     holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
+    is_finding_by_type: Cell<bool>,
     /// What each computed fact defines, and those of them that are being evaluated.
     instances: Memo<(FileId, usize), Rc<[FileFact]>>,
     open_instances: RefCell<FxHashSet<(FileId, usize)>>,

@@ -6,6 +6,7 @@ use crate::model::{
     Affinity, Container, Fact, FileId, Form, Handle, HandleRoot, Home, Key, Kind, Link, Lookup,
     Needle, Owner, Qualified, Role, Site, Slot, Table, Tag,
 };
+use crate::sema::ty::{Ty, WrittenAt, lower};
 use crate::sema::{Located, keep_best};
 use crate::source::{Language, limits};
 use rustc_hash::FxHashSet;
@@ -329,8 +330,42 @@ impl<'a> Exports<'a> {
         holders.dedup();
         if holders.iter().any(|holder| !holder.dotted.starts_with(Key::OPEN)) {
             holders.retain(|holder| !holder.dotted.starts_with(Key::OPEN));
+            return holders;
         }
-        holders
+        self.holders_by_type(file, symbol, slot).unwrap_or(holders)
+    }
+
+    /// The class of a parameter that no caller is seen to fill: in `add_methods(py::class_<Pot>& pot)`, it is
+    /// whichever binds `Pot`.
+    fn holders_by_type(&self, file: FileId, symbol: &Qualified, slot: Slot) -> Option<Vec<Holder>> {
+        let Slot::Parameter(number) = slot else { return None };
+        let mut functions = self.cpp.callables_in(file, symbol.name());
+        functions.retain(|it| it.has_body());
+        let [Located { callable, .. }] = functions[..] else { return None };
+        let stated = callable.signature.parameters().get(usize::from(number))?.stated_type;
+        let (_, arguments) = stated.of(&callable.signature.text).split_once("class_<")?;
+        let place = WrittenAt::in_code(file, callable.span.start, Language::Cpp);
+        let Ty::Class(class) = lower(arguments, &callable.inner_scope(), place) else {
+            return None;
+        };
+        // A template's callers choose the class. And that may in turn be in one that is found so.
+        if callable.signature.text.starts_with("template")
+            || self.memos.is_finding_by_type.replace(true)
+        {
+            return None;
+        }
+        let lookup = self.cpp.lookup(file, place.offset, &class.name);
+        let mut keys =
+            self.class_keys(file, &lookup, &class.arguments, |fact| fact.table == Table::Extension);
+        self.memos.is_finding_by_type.set(false);
+        if keys.iter().any(|it| Key::last_name(&it.name) != Key::last_name(&keys[0].name)) {
+            keys.clear();
+        }
+        let holder =
+            |key: Key| Holder { is_class: true, ..Holder::named(&key.name, key.container.module) };
+        let holders: Vec<Holder> =
+            keys.into_iter().filter(|it| !it.name.starts_with(Key::OPEN)).map(holder).collect();
+        (!holders.is_empty()).then_some(holders)
     }
 
     /// What stands for a slot that nothing in the workspace fills.

@@ -202,7 +202,10 @@ impl Exports<'_> {
         let mut owners = match native {
             NativeRef::Member { class, .. } => vec![Candidate::clone(class)],
             NativeRef::Path(path) => {
-                let owner = path.owner().filter(|owner| owner.native_part().contains('.'));
+                // An extension may put a class right into a package.
+                let is_in_package = path.is_on_object && !path.python_part().is_empty();
+                let owner =
+                    path.owner().filter(|owner| owner.native_part().contains('.') || is_in_package);
                 owner.map(|owner| self.at_path(&owner)).unwrap_or_default()
             }
             NativeRef::Key(_) | NativeRef::Guess(_) => Vec::new(),

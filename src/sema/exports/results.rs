@@ -78,7 +78,7 @@ impl Exports<'_> {
             Ty::Class(name) => name.alias(&self.cpp)?,
             other => other,
         };
-        matches!(ty, Ty::List(_) | Ty::Map(..)).then_some(ty)
+        matches!(ty, Ty::List(..) | Ty::Map(..)).then_some(ty)
     }
 
     fn result_sites(&self, target: &Candidate) -> Vec<Site> {
@@ -109,9 +109,9 @@ impl Exports<'_> {
                 argument,
                 ty::lower(stated, "", head.place()).pointee(),
             ) {
-                (Literal::Other, _) | (_, Ty::Unknown | Ty::Union(_)) => true,
+                (Literal::Other, _) | (_, Ty::Unknown | Ty::Any | Ty::Union(_)) => true,
                 // `const char*`
-                (Literal::Text, ty) => matches!(ty, Ty::Scalar(Scalar::Text | Scalar::Integer(1))),
+                (Literal::Text, ty) => matches!(ty, Ty::Scalar(Scalar::Text | Scalar::Character)),
                 (Literal::Number, ty) => {
                     matches!(ty, Ty::Scalar(Scalar::Integer(2..) | Scalar::Real(_)))
                 }
@@ -122,7 +122,8 @@ impl Exports<'_> {
         })
     }
 
-    fn gives(&self, site: &Site) -> Vec<Gives> {
+    /// What one definition returns or holds.
+    pub fn gives(&self, site: &Site) -> Vec<Gives> {
         let unknown = vec![Gives::Type(Ty::Unknown)];
         let (Some(definition), Some(Origin { reader, .. })) = (site.definition(), &site.origin)
         else {
@@ -141,7 +142,7 @@ impl Exports<'_> {
             return if is_class { vec![Gives::Instance(class)] } else { unknown };
         }
         let stated = Ty::union(definition.bindings.iter().map(|it| self.stated_result(site, it)));
-        if *stated.pointee() != Ty::Unknown || definition.returned.is_empty() {
+        if !matches!(stated.pointee(), Ty::Unknown | Ty::Any) || definition.returned.is_empty() {
             return vec![Gives::Type(stated)];
         }
         definition.returned.iter().flat_map(|it| self.given_by_code(site, *reader, it)).collect()

@@ -6,7 +6,7 @@ use super::budget::{Budget, Question, Taken};
 use super::classes::Through;
 use super::frames::Frames;
 use super::invocations::{self, Invocation};
-use super::modules::{Modules, PyModule};
+use super::modules::{Imported, Modules, PyModule};
 use super::namesakes::Namesakes;
 use super::native::{NativePath, NativeRef};
 use super::origins::{self, Origins};
@@ -16,7 +16,7 @@ use super::stage::{Shortfall, Stage};
 use super::stars::Stars;
 use super::summaries::{Carrier, End, Hop, Routes};
 use super::value::{Alternative, Expression, FrameId, Given, Lazy, PyDef, Value};
-use super::{attributes, calls, classes, members, targets};
+use super::{attributes, calls, classes, fills, members, targets};
 use crate::catalog::{Catalog, Memo};
 use crate::model::python::{self, Node, NodeId, Use};
 use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
@@ -272,6 +272,33 @@ impl<'a> Evaluator<'a> {
             }
         }
         paths
+    }
+
+    /// The dotted name of a Python file.
+    pub fn module_name(&self, file: FileId) -> Rc<str> {
+        self.modules.of(file).dotted
+    }
+
+    /// The file of the module that a dotted name means, as another file would import it.
+    pub fn module_file(&self, from: FileId, dotted: &str) -> Option<FileId> {
+        if let Imported::Module(module) = self.modules.import(from, 0, dotted) {
+            module.file
+        } else {
+            None
+        }
+    }
+
+    /// Each call that fills a module of the workspace with a registry's keys, with that module's file.
+    pub fn filled_modules(&self) -> Vec<(FileId, Fill)> {
+        let mut all = Vec::new();
+        for file in self.catalog.mentioning(&fills::needles(self.rules)) {
+            for fill in fills::of_file(self, file).iter() {
+                let filled =
+                    fill.module.as_ref().map_or(Some(file), |name| self.module_file(file, name));
+                all.extend(filled.map(|file| (file, fill.clone())));
+            }
+        }
+        all
     }
 
     /// The modules whose sources a file lists.

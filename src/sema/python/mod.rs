@@ -70,7 +70,7 @@ pub use expression::Expression;
 pub use invocations::Invocation;
 pub use native::{Candidate, Ground, Guess, NativePath, NativeRef, SharedLibrary};
 pub use origins::Origins;
-pub use outcome::Outcome;
+pub use outcome::{Fill, Outcome};
 pub use stage::Stage;
 pub use stand_ins::words_given;
 pub use stubs::public_path;

@@ -265,14 +265,14 @@ impl Converter<'_, '_> {
     fn value(&self, ty: &Ty, aliases: usize) -> Value {
         let lazy = |ty: &Ty| Lazy::Ready(self.value(ty, aliases));
         match ty {
-            Ty::Unknown => Value::unknown(),
+            Ty::Unknown | Ty::Any | Ty::Function(..) => Value::unknown(),
             Ty::Nothing => Alternative::None.into(),
             Ty::Scalar(_) => Value::plain(),
             Ty::Class(class) => self.instance(class, aliases),
             // A `void*` is a capsule, or anything that a caster makes of it.
             Ty::Pointer(inner) if **inner == Ty::Nothing => Value::unknown(),
             Ty::Pointer(inner) | Ty::Optional(inner) => self.value(inner, aliases),
-            Ty::List(item) => Alternative::Bag([lazy(item)].into()).into(),
+            Ty::List(_, item) => Alternative::Bag([lazy(item)].into()).into(),
             Ty::Tuple(items) => Alternative::Sequence(items.iter().map(lazy).collect()).into(),
             Ty::Map(key, value) => Alternative::Dict([lazy(key), lazy(value)].into()).into(),
             Ty::Union(members) => Value::join(members.iter().map(|it| self.value(it, aliases))),

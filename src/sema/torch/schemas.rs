@@ -20,7 +20,7 @@ enum Element {
 /// The element of `Tensor(a!)?` or `const std::optional<at::Tensor>&`, and so on for the others.
 fn element_of(ty: &Ty) -> Option<Element> {
     Some(match ty.pointee() {
-        Ty::List(item) => element_of(item)?,
+        Ty::List(_, item) => element_of(item)?,
         Ty::Scalar(Scalar::Integer(4 | 8)) => Element::Integer,
         Ty::Scalar(Scalar::Real(_)) => Element::Real,
         Ty::Scalar(Scalar::Truth) => Element::Truth,

@@ -96,9 +96,9 @@ impl<'t> Parser<'t> {
         match name {
             "void" | "monostate" | "none" => Ty::Nothing,
             _ if name.starts_with(char::is_numeric) => Ty::Unknown,
-            // `py::object` is any object at all.
-            "auto" | "decltype" | "object" | "handle" | "PyObject" | "PyAny" => Ty::Unknown,
-            _ => instantiate(name, arguments).unwrap_or_else(|| {
+            "auto" | "decltype" => Ty::Unknown,
+            "object" | "handle" | "PyObject" | "PyAny" => Ty::Any,
+            _ => instantiate(self.place.syntax, name, arguments).unwrap_or_else(|| {
                 Ty::Class(NamedType {
                     name: Qualified::new(path, self.scope),
                     arguments: String::new(),
@@ -125,7 +125,9 @@ impl<'t> Parser<'t> {
                 self.close('(', ')');
                 words.pop_if(|word| is_macro_like(word));
             } else if let Some(path) = self.path() {
-                if self.take('<') {
+                if path == "std::function" && self.take('<') {
+                    instance = Some(self.function());
+                } else if self.take('<') {
                     let before = self.rest;
                     let arguments = self.list('<', '>');
                     let mut ty = self.named(path, arguments);
@@ -160,6 +162,17 @@ impl<'t> Parser<'t> {
         if pointers > 0 { Ty::Pointer(Box::new(ty)) } else { ty }
     }
 
+    /// `bool(const Book&, int)>`
+    fn function(&mut self) -> Ty {
+        let before = self.rest;
+        self.close('<', '>');
+        let inside = &before[..before.len() - self.rest.len()];
+        let Some((result, parameters)) = inside.split_once('(') else { return Ty::Unknown };
+        let mut taken = Parser { rest: parameters, ..*self }.list('(', ')');
+        taken.retain(|it| *it != Ty::Nothing);
+        Ty::Function(taken, Box::new(Parser { rest: result, ..*self }.ty()))
+    }
+
     /// `PyResult<(Bound<'py, Book>, &'a [Page])>`
     fn rust(&mut self) -> Ty {
         if self.take('&') || self.take('*') {
@@ -174,7 +187,7 @@ impl<'t> Parser<'t> {
         if self.take('[') {
             let item = self.ty();
             self.close('[', ']');
-            return Ty::List(Box::new(item));
+            return Ty::list(item);
         }
         let Some(path) = self.path() else { return Ty::Unknown };
         // `mut Book`, or `Item = Book` in `impl Iterator<Item = Book>`.
@@ -212,7 +225,7 @@ impl<'t> Parser<'t> {
                 ty = Ty::Optional(Box::new(ty));
             } else if self.take('[') {
                 self.close('[', ']');
-                ty = Ty::List(Box::new(ty));
+                ty = Ty::list(ty);
             } else {
                 break;
             }

@@ -22,6 +22,8 @@ use crate::source::Language;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ty {
     Unknown,
+    /// `py::object` or `PyAny`: whatever Python has.
+    Any,
     /// `void`, `()` or `None`.
     Nothing,
     Scalar(Scalar),
@@ -29,10 +31,20 @@ pub enum Ty {
     /// A raw pointer or a reference. A smart pointer is what it points to.
     Pointer(Box<Ty>),
     Optional(Box<Ty>),
-    List(Box<Ty>),
+    List(Collection, Box<Ty>),
     Tuple(Vec<Ty>),
     Map(Box<Ty>, Box<Ty>),
     Union(Vec<Ty>),
+    /// `std::function`, with its parameters and its result.
+    Function(Vec<Ty>, Box<Ty>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Collection {
+    Sequence,
+    Set,
+    Iterable,
+    Iterator,
 }
 
 /// Numbers have their widths in bytes, as on a 64-bit Unix.
@@ -41,6 +53,8 @@ pub enum Scalar {
     Truth,
     Integer(u8),
     Real(u8),
+    /// A plain `char`, which is neither signed nor unsigned.
+    Character,
     Text,
 }
 
@@ -97,6 +111,28 @@ impl Ty {
         }
     }
 
+    pub fn list(item: Ty) -> Ty {
+        Ty::List(Collection::Sequence, Box::new(item))
+    }
+
+    /// Whether two types are written alike, wherever that is, and apart from pointers, references and namespaces.
+    pub fn is_spelled_as(&self, other: &Ty) -> bool {
+        let are_alike = |own: &[Ty], others: &[Ty]| {
+            own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.is_spelled_as(b))
+        };
+        match (self, other) {
+            (Ty::Pointer(inner), other) | (other, Ty::Pointer(inner)) => inner.is_spelled_as(other),
+            (Ty::Class(a), Ty::Class(b)) => {
+                a.name.name() == b.name.name() && a.arguments == b.arguments
+            }
+            (Ty::Optional(a), Ty::Optional(b)) => a.is_spelled_as(b),
+            (Ty::List(sort, a), Ty::List(other, b)) => sort == other && a.is_spelled_as(b),
+            (Ty::Map(key, a), Ty::Map(other, b)) => key.is_spelled_as(other) && a.is_spelled_as(b),
+            (Ty::Tuple(a), Ty::Tuple(b)) | (Ty::Union(a), Ty::Union(b)) => are_alike(a, b),
+            _ => self == other,
+        }
+    }
+
     /// The last name of the class that it is or points to.
     pub fn class_name(&self) -> Option<&str> {
         if let Ty::Class(class) = self.pointee() { Some(class.name.name()) } else { None }
@@ -107,6 +143,11 @@ impl NamedType {
     /// What the name stands for, if it is an alias or an enumeration. Where the branches of an `#if`
     /// disagree, that is a union.
     pub fn alias(&self, cpp: &Cpp) -> Option<Ty> {
+        self.alias_or(cpp, &Ty::Scalar(Scalar::Integer(4)))
+    }
+
+    /// As [`NamedType::alias`], with what an enumeration is to stand for.
+    pub fn alias_or(&self, cpp: &Cpp, enumeration: &Ty) -> Option<Ty> {
         let WrittenAt { file, offset, syntax } = self.place;
         let lowered = |file: FileId, using: &Using| match &using.effect {
             // Just before the alias comes into force, its target has the same names in scope.
@@ -114,7 +155,7 @@ impl NamedType {
                 let offset = using.span.start.saturating_sub(1);
                 lower(target, &using.scope, WrittenAt { file, offset, syntax })
             }
-            _ => Ty::Scalar(Scalar::Integer(4)),
+            _ => enumeration.clone(),
         };
         if let Some(local) = cpp.local_alias(file, offset, &self.name) {
             return Some(lowered(file, local));

@@ -1,11 +1,10 @@
 //! The types of C++ functions, fields and the expressions that lambdas return.
 
-use super::{NamedType, Syntax, Ty, WrittenAt, lower};
+use super::{Collection, NamedType, Syntax, Ty, WrittenAt, lower};
 use crate::model::{Access, Callable, FileId, Qualified, Returned, Start};
 use crate::sema::cpp::{Cpp, Located, Reach, Reference};
-use crate::source::limits;
 use crate::source::spelling::with_words_replaced;
-use crate::source::words;
+use crate::source::{limits, words};
 
 fn in_cpp(file: FileId, offset: u32) -> WrittenAt {
     WrittenAt { file, offset, syntax: Syntax::Cpp }
@@ -77,8 +76,13 @@ pub fn of_returned(cpp: &Cpp, place: WrittenAt, returned: &Returned) -> Ty {
 
 fn after_step(cpp: &Cpp, ty: &Ty, step: &Access, aliases: usize) -> Ty {
     let method = if let Access::Method(name) = step { name.as_str() } else { "" };
+    let iterator = |item: Ty| Ty::List(Collection::Iterator, Box::new(item));
     match ty.pointee() {
-        Ty::List(item) | Ty::Map(_, item)
+        Ty::List(_, item) if *step == Access::Iterator => iterator(Ty::clone(item)),
+        Ty::Map(key, value) if *step == Access::Iterator => {
+            iterator(Ty::Tuple(vec![Ty::clone(key), Ty::clone(value)]))
+        }
+        Ty::List(_, item) | Ty::Map(_, item)
             if *step == Access::Item || matches!(method, "at" | "front" | "back") =>
         {
             Ty::clone(item)
@@ -93,6 +97,8 @@ fn after_step(cpp: &Cpp, ty: &Ty, step: &Access, aliases: usize) -> Ty {
                 Access::Field(name) => return field_in(cpp, classes, name),
                 Access::Method(name) => name,
                 Access::Item => "operator[]",
+                // A class that can be indexed has those items.
+                Access::Iterator => return iterator(after_step(cpp, ty, &Access::Item, aliases)),
             };
             Ty::union(cpp.methods(classes, name).into_iter().map(of_function))
         }

@@ -6,8 +6,10 @@ use crate::dialect::cpp::implied;
 use crate::dialect::cpp::reader::Reader;
 use crate::dialect::cpp::values::Attribute;
 use crate::model::{
-    Definition, GapCause, Handle, HandleRoot, Kind, OpenName, Qualified, Slot, Start, Table,
+    Appearance, Definition, GapCause, Handle, HandleRoot, Kind, MemberForm, OpenName, Qualified,
+    Slot, Start, Table,
 };
+use crate::syntax::Code;
 use crate::syntax::python::stated_signature;
 use std::ops::Range;
 
@@ -47,6 +49,24 @@ pub fn documented(doc: Option<String>) -> Definition {
     };
     let signature = Some(stated_signature(&format!("def {name}({others})")));
     Definition { signature, doc: Some(rest.trim().to_owned()), ..Definition::default() }
+        .appearing(|it| it.is_signature_python = true)
+}
+
+/// Notes what the flags in the entry of a method or a field say.
+fn note_flags(code: &Code, entry: usize, appearance: &mut Appearance) {
+    let has = |flag: &str| code.has(code.inside(entry), flag);
+    if has("METH_STATIC") {
+        appearance.form = MemberForm::Static;
+    } else if has("METH_CLASS") {
+        appearance.form = MemberForm::ClassMethod;
+    } else if has("READONLY") || has("Py_READONLY") {
+        appearance.form = MemberForm::ReadOnly;
+    }
+    if has("METH_NOARGS") {
+        appearance.parameter_types = Some(Vec::new());
+    } else if has("METH_O") {
+        appearance.parameter_types = Some(vec![String::new()]);
+    }
 }
 
 /// `{"name", function, METH_O, "doc"}` for each entry of a `PyMethodDef`, and its like for a
@@ -82,7 +102,7 @@ pub fn methods(reader: &mut Reader, described: &Described, at: usize) {
             ..documented(doc.and_then(|doc| described.doc(code, doc)))
         };
         if let Some(name) = name.and_then(|name| literal(code, name)) {
-            add(reader, &owner, name, kind, definition);
+            add(reader, &owner, name, kind, definition.appearing(|it| note_flags(code, entry, it)));
         }
     }
 }

@@ -1,13 +1,12 @@
 //! `#[pyclass]` and `#[pymethods]`.
 
 use super::reader::{Export, Reader};
-use crate::model::{Definition, Handle, Kind, Place, Qualified, Slot, Spelling};
+use crate::model::{Definition, Handle, Kind, MemberForm, Place, Qualified, Slot, Spelling};
 use crate::syntax::rust::{self, Item};
 use heck::{
     ToKebabCase, ToLowerCamelCase, ToShoutyKebabCase, ToShoutySnakeCase, ToSnakeCase,
     ToUpperCamelCase,
 };
-
 use std::sync::Arc;
 
 /// The options of `#[pyclass]` that give a class methods.
@@ -55,7 +54,14 @@ impl<'a> Reader<'a> {
         let qualified = |class: usize| Qualified::new(code.text(class), &self.scope);
         let classes = [at].into_iter().chain(base).map(qualified).collect();
         let export = self.export(item, "pyclass", Kind::Type, owner.clone());
-        let class = owner.class(&self.define(Export { classes, ..export }));
+        // The variants that have fields are classes which derive from their enum.
+        let has_fields = |body: usize| {
+            code.level(code.inside(body)).any(|at| matches!(code.text(at), "{" | "("))
+        };
+        let is_base = self.option(item, "pyclass", "subclass").is_some()
+            || (code.is(item.keyword, "enum") && item.body.is_some_and(has_fields));
+        let form = if is_base { MemberForm::Plain } else { MemberForm::Final };
+        let class = owner.class(&self.define(Export { classes, form, ..export }));
         self.link(code.text(at), Slot::Type, class.clone());
         self.implied_methods(item, &class);
 
@@ -72,7 +78,12 @@ impl<'a> Reader<'a> {
             // A field of a tuple struct is shown only under a stated name.
             let has_name = item.body.is_some() || self.option(field, "pyo3", "name").is_some();
             if has_name && (shows_all || self.has_option(field, "pyo3", ["get", "set"])) {
-                self.member(field, &renamed(code.text(field.keyword), &rule), Kind::Field, &class);
+                let is_set = self
+                    .option(item, "pyclass", "set_all")
+                    .or(self.option(field, "pyo3", "set"))
+                    .is_some();
+                let form = if is_set { MemberForm::Writable } else { MemberForm::ReadOnly };
+                self.member(field, &renamed(code.text(field.keyword), &rule), form, &class);
             }
         }
     }
@@ -93,9 +104,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn member(&mut self, item: &Item, name: &str, kind: Kind, class: &Handle) {
+    fn member(&mut self, item: &Item, name: &str, form: MemberForm, class: &Handle) {
+        let kind = if form == MemberForm::Enumerator { Kind::Constant } else { Kind::Field };
         let export = self.export(item, "pyo3", kind, class.clone());
-        self.define(Export { at: item.keyword, name, ..export });
+        self.define(Export { at: item.keyword, name, form, ..export });
     }
 
     /// A plain variant is a constant. One with fields is a class that derives from the enum.
@@ -106,7 +118,7 @@ impl<'a> Reader<'a> {
             let name = &renamed(variant_name, rule);
             let fields: Vec<(String, Item)> = match self.fields(variant, variant.keyword) {
                 Fields::None => {
-                    self.member(variant, name, Kind::Constant, class);
+                    self.member(variant, name, MemberForm::Enumerator, class);
                     continue;
                 }
                 Fields::Named(all) => {
@@ -119,10 +131,15 @@ impl<'a> Reader<'a> {
             let classes = [format!("{rust_name}::{variant_name}"), rust_name.to_owned()];
             let classes = classes.map(|written| Qualified::new(written, &self.scope)).into();
             let export = self.export(variant, "pyo3", Kind::Type, class.clone());
-            let inner =
-                class.class(&self.define(Export { at: variant.keyword, name, classes, ..export }));
+            let inner = class.class(&self.define(Export {
+                at: variant.keyword,
+                name,
+                classes,
+                form: MemberForm::Final,
+                ..export
+            }));
             for (name, field) in &fields {
-                self.member(field, name, Kind::Field, &inner);
+                self.member(field, name, MemberForm::ReadOnly, &inner);
             }
         }
     }
@@ -157,6 +174,7 @@ impl<'a> Reader<'a> {
             }
             let owner = self.symbol(code.text(class), Slot::Type);
             let mut export = self.export(&item, "pyo3", Kind::Method, owner);
+            export.form = self.form_of_method(&item);
             if let Some(name) = self.property(&item) {
                 (export.name, export.kind) = (name, Kind::Field);
             } else if self.has(&item, "classattr") {
@@ -180,6 +198,17 @@ impl<'a> Reader<'a> {
                 Arc::make_mut(fact).place.echo = Some(code.tokens[given.start].inner_span());
             }
         }
+    }
+
+    fn form_of_method(&self, item: &Item) -> MemberForm {
+        let forms = [
+            ("getter", MemberForm::ReadOnly),
+            ("setter", MemberForm::Setter),
+            ("staticmethod", MemberForm::Static),
+            ("classmethod", MemberForm::ClassMethod),
+        ];
+        let stated = forms.into_iter().find(|(attribute, _)| self.has(item, attribute));
+        stated.map_or(MemberForm::Plain, |(_, form)| form)
     }
 
     /// The property of `#[getter] fn get_host` or `#[setter(host)] fn f`.

@@ -1,7 +1,7 @@
 //! The items of a file, and of the modules in it.
 
 use super::reader::{Export, Reader};
-use crate::model::{Facts, GapCause, Handle, HandleRoot, Kind, Slot};
+use crate::model::{Definition, Facts, GapCause, Handle, HandleRoot, Kind, Slot};
 use crate::syntax::Code;
 use crate::syntax::rust::{self, Item};
 use std::ops::Range;
@@ -107,10 +107,15 @@ impl Reader<'_> {
         let code = self.code;
         if let Some(last) = code.path_end(item.keyword)
             && code.is(last, "create_exception")
-            && let [_, name, ..] = &code.arguments(last + 2)[..]
+            && let [_, name, base, ..] = &code.arguments(last + 2)[..]
         {
             let owner = self.symbol(code.text(name.start), Slot::Item);
-            self.define_token(name.start, Kind::Type, owner, None);
+            // `PyValueError` is Python's `ValueError`.
+            let python_base =
+                code.before(base.end, 1).strip_prefix("Py").unwrap_or_default().to_owned();
+            let definition =
+                Definition::default().appearing(|it| it.python_base = Some(python_base));
+            self.define_token(name.start, Kind::Type, owner, definition);
         }
     }
 }

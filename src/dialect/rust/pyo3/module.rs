@@ -1,7 +1,7 @@
 //! `#[pymodule]`, and the functions that fill a module.
 
 use super::reader::Reader;
-use crate::model::{Binding, GapCause, Handle, HandleRoot, Key, Kind, Qualified, Slot};
+use crate::model::{Binding, Definition, GapCause, Handle, HandleRoot, Key, Kind, Qualified, Slot};
 use crate::syntax::TokenKind;
 use crate::syntax::rust::Item;
 use rustc_hash::FxHashMap;
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         let addition = (at..code.partner(body)).take(SUBMODULE_REACH).find(adds_it);
         let parent = addition.and_then(|add| modules.get(code.before(add, 2)));
         let parent = parent.cloned().unwrap_or(Handle::of(HandleRoot::Unknown));
-        self.define_token(name, Kind::Module, parent.clone(), None);
+        self.define_token(name, Kind::Module, parent.clone(), Definition::default());
         modules.insert(variable, parent.child(Key::last_name(&code.tokens[name].value())));
     }
 
@@ -155,6 +155,11 @@ impl<'a> Reader<'a> {
         let file = self.scope.split("::").next().unwrap_or_default();
         let binding = function.map(|last| Binding::Named(Qualified::new(code.path(last), file)));
         let kind = if binding.is_some() { Kind::Function } else { Kind::Constant };
-        self.define_token(text, kind, module, binding);
+        self.define_token(
+            text,
+            kind,
+            module,
+            Definition { bindings: Vec::from_iter(binding), ..Definition::default() },
+        );
     }
 }

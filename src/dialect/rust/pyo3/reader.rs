@@ -1,9 +1,9 @@
 //! One Rust file: its items' attributes, and the facts that were found so far.
 
 use crate::model::{
-    Binding, Calling, Definition, Detail, Fact, Facts, GapCause, Handle, HandleRoot, Key, Kind,
-    Link, NameGap, OpenName, Owner, Place, Qualified, Returned, Slot, Spelling, Start, Table,
-    Using, UsingEffect,
+    Appearance, Binding, Calling, Definition, Detail, Fact, Facts, GapCause, Handle, HandleRoot,
+    Key, Kind, Link, MemberForm, NameGap, OpenName, Owner, Place, Qualified, Returned, Slot,
+    Spelling, Start, Table, Using, UsingEffect,
 };
 use crate::source::Span;
 use crate::syntax::python::Stated;
@@ -30,6 +30,7 @@ pub struct Export<'e> {
     /// Its Python name, unless it is renamed.
     pub name: &'e str,
     pub kind: Kind,
+    pub form: MemberForm,
     pub owner: Handle,
     /// For a class, itself and its base.
     pub classes: Vec<Qualified>,
@@ -107,6 +108,7 @@ impl<'a> Reader<'a> {
             attribute,
             name: self.code.text(at),
             kind,
+            form: MemberForm::Plain,
             owner,
             classes: Vec::new(),
             parameters: None,
@@ -134,6 +136,7 @@ impl<'a> Reader<'a> {
             bindings: vec![Binding::At { file: None, span: token.span, signature }],
             doc: comment_above(self.text, top.span.start),
             returned: Vec::from_iter(self.field_type(item)),
+            appearance: Appearance::of(export.form).kept(),
             classes: export.classes,
             is_open: self.option(item, "pyclass", "dict").is_some(),
             calling: if export.parameters.is_some() { Calling::Stated } else { Calling::Unknown },
@@ -171,12 +174,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Defines the name that the token at `at` spells, as a string or a word.
-    pub fn define_token(&mut self, at: usize, kind: Kind, owner: Handle, binding: Option<Binding>) {
+    pub fn define_token(&mut self, at: usize, kind: Kind, owner: Handle, definition: Definition) {
         let Some(token) = self.code.tokens.get(at) else { return };
         let name =
             if token.kind == TokenKind::Text { token.value() } else { token.text.to_owned() };
         let place = Place { pieces: vec![token.span], ..Place::at(token.inner_span()) };
-        let definition = Definition { bindings: Vec::from_iter(binding), ..Definition::default() };
         self.add(name, kind, owner, place, definition);
     }
 
