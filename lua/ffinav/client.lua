@@ -66,6 +66,10 @@ Pending.__index = Pending
 ---@type table<string, ffinav.Pending>
 local latest = {}
 
+--- The last file that was asked about, and that is in no installed package.
+---@type string?
+local last_of_project = nil
+
 ---@param buffer integer
 ---@return string
 local function text_of(buffer)
@@ -85,6 +89,11 @@ end
 ---@return table
 function M.context(buffer)
   local request = { file = M.path_of(buffer), roots = require("ffinav.config").get().roots }
+  if request.file and request.file:find("[/\\]%a+%-packages[/\\]") then
+    request.came_from = last_of_project
+  else
+    last_of_project = request.file or last_of_project
+  end
   if request.file and (vim.bo[buffer].modified or not vim.uv.fs_stat(request.file)) then
     request.text = text_of(buffer)
   end

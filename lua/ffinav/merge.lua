@@ -103,14 +103,16 @@ function M.places(op, response, answers)
   return vim.tbl_extend("force", response, { results = union(M.theirs(op, response, answers).results, extras) })
 end
 
---- One hover of all. Across a border ffinav's part is on top, since a server often knows only `Unknown` there.
+--- One hover of all. Across a border ffinav's part is on top, and a server's bare `Unknown` is dropped.
 ---@param response ffinav.Response
 ---@param answers ffinav.ServerAnswer[]
 ---@return ffinav.Response
 function M.hover(response, answers)
   local parts = {}
   for _, answer in ipairs(answers) do
-    if not vim.list_contains(parts, answer.markdown) then
+    -- As in "```python\nUnknown\n```".
+    local says_nothing = response.hover and vim.trim(((answer.markdown or ""):gsub("```%a*", ""))) == "Unknown"
+    if not says_nothing and not vim.list_contains(parts, answer.markdown) then
       table.insert(parts, answer.markdown)
     end
   end

@@ -170,7 +170,7 @@ fn dispatch(
         Command::Completions { shell } => {
             // The generator panics if it cannot write, so it is not given the output itself.
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut help::command(), "ffinav", &mut script);
+            clap_complete::generate(*shell, &mut help::offered(), "ffinav", &mut script);
             output.write_all(&script)?;
             Ok(Status::Success)
         }

@@ -102,3 +102,13 @@ pub fn command() -> Command {
 pub fn parse() -> CommandLine {
     CommandLine::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit())
 }
+
+/// The command without its hidden ones, which the generators of completions would offer too.
+pub fn offered() -> Command {
+    let whole = command();
+    let shown = whole.get_subcommands().filter(|it| !it.is_hide_set()).cloned();
+    Command::new("ffinav")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(whole.get_arguments().cloned())
+        .subcommands(shown)
+}

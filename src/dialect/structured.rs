@@ -31,7 +31,9 @@ impl Metadata {
         let arguments = [Expr::Name(names.intern(DIALECT)), Expr::Text(names.intern(&self.name))];
         let parent = Instance {
             class: Name { id: names.intern("Op"), span: self.span },
-            arguments: arguments.map(|value| Argument { name: None, value }).into(),
+            arguments: arguments
+                .map(|value| Argument { span: Span::default(), name: None, value })
+                .into(),
         };
         let fields = [("summary", summary), ("description", description)].map(|(name, text)| {
             Field { name: names.intern(name), value: Expr::Text(names.intern(text)) }

@@ -74,6 +74,11 @@ pub struct Abilities {
     pub document_symbols: Kinds,
     pub workspace_symbols: Kinds,
     pub completions: Kinds,
+    pub prepares_rename: bool,
+    /// It takes a code action with its edit, and not only a command.
+    pub takes_actions: bool,
+    /// It takes an edit with the version of its document.
+    pub takes_versions: bool,
     wants_plain_hover: bool,
 }
 
@@ -84,6 +89,9 @@ impl Abilities {
         let mut formats = document.hover.content_format.iter().map(String::as_str);
         let favourite = formats.find(|format| matches!(*format, "plaintext" | "markdown"));
         Abilities {
+            prepares_rename: document.rename.prepare_support,
+            takes_actions: document.code_action.code_action_literal_support.is_some(),
+            takes_versions: capabilities.workspace.workspace_edit.document_changes,
             wants_plain_hover: favourite == Some("plaintext"),
             document_symbols: Kinds::of(document.document_symbol.symbol_kind),
             workspace_symbols: Kinds::of(capabilities.workspace.symbol.symbol_kind),

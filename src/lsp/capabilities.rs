@@ -1,5 +1,6 @@
 //! The answer to `initialize`.
 
+use super::abilities::Abilities;
 use super::session::Annotations;
 use crate::source::ColumnUnit;
 use gen_lsp_types::{self as lsp, PositionEncodingKind};
@@ -26,7 +27,11 @@ impl Encoding {
     }
 }
 
-pub fn announce(encoding: Encoding, annotations: Annotations) -> lsp::InitializeResult {
+pub fn announce(
+    encoding: Encoding,
+    annotations: Annotations,
+    abilities: &Abilities,
+) -> lsp::InitializeResult {
     let sync = lsp::TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(lsp::TextDocumentSyncKind::Incremental),
@@ -69,8 +74,12 @@ pub fn announce(encoding: Encoding, annotations: Annotations) -> lsp::Initialize
             document_symbol_provider: Some(true.into()),
             workspace_symbol_provider: Some(true.into()),
             signature_help_provider: Some(signature_help),
-            rename_provider: Some(rename.into()),
-            code_action_provider: Some(quick_fixes.into()),
+            rename_provider: Some(if abilities.prepares_rename {
+                rename.into()
+            } else {
+                true.into()
+            }),
+            code_action_provider: abilities.takes_actions.then(|| quick_fixes.into()),
             completion_provider: Some(completion),
             inlay_hint_provider: annotations.inlay_hints.then(|| true.into()),
             document_highlight_provider: annotations.document_highlights.then(|| true.into()),

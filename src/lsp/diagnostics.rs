@@ -7,7 +7,7 @@ use super::session::Session;
 use super::{convert, transport};
 use crate::document::Severity;
 use crate::model::Failure;
-use crate::query::{Location, Op, Related};
+use crate::query::{Location, Op, Related, Request};
 use crate::source::Language;
 use gen_lsp_types::{self as lsp, Uri};
 use std::collections::{BTreeMap, VecDeque};
@@ -72,18 +72,24 @@ impl Diagnostics {
             Ok(response) => {
                 let diagnostics =
                     response.results.iter().filter_map(|it| diagnostic(session, it)).collect();
-                self.publish(uri, diagnostics)
+                let version = session.documents.version(&uri);
+                self.publish(uri, version, diagnostics)
             }
             Err(failure) => self.report(&failure),
         }
     }
 
-    fn publish(&mut self, uri: Uri, diagnostics: Vec<lsp::Diagnostic>) -> io::Result<()> {
+    fn publish(
+        &mut self,
+        uri: Uri,
+        version: Option<i32>,
+        diagnostics: Vec<lsp::Diagnostic>,
+    ) -> io::Result<()> {
         if self.published.get(&uri.0) == Some(&diagnostics) {
             return Ok(());
         }
         self.published.insert(uri.0.clone(), diagnostics.clone());
-        let params = lsp::PublishDiagnosticsParams { uri, version: None, diagnostics };
+        let params = lsp::PublishDiagnosticsParams { uri, version, diagnostics };
         transport::notify::<lsp::PublishDiagnosticsNotification>(params)
     }
 
@@ -104,21 +110,25 @@ impl Diagnostics {
         let closed: Vec<_> =
             self.published.keys().filter(|uri| !open.contains(uri)).cloned().collect();
         for uri in closed {
-            self.publish(Uri(uri.clone()), Vec::new())?;
+            self.publish(Uri(uri.clone()), None, Vec::new())?;
             self.published.remove(&uri);
         }
         Ok(())
     }
 }
 
-/// Refreshes the index, or starts to build it. MLIR files are checked without a complete one.
+/// Refreshes the index of each open file, or starts to build it. MLIR files are checked without a complete one.
 fn has_disk_changed(session: &mut Session) -> bool {
     session.engine.waited();
-    let file = session.documents.files().find(|(_, language)| *language != Language::Mlir);
-    match file {
-        Some((path, _)) => session.engine.warm(&session.about_file(Op::Check, path)),
-        None => false,
+    let files = session.documents.files().filter(|(_, language)| *language != Language::Mlir);
+    let requests: Vec<Request> =
+        files.map(|(path, _)| session.about_file(Op::Check, path)).collect();
+    let mut has_changed = false;
+    // The one that was used last goes last, which keeps the order of the indexes.
+    for request in requests.iter().rev() {
+        has_changed |= session.engine.warm(request);
     }
+    has_changed
 }
 
 pub fn diagnostic(session: &Session, result: &Location) -> Option<lsp::Diagnostic> {

@@ -12,6 +12,7 @@ struct OpenDocument {
     path: FilePath,
     language: Language,
     text: String,
+    version: Option<i32>,
 }
 
 impl OpenDocument {
@@ -62,17 +63,18 @@ impl Documents {
 
     /// Passes over what is no file, or is in no language that ffinav reads.
     pub fn open(&mut self, event: params::DocumentEvent) {
-        let params::Document { uri, text, language_id } = event.text_document;
+        let params::Document { uri, text, language_id, version } = event.text_document;
         let Some(path) = convert::path(&uri) else { return };
         self.remove(&path);
         if let Some(language) = Language::of(&path.real).or(convert::language(&language_id)) {
-            self.open.push(OpenDocument { uri, path, language, text });
+            self.open.push(OpenDocument { uri, path, language, text, version });
         }
     }
 
     pub fn change(&mut self, event: params::DocumentEvent, unit: ColumnUnit) {
         let Some(path) = convert::path(&event.text_document.uri) else { return };
         let Some(mut document) = self.remove(&path) else { return };
+        document.version = event.text_document.version;
         for change in event.content_changes {
             document.apply(change, unit);
         }
@@ -106,6 +108,11 @@ impl Documents {
             language: Some(document.language),
         };
         documents.into_iter().map(buffer).collect()
+    }
+
+    /// What the editor numbers the text of an open document.
+    pub fn version(&self, uri: &Uri) -> Option<i32> {
+        self.open.iter().find(|document| document.uri == *uri)?.version
     }
 
     /// The URI of any file, as the editor spells it.

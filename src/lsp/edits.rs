@@ -13,8 +13,28 @@ use std::collections::HashMap;
 /// Skipped sites, and warnings, that a message names.
 const MOST_NAMED: usize = 10;
 
-fn workspace_edit(changes: HashMap<lsp::Uri, Vec<lsp::TextEdit>>) -> lsp::WorkspaceEdit {
-    lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() }
+fn workspace_edit(
+    session: &Session,
+    changes: HashMap<lsp::Uri, Vec<lsp::TextEdit>>,
+) -> lsp::WorkspaceEdit {
+    if !session.abilities.takes_versions {
+        return lsp::WorkspaceEdit { changes: Some(changes), ..Default::default() };
+    }
+    let mut changes = Vec::from_iter(changes);
+    changes.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0));
+    let of_document = |(uri, edits): (lsp::Uri, Vec<lsp::TextEdit>)| {
+        let version = session.documents.version(&uri);
+        let text_document = lsp::OptionalVersionedTextDocumentIdentifier {
+            version,
+            text_document_identifier: lsp::TextDocumentIdentifier { uri },
+        };
+        lsp::TextDocumentEdit { text_document, edits: edits.into_iter().map(Into::into).collect() }
+            .into()
+    };
+    lsp::WorkspaceEdit {
+        document_changes: Some(changes.into_iter().map(of_document).collect()),
+        ..Default::default()
+    }
 }
 
 /// Off a key, the editor turns to its other servers. They also know device code and MLIR better.
@@ -80,7 +100,7 @@ pub fn rename(session: &mut Session, asked: params::Rename) -> Answer<lsp::Works
             message,
         });
     }
-    Ok(Some(workspace_edit(changes)))
+    Ok(Some(workspace_edit(session, changes)))
 }
 
 /// The text that makes a finding's site mean a suggested key. An attribute can only change its last
@@ -119,6 +139,7 @@ pub fn quick_fixes(
                 diagnostics: Some(Vec::from_iter(diagnostics::diagnostic(session, result))),
                 is_preferred: Some(number == 0),
                 edit: Some(workspace_edit(
+                    session,
                     [(session.documents.uri(&result.path), vec![edit])].into(),
                 )),
                 ..Default::default()

@@ -69,11 +69,37 @@ pub struct DocumentCapabilities {
     pub document_symbol: SymbolCapabilities,
     #[serde(deserialize_with = "lenient")]
     pub completion: CompletionCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub rename: RenameCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub code_action: CodeActionCapabilities,
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RenameCapabilities {
+    pub prepare_support: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct CodeActionCapabilities {
+    pub code_action_literal_support: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EditCapabilities {
+    pub document_changes: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct WorkspaceCapabilities {
+    #[serde(deserialize_with = "lenient")]
     pub symbol: SymbolCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub workspace_edit: EditCapabilities,
 }
 
 #[derive(Default, Deserialize)]
@@ -113,6 +139,8 @@ pub struct GeneralCapabilities {
 pub struct Options {
     #[serde(deserialize_with = "lenient")]
     pub by_name: bool,
+    #[serde(deserialize_with = "lenient")]
+    pub roots: Vec<String>,
     #[serde(deserialize_with = "lenient")]
     pub diagnostics: Option<bool>,
     #[serde(deserialize_with = "lenient")]
@@ -176,6 +204,8 @@ pub struct Document {
     pub text: String,
     #[serde(default, deserialize_with = "lenient")]
     pub language_id: String,
+    #[serde(default, deserialize_with = "lenient")]
+    pub version: Option<i32>,
 }
 
 #[derive(Default, Deserialize)]

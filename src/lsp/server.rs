@@ -177,13 +177,14 @@ impl Server {
         self.session.folders = folders;
         let options = params.initialization_options;
         self.session.by_name = options.by_name;
+        self.session.add_roots(&options.roots);
         self.session.annotations = Annotations {
             inlay_hints: options.inlay_hints.unwrap_or(true),
             document_highlights: options.document_highlights.unwrap_or(true),
             code_lens: options.code_lens.unwrap_or(true),
         };
         self.diagnostics.is_enabled = options.diagnostics.unwrap_or(true);
-        capabilities::announce(encoding, self.session.annotations)
+        capabilities::announce(encoding, self.session.annotations, &self.session.abilities)
     }
 
     fn notification(&mut self, method: LspNotificationMethod, params: Value) {

@@ -7,7 +7,7 @@ use super::{convert, params};
 use crate::model::{Failure, FailureCode};
 use crate::query::{Engine, Op, Request};
 use crate::source::ColumnUnit;
-use crate::workspace::{RootExtent, find_root};
+use crate::workspace::{RootExtent, find_root, is_installed, paths};
 use gen_lsp_types::Uri;
 use std::path::Path;
 
@@ -29,7 +29,7 @@ pub struct Session {
     pub abilities: Abilities,
     /// The editor's workspace folders.
     pub folders: Vec<FilePath>,
-    /// The roots from the command line, which hold for every file.
+    /// The roots from the command line or the settings, which hold for every file.
     roots: Vec<String>,
 }
 
@@ -45,6 +45,14 @@ impl Session {
             folders: Vec::new(),
             roots,
         }
+    }
+
+    /// Takes roots from the settings, each from the first folder unless it is absolute.
+    pub fn add_roots(&mut self, written: &[String]) {
+        let base = self.folders.first().map_or(".", |it| it.real.as_str());
+        self.roots.extend(
+            written.iter().map(|root| paths::resolve_in(base, root).unwrap_or(root.clone())),
+        );
     }
 
     pub fn change_folders(&mut self, changes: &params::FolderChanges) {
@@ -73,6 +81,12 @@ impl Session {
         Request {
             op,
             roots: self.roots_for(start),
+            came_from: self
+                .documents
+                .files()
+                .map(|(path, _)| path)
+                .find(|it| !is_installed(it))
+                .map(str::to_owned),
             buffers: self.documents.buffers(),
             unit: self.unit,
             ..Request::default()

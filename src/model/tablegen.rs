@@ -115,6 +115,8 @@ pub struct Instance {
 #[derive(Debug, Encode, Decode)]
 pub struct Argument {
     pub name: Option<NameId>,
+    /// Where a dag has that name, without its `$`.
+    pub span: Span,
     pub value: Expr,
 }
 

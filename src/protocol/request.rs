@@ -80,6 +80,7 @@ struct RawRequest {
     buffers: Option<Buffers>,
     roots: Option<Vec<String>>,
     workspace_of: Option<String>,
+    came_from: Option<String>,
     unused: Option<bool>,
     baseline: Option<String>,
     input: Option<LenientText>,
@@ -162,6 +163,7 @@ pub fn parse(bytes: &[u8], defaults: &Request) -> Result<Request, Failure> {
         buffers: written.buffers.map(|buffers| buffers.0).unwrap_or_default(),
         roots,
         start: written.workspace_of,
+        came_from: written.came_from,
         unused: written.unused.unwrap_or(false),
         baseline: written.baseline,
         input: match (written.input, written.input_file) {

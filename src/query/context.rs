@@ -6,7 +6,7 @@ use super::request::{Buffer, Op, Request};
 use super::slot::Need;
 use crate::index::{Index, Overlay, Project, Snapshot};
 use crate::model::{Facts, Failure, FileId};
-use crate::workspace::paths;
+use crate::workspace::{Root, is_installed, paths};
 use std::sync::Arc;
 
 /// One request on its way. The tree is not walked until an operation asks for the index.
@@ -46,7 +46,11 @@ impl<'e> Query<'e> {
             overlays.push(overlay);
         }
 
-        let project = indexes.project(&request.roots, &start(request, file.as_ref())?)?;
+        let start = start(request, file.as_ref())?;
+        let project = match project_come_from(indexes, request, &start) {
+            Some(project) => project,
+            None => indexes.project(&request.roots, &start)?,
+        };
         warnings.extend(project.warnings());
         // With a key, and for `list`, the file only says where the workspace is.
         let reads_file = request.key.is_none()
@@ -141,6 +145,20 @@ fn own_overlay(request: &Request, written: &str, buffers: &[Overlay]) -> Result<
         Some(buffer) => Ok(buffer.clone()),
         None => Ok(open(written)?.saved()),
     }
+}
+
+/// The project that the user came from, if it has the installed package that `start` is in as a root.
+fn project_come_from(
+    indexes: &mut Indexes,
+    request: &Request,
+    start: &str,
+) -> Option<Arc<Project>> {
+    let earlier =
+        request.came_from.as_ref().filter(|_| request.roots.is_empty() && is_installed(start))?;
+    let project = indexes.project(&[], &paths::resolve(earlier).ok()?).ok()?;
+    let has_it =
+        |root: &Root| is_installed(&root.path) && paths::below(&root.path, start).is_some();
+    project.workspace.roots.iter().any(has_it).then_some(project)
 }
 
 /// The file or directory from which the workspace is looked for.

@@ -326,6 +326,12 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     if sites.is_empty() && wants_mlir {
         sites = mlir::written_sites(&sema, file, id, offset);
     }
+    if sites.is_empty()
+        && (has_records || mlir::may_be_on_name(file, offset))
+        && let Some(response) = mlir::on_part(index, &sema, request, id, offset)
+    {
+        return Ok(response);
+    }
     if sites.is_empty() && has_records {
         return Ok(mlir::in_records(index, request, id, offset));
     }

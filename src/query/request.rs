@@ -60,6 +60,9 @@ pub struct Request {
     /// The file or directory around which the workspace is looked for, if there is no `file`. Without
     /// it, that is the working directory.
     pub start: Option<String>,
+    /// A file that was asked about before. If its project has the installed package that `file` is in among its roots,
+    /// that stays the workspace.
+    pub came_from: Option<String>,
     /// `check` also reports keys that nothing uses.
     pub unused: bool,
     /// A file with the saved response of an earlier `check`, whose findings are left out.

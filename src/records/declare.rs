@@ -102,7 +102,8 @@ impl<'a> Evaluator<'a> {
         let dialect = self.field(owner, "name").text()?;
         let short = self.field(record, "opName").text()?;
         let class = match record.name.split_once('_') {
-            Some((prefix, class)) if !prefix.is_empty() && !class.is_empty() => class,
+            Some((class, "")) => class,
+            Some((prefix, class)) if !prefix.is_empty() => class,
             _ => record.name,
         };
         Some(RecordNaming {

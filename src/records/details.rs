@@ -5,7 +5,7 @@ use super::declared::Declared;
 use super::evaluator::{Evaluator, Global};
 use super::library::{RecordFiles, SourceId, Spot};
 use super::statements::{Records, WantedRecords};
-use super::value::{Record, RecordOrigin, RecordValue};
+use super::value::{DagArgument, Record, RecordOrigin, RecordValue};
 use crate::model::FileId;
 use crate::model::tablegen::Namespace;
 use bumpalo::Bump;
@@ -24,6 +24,8 @@ pub struct RecordMember {
     pub name: String,
     /// As in `Variadic<I32>`.
     pub constraint: Option<String>,
+    /// Where a dag has its name.
+    pub spot: Option<Spot>,
 }
 
 impl RecordFiles<'_> {
@@ -50,6 +52,17 @@ impl RecordFiles<'_> {
         let records = Records::new(self, &arena, WantedRecords::Deriving(&BASES));
         let record = records.all.iter().find(|record| is_record_of(record, declared));
         record.map(|record| records.evaluator.details(record)).unwrap_or_default()
+    }
+
+    /// All of a record that gets accessors.
+    pub fn named_members(&self, declared: &Declared) -> Vec<RecordMember> {
+        let arena = Bump::new();
+        let records = Records::new(self, &arena, WantedRecords::Deriving(&BASES));
+        let Some(record) = records.all.iter().find(|record| is_record_of(record, declared)) else {
+            return Vec::new();
+        };
+        let lists = ["arguments", "results", "regions", "successors", "parameters"];
+        lists.into_iter().flat_map(|list| records.evaluator.dag_members(record, list)).collect()
     }
 
     /// The patterns that match an operation at their root: `def : Pat<(Pix_BlurOp $x), …>`.
@@ -114,11 +127,12 @@ impl<'a> Evaluator<'a> {
     /// The `I32:$width` of `(ins I32:$width)`.
     fn dag_members(&self, record: &'a Record<'a>, field: &str) -> Vec<RecordMember> {
         let items = self.field(record, field).dag().unwrap_or_default().iter().skip(1);
-        let member = |name: Option<&str>, value| RecordMember {
-            name: name.unwrap_or_default().to_owned(),
-            constraint: self.constraint(value, 0),
+        let member = |item: &DagArgument<'a>| RecordMember {
+            name: item.name.unwrap_or_default().to_owned(),
+            constraint: self.constraint(item.value, 0),
+            spot: item.spot,
         };
-        items.map(|item| member(item.name, item.value)).collect()
+        items.map(member).collect()
     }
 
     /// The records in a list, each by the string in its field `name`. None, unless all are known.
@@ -126,7 +140,7 @@ impl<'a> Evaluator<'a> {
         let member = |item: &RecordValue<'a>| {
             let item = item.record()?;
             let constraint = self.text(item, "type").map(str::to_owned);
-            Some(RecordMember { name: self.text(item, name)?.to_owned(), constraint })
+            Some(RecordMember { name: self.text(item, name)?.to_owned(), constraint, spot: None })
         };
         let items = self.field(record, field).list().unwrap_or_default();
         items.iter().map(member).collect::<Option<_>>().unwrap_or_default()

@@ -235,6 +235,7 @@ impl<'a> Evaluator<'a> {
                 RecordValue::Dag(self.arena.alloc_slice_fill_iter(items.iter().map(|item| {
                     DagArgument {
                         name: item.name.map(|name| self.name(&scope, name)),
+                        spot: item.name.and_then(|_| self.library.spot(scope.source, item.span)),
                         value: self.value(&item.value, scope),
                     }
                 })))

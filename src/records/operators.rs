@@ -139,9 +139,9 @@ fn make_sequence<'a>(
             Some(RecordValue::Dag(budget.arena.alloc_slice_copy(&items)))
         }
         ("dag", [operator, RecordValue::List(arguments), RecordValue::List(names)]) => {
-            let mut items = vec![DagArgument { name: None, value: *operator }];
+            let mut items = vec![DagArgument { name: None, spot: None, value: *operator }];
             for (value, name) in arguments.iter().zip(*names) {
-                items.push(DagArgument { name: name.text(), value: *value });
+                items.push(DagArgument { name: name.text(), spot: None, value: *value });
             }
             Some(RecordValue::Dag(budget.arena.alloc_slice_copy(&items)))
         }

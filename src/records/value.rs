@@ -21,6 +21,8 @@ pub enum RecordValue<'a> {
 #[derive(Clone, Copy)]
 pub struct DagArgument<'a> {
     pub name: Option<&'a str>,
+    /// Where that name is written.
+    pub spot: Option<Spot>,
     pub value: RecordValue<'a>,
 }
 

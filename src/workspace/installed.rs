@@ -13,6 +13,10 @@ pub(super) fn package_directory(path: &str) -> Option<&str> {
     paths::ancestors(path).find(|above| PACKAGE_DIRECTORIES.contains(&paths::file_name(above)))
 }
 
+pub fn is_installed(path: &str) -> bool {
+    package_directory(path).is_some()
+}
+
 /// The files and directories at the top of `directory` that were installed together with
 /// `relative`. For `shapes/circle.py` they may be `shapes` and `shapes_codegen`.
 pub(super) fn installed_with(directory: &str, relative: &str) -> BTreeSet<String> {

@@ -23,6 +23,7 @@ pub use census::{Census, census};
 pub use config::{CONFIG_FILE, Config};
 pub use git::work_tree;
 pub use ignores::outer_ignore_files;
+pub use installed::is_installed;
 pub use read::{Unreadable, read_source};
 pub use root::{RootExtent, find_root};
 pub use roots::{Root, Workspace};

@@ -428,3 +428,65 @@ fn answers_follow_an_edited_macro_while_its_users_are_read_again() {
     wait_for_findings(&mut client, 1);
     assert_eq!((defines(&mut client, 0), defines(&mut client, 1)), (true, false));
 }
+
+#[test]
+fn offers_only_what_the_client_announces_and_numbers_its_edits() {
+    let project = Project::shapes();
+    let (_, plain) = Client::start(&project, json!({}));
+    assert_eq!(
+        (&plain["renameProvider"], &plain["codeActionProvider"]),
+        (&json!(true), &Value::Null)
+    );
+
+    let capabilities = json!({
+        "textDocument": {"rename": {"prepareSupport": true}, "codeAction": {"codeActionLiteralSupport": {}}},
+        "workspace": {"workspaceEdit": {"documentChanges": true}},
+    });
+    let (mut client, able) = Client::start(&project, json!({"capabilities": capabilities}));
+    assert_eq!(able["renameProvider"]["prepareProvider"], true);
+    assert_eq!(able["codeActionProvider"]["codeActionKinds"], json!(["quickfix"]));
+    let uri = format!("file://{}/{CIRCLE}", project.root.display());
+    client.tell(
+        "textDocument/didOpen",
+        json!({"textDocument": {"uri": uri, "version": 7, "text": project.read(CIRCLE)}}),
+    );
+    assert_eq!(
+        client.wait(|it| it["method"] == "textDocument/publishDiagnostics")["params"]["version"],
+        7
+    );
+    let position = json!({"line": 8, "character": 25});
+    let edit = client.ask(
+        "textDocument/rename",
+        json!({"textDocument": {"uri": uri}, "position": position, "newName": "Extent"}),
+    );
+    assert_eq!(edit["documentChanges"][0]["textDocument"], json!({"uri": uri, "version": 7}));
+}
+
+#[test]
+fn keeps_the_workspace_after_a_jump_into_an_installed_package() {
+    let project = Project::new(
+        r#"
+        //- app/.ffinav.toml
+        roots = ["../env/site-packages/kiln", "../native"]
+        //- app/use.py
+        import kiln
+        //- env/site-packages/kiln/__init__.py
+        get_global_func("kiln.fire")
+        //- native/fire.cc
+        TVM_REGISTER_GLOBAL("kiln.fire");
+        "#,
+    );
+    let installed = "env/site-packages/kiln/__init__.py";
+    let found = |options: Value, earlier: &[&str]| {
+        let root = format!("file://{}", project.root.display());
+        let (mut client, _) =
+            Client::start(&project, json!({"rootUri": root, "initializationOptions": options}));
+        for path in earlier.iter().chain([&installed]) {
+            client.open(path, &project.read(path));
+        }
+        client.at("definition", installed, 0, 20).is_array()
+    };
+    assert!(!found(json!({}), &[]));
+    assert!(found(json!({}), &["app/use.py"]));
+    assert!(found(json!({"roots": ["env/site-packages/kiln", "native"]}), &[]));
+}

@@ -16,6 +16,7 @@ mod conformance;
 mod cpython;
 mod ctypes;
 mod cython;
+mod dialect_parts;
 mod docs;
 mod encodings;
 mod flow;

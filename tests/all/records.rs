@@ -170,6 +170,7 @@ fn references_of_an_operation_are_in_four_languages() {
         %a = pix.blur %b
         //   ^
         // CHECK: pix.blur
+        //        ^
         pix.blurry"#,
     );
 }

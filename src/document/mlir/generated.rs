@@ -2,8 +2,7 @@
 //!
 //! They are ordinary names, far too many to keep as facts. So a file is read for them when asked.
 
-use crate::model::Kind;
-use crate::model::{Lookup, Qualified, Using, UsingEffect};
+use crate::model::{Kind, Lookup, Qualified, Using, UsingEffect};
 use crate::records::{Declarations, Declared};
 use crate::source::{Span, word_around};
 use crate::syntax::Code;
@@ -27,14 +26,14 @@ pub struct HandWritten<'d> {
     pub is_pattern: bool,
 }
 
-struct Reader<'r, 'a, 'd> {
-    unit: &'r Unit<'a>,
-    outline: &'r Outline,
+pub(super) struct Reader<'r, 'a, 'd> {
+    pub unit: &'r Unit<'a>,
+    pub outline: &'r Outline,
     usings: Vec<Using>,
     declarations: &'d Declarations,
 }
 
-fn with_reader<'d, T>(
+pub(super) fn with_reader<'d, T>(
     text: &str,
     declarations: &'d Declarations,
     read: impl FnOnce(&Reader<'_, '_, 'd>) -> Vec<T>,
@@ -125,7 +124,7 @@ impl<'d> Reader<'_, '_, 'd> {
     }
 
     /// The records that the word `at` of `code` means, as it is looked up at the file's token `place`.
-    fn meanings(&self, code: &Code, at: usize, place: usize) -> Vec<Generated<'d>> {
+    pub(super) fn meanings(&self, code: &Code, at: usize, place: usize) -> Vec<Generated<'d>> {
         let is_member = matches!(code.before(code.path_start(at), 1), "." | "->");
         let lookup = self.lookup(code.path(at), place);
         if is_member || lookup.is_local || !code.is(at, lookup.name.name()) {

@@ -1,6 +1,7 @@
 //! The names of passes, operations, types and attributes that stand in text: in `RUN:` lines, in
 //! strings, and after a `!` or a `#`.
 
+use super::filecheck::{directive_in, line_around};
 use crate::model::Kind;
 use crate::source::{Language, Span, is_word_byte};
 use crate::syntax::mlir::{Lexeme, Tokens};
@@ -34,6 +35,10 @@ pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<Writte
     for line in lines {
         if let Some(command) = command_in(text, line) {
             in_command(text, command, &mut found);
+        } else if let Some(directive) =
+            directive_in(text, line).filter(|_| language == Language::Mlir)
+        {
+            in_pattern(text, directive.pattern, &mut found);
         } else if language == Language::Mlir {
             in_ir(text, line, &mut found, &mut strings);
         }
@@ -49,12 +54,6 @@ pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<Writte
     }
     found.retain(|candidate| touches(candidate.span));
     found
-}
-
-fn line_around(text: &str, offset: u32) -> Span {
-    let (before, after) = text.as_bytes().split_at((offset as usize).min(text.len()));
-    let start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-    Span::new(start, before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len()))
 }
 
 /// What follows the `// RUN:` of a line, or the `// DEFINE:` of a part of such a command.
@@ -142,6 +141,43 @@ fn in_command(text: &str, command: Span, found: &mut Vec<WrittenName>) {
             found.push(word.candidate(Kind::Pass, false));
         }
     }
+}
+
+/// `%[[A:.+]] = pix.blur %{{.*}} : !pix.image`
+fn in_pattern(text: &str, pattern: Span, found: &mut Vec<WrittenName>) {
+    for word in words(text, pattern).into_iter().filter(|it| it.text.contains('.')) {
+        let with_sigil = Span { start: word.span.start - 1, ..word.span };
+        let (kind, span) = match text.as_bytes()[with_sigil.start as usize] {
+            b'!' => (Kind::Type, with_sigil),
+            b'#' => (Kind::Attribute, with_sigil),
+            b'@' | b'%' => continue,
+            _ => (Kind::Operation, word.span),
+        };
+        found.push(WrittenName { name: span.of(text).to_owned(), kind, span, is_guess: false });
+    }
+}
+
+/// The option under a cursor in a command, with the pass that it is given to: `radius` in `--blur="radius=3"`
+/// or in `blur{radius=3}`.
+pub fn option_at(text: &str, offset: u32) -> Option<(&str, Span)> {
+    let command = command_in(text, line_around(text, offset)).filter(|it| it.contains(offset))?;
+    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '_');
+    let before = text.get(command.start as usize..offset as usize)?.trim_end_matches(is_in_name);
+    let start = command.start as usize + before.len();
+    let end = text[start..].find(|it| !is_in_name(it)).map_or(text.len(), |length| start + length);
+    let listed =
+        before.rsplit_once('{').filter(|(_, options)| !options.contains('}')).map(|(pass, _)| pass);
+    let flagged = || {
+        let (pass, options) = before.rsplit_once(" -")?.1.split_once('=')?;
+        let is_open = options.is_empty()
+            || (options.starts_with(['"', '\'']) && !options[1..].contains(['"', '\'']));
+        is_open.then_some(pass)
+    };
+    let pass =
+        listed.or_else(flagged)?.rsplit(|it| !is_in_name(it)).next()?.trim_start_matches('-');
+    // After an `=` stands a value, unless it is the flag's own.
+    let is_value = before.ends_with('=') && !before[..before.len() - 1].ends_with(pass);
+    (end > start && !is_value).then(|| (pass, Span::new(start, end)))
 }
 
 /// `"builtin.module(blur, cse)"`, a piece of that, `"--blur"`, or `"pix.blur"`.

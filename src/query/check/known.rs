@@ -36,7 +36,7 @@ impl Suggester<'_> {
     }
 
     /// The fault for a site whose key is missing. Where the code tolerates that, it is a warning.
-    /// Its other side is the key that is spelled most alike, or else `neighbour`.
+    /// Its other side is the key that is spelled most alike, or else `neighbour` if that is its owner.
     pub fn fault(
         &mut self,
         site: Site,
@@ -45,15 +45,19 @@ impl Suggester<'_> {
         neighbour: &Site,
     ) -> Fault {
         let suggestions = self.suggestions(&site.key);
-        let mut other = neighbour;
+        let mut other = Some(neighbour).filter(|it| it.key.name == Key::owner_name(&site.key.name));
         if let Some(first) = suggestions.first() {
             message.push_str(&format!("; did you mean {}?", suggestions.join(" or ")));
             let mut namesakes = self.definitions.named(Key::last_name(first));
-            other = namesakes.find(|it| it.key.name == *first).unwrap_or(neighbour);
+            other = namesakes.find(|it| it.key.name == *first).or(other);
         }
         let is_sure = site.presence == Presence::Required;
         let severity = if is_sure { Severity::Error } else { Severity::Warning };
         let finding = Finding { suggestions, ..Finding::new(severity, code, message) };
-        Fault::new(site, finding).noting(other, format!("{} is defined here", other.key.name))
+        let fault = Fault::new(site, finding);
+        match other {
+            Some(other) => fault.noting(other, format!("{} is defined here", other.key.name)),
+            None => fault,
+        }
     }
 }

@@ -4,14 +4,14 @@ use super::code::{code, hand_written};
 use super::describe::with_record;
 use super::uses::{declared_first, uses};
 use crate::catalog::Catalog;
-use crate::document::mlir::{Document, SourceLocation};
+use crate::document::mlir::{Document, SourceLocation, Variable, variable_at};
 use crate::model::{Failure, FailureCode, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
 use crate::query::local;
 use crate::query::locations::{location_in, locations};
 use crate::query::open::{Open, open};
 use crate::query::request::{Op, Request};
-use crate::query::response::{Location, Response};
+use crate::query::response::{Location, Range, Response, Subject};
 use crate::sema::Sema;
 use crate::source::{ColumnUnit, Position, Span, word_around};
 use crate::syntax::mlir::Focus;
@@ -41,11 +41,38 @@ pub fn in_document(
     offset: u32,
 ) -> Result<Option<Response>, Failure> {
     let request = query.request;
+    if let Some(variable) = variable_at(&file.source.text, offset) {
+        return Ok(Some(on_variable(request, file, variable)));
+    }
     let document = read_for(request, file, offset)?;
     if let Some(found) = document.local_at(offset) {
         return Ok(Some(local::answer(request, file, found)));
     }
     Ok(document.operation_at(offset).map(|number| on_operation(query, file, &document, number)))
+}
+
+/// The answer for a variable of FileCheck.
+fn on_variable(request: &Request, file: &Open, variable: Variable) -> Response {
+    let Variable { at_cursor, binding, uses } = variable;
+    let key = Key::new(at_cursor.of(&file.source.text), Kind::Alias, Table::Mlir, Key::MLIR);
+    let subject = Subject {
+        kind: Some(key.kind),
+        dialect: Some(key.dialect.clone()),
+        range: Some(Range::new(&file.source, at_cursor, request.unit)),
+        ..Subject::named(&key.name)
+    };
+    let mut places = Vec::new();
+    if matches!(request.op, Op::Definition | Op::Implementation | Op::References) {
+        places.push((binding, Role::Definition));
+    }
+    if request.op == Op::References {
+        places.extend(uses.into_iter().map(|span| (span, Role::Reference)));
+    }
+    let results = places
+        .into_iter()
+        .map(|(span, role)| location_in(request, file, span, key.clone(), role))
+        .collect();
+    Response { subject: Some(subject), results, ..Response::default() }
 }
 
 fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: u32) -> Response {

@@ -3,10 +3,14 @@
 //! `ir` and `records` answer for what has no key: a value in an `.mlir` file, a class in a `.td`
 //! file. `subject` finds the key under any other cursor. For a key, `uses` gives the references,
 //! `code` the implementation, and `describe` what hover says. `undefined` is for `check`.
+//! `parts` answers for what has no record of its own, from `accessors` and `by_hand`.
 
+mod accessors;
+mod by_hand;
 mod code;
 mod describe;
 mod ir;
+mod parts;
 mod records;
 mod subject;
 mod undefined;
@@ -15,6 +19,7 @@ mod uses;
 pub use code::code;
 pub use describe::with_record;
 pub use ir::{in_document, read, read_for};
+pub use parts::on_part;
 pub use records::in_records;
 pub use subject::{generated_sites, may_be_on_name, written_sites};
 pub use undefined::KnownDialects;

@@ -1,5 +1,6 @@
 //! The MLIR key under a cursor in C++, in TableGen, or in the text of any file.
 
+use super::by_hand::may_be_on_one;
 use super::records::name_at;
 use crate::catalog::Catalog;
 use crate::document::mlir::{Generated, WrittenName, candidates, generated_at, uses_mlir};
@@ -24,7 +25,8 @@ pub fn may_be_on_name(file: &Open, offset: u32) -> bool {
     let may_be_generated = file.language == Some(Language::Cpp)
         && word.contains(char::is_uppercase)
         && (word.ends_with("Op") || word.starts_with("GEN_PASS_") || uses_mlir(text));
-    may_be_generated || !candidates_at(file, offset).is_empty()
+    let may_be_part = file.language == Some(Language::Mlir) && may_be_on_one(text, offset);
+    may_be_generated || may_be_part || !candidates_at(file, offset).is_empty()
 }
 
 /// The sites of some names in a C++ file. Where several programs have a name, the nearest is meant.

@@ -6,14 +6,24 @@ use crate::model::{Key, Kind, Lookup, Qualified, Role, Site, Table};
 use crate::records::Declared;
 use crate::sema::python::{NativePath, NativeRef, PyDef, Value};
 use crate::sema::{Candidate, Evidence, keep_best};
+use crate::syntax::python::is_keyword;
+
+/// Whether the generator puts an underscore after a name, as in `yield_`: it is a keyword, or one that the
+/// generated code uses itself.
+#[rustfmt::skip]
+fn is_reserved(name: &str) -> bool {
+    is_keyword(name) || name.starts_with("_ods_") || name.ends_with("_ods") || matches!(name,
+        "callable" | "issubclass" | "type" | "attributes" | "create" | "context" | "ip" | "operands"
+        | "print" | "get_asm" | "loc" | "verify" | "regions" | "results" | "self" | "operation")
+}
 
 /// The names that a dialect's modules have for a record.
 fn python_names(declared: &Declared) -> Vec<String> {
     let class = &declared.cpp_names[0];
     match (declared.kind, declared.builder()) {
-        // An underscore keeps a builder apart from a keyword, as in `yield_`.
         (_, Some(builder)) => {
-            vec![class.clone(), format!("{class}Adaptor"), format!("{builder}_"), builder]
+            let builder = if is_reserved(&builder) { format!("{builder}_") } else { builder };
+            vec![class.clone(), format!("{class}Adaptor"), builder]
         }
         // The classes of types and attributes are bound by hand, under the names that C++ has.
         (Kind::Enum | Kind::Type | Kind::Attribute, _) => vec![class.clone()],

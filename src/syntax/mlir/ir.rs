@@ -118,12 +118,12 @@ impl Ir {
     }
 }
 
-/// Splits `%r#1` into its name and the result's number.
+/// Splits `%r#1` or `%r #1` into its name and the result's number.
 pub fn split_value(text: &str) -> (&str, Option<u32>) {
     if text.starts_with('%')
         && let Some((name, number)) = text.split_once('#')
     {
-        return (name, Some(number.parse().unwrap_or(NONE)));
+        return (name.trim_end(), Some(number.parse().unwrap_or(NONE)));
     }
     (text, None)
 }

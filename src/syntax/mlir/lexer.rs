@@ -12,7 +12,7 @@ pub enum Lexeme {
     #[token("{-#", metadata)]
     Comment,
     /// A name that starts with a digit has only digits, so `%0to` is `%0` and `to`.
-    #[regex(r"%([0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)(#[0-9]+)?")]
+    #[regex(r"%([0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)( *#[0-9]+)?")]
     Value,
     #[regex(r"\^([0-9]+|[A-Za-z_$.\-][A-Za-z0-9_$.\-]*)")]
     Label,

@@ -7,6 +7,7 @@ use super::guess;
 use super::ir::{Ir, Mention, NONE, NameTarget};
 use crate::source::Span;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 /// How sure it is that an operation defines the symbol after its name.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +35,7 @@ struct Unresolved {
 pub struct Symbols<'a> {
     text: &'a str,
     /// Entities, by the operation that is their table and by their name.
-    defined: FxHashMap<(u32, &'a str), u32>,
+    defined: FxHashMap<(u32, Cow<'a, [u8]>), u32>,
     unresolved: Vec<Unresolved>,
 }
 
@@ -43,9 +44,18 @@ impl<'a> Symbols<'a> {
         Symbols { text, ..Symbols::default() }
     }
 
-    /// `main`, for any of `@main`, `@"main"` and `main`.
-    fn name(&self, span: Span) -> &'a str {
-        span.of(self.text).trim_start_matches('@').trim_matches('"')
+    /// `main`, for any of `@main`, `@"main"`, `@"\6dain"` and `main`.
+    fn name(&self, span: Span) -> Cow<'a, [u8]> {
+        let written = span.of(self.text).trim_start_matches('@').trim_matches('"');
+        let mut pieces = written.split('\\');
+        let mut name = Cow::Borrowed(pieces.next().unwrap_or_default().as_bytes());
+        for piece in pieces {
+            match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+                Some(byte) => name.to_mut().extend([byte].iter().chain(&piece.as_bytes()[2..])),
+                None => name.to_mut().extend(b"\\".iter().chain(piece.as_bytes())),
+            }
+        }
+        name
     }
 
     /// Defines the symbol at `span`, and gives its entity unless it yields to another.

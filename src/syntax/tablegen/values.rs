@@ -4,6 +4,7 @@ use super::lexer::Lexeme;
 use super::parser::Parser;
 use crate::model::NameId;
 use crate::model::tablegen::{Argument, Expr, Instance, Name, Namespace, Operator};
+use crate::source::Span;
 
 /// Where a value stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -172,7 +173,7 @@ impl Parser<'_> {
                 name = parser.name().map(|name| name.id);
                 parser.expect("=");
             }
-            Argument { name, value: parser.value() }
+            Argument { name, span: Span::default(), value: parser.value() }
         };
         let arguments = if self.eat("<") { self.list(">", argument) } else { Vec::new() };
         Instance { class, arguments }
@@ -189,11 +190,13 @@ impl Parser<'_> {
         let is_bare = self.peek().kind == Lexeme::Variable;
         let value = if is_bare { Expr::Unset } else { self.value() };
         let mut name = None;
+        let mut span = Span::default();
         if (is_bare || self.eat(":")) && self.peek().kind == Lexeme::Variable {
-            let variable = self.take().text;
-            name = Some(self.names.intern(&variable[1..]));
+            let variable = self.take();
+            name = Some(self.names.intern(&variable.text[1..]));
+            span = Span { start: variable.span.start + 1, ..variable.span };
         }
-        Argument { name, value }
+        Argument { name, span, value }
     }
 
     /// Reads `!if(a, b, c)`, `!cast<Op>(a)` or `!cond(a: b, c: d)`.
