@@ -367,3 +367,26 @@ fn completes_inherited_members_and_keywords() {
     assert_eq!(field(&complete("_C.oven.fire(pot, how=1, is"), "label"), ["is_done="]);
     assert!(field(&complete("pot.wash(hot="), "label").is_empty());
 }
+
+#[test]
+fn leaves_installed_packages_alone() {
+    let project = Project::new(
+        r#"
+        //- app/.ffinav.toml
+        roots = ["../env/site-packages/glaze"]
+        //- app/own.pyx
+        def fire(): pass
+        //- env/site-packages/glaze/__init__.py
+        //- env/site-packages/glaze/fast.pyx
+        def mix(): pass
+        "#,
+    );
+    assert_eq!(
+        project.shell("cd app; ffinav stubs --in-place; find .. -name '*.pyi'").stdout,
+        "../app/own.pyi\n"
+    );
+    assert_eq!(
+        project.shell("cd app; ffinav stubs glaze.fast | jq -r '.files | keys[]'").stdout,
+        "glaze/fast.pyi\n"
+    );
+}

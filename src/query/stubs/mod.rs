@@ -38,6 +38,7 @@ use crate::model::{Failure, FileId, Site};
 use crate::sema::exports::OpenKeys;
 use crate::sema::python::Fill;
 use crate::sema::{Evaluated, Sema};
+use crate::workspace::is_installed;
 use describe::Describer;
 use items::{Item, Items, Module, is_identifier};
 use layout::Layout;
@@ -77,6 +78,11 @@ fn survey(index: &Index, evaluated: &Evaluated) -> (Vec<Site>, Vec<OpenKeys>) {
 /// Whether an argument such as `_C` or `kiln._C` means a module.
 fn means(written: &str, dotted: &str) -> bool {
     dotted.strip_suffix(written).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
+}
+
+/// Whether a file is in an installed package that is only a further root.
+fn is_dependency(index: &Index, file: FileId) -> bool {
+    is_installed(&index.tree().path(file)) && !is_installed(&index.project.workspace.roots[0].path)
 }
 
 fn with_submodules<'d>(described: Described<'d>, all: &mut Vec<Described<'d>>) {
@@ -136,7 +142,7 @@ pub fn stubs(query: &mut Query) -> Result<Response, Failure> {
         )));
     }
     let is_wanted = |dotted: &str, file: FileId| match &wanted[..] {
-        [] => !index.is_test(file),
+        [] => !index.is_test(file) && !is_dependency(index, file),
         _ => wanted.iter().any(|it| means(it, dotted)),
     };
 
