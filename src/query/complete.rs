@@ -90,7 +90,8 @@ fn keywords(query: &mut Query) -> Option<Vec<Completion>> {
                 .chain(all.iter().map(|it| &it.key))
                 .any(|it| it == name)
             {
-                let (signature, doc) = (Some(signature.line()), doc.clone());
+                let signature = Some(signature.line());
+                let doc = doc.clone();
                 all.push(Completion {
                     text: format!("{name}="),
                     key: name.to_owned(),
@@ -198,7 +199,8 @@ fn keys(query: &mut Query) -> Result<Vec<Completion>, Failure> {
         } else {
             (None, None)
         };
-        let (text, key) = (spelling.to_owned(), site.key.name.clone());
+        let text = spelling.to_owned();
+        let key = site.key.name.clone();
         completions.push(Completion { text, key, kind: site.key.kind, range, signature, doc });
     }
     Ok(completions)

@@ -178,6 +178,11 @@ pub fn is_misspelling(written: &str, meant: &str) -> bool {
         && !letters(written).eq_ignore_ascii_case(&letters(meant))
 }
 
+/// Whether `target` names the module `dotted`, whose outer packages it may leave out: `_C` for `kiln._C`.
+pub fn names_module(dotted: &str, target: &str) -> bool {
+    dotted.strip_suffix(target).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
 /// A type without what does not tell it from others: `complex<float>` for `const std::complex< float >`.
 pub fn plain_type(text: &str) -> String {
     let mut plain = String::new();

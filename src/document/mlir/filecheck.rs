@@ -41,7 +41,8 @@ struct Mention<'t> {
 
 fn mention_at(text: &str, offset: usize) -> Option<Mention<'_>> {
     let span = word_around(text.as_bytes(), offset);
-    let (before, after) = (&text[..span.start as usize], &text[span.end as usize..]);
+    let before = &text[..span.start as usize];
+    let after = &text[span.end as usize..];
     let is_opened = before.trim_end_matches(['$', '#']).ends_with("[[");
     if span.width() == 0 || !is_opened || !(after.starts_with("]]") || after.starts_with(':')) {
         return None;

@@ -61,10 +61,10 @@ impl Files<'_, '_> {
     }
 
     pub(super) fn python_change(&self, file: FileId, unit: usize) -> Vec<Node> {
-        let own = &self.units(file).units[unit];
-        let runs_at_import = match own.kind {
+        let changed = &self.units(file).units[unit];
+        let runs_at_import = match changed.kind {
             UnitKind::Import | UnitKind::Statement => true,
-            UnitKind::Declaration => self.text_of(file, own.span).contains('('),
+            UnitKind::Declaration => self.text_of(file, changed.span).contains('('),
             // A hook may reach any function of its file.
             _ => self.name(file) == SHARED_FIXTURES && !self.units(file).has(unit, "fixture"),
         };
@@ -89,6 +89,18 @@ impl Files<'_, '_> {
             _ if mention.is_called => vec![Node::Unit(file, mention.unit)],
             _ => vec![Node::Holder(file, mention.unit)],
         }
+    }
+
+    /// The same for each place in a file that has a word, and may mean what is affected.
+    fn at_python_mentions(
+        &self,
+        file: FileId,
+        word: Word,
+        may_mean: impl Fn(&&Mention) -> bool,
+    ) -> Vec<Node> {
+        let units = self.units(file);
+        let mentions = units.mentions_of(word).iter().filter(may_mean);
+        mentions.flat_map(|it| self.at_python_mention(file, it)).collect()
     }
 
     /// The tests of a class. One that has a base of the project's may inherit more, and so is a test itself.
@@ -310,13 +322,7 @@ impl Files<'_, '_> {
                     (travels && self.may_look_up(file, mention)) || file == origin || gets_fixtures
                 }
             };
-            nodes.extend(
-                units
-                    .mentions_of(name.word)
-                    .iter()
-                    .filter(may_mean)
-                    .flat_map(|it| self.at_python_mention(file, it)),
-            );
+            nodes.extend(self.at_python_mentions(file, name.word, may_mean));
         }
         nodes
     }
@@ -334,13 +340,7 @@ impl Files<'_, '_> {
                         || has_star
                         || it.form != MentionForm::Bare)
             };
-            nodes.extend(
-                units
-                    .mentions_of(name.word)
-                    .iter()
-                    .filter(may_mean)
-                    .flat_map(|it| self.at_python_mention(file, it)),
-            );
+            nodes.extend(self.at_python_mentions(file, name.word, may_mean));
         }
         nodes
     }
@@ -350,12 +350,7 @@ impl Files<'_, '_> {
         let stem = words(name).next().map_or(Word::of(name), Word::of);
         let mut nodes = Vec::new();
         for file in self.having(stem, |it| self.is_python(it) && self.name(it) != "setup.py") {
-            nodes.extend(
-                self.units(file)
-                    .mentions_of(Word::of(name))
-                    .iter()
-                    .flat_map(|it| self.at_python_mention(file, it)),
-            );
+            nodes.extend(self.at_python_mentions(file, Word::of(name), |_| true));
         }
         nodes
     }
@@ -367,14 +362,14 @@ impl Files<'_, '_> {
         nodes.push(Node::Whole(module));
         let Some((name, packages)) = path.split_last() else { return nodes };
         let directory = |file| self.index.tree().file(file).directory;
+        // `utils` is many a module's name, so an import must have its package too, if it has one.
+        let has_package = self
+            .index
+            .tree()
+            .find_in(directory(module), "__init__.py")
+            .is_some_and(|it| it != module);
         for file in self.having(*name, |it| self.is_python(it)) {
             let units = self.units(file);
-            // `utils` is many a module's name, so an import must have its package too, if it has one.
-            let has_package = self
-                .index
-                .tree()
-                .find_in(directory(module), "__init__.py")
-                .is_some_and(|it| it != module);
             let names_it = |it: &Import| {
                 it.words.contains(name)
                     && (it.is_relative

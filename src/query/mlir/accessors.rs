@@ -86,11 +86,9 @@ fn members_at<'d>(index: &'d Index, sema: &Sema, file: FileId, word: Span) -> Ve
         }
     } else if index.language(file) == Language::Cpp
         && ["get", "set", "remove"].iter().any(|it| name.starts_with(it))
+        && !index.declarations().all().is_empty()
     {
-        let declarations = index.declarations();
-        for call in accessor_calls(&source.text, declarations, |span| {
-            span == word && !declarations.all().is_empty()
-        }) {
+        for call in accessor_calls(&source.text, index.declarations(), |span| span == word) {
             for (owner, certainty) in objects(sema, file, &call) {
                 let meant = members(index, owner)
                     .into_iter()

@@ -124,13 +124,10 @@ fn python_base(name: &str) -> Option<Annotation> {
 }
 
 /// Makes of the names that a library calls itself what Python sees of them.
-fn replace_hooks(items: &mut Items, own: &Annotation) {
+fn replace_hooks(items: &mut Items) {
     if items.contains_key("__richcmp__") {
         for name in ["eq", "ne", "lt", "le", "gt", "ge"] {
-            items.extend(library_items(
-                &[&format!("__{name}__(other: object, /) -> bool")],
-                &[("Self", own.clone())],
-            ));
+            items.extend(library_items(&[&format!("__{name}__(other: object, /) -> bool")], &[]));
         }
     }
     // Cython gives `__cinit__` the arguments of `__new__`, and ignores them if it takes none.
@@ -149,7 +146,7 @@ impl Describer<'_, '_> {
             entry.sites.iter().find(|it| it.key.kind == Kind::Type).unwrap_or(&entry.sites[0]);
         let path = outer.class.map_or(name.to_owned(), |it| format!("{}.{name}", it.path));
         let symbol = Symbol { module: outer.module.to_owned(), path };
-        let own = Annotation::from(symbol.clone());
+        let instance = Annotation::from(symbol.clone());
         let scope = Scope { class: Some(&symbol), is_enum: false, ..outer };
         let definition = site.definition();
         let is_enumeration = definition.is_some_and(|it| it.is_enumeration);
@@ -181,16 +178,16 @@ impl Describer<'_, '_> {
             if site.key.dialect == "pyo3" && outer.class.is_some() {
                 implied.insert("__new__".to_owned(), self.variant_constructor(entry));
             } else if is_enumeration {
-                implied = library_items(ENUMERATION, &[("Self", own.clone())]);
+                implied = library_items(ENUMERATION, &[("Self", instance.clone())]);
             }
         }
         if let Some(container) = &container {
-            implied = self.container_items(site, container, &own);
+            implied = self.container_items(site, container, &instance);
         }
 
         let is_enum = is_enumeration && stated_base.is_some() && !class.is_open;
         class.items = self.items(Scope { is_enum, ..scope }, entry);
-        replace_hooks(&mut class.items, &own);
+        replace_hooks(&mut class.items);
         if container.is_some() {
             // The facts of `bind_vector` have only names, of which `count` and `remove` need an `operator==`.
             let is_implied = |it: &Site| it.definition() == Some(&Definition::default());
@@ -257,7 +254,7 @@ impl Describer<'_, '_> {
         )
     }
 
-    fn container_items(&self, site: &Site, container: &Ty, own: &Annotation) -> Items {
+    fn container_items(&self, site: &Site, container: &Ty, instance: &Annotation) -> Items {
         let converter = self.converter(site);
         let is_nanobind = site.key.dialect == "nanobind";
         let (heads, key, item) = match container {
@@ -270,7 +267,7 @@ impl Describer<'_, '_> {
             _ => return Items::new(),
         };
         let names = [
-            ("Self", own.clone()),
+            ("Self", instance.clone()),
             ("Key", converter.of(key, Way::Out)),
             ("Taken", converter.of(item, Way::In)),
             ("Given", converter.of(item, Way::Out)),

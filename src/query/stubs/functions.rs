@@ -102,9 +102,9 @@ impl Describer<'_, '_> {
         let Some(mut stated) = self.stated_in_python(scope, site) else { return native };
         // The statement may have names that only its project's own stubs define.
         if stated.parameters.len() == native.parameters.len() {
-            for (own, other) in stated.parameters.iter_mut().zip(native.parameters) {
-                if own.annotation.is_incomplete() {
-                    own.annotation = if own.default.as_deref() == Some("None") {
+            for (parameter, other) in stated.parameters.iter_mut().zip(native.parameters) {
+                if parameter.annotation.is_incomplete() {
+                    parameter.annotation = if parameter.default.as_deref() == Some("None") {
                         other.annotation.or_none()
                     } else {
                         other.annotation

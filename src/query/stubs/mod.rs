@@ -38,6 +38,7 @@ use crate::model::{Failure, FileId, Site};
 use crate::sema::exports::OpenKeys;
 use crate::sema::python::Fill;
 use crate::sema::{Evaluated, Sema};
+use crate::source::spelling::names_module;
 use crate::workspace::is_installed;
 use describe::Describer;
 use items::{Item, Items, Module, is_identifier};
@@ -73,11 +74,6 @@ fn survey(index: &Index, evaluated: &Evaluated) -> (Vec<Site>, Vec<OpenKeys>) {
         );
     }
     (with_evaluated(index, sites.concat(), evaluated), gaps)
-}
-
-/// Whether an argument such as `_C` or `kiln._C` means a module.
-fn means(written: &str, dotted: &str) -> bool {
-    dotted.strip_suffix(written).is_some_and(|outer| outer.is_empty() || outer.ends_with('.'))
 }
 
 /// Whether a file is in an installed package that is only a further root.
@@ -134,7 +130,8 @@ pub fn stubs(query: &mut Query) -> Result<Response, Failure> {
             .push(fill);
     }
     let names = || layout.modules.keys().chain(filled.keys()).map(String::as_str);
-    if let Some(unknown) = wanted.iter().find(|it| !names().any(|dotted| means(it, dotted))) {
+    if let Some(unknown) = wanted.iter().find(|it| !names().any(|dotted| names_module(dotted, it)))
+    {
         let near = nearest(unknown, names()).into_iter().map(|it| format!("; did you mean {it}?"));
         return Err(bad_request(format!(
             "no native module is called {unknown}{}",
@@ -143,7 +140,7 @@ pub fn stubs(query: &mut Query) -> Result<Response, Failure> {
     }
     let is_wanted = |dotted: &str, file: FileId| match &wanted[..] {
         [] => !index.is_test(file) && !is_dependency(index, file),
-        _ => wanted.iter().any(|it| means(it, dotted)),
+        _ => wanted.iter().any(|it| names_module(dotted, it)),
     };
 
     let mut response = Response::default();

@@ -218,7 +218,8 @@ impl<'a> Exports<'a> {
             // The library requires a name for each parameter, or for none.
             let signature = named?.clone();
             let count = signature.parameters().len();
-            let (types, is_pointer) = (vec![Ty::Unknown; count], vec![false; count]);
+            let types = vec![Ty::Unknown; count];
+            let is_pointer = vec![false; count];
             return Some(Prototype { signature, types, is_pointer, results: self.gives(site) });
         };
         if let Some(types) = &appearance.parameter_types

@@ -11,6 +11,7 @@ use super::value::{Expression, Given, Value};
 use crate::model::python::{Node, NodeId};
 use crate::model::{Effect, FileId, Key, Needle, Presence, Rule, Rules, Tag};
 use crate::source::Language;
+use crate::source::spelling::names_module;
 use std::rc::Rc;
 
 /// The keys that exports or rules put into a module under `name`.
@@ -55,16 +56,11 @@ fn from_elsewhere(ev: &Evaluator, module: &PyModule, name: &str) -> Vec<Fill> {
     let mut exports = Vec::new();
     for &file in exporters {
         let fills = |export: &&Fill| {
-            export.module.as_ref().is_some_and(|target| is_named(&module.dotted, target))
+            export.module.as_ref().is_some_and(|target| names_module(&module.dotted, target))
         };
         exports.extend(of_file(ev, file).iter().filter(fills).cloned());
     }
     exports
-}
-
-/// Whether `target` names the module `dotted`, whose outer packages it may leave out.
-fn is_named(dotted: &str, target: &str) -> bool {
-    dotted.strip_suffix(target).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 pub fn of_file(ev: &Evaluator, file: FileId) -> Rc<[Fill]> {
@@ -115,7 +111,7 @@ fn export<'a>(ev: &Evaluator<'a>, file: FileId, rule: &'a Rule, given: &[Given])
     let own_path = ev.catalog.tree().path(file);
     let own_path =
         own_path.rsplit_once('.').map_or("", |(stem, _)| stem).trim_end_matches("/__init__");
-    let is_own = |module: &String| is_named(&own_path.replace('/', "."), module);
+    let is_own = |module: &String| names_module(&own_path.replace('/', "."), module);
     let namespace = namespace.texts().next()?.whole()?;
     let name =
         rule.strip.iter().find_map(|start| namespace.strip_prefix(start)).unwrap_or(&namespace);
