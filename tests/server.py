@@ -2,6 +2,7 @@
 and its references there and at the cursor.
 
 With `--announce` it also marks that line with an error once it has the file, so that a test can wait for it.
+With `--unknown` its hover says that it knows nothing.
 With `--gate FILE` it holds each answer about a document back until FILE exists.
 """
 
@@ -17,6 +18,8 @@ def send(**fields):
     sys.stdout.flush()
 
 
+hover = "Unknown" if "--unknown" in sys.argv else "from the second server"
+
 for header in sys.stdin.buffer:
     if header.lower().startswith(b"content-length"):
         sys.stdin.buffer.readline()
@@ -30,7 +33,7 @@ for header in sys.stdin.buffer:
             "initialize": {"capabilities": {**providers, "textDocumentSync": 1}},
             "textDocument/definition": [first_line],
             "textDocument/references": [first_line, {"uri": uri, "range": {"start": asked, "end": asked}}],
-            "textDocument/hover": {"contents": {"kind": "plaintext", "value": "from the second server"}},
+            "textDocument/hover": {"contents": {"kind": "plaintext", "value": hover}},
         }
         while asked and "--gate" in sys.argv and not os.path.exists(sys.argv[-1]):
             time.sleep(0.02)

@@ -179,6 +179,9 @@ pub enum Command {
     },
     /// Show what is searched, which frameworks are found there, and what is skipped
     Doctor {
+        /// Show only the version, the roots and the settings, which reads no source
+        #[arg(long)]
+        brief: bool,
         /// A file or directory in the workspace [default: the working directory]
         path: Option<String>,
     },

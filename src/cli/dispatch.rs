@@ -141,8 +141,13 @@ fn dispatch(
             reports::cache(engine, *action, &base, format, output)?;
             Ok(Status::Success)
         }
-        Command::Doctor { path } => {
-            reports::doctor(engine, &Request { start: path.clone(), ..base }, format, output)?;
+        Command::Doctor { brief, path } => {
+            let request = Request { start: path.clone(), ..base };
+            if *brief {
+                reports::setting(engine, &request, format, output)?;
+            } else {
+                reports::doctor(engine, &request, format, output)?;
+            }
             Ok(Status::Success)
         }
         Command::Audit { path } => {

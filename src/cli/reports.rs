@@ -3,7 +3,7 @@
 use super::options::Format;
 use crate::index::SnapshotState;
 use crate::protocol::{VERSION, write_report};
-use crate::query::{CacheAction, CacheReport, Engine, Request};
+use crate::query::{CacheAction, CacheReport, Engine, Request, Setting};
 use crate::source::{counted, printable};
 use crate::workspace::Census;
 use anyhow::Result;
@@ -57,6 +57,26 @@ pub fn cache(
     Ok(())
 }
 
+fn write_setting(setting: Setting, output: &mut impl Write) -> io::Result<()> {
+    section("version", [format!("{}, protocol {VERSION}", setting.binary_version)], output)?;
+    section("roots", setting.roots, output)?;
+    section("config", setting.config, output)
+}
+
+/// `doctor --brief`.
+pub fn setting(
+    engine: &mut Engine,
+    request: &Request,
+    format: Format,
+    output: &mut impl Write,
+) -> Result<()> {
+    let setting = engine.setting(request)?;
+    if format == Format::Json {
+        return Ok(write_report(output, &setting)?);
+    }
+    Ok(write_setting(setting, output)?)
+}
+
 pub fn doctor(
     engine: &mut Engine,
     request: &Request,
@@ -67,18 +87,15 @@ pub fn doctor(
     if format == Format::Json {
         return Ok(write_report(output, &report)?);
     }
-    let version = format!("{}, protocol {VERSION}", report.binary_version);
     let files = report.files.iter().map(|(language, count)| format!("{language}: {count}"));
     let dialects = report.dialects.iter().map(|(name, count)| {
         let unused = report.unused.get(name).copied().unwrap_or(0);
         format!("{name}: {}, {unused} with no known use", counted(*count, "definition"))
     });
-    section("version", [version], output)?;
-    section("roots", report.roots, output)?;
+    write_setting(report.setting, output)?;
     if !report.installed.is_empty() {
         section("installed", report.installed, output)?;
     }
-    section("config", report.config, output)?;
     section("files", files, output)?;
     section("frameworks", dialects, output)?;
     section("snapshot", report.snapshot.iter().map(describe), output)?;

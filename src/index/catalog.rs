@@ -93,6 +93,7 @@ impl Catalog for Index {
     }
 
     fn facts(&self, file: FileId) -> &Facts {
+        self.give_way();
         self.facts_of(file)
     }
 

@@ -90,6 +90,7 @@ impl Index {
         directory: Option<&OpenDirectory>,
         visit: impl FnOnce(FileId, &str) -> Option<T>,
     ) -> Option<T> {
+        self.give_way();
         reads::note_file(file, reads::TEXT);
         if let Some(source) = self.buffers.get(&file) {
             return visit(file, &source.text);

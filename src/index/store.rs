@@ -2,6 +2,7 @@
 
 use super::declared::DeclaredNames;
 use super::entry::{Entry, SeenFile};
+use super::interruption::Interrupter;
 use super::macros::MacroTable;
 use super::postings::Postings;
 use super::prescanned::Prescanned;
@@ -20,6 +21,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Index {
     pub project: Arc<Project>,
+    /// That of the request which is being answered. The index has none while it is brought up to date.
+    pub interrupter: Option<Interrupter>,
     pub(super) tree: Tree,
     pub(super) entries: Vec<Entry>,
     /// The files that decided the walk, each with its stamp if that can be trusted.
@@ -70,6 +73,7 @@ impl Index {
     pub(super) fn empty(project: Arc<Project>, purpose: Purpose) -> Index {
         Index {
             project,
+            interrupter: None,
             tree: Tree::default(),
             entries: Vec::new(),
             ignore_files: Vec::new(),
@@ -95,6 +99,12 @@ impl Index {
             passes: AtomicUsize::new(0),
             purpose,
             is_unsaved: false,
+        }
+    }
+
+    pub(super) fn give_way(&self) {
+        if let Some(interrupter) = &self.interrupter {
+            interrupter.obey();
         }
     }
 

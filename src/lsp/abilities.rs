@@ -79,6 +79,8 @@ pub struct Abilities {
     pub takes_actions: bool,
     /// It takes an edit with the version of its document.
     pub takes_versions: bool,
+    /// It asks for lenses again when it is told to.
+    pub refreshes_lenses: bool,
     wants_plain_hover: bool,
 }
 
@@ -92,6 +94,7 @@ impl Abilities {
             prepares_rename: document.rename.prepare_support,
             takes_actions: document.code_action.code_action_literal_support.is_some(),
             takes_versions: capabilities.workspace.workspace_edit.document_changes,
+            refreshes_lenses: capabilities.workspace.code_lens.refresh_support,
             wants_plain_hover: favourite == Some("plaintext"),
             document_symbols: Kinds::of(document.document_symbol.symbol_kind),
             workspace_symbols: Kinds::of(capabilities.workspace.symbol.symbol_kind),

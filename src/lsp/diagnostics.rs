@@ -1,14 +1,13 @@
 //! Publishing `check`'s findings for the open files, whenever the editor is quiet.
 //!
-//! A round checks every open file, one in each [`Diagnostics::step`], so that requests are answered
-//! between them. A round starts after an edit, or when files have changed on disk.
+//! A round checks every open file, one in each [`Diagnostics::step`], and any message interrupts
+//! that. A round starts after an edit, or when files have changed on disk.
 
 use super::session::Session;
 use super::{convert, transport};
 use crate::document::Severity;
 use crate::model::Failure;
-use crate::query::{Location, Op, Related, Request};
-use crate::source::Language;
+use crate::query::{Interrupter, Location, Op, Related};
 use gen_lsp_types::{self as lsp, Uri};
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
@@ -27,6 +26,8 @@ pub struct Diagnostics {
     /// The documents that this round has still to check. Checking one counts as using it, so they
     /// go in the order of their last use, and the round leaves that order as it was.
     waiting: VecDeque<Uri>,
+    /// That of the engine when the last round started.
+    disk_version: usize,
     /// By URI.
     published: BTreeMap<String, Vec<lsp::Diagnostic>>,
     /// The last failure that the user was told of.
@@ -55,10 +56,15 @@ impl Diagnostics {
         if !self.is_enabled || open.is_empty() {
             self.is_due = false;
             self.waiting.clear();
+            if session.abilities.refreshes_lenses {
+                session.look_at_disk();
+            }
             return self.clear_closed(session);
         }
         if self.is_due || self.waiting.is_empty() {
-            self.is_due |= has_disk_changed(session);
+            session.look_at_disk();
+            self.is_due |= self.disk_version != session.engine.disk_version();
+            self.disk_version = session.engine.disk_version();
             if !self.is_due || session.engine.is_building() {
                 return Ok(());
             }
@@ -67,8 +73,12 @@ impl Diagnostics {
             self.clear_closed(session)?;
         }
         let Some(uri) = self.waiting.pop_front() else { return Ok(()) };
-        let request = session.about_document(Op::Check, &uri);
-        match request.and_then(|request| session.engine.answer(&request)) {
+        let request = session.in_background(Op::Check, &uri);
+        let Ok(checked) = Interrupter::run(|| session.engine.answer(&request?)) else {
+            self.waiting.push_front(uri);
+            return Ok(());
+        };
+        match checked {
             Ok(response) => {
                 let diagnostics =
                     response.results.iter().filter_map(|it| diagnostic(session, it)).collect();
@@ -115,20 +125,6 @@ impl Diagnostics {
         }
         Ok(())
     }
-}
-
-/// Refreshes the index of each open file, or starts to build it. MLIR files are checked without a complete one.
-fn has_disk_changed(session: &mut Session) -> bool {
-    session.engine.waited();
-    let files = session.documents.files().filter(|(_, language)| *language != Language::Mlir);
-    let requests: Vec<Request> =
-        files.map(|(path, _)| session.about_file(Op::Check, path)).collect();
-    let mut has_changed = false;
-    // The one that was used last goes last, which keeps the order of the indexes.
-    for request in requests.iter().rev() {
-        has_changed |= session.engine.warm(request);
-    }
-    has_changed
 }
 
 pub fn diagnostic(session: &Session, result: &Location) -> Option<lsp::Diagnostic> {

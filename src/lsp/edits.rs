@@ -3,7 +3,7 @@
 use super::requests::Answer;
 use super::session::Session;
 use super::{convert, diagnostics, params, transport};
-use crate::model::Key;
+use crate::model::{Key, Kind};
 use crate::query::{Location, Op, Request, Response};
 use crate::source::printable;
 use crate::workspace::paths;
@@ -37,7 +37,7 @@ fn workspace_edit(
     }
 }
 
-/// Off a key, the editor turns to its other servers. They also know device code and MLIR better.
+/// Off a key, the editor turns to its other servers. They also know device code better, and all of MLIR but its operations.
 pub fn prepare_rename(
     session: &mut Session,
     cursor: params::Cursor,
@@ -48,7 +48,8 @@ pub fn prepare_rename(
     else {
         return Ok(None);
     };
-    if matches!(subject.dialect.as_deref(), Some("gpu" | "mlir" | "string")) {
+    let is_operation = subject.kind == Some(Kind::Operation);
+    if matches!(subject.dialect.as_deref(), Some("gpu" | "mlir" | "string")) && !is_operation {
         return Ok(None);
     }
     let placeholder = Key::last_name(&subject.key).to_owned();

@@ -100,6 +100,14 @@ pub struct WorkspaceCapabilities {
     pub symbol: SymbolCapabilities,
     #[serde(deserialize_with = "lenient")]
     pub workspace_edit: EditCapabilities,
+    #[serde(deserialize_with = "lenient")]
+    pub code_lens: LensCapabilities,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LensCapabilities {
+    pub refresh_support: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -139,6 +147,8 @@ pub struct GeneralCapabilities {
 pub struct Options {
     #[serde(deserialize_with = "lenient")]
     pub by_name: bool,
+    #[serde(deserialize_with = "lenient")]
+    pub beside_clangd: bool,
     #[serde(deserialize_with = "lenient")]
     pub roots: Vec<String>,
     #[serde(deserialize_with = "lenient")]

@@ -5,13 +5,17 @@ use super::abilities::Kinds;
 use super::session::Session;
 use super::{convert, params};
 use crate::model::{Failure, Parameter, Role};
-use crate::query::{Completion, Help, Location, Op, Subject};
+use crate::query::{Completion, Help, Location, Op, Request, Response, Subject};
 use crate::source::Span;
 use gen_lsp_types as lsp;
 use rustc_hash::FxHashSet;
+use std::path::Path;
 
 /// Workspace symbols in one answer; the editor asks again as the user types on.
 const MOST_SYMBOLS: usize = 1000;
+
+/// The dialect of an `extern "C"` function.
+const C_FUNCTIONS: &str = "c";
 
 pub type Answer<T> = Result<Option<T>, Failure>;
 
@@ -24,6 +28,21 @@ pub fn location(session: &Session, result: &Location) -> lsp::Location {
     lsp::Location { uri: session.documents.uri(&result.path), range: convert::range(result.range) }
 }
 
+/// Whether an answer leads from C++ to a C function that clangd finds too. Without a compilation database it
+/// knows only the definitions in the file itself.
+fn is_known_to_clangd(request: &Request, response: &Response) -> bool {
+    let Some(subject) = &response.subject else { return false };
+    let has_database = ["compile_commands.json", "build/compile_commands.json"]
+        .iter()
+        .any(|name| Path::new(&response.root).join(name).exists());
+    let is_known = |result: &Location| {
+        result.language == "cpp" && (has_database || request.file.as_ref() == Some(&result.path))
+    };
+    subject.same_language
+        && subject.dialect.as_deref() == Some(C_FUNCTIONS)
+        && response.results.iter().all(is_known)
+}
+
 /// Definition, references or implementation.
 pub fn locations(
     session: &mut Session,
@@ -32,7 +51,10 @@ pub fn locations(
 ) -> Answer<Vec<lsp::Location>> {
     let request = session.at_cursor(op, &cursor)?;
     let response = session.engine.answer(&request)?;
-    if !response.subject.is_some_and(|subject| is_shown(session, &subject)) {
+    if !response.subject.as_ref().is_some_and(|subject| is_shown(session, subject)) {
+        return Ok(None);
+    }
+    if op == Op::Definition && session.is_beside_clangd && is_known_to_clangd(&request, &response) {
         return Ok(None);
     }
     let wants_definitions = cursor.context.is_none_or(|context| context.include_declaration);

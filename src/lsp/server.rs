@@ -62,11 +62,12 @@ pub fn serve(engine: Engine, roots: Vec<String>, editor: Option<u32>) -> io::Res
 
 impl Server {
     fn run(&mut self) -> io::Result<()> {
-        let messages = transport::listen()?;
+        let messages = transport::listen(self.session.interrupter.clone())?;
         // Messages are fetched ahead, so that a cancellation is seen before its request is served.
         let mut queue = VecDeque::new();
         loop {
             if queue.is_empty() {
+                self.session.interrupter.clear();
                 let pause = self.lens_pause().unwrap_or(self.diagnostics.pause());
                 match messages.recv_timeout(pause) {
                     Ok(message) => queue.push_back(message),
@@ -109,14 +110,16 @@ impl Server {
 
     /// The pause before lenses are counted, if it is their turn. Findings go first.
     fn lens_pause(&self) -> Option<Duration> {
-        if self.diagnostics.has_work() { None } else { self.lenses.pause() }
+        if self.diagnostics.has_work() { None } else { self.lenses.pause(&self.session) }
     }
 
     fn use_quiet_time(&mut self) -> io::Result<()> {
         if self.lens_pause().is_none() {
-            return self.diagnostics.step(&mut self.session);
+            self.diagnostics.step(&mut self.session)?;
+            self.lenses.note_disk(&self.session);
+            return Ok(());
         }
-        match self.lenses.step(&mut self.session) {
+        match self.lenses.step(&mut self.session)? {
             Some(Finished { id, answer }) => transport::respond(reply(id, answer)),
             None => Ok(()),
         }
@@ -148,9 +151,12 @@ impl Server {
                 Response::new_ok(id, ())
             }
             (Phase::Running, LspRequestMethod::TextDocumentCodeLens) => {
-                match params::require(params) {
+                match params::require::<params::Whole>(params) {
                     Ok(document) if self.session.annotations.code_lens => {
-                        return self.lenses.ask(id, document).map_or(Ok(()), respond_cancelled);
+                        return self
+                            .lenses
+                            .ask(id, document.text_document.uri)
+                            .map_or(Ok(()), respond_cancelled);
                     }
                     Ok(_) => Response::new_ok(id, ()),
                     Err(failure) => refuse(id, ErrorCode::InvalidParams, failure.message),
@@ -177,6 +183,7 @@ impl Server {
         self.session.folders = folders;
         let options = params.initialization_options;
         self.session.by_name = options.by_name;
+        self.session.is_beside_clangd = options.beside_clangd && which::which("clangd").is_ok();
         self.session.add_roots(&options.roots);
         self.session.annotations = Annotations {
             inlay_hints: options.inlay_hints.unwrap_or(true),
@@ -198,21 +205,26 @@ impl Server {
             | Method::TextDocumentDidChange
             | Method::TextDocumentDidClose => {
                 // A notification has no answer that could say what it lacks.
-                let Ok(event) = params::require(params) else { return };
+                let Ok(event) = params::require::<params::DocumentEvent>(params) else { return };
+                let uri = event.text_document.uri.clone();
                 match method {
                     Method::TextDocumentDidOpen => session.documents.open(event),
                     Method::TextDocumentDidChange => session.documents.change(event, session.unit),
-                    _ => session.documents.close(event),
+                    _ => {
+                        session.documents.close(event);
+                        self.lenses.note_close(&uri);
+                    }
                 }
+                self.lenses.note_edit(session, &uri);
             }
             Method::WorkspaceDidChangeWorkspaceFolders => {
                 session.change_folders(&params::read::<params::DidChangeFolders>(params).event);
+                self.lenses.start_again();
             }
             Method::TextDocumentDidSave | Method::WorkspaceDidChangeWatchedFiles => {}
             _ => return,
         }
         self.diagnostics.is_due = true;
-        self.lenses.start_again();
     }
 }
 

@@ -5,10 +5,11 @@ use super::convert::FilePath;
 use super::documents::Documents;
 use super::{convert, params};
 use crate::model::{Failure, FailureCode};
-use crate::query::{Engine, Op, Request};
-use crate::source::ColumnUnit;
+use crate::query::{Engine, Interrupter, Op, Request};
+use crate::source::{ColumnUnit, Language};
 use crate::workspace::{RootExtent, find_root, is_installed, paths};
 use gen_lsp_types::Uri;
+use rustc_hash::FxHashSet;
 use std::path::Path;
 
 /// Which of the things that an editor shows unasked the user wants.
@@ -25,6 +26,10 @@ pub struct Session {
     pub unit: ColumnUnit,
     /// Results that match only by name are given too.
     pub by_name: bool,
+    /// clangd serves C++ too, and what it surely knows is left to it.
+    pub is_beside_clangd: bool,
+    /// It is raised when a message arrives.
+    pub interrupter: Interrupter,
     pub annotations: Annotations,
     pub abilities: Abilities,
     /// The editor's workspace folders.
@@ -40,6 +45,8 @@ impl Session {
             documents: Documents::default(),
             unit: ColumnUnit::Utf16,
             by_name: false,
+            is_beside_clangd: false,
+            interrupter: Interrupter::default(),
             annotations: Annotations::default(),
             abilities: Abilities::default(),
             folders: Vec::new(),
@@ -131,6 +138,25 @@ impl Session {
         };
         self.documents.prefer(&path);
         Ok(self.about_file(op, &path.real))
+    }
+
+    /// A request that gives way to the editor's next message.
+    pub fn in_background(&mut self, op: Op, uri: &Uri) -> Result<Request, Failure> {
+        Ok(Request { interrupter: Some(self.interrupter.clone()), ..self.about_document(op, uri)? })
+    }
+
+    /// Refreshes the index of each open file, or starts to build it. MLIR files are checked without a complete one.
+    pub fn look_at_disk(&mut self) {
+        self.engine.waited();
+        let files = self.documents.files().filter(|(_, language)| *language != Language::Mlir);
+        let mut paths: Vec<String> = files.map(|(path, _)| path.to_owned()).collect();
+        let mut roots = FxHashSet::default();
+        paths.retain(|path| roots.insert(find_root(path).path));
+        // The one that was used last goes last, which keeps the order of the indexes.
+        for path in paths.iter().rev() {
+            let request = self.about_file(Op::Check, path);
+            self.engine.warm(&request);
+        }
     }
 
     pub fn at_cursor(&mut self, op: Op, cursor: &params::Cursor) -> Result<Request, Failure> {

@@ -1,11 +1,13 @@
 //! Messages on standard input and output. They are framed here, because `lsp-server` stops at bytes
 //! that are not UTF-8 and allocates whatever a header asks for.
 
+use crate::query::Interrupter;
 use crate::source::{keep_columns, limits};
 use lsp_server::{ErrorCode, Message, Notification, RequestId, Response, ResponseError};
 use serde::Serialize;
 use serde_json::Value;
 use std::io::{self, BufRead, Read, Write};
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 
 /// A longer line in a header is read in pieces.
@@ -82,7 +84,7 @@ fn without_lone_surrogates(json: &str) -> String {
     clean + &json[at..]
 }
 
-/// Gives nothing for a message without a method: that is a response, and this server asks nothing.
+/// Gives nothing for a message without a method: that is a response, and this server needs none.
 fn parse(body: &[u8]) -> serde_json::Result<Option<Incoming>> {
     let json = without_lone_surrogates(&keep_columns(body));
     let Value::Object(mut fields) = serde_json::from_str(&json)? else { return Ok(None) };
@@ -94,8 +96,8 @@ fn parse(body: &[u8]) -> serde_json::Result<Option<Incoming>> {
     }))
 }
 
-/// Reads standard input on a thread of its own.
-pub fn listen() -> io::Result<Receiver<Incoming>> {
+/// Reads standard input on a thread of its own, and raises `interrupter` at each message.
+pub fn listen(interrupter: Interrupter) -> io::Result<Receiver<Incoming>> {
     let (sender, receiver) = channel();
     std::thread::Builder::new().spawn(move || {
         let mut input = io::stdin().lock();
@@ -108,6 +110,7 @@ pub fn listen() -> io::Result<Receiver<Incoming>> {
             if sender.send(message).is_err() {
                 break;
             }
+            interrupter.raise();
         }
     })?;
     Ok(receiver)
@@ -120,6 +123,14 @@ pub fn respond(response: Response) -> io::Result<()> {
 pub fn notify<N: gen_lsp_types::Notification>(params: N::Params) -> io::Result<()> {
     let notification = Notification::new(N::METHOD.to_string(), params);
     Message::Notification(notification).write(&mut io::stdout().lock())
+}
+
+/// Sends a request whose response does not matter.
+pub fn request<R: gen_lsp_types::Request>(params: R::Params) -> io::Result<()> {
+    static NEXT_ID: AtomicI32 = AtomicI32::new(1);
+    let id = RequestId::from(format!("ffinav-{}", NEXT_ID.fetch_add(1, Ordering::Relaxed)));
+    Message::Request(lsp_server::Request::new(id, R::METHOD.to_string(), params))
+        .write(&mut io::stdout().lock())
 }
 
 /// Answers a message whose id cannot be known. `lsp-server` has no way to write `"id": null`.

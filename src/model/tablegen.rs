@@ -115,7 +115,7 @@ pub struct Instance {
 #[derive(Debug, Encode, Decode)]
 pub struct Argument {
     pub name: Option<NameId>,
-    /// Where a dag has that name, without its `$`.
+    /// Where a class is given its value, or where a dag has that name, without its `$`.
     pub span: Span,
     pub value: Expr,
 }

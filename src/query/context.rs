@@ -114,13 +114,16 @@ impl<'e> Query<'e> {
         if !is_prepared && let Err(failure) = slot.update(policy, worth_preparing, &self.overlays) {
             self.warnings.push(failure.message);
         }
-        let index = slot.index().expect("an updated slot has an index");
+        let has_changed = slot.take_has_changed();
+        self.indexes.disk_version += usize::from(has_changed);
+        let index = self.indexes.slot(&self.project).index().expect("an updated slot has an index");
         if let Some(facts) = self.facts.take()
             && let Some(file) = &self.file
             && let Some(id) = index.find(&file.path)
         {
             index.supply(id, facts);
         }
+        index.interrupter = self.request.interrupter.clone();
         index
     }
 

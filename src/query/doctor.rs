@@ -5,22 +5,40 @@ use super::context::Query;
 use super::sweep::all_definitions;
 use super::usage::Usage;
 use crate::catalog::Catalog;
-use crate::index::Index;
+use crate::index::{Index, Project};
 use crate::model::Key;
 use crate::workspace::{Census, Root, RootExtent, census};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
+/// What is known without looking at any source file.
 #[derive(Serialize)]
-pub struct Report {
+pub struct Setting {
     pub binary_version: &'static str,
     pub roots: Vec<String>,
+    pub config: Vec<String>,
+}
+
+impl Setting {
+    pub fn of(project: &Project) -> Setting {
+        let roots = &project.workspace.roots;
+        Setting {
+            binary_version: env!("CARGO_PKG_VERSION"),
+            roots: roots.iter().map(|root| root.path.clone()).collect(),
+            config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    #[serde(flatten)]
+    pub setting: Setting,
     /// If a root holds installed packages: the files and directories in it that are searched.
     pub installed: Vec<String>,
-    pub config: Vec<String>,
     /// Files, by language.
     pub files: BTreeMap<&'static str, usize>,
-    /// ExportTable, by dialect.
+    /// Definitions, by dialect.
     pub dialects: BTreeMap<String, usize>,
     /// Those of them that have no known use, by dialect.
     pub unused: BTreeMap<String, usize>,
@@ -80,10 +98,8 @@ pub fn doctor(mut query: Query) -> Report {
     }
     skipped.extend(query.finish());
     Report {
-        binary_version: env!("CARGO_PKG_VERSION"),
-        roots: roots.iter().map(|root| root.path.clone()).collect(),
+        setting: Setting::of(&project),
         installed,
-        config: roots.iter().filter_map(|root| root.config.path.clone()).collect(),
         files,
         dialects,
         unused,

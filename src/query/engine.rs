@@ -3,17 +3,16 @@
 use super::cache::{self, CacheAction, CacheReport};
 use super::complete::{self, Completion};
 use super::context::Query;
-use super::doctor::{self, Report};
+use super::doctor::{self, Report, Setting};
 use super::hints::{self, Hint};
 use super::indexes::Indexes;
-use super::lenses::{self, Lens, Progress};
+use super::lenses::{self, Lens, Tallies};
 use super::request::{Op, Request};
 use super::response::{Location, Response};
 use super::signatures::{self, Help};
 use super::slot::{BuildTime, CacheMode};
 use super::{affected, audit, check, highlights, list, locate, navigate, stubs};
 use crate::model::Failure;
-use std::time::Instant;
 
 /// Answers requests, and keeps what it has read for the next one.
 #[derive(Default)]
@@ -75,13 +74,16 @@ impl Engine {
         Ok(response)
     }
 
-    /// Starts to build the complete index that a request would use, or refreshes it. Tells whether
-    /// files have changed on disk since the last call.
-    pub fn warm(&mut self, request: &Request) -> bool {
+    /// Starts to build the complete index that a request would use, or refreshes it.
+    pub fn warm(&mut self, request: &Request) {
         if let Ok(mut query) = Query::new(&mut self.indexes, request) {
             query.index();
         }
-        self.indexes.take_has_changed()
+    }
+
+    /// It grows whenever a refresh finds that files have changed on disk.
+    pub fn disk_version(&self) -> usize {
+        self.indexes.disk_version
     }
 
     pub fn complete(&mut self, request: &Request) -> Result<Vec<Completion>, Failure> {
@@ -108,13 +110,11 @@ impl Engine {
         Ok(!self.is_building())
     }
 
-    pub fn lenses(
-        &mut self,
-        request: &Request,
-        counted: &mut Vec<Lens>,
-        until: Instant,
-    ) -> Result<Progress, Failure> {
-        Ok(lenses::count(&mut Query::new(&mut self.indexes, request)?, counted, until))
+    pub fn lenses(&mut self, request: &Request, known: &Tallies) -> Result<Vec<Lens>, Failure> {
+        let mut query = Query::new(&mut self.indexes, request)?;
+        let lenses = lenses::count(&mut query, known);
+        query.finish();
+        Ok(lenses)
     }
 
     pub fn cache(
@@ -132,6 +132,10 @@ impl Engine {
 
     pub fn audit(&mut self, request: &Request) -> Result<Vec<String>, Failure> {
         Ok(audit::audit(&mut Query::new(&mut self.indexes, request)?))
+    }
+
+    pub fn setting(&mut self, request: &Request) -> Result<Setting, Failure> {
+        Ok(Setting::of(&Query::new(&mut self.indexes, request)?.project))
     }
 
     pub fn doctor(&mut self, request: &Request) -> Result<Report, Failure> {

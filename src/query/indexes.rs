@@ -28,6 +28,8 @@ pub struct Indexes {
     pub policy: Policy,
     /// How many requests are waiting.
     pub backlog: usize,
+    /// How often an index has found changes on disk.
+    pub disk_version: usize,
     /// The projects that were looked up since time last passed.
     projects: FxHashMap<WorkspaceChoice, Arc<Project>>,
     /// The one that was used last stands last.
@@ -45,15 +47,6 @@ impl Indexes {
 
     pub fn is_building(&self) -> bool {
         self.slots.iter().any(IndexSlot::is_building)
-    }
-
-    /// Whether any index has found changes on disk since the last call.
-    pub fn take_has_changed(&mut self) -> bool {
-        let mut has_changed = false;
-        for slot in &mut self.slots {
-            has_changed |= slot.take_has_changed();
-        }
-        has_changed
     }
 
     /// What is worth preparing for a request, given the ones that wait behind it.

@@ -57,14 +57,15 @@ mod topic;
 mod trace;
 mod usage;
 
+pub use crate::index::{Interrupted, Interrupter};
 pub use crate::sema::graph::{Direction, TraceOptions, Via};
 pub use cache::{CacheAction, CacheReport};
 pub use complete::Completion;
-pub use doctor::Report;
+pub use doctor::{Report, Setting};
 pub use engine::Engine;
 pub use hints::Hint;
 pub use input::Input;
-pub use lenses::{Lens, Progress};
+pub use lenses::{Lens, Tallies, Tally};
 pub use request::{Buffer, Op, Request};
 pub use response::{
     InInput, Location, MacroStep, Range, Related, Response, StubFile, Subject, TraceStep,

@@ -288,13 +288,10 @@ fn is_end_of_word(source: &Source, offset: u32) -> bool {
 
 fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> {
     let request = query.request;
-    if file.language == Some(Language::Mlir) {
-        if request.op == Op::Rename {
-            return Ok(Response::default());
-        }
-        if let Some(response) = mlir::in_document(query, file, offset)? {
-            return Ok(response);
-        }
+    if file.language == Some(Language::Mlir)
+        && let Some(response) = mlir::in_document(query, file, offset)?
+    {
+        return Ok(response);
     }
     if file.language == Some(Language::Cpp)
         && !matches!(request.op, Op::Trace | Op::Rename)
@@ -303,8 +300,8 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
         return Ok(local::answer(request, file, found));
     }
     let has_records = file.language.is_some_and(|language| language.is_in(Family::Records));
-    // What MLIR generates can be neither traced nor renamed, and a C++ tool may know better.
-    let wants_mlir = !matches!(request.op, Op::Trace | Op::Rename) || has_records;
+    // What MLIR generates cannot be traced.
+    let wants_mlir = request.op != Op::Trace || has_records;
     let may_be_linked = may_be_on_key(query, file, offset);
     if !(may_be_linked || (wants_mlir && mlir::may_be_on_name(file, offset))) {
         return Ok(Response::default());
@@ -340,9 +337,12 @@ fn at(query: &mut Query, file: &Open, offset: u32) -> Result<Response, Failure> 
     }
 
     sites.retain(|site| request.wants(site.key.kind));
-    // Python's own tools rename a kernel that is written in it.
+    // Python's own tools rename a kernel that is written in it, and those of C++ a class of MLIR that is no operation.
     if request.op == Op::Rename {
         sites.retain(|site| index.rules().of_kernels(&site.key.dialect).next().is_none());
+        sites.retain(|site| {
+            site.key.table() != Table::Mlir || site.key.kind == Kind::Operation || has_records
+        });
     }
     let is_native_use = request.op == Op::References && file.language == Some(Language::Cpp);
     let Some(first) = sites.first().cloned() else {

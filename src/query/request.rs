@@ -1,6 +1,7 @@
 //! What a front asks.
 
 use super::input::Input;
+use crate::index::Interrupter;
 use crate::model::{Failure, FailureCode, Kind};
 use crate::sema::graph::TraceOptions;
 use crate::source::{ColumnUnit, Language};
@@ -78,6 +79,8 @@ pub struct Request {
     pub names_enclosing: bool,
     /// If nothing is found, the nearest keys are looked for. That reads every file.
     pub suggests: bool,
+    /// Nobody waits for the answer, so the work is given up at this signal.
+    pub interrupter: Option<Interrupter>,
 }
 
 impl Request {

@@ -143,6 +143,9 @@ impl IndexSlot {
     /// fails, which only says that the snapshot could not be written.
     pub fn update(&mut self, policy: Policy, need: Need, files: &[Overlay]) -> Result<(), Failure> {
         let may_step_aside = policy.build == BuildTime::InBackground && need == Need::Candidates;
+        if let Some(index) = self.state.index() {
+            index.interrupter = None;
+        }
         self.advance(policy, need);
         self.catch_up(may_step_aside, files);
         let saved = self.save();

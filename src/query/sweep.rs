@@ -48,6 +48,23 @@ pub fn map_files<T: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Runs `visit` for each of some items, on all threads, each with a [`Sema`] of its own.
+pub fn map_with_sema<T: Sync>(index: &Index, items: &[T], visit: impl Fn(&Sema, &T) + Sync) {
+    const ITEMS_PER_BATCH: usize = 50;
+    let next = AtomicUsize::new(0);
+    on_each_thread(|| {
+        let mut sema = Sema::new(index);
+        let mut done = 0;
+        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+            visit(&sema, item);
+            done += 1;
+            if done % ITEMS_PER_BATCH == 0 {
+                sema.forget_python();
+            }
+        }
+    });
+}
+
 /// As [`map_files`], with the results end to end.
 pub fn for_each_file<T: Send>(
     index: &Index,

@@ -57,7 +57,7 @@ fn closed_dialects(records: &Records) -> FxHashSet<String> {
 
 /// Whether a file is broken, or includes one that its project generates. A missing file whose
 /// directory is missing too belongs to another project, such as MLIR itself.
-fn may_hide_records(library: &RecordFiles, source: SourceId) -> bool {
+pub fn may_hide_records(library: &RecordFiles, source: SourceId) -> bool {
     let module = library.source(source).module;
     let is_generated = |include: &Name| {
         let written = &module.names[include.id];

@@ -3,11 +3,12 @@
 
 use super::library::Spot;
 use crate::model::{Container, FileId, Key, Kind, Role, Site, Table};
+use crate::syntax::python::is_keyword;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
 /// A record that MLIR generates code from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declared {
     pub kind: Kind,
     /// Its key: `pix.blur`, `!pix.image`, `#pix.mode`, a dialect's name or a pass's flag. What IR has
@@ -35,11 +36,21 @@ impl Declared {
     }
 
     /// The name of the Python function that builds an operation: `load_tile` for `pix.load.tile`.
-    pub fn builder(&self) -> Option<String> {
+    pub fn python_builder(&self) -> Option<String> {
         let dialect = self.dialect.as_ref().filter(|_| self.kind == Kind::Operation)?;
         let short = self.name.strip_prefix(dialect)?.strip_prefix('.')?;
-        Some(short.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+        let name = short.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        Some(if is_reserved(&name) { format!("{name}_") } else { name })
     }
+}
+
+/// Whether the generator puts an underscore after a name, as in `yield_`: it is a keyword, or one that the
+/// generated code uses itself.
+#[rustfmt::skip]
+fn is_reserved(name: &str) -> bool {
+    is_keyword(name) || name.starts_with("_ods_") || name.ends_with("_ods") || matches!(name,
+        "callable" | "issubclass" | "type" | "attributes" | "create" | "context" | "ip" | "operands"
+        | "print" | "get_asm" | "loc" | "verify" | "regions" | "results" | "self" | "operation")
 }
 
 /// The positions of the declarations that have each name.
@@ -101,7 +112,7 @@ impl Declarations {
         let positions = self.by_builder.get_or_init(|| {
             let mut positions = ByName::default();
             for (position, declared) in self.all.iter().enumerate() {
-                if let Some(builder) = declared.builder() {
+                if let Some(builder) = declared.python_builder() {
                     positions.add(builder.trim_end_matches('_'), position);
                 }
             }

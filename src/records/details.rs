@@ -5,9 +5,10 @@ use super::declared::Declared;
 use super::evaluator::{Evaluator, Global};
 use super::library::{RecordFiles, SourceId, Spot};
 use super::statements::{Records, WantedRecords};
-use super::value::{DagArgument, Record, RecordOrigin, RecordValue};
+use super::value::{DagArgument, Record, RecordOrigin, RecordValue, Scope};
 use crate::model::FileId;
-use crate::model::tablegen::Namespace;
+use crate::model::tablegen::{Argument, Expr, Instance, Namespace};
+use crate::source::Span;
 use bumpalo::Bump;
 
 /// What a record says of itself.
@@ -28,6 +29,27 @@ pub struct RecordMember {
     pub spot: Option<Spot>,
 }
 
+/// `Option<"radius", "blur-radius", "int", …>`
+pub struct PassOption {
+    /// The name of its pass's record, and where that stands.
+    pub record: String,
+    pub pass: Spot,
+    /// The member of the pass's C++ class: `radius`.
+    pub variable: String,
+    pub flag: String,
+    /// Where the flag is written.
+    pub spot: Spot,
+}
+
+impl PassOption {
+    pub fn is_of(&self, pass: &Declared) -> bool {
+        self.pass == pass.spot && self.record == pass.record
+    }
+}
+
+/// The fields that name the members of an operation, a type or an attribute.
+pub const MEMBER_LISTS: [&str; 5] = ["arguments", "results", "regions", "successors", "parameters"];
+
 impl RecordFiles<'_> {
     /// For each file, where the class, the multiclass or the value is that it means by a name.
     pub fn meanings(
@@ -47,22 +69,53 @@ impl RecordFiles<'_> {
         if may_be_generated { find(WantedRecords::All) } else { plain }
     }
 
-    pub fn details(&self, declared: &Declared) -> Details {
+    /// What `read` makes of the record behind a declaration.
+    fn with_record<T: Default>(
+        &self,
+        declared: &Declared,
+        read: impl for<'a> FnOnce(&Evaluator<'a>, &'a Record<'a>) -> T,
+    ) -> T {
         let arena = Bump::new();
         let records = Records::new(self, &arena, WantedRecords::Deriving(&BASES));
-        let record = records.all.iter().find(|record| is_record_of(record, declared));
-        record.map(|record| records.evaluator.details(record)).unwrap_or_default()
+        match records.all.iter().find(|record| is_record_of(record, declared)) {
+            Some(record) => read(&records.evaluator, record),
+            None => T::default(),
+        }
+    }
+
+    pub fn details(&self, declared: &Declared) -> Details {
+        self.with_record(declared, |evaluator, record| evaluator.details(record))
     }
 
     /// All of a record that gets accessors.
     pub fn named_members(&self, declared: &Declared) -> Vec<RecordMember> {
+        self.with_record(declared, |evaluator, record| {
+            MEMBER_LISTS.iter().flat_map(|list| evaluator.dag_members(record, list)).collect()
+        })
+    }
+
+    /// The strings that a record gives to its classes, as `"blur"` in `def Blur : Pix_Op<"blur">`.
+    pub fn given_strings(&self, declared: &Declared) -> Vec<Spot> {
+        self.with_record(declared, |evaluator, record| {
+            let RecordOrigin::Def(def, scope) = record.origin else { return Vec::new() };
+            let given =
+                def.body.parents.iter().flat_map(|parent| evaluator.strings_of(parent, scope));
+            given.map(|(_, spot)| spot).collect()
+        })
+    }
+
+    /// The options of all passes.
+    pub fn pass_options(&self) -> Vec<PassOption> {
         let arena = Bump::new();
-        let records = Records::new(self, &arena, WantedRecords::Deriving(&BASES));
-        let Some(record) = records.all.iter().find(|record| is_record_of(record, declared)) else {
-            return Vec::new();
-        };
-        let lists = ["arguments", "results", "regions", "successors", "parameters"];
-        lists.into_iter().flat_map(|list| records.evaluator.dag_members(record, list)).collect()
+        let mut records = Records::new(self, &arena, WantedRecords::Deriving(&["PassBase"]));
+        let mut all = Vec::new();
+        for pass in records.candidates(&["PassBase"]) {
+            let options = records.evaluator.field(pass, "options").list().unwrap_or_default();
+            all.extend(
+                options.iter().filter_map(|it| records.evaluator.option(pass, it.record()?)),
+            );
+        }
+        all
     }
 
     /// The patterns that match an operation at their root: `def : Pat<(Pix_BlurOp $x), …>`.
@@ -85,7 +138,7 @@ fn is_record_of(record: &Record, declared: &Declared) -> bool {
 }
 
 impl<'a> Evaluator<'a> {
-    fn meaning(&self, from: SourceId, namespace: Namespace, name: &str) -> Option<Spot> {
+    pub fn meaning(&self, from: SourceId, namespace: Namespace, name: &str) -> Option<Spot> {
         let library = self.library;
         let class = || {
             let (class, scope) = self.classes.find(library, from, name)?;
@@ -122,6 +175,39 @@ impl<'a> Evaluator<'a> {
         lists.retain(|(_, members)| !members.is_empty());
         let summary = text("summary").map(|summary| summary.trim().to_owned());
         Details { summary, description: text("description"), lists }
+    }
+
+    /// The arguments that are plain strings, each with its place inside the quotes.
+    fn strings_of(&self, instance: &'a Instance, scope: Scope<'a>) -> Vec<(&'a str, Spot)> {
+        let mut strings = Vec::new();
+        for Argument { value, span, .. } in &instance.arguments {
+            let Expr::Text(text) = value else { continue };
+            let text = self.name(&scope, *text);
+            let inner = Span { start: span.start + 1, end: span.start + 1 + text.len() as u32 };
+            if inner.end + 1 == span.end {
+                strings.extend(self.library.spot(scope.source, inner).map(|spot| (text, spot)));
+            }
+        }
+        strings
+    }
+
+    fn option(&self, pass: &'a Record<'a>, option: &'a Record<'a>) -> Option<PassOption> {
+        let flag = self.text(option, "argument")?;
+        let mut spot = option.spot.or(pass.spot)?;
+        // The variable comes first, and may be spelled as the flag is.
+        if let RecordOrigin::Instance(instance, scope) = option.origin
+            && let Some((_, given)) =
+                self.strings_of(instance, scope).iter().take(2).rfind(|(text, _)| *text == flag)
+        {
+            spot = *given;
+        }
+        Some(PassOption {
+            record: pass.name.to_owned(),
+            pass: pass.spot?,
+            variable: self.text(option, "cppName")?.to_owned(),
+            flag: flag.to_owned(),
+            spot,
+        })
     }
 
     /// The `I32:$width` of `(ins I32:$width)`.

@@ -11,9 +11,9 @@ use super::value::{
     BoundVariable, DagArgument, Layer, Lazy, Record, RecordOrigin, RecordValue, Scope,
 };
 use crate::model::NameId;
-use crate::model::tablegen::{Body, Class, Expr, Field, Instance, Multiclass, Operator};
+use crate::model::tablegen::{Body, Class, Expr, Field, Instance, Multiclass, Namespace, Operator};
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{Cell, RefCell};
 
 /// The things of each name, in whichever file they are.
@@ -30,6 +30,17 @@ impl<'a, T: Copy> NameTable<'a, T> {
 
     pub fn find(&self, library: &RecordFiles, from: SourceId, name: &str) -> Option<T> {
         library.choose(from, self.0.borrow().get(name)?)
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.borrow().contains_key(name)
+    }
+
+    fn names_in(&self, sources: &FxHashSet<SourceId>) -> Vec<&'a str> {
+        let table = self.0.borrow();
+        let defined =
+            table.iter().filter(|(_, all)| all.iter().any(|(source, _)| sources.contains(source)));
+        defined.map(|(name, _)| *name).collect()
     }
 }
 
@@ -63,6 +74,24 @@ impl<'a> Evaluator<'a> {
 
     pub fn name(&self, scope: &Scope, name: NameId) -> &'a str {
         &self.library.source(scope.source).module.names[name]
+    }
+
+    /// Whether any file has something of this name. The last parents of a `defm` may be classes.
+    pub fn defines(&self, namespace: Namespace, name: &str) -> bool {
+        match namespace {
+            Namespace::Classes => self.classes.has(name),
+            Namespace::Multiclasses => self.multiclasses.has(name) || self.classes.has(name),
+            Namespace::Values => self.globals.has(name),
+        }
+    }
+
+    /// The names that some files define.
+    pub fn names_in(&self, namespace: Namespace, sources: &FxHashSet<SourceId>) -> Vec<&'a str> {
+        match namespace {
+            Namespace::Classes => self.classes.names_in(sources),
+            Namespace::Multiclasses => self.multiclasses.names_in(sources),
+            Namespace::Values => self.globals.names_in(sources),
+        }
     }
 
     pub fn bind(

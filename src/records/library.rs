@@ -39,7 +39,7 @@ pub(super) struct Included {
     /// With the file itself.
     pub sources: FxHashSet<SourceId>,
     /// One of them includes a file that is not in the workspace.
-    leaves_workspace: bool,
+    pub leaves_workspace: bool,
 }
 
 pub struct RecordFiles<'a> {

@@ -81,6 +81,7 @@ class PassBase<string flag> { string argument = flag; }
 class Pass<string flag> : PassBase<flag>;
 class InterfacePass<string flag> : PassBase<flag>;
 class Option<string variable, string flag, string valueType> {
+  string cppName = variable;
   string argument = flag;
   string type = valueType;
 }

@@ -132,7 +132,7 @@ fn missing_parameters_are_invalid_params() {
 
 fn linked_root(project: &Project) -> String {
     let link = project.home.join("link");
-    std::os::unix::fs::symlink(&project.root, &link).unwrap();
+    symlink::symlink_auto(&project.root, &link).unwrap();
     format!("file://{}", link.display())
 }
 
@@ -152,7 +152,7 @@ fn answers_go_back_through_the_clients_symbolic_link() {
     }
 
     // A link to one package says nothing of the directories beside it.
-    std::os::unix::fs::symlink(project.root.join("python"), project.home.join("python")).unwrap();
+    symlink::symlink_auto(project.root.join("python"), project.home.join("python")).unwrap();
     client.root = format!("file://{}", project.home.display());
     let real = format!("file://{}/src/circle.cc", project.root.display());
     assert_eq!(client.at("definition", CIRCLE, 8, 24)[0]["uri"], real);

@@ -147,3 +147,114 @@ fn an_option_in_a_command_leads_to_its_pass() {
         ));
     }
 }
+
+const PASS: &str = r#"
+    //- Passes.td
+    def Blur : Pass<"pix-blur"> {
+      let options = [Option<"blurRadius", "radius", "int", "1", "How far">];
+      //                                   ^
+    }"#;
+
+#[test]
+fn an_option_in_cpp_leads_to_its_record() {
+    for code in [
+        "struct P : impl::BlurBase<P> { void runOnOperation() { use(blur$0Radius); } };",
+        "struct P : impl::BlurBase<P> { void run(); }; void P::run() { use(this->blur$0Radius); }",
+        "void f() { BlurOptions options; options.blur$0Radius = 3; }",
+        "void f() { createBlur(BlurOptions{.other = g(1), .blur$0Radius = 3}); }",
+    ] {
+        check_definition(&format!("{PASS}\n    //- a.cpp\n    using namespace mlir;\n    {code}"));
+    }
+    let local = "struct P : impl::BlurBase<P> { void run(int blurRadius) { use(blur$0Radius); } };";
+    let project =
+        Project::new(&format!("{PASS}\n    //- a.cpp\n    using namespace mlir;\n    {local}"));
+    assert!(results(&project.at_cursor("definition")).is_empty());
+}
+
+#[test]
+fn an_option_leads_to_its_uses_in_cpp_and_in_commands() {
+    check_references(&format!(
+        r#"{PASS}
+    //- a.cpp
+    struct P : mlir::impl::BlurBase<P> {{ int f() {{ return blurRadius; }} }};
+    //                                                    ^
+    //- a.mlir
+    // RUN: pix-opt --pix-blur="rad$0ius=3" --other="radius=1" %s
+    //                          ^
+    // RUN: pix-opt --pass-pipeline='any(pix-blur{{radius=2}})' %s
+    //                                            ^"#
+    ));
+}
+
+#[test]
+fn check_warns_of_a_flag_that_is_nearly_a_known_one() {
+    let base = r#"//- Passes.td
+def Blur : Pass<"pix-blur"> { let options = [Option<"blurRadius", "radius", "int">]; }
+//- tool.cpp
+static PassPipelineRegistration<> all("pix-lower-all", "", build);
+static cl::opt<bool> flag("pix-blurs");"#;
+    let command = |flags: &str| format!("//- a.mlir\n// RUN: pix-opt {flags} %s | FileCheck %s");
+    check_findings(
+        base,
+        &[
+            (
+                &command("--pix-blru"),
+                "warning unknown-pass: nothing is seen to define the pass pix-blru; did you mean pix-blur?",
+            ),
+            (&command("--pass-pipeline='any(cse, pix-lowr-all)'"), "did you mean pix-lower-all?"),
+            (
+                &command("--pix-blur='raduis=1'"),
+                "warning unknown-pass-option: the pass pix-blur is not seen to have the option raduis",
+            ),
+            (&command("--pass-pipeline='any(pix-blur{radius=1 radiu=2})'"), "did you mean radius?"),
+            (
+                &command(
+                    "--pix-blur='radius=1 depth=2' --pix-lower-all --pix-blurs --canonicalize",
+                ),
+                "",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn check_reports_what_tablegen_does_not_define() {
+    let outside = r#"//- Pix.td
+include "mlir/IR/OpBase.td"
+def Pix_Dialect : Dialect { let name = "pix"; }
+class Pix_Op<string name> : Op<Pix_Dialect, name> { string colour = name; }
+def Picture : TypeDef<Pix_Dialect, "Picture">;
+foreach size = [8, 16] in def Pix_Tile#size;"#;
+    let operation = |body: &str| format!("def Pix_BlurOp : Pix_Op<\"blur\"> {{ {body} }}");
+    let with_format = |format: &str| {
+        operation(&format!(
+            "let arguments = (ins I32:$radius); let assemblyFormat = [{{ {format} }}];"
+        ))
+    };
+    check_findings(
+        outside,
+        &[
+            (
+                &operation("let arguments = (ins Pictur:$a);"),
+                "warning undefined-record: nothing is seen to define Pictur; did you mean Picture?",
+            ),
+            (&operation("let arguments = (ins Pix_Mask:$a);"), "warning undefined-record"),
+            (
+                &operation("let arguments = (ins AnyType:$a, Pix_Tile8:$b); let summary = colour;"),
+                "",
+            ),
+            (&with_format("$radius `$by` custom<A>(\"$_builder.f($x)\") attr-dict"), ""),
+            (
+                &with_format("$size attr-dict"),
+                "error undefined-format-variable: the format of Pix_BlurOp has $size",
+            ),
+            ("def Pix_AOp : Pix_Op<\"a\">, FromElsewhere { let assemblyFormat = \"$size\"; }", ""),
+        ],
+    );
+    let whole = "//- Base.td\nclass Dialect { string name; }\ndeftype Word = bits<8>;\n//- Pix.td\ninclude \"Base.td\"\n\
+                 def Pix_Dialect : Dialect { let name = \"pix\"; Word word; }";
+    check_findings(
+        whole,
+        &[("def A : Nowhere;", "error undefined-record: nothing defines Nowhere"), ("", "")],
+    );
+}

@@ -185,7 +185,7 @@ fn doctor_counts_what_has_no_use_and_what_is_not_read() {
 //- .gitignore
 out/"#,
     );
-    std::os::unix::fs::symlink(project.root.join("tank.c"), project.root.join("link.c")).unwrap();
+    symlink::symlink_auto(project.root.join("tank.c"), project.root.join("link.c")).unwrap();
     let report = project.run(&["doctor"]).json();
     assert_eq!((&report["dialects"]["tvm"], &report["unused"]["tvm"]), (&json!(4), &json!(3)));
     assert_eq!(report["unread"], json!({"metal": 1}));

@@ -115,3 +115,48 @@ fn locates_the_selection() {
     editor.press(&["x", " is"]).expect(&["fill_tiles", "src/raster.cu:4"]);
     editor.press(&[" io"]).expect(&["NOR", "raster.cu", " 4:"]);
 }
+
+#[test]
+fn a_c_function_is_listed_once_beside_clangd_and_found_without_it() {
+    let project = Project::new(
+        "//- ink.cc\nextern \"C\" int ink(int a) { return a; }\nint draw() { return ink(1); }\nint broken = ;",
+    );
+    let editor = helix(&project, "ink.cc:2:21", &LANGUAGES.replace("\n# ", "\n"));
+    // clangd's error shows that it has read the file.
+    editor.expect(&["NOR", "● 1"]).press(&["gd"]).expect(&["NOR", "ink.cc", " 1:16 "]);
+    drop(editor);
+
+    project.write("ink.cc", "extern \"C\" int ink(int a) { return a; }\nint draw() { return ink(1); }\nTVM_REGISTER_GLOBAL(\"k\");\nTVM_REGISTER_GLOBAL(\"k\");\n");
+    let alone = format!("{LANGUAGES}language-servers = [\"ffinav\"]\n");
+    let editor = helix(&project, "ink.cc:2:21", &alone);
+    editor.expect(&["NOR", "● "]).press(&["gd"]).expect(&["NOR", "ink.cc", " 1:16 "]);
+}
+
+#[test]
+fn the_python_server_gives_signature_help_from_stubs() {
+    let project = Project::new(
+        "//- kiln.cc\nvoid fire(int degrees) {}\nPYBIND11_MODULE(kiln, m) { m.def(\"fire\", &fire, py::arg(\"degrees\")); }\n\
+         //- use.py\nimport kiln\nunknown",
+    );
+    assert_eq!(project.run(&["stubs", "--in-place"]).status, 0);
+    let editor = helix(&project, "use.py", &LANGUAGES.replace("\n# ", "\n"));
+    editor.expect(&["NOR", "● 1"]).press(&["o", "kiln.fire("]).expect(&["degrees: int"]);
+}
+
+#[test]
+fn the_servers_roots_hold_after_a_jump_out_of_the_project() {
+    let project = Project::new("//- use.py\nget_global_func(\"first\")\nget_global_func(\"firs\")");
+    project.write("../native/.git/HEAD", "");
+    project.write(
+        "../native/a.cc",
+        "TVM_REGISTER_GLOBAL(\"first\");\nauto f = Registry::Get(\"second\");\n",
+    );
+    project.write("b.cc", "\n\nTVM_REGISTER_GLOBAL(\"second\");\n");
+    let languages = LANGUAGES.replace(
+        "args = [\"lsp\"]",
+        "args = [\"lsp\"]\nconfig = { roots = [\".\", \"../native\"] }",
+    ) + "language-servers = [\"ffinav\"]\n[[language]]\nname = \"python\"\nlanguage-servers = [\"ffinav\"]\n";
+    let editor = helix(&project, "use.py:1:19", &languages);
+    editor.expect(&["NOR", "● 1"]).press(&["gd"]).expect(&["NOR", "a.cc", " 1:22 "]);
+    editor.press(&["j", "glbb", "gd"]).expect(&["NOR", "b.cc", " 3:22 "]);
+}

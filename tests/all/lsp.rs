@@ -490,3 +490,21 @@ fn keeps_the_workspace_after_a_jump_into_an_installed_package() {
     assert!(found(json!({}), &["app/use.py"]));
     assert!(found(json!({"roots": ["env/site-packages/kiln", "native"]}), &[]));
 }
+
+#[test]
+fn lenses_are_refreshed_when_a_count_changes() {
+    let project = Project::new(
+        "//- a.cc\nPYBIND11_MODULE(kiln, m) { m.def(\"fire\", &fire); }\n//- use.py\nimport kiln",
+    );
+    let capabilities = json!({"workspace": {"codeLens": {"refreshSupport": true}}});
+    let (mut client, _) = Client::start(&project, json!({"capabilities": capabilities}));
+    client.open("a.cc", &project.read("a.cc"));
+    let mut expect = |title: &str, change: &dyn Fn(&mut Client)| {
+        assert_eq!(client.at("codeLens", "a.cc", 0, 0)[0]["command"]["title"], title);
+        change(&mut client);
+        client.wait(|message| message["method"] == "workspace/codeLens/refresh");
+    };
+    expect("0 Python uses", &|_| project.write("other.py", "import kiln\nkiln.fire()\n"));
+    expect("1 Python use", &|client| client.open("use.py", "import kiln\nkiln.fire()\n"));
+    assert_eq!(client.at("codeLens", "a.cc", 0, 0)[0]["command"]["title"], "2 Python uses");
+}

@@ -25,6 +25,7 @@ mod gpu;
 mod guesses;
 mod helix;
 mod helpers;
+#[cfg(unix)]
 mod hostile;
 mod jni;
 mod kernels;
@@ -47,10 +48,12 @@ mod python;
 mod records;
 mod registries;
 mod rename;
+mod rename_operation;
 mod runtime_names;
 mod search;
 mod signatures;
 mod sizes;
+#[cfg(unix)]
 mod snapshot;
 mod stubs;
 mod support;

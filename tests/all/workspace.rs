@@ -83,7 +83,7 @@ fn several_roots_are_one_workspace_and_the_own_one_ranks_first() {
         "3rdparty/a.cc:1:22".to_owned(),
         format!("{}/beside/a.cc:1:22", project.home.display()),
     ];
-    std::os::unix::fs::symlink(&project.root, project.home.join("link")).unwrap();
+    symlink::symlink_auto(&project.root, project.home.join("link")).unwrap();
     assert_eq!(
         project.places(
             &project.run(&["def", "--key", "k", "--root", "../link", "--root", "../beside"]).json()

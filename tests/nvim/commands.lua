@@ -182,6 +182,33 @@ function scenarios.reports_health()
   end)
 end
 
+function scenarios.health_does_not_wait_for_the_workspace()
+  local script = 'case "$*" in *--brief*) ;; *) until [ -e open ]; do sleep 0.05; done ;; esac; exec "%s" "$@"'
+  vim.fn.writefile({ "#!/bin/sh", script:format(vim.g.ffinav.binary) }, "slow")
+  vim.fn.setfperm("slow", "rwx------")
+  require("ffinav").setup({ binary = vim.fn.getcwd() .. "/slow" })
+  local function shows(pattern)
+    await(function()
+      return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, false), "\n"):find(pattern)
+    end)
+  end
+  press(":checkhealth ffinav<CR>")
+  shows("protocol 1.*reading the workspace")
+  vim.fn.writefile({}, "open")
+  shows("dialects: .*tvm")
+end
+
+function scenarios.keeps_the_workspace_after_a_jump_into_an_installed_package()
+  local package = vim.fn.getcwd() .. "/../venv/lib/site-packages/far"
+  vim.fn.mkdir(package, "p")
+  vim.fn.writefile({ 'register_func("far.run", run)', 'get_global_func("shapes.Area")' }, package .. "/__init__.py")
+  vim.fn.writefile({ 'roots = [".", "../venv/lib/site-packages/far"]' }, ".ffinav.toml")
+  press('Goget_global_func("far.run")<Esc>hhgd')
+  lands("__init__.py:1:16")
+  press("j$hhgd")
+  lands("circle.cc:11:22")
+end
+
 function scenarios.vims_own_keys_keep_their_order_and_count()
   press("12G$bgdcwother<Esc>")
   holds(vim.fn.getline(11):find("other") and not vim.fn.getline(12):find("other"))

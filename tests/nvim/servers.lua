@@ -81,6 +81,90 @@ function scenarios.merges_references_and_hover_with_ty()
   end)
 end
 
+function scenarios.drops_a_servers_bare_unknown()
+  attach(stub_server("--unknown"), 1)
+  press("12G$bK")
+  float_shows("Unknown")
+  local merged = require("ffinav.merge").hover
+  local has_merged = false
+  require("ffinav.merge").hover = function(response, answers)
+    has_merged = has_merged or #answers > 0
+    return merged(response, answers)
+  end
+  press(":fclose!<CR>9G0fAK")
+  await(function()
+    return has_merged
+  end)
+  float_shows("double Area")
+  holds(not support.float_text():find("Unknown"))
+end
+
+function scenarios.a_lens_follows_an_edit_elsewhere()
+  local refreshes = 0
+  vim.cmd.edit("src/circle.cc")
+  local buffer = vim.api.nvim_get_current_buf()
+  local config = {
+    name = "ffinav",
+    cmd = { vim.g.ffinav.binary, "lsp" },
+    root_dir = vim.fn.getcwd(),
+    capabilities = { workspace = { codeLens = { refreshSupport = true } } },
+    handlers = {
+      ["workspace/codeLens/refresh"] = function()
+        refreshes = refreshes + 1
+        return vim.NIL
+      end,
+    },
+  }
+  attach(config, 1)
+  local function title()
+    local params = { textDocument = vim.lsp.util.make_text_document_params(buffer) }
+    local _, answer = next(vim.lsp.buf_request_sync(buffer, "textDocument/codeLens", params, 20000))
+    return answer.result[1].command.title
+  end
+  holds(title() == "2 Python uses")
+  vim.cmd.split("python/shapes/circle.py")
+  attach(config, 1)
+  press("Go_ffi_api.Area(1)<Esc>")
+  await(function()
+    return refreshes > 0
+  end)
+  holds(title() == "3 Python uses")
+end
+
+function scenarios.findings_follow_the_disk_under_every_root()
+  vim.fn.mkdir("../other/.git", "p")
+  vim.fn.writefile({ 'PYBIND11_MODULE(kiln, m) { m.def("fire", &fire); }' }, "../other/kiln.cc")
+  vim.fn.writefile({ "import kiln", "kiln.cool()" }, "../other/use.py")
+  local config = { name = "ffinav", cmd = { vim.g.ffinav.binary, "lsp" }, root_dir = vim.fn.getcwd() }
+  vim.cmd.edit("../other/use.py")
+  local other = vim.api.nvim_get_current_buf()
+  attach(config, 1)
+  await(function()
+    return #vim.diagnostic.get(other) == 1
+  end)
+  vim.cmd.split("python/shapes/circle.py")
+  attach(config, 1)
+  vim.fn.writefile({ 'PYBIND11_MODULE(kiln, m) { m.def("cool", &cool); }' }, "../other/kiln.cc")
+  await(function()
+    return #vim.diagnostic.get(other) == 0
+  end)
+end
+
+function scenarios.renames_an_operation_through_the_server()
+  vim.fn.writefile({
+    'def Pix_Dialect : Dialect { let name = "pix"; }',
+    'def Pix_BlurOp : Op<Pix_Dialect, "blur">;',
+  }, "Pix.td")
+  vim.fn.writefile({ "%a = pix.blur" }, "a.mlir")
+  vim.cmd.edit("a.mlir")
+  attach({ name = "ffinav", cmd = { vim.g.ffinav.binary, "lsp" }, root_dir = vim.fn.getcwd() }, 1)
+  press("$:lua vim.lsp.buf.rename('soften')<CR>")
+  await(function()
+    return vim.fn.getline(1) == "%a = pix.soften"
+  end)
+  holds(vim.fn.getbufline("Pix.td", 2)[1] == 'def Pix_SoftenOp : Op<Pix_Dialect, "soften">;')
+end
+
 function scenarios.clangd_picks_the_overload()
   vim.fn.writefile({ "-xc++", "-D__device__=", "-D__global__=" }, "compile_flags.txt")
   vim.fn.writefile({

@@ -36,14 +36,21 @@ local function says(text)
   end)
 end
 
+local function float_text()
+  local lines = {}
+  for _, window in ipairs(vim.api.nvim_list_wins()) do
+    if vim.api.nvim_win_get_config(window).relative ~= "" then
+      vim.list_extend(lines, vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false))
+    end
+  end
+  return table.concat(lines)
+end
+
 --- Waits for a float that has all of the texts, in their order.
 local function float_shows(...)
   local pattern = table.concat(vim.tbl_map(vim.pesc, { ... }), ".*")
   await(function()
-    return vim.iter(vim.api.nvim_list_wins()):any(function(window)
-      local lines = vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false)
-      return vim.api.nvim_win_get_config(window).relative ~= "" and table.concat(lines):find(pattern) ~= nil
-    end)
+    return float_text():find(pattern)
   end)
 end
 
@@ -100,6 +107,7 @@ return {
   attach = attach,
   await = await,
   float_shows = float_shows,
+  float_text = float_text,
   holds = holds,
   lands = lands,
   lists = lists,

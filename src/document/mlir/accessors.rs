@@ -1,33 +1,61 @@
-//! The operation that a generated accessor is called on, as far as its function shows that.
+//! The record that a generated member belongs to, as far as its file shows that.
 //!
-//! `op.getRadius()` means the `$radius` of whichever record `op` is declared as.
+//! `op.getRadius()` means the `$radius` of whichever record `op` is declared as. In a class that derives from
+//! `BlurBase`, `radius` means an option of the pass `Blur`.
 
 use super::generated::{Generated, Reader, with_reader};
+use super::written::uses_mlir;
 use crate::model::Kind;
 use crate::records::Declarations;
 use crate::source::Span;
+use crate::syntax::cpp::{Locals, ScopeKind};
 
-/// A call that may be of an accessor, with the records that its object may be.
-pub struct AccessorCall<'d> {
+/// A word that may be an accessor or an option, with the records that its object may be.
+pub struct MemberUse<'d> {
     pub span: Span,
     pub objects: Vec<Generated<'d>>,
 }
 
-/// The calls among a file's words that are wanted.
-pub fn accessor_calls<'d>(
+/// The uses among a file's words that are wanted.
+pub fn member_uses<'d>(
     text: &str,
     all: &'d Declarations,
     is_wanted: impl Fn(Span) -> bool,
-) -> Vec<AccessorCall<'d>> {
+) -> Vec<MemberUse<'d>> {
     with_reader(text, all, |reader| {
         let code = &reader.unit.code;
-        let calls = (0..code.end()).filter(|at| {
-            code.word(*at).is_some() && code.is(at + 1, "(") && is_wanted(code.tokens[*at].span)
-        });
-        calls
-            .map(|at| AccessorCall { span: code.tokens[at].span, objects: reader.objects_of(at) })
-            .collect()
+        let locals = Locals::new(code, reader.outline);
+        let mut uses = Vec::new();
+        for at in (0..code.end())
+            .filter(|at| code.word(*at).is_some() && is_wanted(code.tokens[*at].span))
+        {
+            let objects = if code.is(at + 1, "(") {
+                reader.objects_of(at)
+            } else {
+                let classes = reader.option_holders(&locals, at).into_iter();
+                classes.flat_map(|class| reader.meanings(code, class, class)).collect()
+            };
+            uses.push(MemberUse { span: code.tokens[at].span, objects });
+        }
+        uses
     })
+}
+
+/// Whether a word can be an option of a pass, whatever records there are.
+pub fn may_be_option(text: &str, word: Span) -> bool {
+    if !(text.contains("Base<") || text.contains("Options")) || !uses_mlir(text) {
+        return false;
+    }
+    let holders = with_reader(text, &Declarations::default(), |reader| {
+        let code = &reader.unit.code;
+        match code.tokens.iter().position(|token| token.span == word) {
+            Some(at) if !code.is(at + 1, "(") => {
+                reader.option_holders(&Locals::new(code, reader.outline), at)
+            }
+            _ => Vec::new(),
+        }
+    });
+    !holders.is_empty()
 }
 
 impl<'d> Reader<'_, '_, 'd> {
@@ -48,6 +76,58 @@ impl<'d> Reader<'_, '_, 'd> {
             matches!(it.declared.kind, Kind::Operation | Kind::Type | Kind::Attribute)
         });
         found
+    }
+
+    /// The classes, such as `BlurBase` and `BlurOptions`, that the word at a token may be a member of.
+    fn option_holders(&self, locals: &Locals, at: usize) -> Vec<usize> {
+        let code = &self.unit.code;
+        let mut classes = match (code.before(at, 2), code.before(at, 1)) {
+            ("this", "->") => self.bases_around(at),
+            ("{" | ",", ".") => Vec::from_iter(self.initialised_class(at)),
+            (_, "." | "->") if !matches!(code.before(at, 3), "." | "->") => {
+                Vec::from_iter(self.class_of_variable(at.saturating_sub(2)))
+            }
+            (_, "." | "->" | "::") => Vec::new(),
+            _ if code.is(at + 1, "::") || locals.declaration(code, at).is_some() => Vec::new(),
+            _ => self.bases_around(at),
+        };
+        classes.retain(|class| {
+            code.text(*class).ends_with("Base") || code.text(*class).ends_with("Options")
+        });
+        classes
+    }
+
+    /// The bases of the class whose method has a token. The method may stand outside the class.
+    fn bases_around(&self, at: usize) -> Vec<usize> {
+        let code = &self.unit.code;
+        if self.outline.head_at(at).is_none_or(|head| at <= head.name) {
+            return Vec::new();
+        }
+        let mut scope = self.outline.scope_at(at);
+        if let Some(class) = self.own_class(at) {
+            let mut scopes = self.outline.scopes.iter();
+            scope = scopes
+                .find(|it| it.name.is_some_and(|name| code.is(name, code.text(class))))
+                .unwrap_or(scope);
+        }
+        if scope.kind == ScopeKind::Class { scope.bases.clone() } else { Vec::new() }
+    }
+
+    /// The `BlurOptions` of `BlurOptions{.radius = 1}` or `BlurOptions options = {.radius = 1}`, for the field at a token.
+    fn initialised_class(&self, field: usize) -> Option<usize> {
+        let code = &self.unit.code;
+        let mut open = field;
+        while !code.is(open, "{") {
+            if matches!(code.text(open), ")" | "]" | "}") {
+                open = code.partner(open);
+            }
+            open = open.checked_sub(1)?;
+        }
+        let last = open.checked_sub(if code.before(open, 1) == "=" { 2 } else { 1 })?;
+        [Some(last), last.checked_sub(1)]
+            .into_iter()
+            .flatten()
+            .find(|at| code.text(*at).ends_with("Options"))
     }
 
     /// The `BlurOp` of `BlurOp::fold(…) {…}`, for a token in that body.

@@ -174,7 +174,7 @@ impl<'a> Document<'a> {
 }
 
 /// `// RUN: not mlir-opt %s` and `// XFAIL:` expect the file to be refused.
-fn must_fail(text: &str) -> bool {
+pub fn must_fail(text: &str) -> bool {
     text.contains("RUN: not ") || text.contains("XFAIL:")
 }
 

@@ -4,10 +4,10 @@ use crate::source::{Span, word_around};
 use memchr::memmem;
 
 /// A line such as `// CHECK-NEXT: pix.blur`.
-pub struct Directive<'t> {
+struct Directive<'t> {
     /// The `CHECK`, which says to which run it belongs.
-    pub prefix: &'t str,
-    pub pattern: Span,
+    prefix: &'t str,
+    pattern: Span,
 }
 
 pub fn line_around(text: &str, offset: u32) -> Span {
@@ -16,10 +16,11 @@ pub fn line_around(text: &str, offset: u32) -> Span {
     Span::new(start, before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len()))
 }
 
-pub fn directive_in(text: &str, line: Span) -> Option<Directive<'_>> {
+fn directive_in(text: &str, line: Span) -> Option<Directive<'_>> {
     const SUFFIXES: [&str; 7] = ["-NEXT", "-SAME", "-DAG", "-NOT", "-LABEL", "-EMPTY", "-COUNT-"];
+    let comment = line.of(text).trim_start();
     let (name, pattern) =
-        line.of(text).trim_start().strip_prefix("//")?.trim_start().split_once(':')?;
+        comment.strip_prefix("//").or(comment.strip_prefix('#'))?.trim_start().split_once(':')?;
     let is_prefix = name.bytes().all(|it| matches!(it, b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'_'));
     let end = SUFFIXES.iter().find_map(|suffix| name.find(suffix));
     // `// TODO: …` is a comment, unless the test has made that a prefix.
@@ -29,6 +30,21 @@ pub fn directive_in(text: &str, line: Span) -> Option<Directive<'_>> {
         && (end.is_some() || name.starts_with("CHECK") || is_announced());
     let pattern = Span { start: line.end - pattern.len() as u32, end: line.end };
     is_directive.then(|| Directive { prefix: &name[..end.unwrap_or(name.len())], pattern })
+}
+
+/// What a line says that a tool must print: FileCheck's pattern, or the message in
+/// `// expected-error {{'pix.blur' op needs a radius}}`.
+pub fn pattern_in(text: &str, line: Span) -> Option<Span> {
+    if let Some(directive) = directive_in(text, line) {
+        return Some(directive.pattern);
+    }
+    let (_, expected) = line.of(text).split_once("// expected-")?;
+    let (_, message) = expected.split_once("{{")?;
+    Some(Span { start: line.end - message.len() as u32, end: line.end })
+}
+
+pub fn is_in_pattern(text: &str, offset: u32) -> bool {
+    pattern_in(text, line_around(text, offset)).is_some_and(|pattern| pattern.contains(offset))
 }
 
 /// A variable's name where it stands.

@@ -6,6 +6,7 @@
 //! in the text of any file.
 
 mod accessors;
+mod commands;
 mod document;
 mod file;
 mod filecheck;
@@ -14,9 +15,10 @@ mod hover;
 mod locations;
 mod written;
 
-pub use accessors::{AccessorCall, accessor_calls};
-pub use document::Document;
-pub use filecheck::{Variable, variable_at};
+pub use accessors::{MemberUse, may_be_option, member_uses};
+pub use commands::{GivenOption, option_at, options_given};
+pub use document::{Document, must_fail};
+pub use filecheck::{Variable, is_in_pattern, variable_at};
 pub use generated::{Generated, generated_at, generated_named, written_for};
 pub use locations::SourceLocation;
-pub use written::{WrittenName, candidates, option_at, uses_mlir};
+pub use written::{WrittenName, candidates, flags_given, uses_mlir};

@@ -1,7 +1,8 @@
 //! The names of passes, operations, types and attributes that stand in text: in `RUN:` lines, in
 //! strings, and after a `!` or a `#`.
 
-use super::filecheck::{directive_in, line_around};
+use super::commands::{command_in, commands};
+use super::filecheck::{line_around, pattern_in};
 use crate::model::Kind;
 use crate::source::{Language, Span, is_word_byte};
 use crate::syntax::mlir::{Lexeme, Tokens};
@@ -35,10 +36,8 @@ pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<Writte
     for line in lines {
         if let Some(command) = command_in(text, line) {
             in_command(text, command, &mut found);
-        } else if let Some(directive) =
-            directive_in(text, line).filter(|_| language == Language::Mlir)
-        {
-            in_pattern(text, directive.pattern, &mut found);
+        } else if let Some(pattern) = pattern_in(text, line) {
+            in_pattern(text, pattern, &mut found);
         } else if language == Language::Mlir {
             in_ir(text, line, &mut found, &mut strings);
         }
@@ -50,18 +49,20 @@ pub fn candidates(language: Language, text: &str, wanted: &[Span]) -> Vec<Writte
         strings.extend(literals.map(|(token, _)| token.inner_span()));
     }
     for string in strings.into_iter().filter(|string| touches(*string)) {
-        in_string(text, string, &mut found);
+        in_string(language, text, string, &mut found);
     }
     found.retain(|candidate| touches(candidate.span));
     found
 }
 
-/// What follows the `// RUN:` of a line, or the `// DEFINE:` of a part of such a command.
-fn command_in(text: &str, line: Span) -> Option<Span> {
-    let comment = line.of(text).trim_start();
-    let rest = comment.strip_prefix("//").or(comment.strip_prefix('#'))?.trim_start();
-    let command = ["RUN:", "DEFINE:", "REDEFINE:"].iter().find_map(|it| rest.strip_prefix(it))?;
-    Some(Span { start: line.end - command.len() as u32, end: line.end })
+/// The words in all commands of a file that may name a pass.
+pub fn flags_given(text: &str) -> Vec<WrittenName> {
+    let mut found = Vec::new();
+    for command in commands(text) {
+        in_command(text, command, &mut found);
+    }
+    found.retain(|name| name.kind == Kind::Pass);
+    found
 }
 
 /// A run of the characters of names, in a command or a pipeline.
@@ -71,6 +72,8 @@ struct Word<'t> {
     /// The text on both sides, without the white space next to the word.
     before: &'t str,
     after: &'t str,
+    starts_line: bool,
+    is_in_braces: bool,
 }
 
 impl Word<'_> {
@@ -89,6 +92,15 @@ impl Word<'_> {
         self.after.starts_with('(') && (self.text.contains('.') || self.text == "any")
     }
 
+    /// As in `%b = pix.blur %a`, or `pix.show %b` at the start of a line.
+    fn is_statement(&self) -> bool {
+        let line = self.before.rsplit('\n').next().unwrap_or_default().trim_start();
+        let has_results =
+            line.starts_with('%') && line.trim_end_matches(['"', '\\', ' ']).ends_with('=');
+        self.text.contains('.')
+            && (has_results || (self.starts_line && self.after.starts_with(['%', '@'])))
+    }
+
     /// Without the dashes of a flag.
     fn candidate(&self, kind: Kind, is_guess: bool) -> WrittenName {
         let name = self.text.trim_start_matches('-');
@@ -99,6 +111,12 @@ impl Word<'_> {
 
 /// The words of a stretch, but for those in braces, which are a pass's options.
 fn words(text: &str, stretch: Span) -> Vec<Word<'_>> {
+    let mut words = all_words(text, stretch);
+    words.retain(|word| !word.is_in_braces);
+    words
+}
+
+fn all_words(text: &str, stretch: Span) -> Vec<Word<'_>> {
     let written = stretch.of(text);
     let is_in_name = |byte: &u8| is_word_byte(*byte) || matches!(byte, b'-' | b'.');
     let mut words = Vec::new();
@@ -109,7 +127,9 @@ fn words(text: &str, stretch: Span) -> Vec<Word<'_>> {
         match byte {
             b'{' => braces += 1,
             b'}' => braces = braces.saturating_sub(1),
-            _ if end > at && braces == 0 => words.push(Word {
+            _ if end > at => words.push(Word {
+                starts_line: written[..at].trim_end_matches([' ', '\t']).ends_with('\n'),
+                is_in_braces: braces > 0,
                 text: &written[at..end],
                 span: Span::new(stretch.start as usize + at, stretch.start as usize + end),
                 before: written[..at].trim_end(),
@@ -145,7 +165,9 @@ fn in_command(text: &str, command: Span, found: &mut Vec<WrittenName>) {
 
 /// `%[[A:.+]] = pix.blur %{{.*}} : !pix.image`
 fn in_pattern(text: &str, pattern: Span, found: &mut Vec<WrittenName>) {
-    for word in words(text, pattern).into_iter().filter(|it| it.text.contains('.')) {
+    // In `{pix.hidden = 1}`, it is the name of an attribute.
+    let is_name = |word: &Word| word.text.contains('.') && !word.after.starts_with('=');
+    for word in all_words(text, pattern).into_iter().filter(is_name) {
         let with_sigil = Span { start: word.span.start - 1, ..word.span };
         let (kind, span) = match text.as_bytes()[with_sigil.start as usize] {
             b'!' => (Kind::Type, with_sigil),
@@ -157,41 +179,22 @@ fn in_pattern(text: &str, pattern: Span, found: &mut Vec<WrittenName>) {
     }
 }
 
-/// The option under a cursor in a command, with the pass that it is given to: `radius` in `--blur="radius=3"`
-/// or in `blur{radius=3}`.
-pub fn option_at(text: &str, offset: u32) -> Option<(&str, Span)> {
-    let command = command_in(text, line_around(text, offset)).filter(|it| it.contains(offset))?;
-    let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '_');
-    let before = text.get(command.start as usize..offset as usize)?.trim_end_matches(is_in_name);
-    let start = command.start as usize + before.len();
-    let end = text[start..].find(|it| !is_in_name(it)).map_or(text.len(), |length| start + length);
-    let listed =
-        before.rsplit_once('{').filter(|(_, options)| !options.contains('}')).map(|(pass, _)| pass);
-    let flagged = || {
-        let (pass, options) = before.rsplit_once(" -")?.1.split_once('=')?;
-        let is_open = options.is_empty()
-            || (options.starts_with(['"', '\'']) && !options[1..].contains(['"', '\'']));
-        is_open.then_some(pass)
-    };
-    let pass =
-        listed.or_else(flagged)?.rsplit(|it| !is_in_name(it)).next()?.trim_start_matches('-');
-    // After an `=` stands a value, unless it is the flag's own.
-    let is_value = before.ends_with('=') && !before[..before.len() - 1].ends_with(pass);
-    (end > start && !is_value).then(|| (pass, Span::new(start, end)))
-}
-
-/// `"builtin.module(blur, cse)"`, a piece of that, `"--blur"`, or `"pix.blur"`.
-fn in_string(text: &str, string: Span, found: &mut Vec<WrittenName>) {
+/// `"builtin.module(blur, cse)"`, a piece of that, `"--blur"`, `"pix.blur"`, or IR such as `"%b = pix.blur %a"`.
+fn in_string(language: Language, text: &str, string: Span, found: &mut Vec<WrittenName>) {
     let line = line_around(text, string.start);
     let lead = Span { start: line.start, end: string.start }.of(text);
     let mut is_pipeline = lead.contains("apply_registered_pass");
-    for word in words(text, string) {
+    for word in all_words(text, string) {
         let is_whole = word.span == string;
-        if word.is_anchor() {
+        if word.is_statement() {
+            found.push(word.candidate(Kind::Operation, false));
+        } else if word.is_in_braces {
+            continue;
+        } else if word.is_anchor() {
             is_pipeline = true;
             found.push(word.candidate(Kind::Operation, false));
         } else if is_whole && word.text.contains('.') {
-            found.push(word.candidate(Kind::Operation, true));
+            found.push(word.candidate(Kind::Operation, language != Language::Mlir));
         } else if word.is_listed() || word.text.starts_with('-') {
             found.push(word.candidate(Kind::Pass, !is_pipeline));
         }

@@ -9,13 +9,14 @@
 //! - Parameters disagree: `calls`, `stubs`, `operators`, `tables`, `bindings`, `ctypes` and `structures`.
 //! - `jni`, `listed`, `duplicates` and `unused`.
 //!
-//! `kernels` and `launches` check device code, and `silence` and `baseline` drop what the user does not want to hear.
+//! `kernels` and `launches` check device code, and `dialects` MLIR and TableGen. `silence` and `baseline` drop what the user does not want to hear.
 
 mod baseline;
 mod bindings;
 mod border;
 mod calls;
 mod ctypes;
+mod dialects;
 mod duplicates;
 mod fault;
 mod gaps;

@@ -1,28 +1,23 @@
 //! Choosing the files to check, and gathering their findings.
 
 use super::baseline::Baseline;
-use super::border;
 use super::fault::{Fault, Note};
 use super::silence::is_silenced;
+use super::{border, dialects};
 use crate::catalog::Catalog;
 use crate::document::Severity;
 use crate::index::{CheckCache, Index};
-use crate::model::{Failure, FileId, Key, Kind, Role, Table};
+use crate::model::{Failure, FileId};
 use crate::query::context::Query;
-use crate::query::locations::{location_in, point, site_location};
-use crate::query::mlir::KnownDialects;
+use crate::query::defines;
+use crate::query::locations::{point, site_location};
 use crate::query::open::{Open, open};
 use crate::query::request::Request;
 use crate::query::response::{Location, Related, Response};
-use crate::query::{defines, mlir};
 use crate::source::Language;
 use crate::workspace::paths;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use std::path::Path;
-
-/// How much of the text under an MLIR finding stands as its key.
-const MLIR_KEY_BYTES: usize = 80;
 
 /// What a request asks to have checked.
 #[derive(Default)]
@@ -112,22 +107,21 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
         let cache =
             snapshot.as_ref().map_or_else(|| CheckCache::none(index), |it| it.check_cache(index));
         results.extend(linked_findings(index, &cache, request, &files));
-        documents.extend(indexed_mlir_findings(index, request, &files));
+        results.extend(dialects::in_records(index, request, &files));
+        documents = dialects::documents_among(index, &files);
         if let Some(snapshot) = snapshot
             && let Err(failure) = snapshot.save_check_cache(cache, &index.project.workspace)
         {
             query.warnings.push(failure.message);
         }
     }
-    if !selection.documents.is_empty() {
-        let known = KnownDialects::new(query.index());
-        let named = selection.documents.iter();
-        documents.extend(named.map(|file| mlir_findings(request, file, &known)));
-    }
-    for checked in documents {
-        match checked {
-            Ok(found) => results.extend(found),
-            Err(failure) => query.warnings.push(failure.message),
+    documents.extend(selection.documents);
+    if !documents.is_empty() {
+        for checked in dialects::in_documents(query.index(), request, &documents) {
+            match checked {
+                Ok(found) => results.extend(found),
+                Err(failure) => query.warnings.push(failure.message),
+            }
         }
     }
     results.retain(|result| !is_silenced(&query.project.workspace, result));
@@ -154,38 +148,6 @@ fn is_same_finding(a: &Location, b: &Location) -> bool {
         && message(a) == message(b)
         && code(a).as_deref() == Some("signature-mismatch");
     a.path == b.path && a.key == b.key && code(a) == code(b) && (a.span == b.span || is_repeated)
-}
-
-/// The findings in an MLIR file, or why it cannot be read.
-type Checked = Result<Vec<Location>, Failure>;
-
-fn mlir_findings(request: &Request, file: &Open, known: &KnownDialects) -> Checked {
-    let mut results = Vec::new();
-    let document = mlir::read(file, None)?;
-    for (span, finding) in [document.findings(), known.findings(&document)].concat() {
-        let text = span.of(&file.source.text);
-        let name = &text[..text.floor_char_boundary(MLIR_KEY_BYTES)];
-        let key = Key::new(name, Kind::Operation, Table::Mlir, "mlir");
-        let location = location_in(request, file, span, key, Role::Reference);
-        results.push(Location { finding: Some(finding), ..location });
-    }
-    Ok(results)
-}
-
-/// Checks the MLIR files among `files`.
-fn indexed_mlir_findings(index: &Index, request: &Request, files: &[FileId]) -> Vec<Checked> {
-    let mut files = files.to_vec();
-    files.retain(|file| index.language(*file) == Language::Mlir);
-    if files.is_empty() {
-        return Vec::new();
-    }
-    let known = KnownDialects::new(index);
-    let findings = |&file: &FileId| {
-        let path = index.tree().path(file);
-        let file = Open { path, source: index.text(file), language: Some(Language::Mlir) };
-        mlir_findings(request, &file, &known)
-    };
-    files.par_iter().map(findings).collect()
 }
 
 /// The findings in `files` that take the rest of the workspace to see.

@@ -1,18 +1,21 @@
-//! From `op.getSourceImage()` to the `$source_image` of its record, and back.
+//! From `op.getSourceImage()` to the `$source_image` of its record, and back. The same for a pass's options.
 
+use super::records::body_after;
 use crate::catalog::Catalog;
-use crate::document::mlir::{AccessorCall, accessor_calls};
+use crate::document::mlir::{GivenOption, MemberUse, member_uses, option_at, options_given};
 use crate::index::Index;
 use crate::model::{Certainty, FileId, Key, Kind, Role, Site};
-use crate::records::Declared;
+use crate::records::{Declared, RecordMember, Spot};
 use crate::sema::Sema;
 use crate::source::{Family, Language, Span, contains_word, word_around};
 
-/// An operand, an attribute, a result, a region or a parameter of a record.
+/// An operand, an attribute, a result, a region or a parameter of a record, or an option of a pass.
 struct Member<'d> {
     owner: &'d Declared,
     name: String,
-    /// Where its `$name` stands, which may be in a base class.
+    /// Its accessors, or an option's variable.
+    cpp_names: Vec<String>,
+    /// Where its `$name` or its flag stands, which may be in a base class.
     definition: Site,
 }
 
@@ -38,30 +41,60 @@ fn accessors(name: &str) -> Vec<String> {
     forms.map(|(start, end)| [start, &camel, end].concat()).into()
 }
 
+impl<'d> Member<'d> {
+    fn new(owner: &'d Declared, name: String, cpp_names: Vec<String>, spot: Spot) -> Member<'d> {
+        let kind = if owner.kind == Kind::Pass { Kind::Config } else { Kind::Field };
+        let key = Key { name: format!("{}.{name}", owner.name), kind, ..owner.key() };
+        Member {
+            owner,
+            name,
+            cpp_names,
+            definition: Site::new(key, Role::Definition, spot.file, spot.span),
+        }
+    }
+}
+
 fn members<'d>(index: &Index, owner: &'d Declared) -> Vec<Member<'d>> {
     let mut all = Vec::new();
-    for member in index.library().named_members(owner) {
-        let Some(spot) = member.spot else { continue };
-        let key = Key {
-            name: format!("{}.{}", owner.name, member.name),
-            kind: Kind::Field,
-            ..owner.key()
-        };
-        all.push(Member {
-            owner,
-            name: member.name,
-            definition: Site::new(key, Role::Definition, spot.file, spot.span),
-        });
+    if owner.kind == Kind::Pass {
+        for option in index.library().pass_options().into_iter().filter(|it| it.is_of(owner)) {
+            all.push(Member::new(owner, option.flag, vec![option.variable], option.spot));
+        }
+    } else {
+        for RecordMember { name, spot, .. } in index.library().named_members(owner) {
+            let accessors = accessors(&name);
+            all.extend(spot.map(|spot| Member::new(owner, name, accessors, spot)));
+        }
     }
     all
 }
 
+/// The option that a command gives to a pass.
+fn options_named<'d>(index: &'d Index, text: &str, given: &GivenOption) -> Vec<Member<'d>> {
+    let passes =
+        index.declarations_of(Kind::Pass).named(given.pass).filter(|it| it.kind == Kind::Pass);
+    passes
+        .flat_map(|pass| members(index, pass))
+        .filter(|it| it.name == given.span.of(text))
+        .collect()
+}
+
+/// The option whose flag is written at an offset of a `.td` file.
+fn options_defined_at(index: &Index, file: FileId, offset: u32) -> Vec<Member<'_>> {
+    let mut found = Vec::new();
+    for option in index.library().pass_options() {
+        if option.spot.file == file && option.spot.span.contains(offset) {
+            let pass = index.declarations().at(option.pass).find(|it| option.is_of(it));
+            found.extend(
+                pass.map(|pass| Member::new(pass, option.flag, vec![option.variable], option.spot)),
+            );
+        }
+    }
+    found
+}
+
 /// The records that a call is made on, each with how sure that is. Of several programs, the nearest is meant.
-fn objects<'d>(
-    sema: &Sema,
-    file: FileId,
-    call: &AccessorCall<'d>,
-) -> Vec<(&'d Declared, Certainty)> {
+fn objects<'d>(sema: &Sema, file: FileId, call: &MemberUse<'d>) -> Vec<(&'d Declared, Certainty)> {
     let nearest = sema.cpp.nearest(file, call.objects.iter().collect(), |it| it.declared.spot.file);
     nearest.into_iter().map(|it| (it.declared, Certainty::guessed_if(it.is_guess))).collect()
 }
@@ -77,22 +110,17 @@ fn members_at<'d>(index: &'d Index, sema: &Sema, file: FileId, word: Span) -> Ve
         let before =
             index.declarations().in_file(file).filter(|it| it.spot.span.start < word.start);
         let Some(owner) = before.max_by_key(|it| it.spot.span.start) else { return found };
-        let between = &source.text[owner.spot.span.end as usize..word.start as usize];
-        if !["\ndef ", "\ndefm ", "\nclass ", "\nmulticlass "]
-            .iter()
-            .any(|start| between.contains(start))
-        {
+        if body_after(&source.text, owner.spot.span).covers(word) {
             found.extend(members(index, owner).into_iter().filter(|it| it.name == name));
         }
-    } else if index.language(file) == Language::Cpp
-        && ["get", "set", "remove"].iter().any(|it| name.starts_with(it))
-        && !index.declarations().all().is_empty()
-    {
-        for call in accessor_calls(&source.text, index.declarations(), |span| span == word) {
+    } else if index.language(file).is_in(Family::Records) {
+        found = options_defined_at(index, file, word.start);
+    } else if index.language(file) == Language::Cpp && !index.declarations().all().is_empty() {
+        for call in member_uses(&source.text, index.declarations(), |span| span == word) {
             for (owner, certainty) in objects(sema, file, &call) {
                 let meant = members(index, owner)
                     .into_iter()
-                    .filter(|it| accessors(&it.name).iter().any(|it| it == name));
+                    .filter(|it| it.cpp_names.iter().any(|it| it == name));
                 found.extend(
                     meant.map(|it| Member { definition: it.definition.at_most(certainty), ..it }),
                 );
@@ -103,13 +131,13 @@ fn members_at<'d>(index: &'d Index, sema: &Sema, file: FileId, word: Span) -> Ve
 }
 
 fn uses(index: &Index, sema: &Sema, member: &Member) -> Vec<Site> {
-    let names = accessors(&member.name);
+    let names = &member.cpp_names;
     let declarations = index.declarations();
     let read = |file: FileId, text: &str| {
         names.iter().find(|name| contains_word(text.as_bytes(), name))?;
         Some((
             file,
-            accessor_calls(text, declarations, |span| names.iter().any(|it| it == span.of(text))),
+            member_uses(text, declarations, |span| names.iter().any(|it| it == span.of(text))),
         ))
     };
     let mut sites = Vec::new();
@@ -119,12 +147,30 @@ fn uses(index: &Index, sema: &Sema, member: &Member) -> Vec<Site> {
         for call in calls {
             let on_owner = objects(sema, file, &call)
                 .into_iter()
-                .find(|(it, _)| std::ptr::eq(*it, member.owner));
+                .find(|(it, _)| it.spot == member.owner.spot && it.record == member.owner.record);
             let site = Site::new(member.definition.key.clone(), Role::Reference, file, call.span);
             sites.extend(on_owner.map(|(_, certainty)| site.at_most(certainty)));
         }
     }
+    if member.owner.kind == Kind::Pass {
+        sites.extend(uses_in_commands(index, member));
+    }
     sites
+}
+
+fn uses_in_commands(index: &Index, option: &Member) -> Vec<Site> {
+    let read = |file: FileId, text: &str| {
+        if !contains_word(text.as_bytes(), &option.owner.name) {
+            return None;
+        }
+        let mut given = options_given(text);
+        given.retain(|it| it.pass == option.owner.name && it.span.of(text) == option.name);
+        let site = |it: &GivenOption| {
+            Site::new(option.definition.key.clone(), Role::Reference, file, it.span)
+        };
+        Some(given.iter().map(site).collect::<Vec<Site>>())
+    };
+    index.each_text("options", |it| index.language(it) == Language::Mlir, read).concat()
 }
 
 /// The definitions of the member under a cursor and, if it `wants_uses`, the calls of its accessors.
@@ -140,8 +186,12 @@ pub fn sites_at(
     let offset =
         offset as usize + usize::from(source.text.as_bytes().get(offset as usize) == Some(&b'$'));
     let word = word_around(source.text.as_bytes(), offset);
+    let (word, members) = match option_at(&source.text, offset as u32) {
+        Some(given) => (given.span, options_named(index, &source.text, &given)),
+        None => (word, members_at(index, sema, file, word)),
+    };
     let mut sites = Vec::new();
-    for member in members_at(index, sema, file, word) {
+    for member in members {
         sites.push(member.definition.clone());
         if wants_uses {
             sites.extend(uses(index, sema, &member));

@@ -1,8 +1,7 @@
-//! The names in an `.mlir` file that are no record's: a type or an attribute that is a class in C++, the name of a
-//! dialect's attribute that is a string constant, and an option of a pass.
+//! The names in an `.mlir` file that are no record's: a type or an attribute that is a class in C++, and the name of a
+//! dialect's attribute that is a string constant.
 
-use crate::catalog::Catalog;
-use crate::document::mlir::{candidates, option_at};
+use crate::document::mlir::candidates;
 use crate::index::Index;
 use crate::model::{Certainty, FileId, Key, Kind, Role, Site, Table};
 use crate::source::{Language, Span, find_word, is_word_byte, word_around};
@@ -69,36 +68,11 @@ fn attribute_name_at(text: &str, offset: usize) -> Option<Span> {
 }
 
 pub fn may_be_on_one(text: &str, offset: u32) -> bool {
-    attribute_name_at(text, offset as usize).is_some() || option_at(text, offset).is_some()
-}
-
-/// Where the records of a pass have an option: `Option<"radius", "blur-radius", "int", …>`.
-fn options(index: &Index, pass: &str, option: &str) -> Vec<Site> {
-    let mut sites = Vec::new();
-    for declared in index.declarations_of(Kind::Pass).named(pass).filter(|it| it.kind == Kind::Pass)
-    {
-        let lists = index.library().details(declared).lists;
-        let has_it = lists.iter().any(|(list, members)| {
-            *list == "options" && members.iter().any(|it| it.name == option)
-        });
-        let source = index.source(declared.spot.file);
-        let after = declared.spot.span.end as usize;
-        let body = source.text[after..].split("\ndef ").next().unwrap_or_default();
-        // An option that a base class gives stands elsewhere.
-        let span = body.find(&format!("\"{option}\"")).map_or(declared.spot.span, |at| {
-            Span::new(after + at + 1, after + at + 1 + option.len())
-        });
-        let key = Key { name: format!("{pass}.{option}"), kind: Kind::Config, ..declared.key() };
-        sites.extend(has_it.then(|| Site::new(key, Role::Definition, declared.spot.file, span)));
-    }
-    sites
+    attribute_name_at(text, offset as usize).is_some()
 }
 
 /// The name under a cursor in an `.mlir` file, and its definitions.
 pub fn sites_at(index: &Index, text: &str, offset: u32) -> (Span, Vec<Site>) {
-    if let Some((pass, option)) = option_at(text, offset) {
-        return (option, options(index, pass, option.of(text)));
-    }
     let written = candidates(Language::Mlir, text, &[Span { start: offset, end: offset + 1 }]);
     if let Some(name) = written.iter().find(|it| matches!(it.kind, Kind::Type | Kind::Attribute)) {
         return (

@@ -5,13 +5,17 @@ use super::describe::with_record;
 use super::uses::{declared_first, uses};
 use crate::catalog::Catalog;
 use crate::document::mlir::{Document, SourceLocation, Variable, variable_at};
+use crate::index::Index;
 use crate::model::{Failure, FailureCode, Key, Kind, Role, Site, Table};
 use crate::query::context::Query;
 use crate::query::local;
 use crate::query::locations::{location_in, locations};
 use crate::query::open::{Open, open};
+use crate::query::rename::rename;
 use crate::query::request::{Op, Request};
 use crate::query::response::{Location, Range, Response, Subject};
+use crate::query::topic::Topic;
+use crate::records::Declared;
 use crate::sema::Sema;
 use crate::source::{ColumnUnit, Position, Span, word_around};
 use crate::syntax::mlir::Focus;
@@ -41,6 +45,13 @@ pub fn in_document(
     offset: u32,
 ) -> Result<Option<Response>, Failure> {
     let request = query.request;
+    // An editor's own means rename what never leaves a file.
+    if request.op == Op::Rename {
+        let document = read_for(request, file, offset)?;
+        return Ok(document
+            .operation_at(offset)
+            .map(|number| on_operation(query, file, &document, number)));
+    }
     if let Some(variable) = variable_at(&file.source.text, offset) {
         return Ok(Some(on_variable(request, file, variable)));
     }
@@ -105,6 +116,13 @@ fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: 
             response.hover = response.hover.map(|hover| with_record(index, &key, hover));
             return response;
         }
+        Op::Rename => {
+            let topics = Vec::from_iter(nearest_topic(index, file, &key));
+            return Response {
+                subject: response.subject,
+                ..rename(index, &sema, request, &topics)
+            };
+        }
         // The uses of its results stay first.
         Op::References if sema.exports.is_defined(&key) => {
             [sema.resolver.references(&key, None), uses(index, &sema, &key)].concat()
@@ -118,6 +136,14 @@ fn on_operation(query: &mut Query, file: &Open, document: &Document, operation: 
     };
     response.results.extend(locations(index, request, sites));
     response
+}
+
+/// The record of an operation that is nearest to a file. Several programs in a workspace may have the name.
+fn nearest_topic(index: &Index, file: &Open, key: &Key) -> Option<Topic> {
+    let closeness =
+        |declared: &&Declared| paths::closeness(&index.tree().path(declared.spot.file), &file.path);
+    let nearest = index.declarations().of_key(key).into_iter().max_by_key(closeness)?;
+    Some(Topic { key: nearest.key(), site: None })
 }
 
 /// The place that a `loc("kernel.py":3:5)` names, if its file exists and is long enough. A relative

@@ -19,11 +19,14 @@ pub fn on_part(
     offset: u32,
 ) -> Option<Response> {
     let source = index.source(file);
-    let (span, mut sites) = match (request.op, index.language(file)) {
-        (Op::Trace | Op::Rename, _) | (Op::References, Language::Mlir) => return None,
-        (_, Language::Mlir) => by_hand::sites_at(index, &source.text, offset),
-        (op, _) => accessors::sites_at(index, sema, file, offset, op == Op::References),
-    };
+    if matches!(request.op, Op::Trace | Op::Rename) {
+        return None;
+    }
+    let wants_uses = request.op == Op::References;
+    let (mut span, mut sites) = accessors::sites_at(index, sema, file, offset, wants_uses);
+    if sites.is_empty() && !wants_uses && index.language(file) == Language::Mlir {
+        (span, sites) = by_hand::sites_at(index, &source.text, offset);
+    }
     sites.retain(|site| request.wants(site.key.kind));
     let first = sites.first()?;
     let subject = Subject {

@@ -66,6 +66,18 @@ pub fn name_at(index: &Index, file: FileId, offset: u32) -> Option<RecordName> {
     Some(RecordName { text, namespace, spot: Spot { file, span: mention.name.span }, meant })
 }
 
+/// The text from a record's name to the next statement that starts a line.
+pub fn body_after(text: &str, name: Span) -> Span {
+    let rest = &text[name.end as usize..];
+    let starts_statement = |(at, _): &(usize, &str)| {
+        ["def ", "defm ", "class ", "multiclass "]
+            .iter()
+            .any(|word| rest[at + 1..].starts_with(word))
+    };
+    let length = rest.match_indices("\n").find(starts_statement).map_or(rest.len(), |(at, _)| at);
+    Span { start: name.end, end: name.end + length as u32 }
+}
+
 fn spans_named(module: &Module, namespace: Namespace, name: &str) -> Vec<Span> {
     let id = module.names.find(name);
     let all = module.mentions.iter();

@@ -3,7 +3,9 @@
 use super::by_hand::may_be_on_one;
 use super::records::name_at;
 use crate::catalog::Catalog;
-use crate::document::mlir::{Generated, WrittenName, candidates, generated_at, uses_mlir};
+use crate::document::mlir::{
+    Generated, WrittenName, candidates, generated_at, may_be_option, option_at, uses_mlir,
+};
 use crate::index::Index;
 use crate::model::{Certainty, FileId, Key, Role, Site, Table};
 use crate::query::open::Open;
@@ -21,12 +23,17 @@ fn candidates_at(file: &Open, offset: u32) -> Vec<WrittenName> {
 /// Whether a cursor can be on such a key, judged from its own file.
 pub fn may_be_on_name(file: &Open, offset: u32) -> bool {
     let text = &file.source.text;
-    let word = word_around(text.as_bytes(), offset as usize).of(text);
+    let span = word_around(text.as_bytes(), offset as usize);
+    let word = span.of(text);
     let may_be_generated = file.language == Some(Language::Cpp)
         && word.contains(char::is_uppercase)
         && (word.ends_with("Op") || word.starts_with("GEN_PASS_") || uses_mlir(text));
-    let may_be_part = file.language == Some(Language::Mlir) && may_be_on_one(text, offset);
-    may_be_generated || may_be_part || !candidates_at(file, offset).is_empty()
+    let may_be_part = || match file.language {
+        Some(Language::Mlir) => may_be_on_one(text, offset) || option_at(text, offset).is_some(),
+        Some(Language::Cpp) => may_be_option(text, span),
+        _ => false,
+    };
+    may_be_generated || may_be_part() || !candidates_at(file, offset).is_empty()
 }
 
 /// The sites of some names in a C++ file. Where several programs have a name, the nearest is meant.

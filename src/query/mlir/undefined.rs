@@ -1,13 +1,16 @@
-//! `undefined-operation`: a name that a dialect of the workspace does not have.
+//! `undefined-operation`: a name in IR that its dialect does not have. `undefined-record` and
+//! `undefined-format-variable`: a name in TableGen that nothing defines.
 
 use super::code::hand_written_operations;
+use super::records::body_after;
 use crate::catalog::Catalog;
 use crate::document::mlir::Document;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
-use crate::model::{FileId, Kind};
+use crate::model::{FileId, Key, Kind, Role, Site, Table};
 use crate::query::suggest;
-use crate::source::{Language, Span, contains_word};
+use crate::records::{UndefinedName, UndefinedUse};
+use crate::source::{Language, Span, contains_word, find_word};
 use rustc_hash::FxHashSet;
 use std::sync::OnceLock;
 
@@ -78,4 +81,51 @@ fn tolerant_dialects(index: &Index) -> Vec<String> {
         Some(written.map(|it| it.name.clone()).collect::<Vec<String>>())
     };
     index.each_text("dialects", |file| index.language(file) == Language::Cpp, read).concat()
+}
+
+/// Where the record whose name is at `record` has a `$name` in its own format.
+fn format_variable(text: &str, record: Span, name: &str) -> Option<Span> {
+    let body = body_after(text, record);
+    let format = body.start as usize + body.of(text).find("assemblyFormat")?;
+    let rest = &text[format..body.end as usize];
+    let at = find_word(rest.as_bytes(), name).find(|at| rest[..*at].ends_with('$'))?;
+    Some(Span::new(format + at, format + at + name.len()))
+}
+
+/// The findings in some `.td` files.
+pub fn record_findings(index: &Index, files: &[FileId]) -> Vec<(Site, Finding)> {
+    let mut findings = Vec::new();
+    for undefined in index.library().undefined_names(files, index.declarations()) {
+        let UndefinedName { name, used_as, spot, is_sure, meant } = undefined;
+        let text = &index.source(spot.file).text;
+        // A test of TableGen itself may be wrong on purpose, or be rewritten before it is run.
+        if text.contains("// RUN:") {
+            continue;
+        }
+        let (code, span, mut message) = match used_as {
+            UndefinedUse::Mention if is_sure => {
+                ("undefined-record", spot.span, format!("nothing defines {name}"))
+            }
+            UndefinedUse::Mention => {
+                ("undefined-record", spot.span, format!("nothing is seen to define {name}"))
+            }
+            UndefinedUse::Format => (
+                "undefined-format-variable",
+                format_variable(text, spot.span, &name).unwrap_or(spot.span),
+                format!(
+                    "the format of {} has ${name}, which is none of its members",
+                    spot.span.of(text)
+                ),
+            ),
+        };
+        if let Some(meant) = &meant {
+            message = format!("{message}; did you mean {meant}?");
+        }
+        let severity = if is_sure { Severity::Error } else { Severity::Warning };
+        let finding =
+            Finding { suggestions: Vec::from_iter(meant), ..Finding::new(severity, code, message) };
+        let key = Key::new(name, Kind::Record, Table::Mlir, Key::MLIR);
+        findings.push((Site::new(key, Role::Reference, spot.file, span), finding));
+    }
+    findings
 }

@@ -1,5 +1,7 @@
 //! Why a key cannot get a new name.
 
+use super::edits::Editor;
+use super::respelling::is_operation;
 use super::texts::Mentioning;
 use super::variables::{global_use, variables};
 use crate::catalog::Catalog;
@@ -24,8 +26,6 @@ pub fn check_name(request: &Request) -> Result<(), Failure> {
         "a name has ASCII letters, digits and `_`, and starts with no digit"
     } else if name.len() > limits::KEY_BYTES {
         "it is too long"
-    } else if python::is_keyword(name) {
-        "it is a keyword of Python"
     } else {
         return Ok(());
     };
@@ -66,7 +66,7 @@ pub fn of_keys(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Optio
         ));
     }
     let is_top_module = key.kind == Kind::Module && key.name == old;
-    if matches!(key.table(), Table::Mlir | Table::Constant | Table::Jvm)
+    if (matches!(key.table(), Table::Mlir | Table::Constant | Table::Jvm) && !is_operation(key))
         || key.dialect == swig::DIALECT
         || is_top_module
         || old.starts_with("__")
@@ -75,6 +75,10 @@ pub fn of_keys(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Optio
             "the {} {} has a name that its language or its build gives it",
             key.kind, key.name
         ));
+    }
+    // Python's function for the operation `yield` is `yield_`.
+    if python::is_keyword(new) && !is_operation(key) {
+        return Some(format!("`{new}` cannot be a key's name: it is a keyword of Python"));
     }
     if matches!(key.table(), Table::Library | Table::Device) && cpp::is_keyword(new) {
         return Some(format!("`{new}` is a keyword of C++"));
@@ -86,6 +90,10 @@ pub fn of_keys(index: &Index, sema: &Sema, topics: &[Topic], new: &str) -> Optio
     let mut rivals = Vec::new();
     for topic in topics {
         rivals.push(Key { name: name.clone(), ..topic.key.clone() });
+        // A dialect's records may be in several files.
+        if is_operation(key) {
+            rivals.push(Key::new(&name, key.kind, Table::Mlir, Key::MLIR));
+        }
         // A method would hide that of a base, or be hidden by that of a derived class.
         rivals.extend(sema.resolver.relatives(&topic.key, new));
     }
@@ -102,13 +110,8 @@ pub fn place_of(index: &Index, key: &Key, file: FileId, span: Span) -> String {
 
 /// Where a file uses the new name in a way that the rename would change, though it never spells
 /// the old one: it takes the key with a star, or has a subclass with a member of the new name.
-pub fn unseen_capture(
-    sema: &Sema,
-    index: &Index,
-    text: &Mentioning,
-    keys: &[Key],
-    pinned: &[FileId],
-) -> Option<Span> {
+pub fn unseen_capture(text: &Mentioning, editor: &Editor) -> Option<Span> {
+    let Editor { index, sema, keys, pinned, old, .. } = editor;
     let file = text.file;
     if matches!(keys[0].kind, Kind::Method | Kind::Field) {
         let overrides = |class| sema.resolver.may_override(file, class, keys);
@@ -118,6 +121,6 @@ pub fn unseen_capture(
             .map(|it| it.span);
     }
     let span = global_use(text).filter(|_| !index.facts(file).python.stars.is_empty())?;
-    let value = sema.python().unaliased_global(file, Key::last_name(&keys[0].name), pinned)?;
+    let value = sema.python().unaliased_global(file, old, pinned)?;
     sema.resolver.may_be(file, &value, keys).then_some(span)
 }

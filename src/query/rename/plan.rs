@@ -2,10 +2,11 @@
 
 use super::edits::{Edit, Editor, Verdict};
 use super::obstacles::{self, place_of};
-use super::reasons;
 use super::remainder::{Prover, Renamed};
+use super::respelling::{Respelling, WordUse, is_operation, respellings};
 use super::texts::{self, Mentioning};
 use super::variables::{Clash, Variable, clash, variables};
+use super::{operations, reasons};
 use crate::catalog::Catalog;
 use crate::index::Index;
 use crate::model::python::Use;
@@ -22,18 +23,20 @@ use crate::syntax::occurrences::{Access, ScopeKind, occurrences};
 use rustc_hash::FxHashMap;
 
 /// A site, and what becomes of it.
-struct Decision {
-    site: Site,
-    verdict: Verdict,
+pub struct Decision {
+    pub site: Site,
+    pub verdict: Verdict,
 }
 
 /// Why nothing is renamed.
 type Refusal = String;
 
+/// Plans the change of one word.
 struct Planner<'p, 'a> {
     index: &'p Index,
     sema: &'p Sema<'a>,
     request: &'p Request,
+    word: &'p Respelling,
     editor: Editor<'p, 'a>,
     sites: Vec<Site>,
     texts: Vec<Mentioning>,
@@ -43,7 +46,13 @@ impl Planner<'_, '_> {
     fn decide(&self) -> Vec<Decision> {
         let decide =
             |site: &Site| Decision { site: site.clone(), verdict: self.editor.verdict(site) };
-        self.sites.iter().map(decide).collect()
+        let mut decisions: Vec<Decision> = self.sites.iter().map(decide).collect();
+        if self.word.used_as == WordUse::Class {
+            decisions.extend(
+                self.texts.iter().flat_map(|text| operations::in_extension(&self.editor, text)),
+            );
+        }
+        decisions
     }
 
     fn site_at(&self, file: FileId, span: Span) -> Site {
@@ -133,16 +142,20 @@ impl Planner<'_, '_> {
             self.pin(&mut decisions);
         }
 
-        let Editor { keys, pinned, .. } = &self.editor;
+        let Editor { keys, pinned, old, .. } = &self.editor;
         for text in self.texts.iter().filter(|it| !it.new.is_empty()) {
-            if let Some(span) = obstacles::unseen_capture(self.sema, self.index, text, keys, pinned)
-            {
+            if let Some(span) = obstacles::unseen_capture(text, &self.editor) {
                 return Err(self.taken(text.file, span));
             }
         }
-        for (file, span) in self.sema.resolver.listed_in_all(keys, pinned) {
+        for (file, span) in self.sema.resolver.listed_in_all(old, keys, pinned) {
             let site = self.site_at(file, span);
-            decisions.push(Decision { verdict: self.editor.in_place(&site), site });
+            if self.word.is_at(self.index, &site) {
+                decisions.push(Decision { verdict: self.editor.in_place(&site), site });
+            }
+        }
+        if self.word.used_as == WordUse::Class {
+            operations::check_classes(self.index, self.word, &decisions)?;
         }
         Ok(decisions)
     }
@@ -156,9 +169,11 @@ impl Planner<'_, '_> {
             .any(|site| site.role == Role::Definition && self.sema.exports.is_listed(site));
         Renamed {
             keys: keys.to_vec(),
+            old: old.to_owned(),
             relatives: keys.iter().flat_map(|key| resolver.relatives(key, old)).collect(),
-            is_attribute: !resolver.attribute_names(&keys[0]).is_empty(),
+            is_attribute: is_operation(&keys[0]) || !resolver.attribute_names(&keys[0]).is_empty(),
             is_identifier: is_generated
+                || self.word.used_as == WordUse::Class
                 || matches!(keys[0].table(), Table::Library | Table::Device),
         }
     }
@@ -173,6 +188,7 @@ impl Planner<'_, '_> {
         }
         let index = self.index;
         let texts = &self.texts;
+        let word = self.word;
         let renamed = &self.renamed();
         let files: Vec<FileId> =
             texts.iter().filter(|it| !it.old.is_empty()).map(|it| it.file).collect();
@@ -180,8 +196,9 @@ impl Planner<'_, '_> {
             let text = &texts[texts.partition_point(|it| it.file < file)];
             let prover = Prover { index, sema, renamed, text };
             let decided = decided.get(&file).map_or(&[][..], Vec::as_slice);
+            let doubtful = operations::doubtful(index, sema, &renamed.keys[0], word, text);
             let left =
-                text.old.iter().filter(|it| !decided.iter().any(|span| span.covers(it.span)));
+                doubtful.iter().filter(|it| !decided.iter().any(|span| span.covers(it.span)));
             left.filter_map(|it| Some((file, it.span, prover.doubt(*it)?))).collect()
         });
         let skipped = |(file, span, reason)| Decision {
@@ -191,45 +208,55 @@ impl Planner<'_, '_> {
         doubts.into_iter().map(skipped).collect()
     }
 
-    fn respond(&self, decisions: Vec<Decision>) -> Response {
-        let Planner { index, request, .. } = *self;
-        let mut response = Response::default();
-        for Decision { site, verdict } in decisions {
-            match verdict {
-                Verdict::Leave => {}
-                Verdict::Skip(reason) => {
-                    response.skipped.push(Location {
-                        reason: Some(reason),
-                        ..site_location(index, request, site)
-                    });
-                }
-                Verdict::Change(edits) => {
-                    for edit in edits {
-                        let at = Site { file: edit.file, span: edit.span, ..site.clone() };
-                        response.results.push(Location {
-                            new_text: Some(edit.text),
-                            ..site_location(index, request, at)
-                        });
-                    }
-                }
-            }
-        }
-
-        let others = texts::in_others(index, self.editor.old);
+    /// Lists the occurrences in the files that are not read as code.
+    fn add_unread(&self, response: &mut Response) {
+        let key = &self.editor.keys[0];
+        let word = match self.word.used_as {
+            WordUse::Stem => return,
+            WordUse::Mnemonic => &key.name,
+            _ => self.editor.old,
+        };
+        let others = texts::in_others(self.index, word);
         for file in &others.files {
-            for found in occurrences(None, &file.source.text, self.editor.old) {
-                let location = location_in(
-                    request,
-                    file,
-                    found.span,
-                    self.editor.keys[0].clone(),
-                    Role::Reference,
-                );
+            for found in occurrences(None, &file.source.text, word) {
+                if self.word.used_as == WordUse::Builder
+                    && !operations::may_be_builder(key, &file.source.text, found)
+                {
+                    continue;
+                }
+                // `pix.blur` is listed once, though Python's `blur` is in it too.
+                let span =
+                    Span { start: found.span.end - self.editor.old.len() as u32, ..found.span };
+                let location = location_in(self.request, file, span, key.clone(), Role::Reference);
                 response.skipped.push(Location { reason: Some(reasons::UNREAD), ..location });
             }
         }
-        Response { warnings: others.warnings, ..tidied(response) }
+        response.warnings = others.warnings;
     }
+}
+
+fn respond(index: &Index, request: &Request, decisions: Vec<Decision>) -> Response {
+    let mut response = Response::default();
+    for Decision { site, verdict } in decisions {
+        match verdict {
+            Verdict::Leave => {}
+            Verdict::Skip(reason) => {
+                response
+                    .skipped
+                    .push(Location { reason: Some(reason), ..site_location(index, request, site) });
+            }
+            Verdict::Change(edits) => {
+                for edit in edits {
+                    let at = Site { file: edit.file, span: edit.span, ..site.clone() };
+                    response.results.push(Location {
+                        new_text: Some(edit.text),
+                        ..site_location(index, request, at)
+                    });
+                }
+            }
+        }
+    }
+    response
 }
 
 /// The places that the edits replace, by file.
@@ -265,32 +292,50 @@ fn plan(
     request: &Request,
     topics: &[Topic],
 ) -> Result<Response, Refusal> {
-    let new = request.new_name.as_deref().unwrap_or("");
-    if let Some(reason) = obstacles::of_keys(index, sema, topics, new) {
+    let keys: Vec<Key> = topics.iter().map(|topic| topic.key.clone()).collect();
+    let words = respellings(index, &keys[0], request.new_name.as_deref().unwrap_or(""))?;
+    if let Some(reason) = obstacles::of_keys(index, sema, topics, &words[0].new) {
         return Err(reason);
     }
-    let keys: Vec<Key> = topics.iter().map(|topic| topic.key.clone()).collect();
-    let old = Key::last_name(&keys[0].name);
-    let mut sites: Vec<Site> =
+    let mut all_sites: Vec<Site> =
         topics.iter().flat_map(|topic| references(index, sema, topic)).collect();
-    sites.extend(keys.iter().flat_map(|key| sema.resolver.generated_entries(key)));
-    arrange(index, &mut sites);
-
-    let editor = Editor { index, sema, keys: &keys, pinned: Vec::new(), old, new };
-    for site in sites.iter().filter(|site| site.role == Role::Definition) {
-        if let Verdict::Skip(reason) = editor.verdict(site) {
-            return Err(format!(
-                "{} cannot be renamed at {}: {reason}",
-                site.key.name,
-                place(index, site)
-            ));
+    for key in &keys {
+        all_sites.extend(sema.resolver.generated_entries(key));
+        if is_operation(key) {
+            all_sites.push(operations::naming_string(index, key)?);
         }
     }
-    let texts = texts::in_sources(index, old, new);
-    let mut planner = Planner { index, sema, request, editor, sites, texts };
-    let mut decisions = planner.decide_with_pins()?;
-    decisions.extend(planner.remainder(&decisions));
-    Ok(planner.respond(decisions))
+    arrange(index, &mut all_sites);
+
+    let mut planners = Vec::new();
+    let mut decisions = Vec::new();
+    for word in &words {
+        let Respelling { old, new, .. } = word;
+        let editor = Editor { index, sema, keys: &keys, pinned: Vec::new(), old, new };
+        let sites: Vec<Site> =
+            all_sites.iter().filter(|site| word.is_at(index, site)).cloned().collect();
+        for site in sites.iter().filter(|site| site.role == Role::Definition) {
+            if let Verdict::Skip(reason) = editor.verdict(site) {
+                return Err(format!(
+                    "{} cannot be renamed at {}: {reason}",
+                    site.key.name,
+                    place(index, site)
+                ));
+            }
+        }
+        let texts = texts::in_sources(index, old, new);
+        let mut planner = Planner { index, sema, request, word, editor, sites, texts };
+        decisions.extend(planner.decide_with_pins()?);
+        planners.push(planner);
+    }
+    for planner in &planners {
+        decisions.extend(planner.remainder(&decisions));
+    }
+    let mut response = respond(index, request, decisions);
+    for planner in &planners {
+        planner.add_unread(&mut response);
+    }
+    Ok(tidied(response))
 }
 
 pub fn rename(index: &Index, sema: &Sema, request: &Request, topics: &[Topic]) -> Response {

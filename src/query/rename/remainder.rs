@@ -16,11 +16,13 @@ use crate::syntax::occurrences::{Access, Occurrence, Part, ScopeKind};
 /// What is being renamed, as far as that decides which occurrences may mean it.
 pub struct Renamed {
     pub keys: Vec<Key>,
+    /// The word that changes.
+    pub old: String,
     /// The members that they override, or that override them.
     pub relatives: Vec<Key>,
     /// Python can reach it as an attribute.
     pub is_attribute: bool,
-    /// Native code spells it as an identifier: it is a C function, a kernel, or an operator for
+    /// Native code spells it as an identifier: it is a C function, a kernel, or an operator or an operation for
     /// which C++ is generated.
     pub is_identifier: bool,
 }
@@ -128,7 +130,7 @@ impl Prover<'_, '_> {
         match self.uses_at(span) {
             // The receiver comes from the standard library. That may hand an object of ours back, as
             // `future.result()` does, so only a name that its own types have is taken for theirs.
-            [] if is_common_attribute(Key::last_name(&self.renamed.keys[0].name)) => None,
+            [] if is_common_attribute(&self.renamed.old) => None,
             [] => Some(reasons::UNKNOWN),
             uses => self.of_uses(uses),
         }

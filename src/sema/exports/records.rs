@@ -1,30 +1,17 @@
 //! MLIR's keys: their records, and the names that the generated Python modules have for them.
 
 use super::{Exports, Sides};
-use crate::model::python::Body;
+use crate::model::python::{Body, Node};
 use crate::model::{Key, Kind, Lookup, Qualified, Role, Site, Table};
 use crate::records::Declared;
 use crate::sema::python::{NativePath, NativeRef, PyDef, Value};
 use crate::sema::{Candidate, Evidence, keep_best};
-use crate::syntax::python::is_keyword;
-
-/// Whether the generator puts an underscore after a name, as in `yield_`: it is a keyword, or one that the
-/// generated code uses itself.
-#[rustfmt::skip]
-fn is_reserved(name: &str) -> bool {
-    is_keyword(name) || name.starts_with("_ods_") || name.ends_with("_ods") || matches!(name,
-        "callable" | "issubclass" | "type" | "attributes" | "create" | "context" | "ip" | "operands"
-        | "print" | "get_asm" | "loc" | "verify" | "regions" | "results" | "self" | "operation")
-}
 
 /// The names that a dialect's modules have for a record.
 fn python_names(declared: &Declared) -> Vec<String> {
     let class = &declared.cpp_names[0];
-    match (declared.kind, declared.builder()) {
-        (_, Some(builder)) => {
-            let builder = if is_reserved(&builder) { format!("{builder}_") } else { builder };
-            vec![class.clone(), format!("{class}Adaptor"), builder]
-        }
+    match (declared.kind, declared.python_builder()) {
+        (_, Some(builder)) => vec![class.clone(), format!("{class}Adaptor"), builder],
         // The classes of types and attributes are bound by hand, under the names that C++ has.
         (Kind::Enum | Kind::Type | Kind::Attribute, _) => vec![class.clone()],
         _ => Vec::new(),
@@ -102,9 +89,16 @@ impl Exports<'_> {
             let facts = self.catalog.facts(file);
             let Body::Class(class) = &facts.python.bodies[id.0 as usize] else { continue };
             for base in &class.bases {
-                for native in self.python.evaluate(file, *base).native_refs() {
+                let name = facts.callable(id).name();
+                let value = match facts.python.node(*base) {
+                    Node::Global(written) if facts.names[written] == *name => {
+                        self.python.from_stars(file, name)
+                    }
+                    _ => self.python.evaluate(file, *base),
+                };
+                for native in value.native_refs() {
                     if let NativeRef::Path(path) = native
-                        && Key::last_name(&path.dotted) == facts.callable(id).name()
+                        && Key::last_name(&path.dotted) == name
                     {
                         found.extend(self.in_generated_dialect(path));
                     }

@@ -207,6 +207,11 @@ impl<'a> Evaluator<'a> {
         (!is_alias).then(|| members::global(self, file, name))
     }
 
+    /// What a file's stars give it under a name before it binds that itself, as they give the base of `class A(A)`.
+    pub fn from_stars(&self, file: FileId, name: &str) -> Value {
+        members::from_stars(self, file, name)
+    }
+
     /// Whether a file's module gets a name from Python code: its own, a star's, or a submodule.
     pub fn has_global(&self, file: FileId, name: &str) -> bool {
         members::is_defined(self, &self.modules.of(file), name)

@@ -1,13 +1,11 @@
 //! Looking a name up in a module.
 
-use super::Evaluator;
 use super::budget::Question;
 use super::classes::forwarded;
-use super::fills;
 use super::modules::{Imported, PyModule};
 use super::native::{self, AskedOf, Ground, NativePath, NativeRef};
 use super::value::{Alternative, Expression, PyDef, Value};
-use super::{stars, targets};
+use super::{Evaluator, fills, stars, targets};
 use crate::model::python::{Node, NodeId, find_sorted};
 use crate::model::{Effect, FileId, Key};
 use crate::source::Language;
@@ -64,6 +62,17 @@ pub fn global(ev: &Evaluator, file: FileId, name: &str) -> Value {
     } else {
         in_module(file)
     }
+}
+
+pub fn from_stars(ev: &Evaluator, file: FileId, name: &str) -> Value {
+    let member_of = |source: &Alternative| match source {
+        Alternative::Module(module) => member(ev, module, name),
+        Alternative::Native { refs, .. } => {
+            Value::native(native::members(ev.rules, refs, name, AskedOf::Itself))
+        }
+        _ => Value::unknown(),
+    };
+    Value::join(stars::sources(ev, file, name).iter().flat_map(Value::alternatives).map(member_of))
 }
 
 /// What Python code gives a file's module under a name, if it gives it anything.

@@ -68,8 +68,12 @@ impl<'a> Resolver<'a> {
     }
 
     /// The entries of `__all__` under which a module has one of some keys, and no alias of it.
-    pub fn listed_in_all(&self, keys: &[Key], pinned: &[FileId]) -> Vec<(FileId, Span)> {
-        let name = Key::last_name(&keys[0].name);
+    pub fn listed_in_all(
+        &self,
+        name: &str,
+        keys: &[Key],
+        pinned: &[FileId],
+    ) -> Vec<(FileId, Span)> {
         let mut found = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Text.of(name)) {
             let module = &facts.python;

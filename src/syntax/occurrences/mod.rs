@@ -24,7 +24,7 @@ pub enum Part {
     Text,
     /// The `b` of `a.b`, or of `a->b`.
     Attribute,
-    /// A name in C++ or Rust.
+    /// A name in C++, Rust or TableGen.
     Identifier,
     /// All of an argument of a macro, which may make a string of it: the `a` of `EXPORT(a, &f)`.
     MacroArgument,
@@ -86,6 +86,7 @@ pub fn occurrences(language: Option<Language>, text: &str, word: &str) -> Vec<Oc
         Some(Language::Cython) => python::label_cython(text, word, &mut all),
         Some(Language::Cpp) => native::label_cpp(text, &mut all),
         Some(Language::Rust) => native::label_rust(text, &mut all),
+        Some(Language::TableGen) => native::label_tablegen(text, &mut all),
         _ => {}
     }
     all.0

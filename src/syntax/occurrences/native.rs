@@ -1,7 +1,8 @@
-//! The parts of words in C++ and Rust, by their tokens as the file writes them.
+//! The parts of words in C++, Rust and TableGen, by their tokens as the file writes them.
 
 use super::{Occurrences, Part};
 use crate::source::{Span, is_macro_like};
+use crate::syntax::tablegen::{self, Lexeme};
 use crate::syntax::{Token, TokenKind, cpp, rust};
 
 pub fn label_cpp(text: &str, all: &mut Occurrences) {
@@ -27,6 +28,20 @@ pub fn label_rust(text: &str, all: &mut Occurrences) {
     let is_macro = |before: &[Token]| matches!(before, [.., name, bang] if bang.text == "!" && !name.text.starts_with("wrap_py"));
     if let Ok(code) = rust::read(text) {
         label(text, &code.tokens, is_macro, all);
+    }
+}
+
+pub fn label_tablegen(text: &str, all: &mut Occurrences) {
+    all.label(Span::new(0, text.len()), Part::Prose);
+    let tokens = tablegen::tokens(text);
+    for (at, token) in tokens.iter().enumerate() {
+        // `let description = [{ … }];`
+        let is_prose = at >= 2 && matches!(tokens[at - 2].text, "description" | "summary");
+        match token.kind {
+            Lexeme::Text | Lexeme::Code if is_prose => {}
+            Lexeme::Text | Lexeme::Code | Lexeme::Invalid => all.label(token.span, Part::Text),
+            _ => all.label(token.span, Part::Identifier),
+        }
     }
 }
 

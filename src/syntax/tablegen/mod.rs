@@ -8,4 +8,5 @@ mod parser;
 mod statements;
 mod values;
 
+pub use lexer::{Lexeme, tokens};
 pub use statements::read;

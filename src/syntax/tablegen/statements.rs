@@ -34,6 +34,7 @@ impl Parser<'_> {
             "defm" => Some(Statement::Defm(parser.def(keyword.span, Namespace::Multiclasses))),
             "defvar" => parser.variable().map(|(name, value)| Statement::Variable(name, value)),
             "defset" => parser.set(),
+            "deftype" => parser.type_alias(),
             "let" => Some(parser.outer_let()),
             "foreach" => parser.foreach(),
             "if" => Some(parser.condition()),
@@ -53,13 +54,6 @@ impl Parser<'_> {
                 self.includes.push(Name { id, span: Span { start: start + 1, end: end - 1 } });
             }
             "assert" | "dump" => _ = self.list(";", Parser::value),
-            // `deftype Word = bits<32>;`
-            "deftype" => {
-                self.name();
-                self.expect("=");
-                self.type_name();
-                self.expect(";");
-            }
             // A record's closing brace may have one after it.
             ";" => {}
             _ => self.is_broken = true,
@@ -88,6 +82,15 @@ impl Parser<'_> {
         let name = self.name()?;
         let parameters = self.parameters();
         Some(Statement::Class(Class { name, parameters, body: self.body(Namespace::Classes) }))
+    }
+
+    /// Reads the `Word = bits<32>;` after `deftype`. Its name is looked up as that of a class is.
+    fn type_alias(&mut self) -> Option<Statement> {
+        let name = self.name()?;
+        self.expect("=");
+        self.type_name();
+        self.expect(";");
+        Some(Statement::Class(Class { name, parameters: Vec::new(), body: Body::default() }))
     }
 
     fn multiclass(&mut self) -> Option<Statement> {

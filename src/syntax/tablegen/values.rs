@@ -173,7 +173,9 @@ impl Parser<'_> {
                 name = parser.name().map(|name| name.id);
                 parser.expect("=");
             }
-            Argument { name, span: Span::default(), value: parser.value() }
+            let start = parser.peek().span;
+            let value = parser.value();
+            Argument { name, span: start.join(parser.last().span), value }
         };
         let arguments = if self.eat("<") { self.list(">", argument) } else { Vec::new() };
         Instance { class, arguments }

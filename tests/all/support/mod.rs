@@ -135,11 +135,9 @@ impl Project {
     /// A command in the project, with a home of its own and the binary on PATH.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!(
-            "{}:{}",
-            Path::new(BINARY).parent().unwrap().display(),
-            std::env::var("PATH").unwrap()
-        );
+        let mut directories = vec![Path::new(BINARY).parent().unwrap().to_owned()];
+        directories.extend(std::env::split_paths(&std::env::var_os("PATH").unwrap()));
+        let path = std::env::join_paths(directories).unwrap();
         command
             .current_dir(&self.root)
             .env("HOME", &self.home)
