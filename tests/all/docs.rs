@@ -79,6 +79,7 @@ fn every_example_in_the_sample_project_prints_what_the_page_shows() {
         include_str!("../../docs/trace.md"),
         include_str!("../../docs/locate.md"),
         include_str!("../../docs/rename.md"),
+        include_str!("../../docs/affected.md"),
     ] {
         check_console(&project, "fixtures/shapes", page);
     }
@@ -90,6 +91,7 @@ fn every_example_with_files_of_its_own_prints_what_the_page_shows() {
         include_str!("../../docs/check.md"),
         include_str!("../../docs/gpu.md"),
         include_str!("../../docs/mlir.md"),
+        include_str!("../../docs/stubs.md"),
     ] {
         let project = Project::new("");
         // A file's block starts with its name, as in `// blur.cu`.

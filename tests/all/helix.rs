@@ -140,7 +140,7 @@ fn the_python_server_gives_signature_help_from_stubs() {
     );
     assert_eq!(project.run(&["stubs", "--in-place"]).status, 0);
     let editor = helix(&project, "use.py", &LANGUAGES.replace("\n# ", "\n"));
-    editor.expect(&["NOR", "● 1"]).press(&["o", "kiln.fire("]).expect(&["degrees: int"]);
+    editor.expect(&["NOR", "● 1"]).press(&["o", "kiln.fire(9"]).expect(&["(degrees: int) -> None"]);
 }
 
 #[test]
