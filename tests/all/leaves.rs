@@ -229,3 +229,28 @@ fn a_line_in_a_body_starts_from_its_function() {
         assert_eq!(outline(&up), "wet\n  soak launch\n");
     }
 }
+
+#[test]
+fn autograd_is_a_gap_and_a_kernel_with_a_plain_prototype_is_certain() {
+    let project = Project::new(
+        r#"
+        //- blur.cu
+        __global__ void blur_rows(float* image) {}
+        //- bind.cc
+        void blur_rows(float* image);
+        void blur() { cudaLaunchKernel((void*)blur_rows, grid, block, arguments, 0, stream); }
+        PYBIND11_MODULE(pix, m) { m.def("blur", &blur); }
+        //- use.py
+        import pix
+        def step(x):
+            pix.blur()
+            x.sum().backward()
+        "#,
+    );
+    let response = project.ask(serde_json::json!({"op": "trace", "file": "use.py", "line": 2}));
+    assert_eq!(
+        field(&response, "reason").last().unwrap(),
+        "autograd chooses the derivatives at run time"
+    );
+    assert!(kernels(&response)[0]["by_name"].is_null());
+}

@@ -390,3 +390,19 @@ fn leaves_installed_packages_alone() {
         "glaze/fast.pyi\n"
     );
 }
+
+#[test]
+fn a_result_that_the_prototype_hides_in_a_macro_is_taken_from_the_body() {
+    let project = Project::new(
+        r#"
+        //- bind.cc
+        #define TWO_NUMBERS std::tuple<int, int>
+        TWO_NUMBERS split(int whole);
+        PYBIND11_MODULE(pix, m) { m.def("split", &split); }
+        //- split.cc
+        std::tuple<int, int> split(int whole) { return {}; }
+        "#,
+    );
+    let stub = project.run(&["stubs", "--format", "text"]).stdout;
+    assert!(stub.contains("-> tuple[int, int]"), "{stub}");
+}

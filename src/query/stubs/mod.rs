@@ -151,7 +151,10 @@ pub fn stubs(query: &mut Query) -> Result<Response, Failure> {
         }
     };
     for file in layout.nameless.iter().filter(|_| wanted.is_empty()) {
-        note(*file, "only the build knows the name of its module");
+        note(
+            *file,
+            "no build file names its module; list it in an Extension(\"NAME\", [SOURCES]) of a setup.py",
+        );
     }
     let span = tracing::info_span!("describe").entered();
     let describer = Describer::new(index, &sema, &layout, &gaps, &definitions);

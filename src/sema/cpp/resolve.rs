@@ -134,7 +134,16 @@ impl<'a> Cpp<'a> {
     pub fn resolve(&self, reference: Reference) -> Meaning<'a> {
         let heads = self.heads(reference);
         let is_seen = |head: &Located| self.is_visible(&reference, head.file);
-        let is_certain = reference.reach == Reach::Scope || heads.iter().any(is_seen);
+        // Host code may declare a kernel without its `__global__`, to launch it by its address.
+        let is_declared_here = |head: &Located| {
+            let is_prototype =
+                |it: &Callable| !it.has_body() && is_same_function(it, head.callable);
+            head.callable.is_kernel()
+                && self.catalog.facts(reference.file).callables.iter().any(is_prototype)
+        };
+        let is_certain = reference.reach == Reach::Scope
+            || heads.iter().any(is_seen)
+            || heads.iter().any(is_declared_here);
         let mut bodies: Vec<Located> = heads.iter().copied().filter(Located::has_body).collect();
         if !matches!(reference.reach, Reach::Scope | Reach::Included) || bodies.is_empty() {
             bodies = self.bodies_of(&heads);

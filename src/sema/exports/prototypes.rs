@@ -11,8 +11,8 @@ use crate::model::{
 use crate::sema::Located;
 use crate::sema::cpp::KnownHead;
 use crate::sema::ty::{self, Ty, WrittenAt};
-use crate::source::Language;
 use crate::source::spelling::{plain_type, with_words_replaced};
+use crate::source::{Language, is_macro_like};
 use crate::syntax::python::Stated;
 
 pub struct Prototype {
@@ -205,6 +205,16 @@ impl<'a> Exports<'a> {
         self.classes_for(&class, &site.key).iter().any(|it| it.same(&owner))
     }
 
+    /// The result that a bound function's one body states. Its prototype may have a macro there.
+    fn result_in_body(&self, site: &Site) -> Option<Ty> {
+        let mut bodies = self.named_targets(site);
+        bodies.retain(Located::has_body);
+        let [body] = bodies[..] else { return None };
+        let head = self.cpp.head(body)?;
+        let Signature { text, returns, .. } = head.signature();
+        Some(ty::lower(returns.of(text), &body.callable.inner_scope(), head.place()))
+    }
+
     fn typed_prototype(
         &self,
         site: &Site,
@@ -245,6 +255,11 @@ impl<'a> Exports<'a> {
             let Signature { text, returns, .. } = head.signature();
             prototype.results =
                 match ty::lower(&in_instance(returns.of(text)), &scope, head.place()) {
+                    _ if is_macro_like(returns.of(text))
+                        && let Some(spelled) = self.result_in_body(site) =>
+                    {
+                        vec![Gives::Type(spelled)]
+                    }
                     stated if *stated.pointee() == Ty::Unknown => self.gives(site),
                     stated => vec![Gives::Type(stated)],
                 };

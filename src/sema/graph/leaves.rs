@@ -30,6 +30,7 @@ pub enum Reason {
     /// An operator is called by the kernel of a backend that was not asked for.
     OtherBackend,
     NoKernel,
+    Autograd,
 }
 
 impl Reason {
@@ -41,6 +42,7 @@ impl Reason {
             Reason::NoOverrider => "no class in the workspace implements it",
             Reason::Undefined => "nothing in the workspace defines it",
             Reason::ComputedName => "the kernel's name is put together at run time",
+            Reason::Autograd => "autograd chooses the derivatives at run time",
             Reason::NoKernel => "it is registered for a GPU, and no launch was found below it",
             Reason::OtherBackend => "this operator is followed when its backend is asked for",
         }
@@ -224,6 +226,10 @@ impl<'a> Graph<'_, 'a> {
         let is_spread =
             module.calls.arguments(call).iter().any(|it| it.position == Placement::Spread);
 
+        // `loss.backward()`
+        if name == "backward" && matches!(module.node(callee.node), Node::Attribute(..)) {
+            return leaf(Some(Reason::Autograd));
+        }
         // `nn.Linear(…)` only makes a layer.
         let is_class = name.trim_start_matches('_').starts_with(char::is_uppercase)
             && name.contains(char::is_lowercase);
