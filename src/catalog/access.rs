@@ -1,12 +1,14 @@
 //! The seam between what facts mean and how they are found.
 
-use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
+use crate::model::{BuildTarget, Facts, FileId, Kind, Needle, Rules, Term};
 use crate::records::Declarations;
 use crate::source::Language;
 use crate::workspace::Tree;
 
 /// Files that are read at a time, in a search that may end with the first.
 const FILES_AT_ONCE: usize = 4;
+
+pub type StatedTargets = Vec<(FileId, BuildTarget)>;
 
 pub trait Catalog: Sync {
     fn tree(&self) -> &Tree;
@@ -19,6 +21,9 @@ pub trait Catalog: Sync {
 
     /// Those of one kind, and perhaps others.
     fn declarations_of(&self, kind: Kind) -> &Declarations;
+
+    /// What the build files that are not Python build, each with its file. `evaluate` finds that out, once.
+    fn stated_targets(&self, evaluate: fn(&dyn Catalog) -> StatedTargets) -> &StatedTargets;
 
     /// The files whose facts answer one of the needles, in the order of their paths.
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId>;

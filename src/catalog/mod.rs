@@ -7,6 +7,6 @@ mod access;
 mod memo;
 mod positions;
 
-pub use access::Catalog;
+pub use access::{Catalog, StatedTargets};
 pub use memo::Memo;
 pub use positions::Positions;

@@ -12,7 +12,9 @@ use crate::query::{Location, Response};
 use crate::source::{Span, printable, splice};
 use crate::workspace::{paths, work_tree};
 use anyhow::Result;
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 use std::io::{self, IsTerminal, Write};
+use std::ops::Range;
 
 /// A path as git reads it: in quotes with octal escapes, unless it is plain.
 fn quoted(path: &str) -> String {
@@ -25,6 +27,46 @@ fn quoted(path: &str) -> String {
         _ => format!("\\{byte:03o}"),
     };
     format!("\"{}\"", path.bytes().map(escaped).collect::<String>())
+}
+
+/// Appends the hunks that make `new` of `old`.
+fn write_hunks(old: &[u8], new: &[u8], patch: &mut Vec<u8>) {
+    const CONTEXT: u32 = 3;
+    let input = InternedInput::new(old, new);
+    let changes: Vec<Hunk> = Diff::compute(Algorithm::Myers, &input).hunks().collect();
+    let write_lines = |patch: &mut Vec<u8>, mark: u8, side: &[Token], lines: Range<u32>| {
+        for line in
+            side[lines.start as usize..lines.end as usize].iter().map(|it| input.interner[*it])
+        {
+            patch.push(mark);
+            patch.extend(line);
+            if !line.ends_with(b"\n") {
+                patch.extend(b"\n\\ No newline at end of file\n");
+            }
+        }
+    };
+    for near in changes.chunk_by(|one, next| next.before.start - one.before.end <= 2 * CONTEXT) {
+        let first = &near[0];
+        let last = &near[near.len() - 1];
+        let above = first.before.start.min(CONTEXT);
+        let below = (input.before.len() as u32 - last.before.end).min(CONTEXT);
+        // `3,7` for seven lines from the third, and `3` for that one alone.
+        let stretch = |start: u32, end: u32| match above + end - start + below {
+            1 => format!("{}", start - above + 1),
+            count => format!("{},{count}", start - above + 1),
+        };
+        let before = stretch(first.before.start, last.before.end);
+        let after = stretch(first.after.start, last.after.end);
+        patch.extend(format!("@@ -{before} +{after} @@\n").bytes());
+        let mut written_to = first.before.start - above;
+        for change in near {
+            write_lines(patch, b' ', &input.before, written_to..change.before.start);
+            write_lines(patch, b'-', &input.before, change.before.clone());
+            write_lines(patch, b'+', &input.after, change.after.clone());
+            written_to = change.before.end;
+        }
+        write_lines(patch, b' ', &input.before, written_to..written_to + below);
+    }
 }
 
 /// The patch of one file, whose edits are in order.
@@ -45,9 +87,7 @@ fn of_file(relative: &str, results: &[Location]) -> Result<Vec<u8>, Failure> {
     let sides = if is_ambiguous { ["old", "new"] } else { ["a", "b"] };
     let [before, after] = sides.map(|side| quoted(&format!("{side}/{relative}")));
     let mut patch = format!("--- {before}\n+++ {after}\n").into_bytes();
-    // The first two lines name no file.
-    let hunks = diffy::create_patch_bytes(&old, &new).to_bytes();
-    patch.extend(hunks.split_inclusive(|byte| *byte == b'\n').skip(2).flatten());
+    write_hunks(&old, &new, &mut patch);
     Ok(patch)
 }
 

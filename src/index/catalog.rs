@@ -5,8 +5,8 @@ use super::reads::{self, Aggregate};
 use super::spelled::spells;
 use super::store::Index;
 use super::threads::locked;
-use crate::catalog::Catalog;
-use crate::model::{Facts, FileId, Kind, Needle, Rules, Term};
+use crate::catalog::{Catalog, StatedTargets};
+use crate::model::{Facts, FileId, Kind, Needle, Rules, Tag, Term};
 use crate::records::{Declarations, RecordFiles};
 use crate::source::{Family, limits};
 use crate::workspace::Tree;
@@ -107,6 +107,24 @@ impl Catalog for Index {
         } else {
             self.declarations()
         }
+    }
+
+    fn stated_targets(&self, evaluate: fn(&dyn Catalog) -> StatedTargets) -> &StatedTargets {
+        // Whoever asks later has read these files too.
+        self.mentioning(&[Tag::Target.of("")]);
+        let (targets, warnings) = self.targets.get_or_init(|| {
+            let targets = evaluate(self);
+            let is_of_build = |file: &Option<FileId>| {
+                file.is_some_and(|it| self.language(it).is_in(Family::Build))
+            };
+            let mut warnings = locked(&self.skipped).clone();
+            warnings.retain(|file, _| is_of_build(file));
+            (targets, warnings)
+        });
+        for (file, texts) in warnings {
+            texts.iter().for_each(|text| self.warn(*file, text.clone()));
+        }
+        targets
     }
 
     fn mentioning(&self, needles: &[Needle]) -> Vec<FileId> {

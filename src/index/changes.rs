@@ -75,6 +75,15 @@ impl Index {
             self.declared.take();
             self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
         }
+        // A build file may list a directory's files, and an edited buffer neither comes nor goes.
+        let is_only_edited =
+            |file: &FileId| self.buffers.contains_key(file) && self.tree.file(*file).walked;
+        if changed
+            .iter()
+            .any(|file| self.language(*file).is_in(Family::Build) || !is_only_edited(file))
+        {
+            self.targets.take();
+        }
         if changed.iter().any(|file| self.language(*file).is_in(Family::Records)) {
             self.records.take();
             self.pass_records.take();

@@ -8,7 +8,7 @@ use crate::workspace::platform::OpenDirectory;
 use crate::workspace::{Directory, Unreadable};
 use rayon::prelude::*;
 use std::cell::RefCell;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// A buffer that has grown past this is given back.
 const KEPT_BYTES: usize = 4 << 20;
@@ -40,6 +40,19 @@ pub(super) fn map_owned<T: Send, U: Send>(
 /// As `map_owned`, for items that are kept.
 pub fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
     map_owned(Vec::from_iter(items), map)
+}
+
+/// Visits `items` on all threads, each of which takes the next one.
+pub fn each_in_order<T: Sync>(items: &[T], visit: impl Fn(&T) + Sync) {
+    if items.len() < 2 {
+        return items.iter().for_each(visit);
+    }
+    let next = AtomicUsize::new(0);
+    on_each_thread(|| {
+        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
+            visit(item);
+        }
+    });
 }
 
 /// Runs `work` once on each thread, unless this is one of them.

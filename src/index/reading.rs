@@ -1,7 +1,7 @@
 //! A file's facts: from memory, from the snapshot, or from its text.
 
 use super::entry::Version;
-use super::pass::map_all;
+use super::pass::each_in_order;
 use super::reads;
 use super::store::{Index, Purpose};
 use crate::dialect;
@@ -9,10 +9,14 @@ use crate::model::{Facts, FileId, Term, name_hash};
 use crate::source::Language;
 use crate::workspace::Unreadable;
 use crate::workspace::platform::{self, Stamp};
+use std::cmp::Reverse;
 use std::sync::atomic::Ordering;
 
 /// Of encoded facts. Decoded, they take three times as much.
 const MOST_DECODED_BYTES: usize = 24 << 20;
+
+/// Among more files, one of them is a small part of the work.
+const MOST_SORTED: usize = 500;
 
 /// The stamp that can vouch for what was read. None can for an error of the system, whose cause
 /// may go while the file stays as it is.
@@ -104,7 +108,7 @@ impl Index {
     /// Reads files in parallel, and notes those that are refused.
     pub(super) fn read_files(&self, files: &[FileId]) {
         let is_unread = |file: &FileId| self.entry(*file).facts.get().is_none();
-        let unread: Vec<FileId> = files.iter().copied().filter(is_unread).collect();
+        let mut unread: Vec<FileId> = files.iter().copied().filter(is_unread).collect();
         let needs_macros = |file: &FileId| {
             self.language(*file) == Language::Cpp && self.entry(*file).stored.is_none()
         };
@@ -112,7 +116,14 @@ impl Index {
         if unread.iter().any(needs_macros) && unread.len() > 1 {
             self.macro_table();
         }
-        map_all(&unread, |&file| _ = self.facts_of(file));
+        // The largest go first, so that no thread is left to read one of them alone at the end.
+        if (3..MOST_SORTED).contains(&unread.len()) && self.postings.is_none() {
+            let size = |file: &FileId| {
+                platform::stamp(self.tree.path(*file).as_ref()).map_or(0, |it| it.size)
+            };
+            unread.sort_by_cached_key(|file| Reverse(size(file)));
+        }
+        each_in_order(&unread, |&file| _ = self.facts_of(file));
         for &file in files {
             if let Some(reason) = &self.facts_of(file).refusal {
                 self.skip(file, reason);

@@ -19,6 +19,10 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
             spelling::may_lead_string(text, at)
                 || spelling::follows_keyword(text, at, &["def", "class"])
         }
+        Tag::SourceName => {
+            text[..at].ends_with(b".")
+                && matches!(text.get(word_end(text, at)), Some(b'"' | b'\'' | b'{' | b'%' | b'\\'))
+        }
         Tag::Definition => spelling::follows_keyword(text, at, &["def", "class"]),
         Tag::Call => spelling::is_called(text, at, word_end(text, at)),
         Tag::Attribute => spelling::is_given_value(text, at),

@@ -10,6 +10,7 @@ use super::project::Project;
 use super::reads;
 use super::threads::locked;
 use super::word_filters::WordFilters;
+use crate::catalog::StatedTargets;
 use crate::model::{FileId, Needle};
 use crate::records::Declarations;
 use crate::source::{Language, Source};
@@ -18,6 +19,9 @@ use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+
+/// By the file that they are about.
+type Warnings = FxHashMap<Option<FileId>, BTreeSet<String>>;
 
 pub struct Index {
     pub project: Arc<Project>,
@@ -38,6 +42,8 @@ pub struct Index {
     pub(super) records: OnceLock<Declarations>,
     /// A part of `records`, for as long as nothing needs the rest.
     pub(super) pass_records: OnceLock<Declarations>,
+    /// With the warnings that their evaluation gave.
+    pub(super) targets: OnceLock<(StatedTargets, Warnings)>,
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
     pub(super) word_filters: [WordFilters; Language::COUNT],
@@ -54,7 +60,7 @@ pub struct Index {
     /// How much of the stored facts has been decoded.
     pub(super) decoded_bytes: AtomicUsize,
     /// What this request had to skip, by file.
-    pub(super) skipped: Mutex<FxHashMap<Option<FileId>, BTreeSet<String>>>,
+    pub(super) skipped: Mutex<Warnings>,
     pub(super) passes: AtomicUsize,
     pub(super) purpose: Purpose,
     /// The snapshot lacks something that this index knows.
@@ -86,6 +92,7 @@ impl Index {
             declared: OnceLock::new(),
             records: OnceLock::new(),
             pass_records: OnceLock::new(),
+            targets: OnceLock::new(),
             admitted: Default::default(),
             word_filters: Default::default(),
             postings: None,

@@ -374,7 +374,15 @@ impl Facts {
         is_seen.fill(false);
         for text in module.texts.iter().filter(|text| text.is_spelled) {
             if !std::mem::replace(&mut is_seen[text.value.0 as usize], true) {
-                words(spelling::head(&self.names[text.value])).for_each(|w| visit(Tag::Text, w));
+                let value = &self.names[text.value];
+                let head = spelling::head(value);
+                words(head).for_each(|word| visit(Tag::Text, word));
+                if head.len() == value.len()
+                    && Language::is_compiled(head)
+                    && let Some((_, extension)) = head.rsplit_once('.')
+                {
+                    visit(Tag::SourceName, extension);
+                }
             }
         }
         for &id in &module.handed_on {

@@ -40,6 +40,8 @@ pub enum Tag {
     /// A word that Python may make a key from: one in the head of a string, or the name of a
     /// definition that is decorated or passed on.
     Text,
+    /// The extension of a native source file, where a Python string ends in it: the `cu` of `"blur.cu"`.
+    SourceName,
     /// A function, method or class that Python code defines.
     Definition,
     /// Another attribute that a Python class gives a value.
@@ -109,6 +111,7 @@ impl Tag {
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
             Tag::Affix => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
+            Tag::SourceName => Family::Python,
             Tag::Call | Tag::Included | Tag::Kernel | Tag::KernelSign => Family::Python,
             Tag::Target => Family::Build,
             Tag::NativeMethod => Family::Jvm,

@@ -413,6 +413,12 @@ impl Module {
         self.texts[id.0 as usize]
     }
 
+    /// The uses at a place. A name that either of two imports may have bound has one for each.
+    pub fn uses_at(&self, span: Span) -> &[Use] {
+        let first = self.uses.partition_point(|it| it.span < span);
+        &self.uses[first..first + self.uses[first..].partition_point(|it| it.span == span)]
+    }
+
     pub fn context(&self, id: CallId) -> Context {
         self.contexts[id.0 as usize]
     }

@@ -8,22 +8,29 @@ use ruff_python_ast::{AnyParameterRef, Expr, ModModule, Parameters, PySourceType
 use ruff_python_parser::{Mode, Parsed, lexer, parse_unchecked_source};
 use ruff_text_size::{Ranged, TextRange, TextSize};
 
+const SAFE_BYTES: usize = 1 << 20;
+
 /// Parses `text`, or names the limit that it exceeds. The tree is as deep as a logical line is
 /// long, so this, and whatever visits or drops the tree, needs a large stack.
 pub fn parse(text: &str) -> Result<Parsed<ModModule>, String> {
     let text = &tables::without_lists(text);
-    if may_exceed_limits(text) {
-        check_limits(text)?;
+    // Lexing twice would add a third to a parse. The tree of a smaller file is safe to drop, however deep it is.
+    if text.len() > SAFE_BYTES || may_be_too_deep(text) {
+        let mut lexer = lexer::lex(text, Mode::Module);
+        check_limits(std::iter::repeat_with(|| lexer.next_token()))?;
     }
-    Ok(parse_unchecked_source(text, PySourceType::Python))
+    let parsed = parse_unchecked_source(text, PySourceType::Python);
+    if parsed.tokens().len() > limits::PYTHON_LINE_TOKENS {
+        check_limits(parsed.tokens().iter().map(|token| token.kind()))?;
+    }
+    Ok(parsed)
 }
 
-/// Lexing twice would add a third to every parse, so a count of bytes clears ordinary files first.
-/// Closing brackets in strings can fool it, but only in a file too small to overflow the stack.
-fn may_exceed_limits(text: &str) -> bool {
+/// A count of bytes, which closing brackets in strings can fool.
+fn may_be_too_deep(text: &str) -> bool {
     let mut depth = 0usize;
     // Counting by chunks lets the compiler use vector instructions.
-    let may_be_too_deep = |chunk: &[u8]| {
+    let is_too_deep = |chunk: &[u8]| {
         let count = |[a, b, c]: [u8; 3]| {
             chunk
                 .iter()
@@ -33,7 +40,7 @@ fn may_exceed_limits(text: &str) -> bool {
         depth = deepest.saturating_sub(usize::from(count(*b")]}")));
         deepest > limits::NESTING
     };
-    text.len() > limits::PYTHON_LINE_TOKENS || text.as_bytes().chunks(128).any(may_be_too_deep)
+    text.as_bytes().chunks(128).any(is_too_deep)
 }
 
 /// The length of a statement where an item in a bracket starts, and the most that one has ended at.
@@ -42,16 +49,14 @@ struct OpenBracket {
     longest: usize,
 }
 
-fn check_limits(text: &str) -> Result<(), String> {
-    let mut lexer = lexer::lex(text, Mode::Module);
+fn check_limits(tokens: impl Iterator<Item = TokenKind>) -> Result<(), String> {
     let mut depth = 0usize;
     // The tokens of the statement that may nest in each other. The items in a bracket stand side by
     // side, so only the longest counts.
     let mut length = 0;
     let mut open: Vec<OpenBracket> = Vec::new();
-    loop {
-        match lexer.next_token() {
-            TokenKind::EndOfFile => return Ok(()),
+    for token in tokens.take_while(|token| *token != TokenKind::EndOfFile) {
+        match token {
             TokenKind::Indent => depth += 1,
             TokenKind::Dedent => depth = depth.saturating_sub(1),
             TokenKind::Lpar | TokenKind::Lsqb | TokenKind::Lbrace => {
@@ -79,6 +84,7 @@ fn check_limits(text: &str) -> Result<(), String> {
             ));
         }
     }
+    Ok(())
 }
 
 pub fn is_keyword(word: &str) -> bool {

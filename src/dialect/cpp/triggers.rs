@@ -71,14 +71,20 @@ pub fn may_show_library(text: &str) -> bool {
 pub fn may_join_names(text: &str) -> bool {
     let bytes = text.as_bytes();
     let has = |part: &str| memchr::memmem::find(bytes, part.as_bytes()).is_some();
-    let is_beside_string = |plus: usize| {
-        matches!(bytes[..plus].trim_ascii_end(), [.., b'"'] | [.., b'"', b')' | b's'])
-            || bytes[plus + 1..].trim_ascii_start().starts_with(b"\"")
-            || bytes[plus + 1..].trim_ascii_start().starts_with(b"std::string(\"")
+    let is_beside_plus = |quote: usize| {
+        let before = &bytes[..quote];
+        let after = &bytes[quote + 1..];
+        let after = after.strip_prefix(b")").or(after.strip_prefix(b"s")).unwrap_or(after);
+        after.trim_ascii_start().starts_with(b"+")
+            || before
+                .strip_suffix(b"std::string(")
+                .unwrap_or(before)
+                .trim_ascii_end()
+                .ends_with(b"+")
     };
-    (has("py::") || has("nb::") || has("bind"))
+    memchr::memchr_iter(b'"', bytes).any(is_beside_plus)
+        && (has("py::") || has("nb::") || has("bind"))
         && may_show_library(text)
-        && memchr::memchr_iter(b'+', bytes).any(is_beside_string)
 }
 
 /// Whether a string may be a name though no trigger is near, given the text `before` its quote: in

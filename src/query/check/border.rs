@@ -22,6 +22,7 @@ use crate::sema::{Evaluated, Sema};
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 /// The faults of some files, and the suspects that they cannot decide on.
 #[derive(Default, Encode, Decode)]
@@ -48,7 +49,7 @@ struct Checker<'c> {
     /// All that Python defines, if the files are so many that finding it first pays.
     known: Option<Evaluated>,
     /// The extension modules that C++ declares.
-    modules: BTreeSet<String>,
+    modules: OnceLock<BTreeSet<String>>,
 }
 
 /// Whether so many files are checked that every file should be read first.
@@ -86,7 +87,7 @@ fn kernels_of_schemas(sema: &Sema, files: &[FileId]) -> Vec<Site> {
 
 impl<'c> Checker<'c> {
     fn new(index: &'c Index, cache: &'c CheckCache<'c>, files: &[FileId]) -> Checker<'c> {
-        let mut checker = Checker { index, cache, known: None, modules: BTreeSet::new() };
+        let mut checker = Checker { index, cache, known: None, modules: OnceLock::new() };
         if index.has_to_search() && have_many_keys(index, files) {
             index.native_files();
         }
@@ -96,11 +97,17 @@ impl<'c> Checker<'c> {
             cache.note_table(known.definitions.iter().map(row));
             checker.known = Some(known);
         }
-        if files.iter().any(|file| index.language(*file).is_in(Family::Python)) {
-            checker.modules =
-                cache.recall(("modules", 0), 0, || Sema::new(index).exports.declared_modules());
+        // The threads and the cache need them beforehand.
+        let has_python = files.iter().any(|file| index.language(*file).is_in(Family::Python));
+        if has_python && (are_many(files.len()) || cache.keeps()) {
+            checker.modules();
         }
         checker
+    }
+
+    fn modules(&self) -> &BTreeSet<String> {
+        let find = || Sema::new(self.index).exports.declared_modules();
+        self.modules.get_or_init(|| self.cache.recall(("modules", 0), 0, find))
     }
 
     fn sema(&self) -> Sema<'_> {
@@ -141,7 +148,7 @@ impl<'c> Checker<'c> {
             faults.extend(tables::part_faults(index, sema, file));
             faults.extend(tables::overload_faults(index, sema, file));
             found.untyped = in_ctypes.unless_typed;
-            found.missing.members = members::absent_in(index, sema, &self.modules, file);
+            found.missing.members = members::absent_in(index, sema, &|| self.modules(), file);
             found.missing.stand_ins = stand_ins::stand_ins_in(index, sema, file);
             found.missing.stand_ins.retain(|it| !it.is_bound());
             found.missing.described = short_stubs::described_in(index, sema, file);
@@ -160,7 +167,7 @@ impl<'c> Checker<'c> {
         let _span = tracing::info_span!("check_files").entered();
         let each = if self.cache.keeps() {
             // A result is kept with all that was read for it, so each file starts from nothing.
-            let modules = self.cache.hash(&self.modules);
+            let modules = self.cache.hash(&self.modules.get());
             let recall = |&(number, file): &(usize, &FileId)| {
                 self.cache.recall(("files", number), modules, || self.in_file(&self.sema(), *file))
             };

@@ -12,14 +12,13 @@ use crate::index::Index;
 use crate::model::{FileId, Home, Key, Kind, Role, Site, Table};
 use crate::sema::Sema;
 use crate::sema::exports::ExportTable;
-use crate::sema::resolve::{Absent, Asked};
+use crate::sema::resolve::{Absent, Asked, DeclaredModules};
 use crate::source::Language;
-use std::collections::BTreeSet;
 
 pub fn absent_in(
     index: &Index,
     sema: &Sema,
-    modules: &BTreeSet<String>,
+    modules: DeclaredModules,
     file: FileId,
 ) -> Vec<Absent> {
     let is_stub = Language::is_stub(&index.tree().file(file).name);

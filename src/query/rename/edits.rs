@@ -54,10 +54,15 @@ impl Editor<'_, '_> {
 
     /// Whether the text at a site gives some other key its name too.
     fn is_shared(&self, site: &Site) -> bool {
-        let mut all = self.sema.resolver.sites_at(site.file, site.span.start);
-        if !site.expanded_at.is_empty() {
-            all = defines::at(self.index, self.sema, site.file, site.span.start);
-        }
+        let Site { file, span, .. } = *site;
+        let resolver = &self.sema.resolver;
+        let all = match self.index.facts(file).python.uses_at(span) {
+            _ if !site.expanded_at.is_empty() => {
+                defines::at(self.index, self.sema, file, span.start)
+            }
+            [] => resolver.sites_at(file, span.start),
+            uses => uses.iter().flat_map(|used| resolver.use_sites(file, used, None)).collect(),
+        };
         all.iter().any(|other| !other.is_guess() && !self.is_renamed(other))
     }
 
@@ -86,8 +91,8 @@ impl Editor<'_, '_> {
     fn of_name(&self, site: &Site) -> Verdict {
         let facts = self.index.facts(site.file);
         let module = &facts.python;
-        let is_string = module.texts.iter().any(|text| text.span == site.span);
-        let Some(used) = module.uses.iter().find(|used| used.span == site.span) else {
+        let is_string = || module.texts.iter().any(|text| text.span == site.span);
+        let Some(used) = module.uses_at(site.span).first() else {
             return self.in_place(site);
         };
         let is_spelled = self.text(site.file, site.span) == self.old;
@@ -101,7 +106,7 @@ impl Editor<'_, '_> {
             return Verdict::Skip(reasons::NAMES_CODE);
         }
         // The string in `library["area"]` is the native name, though its value is an item.
-        let is_item = is_string && matches!(module.node(used.node), Node::Subscript(..));
+        let is_item = matches!(module.node(used.node), Node::Subscript(..)) && is_string();
         if is_stand_in || (!is_item && self.sema.python().is_alias(site.file, used, &self.pinned)) {
             return if is_spelled { Verdict::Skip(reasons::ALIAS) } else { Verdict::Leave };
         }

@@ -20,7 +20,7 @@ use crate::query::topic::Topic;
 use crate::sema::Sema;
 use crate::source::{Language, Span};
 use crate::syntax::occurrences::{Access, ScopeKind, occurrences};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A site, and what becomes of it.
 pub struct Decision {
@@ -71,6 +71,7 @@ impl Planner<'_, '_> {
         let mut files = Vec::new();
         for text in self.texts.iter().filter(|it| !self.editor.pinned.contains(&it.file)) {
             let Some(spans) = edited.get(&text.file) else { continue };
+            let spans = FxHashSet::from_iter(spans);
             let renamed: Vec<Variable> =
                 variables(&text.old).filter(|it| spans.contains(&it.span)).collect();
             let Some(first) = renamed.first() else { continue };
@@ -186,6 +187,7 @@ impl Planner<'_, '_> {
                 decided.entry(site.file).or_default().push(site.span);
             }
         }
+        decided.values_mut().for_each(|spans| spans.sort_unstable());
         let index = self.index;
         let texts = &self.texts;
         let word = self.word;
@@ -197,8 +199,12 @@ impl Planner<'_, '_> {
             let prover = Prover { index, sema, renamed, text };
             let decided = decided.get(&file).map_or(&[][..], Vec::as_slice);
             let doubtful = operations::doubtful(index, sema, &renamed.keys[0], word, text);
-            let left =
-                doubtful.iter().filter(|it| !decided.iter().any(|span| span.covers(it.span)));
+            // The nearest that starts before it covers it, as a rule.
+            let is_decided = |word: Span| {
+                let before = &decided[..decided.partition_point(|it| it.start <= word.start)];
+                before.iter().rev().any(|it| it.covers(word))
+            };
+            let left = doubtful.iter().filter(|it| !is_decided(it.span));
             left.filter_map(|it| Some((file, it.span, prover.doubt(*it)?))).collect()
         });
         let skipped = |(file, span, reason)| Decision {

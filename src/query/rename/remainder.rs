@@ -71,11 +71,8 @@ impl Prover<'_, '_> {
         }
     }
 
-    /// The uses at a place. A name that either of two imports may have bound has one for each.
     fn uses_at(&self, span: Span) -> &[Use] {
-        let uses = &self.index.facts(self.text.file).python.uses;
-        let first = uses.partition_point(|it| it.span < span);
-        &uses[first..first + uses[first..].partition_point(|it| it.span == span)]
+        self.index.facts(self.text.file).python.uses_at(span)
     }
 
     /// Whether a string is an entry of `__all__` for a variable that keeps the old name.

@@ -72,7 +72,7 @@ impl Exports<'_> {
     pub fn builder_needle(&self, file: FileId) -> Needle {
         let (_, extension) =
             self.catalog.tree().file(file).name.rsplit_once('.').unwrap_or_default();
-        Tag::Text.of(extension)
+        Tag::SourceName.of(extension)
     }
 
     /// The targets that list a file most surely, among some and those of some Python `scripts`.

@@ -17,11 +17,12 @@ use super::stars::Stars;
 use super::summaries::{Carrier, End, Hop, Routes};
 use super::value::{Alternative, Expression, FrameId, Given, Lazy, PyDef, Value};
 use super::{attributes, calls, classes, fills, members, targets};
-use crate::catalog::{Catalog, Memo};
+use crate::catalog::{Catalog, Memo, StatedTargets};
 use crate::model::python::{self, Node, NodeId, Use};
 use crate::model::{BuildTarget, CallId, Callable, Facts, FileId, Key, Rules};
 use crate::sema::builds;
 use crate::sema::exports::Exports;
+use crate::source::Span;
 use crate::source::limits::{self, Limit};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -81,7 +82,9 @@ pub struct Tables<'a> {
     /// The files that spell a call which fills a module.
     pub fillers: OnceCell<Vec<FileId>>,
     pub stubs: OnceCell<Vec<FileId>>,
-    targets: OnceCell<Vec<(FileId, BuildTarget)>>,
+    targets: OnceCell<&'a StatedTargets>,
+    /// The strings that end in the name of a native source file.
+    pub source_names: Memo<FileId, Rc<[(Span, NodeId)]>>,
 }
 
 pub struct Inferred {
@@ -251,7 +254,7 @@ impl<'a> Evaluator<'a> {
 
     /// What the build files that are not Python build, each with its file.
     pub fn stated_targets(&self) -> &[(FileId, BuildTarget)] {
-        self.tables.targets.get_or_init(|| builds::all_targets(self.catalog))
+        self.tables.targets.get_or_init(|| self.catalog.stated_targets(builds::all_targets))
     }
 
     /// The Cython modules that a file is, or is a part of, each with its main file.

@@ -4,16 +4,15 @@
 //! its sources. So this walks back from a receiver, through variables, attributes, parameters and
 //! the functions that return it, and collects the source files that are named on the way.
 
-use super::Evaluator;
-use super::callers;
 use super::targets::pattern_of;
 use super::value::{Alternative, Expression, PyDef};
-use super::{classes, members};
+use super::{Evaluator, callers, classes, members};
 use crate::model::python::{Node, NodeId};
-use crate::model::{CallId, FileId, SourcePattern};
+use crate::model::{CallId, Facts, FileId, SourcePattern};
 use crate::source::{Language, Span};
 use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 /// Nodes that one walk may visit.
 const MOST_NODES: usize = 2000;
@@ -151,24 +150,30 @@ impl OriginWalk<'_, '_> {
     }
 
     fn note_sources_in(&mut self, file: FileId, extent: Span) {
-        let facts = self.ev.facts(file);
-        let module = &facts.python;
-        let ends_path = |node: NodeId| match module.node(node) {
-            Node::Text(text) if extent.covers(module.text(text).span) => {
-                Language::is_compiled(&facts.names[module.text(text).value])
-            }
-            _ => false,
-        };
-        let mut ends = FxHashSet::default();
-        // A string that ends a longer one is no path by itself. The longer one is the later node.
-        for node in (0..module.nodes.len() as u32).rev().map(NodeId) {
-            let last = match module.node(node) {
-                Node::Concat(list) => module.list(list).last().copied().unwrap_or(node),
-                _ => node,
-            };
-            if ends_path(last) && ends.insert(last) {
-                self.note_sources(Expression::new(file, node));
-            }
+        let all = self.ev.tables.source_names.get(&file, || source_names(self.ev.facts(file)));
+        for (_, node) in all.iter().filter(|(span, _)| extent.covers(*span)) {
+            self.note_sources(Expression::new(file, *node));
         }
     }
+}
+
+/// The strings of a file that end in the name of a native source file, each with the place of that end.
+fn source_names(facts: &Facts) -> Rc<[(Span, NodeId)]> {
+    let module = &facts.python;
+    let mut ends = FxHashSet::default();
+    let mut found = Vec::new();
+    // A string that ends a longer one is no path by itself. The longer one is the later node.
+    for node in (0..module.nodes.len() as u32).rev().map(NodeId) {
+        let last = match module.node(node) {
+            Node::Concat(list) => module.list(list).last().copied().unwrap_or(node),
+            _ => node,
+        };
+        if let Node::Text(text) = module.node(last)
+            && Language::is_compiled(&facts.names[module.text(text).value])
+            && ends.insert(last)
+        {
+            found.push((module.text(text).span, node));
+        }
+    }
+    found.into()
 }

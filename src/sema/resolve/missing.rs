@@ -11,6 +11,9 @@ use crate::source::spelling::is_misspelling;
 use bincode::{Decode, Encode};
 use std::collections::BTreeSet;
 
+/// Gives the names of the [declared](crate::sema::Exports::declared_modules) modules, which take a search.
+pub type DeclaredModules<'m, 's> = &'m dyn Fn() -> &'s BTreeSet<String>;
+
 /// What a name is asked of.
 #[derive(Clone, Encode, Decode)]
 pub enum Asked {
@@ -65,13 +68,12 @@ fn is_given_to_all(name: &str) -> bool {
 }
 
 impl Resolver<'_> {
-    /// A use whose receiver is surely native, and which has no key. `modules` are the
-    /// [declared](crate::sema::Exports::declared_modules) ones.
-    pub fn absent(&self, file: FileId, used: &Use, modules: &BTreeSet<String>) -> Option<Absent> {
+    /// A use whose receiver is surely native, and which has no key.
+    pub fn absent(&self, file: FileId, used: &Use, modules: DeclaredModules) -> Option<Absent> {
         self.sift(file, used.node, || self.find_absent(file, used, modules))
     }
 
-    fn find_absent(&self, file: FileId, used: &Use, modules: &BTreeSet<String>) -> Option<Absent> {
+    fn find_absent(&self, file: FileId, used: &Use, modules: DeclaredModules) -> Option<Absent> {
         let facts = self.catalog.facts(file);
         let Node::Attribute(base, name) = facts.python.node(used.node) else { return None };
         let name = &facts.names[name];
@@ -156,18 +158,18 @@ impl Resolver<'_> {
         &self,
         path: &NativePath,
         member: &str,
-        modules: &BTreeSet<String>,
+        modules: DeclaredModules,
     ) -> Option<Vec<Asked>> {
         let name = path.name();
         if path.is_foreign(self.catalog.rules())
-            || (!modules.contains(name) && !self.exports.is_offered(name))
+            || (!self.exports.is_offered(name) && !modules().contains(name))
         {
             return None;
         }
         let found = self.exports.as_spelled(None, &NativeRef::Path(path.clone()));
         if found.is_empty() {
             let imported = path.native_part().contains('.').then(|| path.dotted.to_string());
-            let is_module = modules.contains(name) || self.has_members(name);
+            let is_module = self.has_members(name) || modules().contains(name);
             return is_module.then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
         }
         self.judged_owners(&found, member)

@@ -32,7 +32,7 @@ mod strings;
 pub use common::is_common_attribute;
 pub use crossings::Crossing;
 pub use identity::Identity;
-pub use missing::{Absent, Asked, LostRoute};
+pub use missing::{Absent, Asked, DeclaredModules, LostRoute};
 pub use name::{Effort, Occasion};
 pub use resolution::{Gap, Resolution};
 pub use strings::may_equal_key;
