@@ -22,6 +22,14 @@ return {
     ["ffinav.showReferences"] = function(command, context)
       local client = assert(vim.lsp.get_client_by_id(context.client_id))
       local locations = command.arguments[3] --[[@as lsp.Location[] ]]
+      -- A file whose lenses count very many places lists none of them.
+      if #locations == 0 and not vim.startswith(command.title, "0 ") then
+        local uri = command.arguments[1] --[[@as string]]
+        local params = { textDocument = { uri = uri }, position = command.arguments[2], context = { includeDeclaration = false } }
+        local buffer = vim.uri_to_bufnr(uri)
+        local answers = vim.lsp.buf_request_sync(buffer, "textDocument/references", params, 30000) or {}
+        locations = answers[client.id] and answers[client.id].result or {}
+      end
       local items = vim.lsp.util.locations_to_items(locations, client.offset_encoding)
       vim.fn.setqflist({}, " ", { title = "ffinav: " .. command.title, items = items })
       vim.cmd("botright cwindow")

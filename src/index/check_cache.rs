@@ -1,4 +1,4 @@
-//! Results that a snapshot keeps from one run to the next, each with what it was computed from.
+//! Results that a snapshot keeps from one run to the next, or a server from one edit to the next, each with what it was computed from.
 //!
 //! A result stands for as long as the tree has the same files, no file that it read has changed,
 //! and no file has gained a term that it looked up.
@@ -37,7 +37,7 @@ struct CachedResult {
 }
 
 #[derive(Default, Encode, Decode)]
-struct Kept {
+pub struct Kept {
     /// Results name files by their numbers, so this covers those too.
     tree: u64,
     files: Vec<Hashes>,
@@ -49,7 +49,7 @@ struct Kept {
 pub struct CheckCache<'i> {
     index: &'i Index,
     /// Without it, nothing is kept or noted.
-    kept: Option<Mutex<Kept>>,
+    kept: Option<Arc<Mutex<Kept>>>,
     has_changed: AtomicBool,
 }
 
@@ -68,7 +68,9 @@ impl Index {
         let facts = match &entry.stored {
             Some(Stored::Packed(blob)) => Some(blob.checksum),
             Some(Stored::Held(bytes)) => codec::checksum(bytes),
-            None => codec::checksum(&codec::encode(self.facts_of(file))),
+            None => {
+                *entry.checksum.get_or_init(|| codec::checksum(&codec::encode(self.facts_of(file))))
+            }
         };
         let mut hashes = Hashes { facts: facts.unwrap_or_default(), text: version.hash, ..before };
         if hashes != before && self.is_header(file) {
@@ -86,9 +88,20 @@ impl<'i> CheckCache<'i> {
 
     /// What still stands of the cache that was saved as `bytes`.
     pub(super) fn open(index: &'i Index, bytes: &[u8]) -> CheckCache<'i> {
+        CheckCache::updated(index, Arc::new(Mutex::new(codec::decode(bytes).unwrap_or_default())))
+    }
+
+    /// What still stands of the results that a complete index holds in memory.
+    pub fn in_memory(index: &'i Index) -> CheckCache<'i> {
+        CheckCache::updated(index, index.checked.clone())
+    }
+
+    fn updated(index: &'i Index, shared: Arc<Mutex<Kept>>) -> CheckCache<'i> {
         let tree = index.tree_hash();
-        let mut kept: Kept =
-            codec::decode(bytes).filter(|it: &Kept| it.tree == tree).unwrap_or_default();
+        let mut kept = std::mem::take(&mut *locked(&shared));
+        if kept.tree != tree {
+            kept = Kept::default();
+        }
         let ids: Vec<FileId> = (0..index.tree.files.len() as u32).map(FileId).collect();
         let earlier = |file: &FileId| kept.files.get(file.0 as usize).copied().unwrap_or_default();
         let files = map_all(&ids, |file| index.hashes(*file, earlier(file)));
@@ -99,7 +112,8 @@ impl<'i> CheckCache<'i> {
             let changes = Changes::between(index, &before, &kept.files);
             kept.entries.retain(|(_, entry)| !changes.touch(index, &entry.reads));
         }
-        CheckCache { index, kept: Some(Mutex::new(kept)), has_changed: has_changed.into() }
+        *locked(&shared) = kept;
+        CheckCache { index, kept: Some(shared), has_changed: has_changed.into() }
     }
 
     /// What there is to save, if anything.

@@ -22,6 +22,8 @@ pub struct FileState {
     pub version: OnceLock<Version>,
     /// Where the snapshot has the facts.
     pub stored: Option<Stored>,
+    /// That of the encoded facts, if they are not stored.
+    pub checksum: OnceLock<Option<u64>>,
     pub includes: OnceLock<Box<[FileId]>>,
     pub lexed: OnceLock<Box<Lexed>>,
     pub vocabulary: OnceLock<Vocabulary>,

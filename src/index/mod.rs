@@ -54,5 +54,5 @@ pub use interruption::{Interrupted, Interrupter};
 pub use pass::{map_all, on_each_thread};
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
-pub use store::Index;
+pub use store::{Index, IndexIdentity};
 pub use threads::{STACK_BYTES, aside, locked, start_threads};

@@ -56,10 +56,15 @@ pub fn taker() -> Option<Arc<Recorder>> {
 
 /// Has `taker` note what `work` reads on this thread.
 pub fn noting<T>(taker: Option<Arc<Recorder>>, work: impl FnOnce() -> T) -> T {
-    let outer = TAKER.replace(taker);
-    let result = work();
-    TAKER.set(outer);
-    result
+    /// Puts the outer one back, also if the work is interrupted.
+    struct Restorer(Option<Arc<Recorder>>);
+    impl Drop for Restorer {
+        fn drop(&mut self) {
+            TAKER.set(self.0.take());
+        }
+    }
+    let _outer = Restorer(TAKER.replace(taker));
+    work()
 }
 
 /// The result of `work`, and what it read of an index of so many files.

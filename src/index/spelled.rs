@@ -5,7 +5,9 @@ use crate::dialect::cpp::{binds_in_chain, is_trigger};
 use crate::model::{Needle, Rules, Tag};
 use crate::source::declarations::may_declare;
 use crate::source::statements::statement_before;
-use crate::source::{Language, contains_word, find_word, is_word_at, spelling, word_around, words};
+use crate::source::{
+    Language, contains_word, find_word, is_macro_like, is_word_at, spelling, word_around, words,
+};
 use crate::workspace::Literals;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +38,7 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         Tag::Entry if text[at..].starts_with(b"module") => {
             may_be_given_string(&text[word_end(text, at)..])
         }
+        Tag::Constant => may_be_given_text(&text[word_end(text, at)..]),
         Tag::Bound => may_be_bound(text, at, rules),
         Tag::Alias => statement_before(text, at).is_none_or(|start| may_name_rule(start, rules)),
         _ => true,
@@ -50,6 +53,28 @@ fn may_be_given_string(rest: &[u8]) -> bool {
             matches!(inside.trim_ascii_start(), [b'"' | b'/' | b'\\', ..])
         }
         other => matches!(other, [b'/' | b'\\', ..]),
+    }
+}
+
+/// Whether a name may be that of a string constant, given the `rest` of its text: `= "a"`, `[] = PREFIX "a"`,
+/// `{"a"}`, `<Pot>() {…}` or `() const { return "a"; }`. What follows a comment or a directive may be anything.
+fn may_be_given_text(rest: &[u8]) -> bool {
+    let may_be_text = |value: &[u8]| {
+        let value = value.trim_ascii_start();
+        let (word, after) = value.split_at(word_end(value, 0));
+        matches!(after, [b'"' | b'/' | b'\\' | b'#', ..])
+            || is_macro_like(&String::from_utf8_lossy(word))
+    };
+    match rest.trim_ascii_start() {
+        [b'=' | b'{', value @ ..] => may_be_text(value),
+        [b'(', after @ ..] => match memchr::memchr2(b';', b'{', after) {
+            Some(end) if after[end] == b'{' => {
+                let body = after[end + 1..].trim_ascii_start();
+                may_be_text(body.strip_prefix(b"return").unwrap_or(body))
+            }
+            _ => false,
+        },
+        other => matches!(other, [b'[' | b'<' | b'/' | b'\\' | b'#', ..]),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What an index holds, and the text of its files.
 
+use super::check_cache::Kept;
 use super::declared::DeclaredNames;
 use super::entry::{Entry, SeenFile};
 use super::interruption::Interrupter;
@@ -23,7 +24,12 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// By the file that they are about.
 type Warnings = FxHashMap<Option<FileId>, BTreeSet<String>>;
 
+/// What tells an index from all others of the process. Each has its own numbers for files.
+#[derive(Clone, Copy, PartialEq)]
+pub struct IndexIdentity(usize);
+
 pub struct Index {
+    pub identity: IndexIdentity,
     pub project: Arc<Project>,
     /// That of the request which is being answered. The index has none while it is brought up to date.
     pub interrupter: Option<Interrupter>,
@@ -61,6 +67,8 @@ pub struct Index {
     pub(super) decoded_bytes: AtomicUsize,
     /// What this request had to skip, by file.
     pub(super) skipped: Mutex<Warnings>,
+    /// What a server has found in its checks.
+    pub(super) checked: Arc<Mutex<Kept>>,
     pub(super) passes: AtomicUsize,
     pub(super) purpose: Purpose,
     /// The snapshot lacks something that this index knows.
@@ -77,7 +85,9 @@ pub(super) enum Purpose {
 
 impl Index {
     pub(super) fn empty(project: Arc<Project>, purpose: Purpose) -> Index {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
         Index {
+            identity: IndexIdentity(MADE.fetch_add(1, Ordering::Relaxed)),
             project,
             interrupter: None,
             tree: Tree::default(),
@@ -103,6 +113,7 @@ impl Index {
             behind: Vec::new(),
             decoded_bytes: AtomicUsize::new(0),
             skipped: Mutex::default(),
+            checked: Arc::default(),
             passes: AtomicUsize::new(0),
             purpose,
             is_unsaved: false,

@@ -110,12 +110,6 @@ impl Documents {
         documents.into_iter().map(buffer).collect()
     }
 
-    /// The real path, the language and the text of an open document.
-    pub fn content(&self, uri: &Uri) -> Option<(&str, Language, &str)> {
-        let document = self.open.iter().find(|document| document.uri == *uri)?;
-        Some((&document.path.real, document.language, &document.text))
-    }
-
     /// What the editor numbers the text of an open document.
     pub fn version(&self, uri: &Uri) -> Option<i32> {
         self.open.iter().find(|document| document.uri == *uri)?.version

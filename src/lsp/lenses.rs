@@ -82,10 +82,10 @@ impl Lenses {
     }
 
     /// The editor has a new text for a file. It asks for that file's own lenses by itself.
-    pub fn note_edit(&mut self, session: &Session, uri: &Uri) {
-        let Some((path, language, text)) = session.documents.content(uri) else { return };
+    pub fn note_edit(&mut self, uri: &Uri) {
+        let Some(path) = convert::path(uri) else { return };
         for document in &mut self.documents {
-            document.tallies.forget_edited(path, language, text);
+            document.tallies.note_edit(&path.real);
             document.is_stale |= document.uri != *uri;
         }
     }
@@ -162,7 +162,7 @@ impl Lenses {
             return Ok(None);
         }
         self.note_disk(session);
-        session.engine.lenses(&request, &self.documents[position].tallies).map(Some)
+        session.engine.lenses(&request, &mut self.documents[position].tallies).map(Some)
     }
 }
 
@@ -173,16 +173,16 @@ fn code_lenses(session: &Session, counted: &[Lens]) -> Option<Vec<lsp::CodeLens>
     }
     let mut uris = FxHashMap::<&str, Uri>::default();
     let mut lenses = Vec::new();
-    for Lens { definition, tally } in counted {
+    for Lens { definition, tally, places } in counted {
         let mut title = tally.title.clone();
         // One line may register several keys, and then each title says which it is for.
         if on_line[&definition.range.line] > 1 {
             title = format!("{}: {title}", printable(&definition.key));
         }
-        let mut places = Vec::new();
-        for (path, range) in &tally.places {
+        let mut locations = Vec::new();
+        for (path, range) in places {
             let uri = uris.entry(path).or_insert_with(|| session.documents.uri(path)).clone();
-            places.push(lsp::Location { uri, range: convert::range(*range) });
+            locations.push(lsp::Location { uri, range: convert::range(*range) });
         }
         let range = convert::range(definition.range);
         let uri = session.documents.uri(&definition.path);
@@ -190,7 +190,7 @@ fn code_lenses(session: &Session, counted: &[Lens]) -> Option<Vec<lsp::CodeLens>
             title,
             tooltip: None,
             command: SHOW_REFERENCES.to_owned(),
-            arguments: Some(vec![json!(uri), json!(range.start), json!(places)]),
+            arguments: Some(vec![json!(uri), json!(range.start), json!(locations)]),
         };
         lenses.push(lsp::CodeLens { range, command: Some(command), data: None });
     }

@@ -215,7 +215,7 @@ impl Server {
                         self.lenses.note_close(&uri);
                     }
                 }
-                self.lenses.note_edit(session, &uri);
+                self.lenses.note_edit(&uri);
             }
             Method::WorkspaceDidChangeWorkspaceFolders => {
                 session.change_folders(&params::read::<params::DidChangeFolders>(params).event);

@@ -320,7 +320,7 @@ impl Facts {
         }
         for constant in &self.constants {
             visit(Tag::Fact, &constant.value);
-            visit(Tag::Symbol, constant.path.name());
+            visit(Tag::Constant, constant.path.name());
         }
         for variable in &self.variables {
             visit(Tag::Symbol, &variable.name);

@@ -25,8 +25,10 @@ pub enum Tag {
     Macro,
     /// A native class that has a key.
     Class,
-    /// What native code calls, mentions, binds or hands a module to, or a string constant.
+    /// What native code calls, mentions, binds or hands a module to.
     Symbol,
+    /// The name of a string constant.
+    Constant,
     /// A function that a registration in C++ binds.
     Bound,
     /// Any entry point of an extension module in C++; the name is empty.
@@ -109,7 +111,7 @@ impl Tag {
         match self {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
-            Tag::Affix => Family::Native,
+            Tag::Affix | Tag::Constant => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::SourceName => Family::Python,
             Tag::Call | Tag::Included | Tag::Kernel | Tag::KernelSign => Family::Python,

@@ -3,7 +3,7 @@
 use super::indexes::Indexes;
 use super::open::{Open, open, open_buffer};
 use super::request::{Buffer, Op, Request};
-use super::slot::Need;
+use super::slot::{BuildTime, Need};
 use crate::index::{Index, Overlay, Project, Snapshot};
 use crate::model::{Facts, Failure, FileId};
 use crate::workspace::{Root, is_installed, paths};
@@ -80,6 +80,11 @@ impl<'e> Query<'e> {
     /// Whether an index of every file is at hand, so that nothing is saved by avoiding it.
     pub fn has_complete_index(&self) -> bool {
         self.indexes.has_fresh_complete_index(&self.project)
+    }
+
+    /// Whether the request is one of a server's, which will get many like it.
+    pub fn is_served(&self) -> bool {
+        self.indexes.policy.build == BuildTime::InBackground
     }
 
     pub fn index(&mut self) -> &Index {

@@ -110,7 +110,7 @@ impl Engine {
         Ok(!self.is_building())
     }
 
-    pub fn lenses(&mut self, request: &Request, known: &Tallies) -> Result<Vec<Lens>, Failure> {
+    pub fn lenses(&mut self, request: &Request, known: &mut Tallies) -> Result<Vec<Lens>, Failure> {
         let mut query = Query::new(&mut self.indexes, request)?;
         let lenses = lenses::count(&mut query, known);
         query.finish();

@@ -4,27 +4,31 @@
 use super::context::Query;
 use super::list::defined_in;
 use super::locations::{arrange, site_location};
-use super::request::Request;
 use super::response::{Location, Range};
 use super::sweep::map_with_sema;
 use crate::catalog::Catalog;
-use crate::index::{Index, locked};
-use crate::model::{Key, Kind, Role, Site};
+use crate::index::{Index, IndexIdentity, locked};
+use crate::model::{FileId, Key, Kind, Role, Site};
 use crate::sema::Sema;
 use crate::source::{Family, Language, Span, counted, words};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, Mutex};
 
+/// The lenses of one file list no more places than this together.
+const MOST_PLACES: usize = 10_000;
+
 pub struct Lens {
     pub definition: Location,
     pub tally: Arc<Tally>,
+    /// The path and the range of all that it counts, unless its file's lenses count too many.
+    pub places: Vec<(String, Range)>,
 }
 
 #[derive(PartialEq)]
 pub struct Tally {
     pub title: String,
-    /// The path and the range of all that the title counts.
-    pub places: Vec<(String, Range)>,
+    /// All that the title counts.
+    places: Vec<(FileId, Span)>,
 }
 
 /// What a lens counts the uses of.
@@ -44,26 +48,40 @@ impl Counted {
 
 /// What has been counted for one file. It outlasts an edit, and a count that is interrupted.
 #[derive(Default)]
-pub struct Tallies(Mutex<FxHashMap<Counted, Arc<Tally>>>);
+pub struct Tallies {
+    counted: Mutex<FxHashMap<Counted, Arc<Tally>>>,
+    /// The index whose numbers for files they have.
+    index: Option<IndexIdentity>,
+    /// The paths of the files that have been edited since.
+    edited: FxHashSet<String>,
+}
 
 impl Tallies {
-    /// Drops what the edit of a file may have changed.
-    pub fn forget_edited(&mut self, path: &str, language: Language, text: &str) {
-        let mut all = locked(&self.0);
-        if all.is_empty() {
-            return;
+    pub fn note_edit(&mut self, path: &str) {
+        self.edited.insert(path.to_owned());
+    }
+
+    /// Drops what the edits may have changed.
+    fn catch_up(&mut self, index: &Index) {
+        let mut counted = locked(&self.counted);
+        if self.index.replace(index.identity) != Some(index.identity) {
+            counted.clear();
         }
-        let spelled: FxHashSet<&str> = words(text).collect();
-        all.retain(|counted, tally| {
-            let may_be_counted = counted.kernel.is_some() || language.is_in(Family::Python);
-            let is_named = may_be_counted && spelled.contains(Key::last_name(&counted.key.name));
-            !is_named && tally.places.iter().all(|(place, _)| place != path)
-        });
+        for file in self.edited.drain().filter_map(|path| index.find(&path)) {
+            let source = index.source(file);
+            let spelled: FxHashSet<&str> = words(&source.text).collect();
+            counted.retain(|it, tally| {
+                let may_be_counted =
+                    it.kernel.is_some() || index.language(file).is_in(Family::Python);
+                let is_named = may_be_counted && spelled.contains(Key::last_name(&it.key.name));
+                !is_named && tally.places.iter().all(|(place, _)| *place != file)
+            });
+        }
     }
 }
 
 /// The lenses of the request's file. Only those are counted that are not `known`.
-pub fn count(query: &mut Query, known: &Tallies) -> Vec<Lens> {
+pub fn count(query: &mut Query, known: &mut Tallies) -> Vec<Lens> {
     let request = query.request;
     let Some(file) = query.file.clone() else { return Vec::new() };
     // Cython's functions are Python's own, and an MLIR file registers nothing.
@@ -71,26 +89,38 @@ pub fn count(query: &mut Query, known: &Tallies) -> Vec<Lens> {
         return Vec::new();
     }
     let Some((index, id)) = query.indexed(&file) else { return Vec::new() };
+    known.catch_up(index);
     let mut definitions = defined_in(index, &Sema::new(index), &file, id);
     definitions.retain(has_lens);
 
     // The overloads of an operator share a count.
-    let mut seen: FxHashSet<Counted> = locked(&known.0).keys().cloned().collect();
+    let mut seen: FxHashSet<Counted> = locked(&known.counted).keys().cloned().collect();
     let missing: Vec<&Site> =
         definitions.iter().filter(|it| seen.insert(Counted::of(it))).collect();
     map_with_sema(index, &missing, |sema, definition| {
-        let tally = Arc::new(tally(index, sema, request, definition));
-        locked(&known.0).insert(Counted::of(definition), tally);
+        let tally = Arc::new(tally(index, sema, definition));
+        locked(&known.counted).insert(Counted::of(definition), tally);
     });
-    let tallies = locked(&known.0);
+    let tallies = locked(&known.counted);
+    let tally_of = |site: &Site| &tallies[&Counted::of(site)];
+    let is_listed =
+        definitions.iter().map(|it| tally_of(it).places.len()).sum::<usize>() <= MOST_PLACES;
+    let place = |&(file, span): &(FileId, Span)| {
+        (index.tree().path(file), Range::new(&index.source(file), span, request.unit))
+    };
     let lens = |site: Site| Lens {
-        tally: tallies[&Counted::of(&site)].clone(),
+        tally: tally_of(&site).clone(),
+        places: if is_listed {
+            tally_of(&site).places.iter().map(place).collect()
+        } else {
+            Vec::new()
+        },
         definition: site_location(index, request, site),
     };
     definitions.into_iter().map(lens).collect()
 }
 
-fn tally(index: &Index, sema: &Sema, request: &Request, definition: &Site) -> Tally {
+fn tally(index: &Index, sema: &Sema, definition: &Site) -> Tally {
     let mut uses = sema.resolver.references(&definition.key, Some(definition));
     uses.retain(|site| site.role == Role::Reference);
     uses.sort_by_key(|site| (site.file, site.span, site.is_guess()));
@@ -102,13 +132,7 @@ fn tally(index: &Index, sema: &Sema, request: &Request, definition: &Site) -> Ta
         count_python_uses(&uses)
     };
     arrange(index, &mut uses);
-    let place = |site: &Site| {
-        (
-            index.tree().path(site.file),
-            Range::new(&index.source(site.file), site.span, request.unit),
-        )
-    };
-    Tally { title, places: uses.iter().map(place).collect() }
+    Tally { title, places: uses.iter().map(|site| (site.file, site.span)).collect() }
 }
 
 fn has_lens(site: &Site) -> bool {

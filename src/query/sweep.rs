@@ -50,7 +50,7 @@ pub fn map_files<T: Send>(
 
 /// Runs `visit` for each of some items, on all threads, each with a [`Sema`] of its own.
 pub fn map_with_sema<T: Sync>(index: &Index, items: &[T], visit: impl Fn(&Sema, &T) + Sync) {
-    const ITEMS_PER_BATCH: usize = 50;
+    const ITEMS_PER_BATCH: usize = 8;
     let next = AtomicUsize::new(0);
     on_each_thread(|| {
         let mut sema = Sema::new(index);

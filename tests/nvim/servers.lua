@@ -48,6 +48,12 @@ function scenarios.a_lens_lists_the_python_uses()
     local first = vim.fn.getqflist()[1]
     return first and vim.fn.bufname(first.bufnr):find("%.py$") and first.text:find("Area")
   end)
+
+  vim.fn.setqflist({})
+  vim.cmd.cclose()
+  command.arguments[3] = {}
+  client.commands[command.command](command, { client_id = client.id })
+  holds(vim.fn.getqflist()[1].text:find("Area"))
 end
 
 function scenarios.serves_beside_another_server()

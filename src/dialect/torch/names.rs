@@ -95,7 +95,8 @@ pub fn is_core(name: &str) -> bool {
 /// Whether an operator only allocates, views or copies, or gives no tensor.
 pub fn is_plumbing(name: &str, schema: &Signature) -> bool {
     let returns = schema.returns.of(&schema.text);
-    let is_view = returns.contains("Tensor(") && !returns.contains('!');
+    // The schema of `data` does not mark its result as a view.
+    let is_view = (returns.contains("Tensor(") && !returns.contains('!')) || name == "data";
     let is_factory = schema.keyword("pin_memory").is_some() && !name.contains("rand");
     let copies = matches!(
         name,

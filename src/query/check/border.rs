@@ -85,17 +85,22 @@ fn kernels_of_schemas(sema: &Sema, files: &[FileId]) -> Vec<Site> {
     kernels.filter(|site| !files.contains(&site.file)).collect()
 }
 
+/// All that Python defines. The cache drops what rests on a part of that which has changed.
+fn evaluated(index: &Index, cache: &CheckCache) -> Evaluated {
+    let known = cache.recall(("evaluated", 0), 0, || Evaluated::of(index));
+    let row = |(word, facts): (&String, _)| (Evaluated::row(word), cache.hash(facts));
+    cache.note_table(known.definitions.iter().map(row));
+    known
+}
+
 impl<'c> Checker<'c> {
     fn new(index: &'c Index, cache: &'c CheckCache<'c>, files: &[FileId]) -> Checker<'c> {
         let mut checker = Checker { index, cache, known: None, modules: OnceLock::new() };
         if index.has_to_search() && have_many_keys(index, files) {
             index.native_files();
         }
-        if are_many(files.len()) {
-            let known = cache.recall(("evaluated", 0), 0, || Evaluated::of(index));
-            let row = |(word, facts): (&String, _)| (Evaluated::row(word), cache.hash(facts));
-            cache.note_table(known.definitions.iter().map(row));
-            checker.known = Some(known);
+        if are_many(files.len()) || cache.keeps() {
+            checker.known = Some(evaluated(index, cache));
         }
         // The threads and the cache need them beforehand.
         let has_python = files.iter().any(|file| index.language(*file).is_in(Family::Python));
@@ -168,10 +173,12 @@ impl<'c> Checker<'c> {
         let each = if self.cache.keeps() {
             // A result is kept with all that was read for it, so each file starts from nothing.
             let modules = self.cache.hash(&self.modules.get());
-            let recall = |&(number, file): &(usize, &FileId)| {
-                self.cache.recall(("files", number), modules, || self.in_file(&self.sema(), *file))
+            let recall = |file: &FileId| {
+                self.cache.recall(("files", file.0 as usize), modules, || {
+                    self.in_file(&self.sema(), *file)
+                })
             };
-            map_all(&Vec::from_iter(files.iter().enumerate()), recall)
+            map_all(files, recall)
         } else {
             map_files(self.index, files, self.known.as_ref(), |sema, file| self.in_file(sema, file))
         };

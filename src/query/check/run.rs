@@ -102,10 +102,14 @@ pub fn check(query: &mut Query) -> Result<Response, Failure> {
     if selection.needs_index() {
         let snapshot = if selection.is_whole { query.snapshot() } else { None };
         let is_wide = selection.is_wide() || request.unused;
+        let is_served = query.is_served();
         let index = if is_wide { query.complete_index() } else { query.index() };
         let files = selection.files_in(index);
-        let cache =
-            snapshot.as_ref().map_or_else(|| CheckCache::none(index), |it| it.check_cache(index));
+        let cache = match &snapshot {
+            Some(snapshot) => snapshot.check_cache(index),
+            None if is_served && index.is_complete() => CheckCache::in_memory(index),
+            None => CheckCache::none(index),
+        };
         results.extend(linked_findings(index, &cache, request, &files));
         results.extend(dialects::in_records(index, request, &files));
         documents = dialects::documents_among(index, &files);

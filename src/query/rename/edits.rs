@@ -201,7 +201,7 @@ impl Editor<'_, '_> {
     fn of_constant(&self, site: &Site) -> Verdict {
         let name = self.text(site.file, site.span);
         let mut edits = Vec::new();
-        for file in self.index.mentioning(&[Tag::Symbol.of(&name)]) {
+        for file in self.index.mentioning(&[Tag::Constant.of(&name)]) {
             let named = self.index.facts(file).constants.iter().filter(|it| it.path.name() == name);
             for constant in named.filter(|it| site.key.name.ends_with(&it.value)) {
                 // Its extent ends with the closing quote.

@@ -146,7 +146,7 @@ impl<'a> Exports<'a> {
         class: Option<&Qualified>,
     ) -> Option<(FileId, &'a Constant)> {
         let mut found = Vec::new();
-        for (holder, facts) in self.catalog.search(Tag::Symbol.of(path.name())) {
+        for (holder, facts) in self.catalog.search(Tag::Constant.of(path.name())) {
             let named = facts.constants.iter().filter(|it| it.path.name() == path.name());
             found.extend(named.map(|constant| (holder, constant)));
         }
@@ -461,7 +461,7 @@ impl<'a> Exports<'a> {
             return Vec::new();
         }
         let mut needles: Vec<Needle> = affix_needles(name).chain([Tag::Fact.of(name)]).collect();
-        needles.extend(constants.iter().map(|it| Tag::Symbol.of(it)));
+        needles.extend(constants.iter().map(|it| Tag::Constant.of(it)));
         let is_found = |it: &NamePattern| it.may_make(name, constants);
         let mut all: Vec<FileFact> = Vec::new();
         for file in self.catalog.mentioning(&needles) {

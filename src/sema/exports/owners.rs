@@ -66,7 +66,7 @@ impl OpenSlot<'_> {
 /// What resolving a fact's owner will search for first.
 pub fn needle_for(fact: &Fact) -> Option<Needle> {
     match &fact.owner {
-        Owner::Constant { path, .. } => Some(Tag::Symbol.of(path.name())),
+        Owner::Constant { path, .. } => Some(Tag::Constant.of(path.name())),
         Owner::Class(class) | Owner::MemberOf(class) => Some(Tag::Class.of(class.name())),
         Owner::Handle(Handle { root: HandleRoot::Symbol { symbol, slot }, .. }) => {
             (*slot != Slot::Table).then(|| Tag::Symbol.of(symbol.name()))
@@ -181,7 +181,7 @@ impl<'a> Exports<'a> {
     /// The value of a string constant, if all that the name may mean agree on it.
     fn constant_value(&self, from: FileId, path: &Qualified) -> Option<&'a str> {
         let mut constants = Vec::new();
-        for (file, facts) in self.catalog.search(Tag::Symbol.of(path.name())) {
+        for (file, facts) in self.catalog.search(Tag::Constant.of(path.name())) {
             let named =
                 self.constant_names.find(file, &facts.constants, |it| it.path.name(), path.name());
             constants.extend(named.into_iter().map(|constant| (file, constant)));
