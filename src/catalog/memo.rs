@@ -35,6 +35,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.borrow().get(key).cloned()
     }
 
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+
     pub fn remember(&self, key: K, value: V) {
         self.0.borrow_mut().insert(key, value);
     }

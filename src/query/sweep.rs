@@ -11,7 +11,7 @@ pub const FEW_FILES: usize = 32;
 
 /// A thread forgets Python's values once it has been through so many calls. It then evaluates anew the
 /// modules that all files import, but its tables stay small enough for the processor's cache.
-const CALLS_PER_BATCH: usize = 40_000;
+const CALLS_PER_BATCH: usize = 10_000;
 
 /// Runs `visit` for each of `files`, on all threads. Each thread has one [`Sema`], so that it finds out
 /// about native code only once.

@@ -139,7 +139,9 @@ fn the_python_server_gives_signature_help_from_stubs() {
          //- use.py\nimport kiln\nunknown",
     );
     assert_eq!(project.run(&["stubs", "--in-place"]).status, 0);
-    let editor = helix(&project, "use.py", &LANGUAGES.replace("\n# ", "\n"));
+    // Another Python server that is installed would add findings of its own.
+    let languages = LANGUAGES.replace("\n# ", "\n").replace(r#" "ruff", "jedi", "pylsp","#, "");
+    let editor = helix(&project, "use.py", &languages);
     editor.expect(&["NOR", "● 1"]).press(&["o", "kiln.fire(9"]).expect(&["(degrees: int) -> None"]);
 }
 

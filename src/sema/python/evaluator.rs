@@ -124,6 +124,8 @@ impl<'a> Evaluator<'a> {
 
     /// An evaluator of [`Stage::Source`] that keeps what this one knows of the tree, and none of its values.
     pub fn without_values(&self) -> Evaluator<'a> {
+        self.tables.calls.clear();
+        self.tables.seeded.clear();
         Evaluator {
             modules: self.modules.clone(),
             cython: self.cython.clone(),
