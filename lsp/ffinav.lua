@@ -25,7 +25,8 @@ return {
       -- A file whose lenses count very many places lists none of them.
       if #locations == 0 and not vim.startswith(command.title, "0 ") then
         local uri = command.arguments[1] --[[@as string]]
-        local params = { textDocument = { uri = uri }, position = command.arguments[2], context = { includeDeclaration = false } }
+        local params =
+          { textDocument = { uri = uri }, position = command.arguments[2], context = { includeDeclaration = false } }
         local buffer = vim.uri_to_bufnr(uri)
         local answers = vim.lsp.buf_request_sync(buffer, "textDocument/references", params, 30000) or {}
         locations = answers[client.id] and answers[client.id].result or {}
