@@ -63,8 +63,8 @@ def python_keys(count: int) -> Files:
 
 
 def c_functions(count: int) -> Files:
-    uses = each(count, "lib.k_f@.restype = ctypes.c_int\nlib.k_f@(1)")
-    return {"a.c": each(count, "int k_f@(int a) { return a; }"), "a.py": f"import ctypes\nlib = ctypes.CDLL('k')\n{uses}"}
+    calls = each(count, "lib.k_f@.restype = ctypes.c_int\nlib.k_f@(1)")
+    return {"a.c": each(count, "int k_f@(int a) { return a; }"), "a.py": f"import ctypes\nlib = ctypes.CDLL('k')\n{calls}"}
 
 
 def launches(count: int) -> Files:
@@ -76,12 +76,31 @@ def cython_classes(count: int) -> Files:
     return {"a.pyx": each(count, "cdef class C@:\n    cpdef int f(self): return 1"), "b.py": "import a\n" + each(count, "a.C@().f()")}
 
 
+def jit_extensions(count: int) -> Files:
+    native = 'int f(int a) {}\nPYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("forward", &f); }'
+    python = 'from torch.utils.cpp_extension import load\nm = load(name="e@", sources=["b.cc"])\nm.forward(1)'
+    files = {f"p{n}/b.cc": native for n in range(count)}
+    return files | {f"p{n}/main.py": python.replace("@", str(n)) for n in range(count)}
+
+
+def uses(count: int) -> Files:
+    return {"a.cc": 'PYBIND11_MODULE(ext, m) { m.def("f", &f); }', "a.py": "import ext\n" + each(count, "ext.f(@)")}
+
+
+def assignments(count: int) -> Files:
+    methods = each(count, "  def m@(self):\n    self.p = ext.C()\n    self.p.g()")
+    return {"a.cc": 'PYBIND11_MODULE(ext, m) { py::class_<C>(m, "C").def("g", &C::g); }', "a.py": f"import ext\nclass A:\n{methods}"}
+
+
 CASES = {
     "PyO3 classes": Case(pyo3_classes, 2000, "def --key ext.C1.run"),
     "`symbols` on many keys": Case(bindings, 2000, "symbols a.cc"),
     "wrapper macros": Case(wrapper_macros, 5000, "def --key a.F"),
     "headers that define one macro": Case(headers, 500, "def --key p7.F"),
     "circular star imports": Case(stars, 500, "refs --key ext.f"),
+    "one attribute set in many methods": Case(assignments, 1000, "refs --key ext.C.g"),
+    "a patch of many uses": Case(uses, 1500, "rename --key ext.f g --format diff"),
+    "`check` on JIT extensions": Case(jit_extensions, 100, "check"),
     "`check` on bindings": Case(bindings, 2000, "check"),
     "`check` on operators": Case(operators, 2000, "check"),
     "`check` on missing keys": Case(missing_keys, 2000, "check"),

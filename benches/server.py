@@ -11,12 +11,19 @@ from statistics import median
 from typing import Any
 
 from measure import print_table, seconds
-from queries import KEYS, cursor, search_for
+from queries import SAMPLES, search_for
 
 # A header with a macro that much of the tree uses, and the start of that macro's definition.
 MACROS = {
     "tvm-0.19": ("include/tvm/runtime/logging.h", "#define ICHECK(x)"),
-    "pytorch": ("c10/util/Exception.h", "#define TORCH_CHECK(cond, ...)"),
+    "pytorch-2.6": ("c10/util/Exception.h", "#define TORCH_CHECK(cond, ...)"),
+}
+# A file with a great many keys.
+LENSES = {
+    "tvm-0.19": "src/tir/op/op.cc",
+    "vllm": "vllm/_custom_ops.py",
+    "pytorch-2.6": "aten/src/ATen/native/native_functions.yaml",
+    "onnxruntime": "onnxruntime/python/onnxruntime_pybind_state.cc",
 }
 
 
@@ -45,6 +52,12 @@ class Server:
     def ask(self, method: str, params: dict[str, Any]) -> Any:
         self.tell(method, params, id=1)
         return self.responses.get()["result"]
+
+    def wait_for(self, method: str, params: dict[str, Any]) -> float:
+        """The seconds until an answer, which must not be empty."""
+        began = time.perf_counter()
+        assert self.ask(method, params), (method, params)
+        return time.perf_counter() - began
 
     def open(self, path: Path) -> None:
         self.tell("textDocument/didOpen", {"textDocument": {"uri": path.as_uri(), "text": path.read_text()}})
@@ -78,20 +91,33 @@ class Server:
         return median(costs)
 
 
-def column(tree: Path, scratch: Path) -> dict[str, str]:
-    name, line, place = cursor(tree, KEYS[tree.name][0]).rsplit(":", 2)
-    path, server = Path(name), Server(tree)
-    position = {"textDocument": {"uri": path.as_uri()}, "position": {"line": int(line) - 1, "character": int(place)}}
-    server.open(path)
+def editing(tree: Path, scratch: Path) -> dict[str, str]:
+    sample = SAMPLES[tree.name]
+    search = median(seconds(tree, search_for(tree)) for _ in range(7))
+    name, line, column = sample.cursor.split(":")
+    position = {"textDocument": {"uri": (tree / name).as_uri()}, "position": {"line": int(line) - 1, "character": int(column)}}
+    path, server = tree / sample.checked_file, Server(tree)
+    for opened in {path, tree / name}:
+        server.open(opened)
     server.settle()
-    cells = {"CPU after a keystroke": f"{server.keystroke(path):.2f} s"}
+    cells = {"CPU after a keystroke ÷ rg's time": f"{server.keystroke(path) / search:.1f}"}
+
+    waits = []
+    for number in range(7):
+        server.change(path, f"{path.read_text()}\ny = {number}\n")
+        # The jumps arrive at different stages of the work that the edit starts.
+        time.sleep(0.06 * number)
+        waits.append(server.wait_for("textDocument/definition", position))
+        server.settle()
+    cells["slowest of 7 jumps soon after one ÷ rg"] = f"{max(waits) / search:.1f}"
+
     for number in range(4):
         outside = scratch / "site-packages" / f"package{number}" / "__init__.py"
         outside.parent.mkdir(parents=True, exist_ok=True)
         outside.write_text("import os\n")
         server.open(outside)
     server.settle()
-    cells["the same, with files of four more roots open"] = f"{server.keystroke(path):.2f} s"
+    cells["a keystroke with four more roots open ÷ rg"] = f"{server.keystroke(path) / search:.1f}"
     cells["peak memory so far"] = f"{server.megabytes():.0f} MB"
 
     wait = ""
@@ -101,16 +127,29 @@ def column(tree: Path, scratch: Path) -> dict[str, str]:
         server.settle()
         assert start in header.read_text()
         server.change(header, header.read_text().replace(start, start + " ;"))
-        began = time.perf_counter()
-        assert server.ask("textDocument/definition", position)
-        waited = time.perf_counter() - began
-        server.settle()
-        wait = f"{waited / median(seconds(tree, search_for(tree)) for _ in range(5)):.1f}"
+        wait = f"{server.wait_for('textDocument/definition', position) / search:.1f}"
     server.process.kill()
-    return cells | {"first answer after an edit of `ICHECK` or `TORCH_CHECK` ÷ rg": wait}
+    return cells | {"a jump after an edit of `ICHECK` or `TORCH_CHECK` ÷ rg": wait}
+
+
+def lenses(tree: Path) -> dict[str, str]:
+    listing = seconds(tree, ["ffinav", "--no-cache", "list"])
+    path, server = tree / LENSES[tree.name], Server(tree)
+    document = {"textDocument": {"uri": path.as_uri()}}
+    server.open(path)
+    first = server.wait_for("textDocument/codeLens", document)
+    server.change(path, "\n" + path.read_text())
+    again = server.wait_for("textDocument/codeLens", document)
+    memory = server.megabytes()
+    server.process.kill()
+    return {
+        "first lenses of a new server ÷ `list`": f"{first / listing:.1f}",
+        "lenses after an edit ÷ `list`": f"{again / listing:.2f}",
+        "peak memory with lenses": f"{memory:.0f} MB",
+    }
 
 
 def table(trees: Path, scratch: Path) -> None:
-    columns = {name: column(trees / name, scratch) for name in KEYS if (trees / name).is_dir()}
+    columns = {name: editing(trees / name, scratch) | lenses(trees / name) for name in SAMPLES if (trees / name).is_dir()}
     rows = next(iter(columns.values()))
     print_table([["language server", *columns], *([row, *(cells[row] for cells in columns.values())] for row in rows)])

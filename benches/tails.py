@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from measure import ask, print_table, seconds, usage
-from queries import KEYS, search_for
+from queries import SAMPLES, search_for
 
 ATTRIBUTES = 200
 CHECKED_FILES = 40
@@ -75,7 +75,7 @@ def column(tree: Path, scratch: Path) -> dict[str, str]:
 
 
 def table(trees: Path, scratch: Path) -> None:
-    columns = {name: column(trees / name, scratch) for name in KEYS if (trees / name).is_dir()}
+    columns = {name: column(trees / name, scratch) for name in SAMPLES if (trees / name).is_dir()}
     rows = next(iter(columns.values()))
     head = ["÷ rg's: median; 95th percentile; worst", *columns]
     print_table([head, *([row, *(cells[row] for cells in columns.values())] for row in rows)])
