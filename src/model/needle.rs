@@ -27,7 +27,7 @@ pub enum Tag {
     Class,
     /// What native code calls, mentions, binds or hands a module to.
     Symbol,
-    /// The name of a string constant.
+    /// The name of a string constant, where it is defined.
     Constant,
     /// A function that a registration in C++ binds.
     Bound,

@@ -177,3 +177,20 @@ PyMODINIT_FUNC PyInit_core(void) {
 }"#;
     check_lines("definition", native, &[("import core\ncore.Jug().fi$0ll(1)", "METHOD(Pot, fill")]);
 }
+
+#[test]
+fn a_name_may_be_a_constant_of_another_file() {
+    check_definition(
+        r#"
+        //- a.py
+        import core
+        core.fi$0re()
+        //- names.h
+        constexpr auto kFire = "fire";
+        //- bind.cc
+        #include "names.h"
+        PYBIND11_MODULE(core, m) { m.def(kFire, &fire); }
+        //                               ^
+        "#,
+    );
+}

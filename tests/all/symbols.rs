@@ -63,3 +63,11 @@ fn rust_shows_what_is_not_mangled() {
         ],
     );
 }
+
+#[test]
+fn a_field_with_a_calling_convention_makes_up_no_name() {
+    let project =
+        Project::new("//- api.h\nstruct Api { Status*(API_CALL* run)(int) NO_EXCEPTION; };");
+    let audit = project.run(&["audit"]);
+    assert_eq!((audit.status, audit.stdout.as_str()), (0, ""));
+}

@@ -461,7 +461,8 @@ impl<'a> Exports<'a> {
             return Vec::new();
         }
         let mut needles: Vec<Needle> = affix_needles(name).chain([Tag::Fact.of(name)]).collect();
-        needles.extend(constants.iter().map(|it| Tag::Constant.of(it)));
+        // The files that use those constants, which need not be the ones that define them.
+        needles.extend(constants.iter().map(|it| Tag::Symbol.of(it)));
         let is_found = |it: &NamePattern| it.may_make(name, constants);
         let mut all: Vec<FileFact> = Vec::new();
         for file in self.catalog.mentioning(&needles) {

@@ -41,7 +41,8 @@ fn fields_in(code: &Code, declaration: Range<usize>) -> Option<Vec<DeclaredField
             false => end.checked_sub(1)?,
         };
         if fields.is_empty() {
-            base = code.render(range.start..name).replace(['*', '('], "");
+            // `Status*(STDCALL* run)(int)` has two words before its name.
+            base = code.render(range.start..name).replace('*', "").replace('(', " ");
         }
         let stars = if code.has(range.start..name, "*") { "*" } else { "" };
         let stated_type = (!code.is(end, "[")).then(|| [&base, stars].concat());
