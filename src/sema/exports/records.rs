@@ -92,7 +92,7 @@ impl Exports<'_> {
                 let name = facts.callable(id).name();
                 let value = match facts.python.node(*base) {
                     Node::Global(written) if facts.names[written] == *name => {
-                        self.python.from_stars(file, name)
+                        self.python.star_imported(file, name)
                     }
                     _ => self.python.evaluate(file, *base),
                 };

@@ -213,8 +213,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What a file's stars give it under a name before it binds that itself, as they give the base of `class A(A)`.
-    pub fn from_stars(&self, file: FileId, name: &str) -> Value {
-        members::from_stars(self, file, name)
+    pub fn star_imported(&self, file: FileId, name: &str) -> Value {
+        members::star_imported(self, file, name)
     }
 
     /// Whether a file's module gets a name from Python code: its own, a star's, or a submodule.

@@ -64,7 +64,7 @@ pub fn global(ev: &Evaluator, file: FileId, name: &str) -> Value {
     }
 }
 
-pub fn from_stars(ev: &Evaluator, file: FileId, name: &str) -> Value {
+pub fn star_imported(ev: &Evaluator, file: FileId, name: &str) -> Value {
     let member_of = |source: &Alternative| match source {
         Alternative::Module(module) => member(ev, module, name),
         Alternative::Native { refs, .. } => {
