@@ -21,7 +21,7 @@ MACROS = {
 # A file with a great many keys.
 LENSES = {
     "tvm-0.19": "src/tir/op/op.cc",
-    "vllm": "vllm/_custom_ops.py",
+    "vllm": "csrc/torch_bindings.cpp",
     "pytorch-2.6": "aten/src/ATen/native/native_functions.yaml",
     "onnxruntime": "onnxruntime/python/onnxruntime_pybind_state.cc",
 }
