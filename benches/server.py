@@ -32,7 +32,7 @@ class Server:
         self.process = subprocess.Popen(["ffinav", "lsp", "--no-cache"], cwd=tree, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.responses: queue.Queue[dict[str, Any]] = queue.Queue()
         threading.Thread(target=self.listen, daemon=True).start()
-        self.ask("initialize", {"capabilities": {}})
+        self.ask("initialize", {"capabilities": {}, "initializationOptions": {"byName": True}})
 
     def listen(self) -> None:
         output = self.process.stdout

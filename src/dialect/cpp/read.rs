@@ -73,6 +73,7 @@ fn read_variant(
         locals,
         facts,
         joins_names: Default::default(),
+        aliases: Default::default(),
     };
     // Only the names of the later readings are kept.
     if variant == 0 {
@@ -183,6 +184,7 @@ fn within(reader: &mut Reader, unit: &Unit, read: impl FnOnce(&mut Reader)) {
         locals,
         facts,
         joins_names: Default::default(),
+        aliases: Default::default(),
     };
     read(&mut inner);
     reader.facts = inner.facts;

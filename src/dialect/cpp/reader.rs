@@ -22,6 +22,16 @@ pub struct Reader<'a> {
     pub facts: Facts,
     /// Whether the file may put names together, once that has been asked.
     pub joins_names: OnceCell<bool>,
+    /// What [`aliases_in`] gives, once that has been asked.
+    pub aliases: OnceCell<Vec<usize>>,
+}
+
+/// The first token of each `using Grid = …`, in the order of their names and then of their places.
+fn aliases_in(code: &Code) -> Vec<usize> {
+    let is_alias = |at: &usize| code.is(*at, "using") && code.is(at + 2, "=");
+    let mut aliases: Vec<usize> = (0..code.end()).filter(is_alias).collect();
+    aliases.sort_by_key(|at| code.text(at + 1));
+    aliases
 }
 
 /// Whether a string can be a key.
@@ -44,10 +54,12 @@ impl Reader<'_> {
     pub fn behind_alias(&self, last: usize) -> usize {
         let code = self.code;
         let body = self.outline.head_at(last).and_then(|head| head.body).unwrap_or(last);
-        let is_alias = |at: &usize| {
-            code.is(*at, "using") && code.is(at + 1, code.text(last)) && code.is(at + 2, "=")
-        };
-        let alias = (body..last).rev().find(is_alias).filter(|_| code.path_start(last) == last);
+        let aliases = self.aliases.get_or_init(|| aliases_in(code));
+        let name = code.text(last);
+        let before = aliases.partition_point(|at| (code.text(at + 1), *at) < (name, last));
+        let alias = aliases[..before]
+            .last()
+            .filter(|at| **at >= body && code.is(*at + 1, name) && code.path_start(last) == last);
         let target =
             alias.and_then(|at| code.path_end(at + 3 + usize::from(code.is(at + 3, "typename"))));
         target.unwrap_or(last)
