@@ -35,6 +35,10 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.borrow().get(key).cloned()
     }
 
+    pub fn count(&self) -> usize {
+        self.0.borrow().len()
+    }
+
     pub fn clear(&self) {
         self.0.borrow_mut().clear();
     }

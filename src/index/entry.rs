@@ -27,10 +27,19 @@ pub struct FileState {
     pub includes: OnceLock<Box<[FileId]>>,
     pub lexed: OnceLock<Box<Lexed>>,
     pub vocabulary: OnceLock<Vocabulary>,
+    /// What is left of a file that is nearly all tables of numbers. It spares later searches the opening.
+    pub without_tables: OnceLock<Box<str>>,
 }
 
 /// The offset and text of each of a file's live `#define`s, by name.
 pub type Lexed = FxHashMap<String, Vec<(u32, String)>>;
+
+impl Entry {
+    /// What is known, without making room for it.
+    pub fn get(&self) -> Option<&FileState> {
+        self.0.get().map(|known| &**known)
+    }
+}
 
 impl From<FileState> for Entry {
     fn from(known: FileState) -> Entry {

@@ -51,7 +51,7 @@ pub use check_cache::CheckCache;
 pub use freshness::Overlay;
 pub use headers::FileHeaders;
 pub use interruption::{Interrupted, Interrupter};
-pub use pass::{map_all, on_each_thread};
+pub use pass::{map_all, map_in_turn};
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 pub use store::{Index, IndexIdentity};

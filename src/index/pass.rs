@@ -1,9 +1,10 @@
 //! Opening many files, on all threads.
 
 use super::reads;
-use super::store::Index;
+use super::store::{Index, Purpose};
 use crate::model::FileId;
-use crate::source::decode_slice;
+use crate::source::{Language, decode_slice};
+use crate::syntax::tables;
 use crate::workspace::platform::OpenDirectory;
 use crate::workspace::{Directory, Unreadable};
 use rayon::prelude::*;
@@ -42,26 +43,31 @@ pub fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Sen
     map_owned(Vec::from_iter(items), map)
 }
 
-/// Visits `items` on all threads, each of which takes the next one.
-pub fn each_in_order<T: Sync>(items: &[T], visit: impl Fn(&T) + Sync) {
-    if items.len() < 2 {
-        return items.iter().for_each(visit);
-    }
+/// Maps `items` on all threads, unless this is one of them. Each thread takes the next item when it is free,
+/// and keeps what `start` gives it from one item to the next.
+pub fn map_in_turn<T: Sync, S, U: Send>(
+    items: &[T],
+    start: impl Fn() -> S + Sync,
+    map: impl Fn(&mut S, &T) -> U + Sync,
+) -> Vec<U> {
     let next = AtomicUsize::new(0);
-    on_each_thread(|| {
-        while let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed)) {
-            visit(item);
+    let work = || {
+        let mut state = start();
+        let mut results = Vec::new();
+        loop {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(number) else { return results };
+            results.push((number, map(&mut state, item)));
         }
-    });
-}
-
-/// Runs `work` once on each thread, unless this is one of them.
-pub fn on_each_thread<U: Send>(work: impl Fn() -> U + Sync) -> Vec<U> {
-    if rayon::current_thread_index().is_some() {
-        return vec![work()];
-    }
-    let taker = reads::taker();
-    rayon::broadcast(|_| reads::noting(taker.clone(), &work))
+    };
+    let mut results = if items.len() < 2 || rayon::current_thread_index().is_some() {
+        work()
+    } else {
+        let taker = reads::taker();
+        rayon::broadcast(|_| reads::noting(taker.clone(), work)).into_iter().flatten().collect()
+    };
+    results.sort_unstable_by_key(|(number, _)| *number);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 impl Index {
@@ -73,12 +79,45 @@ impl Index {
         is_wanted: impl Fn(FileId) -> bool + Sync,
         visit: impl Fn(FileId, &str) -> Option<T> + Sync,
     ) -> Vec<T> {
+        self.each_file(purpose, is_wanted, |file, directory| {
+            self.with_text(file, directory, &visit)
+        })
+    }
+
+    /// As [`Index::each_text`], for a visitor that looks for words and takes no offsets. It may not be
+    /// shown tables of numbers.
+    pub(super) fn each_wording<T: Send>(
+        &self,
+        purpose: &str,
+        is_wanted: impl Fn(FileId) -> bool + Sync,
+        visit: impl Fn(FileId, &str) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let visit_whole = |file: FileId, text: &str| match tables::without_tables(text) {
+            Some(left) => visit(file, self.entry(file).without_tables.get_or_init(|| left.into())),
+            None => visit(file, text),
+        };
+        self.each_file(purpose, is_wanted, |file, directory| {
+            if self.purpose == Purpose::Keep || self.language(file) != Language::Cpp {
+                return self.with_text(file, directory, &visit);
+            }
+            match self.entry(file).get().and_then(|known| known.without_tables.get()) {
+                Some(left) => visit(file, left),
+                None => self.with_text(file, directory, visit_whole),
+            }
+        })
+    }
+
+    fn each_file<T: Send>(
+        &self,
+        purpose: &str,
+        is_wanted: impl Fn(FileId) -> bool + Sync,
+        visit: impl Fn(FileId, Option<&OpenDirectory>) -> Option<T> + Sync,
+    ) -> Vec<T> {
         let in_directory = |directory: &Directory| {
             let is_visited = |file: &FileId| self.tree.file(*file).is_live() && is_wanted(*file);
             let mut files = directory.files.iter().copied().filter(is_visited).peekable();
             let open = files.peek().and_then(|_| OpenDirectory::new(&directory.path).ok());
-            let found = files.filter_map(|file| self.with_text(file, open.as_ref(), &visit));
-            found.collect::<Vec<T>>()
+            files.filter_map(|file| visit(file, open.as_ref())).collect::<Vec<T>>()
         };
         let found: Vec<T> =
             map_all(&self.tree.directories, in_directory).into_iter().flatten().collect();

@@ -71,7 +71,8 @@ impl Index {
                 also(file, text);
                 Some(Scanning::new(file, text, &CalleeFilter { rules, named, expanded: none }))
             };
-            let mut all = self.each_text("headers", |f| is_cpp(f) && self.is_header(f), see_header);
+            let mut all =
+                self.each_wording("headers", |f| is_cpp(f) && self.is_header(f), see_header);
             let macros = self.macros.get_or_init(|| {
                 MacroTable::new(all.iter().map(|it| (it.kept.file, it.scan.defines.clone())))
             });
@@ -87,7 +88,7 @@ impl Index {
             };
             let is_left = |file| is_cpp(file) && (!self.is_header(file) || again.contains(&file));
             tracing::debug!(headers = again.len(), "again");
-            all.extend(self.each_text("prescan", is_left, see));
+            all.extend(self.each_wording("prescan", is_left, see));
             map_owned(all, |seen| self.with_lists(seen, macros))
         })
     }

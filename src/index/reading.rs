@@ -1,7 +1,7 @@
 //! A file's facts: from memory, from the snapshot, or from its text.
 
 use super::entry::Version;
-use super::pass::each_in_order;
+use super::pass::map_in_turn;
 use super::reads;
 use super::store::{Index, Purpose};
 use crate::dialect;
@@ -123,7 +123,7 @@ impl Index {
             };
             unread.sort_by_cached_key(|file| Reverse(size(file)));
         }
-        each_in_order(&unread, |&file| _ = self.facts_of(file));
+        map_in_turn(&unread, || (), |(), &file| _ = self.facts_of(file));
         for &file in files {
             if let Some(reason) = &self.facts_of(file).refusal {
                 self.skip(file, reason);

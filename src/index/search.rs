@@ -118,7 +118,7 @@ impl Index {
                 self.prescan_with(keep);
             } else {
                 let is_cpp = |file| self.language(file) == Language::Cpp;
-                self.each_text("declarations", is_cpp, |file, text| {
+                self.each_wording("declarations", is_cpp, |file, text| {
                     keep(file, text);
                     None::<()>
                 });
@@ -147,7 +147,9 @@ impl Index {
         };
         let answering = match spelled.words() {
             Some(words) => self.each_text_with(language, words, answered),
-            None => self.each_text(language.name(), |it| self.language(it) == language, answered),
+            None => {
+                self.each_wording(language.name(), |it| self.language(it) == language, answered)
+            }
         };
         let mut found = vec![Vec::new(); needles.len()];
         for (file, numbers) in answering {
@@ -213,7 +215,7 @@ impl Index {
     /// Whether a C++ file that has a needle's word in its code can answer it.
     pub(super) fn is_possible(&self, needle: &Needle, file: FileId) -> bool {
         // `init` implies `__init__` only to a binding library.
-        needle.tag != Tag::Fact || self.vocabulary(file).may_bind()
+        !matches!(needle.tag, Tag::Fact | Tag::NameSource) || self.vocabulary(file).may_bind()
     }
 
     /// Those of some C++ files whose strings and macros could make a needle's name.
@@ -247,6 +249,11 @@ impl Index {
                 let mut joining = self.files_covering(&needle.name, &all());
                 joining.retain(|file| self.vocabulary(*file).may_bind());
                 [joining, self.making_function(&needle.name, files)].concat()
+            }
+            Tag::NameSource => {
+                let mut making = self.files_covering(&needle.name, &all());
+                making.retain(|file| self.vocabulary(*file).may_bind());
+                making
             }
             Tag::Fact => {
                 let names = [needle.name.as_str()]

@@ -18,7 +18,7 @@ const MOST_LITERALS: usize = 48;
 fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
     match tag {
         Tag::Text => {
-            spelling::may_lead_string(text, at)
+            (spelling::may_lead_string(text, at) && !spelling::is_prose(text, at))
                 || spelling::follows_keyword(text, at, &["def", "class"])
         }
         Tag::SourceName => {
@@ -36,17 +36,20 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         Tag::Callable => may_declare(text, at, word_end(text, at)),
         // `py::module m("name")`
         Tag::Entry if text[at..].starts_with(b"module") => {
-            may_be_given_string(&text[word_end(text, at)..])
+            may_open_with_string(&text[word_end(text, at)..])
         }
-        Tag::Constant => may_be_given_text(&text[word_end(text, at)..]),
+        Tag::Constant => may_be_string_constant(&text[word_end(text, at)..]),
         Tag::Bound => may_be_bound(text, at, rules),
+        Tag::Alias | Tag::NameSource if text[..at].ends_with(b"namespace ") => false,
+        Tag::NameSource => !text[word_end(text, at)..].starts_with(b"::"),
         Tag::Alias => statement_before(text, at).is_none_or(|start| may_name_rule(start, rules)),
+
         _ => true,
     }
 }
 
 /// Whether `rest` starts as `("a")` or ` variable("a")` does, or has a comment on the way.
-fn may_be_given_string(rest: &[u8]) -> bool {
+fn may_open_with_string(rest: &[u8]) -> bool {
     let rest = rest.trim_ascii_start();
     match rest[word_end(rest, 0)..].trim_ascii_start() {
         [b'(' | b'{', inside @ ..] => {
@@ -58,7 +61,7 @@ fn may_be_given_string(rest: &[u8]) -> bool {
 
 /// Whether a name may be that of a string constant, given the `rest` of its text: `= "a"`, `[] = PREFIX "a"`,
 /// `{"a"}`, `<Pot>() {…}` or `() const { return "a"; }`. What follows a comment or a directive may be anything.
-fn may_be_given_text(rest: &[u8]) -> bool {
+fn may_be_string_constant(rest: &[u8]) -> bool {
     let may_be_text = |value: &[u8]| {
         let value = value.trim_ascii_start();
         let (word, after) = value.split_at(word_end(value, 0));

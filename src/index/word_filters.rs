@@ -33,14 +33,14 @@ impl Index {
         if self.purpose == Purpose::Keep
             || searches.fetch_add(1, Ordering::Relaxed) < PLAIN_SEARCHES
         {
-            return self.each_text(language.name(), is_wanted, visit);
+            return self.each_wording(language.name(), is_wanted, visit);
         }
         let mut visited = None;
         let filters = filters.get_or_init(|| {
             let both =
                 |file, text: &str| Some(((file, BloomFilter::of_text(text)), visit(file, text)));
             let (filters, found): (Vec<_>, Vec<Option<T>>) =
-                self.each_text("word filters", is_wanted, both).into_iter().unzip();
+                self.each_wording("word filters", is_wanted, both).into_iter().unzip();
             visited = Some(found.into_iter().flatten().collect());
             filters
         });

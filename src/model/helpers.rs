@@ -115,7 +115,7 @@ impl NamePattern {
     fn each_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         match &self.parts[..] {
             [NamePart::Text(whole)] => visit(Tag::Fact, whole),
-            [NamePart::Constant { path, .. }] => visit(Tag::Symbol, path.name()),
+            [NamePart::Constant { path, .. }] => visit(Tag::NameSource, path.name()),
             parts => {
                 for end in [parts.first(), parts.last()] {
                     match end {

@@ -15,6 +15,8 @@ pub enum Tag {
     Fact,
     /// A string that binding code joins with others to make a name.
     Affix,
+    /// A string constant from which binding code takes a name, where it does so.
+    NameSource,
     /// A constant or class that stands for a fact's name.
     Alias,
     /// A native function, class, table or alias that its file plainly declares.
@@ -96,7 +98,7 @@ impl Tag {
     pub fn is_in(self, language: Language) -> bool {
         match self {
             Tag::Included => language.is_cython(),
-            Tag::Bound | Tag::Affix => language == Language::Cpp,
+            Tag::Bound | Tag::Affix | Tag::NameSource => language == Language::Cpp,
             Tag::Entry => language.has_cpp_code(),
             // What Cython defines is native, and no Python namesake.
             Tag::Definition | Tag::Attribute => language == Language::Python,
@@ -111,7 +113,7 @@ impl Tag {
         match self {
             Tag::Fact | Tag::Alias | Tag::Class | Tag::Symbol | Tag::List => Family::Native,
             Tag::Callable | Tag::Made | Tag::Macro | Tag::Bound | Tag::Entry => Family::Native,
-            Tag::Affix | Tag::Constant => Family::Native,
+            Tag::Affix | Tag::NameSource | Tag::Constant => Family::Native,
             Tag::Use | Tag::Text | Tag::Definition | Tag::Attribute => Family::Python,
             Tag::SourceName => Family::Python,
             Tag::Call | Tag::Included | Tag::Kernel | Tag::KernelSign => Family::Python,

@@ -281,7 +281,7 @@ pub struct Alias {
 #[derive(Debug, Encode, Decode)]
 pub enum Body {
     Function(Function),
-    Class(Class),
+    Class(Box<Class>),
 }
 
 #[derive(Debug, Encode, Decode)]
@@ -505,7 +505,8 @@ impl Module {
 
     pub fn spans_mut(&mut self) -> impl Iterator<Item = &mut Span> {
         let docs = self.bodies.iter_mut().map(|body| match body {
-            Body::Function(Function { doc, .. }) | Body::Class(Class { doc, .. }) => doc,
+            Body::Function(function) => &mut function.doc,
+            Body::Class(class) => &mut class.doc,
         });
         let texts = self.texts.iter_mut().map(|text| &mut text.span);
         let uses = self.uses.iter_mut().map(|used| &mut used.span);

@@ -97,7 +97,7 @@ pub fn count(query: &mut Query, known: &mut Tallies) -> Vec<Lens> {
     let mut seen: FxHashSet<Counted> = locked(&known.counted).keys().cloned().collect();
     let missing: Vec<&Site> =
         definitions.iter().filter(|it| seen.insert(Counted::of(it))).collect();
-    map_with_sema(index, &missing, |sema, definition| {
+    map_with_sema(index, &missing, None, |sema, definition| {
         let tally = Arc::new(tally(index, sema, definition));
         locked(&known.counted).insert(Counted::of(definition), tally);
     });

@@ -67,9 +67,8 @@ fn before(mut text: &[u8]) -> Before<'_> {
             [.., b'>' | b'*' | b'&' | b')' | b']' | b'"' | b'/' | b'\\' | b'~'] => Before::Type,
             [callee @ .., b'('] => Before::Parenthesis(last_word(callee.trim_ascii_end())),
             _ => match last_word(code) {
-                b"" | b"return" | b"else" | b"new" | b"throw" | b"case" | b"define" => {
-                    Before::Other
-                }
+                b"" | b"return" | b"else" | b"new" | b"throw" | b"case" => Before::Other,
+                b"define" | b"namespace" => Before::Other,
                 _ => Before::Type,
             },
         };
@@ -88,6 +87,33 @@ fn leads_to_body(text: &[u8]) -> bool {
         }
     }
     true
+}
+
+/// Whether the template arguments that `text` starts with surely end the name of a type that is only used:
+/// `<int>& rows`, `<int> rows`, `<int>::iterator`. A specialisation goes on with `(`, `{`, `:` or `final`.
+fn ends_used_type(text: &[u8]) -> bool {
+    let mut angles = 0;
+    let mut parentheses = 0;
+    for (at, &byte) in text.iter().enumerate().take(LONGEST_LIST) {
+        match byte {
+            b'(' => parentheses += 1,
+            b')' if parentheses > 0 => parentheses -= 1,
+            b'<' => angles += 1,
+            b'>' if angles > 1 => angles -= 1,
+            b'>' if parentheses == 0 => {
+                return match text[at + 1..].trim_ascii_start() {
+                    [b'&' | b'*' | b',' | b')' | b'>', ..] | [b':', b':', ..] => true,
+                    rest @ [first, ..] => first.is_ascii_lowercase() && !rest.starts_with(b"final"),
+                    [] => false,
+                };
+            }
+            b':' | b',' | b'*' | b'&' => {}
+            _ if is_word_byte(byte) || byte.is_ascii_whitespace() => {}
+            // In an expression, `>` may be an operator.
+            _ => return false,
+        }
+    }
+    false
 }
 
 /// What a byte says of the word that it follows.
@@ -183,6 +209,9 @@ pub fn is_in_declaration(text: &[u8], start: usize, end: usize) -> bool {
     match after {
         [b':', b':', ..] => return false,
         _ if matches!(&text[start..end], b"if" | b"for" | b"while" | b"sizeof") => return false,
+        [b'<', ..] if ends_used_type(after) => return false,
+        // A division, or a directory in `#include <gpu/cuda/blur.h>`.
+        [b'/', next, ..] if !matches!(next, b'/' | b'*') => return false,
         [b'(' | b'<' | b'{' | b'[' | b'/' | b'\\' | b'#' | b':', ..] => {}
         [b'=', value @ ..] if value.trim_ascii_start().starts_with(b"{") => {}
         [b'=', ..] if follows_keyword(text, start, &["using", "namespace"]) => return true,

@@ -14,7 +14,7 @@ pub mod rust;
 pub mod statements;
 pub mod swig;
 pub mod tablegen;
-mod tables;
+pub mod tables;
 pub mod tempita;
 mod token;
 pub mod units;

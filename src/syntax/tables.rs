@@ -13,9 +13,15 @@ const KEPT_TOKENS: usize = 4096;
 /// A longer item is kept.
 const LONGEST_ITEM: usize = 64;
 
-/// A smaller Python file is left as it is, and so is a shorter list.
+/// A smaller file is left as it is, and so is a shorter list in Python.
 const LARGE_BYTES: usize = 1 << 18;
 const LIST_BYTES: usize = 32;
+
+/// Bytes that are looked at together.
+const BLOCK: usize = 64;
+
+/// A file is nearly all tables if the rest is no more than its size divided by this.
+const LEFT_PART: usize = 16;
 
 #[derive(Default)]
 pub struct Shortener {
@@ -48,18 +54,75 @@ fn comma_before_item(tokens: &[Token]) -> Option<usize> {
 }
 
 impl Shortener {
+    /// Whether the last token is a comma so far into a table that the numbers after it would be dropped.
+    #[inline]
+    pub fn drops_after(&self, token: &Token) -> bool {
+        self.run > KEPT_TOKENS && token.text == ","
+    }
+
     /// Adds a token. Far into a table, a comma takes the place of the item before it.
     #[inline]
     pub fn push<'a>(&mut self, tokens: &mut Vec<Token<'a>>, token: Token<'a>) {
         self.run = if is_data(&token) { self.run + 1 } else { 0 };
-        if self.run > KEPT_TOKENS
-            && token.text == ","
+        if self.drops_after(&token)
             && let Some(comma) = comma_before_item(tokens)
         {
             tokens.truncate(comma);
         }
         tokens.push(token);
     }
+}
+
+/// Whether the bytes of a block after its first are parts of numbers, or commas and blanks between them.
+/// It has no branches, so the compiler takes many bytes at a time.
+#[inline]
+fn has_only_numbers(block: &[u8; BLOCK + 1]) -> bool {
+    let is_digit = |byte: u8| byte.wrapping_sub(b'0') < 10;
+    let is_letter = |byte: u8| (byte | 0x20).wrapping_sub(b'a') < 26;
+    let mut has_other = false;
+    for at in 0..BLOCK {
+        let (previous, byte) = (block[at], block[at + 1]);
+        // A name would have ended the numbers at its first letter.
+        let goes_on = is_letter(byte) & (is_digit(previous) | is_letter(previous));
+        let is_between = (byte <= b' ') | (byte.wrapping_sub(b',') < 3);
+        has_other |= !(is_digit(byte) | goes_on | is_between);
+    }
+    !has_other
+}
+
+/// The offset of the last comma that only numbers and commas part from the one at `comma`, or of one
+/// shortly before that.
+pub fn comma_after_numbers(text: &[u8], comma: usize) -> usize {
+    let mut end = comma;
+    while text[end..].first_chunk().is_some_and(has_only_numbers) {
+        end += BLOCK;
+    }
+    memchr::memrchr(b',', &text[comma..=end]).map_or(comma, |found| comma + found)
+}
+
+/// The little that is left of a large text without its tables of numbers, for a search of its words.
+/// Nothing, unless it is nearly all such tables.
+pub fn without_tables(text: &str) -> Option<String> {
+    if text.len() < LARGE_BYTES / 4 {
+        return None;
+    }
+    let bytes = text.as_bytes();
+    let mut left = String::new();
+    let mut from = 0;
+    while let Some(comma) = memchr::memchr(b',', &bytes[from..]).map(|found| from + found) {
+        left.push_str(&text[from..=comma]);
+        if left.len() > text.len() / LEFT_PART {
+            return None;
+        }
+        let last = comma_after_numbers(bytes, comma);
+        // The numbers may start in a comment or a directive, which ends with its line.
+        if memchr::memchr(b'\n', &bytes[comma..last]).is_some() {
+            left.push_str("0\n0,");
+        }
+        from = last + 1;
+    }
+    left.push_str(&text[from..]);
+    (left.len() <= text.len() / LEFT_PART).then_some(left)
 }
 
 /// How far a text that starts with `[` is numbers, commas and brackets, and whether the list ends

@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::source::declarations::{may_declare, registers};
 use crate::source::{is_macro_like, limits};
-use crate::syntax::cpp::{self, Appetite, Headers, Locals, Outline, Preprocessing, Scanned, Unit};
+use crate::syntax::cpp::{self, Appetite, Headers, Outline, Preprocessing, Scanned, Unit};
 use crate::syntax::{Token, TokenKind};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -60,21 +60,9 @@ fn read_variant(
         Preprocessing { headers, is_trigger: &is_trigger, variant, appetite: Appetite::Triggers };
     let unit = cpp::preprocess(text, &arena, &options)?;
     let outline = Outline::new(&unit.code);
-    let locals = Locals::new(&unit.code, &outline);
-    let facts =
-        Facts { is_volatile: unit.is_volatile, refusal: unit.refusal.clone(), ..Facts::default() };
-    let mut reader = Reader {
-        path,
-        text,
-        rules,
-        unit: &unit,
-        code: &unit.code,
-        outline: &outline,
-        locals,
-        facts,
-        joins_names: Default::default(),
-        aliases: Default::default(),
-    };
+    let mut reader = Reader::new(path, text, rules, &unit, &outline);
+    reader.facts.is_volatile = unit.is_volatile;
+    reader.facts.refusal.clone_from(&unit.refusal);
     // Only the names of the later readings are kept.
     if variant == 0 {
         read_code(&mut reader);
@@ -169,23 +157,9 @@ fn read_fields(reader: &mut Reader, classes: &[(CallableId, usize)], names: &mut
 
 /// Reads a piece of a file as code of its own, into the file's facts.
 fn within(reader: &mut Reader, unit: &Unit, read: impl FnOnce(&mut Reader)) {
-    let code = &unit.code;
-    let outline = &Outline::new(&unit.code);
-    let locals = Locals::new(code, outline);
-    let facts = std::mem::take(&mut reader.facts);
-    let Reader { path, text, rules, .. } = *reader;
-    let mut inner = Reader {
-        path,
-        text,
-        rules,
-        unit,
-        code,
-        outline,
-        locals,
-        facts,
-        joins_names: Default::default(),
-        aliases: Default::default(),
-    };
+    let outline = Outline::new(&unit.code);
+    let mut inner = Reader::new(reader.path, reader.text, reader.rules, unit, &outline);
+    inner.facts = std::mem::take(&mut reader.facts);
     read(&mut inner);
     reader.facts = inner.facts;
 }

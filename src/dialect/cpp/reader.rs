@@ -39,7 +39,28 @@ pub fn is_key(text: &str) -> bool {
     !text.is_empty() && !text.contains('\n')
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(
+        path: &'a str,
+        text: &'a str,
+        rules: &'a Rules,
+        unit: &'a Unit<'a>,
+        outline: &'a Outline,
+    ) -> Reader<'a> {
+        Reader {
+            path,
+            text,
+            rules,
+            unit,
+            code: &unit.code,
+            outline,
+            locals: Locals::new(&unit.code, outline),
+            facts: Facts::default(),
+            joins_names: OnceCell::new(),
+            aliases: OnceCell::new(),
+        }
+    }
+
     /// The name that ends at `last`, as it would be looked up there.
     pub fn qualified(&self, last: usize) -> Qualified {
         Qualified::new(self.code.path(last), self.outline.path_at(self.code, last))

@@ -312,7 +312,7 @@ impl<'a> Reader<'a> {
             ..Callable::default()
         };
         let body = Class { bases, doc: doc(&class.body), ..Class::default() };
-        let id = self.push_callable(callable, Body::Class(body));
+        let id = self.push_callable(callable, Body::Class(Box::new(body)));
         if class.bases().iter().any(|base| written_name(base) == torch::AUTOGRAD_BASE) {
             let mut methods = class.body.iter().filter_map(Stmt::as_function_def_stmt);
             self.with_context

@@ -33,8 +33,7 @@ fn read_with(
     rules: &Rules,
     lowered: Option<&Lowered>,
 ) -> Result<Facts, String> {
-    let parsed = crate::syntax::python::parse(text)?;
-    let body = &parsed.syntax().body;
+    let body = &crate::syntax::python::parse(text)?.into_syntax().body;
     let mut reader = Reader {
         path,
         text,

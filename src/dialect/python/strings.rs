@@ -46,12 +46,15 @@ impl Reader<'_> {
         let start = place.start as usize;
         let written = place.of(self.text);
         if written.starts_with(head) && matches!(bytes[..start], [.., b'"' | b'\'' | b'}']) {
-            return is_word_at(bytes, start, start + head.len());
+            return is_word_at(bytes, start, start + head.len())
+                && !spelling::is_prose(bytes, start);
         }
         // In `"%s_a"`, the piece `_a` is no word of the file.
         let is_found = |word: &str| {
             let is_leading = |at: usize| {
-                is_word_at(bytes, at, at + word.len()) && spelling::may_lead_string(bytes, at)
+                is_word_at(bytes, at, at + word.len())
+                    && spelling::may_lead_string(bytes, at)
+                    && !spelling::is_prose(bytes, at)
             };
             find_word(written.as_bytes(), word).any(|at| is_leading(start + at))
         };

@@ -199,10 +199,14 @@ impl Planner<'_, '_> {
             let prover = Prover { index, sema, renamed, text };
             let decided = decided.get(&file).map_or(&[][..], Vec::as_slice);
             let doubtful = operations::doubtful(index, sema, &renamed.keys[0], word, text);
-            // The nearest that starts before it covers it, as a rule.
+            // How far the spans reach, up to each.
+            let mut ends: Vec<u32> = decided.iter().map(|it| it.end).collect();
+            for number in 1..ends.len() {
+                ends[number] = ends[number].max(ends[number - 1]);
+            }
             let is_decided = |word: Span| {
-                let before = &decided[..decided.partition_point(|it| it.start <= word.start)];
-                before.iter().rev().any(|it| it.covers(word))
+                let before = &ends[..decided.partition_point(|it| it.start <= word.start)];
+                before.last().is_some_and(|end| *end >= word.end)
             };
             let left = doubtful.iter().filter(|it| !is_decided(it.span));
             left.filter_map(|it| Some((file, it.span, prover.doubt(*it)?))).collect()

@@ -4,8 +4,8 @@ use super::Exports;
 use crate::model::{BuildTarget, FileId, Handle, Needle, SourcePattern, Tag};
 use crate::sema::keep_best;
 use crate::source::Language;
-use crate::workspace::paths;
-use rustc_hash::FxHashSet;
+use crate::workspace::{DirId, paths};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -16,6 +16,15 @@ enum PatternFit {
     End,
     /// It is the path from the build file's directory.
     Whole,
+}
+
+/// The Python files that name source files of one extension.
+#[derive(Default)]
+pub(super) struct Scripts {
+    /// By each directory that their sources lie in.
+    by_directory: FxHashMap<DirId, Vec<FileId>>,
+    /// Those whose sources may lie anywhere.
+    open: Vec<FileId>,
 }
 
 impl Exports<'_> {
@@ -48,8 +57,45 @@ impl Exports<'_> {
                 return found.into();
             }
             // Any other Python file may compile it too, but finding those takes a search.
-            self.best_of(&[], &self.catalog.mentioning(&[self.builder_needle(file)]), file).into()
+            self.best_of(&[], &self.scripts_for(file), file).into()
         })
+    }
+
+    /// At least the Python files that list a source file, in the order of their paths.
+    fn scripts_for(&self, file: FileId) -> Vec<FileId> {
+        let tree = self.catalog.tree();
+        let needle = self.builder_needle(file);
+        let all = self.memos.scripts.get(&needle, || {
+            let mut all = Scripts::default();
+            for script in self.catalog.mentioning(std::slice::from_ref(&needle)) {
+                match self.directories_listed_by(script) {
+                    Some(listed) => listed
+                        .into_iter()
+                        .for_each(|it| all.by_directory.entry(it).or_default().push(script)),
+                    None => all.open.push(script),
+                }
+            }
+            Rc::new(all)
+        });
+        let mut scripts = all.open.clone();
+        scripts.extend(all.by_directory.get(&tree.file(file).directory).into_iter().flatten());
+        scripts.sort_unstable_by_key(|script| tree.order(*script));
+        scripts
+    }
+
+    /// Where the sources of a Python file's targets lie. Nothing, unless each is a path that leads to a file.
+    fn directories_listed_by(&self, script: FileId) -> Option<FxHashSet<DirId>> {
+        let tree = self.catalog.tree();
+        let mut directories = FxHashSet::from_iter([tree.file(script).directory]);
+        for pattern in self.targets_of_script(script).iter().flat_map(|target| &target.sources) {
+            let written = pattern.literal().filter(|_| !pattern.is_absolute)?;
+            directories.insert(tree.file(tree.find_include(script, &written)?).directory);
+        }
+        Some(directories)
+    }
+
+    fn targets_of_script(&self, script: FileId) -> Rc<[BuildTarget]> {
+        self.memos.targets.get(&script, || self.python.targets_in(script).into())
     }
 
     /// The names of the modules that entry points in C++ declare.
@@ -92,8 +138,7 @@ impl Exports<'_> {
         };
         stated.iter().for_each(|(builder, target)| try_target(*builder, target));
         for &script in scripts {
-            let targets = self.memos.targets.get(&script, || self.python.targets_in(script).into());
-            targets.iter().for_each(|target| try_target(script, target));
+            self.targets_of_script(script).iter().for_each(|target| try_target(script, target));
         }
         keep_best(&mut found, |(fit, _)| *fit);
         found.into_iter().map(|(_, target)| target).collect()

@@ -462,7 +462,7 @@ impl<'a> Exports<'a> {
         }
         let mut needles: Vec<Needle> = affix_needles(name).chain([Tag::Fact.of(name)]).collect();
         // The files that use those constants, which need not be the ones that define them.
-        needles.extend(constants.iter().map(|it| Tag::Symbol.of(it)));
+        needles.extend(constants.iter().map(|it| Tag::NameSource.of(it)));
         let is_found = |it: &NamePattern| it.may_make(name, constants);
         let mut all: Vec<FileFact> = Vec::new();
         for file in self.catalog.mentioning(&needles) {

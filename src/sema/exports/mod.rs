@@ -52,7 +52,7 @@ use super::cpp::Cpp;
 use super::python::{Candidate, Evaluator, NativePath};
 use super::torch::Operators;
 use crate::catalog::{Catalog, Memo, Positions};
-use crate::model::{BuildTarget, FileId, Key, Qualified, Site, Slot};
+use crate::model::{BuildTarget, FileId, Key, Needle, Qualified, Site, Slot};
 use facts::Attributes;
 use metal::HostName;
 use owners::Holder;
@@ -95,6 +95,7 @@ struct Memos {
     /// What each Python script builds, and the targets that each source file is in.
     targets: Memo<FileId, Rc<[BuildTarget]>>,
     built_into: Memo<FileId, Rc<[BuildTarget]>>,
+    scripts: Memo<Needle, Rc<builds::Scripts>>,
     /// The facts of a name in all extensions, or in one Cython module.
     attributes: Memo<(Option<FileId>, String), Rc<Attributes>>,
     spelled: Memo<NativePath, Vec<Candidate>>,

@@ -96,6 +96,11 @@ impl Budget {
         Some(taken.value)
     }
 
+    /// Whether no step is under way.
+    pub fn is_idle(&self) -> bool {
+        self.depth.get() == 0
+    }
+
     pub fn fall_short(&self, more: Shortfall) {
         self.shortfall.set(self.shortfall.get().and(more));
     }

@@ -30,6 +30,9 @@ use std::cell::OnceCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
+/// Those that are kept from one question to the next.
+const MOST_VALUES_IN_CALLS: usize = 8_000;
+
 /// A file's calls, by some word of each.
 pub type CallsByWord<'a> = Rc<FxHashMap<&'a str, Vec<CallId>>>;
 
@@ -56,6 +59,8 @@ pub struct Evaluator<'a> {
 #[derive(Default)]
 pub struct Memos<'a> {
     values: Steps<Expression, Value>,
+    /// Those of expressions in one call. Few of them serve more than one question.
+    values_in_calls: Steps<Expression, Value>,
     pub members: Steps<(PyModule, SmolStr), Value>,
     pub attributes: Steps<(PyDef, Through, SmolStr), Value>,
     pub ancestors: Steps<PyDef, Rc<[Ancestor]>>,
@@ -122,8 +127,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// An evaluator of [`Stage::Source`] that keeps what this one knows of the tree, and none of its values.
-    pub fn without_values(&self) -> Evaluator<'a> {
+    /// How many values and frames it holds, with the stages before it.
+    pub fn load(&self) -> usize {
+        let stages = std::iter::successors(Some(self), |it| it.earlier.as_deref());
+        self.frames.count() + stages.map(|it| it.memos.values.count()).sum::<usize>()
+    }
+
+    /// An evaluator of [`Stage::Source`] that has none of this one's values. They share what is known of the
+    /// tree, less the tables of each file's calls, which both lose.
+    pub fn start_again(&self) -> Evaluator<'a> {
         self.tables.calls.clear();
         self.tables.seeded.clear();
         Evaluator {
@@ -336,7 +348,16 @@ impl<'a> Evaluator<'a> {
             }
             value
         };
-        self.step(|memos| &memos.values, expression, compute).unwrap_or_else(Value::unknown)
+        if self.budget.is_idle() && self.memos.values_in_calls.count() > MOST_VALUES_IN_CALLS {
+            self.memos.values_in_calls.clear();
+        }
+        let is_in_call = expression.frame.is_some();
+        self.step(
+            |memos| if is_in_call { &memos.values_in_calls } else { &memos.values },
+            expression,
+            compute,
+        )
+        .unwrap_or_else(Value::unknown)
     }
 
     pub(super) fn attribute(&self, base: &Value, name: &str) -> Value {

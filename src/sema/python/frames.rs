@@ -138,6 +138,10 @@ impl Frames {
         std::iter::successors(caller(&self.get(id)), caller)
     }
 
+    pub fn count(&self) -> usize {
+        self.all.borrow().len()
+    }
+
     pub fn get(&self, id: FrameId) -> Rc<Frame> {
         self.all.borrow()[id.0 as usize].clone()
     }

@@ -1,11 +1,11 @@
 //! Directives. With no build, every `#if` branch counts, except those that `#if 0` and `#if 1`
 //! rule out.
 
-use super::lexer::lex;
+use super::lexer::lex_from;
 use super::{Paste, Template, render};
 use crate::model::Label;
 use crate::source::{Span, limits};
-use crate::syntax::tables::Shortener;
+use crate::syntax::tables::{Shortener, comma_after_numbers};
 use crate::syntax::{Token, TokenKind};
 use std::rc::Rc;
 
@@ -93,7 +93,7 @@ struct Conditional {
 impl<'a> Lines<'a> {
     pub fn read(text: &'a str) -> Result<Lines<'a>, String> {
         let mut lines = Lines { tokens: Vec::with_capacity(text.len() / 6), ..Lines::default() };
-        let mut tokens = lex(text).peekable();
+        let mut tokens = lex_from(text, 0).peekable();
         let mut line = Vec::new();
         let mut tables = Shortener::default();
         while let Some((token, first)) = tokens.next() {
@@ -110,6 +110,13 @@ impl<'a> Lines<'a> {
                 }
             } else if lines.is_live() {
                 tables.push(&mut lines.tokens, token);
+                if tables.drops_after(&token) {
+                    let comma = token.span.start as usize;
+                    let last = comma_after_numbers(text.as_bytes(), comma);
+                    if last > comma {
+                        tokens = lex_from(text, last).peekable();
+                    }
+                }
             }
         }
         Ok(lines)

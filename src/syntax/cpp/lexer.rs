@@ -73,9 +73,15 @@ fn raw_string(lexer: &mut Lexer<Lexeme>) {
 
 /// The tokens of `text`, each with whether it is the first on its logical line.
 pub fn lex(text: &str) -> impl Iterator<Item = (Token<'_>, bool)> {
+    lex_from(text, 0)
+}
+
+/// The same from an offset on, which counts as the start of a line.
+pub(super) fn lex_from(text: &str, start: usize) -> impl Iterator<Item = (Token<'_>, bool)> {
     let mut lexer = Lexeme::lexer(text);
+    lexer.bump(start);
     let mut first = true;
-    let mut previous_end = 0;
+    let mut previous_end = start;
     std::iter::from_fn(move || {
         loop {
             let kind = match lexer.next()? {
