@@ -13,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// For more, looking every word up is quicker than searching.
 const MOST_LITERALS: usize = 48;
+/// The same holds if one of several is shorter than this, since it is then a part of many words.
+const SHORTEST_LITERAL: usize = 4;
 
 /// Whether the word at `at` stands where a name with this tag can.
 fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
@@ -163,7 +165,12 @@ impl<'n> Spelled<'n> {
         }
         let probes: Vec<Probe> = by_word.keys().map(|word| Probe::of_bytes(word)).collect();
         let filter = BloomFilter::new(&probes);
-        let literals = if shortest.len() > MOST_LITERALS { None } else { Literals::new(&shortest) };
+        let has_short = shortest.len() > 1 && shortest[0].len() < SHORTEST_LITERAL;
+        let literals = if shortest.len() > MOST_LITERALS || has_short {
+            None
+        } else {
+            Literals::new(&shortest)
+        };
         Spelled { needles, by_word, wordless, literals, probes, filter, rules }
     }
 

@@ -12,8 +12,9 @@ use crate::dialect::cpp::{
     is_trigger, may_show_library, may_stand_alone, quotes_macro, shows_handles,
 };
 use crate::model::{NameForm, Rules};
-use crate::source::{Language, is_macro_like, words};
+use crate::source::{Language, is_macro_like};
 use crate::syntax::cpp::{Marks, lex, open_after, spellings};
+use crate::syntax::{Token, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Tokens that are lexed for each byte of a file. Past that, its stretches overlap so much that
@@ -141,12 +142,28 @@ impl<'a> WordCollector<'a> {
             }
         });
         let mut words = Vec::new();
+        let mut tokens = Vec::new();
         for (start, why) in starts {
-            let stretch = &text[start..start + self.stretch(&text[start..], why)?];
-            if why == NameStart::Macro || self.may_quote(stretch) {
-                each_probe(stretch, |word| words.push(word));
-            } else {
-                each_string_head(stretch, |_| true, |word| self.strings.push(word));
+            tokens.clear();
+            self.read_stretch(&text[start..], why, &mut tokens)?;
+            if why == NameStart::Trigger && !self.may_quote(&tokens) {
+                let length = tokens.last().map_or(0, |last| last.span.end as usize);
+                each_string_head(
+                    &text[start..start + length],
+                    |_| true,
+                    |word| self.strings.push(word),
+                );
+                continue;
+            }
+            for token in &tokens {
+                match token.kind {
+                    // A macro may join a string with any other, so each is taken by itself.
+                    TokenKind::Text => {
+                        each_string_head(token.text, |_| true, |word| self.strings.push(word))
+                    }
+                    TokenKind::Punctuation => {}
+                    _ => each_probe(token.text, |word| words.push(word)),
+                }
             }
         }
         Some(words)
@@ -154,24 +171,25 @@ impl<'a> WordCollector<'a> {
 
     /// Whether a trigger's stretch may make a name of a bare word: it has a macro, or a call that
     /// takes such a word. `.value(x)` and `def("a", b)` have neither.
-    fn may_quote(&self, stretch: &str) -> bool {
+    fn may_quote(&self, stretch: &[Token]) -> bool {
         let takes_word = |word: &str| {
             self.rules.named(Language::Cpp, word).any(|rule| rule.name != NameForm::String)
         };
         let is_macro = |word: &str| is_macro_like(word) || self.in_file.contains(word);
-        words(stretch).any(|word| is_macro(word) || takes_word(word) || quotes_macro(word))
+        let mut words = stretch.iter().filter(|token| token.is_word()).map(|token| token.text);
+        words.any(|word| is_macro(word) || takes_word(word) || quotes_macro(word))
     }
 
     #[inline]
     fn start(&self, word: &str, end: usize) -> Option<NameStart> {
         // What follows a comment or a splice is not looked for, so it may be anything.
         let is_trigger_before = |next| is_trigger(self.rules, word, next) || quotes_macro(word);
-        let next = self.text.as_bytes()[end..].trim_ascii_start().first();
-        let triggers = match next {
+        let after = self.text.as_bytes()[end..].trim_ascii_start();
+        let is_hidden = matches!(after, [b'/', b'/' | b'*', ..] | [b'\\', ..]);
+        let triggers = match after.first() {
             Some(b'(' | b'<') => is_trigger_before("("),
             Some(b'=') => is_trigger_before("="),
-            Some(b'/' | b'\\') => is_trigger_before("(") || is_trigger_before("="),
-            _ => false,
+            _ => is_hidden && (is_trigger_before("(") || is_trigger_before("=")),
         };
         if !self.own_starts.is_empty() && self.own_starts.contains(word) {
             return Some(NameStart::Macro);
@@ -181,8 +199,8 @@ impl<'a> WordCollector<'a> {
         }
         // `table[PLATFORM "name"]`
         let before = self.text.as_bytes()[..end - word.len()].trim_ascii_end();
-        let may_start_key = matches!(before, [.., b'[' | b'/' | b'\\'])
-            && matches!(next, Some(b'"' | b'/' | b'\\'));
+        let may_start_key =
+            matches!(before, [.., b'[' | b'/' | b'\\']) && (is_hidden || after.starts_with(b"\""));
         if triggers || is_trigger_before("") || may_start_key {
             return Some(NameStart::Trigger);
         }
@@ -191,10 +209,16 @@ impl<'a> WordCollector<'a> {
         (is_expanded || is_trigger_before("(")).then_some(NameStart::Macro)
     }
 
-    /// The length of the stretch that `rest` starts with. Nothing, if it cannot be told.
-    fn stretch(&mut self, rest: &str, why: NameStart) -> Option<usize> {
+    /// Adds the tokens of the stretch that `rest` starts with. Nothing, if its end cannot be told.
+    fn read_stretch(
+        &mut self,
+        rest: &'a str,
+        why: NameStart,
+        stretch: &mut Vec<Token<'a>>,
+    ) -> Option<()> {
         let mut tokens = lex(rest);
         let (mut previous, _) = tokens.next()?;
+        stretch.push(previous);
         // A macro may leave a trigger's call open, so the rest of its line counts too.
         let mut open = u32::from(why == NameStart::Macro);
         // The parentheses that are open in a macro's call. Its arguments may hold any token.
@@ -217,11 +241,12 @@ impl<'a> WordCollector<'a> {
                 open = still_open;
             }
             previous = token;
+            stretch.push(token);
             // The call that was the trigger itself has ended.
             if open == 0 && in_call == 0 && token.text == ")" {
                 break;
             }
         }
-        Some(previous.span.end as usize)
+        Some(())
     }
 }

@@ -46,14 +46,16 @@ pub fn may_lead_string(text: &[u8], at: usize) -> bool {
     }
 }
 
-/// Whether the word at `at` starts a sentence in Python, and so no name. It does in `"""Get the size."""` and
-/// in `" and so on"`, and so does the `and` of `x == "a" and y`, which only seems to follow an opening quote.
+/// Whether the word at `at` stands in a sentence of Python, and so starts no name: the `Get` of `"""Get the size."""`,
+/// and the `and` of `f"{a} and {b}"`. So does that of `x == "a" and y`, which only seems to follow an opening quote.
 pub fn is_prose(text: &[u8], at: usize) -> bool {
-    let before = &text[..at];
-    let is_set_off =
-        before.ends_with(b"\"\"\"") || before.last().is_some_and(u8::is_ascii_whitespace);
-    let after = &text[word_around(text, at).end as usize..];
-    is_set_off && matches!(after, [b' ', next, ..] if is_word_byte(*next))
+    let [b' ', next, ..] = text[word_around(text, at).end as usize..] else { return false };
+    match text[..at] {
+        [.., b'"', b'"', b'"'] => is_word_byte(next),
+        // `" blur (Tensor x)"` is a schema.
+        [.., last] => last.is_ascii_whitespace() && next != b'(',
+        [] => false,
+    }
 }
 
 /// Whether the word at `at` directly follows one of `keywords`, as `f` does in `def  f`.

@@ -2,6 +2,7 @@
 
 use super::{Resolver, mentions};
 use crate::model::{Certainty, Effect, FileId, Key, Kind, Owner, Role, Site, Table, Tag};
+use crate::sema::Stage;
 use crate::sema::exports::{Sides, Wanted};
 use crate::source::spelling::snake_case;
 use rustc_hash::FxHashSet;
@@ -28,6 +29,7 @@ impl Resolver<'_> {
             attributes.extend(respellings.iter().map(String::as_str));
         }
         let mut needles = mentions::needles_for(&attributes);
+        needles.extend(self.python(Stage::Source).usual_needles());
         if key.table().holds_facts() && !key.table().has_modules() {
             needles.extend(self.exports.needles_for(key.into()));
         }
@@ -73,6 +75,7 @@ impl Resolver<'_> {
     pub fn expect_references(&self, name: &str) {
         let mut needles = self.exports.needles_for(Wanted::named(name));
         needles.extend(mentions::needles_for(&[Key::last_name(name)]));
+        needles.extend(self.python(Stage::Source).usual_needles());
         self.catalog.expect(&needles);
     }
 
