@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import edits
+import floors
 import growth
 import printed
 import queries
@@ -19,6 +20,7 @@ import verify
 
 PARTS = {
     "queries": queries.table,
+    "floors": floors.table,
     "tails": tails.table,
     "server": server.table,
     "traces": traces.table,

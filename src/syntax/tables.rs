@@ -20,6 +20,9 @@ const LIST_BYTES: usize = 32;
 /// Bytes that are looked at together.
 const BLOCK: usize = 64;
 
+/// Fewer numbers in a row may be the arguments of a macro that makes names of them.
+const TABLE_BYTES: usize = 4096;
+
 /// A file is nearly all tables if the rest is no more than its size divided by this.
 const LEFT_PART: usize = 16;
 
@@ -103,26 +106,30 @@ pub fn comma_after_numbers(text: &[u8], comma: usize) -> usize {
 /// The little that is left of a large text without its tables of numbers, for a search of its words.
 /// Nothing, unless it is nearly all such tables.
 pub fn without_tables(text: &str) -> Option<String> {
-    if text.len() < LARGE_BYTES / 4 {
+    if text.len() < TABLE_BYTES * LEFT_PART {
         return None;
     }
+    let most = text.len() / LEFT_PART;
     let bytes = text.as_bytes();
     let mut left = String::new();
     let mut from = 0;
     while let Some(comma) = memchr::memchr(b',', &bytes[from..]).map(|found| from + found) {
-        left.push_str(&text[from..=comma]);
-        if left.len() > text.len() / LEFT_PART {
-            return None;
-        }
         let last = comma_after_numbers(bytes, comma);
-        // The numbers may start in a comment or a directive, which ends with its line.
-        if memchr::memchr(b'\n', &bytes[comma..last]).is_some() {
-            left.push_str("0\n0,");
+        if last - comma < TABLE_BYTES {
+            left.push_str(&text[from..=last]);
+        } else {
+            left.push_str(&text[from..=comma]);
+            // The numbers may start in a comment or a directive, which ends with its line.
+            let has_lines = memchr::memchr(b'\n', &bytes[comma..last]).is_some();
+            left.push_str(if has_lines { "0\n0," } else { "0," });
+        }
+        if left.len() > most {
+            return None;
         }
         from = last + 1;
     }
     left.push_str(&text[from..]);
-    (left.len() <= text.len() / LEFT_PART).then_some(left)
+    (left.len() <= most).then_some(left)
 }
 
 /// How far a text that starts with `[` is numbers, commas and brackets, and whether the list ends

@@ -205,3 +205,125 @@ fn a_module_that_is_named_like_a_native_function_is_no_suspect() {
     let read = project.logged(&["check", "use.py"], "", ": read ").join("\n");
     assert!(read.contains("a.cc") && !read.contains("other.cc"), "{read}");
 }
+
+/// The names of the files that a stateless query reads.
+fn files_read(project: &Project, arguments: &[&str]) -> Vec<String> {
+    let name = |line: &String| {
+        let path = line.split('"').nth_back(1).unwrap();
+        path.rsplit('/').next().unwrap().to_owned()
+    };
+    let mut names: Vec<String> =
+        project.logged(arguments, "", ": read ").iter().map(name).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn what_stands_around_a_table_of_numbers_is_found() {
+    let numbers = "0x7f, 0x45, 76, -70, 1.5e3f,\n".repeat(5000);
+    for (before, after) in [
+        ("TVM_REGISTER_GLOBAL(\"k.area\");\nchar table[] = {", "};"),
+        ("char table[] = {", "0};\nTVM_REGISTER_GLOBAL(\"k.area\");"),
+        ("char table[] = { // rows,", "0}; REG(area);"),
+        ("#define ROWS 1,", "0; REG(area);"),
+        ("int table[] = {", "REG(area), 1, 2};"),
+    ] {
+        let project = Project::new(HEADER);
+        project.write("a.cc", format!("{before}\n{numbers}{after}"));
+        let response = project.ask(json!({"op": "definition", "key": "k.area"}));
+        assert_eq!(field(&response, "key"), ["k.area"], "{before} … {after}");
+    }
+}
+
+#[test]
+fn numbers_that_a_macro_makes_names_of_are_no_table() {
+    let project = Project::new("");
+    let sizes = String::from_iter((100..140).map(|size| format!("{size}, ")));
+    let table = "0x7f, 0x45, 76, 70,\n".repeat(5000);
+    let define = "#define SECOND(a, b, ...) TVM_REGISTER_GLOBAL(\"k.tile\" #b)";
+    project.write("a.cc", format!("{define}\nSECOND({sizes}0);\nchar table[] = {{{table}}};"));
+    let response = project.ask(json!({"op": "definition", "key": "k.tile101"}));
+    assert_eq!(field(&response, "key"), ["k.tile101"]);
+}
+
+#[test]
+fn a_word_in_a_sentence_of_python_is_no_piece_of_a_key() {
+    let project = Project::new(
+        r#"
+        //- joined.py
+        register_func("k.Get" + "Area", f)
+        //- prose.py
+        def f(x):
+            """Get the size."""
+            print("Area", f"{x} Get {x}", x == "a" and Get)
+        "#,
+    );
+    assert_eq!(files_read(&project, &["def", "--key", "k.GetArea"]), ["joined.py"]);
+    let response = project.ask(json!({"op": "definition", "key": "k.GetArea"}));
+    assert_eq!(field(&response, "key"), ["k.GetArea"]);
+}
+
+#[test]
+fn a_schema_after_a_blank_is_no_sentence() {
+    for schema in [r#"" blur (Tensor x) -> Tensor""#, r#""""blur (Tensor x) -> Tensor""""#] {
+        let project = Project::new("");
+        project.write(
+            "a.py",
+            format!("import torch\nlib = torch.library.Library('k', 'DEF')\nlib.define({schema})"),
+        );
+        let response = project.ask(json!({"op": "definition", "key": "k::blur"}));
+        assert_eq!(field(&response, "key"), ["k::blur"], "{schema}");
+    }
+}
+
+#[test]
+fn a_namespace_a_directory_and_a_used_template_declare_nothing() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { m.def("f", &blur<float>); }
+        //- general.h
+        template <class T> void blur(T x) {}
+        //- special.h
+        template <> void blur<Box<int>>(Box<int> x) {}
+        //- scope.h
+        namespace blur { int a; }
+        //- directory.h
+        #include <gpu/blur/rows.h>
+        //- user.h
+        void g(const other::blur<void(int)>& x);
+        "#,
+    );
+    let read = files_read(&project, &["impl", "--key", "ext.f"]);
+    assert_eq!(read, ["a.cc", "general.h", "special.h"]);
+}
+
+#[test]
+fn a_constant_that_holds_a_name_is_looked_for_only_in_binding_code() {
+    let project = Project::new(
+        r#"
+        //- names.h
+        const char* kiln = "fire";
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { m.def(kiln, &f); }
+        //- b.cc
+        namespace kiln { void g() { kiln::h(kiln); } }
+        "#,
+    );
+    assert_eq!(files_read(&project, &["def", "--key", "ext.fire"]), ["a.cc", "names.h"]);
+    let response = project.ask(json!({"op": "definition", "key": "ext.fire"}));
+    assert_eq!(field(&response, "key"), ["ext.fire"]);
+}
+
+#[test]
+fn only_the_head_of_a_string_in_a_macro_is_a_name() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        TORCH_LIBRARY(k, m) { m.def(TORCH_SELECTIVE_SCHEMA("k::" "scale(Tensor x) -> Tensor")); }
+        //- b.cc
+        TORCH_LIBRARY_FRAGMENT(k, m) { m.def(TORCH_SELECTIVE_SCHEMA("k::blur(float scale) -> ()")); }
+        "#,
+    );
+    assert_eq!(files_read(&project, &["def", "--key", "k::scale"]), ["a.cc"]);
+}
