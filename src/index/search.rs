@@ -214,8 +214,12 @@ impl Index {
 
     /// Whether a C++ file that has a needle's word in its code can answer it.
     pub(super) fn is_possible(&self, needle: &Needle, file: FileId) -> bool {
-        // `init` implies `__init__` only to a binding library.
-        !matches!(needle.tag, Tag::Fact | Tag::NameSource) || self.vocabulary(file).may_bind()
+        match needle.tag {
+            // `init` implies `__init__` only to a binding library.
+            Tag::Fact | Tag::NameSource => self.vocabulary(file).may_bind(),
+            Tag::Class => self.vocabulary(file).may_register(),
+            _ => true,
+        }
     }
 
     /// Those of some C++ files whose strings and macros could make a needle's name.

@@ -25,6 +25,8 @@ pub enum Vocabulary {
     Only {
         words: FxHashSet<Probe>,
         may_bind: bool,
+        /// It has a trigger, or a macro that is expanded.
+        has_starts: bool,
     },
     /// Any word of the file may count.
     Whole,
@@ -48,6 +50,7 @@ struct WordCollector<'a> {
     own_starts: FxHashSet<&'a str>,
     /// The file may use a binding library, itself or through a macro.
     may_bind: bool,
+    has_starts: bool,
     /// The words of the strings in triggers' stretches.
     strings: Vec<Probe>,
     fuel: usize,
@@ -59,15 +62,20 @@ impl Vocabulary {
         let mut collector = WordCollector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
         let mut words = with_macro_bodies(expandable, &defines, headers);
-        let WordCollector { may_bind, strings, .. } = collector;
+        let WordCollector { may_bind, has_starts, strings, .. } = collector;
         words.extend(strings);
         let is_wanted = |quote: usize| may_bind || may_stand_alone(&text[..quote]);
         each_string_head(text, is_wanted, |word| _ = words.insert(word));
-        Vocabulary::Only { words, may_bind }
+        Vocabulary::Only { words, may_bind, has_starts }
     }
 
     pub fn may_bind(&self) -> bool {
         !matches!(self, Vocabulary::Only { may_bind: false, .. })
+    }
+
+    /// Whether the file may give a key to anything but a string constant or a function.
+    pub fn may_register(&self) -> bool {
+        !matches!(self, Vocabulary::Only { may_bind: false, has_starts: false, .. })
     }
 
     pub fn has(&self, word: Probe) -> bool {
@@ -121,6 +129,7 @@ impl<'a> WordCollector<'a> {
             in_file,
             own_starts,
             may_bind,
+            has_starts: false,
             strings,
             fuel: text.len() * EFFORT,
         }
@@ -132,7 +141,7 @@ impl<'a> WordCollector<'a> {
         let mut starts = Vec::new();
         each_word(text.as_bytes(), |start, end| {
             let Some(word) = text.get(start..end) else { return };
-            self.may_bind |= shows_handles(word);
+            self.may_bind = self.may_bind || shows_handles(word);
             if let Some(why) = self.start(word, end) {
                 let is_trigger = |marks: Marks| marks.has(Marks::TRIGGER);
                 self.may_bind |= why == NameStart::Macro
@@ -141,6 +150,7 @@ impl<'a> WordCollector<'a> {
                 starts.push((start, why));
             }
         });
+        self.has_starts = !starts.is_empty();
         let mut words = Vec::new();
         let mut tokens = Vec::new();
         for (start, why) in starts {

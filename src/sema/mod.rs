@@ -37,9 +37,6 @@ pub use resolve::{Resolution, Resolver};
 use crate::catalog::Catalog;
 use std::rc::Rc;
 
-/// Values and frames that are kept from one file or key to the next.
-const MOST_VALUES: usize = 20_000;
-
 /// Answers for one state of a catalog, on one thread.
 pub struct Sema<'a> {
     pub cpp: Rc<Cpp<'a>>,
@@ -60,13 +57,10 @@ impl<'a> Sema<'a> {
         Sema { resolver: Resolver::new(exports.clone(), source), cpp, exports }
     }
 
-    /// Forgets the values of Python's expressions once they are many, and keeps what is known of native code.
-    /// Whoever goes through many files needs the values of each for only a while. The modules that all files import
-    /// are then evaluated anew, but the tables stay small enough for the processor's cache.
+    /// Goes on with a [lighter](Resolver::lighter) resolver, if there is one.
     pub fn trim(&mut self) {
-        if self.resolver.python(Stage::Workspace).load() > MOST_VALUES {
-            let source = Rc::new(self.python().at(Stage::Source).start_again());
-            self.resolver = Resolver::new(self.exports.clone(), source);
+        if let Some(lighter) = self.resolver.lighter() {
+            self.resolver = lighter;
         }
     }
 

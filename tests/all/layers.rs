@@ -28,6 +28,7 @@ fn each_module_uses_only_those_below_it() {
         // Any other way to name a module would hide it from this test.
         assert!(!text.contains("crate::{"), "{name}: write one `use crate::…` for each module");
         assert!(!text.contains("super::super"), "{name}: start that path with `crate::`");
+        assert!(!text.contains("#[test]"), "{name}: Cargo.toml runs only the tests in `tests/`");
         for above in order.iter().take_while(|other| **other != module) {
             assert!(!text.contains(&format!("crate::{above}::")), "{name} uses {above}");
         }

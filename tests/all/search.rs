@@ -327,3 +327,23 @@ fn only_the_head_of_a_string_in_a_macro_is_a_name() {
     );
     assert_eq!(files_read(&project, &["def", "--key", "k::scale"]), ["a.cc"]);
 }
+
+#[test]
+fn a_class_is_looked_for_only_where_something_is_registered() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        Pot make();
+        PYBIND11_MODULE(ext, m) { m.def("make", &make); }
+        //- b.cc
+        void bind(py::module_& m) { py::class_<Pot>(m, "Pot").def("heat", &Pot::heat); }
+        //- user.cc
+        // See PyTorch's setup.py.
+        void fill(Pot& pot) { log("heat"); }
+        //- use.py
+        import ext
+        ext.make().heat
+        "#,
+    );
+    assert_eq!(files_read(&project, &["def", "use.py:2:12"]), ["a.cc", "b.cc"]);
+}

@@ -3,7 +3,7 @@
 use super::{cpython, natives, pybind, torch};
 use crate::model::{Key, NameForm, Rules};
 use crate::source::spelling::is_seam;
-use crate::source::{Language, contains_word, is_macro_like};
+use crate::source::{Language, find_word, is_macro_like};
 
 /// Whether `word`, before the token `next`, may introduce a name.
 #[inline]
@@ -61,7 +61,9 @@ pub fn shows_handles(word: &str) -> bool {
 
 /// Whether a text may use pybind11 or nanobind, as `Library::of` would find.
 pub fn may_show_library(text: &str) -> bool {
-    let has_word = |word: &&str| contains_word(text.as_bytes(), word);
+    // `setup.py` is no namespace.
+    let has_word =
+        |word: &&str| find_word(text.as_bytes(), word).any(|at| !text[..at].ends_with('.'));
     ["pybind", "PYBIND11", "nanobind", "NB_MODULE"].iter().any(|part| text.contains(part))
         || ["py", "nb"].iter().any(has_word)
 }

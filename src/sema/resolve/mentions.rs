@@ -45,6 +45,7 @@ impl<'a> Resolver<'a> {
             }
         }
         let mut done = 0;
+        let mut lighter = None;
         while done < names.len() {
             if done > limits::LINK_DEPTH {
                 sites.last().inspect(|site| self.catalog.note_limit(site.file, &limits::too_far()));
@@ -55,7 +56,8 @@ impl<'a> Resolver<'a> {
             self.catalog.expect(&level.iter().map(|name| Tag::Use.of(name)).collect::<Vec<_>>());
             for name in level {
                 for (file, _) in self.catalog.search(Tag::Use.of(name)) {
-                    for (used, found) in self.uses_of(file, name, key) {
+                    lighter = lighter.as_ref().unwrap_or(self).lighter().or(lighter);
+                    for (used, found) in lighter.as_ref().unwrap_or(self).uses_of(file, name, key) {
                         sites.extend(found);
                         let mut others = self.imported_as(file, used);
                         others.retain(|other| !names.contains(other));

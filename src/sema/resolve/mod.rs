@@ -45,6 +45,9 @@ use crate::model::{Fact, FileId};
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// Values and frames that are kept from one file or key to the next.
+const MOST_VALUES: usize = 20_000;
+
 pub struct Resolver<'a> {
     pub(super) catalog: &'a dyn Catalog,
     pub(super) cpp: Rc<Cpp<'a>>,
@@ -68,6 +71,17 @@ impl<'a> Resolver<'a> {
             origins: Memo::default(),
             far_nodes: Memo::default(),
         }
+    }
+
+    /// One that has forgotten the values of Python's expressions, once those are many. It keeps what is known of
+    /// native code. Whoever goes through many files needs the values of each for only a while. The modules that all
+    /// files import are then evaluated anew, but the tables stay small enough for the processor's cache.
+    pub(super) fn lighter(&self) -> Option<Resolver<'a>> {
+        if self.evaluator.load() <= MOST_VALUES {
+            return None;
+        }
+        let source = self.python(Stage::Source).start_again();
+        Some(Resolver::new(self.exports.clone(), Rc::new(source)))
     }
 
     pub fn python(&self, stage: Stage) -> &Evaluator<'a> {
