@@ -1,10 +1,10 @@
 //! Checking the search against the readers.
 
-use super::pass::map_all;
 use super::prescanned::Prescanned;
 use super::search::words_in_code;
 use super::spelled::spells;
 use super::store::Index;
+use super::turns::map_all;
 use crate::model::{FileId, Needle};
 use crate::source::Naming;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -2,11 +2,11 @@
 
 use super::codec;
 use super::pack::Stored;
-use super::pass::map_all;
 use super::postings::Postings;
 use super::project::Project;
 use super::store::{Index, Purpose};
 use super::threads::{locked, start_threads};
+use super::turns::map_all;
 use crate::model::FileId;
 use crate::source::Family;
 use rayon::prelude::*;

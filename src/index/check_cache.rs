@@ -5,10 +5,10 @@
 
 use super::codec;
 use super::pack::Stored;
-use super::pass::map_all;
 use super::reads::{self, Aggregate, FACTS, Reads, TEXT};
 use super::store::Index;
 use super::threads::locked;
+use super::turns::map_all;
 use crate::model::{FileId, Term};
 use crate::source::Family;
 use bincode::{Decode, Encode};

@@ -44,6 +44,7 @@ mod spelled;
 mod store;
 mod strings;
 mod threads;
+mod turns;
 mod vocabulary;
 mod word_filters;
 
@@ -51,8 +52,8 @@ pub use check_cache::CheckCache;
 pub use freshness::Overlay;
 pub use headers::FileHeaders;
 pub use interruption::{Interrupted, Interrupter};
-pub use pass::{map_all, map_in_turn};
 pub use project::Project;
 pub use snapshot::{Snapshot, SnapshotState, cache_directory};
 pub use store::{Index, IndexIdentity};
 pub use threads::{STACK_BYTES, aside, locked, start_threads};
+pub use turns::{map_all, map_in_turn};

@@ -2,72 +2,24 @@
 
 use super::reads;
 use super::store::{Index, Purpose};
+use super::turns::map_all;
 use crate::model::FileId;
 use crate::source::{Language, decode_slice};
 use crate::syntax::tables;
 use crate::workspace::platform::OpenDirectory;
 use crate::workspace::{Directory, Unreadable};
-use rayon::prelude::*;
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
 /// A buffer that has grown past this is given back.
 const KEPT_BYTES: usize = 4 << 20;
 
+/// Files of one directory that a thread opens in a row. With more, one thread would often be left to end a pass alone.
+const FILES_PER_BATCH: usize = 24;
+
 thread_local! {
     /// One buffer for each thread, so that a pass allocates nothing for a file.
     static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Maps `items` on all threads, unless this is one of them: a worker that waited for others could
-/// be handed a job that waits for the worker's own result.
-pub(super) fn map_owned<T: Send, U: Send>(
-    items: Vec<T>,
-    map: impl Fn(T) -> U + Sync + Send,
-) -> Vec<U> {
-    if items.len() < 2 || rayon::current_thread_index().is_some() {
-        return items.into_iter().map(map).collect();
-    }
-    // Small pieces, since one file or directory may take far longer than the others.
-    let most = (items.len() / 256).max(4);
-    let taker = reads::taker();
-    items
-        .into_par_iter()
-        .with_max_len(most)
-        .map(|item| reads::noting(taker.clone(), || map(item)))
-        .collect()
-}
-
-/// As `map_owned`, for items that are kept.
-pub fn map_all<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
-    map_owned(Vec::from_iter(items), map)
-}
-
-/// Maps `items` on all threads, unless this is one of them. Each thread takes the next item when it is free,
-/// and keeps what `start` gives it from one item to the next.
-pub fn map_in_turn<T: Sync, S, U: Send>(
-    items: &[T],
-    start: impl Fn() -> S + Sync,
-    map: impl Fn(&mut S, &T) -> U + Sync,
-) -> Vec<U> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let mut state = start();
-        let mut results = Vec::new();
-        loop {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(number) else { return results };
-            results.push((number, map(&mut state, item)));
-        }
-    };
-    let mut results = if items.len() < 2 || rayon::current_thread_index().is_some() {
-        work()
-    } else {
-        let taker = reads::taker();
-        rayon::broadcast(|_| reads::noting(taker.clone(), work)).into_iter().flatten().collect()
-    };
-    results.sort_unstable_by_key(|(number, _)| *number);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 impl Index {
@@ -113,14 +65,17 @@ impl Index {
         is_wanted: impl Fn(FileId) -> bool + Sync,
         visit: impl Fn(FileId, Option<&OpenDirectory>) -> Option<T> + Sync,
     ) -> Vec<T> {
-        let in_directory = |directory: &Directory| {
+        let mut batches = Vec::new();
+        for directory in &self.tree.directories {
+            batches.extend(directory.files.chunks(FILES_PER_BATCH).map(|files| (directory, files)));
+        }
+        let in_batch = |&(directory, files): &(&Directory, &[FileId])| {
             let is_visited = |file: &FileId| self.tree.file(*file).is_live() && is_wanted(*file);
-            let mut files = directory.files.iter().copied().filter(is_visited).peekable();
+            let mut files = files.iter().copied().filter(is_visited).peekable();
             let open = files.peek().and_then(|_| OpenDirectory::new(&directory.path).ok());
             files.filter_map(|file| visit(file, open.as_ref())).collect::<Vec<T>>()
         };
-        let found: Vec<T> =
-            map_all(&self.tree.directories, in_directory).into_iter().flatten().collect();
+        let found: Vec<T> = map_all(&batches, in_batch).into_iter().flatten().collect();
         self.passes.fetch_add(1, Ordering::Relaxed);
         tracing::debug!(purpose, kept = found.len(), "pass");
         found

@@ -3,11 +3,11 @@
 //! The headers go first, for their macros. Those tell which calls in the other files matter.
 
 use super::bloom::{BloomFilter, Probe, each_probe};
-use super::macros::{MacroTable, Scan};
-use super::pass::map_owned;
+use super::macros::{MacroTable, Scan, ScannedDefine};
 use super::prescanned::Prescanned;
 use super::sources::{CalleeFilter, Sources};
 use super::store::Index;
+use super::turns::map_all;
 use crate::dialect::cpp::{identifier_callees, may_join_names};
 use crate::model::FileId;
 use crate::source::{Language, contains_word};
@@ -19,6 +19,14 @@ struct Scanning {
     scan: Scan,
     passed_over: Vec<Probe>,
     has_expanded_macro: bool,
+}
+
+/// What a file reaches, once the macros of all headers are known.
+struct Reached {
+    /// The included files that the expander may read in place.
+    lists: Vec<(FileId, BloomFilter)>,
+    /// The words by which it and those name a macro.
+    capitals: Vec<Probe>,
 }
 
 fn distinct(mut words: Vec<Probe>) -> Vec<Probe> {
@@ -43,6 +51,12 @@ impl Scanning {
         let passed_over = distinct(sources.passed_over);
         let has_expanded_macro = sources.has_expanded_macro;
         Scanning { kept, scan, passed_over, has_expanded_macro }
+    }
+
+    /// Its macros. It keeps them too, if an included list may call them.
+    fn defines_for_table(&mut self) -> Vec<ScannedDefine> {
+        let Scan { defines, includes } = &mut self.scan;
+        if includes.is_empty() { std::mem::take(defines) } else { defines.clone() }
     }
 
     /// Whether a header was seen otherwise than it would be now that the `expanded` macros are known.
@@ -74,7 +88,7 @@ impl Index {
             let mut all =
                 self.each_wording("headers", |f| is_cpp(f) && self.is_header(f), see_header);
             let macros = self.macros.get_or_init(|| {
-                MacroTable::new(all.iter().map(|it| (it.kept.file, it.scan.defines.clone())))
+                MacroTable::new(all.iter_mut().map(|it| (it.kept.file, it.defines_for_table())))
             });
 
             let callees = CalleeFilter { rules, named, expanded: macros.expanded() };
@@ -89,28 +103,35 @@ impl Index {
             let is_left = |file| is_cpp(file) && (!self.is_header(file) || again.contains(&file));
             tracing::debug!(headers = again.len(), "again");
             all.extend(self.each_wording("prescan", is_left, see));
-            map_owned(all, |seen| self.with_lists(seen, macros))
+            let reached = map_all(&all, |seen| self.reached_by(seen, macros));
+            let join = |(seen, Reached { lists, capitals }): (Scanning, _)| Prescanned {
+                lists,
+                capitals,
+                ..seen.kept
+            };
+            all.into_iter().zip(reached).map(join).collect()
         })
     }
 
-    /// Adds the included files that the expander may read in place.
-    fn with_lists(&self, seen: Scanning, macros: &MacroTable) -> Prescanned {
-        let Scanning { mut kept, scan: Scan { defines, includes }, .. } = seen;
+    fn reached_by(&self, seen: &Scanning, macros: &MacroTable) -> Reached {
+        let Scan { defines, includes } = &seen.scan;
         let mut callees = FxHashSet::default();
         if seen.has_expanded_macro && !includes.is_empty() {
-            callees = macros.expanded_among(&defines, self.project.rules());
+            callees = macros.expanded_among(defines, self.project.rules());
         }
+        let mut lists = Vec::new();
+        let mut capitals = seen.kept.capitals.clone();
         for path in includes.iter().filter(|_| !callees.is_empty()) {
-            let Some(file) = self.tree.find_include(kept.file, path) else { continue };
+            let Some(file) = self.tree.find_include(seen.kept.file, path) else { continue };
             let source = self.text(file);
             if callees.iter().any(|name| contains_word(source.text.as_bytes(), name)) {
                 let mut words = Vec::new();
                 each_probe(&source.text, |word| words.push(word));
-                kept.lists.push((file, BloomFilter::new(&words)));
-                kept.capitals.extend(distinct(words));
+                lists.push((file, BloomFilter::new(&words)));
+                capitals.extend(distinct(words));
             }
         }
-        kept.capitals.retain(|word| macros.spelled_by(*word).next().is_some());
-        kept
+        capitals.retain(|word| macros.spelled_by(*word).next().is_some());
+        Reached { lists, capitals }
     }
 }

@@ -1,9 +1,9 @@
 //! A file's facts: from memory, from the snapshot, or from its text.
 
 use super::entry::Version;
-use super::pass::map_in_turn;
 use super::reads;
 use super::store::{Index, Purpose};
+use super::turns::map_in_turn;
 use crate::dialect;
 use crate::model::{Facts, FileId, Term, name_hash};
 use crate::source::Language;

@@ -4,12 +4,12 @@
 
 use super::bloom::Probe;
 use super::declared::{DeclaredNames, names_in};
-use super::pass::map_all;
 use super::pieces::{Piece, Pieces};
 use super::prescanned::Prescanned;
 use super::spelled::{Spelled, spells};
 use super::store::Index;
 use super::threads::locked;
+use super::turns::map_all;
 use super::vocabulary::Vocabulary;
 use crate::dialect::cpp::{ENTRY_WORDS, implying_words};
 use crate::model::{FileId, Needle, Tag};
@@ -18,9 +18,6 @@ use crate::syntax::cpp::spellings;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-
-/// Files that one thread asks in a row. Most are ruled out by a few probes.
-const FILES_PER_BATCH: usize = 16;
 
 impl Index {
     /// Searches for those needles that have not been searched for yet.
@@ -308,19 +305,18 @@ impl Index {
             return Vec::new();
         }
         let pieces = Pieces::new(name, self.macro_table());
-        let can_make = |one: &&&Prescanned| {
-            let is_in_vocabulary = || {
-                let vocabulary = self.vocabulary(one.file);
-                pieces.is_covered(|piece| piece.probes.iter().any(|word| vocabulary.has(*word)))
+        let passing =
+            map_all(files, |one| pieces.is_covered(|piece| one.may_have(piece)).then_some(*one));
+        let can_make = |one: &Prescanned| {
+            let has = |piece: &Piece| {
+                piece.probes.iter().any(|word| self.vocabulary(one.file).has(*word))
             };
-            pieces.is_covered(|piece| one.may_have(piece))
-                && (!one.lists.is_empty() || is_in_vocabulary())
+            !one.lists.is_empty() || pieces.is_covered(has)
         };
-        let batches: Vec<&[&Prescanned]> = files.chunks(FILES_PER_BATCH).collect();
-        map_all(&batches, |batch| {
-            batch.iter().filter(can_make).map(|one| one.file).collect::<Vec<_>>()
-        })
-        .concat()
+        // A vocabulary takes far longer than a filter, so the files that pass are shared out anew.
+        let passing = Vec::from_iter(passing.into_iter().flatten());
+        let making = map_all(&passing, |one| can_make(one).then_some(one.file));
+        making.into_iter().flatten().collect()
     }
 
     fn vocabulary(&self, file: FileId) -> &Vocabulary {

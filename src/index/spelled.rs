@@ -45,7 +45,6 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         Tag::Alias | Tag::NameSource if text[..at].ends_with(b"namespace ") => false,
         Tag::NameSource => !text[word_end(text, at)..].starts_with(b"::"),
         Tag::Alias => statement_before(text, at).is_none_or(|start| may_name_rule(start, rules)),
-
         _ => true,
     }
 }

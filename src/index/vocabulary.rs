@@ -157,12 +157,8 @@ impl<'a> WordCollector<'a> {
             tokens.clear();
             self.read_stretch(&text[start..], why, &mut tokens)?;
             if why == NameStart::Trigger && !self.may_quote(&tokens) {
-                let length = tokens.last().map_or(0, |last| last.span.end as usize);
-                each_string_head(
-                    &text[start..start + length],
-                    |_| true,
-                    |word| self.strings.push(word),
-                );
+                let end = start + tokens.last().map_or(0, |last| last.span.end as usize);
+                each_string_head(&text[start..end], |_| true, |word| self.strings.push(word));
                 continue;
             }
             for token in &tokens {

@@ -223,8 +223,11 @@ const DESCRIPTORS: [Descriptor; 15] = [
 ];
 
 fn has_extension(path: &str, extensions: &[&str]) -> bool {
-    let Some((_, ending)) = path.rsplit_once('.') else { return false };
-    extensions.iter().any(|extension| extension.eq_ignore_ascii_case(ending))
+    path.rsplit_once('.').is_some_and(|(_, extension)| is_among(extension, extensions))
+}
+
+fn is_among(extension: &str, extensions: &[&str]) -> bool {
+    extensions.iter().any(|other| other.eq_ignore_ascii_case(extension))
 }
 
 /// An ending that starts with a dot may follow any name; another is a whole file name.
@@ -243,13 +246,14 @@ impl Language {
     }
 
     pub fn of(path: &str) -> Option<Language> {
+        let (_, extension) = path.rsplit_once('.').unwrap_or_default();
         let describes = |descriptor: &&Descriptor| {
-            has_extension(path, descriptor.extensions)
+            is_among(extension, descriptor.extensions)
                 || descriptor.endings.iter().any(|ending| has_ending(path, ending))
         };
         match DESCRIPTORS.iter().find(describes) {
             Some(descriptor) => Some(descriptor.language),
-            None => Language::is_header(path).then_some(Language::Cpp),
+            None => is_among(extension, &HEADERS).then_some(Language::Cpp),
         }
     }
 

@@ -13,7 +13,7 @@ const KEPT_TOKENS: usize = 4096;
 /// A longer item is kept.
 const LONGEST_ITEM: usize = 64;
 
-/// A smaller file is left as it is, and so is a shorter list in Python.
+/// A smaller Python file is left as it is, and so is a shorter list.
 const LARGE_BYTES: usize = 1 << 18;
 const LIST_BYTES: usize = 32;
 

@@ -68,11 +68,12 @@ impl Exports<'_> {
         let all = self.memos.scripts.get(&needle, || {
             let mut all = Scripts::default();
             for script in self.catalog.mentioning(std::slice::from_ref(&needle)) {
-                match self.directories_listed_by(script) {
-                    Some(listed) => listed
-                        .into_iter()
-                        .for_each(|it| all.by_directory.entry(it).or_default().push(script)),
-                    None => all.open.push(script),
+                let Some(listed) = self.directories_listed_by(script) else {
+                    all.open.push(script);
+                    continue;
+                };
+                for directory in listed {
+                    all.by_directory.entry(directory).or_default().push(script);
                 }
             }
             Rc::new(all)

@@ -30,7 +30,7 @@ use std::cell::OnceCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
-/// Those that are kept from one question to the next.
+/// Values of expressions in calls that are kept from one question to the next.
 const MOST_VALUES_IN_CALLS: usize = 8_000;
 
 /// A file's calls, by some word of each.

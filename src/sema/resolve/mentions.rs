@@ -45,7 +45,8 @@ impl<'a> Resolver<'a> {
             }
         }
         let mut done = 0;
-        let mut lighter = None;
+        // A common name is in a thousand files, whose values would take more room than their facts.
+        let mut successor: Option<Resolver> = None;
         while done < names.len() {
             if done > limits::LINK_DEPTH {
                 sites.last().inspect(|site| self.catalog.note_limit(site.file, &limits::too_far()));
@@ -56,8 +57,11 @@ impl<'a> Resolver<'a> {
             self.catalog.expect(&level.iter().map(|name| Tag::Use.of(name)).collect::<Vec<_>>());
             for name in level {
                 for (file, _) in self.catalog.search(Tag::Use.of(name)) {
-                    lighter = lighter.as_ref().unwrap_or(self).lighter().or(lighter);
-                    for (used, found) in lighter.as_ref().unwrap_or(self).uses_of(file, name, key) {
+                    if let Some(lighter) = successor.as_ref().unwrap_or(self).lighter() {
+                        successor = Some(lighter);
+                    }
+                    let resolver = successor.as_ref().unwrap_or(self);
+                    for (used, found) in resolver.uses_of(file, name, key) {
                         sites.extend(found);
                         let mut others = self.imported_as(file, used);
                         others.retain(|other| !names.contains(other));
