@@ -1,4 +1,4 @@
-"""The least that each query has to do, which floor.rs does, beside the query itself."""
+"""The least that each query has to do, which floor.rs does, beside ripgrep."""
 
 import re
 import shlex
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from measure import ask, medians, print_table
-from queries import SAMPLES, WHOLE_TREE_RUNS, search_for
+from queries import SAMPLES, search_for
 
 NATIVE = {".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hpp", ".hip", ".mm"}
 PYTHON = {".py", ".pyi"}
@@ -48,31 +48,29 @@ def plans(tree: Path, word: str) -> dict[str, Plan]:
     is_table = {path: (tree / path).read_bytes().count(b"0x") > 1000 for path in native}
     everything = walk | dict.fromkeys(python, "parse") | {path: "search" if is_table[path] else "parse" for path in native}
     return {
-        f"def {sample.cursor}": searching | parsing_answer("def"),
-        f"--cache def {sample.cursor}": dict.fromkeys([*walk, *native, *python], "stat"),
-        f"refs {sample.cursor}": searching | in_python | parsing_answer("refs"),
-        f"trace {sample.cursor}": searching | parsing_answer("trace"),
-        f"check {sample.checked_file}": searching | {Path(sample.checked_file): "parse"},
-        "check": everything,
+        "`def`": searching | parsing_answer("def"),
+        "`def` with a snapshot": dict.fromkeys([*walk, *native, *python], "stat"),
+        "`refs`": searching | in_python | parsing_answer("refs"),
+        "`trace`": searching | parsing_answer("trace"),
+        "`check FILE`": searching | {Path(sample.checked_file): "parse"},
+        "`check`": everything,
     }
 
 
-def column(tree: Path, scratch: Path) -> list[str]:
+def column(tree: Path, scratch: Path) -> dict[str, str]:
     word = re.findall(r"\w+", ask(tree, "--no-cache", "def", SAMPLES[tree.name].cursor)["results"][0]["key"])[-1]
-    cells = []
-    for arguments, plan in plans(tree, word).items():
-        written = scratch / "plan"
+    written = scratch / "plan"
+    command = ["floor", word, str(written)]
+    cells = {}
+    for row, plan in plans(tree, word).items():
         written.write_text("".join(f"{step} {path}\n" for path, step in plan.items()))
-        query = f"ffinav {arguments}" if arguments.startswith("--cache") else f"ffinav --no-cache {arguments}"
-        subprocess.run(["floor", word, written], cwd=tree, check=True, capture_output=True)
-        commands = [shlex.join(search_for(tree)), f"floor {word} {written}"]
-        search, floor = medians(tree, commands)
-        [own] = medians(tree, [query], WHOLE_TREE_RUNS)
-        cells.append(f"{floor / search:.2f}; {own / search:.2f}")
+        subprocess.run(command, cwd=tree, check=True, capture_output=True)
+        search, floor = medians(tree, [shlex.join(search_for(tree)), shlex.join(command)])
+        cells[row] = f"{floor / search:.2f}"
     return cells
 
 
 def table(trees: Path, scratch: Path) -> None:
     columns = {name: column(trees / name, scratch) for name in SAMPLES if (trees / name).is_dir()}
-    rows = ["`def`", "`def` with a snapshot", "`refs`", "`trace`", "`check FILE`", "`check`"]
-    print_table([["÷ rg's time: the floor; ffinav", *columns], *zip(rows, *columns.values())])
+    rows = next(iter(columns.values()))
+    print_table([["floor ÷ rg's time", *columns], *([row, *(cells[row] for cells in columns.values())] for row in rows)])

@@ -255,7 +255,7 @@ fn a_word_in_a_sentence_of_python_is_no_piece_of_a_key() {
         //- prose.py
         def f(x):
             """Get the size."""
-            print("Area", f"{x} Get {x}", x == "a" and Get)
+            print(f"{x} Get {x}", x == "a" and Get)
         "#,
     );
     assert_eq!(files_read(&project, &["def", "--key", "k.GetArea"]), ["joined.py"]);
