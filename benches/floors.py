@@ -38,7 +38,7 @@ def plans(tree: Path, word: str) -> dict[str, Plan]:
 
     def parsing_answer(operation: str) -> Plan:
         named = paths_in(ask(tree, "--no-cache", operation, sample.cursor))
-        return {(tree / path).relative_to(tree): "parse" for path in named}
+        return {path.relative_to(tree.resolve()): "parse" for path in named}
 
     # Any C++ file may define a key, and any Python file may use one. Only a parse tells what `thing.word` is.
     searching = walk | dict.fromkeys(native, "search")
