@@ -222,6 +222,11 @@ impl Index {
     /// Those of some C++ files whose strings and macros could make a needle's name.
     pub(super) fn files_making(&self, needle: &Needle, files: &[Prescanned]) -> Vec<FileId> {
         let all = || Vec::from_iter(files);
+        let in_binding_code = || {
+            let mut making = self.files_covering(&needle.name, &all());
+            making.retain(|file| self.vocabulary(*file).may_bind());
+            making
+        };
         match needle.tag {
             Tag::List => {
                 let is_named = |(list, _): &(FileId, _)| self.tree.file(*list).name == needle.name;
@@ -245,17 +250,9 @@ impl Index {
                 files.iter().filter(borrows).map(|one| one.file).collect()
             }
             Tag::Made => self.making_function(&needle.name, files),
-            Tag::Bound => {
-                // A binding's macro may join a name that does not look like a function's.
-                let mut joining = self.files_covering(&needle.name, &all());
-                joining.retain(|file| self.vocabulary(*file).may_bind());
-                [joining, self.making_function(&needle.name, files)].concat()
-            }
-            Tag::NameSource => {
-                let mut making = self.files_covering(&needle.name, &all());
-                making.retain(|file| self.vocabulary(*file).may_bind());
-                making
-            }
+            // A binding's macro may join a name that does not look like a function's.
+            Tag::Bound => [in_binding_code(), self.making_function(&needle.name, files)].concat(),
+            Tag::NameSource => in_binding_code(),
             Tag::Fact => {
                 let names = [needle.name.as_str()]
                     .into_iter()

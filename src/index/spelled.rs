@@ -20,7 +20,7 @@ const SHORTEST_LITERAL: usize = 4;
 fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
     match tag {
         Tag::Text => {
-            (spelling::may_lead_string(text, at) && !spelling::is_prose(text, at))
+            spelling::may_lead_string(text, at)
                 || spelling::follows_keyword(text, at, &["def", "class"])
         }
         Tag::SourceName => {

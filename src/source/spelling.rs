@@ -29,10 +29,13 @@ pub fn last_word(name: &str) -> Option<&str> {
 /// Whether the word at `at` may lie in the head of a string literal, or of the part of one that
 /// follows a placeholder. It is true for each `b` in `"a.b"`, `f"{a}b"`, `"%s.b"` and `R"x( b)x"`.
 ///
-/// An opening quote is not told from a closing one, so it may say yes in error, but never no.
+/// An opening quote is not told from a closing one, so it may say yes in error. It says no to a word in a sentence.
 pub fn may_lead_string(text: &[u8], at: usize) -> bool {
     /// The longest delimiter of a raw string in C++.
     const DELIMITER: usize = 16;
+    if is_prose(text, at) {
+        return false;
+    }
     let in_head = text[..at].iter().rev().take_while(|byte| is_head_byte(**byte)).count();
     match text[..at - in_head].trim_ascii_end() {
         [.., b'"' | b'\'' | b'}' | b'%'] => true,

@@ -52,9 +52,7 @@ impl Reader<'_> {
         // In `"%s_a"`, the piece `_a` is no word of the file.
         let is_found = |word: &str| {
             let is_leading = |at: usize| {
-                is_word_at(bytes, at, at + word.len())
-                    && spelling::may_lead_string(bytes, at)
-                    && !spelling::is_prose(bytes, at)
+                is_word_at(bytes, at, at + word.len()) && spelling::may_lead_string(bytes, at)
             };
             find_word(written.as_bytes(), word).any(|at| is_leading(start + at))
         };

@@ -8,11 +8,6 @@ use crate::sema::python::{NativeRef, Value, words_given};
 use crate::sema::{Stage, torch};
 use crate::source::{Language, Span, limits, spelling};
 
-/// What [`Resolver::mentions_of`] searches for first.
-pub fn needles_for(names: &[&str]) -> Vec<Needle> {
-    names.iter().flat_map(|name| [Tag::Use.of(name), Tag::Text.of(name)]).collect()
-}
-
 fn uses_named<'f>(facts: &'f Facts, name: &str) -> impl Iterator<Item = &'f Use> + use<'f> {
     let name = facts.names.find(name);
     facts.python.uses.iter().filter(move |used| Some(used.name) == name)
@@ -27,6 +22,12 @@ fn can_be_guessed(key: &Key) -> bool {
 }
 
 impl<'a> Resolver<'a> {
+    /// What [`Resolver::mentions_of`] searches for first, and what its evaluation may come to need.
+    pub(super) fn needles_for_mentions(&self, names: &[&str]) -> Vec<Needle> {
+        let spelled = names.iter().flat_map(|name| [Tag::Use.of(name), Tag::Text.of(name)]);
+        spelled.chain(self.python(Stage::Source).usual_needles()).collect()
+    }
+
     /// The uses of a key that has these attribute names, and of the names that are given to it.
     pub fn mentions_of(&self, key: &Key, attributes: &[&str]) -> Vec<Site> {
         let mut names = attributes.to_vec();

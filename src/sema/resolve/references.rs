@@ -1,8 +1,7 @@
 //! Every site of a key.
 
-use super::{Resolver, mentions};
+use super::Resolver;
 use crate::model::{Certainty, Effect, FileId, Key, Kind, Owner, Role, Site, Table, Tag};
-use crate::sema::Stage;
 use crate::sema::exports::{Sides, Wanted};
 use crate::source::spelling::snake_case;
 use rustc_hash::FxHashSet;
@@ -28,8 +27,7 @@ impl Resolver<'_> {
         if self.catalog.rules().is_respelled(key) {
             attributes.extend(respellings.iter().map(String::as_str));
         }
-        let mut needles = mentions::needles_for(&attributes);
-        needles.extend(self.python(Stage::Source).usual_needles());
+        let mut needles = self.needles_for_mentions(&attributes);
         if key.table().holds_facts() && !key.table().has_modules() {
             needles.extend(self.exports.needles_for(key.into()));
         }
@@ -74,8 +72,7 @@ impl Resolver<'_> {
     /// for the key serves that too.
     pub fn expect_references(&self, name: &str) {
         let mut needles = self.exports.needles_for(Wanted::named(name));
-        needles.extend(mentions::needles_for(&[Key::last_name(name)]));
-        needles.extend(self.python(Stage::Source).usual_needles());
+        needles.extend(self.needles_for_mentions(&[Key::last_name(name)]));
         self.catalog.expect(&needles);
     }
 
