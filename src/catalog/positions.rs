@@ -19,7 +19,7 @@ impl<'a> Positions<'a> {
         name_of: impl Fn(&'a T) -> &'a str,
         name: &str,
     ) -> Vec<&'a T> {
-        const LONG: usize = 256;
+        const LONG: usize = 64;
         if items.len() < LONG {
             return items.iter().filter(|item| name_of(item) == name).collect();
         }

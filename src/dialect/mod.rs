@@ -18,4 +18,5 @@ pub mod torch;
 
 pub use idle::idle_rules;
 pub use python::ctype_made_by;
-pub use read::{read, rules};
+pub use read::{Reading, read, read_for_keys, rules};
+pub use rust::may_name as may_name_in_rust;

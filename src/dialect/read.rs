@@ -2,7 +2,7 @@
 
 use super::build::{cmake, declarative, maturin};
 use super::{cpp, jni, python, rust, structured, swig, torch};
-use crate::model::{Fact, Facts, RuleSet, Rules};
+use crate::model::{Fact, Facts, RuleSet, Rules, Term};
 use crate::source::{Language, limits};
 use crate::syntax::cpp::Headers;
 use crate::syntax::{tablegen, tempita};
@@ -27,7 +27,7 @@ pub fn read(
         return Facts::default();
     }
     let facts = match language {
-        Language::Cpp => cpp::read(path, text, rules, headers),
+        Language::Cpp => cpp::read(cpp::Input { path, text, rules, headers }),
         Language::Python => python::read(path, text, rules),
         Language::Cython => python::read_cython(path, text, rules),
         Language::CythonTemplate => tempita::expand(text).and_then(|made| {
@@ -54,8 +54,35 @@ pub fn read(
     facts.map_or_else(Facts::refused, without_long_keys)
 }
 
+/// What came of reading a C++ file for the sake of some keys.
+pub enum Reading {
+    Whole(Box<Facts>),
+    /// It has none of them, so its code was left unread. These are the sorted terms of what it says of keys.
+    Keys(Vec<Term>),
+}
+
+/// Reads a C++ file, but not all of it unless one of its terms is `wanted`, or it meets a limit.
+pub fn read_for_keys(input: cpp::Input, wanted: &[Term]) -> Reading {
+    let mut unwanted = None;
+    let facts = cpp::read_if(input, |facts| {
+        let terms = facts.terms(Language::Cpp);
+        let meets_limit = facts.refusal.is_some() || facts.facts.iter().any(is_long);
+        if !meets_limit && !Term::is_any_among(wanted, &terms) {
+            unwanted = Some(terms);
+        }
+        unwanted.is_none()
+    });
+    match unwanted {
+        Some(terms) => Reading::Keys(terms),
+        None => Reading::Whole(Box::new(facts.map_or_else(Facts::refused, without_long_keys))),
+    }
+}
+
+fn is_long(fact: &Arc<Fact>) -> bool {
+    fact.name.len() > limits::KEY_BYTES
+}
+
 fn without_long_keys(mut facts: Facts) -> Facts {
-    let is_long = |fact: &Arc<Fact>| fact.name.len() > limits::KEY_BYTES;
     // The nodes of Cython refer to their facts by number, so those stay.
     if facts.python.nodes.is_empty() && facts.facts.iter().any(is_long) {
         if facts.facts.iter().any(|fact| is_long(fact) && fact.definition().is_some()) {

@@ -76,11 +76,6 @@ impl Index {
         self.search_new(&[needle]);
         locked(&self.searched).get(needle).cloned().unwrap_or_default()
     }
-
-    fn answers(&self, file: FileId, needles: &[&Needle]) -> bool {
-        let terms = self.entry(file).terms.get_or_init(|| self.terms_of(file).1);
-        needles.iter().any(|needle| terms.binary_search(&needle.term()).is_ok())
-    }
 }
 
 impl Catalog for Index {
@@ -146,8 +141,7 @@ impl Catalog for Index {
                 unposted.iter().flat_map(|n| self.searched_files(n)).collect();
             candidates.sort_unstable();
             candidates.dedup();
-            self.read_files(&candidates);
-            files.extend(candidates.into_iter().filter(|file| self.answers(*file, &unposted)));
+            files.extend(self.read_answering(candidates, &unposted));
         }
         files.sort_unstable_by_key(|file| self.tree.order(*file));
         files.dedup();

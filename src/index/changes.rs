@@ -1,8 +1,7 @@
 //! Taking changed files into an index, with those whose facts depend on them.
 
-use super::bloom::Probe;
 use super::entry::Entry;
-use super::macros::MacroTable;
+use super::probes::Probe;
 use super::store::Index;
 use super::threads::locked;
 use crate::dialect::cpp::fingerprints;
@@ -73,7 +72,6 @@ impl Index {
         if changed.iter().any(|file| self.language(*file) == Language::Cpp) {
             self.prescan.take();
             self.declared.take();
-            self.macros.get_mut().into_iter().for_each(MacroTable::forget_users);
         }
         // A build file may list a directory's files, and an edited buffer neither comes nor goes.
         let is_only_edited =

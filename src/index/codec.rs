@@ -10,7 +10,10 @@ const CONFIG: Configuration<LittleEndian, Varint, Limit<DECODED_BYTES>> = standa
 
 /// The value's bytes, with their checksum at the end.
 pub fn encode(value: &impl Encode) -> Vec<u8> {
-    let mut bytes = bincode::encode_to_vec(value, CONFIG).expect("writing to a vector cannot fail");
+    // `encode_to_vec` would encode twice, the first time for the size.
+    let mut bytes = Vec::new();
+    bincode::encode_into_std_write(value, &mut bytes, CONFIG)
+        .expect("writing to a vector cannot fail");
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes.shrink_to_fit();
     bytes

@@ -3,7 +3,7 @@
 //! A trace asks for hundreds of functions, each known only once its caller is read. One pass that
 //! keeps every name costs less than a few that each look for some.
 
-use super::bloom::{Probe, each_word, word_end};
+use super::probes::{Probe, each_word, word_end};
 use crate::model::{FileId, Tag};
 use crate::source::declarations::{is_in_declaration, is_promising, typedef_name};
 use crate::source::is_word_byte;

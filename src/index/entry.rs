@@ -18,6 +18,8 @@ pub struct FileState {
     pub facts: OnceLock<Box<Facts>>,
     /// In a partial index, those of the needles that the facts answer.
     pub terms: OnceLock<Vec<Term>>,
+    /// Those of the needles for keys, if a C++ file was read only so far.
+    pub key_terms: OnceLock<Vec<Term>>,
     /// What the facts were read from.
     pub version: OnceLock<Version>,
     /// Where the snapshot has the facts.

@@ -3,15 +3,14 @@
 //! With no build there is no include path, and following includes would read most headers anyway.
 //! So a macro is found by its name, and includes only choose among several headers that define it.
 
-use super::bloom::Probe;
-use super::threads::locked;
-use crate::dialect::cpp::is_trigger;
+use super::probes::Probe;
+use crate::dialect::cpp::{is_trigger, may_bring_handles};
 use crate::model::{FileId, Rules};
 use crate::source::is_macro_like;
 use crate::syntax::Token;
 use crate::syntax::cpp::{self, Marks, Paste, Template, spellings};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::OnceLock;
 
 /// What looks like a `#define`. It may stand in a comment or in dead code.
 #[derive(Clone)]
@@ -24,6 +23,8 @@ pub struct ScannedDefine {
     pub pastes: Vec<Paste>,
     /// Its own body gives a reason to expand its calls.
     pub is_expanded: bool,
+    /// Its own body may make binding code of a file that calls it.
+    pub brings_handles: bool,
 }
 
 /// The marks of a word before the token `next`, leaving aside that it may be a macro.
@@ -55,7 +56,7 @@ impl ScannedDefine {
         let mut added = Vec::with_capacity(body.len() / 2);
         for token in outside_attributes(body) {
             if !token.is_word() {
-                super::bloom::each_probe(token.text, |probe| added.push(probe));
+                super::probes::each_probe(token.text, |probe| added.push(probe));
             } else if !head[1..].iter().any(|parameter| parameter.text == token.text) {
                 added.extend(token.text.split('$').map(Probe::of));
             }
@@ -69,6 +70,7 @@ impl ScannedDefine {
             words: added.into(),
             pastes: Template::new(line).map(|template| template.pastes()).unwrap_or_default(),
             is_expanded: marks.has(Marks::EXPANDED),
+            brings_handles: may_bring_handles(body),
         }
     }
 }
@@ -99,8 +101,6 @@ impl Scan {
 pub struct MacroDefinitions {
     definitions: Vec<(FileId, ScannedDefine)>,
     marks: OnceLock<Marks>,
-    /// The files of the prescan that may reach it.
-    pub users: OnceLock<Vec<FileId>>,
 }
 
 impl MacroDefinitions {
@@ -139,8 +139,6 @@ pub struct MacroTable {
     by_body: OnceLock<ByWord>,
     by_spelling: OnceLock<ByWord>,
     expanded: OnceLock<FxHashSet<Probe>>,
-    /// The holders of the words that some macro has. Short ones are pieces of most names.
-    held: Mutex<FxHashMap<Vec<Probe>, Arc<FxHashSet<Probe>>>>,
 }
 
 impl MacroTable {
@@ -163,13 +161,6 @@ impl MacroTable {
         table.joiners.sort_unstable();
         table.joiners.dedup();
         table
-    }
-
-    /// To be called when the prescan is out of date.
-    pub fn forget_users(&mut self) {
-        for number in &self.joiners {
-            self.macros[*number].users.take();
-        }
     }
 
     fn named(&self, name: &str) -> Option<&MacroDefinitions> {
@@ -254,13 +245,8 @@ impl MacroTable {
         found
     }
 
-    /// As [`MacroTable::holders`], with each word as its probe.
-    pub fn holder_probes(&self, words: &[Probe]) -> Option<Arc<FxHashSet<Probe>>> {
-        words.iter().find_map(|word| self.by_body().find(*word).next())?;
-        let mut held = locked(&self.held);
-        let compute =
-            || Arc::new(self.holders(words.to_vec()).into_iter().map(Probe::of).collect());
-        Some(held.entry(words.to_vec()).or_insert_with(compute).clone())
+    pub fn has_in_body(&self, word: Probe) -> bool {
+        self.by_body().find(word).next().is_some()
     }
 
     fn by_body(&self) -> &ByWord {
@@ -284,9 +270,9 @@ impl MacroTable {
         })
     }
 
-    /// The words in the bodies of the macros that `word` may name.
-    pub fn words_behind(&self, word: Probe) -> impl Iterator<Item = Probe> {
-        self.spelled_by(word).flat_map(MacroDefinitions::words)
+    /// The definitions of the macros that `word` may name.
+    pub fn defines_behind(&self, word: Probe) -> impl Iterator<Item = &ScannedDefine> {
+        self.spelled_by(word).flat_map(|found| &found.definitions).map(|(_, define)| define)
     }
 
     /// The macros that `word` may name.

@@ -7,8 +7,9 @@
 //! Unsaved buffers overlay either kind.
 //!
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
-//! names together, `sources`, `prescan`, `pieces` and `vocabulary` ask whether a file has words that add up to
-//! the name. `word_filters` keeps a query with many searches from opening every file each time.
+//! names together, `making` asks whether a file has words that add up to the name: first the filters that
+//! `prescan` made of its `sources`, and then its `vocabulary`.
+//! `word_filters` keeps a query with many searches from opening every file each time.
 //! `audit` checks that the search would find every fact of a tree.
 //!
 //! A [`CheckCache`] keeps results beside the snapshot, each with what `reads` noted of it.
@@ -27,6 +28,7 @@ mod freshness;
 mod headers;
 mod interruption;
 mod macros;
+mod making;
 mod manifest;
 mod pack;
 mod pass;
@@ -34,6 +36,7 @@ mod pieces;
 mod postings;
 mod prescan;
 mod prescanned;
+mod probes;
 mod project;
 mod reading;
 mod reads;

@@ -6,7 +6,7 @@ use super::turns::map_all;
 use crate::model::FileId;
 use crate::source::{Language, decode_slice};
 use crate::syntax::tables;
-use crate::workspace::platform::OpenDirectory;
+use crate::workspace::platform::{self, OpenDirectory};
 use crate::workspace::{Directory, Unreadable};
 use std::cell::RefCell;
 use std::sync::atomic::Ordering;
@@ -44,17 +44,41 @@ impl Index {
         is_wanted: impl Fn(FileId) -> bool + Sync,
         visit: impl Fn(FileId, &str) -> Option<T> + Sync,
     ) -> Vec<T> {
-        let visit_whole = |file: FileId, text: &str| match tables::without_tables(text) {
-            Some(left) => visit(file, self.entry(file).without_tables.get_or_init(|| left.into())),
-            None => visit(file, text),
-        };
         self.each_file(purpose, is_wanted, |file, directory| {
-            if self.purpose == Purpose::Keep || self.language(file) != Language::Cpp {
-                return self.with_text(file, directory, &visit);
-            }
-            match self.entry(file).get().and_then(|known| known.without_tables.get()) {
-                Some(left) => visit(file, left),
-                None => self.with_text(file, directory, visit_whole),
+            self.with_wording(file, directory, &visit)
+        })
+    }
+
+    /// As [`Index::each_wording`], for a few files.
+    pub(super) fn each_wording_of<T: Send>(
+        &self,
+        files: &[FileId],
+        visit: impl Fn(FileId, &str) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        map_all(files, |file| self.with_wording(*file, None, &visit))
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// Gives `visit` a file's text. Of one that is nearly all tables of numbers, a search keeps the little
+    /// else, and never opens it again.
+    pub(super) fn with_wording<T>(
+        &self,
+        file: FileId,
+        directory: Option<&OpenDirectory>,
+        visit: impl FnOnce(FileId, &str) -> Option<T>,
+    ) -> Option<T> {
+        if let Some(left) = self.entry(file).get().and_then(|known| known.without_tables.get()) {
+            return visit(file, left);
+        }
+        let may_keep = self.purpose == Purpose::Search && self.language(file) == Language::Cpp;
+        self.with_text(file, directory, |file, text| {
+            match may_keep.then(|| tables::without_tables(text)).flatten() {
+                Some(left) => {
+                    visit(file, self.entry(file).without_tables.get_or_init(|| left.into()))
+                }
+                None => visit(file, text),
             }
         })
     }
@@ -81,16 +105,7 @@ impl Index {
         found
     }
 
-    /// As [`Index::each_text`], for a few files.
-    pub(super) fn each_text_of<T: Send>(
-        &self,
-        files: &[FileId],
-        visit: impl Fn(FileId, &str) -> Option<T> + Sync,
-    ) -> Vec<T> {
-        let visit_one = |file: &FileId| visit(*file, &self.text(*file).text);
-        map_all(files, visit_one).into_iter().flatten().collect()
-    }
-
+    /// `directory` is that of the file, if it is open already.
     fn with_text<T>(
         &self,
         file: FileId,
@@ -103,7 +118,11 @@ impl Index {
             return visit(file, &source.text);
         }
         let entry = self.tree.file(file);
-        let opened = directory?.open(&entry.name).map_err(Unreadable::Io);
+        let opened = match directory {
+            Some(directory) => directory.open(&entry.name),
+            None => platform::open_regular(self.tree.path(file).as_ref()),
+        };
+        let opened = opened.map_err(Unreadable::Io);
         BUFFER.with_borrow_mut(|buffer| {
             let limit = entry.language.size_limit();
             let found = match opened.and_then(|open| Unreadable::read_into(open, limit, buffer)) {

@@ -13,6 +13,23 @@ fn bucket_of(term: u32) -> usize {
     term as usize % BUCKETS
 }
 
+/// The position of a term in a bucket, or where it would be. Terms are hashes, and so spread evenly: a binary
+/// search near the likely place reads far less memory than one of the whole bucket.
+fn first_at_least(bucket: &Bucket, term: u32) -> usize {
+    let likely = ((u64::from(term) * bucket.len() as u64) >> 32) as usize;
+    let mut reach = 16;
+    loop {
+        let start = likely.saturating_sub(reach);
+        let end = (likely + reach).min(bucket.len());
+        if (start == 0 || bucket[start].0 < term)
+            && bucket.get(end).is_none_or(|(other, _)| *other >= term)
+        {
+            return start + bucket[start..end].partition_point(|(other, _)| *other < term);
+        }
+        reach *= 4;
+    }
+}
+
 #[derive(Default)]
 pub struct Postings {
     /// Nothing, for a bucket that the snapshot has damaged.
@@ -52,7 +69,7 @@ impl Postings {
         let number = bucket_of(term.0);
         let bucket =
             self.buckets[number].get_or_init(|| self.pack.bucket(&self.stored[number])).as_ref()?;
-        let posted = bucket[bucket.partition_point(|(other, _)| *other < term.0)..]
+        let posted = bucket[first_at_least(bucket, term.0)..]
             .iter()
             .take_while(|(other, _)| *other == term.0);
         let recent = self.recent.iter().filter(|(_, terms)| terms.binary_search(&term).is_ok());

@@ -2,9 +2,10 @@
 //!
 //! The headers go first, for their macros. Those tell which calls in the other files matter.
 
-use super::bloom::{BloomFilter, Probe, each_probe};
+use super::bloom::BloomFilter;
 use super::macros::{MacroTable, Scan, ScannedDefine};
-use super::prescanned::Prescanned;
+use super::prescanned::{Prescan, Prescanned};
+use super::probes::{Probe, each_probe};
 use super::sources::{CalleeFilter, Sources};
 use super::store::Index;
 use super::turns::map_all;
@@ -69,12 +70,12 @@ impl Scanning {
 
 impl Index {
     /// Opens every C++ file once. That fills the table of macros too.
-    pub(super) fn prescan(&self) -> &[Prescanned] {
+    pub(super) fn prescan(&self) -> &Prescan {
         self.prescan_with(|_, _| ())
     }
 
     /// As [`Index::prescan`]. If this is what opens the files, `also` sees each text.
-    pub(super) fn prescan_with(&self, also: impl Fn(FileId, &str) + Sync) -> &[Prescanned] {
+    pub(super) fn prescan_with(&self, also: impl Fn(FileId, &str) + Sync) -> &Prescan {
         self.prescan.get_or_init(|| {
             let _span = tracing::info_span!("prescan").entered();
             let rules = self.project.rules();
@@ -109,7 +110,7 @@ impl Index {
                 capitals,
                 ..seen.kept
             };
-            all.into_iter().zip(reached).map(join).collect()
+            Prescan::new(all.into_iter().zip(reached).map(join).collect())
         })
     }
 

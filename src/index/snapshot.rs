@@ -1,4 +1,4 @@
-//! A complete index on disk, format 2.
+//! A complete index on disk, format 3.
 //!
 //! The small `manifest` has the tree, the stamps and the facts of recently changed files; every
 //! query reads it whole, and an edit rewrites only it. The large `pack` has all other facts and the

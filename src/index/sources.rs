@@ -5,8 +5,8 @@
 //! statements such as `CHECK(size > 0);`, which are never expanded, and so give nothing.
 
 use super::arguments::ArgumentLists;
-use super::bloom::{Probe, each_capital_word, each_probe, word_end};
 use super::macros::ScannedDefine;
+use super::probes::{Probe, each_capital_word, each_probe, word_end};
 use super::strings::each_string_head;
 use crate::dialect::cpp::is_trigger;
 use crate::model::Rules;
@@ -53,7 +53,7 @@ impl Sources {
     pub fn of(text: &str, defines: &[ScannedDefine], callees: &CalleeFilter) -> Sources {
         let mut sources =
             Sources { words: Vec::with_capacity(text.len() / 64), ..Sources::default() };
-        each_string_head(text, |_| true, |word| sources.words.push(word));
+        each_string_head(text, |word| sources.words.push(word));
         for define in defines {
             sources.words.extend(&define.words);
             sources.has_expanded_macro |=

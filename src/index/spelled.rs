@@ -1,9 +1,9 @@
 //! Finding the files that spell a name.
 
-use super::bloom::{BloomFilter, Probe, each_word, word_end};
+use super::bloom::BloomFilter;
+use super::probes::{Probe, each_word, word_end};
 use crate::dialect::cpp::{binds_in_chain, is_trigger};
 use crate::model::{Needle, Rules, Tag};
-use crate::source::declarations::may_declare;
 use crate::source::statements::statement_before;
 use crate::source::{
     Language, contains_word, find_word, is_macro_like, is_word_at, spelling, word_around, words,
@@ -16,9 +16,9 @@ const MOST_LITERALS: usize = 48;
 /// The same holds if one of several is shorter than this, since it is then a part of many words.
 const SHORTEST_LITERAL: usize = 4;
 
-/// Whether the word at `at` stands where a name with this tag can.
-fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
-    match tag {
+/// Whether the word at `at` stands where a needle's name can.
+fn is_in_place(needle: &Needle, text: &[u8], at: usize, rules: &Rules) -> bool {
+    match needle.tag {
         Tag::Text => {
             spelling::may_lead_string(text, at)
                 || spelling::follows_keyword(text, at, &["def", "class"])
@@ -35,7 +35,10 @@ fn is_in_place(tag: Tag, text: &[u8], at: usize, rules: &Rules) -> bool {
         }
         Tag::KernelSign => spelling::may_decorate(text, at),
         Tag::Macro => spelling::follows_keyword(text, at, &["define"]),
-        Tag::Callable => may_declare(text, at, word_end(text, at)),
+        Tag::Callable => {
+            let end = word_end(text, at);
+            needle.sought.finds(text, at, end)
+        }
         // `py::module m("name")`
         Tag::Entry if text[at..].starts_with(b"module") => {
             may_open_with_string(&text[word_end(text, at)..])
@@ -104,7 +107,7 @@ fn has_all_words(needle: &Needle, text: &[u8]) -> bool {
 pub fn spells(needle: &Needle, text: &str, rules: &Rules) -> bool {
     let text = text.as_bytes();
     let Some(word) = spelling::last_word(&needle.name) else { return true };
-    find_word(text, word).any(|at| is_in_place(needle.tag, text, at, rules))
+    find_word(text, word).any(|at| is_in_place(needle, text, at, rules))
         && has_all_words(needle, text)
 }
 
@@ -184,8 +187,8 @@ impl<'n> Spelled<'n> {
         let mut found = FxHashSet::from_iter(self.wordless.clone());
         let mut try_word = |start: usize, end: usize| {
             for &number in self.by_word.get(&text[start..end]).into_iter().flatten() {
-                let tag = self.needles[number].tag;
-                if !found.contains(&number) && is_in_place(tag, text, start, self.rules) {
+                let needle = self.needles[number];
+                if !found.contains(&number) && is_in_place(needle, text, start, self.rules) {
                     found.insert(number);
                 }
             }

@@ -6,7 +6,7 @@ use super::entry::{Entry, SeenFile};
 use super::interruption::Interrupter;
 use super::macros::MacroTable;
 use super::postings::Postings;
-use super::prescanned::Prescanned;
+use super::prescanned::Prescan;
 use super::project::Project;
 use super::reads;
 use super::threads::locked;
@@ -43,7 +43,7 @@ pub struct Index {
     pub(super) was_hindered: bool,
     pub(super) buffers: FxHashMap<FileId, Arc<Source>>,
     pub(super) macros: OnceLock<MacroTable>,
-    pub(super) prescan: OnceLock<Vec<Prescanned>>,
+    pub(super) prescan: OnceLock<Prescan>,
     pub(super) declared: OnceLock<DeclaredNames>,
     pub(super) records: OnceLock<Declarations>,
     /// A part of `records`, for as long as nothing needs the rest.

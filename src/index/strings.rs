@@ -1,33 +1,37 @@
 //! The words at the heads of a C++ file's strings, found without lexing it.
 
-use super::bloom::{Probe, each_word_of_any_text, is_between_dots};
+use super::probes::{Probe, each_word_of_any_text, is_between_dots};
 use crate::source::spelling;
 
-/// Gives `a` and `b` for `"a.b(c)"`, and for a raw string of that text, if the offset of its quote
-/// `is_wanted`. A closing quote is taken for an opening one too, which does no harm.
-pub fn each_string_head(
-    text: &str,
-    is_wanted: impl Fn(usize) -> bool,
-    mut visit: impl FnMut(Probe),
-) {
-    for quote in memchr::memchr_iter(b'"', text.as_bytes()) {
-        let mut rest = &text[quote + 1..];
+/// Visits the words in the heads of all strings of a text.
+pub fn each_string_head(text: &str, mut visit: impl FnMut(Probe)) {
+    for quote in opening_quotes(text) {
+        each_word_in_head(text, quote, &mut visit);
+    }
+}
+
+/// The offsets of the quotes that may start a name. Some closing quotes are among them, which does no harm.
+pub fn opening_quotes(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr_iter(b'"', text.as_bytes()).filter(|quote| {
         // Most closing quotes are like this.
-        let is_closing = matches!(rest.as_bytes(), [b',' | b')', ..]);
-        if is_closing || starts_include(&text[..quote]) || !is_wanted(quote) {
-            continue;
-        }
-        rest = visit_head(rest, &mut visit);
-        if text[..quote].ends_with('R') {
-            visit_head(rest.strip_prefix('(').unwrap_or(""), &mut visit);
-        }
-        // An escape, or a line that is continued. An escaped quote has its own turn.
-        while let [b'\\', escaped, ..] = rest.as_bytes()
-            && *escaped != b'"'
-            && let Some(after) = rest.get(2..)
-        {
-            rest = visit_head(after, &mut visit);
-        }
+        let is_closing = matches!(text.as_bytes()[quote + 1..], [b',' | b')', ..]);
+        !is_closing && !starts_include(&text[..*quote])
+    })
+}
+
+/// Gives `a` and `b` for the `"a.b(c)"` whose quote is at an offset, and for a raw string of that text.
+#[inline]
+pub fn each_word_in_head(text: &str, quote: usize, mut visit: impl FnMut(Probe)) {
+    let mut rest = visit_head(&text[quote + 1..], &mut visit);
+    if text[..quote].ends_with('R') {
+        visit_head(rest.strip_prefix('(').unwrap_or(""), &mut visit);
+    }
+    // An escape, or a line that is continued. An escaped quote has its own turn.
+    while let [b'\\', escaped, ..] = rest.as_bytes()
+        && *escaped != b'"'
+        && let Some(after) = rest.get(2..)
+    {
+        rest = visit_head(after, &mut visit);
     }
 }
 

@@ -5,11 +5,13 @@
 //! stretches, of the bodies of the macros that they name, and of the heads of some other strings.
 //! Finding these takes a small part of the time that reading the file would.
 
-use super::bloom::{Probe, each_probe, each_word};
 use super::macros::{MacroTable, Scan, ScannedDefine};
-use super::strings::each_string_head;
+use super::pieces::Pieces;
+use super::probes::{Probe, each_probe, each_word};
+use super::strings::{each_string_head, each_word_in_head, opening_quotes};
 use crate::dialect::cpp::{
-    is_trigger, may_show_library, may_stand_alone, quotes_macro, shows_handles,
+    has_sign_of_handles, is_trigger, may_show_handles, may_stand_alone, mentions_library,
+    quotes_macro, whole_string_at,
 };
 use crate::model::{NameForm, Rules};
 use crate::source::{Language, is_macro_like};
@@ -24,7 +26,8 @@ const EFFORT: usize = 2;
 pub enum Vocabulary {
     Only {
         words: FxHashSet<Probe>,
-        may_bind: bool,
+        /// It may hand modules or libraries around, so that any of its strings may be a name.
+        has_handles: bool,
         /// It has a trigger, or a macro that is expanded.
         has_starts: bool,
     },
@@ -48,8 +51,8 @@ struct WordCollector<'a> {
     in_file: FxHashSet<&'a str>,
     /// Those of the file's own macros that lead to a trigger.
     own_starts: FxHashSet<&'a str>,
-    /// The file may use a binding library, itself or through a macro.
-    may_bind: bool,
+    /// A word of the file, which may be in a comment, is a sign of handles.
+    has_sign: bool,
     has_starts: bool,
     /// The words of the strings in triggers' stretches.
     strings: Vec<Probe>,
@@ -61,21 +64,35 @@ impl Vocabulary {
         let defines = Scan::of(text, rules).defines;
         let mut collector = WordCollector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
-        let mut words = with_macro_bodies(expandable, &defines, headers);
-        let WordCollector { may_bind, has_starts, strings, .. } = collector;
+        let Reached { mut words, brings_handles } = Reached::from(expandable, &defines, headers);
+        let WordCollector { has_sign, has_starts, strings, .. } = collector;
+        let has_handles =
+            brings_handles || ((has_sign || mentions_library(text)) && has_sign_of_handles(text));
         words.extend(strings);
-        let is_wanted = |quote: usize| may_bind || may_stand_alone(&text[..quote]);
-        each_string_head(text, is_wanted, |word| _ = words.insert(word));
-        Vocabulary::Only { words, may_bind, has_starts }
+        for quote in opening_quotes(text) {
+            if has_handles {
+                each_word_in_head(text, quote, |word| _ = words.insert(word));
+            } else if let Some(value) = whole_string_at(text, quote) {
+                words.insert(Probe::of(value).whole_string());
+            } else if may_stand_alone(&text[..quote]) {
+                each_word_in_head(text, quote, |word| _ = words.insert(word));
+            }
+        }
+        Vocabulary::Only { words, has_handles, has_starts }
     }
 
-    pub fn may_bind(&self) -> bool {
-        !matches!(self, Vocabulary::Only { may_bind: false, .. })
+    pub fn may_have_handles(&self) -> bool {
+        !matches!(self, Vocabulary::Only { has_handles: false, .. })
     }
 
     /// Whether the file may give a key to anything but a string constant or a function.
     pub fn may_register(&self) -> bool {
-        !matches!(self, Vocabulary::Only { may_bind: false, has_starts: false, .. })
+        !matches!(self, Vocabulary::Only { has_handles: false, has_starts: false, .. })
+    }
+
+    pub fn can_make(&self, name: &str) -> bool {
+        self.has(Probe::of(name).whole_string())
+            || Pieces::new(name).is_covered(|word| self.has(word))
     }
 
     pub fn has(&self, word: Probe) -> bool {
@@ -86,29 +103,38 @@ impl Vocabulary {
     }
 }
 
-/// `pending`, and the words of all macros that they lead to.
-fn with_macro_bodies(
-    mut pending: Vec<Probe>,
-    in_file: &[ScannedDefine],
-    headers: &MacroTable,
-) -> FxHashSet<Probe> {
-    let mut words = FxHashSet::default();
-    if pending.is_empty() {
-        return words;
-    }
-    let mut own_bodies = FxHashMap::<Probe, Vec<Probe>>::default();
-    for define in in_file {
-        for spelling in spellings(&define.name) {
-            own_bodies.entry(Probe::of(spelling)).or_default().extend(&define.words);
+/// Some words, with all that the macros among them lead to.
+#[derive(Default)]
+struct Reached {
+    words: FxHashSet<Probe>,
+    brings_handles: bool,
+}
+
+impl Reached {
+    fn from(mut pending: Vec<Probe>, in_file: &[ScannedDefine], headers: &MacroTable) -> Reached {
+        let mut reached = Reached::default();
+        if pending.is_empty() {
+            return reached;
         }
-    }
-    while let Some(word) = pending.pop() {
-        if words.insert(word) {
-            pending.extend(own_bodies.remove(&word).unwrap_or_default());
-            pending.extend(headers.words_behind(word));
+        let mut own = FxHashMap::<Probe, Vec<&ScannedDefine>>::default();
+        for define in in_file {
+            for spelling in spellings(&define.name) {
+                own.entry(Probe::of(spelling)).or_default().push(define);
+            }
         }
+        while let Some(word) = pending.pop() {
+            if !reached.words.insert(word) {
+                continue;
+            }
+            for define in
+                own.remove(&word).into_iter().flatten().chain(headers.defines_behind(word))
+            {
+                pending.extend(&define.words);
+                reached.brings_handles |= define.brings_handles;
+            }
+        }
+        reached
     }
-    words
 }
 
 impl<'a> WordCollector<'a> {
@@ -120,7 +146,6 @@ impl<'a> WordCollector<'a> {
     ) -> Self {
         let in_file = defines.iter().map(|define| &*define.name).collect();
         let own_starts = headers.expanded_among(defines, rules);
-        let may_bind = may_show_library(text);
         let strings = Vec::new();
         WordCollector {
             text,
@@ -128,7 +153,7 @@ impl<'a> WordCollector<'a> {
             headers,
             in_file,
             own_starts,
-            may_bind,
+            has_sign: false,
             has_starts: false,
             strings,
             fuel: text.len() * EFFORT,
@@ -141,12 +166,8 @@ impl<'a> WordCollector<'a> {
         let mut starts = Vec::new();
         each_word(text.as_bytes(), |start, end| {
             let Some(word) = text.get(start..end) else { return };
-            self.may_bind = self.may_bind || shows_handles(word);
+            self.has_sign = self.has_sign || may_show_handles(word);
             if let Some(why) = self.start(word, end) {
-                let is_trigger = |marks: Marks| marks.has(Marks::TRIGGER);
-                self.may_bind |= why == NameStart::Macro
-                    && (self.in_file.contains(word)
-                        || self.headers.marks(word, self.rules).is_some_and(is_trigger));
                 starts.push((start, why));
             }
         });
@@ -158,15 +179,13 @@ impl<'a> WordCollector<'a> {
             self.read_stretch(&text[start..], why, &mut tokens)?;
             if why == NameStart::Trigger && !self.may_quote(&tokens) {
                 let end = start + tokens.last().map_or(0, |last| last.span.end as usize);
-                each_string_head(&text[start..end], |_| true, |word| self.strings.push(word));
+                each_string_head(&text[start..end], |word| self.strings.push(word));
                 continue;
             }
             for token in &tokens {
                 match token.kind {
                     // A macro may join a string with any other, so each is taken by itself.
-                    TokenKind::Text => {
-                        each_string_head(token.text, |_| true, |word| self.strings.push(word))
-                    }
+                    TokenKind::Text => each_string_head(token.text, |word| self.strings.push(word)),
                     TokenKind::Punctuation => {}
                     _ => each_probe(token.text, |word| words.push(word)),
                 }

@@ -3,7 +3,8 @@
 //! A trace learns its names one level after another. Opening every file for each would take most of its time, so
 //! after a few passes over a language, the next one keeps the words. Later searches open only the files that pass.
 
-use super::bloom::{BloomFilter, Probe};
+use super::bloom::{BloomFilter, FileFilters};
+use super::probes::Probe;
 use super::store::{Index, Purpose};
 use crate::model::FileId;
 use crate::source::Language;
@@ -17,7 +18,7 @@ const PLAIN_SEARCHES: usize = 2;
 #[derive(Default)]
 pub struct WordFilters {
     searches: AtomicUsize,
-    filters: OnceLock<Vec<(FileId, BloomFilter)>>,
+    filters: OnceLock<(Vec<FileId>, FileFilters)>,
 }
 
 impl Index {
@@ -36,19 +37,19 @@ impl Index {
             return self.each_wording(language.name(), is_wanted, visit);
         }
         let mut visited = None;
-        let filters = filters.get_or_init(|| {
+        let (files, filters) = filters.get_or_init(|| {
             let both =
                 |file, text: &str| Some(((file, BloomFilter::of_text(text)), visit(file, text)));
             let (filters, found): (Vec<_>, Vec<Option<T>>) =
                 self.each_wording("word filters", is_wanted, both).into_iter().unzip();
             visited = Some(found.into_iter().flatten().collect());
-            filters
+            (filters.iter().map(|(file, _)| *file).collect(), FileFilters::new(filters))
         });
         visited.unwrap_or_else(|| {
-            let passing = filters
-                .iter()
-                .filter(|(_, filter)| words.iter().any(|word| filter.may_hold(*word)));
-            self.each_text_of(&Vec::from_iter(passing.map(|(file, _)| *file)), visit)
+            let tests = Vec::from_iter(words.iter().map(|word| filters.test_for(*word)));
+            let passing =
+                files.iter().copied().filter(|file| tests.iter().any(|may_hold| may_hold(*file)));
+            self.each_wording_of(&Vec::from_iter(passing), visit)
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Qualified, Signature, Tag};
 use crate::source::Span;
+use crate::source::declarations::Sought;
 use bincode::{Decode, Encode};
 
 /// A callable's number in its file.
@@ -101,6 +102,14 @@ impl Callable {
             (Form::Macro, _) => Some(Tag::Macro),
             (_, Writing::Plain) => Some(Tag::Callable),
             (_, Writing::Made) => Some(Tag::Made),
+        }
+    }
+
+    pub fn is(&self, sought: Sought) -> bool {
+        match sought {
+            Sought::Any | Sought::Code => true,
+            Sought::Body => self.is_function() && self.has_body(),
+            Sought::Class => self.is_class(),
         }
     }
 

@@ -4,6 +4,7 @@
 //! up the needle's [`Term`]. One that has not first searches for the files that could hold the
 //! name, reads those, and then compares the same term.
 
+use crate::source::declarations::Sought;
 use crate::source::{Family, Language};
 use bincode::{Decode, Encode};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -69,11 +70,19 @@ pub struct Needle {
     /// A word that the file must hold too, such as a method's class. It only spares the reading of
     /// files: whoever asks must check it in the facts.
     pub beside: Option<String>,
+    /// Of a [`Tag::Callable`]. It too only spares the reading of files.
+    pub sought: Sought,
 }
 
 /// A needle's hash. A collision only costs the reading of one more file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub struct Term(pub u32);
+
+impl Term {
+    pub fn is_any_among(wanted: &[Term], sorted: &[Term]) -> bool {
+        wanted.iter().any(|term| sorted.binary_search(term).is_ok())
+    }
+}
 
 pub fn name_hash(name: &str) -> u64 {
     xxh3_64(name.as_bytes())
@@ -81,7 +90,7 @@ pub fn name_hash(name: &str) -> u64 {
 
 impl Tag {
     pub fn of(self, name: &str) -> Needle {
-        Needle { tag: self, name: name.to_owned(), beside: None }
+        Needle { tag: self, name: name.to_owned(), beside: None, sought: Sought::Any }
     }
 
     pub fn term(self, name: &str) -> Term {
@@ -92,6 +101,23 @@ impl Tag {
     /// Whether it is for the name of a native callable.
     pub fn is_code(self) -> bool {
         matches!(self, Tag::Callable | Tag::Made | Tag::Macro)
+    }
+
+    /// Whether it is for what a C++ file registers, binds or keeps in a constant. That is known without
+    /// reading the file's functions and calls.
+    pub fn is_of_keys(self) -> bool {
+        matches!(
+            self,
+            Tag::Fact
+                | Tag::Affix
+                | Tag::NameSource
+                | Tag::Alias
+                | Tag::Class
+                | Tag::Constant
+                | Tag::Bound
+                | Tag::Entry
+                | Tag::List
+        )
     }
 
     /// Whether a file of this language can answer it.
@@ -124,6 +150,19 @@ impl Tag {
 }
 
 impl Needle {
+    /// The same, with all that only spares the reading of files left out.
+    pub fn widened(&self) -> Needle {
+        self.tag.of(&self.name)
+    }
+
+    pub fn is_narrowed(&self) -> bool {
+        self.beside.is_some() || self.sought != Sought::Any
+    }
+
+    pub fn seeking(self, sought: Sought) -> Needle {
+        Needle { sought, ..self }
+    }
+
     pub fn term(&self) -> Term {
         self.tag.term(&self.name)
     }

@@ -82,6 +82,12 @@ impl<'e> Query<'e> {
         self.indexes.has_fresh_complete_index(&self.project)
     }
 
+    /// Has another thread load the snapshot, while this one finds out whether an index is needed at all.
+    pub fn load_ahead(&mut self) {
+        let policy = self.indexes.policy;
+        self.indexes.slot(&self.project).load_ahead(policy);
+    }
+
     /// Whether the request is one of a server's, which will get many like it.
     pub fn is_served(&self) -> bool {
         self.indexes.policy.build == BuildTime::InBackground

@@ -41,6 +41,7 @@ pub fn may_be_on_key(query: &mut Query, file: &Open, offset: u32) -> bool {
     if query.has_complete_index() {
         return true;
     }
+    query.load_ahead();
     let op = query.request.op;
     let project = query.project.clone();
     let read = || crate::dialect::read(&file.path, language, text, project.rules(), &NoHeaders);

@@ -86,6 +86,8 @@ pub struct IndexSlot {
     freshness: Freshness,
     /// Where the index is saved, if anywhere.
     snapshot: Option<Snapshot>,
+    /// A thread that was started ahead, to load that snapshot.
+    loading: Option<JoinHandle<Option<Index>>>,
     /// The searches made by partial indexes that have since been dropped.
     earlier_passes: usize,
     /// A refresh has found changes that nobody has asked about yet.
@@ -99,6 +101,7 @@ impl IndexSlot {
             state: State::Empty,
             freshness: Freshness::Fresh,
             snapshot: None,
+            loading: None,
             earlier_passes: 0,
             has_changed: false,
         }
@@ -137,6 +140,17 @@ impl IndexSlot {
     /// How many files its index lists.
     pub fn size(&mut self) -> usize {
         self.index().map_or(0, |index| index.tree().files.len())
+    }
+
+    /// Starts to load the snapshot, if there is one and no index yet. The caller has other work, and may never ask for it.
+    pub fn load_ahead(&mut self, policy: Policy) {
+        if matches!(self.state, State::Empty)
+            && self.loading.is_none()
+            && let Some(snapshot) = snapshot_to_use(&self.project, policy.cache)
+        {
+            let project = self.project.clone();
+            self.loading = std::thread::Builder::new().spawn(move || snapshot.load(project)).ok();
+        }
     }
 
     /// Leaves a fresh index that meets `need`, and has a request's files. It does so even if it
@@ -206,8 +220,9 @@ impl IndexSlot {
     fn start(&mut self, policy: Policy, need: Need) -> State {
         let project = self.project.clone();
         self.snapshot = snapshot_to_use(&project, policy.cache);
+        let loaded = self.loading.take().and_then(|thread| thread.join().ok()?);
         if let Some(snapshot) = &self.snapshot
-            && let Some(index) = snapshot.load(project.clone())
+            && let Some(index) = loaded.or_else(|| snapshot.load(project.clone()))
         {
             return self.refreshed(index);
         }

@@ -10,6 +10,85 @@ use super::spelling::follows_keyword;
 /// Bytes that are searched for the end of a list of parameters.
 const LONGEST_LIST: usize = 4096;
 
+/// The declarations of a name that a question is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Sought {
+    #[default]
+    Any,
+    /// All but aliases.
+    Code,
+    /// Functions that have a body.
+    Body,
+    Class,
+}
+
+impl Sought {
+    /// Whether a search takes the word from `start` to `end` for such a declaration.
+    pub fn finds(self, text: &[u8], start: usize, end: usize) -> bool {
+        may_declare(text, start, end) && self.may_be_at(text, start, end)
+    }
+
+    fn may_be_at(self, text: &[u8], start: usize, end: usize) -> bool {
+        let after = text[end..].trim_ascii_start();
+        match (self, after) {
+            (Sought::Any, _) => true,
+            _ if is_in_line_comment(text, start) => false,
+            // `operator=` and `operator()` go on with their symbols.
+            _ if &text[start..end] == b"operator" => true,
+            // `typedef int name;` and `using name = int;`
+            (_, [b';', ..]) => false,
+            (_, [b'=', ..]) if follows_keyword(text, start, &["using", "namespace"]) => false,
+            (Sought::Class, [b'(' | b'=' | b'[', ..]) => false,
+            (Sought::Body, [b'=' | b'{' | b'[' | b':', ..]) => false,
+            (_, [b'(', ..]) => match after_head(after) {
+                [b';' | b',' | b')', ..] => self != Sought::Body,
+                rest => !starts_with_operator(rest),
+            },
+            _ => true,
+        }
+    }
+}
+
+/// Whether `//` stands before an offset on its line, and surely starts a comment.
+fn is_in_line_comment(text: &[u8], at: usize) -> bool {
+    let near = &text[at.saturating_sub(LONGEST_LIST)..at];
+    let Some(newline) = memchr::memrchr(b'\n', near) else { return false };
+    let has = |part: &[u8]| memchr::memmem::find(&near[newline..], part).is_some();
+    has(b"//") && !has(b"\"") && !has(b"*/")
+}
+
+/// What follows the list that `text` starts with, and a method's qualifiers: `;` for `(int n) const override;`.
+/// Nothing, if the list's end cannot be told.
+fn after_head(text: &[u8]) -> &[u8] {
+    let mut depth = 0;
+    for at in 0..text.len().min(LONGEST_LIST) {
+        match text[at..] {
+            [b'(', ..] => depth += 1,
+            [b')', ..] if depth > 1 => depth -= 1,
+            [b')', ..] => {
+                let mut rest = text[at + 1..].trim_ascii_start();
+                for word in ["const", "noexcept", "override", "final", "= 0"] {
+                    rest = rest.strip_prefix(word.as_bytes()).unwrap_or(rest).trim_ascii_start();
+                }
+                return rest;
+            }
+            // A comment, a literal or a directive may hold a parenthesis.
+            [b'/', b'/' | b'*', ..] | [b'"' | b'\'' | b'#', ..] => break,
+            _ => {}
+        }
+    }
+    &[]
+}
+
+/// Whether a text goes on as an expression does, and no declaration: the `+ 1` of `2 * exp(x) + 1`.
+fn starts_with_operator(text: &[u8]) -> bool {
+    match text {
+        [b'-', b'>', ..] | [b'/', b'/' | b'*', ..] => false,
+        [first, ..] => b"+-*/<>?|^!%.]".contains(first),
+        [] => false,
+    }
+}
+
 /// What stands before a name and its qualifiers.
 enum Before<'t> {
     /// The end of a type, or something that may hide one.
@@ -69,6 +148,8 @@ fn before(mut text: &[u8]) -> Before<'_> {
             _ => match last_word(code) {
                 b"" | b"return" | b"else" | b"new" | b"throw" | b"case" => Before::Other,
                 b"define" | b"namespace" => Before::Other,
+                // `tensor->template data<float>()`
+                _ if code.ends_with(b".template") || code.ends_with(b"->template") => Before::Other,
                 _ => Before::Type,
             },
         };
@@ -103,8 +184,11 @@ fn ends_used_type(text: &[u8]) -> bool {
             b'>' if parentheses == 0 => {
                 return match text[at + 1..].trim_ascii_start() {
                     [b'&' | b'*' | b',' | b')' | b'>', ..] | [b':', b':', ..] => true,
-                    rest @ [first, ..] => first.is_ascii_lowercase() && !rest.starts_with(b"final"),
-                    [] => false,
+                    // A word in capitals may be a macro.
+                    rest => {
+                        let mut word = rest.iter().take_while(|byte| is_word_byte(**byte));
+                        word.any(u8::is_ascii_lowercase) && !rest.starts_with(b"final")
+                    }
                 };
             }
             b':' | b',' | b'*' | b'&' => {}

@@ -55,7 +55,9 @@ pub enum Naming {
     Spelled,
     /// Macros may put one together from several words, also from those of headers.
     Preprocessed,
-    /// The reader computes them, as `host` from `get_host`. So every file that holds one of these
+    /// Most are parts of words, as `host` is of `get_host`. Only a file that holds one of these marks has facts.
+    Trimmed(&'static [&'static str]),
+    /// The reader computes them. So every file that holds one of these
     /// marks is read, and no other has facts. With no marks, every file is read.
     Computed(&'static [&'static str]),
 }
@@ -128,7 +130,7 @@ const DESCRIPTORS: [Descriptor; 15] = [
         endings: &[],
         size_limit: limits::FILE_BYTES,
         families: &[Family::Native],
-        naming: Naming::Computed(&RUST_MARKS),
+        naming: Naming::Trimmed(&RUST_MARKS),
     },
     Descriptor {
         language: Language::Yaml,
@@ -333,7 +335,9 @@ impl Naming {
     pub fn admits(self, text: &str) -> bool {
         let holds = |mark: &&str| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some();
         match self {
-            Naming::Computed(marks) => marks.is_empty() || marks.iter().any(holds),
+            Naming::Trimmed(marks) | Naming::Computed(marks) => {
+                marks.is_empty() || marks.iter().any(holds)
+            }
             Naming::Spelled | Naming::Preprocessed => true,
         }
     }

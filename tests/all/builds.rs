@@ -162,3 +162,25 @@ set(A "${B
 Extension('scan', ["#;
     assert_eq!(Project::new(&format!("{SOURCES}{builds}")).keys(), ["*.forward", "norm.forward"]);
 }
+
+#[test]
+fn each_of_several_scripts_names_only_the_sources_that_it_lists() {
+    let project = Project::new("");
+    let load = |name: &str, source: &str| {
+        format!(
+            "from torch.utils.cpp_extension import load\nload(name='{name}', sources=[{source}])"
+        )
+    };
+    for directory in ["beside", "apart", "computed"] {
+        let binding = "PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def(\"run\", &run); }";
+        project.write(format!("{directory}/bind.cpp"), binding);
+    }
+    project.write("beside/jit.py", load("one", "'bind.cpp'"));
+    project.write("tools/two.py", load("two", "'../apart/bind.cpp'"));
+    project.write("tools/three.py", load("three", "f'{ROOT}/computed/bind.cpp'"));
+    for (module, directory) in [("one", "beside"), ("two", "apart"), ("three", "computed")] {
+        let key = format!("{module}.run");
+        let response = project.ask(json!({"op": "definition", "key": key}));
+        assert_eq!(project.places(&response), [format!("{directory}/bind.cpp:1:51")]);
+    }
+}

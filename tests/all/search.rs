@@ -347,3 +347,120 @@ fn a_class_is_looked_for_only_where_something_is_registered() {
     );
     assert_eq!(files_read(&project, &["def", "use.py:2:12"]), ["a.cc", "b.cc"]);
 }
+
+#[test]
+fn a_file_that_has_the_pieces_of_a_key_and_not_the_key_is_read_no_further() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        TVM_REGISTER_GLOBAL("k.area");
+        //- b.cc
+        #define REG(a, b) TVM_REGISTER_GLOBAL(#a "." #b)
+        REG(area, k);
+        "#,
+    );
+    let arguments = ["def", "--key", "k.area"];
+    assert_eq!(files_read(&project, &arguments), ["a.cc"]);
+    let ruled_out = project.logged(&arguments, "", ": ruled out ");
+    assert!(matches!(&ruled_out[..], [only] if only.contains("b.cc")), "{ruled_out:?}");
+}
+
+#[test]
+fn a_file_that_is_ruled_out_for_one_key_answers_for_the_next() {
+    let project = Project::new(
+        r#"
+        //- b.cc
+        #define REG(a, b) TVM_REGISTER_GLOBAL(#a "." #b).set_body_typed(Fire)
+        void Fire() {}
+        REG(area, k);
+        "#,
+    );
+    let ask = |key: &str| format!("{}\n", json!({"op": "implementation", "key": key}));
+    let requests = ask("k.area") + &ask("area.k");
+    let mut command = project.command(BINARY);
+    let output = run(command.args(["query", "--no-cache"]), requests.as_bytes()).stdout;
+    let places = |line: &str| project.places(&serde_json::from_str(line).unwrap());
+    assert_eq!(Vec::from_iter(output.lines().map(places)), [vec![], vec!["b.cc:2:6"]]);
+}
+
+#[test]
+fn a_body_is_not_looked_for_in_comments_products_and_calls_of_templates() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { m.def("f", &blur); }
+        //- body.cc
+        int blur(int x) { return x; }
+        //- comment.cc
+        int a;
+        // void blur(int x) {}
+        //- product.cc
+        int g(int x) { return x * blur(x) + 1; }
+        //- member.cc
+        int h(Image* image) { return image->template blur<int>(); }
+        //- alias.cc
+        using blur = int;
+        "#,
+    );
+    assert_eq!(files_read(&project, &["impl", "--key", "ext.f"]), ["a.cc", "body.cc"]);
+}
+
+#[test]
+fn a_body_is_found_whatever_stands_in_and_after_its_parameters() {
+    for head in [
+        "int blur(int x /* ); */)",
+        "int blur(int x, // );\n int y)",
+        "int blur(char x = ')', const char* y = \");\")",
+        "int blur(int (*f)(int), int x)",
+        "auto blur(int x) -> int",
+        "int blur(int x) noexcept",
+        "int blur(int x) // + 1\n",
+        "/* see http://a */ int blur(int x)",
+        "const char* url = \"http://a\"; int blur(int x)",
+    ] {
+        let project = Project::new("//- a.cc\nPYBIND11_MODULE(ext, m) { m.def(\"f\", &blur); }");
+        project.write("body.cc", format!("int a;\n{head} {{ return 0; }}\n"));
+        let response = project.ask(json!({"op": "implementation", "key": "ext.f"}));
+        let place = format!("body.cc:2:{}", head.find("blur").unwrap() + 1);
+        assert_eq!(project.places(&response), [place], "{head}");
+    }
+}
+
+#[test]
+fn rust_is_read_only_where_a_name_is_part_of_a_word_or_is_renamed() {
+    let project = Project::new(
+        r#"
+        //- lib.rs
+        #[pymodule]
+        fn ext(m: &Bound<PyModule>) -> PyResult<()> { m.add_class::<Pot>() }
+        #[pyclass]
+        struct Pot;
+        //- getter.rs
+        #[pymethods]
+        impl Pot { #[getter] fn get_warmth(&self) -> u32 { 0 } }
+        //- other.rs
+        #[pyclass]
+        struct Lid;
+        "#,
+    );
+    assert_eq!(files_read(&project, &["def", "--key", "ext.Pot.warmth"]), ["getter.rs", "lib.rs"]);
+    let response = project.ask(json!({"op": "definition", "key": "ext.Pot.warmth"}));
+    assert_eq!(field(&response, "key"), ["ext.Pot.warmth"]);
+}
+
+#[test]
+fn a_python_class_that_is_named_like_a_bound_one_is_no_suspect() {
+    let project = Project::new(
+        r#"
+        //- a.cc
+        PYBIND11_MODULE(ext, m) { py::class_<Clay>(m, "clay").def("dry", &Clay::dry); }
+        //- other.cc
+        void g() {}
+        //- use.py
+        import clay
+        clay.knead()
+        "#,
+    );
+    let read = files_read(&project, &["check", "use.py"]).join(" ");
+    assert!(read.contains("a.cc") && !read.contains("other.cc"), "{read}");
+}

@@ -7,7 +7,7 @@ use crate::dialect::torch::SHAPE_SCOPE;
 use crate::model::{
     Callable, CallableId, Form, Label, Linkage, Processor, Qualified, Signature, Writing,
 };
-use crate::source::declarations::may_declare;
+use crate::source::declarations::Sought;
 use crate::source::spelling::follows_keyword;
 use crate::source::{Span, is_macro_like};
 use crate::syntax::cpp::{Define, Head, Lambda, Marks, Scope, ScopeKind, Unit};
@@ -77,7 +77,7 @@ pub fn read(reader: &mut Reader, around: Option<CallableId>) -> Callers {
             shape_function(reader, head).unwrap_or_else(|| function(reader, head)),
         ));
     }
-    for lambda in &reader.locals.lambdas {
+    for lambda in &reader.locals().lambdas {
         if reader.code.tokens[lambda.start].source == 0 {
             all.push((lambda.start..reader.code.next(lambda.body), self::lambda(reader, lambda)));
         }
@@ -144,7 +144,7 @@ fn holder(reader: &Reader, holder: &TableHolder) -> Callable {
         body: Some(extent),
         form: holder.form,
         // A search finds such a function among the words that a rule's call is given.
-        writing: match writing(reader, holder.name) {
+        writing: match writing(reader, holder.name, Sought::Code) {
             Writing::Obscure
                 if holder.form == Form::Function && reader.code.tokens[holder.name].exact =>
             {
@@ -194,13 +194,11 @@ fn linkage(reader: &Reader, head: &Head) -> Linkage {
     if is_c && !is_never_exported { Linkage::C } else { Linkage::External }
 }
 
-fn is_plain(reader: &Reader, name: Span) -> bool {
-    may_declare(reader.text.as_bytes(), name.start as usize, name.end as usize)
-}
-
-fn writing(reader: &Reader, name: usize) -> Writing {
+fn writing(reader: &Reader, name: usize, sought: Sought) -> Writing {
     let unit = reader.unit;
-    if unit.is_spelled(name) && is_plain(reader, unit.span(name)) {
+    let is_found =
+        |span: Span| sought.finds(reader.text.as_bytes(), span.start as usize, span.end as usize);
+    if unit.is_spelled(name) && is_found(unit.span(name)) {
         Writing::Plain
     } else if unit.is_from_body(name) {
         Writing::Copy
@@ -225,7 +223,11 @@ fn function(reader: &Reader, head: &Head) -> Callable {
         processor: processor(unit, head),
         dialect: is_metal_kernel(code, head).then(|| Callable::METAL.into()),
         outer: None,
-        writing: writing(reader, head.name),
+        writing: writing(
+            reader,
+            head.name,
+            if head.body.is_some() { Sought::Body } else { Sought::Code },
+        ),
     }
 }
 
@@ -266,7 +268,7 @@ fn class(reader: &Reader, scope: &Scope) -> Option<Callable> {
         body: Some(extent),
         signature: Signature::without_parameters(code.render(scope.tokens.start..name + 1)),
         form: Form::Class,
-        writing: writing(reader, name),
+        writing: writing(reader, name, Sought::Class),
         ..Callable::default()
     })
 }

@@ -256,7 +256,8 @@ impl Recorder<'_, '_> {
 
     /// Records the call of the object that ends at `end`, if its class is known.
     fn call_object(&mut self, name: usize, end: usize, open: usize) -> bool {
-        let Reader { code, locals, .. } = self.reader;
+        let code = self.reader.code;
+        let locals = self.reader.locals();
         let Some(class) = self.types.class_of(code, locals, end) else { return false };
         let class = Some(self.recorded.names.intern(&class));
         let callee =
@@ -356,7 +357,8 @@ impl Recorder<'_, '_> {
     }
 
     fn name(&mut self, last: usize) -> Operand {
-        let Reader { code, locals, .. } = self.reader;
+        let code = self.reader.code;
+        let locals = self.reader.locals();
         let word = code.text(last);
         let start = code.path_start(last);
         let dot = start.wrapping_sub(1 + usize::from(code.before(start, 1) == "template"));

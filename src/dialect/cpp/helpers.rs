@@ -44,7 +44,7 @@ pub fn note_call(reader: &mut Reader, callee: Helper, last: usize, open: usize, 
 /// Records the lambdas that define names and are handed to a function: `each_field([&](auto name, …) {…})`.
 pub fn note_visits(reader: &mut Reader) {
     let code = reader.code;
-    for lambda in reader.locals.lambdas.clone() {
+    for lambda in reader.locals().lambdas.clone() {
         let offset = reader.unit.offset(lambda.start);
         let mut facts = reader.facts.helpers.facts.iter();
         if facts.any(|it| it.helper == Some(Helper::Lambda(offset)))

@@ -37,8 +37,9 @@ pub use callables::processor;
 pub use implied::{implied_names, implying_words};
 pub use launch::{LaunchCall, launch_at};
 pub use parameters::{as_python_sees, stars_of};
-pub use read::{fingerprints, read};
+pub use read::{Input, fingerprints, read, read_if};
 pub use triggers::{
-    ENTRY_WORDS, binds_in_chain, identifier_callees, is_trigger, may_join_names, may_show_library,
-    may_stand_alone, quotes_macro, shows_handles,
+    ENTRY_WORDS, binds_in_chain, has_sign_of_handles, identifier_callees, is_trigger,
+    may_bring_handles, may_join_names, may_show_handles, may_stand_alone, mentions_library,
+    quotes_macro, whole_string_at,
 };

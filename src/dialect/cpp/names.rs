@@ -34,7 +34,7 @@ fn parameter_number(code: &Code, open: usize, declaration: usize) -> Option<u8> 
 /// The function or lambda of which a token declares a parameter, and that one's number.
 pub fn parameter_at(reader: &Reader, declaration: usize) -> Option<(Helper, u8)> {
     let code = reader.code;
-    let lambdas = &reader.locals.lambdas;
+    let lambdas = &reader.locals().lambdas;
     let before = lambdas[..lambdas.partition_point(|it| it.start < declaration)].last();
     if let Some(lambda) = before
         && let Some(number) = lambda.open.and_then(|open| parameter_number(code, open, declaration))

@@ -11,31 +11,52 @@ use crate::model::{
     Callable, CallableId, Directives, Fact, Facts, Field, Interner, Linkage, Rules, UsingEffect,
     name_hash,
 };
-use crate::source::declarations::{may_declare, registers};
-use crate::source::{is_macro_like, limits};
+use crate::source::declarations::{Sought, registers};
+use crate::source::{Span, is_macro_like, limits};
 use crate::syntax::cpp::{self, Appetite, Headers, Outline, Preprocessing, Scanned, Unit};
 use crate::syntax::{Token, TokenKind};
 use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-struct Variant {
-    facts: Facts,
-    /// The most definitions that a macro of this reading has.
-    count: usize,
+/// What one reading starts from.
+#[derive(Clone, Copy)]
+pub struct Input<'i> {
+    pub path: &'i str,
+    pub text: &'i str,
+    pub rules: &'i Rules,
+    pub headers: &'i dyn Headers,
+}
+
+pub fn read(input: Input) -> Result<Facts, String> {
+    read_if(input, |_| true)
+}
+
+/// Reads what a file says of keys. Its functions and calls take longer than that, and are read only if the
+/// facts so far are wanted.
+pub fn read_if(input: Input, is_wanted: impl FnOnce(&Facts) -> bool) -> Result<Facts, String> {
+    with_keys_read(input, 0, |reader| {
+        add_other_variants(input, reader)?;
+        if is_wanted(&reader.facts) {
+            read_code(reader);
+        }
+        Ok(std::mem::take(&mut reader.facts))
+    })?
 }
 
 /// A macro with several definitions makes several sets of names, so the file is read once for each.
-pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Result<Facts, String> {
-    let Variant { mut facts, mut count } = read_variant(path, text, rules, headers, 0)?;
+fn add_other_variants(input: Input, first: &mut Reader) -> Result<(), String> {
+    let facts = &mut first.facts;
     let identity = |fact: &Fact| (fact.place.span, name_hash(&fact.name), fact.kind, fact.role());
+    let mut count = first.unit.variants;
     let mut number = 1;
     while number < count.min(limits::MACRO_VARIANTS) {
-        let other = read_variant(path, text, rules, headers, number)?;
-        let known: FxHashSet<_> = facts.facts.iter().map(|fact| identity(fact)).collect();
-        let new = other.facts.facts.into_iter().filter(|fact| !known.contains(&identity(fact)));
-        facts.facts.extend(new);
-        facts.is_volatile |= other.facts.is_volatile;
-        count = count.max(other.count);
+        with_keys_read(input, number, |other| {
+            let known: FxHashSet<_> = facts.facts.iter().map(|fact| identity(fact)).collect();
+            let new = other.facts.facts.drain(..).filter(|fact| !known.contains(&identity(fact)));
+            facts.facts.extend(new);
+            facts.is_volatile |= other.facts.is_volatile;
+            count = count.max(other.unit.variants);
+        })?;
         number += 1;
     }
     if count > limits::MACRO_VARIANTS && !facts.facts.is_empty() {
@@ -44,16 +65,16 @@ pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Res
             .refusal
             .get_or_insert(format!("calls a macro beyond the limit of {limit} definitions"));
     }
-    Ok(facts)
+    Ok(())
 }
 
-fn read_variant(
-    path: &str,
-    text: &str,
-    rules: &Rules,
-    headers: &dyn Headers,
+/// Reads the keys of one variant, and hands its reader to `go_on`.
+fn with_keys_read<T>(
+    input: Input,
     variant: usize,
-) -> Result<Variant, String> {
+    go_on: impl FnOnce(&mut Reader) -> T,
+) -> Result<T, String> {
+    let Input { path, text, rules, headers } = input;
     let arena = Bump::new();
     let is_trigger = |word: &str, next: &str| is_trigger(rules, word, next);
     let options =
@@ -63,17 +84,13 @@ fn read_variant(
     let mut reader = Reader::new(path, text, rules, &unit, &outline);
     reader.facts.is_volatile = unit.is_volatile;
     reader.facts.refusal.clone_from(&unit.refusal);
-    // Only the names of the later readings are kept.
-    if variant == 0 {
-        read_code(&mut reader);
-    }
     constants::read(&mut reader);
     registry::read(&mut reader);
     capsules::read(&mut reader);
     natives::read(&mut reader);
     returned_names::read(&mut reader);
     handles::read(&mut reader);
-    Ok(Variant { facts: reader.facts, count: unit.variants })
+    Ok(go_on(&mut reader))
 }
 
 /// Records the callables and the calls: those of the file's code, and those in its macros.
@@ -130,11 +147,8 @@ fn read_kernels_in_strings(reader: &mut Reader) {
     };
     for token in reader.code.tokens.iter().filter(is_source) {
         for kernel in jit::kernels_in(reader.text, token.span) {
-            if may_declare(
-                reader.text.as_bytes(),
-                kernel.span.start as usize,
-                kernel.span.end as usize,
-            ) {
+            let Span { start, end } = kernel.span;
+            if Sought::Body.finds(reader.text.as_bytes(), start as usize, end as usize) {
                 reader.add_callable(Callable { linkage: Linkage::Internal, ..kernel });
             }
         }

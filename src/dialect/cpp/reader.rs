@@ -18,7 +18,8 @@ pub struct Reader<'a> {
     pub unit: &'a Unit<'a>,
     pub code: &'a Code<'a>,
     pub outline: &'a Outline,
-    pub locals: Locals<'a>,
+    /// Only the reading of code needs them for every file.
+    locals: OnceCell<Locals<'a>>,
     pub facts: Facts,
     /// Whether the file may put names together, once that has been asked.
     pub joins_names: OnceCell<bool>,
@@ -54,11 +55,15 @@ impl<'a> Reader<'a> {
             unit,
             code: &unit.code,
             outline,
-            locals: Locals::new(&unit.code, outline),
+            locals: OnceCell::new(),
             facts: Facts::default(),
             joins_names: OnceCell::new(),
             aliases: OnceCell::new(),
         }
+    }
+
+    pub fn locals(&self) -> &Locals<'a> {
+        self.locals.get_or_init(|| Locals::new(self.code, self.outline))
     }
 
     /// The name that ends at `last`, as it would be looked up there.
@@ -100,7 +105,7 @@ impl<'a> Reader<'a> {
 
     /// The token that declares the local variable at `at`.
     pub fn local(&self, at: usize) -> Option<usize> {
-        self.locals.declaration(self.code, at)
+        self.locals().declaration(self.code, at)
     }
 
     /// The tokens that a local variable is first given: `1 + 2` for `int n = 1 + 2;`.

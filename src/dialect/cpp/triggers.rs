@@ -4,6 +4,8 @@ use super::{cpython, natives, pybind, torch};
 use crate::model::{Key, NameForm, Rules};
 use crate::source::spelling::is_seam;
 use crate::source::{Language, find_word, is_macro_like};
+use crate::syntax::cpp::lex;
+use crate::syntax::{Token, TokenKind};
 
 /// Whether `word`, before the token `next`, may introduce a name.
 #[inline]
@@ -59,12 +61,54 @@ pub fn shows_handles(word: &str) -> bool {
     word == "module_" || torch::is_telling(word) || cpython::is_telling(word)
 }
 
-/// Whether a text may use pybind11 or nanobind, as `Library::of` would find.
-pub fn may_show_library(text: &str) -> bool {
+/// Whether a word may be, or be joined to, one by which `BindingLibrary::of` knows a library.
+#[inline]
+fn may_name_library(word: &str) -> bool {
+    matches!(word, "py" | "nb" | "nanobind" | "NB_MODULE")
+        || word.starts_with("pybind")
+        || word.starts_with("PYBIND11")
+}
+
+/// Whether a word, in code, may make the reader follow handles through its file.
+#[inline]
+pub fn may_show_handles(word: &str) -> bool {
+    may_name_library(word) || shows_handles(word)
+}
+
+/// Whether a text has such a word outside comments and strings, or includes a header of a library.
+pub fn has_sign_of_handles(text: &str) -> bool {
+    let mut is_in_include = false;
+    lex(text).any(|(token, starts_line)| {
+        is_in_include =
+            !starts_line && (is_in_include || matches!(token.text, "include" | "import"));
+        (token.is_word() && may_show_handles(token.text))
+            || (is_in_include && mentions_library(token.text))
+    })
+}
+
+/// Whether a macro's body has such a word, or hands a name to a visitor: `visit(#field, &Oven::field)`.
+pub fn may_bring_handles(body: &[Token]) -> bool {
+    let visits = |it: &[Token]| {
+        it[3].text == "&"
+            && it[2].text == ","
+            && (it[0].text == "#" || it[1].kind == TokenKind::Text)
+    };
+    body.iter().any(|token| token.is_word() && may_show_handles(token.text))
+        || body.windows(4).any(visits)
+}
+
+/// Whether the name of a binding library is a part of some text, as it is of `"core/pybind_utils.h"`.
+pub fn mentions_library(text: &str) -> bool {
+    text.contains("pybind") || text.contains("nanobind")
+}
+
+/// Whether a text may use pybind11 or nanobind, as `BindingLibrary::of` would find.
+fn may_show_library(text: &str) -> bool {
     // `setup.py` is no namespace.
     let has_word =
         |word: &&str| find_word(text.as_bytes(), word).any(|at| !text[..at].ends_with('.'));
-    ["pybind", "PYBIND11", "nanobind", "NB_MODULE"].iter().any(|part| text.contains(part))
+    mentions_library(text)
+        || ["PYBIND11", "NB_MODULE"].iter().any(|part| text.contains(part))
         || ["py", "nb"].iter().any(has_word)
 }
 
@@ -84,21 +128,43 @@ pub fn may_join_names(text: &str) -> bool {
                 .trim_ascii_end()
                 .ends_with(b"+")
     };
-    memchr::memchr_iter(b'"', bytes).any(is_beside_plus)
-        && (has("py::") || has("nb::") || has("bind"))
+    (has("py::") || has("nb::") || has("bind"))
+        && memchr::memchr_iter(b'"', bytes).any(is_beside_plus)
         && may_show_library(text)
+}
+
+/// The code that ends the text `before` a string, and whether a comment or a directive may hide its last token.
+fn code_before(before: &str) -> (&str, bool) {
+    let code = before.trim_ascii_end();
+    if !before[code.len()..].contains('\n') {
+        return (code, false);
+    }
+    let line = &code[code.rfind('\n').map_or(0, |newline| newline + 1)..];
+    (line, line.contains(['/', '#']))
 }
 
 /// Whether a string may be a name though no trigger is near, given the text `before` its quote: in
 /// `k = "a"`, `k{"a"}`, `k == "a"`, `table["a"]` and `return "a"`, and after a comment or a prefix.
 pub fn may_stand_alone(before: &str) -> bool {
-    let code = before.trim_ascii_end();
+    let (code, is_hidden) = code_before(before);
     let line = || &code[code.rfind('\n').map_or(0, |newline| newline + 1)..];
-    let follows_comment = before[code.len()..].contains('\n') && line().contains(['/', '#']);
     // `return std::make_pair("a", "b")`
-    follows_comment
+    is_hidden
         || !code.ends_with(['(', ',', '<'])
         || line().trim_ascii_start().starts_with("return std::make_pair(")
+}
+
+/// The value of the string whose quote is at an offset, if nothing can be joined to it: `a::b` for `k = "a::b";`.
+pub fn whole_string_at(text: &str, quote: usize) -> Option<&str> {
+    let (code, is_hidden) = code_before(&text[..quote]);
+    if is_hidden || !(code.ends_with(['=', '{', '[', '?', ':']) || code.ends_with(" return")) {
+        return None;
+    }
+    let rest = &text[quote + 1..];
+    let (value, after) = rest.split_at(memchr::memchr3(b'"', b'\\', b'\n', rest.as_bytes())?);
+    let is_ended =
+        after.strip_prefix('"')?.trim_ascii_start().starts_with([',', ')', ';', '}', ']', ':']);
+    is_ended.then_some(value)
 }
 
 /// Whether a call takes a macro's name for a key, so that its arguments count and are not expanded.

@@ -7,4 +7,4 @@ mod read;
 mod registry;
 mod symbols;
 
-pub use read::read;
+pub use read::{may_name, read};

@@ -15,7 +15,8 @@ use rustc_hash::FxHashSet;
 use std::sync::Arc;
 
 pub fn read(path: &str, text: &str, rules: &Rules, headers: &dyn Headers) -> Result<Facts, String> {
-    let mut facts = cpp::read(path, &as_cpp(text), rules, &NoHeaders)?;
+    let mut facts =
+        cpp::read(cpp::Input { path, text: &as_cpp(text), rules, headers: &NoHeaders })?;
     if !text.contains("%module") || is_for_other_language(text) {
         return Ok(facts);
     }

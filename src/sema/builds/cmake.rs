@@ -10,8 +10,11 @@ use crate::model::{BuildCommand, BuildTarget, FileId, SourcePattern, makes_modul
 use crate::source::{is_macro_like, is_word_byte, limits};
 use crate::workspace::paths;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 
 const LISTS: &str = "CMakeLists.txt";
+/// What `cmake_parse_arguments` gives the arguments that follow no keyword.
+const UNPARSED: SmolStr = SmolStr::new_static("UNPARSED_ARGUMENTS");
 
 /// A `function` or a `macro`.
 #[derive(Clone, Copy)]
@@ -216,9 +219,9 @@ impl<'a> Run<'a> {
         };
         let [prefix, flags, singles, lists] = head else { return };
         let Some(prefix) = self.variables.expand(prefix).pop() else { return };
-        let mut values = FxHashMap::<String, Vec<Item>>::default();
+        let mut values = FxHashMap::<SmolStr, Vec<Item>>::default();
         let keywords = [flags, singles, lists].map(|it| self.variables.expand(it));
-        let mut current = "UNPARSED_ARGUMENTS".to_owned();
+        let mut current = UNPARSED;
         values.extend(keywords.iter().flatten().map(|it| (it.text.clone(), Vec::new())));
         for item in given {
             if values.contains_key(&item.text) {
@@ -227,11 +230,11 @@ impl<'a> Run<'a> {
             }
             let is_among = |number: usize| keywords[number].iter().any(|it| it.text == current);
             if is_among(0) || (is_among(1) && !values[&current].is_empty()) {
-                "UNPARSED_ARGUMENTS".clone_into(&mut current);
+                current = UNPARSED;
             }
             values.entry(current.clone()).or_default().push(item);
         }
-        values.entry("UNPARSED_ARGUMENTS".to_owned()).or_default();
+        values.entry(UNPARSED).or_default();
         for (keyword, items) in values {
             self.variables.set(&format!("{}_{keyword}", prefix.text), items);
         }

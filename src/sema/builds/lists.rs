@@ -79,8 +79,11 @@ impl Computation<'_> {
             }
             ("TRANSFORM", [side @ ("PREPEND" | "APPEND"), added, more @ ..]) => {
                 for item in &mut list {
-                    item.text
-                        .insert_str(if *side == "PREPEND" { 0 } else { item.text.len() }, added);
+                    *item = if *side == "PREPEND" {
+                        item.between(added, "")
+                    } else {
+                        item.between("", added)
+                    };
                 }
                 if let ["OUTPUT_VARIABLE", output] = more {
                     return self.variables.set(output, list);
@@ -138,7 +141,7 @@ impl Computation<'_> {
                 return self.variables.set(variable, replaced.collect());
             }
             ["REGEX", "REPLACE", _, _, variable, ..] | ["REGEX", "MATCH", _, variable, ..] => {
-                (variable, Item::unknown().text)
+                (variable, SourcePattern::HOLE.to_string())
             }
             _ => return,
         };
@@ -148,12 +151,12 @@ impl Computation<'_> {
     fn component(&mut self) {
         let [variable, path, part, ..] = self.words else { return };
         let text = match *part {
-            _ if path.contains('*') => Item::unknown().text,
+            _ if path.contains('*') => SourcePattern::HOLE.to_string(),
             "DIRECTORY" | "PATH" => paths::parent(path).to_owned(),
             "NAME" => paths::file_name(path).to_owned(),
             "NAME_WE" => paths::file_name(path).split('.').next().unwrap_or("").to_owned(),
             "ABSOLUTE" | "REALPATH" => placed(self.directory, path),
-            _ => Item::unknown().text,
+            _ => SourcePattern::HOLE.to_string(),
         };
         self.variables.set_text(variable, &text);
     }

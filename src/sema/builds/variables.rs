@@ -3,6 +3,7 @@
 use crate::model::{SourceFilter, SourcePattern};
 use crate::source::limits;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use std::rc::Rc;
 
 /// Bytes in an item that may be a name or a path.
@@ -11,13 +12,14 @@ const MOST_BYTES: usize = 1024;
 /// An item of a list. One that is a glob keeps what has been taken out of it.
 #[derive(Clone, Default)]
 pub struct Item {
-    pub text: String,
+    /// Lists are copied far more often than they are changed.
+    pub text: SmolStr,
     pub filters: Vec<SourceFilter>,
 }
 
 impl From<String> for Item {
     fn from(text: String) -> Item {
-        Item { text, filters: Vec::new() }
+        Item { text: text.into(), filters: Vec::new() }
     }
 }
 
@@ -30,8 +32,16 @@ impl Item {
         !self.text.contains(SourcePattern::HOLE)
     }
 
-    pub fn with_text(&self, text: String) -> Item {
-        Item { text, filters: self.filters.clone() }
+    pub fn with_text(&self, text: impl Into<SmolStr>) -> Item {
+        Item { text: text.into(), filters: self.filters.clone() }
+    }
+
+    /// The same item, with text before and after it.
+    pub fn between(&self, before: &str, after: &str) -> Item {
+        if before.is_empty() && after.is_empty() {
+            return self.clone();
+        }
+        self.with_text([before, &self.text, after].concat())
     }
 }
 
@@ -103,21 +113,29 @@ impl Variables {
                 .and_then(|name| self.get(&name.text))
                 .unwrap_or_else(|| [Item::unknown()].into());
             let values = if values.is_empty() { [Item::default()].into() } else { values };
-            let joined = |start: &Item| {
-                let join =
-                    |value: &Item| value.with_text(format!("{}{before}{}", start.text, value.text));
-                values.iter().map(join).collect::<Vec<_>>()
-            };
-            items = items.iter().flat_map(joined).take(limits::LIST_ITEMS).collect();
+            let mut joined = Vec::with_capacity(values.len());
+            for (start, value) in
+                items.iter().flat_map(|start| values.iter().map(move |it| (start, it)))
+            {
+                if joined.len() == limits::LIST_ITEMS {
+                    break;
+                }
+                joined.push(value.between(&[&start.text, before].concat(), ""));
+            }
+            items = joined;
             items.retain(|item| item.text.len() <= MOST_BYTES);
             rest = &after[end + 1..];
         }
         let mut all = Vec::new();
         for item in items {
-            let text = [&item.text, rest].concat();
-            // Only `""` itself is an empty item.
-            let parts = text.split(';').filter(|part| !part.is_empty() || argument.is_empty());
-            all.extend(parts.map(|part| item.with_text(part.to_owned())));
+            let item = item.between("", rest);
+            if item.text.contains(';') {
+                let parts = item.text.split(';').filter(|part| !part.is_empty());
+                all.extend(parts.map(|part| item.with_text(part)));
+            } else if !item.text.is_empty() || argument.is_empty() {
+                // Only `""` itself is an empty item.
+                all.push(item);
+            }
         }
         all
     }

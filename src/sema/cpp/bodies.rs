@@ -1,8 +1,9 @@
 //! From a declaration to the bodies that belong to it.
 
 use super::{Cpp, Located};
-use crate::model::{Callable, FileId, Linkage, Needle, Tag};
+use crate::model::{Callable, FileId, Linkage, Needle, Tag, Writing};
 use crate::sema::keep_best;
+use crate::source::declarations::Sought;
 use crate::source::words;
 
 /// Whether two heads are in one scope. A `using namespace`, or a macro that opens a namespace, may
@@ -107,11 +108,17 @@ impl<'a> Cpp<'a> {
         head: &Located,
         fits: impl Fn(&Located) -> bool,
     ) -> Vec<Located<'a>> {
-        let mut others = self.written_or_made(needle_beside_class(head.callable));
+        let needle = needle_beside_class(head.callable).seeking(Sought::Body);
+        // Macros take longer to search, and seldom define a method that its class spells out.
+        let mut others = if head.callable.linkage == Linkage::Member
+            && head.callable.writing == Writing::Plain
+        {
+            self.callables_answering(needle)
+        } else {
+            self.written_or_made(needle)
+        };
         others.retain(|other| {
-            other.callable.is_function()
-                && other.has_body()
-                && fits(other)
+            fits(other)
                 && (other.callable.linkage != Linkage::Internal || self.sees(other.file, head.file))
         });
         if self.is_header(head.file) {

@@ -3,6 +3,7 @@
 use super::{Cpp, Located};
 use crate::model::{CallId, Callable, CallableId, FileId, Form, Linkage, Needle, Tag, Writing};
 use crate::source::Language;
+use crate::source::declarations::Sought;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
@@ -56,7 +57,8 @@ impl<'a> Cpp<'a> {
     }
 
     /// The C++ callables that answer just this needle.
-    pub fn callables_answering(&self, needle: Needle) -> Vec<Located<'a>> {
+    pub fn callables_answering(&self, mut needle: Needle) -> Vec<Located<'a>> {
+        needle.sought = needle.sought.max(Sought::Code);
         let find = || {
             let mut all = Vec::new();
             for file in self.catalog.mentioning(std::slice::from_ref(&needle)) {
@@ -67,7 +69,11 @@ impl<'a> Cpp<'a> {
                 self.catalog.language(found.file) == Language::Cpp
                     || found.callable.linkage == Linkage::C
             };
-            all.retain(|found| found.callable.tag() == Some(needle.tag) && is_seen(found));
+            all.retain(|found| {
+                found.callable.tag() == Some(needle.tag)
+                    && found.callable.is(needle.sought)
+                    && is_seen(found)
+            });
             all.into()
         };
         self.answering.get(&needle, find).to_vec()

@@ -4,6 +4,7 @@ use super::{Arity, Cpp, Located, is_same_function};
 use crate::model::{
     CallForm, Callable, FileId, Lookup, Qualified, Signature, Tag, UsingEffect, with_first_replaced,
 };
+use crate::source::declarations::Sought;
 use crate::source::spelling::is_distinctive;
 use crate::source::{contains_word, limits};
 
@@ -43,12 +44,14 @@ impl<'a> Cpp<'a> {
                 return Vec::new();
             }
         }
-        if !found.is_empty() || !is_distinctive(lookup.name.name()) {
+        let is_standard = lookup.name.written.starts_with("std::");
+        if !found.is_empty() || is_standard || !is_distinctive(lookup.name.name()) {
             return found;
         }
         // A header may declare a class ahead, as in `class Runner;`, and include nothing.
-        let mut all = self.callables_answering(Tag::Callable.of(lookup.name.name()));
-        all.retain(|class| class.callable.is_class() && self.is_header(class.file));
+        let mut all =
+            self.callables_answering(Tag::Callable.of(lookup.name.name()).seeking(Sought::Class));
+        all.retain(|class| self.is_header(class.file));
         self.closest(from, lookup.best(all, |class| &class.callable.path), |class| class.file)
     }
 
@@ -145,9 +148,9 @@ impl<'a> Cpp<'a> {
             let is_base = |class: Located| {
                 class.file == head.file && class.callable.extent.covers(head.callable.span)
             };
-            for method in self.callables_answering(Tag::Callable.of(head.callable.name())) {
-                let is_other = method.has_body()
-                    && count(&method) == count(head)
+            let bodies = Tag::Callable.of(head.callable.name()).seeking(Sought::Body);
+            for method in self.callables_answering(bodies) {
+                let is_other = count(&method) == count(head)
                     && !is_same_function(head.callable, method.callable)
                     && self.sees(method.file, head.file);
                 if is_other && self.with_ancestors(self.classes_around(method)).any(is_base) {

@@ -46,6 +46,16 @@ fn admitted_by(form: CallForm) -> fn(&Callable) -> bool {
     }
 }
 
+/// Whether the compiler or the standard library has a name: `__builtin_expect`, `int64_t`, `size_t`.
+fn is_built_in(word: &str) -> bool {
+    let is_integer = |stem: &str| {
+        let width = stem.trim_start_matches('u').strip_prefix("int");
+        matches!(stem, "size" | "ssize" | "ptrdiff")
+            || matches!(width, Some("8" | "16" | "32" | "64" | "ptr"))
+    };
+    word.starts_with("__builtin_") || word.strip_suffix("_t").is_some_and(is_integer)
+}
+
 impl<'a> Graph<'_, 'a> {
     pub(super) fn callees(&self, at: &CallInCode<'_, 'a>) -> Callees<'a> {
         let facts = self.catalog.facts(at.file);
@@ -235,6 +245,7 @@ impl<'a> Graph<'_, 'a> {
             callees.certain.extend(fitting.collect::<Vec<_>>());
         }
         let is_foreign = name.parts().any(|part| part == "std")
+            || is_built_in(word)
             || (form == CallForm::Plain && self.catalog.rules().is_runtime_function(word));
         if callees.is_declared || !callees.certain.is_empty() || is_foreign {
             return callees;

@@ -6,6 +6,7 @@ use crate::catalog::Memo;
 use crate::model::{FileId, Key};
 use crate::source::Language;
 use crate::workspace::{DirId, Tree, paths};
+use smol_str::SmolStr;
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -40,6 +41,7 @@ pub struct Modules<'a> {
     packages: Memo<String, Rc<[PyModule]>>,
     top_levels: Memo<(FileId, String), Option<PyModule>>,
     namespaces: Memo<DirId, bool>,
+    inner: Memo<(DirId, SmolStr), Option<PyModule>>,
     cython_files: OnceCell<Vec<FileId>>,
     /// The files of the Python modules and packages of each name, wherever they are.
     by_name: Memo<String, Rc<[FileId]>>,
@@ -69,6 +71,7 @@ impl<'a> Modules<'a> {
             packages: Memo::default(),
             top_levels: Memo::default(),
             namespaces: Memo::default(),
+            inner: Memo::default(),
             cython_files: OnceCell::new(),
             by_name: Memo::default(),
         }
@@ -216,8 +219,11 @@ impl<'a> Modules<'a> {
         let of_file =
             module.file.map(|file| self.tree.file(file).directory).filter(|it| *it != directory);
         let mut directories = of_file.into_iter().chain([directory]);
-        let inner =
-            directories.find_map(|it| self.module_in(&self.tree.directory(it).path, name))?;
+        let find_in = |it: DirId| {
+            self.inner
+                .get(&(it, name.into()), || self.module_in(&self.tree.directory(it).path, name))
+        };
+        let inner = directories.find_map(find_in)?;
         Some(PyModule { dotted: format!("{}.{name}", module.dotted).into(), ..inner })
     }
 

@@ -5,7 +5,8 @@ use super::common::is_common_attribute;
 use super::name::{Effort, Occasion};
 use super::resolution::{Gap, Resolution};
 use crate::model::python::{Node, NodeId};
-use crate::model::{CallId, Certainty, FileId, Key, Passed, Table};
+use crate::model::{CallId, Certainty, FileId, Key, Needle, Passed, Table};
+use crate::sema::exports::{Sides, Wanted};
 use crate::sema::python::{
     Alternative, Candidate, Ground, Invocation, NativePath, NativeRef, Stage, Value,
 };
@@ -57,6 +58,16 @@ impl Resolver<'_> {
         let calls = self.catalog.facts(file).python.calls.all().iter();
         let mut values: Vec<Value> =
             calls.map(|call| self.python(Stage::Source).evaluate(file, call.callee)).collect();
+        let operators = values
+            .iter()
+            .flat_map(Value::native_refs)
+            .filter_map(NativeRef::as_key)
+            .filter(|it| it.key.is_operator());
+        let in_native = |it: &Candidate| {
+            self.exports.needles_for(Wanted { sides: Sides::Native, ..(&it.key).into() })
+        };
+        let keys: Vec<Needle> = operators.flat_map(in_native).collect();
+        self.catalog.expect(&keys);
         values.retain(|value| value.native_refs().all(|native| native.as_key().is_none()));
         let is_ours = |it: &&NativeRef| {
             route_of(it).is_some_and(|path| !path.is_foreign(self.catalog.rules()))

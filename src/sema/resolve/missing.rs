@@ -9,6 +9,7 @@ use crate::sema::{Candidate, Stage};
 use crate::source::Language;
 use crate::source::spelling::is_misspelling;
 use bincode::{Decode, Encode};
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 /// Gives the names of the [declared](crate::sema::Exports::declared_modules) modules, which take a search.
@@ -86,6 +87,11 @@ impl Resolver<'_> {
         {
             return None;
         }
+        let is_unresolved = LazyCell::new(|| self.is_unresolved(file, used));
+        // The names of all modules take longer to search for than this one name.
+        let is_declared = |module: &str| {
+            (!self.catalog.has_to_search() || *is_unresolved) && modules().contains(module)
+        };
         let mut owners = Vec::new();
         for receiver in self.receiver(file, base)?.alternatives() {
             match receiver {
@@ -101,7 +107,7 @@ impl Resolver<'_> {
                 Alternative::Native { refs, .. } => {
                     let mut paths =
                         refs.iter().filter_map(NativeRef::as_path).filter(|it| !it.is_on_object);
-                    owners.extend(paths.find_map(|path| self.asked_at(path, name, modules))?);
+                    owners.extend(paths.find_map(|path| self.asked_at(path, name, &is_declared))?);
                 }
                 Alternative::Object(class) => {
                     let mut classes = self.exports.first_defined(Some(file), class);
@@ -114,14 +120,7 @@ impl Resolver<'_> {
         // maturin puts a module into a package of the same name, so `kiln.kiln` exists.
         let owner = owners.first().map(Asked::name).filter(|owner| *owner != name)?;
         let key = format!("{owner}.{name}");
-        let resolution =
-            self.resolve(Occasion::of_use(file, facts, used), used.node, Effort::Proof);
-        let is_ruled =
-            |it: &NativeRef| it.as_key().is_some_and(|it| it.key.table() != Table::Cython);
-        if !resolution.targets.is_empty()
-            || resolution.gaps.iter().any(|gap| matches!(gap, Gap::Unproved | Gap::Limit))
-            || resolution.unfound().any(is_ruled)
-        {
+        if !*is_unresolved {
             return None;
         }
 
@@ -131,6 +130,17 @@ impl Resolver<'_> {
             site: Site { presence: used.presence, ..Site::new(key, role, file, used.span) },
             owners,
         })
+    }
+
+    /// Whether a use has no key, and nothing may have hidden one.
+    fn is_unresolved(&self, file: FileId, used: &Use) -> bool {
+        let at = Occasion::of_use(file, self.catalog.facts(file), used);
+        let resolution = self.resolve(at, used.node, Effort::Proof);
+        let is_ruled =
+            |it: &NativeRef| it.as_key().is_some_and(|it| it.key.table() != Table::Cython);
+        resolution.targets.is_empty()
+            && !resolution.gaps.iter().any(|gap| matches!(gap, Gap::Unproved | Gap::Limit))
+            && !resolution.unfound().any(is_ruled)
     }
 
     /// The value of a receiver, unless it may be something that is not native.
@@ -158,18 +168,18 @@ impl Resolver<'_> {
         &self,
         path: &NativePath,
         member: &str,
-        modules: DeclaredModules,
+        is_declared: &dyn Fn(&str) -> bool,
     ) -> Option<Vec<Asked>> {
         let name = path.name();
         if path.is_foreign(self.catalog.rules())
-            || (!self.exports.is_offered(name) && !modules().contains(name))
+            || (!self.exports.is_offered(name) && !is_declared(name))
         {
             return None;
         }
         let found = self.exports.as_spelled(None, &NativeRef::Path(path.clone()));
         if found.is_empty() {
             let imported = path.native_part().contains('.').then(|| path.dotted.to_string());
-            let is_module = self.has_members(name) || modules().contains(name);
+            let is_module = self.has_members(name) || is_declared(name);
             return is_module.then(|| vec![Asked::Module { name: name.to_owned(), imported }]);
         }
         self.judged_owners(&found, member)
@@ -234,11 +244,14 @@ impl Resolver<'_> {
         })
     }
 
-    /// Whether an extension has a module or a class of this name, and not just a function.
+    /// Whether a name is the whole key of a module or a class in an extension. The members of `kiln.Pot`
+    /// are none of a `Pot`.
     fn has_members(&self, name: &str) -> bool {
-        self.exports.facts_tagged(Tag::Fact, &[name]).iter().any(|(_, fact)| {
+        let mut facts = self.exports.facts_tagged(Tag::Fact, &[name]);
+        facts.retain(|(_, fact)| {
             fact.table == Table::Extension && matches!(fact.kind, Kind::Module | Kind::Type)
-        })
+        });
+        self.exports.sites_of_all(&facts).iter().any(|site| site.key.name == name)
     }
 
     /// Whether `main` is a Cython module whose names are all known, and has none that code in

@@ -25,7 +25,7 @@ pub fn is_method_flag(word: &str) -> bool {
 
 /// Whether a word shows that its file may use the API.
 pub fn is_telling(word: &str) -> bool {
-    word.starts_with("Py") && word != "PyTorch"
+    word.starts_with("Py")
 }
 
 /// What a parameter is whose type has this word.
