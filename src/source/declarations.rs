@@ -41,6 +41,8 @@ impl Sought {
             (Sought::Class, [b'(' | b'=' | b'[', ..]) => false,
             (Sought::Body, [b'=' | b'{' | b'[' | b':', ..]) => false,
             (_, [b'(', ..]) => match after_head(after) {
+                // `int (*name(void))(int) {`
+                [b')', rest @ ..] if rest.trim_ascii_start().starts_with(b"(") => true,
                 [b';' | b',' | b')', ..] => self != Sought::Body,
                 rest => !starts_with_operator(rest),
             },

@@ -413,6 +413,7 @@ fn a_body_is_found_whatever_stands_in_and_after_its_parameters() {
         "int blur(char x = ')', const char* y = \");\")",
         "int blur(int (*f)(int), int x)",
         "auto blur(int x) -> int",
+        "int (*blur(int x))(int)",
         "int blur(int x) noexcept",
         "int blur(int x) // + 1\n",
         "/* see http://a */ int blur(int x)",
