@@ -6,11 +6,12 @@ use super::context::Query;
 use super::doctor::{self, Report, Setting};
 use super::hints::{self, Hint};
 use super::indexes::Indexes;
-use super::lenses::{self, Lens, Tallies};
+use super::lenses::{self, Lens};
 use super::request::{Op, Request};
 use super::response::{Location, Response};
 use super::signatures::{self, Help};
 use super::slot::{BuildTime, CacheMode};
+use super::tallies::Tallies;
 use super::{affected, audit, check, highlights, list, locate, navigate, stubs};
 use crate::model::Failure;
 

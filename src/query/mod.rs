@@ -53,6 +53,7 @@ mod slot;
 mod stubs;
 mod suggest;
 mod sweep;
+mod tallies;
 mod topic;
 mod trace;
 mod usage;
@@ -65,7 +66,7 @@ pub use doctor::{Report, Setting};
 pub use engine::Engine;
 pub use hints::Hint;
 pub use input::Input;
-pub use lenses::{Lens, Tallies, Tally};
+pub use lenses::Lens;
 pub use request::{Buffer, Op, Request};
 pub use response::{
     InInput, Location, MacroStep, Range, Related, Response, StubFile, Subject, TraceStep,
@@ -74,3 +75,4 @@ pub use response::{
 pub use signatures::Help;
 pub use slot::CacheMode;
 pub use stubs::seal_of;
+pub use tallies::{Tallies, Tally};

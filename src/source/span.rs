@@ -1,9 +1,12 @@
 //! Ranges of text.
 
+use bincode::de::Decoder;
+use bincode::enc::Encoder;
+use bincode::error::{DecodeError, EncodeError};
 use bincode::{Decode, Encode};
 
 /// A range of bytes in decoded text. The end is exclusive.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub start: u32,
     pub end: u32,
@@ -38,3 +41,21 @@ impl Span {
         text.get(self.start as usize..self.end as usize).unwrap_or("")
     }
 }
+
+/// Stored as its start and its width. Spans are much of all facts, and most widths fit in a byte.
+impl Encode for Span {
+    #[inline]
+    fn encode<E: Encoder>(&self, encoder: &mut E) -> Result<(), EncodeError> {
+        (self.start, self.end.wrapping_sub(self.start)).encode(encoder)
+    }
+}
+
+impl<Context> Decode<Context> for Span {
+    #[inline]
+    fn decode<D: Decoder<Context = Context>>(decoder: &mut D) -> Result<Span, DecodeError> {
+        let (start, width) = <(u32, u32)>::decode(decoder)?;
+        Ok(Span { start, end: start.wrapping_add(width) })
+    }
+}
+
+bincode::impl_borrow_decode!(Span);

@@ -13,6 +13,7 @@ mod check_cache;
 mod cli;
 mod config;
 mod conformance;
+mod counts;
 mod cpython;
 mod ctypes;
 mod cython;

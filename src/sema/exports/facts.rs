@@ -343,11 +343,39 @@ impl Exports<'_> {
         let sides = if has_python { sides } else { Sides::Native };
         let is_definition = !is_wanted(Role::Reference) && !is_wanted(Role::Implementation);
         let mut facts = self.facts_for(Wanted { sides, is_definition, ..key.into() });
+        facts.retain(|(_, fact)| is_wanted(fact.role()));
+        self.spelling_among(facts, key)
+    }
+
+    /// The sites of those facts that spell a key which is in no module.
+    fn spelling_among(&self, mut facts: Vec<FileFact>, key: &Key) -> Vec<Site> {
         facts.retain(|(_, fact)| {
-            is_wanted(fact.role()) && !fact.table.has_modules() && fact.kind == key.kind
+            !fact.table.has_modules() && fact.kind == key.kind && may_have_key(fact, &key.name)
         });
         let mut sites = self.sites_of_all(&facts);
         sites.retain(|site| site.key.same(key));
+        sites
+    }
+
+    /// The words that a call in Python has to make, for its fact to mean a key.
+    pub fn words_in_python<'k>(&self, key: &'k Key) -> Vec<&'k str> {
+        let mut words = Vec::new();
+        if key.table().is_registry() || key.is_operator() {
+            words.extend(self.evaluated_word(key.into()));
+        }
+        if self.may_be_resolved_to(key) {
+            words.push(Key::last_name(&key.name));
+        }
+        words.dedup();
+        words
+    }
+
+    /// The sites that some facts of Python code give to a key, as it is spelled or otherwise.
+    pub fn sites_among(&self, facts: Vec<FileFact>, key: &Key) -> Vec<Site> {
+        let mut sites = self.spelling_among(facts.clone(), key);
+        if self.may_be_resolved_to(key) {
+            sites.extend(self.resolving_among(facts, key));
+        }
         sites
     }
 }

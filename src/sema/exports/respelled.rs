@@ -1,8 +1,8 @@
 //! Uses that spell a key which nothing defines, and mean one that is spelled otherwise.
 
 use super::paths::candidates;
-use super::{Exports, FileFact};
-use crate::model::{Certainty, Key, Kind, Role, Site, Tag};
+use super::{Exports, FileFact, Sides};
+use crate::model::{Certainty, Key, Kind, Role, Site, Table, Tag};
 use crate::sema::Evidence;
 
 impl Exports<'_> {
@@ -58,18 +58,31 @@ impl Exports<'_> {
         self.catalog.expect(&[Tag::Fact.of(name), Tag::Callable.of(name)]);
     }
 
-    /// The sites of facts that spell another key, and mean this one.
-    pub fn sites_resolving_to(&self, key: &Key) -> Vec<Site> {
+    /// Whether a fact that spells another key may mean this one.
+    pub(super) fn may_be_resolved_to(&self, key: &Key) -> bool {
         let is_open = key.is_operator() && key.name.starts_with(Key::OPEN);
         let has_own_rules = self.catalog.rules().calls.iter().any(|rule| rule.is_own());
-        if !is_open && !has_own_rules {
+        is_open || (has_own_rules && key.table() != Table::Constant)
+    }
+
+    /// The sites of facts that spell another key, and mean this one.
+    pub fn sites_resolving_to(&self, key: &Key, sides: Sides) -> Vec<Site> {
+        if !self.may_be_resolved_to(key) {
             return Vec::new();
         }
         let name = Key::last_name(&key.name);
         let mut facts: Vec<FileFact> = self.native_facts(&[name, &key.name]);
-        facts.extend(self.evaluated_facts(name).iter().cloned());
+        if sides == Sides::Both {
+            facts.extend(self.evaluated_facts(name).iter().cloned());
+        }
+        self.resolving_among(facts, key)
+    }
+
+    /// The same among some facts.
+    pub(super) fn resolving_among(&self, mut facts: Vec<FileFact>, key: &Key) -> Vec<Site> {
         facts.retain(|(_, fact)| {
-            fact.role() != Role::Definition && Key::last_name(&fact.name) == name
+            fact.role() != Role::Definition
+                && Key::last_name(&fact.name) == Key::last_name(&key.name)
         });
         let settled =
             self.sites_of_all(&facts).into_iter().flat_map(|site| self.resolve_site_keys(site));

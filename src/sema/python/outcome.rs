@@ -15,7 +15,7 @@ pub enum Outcome {
     Attribute(NamedAttribute),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NamedAttribute {
     pub name: String,
     /// Where the calling file has that string, if it has it whole.

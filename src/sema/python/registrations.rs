@@ -5,7 +5,7 @@ use super::summaries::End;
 use super::{Evaluator, effects, fills, pieces, seeds, unfollowed, users};
 use crate::model::{CallId, Fact, Facts, FileId, Needle};
 use crate::source::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
 impl Evaluator<'_> {
@@ -31,9 +31,8 @@ impl Evaluator<'_> {
     /// The facts of a file's calls that may be reported at `offset`.
     pub fn facts_at(&self, file: FileId, offset: u32) -> Vec<Arc<Fact>> {
         let facts = self.facts(file);
-        Outcome::facts(
-            self.outcomes_where(file, End::Key, |call| seeds::has_at(facts, call, offset)),
-        )
+        let calls = facts.python.calls.ids().filter(|call| seeds::has_at(facts, *call, offset));
+        Outcome::facts(self.outcomes_of(file, calls, End::Key))
     }
 
     /// The attributes that a file's calls name by a string whose place `is_wanted`.
@@ -43,12 +42,21 @@ impl Evaluator<'_> {
         is_wanted: impl Fn(Span) -> bool,
     ) -> Vec<NamedAttribute> {
         let facts = self.facts(file);
-        let has_one = |call| seeds::has(facts, call, |seed| is_wanted(seed.span));
-        let named = |outcome| match outcome {
-            Outcome::Attribute(named) if is_wanted(named.span?) => Some(named),
-            _ => None,
-        };
-        self.outcomes_where(file, End::Attribute, has_one).into_iter().filter_map(named).collect()
+        let mut found = Vec::new();
+        // A list of names may be given to hundreds of calls, which all ask the same object.
+        let mut seen = FxHashSet::default();
+        let has_one = |call: &CallId| seeds::has(facts, *call, |seed| is_wanted(seed.span));
+        for call in facts.python.calls.ids().filter(has_one) {
+            for outcome in effects::outcomes(self, file, call, End::Attribute).iter() {
+                if let Outcome::Attribute(named) = outcome
+                    && named.span.is_some_and(&is_wanted)
+                    && seen.insert(named.clone())
+                {
+                    found.push(named.clone());
+                }
+            }
+        }
+        found
     }
 
     /// Whether [`Evaluator::facts_at`] can give anything, which the file alone shows.
@@ -73,25 +81,25 @@ impl Evaluator<'_> {
 
     /// At least the facts of all files whose name has `word` as its last one.
     pub fn facts_ending_in(&self, word: &str) -> Vec<(FileId, Arc<Fact>)> {
-        let mut found = Vec::new();
-        for (file, outcomes) in self.outcomes_making(word, End::Key) {
-            let read = self.facts(file).facts.iter().cloned();
-            found.extend(read.chain(Outcome::facts(outcomes)).map(|fact| (file, fact)));
-        }
-        found
+        self.read_makers(word).into_iter().flat_map(|file| self.facts_making(file, word)).collect()
     }
 
-    /// The outcomes of the calls that may make a word, for each file that may have one.
-    fn outcomes_making(
-        &self,
-        word: &str,
-        goal: End,
-    ) -> impl Iterator<Item = (FileId, Vec<Outcome>)> {
-        let files = pieces::makers(self.catalog, word);
+    /// The same of one file.
+    pub fn facts_making(&self, file: FileId, word: &str) -> Vec<(FileId, Arc<Fact>)> {
+        let read = self.facts(file).facts.iter().cloned();
+        let evaluated = Outcome::facts(self.outcomes_making(file, word, End::Key));
+        read.chain(evaluated).map(|fact| (file, fact)).collect()
+    }
+
+    fn read_makers(&self, word: &str) -> Vec<FileId> {
+        let files = self.makers_of(word);
         self.catalog.read_all(&files);
-        let outcomes =
-            move |file| self.outcomes_of(file, pieces::making_calls(self, file, word), goal);
-        files.into_iter().map(move |file| (file, outcomes(file)))
+        files
+    }
+
+    /// The outcomes of a file's calls that may make a word.
+    fn outcomes_making(&self, file: FileId, word: &str, goal: End) -> Vec<Outcome> {
+        self.outcomes_of(file, pieces::making_calls(self, file, word), goal)
     }
 
     /// At least the outcomes of all files that define a key, or may.
@@ -116,8 +124,8 @@ impl Evaluator<'_> {
     /// At least the attributes of a name that all files give a value through a string.
     pub fn attributes_set(&self, name: &str) -> Vec<NamedAttribute> {
         let mut found = Vec::new();
-        for outcome in self.outcomes_making(name, End::Attribute).flat_map(|(_, outcomes)| outcomes)
-        {
+        let makers = self.read_makers(name).into_iter();
+        for outcome in makers.flat_map(|file| self.outcomes_making(file, name, End::Attribute)) {
             match outcome {
                 Outcome::Attribute(attribute)
                     if attribute.is_assigned && attribute.name == name =>
@@ -128,15 +136,6 @@ impl Evaluator<'_> {
             }
         }
         found
-    }
-
-    fn outcomes_where(
-        &self,
-        file: FileId,
-        goal: End,
-        is_wanted: impl Fn(CallId) -> bool,
-    ) -> Vec<Outcome> {
-        self.outcomes_of(file, self.module(file).calls.ids().filter(|call| is_wanted(*call)), goal)
     }
 
     fn outcomes_of(

@@ -1,12 +1,27 @@
-//! The places in Python that mean a key: under its own name, in a string, or under the name that an
+//! The places in a Python file that mean a key: in a call that a rule knows, under its own name, in a string, or under the name that an
 //! import or a stand-in gives it. A variable that merely holds it is not followed.
 
 use super::Resolver;
+use super::search::{KeyNumber, MentionSearch, Mentions, OtherName};
 use crate::model::python::{TextLiteral, Use};
-use crate::model::{Facts, FileId, Key, Kind, Needle, Site, Table, Tag};
+use crate::model::{Facts, FileId, Key, Kind, Role, Site, Table, Tag};
+use crate::sema::Stage;
 use crate::sema::python::{NativeRef, Value, words_given};
-use crate::sema::{Stage, torch};
-use crate::source::{Language, Span, limits, spelling};
+use crate::source::{Language, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+fn add_once<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    if !items.contains(&item) {
+        items.push(item);
+    }
+}
+
+/// Where the strings start that a site is spelled in.
+fn starts(site: &Site) -> impl Iterator<Item = u32> {
+    let pieces = site.fact().into_iter().flat_map(|fact| &fact.place.pieces);
+    // A piece may have its quotes.
+    pieces.flat_map(|piece| [piece.start, piece.start + 1]).chain([site.span.start])
+}
 
 fn uses_named<'f>(facts: &'f Facts, name: &str) -> impl Iterator<Item = &'f Use> + use<'f> {
     let name = facts.names.find(name);
@@ -22,56 +37,105 @@ fn can_be_guessed(key: &Key) -> bool {
 }
 
 impl<'a> Resolver<'a> {
-    /// What [`Resolver::mentions_of`] searches for first, and what its evaluation may come to need.
-    pub(super) fn needles_for_mentions(&self, names: &[&str]) -> Vec<Needle> {
-        let spelled = names.iter().flat_map(|name| [Tag::Use.of(name), Tag::Text.of(name)]);
-        spelled.chain(self.python(Stage::Source).usual_needles()).collect()
+    /// What one file has of the things that a search's round looks for.
+    pub fn mentions_in(&self, file: FileId, search: &MentionSearch) -> Mentions {
+        self.catalog.read_all(&[file]);
+        let mut found = Mentions::default();
+        self.add_strings(file, search, &mut found);
+        self.add_uses(file, search, &mut found);
+
+        // A string that a rule has explained needs no guess.
+        let mut ruled = self.ruled_in(file, search);
+        let explained: FxHashSet<(KeyNumber, u32)> =
+            ruled.iter().flat_map(|(key, site)| starts(site).map(|start| (*key, start))).collect();
+        found.sites.retain(|(key, site)| !explained.contains(&(*key, site.span.start)));
+        ruled.retain(|(key, site)| {
+            let is_definition = site.fact().is_some_and(|fact| fact.role() == Role::Definition);
+            !is_definition && (search.keys[*key].is_defined || !site.is_guess())
+        });
+        ruled.append(&mut found.sites);
+        Mentions { sites: ruled, ..found }
     }
 
-    /// The uses of a key that has these attribute names, and of the names that are given to it.
-    pub fn mentions_of(&self, key: &Key, attributes: &[&str]) -> Vec<Site> {
-        let mut names = attributes.to_vec();
-        let mut sites: Vec<Site> = Vec::new();
-        for name in attributes {
-            for (file, facts) in self.catalog.search(Tag::Text.of(name)) {
-                let strings = self.string_sites(file, Some(key.table()), |_, text| text == *name);
-                sites.extend(strings.into_iter().filter(|site| site.key.same(key)));
-                for stand_in in facts.python.uses.iter().filter(|used| used.declares) {
-                    let words = words_given(facts, stand_in.node);
-                    let alias = &facts.names[stand_in.name];
-                    if words.iter().any(|(word, _)| word == name) && !names.contains(&alias) {
-                        names.push(alias);
-                    }
-                }
-            }
-        }
-        let mut done = 0;
+    /// [`Resolver::mentions_in`] for all files of a round, one after another.
+    pub fn mentions_in_turn(&self, search: &MentionSearch) -> Vec<Mentions> {
+        self.catalog.read_all(search.files());
         // A common name is in a thousand files, whose values would take more room than their facts.
         let mut successor: Option<Resolver> = None;
-        while done < names.len() {
-            if done > limits::LINK_DEPTH {
-                sites.last().inspect(|site| self.catalog.note_limit(site.file, &limits::too_far()));
-                break;
+        let mut all = Vec::new();
+        for &file in search.files() {
+            if let Some(lighter) = successor.as_ref().unwrap_or(self).lighter() {
+                successor = Some(lighter);
             }
-            let level = names[done..].to_vec();
-            done = names.len();
-            self.catalog.expect(&level.iter().map(|name| Tag::Use.of(name)).collect::<Vec<_>>());
-            for name in level {
-                for (file, _) in self.catalog.search(Tag::Use.of(name)) {
-                    if let Some(lighter) = successor.as_ref().unwrap_or(self).lighter() {
-                        successor = Some(lighter);
-                    }
-                    let resolver = successor.as_ref().unwrap_or(self);
-                    for (used, found) in resolver.uses_of(file, name, key) {
-                        sites.extend(found);
-                        let mut others = self.imported_as(file, used);
-                        others.retain(|other| !names.contains(other));
-                        names.extend(others);
-                    }
+            all.push(successor.as_ref().unwrap_or(self).mentions_in(file, search));
+        }
+        all
+    }
+
+    /// The sites that rules give to the keys in a file's calls, as in `get_global_func("shape.Area")`.
+    fn ruled_in(&self, file: FileId, search: &MentionSearch) -> Vec<(KeyNumber, Site)> {
+        let mut found = Vec::new();
+        for (key, word) in search.round.makers.get(&file).into_iter().flatten() {
+            let facts = self.python(Stage::Source).facts_making(file, word);
+            let sites = self.exports.sites_among(facts, search.key(*key));
+            found.extend(sites.into_iter().map(|site| (*key, site)));
+        }
+        found
+    }
+
+    /// Adds the strings that mean a key, as in `getattr(api, "Area")`, and the stand-ins that are given one.
+    fn add_strings(&self, file: FileId, search: &MentionSearch, found: &mut Mentions) {
+        let facts = self.catalog.facts(file);
+        let mut meant = FxHashMap::<Span, Vec<KeyNumber>>::default();
+        let mut tables = Vec::new();
+        for text in facts.python.texts.iter().filter(|text| text.is_spelled) {
+            for key in search.round.keys_for_string(&facts.names[text.value]) {
+                add_once(meant.entry(text.span).or_default(), key);
+                add_once(&mut tables, search.key(key).table());
+            }
+        }
+        if meant.is_empty() {
+            return;
+        }
+        for table in tables {
+            let keys_at = |span: Span| {
+                let keys = meant.get(&span).into_iter().flatten().copied();
+                keys.filter(|key| search.key(*key).table() == table)
+            };
+            let is_wanted = |span: Span, _: &str| keys_at(span).next().is_some();
+            for site in self.string_sites(file, Some(table), is_wanted) {
+                let keys = keys_at(site.span).filter(|key| site.key.same(search.key(*key)));
+                found.sites.extend(keys.map(|key| (key, site.clone())));
+            }
+        }
+        for stand_in in facts.python.uses.iter().filter(|used| used.declares) {
+            for (word, _) in words_given(facts, stand_in.node) {
+                for &key in search.round.attributes.get(word).into_iter().flatten() {
+                    let name = facts.names[stand_in.name].to_owned();
+                    found.other_names.push(OtherName { key, name, file });
                 }
             }
         }
-        sites
+    }
+
+    /// Adds the names that mean a key, as in `api.Area`, and those that they are imported under.
+    fn add_uses(&self, file: FileId, search: &MentionSearch, found: &mut Mentions) {
+        let facts = self.catalog.facts(file);
+        for used in &facts.python.uses {
+            let Some(keys) = search.round.names.get(&facts.names[used.name]) else { continue };
+            // A generated `TYPE_CHECKING` block leads to its keys, but would clutter their list.
+            if self.is_generated_entry(file, used) {
+                continue;
+            }
+            for &key in keys {
+                let sites = self.sites_with(file, used, search.key(key));
+                if !sites.is_empty() {
+                    let names = self.imported_as(file, used).into_iter().map(str::to_owned);
+                    found.other_names.extend(names.map(|name| OtherName { key, name, file }));
+                    found.sites.extend(sites.into_iter().map(|site| (key, site)));
+                }
+            }
+        }
     }
 
     /// The entries of `__all__` under which a module has one of some keys, and no alias of it.
@@ -118,33 +182,6 @@ impl<'a> Resolver<'a> {
             && self.catalog.facts(file).python.stand_in(used.node).is_none()
     }
 
-    /// The strings that equal a key, with or without an operator's overload.
-    pub fn strings_equal_to(&self, key: &Key) -> Vec<Site> {
-        let Some(word) = spelling::last_word(&key.name) else { return Vec::new() };
-        let is_wanted = |_: Span, text: &str| match key.table() {
-            Table::Dispatcher => {
-                torch::parse_operator(text).is_some_and(|(it, _)| Key::last_name(&it.name) == word)
-            }
-            _ => text == key.name,
-        };
-        let mut sites = Vec::new();
-        for (file, _) in self.catalog.search(Tag::Text.of(word)) {
-            sites.extend(self.string_sites(file, Some(key.table()), is_wanted));
-        }
-        sites.retain(|site| site.key.same(key));
-        sites
-    }
-
-    /// The strings that are the end of a key's name, as in `f"{platform}blur_rows"`.
-    pub fn strings_ending(&self, key: &Key, ending: &str) -> Vec<Site> {
-        let files =
-            self.catalog.search(Tag::Text.of(spelling::last_word(ending).unwrap_or(ending)));
-        let all = files.flat_map(|(file, _)| {
-            self.string_sites(file, Some(key.table()), |_, text| text == ending)
-        });
-        all.filter(|site| site.key.same(key)).collect()
-    }
-
     /// The sites of a use that have `key`.
     fn sites_with(&self, file: FileId, used: &Use, key: &Key) -> Vec<Site> {
         // Only a rule leads to a registered function, so no other use of its name needs a search.
@@ -164,19 +201,6 @@ impl<'a> Resolver<'a> {
         let mut sites = self.use_sites(file, used, Some(key.table()));
         sites.retain(|site| site.key.same(key));
         sites
-    }
-
-    /// The uses in a file that have a name and mean `key`, each with its sites.
-    fn uses_of(&self, file: FileId, name: &str, key: &Key) -> Vec<(&'a Use, Vec<Site>)> {
-        let mut found = Vec::new();
-        for used in uses_named(self.catalog.facts(file), name) {
-            // A generated `TYPE_CHECKING` block leads to its keys, but would clutter their list.
-            if !self.is_generated_entry(file, used) {
-                found.push((used, self.sites_with(file, used, key)));
-            }
-        }
-        found.retain(|(_, sites)| !sites.is_empty());
-        found
     }
 
     /// The names that a module has for what a use imports: `area` for `from m import Area as area`.

@@ -7,7 +7,7 @@
 //! | file | for | keeps |
 //! |---|---|---|
 //! | `sites` | a jump | the targets, however certain |
-//! | `mentions`, `references` | `refs` and `rename` | the places whose targets have a key |
+//! | `search`, `mentions`, `references` | `refs`, `rename` and lenses | the places whose targets have a key |
 //! | `identity` | `rename` | whether the targets are some keys, or surely are not |
 //! | `crossings` | `check` of calls | the targets that are certain |
 //! | `missing` | `check` of names | the gaps whose owner is certain |
@@ -25,6 +25,7 @@ mod name;
 mod parts;
 mod references;
 mod resolution;
+mod search;
 mod sieve;
 mod sites;
 mod strings;
@@ -35,6 +36,7 @@ pub use identity::Identity;
 pub use missing::{Absent, Asked, DeclaredModules, LostRoute};
 pub use name::{Effort, Occasion};
 pub use resolution::{Gap, Resolution};
+pub use search::{KeyNumber, MentionSearch, Mentions, OtherName};
 pub use strings::may_equal_key;
 
 use super::Cpp;

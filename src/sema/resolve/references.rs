@@ -1,33 +1,27 @@
 //! Every site of a key.
 
 use super::Resolver;
-use crate::model::{Certainty, Effect, FileId, Key, Kind, Owner, Role, Site, Table, Tag};
+use super::search::{MentionSearch, Mentions};
+use crate::model::{Certainty, Effect, Key, Kind, Needle, Owner, Role, Site, Table, Tag};
+use crate::sema::Stage;
 use crate::sema::exports::{Sides, Wanted};
-use crate::source::spelling::snake_case;
-use rustc_hash::FxHashSet;
-
-/// Where the strings start that a site is spelled in.
-fn starts(site: &Site) -> impl Iterator<Item = (FileId, u32)> {
-    let pieces = site.fact().into_iter().flat_map(|fact| &fact.place.pieces);
-    // A piece may have its quotes.
-    let starts = pieces.flat_map(|piece| [piece.start, piece.start + 1]);
-    starts.chain([site.span.start]).map(|start| (site.file, start))
-}
 
 impl Resolver<'_> {
     /// All sites of a key but those uses of MLIR's which only a document can place.
     /// `from` narrows device code, whose names repeat, to what that site means.
     pub fn references(&self, key: &Key, from: Option<&Site>) -> Vec<Site> {
+        self.references_with(key, from, |search| self.mentions_in_turn(search))
+    }
+
+    /// The same, where `visit` goes through the files of each round of the search in Python.
+    pub fn references_with(
+        &self,
+        key: &Key,
+        from: Option<&Site>,
+        visit: impl Fn(&MentionSearch) -> Vec<Mentions>,
+    ) -> Vec<Site> {
         let _span = tracing::info_span!("references", key = key.name).entered();
-        let mut attributes = self.attribute_names(key);
-        let generated = self.exports.python_names_of(key);
-        attributes.extend(generated.iter().map(String::as_str));
-        let snake = snake_case(&key.name);
-        let respellings = [format!("_{snake}"), snake];
-        if self.catalog.rules().is_respelled(key) {
-            attributes.extend(respellings.iter().map(String::as_str));
-        }
-        let mut needles = self.needles_for_mentions(&attributes);
+        let mut needles = self.needles_for_mentions(&self.names_in_python(key));
         if key.table().holds_facts() && !key.table().has_modules() {
             needles.extend(self.exports.needles_for(key.into()));
         }
@@ -35,44 +29,50 @@ impl Resolver<'_> {
         self.catalog.expect(&needles);
 
         let mut sites = self.exports.every_definition(key).to_vec();
-        match key.table() {
-            Table::Device => return self.device_references(key, sites, from),
-            Table::Mlir | Table::Jvm => {}
-            Table::Constant => return [sites, self.strings_equal_to(key)].concat(),
-            Table::Library => sites.extend(self.exports.c_callers(key)),
-            Table::Registry(_) | Table::Dispatcher | Table::Extension | Table::Cython => {
-                let mut uses =
-                    self.exports.fact_sites(key, Sides::Both, |role| role != Role::Definition);
-                uses.extend(self.class_references(key, &sites));
-                if sites.is_empty() {
-                    uses.retain(|site| !site.is_guess());
-                }
-                sites.extend(uses);
-                sites.extend(self.exports.generated_uses(key));
-            }
+        if key.table() == Table::Device {
+            return self.device_references(key, sites, from);
         }
-        sites.extend(self.exports.sites_resolving_to(key));
-        let mut in_python = self.mentions_of(key, &attributes);
-        if key.table().is_registry() || key.is_operator() {
-            in_python.extend(self.strings_equal_to(key));
-            let endings = sites.iter().filter_map(|site| site.definition()?.sign.as_deref());
-            for ending in endings.filter(|sign| key.name.ends_with(sign)).collect::<FxHashSet<_>>()
-            {
-                in_python.extend(self.strings_ending(key, ending));
+        sites.extend(self.native_uses(key, &sites));
+        let mut search = MentionSearch::new(self.catalog, vec![self.spellings_of(key)]);
+        while !search.files().is_empty() {
+            let mut other_names = Vec::new();
+            for found in visit(&search) {
+                sites.extend(found.sites.into_iter().map(|(_, site)| site));
+                other_names.extend(found.other_names);
             }
+            search.go_on(self.catalog, &other_names);
         }
-        // A string that a rule has explained needs no guess.
-        let ruled: FxHashSet<(FileId, u32)> = sites.iter().flat_map(starts).collect();
-        in_python.retain(|site| !ruled.contains(&(site.file, site.span.start)));
-        sites.extend(in_python);
         sites
+    }
+
+    /// The sites of a key in native code, beside its definitions.
+    fn native_uses(&self, key: &Key, definitions: &[Site]) -> Vec<Site> {
+        let mut uses = Vec::new();
+        if key.table() == Table::Library {
+            uses = self.exports.c_callers(key);
+        } else if key.table().holds_facts() {
+            uses = self.exports.fact_sites(key, Sides::Native, |role| role != Role::Definition);
+            uses.extend(self.class_references(key, definitions));
+            if definitions.is_empty() {
+                uses.retain(|site| !site.is_guess());
+            }
+            uses.extend(self.exports.generated_uses(key));
+        }
+        uses.extend(self.exports.sites_resolving_to(key, Sides::Native));
+        uses
+    }
+
+    /// What the search for some names in Python asks first, and what its evaluation may come to need.
+    fn needles_for_mentions(&self, names: &[String]) -> Vec<Needle> {
+        let spelled = names.iter().flat_map(|name| [Tag::Use.of(name), Tag::Text.of(name)]);
+        spelled.chain(self.python(Stage::Source).usual_needles()).collect()
     }
 
     /// Announces what [`Resolver::references`] will ask for a key of this name, so that the search
     /// for the key serves that too.
     pub fn expect_references(&self, name: &str) {
         let mut needles = self.exports.needles_for(Wanted::named(name));
-        needles.extend(self.needles_for_mentions(&[Key::last_name(name)]));
+        needles.extend(self.needles_for_mentions(&[Key::last_name(name).to_owned()]));
         self.catalog.expect(&needles);
     }
 

@@ -107,7 +107,7 @@ impl Exports<'_> {
     /// delegates to are among them.
     pub fn backend_registrations(&self, key: &Key, overload: Option<&String>) -> Vec<Site> {
         let mut sites = self.fact_sites(key, Sides::Both, |role| role != Role::Definition);
-        sites.extend(self.sites_resolving_to(key));
+        sites.extend(self.sites_resolving_to(key, Sides::Both));
         sites.retain(|site| overload.is_none() || overload == site.overload.as_ref());
         for definition in self.overloads(key, overload) {
             for binding in definition.fact().into_iter().flat_map(|fact| fact.bindings()) {
