@@ -481,27 +481,26 @@ impl<'a> Reader<'a> {
     fn finish(self) -> Facts {
         let Reader { mut facts, mut graph, scopes, probed, .. } = self;
         scopes.finish(&mut graph);
-        // A name that either of two imports may have bound is a use of each.
-        let mut uses = Vec::with_capacity(graph.module.uses.len());
-        for mut used in std::mem::take(&mut graph.module.uses) {
+        let mut uses = std::mem::take(&mut graph.module.uses);
+        let mut of_choices = Vec::new();
+        uses.retain_mut(|used| {
             if probed.contains(&used.node) {
                 used.presence = Presence::Tolerated;
             }
             if graph.may_be_native(used.node) || matches!(graph.get(used.node), Node::Parameter(..))
             {
-                uses.push(used);
-                continue;
+                return true;
             }
-            let mut named = graph.alternatives(used.node);
-            named.retain(|node| graph.may_be_native(*node));
-            for node in named {
-                uses.push(Use {
-                    node,
-                    name: graph.module.last_name(node).unwrap_or(used.name),
-                    ..used
-                });
+            // A name that either of two imports may have bound is a use of each.
+            for node in graph.alternatives(used.node) {
+                if graph.may_be_native(node) {
+                    let name = graph.module.last_name(node).unwrap_or(used.name);
+                    of_choices.push(Use { node, name, ..*used });
+                }
             }
-        }
+            false
+        });
+        uses.append(&mut of_choices);
         uses.sort_by_key(|used| used.span);
         let mut module = graph.module;
         let names = graph.names.finish();

@@ -7,7 +7,6 @@ use super::value::PyDef;
 use crate::model::python::NodeId;
 use crate::model::{CallId, FileId};
 use crate::source::limits::{self, Limit};
-use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use std::cell::{Cell, RefCell};
 
@@ -15,7 +14,7 @@ use std::cell::{Cell, RefCell};
 const DEPTH: usize = 4 * limits::LINK_DEPTH;
 
 /// A question whose answer may depend on itself. All circles pass through one of these.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(PartialEq)]
 pub enum Question {
     /// A variable that a loop rebinds, or an item of a collection.
     Cell(Expression),
@@ -38,8 +37,8 @@ pub enum Question {
 
 #[derive(Default)]
 pub struct Budget {
-    /// The questions under way, each with how many were when it was asked.
-    open: RefCell<FxHashMap<Question, usize>>,
+    /// The questions under way. The first has the number 1.
+    open: RefCell<Vec<Question>>,
     /// A number for the outermost step, and one for each open question. None is given twice.
     serials: RefCell<Vec<u32>>,
     last_serial: Cell<u32>,
@@ -67,7 +66,7 @@ pub struct Taken<V> {
 /// that lasts, or else each way round a circle would be walked anew.
 #[derive(Clone, Copy)]
 pub struct Proviso {
-    level: usize,
+    level: u32,
     serial: u32,
 }
 
@@ -87,6 +86,7 @@ impl Budget {
     /// Takes over the result of an earlier step, if that still serves.
     pub fn reuse<V>(&self, taken: Taken<V>) -> Option<V> {
         if let Some(Proviso { level, serial }) = taken.proviso {
+            let level = level as usize;
             if self.depth.get() == 0 || self.serials.borrow().get(level) != Some(&serial) {
                 return None;
             }
@@ -117,18 +117,18 @@ impl Budget {
 
     /// Answers a question, unless it is being answered already.
     pub fn once<T>(&self, question: Question, answer: impl FnOnce() -> T) -> Option<T> {
-        if let Some(&earlier) = self.open.borrow().get(&question) {
-            self.cut(earlier);
+        if let Some(earlier) = self.open.borrow().iter().position(|it| *it == question) {
+            self.cut(earlier + 1);
             return None;
         }
         let links = self.links.get();
         self.links.set(links + usize::from(matches!(question, Question::Global(..))));
-        let level = self.open.borrow().len() + 1;
-        self.open.borrow_mut().insert(question.clone(), level);
+        self.open.borrow_mut().push(question);
+        let level = self.open.borrow().len();
         self.begin(level);
         let answered = answer();
         self.serials.borrow_mut().truncate(level);
-        self.open.borrow_mut().remove(&question);
+        self.open.borrow_mut().pop();
         self.links.set(links);
         Some(answered)
     }
@@ -160,7 +160,8 @@ impl Budget {
         // An outermost step has had all the budget that there is.
         let is_whole = self.is_whole() || (depth == 0 && self.open.borrow().is_empty());
         let level = self.lowest_cut.get().filter(|_| !is_whole);
-        let proviso = level.map(|level| Proviso { level, serial: self.serials.borrow()[level] });
+        let proviso = level
+            .map(|level| Proviso { level: level as u32, serial: self.serials.borrow()[level] });
         let shortfall = self.shortfall.get();
         self.fall_short(shortfall_before);
         if let Some(cut) = cut_before {

@@ -54,19 +54,21 @@ fn of_definition<'a>(ev: &Evaluator<'a>, definition: PyDef) -> Vec<&'a Rule> {
 /// where their contents are known.
 pub fn numbered_arguments(ev: &Evaluator, at: Expression, call: CallId) -> Vec<(usize, Given)> {
     let facts = ev.facts(at.file);
-    let mut all = Vec::new();
-    for (number, argument) in facts.python.calls.arguments(call).iter().enumerate() {
+    let written = facts.python.calls.arguments(call);
+    let mut all = Vec::with_capacity(written.len());
+    for (number, argument) in written.iter().enumerate() {
         let expression = at.with(argument.value);
-        let given = match argument.position {
-            Placement::Next => vec![Given::Position(Lazy::Later(expression))],
+        match argument.position {
+            Placement::Next => all.push((number, Given::Position(Lazy::Later(expression)))),
             Placement::Keyword(name) => {
-                vec![Given::Keyword(facts.names[name].into(), Lazy::Later(expression))]
+                let given = Given::Keyword(facts.names[name].into(), Lazy::Later(expression));
+                all.push((number, given));
             }
             Placement::Spread | Placement::SpreadKeywords => {
-                spread(ev, &ev.value(expression), argument.position)
+                let items = spread(ev, &ev.value(expression), argument.position);
+                all.extend(items.into_iter().map(|given| (number, given)));
             }
-        };
-        all.extend(given.into_iter().map(|given| (number, given)));
+        }
     }
     all
 }

@@ -28,7 +28,12 @@ pub enum Depth {
 
 /// Gives `visit` the node itself, and all that it is put together from.
 pub fn each_source(module: &Module, node: NodeId, depth: Depth, mut visit: impl FnMut(Node)) {
-    // Most arguments are one node, and need no list.
+    // Most arguments are one node or a chain such as `self.oven.name`, and need no list.
+    let mut node = node;
+    while let Node::Attribute(base, _) = module.node(node) {
+        visit(module.node(node));
+        node = base;
+    }
     let mut pending = Vec::new();
     let mut seen = FxHashSet::default();
     let mut next = Some((node, depth));

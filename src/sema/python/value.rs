@@ -187,8 +187,11 @@ impl Value {
     }
 
     /// The join of what `step` makes of each alternative.
-    pub fn map(&self, step: impl FnMut(&Alternative) -> Value) -> Value {
-        Value::join(self.alternatives().iter().map(step))
+    pub fn map(&self, mut step: impl FnMut(&Alternative) -> Value) -> Value {
+        match self.alternatives() {
+            [only] => step(only),
+            all => Value::join(all.iter().map(step)),
+        }
     }
 
     /// The alternatives that pass a test.
