@@ -170,6 +170,10 @@ impl Needle {
 
 impl std::fmt::Display for Needle {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:?}({:?})", self.tag, self.name)
+        write!(f, "{:?}({:?})", self.tag, self.name)?;
+        if self.sought != Sought::Any {
+            write!(f, " as {:?}", self.sought)?;
+        }
+        Ok(())
     }
 }

@@ -223,3 +223,28 @@ fn a_macro_may_define_or_wrap_a_c_function() {
     );
     assert_eq!(project.keys(), ["tank_drain", "tank_fill"]);
 }
+
+#[test]
+fn a_body_that_a_macro_makes_is_found_beside_a_written_namesake() {
+    check_implementation(
+        r#"
+        //- kiln.h
+        namespace kiln { int fire(int heat); }
+        //- kiln.cc
+        #include "kiln.h"
+        #define STEP(name) int name(int heat) { return heat; }
+        namespace kiln {
+        STEP(fire)
+        //   ^
+        }
+        //- camp.cc
+        namespace camp { int fire(int logs) { return logs; } }
+        //- bind.cc
+        #include "kiln.h"
+        PYBIND11_MODULE(oven, m) { m.def("fire", &kiln::fire); }
+        //- use.py
+        import oven
+        oven.fi$0re(900)
+        "#,
+    );
+}

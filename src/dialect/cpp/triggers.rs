@@ -128,8 +128,8 @@ pub fn may_join_names(text: &str) -> bool {
                 .trim_ascii_end()
                 .ends_with(b"+")
     };
-    (has("py::") || has("nb::") || has("bind"))
-        && memchr::memchr_iter(b'"', bytes).any(is_beside_plus)
+    memchr::memchr_iter(b'"', bytes).any(is_beside_plus)
+        && (has("py::") || has("nb::") || has("bind"))
         && may_show_library(text)
 }
 

@@ -109,19 +109,23 @@ impl<'a> Cpp<'a> {
         fits: impl Fn(&Located) -> bool,
     ) -> Vec<Located<'a>> {
         let needle = needle_beside_class(head.callable).seeking(Sought::Body);
-        // Macros take longer to search, and seldom define a method that its class spells out.
-        let mut others = if head.callable.linkage == Linkage::Member
-            && head.callable.writing == Writing::Plain
-        {
-            self.callables_answering(needle)
-        } else {
-            self.written_or_made(needle)
+        let fitting = |needle: Needle| {
+            let mut bodies = self.callables_answering(needle);
+            bodies.retain(|other| {
+                fits(other)
+                    && (other.callable.linkage != Linkage::Internal
+                        || self.sees(other.file, head.file))
+            });
+            bodies
         };
-        others.retain(|other| {
-            fits(other)
-                && (other.callable.linkage != Linkage::Internal || self.sees(other.file, head.file))
-        });
-        if self.is_header(head.file) {
+        let mut others = fitting(needle.clone());
+        // Macros take longer to search. They seldom define a method that its class spells out.
+        let may_be_made = head.callable.writing != Writing::Plain
+            || (!head.has_body() && head.callable.linkage != Linkage::Member);
+        if others.is_empty() && may_be_made {
+            others = fitting(Needle { tag: Tag::Made, ..needle });
+        }
+if self.is_header(head.file) {
             keep_best(&mut others, |other| self.implements(other.file, head.file));
         }
         keep_best(&mut others, |other| has_same_types(head.callable, other.callable));
