@@ -21,6 +21,7 @@ mod key;
 mod names;
 mod needle;
 pub mod python;
+mod python_node;
 mod qualified;
 mod returned;
 mod rule;

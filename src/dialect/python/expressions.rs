@@ -15,7 +15,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, BoolOp, Expr, ExprContext, UnaryOp};
 
 /// Reads the expressions inside one whose own value is of no interest.
-struct Inner<'r, 'a>(&'r mut Reader<'a>);
+pub struct Inner<'r, 'a>(pub &'r mut Reader<'a>);
 
 impl<'a> Visitor<'a> for Inner<'_, 'a> {
     fn visit_expr(&mut self, expression: &'a Expr) {
@@ -361,71 +361,6 @@ impl<'a> Reader<'a> {
             return NodeId::UNKNOWN;
         }
         self.graph.node(Node::Element(iterable))
-    }
-
-    pub fn assign(&mut self, target: &'a Expr, value: NodeId) {
-        self.widen(target);
-        match target {
-            Expr::Name(name) => {
-                if matches!(self.scopes.kind(), ScopeKind::Class(_))
-                    && self.flow.described.is_none()
-                {
-                    self.note_attribute(span(name));
-                }
-                self.note_alias(value, span(name));
-                let value = self.renamed(value, &name.id);
-                let value = self.assigned(span(name), value);
-                self.scopes.bind(&name.id, value);
-            }
-            Expr::Attribute(attribute) => {
-                let owner = self.store(attribute, value);
-                self.note_setting(target, owner, None, value);
-            }
-            Expr::Tuple(ast::ExprTuple { elts, .. }) | Expr::List(ast::ExprList { elts, .. }) => {
-                // After `*rest`, positions count from the end.
-                let mut is_counted = value != NodeId::UNKNOWN && !self.graph.is_plain(value);
-                for (item, number) in elts.iter().zip(0..) {
-                    is_counted &= !item.is_starred_expr();
-                    let part = is_counted.then(|| self.graph.node(Node::Item(value, number)));
-                    self.assign(item, part.unwrap_or(NodeId::UNKNOWN));
-                }
-            }
-            Expr::Starred(starred) => self.assign(&starred.value, NodeId::PLAIN),
-            Expr::Subscript(item) => {
-                let holder = self.value(&item.value);
-                self.value(&item.slice);
-                self.add_to_field(holder, value);
-            }
-            other => visitor::walk_expr(&mut Inner(self), other),
-        }
-    }
-
-    /// Reads `self.name = value` or `module.name = value`, and gives the node before the dot.
-    pub fn store(&mut self, target: &'a ast::ExprAttribute, value: NodeId) -> NodeId {
-        let base = self.value(&target.value);
-        let node = self.attribute(base, &target.attr);
-        self.note_member(node, span(&target.attr), &target.value);
-        if let Some(class) = self.class_of_receiver(base) {
-            self.note_attribute(span(&target.attr));
-            let value = self.renamed(value, &target.attr);
-            let store =
-                (self.graph.name(&target.attr), self.stored(class, span(&target.attr), value));
-            self.class_mut(class).into_iter().for_each(|class| class.stores.push(store));
-        } else if !self.graph.is_plain(node) {
-            self.graph.module.assigned.push(node);
-            if !value.is_fixed() {
-                self.graph.module.stores.push((node, value));
-            }
-        }
-        base
-    }
-
-    /// The class whose method has this node as its `self` or `cls`.
-    pub fn class_of_receiver(&self, node: NodeId) -> Option<CallableId> {
-        let Node::Parameter(method, 0) = self.graph.get(self.graph.module.unnarrowed(node)) else {
-            return None;
-        };
-        self.graph.module.class_of(method)
     }
 
     fn arguments(&mut self, list: &'a ast::Arguments) -> Vec<Argument<NodeId>> {

@@ -1,6 +1,6 @@
 //! Python to a graph of values: one walk that follows scopes as the interpreter would.
 //!
-//! `statements` binds names and joins branches, `definitions` reads functions and classes, and
+//! `statements` binds names, `branches` joins their values, `definitions` reads functions and classes, and
 //! `expressions` turns values into the nodes of a `Graph`. A function's body is read after the
 //! scope around it, as it would run. No rule is applied here; the evaluator does that.
 //!
@@ -8,6 +8,7 @@
 
 mod annotations;
 mod bound_names;
+mod branches;
 mod callees;
 mod calls;
 mod compiled;
@@ -23,6 +24,7 @@ mod kernels;
 mod layers;
 mod narrowing;
 mod patches;
+mod read;
 mod reader;
 mod reexports;
 mod scopes;
@@ -31,7 +33,8 @@ mod standard;
 mod statements;
 mod strings;
 mod symbols;
+mod targets;
 
 pub use ctypes::made_by as ctype_made_by;
+pub use read::{read, read_cython};
 pub use standard::is_standard;
-pub use statements::{read, read_cython};

@@ -125,7 +125,7 @@ impl<'a> Cpp<'a> {
         if others.is_empty() && may_be_made {
             others = fitting(Needle { tag: Tag::Made, ..needle });
         }
-if self.is_header(head.file) {
+        if self.is_header(head.file) {
             keep_best(&mut others, |other| self.implements(other.file, head.file));
         }
         keep_best(&mut others, |other| has_same_types(head.callable, other.callable));

@@ -12,7 +12,7 @@
 //! | `classes`, `ancestors` | names in classes |
 //! | `parameters`, `frames`, `callers`, `pytest` | what a parameter holds |
 //! | `native`, `typed`, `stubs` | native names, and what they return or hold |
-//! | `effects`, `summaries`, `registration`, `users`, `seeds`, `pieces`, `unfollowed` | following a call to the rule that it ends in |
+//! | `effects`, `summaries`, `registration`, `placing`, `users`, `seeds`, `pieces`, `unfollowed` | following a call to the rule that it ends in |
 
 mod aliases;
 mod ancestors;
@@ -45,6 +45,7 @@ mod outcome;
 mod parameters;
 mod parts;
 mod pieces;
+mod placing;
 mod protocols;
 mod pytest;
 mod registration;

@@ -1,23 +1,20 @@
-//! One rule applied to one call's arguments: the names, and the place where each is reported.
+//! One rule applied to one call's arguments: the names that it gives, and their facts.
 
+use super::Evaluator;
 use super::attributes::name_of;
 use super::collections::element;
 use super::matching::{find, parameter_name};
 use super::outcome::Outcome;
-use super::pieces::is_makeable;
 use super::text::{Text, TextPiece};
 use super::unfollowed::forwards_parameter;
 use super::value::{Alternative, Expression, Given, Lazy, PyDef, RuleNamespace, Value};
-use super::{Evaluator, seeds};
 use crate::dialect::torch;
-use crate::model::python::{Module, NodeId};
 use crate::model::{
-    Argument, Backend, Binding, Binds, CallForm, CallId, Calling, Definition, Detail, Effect, Fact,
-    FileId, Flag, GapCause, Handle, HandleRoot, Key, Kind, NameForm, NameGap, Object, OpenName,
-    Owner, Place, Presence, Qualified, Role, Rule, Spelling, Table,
+    Backend, Binding, Binds, CallForm, CallId, Calling, Definition, Detail, Effect, Fact, FileId,
+    Flag, GapCause, Handle, HandleRoot, Key, Kind, NameForm, NameGap, Object, OpenName, Owner,
+    Place, Presence, Qualified, Role, Rule, Table,
 };
 use crate::source::{Span, limits, spelling};
-use std::ops::Range;
 use std::sync::Arc;
 
 /// A call of a rule, and the call in the user's file that led to it.
@@ -425,69 +422,6 @@ impl<'a> Registration<'_, 'a> {
         let bindings = self.bindings(ev, role, name, &mut place);
         Some(self.finished(ev, torch::operator(&schema, role, place, Handle::of(root), bindings)?))
     }
-
-    /// Where the origin spells `word`, a slice of `whole`, which is the start of `text`.
-    fn place(&self, ev: &Evaluator<'a>, text: &Text, whole: &str, word: &str) -> Option<Place> {
-        let facts = ev.facts(self.file);
-        let offset = word.as_ptr() as usize - whole.as_ptr() as usize;
-        // The bytes of `word` that a piece makes.
-        let overlap = |piece: &Range<usize>| {
-            (
-                piece.start.max(offset) - offset,
-                piece.end.min(offset + word.len()).saturating_sub(offset),
-            )
-        };
-        let mut in_file: Vec<Seeded> = Vec::new();
-        let calls =
-            [self.origin].into_iter().chain(seeds::decorator_maker(&facts.python, self.origin));
-        for call in calls {
-            for argument in facts.python.calls.arguments(call) {
-                seeds::of_argument(facts, call, argument.value, |seed| {
-                    for (bytes, _, written) in text.placed() {
-                        if written.is_some_and(|written| {
-                            written.file == self.file && written.span == seed.span
-                        }) {
-                            in_file.push(Seeded {
-                                argument: *argument,
-                                span: seed.span,
-                                overlap: overlap(&bytes),
-                            });
-                        }
-                    }
-                });
-            }
-        }
-        let is_own = |start, end| in_file.iter().any(|piece| piece.overlap == (start, end));
-        let is_written = |start, end| {
-            text.placed()
-                .any(|(bytes, _, written)| written.is_some() && overlap(&bytes) == (start, end))
-        };
-        if word.is_empty() || !is_makeable(word, is_own, is_written) {
-            return None;
-        }
-        let anchor =
-            in_file.iter().max_by_key(|piece| piece.overlap.1.saturating_sub(piece.overlap.0))?;
-        let argument = anchor.argument;
-        if !argument.span.covers(anchor.span) {
-            return Some(elsewhere(&facts.python, anchor));
-        }
-        let inside = in_file.iter().filter(|piece| argument.span.covers(piece.span));
-        let span = inside.fold(anchor.span, |span, piece| span.join(piece.span));
-        // The anchor is all of a name, or of a schema's head.
-        let is_first = text.placed().next().is_some_and(|(bytes, _, written)| {
-            written.is_some_and(|written| written.span == anchor.span)
-                && bytes.end >= spelling::head(whole).len()
-        });
-        let mut place = Place::at(span);
-        place.spelling = if is_first { Spelling::Literal } else { Spelling::Piece };
-        // The quotes count too, but not the other keys of a dictionary.
-        if seeds::is_name(&facts.python, argument.value) {
-            place.pieces.push(argument.span);
-        } else {
-            place.pieces.push(Span { start: span.start.saturating_sub(1), end: span.end + 1 });
-        }
-        Some(place)
-    }
 }
 
 /// Where branches make several names from one string, only one of them is made at run time. So none
@@ -511,21 +445,4 @@ fn soften_alternatives(outcomes: &mut [Outcome]) {
             }
         }
     }
-}
-
-/// A piece of a name that is a seed of the origin.
-struct Seeded {
-    argument: Argument<NodeId>,
-    span: Span,
-    /// The start and end of what it makes of the name's last word.
-    overlap: (usize, usize),
-}
-
-/// The place of a name whose seed is outside the call. In `get(KEY)` the argument stands for one
-/// name, and is its place. In `for key in KEYS: get(key)` each string is the place of its own.
-fn elsewhere(module: &Module, anchor: &Seeded) -> Place {
-    if seeds::is_name(module, anchor.argument.value) {
-        return Place { spelling: Spelling::Alias, ..Place::at(anchor.argument.span) };
-    }
-    Place::at(anchor.span)
 }
