@@ -1,6 +1,7 @@
 //! Everything that one file says.
 
 use super::helpers::Helpers;
+use super::nesting::Nesting;
 use super::{
     Binding, BuildCommand, BuildTarget, Call, CallForm, CallId, Callable, CallableId, Calling,
     Calls, Detail, Fact, Form, HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner,
@@ -17,6 +18,7 @@ pub const SETATTR: &str = "setattr";
 pub struct Facts {
     pub facts: Vec<Arc<Fact>>,
     pub callables: Vec<Callable>,
+    pub nesting: Nesting,
     /// The calls in native code. Python's are in `python`.
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,

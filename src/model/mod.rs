@@ -20,6 +20,7 @@ mod kernel_rule;
 mod key;
 mod names;
 mod needle;
+mod nesting;
 pub mod python;
 mod python_node;
 mod qualified;

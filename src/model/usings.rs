@@ -70,7 +70,7 @@ impl Lookup {
         let mut lookup = Lookup { name: name.clone(), is_local: false, opened: Vec::new() };
         // Backwards, since each is written in terms of those before it.
         for using in usings.iter().rev().filter(|using| using.span.contains(offset)) {
-            let starts_with = |word: &str| parts(&lookup.name.written).next() == Some(word);
+            let starts_with = |word: &str| has_first_part(&lookup.name.written, word);
             match &using.effect {
                 UsingEffect::Opens(namespace) if using.holds_in(&name.scope) => {
                     lookup.opened.insert(0, namespace.clone());
@@ -82,7 +82,7 @@ impl Lookup {
                 }
                 UsingEffect::Alias { name: alias, target } if !lookup.is_local => {
                     for path in lookup.opened.iter_mut().chain([&mut lookup.name.written]) {
-                        if parts(path).next() == Some(alias) && using.holds_in(&name.scope) {
+                        if has_first_part(path, alias) && using.holds_in(&name.scope) {
                             *path = with_first_replaced(path, target);
                         }
                     }
@@ -167,6 +167,12 @@ impl Lookup {
         }
         best
     }
+}
+
+/// As `a::b` and `::a` have `a`.
+fn has_first_part(path: &str, word: &str) -> bool {
+    let rest = path.trim_start_matches(':').strip_prefix(word);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
 }
 
 /// A name that no `using` is known to bear on.

@@ -40,16 +40,9 @@ pub fn key_of(index: &Index, Located { file, callable }: Located) -> Key {
         (Form::Lambda, _) => "(lambda)".to_owned(),
         _ if language.is_in(Family::Python) => {
             let facts = index.facts(file);
-            let is_around = |other: &&Callable| {
-                other.form == Form::Class && other.extent.covers(callable.extent)
-            };
             let mut class = None;
             if callable.linkage == Linkage::Member && callable.form == Form::Function {
-                class = facts
-                    .callables
-                    .iter()
-                    .filter(is_around)
-                    .min_by_key(|class| class.extent.width());
+                class = facts.callables_around(callable.extent).find(|it| it.is_class());
             }
             class.into_iter().chain([callable]).map(Callable::name).collect::<Vec<_>>().join(".")
         }

@@ -31,7 +31,8 @@ fn specialised_for(code: &Code, name: usize) -> Option<String> {
 /// The `Pot` of `template <> struct Traits<Pot> { … }`, for a token in there.
 fn specialised_scope(reader: &Reader, at: usize) -> Option<String> {
     let code = reader.code;
-    let mut head = reader.outline.scope_at(at).tokens.clone().take_while(|it| !code.is(*it, "{"));
+    let scope = Some(reader.outline.scope_at(at)).filter(|it| it.kind == ScopeKind::Class)?;
+    let mut head = scope.tokens.clone().take_while(|it| !code.is(*it, "{"));
     specialised_for(
         code,
         head.find(|it| matches!(code.before(*it, 1), "struct" | "class") && code.is(it + 1, "<"))?,

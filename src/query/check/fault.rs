@@ -105,7 +105,7 @@ fn is_specimen(index: &Index, site: &Site) -> bool {
         callable.outer.is_some_and(|outer| facts.callable(outer).name().starts_with("test"))
     };
     index.language(site.file) == Language::Python
-        && facts.callables.iter().any(|it| it.extent.covers(site.span) && is_in_test(it))
+        && facts.callables_around(site.span).any(is_in_test)
 }
 
 /// Drops the faults that are made on purpose, and makes warnings of those that may be.

@@ -47,7 +47,7 @@ fn without_function(index: &Index, sema: &Sema, method: &Site, all: &[Site]) -> 
 fn of_function(index: &Index, sema: &Sema, code: Located, site: Site) -> Option<Fault> {
     let Some(method) = sema.exports.jvm_partners(&site).into_iter().next() else {
         let class = Key::owner_name(&site.key.name);
-        let other = sema.exports.in_java(class).into_iter().next()?;
+        let other = sema.exports.first_in_java_class(class)?;
         let message =
             format!("the class {class} has no native method {}", Key::last_name(&site.key.name));
         return Some(

@@ -108,7 +108,7 @@ fn launched<'a>(
 /// Two arguments that each have the name of the other's parameter: `blur[grid](width, height)` for
 /// `def blur(height, width)`.
 fn swapped(index: &Index, file: FileId, call: CallId, kernel: &Kernel) -> Option<Fault> {
-    let source = index.text(file);
+    let source = index.source(file);
     let arguments = index.facts(file).python.calls.arguments(call).iter();
     let spans: Vec<Span> =
         arguments.take_while(|it| it.position == Placement::Next).map(|it| it.span).collect();

@@ -5,7 +5,7 @@ use crate::catalog::Catalog;
 use crate::document::{Finding, Severity};
 use crate::index::Index;
 use crate::model::python::Class;
-use crate::model::{CallableId, Facts, FileId, Key, Role, Site, Table};
+use crate::model::{Facts, FileId, Key, Role, Site, Table};
 use crate::sema::Sema;
 use crate::sema::exports::ExportTable;
 use crate::source::{Span, counted};
@@ -28,11 +28,8 @@ pub struct Described {
 
 /// The class in whose body an entry stands.
 fn class_around(facts: &Facts, entry: Span) -> Option<(Span, &Class)> {
-    let callables = facts.callables.iter().zip((0..).map(CallableId));
-    let around =
-        callables.filter(|(it, _)| it.is_class() && it.extent.covers(entry) && it.span != entry);
-    let (callable, id) = around.min_by_key(|(it, _)| it.extent.width())?;
-    Some((callable.span, facts.python.class(id)?))
+    let class = facts.callables_around(entry).find(|it| it.is_class() && it.span != entry)?;
+    Some((class.span, facts.python.class(facts.id_of(class))?))
 }
 
 /// Whether a stub is that of the whole module with a key, and has all its names itself.

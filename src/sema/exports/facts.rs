@@ -8,14 +8,14 @@ use crate::model::{
 use crate::sema::Evaluator;
 use crate::source::{Language, spelling};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// Files that are read for one word. Those that call anything which defines a key are rarely more.
 const MOST_MAKERS: usize = 128;
 
-/// Facts of one name that are compared with each key. More get a table.
+/// Facts, sites or keys of one name that are compared with each other. More get a table, or are all taken.
 const MOST_COMPARED: usize = 256;
 
 /// A fact, and the file whose reading gave it.
@@ -31,6 +31,8 @@ pub enum Sides {
 /// Facts that give modules or classes an attribute of one name.
 pub(super) struct Attributes {
     facts: Vec<FileFact>,
+    /// They are many, or have many sites, as one in a helper that binds a thousand classes does.
+    needs_table: Cell<bool>,
     /// Their sites, by the whole names of their keys.
     sites: OnceCell<FxHashMap<String, Vec<Site>>>,
 }
@@ -167,7 +169,8 @@ impl Exports<'_> {
             }
         }
         self.expect_facts(&by_name.keys().copied().collect(), |fact| {
-            by_name[fact.name.as_str()].iter().any(|key| may_have_key(fact, &key.name))
+            let keys = &by_name[fact.name.as_str()];
+            keys.len() > MOST_COMPARED || keys.iter().any(|key| may_have_key(fact, &key.name))
         });
     }
 
@@ -209,12 +212,13 @@ impl Exports<'_> {
 
     /// Whether a module or class that is not known gets a member like `key`, and so may be its owner.
     pub fn has_stray(&self, key: &Key) -> bool {
-        let is_stray = |site: &Site| {
-            site.key.table() == key.table()
-                && site.key.name.starts_with(Key::OPEN)
-                && site.key.name != key.name
-        };
-        self.exports_named(Key::last_name(&key.name)).iter().any(is_stray)
+        let name = Key::last_name(&key.name);
+        let strays = self.memos.strays.get(name, || {
+            let exports = self.exports_named(name);
+            let keys = exports.iter().map(|site| &site.key);
+            keys.filter(|it| it.name.starts_with(Key::OPEN)).cloned().collect()
+        });
+        strays.iter().any(|stray| stray.table() == key.table() && stray.name != key.name)
     }
 
     /// All that native code offers to Python as an attribute of this name, of whichever module,
@@ -300,12 +304,15 @@ impl Exports<'_> {
                 None => self.native_facts(&[name]),
             };
             facts.retain(|(_, fact)| fact.table.has_modules());
-            Rc::new(Attributes { facts, sites: OnceCell::new() })
+            let needs_table = Cell::new(facts.len() > MOST_COMPARED);
+            Rc::new(Attributes { facts, needs_table, sites: OnceCell::new() })
         });
         // Finding an owner may take a search, so that of a few facts is found only if it may fit.
-        let mut sites = if all.facts.len() <= MOST_COMPARED {
+        let mut sites = if !all.needs_table.get() {
             let fitting = all.facts.iter().filter(|(_, fact)| may_have_key(fact, &key.name));
-            self.sites_of_all(&Vec::from_iter(fitting.cloned()))
+            let sites = self.sites_of_all(&Vec::from_iter(fitting.cloned()));
+            all.needs_table.set(sites.len() > MOST_COMPARED);
+            sites
         } else {
             let by_name = all.sites.get_or_init(|| {
                 let mut by_name = FxHashMap::<String, Vec<Site>>::default();

@@ -8,6 +8,7 @@ use crate::model::{
     FileId, GapCause, Handle, HandleRoot, Key, Kind, Link, NameGap, OpenName, SETATTR, Slot, Table,
     Tag,
 };
+use crate::sema::Located;
 use crate::sema::python::{Evaluator, NativeRef};
 use crate::source::{Span, is_macro_like};
 use bincode::{Decode, Encode};
@@ -140,7 +141,7 @@ impl Exports<'_> {
             .catalog
             .search(Tag::Callable.of(name))
             .chain(self.catalog.search(Tag::Made.of(name)));
-        !files.any(|(_, facts)| facts.callables.iter().any(|it| it.has_body() && it.name() == name))
+        !files.any(|(file, _)| self.cpp.callables_in(file, name).iter().any(Located::has_body))
             && self.exports_named(name).is_empty()
     }
 

@@ -9,8 +9,10 @@ use crate::model::{
     Binding, Constant, Detail, Fact, FileId, Handle, HandleRoot, Key, Kind, Link, Lookup, Needle,
     Owner, Place, Qualified, Slot, Spelling, Tag,
 };
+use crate::source::Span;
 use crate::source::spelling::with_words_replaced;
 use crate::source::{is_word_byte, limits};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -434,12 +436,13 @@ impl<'a> Exports<'a> {
             matches!(&fact.owner, Owner::Handle(Handle { root: HandleRoot::Resolved { .. }, .. }))
         };
         let classes = facts.iter().filter(|(_, it)| it.kind == Kind::Type && is_instance(it));
-        let made: Vec<FileFact> = classes.cloned().collect();
+        let mut made = FxHashMap::<(FileId, Span), Vec<String>>::default();
+        for (file, class) in classes {
+            made.entry((*file, class.place.span)).or_default().push(class.name.clone());
+        }
         facts.retain(|(file, fact)| {
-            let is_same = |(other, it): &FileFact| {
-                other == file && it.place.span == fact.place.span && it.name == fact.name
-            };
-            is_instance(fact) || !made.iter().any(is_same)
+            let names = made.get(&(*file, fact.place.span));
+            is_instance(fact) || !names.is_some_and(|names| names.contains(&fact.name))
         });
     }
 

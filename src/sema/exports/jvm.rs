@@ -20,16 +20,23 @@ fn fit(one: &Site, other: &Site) -> bool {
 }
 
 impl Exports<'_> {
-    /// What Java declares under a method's name, or in a class.
+    /// The native methods of a name that Java declares.
     pub fn in_java(&self, name: &str) -> Vec<Site> {
         let mut sites = Vec::new();
         for (file, facts) in self.catalog.search(Tag::NativeMethod.of(name)) {
-            sites.extend(facts.facts.iter().flat_map(|fact| self.sites_of(file, fact)));
+            for fact in self.fact_names.find(file, &facts.facts, |fact| &fact.name, name) {
+                sites.extend(self.sites_of(file, fact));
+            }
         }
-        sites.retain(|site| {
-            [Key::last_name(&site.key.name), Key::owner_name(&site.key.name)].contains(&name)
-        });
         sites
+    }
+
+    /// The first native method that a class of Java declares.
+    pub fn first_in_java_class(&self, class: &str) -> Option<Site> {
+        self.catalog.search(Tag::NativeMethod.of(class)).find_map(|(file, facts)| {
+            let mut sites = facts.facts.iter().flat_map(|fact| self.sites_of(file, fact));
+            sites.find(|site| Key::owner_name(&site.key.name) == class)
+        })
     }
 
     /// The declarations of a method in Java, and then its functions and registrations.

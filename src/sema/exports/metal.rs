@@ -142,8 +142,8 @@ impl<'a> Exports<'a> {
         names
     }
 
-    /// The kernels that a function likely asks for, each with the string that tells it best.
-    pub fn kernels_asked_by(&self, function: Located<'a>) -> Vec<(Located<'a>, Span)> {
+    /// The strings in a function that may be pieces of a kernel's name.
+    fn pieces_in(&self, function: Located<'a>) -> Vec<Piece<'a>> {
         let facts = self.catalog.facts(function.file);
         let mut pieces = Vec::new();
         for id in
@@ -157,6 +157,12 @@ impl<'a> Exports<'a> {
                 });
             }
         }
+        pieces
+    }
+
+    /// The kernels that a function likely asks for, each with the string that tells it best.
+    pub fn kernels_asked_by(&self, function: Located<'a>) -> Vec<(Located<'a>, Span)> {
+        let pieces = self.pieces_in(function);
         if pieces.is_empty() {
             return Vec::new();
         }
@@ -178,7 +184,8 @@ impl<'a> Exports<'a> {
             return Vec::new();
         }
         let mut needles = Vec::new();
-        for HostName { text, .. } in self.host_names().iter().filter(|it| it.kernel == kernel) {
+        let names = Vec::from_iter(self.host_names().iter().filter(|it| it.kernel == kernel));
+        for HostName { text, .. } in &names {
             let ends = (1..=text.len()).filter(|end| is_seam(text, *end));
             needles
                 .extend(ends.filter_map(|end| text.get(..end)).map(|start| Tag::Symbol.of(start)));
@@ -203,6 +210,10 @@ impl<'a> Exports<'a> {
             askers.dedup();
             for asker in askers.into_iter().map(|id| Located { file, callable: facts.callable(id) })
             {
+                let pieces = self.pieces_in(asker);
+                if names.iter().all(|name| name.made_by(&pieces).is_none()) {
+                    continue;
+                }
                 let asked =
                     self.kernels_asked_by(asker).into_iter().filter(|(it, _)| *it == kernel);
                 found.extend(asked.map(|(_, span)| (asker, span)));

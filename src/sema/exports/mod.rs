@@ -76,6 +76,8 @@ pub struct Exports<'a> {
     /// Facts by the native class that they stand for.
     class_names: Positions<'a>,
     link_names: Positions<'a>,
+    /// Python's uses, for the files that have or name device code.
+    use_names: Positions<'a>,
     constant_names: Positions<'a>,
     constant_values: Positions<'a>,
 }
@@ -84,6 +86,8 @@ pub struct Exports<'a> {
 struct Memos {
     offered: Memo<String, bool>,
     named: Memo<String, Rc<[Site]>>,
+    /// Those of them whose owners are not known.
+    strays: Memo<String, Rc<[Key]>>,
     definitions: Memo<(Key, Sides), Rc<[Site]>>,
     holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
     is_finding_by_type: Cell<bool>,
@@ -121,6 +125,7 @@ impl<'a> Exports<'a> {
             fact_names: Positions::default(),
             class_names: Positions::default(),
             link_names: Positions::default(),
+            use_names: Positions::default(),
             constant_names: Positions::default(),
             constant_values: Positions::default(),
         }

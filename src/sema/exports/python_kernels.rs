@@ -54,9 +54,10 @@ impl<'a> Exports<'a> {
 
     fn uses_in(&self, file: FileId, code: Located<'a>) -> impl Iterator<Item = (FileId, &'a Use)> {
         let facts = self.catalog.facts(file);
-        let name = facts.names.find(code.callable.name());
-        let named = facts.python.uses.iter().filter(move |used| Some(used.name) == name);
+        let name_of = |used: &Use| &facts.names[used.name];
+        let named = self.use_names.find(file, &facts.python.uses, name_of, code.callable.name());
         named
+            .into_iter()
             .filter(move |used| self.device_code_used(file, used).contains(&code))
             .map(move |used| (file, used))
     }
@@ -77,9 +78,8 @@ impl<'a> Exports<'a> {
 
     /// Where a kernel that is a method is named by the bases of its class, as in `self.kernel[grid](x)`.
     fn uses_in_bases(&self, code: Located<'a>) -> Vec<(FileId, &'a Use)> {
-        let is_around = |it: &&Callable| it.is_class() && it.extent.covers(code.callable.extent);
         let facts = self.catalog.facts(code.file);
-        let class = facts.callables.iter().filter(is_around).min_by_key(|it| it.extent.width());
+        let class = facts.callables_around(code.callable.extent).find(|it| it.is_class());
         let Some(class) = class.filter(|_| code.callable.linkage == Linkage::Member) else {
             return Vec::new();
         };
@@ -106,13 +106,7 @@ impl<'a> Exports<'a> {
         let is_around = |it: &&Callable| {
             it.is_python_device_code() && it.body.is_some_and(|body| body.covers(span))
         };
-        let callable = self
-            .catalog
-            .facts(file)
-            .callables
-            .iter()
-            .filter(is_around)
-            .min_by_key(|it| it.extent.width())?;
+        let callable = self.catalog.facts(file).callables_around(span).find(is_around)?;
         Some(Located { file, callable })
     }
 

@@ -296,9 +296,10 @@ impl<'a> Graph<'_, 'a> {
     fn looked_up_in(&self, function: Located<'a>) -> Vec<Edge<'a>> {
         let mut edges = Vec::new();
         for fact in &self.catalog.facts(function.file).facts {
-            let is_inside = fact.place.included.is_none()
-                && self.owner_at(function.file, fact.place.span) == Some(function);
-            if fact.role() == Role::Reference && is_inside {
+            if fact.role() == Role::Reference
+                && fact.place.included.is_none()
+                && self.owner_at(function.file, fact.place.span) == Some(function)
+            {
                 for site in self
                     .exports
                     .sites_of(function.file, fact)
@@ -314,9 +315,7 @@ impl<'a> Graph<'_, 'a> {
 
     /// The function or bound lambda that a stretch of text is in.
     pub fn owner_at(&self, file: FileId, span: Span) -> Option<Located<'a>> {
-        let callables = self.catalog.facts(file).callables.iter();
-        let around = callables.filter(|it| it.form != Form::Class && it.extent.covers(span));
-        let callable = around.min_by_key(|it| it.extent.width())?;
+        let callable = self.catalog.facts(file).callables_around(span).find(|it| !it.is_class())?;
         self.owner(Located { file, callable })
     }
 

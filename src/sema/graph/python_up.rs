@@ -3,9 +3,7 @@
 use super::Graph;
 use super::node::{CallNode, CallSite, Edge, Via};
 use crate::model::python::{Node, NodeId};
-use crate::model::{
-    Binding, CallForm, CallId, Callable, FileId, Form, Key, Kind, Role, Site, Table, Tag,
-};
+use crate::model::{Binding, CallForm, CallId, FileId, Key, Kind, Role, Site, Table, Tag};
 use crate::sema::python::{Expression, PyDef, callee_name};
 use crate::sema::{Located, Stage};
 use crate::source::Span;
@@ -14,13 +12,9 @@ use crate::source::spelling::is_distinctive;
 impl<'a> Graph<'_, 'a> {
     /// The functions that a place is in, from the innermost. A nested one is a part of those around it.
     pub(super) fn functions_around(&self, file: FileId, span: Span) -> Vec<Located<'a>> {
-        let is_around = |it: &&Callable| {
-            it.form == Form::Function && it.extent.covers(span) && it.span.start <= span.start
-        };
-        let mut all: Vec<&Callable> =
-            self.catalog.facts(file).callables.iter().filter(is_around).collect();
-        all.sort_by_key(|it| it.extent.width());
-        all.into_iter().map(|callable| Located { file, callable }).collect()
+        let around = self.catalog.facts(file).callables_around(span);
+        let functions = around.filter(|it| it.is_function() && it.span.start <= span.start);
+        functions.map(|callable| Located { file, callable }).collect()
     }
 
     /// The edges into the functions around a use.

@@ -94,11 +94,9 @@ impl<'a> Graph<'_, 'a> {
     pub fn function_around(&self, file: FileId, offset: u32) -> Option<Located<'a>> {
         let span = Span { start: offset, end: offset };
         if self.catalog.language(file).is_in(Family::Python) {
-            let all = self.catalog.facts(file).callables.iter();
-            let around = all.filter(|it| it.is_function() && it.extent.covers(span));
-            return around
-                .min_by_key(|it| it.extent.width())
-                .map(|callable| Located { file, callable });
+            let callable =
+                self.catalog.facts(file).callables_around(span).find(|it| it.is_function())?;
+            return Some(Located { file, callable });
         }
         self.owner_at(file, span).filter(|code| {
             matches!(code.callable.form, Form::Function | Form::Lambda) && code.has_body()

@@ -303,11 +303,13 @@ pub fn bindings(ev: &Evaluator, class: PyDef, name: &str) -> Vec<Expression> {
         }
     }
     if found.iter().all(|bound| bound.node == NodeId::NONE) {
-        for id in (0..ev.module(class.file).bodies.len() as u32).map(CallableId) {
-            let derived = PyDef { id, ..class };
-            let bound = bound_in(PyDef { id, ..class });
-            if !bound.is_empty() && ancestors::of(ev, derived).contains(&Ancestor::Class(class)) {
-                found.extend(bound);
+        let binders = ev.tables.binders.get(&(class.file, name.into()), || {
+            let ids = (0..ev.module(class.file).bodies.len() as u32).map(CallableId);
+            ids.map(|id| PyDef { id, ..class }).filter(|it| !bound_in(*it).is_empty()).collect()
+        });
+        for &binder in binders.iter() {
+            if ancestors::of(ev, binder).contains(&Ancestor::Class(class)) {
+                found.extend(bound_in(binder));
             }
         }
     }

@@ -84,6 +84,8 @@ pub struct Tables<'a> {
     /// By each word of their seeds.
     pub seeded: Memo<FileId, CallsByWord<'a>>,
     pub namesakes: Memo<String, Namesakes>,
+    /// The classes of a file that give a value to an attribute of a name.
+    pub binders: Memo<(FileId, SmolStr), Rc<[PyDef]>>,
     /// The files that spell a call which fills a module.
     pub fillers: OnceCell<Vec<FileId>>,
     pub stubs: OnceCell<Vec<FileId>>,

@@ -6,7 +6,7 @@ use super::value::Value;
 use super::{Evaluator, Stage};
 use crate::catalog::Catalog;
 use crate::model::python::{Node, NodeId, Use, find_sorted};
-use crate::model::{CallableId, Facts, FileId, Key, Tag};
+use crate::model::{Facts, FileId, Key, Tag};
 use crate::sema::exports::Exports;
 use crate::source::Language;
 
@@ -14,9 +14,8 @@ use crate::source::Language;
 fn stated_type(facts: &Facts, entry: &Use) -> Option<NodeId> {
     let module = &facts.python;
     let name = &facts.names[entry.name];
-    let callables = facts.callables.iter().zip((0..).map(CallableId));
-    let around = callables.filter(|(callable, _)| callable.extent.covers(entry.span));
-    let Some((_, innermost)) = around.min_by_key(|(callable, _)| callable.extent.width()) else {
+    let Some(innermost) = facts.callables_around(entry.span).next().map(|it| facts.id_of(it))
+    else {
         return find_sorted(&module.annotated, &facts.names, name).next();
     };
     match module.function(innermost) {

@@ -11,7 +11,7 @@ use super::summaries::End;
 use super::summaries::{entry, routes};
 use super::value::{Alternative, Closure, Expression, PyDef};
 use crate::model::python::{Node, NodeId};
-use crate::model::{CallId, CallableId, Effect, Facts, FileId, Form, Key, Needle, Rule, Tag};
+use crate::model::{CallId, CallableId, Effect, Facts, FileId, Key, Needle, Rule, Tag};
 use crate::source::{Language, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -124,9 +124,8 @@ impl<'a> DefinerSearch<'_, 'a> {
         if !function.name().starts_with("__") {
             return function.name();
         }
-        let classes = self.facts.callables.iter().filter(|other| other.form == Form::Class);
-        let around = classes.filter(|class| class.extent.covers(function.extent));
-        around.min_by_key(|class| class.extent.width()).unwrap_or(function).name()
+        let class = self.facts.callables_around(function.extent).find(|it| it.is_class());
+        class.unwrap_or(function).name()
     }
 
     /// The globals and members that are given a definer: `enrol = partial(register,

@@ -3,7 +3,7 @@
 
 use super::{Gap, Occasion, Resolution, Resolver};
 use crate::model::python::{Node, Use};
-use crate::model::{CallableId, FileId, Form, Key, Kind, Tag};
+use crate::model::{CallableId, FileId, Key, Kind, Tag};
 use crate::sema::Stage;
 use crate::sema::python::{Ground, NativeRef, PyDef, Value};
 use crate::source::Span;
@@ -76,7 +76,7 @@ impl Resolver<'_> {
         let python = self.python(Stage::Types);
         let facts = self.catalog.facts(file);
         let Some(found) =
-            facts.callables.iter().find(|it| it.form == Form::Class && it.span == class)
+            facts.callables_around(class).find(|it| it.is_class() && it.span == class)
         else {
             return true;
         };

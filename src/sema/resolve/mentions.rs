@@ -121,6 +121,7 @@ impl<'a> Resolver<'a> {
     /// Adds the names that mean a key, as in `api.Area`, and those that they are imported under.
     fn add_uses(&self, file: FileId, search: &MentionSearch, found: &mut Mentions) {
         let facts = self.catalog.facts(file);
+        let mut followed = FxHashSet::default();
         for used in &facts.python.uses {
             let Some(keys) = search.round.names.get(&facts.names[used.name]) else { continue };
             // A generated `TYPE_CHECKING` block leads to its keys, but would clutter their list.
@@ -129,11 +130,11 @@ impl<'a> Resolver<'a> {
             }
             for &key in keys {
                 let sites = self.sites_with(file, used, search.key(key));
-                if !sites.is_empty() {
+                if !sites.is_empty() && followed.insert((key, used.node)) {
                     let names = self.imported_as(file, used).into_iter().map(str::to_owned);
                     found.other_names.extend(names.map(|name| OtherName { key, name, file }));
-                    found.sites.extend(sites.into_iter().map(|site| (key, site)));
                 }
+                found.sites.extend(sites.into_iter().map(|site| (key, site)));
             }
         }
     }

@@ -11,7 +11,7 @@ use crate::sema::exports::Sides;
 use crate::sema::{Stage, torch};
 use crate::source::limits;
 use crate::source::spelling::{last_word, snake_case};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A key's position among those of a search.
 pub type KeyNumber = usize;
@@ -23,7 +23,7 @@ pub struct Spellings {
     key: Key,
     pub(super) is_defined: bool,
     /// `Area` for `shape.Area`. Later rounds add the names that it is imported under.
-    names: Vec<String>,
+    names: FxHashSet<String>,
     /// The strings that may mean it beside those names: `shape.Area` itself, and the `blur_rows` of `f"{platform}blur_rows"`.
     strings: Vec<String>,
     /// The files whose calls may put it together, each with the word that they would make.
@@ -151,7 +151,7 @@ impl MentionSearch {
         self.files = round.files(catalog);
         self.round = round;
         for (key, name) in new {
-            self.keys[key].names.push(name.clone());
+            self.keys[key].names.insert(name.clone());
         }
     }
 }
@@ -188,7 +188,7 @@ impl Resolver<'_> {
         Spellings {
             key: key.clone(),
             is_defined: self.exports.is_defined(key),
-            names: self.names_in_python(key),
+            names: self.names_in_python(key).into_iter().collect(),
             strings,
             makers,
         }

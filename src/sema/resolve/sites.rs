@@ -30,7 +30,24 @@ impl Resolver<'_> {
     /// The facts that reading a file gives, and those that evaluating it or its calls of helpers adds.
     fn facts_with(&self, file: FileId, evaluated: Vec<Arc<Fact>>) -> Vec<FileFact> {
         let read = self.catalog.facts(file).facts.iter().cloned();
-        let mut all: Vec<FileFact> = read.chain(evaluated).map(|fact| (file, fact)).collect();
+        self.with_instances(file, read.chain(evaluated))
+    }
+
+    /// At least those of them that are at an offset.
+    fn facts_at(&self, file: FileId, offset: u32) -> Vec<FileFact> {
+        let is_here = |fact: &&Arc<Fact>| {
+            fact.place.extent.contains(offset) || fact.place.piece_at(offset).is_some()
+        };
+        let read = self.catalog.facts(file).facts.iter().filter(is_here).cloned();
+        self.with_instances(file, read.chain(self.python(Stage::Source).facts_at(file, offset)))
+    }
+
+    fn with_instances(
+        &self,
+        file: FileId,
+        facts: impl Iterator<Item = Arc<Fact>>,
+    ) -> Vec<FileFact> {
+        let mut all: Vec<FileFact> = facts.map(|fact| (file, fact)).collect();
         all.extend(self.exports.instances_in(file));
         Exports::drop_superseded(&mut all);
         all
@@ -112,7 +129,7 @@ impl Resolver<'_> {
 
     /// The sites under a cursor.
     pub fn sites_at(&self, file: FileId, offset: u32) -> Vec<Site> {
-        let mut facts = self.facts_with(file, self.python(Stage::Source).facts_at(file, offset));
+        let mut facts = self.facts_at(file, offset);
         facts.retain(|(_, fact)| fact.place.included.is_none());
         let sites = self.exports.sites_of_all(&under(facts, offset)).into_iter();
         let mut sites: Vec<Site> =
@@ -242,7 +259,7 @@ impl Resolver<'_> {
 
     /// The keys that the name under a cursor would have, defined or not, and that name's span.
     pub fn spelled_at(&self, file: FileId, offset: u32) -> Option<(Vec<Candidate>, Span)> {
-        let facts = self.facts_with(file, self.python(Stage::Source).facts_at(file, offset));
+        let facts = self.facts_at(file, offset);
         let is_here =
             |fact: &Fact| fact.role() == Role::Reference && fact.place.span.contains(offset);
         if let Some((_, fact)) = facts.iter().find(|(_, fact)| is_here(fact)) {
@@ -326,7 +343,8 @@ impl Resolver<'_> {
         let mut sites = Vec::new();
         let facts = self.catalog.facts(file);
         // An annotated variable may be given its value elsewhere. A function's head is an entry.
-        let is_function = |used: &Use| facts.callables.iter().any(|it| it.span == used.span);
+        let is_function =
+            |used: &Use| facts.callables_around(used.span).any(|it| it.span == used.span);
         for used in facts.python.uses.iter().filter(|used| !used.declares || is_function(used)) {
             let library = || {
                 let value = self.python(Stage::Source).evaluate(file, used.node);
