@@ -92,6 +92,32 @@ def assignments(count: int) -> Files:
     return {"a.cc": 'PYBIND11_MODULE(ext, m) { py::class_<C>(m, "C").def("g", &C::g); }', "a.py": f"import ext\nclass A:\n{methods}"}
 
 
+def stubbed_classes(count: int) -> Files:
+    return {"a.cc": bindings(count)["a.cc"], "ext.pyi": each(count, "class C@:\n    def g(self) -> None: ...")}
+
+
+def submodules(count: int) -> Files:
+    bound = each(count, 'auto s@ = m.def_submodule("s@"); s@.def("f", &f);')
+    return {"a.cc": f"void f() {{}}\nPYBIND11_MODULE(ext, m) {{\n{bound}}}", "a.py": "import ext\n" + each(count, "ext.s@.f()")}
+
+
+def native_methods(count: int) -> Files:
+    functions = each(count, "JNIEXPORT void JNICALL Java_A_f@(JNIEnv* env, jobject self) {}")
+    return {"A.java": f"class A {{\n{each(count, 'native void f@();')}}}", "a.c": functions}
+
+
+def triton_kernels(count: int) -> Files:
+    return {"a.py": "from triton import jit\n" + each(count, "{0}jit\ndef k@(x): pass\nk@[(1,)](x)").replace("{0}", "@")}
+
+
+def constants(count: int) -> Files:
+    return {"a.cc": each(count, 'const char* K@ = "k.c@";')}
+
+
+def aliases(count: int) -> Files:
+    return {"a.cc": uses(0)["a.cc"], "a.py": each(count, "from ext import f as f@")}
+
+
 CASES = {
     "PyO3 classes": Case(pyo3_classes, 2000, "def --key ext.C1.run"),
     "`symbols` on many keys": Case(bindings, 2000, "symbols a.cc"),
@@ -100,6 +126,13 @@ CASES = {
     "circular star imports": Case(stars, 500, "refs --key ext.f"),
     "one attribute set in many methods": Case(assignments, 1000, "refs --key ext.C.g"),
     "a patch of many uses": Case(uses, 1500, "rename --key ext.f g --format diff"),
+    "a key imported under many names": Case(aliases, 3000, "refs --key ext.f"),
+    "`rename` beside many namesakes": Case(submodules, 2000, "rename --key ext.s1.f g"),
+    "`trace` among many bindings": Case(bindings, 2000, "trace --key ext.f1"),
+    "`list` of Triton kernels": Case(triton_kernels, 3000, "list"),
+    "`list` of string constants": Case(constants, 10000, "list"),
+    "`check` on a stub of many classes": Case(stubbed_classes, 2000, "check"),
+    "`check` on JNI": Case(native_methods, 2000, "check"),
     "`check` on JIT extensions": Case(jit_extensions, 100, "check"),
     "`check` on bindings": Case(bindings, 2000, "check"),
     "`check` on operators": Case(operators, 2000, "check"),

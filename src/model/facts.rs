@@ -18,7 +18,8 @@ pub const SETATTR: &str = "setattr";
 pub struct Facts {
     pub facts: Vec<Arc<Fact>>,
     pub callables: Vec<Callable>,
-    pub nesting: Nesting,
+    pub nested_facts: Nesting,
+    pub nested_callables: Nesting,
     /// The calls in native code. Python's are in `python`.
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,

@@ -1,32 +1,32 @@
-//! Finding the callables around a place, in a file that may have tens of thousands.
+//! Finding the callables and the facts around a place, in a file that may have tens of thousands.
 
-use super::{Callable, Facts};
+use super::{Callable, Fact, Facts};
 use crate::source::Span;
 use bincode::de::Decoder;
 use bincode::enc::Encoder;
 use bincode::error::{DecodeError, EncodeError};
 use bincode::{Decode, Encode};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-/// Up to so many callables are each looked at.
+/// Up to so many items are each looked at.
 const MOST_SCANNED: usize = 64;
 
-/// A file's callables in the order of their starts. It is made on first use, and is never stored.
+/// The items of a list in the order of their starts. It is made on first use, and is never stored.
 #[derive(Debug, Default)]
 pub struct Nesting(OnceLock<Box<[Nested]>>);
 
 #[derive(Debug)]
 struct Nested {
     extent: Span,
-    callable: usize,
+    /// Its number in the list.
+    item: usize,
     /// The position of the nearest one before it that ends later. Those between cannot cover what this one does not reach.
     outer: Option<usize>,
 }
 
-fn in_order(callables: &[Callable]) -> Box<[Nested]> {
-    let nested =
-        |(callable, it): (usize, &Callable)| Nested { extent: it.extent, callable, outer: None };
-    let mut all = Vec::from_iter(callables.iter().enumerate().map(nested));
+fn in_order(extents: impl Iterator<Item = Span>) -> Box<[Nested]> {
+    let nested = |(item, extent)| Nested { extent, item, outer: None };
+    let mut all = Vec::from_iter(extents.enumerate().map(nested));
     all.sort_by_key(|it| it.extent.start);
     for position in 1..all.len() {
         let mut outer = Some(position - 1);
@@ -38,32 +38,44 @@ fn in_order(callables: &[Callable]) -> Box<[Nested]> {
     all.into()
 }
 
-/// The numbers of the callables that cover a span. Macros make extents that overlap, so they need not form a tree.
-fn covering(all: &[Nested], span: Span) -> Vec<usize> {
-    let mut found = Vec::new();
-    let mut next = all.partition_point(|it| it.extent.start <= span.start).checked_sub(1);
-    while let Some(position) = next {
-        if all[position].extent.covers(span) {
-            found.push(all[position].callable);
-            next = position.checked_sub(1);
-        } else {
-            next = all[position].outer;
+impl Nesting {
+    /// The numbers of the items that cover a span, in order. Macros make extents that overlap, so they need not form a tree.
+    fn covering<T>(&self, items: &[T], extent_of: fn(&T) -> Span, span: Span) -> Vec<usize> {
+        if items.len() <= MOST_SCANNED {
+            return (0..items.len()).filter(|it| extent_of(&items[*it]).covers(span)).collect();
         }
+        let all = self.0.get_or_init(|| in_order(items.iter().map(extent_of)));
+        let mut found = Vec::new();
+        let mut next = all.partition_point(|it| it.extent.start <= span.start).checked_sub(1);
+        while let Some(position) = next {
+            if all[position].extent.covers(span) {
+                found.push(all[position].item);
+                next = position.checked_sub(1);
+            } else {
+                next = all[position].outer;
+            }
+        }
+        found.sort_unstable();
+        found
     }
-    found
 }
 
 impl Facts {
     /// The callables whose extents cover a span, the innermost first.
     pub fn callables_around(&self, span: Span) -> impl Iterator<Item = &Callable> + use<'_> {
-        let callables = &self.callables;
-        let mut numbers = if callables.len() <= MOST_SCANNED {
-            Vec::from_iter((0..callables.len()).filter(|it| callables[*it].extent.covers(span)))
-        } else {
-            covering(self.nesting.0.get_or_init(|| in_order(callables)), span)
+        let mut numbers = self.nested_callables.covering(&self.callables, |it| it.extent, span);
+        numbers.sort_by_key(|number| self.callables[*number].extent.width());
+        numbers.into_iter().map(|number| &self.callables[number])
+    }
+
+    /// At least the facts that have a span in their extent, or in a piece of their name.
+    pub fn facts_around(&self, span: Span) -> impl Iterator<Item = &Arc<Fact>> + use<'_> {
+        let whole = |fact: &Arc<Fact>| {
+            let place = &fact.place;
+            place.pieces.iter().copied().fold(place.extent.join(place.span), Span::join)
         };
-        numbers.sort_unstable_by_key(|number| (callables[*number].extent.width(), *number));
-        numbers.into_iter().map(|number| &callables[number])
+        let numbers = self.nested_facts.covering(&self.facts, whole, span);
+        numbers.into_iter().map(|number| &self.facts[number])
     }
 }
 

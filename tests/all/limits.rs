@@ -1,6 +1,7 @@
 //! Each limit that is met says so.
 
 use crate::support::*;
+use serde_json::json;
 
 const KEY: &str = "TVM_REGISTER_GLOBAL(\"a.F\").set_body(F);\n";
 
@@ -150,6 +151,34 @@ fn a_file_that_is_expanded_in_parts_keeps_its_macros() {
     project
         .write("a.cc", format!("{macros}\nvoid g() {{ REG(a);\n{half}REG(b);\n{half}REG(c); }}"));
     assert_eq!(field(&project.run(&["list"]).json(), "key"), ["k.a", "k.b", "k.c"]);
+}
+
+#[test]
+fn among_hundreds_of_functions_a_place_is_in_the_right_one() {
+    let function =
+        |n| format!("int f{n}() {{ auto inner = [] {{ return g{n}(); }}; return inner(); }}");
+    let native = [
+        lines(200, |n| format!("int g{n}() {{ return {n}; }}")),
+        lines(200, function),
+        "PYBIND11_MODULE(ext, m) {\n".to_owned(),
+        lines(200, |n| format!("m.def(\"f{n}\", &f{n});")),
+        "}".to_owned(),
+    ];
+    let method = |n| format!("class C{n}:\n    def run(self):\n        return ext.f{n}()");
+    let project = Project::new("//- a.cc\n//- a.py");
+    project.write("a.cc", native.concat());
+    project.write("a.py", format!("import ext\n{}", lines(200, method)));
+    for n in [1, 2, 100, 199, 200] {
+        let key = format!("ext.f{n}");
+        let at_name = json!({"op": "references", "file": "a.cc", "line": 401 + n, "column": 8});
+        assert_eq!(field(&project.ask(at_name), "key"), [key.clone(), key.clone()]);
+        let up = project.ask(json!({"op": "trace", "direction": "up", "key": key}));
+        let within = results(&up).iter().filter_map(|it| it["within"]["name"].as_str());
+        assert_eq!(Vec::from_iter(within), [format!("C{n}.run")]);
+        let in_lambda =
+            json!({"op": "trace", "all": true, "file": "a.cc", "line": 200 + n, "column": 35});
+        assert_eq!(field(&project.ask(in_lambda), "key"), [format!("f{n}"), format!("g{n}")]);
+    }
 }
 
 #[test]

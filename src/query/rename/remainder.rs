@@ -105,7 +105,7 @@ impl Prover<'_, '_> {
         let before = source.text[..span.start as usize].trim_end().trim_end_matches('(');
         let wrappers = &self.index.rules().conventions.function_wrappers;
         // A registration that was read is known for what it is, with all its arguments.
-        let is_read = facts.facts.iter().any(|fact| fact.place.extent.covers(span));
+        let is_read = facts.facts_around(span).any(|fact| fact.place.extent.covers(span));
         let is_wrapped = wrappers.iter().any(|name| before.ends_with(name.as_str()));
         (!is_read && !is_wrapped).then_some(reasons::IN_MACRO)
     }

@@ -48,7 +48,8 @@ impl Describer<'_, '_> {
 
     fn body_of(&self, site: &Site) -> Option<(&Callable, &Body)> {
         let facts = self.index.facts(site.file);
-        facts.callables.iter().zip(&facts.python.bodies).find(|(it, _)| it.span == site.span)
+        let callable = facts.callables_around(site.span).find(|it| it.span == site.span)?;
+        Some((callable, facts.python.bodies.get(facts.id_of(callable).0 as usize)?))
     }
 
     pub fn compiled_doc(&self, site: &Site) -> Option<String> {

@@ -41,11 +41,12 @@ fn leading_to(walked: &Walked, mut goals: Vec<usize>) -> Vec<bool> {
 /// one that it calls, or by one of its callers. Those are in the tree already.
 fn drop_explained_gaps(walked: &mut Walked) {
     let sources = walked.sources();
-    let names_code =
-        |number: &usize| walked.edges_of(*number).iter().any(|(_, call)| call.via == Via::Pointer);
+    let has_pointer =
+        |number: usize| walked.edges_of(number).iter().any(|(_, call)| call.via == Via::Pointer);
+    let naming_code = Vec::from_iter((0..walked.nodes.len()).map(has_pointer));
     let is_explained = |from: usize| {
         let callees = walked.edges_of(from).iter().map(|(to, _)| to);
-        [&from].into_iter().chain(callees).chain(&sources[from]).any(names_code)
+        [&from].into_iter().chain(callees).chain(&sources[from]).any(|number| naming_code[*number])
     };
     let explained: Vec<bool> = (0..walked.edges.len()).map(is_explained).collect();
     for (edges, _) in walked.edges.iter_mut().zip(explained).filter(|(_, it)| *it) {

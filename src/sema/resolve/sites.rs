@@ -35,10 +35,8 @@ impl Resolver<'_> {
 
     /// At least those of them that are at an offset.
     fn facts_at(&self, file: FileId, offset: u32) -> Vec<FileFact> {
-        let is_here = |fact: &&Arc<Fact>| {
-            fact.place.extent.contains(offset) || fact.place.piece_at(offset).is_some()
-        };
-        let read = self.catalog.facts(file).facts.iter().filter(is_here).cloned();
+        let read =
+            self.catalog.facts(file).facts_around(Span { start: offset, end: offset }).cloned();
         self.with_instances(file, read.chain(self.python(Stage::Source).facts_at(file, offset)))
     }
 
