@@ -107,7 +107,8 @@ def native_methods(count: int) -> Files:
 
 
 def triton_kernels(count: int) -> Files:
-    return {"a.py": "from triton import jit\n" + each(count, "{0}jit\ndef k@(x): pass\nk@[(1,)](x)").replace("{0}", "@")}
+    kernels = "".join(f"@jit\ndef k{n}(x): pass\nk{n}[(1,)](x)\n" for n in range(1, count + 1))
+    return {"a.py": "from triton import jit\n" + kernels}
 
 
 def constants(count: int) -> Files:

@@ -8,7 +8,6 @@ use crate::model::{Binding, Callable, FileId, Form, Key, Kind, Linkage, Table};
 use crate::query::locations::prefer;
 use crate::sema::cpp::is_same_function;
 use crate::source::declarations::registers;
-use crate::source::spelling::snake_case;
 use crate::source::{Language, Span, words};
 use crate::syntax::units::{Mention, MentionForm, Name, UnitKind, Word};
 
@@ -256,7 +255,7 @@ impl Files<'_, '_> {
 
     pub(super) fn after_key(&self, file: FileId, number: usize) -> Vec<Node> {
         let key = &self.keys(file)[number].key;
-        let Files { sema, index, .. } = self;
+        let sema = self.sema;
         let last = Key::last_name(&key.name);
         let mut nodes =
             Vec::from_iter(Language::is_compiled(self.name(file)).then_some(Node::Source(file)));
@@ -272,14 +271,9 @@ impl Files<'_, '_> {
             let class = Name::of(Key::last_name(Key::owner_name(&key.name)));
             return vec![Node::Exported(class), Node::Generated(class)];
         }
-        let mut names = sema.exports.python_names_of(key);
-        names.extend(
-            sema.resolver.attribute_names(key).into_iter().chain([last]).map(str::to_owned),
-        );
-        if index.rules().is_respelled(key) {
-            names.extend([snake_case(&key.name), format!("_{}", snake_case(&key.name))]);
-        }
-        nodes.extend(names.iter().map(|name| Node::Exported(Name::of(name))));
+        let names = sema.resolver.names_in_python(key);
+        let names = names.iter().map(String::as_str).chain([last]);
+        nodes.extend(names.map(|name| Node::Exported(Name::of(name))));
         if (key.table().is_registry() && !key.is_of_loaded_module()) || key.is_operator() {
             nodes.push(Node::Registered(Name::of(last)));
         }

@@ -354,11 +354,9 @@ impl Exports<'_> {
         self.spelling_among(facts, key)
     }
 
-    /// The sites of those facts that spell a key which is in no module.
+    /// The sites that some facts, which [may have](may_have_key) a key that is in no module, give to it.
     fn spelling_among(&self, mut facts: Vec<FileFact>, key: &Key) -> Vec<Site> {
-        facts.retain(|(_, fact)| {
-            !fact.table.has_modules() && fact.kind == key.kind && may_have_key(fact, &key.name)
-        });
+        facts.retain(|(_, fact)| !fact.table.has_modules() && fact.kind == key.kind);
         let mut sites = self.sites_of_all(&facts);
         sites.retain(|site| site.key.same(key));
         sites
@@ -379,7 +377,8 @@ impl Exports<'_> {
 
     /// The sites that some facts of Python code give to a key, as it is spelled or otherwise.
     pub fn sites_among(&self, facts: Vec<FileFact>, key: &Key) -> Vec<Site> {
-        let mut sites = self.spelling_among(facts.clone(), key);
+        let fitting = facts.iter().filter(|(_, fact)| may_have_key(fact, &key.name));
+        let mut sites = self.spelling_among(fitting.cloned().collect(), key);
         if self.may_be_resolved_to(key) {
             sites.extend(self.resolving_among(facts, key));
         }

@@ -158,7 +158,7 @@ impl MentionSearch {
 
 impl Resolver<'_> {
     /// The attributes under which Python code may reach a key, also as generated code and dialects respell it.
-    pub(super) fn names_in_python(&self, key: &Key) -> Vec<String> {
+    pub fn names_in_python(&self, key: &Key) -> Vec<String> {
         let mut names = Vec::from_iter(self.attribute_names(key).into_iter().map(str::to_owned));
         names.extend(self.exports.python_names_of(key));
         if self.catalog.rules().is_respelled(key) {
