@@ -50,6 +50,7 @@ pub use kernel_rule::{KernelRule, Tuning};
 pub use key::{Container, FileId, Key, Table};
 pub use names::{Interner, NameId, Names};
 pub use needle::{Needle, Tag, Term, name_hash};
+pub use nesting::Nesting;
 pub use qualified::{Affinity, Qualified};
 pub use returned::{Access, Returned, Start};
 pub use rule::{Backend, Binds, Effect, Flag, ModuleRule, NameForm, Rule, Strings};

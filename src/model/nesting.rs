@@ -58,6 +58,12 @@ impl Nesting {
         found.sort_unstable();
         found
     }
+
+    /// The numbers of the items that [touch](Span::touches) a span, in order.
+    pub fn touching<T>(&self, items: &[T], extent_of: fn(&T) -> Span, span: Span) -> Vec<usize> {
+        // Each starts by the span's end, and ends no sooner than its start.
+        self.covering(items, extent_of, Span { start: span.end, end: span.start })
+    }
 }
 
 impl Facts {
@@ -65,6 +71,12 @@ impl Facts {
     pub fn callables_around(&self, span: Span) -> impl Iterator<Item = &Callable> + use<'_> {
         let mut numbers = self.nested_callables.covering(&self.callables, |it| it.extent, span);
         numbers.sort_by_key(|number| self.callables[*number].extent.width());
+        numbers.into_iter().map(|number| &self.callables[number])
+    }
+
+    /// The callables whose extents touch a span.
+    pub fn callables_touching(&self, span: Span) -> impl Iterator<Item = &Callable> + use<'_> {
+        let numbers = self.nested_callables.touching(&self.callables, |it| it.extent, span);
         numbers.into_iter().map(|number| &self.callables[number])
     }
 

@@ -1,22 +1,32 @@
 //! Which files have a word, and the units and the keys of each.
 
 use super::is_followed;
+use super::keys::Keys;
 use crate::catalog::{Catalog, Memo};
 use crate::index::{Index, map_all};
-use crate::model::{FileId, Role, Site};
+use crate::model::{Callable, FileId, Role};
 use crate::sema::Sema;
 use crate::source::{Family, Language, words};
-use crate::syntax::units::{Units, Word};
+use crate::syntax::units::{ByWord, Name, Units, Word};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
+
+/// What a native file declares.
+struct Declared {
+    /// Their numbers.
+    callables: ByWord<usize>,
+    aliases: FxHashSet<Word>,
+}
 
 pub struct Files<'f, 'a> {
     pub index: &'f Index,
     pub sema: &'f Sema<'a>,
-    /// Each word with each file that has it, sorted.
-    words: Vec<(Word, FileId)>,
+    words: ByWord<FileId>,
     units: Memo<FileId, Rc<Units>>,
-    keys: Memo<FileId, Rc<[Site]>>,
+    keys: Memo<FileId, Rc<Keys>>,
+    declared: Memo<FileId, Rc<Declared>>,
+    /// The names of each native unit.
+    pub unit_names: Memo<(FileId, usize), Rc<[Name]>>,
     /// SWIG gives Python every name of the headers that it is shown.
     pub has_swig: bool,
 }
@@ -31,21 +41,23 @@ impl<'f, 'a> Files<'f, 'a> {
             let distinct: FxHashSet<Word> = words(text).map(Word::of).collect();
             Some(Vec::from_iter(distinct.into_iter().map(|word| (word, file))))
         };
-        let mut words = index.each_text("words", is_code, in_file).concat();
-        words.sort_unstable();
+        let words = index.each_text("words", is_code, in_file).into_iter().flatten().collect();
         let has_swig = index.has_word(Language::Swig, "module");
-        Files { index, sema, words, units: Memo::default(), keys: Memo::default(), has_swig }
+        Files {
+            index,
+            sema,
+            words,
+            units: Memo::default(),
+            keys: Memo::default(),
+            declared: Memo::default(),
+            unit_names: Memo::default(),
+            has_swig,
+        }
     }
 
     /// The files that have a word, and pass a test. Their units are read together.
     pub fn having(&self, word: Word, is_wanted: impl Fn(FileId) -> bool) -> Vec<FileId> {
-        let rest = &self.words[self.words.partition_point(|(it, _)| *it < word)..];
-        let files: Vec<FileId> = rest
-            .iter()
-            .take_while(|(it, _)| *it == word)
-            .map(|(_, file)| *file)
-            .filter(|it| is_wanted(*it))
-            .collect();
+        let files: Vec<FileId> = self.words.of(word).filter(|it| is_wanted(*it)).collect();
         let index = self.index;
         let unread: Vec<FileId> =
             files.iter().copied().filter(|it| self.units.known(it).is_none()).collect();
@@ -60,7 +72,7 @@ impl<'f, 'a> Files<'f, 'a> {
     }
 
     /// The places where a native file defines a key, or gives it code.
-    pub fn keys(&self, file: FileId) -> Rc<[Site]> {
+    pub fn keys(&self, file: FileId) -> Rc<Keys> {
         self.keys.get(&file, || {
             let resolver = &self.sema.resolver;
             let mut sites = resolver.definitions_in(file);
@@ -69,8 +81,26 @@ impl<'f, 'a> Files<'f, 'a> {
             if self.index.language(file) == Language::Yaml {
                 sites.extend(resolver.fact_sites_in(file, Role::Reference));
             }
-            sites.into()
+            Rc::new(Keys::new(file, sites, &self.units(file)))
         })
+    }
+
+    fn declared(&self, file: FileId) -> Rc<Declared> {
+        self.declared.get(&file, || {
+            let facts = self.index.facts(file);
+            let callables = facts.callables.iter().map(|it| Word::of(it.name())).zip(0..).collect();
+            let aliases = facts.usings.iter().filter_map(|it| it.name().map(Word::of)).collect();
+            Rc::new(Declared { callables, aliases })
+        })
+    }
+
+    pub fn callables_named(&self, file: FileId, word: Word) -> Vec<&Callable> {
+        let all = &self.index.facts(file).callables;
+        self.declared(file).callables.of(word).map(|number| &all[number]).collect()
+    }
+
+    pub fn has_alias(&self, file: FileId, word: Word) -> bool {
+        self.declared(file).aliases.contains(&word)
     }
 
     pub fn is_python(&self, file: FileId) -> bool {

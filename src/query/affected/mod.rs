@@ -8,6 +8,7 @@
 
 mod diff;
 mod files;
+mod keys;
 mod native;
 mod python;
 mod spread;

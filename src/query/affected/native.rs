@@ -4,28 +4,24 @@ use super::files::Files;
 use super::spread::Node;
 use crate::catalog::Catalog;
 use crate::dialect::torch;
-use crate::model::{Binding, Callable, FileId, Form, Key, Kind, Linkage, Table};
-use crate::query::locations::prefer;
+use crate::model::{Callable, FileId, Form, Key, Kind, Linkage, Table};
 use crate::sema::cpp::is_same_function;
 use crate::source::declarations::registers;
 use crate::source::{Language, Span, words};
 use crate::syntax::units::{Mention, MentionForm, Name, UnitKind, Word};
-
-fn overlap(one: Span, other: Span) -> bool {
-    one.start <= other.end && other.start <= one.end
-}
+use std::rc::Rc;
 
 impl Files<'_, '_> {
     fn callables_at(&self, file: FileId, span: Span) -> impl Iterator<Item = &Callable> {
-        self.index
-            .facts(file)
-            .callables
-            .iter()
-            .filter(move |it| overlap(it.extent, span) && it.form != Form::Lambda)
+        self.index.facts(file).callables_touching(span).filter(|it| it.form != Form::Lambda)
     }
 
     /// The names of a unit. A method has that of its class, so whatever has an object of that depends on it.
-    fn names_of(&self, file: FileId, unit: usize) -> Vec<Name> {
+    fn names_of(&self, file: FileId, unit: usize) -> Rc<[Name]> {
+        self.unit_names.get(&(file, unit), || self.find_names(file, unit).into())
+    }
+
+    fn find_names(&self, file: FileId, unit: usize) -> Vec<Name> {
         let unit = &self.units(file).units[unit];
         let mut names = unit.names.clone();
         for callable in self
@@ -51,35 +47,30 @@ impl Files<'_, '_> {
     /// The keys that a line of a unit is a part of: it has their names, their lambdas, or the word that they bind.
     /// With none, the line bears on the whole unit.
     fn keys_at(&self, file: FileId, unit: usize, line: Span, word: Option<Word>) -> Vec<Node> {
-        let whole = self.units(file).units[unit].span;
-        let is_on_line =
-            |binding: &Binding| match binding {
-                Binding::At { span, .. } => self.index.facts(file).callables.iter().any(|it| {
-                    it.span == *span && it.form == Form::Lambda && overlap(it.extent, line)
-                }),
-                _ => word.is_some() && binding.name().map(Word::of) == word,
-            };
         // A function that is its own registration, as in Rust, has callers too.
         if self.index.language(file) == Language::Rust {
             return Vec::new();
         }
+        let whole = self.units(file).units[unit].span;
         let keys = self.keys(file);
-        let binds = |number: &usize| {
-            keys[*number].fact().is_some_and(|fact| fact.bindings().iter().any(is_on_line))
+        let node = |number: usize| {
+            let site = &keys.sites[number];
+            (site.span.touches(whole) && site.fact().is_some()).then_some(Node::Key(file, number))
         };
-        let is_here = |number: &usize| {
-            let site = &keys[*number];
-            site.file == file
-                && overlap(site.span, whole)
-                && site.fact().is_some()
-                && (overlap(site.span, line) || binds(number))
-        };
-        let mut found: Vec<usize> = (0..keys.len()).filter(is_here).collect();
-        // One line may have several registrations.
-        if word.is_some() {
-            prefer(&mut found, binds);
+        let mut nodes = Vec::new();
+        for callable in self.index.facts(file).callables_touching(line) {
+            if callable.form == Form::Lambda {
+                nodes.extend(keys.binding_lambda(callable.span).iter().filter_map(|it| node(*it)));
+            }
         }
-        found.into_iter().map(|number| Node::Key(file, number)).collect()
+        if let Some(word) = word.filter(|it| !keys.binding_word(unit, *it).is_empty()) {
+            nodes.push(Node::Bound(file, unit, word));
+        }
+        // One line may have several registrations, and a word then means those that bind it.
+        if word.is_none() || nodes.is_empty() {
+            nodes.extend(keys.touching(line).into_iter().filter_map(node));
+        }
+        nodes
     }
 
     pub(super) fn native_change(&self, file: FileId, unit: usize, line: Span) -> Vec<Node> {
@@ -121,12 +112,10 @@ impl Files<'_, '_> {
     pub(super) fn after_native_unit(&self, file: FileId, unit: usize) -> Vec<Node> {
         let span = self.units(file).units[unit].span;
         let mut nodes: Vec<Node> =
-            self.names_of(file, unit).into_iter().map(|name| Node::Name(file, name)).collect();
-        for (number, site) in self.keys(file).iter().enumerate() {
-            if site.file != file || overlap(site.span, span) {
-                nodes.push(Node::Key(file, number));
-            }
-        }
+            self.names_of(file, unit).iter().map(|name| Node::Name(file, *name)).collect();
+        let keys = self.keys(file);
+        let numbers = keys.touching(span).into_iter().chain(keys.elsewhere.iter().copied());
+        nodes.extend(numbers.map(|number| Node::Key(file, number)));
         if self.has_swig {
             nodes.extend(
                 self.callables_at(file, span).map(|it| Node::Exported(Name::of(it.name()))),
@@ -152,25 +141,10 @@ impl Files<'_, '_> {
             return true;
         }
         // It may declare the name itself, or rely on the includes of whoever includes it. With a body, it has a namesake.
-        let own: Vec<&Callable> = self
-            .index
-            .facts(file)
-            .callables
-            .iter()
-            .filter(|it| Word::of(it.name()) == name.word)
-            .collect();
-        let has_alias = self
-            .index
-            .facts(file)
-            .usings
-            .iter()
-            .any(|it| it.name().map(Word::of) == Some(name.word));
+        let own = self.callables_named(file, name.word);
         let is_defined_there = |prototype: &Callable| {
-            self.index
-                .facts(origin)
-                .callables
-                .iter()
-                .any(|it| it.name() == prototype.name() && is_same_function(it, prototype))
+            let there = self.callables_named(origin, name.word);
+            there.iter().any(|it| it.name() == prototype.name() && is_same_function(it, prototype))
         };
         let is_declared = own.iter().any(|it| {
             (!it.has_body() && (name.is_distinctive || is_defined_there(it)))
@@ -178,7 +152,7 @@ impl Files<'_, '_> {
         });
         is_declared
             || (own.is_empty()
-                && !has_alias
+                && !self.has_alias(file, name.word)
                 && name.is_distinctive
                 && !self.is_private(origin, name)
                 && !self.sees_namesake(file, origin, name))
@@ -186,8 +160,7 @@ impl Files<'_, '_> {
 
     /// Whether a name is a macro's or a `static` function's in a file that nothing includes.
     fn is_private(&self, origin: FileId, name: Name) -> bool {
-        let mut named =
-            self.index.facts(origin).callables.iter().filter(|it| Word::of(it.name()) == name.word);
+        let mut named = self.callables_named(origin, name.word).into_iter();
         Language::is_compiled(self.name(origin))
             && named.all(|it| it.linkage == Linkage::Internal || it.form == Form::Macro)
     }
@@ -200,13 +173,8 @@ impl Files<'_, '_> {
                 && self.sema.cpp.is_header(header)
                 && self.sema.cpp.sees(file, header)
         };
-        let defines = |header: FileId| {
-            self.index
-                .facts(header)
-                .callables
-                .iter()
-                .any(|it| it.has_body() && Word::of(it.name()) == name.word)
-        };
+        let defines =
+            |header: FileId| self.callables_named(header, name.word).iter().any(|it| it.has_body());
         self.having(name.word, is_included).into_iter().any(defines)
     }
 
@@ -254,7 +222,7 @@ impl Files<'_, '_> {
     }
 
     pub(super) fn after_key(&self, file: FileId, number: usize) -> Vec<Node> {
-        let key = &self.keys(file)[number].key;
+        let key = &self.keys(file).sites[number].key;
         let sema = self.sema;
         let last = Key::last_name(&key.name);
         let mut nodes =

@@ -105,12 +105,11 @@ impl Files<'_, '_> {
 
     /// The tests of a class. One that has a base of the project's may inherit more, and so is a test itself.
     fn tests_of_class(&self, file: FileId, units: &Units, class: usize) -> Vec<Node> {
-        let is_test = |it: &usize| {
-            units.units[*it].kind == UnitKind::Method(class)
-                && self.text_of(file, units.units[*it].name_span).starts_with("test")
-        };
-        let mut tests: Vec<Node> =
-            (0..units.units.len()).filter(is_test).map(|it| Node::Test(file, it)).collect();
+        let is_method = |it: &usize| units.units[*it].kind == UnitKind::Method(class);
+        let is_test =
+            |it: &usize| self.text_of(file, units.units[*it].name_span).starts_with("test");
+        let methods = (class + 1..units.units.len()).take_while(is_method);
+        let mut tests: Vec<Node> = methods.filter(is_test).map(|it| Node::Test(file, it)).collect();
         let head = self.text_of(
             file,
             Span { end: units.units[class].head_end, ..units.units[class].name_span },
@@ -215,8 +214,9 @@ impl Files<'_, '_> {
             );
             let keys = self.keys(file);
             nodes.extend(
-                (0..keys.len())
-                    .filter(|it| keys[*it].file == file && unit.span.covers(keys[*it].span))
+                keys.touching(unit.span)
+                    .into_iter()
+                    .filter(|it| unit.span.covers(keys.sites[*it].span))
                     .map(|it| Node::Key(file, it)),
             );
         }
@@ -267,11 +267,8 @@ impl Files<'_, '_> {
         let path = self.path_words(origin);
 
         // A function may be handed around and had under its name anywhere, as a variable, or a helper of a test or a script, is not.
-        let is_variable = self
-            .units(origin)
-            .units
-            .iter()
-            .any(|it| it.kind == UnitKind::Declaration && it.names.contains(&name));
+        let is_variable =
+            self.units(origin).named(name.word).any(|it| it.kind == UnitKind::Declaration);
         let travels = name.is_distinctive
             && !is_variable
             && tree.find_in(tree.file(origin).directory, "__init__.py").is_some()
@@ -300,22 +297,15 @@ impl Files<'_, '_> {
                     || (import.is_relative && path.last() == Some(&Word::of("__init__")))
                     || !is_for_tests
             };
-            let is_module = |word: Word| {
-                path.contains(&word)
-                    || units.imports.iter().any(|it| it.words.contains(&word) && leads_there(it))
-            };
+            let is_module =
+                |word: Word| path.contains(&word) || units.imports_with(word).any(leads_there);
+            let has_by_star = units.star_imports().any(|it| leads_there(it) && is_near(it));
+            let has_by_name = units.imports_with(name.word).any(leads_there);
             let may_mean = |mention: &&Mention| match mention.form {
                 MentionForm::Bare | MentionForm::Scoped => {
-                    file == origin
-                        || gets_fixtures
-                        || units
-                            .imports
-                            .iter()
-                            .any(|it| it.has_star && leads_there(it) && is_near(it))
+                    file == origin || gets_fixtures || has_by_star
                 }
-                MentionForm::Imported(_) => {
-                    units.imports.iter().any(|it| it.words.contains(&name.word) && leads_there(it))
-                }
+                MentionForm::Imported(_) => has_by_name,
                 MentionForm::Member(receiver) => travels || receiver.is_some_and(is_module),
                 MentionForm::Module => false,
                 MentionForm::Text => {
@@ -331,7 +321,7 @@ impl Files<'_, '_> {
         let mut nodes = Vec::new();
         for file in self.having(name.word, |it| self.is_python(it)) {
             let units = self.units(file);
-            let has_star = units.imports.iter().any(|it| it.has_star);
+            let has_star = units.star_imports().next().is_some();
             // A variable that is called `size` is not the key of that name.
             let may_mean = |it: &&Mention| {
                 it.form != MentionForm::Module
@@ -371,16 +361,17 @@ impl Files<'_, '_> {
         for file in self.having(*name, |it| self.is_python(it)) {
             let units = self.units(file);
             let names_it = |it: &Import| {
-                it.words.contains(name)
-                    && (it.is_relative
-                        || !has_package
-                        || directory(file) == directory(module)
-                        || packages.last().is_none_or(|package| it.words.contains(package)))
+                it.is_relative
+                    || !has_package
+                    || directory(file) == directory(module)
+                    || packages.last().is_none_or(|package| it.words.contains(package))
             };
-            for mention in units.mentions_of(*name).iter().filter(|it| {
-                matches!(it.form, MentionForm::Imported(_) | MentionForm::Module)
-                    && units.imports.iter().any(names_it)
-            }) {
+            if !units.imports_with(*name).any(names_it) {
+                continue;
+            }
+            let is_import =
+                |it: &&Mention| matches!(it.form, MentionForm::Imported(_) | MentionForm::Module);
+            for mention in units.mentions_of(*name).iter().filter(is_import) {
                 nodes.push(if units.units[mention.unit].kind == UnitKind::Import {
                     Node::Imported(file)
                 } else {

@@ -8,7 +8,7 @@ use crate::query::response::UnknownEffect;
 use crate::query::sweep::is_listed;
 use crate::source::spelling::is_name;
 use crate::source::{Language, Span, words};
-use crate::syntax::units::{Name, UnitKind};
+use crate::syntax::units::{Name, UnitKind, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Something that is affected.
@@ -24,6 +24,8 @@ pub enum Node {
     Name(FileId, Name),
     /// A key, by its number in its file.
     Key(FileId, usize),
+    /// The keys in a unit that bind a word. Thousands may, and each of them mentions it.
+    Bound(FileId, usize, Word),
     /// A name under which Python has something native.
     Exported(Name),
     /// A name under which native code looks something up in a string.
@@ -79,11 +81,9 @@ fn has_code(line: &str, is_python: bool) -> bool {
 impl Files<'_, '_> {
     /// The innermost units that a stretch of text is in.
     fn units_at(&self, file: FileId, span: Span) -> Vec<usize> {
-        let units = &self.units(file).units;
-        let mut found: Vec<usize> = (0..units.len())
-            .filter(|it| units[*it].span.start <= span.end && span.start <= units[*it].span.end)
-            .collect();
-        let classes: Vec<UnitKind> = found.iter().map(|it| units[*it].kind).collect();
+        let units = self.units(file);
+        let mut found = units.touching(span);
+        let classes: Vec<UnitKind> = found.iter().map(|it| units.units[*it].kind).collect();
         found.retain(|it| !classes.contains(&UnitKind::Method(*it)));
         found
     }
@@ -163,6 +163,10 @@ impl Files<'_, '_> {
             Node::Name(file, name) if self.is_python(file) => self.after_python_name(file, name),
             Node::Name(file, name) => self.after_native_name(file, name),
             Node::Key(file, number) => self.after_key(file, number),
+            Node::Bound(file, unit, word) => {
+                let keys = self.keys(file);
+                keys.binding_word(unit, word).iter().map(|it| Node::Key(file, *it)).collect()
+            }
             Node::Exported(name) => self.after_exported(name),
             Node::Registered(name) => self.after_undeclared(name, true),
             Node::Generated(name) => self.after_undeclared(name, false),
@@ -220,7 +224,7 @@ pub fn spread(files: &Files, changes: &[Change]) -> Reached {
     let gap = |file: FileId, reason| UnknownEffect { path: files.index.tree().path(file), reason };
     for node in causes.keys() {
         match *node {
-            Node::Key(file, number) => reached.keys.push(files.keys(file)[number].clone()),
+            Node::Key(file, number) => reached.keys.push(files.keys(file).sites[number].clone()),
             Node::Test(file, unit) => reached.tests.push(files.test_site(file, unit)),
             Node::Lost(file) => reached
                 .gaps
@@ -249,13 +253,14 @@ impl Files<'_, '_> {
             Node::Unit(file, unit)
             | Node::Test(file, unit)
             | Node::Holder(file, unit)
+            | Node::Bound(file, unit, _)
             | Node::CallAtImport(file, unit) => format!(
                 "{}:{}",
                 path(file),
                 self.index.source(file).line_of(self.units(file).units[unit].span.start)
             ),
             Node::Name(file, name) => format!("name {:?} of {}", name.word, path(file)),
-            Node::Key(file, number) => format!("key {}", self.keys(file)[number].key.name),
+            Node::Key(file, number) => format!("key {}", self.keys(file).sites[number].key.name),
             Node::Exported(name) | Node::Registered(name) | Node::Generated(name) => {
                 format!("name {:?}", name.word)
             }

@@ -4,10 +4,13 @@
 //! a constant or a string counts as a call does.
 
 mod braced;
+mod by_word;
 mod indented;
 
+pub use by_word::ByWord;
+
 use super::{Token, TokenKind};
-use crate::model::name_hash;
+use crate::model::{Nesting, name_hash};
 use crate::source::spelling::is_distinctive;
 use crate::source::{Family, Language, Span, words};
 
@@ -91,9 +94,13 @@ pub struct Import {
 #[derive(Default)]
 pub struct Units {
     pub units: Vec<Unit>,
-    /// Sorted by word.
+    /// Sorted by word, and then by unit.
     mentions: Vec<Mention>,
-    pub imports: Vec<Import>,
+    imports: Vec<Import>,
+    by_place: Nesting,
+    by_name: ByWord<usize>,
+    imports_by_word: ByWord<usize>,
+    star_imports: Vec<usize>,
 }
 
 /// The text of a string literal, without its prefix and its quotes.
@@ -110,8 +117,33 @@ impl Units {
             _ if language.is_in(Family::Python) => indented::read(text, &mut units),
             _ => {}
         }
-        units.mentions.sort_by_key(|it| it.word);
+        units.mentions.sort_unstable_by_key(|it| (it.word, it.unit));
+        let numbered = units.units.iter().enumerate();
+        let names = numbered.flat_map(|(at, unit)| unit.names.iter().map(move |it| (it.word, at)));
+        units.by_name = names.collect();
+        let numbered = units.imports.iter().enumerate();
+        let words = numbered.flat_map(|(at, import)| import.words.iter().map(move |it| (*it, at)));
+        units.imports_by_word = words.collect();
+        units.star_imports =
+            (0..units.imports.len()).filter(|it| units.imports[*it].has_star).collect();
         units
+    }
+
+    /// The numbers of the units that touch a span. A method comes with its class.
+    pub fn touching(&self, span: Span) -> Vec<usize> {
+        self.by_place.touching(&self.units, |unit| unit.span, span)
+    }
+
+    pub fn named(&self, word: Word) -> impl Iterator<Item = &Unit> {
+        self.by_name.of(word).map(|number| &self.units[number])
+    }
+
+    pub fn imports_with(&self, word: Word) -> impl Iterator<Item = &Import> {
+        self.imports_by_word.of(word).map(|number| &self.imports[number])
+    }
+
+    pub fn star_imports(&self) -> impl Iterator<Item = &Import> {
+        self.star_imports.iter().map(|number| &self.imports[*number])
     }
 
     pub fn mentions_of(&self, word: Word) -> &[Mention] {
@@ -120,7 +152,7 @@ impl Units {
     }
 
     pub fn has(&self, unit: usize, word: &str) -> bool {
-        self.mentions_of(Word::of(word)).iter().any(|it| it.unit == unit)
+        self.mentions_of(Word::of(word)).binary_search_by_key(&unit, |it| it.unit).is_ok()
     }
 
     /// Starts a unit at some tokens, and gives its number.
