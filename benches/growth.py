@@ -119,6 +119,28 @@ def aliases(count: int) -> Files:
     return {"a.cc": uses(0)["a.cc"], "a.py": each(count, "from ext import f as f@")}
 
 
+def usings(count: int) -> Files:
+    functions = each(count, "namespace n@ { int f@(int a) { return a; } } using n@::f@;")
+    bound = each(count, 'm.def("f@", &f@);')
+    return {"a.cc": f"{functions}PYBIND11_MODULE(ext, m) {{\n{bound}}}", "a.py": "import ext\n" + each(count, "ext.f@(1)")}
+
+
+def helper_calls(count: int) -> Files:
+    helper = 'template <class T> void bind(py::module& m, const char* name) { py::class_<T>(m, name).def("g", &T::g); }\n'
+    calls = each(count, 'bind<C@>(m, "C@");')
+    native = f"{helper}{each(count, 'struct C@ { int g(); };')}PYBIND11_MODULE(ext, m) {{\n{calls}}}"
+    return {"a.cc": native, "a.py": "import ext\n" + each(count, "ext.C@().g()")}
+
+
+def pytest_functions(count: int) -> Files:
+    return {"a.cc": uses(0)["a.cc"], "test_a.py": "import ext\n" + each(count, "def test_@(): ext.f(@)")}
+
+
+def changed_functions(count: int) -> Files:
+    hunks = "".join(f"@@ -{n} +{n} @@\n-x\n+int f{n}(int a) {{ return a; }}\n" for n in range(1, count, 10))
+    return operators(count) | {"changes.diff": "--- a/a.cc\n+++ b/a.cc\n" + hunks.rstrip()}
+
+
 CASES = {
     "PyO3 classes": Case(pyo3_classes, 2000, "def --key ext.C1.run"),
     "`symbols` on many keys": Case(bindings, 2000, "symbols a.cc"),
@@ -130,6 +152,12 @@ CASES = {
     "a key imported under many names": Case(aliases, 3000, "refs --key ext.f"),
     "`rename` beside many namesakes": Case(submodules, 2000, "rename --key ext.s1.f g"),
     "`trace` among many bindings": Case(bindings, 2000, "trace --key ext.f1"),
+    "`trace --up` to many tests": Case(pytest_functions, 2000, "trace --up --key ext.f"),
+    "`rename` among Cython classes": Case(cython_classes, 2000, "rename --key a.C1.f g"),
+    "`affected` by many functions": Case(changed_functions, 2000, "affected < changes.diff"),
+    "`check FILE` of many names from one file": Case(bindings, 2000, "check a.py"),
+    "`check` on `using` declarations": Case(usings, 2000, "check"),
+    "`check` on calls of one helper": Case(helper_calls, 1000, "check"),
     "`list` of Triton kernels": Case(triton_kernels, 3000, "list"),
     "`list` of string constants": Case(constants, 10000, "list"),
     "`check` on a stub of many classes": Case(stubbed_classes, 2000, "check"),

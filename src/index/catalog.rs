@@ -35,11 +35,25 @@ impl Index {
     }
 
     fn postings_for(&self, needle: &Needle) -> Option<&Postings> {
-        self.postings.as_ref().or_else(|| match needle.tag.family() {
-            Family::Native | Family::Build => self.native.get(),
-            Family::Python => self.evaluated.get(),
+        if self.postings.is_some() {
+            return self.postings.as_ref();
+        }
+        let family = needle.tag.family();
+        match family {
+            Family::Native | Family::Build => {
+                if self.native.get().is_none() && self.is_searched_enough(family) {
+                    self.native_files();
+                }
+                self.native.get()
+            }
+            Family::Python => {
+                if self.evaluated.get().is_none() && self.is_searched_enough(family) {
+                    self.read_python();
+                }
+                self.evaluated.get()
+            }
             Family::Records | Family::Jvm => None,
-        })
+        }
     }
 
     /// The files that have a needle's term, unless no postings can say.

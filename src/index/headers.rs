@@ -134,11 +134,12 @@ impl Headers for FileHeaders<'_> {
         let tree = &self.index.tree;
         let definers = index.macro_table().definers(name).iter().map(|(header, _)| *header);
         let mut headers: Vec<FileId> = definers.filter(|header| *header != self.file).collect();
-        headers.sort_unstable_by_key(|header| tree.order(*header));
+        // A header's definitions stand together.
         headers.dedup();
         if headers.len() > 1 || (self.is_strict && !headers.is_empty()) {
             self.choose(&mut headers, includes);
         }
+        headers.sort_unstable_by_key(|header| tree.order(*header));
         let mut found = Vec::new();
         for header in headers {
             let texts = index.lexed(header).get(name).into_iter().flatten();

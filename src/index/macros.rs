@@ -108,6 +108,10 @@ impl MacroDefinitions {
         &self.definitions[0].1.name
     }
 
+    pub fn count(&self) -> usize {
+        self.definitions.len()
+    }
+
     fn words(&self) -> impl Iterator<Item = Probe> {
         self.definitions.iter().flat_map(|(_, scanned)| scanned.words.iter().copied())
     }

@@ -9,7 +9,8 @@
 //! The search knows no syntax of any dialect. `spelled` finds whole words. In C++, where macros put
 //! names together, `making` asks whether a file has words that add up to the name: first the filters that
 //! `prescan` made of its `sources`, and then its `vocabulary`.
-//! `word_filters` keeps a query with many searches from opening every file each time.
+//! `word_filters` keeps a query with many searches from opening every file each time, and `effort` ends
+//! its searching once reading all files would cost no more.
 //! `audit` checks that the search would find every fact of a tree.
 //!
 //! A [`CheckCache`] keeps results beside the snapshot, each with what `reads` noted of it.
@@ -23,6 +24,7 @@ mod changes;
 mod check_cache;
 mod codec;
 mod declared;
+mod effort;
 mod entry;
 mod freshness;
 mod headers;

@@ -49,13 +49,17 @@ impl Index {
         })
     }
 
-    /// As [`Index::each_wording`], for a few files.
+    /// As [`Index::each_wording`], for a few files that have been searched before.
     pub(super) fn each_wording_of<T: Send>(
         &self,
         files: &[FileId],
         visit: impl Fn(FileId, &str) -> Option<T> + Sync,
     ) -> Vec<T> {
-        map_all(files, |file| self.with_wording(*file, None, &visit))
+        let counted = |file, text: &str| {
+            self.note_searched_again(file, text);
+            visit(file, text)
+        };
+        map_all(files, |file| self.with_wording(*file, None, counted))
             .into_iter()
             .flatten()
             .collect()

@@ -2,6 +2,7 @@
 
 use super::check_cache::Kept;
 use super::declared::DeclaredNames;
+use super::effort::Effort;
 use super::entry::{Entry, SeenFile};
 use super::interruption::Interrupter;
 use super::macros::MacroTable;
@@ -53,6 +54,8 @@ pub struct Index {
     /// For each language that computes names, the files that have its marks.
     pub(super) admitted: [OnceLock<Vec<FileId>>; Language::COUNT],
     pub(super) word_filters: [WordFilters; Language::COUNT],
+    pub(super) native_effort: Effort,
+    pub(super) python_effort: Effort,
     pub(super) postings: Option<Postings>,
     /// In a partial index, the postings of native code, once all of that has been read.
     pub(super) native: OnceLock<Postings>,
@@ -105,6 +108,8 @@ impl Index {
             targets: OnceLock::new(),
             admitted: Default::default(),
             word_filters: Default::default(),
+            native_effort: Effort::default(),
+            python_effort: Effort::default(),
             postings: None,
             native: OnceLock::new(),
             evaluated: OnceLock::new(),

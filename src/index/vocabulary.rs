@@ -23,6 +23,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// reading it is cheaper.
 const EFFORT: usize = 2;
 
+/// Definitions of one macro whose words are gathered. With more, each file would hold the words of all others.
+const MOST_DEFINITIONS: usize = 256;
+
 pub enum Vocabulary {
     Only {
         words: FxHashSet<Probe>,
@@ -64,7 +67,11 @@ impl Vocabulary {
         let defines = Scan::of(text, rules).defines;
         let mut collector = WordCollector::new(text, rules, headers, &defines);
         let Some(expandable) = collector.words_in_stretches() else { return Vocabulary::Whole };
-        let Reached { mut words, brings_handles } = Reached::from(expandable, &defines, headers);
+        let Some(Reached { mut words, brings_handles }) =
+            Reached::from(expandable, &defines, headers)
+        else {
+            return Vocabulary::Whole;
+        };
         let WordCollector { has_sign, has_starts, strings, .. } = collector;
         let has_handles =
             brings_handles || ((has_sign || mentions_library(text)) && has_sign_of_handles(text));
@@ -111,10 +118,15 @@ struct Reached {
 }
 
 impl Reached {
-    fn from(mut pending: Vec<Probe>, in_file: &[ScannedDefine], headers: &MacroTable) -> Reached {
+    /// Nothing, if a macro has too many definitions.
+    fn from(
+        mut pending: Vec<Probe>,
+        in_file: &[ScannedDefine],
+        headers: &MacroTable,
+    ) -> Option<Reached> {
         let mut reached = Reached::default();
         if pending.is_empty() {
-            return reached;
+            return Some(reached);
         }
         let mut own = FxHashMap::<Probe, Vec<&ScannedDefine>>::default();
         for define in in_file {
@@ -126,6 +138,9 @@ impl Reached {
             if !reached.words.insert(word) {
                 continue;
             }
+            if headers.spelled_by(word).any(|it| it.count() > MOST_DEFINITIONS) {
+                return None;
+            }
             for define in
                 own.remove(&word).into_iter().flatten().chain(headers.defines_behind(word))
             {
@@ -133,7 +148,7 @@ impl Reached {
                 reached.brings_handles |= define.brings_handles;
             }
         }
-        reached
+        Some(reached)
     }
 }
 

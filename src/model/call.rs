@@ -142,6 +142,11 @@ impl<V> Calls<V> {
         (0..self.calls.len() as u32).map(CallId)
     }
 
+    /// The number of one of these calls.
+    pub fn id_of(&self, call: &Call<V>) -> CallId {
+        CallId(self.calls.element_offset(call).expect("it is of this file") as u32)
+    }
+
     pub fn all(&self) -> &[Call<V>] {
         &self.calls
     }

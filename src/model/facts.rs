@@ -1,7 +1,7 @@
 //! Everything that one file says.
 
 use super::helpers::Helpers;
-use super::nesting::Nesting;
+use super::nesting::Nestings;
 use super::{
     Binding, BuildCommand, BuildTarget, Call, CallForm, CallId, Callable, CallableId, Calling,
     Calls, Detail, Fact, Form, HandleRoot, Key, Link, NameGap, NameId, Names, Operand, Owner,
@@ -18,8 +18,7 @@ pub const SETATTR: &str = "setattr";
 pub struct Facts {
     pub facts: Vec<Arc<Fact>>,
     pub callables: Vec<Callable>,
-    pub nested_facts: Nesting,
-    pub nested_callables: Nesting,
+    pub nestings: Nestings,
     /// The calls in native code. Python's are in `python`.
     pub calls: Calls<Operand>,
     pub links: Vec<Link>,
@@ -248,9 +247,8 @@ impl Facts {
             let is_given = || module.calls.arguments(id).iter().any(|it| it.span.covers(span));
             module.calls[id].span.covers(span) || (module.context(id).is_launcher && is_given())
         };
-        self.calls.all().iter().any(|call| {
-            call.span == span && matches!(call.form, CallForm::Launch | CallForm::NamePiece)
-        }) || module.calls.ids().any(launches)
+        self.calls_at(span).any(|call| matches!(call.form, CallForm::Launch | CallForm::NamePiece))
+            || self.python_calls_around(span).any(launches)
     }
 
     /// Gives `visit` the tag and the name of every needle that this file answers, some repeatedly.

@@ -112,7 +112,7 @@ pub fn affixes(name: &str) -> impl Iterator<Item = &str> {
 
 impl NamePattern {
     /// The tags and names by which a search for any name that it makes finds its file.
-    fn each_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
+    pub fn each_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
         match &self.parts[..] {
             [NamePart::Text(whole)] => visit(Tag::Fact, whole),
             [NamePart::Constant { path, .. }] => visit(Tag::NameSource, path.name()),
@@ -126,18 +126,17 @@ impl NamePattern {
             }
         }
     }
+}
 
-    /// Whether a search for a name finds it. `constants` are those that hold the name.
-    pub fn may_make(&self, name: &str, constants: &[&str]) -> bool {
-        let mut is_found = false;
-        self.each_needle(&mut |tag, word| {
-            is_found |= match tag {
-                Tag::Fact => word == name,
-                Tag::Affix => affixes(name).any(|it| it == word),
-                _ => constants.contains(&word),
+impl HelperCall {
+    /// The needles for the names and the classes that it passes.
+    pub fn each_needle(&self, visit: &mut impl FnMut(Tag, &str)) {
+        self.names.iter().for_each(|(_, name)| name.each_needle(visit));
+        for argument in &self.types {
+            if let TypeArgument::Named(class) = argument {
+                visit(Tag::Class, class.name());
             }
-        });
-        is_found
+        }
     }
 }
 
@@ -147,12 +146,7 @@ impl Helpers {
             computed.names.iter().for_each(|name| name.each_needle(visit));
         }
         for call in &self.calls {
-            call.names.iter().for_each(|(_, name)| name.each_needle(visit));
-            for argument in &call.types {
-                if let TypeArgument::Named(class) = argument {
-                    visit(Tag::Class, class.name());
-                }
-            }
+            call.each_needle(visit);
             if let Helper::Function(function) = &call.callee {
                 visit(Tag::Symbol, function.name());
             }

@@ -1,6 +1,6 @@
-//! Finding the callables and the facts around a place, in a file that may have tens of thousands.
+//! Finding the callables, calls and facts at a place, in a file that may have tens of thousands.
 
-use super::{Callable, Fact, Facts};
+use super::{Call, CallId, Callable, Fact, Facts, Operand};
 use crate::source::Span;
 use bincode::de::Decoder;
 use bincode::enc::Encoder;
@@ -40,7 +40,7 @@ fn in_order(extents: impl Iterator<Item = Span>) -> Box<[Nested]> {
 
 impl Nesting {
     /// The numbers of the items that cover a span, in order. Macros make extents that overlap, so they need not form a tree.
-    fn covering<T>(&self, items: &[T], extent_of: fn(&T) -> Span, span: Span) -> Vec<usize> {
+    fn covering<T>(&self, items: &[T], extent_of: impl Fn(&T) -> Span, span: Span) -> Vec<usize> {
         if items.len() <= MOST_SCANNED {
             return (0..items.len()).filter(|it| extent_of(&items[*it]).covers(span)).collect();
         }
@@ -60,24 +60,63 @@ impl Nesting {
     }
 
     /// The numbers of the items that [touch](Span::touches) a span, in order.
-    pub fn touching<T>(&self, items: &[T], extent_of: fn(&T) -> Span, span: Span) -> Vec<usize> {
+    pub fn touching<T>(
+        &self,
+        items: &[T],
+        extent_of: impl Fn(&T) -> Span,
+        span: Span,
+    ) -> Vec<usize> {
         // Each starts by the span's end, and ends no sooner than its start.
         self.covering(items, extent_of, Span { start: span.end, end: span.start })
     }
 }
 
+/// The orders of one file's lists.
+#[derive(Debug, Default, Encode, Decode)]
+pub struct Nestings {
+    facts: Nesting,
+    callables: Nesting,
+    callable_names: Nesting,
+    calls: Nesting,
+    python_calls: Nesting,
+}
+
 impl Facts {
     /// The callables whose extents cover a span, the innermost first.
     pub fn callables_around(&self, span: Span) -> impl Iterator<Item = &Callable> + use<'_> {
-        let mut numbers = self.nested_callables.covering(&self.callables, |it| it.extent, span);
+        let mut numbers = self.nestings.callables.covering(&self.callables, |it| it.extent, span);
         numbers.sort_by_key(|number| self.callables[*number].extent.width());
         numbers.into_iter().map(|number| &self.callables[number])
     }
 
     /// The callables whose extents touch a span.
     pub fn callables_touching(&self, span: Span) -> impl Iterator<Item = &Callable> + use<'_> {
-        let numbers = self.nested_callables.touching(&self.callables, |it| it.extent, span);
+        let numbers = self.nestings.callables.touching(&self.callables, |it| it.extent, span);
         numbers.into_iter().map(|number| &self.callables[number])
+    }
+
+    /// The callables whose names stand at a span. A macro may make several.
+    pub fn callables_at(&self, span: Span) -> impl Iterator<Item = &Callable> + use<'_> {
+        let numbers = self.nestings.callable_names.covering(&self.callables, |it| it.span, span);
+        numbers.into_iter().map(|number| &self.callables[number]).filter(move |it| it.span == span)
+    }
+
+    /// The native calls whose callees stand at a span.
+    pub fn calls_at(&self, span: Span) -> impl Iterator<Item = &Call<Operand>> + use<'_> {
+        let calls = self.calls.all();
+        let numbers = self.nestings.calls.covering(calls, |it| it.span, span);
+        numbers.into_iter().map(|number| &calls[number]).filter(move |it| it.span == span)
+    }
+
+    /// The calls in Python that have a span in their callees' names, in their arguments, or between those.
+    pub fn python_calls_around(&self, span: Span) -> impl Iterator<Item = CallId> + use<> {
+        let calls = &self.python.calls;
+        let whole = |call: &Call<_>| {
+            let arguments = calls.arguments(calls.id_of(call)).iter();
+            arguments.map(|it| it.span).fold(call.span, Span::join)
+        };
+        let numbers = self.nestings.python_calls.covering(calls.all(), whole, span);
+        numbers.into_iter().map(|number| CallId(number as u32))
     }
 
     /// At least the facts that have a span in their extent, or in a piece of their name.
@@ -86,7 +125,7 @@ impl Facts {
             let place = &fact.place;
             place.pieces.iter().copied().fold(place.extent.join(place.span), Span::join)
         };
-        let numbers = self.nested_facts.covering(&self.facts, whole, span);
+        let numbers = self.nestings.facts.covering(&self.facts, whole, span);
         numbers.into_iter().map(|number| &self.facts[number])
     }
 }

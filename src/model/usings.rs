@@ -66,10 +66,14 @@ pub struct Lookup {
 
 impl Lookup {
     /// How a name is looked up at an offset of the file that has `usings`.
-    pub fn new(name: &Qualified, usings: &[Using], offset: u32) -> Lookup {
+    pub fn new<'u>(
+        name: &Qualified,
+        usings: impl IntoIterator<Item = &'u Using, IntoIter: DoubleEndedIterator>,
+        offset: u32,
+    ) -> Lookup {
         let mut lookup = Lookup { name: name.clone(), is_local: false, opened: Vec::new() };
         // Backwards, since each is written in terms of those before it.
-        for using in usings.iter().rev().filter(|using| using.span.contains(offset)) {
+        for using in usings.into_iter().rev().filter(|using| using.span.contains(offset)) {
             let starts_with = |word: &str| has_first_part(&lookup.name.written, word);
             match &using.effect {
                 UsingEffect::Opens(namespace) if using.holds_in(&name.scope) => {

@@ -202,7 +202,7 @@ pub fn launch_places(index: &Index, sema: &Sema, site: &Site) -> Vec<String> {
         return Vec::new();
     }
     let is_import = |site: &Site| {
-        index.facts(site.file).python.uses.iter().any(|it| it.span == site.span && it.is_import())
+        index.facts(site.file).python.uses_at(site.span).iter().any(|it| it.is_import())
     };
     let mut launches = sema.resolver.references(&site.key, Some(site));
     launches.retain(|launch| launch.role == Role::Reference && !is_import(launch));

@@ -140,7 +140,8 @@ pub fn enclosing<'i>(index: &'i Index, site: &Site) -> Option<&'i Callable> {
             && callable.extent.contains(site.span.start)
             && callable.span != site.span
     };
-    let around = index.facts(site.file).callables.iter().filter(is_around);
+    let start = Span { end: site.span.start, ..site.span };
+    let around = index.facts(site.file).callables_touching(start).filter(is_around);
     around.min_by_key(|outer| (outer.form == Form::Class, outer.extent.width()))
 }
 

@@ -15,6 +15,7 @@ mod config;
 mod conformance;
 mod counts;
 mod cpython;
+mod crowds;
 mod ctypes;
 mod cython;
 mod dialect_parts;

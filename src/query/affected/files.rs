@@ -27,6 +27,8 @@ pub struct Files<'f, 'a> {
     declared: Memo<FileId, Rc<Declared>>,
     /// The names of each native unit.
     pub unit_names: Memo<(FileId, usize), Rc<[Name]>>,
+    /// The Python files that may have a word from another module, among all or among the tests.
+    pub borrowers: Memo<(Word, bool), Rc<[FileId]>>,
     /// SWIG gives Python every name of the headers that it is shown.
     pub has_swig: bool,
 }
@@ -51,6 +53,7 @@ impl<'f, 'a> Files<'f, 'a> {
             keys: Memo::default(),
             declared: Memo::default(),
             unit_names: Memo::default(),
+            borrowers: Memo::default(),
             has_swig,
         }
     }

@@ -12,7 +12,7 @@ use crate::syntax::units::{Mention, MentionForm, Name, UnitKind, Word};
 use std::rc::Rc;
 
 impl Files<'_, '_> {
-    fn callables_at(&self, file: FileId, span: Span) -> impl Iterator<Item = &Callable> {
+    fn functions_in(&self, file: FileId, span: Span) -> impl Iterator<Item = &Callable> {
         self.index.facts(file).callables_touching(span).filter(|it| it.form != Form::Lambda)
     }
 
@@ -25,7 +25,7 @@ impl Files<'_, '_> {
         let unit = &self.units(file).units[unit];
         let mut names = unit.names.clone();
         for callable in self
-            .callables_at(file, unit.span)
+            .functions_in(file, unit.span)
             .filter(|it| it.outer.is_none() && it.linkage != Linkage::Member)
         {
             let class = callable.path.qualifier().filter(|it| it.starts_with(char::is_uppercase));
@@ -118,7 +118,7 @@ impl Files<'_, '_> {
         nodes.extend(numbers.map(|number| Node::Key(file, number)));
         if self.has_swig {
             nodes.extend(
-                self.callables_at(file, span).map(|it| Node::Exported(Name::of(it.name()))),
+                self.functions_in(file, span).map(|it| Node::Exported(Name::of(it.name()))),
             );
         }
         let source = self.index.source(file);

@@ -8,6 +8,7 @@ use crate::source::spelling::is_name;
 use crate::source::{Span, words};
 use crate::syntax::units::{Import, Mention, MentionForm, Name, UnitKind, Units, Word};
 use crate::workspace::paths;
+use std::rc::Rc;
 
 const SHARED_FIXTURES: &str = "conftest.py";
 
@@ -262,6 +263,22 @@ impl Files<'_, '_> {
             || ["getattr", "globals"].iter().any(|it| line.contains(it))
     }
 
+    /// The files that may have a word from another module. Thousands may each have a `main` of their own.
+    fn borrowers_of(&self, word: Word, only_tests: bool) -> Rc<[FileId]> {
+        self.borrowers.get(&(word, only_tests), || {
+            let may_borrow = |file: &FileId| {
+                let units = self.units(*file);
+                units.star_imports().next().is_some()
+                    || units.mentions_of(word).iter().any(|it| it.form != MentionForm::Bare)
+            };
+            self.python_files_with(word, only_tests).into_iter().filter(may_borrow).collect()
+        })
+    }
+
+    fn python_files_with(&self, word: Word, only_tests: bool) -> Vec<FileId> {
+        self.having(word, |it| self.is_python(it) && (!only_tests || self.index.is_test(it)))
+    }
+
     pub(super) fn after_python_name(&self, origin: FileId, name: Name) -> Vec<Node> {
         let tree = self.index.tree();
         let path = self.path_words(origin);
@@ -277,9 +294,14 @@ impl Files<'_, '_> {
         let is_for_tests = self.index.is_test(origin)
             && self.name(origin) != "__init__.py"
             && !self.relative_path(origin).contains("testing");
-        for file in self
-            .having(name.word, |it| self.is_python(it) && (!is_for_tests || self.index.is_test(it)))
-        {
+        // A fixture needs no import.
+        let files = if self.name(origin) == SHARED_FIXTURES {
+            self.python_files_with(name.word, is_for_tests)
+        } else {
+            let borrowers = self.borrowers_of(name.word, is_for_tests);
+            borrowers.iter().copied().filter(|it| *it != origin).chain([origin]).collect()
+        };
+        for file in files {
             let units = self.units(file);
             let is_beside = path.len() == 1 || self.path_words(file).first() == path.first();
             let leads_there = |import: &Import| {
@@ -352,33 +374,44 @@ impl Files<'_, '_> {
         nodes.push(Node::Whole(module));
         let Some((name, packages)) = path.split_last() else { return nodes };
         let directory = |file| self.index.tree().file(file).directory;
-        // `utils` is many a module's name, so an import must have its package too, if it has one.
-        let has_package = self
-            .index
-            .tree()
-            .find_in(directory(module), "__init__.py")
-            .is_some_and(|it| it != module);
-        for file in self.having(*name, |it| self.is_python(it)) {
-            let units = self.units(file);
-            let names_it = |it: &Import| {
-                it.is_relative
-                    || !has_package
-                    || directory(file) == directory(module)
-                    || packages.last().is_none_or(|package| it.words.contains(package))
-            };
-            if !units.imports_with(*name).any(names_it) {
-                continue;
-            }
-            let is_import =
-                |it: &&Mention| matches!(it.form, MentionForm::Imported(_) | MentionForm::Module);
-            for mention in units.mentions_of(*name).iter().filter(is_import) {
-                nodes.push(if units.units[mention.unit].kind == UnitKind::Import {
-                    Node::Imported(file)
-                } else {
-                    Node::Unit(file, mention.unit)
-                });
+        // `utils` is many a module's name, so an import from afar must have its package too, if it has one.
+        let marker = self.index.tree().find_in(directory(module), "__init__.py");
+        let package = packages.last().copied().filter(|_| marker.is_some_and(|it| it != module));
+        nodes.push(Node::ImportedAs(*name, package));
+        if package.is_some() {
+            let is_beside = |file| directory(file) == directory(module) && self.is_python(file);
+            for file in self.having(*name, is_beside) {
+                nodes.extend(self.imports_in(file, *name, |_| true));
             }
         }
         nodes
+    }
+
+    pub(super) fn after_module_name(&self, name: Word, package: Option<Word>) -> Vec<Node> {
+        let names_it = |import: &Import| {
+            import.is_relative || package.is_none_or(|it| import.words.contains(&it))
+        };
+        let files = self.having(name, |it| self.is_python(it));
+        files.into_iter().flat_map(|file| self.imports_in(file, name, names_it)).collect()
+    }
+
+    /// What imports a module of a name in a file, if one of its imports is seen to mean that module.
+    fn imports_in(
+        &self,
+        file: FileId,
+        name: Word,
+        names_it: impl Fn(&Import) -> bool,
+    ) -> Vec<Node> {
+        let units = self.units(file);
+        if !units.imports_with(name).any(names_it) {
+            return Vec::new();
+        }
+        let is_import =
+            |it: &&Mention| matches!(it.form, MentionForm::Imported(_) | MentionForm::Module);
+        let node = |mention: &Mention| match units.units[mention.unit].kind {
+            UnitKind::Import => Node::Imported(file),
+            _ => Node::Unit(file, mention.unit),
+        };
+        units.mentions_of(name).iter().filter(is_import).map(node).collect()
     }
 }

@@ -36,6 +36,8 @@ pub enum Node {
     Whole(FileId),
     /// A Python module, as it is imported.
     Imported(FileId),
+    /// The same by its name and its package, which many may share.
+    ImportedAs(Word, Option<Word>),
     /// A source file, which Python may name in order to compile it.
     Source(FileId),
     Test(FileId, usize),
@@ -174,6 +176,7 @@ impl Files<'_, '_> {
                 (0..self.units(file).units.len()).map(|unit| Node::Unit(file, unit)).collect()
             }
             Node::Imported(file) => self.after_import(file),
+            Node::ImportedAs(name, package) => self.after_module_name(name, package),
             Node::Source(file) => self.after_source(file),
             Node::Test(..) | Node::Lost(_) | Node::Holder(..) | Node::CallAtImport(..) => {
                 Vec::new()
@@ -264,6 +267,7 @@ impl Files<'_, '_> {
             Node::Exported(name) | Node::Registered(name) | Node::Generated(name) => {
                 format!("name {:?}", name.word)
             }
+            Node::ImportedAs(name, _) => format!("import of {name:?}"),
             Node::Imported(file) => format!("import of {}", path(file)),
             Node::Whole(file) | Node::Source(file) | Node::Lost(file) => {
                 format!("file {}", path(file))

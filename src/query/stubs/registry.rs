@@ -26,10 +26,8 @@ impl Describer<'_, '_> {
             let Some([Binding::At { span, .. }]) = site.fact().map(|it| it.bindings()) else {
                 continue;
             };
-            let mut callables = self.index.facts(site.file).callables.iter();
-            if let Some(class) =
-                callables.find(|it| it.span == *span && it.is_class() && it.outer.is_none())
-            {
+            let mut callables = self.index.facts(site.file).callables_at(*span);
+            if let Some(class) = callables.find(|it| it.is_class() && it.outer.is_none()) {
                 let module = self.sema.python().module_name(site.file).to_string();
                 in_python.insert(&site.key.name, Symbol { module, path: class.name().to_owned() });
             }

@@ -10,6 +10,7 @@ mod callables;
 mod classes;
 mod heads;
 mod resolve;
+mod usings;
 
 pub use bodies::{is_same_function, needle_beside_class};
 pub use classes::{is_getter, owner_of};
@@ -24,6 +25,7 @@ use crate::workspace::paths;
 use callables::{ByQualifier, Contents};
 use rustc_hash::FxHashSet;
 use std::rc::Rc;
+use usings::UsingTable;
 
 /// A callable, and its file.
 #[derive(Clone, Copy)]
@@ -55,6 +57,8 @@ impl std::hash::Hash for Located<'_> {
 pub struct Cpp<'a> {
     catalog: &'a dyn Catalog,
     callable_names: Positions<'a>,
+    alias_names: Positions<'a>,
+    usings: Memo<FileId, Rc<UsingTable<'a>>>,
     by_qualifier: Memo<(FileId, String), Rc<ByQualifier<'a>>>,
     /// The headers of a file that may declare a name.
     declaring: Memo<(FileId, Needle), Rc<[FileId]>>,
@@ -68,6 +72,8 @@ impl<'a> Cpp<'a> {
         Cpp {
             catalog,
             callable_names: Positions::default(),
+            alias_names: Positions::default(),
+            usings: Memo::default(),
             by_qualifier: Memo::default(),
             declaring: Memo::default(),
             answering: Memo::default(),

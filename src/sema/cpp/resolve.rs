@@ -201,11 +201,6 @@ impl<'a> Cpp<'a> {
         self.in_workspace(&reference, &lookup)
     }
 
-    /// How a name is looked up at an offset of a file.
-    pub fn lookup(&self, file: FileId, offset: u32, name: &Qualified) -> Lookup {
-        Lookup::new(name, &self.catalog.facts(file).usings, offset)
-    }
-
     fn is_visible(&self, reference: &Reference, file: FileId) -> bool {
         match reference.reach {
             Reach::Headers(headers) => headers.iter().any(|header| self.sees(*header, file)),
@@ -307,8 +302,9 @@ impl<'a> Cpp<'a> {
         for &file in
             [from].iter().chain(self.declaring_headers(from, Tag::Callable.of(name)).iter())
         {
-            for using in &self.catalog.facts(file).usings {
-                if using.is_findable && using.name() == Some(name) {
+            let usings = &self.catalog.facts(file).usings;
+            for using in self.alias_names.find(file, usings, |it| it.name().unwrap_or(""), name) {
+                if using.is_findable {
                     all.push((Qualified::new(name, &using.scope), file, using));
                 }
             }
@@ -317,15 +313,6 @@ impl<'a> Cpp<'a> {
         all.retain(|(path, ..)| lookup.reaches(path) || lookup.name.qualifier().is_some());
         let best = lookup.best(all, |(path, ..)| path);
         best.into_iter().map(|(_, file, using)| (file, using)).collect()
-    }
-
-    /// The latest alias of a name that is in force in a function, or that a macro has made.
-    pub fn local_alias(&self, file: FileId, offset: u32, name: &Qualified) -> Option<&'a Using> {
-        self.catalog.facts(file).usings.iter().rfind(|using| {
-            !using.is_findable
-                && using.name() == Some(&name.written)
-                && using.holds_at(offset, &name.scope)
-        })
     }
 
     /// `Derived::f`, or `f` in a method, where a base class has `f`.

@@ -28,6 +28,8 @@ impl Exports<'_> {
         // A Cython module's facts are found without a search.
         let is_searched = |key: &&Key| key.table().holds_facts() && key.table() != Table::Cython;
         let mut keys: Vec<&Key> = keys.into_iter().filter(is_searched).collect();
+        keys.sort_unstable();
+        keys.dedup();
         self.expect_in_native(&keys);
         // A registry may have a key twice. Any other is looked for in Python only if it is not native.
         keys.retain(|key| {

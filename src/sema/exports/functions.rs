@@ -148,13 +148,10 @@ impl<'a> Exports<'a> {
     pub fn device_targets(&self, site: &Site) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(site.file);
         if self.catalog.language(site.file).is_in(Family::Python) {
-            let own = facts
-                .callables
-                .iter()
-                .filter(|it| it.span == site.span && it.is_python_device_code());
+            let own = facts.callables_at(site.span).filter(|it| it.is_python_device_code());
             let mut found: Vec<Located> =
                 own.map(|callable| Located { file: site.file, callable }).collect();
-            for used in facts.python.uses.iter().filter(|used| used.span == site.span) {
+            for used in facts.python.uses_at(site.span) {
                 found.extend(self.device_code_used(site.file, used));
             }
             found.retain(|code| code.callable.name() == site.key.name);
@@ -169,10 +166,9 @@ impl<'a> Exports<'a> {
             asked.retain(|kernel| kernel.callable.name() == site.key.name);
             return asked;
         }
-        let declared =
-            facts.callables.iter().find(|it| it.span == site.span && it.name() == site.key.name);
+        let declared = facts.callables_at(site.span).find(|it| it.name() == site.key.name);
         let is_named = |callee: &Qualified| callee.name() == site.key.name;
-        let mut calls = facts.calls.all().iter().filter(|call| call.span == site.span);
+        let mut calls = facts.calls_at(site.span);
         let call = calls.find_map(|call| Some((call.form, facts.callee(call).filter(is_named)?)));
         let Some((form, name)) = call.or_else(|| Some((CallForm::Plain, declared?.path.clone())))
         else {
@@ -246,11 +242,12 @@ impl<'a> Exports<'a> {
     pub fn c_callers(&self, key: &Key) -> Vec<Site> {
         let mut sites = Vec::new();
         for (file, facts) in self.catalog.search(Tag::Symbol.of(&key.name)) {
-            for call in facts.calls.all() {
-                let Operand::Name { written, .. } = call.callee else { continue };
-                if Qualified::name_in(&facts.names[written]) != key.name
-                    || !may_mean(facts, call, key.kind)
-                {
+            let name_of = |call: &Call<Operand>| match call.callee {
+                Operand::Name { written, .. } => Qualified::name_in(&facts.names[written]),
+                _ => "",
+            };
+            for call in self.call_names.find(file, facts.calls.all(), name_of, &key.name) {
+                if !may_mean(facts, call, key.kind) {
                     continue;
                 }
                 let is_c =

@@ -1,18 +1,19 @@
 //! The definitions that binding helpers make, one for each call that gives them a name.
 
+use super::helper_table::ComputedId;
 use super::owners::Holder;
 use super::{Exports, FileFact};
 use crate::model::helpers::{
     ComputedFact, Helper, HelperCall, NamePart, NamePattern, TypeArgument, affixes, placeholder,
 };
 use crate::model::{
-    Binding, Constant, Detail, Fact, FileId, Handle, HandleRoot, Key, Kind, Link, Lookup, Needle,
-    Owner, Place, Qualified, Slot, Spelling, Tag,
+    Binding, Constant, Detail, Fact, FileId, Handle, HandleRoot, Key, Kind, Lookup, Needle, Owner,
+    Place, Qualified, Slot, Spelling, Tag,
 };
 use crate::source::Span;
 use crate::source::spelling::with_words_replaced;
 use crate::source::{is_word_byte, limits};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -32,6 +33,13 @@ struct Name {
     place: Place,
     /// A caller has written it, or a part of it.
     is_given: bool,
+}
+
+/// All that one computed fact defines.
+#[derive(Default)]
+pub struct Instances {
+    all: Vec<FileFact>,
+    by_name: FxHashMap<String, Vec<FileFact>>,
 }
 
 /// What finds the files in which a name is joined from pieces.
@@ -238,14 +246,13 @@ impl<'a> Exports<'a> {
         let facts = self.catalog.facts(file);
         let roots = match (&handle.root, frame) {
             (HandleRoot::Symbol { slot, .. }, Some(frame)) => {
-                let mut links = self.catalog.facts(frame.file).links.iter();
-                let is_given = |it: &&Link| it.offset == frame.call.offset && it.slot == *slot;
                 let is_own = matches!(
                     (slot, helper),
                     (Slot::Parameter(_), Some(Helper::Function(_)))
                         | (Slot::OfLambda { .. }, Some(Helper::Lambda(_)))
                 );
-                let Some(link) = links.find(is_given).filter(|_| is_own) else {
+                let Some(link) = self.link_of(frame.file, frame.call, slot).filter(|_| is_own)
+                else {
                     return self.holders_of(file, handle);
                 };
                 self.holders_in(
@@ -329,12 +336,10 @@ impl<'a> Exports<'a> {
         made
     }
 
-    /// All that the computed fact of a number defines.
-    fn instances(&self, file: FileId, number: usize) -> Rc<[FileFact]> {
-        let key = (file, number);
+    fn instances(&self, key @ (file, number): ComputedId) -> Rc<Instances> {
         // A helper may call itself with the class that it has made.
         if !self.memos.open_instances.borrow_mut().insert(key) {
-            return [].into();
+            return Rc::default();
         }
         let all = self.memos.instances.get(&key, || {
             let computed = &self.catalog.facts(file).helpers.facts[number];
@@ -347,7 +352,11 @@ impl<'a> Exports<'a> {
                     all.push(made);
                 }
             }
-            all.into()
+            let mut by_name = FxHashMap::<String, Vec<FileFact>>::default();
+            for made in &all {
+                by_name.entry(made.1.name.clone()).or_default().push(made.clone());
+            }
+            Rc::new(Instances { all, by_name })
         });
         self.memos.open_instances.borrow_mut().remove(&key);
         all
@@ -355,7 +364,7 @@ impl<'a> Exports<'a> {
 
     /// The classes or submodules that the computed fact of a number makes.
     pub(super) fn computed_holders(&self, file: FileId, number: u32) -> Vec<Holder> {
-        let made = self.instances(file, number as usize);
+        let made = &self.instances((file, number as usize)).all;
         let mut holders: Vec<Holder> =
             made.iter().flat_map(|(file, fact)| self.holders_made_by(*file, fact)).collect();
         holders.sort();
@@ -366,67 +375,8 @@ impl<'a> Exports<'a> {
         holders
     }
 
-    /// The files that may have the helper which a call means.
-    fn files_of_callee(&self, file: FileId, call: &HelperCall) -> Vec<FileId> {
-        match &call.callee {
-            Helper::Lambda(_) => vec![file],
-            Helper::Function(function) => {
-                let mut bodies = self.cpp.callables_in(file, function.name());
-                if !bodies.iter().any(|it| it.has_body()) {
-                    bodies = self.cpp.callables(Tag::Callable.of(function.name()));
-                }
-                bodies.iter().filter(|it| it.has_body()).map(|it| it.file).collect()
-            }
-            Helper::Visitor { function, .. } => {
-                self.catalog.mentioning(&[Tag::Symbol.of(function.name())])
-            }
-        }
-    }
-
-    /// The instances of a file's own computed facts that are wanted, and of those that its wanted calls lead to.
-    fn instances_from(
-        &self,
-        file: FileId,
-        is_own_wanted: impl Fn(&ComputedFact) -> bool,
-        is_followed: impl Fn(&HelperCall) -> bool,
-    ) -> Vec<FileFact> {
-        let helpers = &self.catalog.facts(file).helpers;
-        let mut numbers: Vec<(FileId, usize)> = Vec::new();
-        numbers.extend(
-            (0..helpers.facts.len())
-                .filter(|it| is_own_wanted(&helpers.facts[*it]))
-                .map(|it| (file, it)),
-        );
-        let mut pending: Vec<(FileId, &HelperCall)> =
-            helpers.calls.iter().filter(|it| is_followed(it)).map(|it| (file, it)).collect();
-        let mut seen = Vec::new();
-        while let Some((caller, call)) = pending.pop() {
-            if seen.contains(&(caller, &call.callee)) {
-                continue;
-            }
-            seen.push((caller, &call.callee));
-            let is_callee = |helper: &Option<Helper>| match (helper, &call.callee) {
-                (Some(Helper::Function(own)), Helper::Function(called)) => {
-                    own.name() == called.name()
-                }
-                (Some(Helper::Lambda(_)), Helper::Visitor { .. }) => true,
-                (own, called) => own.as_ref() == Some(called),
-            };
-            for other in self.files_of_callee(caller, call) {
-                let helpers = &self.catalog.facts(other).helpers;
-                numbers.extend(
-                    (0..helpers.facts.len())
-                        .filter(|it| is_callee(&helpers.facts[*it].helper))
-                        .map(|it| (other, it)),
-                );
-                pending.extend(
-                    helpers.calls.iter().filter(|it| is_callee(&it.caller)).map(|it| (other, it)),
-                );
-            }
-        }
-        numbers.sort_unstable();
-        numbers.dedup();
-        numbers.into_iter().flat_map(|(file, it)| self.instances(file, it).to_vec()).collect()
+    fn all_instances(&self, computed: Vec<ComputedId>) -> Vec<FileFact> {
+        computed.into_iter().flat_map(|id| self.instances(id).all.clone()).collect()
     }
 
     /// Drops the classes that instances stand for too. In `bind<float>(m, "Pot").def(…)`, the call itself
@@ -448,14 +398,20 @@ impl<'a> Exports<'a> {
 
     /// The instances whose names a file gives.
     pub fn instances_in(&self, file: FileId) -> Vec<FileFact> {
-        let mut all = self.instances_from(file, |_| true, |_| true);
+        let helpers = &self.catalog.facts(file).helpers;
+        let mut all = self.all_instances(self.computed_from(
+            file,
+            0..helpers.facts.len(),
+            0..helpers.calls.len(),
+        ));
         all.retain(|(holder, _)| *holder == file);
         all
     }
 
     /// The instances of a file's computed facts, wherever their names come from.
     pub(super) fn instances_of(&self, file: FileId) -> Vec<FileFact> {
-        self.instances_from(file, |_| true, |_| false)
+        let numbers = 0..self.catalog.facts(file).helpers.facts.len();
+        self.all_instances(numbers.map(|number| (file, number)).collect())
     }
 
     /// The instances of a name. `constants` are those that hold it.
@@ -466,17 +422,22 @@ impl<'a> Exports<'a> {
         let mut needles: Vec<Needle> = affix_needles(name).chain([Tag::Fact.of(name)]).collect();
         // The files that use those constants, which need not be the ones that define them.
         needles.extend(constants.iter().map(|it| Tag::NameSource.of(it)));
-        let is_found = |it: &NamePattern| it.may_make(name, constants);
         let mut all: Vec<FileFact> = Vec::new();
+        let mut evaluated = FxHashSet::default();
+        // Several ways may make the same one. Only those of one owner need be compared.
+        let mut by_owner = FxHashMap::<Owner, Vec<FileFact>>::default();
         for file in self.catalog.mentioning(&needles) {
-            let found = self.instances_from(
-                file,
-                |it| it.names.iter().any(is_found),
-                |it| it.names.iter().any(|(_, it)| is_found(it)),
-            );
-            for made in found.into_iter().filter(|(_, it)| it.name == name) {
-                if !all.contains(&made) {
-                    all.push(made);
+            for id in self
+                .computed_answering(file, &needles)
+                .into_iter()
+                .filter(|id| evaluated.insert(*id))
+            {
+                for made in self.instances(id).by_name.get(name).into_iter().flatten() {
+                    let alike = by_owner.entry(made.1.owner.clone()).or_default();
+                    if !alike.contains(made) {
+                        alike.push(made.clone());
+                        all.push(made.clone());
+                    }
                 }
             }
         }
@@ -485,14 +446,8 @@ impl<'a> Exports<'a> {
 
     /// The instances that a file's facts and calls make for a C++ class.
     pub(super) fn instances_of_class(&self, file: FileId, class: &str) -> Vec<FileFact> {
-        let is_it = |it: &Qualified| it.name() == class;
-        let is_given = |it: &TypeArgument| matches!(it, TypeArgument::Named(it) if is_it(it));
-        let mut all = self.instances_from(
-            file,
-            |it| it.fact.class().is_some_and(is_it),
-            |it| it.types.iter().any(is_given),
-        );
-        all.retain(|(_, fact)| fact.class().is_some_and(is_it));
+        let mut all = self.all_instances(self.computed_answering(file, &[Tag::Class.of(class)]));
+        all.retain(|(_, fact)| fact.class().is_some_and(|it| it.name() == class));
         all
     }
 }

@@ -62,8 +62,8 @@ impl<'a> Exports<'a> {
                 Target::Named(_) => {}
                 // The lambdas of one macro call share a place.
                 Target::At { file, span, signature } => {
-                    let is_it = |it: &&Callable| it.span == span && it.signature == signature;
-                    let callable = self.catalog.facts(file).callables.iter().find(is_it)?;
+                    let is_it = |it: &&Callable| it.signature == signature;
+                    let callable = self.catalog.facts(file).callables_at(span).find(is_it)?;
                     found.push(Located { file, callable });
                 }
             }

@@ -238,11 +238,7 @@ impl<'a> Exports<'a> {
     /// The kernels that the string at `span` is a piece of a name of.
     pub fn kernels_named_at(&self, file: FileId, span: Span) -> Vec<Located<'a>> {
         let facts = self.catalog.facts(file);
-        let piece = facts
-            .calls
-            .all()
-            .iter()
-            .find(|call| call.span == span && call.form == CallForm::NamePiece);
+        let piece = facts.calls_at(span).find(|call| call.form == CallForm::NamePiece);
         let Some(caller) = piece.and_then(|call| call.caller) else { return Vec::new() };
         let asked =
             self.kernels_asked_by(Located { file, callable: facts.callable(caller) }).into_iter();

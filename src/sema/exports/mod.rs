@@ -21,6 +21,7 @@ mod facts;
 mod functions;
 mod gaps;
 mod generated;
+mod helper_table;
 mod instances;
 mod interfaces;
 mod jvm;
@@ -52,8 +53,11 @@ use super::cpp::Cpp;
 use super::python::{Candidate, Evaluator, NativePath};
 use super::torch::Operators;
 use crate::catalog::{Catalog, Memo, Positions};
+use crate::model::helpers::Helper;
 use crate::model::{BuildTarget, FileId, Key, Needle, Qualified, Site, Slot};
 use facts::Attributes;
+use helper_table::{ComputedId, HelperTable};
+use instances::Instances;
 use metal::HostName;
 use owners::Holder;
 use results::Overload;
@@ -76,6 +80,8 @@ pub struct Exports<'a> {
     /// Facts by the native class that they stand for.
     class_names: Positions<'a>,
     link_names: Positions<'a>,
+    /// Native calls by their callees' names.
+    call_names: Positions<'a>,
     /// Python's uses, for the files that have or name device code.
     use_names: Positions<'a>,
     constant_names: Positions<'a>,
@@ -92,8 +98,10 @@ struct Memos {
     holders: Memo<(FileId, Qualified, Slot), Rc<[Holder]>>,
     is_finding_by_type: Cell<bool>,
     /// What each computed fact defines, and those of them that are being evaluated.
-    instances: Memo<(FileId, usize), Rc<[FileFact]>>,
-    open_instances: RefCell<FxHashSet<(FileId, usize)>>,
+    instances: Memo<ComputedId, Rc<Instances>>,
+    open_instances: RefCell<FxHashSet<ComputedId>>,
+    helper_tables: Memo<FileId, Rc<HelperTable>>,
+    behind_helpers: Memo<(FileId, Helper), Rc<[ComputedId]>>,
     /// The facts of Python code, by the last word of their keys.
     evaluated: Memo<String, Rc<[FileFact]>>,
     /// What each Python script builds, and the targets that each source file is in.
@@ -125,6 +133,7 @@ impl<'a> Exports<'a> {
             fact_names: Positions::default(),
             class_names: Positions::default(),
             link_names: Positions::default(),
+            call_names: Positions::default(),
             use_names: Positions::default(),
             constant_names: Positions::default(),
             constant_values: Positions::default(),

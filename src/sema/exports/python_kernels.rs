@@ -11,9 +11,9 @@ use crate::source::spelling::KERNEL_MARK;
 impl<'a> Exports<'a> {
     /// The device code of a name in Python, and in its strings.
     pub fn device_code_in_python(&self, name: &str) -> Vec<Located<'a>> {
-        let mut found = self.device_code_answering(&[Tag::Kernel.of(name)]);
-        found.retain(|code| code.callable.name() == name);
-        found
+        let files = self.catalog.mentioning(&[Tag::Kernel.of(name)]).into_iter();
+        let named = files.flat_map(|file| self.cpp.callables_in(file, name));
+        named.filter(|code| code.callable.processor != Processor::Host).collect()
     }
 
     /// The sites of all of it.

@@ -155,7 +155,7 @@ impl Exports<'_> {
             if !matches!(language, Language::Cpp | Language::Swig | Language::Rust) {
                 return Ty::Unknown;
             }
-            let lambda = self.catalog.facts(site.file).callables.iter().find(|it| it.span == *span);
+            let lambda = self.catalog.facts(site.file).callables_at(*span).next();
             let scope = lambda.map_or("", |lambda| &lambda.path.scope);
             let place = WrittenAt::in_code(site.file, span.start, language);
             return ty::lower(signature.returns.of(&signature.text), scope, place);

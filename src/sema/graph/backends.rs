@@ -137,7 +137,7 @@ impl<'a> Graph<'_, 'a> {
                 Lane::OtherDevice => {
                     let CallSite { file, span, .. } = edge.call_site;
                     let facts = self.catalog.facts(file);
-                    let call = facts.calls.all().iter().find(|call| call.span == span);
+                    let call = facts.calls_at(span).next();
                     let name = call.and_then(|it| facts.callee_word(it)).unwrap_or("(operator)");
                     let leaf = Leaf { file, span, name, reason: Some(Reason::OtherBackend) };
                     kept.push((Edge::to_leaf(leaf), lane));

@@ -318,7 +318,6 @@ pub(super) fn written_callee(facts: &Facts, call: CallId) -> &str {
             _ => break,
         };
     }
-    let variable =
-        module.uses.iter().find(|used| used.span == span).map(|used| &facts.names[used.name]);
+    let variable = module.uses_at(span).first().map(|used| &facts.names[used.name]);
     variable.or(callee_name(facts, node)).unwrap_or("(call)")
 }

@@ -2,9 +2,10 @@
 
 use super::Graph;
 use super::node::{CallNode, CallSite, Edge, Via};
-use crate::model::python::{Node, NodeId};
-use crate::model::{Binding, CallForm, CallId, FileId, Key, Kind, Role, Site, Table, Tag};
-use crate::sema::python::{Expression, PyDef, callee_name};
+use super::python_calls::Running;
+use crate::model::python::Node;
+use crate::model::{Binding, CallForm, FileId, Key, Kind, Role, Site, Table, Tag};
+use crate::sema::python::{Expression, PyDef};
 use crate::sema::{Located, Stage};
 use crate::source::Span;
 use crate::source::spelling::is_distinctive;
@@ -157,7 +158,6 @@ impl<'a> Graph<'_, 'a> {
         let python = self.resolver.python(Stage::Source);
         let own = self.definition(function);
         let mut words = self.words_for(function);
-        let runs_object = words.contains(&"__call__");
         let mut family = Vec::from_iter(class);
         family.extend(class.iter().flat_map(|class| python.subclasses(*class)));
         if words.contains(&"__init__") {
@@ -171,55 +171,29 @@ impl<'a> Graph<'_, 'a> {
         let mut named = family.clone();
         named.extend(stands_for.iter().filter_map(|method| python.class_of(*method)));
 
+        let is_on_family = |on: Option<PyDef>| {
+            class.is_none() || on.or(python.class_of(own)).is_some_and(|it| family.contains(&it))
+        };
+        let functions = [&[own], &stands_for[..]].concat();
         let mut edges = Vec::new();
         for file in self.files_calling(function, &named) {
-            let facts = self.catalog.facts(file);
-            let module = &facts.python;
-            let may_be_it = |node: NodeId| match module.node(node) {
-                _ if callee_name(facts, node).is_some_and(|name| words.contains(&name)) => true,
-                Node::Renamed(_) | Node::Either(_) | Node::Cell(_) => true,
-                Node::Attribute(object, _) => {
-                    runs_object && matches!(module.node(object), Node::Parameter(_, 0))
-                }
-                Node::Call(_)
-                | Node::Element(_)
-                | Node::Item(..)
-                | Node::Subscript(..)
-                | Node::Parameter(..) => runs_object,
-                _ => false,
-            };
-            for id in module.calls.ids() {
-                let call = &module.calls[id];
-                for node in self.run_by(file, id).into_iter().filter(|node| may_be_it(*node)) {
-                    let runs = self.callee(Expression::new(file, node)).runs;
-                    let is_on_family = |on: Option<PyDef>| {
-                        class.is_none()
-                            || on.or(python.class_of(own)).is_some_and(|it| family.contains(&it))
-                    };
-                    let is_direct =
-                        runs.iter().any(|run| run.function == own && is_on_family(run.class));
-                    if is_direct
-                        || runs
-                            .iter()
-                            .any(|run| run.class.is_none() && stands_for.contains(&run.function))
-                    {
-                        let mut edge = self.edge_from(function, file, call.span, None);
-                        edge.call_site.is_guess = !is_direct;
-                        edges.push(edge);
-                    }
+            for Running { call, node } in self.calls_for(file, &functions, &words) {
+                let runs = self.callee(Expression::new(file, node)).runs;
+                let is_direct =
+                    runs.iter().any(|run| run.function == own && is_on_family(run.class));
+                if is_direct
+                    || runs
+                        .iter()
+                        .any(|run| run.class.is_none() && stands_for.contains(&run.function))
+                {
+                    let span = self.catalog.facts(file).python.calls[call].span;
+                    let mut edge = self.edge_from(function, file, span, None);
+                    edge.call_site.is_guess = !is_direct;
+                    edges.push(edge);
                 }
             }
         }
         edges
-    }
-
-    /// What a call runs: its callee or, if it is a launcher, its arguments.
-    fn run_by(&self, file: FileId, call: CallId) -> Vec<NodeId> {
-        let module = &self.catalog.facts(file).python;
-        if module.context(call).is_launcher {
-            return module.calls.arguments(call).iter().map(|it| it.value).collect();
-        }
-        vec![module.calls[call].callee]
     }
 
     fn abstract_method(&self, class: PyDef, name: &str) -> Option<PyDef> {

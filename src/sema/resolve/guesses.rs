@@ -239,9 +239,11 @@ fn is_of_class(site: &Site) -> bool {
 
 /// Whether a variable is named after a class or module, as `self._gas_oven` is after `Oven`.
 fn is_named_after(variable: &str, owner: &str) -> bool {
-    let plain = |name: &str| name.replace('_', "").to_lowercase();
-    let owner = plain(owner);
-    owner.len() >= 3 && plain(variable).ends_with(&owner)
+    fn backwards(name: &str) -> impl Iterator<Item = char> {
+        name.chars().rev().filter(|it| *it != '_').flat_map(char::to_lowercase)
+    }
+    let mut variable = backwards(variable);
+    backwards(owner).all(|it| variable.next() == Some(it)) && backwards(owner).count() >= 3
 }
 
 /// The share of two names' words that both have, in percent: 50 for `module_fast_blur` and

@@ -7,6 +7,7 @@ use crate::model::{CallableId, FileId, Key, Kind, Tag};
 use crate::sema::Stage;
 use crate::sema::python::{Ground, NativeRef, PyDef, Value};
 use crate::source::Span;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Identity {
@@ -84,15 +85,20 @@ impl Resolver<'_> {
         let name = Key::last_name(&keys[0].name);
         let inherits = |class: PyDef| self.may_be(class.file, &python.inherited(class, name), keys);
         let mixes_it_in = |other: FileId| {
-            let module = &self.catalog.facts(other).python;
-            let ids = (0..module.bodies.len() as u32).map(CallableId);
-            let mixed = ids.filter(|id| module.class(*id).is_some_and(|it| it.bases.len() > 1));
-            mixed
-                .map(|id| PyDef { file: other, id })
-                .any(|it| python.derives(it, class) && inherits(it))
+            self.mixed_classes(other).iter().any(|it| python.derives(*it, class) && inherits(*it))
         };
         let users = || self.catalog.mentioning(&[Tag::Use.of(found.name())]);
         inherits(class) || mixes_it_in(file) || users().into_iter().any(mixes_it_in)
+    }
+
+    /// The classes of a file that have several bases.
+    fn mixed_classes(&self, file: FileId) -> Rc<[PyDef]> {
+        self.mixed_classes.get(&file, || {
+            let module = &self.catalog.facts(file).python;
+            let ids = (0..module.bodies.len() as u32).map(CallableId);
+            let mixed = ids.filter(|id| module.class(*id).is_some_and(|it| it.bases.len() > 1));
+            mixed.map(|id| PyDef { file, id }).collect()
+        })
     }
 
     /// The members of a name in the bases of a member's class, and in the classes that derive from it.

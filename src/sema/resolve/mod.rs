@@ -41,7 +41,7 @@ pub use strings::may_equal_key;
 
 use super::Cpp;
 use super::exports::Exports;
-use super::python::{Evaluator, Expression, Origins, Stage};
+use super::python::{Evaluator, Expression, Origins, PyDef, Stage};
 use crate::catalog::{Catalog, Memo};
 use crate::model::{Fact, FileId};
 use std::rc::Rc;
@@ -60,6 +60,7 @@ pub struct Resolver<'a> {
     evaluated: Memo<FileId, Rc<[Arc<Fact>]>>,
     origins: Memo<Expression, Rc<Origins>>,
     far_nodes: Memo<FileId, Rc<[bool]>>,
+    mixed_classes: Memo<FileId, Rc<[PyDef]>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -72,6 +73,7 @@ impl<'a> Resolver<'a> {
             evaluated: Memo::default(),
             origins: Memo::default(),
             far_nodes: Memo::default(),
+            mixed_classes: Memo::default(),
         }
     }
 
