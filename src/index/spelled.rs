@@ -128,6 +128,24 @@ fn each_word_with(literals: &Literals, text: &[u8], mut visit: impl FnMut(usize,
     });
 }
 
+/// For each first byte, one bit for each length that a sought word has. Few other words pass, and it costs less than a hash.
+struct Outlines([u64; 256]);
+
+impl Outlines {
+    fn new<'w>(words: impl Iterator<Item = &'w [u8]>) -> Outlines {
+        let mut lengths = [0; 256];
+        for word in words {
+            lengths[usize::from(word[0])] |= 1 << (word.len() % 64);
+        }
+        Outlines(lengths)
+    }
+
+    #[inline(always)]
+    fn may_hold(&self, first: u8, length: usize) -> bool {
+        self.0[usize::from(first)] >> (length % 64) & 1 != 0
+    }
+}
+
 /// Needles, prepared for one search of each text.
 pub struct Spelled<'n> {
     needles: &'n [&'n Needle],
@@ -139,6 +157,7 @@ pub struct Spelled<'n> {
     literals: Option<Literals>,
     /// Of the last words.
     probes: Vec<Probe>,
+    outlines: Outlines,
     filter: BloomFilter,
     rules: &'n Rules,
 }
@@ -173,7 +192,8 @@ impl<'n> Spelled<'n> {
         } else {
             Literals::new(&shortest)
         };
-        Spelled { needles, by_word, wordless, literals, probes, filter, rules }
+        let outlines = Outlines::new(by_word.keys().copied());
+        Spelled { needles, by_word, wordless, literals, probes, outlines, filter, rules }
     }
 
     /// The words of which a text must have one to answer, if that is so.
@@ -196,11 +216,24 @@ impl<'n> Spelled<'n> {
         };
         match &self.literals {
             Some(literals) => each_word_with(literals, text, try_word),
-            None => each_word(text, |start, end| {
-                if self.filter.may_hold(Probe::at(text, start, end)) {
-                    try_word(start, end);
-                }
-            }),
+            None => {
+                let mut probe = |start, end| {
+                    if self.filter.may_hold(Probe::at(text, start, end)) {
+                        try_word(start, end);
+                    }
+                };
+                // Called through a pointer, it leaves the loop small enough to be inlined.
+                let probe: &mut dyn FnMut(usize, usize) = &mut probe;
+                each_word(
+                    text,
+                    #[inline(always)]
+                    |start, end| {
+                        if self.outlines.may_hold(text[start], end - start) {
+                            probe(start, end);
+                        }
+                    },
+                );
+            }
         }
         found.into_iter().filter(|number| has_all_words(self.needles[*number], text)).collect()
     }
