@@ -193,3 +193,25 @@ fn a_name_goes_through_an_attribute_of_the_object_that_registers_it() {
     let response = project.ask(json!({"op": "implementation", "key": "kiln::glaze"}));
     assert_eq!(project.places(&response), ["ops.py:11:5"]);
 }
+
+#[test]
+fn a_call_in_the_argument_of_the_same_function_is_no_recursion() {
+    let helpers = "import shelf
+class Box:
+    def __init__(self, item): self.item = item
+def same(x): return x
+def boxed(x): return Box(x).item
+def twice(x): return same(same(x))
+def again(x): return again(same(x)) if x else x
+";
+    let cases = [
+        "same(same(shelf.Book())).$0size()",
+        "twice(twice(shelf.Book())).$0size()",
+        "Box(Box(shelf.Book()).item).item.$0size()",
+        "boxed(boxed(shelf.Book())).$0size()",
+        "again(again(shelf.Book())).$0size()",
+    ];
+    for case in cases {
+        assert_certain(&format!("{helpers}{case}"), "shelf.Book.size");
+    }
+}

@@ -3,7 +3,7 @@
 use super::expression::Expression;
 use super::stage::Shortfall;
 use super::summaries::Carrier;
-use super::value::PyDef;
+use super::value::{FrameId, PyDef};
 use crate::model::python::NodeId;
 use crate::model::{CallId, FileId};
 use crate::source::limits::{self, Limit};
@@ -35,10 +35,20 @@ pub enum Question {
     Callers(PyDef, usize),
 }
 
+/// A question that is being answered.
+struct Open {
+    question: Question,
+    /// The call that it is asked for: of the function, or of the instance's `__init__`.
+    call: Option<FrameId>,
+    /// An argument of that call is being evaluated. It stands outside the call, so `same(same(x))` is no recursion,
+    /// and `Box(first.item).item` no circle.
+    is_left: bool,
+}
+
 #[derive(Default)]
 pub struct Budget {
     /// The questions under way. The first has the number 1.
-    open: RefCell<Vec<Question>>,
+    open: RefCell<Vec<Open>>,
     /// A number for the outermost step, and one for each open question. None is given twice.
     serials: RefCell<Vec<u32>>,
     last_serial: Cell<u32>,
@@ -116,14 +126,20 @@ impl Budget {
     }
 
     /// Answers a question, unless it is being answered already.
-    pub fn once<T>(&self, question: Question, answer: impl FnOnce() -> T) -> Option<T> {
-        if let Some(earlier) = self.open.borrow().iter().position(|it| *it == question) {
+    pub fn once<T>(
+        &self,
+        question: Question,
+        call: Option<FrameId>,
+        answer: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let is_same = |it: &Open| it.question == question && (!it.is_left || it.call == call);
+        if let Some(earlier) = self.open.borrow().iter().position(is_same) {
             self.cut(earlier + 1);
             return None;
         }
         let links = self.links.get();
         self.links.set(links + usize::from(matches!(question, Question::Global(..))));
-        self.open.borrow_mut().push(question);
+        self.open.borrow_mut().push(Open { question, call, is_left: false });
         let level = self.open.borrow().len();
         self.begin(level);
         let answered = answer();
@@ -131,6 +147,18 @@ impl Budget {
         self.open.borrow_mut().pop();
         self.links.set(links);
         Some(answered)
+    }
+
+    /// Evaluates an argument of a call, which may ask for another call what is being asked for this one.
+    pub fn outside<T>(&self, call: FrameId, evaluate: impl FnOnce() -> T) -> T {
+        let is_within = |it: &Open| it.call == Some(call) && !it.is_left;
+        let Some(position) = self.open.borrow().iter().rposition(is_within) else {
+            return evaluate();
+        };
+        self.open.borrow_mut()[position].is_left = true;
+        let value = evaluate();
+        self.open.borrow_mut()[position].is_left = false;
+        value
     }
 
     /// Whether the step under way has met no limit so far, and no question that is still open.

@@ -123,7 +123,8 @@ fn call_function(ev: &Evaluator, closure: &Closure, arguments: &[Given]) -> Valu
     };
     let value =
         || ev.value(Expression { file, node: function.returns, frame: Some(frame) }).renamed();
-    let once = || ev.once(Question::Result(closure.function), value).unwrap_or_default();
+    let once =
+        || ev.once_in(Some(frame), Question::Result(closure.function), value).unwrap_or_default();
     ev.step(|memos| &memos.results, frame, once).unwrap_or_else(Value::unknown)
 }
 

@@ -170,7 +170,8 @@ impl MemberSearch<'_, '_> {
             let stored = if stores(&owner) { self.stored_by(owner) } else { Value::default() };
             Value::join(defined.chain([stored]))
         };
-        Some(ev.once(Question::Member(owner, self.name.into()), value).unwrap_or_default())
+        let call = if let Through::Instance(call) = self.through { call } else { None };
+        Some(ev.once_in(call, Question::Member(owner, self.name.into()), value).unwrap_or_default())
     }
 
     /// What the methods of a class or of one of its bases assign to the name.

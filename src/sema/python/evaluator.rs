@@ -428,7 +428,22 @@ impl<'a> Evaluator<'a> {
             self.catalog.note_limit(file, &limits::too_far());
             return None;
         }
-        self.budget.once(question, answer)
+        self.budget.once(question, None, answer)
+    }
+
+    /// The same for a question about one call.
+    pub(super) fn once_in<T>(
+        &self,
+        call: Option<FrameId>,
+        question: Question,
+        answer: impl FnOnce() -> T,
+    ) -> Option<T> {
+        self.budget.once(question, call, answer)
+    }
+
+    /// The value of one of a call's arguments.
+    pub(super) fn force_argument(&self, call: FrameId, argument: &Lazy) -> Value {
+        self.budget.outside(call, || self.force(argument))
     }
 
     pub(super) fn is_whole(&self) -> bool {

@@ -28,7 +28,7 @@ pub fn argument_in_frame(
                 other => other.clone().into(),
             }))
         }
-        Some(argument) => Some(ev.force(argument).renamed()),
+        Some(argument) => Some(ev.force_argument(id, argument).renamed()),
         None if frame.is_open || parameter.default == NodeId::NOTHING => None,
         None => Some(
             ev.value(Expression { node: parameter.default, frame: frame.outer, ..at }).renamed(),
