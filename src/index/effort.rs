@@ -2,7 +2,7 @@
 //!
 //! A search opens the files that may have its word. A query that learns thousands of names one by one, all from the
 //! same large file, would open that for each. So once searches have cost as much as reading everything would, that is
-//! done, and the rest are look-ups. No query then takes much more than twice as long as it would by the better way.
+//! done, and the rest are look-ups.
 
 use super::store::Index;
 use crate::model::FileId;
