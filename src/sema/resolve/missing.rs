@@ -195,12 +195,18 @@ impl Resolver<'_> {
                 return Some(Asked::Keys(lineage.classes));
             }
             // All members take every native file to find, so the class's own files are asked first.
-            let definitions = self.exports.definitions(&owner.key);
-            let mut facts =
-                definitions.iter().flat_map(|site| &self.catalog.facts(site.file).facts);
-            facts
-                .any(|fact| is_misspelling(member, &fact.name))
-                .then(|| Asked::Open(owner.key.clone()))
+            let has_alike = || {
+                let definitions = self.exports.definitions(&owner.key);
+                let mut facts =
+                    definitions.iter().flat_map(|site| &self.catalog.facts(site.file).facts);
+                facts.any(|fact| is_misspelling(member, &fact.name))
+            };
+            // Most names are not missing, which is the quicker test unless it takes a search.
+            let is_missing = LazyCell::new(|| self.exports.member(owner, member).is_none());
+            if !self.catalog.has_to_search() && !*is_missing {
+                return None;
+            }
+            (has_alike() && *is_missing).then(|| Asked::Open(owner.key.clone()))
         };
         owners.iter().map(judged).collect()
     }
