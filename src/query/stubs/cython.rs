@@ -48,7 +48,7 @@ impl Describer<'_, '_> {
 
     fn body_of(&self, site: &Site) -> Option<(&Callable, &Body)> {
         let facts = self.index.facts(site.file);
-        let callable = facts.callables_around(site.span).find(|it| it.span == site.span)?;
+        let callable = facts.callables_at(site.span).next()?;
         Some((callable, facts.python.bodies.get(facts.id_of(callable).0 as usize)?))
     }
 

@@ -66,7 +66,7 @@ impl<'a> UsingTable<'a> {
 
 impl<'a> Cpp<'a> {
     /// At least the declarations that bear on a name at an offset of a file, in the order of its text.
-    pub(super) fn usings_for(&self, file: FileId, offset: u32, name: &str) -> Vec<&'a Using> {
+    fn usings_for(&self, file: FileId, offset: u32, name: &str) -> Vec<&'a Using> {
         let usings = &self.catalog.facts(file).usings;
         if usings.len() <= MOST_SCANNED {
             return usings.iter().collect();

@@ -422,22 +422,18 @@ impl<'a> Exports<'a> {
         let mut needles: Vec<Needle> = affix_needles(name).chain([Tag::Fact.of(name)]).collect();
         // The files that use those constants, which need not be the ones that define them.
         needles.extend(constants.iter().map(|it| Tag::NameSource.of(it)));
+        let mut seen = FxHashSet::default();
+        let files = self.catalog.mentioning(&needles).into_iter();
+        let computed = files.flat_map(|file| self.computed_answering(file, &needles));
         let mut all: Vec<FileFact> = Vec::new();
-        let mut evaluated = FxHashSet::default();
         // Several ways may make the same one. Only those of one owner need be compared.
         let mut by_owner = FxHashMap::<Owner, Vec<FileFact>>::default();
-        for file in self.catalog.mentioning(&needles) {
-            for id in self
-                .computed_answering(file, &needles)
-                .into_iter()
-                .filter(|id| evaluated.insert(*id))
-            {
-                for made in self.instances(id).by_name.get(name).into_iter().flatten() {
-                    let alike = by_owner.entry(made.1.owner.clone()).or_default();
-                    if !alike.contains(made) {
-                        alike.push(made.clone());
-                        all.push(made.clone());
-                    }
+        for id in computed.filter(|id| seen.insert(*id)) {
+            for made in self.instances(id).by_name.get(name).into_iter().flatten() {
+                let alike = by_owner.entry(made.1.owner.clone()).or_default();
+                if !alike.contains(made) {
+                    alike.push(made.clone());
+                    all.push(made.clone());
                 }
             }
         }

@@ -76,9 +76,7 @@ impl Resolver<'_> {
     pub fn may_override(&self, file: FileId, class: Span, keys: &[Key]) -> bool {
         let python = self.python(Stage::Types);
         let facts = self.catalog.facts(file);
-        let Some(found) =
-            facts.callables_around(class).find(|it| it.is_class() && it.span == class)
-        else {
+        let Some(found) = facts.callables_at(class).find(|it| it.is_class()) else {
             return true;
         };
         let class = PyDef { file, id: facts.id_of(found) };

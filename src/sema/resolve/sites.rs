@@ -341,8 +341,7 @@ impl Resolver<'_> {
         let mut sites = Vec::new();
         let facts = self.catalog.facts(file);
         // An annotated variable may be given its value elsewhere. A function's head is an entry.
-        let is_function =
-            |used: &Use| facts.callables_around(used.span).any(|it| it.span == used.span);
+        let is_function = |used: &Use| facts.callables_at(used.span).next().is_some();
         for used in facts.python.uses.iter().filter(|used| !used.declares || is_function(used)) {
             let library = || {
                 let value = self.python(Stage::Source).evaluate(file, used.node);

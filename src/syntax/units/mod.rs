@@ -129,7 +129,7 @@ impl Units {
         units
     }
 
-    /// The numbers of the units that touch a span. A method comes with its class.
+    /// The numbers of the units that touch a span.
     pub fn touching(&self, span: Span) -> Vec<usize> {
         self.by_place.touching(&self.units, |unit| unit.span, span)
     }
